@@ -1,0 +1,19 @@
+/* What every stage of one compilation shares. Compilations with separate contexts may run at once. */
+#ifndef HEDDLE_BASE_CONTEXT_H
+#define HEDDLE_BASE_CONTEXT_H
+
+#include "base/diagnostic.h"
+
+typedef struct Context {
+    Pool pool;
+    Arena arena; /* lives as long as the context */
+    NameTable names;
+    Sources *sources;
+    Diagnostics diagnostics;
+} Context;
+
+/* Null if memory is short. Use the context only under `pool_guard(&context->pool, ...)`. */
+Context *context_create(void);
+void context_destroy(Context *context);
+
+#endif
