@@ -43,7 +43,7 @@ void arena_release(Arena *arena);
 
 void *arena_allocate_from_new_chunk(Arena *arena, size_t size);
 
-enum { ARENA_ALIGNMENT = 8 };
+enum { ARENA_ALIGNMENT = 16 };
 
 static inline size_t arena_round(size_t size)
 {
