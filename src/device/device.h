@@ -1,0 +1,130 @@
+/* One interface over CUDA, HIP and the simulators. (`cpu` is OpenMP's host device, and is not opened.)
+ *
+ * A function that can fail returns false or null and fills `error`; nothing here prints or exits.
+ * Any number of host threads may use a device at once. Copies and launches return when complete. */
+#ifndef HEDDLE_DEVICE_DEVICE_H
+#define HEDDLE_DEVICE_DEVICE_H
+
+#include "base/buffer.h"
+
+typedef struct Device Device;
+typedef struct DeviceModule DeviceModule;
+typedef struct DeviceKernel DeviceKernel;
+typedef uint64_t DeviceAddress;
+
+/* Text without a final newline. The simulator's reports have several lines; if `located`, they
+ * already start with "file:line:column: error: ". */
+typedef struct DeviceError {
+    bool located;
+    char message[2048];
+} DeviceError;
+
+/* ---- Finding devices ---- */
+
+typedef enum { DEVICE_CPU, DEVICE_CUDA, DEVICE_HIP, DEVICE_SIMULATOR } DeviceKind;
+
+typedef struct DeviceEntry {
+    DeviceKind kind;
+    uint32_t ordinal; /* among the cards of its kind */
+    bool present;
+    bool failed;           /* absent because a driver is there but does not work */
+    char name[24];         /* "cpu", "cuda:0", "sim:gfx942"; "cuda" or "hip" when absent */
+    char description[200]; /* the product's name, or why it is absent */
+} DeviceEntry;
+
+typedef struct DeviceList {
+    DeviceEntry *at;
+    uint32_t count;
+} DeviceList;
+
+/* Every device, present or not. */
+bool device_list_all(DeviceList *list, DeviceError *error);
+/* What a program uses, given HEDDLE_DEVICE or --device: one name, or several with commas between.
+ * For null or "", every card, or else `cpu` alone. The list is never empty, and holds `cpu` only alone.
+ * An unknown or absent device is an error, and so is a driver that is there but fails. */
+bool device_list_chosen(const char *request, DeviceList *list, DeviceError *error);
+void device_list_release(DeviceList *list);
+
+/* ---- Opening one ---- */
+
+typedef enum { DEVICE_CODE_PTX, DEVICE_CODE_AMDGPU } DeviceCode;
+
+typedef struct DeviceProperties {
+    char name[24];      /* as in DeviceEntry */
+    char processor[16]; /* to compile for: "sm_90", "gfx942" */
+    DeviceCode code;
+    bool simulated;
+    uint32_t warp_size;
+    uint32_t multiprocessor_count; /* small on a simulator, so that default launches stay quick */
+    uint32_t max_threads_per_multiprocessor;
+    uint32_t max_threads_per_block;
+    uint32_t max_blocks;       /* along x */
+    uint32_t max_shared_bytes; /* of a block */
+} DeviceProperties;
+
+/* `entry` is present and not `cpu`. Each opening of a simulator has its own memory. */
+Device *device_open(const DeviceEntry *entry, DeviceError *error);
+/* Also frees the device's remaining modules and memory. */
+void device_close(Device *device);
+const DeviceProperties *device_properties(const Device *device);
+
+/* ---- Memory ---- */
+
+/* What the simulator's reports call an allocation. The name is copied. */
+typedef struct DeviceLabel {
+    const char *name; /* as the user wrote it, such as "in[0:n]"; null for the runtime's own memory */
+    const void *host; /* the host's copy of the first byte, or null: explains a stray host pointer */
+} DeviceLabel;
+
+/* Aligned to 256 bytes, with contents that nothing wrote. Ask for exactly the bytes that are valid:
+ * the simulator reports an access one byte outside. Zero bytes are allowed. */
+bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
+bool device_free(Device *device, DeviceAddress address, DeviceError *error);
+bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error);
+bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error);
+bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
+bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error);
+
+/* ---- Code ---- */
+
+/* `image` is PTX text (no NUL needed) or an AMD code object, and is not kept. */
+DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error);
+void device_unload_module(Device *device, DeviceModule *module);
+
+typedef struct KernelProperties {
+    uint32_t max_threads_per_block; /* as its registers and launch bounds allow */
+    uint32_t shared_bytes;          /* static */
+} KernelProperties;
+
+/* The kernel lives as long as its module. `properties` may be null. */
+DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
+                                 DeviceError *error);
+/* A variable of the module in global or constant memory. `size` may be null. */
+bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                        DeviceError *error);
+
+/* Counted by simulators only. An instruction counts once for each warp that executes it. */
+typedef struct LaunchCounters {
+    uint64_t instructions;
+    uint64_t lane_instructions; /* weighted by the number of active lanes */
+    uint64_t memory_instructions;
+    uint64_t branches;
+    uint64_t barriers;
+    uint64_t warps;
+} LaunchCounters;
+
+enum { DEVICE_DEFAULT_STACK_BYTES = 8192 };
+
+typedef struct DeviceLaunch {
+    DeviceKernel *kernel;
+    uint32_t grid[3], block[3];    /* in blocks and in threads; each at least 1 */
+    Bytes arguments;               /* the explicit ones, in order, each at its natural alignment */
+    uint32_t dynamic_shared_bytes; /* after the static ones */
+    uint32_t stack_bytes;          /* for a thread that recurses, calls by pointer or uses alloca; 0: the default */
+    LaunchCounters *counters;      /* added to; may be null */
+} DeviceLaunch;
+
+/* What a kernel prints through PTX's `vprintf` goes to standard output, as the CUDA driver has it. */
+bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
+
+#endif
