@@ -1,0 +1,53 @@
+/* The machines that a module can be compiled for. */
+#ifndef HEDDLE_IR_TARGET_H
+#define HEDDLE_IR_TARGET_H
+
+#include "ir/type.h"
+
+typedef enum { ARCH_X86_64, ARCH_NVPTX, ARCH_AMDGPU } Arch;
+
+typedef enum { GFX90A, GFX942, GFX1100, GFX1200, AMD_PROCESSOR_COUNT } AmdProcessor;
+
+/* Each level includes those before it. */
+typedef enum {
+    CPU_BASELINE, /* SSE2 */
+    CPU_AVX2,     /* x86-64-v3: with FMA, BMI, LZCNT, POPCNT and F16C */
+    CPU_AVX512,   /* x86-64-v4: F, BW, CD, DQ and VL */
+} CpuLevel;
+
+/* Zero is baseline x86-64. */
+typedef struct Target {
+    Arch arch;
+    CpuLevel cpu_level;     /* x86-64: what all code may assume */
+    uint32_t sm;            /* NVPTX: the compute capability, such as 90 */
+    AmdProcessor processor; /* AMDGPU */
+} Target;
+
+static inline bool target_is_gpu(Target target)
+{
+    return target.arch != ARCH_X86_64;
+}
+
+/* The lanes of a warp or wave; 1 on the host. */
+static inline uint32_t target_wave_size(Target target)
+{
+    if (target.arch == ARCH_AMDGPU)
+        return target.processor <= GFX942 ? 64 : 32;
+    return target.arch == ARCH_NVPTX ? 32 : 1;
+}
+
+static inline Type pointer_type(Target target, AddressSpace space)
+{
+    bool is_short = target.arch == ARCH_AMDGPU && (space == SPACE_SHARED || space == SPACE_PRIVATE);
+    return (Type)((is_short ? TYPE_PTR32 : TYPE_PTR) | space << 4);
+}
+
+/* Reads a GPU's name, such as "sm_90" or "gfx942". False if Heddle has no back end for it. */
+bool target_from_gpu_name(const char *name, Target *target);
+/* Reads the architecture of a target triple, and sets its default processor. */
+bool target_from_triple(const char *triple, Target *target);
+const char *target_triple(Target target);
+/* "sm_90", "gfx942", "x86-64-v3"... */
+const char *target_processor_name(Target target);
+
+#endif
