@@ -1,0 +1,44 @@
+/* The target-independent optimizer. It serves the host and the GPUs, and takes its costs from Module.target. */
+#ifndef HEDDLE_OPT_PIPELINE_H
+#define HEDDLE_OPT_PIPELINE_H
+
+#include "ir/ir.h"
+
+/* Called after each pass over each function, to verify, print or time it. After a pass over the module, `fn` is null.
+ */
+typedef struct PassObserver {
+    void (*after_pass)(void *context, const char *pass, Module *module, Function *fn);
+    void *context;
+} PassObserver;
+
+typedef struct OptOptions {
+    uint32_t level; /* 0 to 3 */
+    bool prefers_size;
+    PassObserver observer; /* may be zero */
+} OptOptions;
+
+/* At every level: inlines always_inline functions, folds INTRINSIC_IS_CONSTANT, and removes unreachable blocks and
+ * unused globals. Above level 0, also optimizes each function, callees first. Loops stay in the form that widening
+ * likes: see `finish_function`. */
+void optimize_module(Module *module, const OptOptions *options);
+
+/* All the passes over one function, inlining included. Nothing at level 0. */
+void optimize_function(Function *fn, const OptOptions *options);
+
+/* The cheap passes, for after a transformation such as widening or applying a calling convention: slots to values,
+ * folding, value numbering, hoisting, dead code and simpler control flow. Only unreachable blocks at level 0. */
+void clean_up_function(Function *fn, const OptOptions *options);
+
+/* The last step before a back end, after any widening. It does what would hide facts from the other passes: partial
+ * unrolling, strength reduction, division by constants, sinking and marking tail calls. Nothing at level 0. */
+void finish_function(Function *fn, const OptOptions *options);
+
+/* Runs one pass by the name that the observer is given, for tests. False if there is none of that name. */
+bool run_named_pass(Module *module, const char *name, const OptOptions *options);
+
+/* Whether the call is direct, and the callee has a body that can be copied into this caller. Ignores ATTR_NOINLINE. */
+bool can_inline_call(const Function *fn, Value call);
+/* Replaces such a call with the callee's body. Adds blocks, and may leave unreachable ones. */
+void inline_call(Function *fn, Value call);
+
+#endif
