@@ -1,0 +1,106 @@
+/* An object file in memory: sections, symbols and relocations, in ELF's terms (see <elf.h>). */
+#ifndef HEDDLE_CODEGEN_OBJECT_H
+#define HEDDLE_CODEGEN_OBJECT_H
+
+#include "base/array.h"
+#include "base/context.h"
+#include "base/map.h"
+
+#include <elf.h>
+
+typedef uint32_t SymbolId; /* 0: none */
+
+typedef struct Relocation {
+    uint64_t offset;
+    int64_t addend;
+    SymbolId symbol;
+    uint32_t type;
+} Relocation;
+
+typedef struct Section {
+    const Name *name;
+    uint32_t index; /* in the object's list */
+    uint32_t type;  /* SHT_* */
+    uint64_t flags; /* SHF_* */
+    uint32_t alignment, entry_size;
+    Buffer data;
+    uint64_t zero_size; /* instead of data, for SHT_NOBITS */
+    Array(Relocation) relocations;
+    SymbolId symbol; /* its start */
+} Section;
+
+typedef struct ObjectSymbol {
+    const Name *name; /* null: a label, which relocations reach through its section */
+    Section *section; /* null: undefined or common */
+    uint64_t offset;  /* of a common symbol: its alignment */
+    uint64_t size;
+    uint8_t binding, type, visibility; /* STB_*, STT_*, STV_* */
+    bool is_common;
+} ObjectSymbol;
+
+/* What the shared writers need to know of a target. */
+typedef struct ObjectFormat {
+    uint16_t machine; /* EM_* */
+    uint8_t os_abi, abi_version;
+    uint32_t flags;
+    uint32_t absolute_64, absolute_32, relative_32; /* relocation types */
+} ObjectFormat;
+
+typedef struct LineRow {
+    uint32_t offset;
+    SourceLoc loc;
+} LineRow;
+
+/* A function's code, for the unwind and line tables. */
+typedef struct CodeRange {
+    SymbolId symbol;
+    Bytes unwind;                  /* see unwind.h */
+    uint32_t first_row, row_count; /* in the object's `line_rows` */
+} CodeRange;
+
+typedef struct Object {
+    Context *context;
+    Arena *arena;
+    ObjectFormat format;
+    Array(Section *) sections;
+    Array(ObjectSymbol) symbols;
+    Map section_of_name, symbol_of_name;
+    Array(CodeRange) functions;
+    Array(LineRow) line_rows;
+    uint32_t finished_rows;
+} Object;
+
+Object *object_create(Context *context, Arena *arena, ObjectFormat format);
+
+/* Finds or adds. */
+Section *object_section(Object *object, const char *name, uint32_t type, uint64_t flags);
+Section *object_text_section(Object *object);
+Section *object_rodata_section(Object *object);
+
+static inline uint64_t section_size(const Section *section)
+{
+    return section->type == SHT_NOBITS ? section->zero_size : section->data.size;
+}
+
+/* Pads with zeros, raises the section's own alignment, and returns its size. */
+uint64_t section_align(Section *section, uint32_t alignment);
+
+/* Finds the symbol, or adds it as global and undefined. An undefined symbol that no relocation names is
+ * not written; nor is a local one whose name starts with ".L". */
+SymbolId object_symbol(Object *object, const Name *name);
+/* A new nameless local symbol: for a constant, a jump table or a block whose address is taken. */
+SymbolId object_label(Object *object);
+void object_define(Object *object, SymbolId symbol, Section *section, uint64_t offset, uint64_t size);
+void object_relocate(Object *object, Section *section, uint64_t offset, uint32_t type, SymbolId symbol, int64_t addend);
+
+/* Says that the code from this offset in the current function comes from `loc`. Offsets do not decrease. */
+void object_add_line(Object *object, uint32_t offset, SourceLoc loc);
+/* Ends the current function, whose symbol is defined by now. `unwind` is copied, and may be empty. */
+void object_finish_function(Object *object, SymbolId symbol, Bytes unwind);
+
+/* elf.c: appends a relocatable ELF64 file. */
+void write_elf_object(const Object *object, Buffer *out);
+/* The fields that do not depend on the contents. */
+Elf64_Ehdr elf_header(const ObjectFormat *format, uint16_t type);
+
+#endif
