@@ -141,13 +141,13 @@ typedef struct AtomicCall {
 
 struct Expr {
     ExprKind kind : 8;
-    ExprKind operation : 8;
     bool is_lvalue : 1;
     bool is_postfix : 1;
     bool is_parenthesized : 1;
     bool is_implicit : 1;  /* a conversion or decay that the source does not spell */
     bool is_subscript : 1; /* an EXPR_DEREF written a[i] */
     bool is_folded : 1;    /* a literal that stands for something else */
+    uint16_t height;       /* of the tree below: at most MAX_EXPRESSION_HEIGHT, which bounds recursion */
     SourceLoc loc;         /* of the operator, where a message would point */
     const CType *type;
     union {
@@ -171,6 +171,7 @@ struct Expr {
                 Expr *condition;
                 const CType *operation_type;
             };
+            ExprKind operation;
         };
         struct {
             union {
