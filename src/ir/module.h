@@ -179,7 +179,9 @@ Module *module_create(Context *context, Target target, const Name *source_name);
 Global *module_find(const Module *module, const Name *name);
 /* Adds an external declaration. No other global may have the name. */
 Global *module_add(Module *module, GlobalKind kind, const Name *name);
-/* Adds an internal global named `stem`, or `stem.N` if that is taken. */
+/* `stem`, or `stem.N` if that is taken. */
+const Name *module_unused_name(Module *module, const char *stem);
+/* Adds an internal global with an unused name. */
 Global *module_add_internal(Module *module, GlobalKind kind, const char *stem);
 /* The global of that name, declared as a function with `signature` if there is none. */
 Global *module_declare_function(Module *module, const char *name, const Signature *signature);
