@@ -16,7 +16,8 @@
  *
  * Dominance among blocks holds along linear edges too, so only phis need care. A varying phi that lives in a
  * lane-wise register can follow the logical edges. A uniform phi, or a varying one that lives in a mask register,
- * is a variable along the linear edges; `ssa_update.h` shows how to rebuild SSA for it. */
+ * is a variable along the linear edges; `ssa_update.h` shows how to rebuild SSA for it. At the exit of a divergent
+ * loop, even a phi with one input varies: a uniform input must reach its lanes inside the loop, on each iteration. */
 #ifndef HEDDLE_PARALLEL_MASK_PLAN_H
 #define HEDDLE_PARALLEL_MASK_PLAN_H
 
@@ -24,7 +25,7 @@
 
 /* Rewrites a function so that it has no switch, no cycle with two entries and no endless loop, its loops are canonical
  * and closed, and every path ends at one return (OP_UNREACHABLE becomes a jump to it). With `splits_edges`, an edge
- * from a branch never leads to a block with phis or with another predecessor. No block may end in an indirect jump.
+ * from a branch never leads to a block with another predecessor. No block may end in an indirect jump.
  * Do not clean the function up afterwards: some branches are on constants. */
 LoopAnalysis prepare_for_masks(Function *fn, bool splits_edges, Arena *arena);
 
@@ -32,7 +33,7 @@ typedef struct BlockPlan {
     /* If set, the block may be reached with no lanes, and control may then go straight to this step. It must do so
      * before a loop, and before any uniform operation that can trap or has an effect. */
     Step skip_to;
-    /* If set, a dominator in the same loop that ran with exactly this block's lanes: arrived[B] need not be kept. */
+    /* If set, a dominator that last ran with exactly this block's lanes: arrived[B] need not be kept. */
     Block same_lanes_as;
 } BlockPlan;
 
