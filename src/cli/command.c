@@ -1,0 +1,212 @@
+/* From arguments to a Command: response files, options, and what follows from them together. */
+#include "cli/files.h"
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/platform/x86.h>
+
+enum { DEFAULT_ERROR_LIMIT = 20, MAX_RESPONSE_FILES = 1000 };
+
+typedef struct Arguments {
+    StringArray list;
+    uint32_t response_file_count;
+} Arguments;
+
+/* Reads one argument of a response file, where quotes and backslashes work as in a shell. */
+static const char *read_word(Arena *arena, const char **cursor)
+{
+    Buffer word = buffer_make(arena);
+    const char *at = *cursor;
+    for (char quote = 0; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else
+            buffer_u8(&word, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
+    }
+    *cursor = at;
+    return buffer_string(&word);
+}
+
+static void add_argument(Command *command, Arguments *arguments, const char *argument)
+{
+    Arena *arena = command_arena(command);
+    Buffer text = buffer_make(arena);
+    if (argument[0] != '@') {
+        array_push(arena, &arguments->list, argument);
+        return;
+    }
+    if (++arguments->response_file_count > MAX_RESPONSE_FILES)
+        report_fatal(&command->context->diagnostics, 0, "recursive expansion of '%s'", argument);
+    if (!read_input(command, argument + 1, &text))
+        return;
+    const char *at = buffer_string(&text);
+    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    while (*(at += strspn(at, " \t\r\n\v\f")))
+        add_argument(command, arguments, read_word(arena, &at));
+}
+
+static InputKind kind_of_file(Command *command, const char *path)
+{
+    static const Input suffixes[] = {
+        {INPUT_C, ".c"},     {INPUT_HEADER, ".h"},   {INPUT_PREPROCESSED, ".i"},
+        {INPUT_LLVM, ".ll"}, {INPUT_ASSEMBLY, ".s"}, {INPUT_ASSEMBLY_WITH_MACROS, ".S"},
+    };
+    static const char *const other_languages[] = {".cc", ".cpp", ".cxx", ".C", ".m", ".cu", ".hip", ".f90", ".bc"};
+    const char *suffix = path_suffix(path);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (strcmp(suffix, suffixes[i].text) == 0)
+            return suffixes[i].kind;
+    }
+    for (size_t i = 0; i < COUNT_OF(other_languages); i++) {
+        if (strcmp(suffix, other_languages[i]) == 0)
+            command_error(command, "'%s' is not C or LLVM IR text, which are what Heddle compiles", path);
+    }
+    if (strcmp(path, "-") != 0)
+        return INPUT_OBJECT;
+    if (command->step != STEP_PREPROCESS)
+        command_error(command, "-E or -x required when input is from standard input");
+    return INPUT_C;
+}
+
+static void apply_arguments(Command *command, StringArray arguments)
+{
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const char *text = arguments.at[i];
+        Use use;
+        if (text[0] != '-' || !text[1]) {
+            array_push(command_arena(command), &command->inputs, (Input){command->language, text});
+            continue;
+        }
+        if (!find_option(text, &use)) {
+            command_error(command, "unknown argument: '%s'", text);
+            continue;
+        }
+        if (use.option->form == FORM_SEPARATE || (use.option->form == FORM_EITHER && !*use.value)) {
+            if (++i == arguments.count) {
+                command_error(command, "argument to '%s' is missing (expected 1 value)", text);
+                return;
+            }
+            use.value = arguments.at[i];
+        }
+        if (use.option->apply)
+            use.option->apply(command, use);
+    }
+}
+
+static CpuLevel host_cpu_level(void)
+{
+    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL))
+        return CPU_AVX512;
+    return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2) ? CPU_AVX2 : CPU_BASELINE;
+}
+
+static bool cpu_level_from_name(const char *name, CpuLevel *level)
+{
+    static const char *const names[] = {
+        [CPU_BASELINE] = " x86-64 x86-64-v2 k8 nocona core2 nehalem westmere sandybridge ivybridge btver2 ",
+        [CPU_AVX2] = " x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake znver1 znver2 znver3 ",
+        [CPU_AVX512] = " x86-64-v4 skylake-avx512 cascadelake icelake-client icelake-server tigerlake "
+                       "sapphirerapids emeraldrapids graniterapids znver4 znver5 ",
+    };
+    if (strcmp(name, "native") == 0) {
+        *level = host_cpu_level();
+        return true;
+    }
+    size_t length = strlen(name);
+    for (CpuLevel candidate = CPU_BASELINE; candidate <= CPU_AVX512; candidate++) {
+        for (const char *at = names[candidate]; at[1]; at = strchr(at + 1, ' ')) {
+            if (strncmp(at + 1, name, length) == 0 && at[length + 1] == ' ') {
+                *level = candidate;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void choose_target(Command *command)
+{
+    Target *target = &command->target;
+    CpuLevel required = target->cpu_level;
+    if (command->triple && !target_from_triple(command->triple, target)) {
+        command_error(command, "unknown target triple '%s'", command->triple);
+        return;
+    }
+    Arch arch = target->arch;
+    const char *name = command->processor;
+    if (name && !(target_is_gpu(*target) ? target_from_gpu_name(name, target) && target->arch == arch
+                                         : cpu_level_from_name(name, &target->cpu_level)))
+        command_error(command, "unknown target CPU '%s' for %s", name, target_triple((Target){.arch = arch}));
+    if (arch == ARCH_X86_64 && target->cpu_level < required)
+        target->cpu_level = required;
+}
+
+static void add_folders_from_environment(Arena *arena, const char *variable, StringArray *folders)
+{
+    const char *value = getenv(variable);
+    char *rest = value && *value ? arena_printf(arena, "%s", value) : NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));)
+        array_push(arena, folders, *folder ? folder : ".");
+}
+
+static void choose_headers(Command *command)
+{
+    static const char *const system_folders[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"};
+    Arena *arena = command_arena(command);
+    COptions *c = &command->c;
+    add_folders_from_environment(arena, "CPATH", &c->folders);
+    add_folders_from_environment(arena, "C_INCLUDE_PATH", &c->system_folders);
+    Array(MemoryHeader) own = {0};
+    for (const BundledHeader *header = bundled_headers; header->name && !command->no_own_headers; header++)
+        array_push(arena, &own, (MemoryHeader){header->name, {header->start, (size_t)(header->end - header->start)}});
+    c->own_headers = (MemoryHeaders){own.at, own.count};
+    for (size_t i = 0; i < COUNT_OF(system_folders) && !command->no_system_headers; i++)
+        array_push(arena, &c->default_folders, arena_printf(arena, "%s%s", command->sysroot, system_folders[i]));
+    for (uint32_t i = 0; i < command->late_folders.count; i++)
+        array_push(arena, &c->default_folders, command->late_folders.at[i]);
+}
+
+/* Several stages need to know of one option. */
+static void share_settings(Command *command)
+{
+    COptions *c = &command->c;
+    LowerOptions *lower = &command->lower;
+    c->target = &command->target;
+    lower->target = command->target;
+    c->optimize = lower->optimize = command->compile.opt_level > 0;
+    lower->no_builtins |= c->is_freestanding;
+    lower->no_math_errno |= c->is_freestanding || target_is_gpu(command->target);
+    c->no_math_errno = lower->no_math_errno;
+    c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
+    c->is_pic = true;
+    c->is_pie = !lower->is_pic;
+    command->compile.offload_targets = command->offload_targets.at;
+    command->compile.offload_target_count = command->offload_targets.count;
+}
+
+bool parse_command(Command *command, int count, char **arguments)
+{
+    command->error_limit = DEFAULT_ERROR_LIMIT;
+    command->sysroot = "";
+    Arguments expanded = {0};
+    for (int i = 0; i < count; i++)
+        add_argument(command, &expanded, arguments[i]);
+    apply_arguments(command, expanded.list);
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        Input *input = &command->inputs.at[i];
+        if (input->kind == INPUT_BY_SUFFIX)
+            input->kind = kind_of_file(command, input->text);
+    }
+    if (command->emits_llvm && command->step < STEP_ASSEMBLY)
+        command_error(command, "-emit-llvm needs -S: Heddle writes LLVM IR only as text");
+    choose_target(command);
+    choose_headers(command);
+    add_folders_from_environment(command_arena(command), "LIBRARY_PATH", &command->link.folders);
+    share_settings(command);
+    return command->context->diagnostics.error_count == 0;
+}

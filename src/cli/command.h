@@ -1,0 +1,99 @@
+/* What a compiler command line asks for. */
+#ifndef HEDDLE_CLI_COMMAND_H
+#define HEDDLE_CLI_COMMAND_H
+
+#include "c/frontend.h"
+#include "compile/compile.h"
+#include "lower/lower.h"
+
+#define VERSION_TEXT "heddle version " HEDDLE_VERSION "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
+
+/* The last step to run. Of several, the earliest wins. */
+typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } Step;
+
+typedef enum {
+    INPUT_BY_SUFFIX,
+    INPUT_C,
+    INPUT_HEADER,
+    INPUT_PREPROCESSED,
+    INPUT_LLVM,
+    INPUT_ASSEMBLY,
+    INPUT_ASSEMBLY_WITH_MACROS,
+    INPUT_OBJECT,      /* or any other file for the linker */
+    INPUT_LINKER_FLAG, /* keeps its place among the files */
+} InputKind;
+
+typedef struct Input {
+    InputKind kind;
+    const char *text;
+} Input;
+
+typedef struct DependencyOptions {
+    bool is_wanted;
+    bool replaces_output; /* -M and -MM */
+    bool skips_system_headers;
+    bool adds_phony_targets;
+    const char *path;
+    StringArray targets;
+} DependencyOptions;
+
+typedef struct LinkOptions {
+    bool is_shared, is_static, is_static_pie, is_relocatable, no_pie;
+    bool no_start_files, no_default_libraries;
+    const char *linker; /* what follows -fuse-ld= */
+    StringArray folders;
+} LinkOptions;
+
+typedef enum { COLOUR_AUTOMATIC, COLOUR_NEVER, COLOUR_ALWAYS } Colour;
+
+typedef struct Command {
+    Context *context; /* owns the command's memory, and takes its errors */
+    Step step;
+    Array(Input) inputs;
+    InputKind language; /* from -x, for the files that follow */
+    const char *output;
+    bool emits_llvm, emits_stored_ir;
+    const char *answer; /* a query such as --version prints this, and nothing is compiled */
+    bool is_verbose;
+
+    const char *triple, *processor;
+    Target target;
+    Array(Target) offload_targets;
+
+    const char *sysroot;
+    StringArray late_folders; /* -idirafter */
+    bool no_system_headers, no_own_headers;
+    StringArray warning_flags, assembler_flags;
+    uint32_t error_limit;
+    Colour colour;
+
+    COptions c;
+    LowerOptions lower;
+    CompileOptions compile;
+    DependencyOptions dependencies;
+    LinkOptions link;
+} Command;
+
+static inline Arena *command_arena(const Command *command)
+{
+    return &command->context->arena;
+}
+
+#define command_error(command, ...) report_error(&(command)->context->diagnostics, 0, __VA_ARGS__)
+
+/* command.c: reads the arguments after the program's name. False after an error. */
+bool parse_command(Command *command, int count, char **arguments);
+
+/* build.c: runs each step. False after an error. */
+bool run_command(Command *command);
+/* Prints the diagnostics of a context, and forgets them. */
+void print_diagnostics(const Command *command, Context *context);
+
+/* link.c: links the inputs, which are all objects and linker flags by now. */
+bool link_inputs(Command *command, const char *output);
+
+/* dependencies.c: a rule for make. `object` is its target unless the command names others. */
+void write_dependency_rule(const DependencyOptions *options, const CSource *source, const char *object, Buffer *out);
+const char *quote_for_make(Arena *arena, const char *path);
+
+#endif

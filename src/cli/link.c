@@ -1,0 +1,163 @@
+/* Linking, by running the system's linker. Heddle's support library takes the place of libgcc and crtbegin.o. */
+#include "cli/files.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct LinkLine {
+    Command *command;
+    const LinkOptions *options;
+    StringArray arguments;
+    const char *libc_folder, *own_folder;
+    bool is_static;
+} LinkLine;
+
+__attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
+{
+    Buffer text = buffer_make(command_arena(line->command));
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    array_push(text.arena, &line->arguments, buffer_string(&text));
+}
+
+/* The first of the folders under `root` that holds `file`. */
+static const char *find_folder(Command *command, const char *root, const char *const *folders, const char *file)
+{
+    Arena *arena = command_arena(command);
+    for (; *folders; folders++) {
+        const char *folder = arena_printf(arena, "%s/%s", root, *folders);
+        char resolved[PATH_MAX];
+        if (access(arena_printf(arena, "%s/%s", folder, file), R_OK) == 0 && realpath(folder, resolved))
+            return arena_printf(arena, "%s", resolved);
+    }
+    return NULL;
+}
+
+static bool find_libraries(LinkLine *line)
+{
+    static const char *const libc_folders[] = {"usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", NULL};
+    static const char *const own_folders[] = {"lib", "../lib/heddle", NULL}; /* as built, and as installed */
+    Command *command = line->command;
+    char program[PATH_MAX] = "";
+    if (realpath("/proc/self/exe", program))
+        program[path_file_name(program) - program] = '\0';
+    line->own_folder = find_folder(command, program, own_folders, "libheddle-support.a");
+    line->libc_folder = find_folder(command, command->sysroot, libc_folders, "crt1.o");
+    if (!line->own_folder)
+        command_error(command, "cannot find libheddle-support.a in '%slib' or '%s../lib/heddle'", program, program);
+    if (!line->libc_folder)
+        command_error(command, "cannot find crt1.o; install the C library's development files (libc6-dev)");
+    return line->own_folder && line->libc_folder;
+}
+
+/* Heddle needs nothing of gcc's, but -latomic, -lstdc++ and the static libgomp are in its folder. */
+static void add_gcc_folder(LinkLine *line)
+{
+    glob_t found;
+    const char *pattern =
+        arena_printf(command_arena(line->command), "%s/usr/lib/gcc/x86_64-*linux*/*/libgcc.a", line->command->sysroot);
+    if (glob(pattern, 0, NULL, &found) == 0) {
+        const char *path = found.gl_pathv[found.gl_pathc - 1];
+        add(line, "-L%.*s", (int)(path_file_name(path) - path - 1), path);
+    }
+    globfree(&found);
+}
+
+static void add_output_kind(LinkLine *line)
+{
+    const LinkOptions *options = line->options;
+    if (options->is_relocatable) {
+        add(line, "-r");
+        return;
+    }
+    add(line, "--eh-frame-hdr");
+    add(line, "--build-id");
+    add(line, "--hash-style=gnu");
+    add(line, "-zrelro");
+    if (line->is_static)
+        add(line, "-static");
+    if (options->is_shared)
+        add(line, "-shared");
+    else if (options->is_static_pie || !(options->is_static || options->no_pie))
+        add(line, "-pie");
+    if (!options->is_shared)
+        add(line, line->is_static ? "--no-dynamic-linker" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2");
+}
+
+static void add_start_files(LinkLine *line)
+{
+    const LinkOptions *options = line->options;
+    if (options->is_shared)
+        add(line, "--undefined=__dso_handle");
+    else if (options->is_static_pie)
+        add(line, "%s/rcrt1.o", line->libc_folder);
+    else
+        add(line, options->is_static || options->no_pie ? "%s/crt1.o" : "%s/Scrt1.o", line->libc_folder);
+    add(line, "%s/crti.o", line->libc_folder);
+}
+
+/* A program holds the offload runtime and exports its entry, which overrides that of the shared one. */
+static void add_openmp_libraries(LinkLine *line)
+{
+    if (line->options->is_shared) {
+        add(line, "%s/libheddle-offload.so", line->own_folder);
+        add(line, "-rpath=%s", line->own_folder);
+    } else {
+        add(line, "%s/libheddle-offload.a", line->own_folder);
+        add(line, "--export-dynamic-symbol=__heddle_offload_*");
+    }
+    add(line, line->is_static ? "-lgomp" : "-l:libgomp.so.1");
+    add(line, "-lm");
+}
+
+static void add_default_libraries(LinkLine *line)
+{
+    add(line, "--push-state");
+    add(line, "--as-needed");
+    add(line, "--start-group");
+    if (line->command->c.openmp)
+        add_openmp_libraries(line);
+    if (line->command->c.pthread)
+        add(line, "-lpthread");
+    add(line, "%s/libheddle-support.a", line->own_folder);
+    /* The static C library refers to the unwinder. */
+    if (line->is_static)
+        add(line, "-lgcc_eh");
+    add(line, "--no-as-needed");
+    add(line, "-lc");
+    add(line, "--end-group");
+    add(line, "--pop-state");
+}
+
+bool link_inputs(Command *command, const char *output)
+{
+    const LinkOptions *options = &command->link;
+    LinkLine line = {command, options, .is_static = options->is_static || options->is_static_pie};
+    bool has_start_files = !options->no_start_files && !options->is_relocatable;
+    if (!find_libraries(&line))
+        return false;
+    if (options->linker)
+        add(&line, options->linker[0] == '/' ? "%s" : "ld.%s", options->linker);
+    else
+        add(&line, "ld");
+    if (*command->sysroot)
+        add(&line, "--sysroot=%s", command->sysroot);
+    add_output_kind(&line);
+    if (has_start_files)
+        add_start_files(&line);
+    for (uint32_t i = 0; i < options->folders.count; i++)
+        add(&line, "-L%s", options->folders.at[i]);
+    add_gcc_folder(&line);
+    add(&line, "-L%s", line.libc_folder);
+    for (uint32_t i = 0; i < command->inputs.count; i++)
+        add(&line, "%s", command->inputs.at[i].text);
+    if (!options->no_default_libraries && !options->is_relocatable)
+        add_default_libraries(&line);
+    if (has_start_files)
+        add(&line, "%s/crtn.o", line.libc_folder);
+    return run_tool(command, "linker", line.arguments, output);
+}

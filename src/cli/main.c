@@ -1,0 +1,54 @@
+/* The heddle command: a subcommand, or else a compiler command line. */
+#include "cli/device_commands.h"
+#include "cli/files.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int count, char **arguments);
+} subcommands[] = {
+    {"devices", run_devices_command},
+    {"launch", run_launch_command},
+};
+
+typedef struct Invocation {
+    Command command;
+    int count;
+    char **arguments;
+    bool succeeded;
+} Invocation;
+
+static void run_compiler(void *data)
+{
+    Invocation *invocation = data;
+    Command *command = &invocation->command;
+    if (!parse_command(command, invocation->count, invocation->arguments))
+        return;
+    if (command->is_verbose)
+        fputs(VERSION_TEXT "\n", stderr);
+    if (command->answer)
+        invocation->succeeded =
+            write_output(command, "-", (Bytes){(const uint8_t *)command->answer, strlen(command->answer)});
+    else
+        invocation->succeeded = (command->is_verbose && !command->inputs.count) || run_command(command);
+}
+
+int main(int count, char **arguments)
+{
+    for (size_t i = 0; count > 1 && i < COUNT_OF(subcommands); i++) {
+        if (strcmp(arguments[1], subcommands[i].name) == 0)
+            return subcommands[i].run(count - 2, arguments + 2);
+    }
+    Context *context = context_create();
+    Invocation invocation = {.command.context = context, .count = count - 1, .arguments = arguments + 1};
+    if (!context || pool_guard(&context->pool, run_compiler, &invocation) == ESCAPE_OUT_OF_MEMORY)
+        fputs("heddle: error: out of memory\n", stderr);
+    else
+        print_diagnostics(&invocation.command, context);
+    remove_temporary_files();
+    if (context)
+        context_destroy(context);
+    return invocation.succeeded ? 0 : 1;
+}

@@ -1,0 +1,37 @@
+/* The table of command-line options. */
+#ifndef HEDDLE_CLI_OPTIONS_H
+#define HEDDLE_CLI_OPTIONS_H
+
+#include "cli/command.h"
+
+typedef enum {
+    FORM_FLAG,     /* -c */
+    FORM_TOGGLE,   /* -fwrapv, and -fno-wrapv for the opposite */
+    FORM_JOINED,   /* -std=c17 */
+    FORM_SEPARATE, /* -Xlinker x */
+    FORM_EITHER,   /* -Ifolder or -I folder */
+} OptionForm;
+
+typedef struct Option Option;
+
+/* One option as it was written. */
+typedef struct Use {
+    const Option *option;
+    const char *text;  /* the whole first argument */
+    const char *value; /* or null */
+    bool is_on;        /* false for the opposite of a toggle */
+} Use;
+
+struct Option {
+    const char *name;
+    OptionForm form;
+    void (*apply)(Command *command, Use use); /* null: accepted, and of no effect */
+    size_t field;                             /* for `apply`: an offset in Command */
+    int number;                               /* for `apply` */
+    const char *value_name, *help;            /* null: not listed by --help */
+};
+
+/* Finds the longest match for `text`. False if there is none. */
+bool find_option(const char *text, Use *use);
+
+#endif
