@@ -18,7 +18,7 @@ uint32_t machine_add_block(MachineFunction *fn, float frequency)
     return fn->blocks.count - 1;
 }
 
-static MachineEdge *find_edge(const EdgeArray *edges, uint32_t block)
+static MachineEdge *find_edge(const MachineEdgeArray *edges, uint32_t block)
 {
     for (uint32_t i = edges->count; i-- > 0;) {
         if (edges->at[i].block == block)
@@ -29,8 +29,8 @@ static MachineEdge *find_edge(const EdgeArray *edges, uint32_t block)
 
 uint32_t machine_add_edge(MachineFunction *fn, EdgeKind kind, uint32_t from, uint32_t to, float probability)
 {
-    EdgeArray *successors = &fn->blocks.at[from].successors[kind];
-    EdgeArray *predecessors = &fn->blocks.at[to].predecessors[kind];
+    MachineEdgeArray *successors = &fn->blocks.at[from].successors[kind];
+    MachineEdgeArray *predecessors = &fn->blocks.at[to].predecessors[kind];
 
     /* One of the lists may be as long as a switch, so ask the other. */
     if (successors->count < predecessors->count ? find_edge(successors, to) : find_edge(predecessors, from)) {

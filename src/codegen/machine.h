@@ -23,7 +23,7 @@ typedef uint32_t VirtualRegister; /* 0: none */
 
 typedef enum {
     /* Before allocation. Both sides of a copy are in one file. */
-    MACHINE_PHI,       /* a definition, then a `phi_input` for each predecessor; none if undefined there */
+    MACHINE_PHI,       /* a definition, then a `phi_operand` for each predecessor; none if undefined there */
     MACHINE_COPY,      /* n definitions, then their n sources, copied at once */
     MACHINE_COLLECT,   /* a tuple, then its parts in order; OPERAND_NONE leaves one register undefined */
     MACHINE_UNDEFINED, /* defines a value with arbitrary contents */
@@ -110,13 +110,13 @@ typedef struct MachineEdge {
 } MachineEdge;
 
 typedef Array(MachineInstruction) InstructionArray;
-typedef Array(MachineEdge) EdgeArray;
+typedef Array(MachineEdge) MachineEdgeArray;
 
 typedef struct MachineBlock {
     InstructionArray instructions;
     /* No logical edge may lead from a block with several successors to one with several predecessors. */
-    EdgeArray successors[EDGE_KINDS];
-    EdgeArray predecessors[EDGE_KINDS];
+    MachineEdgeArray successors[EDGE_KINDS];
+    MachineEdgeArray predecessors[EDGE_KINDS];
     float frequency; /* executions for one of the entry block */
     /* Nonzero if the block's address is taken: the target's name for that address. It passes to any
      * block that is put on the edge from the indirect jump. */
@@ -215,7 +215,7 @@ static inline MachineOperand tied_def_operand(VirtualRegister value, uint32_t pa
     return operand;
 }
 
-static inline MachineOperand phi_input(VirtualRegister value, uint32_t predecessor)
+static inline MachineOperand phi_operand(VirtualRegister value, uint32_t predecessor)
 {
     MachineOperand operand = use_operand(value);
     operand.predecessor = predecessor;

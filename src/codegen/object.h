@@ -17,6 +17,14 @@ typedef struct Relocation {
     uint32_t type;
 } Relocation;
 
+/* Bytes that hold `symbol - base + addend` already; only assembly text needs to be told. */
+typedef struct Difference {
+    uint64_t offset;
+    int64_t addend;
+    SymbolId symbol, base;
+    uint32_t size;
+} Difference;
+
 typedef struct Section {
     const Name *name;
     uint32_t index; /* in the object's list */
@@ -26,6 +34,7 @@ typedef struct Section {
     Buffer data;
     uint64_t zero_size; /* instead of data, for SHT_NOBITS */
     Array(Relocation) relocations;
+    Array(Difference) differences;
     SymbolId symbol; /* its start */
 } Section;
 
@@ -36,6 +45,7 @@ typedef struct ObjectSymbol {
     uint64_t size;
     uint8_t binding, type, visibility; /* STB_*, STT_*, STV_* */
     bool is_common;
+    SymbolId alias_of;
 } ObjectSymbol;
 
 /* What the shared writers need to know of a target. */
@@ -43,7 +53,7 @@ typedef struct ObjectFormat {
     uint16_t machine; /* EM_* */
     uint8_t os_abi, abi_version;
     uint32_t flags;
-    uint32_t absolute_64, absolute_32, relative_32; /* relocation types */
+    uint32_t absolute_64, absolute_32, relative_32, relative_64; /* relocation types */
 } ObjectFormat;
 
 typedef struct LineRow {
@@ -65,9 +75,13 @@ typedef struct Object {
     Array(Section *) sections;
     Array(ObjectSymbol) symbols;
     Map section_of_name, symbol_of_name;
+    IndexArray symbol_of_global;
+    Map symbol_of_block;
     Array(CodeRange) functions;
     Array(LineRow) line_rows;
     uint32_t finished_rows;
+    StringArray files; /* of the line table */
+    Map number_of_file;
 } Object;
 
 Object *object_create(Context *context, Arena *arena, ObjectFormat format);

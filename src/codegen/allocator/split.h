@@ -1,0 +1,69 @@
+/* What the ways of splitting share: one bundle, described block by block. */
+#ifndef HEDDLE_CODEGEN_ALLOCATOR_SPLIT_H
+#define HEDDLE_CODEGEN_ALLOCATOR_SPLIT_H
+
+#include "codegen/allocator/allocator.h"
+
+/* A use that would cost something if the value were in memory. */
+typedef struct Anchor {
+    Span span;
+    uint8_t kind;
+    bool defines;
+} Anchor;
+
+/* The bundle's stay in one block. */
+typedef struct Visit {
+    uint32_t block;
+    float frequency;
+    Span span;
+    uint32_t first_anchor, end_anchor;
+    bool is_live_in, is_live_out;
+
+    /* For the register being tried. The head is the anchors before the first conflict, and the tail those
+     * after the last; with no conflict both are all of them. */
+    Position first_conflict;
+    uint32_t end_of_head, start_of_tail;
+    float demand; /* the chance that a use comes before a conflict or the end */
+    bool enters_in_register, leaves_in_register;
+} Visit;
+
+struct Splitter {
+    Allocator *allocator;
+    Bundle *bundle;
+    EdgeKind edges;
+    bool rematerializes;
+    float definition_cost; /* of storing after each definition */
+    Array(Anchor) anchors;
+    Array(Visit) visits;
+    uint32_t *visit_of; /* by block; stale unless that visit names the block */
+    SpanArray windows;  /* what a split keeps together */
+    IndexArray stack;
+};
+
+static inline Visit *visit_of(const Splitter *splitter, uint32_t block)
+{
+    uint32_t index = splitter->visit_of[block];
+    return index < splitter->visits.count && splitter->visits.at[index].block == block ? &splitter->visits.at[index]
+                                                                                       : NULL;
+}
+
+/* A value can enter a register in a gap or by being defined, so not for a use that is itself in the gap. */
+static inline bool can_open_window(const Anchor *anchor)
+{
+    return anchor->defines || anchor->kind < USE_COPIED;
+}
+
+static inline void add_window(Splitter *splitter, Position from, Position to)
+{
+    if (splitter->windows.count && array_last(&splitter->windows).to >= from)
+        array_last(&splitter->windows).to = max_u32(to, array_last(&splitter->windows).to);
+    else
+        array_push(splitter->allocator->arena, &splitter->windows, (Span){from, to});
+}
+
+/* region.c. The register whose free region serves the bundle best, and the loads and stores that remain;
+ * NO_REGISTER if no region spans blocks. */
+Register choose_region(Splitter *splitter, float *cost);
+void list_region_windows(Splitter *splitter, Register reg);
+
+#endif
