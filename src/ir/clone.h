@@ -10,11 +10,10 @@ typedef struct Cloner {
     const Function *from;
     Function *into;
     Arena *arena;
-    Value *values;                     /* images, by value of `from` */
-    Block *blocks;                     /* images, by block of `from` */
-    uint32_t value_count, block_count; /* of these tables */
-    SourceLoc loc;                     /* if set, the location of every copy */
-    ValueArray operands;               /* scratch */
+    ValueArray values;   /* images, by value of `from` */
+    BlockArray blocks;   /* images, by block of `from` */
+    SourceLoc loc;       /* if set, the location of every copy */
+    ValueArray operands; /* scratch */
 } Cloner;
 
 /* Costs the size of `from`, so make one cloner and use it for many copies. */

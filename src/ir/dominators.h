@@ -18,6 +18,7 @@ typedef struct Dominators {
     bool has_cycles;
 } Dominators;
 
+/* The root is NO_BLOCK, the block of floating values, and its only child is the entry. */
 Dominators compute_dominators(const Function *fn, Arena *arena);
 
 /* The root is NO_BLOCK, which stands for leaving the function. One block of each endless loop counts as an exit. */

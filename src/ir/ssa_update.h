@@ -2,7 +2,7 @@
 #ifndef HEDDLE_IR_SSA_UPDATE_H
 #define HEDDLE_IR_SSA_UPDATE_H
 
-#include "ir/ir.h"
+#include "ir/loops.h"
 
 /* Starts as `{.fn = ..., .arena = ..., .type = ...}`. Give every definition before the first query. A query costs
  * the blocks that it newly finds the variable live in. A path with no definition gives undef. */
@@ -11,6 +11,9 @@ typedef struct SsaVariable {
     Arena *arena;
     Type type;
     Map at_end, at_start; /* by block */
+    /* For closed SSA: the only definition is `escaping`, and a phi stays wherever a value leaves its loop. */
+    const LoopForest *forest;
+    Value escaping;
 } SsaVariable;
 
 void ssa_define(SsaVariable *variable, Block block, Value value_at_end);
