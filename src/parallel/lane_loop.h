@@ -1,0 +1,153 @@
+/* A loop on its way to vector lanes: what the stages of widening hand to each other.
+ *
+ *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
+ *   lane_iteration.c   copies one iteration into a function of its own, with its callees inlined
+ *   lane_private.c     lays out the arrays that each lane has to itself
+ *   lane_legality.c    decides whether iterations may run side by side
+ *   lane_cost.c        decides whether they should, and how many
+ *   widen_*.c          build the function that runs them
+ *   lanes.c            calls it from the loop's preheader */
+#ifndef HEDDLE_PARALLEL_LANE_LOOP_H
+#define HEDDLE_PARALLEL_LANE_LOOP_H
+
+#include "ir/builder.h"
+#include "parallel/lanes.h"
+#include "parallel/mask_plan.h"
+
+typedef enum {
+    LANES_IF_PROVEN, /* no pragma */
+    LANES_IF_UNTIED, /* a combined parallel loop: if nothing ties its iterations to a thread or an order */
+    LANES_ASSERTED,  /* simd, loop or order(concurrent) */
+} Permission;
+
+typedef enum {
+    CARRY_INDUCTION,
+    CARRY_REDUCTION,
+    CARRY_LAST, /* only the code after the loop reads it */
+} CarryKind;
+
+/* A phi of the loop's header. */
+typedef struct Carried {
+    Value phi;
+    CarryKind kind;
+    Opcode combine;      /* of a reduction */
+    Value step;          /* of an induction: a constant, or one of the loop's inputs */
+    uint32_t step_param; /* the position of that input among the parameters */
+    uint8_t no_wrap;
+} Carried;
+
+/* The back edge is taken while `induction keeps_going bound`. */
+typedef struct ExitTest {
+    Block block;
+    uint32_t induction; /* in LaneLoop.carried */
+    bool is_after_step;
+    Predicate keeps_going;
+    Value bound;
+} ExitTest;
+
+/* Two accesses of an iteration that must be shown at run time not to meet: in their order, or a tally and another. */
+typedef struct OverlapCheck {
+    Value first, second;
+} OverlapCheck;
+
+typedef struct LaneLoop {
+    Arena *arena;
+    const LaneOptions *options;
+    const char *refusal; /* why it stays scalar */
+
+    Function *fn;
+    Block preheader;
+    SourceLoc loc;
+    Permission permission;
+    LaneHint hint;
+    Array(Carried) carried;
+    ExitTest exit;
+    ValueArray inputs; /* what it uses from outside */
+
+    /* One trip from the header to the back edge. Its parameters are the carried values and then the inputs; its results
+     * are the next values of those carried that are not inductions. */
+    Function *iteration;
+    LoopAnalysis analysis;
+    MaskPlan plan;
+    Map slot_strides;       /* by slot: the distance between two lanes' copies */
+    bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
+    Array(OverlapCheck) checks;
+    ValueArray tallies;  /* atomic updates that may be summed up in private memory first */
+    float *step_costs;   /* by step: the cost for a lane of all earlier steps, each run once */
+    float speedup;       /* estimated */
+    uint32_t lanes_bits; /* the width of the elements that most of the work is on */
+    uint32_t live_bits;  /* the most that one lane keeps in registers where it spends its time */
+} LaneLoop;
+
+/* Records why the loop stays scalar, and returns false. */
+bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
+
+bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators);
+/* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
+Value build_trip_count(const LaneLoop *loop, Builder *b);
+/* The value of an induction `trips` (an i64) iterations after it was `start`. */
+Value build_induction(Builder *b, Value start, Value step, Value trips);
+
+bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
+void remove_lane_markers(Function *fn);
+
+enum { INTERLEAVED_LANES = 16 };
+bool lay_out_private_slots(LaneLoop *loop);
+
+enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
+bool check_legality(LaneLoop *loop);
+
+static inline uint32_t vector_bits(CpuLevel level)
+{
+    return level == CPU_AVX512 ? 512 : 256;
+}
+
+bool is_worth_widening(LaneLoop *loop);
+uint32_t register_lanes(const LaneLoop *loop, CpuLevel level);
+uint32_t choose_width(const LaneLoop *loop, CpuLevel level);
+
+/* Builds `i64 (carried..., inputs..., i64 trips, ptr results)`, which runs all the trips or none and returns how many.
+ * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
+enum { RESULT_CELL = 8 };
+Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
+
+/* ---- Addresses (lane_address.c) ---- */
+
+enum { MAX_ADDRESS_TERMS = 6 };
+
+typedef struct AddressTerm {
+    Value value; /* uniform: a pointer, or an i64 */
+    int64_t scale;
+} AddressTerm;
+
+/* The sum of the terms, the offset, and `scale` times the index. */
+typedef struct LaneAddress {
+    AddressTerm terms[MAX_ADDRESS_TERMS];
+    uint32_t term_count;
+    int64_t offset, scale;
+    Value index;      /* not uniform; a pointer only if no term is */
+    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow */
+} LaneAddress;
+
+typedef enum {
+    PATTERN_UNIFORM,
+    PATTERN_CONSECUTIVE,
+    PATTERN_REVERSED,
+    PATTERN_CONSECUTIVE_UNLESS_WRAPPED, /* as a narrow index may be */
+    PATTERN_STRIDED,
+    PATTERN_INDEXED,
+} AccessPattern;
+
+/* Of a load, store or atomic update. */
+Type accessed_type(const Function *fn, Value access);
+LaneAddress split_address(const LaneLoop *loop, Value address);
+AccessPattern access_pattern(const LaneLoop *loop, Value access);
+/* The pointer that an address is computed from by adding offsets. */
+Value address_root(const Function *fn, Value address);
+/* Whether two addresses differ by a constant; if so, sets `*distance` to `to - from`. */
+bool constant_distance(const Function *fn, Value from, Value to, int64_t *distance);
+
+/* Whether the instruction must run once for each lane, in turn. */
+bool runs_lane_by_lane(const LaneLoop *loop, Value value);
+
+#endif

@@ -1,0 +1,263 @@
+/* Widening: runs the iterations of host loops side by side. lane_loop.h lists the stages.
+ *
+ * Needs:  optimized functions whose loops are not yet unrolled or strength-reduced.
+ * Method: each accepted loop gets a function for each CPU level, which its preheader calls. That runs every trip that
+ *         reaches the back edge; the scalar loop then starts from where it stopped, and so computes all that the code
+ *         after it reads. On a processor without AVX2 it runs from the beginning.
+ *         In a nest, the outermost marked loop is tried first, and its inner loops if it is refused.
+ * Cost:   linear in the loops that pass a quick first look. */
+#include "parallel/lane_loop.h"
+
+#include "ir/cfg.h"
+
+/* An unmarked loop is left alone if it is large, or too short to repay the call. */
+enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24 };
+
+typedef struct Pass {
+    Module *module;
+    const LaneOptions *options;
+    Arena arena;
+    Array(LaneLoop *) accepted;
+} Pass;
+
+/* ---- Choosing loops ---- */
+
+static Shape lane_source(void *context, const Function *fn, Value value)
+{
+    const LaneLoop *loop = context;
+    switch (op_of(fn, value)) {
+    case OP_PARAM: {
+        if (inst_of(fn, value)->detail >= loop->carried.count)
+            return UNIFORM_SHAPE;
+        const Carried *carried = &loop->carried.at[inst_of(fn, value)->detail];
+        bool is_strided = carried->kind == CARRY_INDUCTION && is_const(loop->fn, carried->step);
+        return is_strided ? strided_shape(signed_const(loop->fn, carried->step), carried->no_wrap) : VARYING_SHAPE;
+    }
+    case OP_SLOT: return strided_shape((int64_t)map_get(&loop->slot_strides, value).number, 0);
+    case OP_ATOMIC_RMW: return VARYING_SHAPE;
+    default: return (Shape){0};
+    }
+}
+
+static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
+{
+    if (function_has(loop->fn, ATTR_STRICT_FP))
+        return refuse(loop, "it may depend on the floating-point environment");
+    if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
+        !extract_iteration(loop, &analysis->forest, natural) || !lay_out_private_slots(loop))
+        return false;
+    loop->analysis = prepare_for_masks(loop->iteration, false, loop->arena);
+    loop->plan = plan_masks(loop->iteration, &loop->analysis, lane_source, loop, loop->arena);
+    return check_legality(loop) && is_worth_widening(loop);
+}
+
+static bool looks_promising(const Function *fn, const Loop *natural)
+{
+    uint32_t size = 0;
+    for (uint32_t i = 0; !natural->first_child && i < natural->blocks.count; i++) {
+        for_each_value (fn, natural->blocks.at[i], value) {
+            if (op_of(fn, value) == OP_CALL || ++size > LARGEST_UNMARKED_LOOP)
+                return false;
+        }
+    }
+    return !natural->first_child;
+}
+
+static void discard_iteration(LaneLoop *loop)
+{
+    if (!loop->iteration)
+        return;
+    Global *global = loop->iteration->global;
+    function_release(loop->iteration);
+    module_remove(loop->fn->module, global);
+    loop->iteration = NULL;
+}
+
+static void remark(const Pass *pass, const LaneLoop *loop)
+{
+    Diagnostics *diagnostics = &pass->module->context->diagnostics;
+    if (loop->refusal && pass->options->remarks_not_widened)
+        report_remark(diagnostics, loop->loc, "-Rpass-missed=vectorize", "loop not vectorized: %s", loop->refusal);
+    if (!loop->refusal && pass->options->remarks_widened)
+        report_remark(diagnostics, loop->loc, "-Rpass=vectorize",
+                      "vectorized loop (%u lanes with AVX2, %u with AVX-512)", choose_width(loop, CPU_AVX2),
+                      choose_width(loop, CPU_AVX512));
+}
+
+static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)
+{
+    SourceLoc loc = marker ? loc_of(fn, marker) : 0;
+    for (uint32_t i = natural->blocks.count; !loc && i--;)
+        loc = loc_of(fn, terminator_of(fn, natural->blocks.at[i]));
+    return loc;
+}
+
+static bool try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
+{
+    const OptOptions *optimizer = pass->options->optimizer;
+    Value marker = loop_lane_marker(fn, &analysis->forest, natural);
+    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural)))
+        return false;
+    LaneLoop loop = {
+        .arena = &pass->arena, .options = pass->options, .fn = fn, .loc = loop_location(fn, natural, marker)};
+    if (marker) {
+        loop.hint = inst_of(fn, marker)->hint;
+        loop.permission = loop.hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
+    }
+    bool is_accepted = examine(&loop, analysis, natural);
+    remark(pass, &loop);
+    if (is_accepted) {
+        LaneLoop *kept = arena_copy(&pass->arena, &loop, sizeof loop);
+        array_push(&pass->arena, &pass->accepted, kept);
+    } else {
+        discard_iteration(&loop);
+    }
+    return is_accepted;
+}
+
+static bool may_have_loops(const Function *fn)
+{
+    for_each_block (fn, block) {
+        for (uint32_t i = 0; i < successors_of(fn, block).count; i++) {
+            if (successors_of(fn, block).at[i] <= block)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void choose_loops(Pass *pass, Function *fn)
+{
+    if (!may_have_loops(fn))
+        return;
+    Arena scratch = scratch_arena(fn);
+    LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
+    bool *is_covered = arena_zeroed(&scratch, bool, analysis.forest.loops.count);
+    for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
+        const Loop *natural = analysis.forest.loops.at[i];
+        is_covered[i] =
+            (natural->parent && is_covered[natural->parent->index]) || try_loop(pass, fn, &analysis, natural);
+    }
+    arena_release(&scratch);
+}
+
+/* ---- Calling the wide loops ---- */
+
+/* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
+static Value build_cpu_level(const LaneLoop *loop, Builder *b, Block unknown)
+{
+    Module *module = loop->fn->module;
+    const Name *name = intern_string(&module->context->names, "__heddle_cpu_level");
+    Global *variable = module_find(module, name);
+    if (!variable) {
+        variable = module_add(module, GLOBAL_VARIABLE, name);
+        variable->size = variable->align = 4;
+        variable->linkage = LINKAGE_WEAK;
+    }
+    Value address = const_global(b->fn, variable, 0);
+    Block present = add_block(b->fn);
+    build_branch(b, build_compare_const(b, ICMP_NE, address, 0), present, unknown);
+    builder_move_to_end(b, present);
+    return build_load(b, TYPE_I32, address, natural_access(TYPE_I32));
+}
+
+static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
+{
+    const OptOptions *optimizer = loop->options->optimizer;
+    Function *wide = build_wide_loop(loop, level);
+    if (optimizer->observer.after_pass)
+        optimizer->observer.after_pass(optimizer->observer.context, "widen", wide->module, wide);
+    clean_up_function(wide, optimizer);
+    return const_global(loop->fn, wide->global, 0);
+}
+
+/* Goes to `scalar` if the processor has no lanes. */
+static Value build_callee(const LaneLoop *loop, Builder *b, Block scalar, const Signature **signature)
+{
+    CpuLevel assumed = max_u32(loop->fn->module->target.cpu_level, loop->fn->global->cpu_level);
+    Value callee = wide_loop_address(loop, assumed ? assumed : CPU_AVX2);
+    *signature = global_of(b->fn, callee)->signature;
+    if (assumed)
+        return callee;
+    Value level = build_cpu_level(loop, b, scalar);
+    Block wide = add_block(b->fn);
+    build_branch(b, build_compare_const(b, ICMP_NE, level, CPU_BASELINE), wide, scalar);
+    builder_move_to_end(b, wide);
+    return build_select(b, build_compare_const(b, ICMP_EQ, level, CPU_AVX2), callee,
+                        wide_loop_address(loop, CPU_AVX512));
+}
+
+/* Leaves in `starts` what the scalar loop starts from. */
+static void build_wide_call(const LaneLoop *loop, Builder *b, Value trips, Block scalar, Value *starts)
+{
+    Function *fn = loop->fn;
+    uint32_t count = loop->carried.count;
+    const Signature *signature;
+    Value callee = build_callee(loop, b, scalar, &signature),
+          cells = add_slot(fn, (uint64_t)count * RESULT_CELL, RESULT_CELL);
+    ValueList arguments = {arena_zeroed(loop->arena, Value, signature->param_count), 0};
+    for (uint32_t i = 0; i < count + loop->inputs.count; i++)
+        arguments.at[arguments.count++] = i < count ? starts[i] : resolve(fn, loop->inputs.at[i - count]);
+    arguments.at[arguments.count++] = trips;
+    arguments.at[arguments.count++] = cells;
+    Value done = build_call(b, signature, callee, arguments);
+
+    for (uint32_t i = 0; i < count; i++) {
+        Type type = type_of(fn, starts[i]);
+        if (loop->carried.at[i].kind == CARRY_INDUCTION) {
+            starts[i] = build_induction(b, starts[i], loop->carried.at[i].step, done);
+        } else {
+            Value cell = build_offset(b, cells, (int64_t)i * RESULT_CELL);
+            starts[i] = build_convert(
+                b, OP_TRUNC, type, build_load(b, type == TYPE_I1 ? TYPE_I8 : type, cell, aligned_access(RESULT_CELL)));
+        }
+    }
+}
+
+static void call_from_preheader(const LaneLoop *loop)
+{
+    Function *fn = loop->fn;
+    Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
+    b.loc = loop->loc;
+    Value trips = build_trip_count(loop, &b);
+    Value is_long =
+        build_compare_const(&b, ICMP_SGE, trips, loop->permission == LANES_IF_PROVEN ? FEWEST_UNMARKED_TRIPS : 1);
+    if (const_equals(fn, is_long, 0))
+        return;
+
+    Block scalar = split_block(fn, terminator_of(fn, loop->preheader)), wide = add_block(fn);
+    builder_move_to_end(&b, loop->preheader);
+    build_branch(&b, is_long, wide, scalar);
+    builder_move_to_end(&b, wide);
+    Value *starts = arena_zeroed(loop->arena, Value, loop->carried.count);
+    for (uint32_t i = 0; i < loop->carried.count; i++)
+        starts[i] = phi_input(fn, loop->carried.at[i].phi, scalar);
+    build_wide_call(loop, &b, trips, scalar, starts);
+    build_jump(&b, scalar);
+
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        Value phi = loop->carried.at[i].phi, start = add_phi(fn, scalar, type_of(fn, phi));
+        for (uint32_t p = 1; p < predecessors_of(fn, scalar).count; p++)
+            append_operand(fn, start, phi_input(fn, phi, scalar));
+        append_operand(fn, start, starts[i]);
+        set_operand(fn, phi, predecessor_index(fn, block_of(fn, phi), scalar), start);
+    }
+}
+
+void widen_loops(Module *module, const LaneOptions *options)
+{
+    Pass pass = {module, options, arena_make(&module->context->pool), {0}};
+    uint32_t own_globals = module->globals.count;
+    /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
+    for (uint32_t id = 0; options->optimizer->level && id < own_globals; id++) {
+        if (module->globals.at[id]->body && module->globals.at[id]->linkage != LINKAGE_INLINE_ONLY)
+            choose_loops(&pass, module->globals.at[id]->body);
+    }
+    for (uint32_t i = 0; i < pass.accepted.count; i++) {
+        call_from_preheader(pass.accepted.at[i]);
+        discard_iteration(pass.accepted.at[i]);
+    }
+    for_each_function (module, fn)
+        remove_lane_markers(fn);
+    arena_release(&pass.arena);
+}

@@ -1,0 +1,103 @@
+/* The state that the widen_*.c files share while they build one function.
+ *
+ * A uniform value stays a scalar. Of a strided value only lane 0's is kept, and its vector is made where it is needed.
+ * A varying value is a vector, with pointers as i64. */
+#ifndef HEDDLE_PARALLEL_WIDEN_H
+#define HEDDLE_PARALLEL_WIDEN_H
+
+#include "parallel/lane_loop.h"
+
+/* Private counters that stand in for the first `length` of a shared table until the loop ends. */
+typedef struct Tally {
+    Value update;                  /* in the iteration */
+    Value table, counters, length; /* in the wide function; the length is an i64 */
+} Tally;
+
+typedef struct Widener {
+    const LaneLoop *loop;
+    const Function *from; /* the iteration */
+    const Divergence *divergence;
+    Arena *arena;
+    CpuLevel level;
+    Function *into;
+    Builder b;
+    uint32_t width;
+    Value *images;    /* by value of the iteration */
+    Value mask;       /* the lanes that run the current block */
+    Value entry_mask; /* those that run the iteration: lane 0 is among them */
+    Tally tallies[MOST_TALLIES];
+    Value first_waiting_store; /* see widen_groups.c */
+} Widener;
+
+/* ---- widen_values.c ---- */
+
+Type wide_type(const Widener *w, Type type);
+Value lane_numbers(Widener *w, Type element, int64_t stride);
+Value broadcast(Widener *w, Value scalar);
+Value from_lane_type(Widener *w, Type type, Value lane); /* undoes what `wide_type` does to a pointer */
+Value scalar_of(Widener *w, Value value);
+Value vector_of(Widener *w, Value value);
+void widen_instruction(Widener *w, Value value);
+
+static inline bool all_lanes_run(const Widener *w)
+{
+    return const_equals(w->into, w->mask, 1);
+}
+
+Value mask_bits(Widener *w, Value mask); /* as an i64 */
+Value any_lane(Widener *w, Value mask);
+Value blend(Widener *w, Value mask, Value if_set, Value if_clear);
+
+/* A vector put in memory, so that its lanes can be read by number. */
+Value spill_lanes(Widener *w, Value vector);
+Value lane_address(Widener *w, Value spilled, Type type, Value lane);
+Value read_lane(Widener *w, Value spilled, Type type, Value lane);
+
+/* A loop over the set lanes of a mask, lowest first. Between the two calls, the builder is in its body. */
+typedef struct LaneWalk {
+    Value lane; /* an i64 */
+    Value first_bits, remaining;
+    Block header, after;
+} LaneWalk;
+
+LaneWalk begin_lane_walk(Widener *w, Value mask);
+void end_lane_walk(Widener *w, LaneWalk walk);
+/* Runs an instruction once for each lane of the current mask. */
+void widen_lane_by_lane(Widener *w, Value value);
+
+/* ---- widen_memory.c ---- */
+
+void widen_load(Widener *w, Value load);
+void widen_store(Widener *w, Value store);
+/* The lanes of `split_address`'s index, extended to at least 32 bits so that they can be read as signed. */
+Value index_vector(Widener *w, const LaneAddress *address);
+/* The rest of that address. `term_image` gives the scalar for a term. */
+Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value));
+
+/* ---- widen_groups.c ---- */
+
+/* These handle a strided access together with its neighbours in the block, by shuffles, if that pays. */
+bool widen_load_group(Widener *w, Value load);
+bool widen_store_group(Widener *w, Value store);
+
+/* ---- widen_checks.c ---- */
+
+/* What a value that depends only on parameters is in the first iteration. */
+Value first_iteration_value(Widener *w, Value value);
+/* Whether `width` iterations at a time would change the order of two accesses to one place. */
+Value build_overlap_test(Widener *w, Value trips);
+/* How many bytes from `address` (an i64) on are touched by no iteration's access. */
+Value build_room_before(Widener *w, Value access, Value trips, Value address);
+
+/* ---- widen_tally.c ---- */
+
+void open_tallies(Widener *w, Value trips);
+void widen_atomic_update(Widener *w, Value update);
+void close_tallies(Widener *w);
+
+/* ---- widen_control.c ---- */
+
+/* Builds the iteration for the lanes of `entry_mask`, given images for its parameters. Fills `results` with vectors. */
+void widen_iteration(Widener *w, Value *results);
+
+#endif

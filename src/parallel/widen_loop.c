@@ -1,0 +1,243 @@
+/* The function that runs a loop's iterations in lanes.
+ *
+ *     if accesses overlap: return 0
+ *     while a full step is left:   the iteration, for all of several registers' lanes
+ *     while any iteration is left: the iteration, for one register's lanes under a mask
+ *
+ * A large iteration is built only once, in the masked form. Each lane keeps its own part of a reduction. */
+#include "parallel/widen.h"
+
+#include "ir/cfg.h"
+
+#include <math.h>
+
+/* In the units of lane_cost.c. */
+static const float largest_repeated_iteration = 80;
+
+typedef struct Progress {
+    Value done;     /* an i64 */
+    Value *carried; /* scalars; an induction keeps its first value */
+} Progress;
+
+static Value identity_of(Function *fn, Opcode combine, Type type)
+{
+    uint64_t sign = (uint64_t)1 << (element_bits(type) - 1);
+    switch (combine) {
+    case OP_MUL: return const_int(fn, type, 1);
+    case OP_AND:
+    case OP_UMIN: return const_int(fn, type, -1);
+    case OP_SMIN: return const_bits(fn, type, sign - 1);
+    case OP_SMAX:
+    case OP_FADD: return const_bits(fn, type, sign);
+    case OP_FMUL: return const_float(fn, type, 1);
+    case OP_FMIN: return const_float(fn, type, INFINITY);
+    case OP_FMAX: return const_float(fn, type, -INFINITY);
+    default: return const_bits(fn, type, 0);
+    }
+}
+
+static Value step_of(Widener *w, const Carried *carried)
+{
+    if (carried->step_param)
+        return w->into->params.at[carried->step_param];
+    return const_bits(w->into, type_of(w->loop->fn, carried->step), immediate_of(w->loop->fn, carried->step));
+}
+
+static Value value_before_steps(Widener *w, const Progress *progress, uint32_t i)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    Value scalar = progress->carried[i];
+    if (carried->kind == CARRY_INDUCTION)
+        return build_induction(&w->b, scalar, step_of(w, carried), progress->done);
+    Value everywhere = broadcast(w, scalar);
+    if (carried->kind == CARRY_LAST)
+        return everywhere;
+    Value is_first = build_compare_const(&w->b, ICMP_EQ, lane_numbers(w, TYPE_I32, 1), 0);
+    return blend(w, is_first, everywhere, identity_of(w->into, carried->combine, type_of(w->into, everywhere)));
+}
+
+static Value image_of_carried(Widener *w, uint32_t i, Value phi)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    if (carried->kind != CARRY_INDUCTION || !is_varying(w->divergence, w->from->params.at[i]))
+        return phi;
+    Value step = step_of(w, carried);
+    Value offsets = build_binary(&w->b, OP_MUL, lane_numbers(w, type_of(w->into, step), 1), broadcast(w, step));
+    return build_binary(&w->b, OP_ADD, broadcast(w, phi), offsets);
+}
+
+static Value value_after_step(Widener *w, uint32_t i, Value phi, Value result)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    if (carried->kind != CARRY_INDUCTION)
+        return carried->kind == CARRY_REDUCTION ? blend(w, w->entry_mask, result, phi) : result;
+    Value stride = build_binary_const(&w->b, OP_MUL, step_of(w, carried), w->width);
+    if (is_pointer(type_of(w->into, phi)))
+        return build_ptr_add(&w->b, phi, stride, 0);
+    /* Only the step after the last can wrap, and nothing reads that. */
+    bool is_small = is_const(w->into, stride) && element_bits(type_of(w->into, phi)) >= 32 &&
+                    !is_varying(w->divergence, w->from->params.at[i]);
+    uint8_t flags =
+        is_small ? carried->no_wrap & (signed_const(w->into, stride) > 0 ? FLAG_NSW | FLAG_NUW : FLAG_NSW) : 0;
+    return build_binary_flagged(&w->b, OP_ADD, flags, phi, stride);
+}
+
+static Value value_after_steps(Widener *w, uint32_t i, Value vector, Value last_lane)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    Type type = type_of(w->from, w->from->params.at[i]);
+    if (carried->kind == CARRY_LAST)
+        return read_lane(w, spill_lanes(w, vector), type, last_lane);
+    if (type != TYPE_I1)
+        return from_lane_type(w, type, build_reduce(&w->b, carried->combine, vector));
+    Value bytes = build_convert(&w->b, carried->combine == OP_SMIN || carried->combine == OP_SMAX ? OP_SEXT : OP_ZEXT,
+                                wide_type(w, TYPE_I8), vector);
+    return build_convert(&w->b, OP_TRUNC, TYPE_I1, build_reduce(&w->b, carried->combine, bytes));
+}
+
+static Value lanes_below(Widener *w, Value count)
+{
+    Builder *b = &w->b;
+    Type type = integer_type(min_u32(w->loop->lanes_bits, 32));
+    Value limit = build_resize(b, type, build_binary_const(b, OP_UMIN, count, w->width), false);
+    return build_compare(b, ICMP_SLT, lane_numbers(w, type, 1), broadcast(w, limit));
+}
+
+static void clear_images(Widener *w)
+{
+    for (Value value = 1; value < w->from->value_count; value++) {
+        if (op_of(w->from, value) != OP_SLOT)
+            w->images[value] = NO_VALUE;
+    }
+    for (uint32_t i = w->loop->carried.count; i < w->from->params.count; i++)
+        w->images[w->from->params.at[i]] = w->into->params.at[i];
+}
+
+/* Runs the iterations from `progress->done` up to `end`, which is further on. Leaves the carried values in `finals`. */
+static void build_steps(Widener *w, const Progress *progress, Value end, bool is_masked, Value *finals)
+{
+    Builder *b = &w->b;
+    const LaneLoop *loop = w->loop;
+    uint32_t count = loop->carried.count;
+    Value *phis = arena_zeroed(w->arena, Value, count), *values = arena_zeroed(w->arena, Value, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = value_before_steps(w, progress, i);
+    Value total = build_binary(b, OP_SUB, end, progress->done);
+    Block header = add_block(w->into), after = add_block(w->into);
+    build_jump(b, header);
+
+    builder_move_to_end(b, header);
+    Value left = add_phi(w->into, header, TYPE_I64);
+    for (uint32_t i = 0; i < count; i++)
+        phis[i] = add_phi(w->into, header, type_of(w->into, values[i]));
+    clear_images(w);
+    for (uint32_t i = 0; i < count; i++)
+        w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
+    w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
+    Value *result = arena_zeroed(w->arena, Value, count + 1);
+    widen_iteration(w, result);
+
+    b->loc = loop->loc;
+    for (uint32_t i = 0; i < count; i++) {
+        append_operand(w->into, phis[i], values[i]);
+        values[i] = value_after_step(w, i, phis[i], *result);
+        append_operand(w->into, phis[i], values[i]);
+        result += loop->carried.at[i].kind != CARRY_INDUCTION;
+    }
+    Value still_left = build_binary_const(b, OP_ADD, left, -(int64_t)w->width);
+    append_operand(w->into, left, total);
+    append_operand(w->into, left, still_left);
+    build_branch(b, build_compare_const(b, is_masked ? ICMP_SGT : ICMP_NE, still_left, 0), header, after);
+
+    builder_move_to_end(b, after);
+    Value last_lane = build_binary_const(b, OP_AND, build_binary_const(b, OP_ADD, total, -1), w->width - 1);
+    for (uint32_t i = 0; i < count; i++)
+        finals[i] = loop->carried.at[i].kind == CARRY_INDUCTION ? progress->carried[i]
+                                                                : value_after_steps(w, i, values[i], last_lane);
+}
+
+static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t width, bool is_masked)
+{
+    Builder *b = &w->b;
+    uint32_t count = w->loop->carried.count;
+    w->width = width;
+    Value end = is_masked ? trips : build_binary_const(b, OP_AND, trips, -(int64_t)width);
+    Block some = add_block(w->into), after = add_block(w->into);
+    build_branch(b, build_compare(b, ICMP_NE, progress->done, end), some, after);
+    builder_move_to_end(b, some);
+    Value *finals = arena_zeroed(w->arena, Value, count);
+    build_steps(w, progress, end, is_masked, finals);
+    build_jump(b, after);
+
+    builder_move_to_end(b, after);
+    progress->done = end;
+    for (uint32_t i = 0; i < count; i++) {
+        if (finals[i] == progress->carried[i])
+            continue;
+        Value phi = add_phi(w->into, after, type_of(w->into, finals[i]));
+        append_operand(w->into, phi, progress->carried[i]);
+        append_operand(w->into, phi, finals[i]);
+        progress->carried[i] = phi;
+    }
+}
+
+static Function *declare_wide_loop(const LaneLoop *loop, CpuLevel level)
+{
+    Module *module = loop->fn->module;
+    uint32_t count = loop->iteration->params.count;
+    Type *params = arena_zeroed(loop->arena, Type, count + 2);
+    for (uint32_t i = 0; i < count; i++)
+        params[i] = type_of(loop->iteration, loop->iteration->params.at[i]);
+    params[count] = TYPE_I64;
+    params[count + 1] = TYPE_PTR;
+    const char *name =
+        arena_printf(loop->arena, "%s.%s", loop->fn->global->name->text, level == CPU_AVX512 ? "avx512" : "avx2");
+    Global *global = module_add_internal(module, GLOBAL_FUNCTION, name);
+    global->signature = simple_signature(module, TYPE_I64, count + 2, params);
+    global->cpu_level = level;
+    global->attributes |= ATTR_NOINLINE;
+    global->loc = loop->loc;
+    return function_create(module, global);
+}
+
+static void store_results(Widener *w, const Progress *progress, Value cells)
+{
+    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
+        if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
+            continue;
+        Value result = progress->carried[i];
+        if (type_of(w->into, result) == TYPE_I1)
+            result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
+        build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
+    }
+}
+
+Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
+{
+    Function *into = declare_wide_loop(loop, level);
+    Widener w = {.loop = loop,
+                 .from = loop->iteration,
+                 .divergence = &loop->plan.divergence,
+                 .arena = loop->arena,
+                 .level = level,
+                 .into = into,
+                 .b = builder_at_end(into, ENTRY_BLOCK),
+                 .width = choose_width(loop, level),
+                 .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count)};
+    w.b.loc = loop->loc;
+    Value trips = into->params.at[into->params.count - 2], cells = array_last(&into->params);
+    trips = build_select(&w.b, build_overlap_test(&w, trips), const_int(into, TYPE_I64, 0), trips);
+    Progress progress = {const_int(into, TYPE_I64, 0),
+                         arena_copy(loop->arena, into->params.at, loop->carried.count * sizeof(Value))};
+
+    open_tallies(&w, trips);
+    bool is_repeated = loop->step_costs[w.divergence->step_count] <= largest_repeated_iteration;
+    if (is_repeated)
+        build_phase(&w, &progress, trips, w.width, false);
+    build_phase(&w, &progress, trips, is_repeated ? register_lanes(loop, level) : w.width, true);
+    close_tallies(&w);
+
+    store_results(&w, &progress, cells);
+    build_return(&w.b, VALUES(trips));
+    return into;
+}

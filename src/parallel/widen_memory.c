@@ -1,0 +1,151 @@
+/* Widening loads and stores, by how their lanes lie: as one vector where they are side by side, else by gather and
+ * scatter from a shared base with indices as narrow as the source allows. */
+#include "parallel/widen.h"
+
+static Access lane_access(const Widener *w, Value access)
+{
+    Access how = inst_of(w->from, access)->access;
+    how.align_log2 = min_u32(how.align_log2, log2_floor(type_size(accessed_type(w->from, access)))) & 31;
+    return how;
+}
+
+static Value reversed(Widener *w, Value vector)
+{
+    int32_t lanes[MOST_LANES];
+    for (uint32_t i = 0; i < w->width; i++)
+        lanes[i] = (int32_t)(w->width - 1 - i);
+    return is_const(w->into, vector) ? vector : build_shuffle(&w->b, vector, vector, w->width, lanes);
+}
+
+/* Loads, or with `stored` stores, one vector. */
+static Value access_vector(Widener *w, Value access, Value address, Value mask, Value stored)
+{
+    Type type = wide_type(w, accessed_type(w->from, access));
+    Access how = lane_access(w, access);
+    if (const_equals(w->into, mask, 1))
+        return stored ? build_store(&w->b, address, stored, how) : build_load(&w->b, type, address, how);
+    if (stored)
+        return build_memory(&w->b, OP_MASKED_STORE, TYPE_VOID, how, VALUES(address, stored, mask));
+    return build_memory(&w->b, OP_MASKED_LOAD, type, how, VALUES(address, mask));
+}
+
+static Value access_reversed(Widener *w, Value access, Value stored)
+{
+    Value first = operand(w->from, access, 0);
+    Value back = const_int(w->into, TYPE_I64, (int64_t)shape_of(w->divergence, first).stride * (w->width - 1));
+    Value lowest = build_ptr_add(&w->b, scalar_of(w, first), back, 0), mask = reversed(w, w->mask);
+    Value result = access_vector(w, access, lowest, mask, stored ? reversed(w, stored) : NO_VALUE);
+    return stored ? result : reversed(w, result);
+}
+
+Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value))
+{
+    Builder *b = &w->b;
+    Value base = const_bits(w->into, TYPE_PTR, 0), offset = const_int(w->into, TYPE_I64, 0);
+    for (uint32_t i = 0; i < address->term_count; i++) {
+        Value term = term_image(w, address->terms[i].value);
+        if (is_pointer(type_of(w->into, term)))
+            base = term;
+        else
+            offset = build_binary(b, OP_ADD, offset, build_binary_const(b, OP_MUL, term, address->terms[i].scale));
+    }
+    return build_ptr_add(b, build_ptr_add(b, base, offset, 0), const_int(w->into, TYPE_I64, address->offset), 0);
+}
+
+Value index_vector(Widener *w, const LaneAddress *address)
+{
+    Value index = vector_of(w, address->index);
+    if (!address->extension)
+        return index;
+    bool is_signed = address->extension == OP_SEXT;
+    bool fits = is_signed || element_bits(type_of(w->into, index)) < 32;
+    return build_resize(&w->b, wide_type(w, fits ? TYPE_I32 : TYPE_I64), index, is_signed);
+}
+
+static Value access_indexed(Widener *w, Value access, Value base, Value indices, uint32_t shift, Value stored)
+{
+    Access how = lane_access(w, access);
+    how.operation = shift & 3;
+    if (stored)
+        return build_memory(&w->b, OP_SCATTER, TYPE_VOID, how, VALUES(base, indices, stored, w->mask));
+    return build_memory(&w->b, OP_GATHER, wide_type(w, accessed_type(w->from, access)), how,
+                        VALUES(base, indices, w->mask));
+}
+
+static Value access_anywhere(Widener *w, Value access, Value stored)
+{
+    LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
+    Value indices = index_vector(w, &address), base = shared_address(w, &address, scalar_of);
+    uint32_t shift = min_u32(trailing_zeros((uint64_t)address.scale), 3);
+    if (address.scale >> shift != 1) {
+        indices = build_resize(&w->b, wide_type(w, TYPE_I64), indices, true);
+        indices = build_binary_const(&w->b, OP_MUL, indices, address.scale >> shift);
+    }
+    return access_indexed(w, access, base, indices, shift, stored);
+}
+
+/* The lanes are side by side unless the narrow index wraps between the first and the last. */
+static Value access_unless_wrapped(Widener *w, Value access, Value stored)
+{
+    Builder *b = &w->b;
+    LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
+    Value first = scalar_of(w, address.index);
+    bool is_signed = address.extension == OP_SEXT;
+    uint64_t largest = low_bits_mask(element_bits(type_of(w->into, first)) - is_signed);
+    Value in_line = build_compare_const(b, is_signed ? ICMP_SLE : ICMP_ULE, first, (int64_t)(largest - (w->width - 1)));
+    Block usual = add_block(w->into), wrapped = add_block(w->into), after = add_block(w->into);
+    Value branch = build_branch(b, in_line, usual, wrapped);
+    inst_of(w->into, branch)->flags = FLAG_LIKELY;
+
+    builder_move_to_end(b, usual);
+    Value offset = build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, first, is_signed), address.scale);
+    Value quick =
+        access_vector(w, access, build_ptr_add(b, shared_address(w, &address, scalar_of), offset, 0), w->mask, stored);
+    build_jump(b, after);
+    builder_move_to_end(b, wrapped);
+    Value slow = access_anywhere(w, access, stored);
+    build_jump(b, after);
+    builder_move_to_end(b, after);
+    if (stored)
+        return NO_VALUE;
+    Value result = add_phi(w->into, after, type_of(w->into, quick));
+    append_operand(w->into, result, quick);
+    append_operand(w->into, result, slow);
+    return result;
+}
+
+static Value access_lanes(Widener *w, Value access, Value stored)
+{
+    Value address = operand(w->from, access, 0);
+    switch (access_pattern(w->loop, access)) {
+    case PATTERN_CONSECUTIVE: return access_vector(w, access, scalar_of(w, address), w->mask, stored);
+    case PATTERN_REVERSED: return access_reversed(w, access, stored);
+    case PATTERN_CONSECUTIVE_UNLESS_WRAPPED: return access_unless_wrapped(w, access, stored);
+    case PATTERN_STRIDED:
+        return access_indexed(w, access, scalar_of(w, address),
+                              lane_numbers(w, TYPE_I32, shape_of(w->divergence, address).stride), 0, stored);
+    default: return access_anywhere(w, access, stored);
+    }
+}
+
+void widen_load(Widener *w, Value load)
+{
+    if (!widen_load_group(w, load))
+        w->images[load] = access_lanes(w, load, NO_VALUE);
+}
+
+void widen_store(Widener *w, Value store)
+{
+    Builder *b = &w->b;
+    if (widen_store_group(w, store))
+        return;
+    Value stored = vector_of(w, operand(w->from, store, 1));
+    if (access_pattern(w->loop, store) != PATTERN_UNIFORM) {
+        access_lanes(w, store, stored);
+        return;
+    }
+    /* The latest iteration wins. */
+    Value last = build_binary_const(b, OP_XOR, build_unary(b, OP_CLZ, mask_bits(w, w->mask)), 63);
+    Value x = read_lane(w, spill_lanes(w, stored), accessed_type(w->from, store), last);
+    build_store(b, scalar_of(w, operand(w->from, store, 0)), x, inst_of(w->from, store)->access);
+}
