@@ -15,6 +15,8 @@ typedef enum {
 typedef struct CompileOptions {
     OutputKind output;
     uint32_t opt_level;
+    bool prefers_size;
+    const char *passes; /* if set, only these passes run, separated by commas, and the output is the IR as text */
     bool has_line_tables;
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;

@@ -103,7 +103,7 @@ Global *module_join_name(Module *module, GlobalKind kind, const Name *name, bool
     Global *present = module_find(module, name);
     if (is_local)
         return module_add_internal(module, kind, name->text);
-    if (present && !global_is_local(present))
+    if (present && (!global_is_local(present) || present->is_linked_in))
         return present;
     if (present)
         module_rename(module, present, module_unused_name(module, name->text));

@@ -1,0 +1,38 @@
+# Unit tests use cmocka and file tests use lit. ctest runs both.
+option(HEDDLE_TESTS "Build the tests" OFF)
+if(NOT HEDDLE_TESTS)
+  return()
+endif()
+
+find_library(CMOCKA cmocka REQUIRED)
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} ${HEDDLE_LIBRARIES} ${CMOCKA})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/unit)
+  add_test(NAME unit/${name} COMMAND ${name})
+endforeach()
+
+# Programs that lit tests run, such as generators of random input.
+file(GLOB test_tools CONFIGURE_DEPENDS tests/tools/*.c)
+foreach(source ${test_tools})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} ${HEDDLE_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tools)
+endforeach()
+
+file(GLOB llvm_folders /usr/lib/llvm-*/bin /usr/lib/llvm-*/build/utils/lit)
+list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
+find_program(LIT NAMES lit lit.py llvm-lit HINTS ${llvm_folders} NAMES_PER_DIR REQUIRED)
+find_program(FILECHECK FileCheck HINTS ${llvm_folders} REQUIRED)
+configure_file(tests/lit.site.cfg.py.in tests/lit.site.cfg.py @ONLY)
+
+file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests tests/*)
+list(REMOVE_ITEM topics unit tools fuzz Inputs __pycache__)
+foreach(topic ${topics})
+  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/${topic})
+    add_test(NAME lit/${topic} COMMAND ${LIT} --verbose --show-unsupported --allow-empty-runs ${CMAKE_BINARY_DIR}/tests/${topic})
+  endif()
+endforeach()

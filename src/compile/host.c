@@ -1,0 +1,96 @@
+/* The pipeline for x86-64. */
+#include "compile/job.h"
+
+#include "ir/link.h"
+#include "ir/text.h"
+#include "parallel/lanes.h"
+#include "parallel/omp.h"
+#include "target/x86/x86.h"
+
+#include <string.h>
+
+bool check_device_code(Context *context, Bytes image, Target target);
+
+static bool expand_openmp(Job *job)
+{
+    Module *module = job->module;
+    Bytes image = omp_embed_device_code(module);
+    for (uint32_t i = 0; image.size && i < job->options->offload_target_count; i++)
+        check_device_code(module->context, image, job->options->offload_targets[i]);
+    if (omp_expand_for_host(module)) {
+        for_each_global (module, global) {
+            if (!global->is_defined &&
+                strncmp(global->name->text, HOST_LIBRARY_PREFIX, strlen(HOST_LIBRARY_PREFIX)) == 0)
+                link_bundled(job, global->name->text, global);
+        }
+    }
+    return finish_stage(job, "openmp");
+}
+
+static Global *link_for_lanes(void *job, const char *name)
+{
+    return link_bundled(job, name, NULL);
+}
+
+static bool widen(Job *job)
+{
+    uint32_t global_count = job->module->globals.count;
+    widen_loops(job->module, &(LaneOptions){.optimizer = &job->optimizer,
+                                            .remarks_widened = job->options->remarks_widened,
+                                            .remarks_not_widened = job->options->remarks_not_widened,
+                                            .link_bundled = link_for_lanes,
+                                            .context = job});
+    if (job->module->globals.count != global_count)
+        remove_unused_globals(job->module);
+    return finish_stage(job, "widen");
+}
+
+static bool apply_convention(Job *job)
+{
+    Module *module = job->module;
+    IndexArray changed = x86_apply_convention(module, module->arena);
+    if (!finish_stage(job, "convention"))
+        return false;
+    for (uint32_t i = 0; i < changed.count; i++)
+        clean_up_function(module->globals.at[changed.at[i]]->body, &job->optimizer);
+    return true;
+}
+
+static bool emit(Job *job, Buffer *out)
+{
+    const CompileOptions *options = job->options;
+    Module *module = job->module;
+    if (options->output == OUTPUT_LLVM) {
+        print_module(module, out);
+        return true;
+    }
+    bool needs_assembler = options->output != OUTPUT_ASSEMBLY && x86_needs_assembler(module);
+    if (needs_assembler && !options->needs_assembler) {
+        report_error(&module->context->diagnostics, 0,
+                     "inline assembly needs an assembler, which only the command can run");
+        return false;
+    }
+    if (needs_assembler)
+        *options->needs_assembler = true;
+    X86Options x86 = {
+        .writes_assembly = needs_assembler || options->output == OUTPUT_ASSEMBLY,
+        .has_line_tables = options->has_line_tables,
+        .keeps_frame_pointer = options->keeps_frame_pointer,
+        .has_function_sections = options->has_function_sections,
+        .has_data_sections = options->has_data_sections,
+        .verifies = options->verifies,
+    };
+    return x86_compile_module(module, &x86, out) && finish_stage(job, "x86-64");
+}
+
+bool compile_for_host(Job *job, Buffer *out)
+{
+    if (!expand_openmp(job))
+        return false;
+    optimize_module(job->module, &job->optimizer);
+    if (!widen(job) || !apply_convention(job))
+        return false;
+    for_each_function (job->module, fn)
+        finish_function(fn, &job->optimizer);
+    return emit(job, out);
+}

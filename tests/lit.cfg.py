@@ -1,0 +1,63 @@
+"""The file tests' set-up. lit supplies `config`.
+
+Substitutions:
+  %heddle   the compiler, with -fverify     %command  the same with no flags, for subcommands
+  %cc       gcc                             %python   this interpreter
+  %build    the build folder                %root     the source tree
+  %tools    tests/tools, whose C programs are built and on the PATH
+
+A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
+  llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), ptxas, nvcc, csmith, gdb, mpfr,
+  avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
+"""
+
+# ruff: noqa: F821
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+build, root = Path(config.build_dir), Path(config.source_dir)
+heddle = str(build / "heddle")
+
+config.name = "heddle"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".c", ".ll", ".ptx", ".s", ".test"]
+config.excludes = ["Inputs", "unit", "tools", "fuzz"]
+config.test_source_root = str(root / "tests")
+config.test_exec_root = str(build / "tests")
+config.substitutions += [
+    ("%heddle", f"{shlex.quote(heddle)} -fverify"),
+    ("%command", shlex.quote(heddle)),
+    ("%cc", "gcc"),
+    ("%python", f"{shlex.quote(sys.executable)} -B"),
+    ("%build", shlex.quote(str(build))),
+    ("%root", shlex.quote(str(root))),
+    ("%tools", shlex.quote(str(root / "tests/tools"))),
+]
+
+folders = [build / "tools"]
+if llvm_as := shutil.which("llvm-as-22"):
+    folders.append(Path(llvm_as).resolve().parent)
+    if shutil.which("clang-22"):
+        config.available_features.add("llvm22")
+folders.append(Path(config.filecheck).resolve().parent)
+config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+# Tests choose their device themselves, and give the same results on any number of cores.
+config.environment |= {"HEDDLE_DEVICE": "cpu", "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+
+config.available_features.update(tool for tool in ("ptxas", "nvcc", "csmith", "gdb") if shutil.which(tool))
+cpu_flags = Path("/proc/cpuinfo").read_text().split()
+devices = subprocess.run([heddle, "devices"], capture_output=True, text=True, check=False).stdout
+present = {
+    "mpfr": Path("/usr/include/mpfr.h").exists(),
+    "avx2": "avx2" in cpu_flags,
+    "avx512": "avx512vl" in cpu_flags,
+    "cuda": any(line.lstrip(" *").startswith("cuda:0") for line in devices.splitlines()),
+    "sanitized": bool(config.sanitizer_flags),
+}
+config.available_features.update(feature for feature, is_present in present.items() if is_present)
