@@ -6,6 +6,7 @@
 #include "linkage.h"
 
 typedef double real;
+typedef double _Complex complex_real;
 typedef unsigned long long word;
 typedef long long signed_word;
 

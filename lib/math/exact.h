@@ -86,6 +86,30 @@ real PUBLIC(modf)(real x, real *whole)
     return with_sign(x == truncated ? 0 : x - truncated, x);
 }
 
+/* What glibc's classification macros call. */
+int PUBLIC(__isnan)(real x)
+{
+    return x != x;
+}
+int PUBLIC(__isinf)(real x)
+{
+    return (x == INFINITE) - (x == -INFINITE);
+}
+int PUBLIC(__finite)(real x)
+{
+    return is_finite(x);
+}
+int PUBLIC(__signbit)(real x)
+{
+    return is_negative(x);
+}
+
+/* Its classes count up from NaN: infinite, zero, subnormal, normal. */
+int PUBLIC(__fpclassify)(real x)
+{
+    return is_finite(x) ? 2 + (x != 0) + (absolute(x) >= SMALLEST_NORMAL) : x == x;
+}
+
 INLINE int is_finite_and_nonzero(real x)
 {
     return is_finite(x) & (x != 0);

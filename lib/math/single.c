@@ -1,6 +1,7 @@
 /* <math.h> for float. Each family of functions is written once, over the type `real`. */
 #include "single_format.h"
 
+#include "complex_functions.h"
 #include "error_function.h"
 #include "exact.h"
 #include "exponential.h"

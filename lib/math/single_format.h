@@ -6,6 +6,7 @@
 #include "linkage.h"
 
 typedef float real;
+typedef float _Complex complex_real;
 typedef unsigned int word;
 typedef int signed_word;
 

@@ -214,9 +214,9 @@ static void use_bundled_math(const LaneLoop *loop, Value call)
     if (!callee || (callee->is_defined && callee->linkage != LINKAGE_INLINE_ONLY) ||
         callee->attributes & ATTR_NO_BUILTIN)
         return;
-    /* Of the bundled functions, only those of <math.h> take a floating-point number first. */
+    /* Of the bundled functions, only those of <math.h> and <complex.h> take a floating-point number first. */
     const Signature *signature = signature_of(fn, call);
-    if (!signature->param_count || !is_float(signature->params[0].type))
+    if (!signature->param_count || !(is_float(signature->params[0].type) || signature->params[0].layout.is_complex))
         return;
     Global *ours = loop->options->link_bundled(loop->options->context,
                                                arena_printf(loop->arena, "__heddle_%s", callee->name->text));

@@ -1,0 +1,233 @@
+"""Prints a seeded random C program of loops with divergent control flow, whose output any correct compiler agrees on.
+
+Usage: random_loops.py SEED [LOOPS]
+"""
+
+import random
+import sys
+
+PRELUDE = """#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+enum { N = 211, ROOM = 8 * N + 64 };
+uint32_t in32[ROOM], out32[ROOM], counts[16];
+int32_t signed32[ROOM];
+uint8_t in8[ROOM], out8[ROOM];
+int16_t in16[ROOM], out16[ROOM];
+uint64_t in64[ROOM], out64[ROOM], total;
+float in_float[ROOM], out_float[ROOM];
+double in_double[ROOM];
+static uint32_t collatz(uint32_t x, uint32_t limit)
+{
+    for (uint32_t steps = 0; steps < limit; steps++) {
+        if (x <= 1)
+            return steps;
+        x = x & 1 ? 3 * x + 1 : x / 2;
+    }
+    return x;
+}
+__attribute__((const, noinline)) static uint32_t opaque(uint32_t x, uint32_t y) { return x * 7 + (y >> 3); }
+static uint64_t digest(uint64_t hash, const void *bytes, size_t size)
+{
+    while (size--)
+        hash = hash * 1000003 + ((const unsigned char *)bytes)[size];
+    return hash;
+}
+static void report(int loop)
+{
+    uint64_t hash = digest(digest(digest(total, out32, sizeof out32), out8, sizeof out8), out16, sizeof out16);
+    hash = digest(digest(digest(hash, out64, sizeof out64), out_float, sizeof out_float), counts, sizeof counts);
+    printf("loop %d: %016llx\\n", loop, (unsigned long long)hash);
+}
+static void reset(void)
+{
+    uint64_t x = total = 1;
+    memset(counts, 0, sizeof counts);
+    for (int i = 0; i < ROOM; i++) {
+        x = x * 6364136223846793005u + 1442695040888963407u;
+        in32[i] = i % 40 < 20 ? x >> 32 : x >> 61;
+        signed32[i] = (int32_t)(x >> 44) - 500000;
+        in8[i] = x >> 40, in16[i] = x >> 35, in64[i] = x;
+        in_float[i] = (x >> 56) * 0.25f, in_double[i] = (x >> 50) * 0.5;
+        out32[i] = out8[i] = out16[i] = out64[i] = out_float[i] = i & 127;
+    }
+}
+"""
+VARIABLES = ["a", "b", "c", "d"]
+
+
+class Body:
+    """The body of one loop. Iteration i writes only elements that no other iteration touches."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
+        self.counters: list[str] = []
+        self.names = 0
+        self.has_array = rng.random() < 0.3
+        self.stride = rng.choice([1, 1, 2, 3, 4])
+
+    def fresh(self, stem: str) -> str:
+        self.names += 1
+        return f"{stem}{self.names}"
+
+    def uniform(self) -> str:
+        return self.rng.choice(["u", "v", "in32[v % 9]", f"{self.rng.randrange(9)}u", *self.counters])
+
+    def load(self, depth: int) -> str:
+        rng = self.rng
+        stride = rng.choice([2, 3, 4, 8])
+        index = rng.choice(["i", "i + 1", "N - i", "i + (v & 7)", f"{stride} * i + {rng.randrange(stride)}",
+                            "(uint8_t)(i + 100)", f"{self.value(depth)} % N"])  # fmt: skip
+        array = rng.choice(["in32", "in32", "in8", "in16", "signed32", "in_float", "in_double", "in64"])
+        return f"(uint32_t){array}[{index}]"
+
+    def value(self, depth: int = 2) -> str:
+        rng = self.rng
+        if depth <= 0 or rng.random() < 0.2:
+            return rng.choice([*VARIABLES, "(uint32_t)i", self.uniform()])
+        x, y = self.value(depth - 1), self.value(depth - 1)
+        forms = [
+            f"({x} {rng.choice('+-*^&|')} {y})",
+            f"({x} {rng.choice('+-*^&|')} {y})",
+            f"({x} {rng.choice(['<<', '>>'])} ({y} & 15))",
+            f"({self.condition(depth - 1)} ? {x} : {y})",
+            self.load(depth - 1),
+            self.load(depth - 1),
+            rng.choice([f"({x} {rng.choice('/%')} {rng.randrange(2, 12)})",
+                        f"({y} ? {x} {rng.choice('/%')} {y} : 1)",
+                        f"(uint32_t)((int32_t){x} {rng.choice('/%')} (int32_t)({y} % 99 + 1))",
+                        f"(uint32_t)({x} * 0x123456789ull >> 29)",
+                        f"(uint32_t)(in64[i] / ({y} + 1ull))",
+                        f"(uint32_t)(({x} & 255) * 0.5f + ({y} & 63))",
+                        f"(uint32_t)(int8_t){x}",
+                        f"collatz({x} % 50, {y} % 9)",
+                        f"opaque({x}, {y})",
+                        f"own[{x} % 6]" if self.has_array else x]),
+        ]  # fmt: skip
+        return rng.choice(forms)
+
+    def condition(self, depth: int = 1) -> str:
+        rng = self.rng
+        kind = rng.random()
+        if kind < 0.3:
+            return f"({self.uniform()} {rng.choice(['&', '>', '!='])} {self.uniform()})"
+        if kind < 0.45 and depth:
+            return f"({self.condition(depth - 1)} {rng.choice(['&&', '||'])} {self.condition(depth - 1)})"
+        if kind < 0.55:
+            return f"(i {rng.choice('<>')} {rng.randrange(200)})"
+        return f"({self.value(depth)} % {rng.choice([2, 3, 8, 32])} {rng.choice(['==', '!='])} 0)"
+
+    def effect(self) -> str:
+        rng = self.rng
+        x = self.value()
+        whole = " ".join(f"out32[{self.stride} * i + {k}] = {rng.choice(VARIABLES)};" for k in range(self.stride))
+        return rng.choice([
+            f"out32[{self.stride} * i + {rng.randrange(self.stride)}] += {x};", whole,
+            f"out8[i] ^= {x};", f"out16[N - i] = {x};", f"out64[i * 7 % N] += {x};", f"out_float[i] = {x} % 1000;",
+            f"sum += {x};", f"{{ uint32_t t = {x}; if (t > most) most = t; }}",
+            f"{{ uint32_t t = {x};\n#pragma omp atomic\ncounts[t % 16] += t;\n}}",
+            f"own[{self.value(1)} % 6] += {x};" if self.has_array else f"a = {x};",
+        ])  # fmt: skip
+
+    def loop(self, depth: int, labels: list[str]) -> str:
+        counter, after = self.fresh("k"), self.fresh("after")
+        limit = self.rng.choice([self.uniform(), self.value(1)])
+        self.counters.append(counter)
+        body = self.block(depth - 1, [*labels, after])
+        self.counters.pop()
+        return f"for (uint32_t {counter} = 0; {counter} < {limit} % 5; {counter}++) {{\n{body}\n}}\n{after}:;"
+
+    def tangle(self, depth: int, labels: list[str]) -> str:
+        """Blocks that jump among each other at random, until the fuel runs out."""
+        names = [self.fresh("part") for _ in range(self.rng.randint(2, 4))]
+        lines = [f"if {self.condition()} goto {self.rng.choice(names)};"]
+        for name in names:
+            lines.append(f"{name}:; {{ {self.block(depth - 2, labels)} }}")
+            lines.append(f"if ({self.condition()} && fuel-- > 0) goto {self.rng.choice(names)};")
+        return "\n".join(lines)
+
+    def statement(self, depth: int, labels: list[str]) -> str:
+        rng = self.rng
+        kind = rng.random() * (1 if depth > 0 else 0.55)
+        if kind < 0.3:
+            return f"{rng.choice(VARIABLES)} {rng.choice(['=', '+=', '^='])} {self.value()};"
+        if kind < 0.45:
+            return self.effect()
+        if kind < 0.55:
+            jumps = ["continue", *(f"goto {label}" for label in labels), *(["break"] if self.counters else [])]
+            return f"if {self.condition()} {rng.choice(jumps)};"
+        if kind < 0.75:
+            otherwise = f" else {{\n{self.block(depth - 1, labels)}\n}}" if rng.random() < 0.5 else ""
+            return f"if {self.condition()} {{\n{self.block(depth - 1, labels)}\n}}{otherwise}"
+        if kind < 0.9:
+            return self.loop(depth, labels)
+        if kind < 0.95:
+            return self.tangle(depth, labels)
+        arms = [f"case {k}: {{ {self.block(depth - 2, labels)} }} {rng.choice(['break;', ''])}"
+                for k in rng.sample(range(7), rng.randint(2, 5))]  # fmt: skip
+        return f"switch ({rng.choice([self.uniform(), self.value(1)])} % 7) {{\n" + "\n".join(arms) + "\n}"
+
+    def block(self, depth: int, labels: list[str]) -> str:
+        return "\n".join(self.statement(depth, labels) for _ in range(self.rng.randint(1, 3)))
+
+
+def marked_loop(rng: random.Random) -> str:
+    body = Body(rng)
+    index = rng.choice(["int", "int", "long", "unsigned"])
+    head = rng.choice(["i = 0; i < n; i++", "i = 0; i < n; i++", "i = n; i > 0; i--", "i = 1; i <= n; i += 3"])
+    lanes = rng.choice(["", *(f" simdlen({count})" for count in (4, 8, 16, 32, 64))])
+    return f"""uint64_t sum = 5;
+uint32_t most = 3, last = 0;
+#pragma omp simd reduction(+: sum) reduction(max: most) lastprivate(last){lanes}
+for ({index} {head}) {{
+uint32_t a = in32[i], b = u, c = i, d = 1{", own[6] = {0}" if body.has_array else ""};
+int fuel = 6;
+last = a + i;
+{body.block(3, ["finish"])}
+{body.block(2, ["finish"])}
+finish: out32[{body.stride} * i] ^= a + 3 * b + 5 * c + 7 * d + fuel;
+}}
+total += sum + most + (n ? last : 0);"""
+
+
+def plain_loop(rng: random.Random) -> str:
+    """No pragma, and accesses that overlap by a distance which may be known only at run time."""
+    array, element = rng.choice([("out32", "uint32_t"), ("out8", "uint8_t"), ("out64", "uint64_t")])
+
+    def place() -> str:
+        index = rng.choice(["i", "i", "i", "i", "N - i", "2 * i", "5"])
+        return f"{rng.choice('pq')}[{index} + {rng.choice([0, 0, 1, 4, 9, 70])}]"
+
+    def statement() -> str:
+        return rng.choice([f"{place()} = {place()} * 3 + in32[i];", f"{place()} += i;", f"sum += {place()};",
+                           f"if (in8[i] & 1) {place()} = {place()} + 1;", f"if (in8[i] > 99) bits ^= {place()};",
+                           f"if ({place()} > bits) bits++;"])  # fmt: skip
+
+    index = rng.choice(["int", "long", "unsigned", "size_t"])
+    head = rng.choice(["i = 0; i < n; i++", "i = 0; i != n; i++", "i = n; i > 0; i--", "i = 0; i <= n; i += 2"])
+    statements = "\n".join(statement() for _ in range(rng.randint(1, 3)))
+    return f"""{element} *p = {array} + u % 3 * 20, *q = {array} + v % 4 * {rng.choice([1, 7, 300])};
+uint32_t sum = 0, bits = 0;
+for ({index} {head}) {{
+{statements}
+}}
+total += sum + bits;"""
+
+
+def main() -> None:
+    rng = random.Random(int(sys.argv[1]))
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else 12
+    print(PRELUDE)
+    for k in range(count):
+        loop = plain_loop(rng) if k % 3 == 2 else marked_loop(rng)
+        print(f"__attribute__((noinline)) void loop{k}(int n, uint32_t u, uint32_t v)\n{{\n{loop}\n}}")
+    print("int main(void)\n{")
+    for k in range(count):
+        calls = " ".join(f"loop{k}({n}, {rng.randrange(9)}, {rng.randrange(99)});"
+                         for n in (0, rng.randrange(1, 20), 64, rng.randrange(65, 210), 210))  # fmt: skip
+        print(f"reset(); {calls} report({k});")
+    print("return 0;\n}")
+
+
+if __name__ == "__main__":
+    main()
