@@ -7,6 +7,9 @@
 #include "ir/builder.h"
 #include "lower/lower.h"
 
+/* x86-64 System V gives arrays of this size or more this alignment, and other compilers' code relies on it. */
+enum { LARGE_ARRAY_ALIGNMENT = 16 };
+
 typedef struct UnitLowering {
     Context *context;
     Module *module;
@@ -17,7 +20,7 @@ typedef struct UnitLowering {
     const Signature **signatures; /* by Decl.index */
     Global **strings;             /* by StringLiteral.index */
     Layout *layouts;              /* by Tag.index */
-    Map strings_by_hash, label_addresses;
+    Map definitions_by_symbol, library_functions, strings_by_text, label_addresses;
     Array(const Decl *) pending; /* definitions that something refers to */
     struct DebugLowering *debug;
     struct OmpUnitLowering *omp;
@@ -50,11 +53,13 @@ typedef struct FunctionLowering {
     Map rebindings; /* static variables that live elsewhere for now, by Decl.index */
     Block *labels;  /* by Label.index */
     Block dead_block;
+    bool has_entries_by_jump; /* so a loop may be dead although each of its blocks has a predecessor */
 
     JumpTarget *break_target, *continue_target;
     const Decl *guarded;
     Array(ScopedSlot) scoped_slots;
     uint32_t switch_slot_count; /* of `scoped_slots`, where the innermost switch began */
+    uint32_t forgotten_count;   /* so many of them are known to have no markers */
     uint32_t scope_depth;
 
     BlockArray address_taken_blocks;
@@ -84,6 +89,7 @@ typedef struct Place {
     const uint8_t *lanes; /* `type->length` of them */
     Value lane;
     bool may_alias; /* it was reached through a union */
+    bool is_private; /* nothing else can reach it, so a call may build its result there */
 } Place;
 
 static inline Diagnostics *diagnostics_of(const UnitLowering *unit)
@@ -160,6 +166,7 @@ static inline bool flow_is_dead(const FunctionLowering *fl)
 }
 /* Call after building a terminator directly. */
 void end_flow(FunctionLowering *fl);
+Block make_target(FunctionLowering *fl, Block *target);
 void jump_to(FunctionLowering *fl, Block *target);
 /* One of the targets may be null: the flow then goes on. `flags` is FLAG_LIKELY, FLAG_UNLIKELY or 0. */
 void branch_to(FunctionLowering *fl, Value condition, uint8_t flags, Block *if_true, Block *if_false);
@@ -185,24 +192,43 @@ void lower_statement(FunctionLowering *fl, const Stmt *statement);
 void lower_statement_list(FunctionLowering *fl, const Stmt *first);
 void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc);
 Block address_taken_block(FunctionLowering *fl, const Label *label);
+
+typedef struct LabelAddress {
+    Global *function;
+    Block block;
+} LabelAddress;
+
+/* Once the code that holds the label has been lowered. */
+LabelAddress address_of_label(const UnitLowering *unit, const Label *label);
 void lower_assembly(FunctionLowering *fl, const Stmt *statement);
 
-/* ---- places.c ---- */
+/* ---- places.c, bit_fields.c ---- */
 
 /* An object of `type`, aligned as the type says. */
 Place place_at(const FunctionLowering *fl, Value address, const CType *type);
 Place place_inside(FunctionLowering *fl, Place whole, uint64_t offset, const CType *type);
 Place variable_place(FunctionLowering *fl, const Decl *variable);
+Place pointee_place(FunctionLowering *fl, const Expr *pointer, const CType *type);
 /* An rvalue is put in a temporary. */
 Place lower_place(FunctionLowering *fl, const Expr *expr);
 /* The address of an lvalue, in the address space of its type. */
 Value lower_address(FunctionLowering *fl, const Expr *expr);
 Rvalue load_place(FunctionLowering *fl, Place place);
+/* Does not make the access atomic. */
+static inline Place plain_place(Place place)
+{
+    place.type = place.type->plain;
+    return place;
+}
 /* Returns the value as it would read back. */
 Rvalue store_place(FunctionLowering *fl, Place place, Rvalue value);
 void copy_place(FunctionLowering *fl, Place to, Place from);
 /* A temporary that holds the value; a struct or union stays where it is. */
 Place spill(FunctionLowering *fl, Rvalue value, const CType *type);
+
+Value load_bit_field(FunctionLowering *fl, Place place);
+Value store_bit_field(FunctionLowering *fl, Place place, Value value);
+Place bit_field_place(FunctionLowering *fl, Place record, uint64_t run_offset, const Member *member, const CType *type);
 
 /* ---- expressions.c ---- */
 
@@ -223,6 +249,8 @@ Rvalue updated_value(FunctionLowering *fl, const Expr *update, Rvalue old, Rvalu
 
 Value integer_constant(FunctionLowering *fl, Type type, Int128 number);
 Rvalue convert_rvalue(FunctionLowering *fl, Rvalue value, const CType *from, const CType *to);
+Value null_pointer(FunctionLowering *fl, Type type);
+Value build_float(FunctionLowering *fl, Opcode op, ValueList operands); /* with the function's flags */
 Value convert_pointer(FunctionLowering *fl, Value pointer, Type to);
 Value test_nonzero(FunctionLowering *fl, Rvalue value); /* an i1 */
 /* From EXPR_MULTIPLY to EXPR_BIT_OR, EXPR_POINTER_ADD or EXPR_POINTER_SUBTRACT. `type` is the result's. */
@@ -236,8 +264,13 @@ Rvalue lower_complex_operation(FunctionLowering *fl, ExprKind operation, const C
 /* An aggregate result goes to `result`, a generic and aligned address that nothing else reaches; or, if that is
  * NO_VALUE, to a temporary. */
 Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result);
+static inline bool promises_nonnull(const Decl *function, uint32_t position)
+{
+    return function->details && position < 64 && function->details->nonnull_parameters >> position & 1;
+}
 /* Under -fsanitize: reports or traps if `pointer` is null. */
 void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLoc loc, const char *message);
+void index_library_functions(UnitLowering *unit);
 bool names_library_function(const UnitLowering *unit, const Decl *function);
 /* False if the call stays a call. */
 bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *call, Rvalue *result);

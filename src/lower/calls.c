@@ -1,0 +1,103 @@
+/* Calls. Arguments keep C's shape: an aggregate is passed as its address, with its layout in the signature. */
+#include "lower/lowering.h"
+
+static const Decl *named_function(const Expr *callee)
+{
+    while (callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DEREF)
+        callee = callee->operand->operand;
+    return callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DECL && callee->operand->decl->kind == DECL_FUNCTION ? callee->operand->decl : NULL;
+}
+
+void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLoc loc, const char *message)
+{
+    const LowerOptions *options = fl->unit->options;
+    if (!(options->checks & check))
+        return;
+    Block passed = NO_BLOCK;
+    fl->b.loc = loc;
+    branch_to(fl, test_nonzero(fl, (Rvalue){.value = pointer}), FLAG_LIKELY, &passed, NULL);
+    if (!(options->trapping_checks & check)) {
+        SourcePosition at = source_position(fl->unit->context->sources, loc);
+        Buffer line = buffer_make(&fl->arena);
+        buffer_printf(&line, "%s:%u:%u: runtime error: %s\n", at.file->text, at.line, at.column, message);
+        buffer_u8(&line, 0);
+        Global *text = module_add_constant(fl->unit->module, ".str", buffer_bytes(&line), 1);
+        build_call_named(&fl->b, "__heddle_report_error", TYPE_VOID, VALUES(const_global(fl->fn, text, 0)));
+    }
+    if ((options->trapping_checks | options->fatal_checks) & check)
+        lower_trap(fl);
+    continue_at(fl, &passed);
+}
+
+static void check_arguments(FunctionLowering *fl, const Decl *callee, const Expr *call, const Value *arguments)
+{
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        if (promises_nonnull(callee, i) && call->arguments[i]->type->kind == CTYPE_POINTER)
+            check_nonnull(fl, arguments[i], CHECK_NONNULL_ARGUMENTS, call->arguments[i]->loc,
+                          arena_printf(&fl->arena, "null pointer passed as argument %u, which is declared to never be null", i + 1));
+    }
+}
+
+/* Whether the arguments are passed just as the function's own signature says. */
+static bool matches_declaration(const Decl *callee, const Expr *call)
+{
+    const CType *type = callee->type;
+    if (type->parameter_count != call->argument_count || type->is_variadic || (!type->has_prototype && !callee->body))
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        const CType *declared = type->parameters[i], *passed = call->arguments[i]->type;
+        if (declared->kind != passed->kind || (declared->plain != passed->plain && !ctypes_compatible_unqualified(declared, passed) && declared->kind != CTYPE_POINTER))
+            return false;
+    }
+    return type->element->kind == call->type->kind;
+}
+
+static const Signature *signature_of_call(FunctionLowering *fl, const Decl *callee, const Expr *call)
+{
+    if (callee && matches_declaration(callee, call))
+        return signature_for_decl(fl->unit, callee);
+    const CType *type = call->callee->type->element;
+    const CType **passed = arena_uninitialized(&fl->arena, const CType *, call->argument_count);
+    bool is_variadic = type->is_variadic;
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        passed[i] = call->arguments[i]->type;
+        /* A function without a prototype may be variadic, which matters only to floating-point registers. */
+        is_variadic |= !type->has_prototype && !ctype_is_integer(passed[i]) && passed[i]->kind != CTYPE_POINTER;
+    }
+    uint32_t fixed_count = type->is_variadic ? type->parameter_count : call->argument_count;
+    return lower_signature(fl->unit, call->type, passed, call->argument_count, fixed_count, is_variadic);
+}
+
+Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
+{
+    const Decl *callee = named_function(call->callee);
+    Rvalue inline_result;
+    if (callee && callee->omp)
+        callee = omp_choose_callee(fl, callee);
+    bool checks = callee && callee->details && fl->unit->options->checks & CHECK_NONNULL_ARGUMENTS;
+    if (callee && !(checks && callee->details->nonnull_parameters) && lower_library_call(fl, callee, call, &inline_result))
+        return inline_result;
+
+    Value address = callee ? variable_address(fl, callee) : lower_value(fl, call->callee);
+    uint32_t first = is_aggregate(call->type);
+    ValueList arguments = {arena_uninitialized(&fl->arena, Value, first + call->argument_count), first + call->argument_count};
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        const Expr *argument = call->arguments[i];
+        Rvalue value = lower_rvalue(fl, argument);
+        arguments.at[first + i] = is_aggregate(argument->type) ? spill(fl, value, argument->type).address : value.value;
+    }
+    if (checks)
+        check_arguments(fl, callee, call, arguments.at + first);
+    if (first)
+        arguments.at[0] = result ? result : new_temporary(fl, call->type).address;
+
+    fl->b.loc = call->loc;
+    Value value = build_call(&fl->b, signature_of_call(fl, callee, call), address, arguments);
+    if (call->callee->type->element->is_noreturn || (callee && callee->attributes & CATTR_NORETURN)) {
+        build_unreachable(&fl->b);
+        end_flow(fl);
+    }
+    if (first)
+        return call->type->kind == CTYPE_COMPLEX ? load_place(fl, place_at(fl, arguments.at[0], call->type->plain)) : (Rvalue){.value = arguments.at[0]};
+    return (Rvalue){.value = call->type->kind == CTYPE_VOID ? NO_VALUE : value};
+}

@@ -1,0 +1,120 @@
+/* The start and end of a function: attributes, parameters, and the blocks that its flow leaves open. */
+#include "ir/cfg.h"
+#include "lower/lowering.h"
+
+#include <string.h>
+
+void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, Global *global)
+{
+    const FunctionBody *body = decl->body;
+    const LowerOptions *options = unit->options;
+    bool is_strict = body->is_strict_fp || options->rounding_math;
+    if (is_strict)
+        global->attributes |= ATTR_STRICT_FP;
+    if (options->stack_protection == PROTECT_ALL && !(decl->attributes & CATTR_NO_STACK_PROTECTOR))
+        global->attributes |= ATTR_STACK_PROTECTOR;
+    Function *fn = function_create(unit->module, global);
+    *fl = (FunctionLowering){
+        .unit = unit,
+        .decl = decl,
+        .fn = fn,
+        .b = builder_at_end(fn, ENTRY_BLOCK),
+        .arena = scratch_arena(fn),
+        .float_flags = (options->reassociates ? FLAG_REASSOCIATE : 0) | (options->finite_math ? FLAG_FINITE : 0),
+        .contracts = body->contraction ? body->contraction > 0 : !options->no_contraction,
+        .marks_lifetimes = options->optimize && !body->calls_returns_twice,
+    };
+    fl->b.loc = decl->loc;
+    fl->locals = arena_zeroed(&fl->arena, Local, body->local_count);
+    fl->labels = arena_zeroed(&fl->arena, Block, body->label_count);
+}
+
+void end_function(FunctionLowering *fl)
+{
+    Function *fn = fl->fn;
+    if (fl->dispatch_block && fl->address_taken_blocks.count) {
+        builder_move_to_end(&fl->b, fl->dispatch_block);
+        build_indirect_jump(&fl->b, first_value(fn, fl->dispatch_block), fl->address_taken_blocks);
+    }
+    bool may_have_dead_blocks = fl->has_entries_by_jump;
+    for_each_block(fn, block) {
+        if (block != ENTRY_BLOCK && !predecessors_of(fn, block).count)
+            may_have_dead_blocks = true;
+        if (!is_terminated(fn, block)) {
+            builder_move_to_end(&fl->b, block);
+            build_unreachable(&fl->b);
+        }
+    }
+    if (may_have_dead_blocks)
+        remove_unreachable_blocks(fn);
+    arena_release(&fl->arena);
+}
+
+static void bind_parameters(FunctionLowering *fl)
+{
+    const CType *type = fl->decl->type;
+    const FunctionBody *body = fl->decl->body;
+    uint32_t first = is_aggregate(type->element);
+    for (uint32_t i = 0; i < body->parameter_count; i++) {
+        const Decl *parameter = body->parameters[i];
+        const CType *passed = type->parameters[i];
+        Rvalue value = {.value = fl->fn->params.at[first + i]};
+        if (is_aggregate(passed)) {
+            /* A debugger finds variables only in slots. */
+            if (parameter->alignment <= passed->plain->alignment && !fl->unit->debug) {
+                bind_variable(fl, parameter, value.value);
+                continue;
+            }
+            value = load_place(fl, place_at(fl, value.value, passed->plain));
+        }
+        value = convert_rvalue(fl, value, passed, parameter->type);
+        store_place(fl, plain_place(variable_place(fl, parameter)), value);
+    }
+}
+
+static void set_function_attributes(const UnitLowering *unit, const Decl *decl, Global *global)
+{
+    if (decl->is_inline)
+        global->attributes |= ATTR_INLINE_HINT;
+    if (unit->options->no_inlining && !(decl->attributes & CATTR_ALWAYS_INLINE))
+        global->attributes |= ATTR_NOINLINE;
+    if (decl->is_inline_only)
+        global->linkage = target_is_gpu(unit->module->target) ? LINKAGE_INTERNAL : LINKAGE_INLINE_ONLY;
+    if (decl->details)
+        global->max_threads = decl->details->max_threads;
+    if (decl->attributes & CATTR_DESTRUCTOR) {
+        global->attributes |= ATTR_DESTRUCTOR | ATTR_USED;
+        global->init_priority = decl->details ? decl->details->destructor_priority : DEFAULT_INIT_PRIORITY;
+    }
+    if (decl->attributes & CATTR_CONSTRUCTOR) {
+        global->attributes |= ATTR_CONSTRUCTOR | ATTR_USED;
+        global->init_priority = decl->details ? decl->details->constructor_priority : DEFAULT_INIT_PRIORITY;
+    }
+}
+
+void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
+{
+    const Stmt *block = decl->body->block;
+    FunctionLowering fl;
+    set_function_attributes(unit, decl, global);
+    begin_function(&fl, unit, decl, global);
+    bind_parameters(&fl);
+    lower_statement_list(&fl, block->body);
+
+    fl.b.loc = block->end_loc;
+    if (!flow_is_dead(&fl) && strcmp(decl->name->text, "main") == 0 && decl->type->element->kind == CTYPE_INT) {
+        leave_guarded(&fl, NULL);
+        build_return(&fl.b, VALUES(const_int(fl.fn, TYPE_I32, 0)));
+    } else if (!flow_is_dead(&fl)) {
+        lower_return(&fl, NULL, block->end_loc);
+    }
+    end_function(&fl);
+
+    /* glibc's inline wrappers reach the real function through another name for the same symbol. */
+    if (decl->is_inline_only && fl.calls_own_symbol) {
+        function_release(fl.fn);
+        global->is_defined = false;
+        global->linkage = LINKAGE_EXTERNAL;
+        global->attributes &= ~(uint32_t)ATTR_ALWAYS_INLINE;
+    }
+}
