@@ -123,6 +123,8 @@ static void add_default_libraries(LinkLine *line)
         add_openmp_libraries(line);
     if (line->command->c.pthread)
         add(line, "-lpthread");
+    /* Widened loops refer to it weakly, which alone would not take it from the archive. */
+    add(line, "--undefined=__heddle_cpu_level");
     add(line, "%s/libheddle-support.a", line->own_folder);
     /* The static C library refers to the unwinder. */
     if (line->is_static)

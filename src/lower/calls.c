@@ -72,8 +72,6 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
 {
     const Decl *callee = named_function(call->callee);
     Rvalue inline_result;
-    if (callee && callee->omp)
-        callee = omp_choose_callee(fl, callee);
     bool checks = callee && callee->details && fl->unit->options->checks & CHECK_NONNULL_ARGUMENTS;
     if (callee && !(checks && callee->details->nonnull_parameters) && lower_library_call(fl, callee, call, &inline_result))
         return inline_result;

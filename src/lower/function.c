@@ -27,6 +27,7 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
     fl->b.loc = decl->loc;
     fl->locals = arena_zeroed(&fl->arena, Local, body->local_count);
     fl->labels = arena_zeroed(&fl->arena, Block, body->label_count);
+ if (options->debug_info) describe_function(fl);
 }
 
 void end_function(FunctionLowering *fl)
@@ -60,8 +61,7 @@ static void bind_parameters(FunctionLowering *fl)
         const CType *passed = type->parameters[i];
         Rvalue value = {.value = fl->fn->params.at[first + i]};
         if (is_aggregate(passed)) {
-            /* A debugger finds variables only in slots. */
-            if (parameter->alignment <= passed->plain->alignment && !fl->unit->debug) {
+            if (parameter->alignment <= passed->plain->alignment) {
                 bind_variable(fl, parameter, value.value);
                 continue;
             }

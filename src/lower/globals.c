@@ -192,6 +192,7 @@ static void define_variable(UnitLowering *unit, const Decl *decl, Global *global
         global->align = max_u32(global->align, LARGE_ARRAY_ALIGNMENT);
     if (decl->data)
         set_initial_data(unit, global, decl->data);
+ if (unit->options->debug_info) describe_static_variable(unit, NULL, decl);
 }
 
 static void define_global(UnitLowering *unit, const Decl *decl)
@@ -261,7 +262,8 @@ Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOpt
         omp_lower_unit(&unit);
         define_pending(&unit);
     }
-    for (uint32_t i = 0; i < tree->assembly.count; i++)
+    describe_tags(&unit);
+for (uint32_t i = 0; i < tree->assembly.count; i++)
         array_push(module->arena, &module->file_assembly, arena_printf(module->arena, "%s", tree->assembly.at[i]));
     arena_release(&unit.arena);
     return context->diagnostics.error_count ? NULL : module;

@@ -5,6 +5,7 @@
 #define HEDDLE_LOWER_LOWERING_H
 
 #include "ir/builder.h"
+#include "ir/debug.h"
 #include "lower/lower.h"
 
 /* x86-64 System V gives arrays of this size or more this alignment, and other compilers' code relies on it. */
@@ -22,7 +23,8 @@ typedef struct UnitLowering {
     Layout *layouts;              /* by Tag.index */
     Map definitions_by_symbol, library_functions, strings_by_text, label_addresses;
     Array(const Decl *) pending; /* definitions that something refers to */
-    struct DebugLowering *debug;
+    Map debug_types;
+    Array(const Tag *) undescribed_tags;
     struct OmpUnitLowering *omp;
 } UnitLowering;
 
@@ -40,6 +42,7 @@ typedef struct ScopedSlot {
 typedef struct Local {
     Value address;
     Value saved_stack; /* of a variable-length array: from before it was allocated */
+DebugId debug_record;
 } Local;
 
 typedef struct FunctionLowering {
@@ -67,7 +70,7 @@ typedef struct FunctionLowering {
 
     uint8_t float_flags;
     bool contracts, marks_lifetimes, calls_own_symbol;
-    uint32_t debug_scope;
+    DebugId debug_scope; /* none unless variables are being described */
 
     struct FunctionLowering *outer; /* of an outlined region */
     struct OmpRegionLowering *omp;
@@ -295,6 +298,18 @@ Value atomic_compare_exchange_place(FunctionLowering *fl, Place place, Rvalue *e
 Rvalue atomic_update_place(FunctionLowering *fl, Place place, const Expr *update, Rvalue right, Atomicity how);
 Rvalue lower_atomic_call(FunctionLowering *fl, const Expr *expr);
 
+/* ---- debug.c ---- */
+
+void describe_function(FunctionLowering *fl);
+/* `fl` is null unless the variable's scope is being lowered. */
+void describe_static_variable(UnitLowering *unit, const FunctionLowering *fl, const Decl *variable);
+/* Only where there is a `debug_scope`. */
+void describe_variable(FunctionLowering *fl, const Decl *variable, Value address);
+/* Returns the `debug_scope` to go back to. */
+DebugId open_debug_scope(FunctionLowering *fl, SourceLoc first, SourceLoc last);
+/* Last: the members of the structs that were mentioned. */
+void describe_tags(UnitLowering *unit);
+
 /* ---- omp_*.c ---- */
 
 void lower_omp(FunctionLowering *fl, const Stmt *statement);
@@ -302,7 +317,5 @@ void lower_omp(FunctionLowering *fl, const Stmt *statement);
 void omp_lower_decl(UnitLowering *unit, const Decl *decl, Global *global);
 /* Called once all that is needed has been defined, if the tree has `omp`. It may ask for more globals. */
 void omp_lower_unit(UnitLowering *unit);
-/* What a direct call of a function that has `omp` calls. */
-const Decl *omp_choose_callee(FunctionLowering *fl, const Decl *callee);
 
 #endif

@@ -35,11 +35,24 @@ static void lower_loop_body(FunctionLowering *fl, const Stmt *body, JumpTarget *
     continue_at(fl, &next.block);
 }
 
+/* Where a statement ends, as nearly as the tree says. */
+static SourceLoc last_loc(const Stmt *statement)
+{
+    while (statement->kind == STMT_IF || statement->kind == STMT_WHILE || statement->kind == STMT_FOR || statement->kind == STMT_SWITCH)
+        statement = statement->kind == STMT_IF && statement->otherwise ? statement->otherwise : statement->body;
+    if (statement->kind == STMT_DO)
+        return statement->condition->loc;
+    return statement->kind == STMT_BLOCK ? statement->end_loc : statement->loc;
+}
+
 static void lower_loop(FunctionLowering *fl, const Stmt *loop)
 {
     LocalScope scope = open_local_scope(fl);
-    if (loop->kind == STMT_FOR)
+    DebugId outer_scope = fl->debug_scope;
+if (loop->kind == STMT_FOR && loop->start) {
+if (outer_scope) open_debug_scope(fl, loop->loc, last_loc(loop));
         lower_statement_list(fl, loop->start);
+}
     JumpTarget exit = {.guarded = fl->guarded};
     Block top = NO_BLOCK;
     begin_block(fl, &top);
@@ -52,6 +65,7 @@ static void lower_loop(FunctionLowering *fl, const Stmt *loop)
     jump_to(fl, &top);
     continue_at(fl, &exit.block);
     close_local_scope(fl, scope);
+    fl->debug_scope = outer_scope;
 }
 
 static void lower_do(FunctionLowering *fl, const Stmt *loop)
@@ -217,9 +231,11 @@ static void lower_expression_statement(FunctionLowering *fl, const Expr *expr)
 static void lower_block(FunctionLowering *fl, const Stmt *block)
 {
     LocalScope scope = open_local_scope(fl);
-    lower_statement_list(fl, block->body);
+    DebugId outer_scope = open_debug_scope(fl, block->loc, block->end_loc);
+lower_statement_list(fl, block->body);
     fl->b.loc = block->end_loc;
     close_local_scope(fl, scope);
+    fl->debug_scope = outer_scope;
 }
 
 /* Nothing can jump into these, so they are skipped where the flow is dead. */

@@ -42,8 +42,7 @@ Value variable_address(FunctionLowering *fl, const Decl *variable)
 {
     if (variable->kind == DECL_VARIABLE && variable->storage == STORAGE_AUTOMATIC) {
         Local *local = &fl->locals[variable->index];
-        if (!local->address)
-            local->address = add_variable_slot(fl, variable);
+        if (!local->address) bind_variable(fl, variable, add_variable_slot(fl, variable));
         return local->address;
     }
     if (fl->rebindings.count && map_get(&fl->rebindings, variable->index).number)
@@ -64,6 +63,8 @@ Value bind_variable(FunctionLowering *fl, const Decl *variable, Value address)
         previous = (Value)binding->number;
         binding->number = address;
     }
+    /* A debugger is told of a variable's first home in each function. */
+    if (fl->debug_scope && address && !previous) describe_variable(fl, variable, address);
     return previous;
 }
 
@@ -103,14 +104,15 @@ static void allocate_variable_array(FunctionLowering *fl, const Decl *variable)
     Value size = lower_size(fl, variable->type);
     uint32_t align = max_u32(variable->alignment, LARGE_ARRAY_ALIGNMENT);
     local->saved_stack = build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES);
-    local->address = build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size));
+    bind_variable(fl, variable, build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size)));
     protect_stack_for(fl, variable);
 }
 
 void lower_declaration(FunctionLowering *fl, const Decl *variable)
 {
     if (variable->storage != STORAGE_AUTOMATIC) {
-        if (variable->attributes & CATTR_USED || (fl->unit->debug && !fl->unit->options->optimize))
+        if (fl->debug_scope) describe_static_variable(fl->unit, fl, variable);
+else if (variable->attributes & CATTR_USED)
             global_for_decl(fl->unit, variable);
         return;
     }

@@ -1,0 +1,12 @@
+/* DWARF 4 for an object whose functions are all finished. */
+#ifndef HEDDLE_CODEGEN_DEBUG_INFO_H
+#define HEDDLE_CODEGEN_DEBUG_INFO_H
+
+#include "codegen/object.h"
+#include "ir/module.h"
+
+/* Writes the line table, each function's name and extent, and the module's debug records if it has any.
+ * Relative source paths start from `directory`. */
+void emit_debug_info(Object *object, const Module *module, const char *directory);
+
+#endif
