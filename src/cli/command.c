@@ -183,6 +183,7 @@ static void share_settings(Command *command)
     lower->no_math_errno |= c->is_freestanding || target_is_gpu(command->target);
     c->no_math_errno = lower->no_math_errno;
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
+    command->compile.prefers_size = c->optimize_size;
     c->is_pic = true;
     c->is_pie = !lower->is_pic;
     command->compile.offload_targets = command->offload_targets.at;

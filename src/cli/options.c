@@ -469,6 +469,7 @@ static const Option options[] = {
     {"-Rpass-analysis=", FORM_JOINED, want_remarks, FIELD(compile.remarks_not_widened)},
     {"-ftime-report", FORM_FLAG, SETS(compile.reports_time), HELP("", "Show where compile time goes")},
     {"-fverify", FORM_TOGGLE, SETS(compile.verifies), HELP("", "Check the IR after each pass")},
+    {"-fpasses=", FORM_JOINED, TEXT(compile.passes), HELP("PASS,...", "Run only these passes")},
     {"-fprint-after=", FORM_JOINED, TEXT(compile.print_after), HELP("PASS", "Print the IR after PASS, or after all")},
     {"-v", FORM_FLAG, SETS(is_verbose), HELP("", "Show the programs that are run")},
     {"--version", FORM_FLAG, answer_with_value, .value_name = VERSION_TEXT},

@@ -3,7 +3,8 @@
 
 Place place_at(const FunctionLowering *fl, Value address, const CType *type)
 {
-    return (Place){.address = address, .access = access_for_type(fl->unit, type), .type = type, .may_alias = type->may_alias};
+    return (Place){
+        .address = address, .access = access_for_type(fl->unit, type), .type = type, .may_alias = type->may_alias};
 }
 
 /* A part of `whole` at `address`, which is a multiple of `step` bytes further on. */
@@ -104,7 +105,8 @@ static Place lane_place(FunctionLowering *fl, Place vector, Value lane, const CT
 
 static Place element_place(FunctionLowering *fl, const Expr *expr)
 {
-    bool is_constant_lane = expr->right->kind == EXPR_INTEGER && (Uint128)expr->right->integer < expr->left->type->length;
+    bool is_constant_lane =
+        expr->right->kind == EXPR_INTEGER && (Uint128)expr->right->integer < expr->left->type->length;
     Place vector = vector_operand(fl, expr->left, is_constant_lane);
     Value lane = vector.lanes ? const_int(fl->fn, TYPE_I32, vector.lanes[(size_t)expr->right->integer])
                               : build_resize(&fl->b, TYPE_I32, lower_value(fl, expr->right), true);
@@ -162,8 +164,12 @@ static void store_lanes(FunctionLowering *fl, Place place, Value value)
 static Place compound_literal_place(FunctionLowering *fl, const Decl *literal)
 {
     Place place = variable_place(fl, literal);
-    if (literal->storage == STORAGE_AUTOMATIC)
-        lower_initializer(fl, place, literal->initializer);
+    if (literal->storage != STORAGE_AUTOMATIC)
+        return place;
+    /* It outlives the statement, and so has no end marker. */
+    if (fl->marks_lifetimes && op_of(fl->fn, place.address) == OP_SLOT)
+        build_inst(&fl->b, (Inst){.op = OP_SLOT_BEGIN}, VALUES(place.address));
+    lower_initializer(fl, place, literal->initializer);
     return place;
 }
 
@@ -173,10 +179,13 @@ Place lower_place(FunctionLowering *fl, const Expr *expr)
     case EXPR_DECL: return variable_place(fl, expr->decl);
     case EXPR_MEMBER: return member_place(fl, expr);
     case EXPR_DEREF: return pointee_place(fl, expr->operand, expr->type);
-    case EXPR_STRING: return place_at(fl, const_global(fl->fn, global_for_string(fl->unit, expr->string), 0), expr->type);
+    case EXPR_STRING:
+        return place_at(fl, const_global(fl->fn, global_for_string(fl->unit, expr->string), 0), expr->type);
     case EXPR_COMPOUND_LITERAL: return compound_literal_place(fl, expr->decl);
     case EXPR_REAL:
-    case EXPR_IMAG: return place_inside(fl, lower_place(fl, expr->operand), expr->kind == EXPR_IMAG ? expr->type->size : 0, expr->type);
+    case EXPR_IMAG:
+        return place_inside(fl, lower_place(fl, expr->operand), expr->kind == EXPR_IMAG ? expr->type->size : 0,
+                            expr->type);
     case EXPR_ELEMENT: return element_place(fl, expr);
     case EXPR_SWIZZLE: return swizzle_place(fl, expr);
     default: return spill(fl, lower_rvalue(fl, expr), expr->type);
@@ -192,7 +201,8 @@ Value lower_address(FunctionLowering *fl, const Expr *expr)
         Place place = lower_place(fl, expr);
         address = place.lane ? lane_in_memory(fl, place).address : place.address;
     }
-    return convert_pointer(fl, address, pointer_type(fl->unit->module->target, (AddressSpace)expr->type->address_space));
+    return convert_pointer(fl, address,
+                           pointer_type(fl->unit->module->target, (AddressSpace)expr->type->address_space));
 }
 
 void copy_place(FunctionLowering *fl, Place to, Place from)
@@ -206,7 +216,8 @@ void copy_place(FunctionLowering *fl, Place to, Place from)
 
 static Value load_record(FunctionLowering *fl, Place place)
 {
-    if (!place.access.is_volatile && type_of(fl->fn, place.address) == TYPE_PTR && access_align(place.access) >= place.type->plain->alignment)
+    if (!place.access.is_volatile && type_of(fl->fn, place.address) == TYPE_PTR &&
+        access_align(place.access) >= place.type->plain->alignment)
         return place.address;
     Place copy = new_temporary(fl, place.type);
     copy_place(fl, copy, place);
