@@ -1,0 +1,907 @@
+/* OpenMP clauses: one table says which directives take each, and how it is read. */
+#include "c/omp_parser.h"
+
+#include <string.h>
+
+/* ---- Pieces ---- */
+
+bool omp_accept_word(Parser *parser, const char *word)
+{
+    if (!token_is(&parser->token, word))
+        return false;
+    advance(parser);
+    return true;
+}
+
+static int find_word(const char *word, const char *const *words)
+{
+    for (int i = 0; words[i]; i++) {
+        if (strcmp(word, words[i]) == 0)
+            return i;
+    }
+    return -1;
+}
+
+int omp_parse_keyword(Parser *parser, const char *what, const char *const *words)
+{
+    int found = find_word(word_of(parser), words);
+    if (found >= 0) {
+        advance(parser);
+        return found;
+    }
+    Buffer choices = buffer_make(&parser->scratch);
+    for (int i = 0; words[i]; i++)
+        buffer_printf(&choices, "%s'%s'", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
+    syntax_error(parser, parser->token.loc, "expected the %s: %s", what, buffer_string(&choices));
+    return -1;
+}
+
+/* Reads `word` and the token after it, if both are there. */
+static bool accept_word_before(Parser *parser, const char *word, TokenKind next)
+{
+    if (!token_is(&parser->token, word) || peek(parser)->kind != next)
+        return false;
+    advance(parser);
+    advance(parser);
+    return true;
+}
+
+static bool accept_modifier(Parser *parser, const char *word)
+{
+    return accept_word_before(parser, word, TOKEN_COLON);
+}
+
+static void refuse_iterator(Parser *parser)
+{
+    if (token_is(&parser->token, "iterator") && peek(parser)->kind == TOKEN_LEFT_PAREN)
+        syntax_error(parser, parser->token.loc, "the OpenMP modifier 'iterator' is not supported");
+}
+
+Expr *omp_parse_integer(Parser *parser, CTypeKind kind)
+{
+    Expr *expr = make_rvalue(parser, parse_assignment(parser));
+    if (!is_error(expr) && !ctype_is_integer(expr->type)) {
+        error_at(parser, expr->loc, "expected an integer, not a value of type %s", quoted(parser, expr->type));
+        return error_expr(parser, expr->loc);
+    }
+    return make_cast(parser, expr, basic_type(parser, kind), expr->loc);
+}
+
+static Expr *parse_positive(Parser *parser, CTypeKind kind)
+{
+    Expr *expr = omp_parse_integer(parser, kind);
+    Int128 value;
+    if (!is_error(expr) && evaluate_integer(expr, &value) && value <= 0)
+        error_at(parser, expr->loc, "the argument of this clause must be positive");
+    return expr;
+}
+
+uint32_t omp_parse_count(Parser *parser)
+{
+    SourceLoc loc = parser->token.loc;
+    Int128 value;
+    if (!parse_integer_constant(parser, &value))
+        return 0;
+    if (value > 0 && value <= INT32_MAX)
+        return (uint32_t)value;
+    error_at(parser, loc, "the argument of this clause must be a positive 'int'");
+    return 0;
+}
+
+void omp_skip_argument(Parser *parser)
+{
+    uint32_t depth = 0;
+    while ((depth || at(parser, TOKEN_LEFT_PAREN)) && !at_pragma_end(parser)) {
+        depth += at(parser, TOKEN_LEFT_PAREN);
+        depth -= at(parser, TOKEN_RIGHT_PAREN);
+        advance(parser);
+        if (!depth)
+            return;
+    }
+    if (depth)
+        expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+typedef struct Clause {
+    Parser *parser;
+    OmpDirective *directive;
+    uint32_t value; /* from the table */
+    SourceLoc loc;
+} Clause;
+
+/* ---- Data sharing ---- */
+
+typedef Array(Decl *) DeclArray;
+
+/* With no `sharing`, only checks the names. */
+static DeclArray parse_variables(const Clause *clause, uint32_t sharing)
+{
+    Parser *parser = clause->parser;
+    DeclArray variables = {0};
+    do {
+        SourceLoc loc = parser->token.loc;
+        Decl *variable = omp_parse_variable(parser);
+        if (variable && sharing)
+            omp_set_sharing(parser, clause->directive, variable, sharing, loc);
+        if (variable)
+            array_push(&parser->scratch, &variables, variable);
+    } while (accept_token(parser, TOKEN_COMMA));
+    return variables;
+}
+
+static void parse_sharing(const Clause *clause)
+{
+    parse_variables(clause, clause->value);
+}
+
+static void parse_lastprivate(const Clause *clause)
+{
+    bool is_conditional = accept_modifier(clause->parser, "conditional");
+    parse_variables(clause, OMP_LASTPRIVATE | (is_conditional ? OMP_CONDITIONAL : 0));
+}
+
+static void parse_device_address(const Clause *clause)
+{
+    do {
+        OmpItem item;
+        if (!omp_parse_item(clause->parser, &item, false))
+            continue;
+        const Expr *pointer = omp_base_pointer(item.first);
+        if (!item.variable || (pointer && pointer->kind != EXPR_DECL))
+            error_at(clause->parser, item.loc, "expected a variable or a section of one");
+        else
+            omp_set_sharing(clause->parser, clause->directive, item.variable,
+                            pointer ? OMP_DEVICE_POINTER : OMP_DEVICE_ADDRESS, item.loc);
+    } while (accept_token(clause->parser, TOKEN_COMMA));
+}
+
+static void parse_linear(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    bool is_wrapped = accept_word_before(parser, "val", TOKEN_LEFT_PAREN);
+    DeclArray variables = parse_variables(clause, OMP_LINEAR);
+    if (is_wrapped)
+        expect(parser, TOKEN_RIGHT_PAREN);
+    Expr *step = make_integer(parser, 1, basic_type(parser, CTYPE_LONG), clause->loc);
+    if (accept_token(parser, TOKEN_COLON))
+        step = omp_parse_integer(parser, CTYPE_LONG);
+    for (uint32_t i = 0; i < variables.count; i++)
+        omp_variable(parser, clause->directive, variables.at[i], clause->loc)->step = step;
+}
+
+static void parse_default(const Clause *clause)
+{
+    int kind = omp_parse_keyword(clause->parser, "default", WORDS("shared", "none", "private", "firstprivate"));
+    clause->directive->open->default_sharing = (OmpDefault)(kind + 1);
+}
+
+static void parse_allocate(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    Expr *allocator = NULL;
+    uint32_t alignment = 0;
+    for (;;) {
+        if (accept_word_before(parser, "allocator", TOKEN_LEFT_PAREN))
+            allocator = omp_parse_integer(parser, CTYPE_ULONG);
+        else if (accept_word_before(parser, "align", TOKEN_LEFT_PAREN))
+            alignment = omp_parse_count(parser);
+        else
+            break;
+        expect(parser, TOKEN_RIGHT_PAREN);
+        accept_token(parser, TOKEN_COMMA);
+    }
+    TokenKind next = peek(parser)->kind;
+    if (!allocator && !alignment && next != TOKEN_COMMA && next != TOKEN_RIGHT_PAREN)
+        allocator = omp_parse_integer(parser, CTYPE_ULONG);
+    if (allocator || alignment)
+        expect(parser, TOKEN_COLON);
+    if (alignment && !is_power_of_two(alignment))
+        error_at(parser, clause->loc, "the alignment must be a power of two");
+
+    DeclArray variables = parse_variables(clause, 0);
+    for (uint32_t i = 0; i < variables.count; i++) {
+        OmpVariable *variable = omp_variable(parser, clause->directive, variables.at[i], clause->loc);
+        variable->allocator = allocator ? allocator : make_integer(parser, 0, basic_type(parser, CTYPE_ULONG), 0);
+        variable->alignment = alignment;
+    }
+}
+
+enum { REDUCTION, IN_REDUCTION, TASK_REDUCTION };
+
+static void parse_reduction(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    OmpDirective *directive = clause->directive;
+    OmpReduction reduction = {.is_joined = clause->value == IN_REDUCTION};
+    if (clause->value == REDUCTION && !accept_word_before(parser, "default", TOKEN_COMMA)) {
+        reduction.is_scan = accept_word_before(parser, "inscan", TOKEN_COMMA);
+        reduction.takes_tasks = !reduction.is_scan && accept_word_before(parser, "task", TOKEN_COMMA);
+    }
+    const char *name = omp_parse_reduction_name(parser);
+    if (!name || !expect(parser, TOKEN_COLON))
+        return;
+    do {
+        if (!omp_parse_item(parser, &reduction.item, false) ||
+            !(reduction.reducer = omp_find_reducer(parser, name, &reduction.item)))
+            continue;
+        if (clause->value == TASK_REDUCTION) {
+            array_push(&parser->scratch, &directive->open->task_reductions, reduction.item);
+            continue;
+        }
+        omp_set_sharing(parser, directive, reduction.item.variable, OMP_REDUCED, reduction.item.loc);
+        array_push(parser->arena, &directive->reductions, reduction);
+    } while (accept_token(parser, TOKEN_COMMA));
+}
+
+static void parse_scan_list(const Clause *clause)
+{
+    clause->directive->is_inclusive = clause->value;
+    DeclArray variables = parse_variables(clause, 0);
+    const OmpDirective *loop = clause->directive->parent;
+    for (uint32_t i = 0; loop && i < variables.count; i++) {
+        const OmpVariable *variable = omp_find_variable(loop, variables.at[i]);
+        if (!variable || !(variable->sharing & OMP_REDUCED))
+            error_at(clause->parser, clause->loc, "'%s' is not in an 'inscan' reduction of the loop",
+                     variables.at[i]->name->text);
+    }
+}
+
+/* ---- Threads, teams and tasks ---- */
+
+static void parse_if(const Clause *clause)
+{
+    static const struct {
+        const char *word;
+        OmpLeaves leaves;
+    } names[] = {
+        {"parallel", LEAF(PARALLEL)},
+        {"simd", LEAF(SIMD)},
+        {"task", LEAF(TASK)},
+        {"taskloop", LEAF(TASKLOOP)},
+        {"cancel", LEAF(CANCEL)},
+        {"target", LEAF(TARGET) | LEAF(TARGET_DATA) | LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE)},
+    };
+    Parser *parser = clause->parser;
+    OmpDirective *directive = clause->directive;
+    OmpLeaves leaves = directive->leaves;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!token_is(&parser->token, names[i].word) ||
+            (peek(parser)->kind != TOKEN_COLON && !token_is_word(peek(parser))))
+            continue;
+        if (!(leaves &= names[i].leaves))
+            error_at(parser, parser->token.loc, "'%s' is not a part of '%s'", names[i].word, directive->name);
+        while (*word_of(parser))
+            advance(parser);
+        expect(parser, TOKEN_COLON);
+        break;
+    }
+    Expr *condition = make_condition(parser, parse_assignment(parser));
+    Expr **places[] = {&directive->parallel_condition, &directive->nest.simd_condition, &directive->condition};
+    OmpLeaves takers[] = {LEAF(PARALLEL), LEAF(SIMD),
+                          ~(LEAF(TEAMS) | LEAF(PARALLEL) | LEAF(MASKED) | LEAF(SECTIONS) | LEAF(DISTRIBUTE) |
+                            LEAF(FOR) | LEAF(SIMD) | LEAF(LOOP))};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (leaves & takers[i] && *places[i])
+            error_at(parser, clause->loc, "more than one 'if' clause applies to the same construct");
+        if (leaves & takers[i])
+            *places[i] = condition;
+    }
+}
+
+static void parse_num_threads(const Clause *clause)
+{
+    clause->directive->thread_count = parse_positive(clause->parser, CTYPE_INT);
+}
+
+static void parse_num_teams(const Clause *clause)
+{
+    clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
+    if (accept_token(clause->parser, TOKEN_COLON)) /* the upper bound is what a launch gets */
+        clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
+}
+
+static void parse_thread_limit(const Clause *clause)
+{
+    clause->directive->thread_limit = parse_positive(clause->parser, CTYPE_INT);
+}
+
+static void parse_proc_bind(const Clause *clause)
+{
+    int kind = omp_parse_keyword(clause->parser, "policy", WORDS("primary", "close", "spread", "master"));
+    clause->directive->placement = kind < 0 ? 0 : 2 + (uint32_t)kind % 3;
+}
+
+static void parse_filter(const Clause *clause)
+{
+    if (strstr(clause->directive->name, "master"))
+        error_at(clause->parser, clause->loc, "'filter' needs 'masked' in place of 'master'");
+    clause->directive->filter = omp_parse_integer(clause->parser, CTYPE_INT);
+}
+
+static void parse_final(const Clause *clause)
+{
+    clause->directive->final = make_condition(clause->parser, parse_assignment(clause->parser));
+}
+
+static void parse_priority(const Clause *clause)
+{
+    clause->directive->priority = omp_parse_integer(clause->parser, CTYPE_INT);
+}
+
+static void parse_detach(const Clause *clause)
+{
+    Decl *event = omp_parse_variable(clause->parser);
+    if (event && (!ctype_is_enum(event->type) || event->type->size != 8))
+        error_at(clause->parser, clause->loc, "expected a variable of type 'omp_event_handle_t'");
+    else if (event)
+        clause->directive->event = make_reference(clause->parser, event, clause->loc);
+}
+
+static void parse_task_size(const Clause *clause)
+{
+    OmpLoopNest *nest = &clause->directive->nest;
+    if (nest->grain_size || nest->task_count)
+        error_at(clause->parser, clause->loc, "'grainsize' and 'num_tasks' exclude each other");
+    nest->is_strict = accept_modifier(clause->parser, "strict");
+    *(clause->value ? &nest->task_count : &nest->grain_size) = parse_positive(clause->parser, CTYPE_LONG);
+}
+
+/* ---- Dependences ---- */
+
+static void parse_sink(const Clause *clause, const OmpDirective *loop)
+{
+    Parser *parser = clause->parser;
+    int64_t *offsets = arena_zeroed(parser->arena, int64_t, OMP_MAX_DOACROSS_DEPTH);
+    uint32_t count = 0;
+    do {
+        omp_parse_variable(parser);
+        Int128 offset = 0;
+        if (at(parser, TOKEN_PLUS) || at(parser, TOKEN_MINUS))
+            parse_integer_constant(parser, &offset);
+        if (count < OMP_MAX_DOACROSS_DEPTH)
+            offsets[count] = (int64_t)offset;
+        count++;
+    } while (accept_token(parser, TOKEN_COMMA));
+    if (count != loop->nest.ordered_depth)
+        error_at(parser, clause->loc, "'sink' needs one item for each of the %u ordered loops",
+                 loop->nest.ordered_depth);
+    array_push(parser->arena, &clause->directive->sinks, offsets);
+}
+
+static void parse_doacross(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    const OmpDirective *loop = clause->directive->parent;
+    clause->directive->leaves = LEAF(DOACROSS);
+    if (!loop || !loop->nest.ordered_depth)
+        syntax_error(parser, clause->loc, "this must be directly inside a loop whose 'ordered' clause has an argument");
+    else if (omp_parse_keyword(parser, "kind of dependence", WORDS("source", "sink")) != 1)
+        accept_token(parser, TOKEN_COLON);
+    else if (expect(parser, TOKEN_COLON))
+        parse_sink(clause, loop);
+}
+
+static OmpDependKind parse_dependence_kind(Parser *parser)
+{
+    /* `inout` orders all that `inoutset` does, and more. */
+    static const OmpDependKind kinds[] = {OMP_DEPEND_IN,    OMP_DEPEND_OUT,   OMP_DEPEND_INOUT,
+                                          OMP_DEPEND_MUTEX, OMP_DEPEND_INOUT, OMP_DEPEND_OBJECT};
+    int kind = omp_parse_keyword(parser, "kind of dependence",
+                                 WORDS("in", "out", "inout", "mutexinoutset", "inoutset", "depobj"));
+    return kinds[kind < 0 ? 0 : kind];
+}
+
+static void parse_depend(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    if (clause->directive->leaves & (LEAF(ORDERED) | LEAF(DOACROSS))) {
+        parse_doacross(clause);
+        return;
+    }
+    refuse_iterator(parser);
+    OmpDependKind kind = parse_dependence_kind(parser);
+    expect(parser, TOKEN_COLON);
+    do {
+        OmpItem item;
+        if (token_is(&parser->token, "omp_all_memory"))
+            syntax_error(parser, parser->token.loc, "'omp_all_memory' is not supported");
+        if (omp_parse_item(parser, &item, false))
+            array_push(parser->arena, &clause->directive->dependences, (OmpDependence){kind, item.first});
+    } while (accept_token(parser, TOKEN_COMMA));
+}
+
+static void parse_update(const Clause *clause)
+{
+    if (clause->directive->leaves == LEAF(DEPOBJ) && expect(clause->parser, TOKEN_LEFT_PAREN)) {
+        clause->directive->depobj.kind = parse_dependence_kind(clause->parser);
+        expect(clause->parser, TOKEN_RIGHT_PAREN);
+    }
+}
+
+/* ---- Loops ---- */
+
+static void parse_collapse(const Clause *clause)
+{
+    clause->directive->nest.collapse = omp_parse_count(clause->parser);
+}
+
+static void parse_ordered(const Clause *clause)
+{
+    OmpLoopNest *nest = &clause->directive->nest;
+    nest->is_ordered = true;
+    if (clause->directive->leaves & LEAF(DISTRIBUTE))
+        error_at(clause->parser, clause->loc, "a distributed loop cannot be ordered");
+    if (!accept_token(clause->parser, TOKEN_LEFT_PAREN))
+        return;
+    nest->ordered_depth = omp_parse_count(clause->parser);
+    if (nest->ordered_depth > OMP_MAX_DOACROSS_DEPTH)
+        error_at(clause->parser, clause->loc, "at most %d loops can be ordered", OMP_MAX_DOACROSS_DEPTH);
+    expect(clause->parser, TOKEN_RIGHT_PAREN);
+}
+
+static void parse_schedule(const Clause *clause)
+{
+    static const OmpSchedule kinds[] = {OMP_SCHEDULE_STATIC, OMP_SCHEDULE_DYNAMIC, OMP_SCHEDULE_GUIDED,
+                                        OMP_SCHEDULE_RUNTIME, OMP_SCHEDULE_UNSET};
+    Parser *parser = clause->parser;
+    OmpLoopNest *nest = &clause->directive->nest;
+    for (int modifier; (modifier = find_word(word_of(parser), WORDS("monotonic", "nonmonotonic", "simd"))) >= 0;) {
+        nest->is_monotonic |= modifier == 0;
+        advance(parser);
+        if (!accept_token(parser, TOKEN_COMMA))
+            expect(parser, TOKEN_COLON);
+    }
+    int kind = omp_parse_keyword(parser, "schedule", WORDS("static", "dynamic", "guided", "runtime", "auto"));
+    nest->schedule = kinds[kind < 0 ? 0 : kind];
+    if (!accept_token(parser, TOKEN_COMMA))
+        return;
+    if (nest->schedule == OMP_SCHEDULE_RUNTIME || nest->schedule == OMP_SCHEDULE_UNSET)
+        error_at(parser, parser->token.loc, "this schedule takes no chunk size");
+    nest->chunk = parse_positive(parser, CTYPE_LONG);
+}
+
+static void parse_dist_schedule(const Clause *clause)
+{
+    omp_parse_keyword(clause->parser, "schedule", WORDS("static"));
+    clause->directive->nest.has_team_schedule = true;
+    if (accept_token(clause->parser, TOKEN_COMMA))
+        clause->directive->nest.team_chunk = parse_positive(clause->parser, CTYPE_LONG);
+}
+
+static void parse_order(const Clause *clause)
+{
+    if (!accept_modifier(clause->parser, "reproducible"))
+        accept_modifier(clause->parser, "unconstrained");
+    omp_parse_keyword(clause->parser, "order", WORDS("concurrent"));
+    clause->directive->nest.is_concurrent = true;
+}
+
+static void parse_bind(const Clause *clause)
+{
+    int binding = omp_parse_keyword(clause->parser, "binding", WORDS("teams", "parallel", "thread"));
+    clause->directive->open->binding = (OmpBinding)(binding + 1);
+}
+
+static void parse_lane_count(const Clause *clause)
+{
+    OmpLoopNest *nest = &clause->directive->nest;
+    *(clause->value ? &nest->safe_length : &nest->simd_length) = omp_parse_count(clause->parser);
+    if (nest->safe_length && nest->simd_length > nest->safe_length)
+        error_at(clause->parser, clause->loc, "'simdlen' cannot exceed 'safelen'");
+}
+
+/* ---- Devices ---- */
+
+static void parse_device(const Clause *clause)
+{
+    if (accept_modifier(clause->parser, "ancestor"))
+        error_at(clause->parser, clause->loc, "'device(ancestor: ...)' is not supported");
+    accept_modifier(clause->parser, "device_num");
+    clause->directive->device = omp_parse_integer(clause->parser, CTYPE_INT);
+}
+
+static const char *parse_mapper_name(Parser *parser)
+{
+    const char *name = word_of(parser);
+    if (*name)
+        advance(parser);
+    else
+        expect_identifier(parser);
+    expect(parser, TOKEN_RIGHT_PAREN);
+    return name;
+}
+
+static void parse_map_items(const Clause *clause, uint32_t type, const char *mapper)
+{
+    Parser *parser = clause->parser;
+    do {
+        OmpMap map = {.type = type};
+        if (!omp_parse_item(parser, &map.item, clause->directive->leaves == LEAF(UPDATE)))
+            continue;
+        if (map.item.variable && map.item.variable->storage == STORAGE_THREAD && !omp_base_pointer(map.item.first))
+            error_at(parser, map.item.loc, "the thread-local '%s' cannot be mapped", map.item.text);
+        const CType *element = omp_element_type(map.item.first->type);
+        map.mapper = omp_find_mapper(parser, mapper, element);
+        map.element_size = element->size;
+        if (mapper && !map.mapper && strcmp(mapper, "default") != 0)
+            error_at(parser, map.item.loc, "there is no mapper '%s' for %s", mapper, quoted(parser, element));
+        array_push(parser->arena, &clause->directive->maps, map);
+    } while (accept_token(parser, TOKEN_COMMA));
+}
+
+/* Whether the word here starts the modifiers of a map clause, although a variable could have its name. */
+static bool at_map_modifier(Parser *parser, const char *word)
+{
+    if (!token_is(&parser->token, word))
+        return false;
+    TokenKind next = peek(parser)->kind;
+    return next == TOKEN_COLON || token_is_word(peek(parser)) ||
+           (next == TOKEN_COMMA && !parser->token.identifier->decl);
+}
+
+static void parse_map(const Clause *clause)
+{
+    enum { TO = OMP_MAP_TO, FROM = OMP_MAP_FROM };
+    static const struct {
+        uint32_t type;
+        OmpLeaves refused;
+    } types[] = {
+        {TO, LEAF(EXIT_DATA)}, {FROM, LEAF(ENTER_DATA)}, {TO | FROM, 0},
+        {0, LEAF(EXIT_DATA)},  {0, ~LEAF(EXIT_DATA)},    {OMP_MAP_DELETE, ~LEAF(EXIT_DATA)},
+    };
+    Parser *parser = clause->parser;
+    const char *mapper = NULL;
+    uint32_t modifiers = 0, type = TO | FROM;
+    for (;; accept_token(parser, TOKEN_COMMA)) {
+        refuse_iterator(parser);
+        if (accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN)) {
+            mapper = parse_mapper_name(parser);
+            continue;
+        }
+        if (at_map_modifier(parser, "always"))
+            modifiers |= OMP_MAP_ALWAYS;
+        else if (at_map_modifier(parser, "present"))
+            modifiers |= OMP_MAP_PRESENT;
+        else if (!at_map_modifier(parser, "close"))
+            break;
+        advance(parser);
+    }
+    if (*word_of(parser) && peek(parser)->kind == TOKEN_COLON) {
+        const char *word = word_of(parser);
+        int found = omp_parse_keyword(parser, "map type", WORDS("to", "from", "tofrom", "alloc", "release", "delete"));
+        if (found < 0)
+            return;
+        if (types[found].refused & clause->directive->leaves)
+            error_at(parser, clause->loc, "'%s' does not take the map type '%s'", clause->directive->name, word);
+        type = types[found].type;
+    }
+    accept_token(parser, TOKEN_COLON);
+    parse_map_items(clause, type | modifiers, mapper);
+}
+
+static void parse_motion(const Clause *clause)
+{
+    Parser *parser = clause->parser;
+    const char *mapper = NULL;
+    uint32_t type = clause->value;
+    for (;; accept_token(parser, TOKEN_COMMA)) {
+        refuse_iterator(parser);
+        if (accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN))
+            mapper = parse_mapper_name(parser);
+        else if (at_map_modifier(parser, "present") && omp_accept_word(parser, "present"))
+            type |= OMP_MAP_PRESENT;
+        else
+            break;
+    }
+    if (mapper || type != clause->value)
+        expect(parser, TOKEN_COLON);
+    parse_map_items(clause, type, mapper);
+}
+
+static void parse_defaultmap(const Clause *clause)
+{
+    static const OmpDefaultMap behaviours[] = {
+        {DEFAULTMAP_MAP, 0},
+        {DEFAULTMAP_MAP, OMP_MAP_TO},
+        {DEFAULTMAP_MAP, OMP_MAP_FROM},
+        {DEFAULTMAP_MAP, OMP_MAP_TO | OMP_MAP_FROM},
+        {DEFAULTMAP_MAP, OMP_MAP_PRESENT},
+        {DEFAULTMAP_FIRSTPRIVATE, 0},
+        {DEFAULTMAP_NONE, 0},
+        {DEFAULTMAP_USUAL, 0},
+    };
+    Parser *parser = clause->parser;
+    int behaviour = omp_parse_keyword(
+        parser, "behaviour", WORDS("alloc", "to", "from", "tofrom", "present", "firstprivate", "none", "default"));
+    int category = CATEGORY_COUNT;
+    if (accept_token(parser, TOKEN_COLON))
+        category = omp_parse_keyword(parser, "category", WORDS("scalar", "aggregate", "pointer", "all"));
+    for (int i = 0; behaviour >= 0 && i < CATEGORY_COUNT; i++) {
+        if (category == i || category == CATEGORY_COUNT)
+            clause->directive->open->default_maps[i] = behaviours[behaviour];
+    }
+}
+
+static void parse_uses_allocators(const Clause *clause)
+{
+    do {
+        Expr *allocator = make_rvalue(clause->parser, parse_assignment(clause->parser));
+        Int128 handle;
+        if (!is_error(allocator) && !evaluate_integer(allocator, &handle))
+            error_at(clause->parser, allocator->loc, "'uses_allocators' supports only the predefined allocators");
+    } while (accept_token(clause->parser, TOKEN_COMMA));
+}
+
+/* ---- Hints, which are checked and have no effect ---- */
+
+static void parse_hint(const Clause *clause)
+{
+    Int128 hint;
+    parse_integer_constant(clause->parser, &hint);
+}
+
+static void parse_aligned(const Clause *clause)
+{
+    parse_variables(clause, 0);
+    if (accept_token(clause->parser, TOKEN_COLON))
+        omp_parse_count(clause->parser);
+}
+
+static void parse_affinity(const Clause *clause)
+{
+    OmpItem item;
+    refuse_iterator(clause->parser);
+    do
+        omp_parse_item(clause->parser, &item, false);
+    while (accept_token(clause->parser, TOKEN_COMMA));
+}
+
+static void parse_assumption(const Clause *clause)
+{
+    omp_skip_argument(clause->parser);
+}
+
+static void parse_fail(const Clause *clause)
+{
+    int order = omp_parse_keyword(clause->parser, "memory order", WORDS("relaxed", "acquire", "seq_cst"));
+    OmpOrder *success = &clause->directive->order;
+    if (order == 2)
+        *success = OMP_SEQ_CST;
+    else if (order == 1 && *success != OMP_SEQ_CST)
+        *success = OMP_ACQ_REL;
+}
+
+/* ---- Clauses without arguments ---- */
+
+typedef enum { NOTHING, NOWAIT, UNTIED, MERGEABLE, NOGROUP, THREADS, SIMD, READ, WRITE, CAPTURE, COMPARE } Switched;
+
+static void parse_switch(const Clause *clause)
+{
+    OmpDirective *directive = clause->directive;
+    OmpOpenDirective *open = directive->open;
+    switch ((Switched)clause->value) {
+    case NOTHING: break;
+    case NOWAIT: directive->is_nowait = true; break;
+    case UNTIED: directive->is_untied = true; break;
+    case MERGEABLE: directive->is_mergeable = true; break;
+    case NOGROUP: directive->has_no_group = true; break;
+    case THREADS:
+        open->has_threads_clause = true;
+        directive->is_for_simd = false;
+        break;
+    case SIMD: directive->is_for_simd = !open->has_threads_clause; break;
+    case READ: open->atomic_form = ATOMIC_FORM_READ; break;
+    case WRITE: open->atomic_form = ATOMIC_FORM_WRITE; break;
+    case CAPTURE: open->captures = true; break;
+    case COMPARE: open->compares = true; break;
+    }
+}
+
+static void parse_memory_order(const Clause *clause)
+{
+    if (clause->value > clause->directive->order)
+        clause->directive->order = (OmpOrder)clause->value;
+}
+
+/* ---- The error directive ---- */
+
+static void parse_at(const Clause *clause)
+{
+    int time = omp_parse_keyword(clause->parser, "time", WORDS("compilation", "execution"));
+    clause->directive->open->is_at_execution = time == 1;
+}
+
+static void parse_severity(const Clause *clause)
+{
+    clause->directive->is_fatal = omp_parse_keyword(clause->parser, "severity", WORDS("fatal", "warning")) == 0;
+}
+
+static void parse_message(const Clause *clause)
+{
+    Expr *message = parse_assignment(clause->parser);
+    if (message->kind == EXPR_STRING && message->string->element_size == 1)
+        clause->directive->label =
+            intern_string(&clause->parser->context->names, (const char *)message->string->bytes.at);
+    else if (!is_error(message))
+        error_at(clause->parser, message->loc, "the message must be a string literal");
+}
+
+/* ---- The table ---- */
+
+#define TASKS (LEAF(TASK) | LEAF(TASKLOOP))
+#define DATA_MOTION (LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE))
+#define DEVICE_USERS (LEAF(TARGET) | LEAF(TARGET_DATA) | DATA_MOTION)
+#define SHARERS (LEAF(PARALLEL) | LEAF(TEAMS) | TASKS)
+#define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE))
+#define COPIERS (SHARERS | WORKSHARING | LEAF(TARGET) | LEAF(DISTRIBUTE))
+#define REDUCERS (LEAF(PARALLEL) | LEAF(TEAMS) | (WORKSHARING & ~LEAF(SINGLE)) | (LOOP_LEAVES & ~LEAF(DISTRIBUTE)))
+#define ORDERS (LEAF(ATOMIC) | LEAF(FLUSH))
+
+enum { REPEATS = 1, IS_BARE = 2 /* it has no parentheses, or reads them itself */ };
+
+static const struct ClauseRule {
+    const char *name;
+    OmpLeaves leaves;
+    void (*parse)(const Clause *clause);
+    uint32_t traits, value;
+} clause_rules[] = {
+    {"private", COPIERS | LOOP_LEAVES, parse_sharing, .traits = REPEATS, .value = OMP_PRIVATE},
+    {"firstprivate", COPIERS, parse_sharing, .traits = REPEATS, .value = OMP_FIRSTPRIVATE},
+    {"lastprivate", LOOP_LEAVES | LEAF(SECTIONS), parse_lastprivate, .traits = REPEATS},
+    {"shared", SHARERS, parse_sharing, .traits = REPEATS, .value = OMP_SHARED},
+    {"linear", LEAF(FOR) | LEAF(SIMD), parse_linear, .traits = REPEATS},
+    {"default", SHARERS, .parse = parse_default},
+    {"copyin", LEAF(PARALLEL), parse_sharing, .traits = REPEATS, .value = OMP_COPYIN},
+    {"copyprivate", LEAF(SINGLE), parse_sharing, .traits = REPEATS, .value = OMP_COPYPRIVATE},
+    {"allocate", COPIERS | LEAF(TASKGROUP), parse_allocate, .traits = REPEATS},
+    {"reduction", REDUCERS, parse_reduction, .traits = REPEATS, .value = REDUCTION},
+    {"in_reduction", TASKS | LEAF(TARGET), parse_reduction, .traits = REPEATS, .value = IN_REDUCTION},
+    {"task_reduction", LEAF(TASKGROUP), parse_reduction, .traits = REPEATS, .value = TASK_REDUCTION},
+    {"inclusive", LEAF(SCAN), parse_scan_list, .value = true},
+    {"exclusive", LEAF(SCAN), parse_scan_list, .value = false},
+
+    {"if", LEAF(PARALLEL) | LEAF(SIMD) | TASKS | DEVICE_USERS | LEAF(CANCEL), parse_if, .traits = REPEATS},
+    {"num_threads", LEAF(PARALLEL), .parse = parse_num_threads},
+    {"num_teams", LEAF(TEAMS), .parse = parse_num_teams},
+    {"thread_limit", LEAF(TEAMS) | LEAF(TARGET), .parse = parse_thread_limit},
+    {"proc_bind", LEAF(PARALLEL), .parse = parse_proc_bind},
+    {"filter", LEAF(MASKED), .parse = parse_filter},
+    {"nowait", WORKSHARING | LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT), parse_switch, IS_BARE, NOWAIT},
+    {"final", TASKS, .parse = parse_final},
+    {"priority", TASKS, .parse = parse_priority},
+    {"untied", TASKS, parse_switch, IS_BARE, UNTIED},
+    {"mergeable", TASKS, parse_switch, IS_BARE, MERGEABLE},
+    {"nogroup", LEAF(TASKLOOP), parse_switch, IS_BARE, NOGROUP},
+    {"grainsize", LEAF(TASKLOOP), parse_task_size, .value = false},
+    {"num_tasks", LEAF(TASKLOOP), parse_task_size, .value = true},
+    {"detach", LEAF(TASK), .parse = parse_detach},
+    {"affinity", LEAF(TASK), parse_affinity, .traits = REPEATS},
+    {"depend", LEAF(TASK) | LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT) | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS),
+     parse_depend, .traits = REPEATS},
+    {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), parse_doacross, .traits = REPEATS},
+    {"destroy", LEAF(DEPOBJ), parse_assumption, .traits = IS_BARE},
+    {"update", LEAF(ATOMIC) | LEAF(DEPOBJ), parse_update, .traits = IS_BARE},
+
+    {"collapse", LOOP_LEAVES, .parse = parse_collapse},
+    {"ordered", LEAF(FOR), parse_ordered, .traits = IS_BARE},
+    {"schedule", LEAF(FOR), .parse = parse_schedule},
+    {"dist_schedule", LEAF(DISTRIBUTE), .parse = parse_dist_schedule},
+    {"order", LOOP_LEAVES & ~LEAF(TASKLOOP), .parse = parse_order},
+    {"bind", LEAF(LOOP), .parse = parse_bind},
+    {"safelen", LEAF(SIMD), parse_lane_count, .value = true},
+    {"simdlen", LEAF(SIMD), parse_lane_count, .value = false},
+    {"aligned", LEAF(SIMD), parse_aligned, .traits = REPEATS},
+    {"nontemporal", LEAF(SIMD), parse_sharing, .traits = REPEATS},
+    {"threads", LEAF(ORDERED), parse_switch, IS_BARE, THREADS},
+    {"simd", LEAF(ORDERED), parse_switch, IS_BARE, SIMD},
+
+    {"device", DEVICE_USERS, .parse = parse_device},
+    {"map", (DEVICE_USERS & ~LEAF(UPDATE)) | LEAF(MAPPER), parse_map, .traits = REPEATS},
+    {"to", LEAF(UPDATE), parse_motion, .traits = REPEATS, .value = OMP_MAP_TO},
+    {"from", LEAF(UPDATE), parse_motion, .traits = REPEATS, .value = OMP_MAP_FROM},
+    {"defaultmap", LEAF(TARGET), parse_defaultmap, .traits = REPEATS},
+    {"is_device_ptr", LEAF(TARGET), parse_sharing, .traits = REPEATS, .value = OMP_DEVICE_POINTER},
+    {"has_device_addr", LEAF(TARGET), parse_device_address, .traits = REPEATS},
+    {"use_device_ptr", LEAF(TARGET_DATA), parse_sharing, .traits = REPEATS, .value = OMP_DEVICE_POINTER},
+    {"use_device_addr", LEAF(TARGET_DATA), parse_device_address, .traits = REPEATS},
+    {"uses_allocators", LEAF(TARGET), parse_uses_allocators, .traits = REPEATS},
+
+    {"read", LEAF(ATOMIC), parse_switch, IS_BARE, READ},
+    {"write", LEAF(ATOMIC), parse_switch, IS_BARE, WRITE},
+    {"capture", LEAF(ATOMIC), parse_switch, IS_BARE, CAPTURE},
+    {"compare", LEAF(ATOMIC), parse_switch, IS_BARE, COMPARE},
+    {"weak", LEAF(ATOMIC), parse_switch, IS_BARE, NOTHING},
+    {"fail", LEAF(ATOMIC), .parse = parse_fail},
+    {"hint", LEAF(ATOMIC) | LEAF(CRITICAL), .parse = parse_hint},
+    {"relaxed", LEAF(ATOMIC), parse_memory_order, IS_BARE, OMP_RELAXED},
+    {"acquire", ORDERS, parse_memory_order, IS_BARE, OMP_ACQUIRE},
+    {"release", ORDERS, parse_memory_order, IS_BARE, OMP_RELEASE},
+    {"acq_rel", ORDERS, parse_memory_order, IS_BARE, OMP_ACQ_REL},
+    {"seq_cst", ORDERS, parse_memory_order, IS_BARE, OMP_SEQ_CST},
+
+    {"at", LEAF(ERROR), .parse = parse_at},
+    {"severity", LEAF(ERROR), .parse = parse_severity},
+    {"message", LEAF(ERROR), .parse = parse_message},
+
+    {"absent", LEAF(ASSUME), parse_assumption, .traits = IS_BARE | REPEATS},
+    {"contains", LEAF(ASSUME), parse_assumption, .traits = IS_BARE | REPEATS},
+    {"holds", LEAF(ASSUME), parse_assumption, .traits = IS_BARE | REPEATS},
+    {"no_openmp", LEAF(ASSUME), parse_switch, IS_BARE, NOTHING},
+    {"no_openmp_routines", LEAF(ASSUME), parse_switch, IS_BARE, NOTHING},
+    {"no_parallelism", LEAF(ASSUME), parse_switch, IS_BARE, NOTHING},
+};
+
+static const struct ClauseRule *find_rule(Parser *parser, const OmpDirective *directive)
+{
+    const char *name = word_of(parser);
+    for (size_t i = 0; i < COUNT_OF(clause_rules); i++) {
+        if (strcmp(clause_rules[i].name, name) != 0)
+            continue;
+        /* The end of a parallel region always waits. */
+        bool is_pointless =
+            strcmp(name, "nowait") == 0 && directive->leaves & LEAF(PARALLEL) && !(directive->leaves & LEAF(TARGET));
+        if (clause_rules[i].leaves & directive->leaves && !is_pointless)
+            return &clause_rules[i];
+        syntax_error(parser, parser->token.loc, "'#pragma omp %s' does not take the clause '%s'", directive->name,
+                     name);
+        return NULL;
+    }
+    if (*name)
+        syntax_error(parser, parser->token.loc, "unknown clause '%s' in '#pragma omp %s'", name, directive->name);
+    else
+        syntax_error(parser, parser->token.loc, "expected an OpenMP clause");
+    return NULL;
+}
+
+/* What concerns the clauses as a whole. */
+static void check_clauses(Parser *parser, const OmpDirective *directive, uint32_t count)
+{
+    const OmpOpenDirective *open = directive->open;
+    if (directive->leaves & DATA_MOTION && !directive->maps.count)
+        error_at(parser, directive->loc, "'%s' needs a clause that names data", directive->name);
+    if (directive->leaves & (LEAF(TARGET_DATA) | LEAF(SCAN) | LEAF(DEPOBJ) | LEAF(MAPPER)) && !count)
+        error_at(parser, directive->loc, "'%s' needs a clause", directive->name);
+    if (open->atomic_form != ATOMIC_FORM_UPDATE && (open->captures || open->compares))
+        error_at(parser, directive->loc, "'read' and 'write' cannot go with 'capture' or 'compare'");
+    if (directive->nest.ordered_depth && directive->nest.ordered_depth < directive->nest.collapse)
+        error_at(parser, directive->loc, "'ordered' cannot cover fewer loops than 'collapse'");
+    if (directive->has_no_group && directive->reductions.count && !directive->reductions.at[0].is_joined)
+        error_at(parser, directive->loc, "a 'taskloop' with a reduction cannot have 'nogroup'");
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        const OmpVariable *variable = &directive->variables.at[i];
+        if (variable->allocator && !(variable->sharing & OMP_OWN_COPY) && !open->task_reductions.count)
+            error_at(parser, variable->loc, "'%s' is in an 'allocate' clause, but no clause makes it private",
+                     variable->decl->name->text);
+        if (variable->sharing & OMP_COPYPRIVATE && directive->is_nowait)
+            error_at(parser, variable->loc, "'copyprivate' cannot go with 'nowait'");
+    }
+}
+
+void omp_parse_clauses(Parser *parser, OmpDirective *directive)
+{
+    BitSet seen = bitset_make(&parser->scratch, COUNT_OF(clause_rules));
+    uint32_t count = 0, errors = parser->diagnostics->error_count;
+    directive->is_fatal = true;
+    for (; !at_pragma_end(parser) && !at(parser, TOKEN_RIGHT_PAREN); count++) {
+        accept_token(parser, TOKEN_COMMA);
+        const struct ClauseRule *rule = find_rule(parser, directive);
+        if (!rule)
+            return;
+        Clause clause = {parser, directive, rule->value, parser->token.loc};
+        uint32_t index = (uint32_t)(rule - clause_rules);
+        if (bitset_has(seen, index) && !(rule->traits & REPEATS))
+            error_at(parser, clause.loc, "a directive can have only one '%s' clause", rule->name);
+        bitset_add(seen, index);
+        advance(parser);
+
+        SourceLoc opening = parser->token.loc;
+        if (rule->traits & IS_BARE) {
+            rule->parse(&clause);
+        } else if (expect(parser, TOKEN_LEFT_PAREN)) {
+            rule->parse(&clause);
+            expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+        }
+    }
+    if (parser->diagnostics->error_count == errors)
+        check_clauses(parser, directive, count);
+}

@@ -1,0 +1,455 @@
+/* OpenMP's declarative directives, and the functions that the front end writes for some of them. */
+#include "c/omp_parser.h"
+
+#include <string.h>
+
+/* ---- Helper functions ---- */
+
+void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const CType *type, SourceLoc loc)
+{
+    const Name *name = intern_format(&parser->context->names, "%s.%u", stem, parser->unit->decl_count);
+    helper->decl = new_decl(parser, DECL_FUNCTION, name, type, loc);
+    helper->decl->symbol = name;
+    helper->decl->linkage = CLINKAGE_INTERNAL;
+    helper->decl->attributes |= CATTR_ALWAYS_INLINE;
+    helper->decl->is_referenced = true;
+    helper->outer = parser->omp->current;
+    parser->omp->current = NULL;
+    helper->open = begin_function(parser, helper->decl);
+    helper->block = new_stmt(parser, STMT_BLOCK, loc);
+    helper->tail = &helper->block->body;
+}
+
+void omp_helper_add(OmpHelper *helper, Stmt *stmt)
+{
+    *helper->tail = stmt;
+    helper->tail = &stmt->next;
+}
+
+void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr)
+{
+    Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, expr->loc);
+    stmt->expr = expr;
+    omp_helper_add(helper, stmt);
+}
+
+static Stmt *make_alias(Parser *parser, Decl *variable, Expr *address)
+{
+    OmpDirective *alias = omp_new_directive(parser, LEAF(ALIAS), "alias", address->loc);
+    alias->alias.variable = variable;
+    alias->alias.address = address;
+    return omp_statement(parser, alias);
+}
+
+Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *text, Decl *parameter)
+{
+    const Name *name = intern_string(&parser->context->names, text);
+    Decl *variable = new_variable(parser, name, parameter->type->element, STORAGE_AUTOMATIC, parameter->loc);
+    variable->is_mentioned = variable->is_read = variable->is_address_taken = true;
+    variable->attributes |= CATTR_UNUSED;
+    bind_decl(parser, identifier_of(parser, name), variable);
+    omp_helper_add(
+        helper, make_alias(parser, variable, make_rvalue(parser, make_reference(parser, parameter, parameter->loc))));
+    return variable;
+}
+
+Decl *omp_end_helper(Parser *parser, OmpHelper *helper)
+{
+    end_function(parser, helper->open, helper->block);
+    parser->omp->current = helper->outer;
+    return helper->decl;
+}
+
+/* ---- Names that go with a type. They live among ordinary identifiers, under spellings that C cannot write. ---- */
+
+static Identifier *typed_identifier(Parser *parser, const char *name, const CType *type)
+{
+    const char *type_text =
+        type->tag ? arena_printf(&parser->scratch, "%u", type->tag->index) : ctype_text(&parser->scratch, type->plain);
+    return identifier_of(parser, intern_format(&parser->context->names, "omp %s for %s", name, type_text));
+}
+
+void omp_bind_typed(Parser *parser, const char *name, const CType *type, void *meaning, SourceLoc loc)
+{
+    Identifier *identifier = typed_identifier(parser, name, type);
+    if (identifier->decl && identifier->decl_depth == parser->scope_depth)
+        error_at(parser, loc, "the %s is already declared for %s", name, quoted(parser, type));
+    Decl *holder = new_decl(parser, DECL_TYPEDEF, identifier->name, type, loc);
+    holder->is_mentioned = true;
+    omp_info(parser, holder)->meaning = meaning;
+    bind_decl(parser, identifier, holder);
+}
+
+void *omp_find_typed(Parser *parser, const char *name, const CType *type)
+{
+    const Decl *holder = typed_identifier(parser, name, type)->decl;
+    return holder ? holder->omp->meaning : NULL;
+}
+
+/* ---- declare mapper ---- */
+
+static const char *mapper_key(Parser *parser, const char *name)
+{
+    return arena_printf(&parser->scratch, "mapper %s", name ? name : "default");
+}
+
+Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type)
+{
+    return ctype_is_record(type) && parser->omp->has_mappers ? omp_find_typed(parser, mapper_key(parser, name), type)
+                                                             : NULL;
+}
+
+/* The type and the name in `struct vector v`. A type name cannot be read with a name after it, so the name is set
+ * apart first. */
+static const CType *parse_mapper_variable(Parser *parser, const char **name)
+{
+    TokenArray tokens = {0};
+    for (; !at_pragma_end(parser) && peek(parser)->kind != TOKEN_RIGHT_PAREN; advance(parser))
+        array_push(&parser->scratch, &tokens, parser->token);
+    Identifier *variable = expect_identifier(parser);
+    if (!variable)
+        return NULL;
+    *name = variable->name->text;
+    replay_tokens(parser, tokens);
+    return parse_type_name(parser);
+}
+
+static void parse_declare_mapper(Parser *parser)
+{
+    SourceLoc loc = parser->token.loc;
+    const char *name = NULL, *variable_name = NULL;
+    if (!expect(parser, TOKEN_LEFT_PAREN))
+        return;
+    if (*word_of(parser) && peek(parser)->kind == TOKEN_COLON) {
+        name = word_of(parser);
+        advance(parser);
+        advance(parser);
+    }
+    const CType *type = parse_mapper_variable(parser, &variable_name);
+    if (!type || !expect(parser, TOKEN_RIGHT_PAREN))
+        return;
+    if (!ctype_is_record(type) || !type->is_complete) {
+        syntax_error(parser, loc, "a mapper needs a complete struct or union type");
+        return;
+    }
+
+    /* As offload/abi.h's HeddleMapper. */
+    const CType *nothing = basic_type(parser, CTYPE_VOID);
+    const CType *listed[] = {ctype_pointer(parser->types, nothing), ctype_pointer(parser->types, type->plain)};
+    const CType **parameters = arena_copy(parser->arena, listed, sizeof listed);
+    OmpHelper helper;
+    omp_begin_helper(parser, &helper, "omp.mapper", ctype_function(parser->types, nothing, parameters, 2), loc);
+    Decl *list = add_parameter(parser, NULL, parameters[0], loc);
+    omp_helper_alias(parser, &helper, variable_name, add_parameter(parser, NULL, parameters[1], loc));
+    OmpDirective *mapper = omp_new_directive(parser, LEAF(MAPPER), "declare mapper", loc);
+    mapper->list = make_rvalue(parser, make_reference(parser, list, loc));
+    omp_parse_clauses(parser, mapper);
+    for (uint32_t i = 0; i < mapper->maps.count; i++) {
+        if (mapper->maps.at[i].item.first->kind == EXPR_DECL)
+            mapper->maps.at[i].mapper = NULL; /* the object itself, which another mapper must not map again */
+    }
+    omp_helper_add(&helper, omp_statement(parser, mapper));
+    omp_bind_typed(parser, mapper_key(parser, name), type, omp_end_helper(parser, &helper), loc);
+    parser->omp->has_mappers = true;
+}
+
+/* ---- declare target ---- */
+
+static void put_on_device(Parser *parser, Decl *decl, OmpTargetBlock how, bool is_linked)
+{
+    OmpDeclInfo *info = omp_info(parser, decl);
+    if (decl->kind == DECL_VARIABLE && decl->storage != STORAGE_STATIC)
+        error_at(parser, how.loc, "'%s' cannot be 'declare target': it is %s", decl->name->text,
+                 decl->storage == STORAGE_THREAD ? "thread-local" : "an automatic variable");
+    else if (is_linked ? info->is_on_device || decl->kind == DECL_FUNCTION : info->is_linked)
+        error_at(parser, how.loc, "'%s' cannot be in a 'link' clause, as it is on the device already",
+                 decl->name->text);
+    info->is_linked |= is_linked;
+    info->is_on_device |= !is_linked && !how.is_host_only;
+    info->is_host_only |= how.is_host_only;
+    info->is_device_only |= how.is_device_only;
+    info->is_indirect |= how.is_indirect;
+    decl->is_mentioned = true;
+    if (!parser->unit->omp)
+        parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
+    if (!info->is_listed)
+        array_push(parser->arena, &parser->unit->omp->device_decls, decl);
+    info->is_listed = true;
+}
+
+typedef struct TargetName {
+    Decl *decl;
+    bool is_linked;
+} TargetName;
+typedef Array(TargetName) TargetNames;
+
+static void parse_target_names(Parser *parser, TargetNames *names, bool is_linked)
+{
+    expect(parser, TOKEN_LEFT_PAREN);
+    do {
+        Decl *decl = token_is_word(&parser->token) ? parser->token.identifier->decl : NULL;
+        if (decl && decl->kind == DECL_FUNCTION)
+            advance(parser);
+        else
+            decl = omp_parse_variable(parser);
+        while (at(parser, TOKEN_LEFT_BRACKET))
+            skip_balanced(parser); /* a section stands for its whole array */
+        if (decl)
+            array_push(&parser->scratch, names, (TargetName){decl, is_linked});
+    } while (accept_token(parser, TOKEN_COMMA));
+    expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+static void parse_declare_target(Parser *parser, SourceLoc loc)
+{
+    OmpTargetBlock how = {.loc = loc};
+    TargetNames names = {0};
+    bool has_list = at(parser, TOKEN_LEFT_PAREN);
+    if (has_list)
+        parse_target_names(parser, &names, false);
+    while (!at_pragma_end(parser)) {
+        accept_token(parser, TOKEN_COMMA);
+        enum { TO, ENTER, LINK, DEVICE_TYPE, INDIRECT };
+        int clause = omp_parse_keyword(parser, "clause of 'declare target'",
+                                       WORDS("to", "enter", "link", "device_type", "indirect"));
+        Int128 is_indirect = 1;
+        if (clause == DEVICE_TYPE && expect(parser, TOKEN_LEFT_PAREN)) {
+            int type = omp_parse_keyword(parser, "device type", WORDS("host", "nohost", "any"));
+            how.is_host_only = type == 0;
+            how.is_device_only = type == 1;
+            expect(parser, TOKEN_RIGHT_PAREN);
+        } else if (clause == INDIRECT) {
+            if (accept_token(parser, TOKEN_LEFT_PAREN) && parse_integer_constant(parser, &is_indirect))
+                expect(parser, TOKEN_RIGHT_PAREN);
+            how.is_indirect = is_indirect != 0;
+        } else if (clause >= TO) {
+            has_list = true;
+            parse_target_names(parser, &names, clause == LINK);
+        }
+    }
+    if (!has_list)
+        array_push(&parser->scratch, &parser->omp->target_blocks, how);
+    for (uint32_t i = 0; parser->options->openmp && i < names.count; i++)
+        put_on_device(parser, names.at[i].decl, how, names.at[i].is_linked);
+}
+
+void omp_note_declaration(Parser *parser, Decl *decl)
+{
+    OmpParser *omp = parser->omp;
+    if (omp->pending_variants.count && decl->kind != DECL_FUNCTION) {
+        error_at(parser, decl->loc, "'declare variant' must be followed by a function");
+        omp->pending_variants.count = 0;
+    }
+    for (uint32_t i = 0; i < omp->pending_variants.count; i++)
+        omp_add_variant(parser, decl, omp->pending_variants.at[i]);
+    omp->pending_variants.count = 0;
+
+    bool is_global = decl->kind == DECL_FUNCTION || (decl->kind == DECL_VARIABLE && decl->storage == STORAGE_STATIC);
+    if (omp->target_blocks.count && is_global && parser->options->openmp && !(decl->omp && decl->omp->is_linked))
+        put_on_device(parser, decl, array_last(&omp->target_blocks), false);
+}
+
+void omp_finish_unit(Parser *parser)
+{
+    if (parser->omp->target_blocks.count)
+        error_at(parser, array_last(&parser->omp->target_blocks).loc, "this needs a '#pragma omp end declare target'");
+}
+
+/* ---- The rest ---- */
+
+static void make_threadprivate(Parser *parser, Decl *variable)
+{
+    omp_info(parser, variable); /* lets later declarations leave out _Thread_local */
+    variable->storage = STORAGE_THREAD;
+}
+
+static void parse_threadprivate(Parser *parser)
+{
+    expect(parser, TOKEN_LEFT_PAREN);
+    do {
+        SourceLoc loc = parser->token.loc;
+        Decl *variable = omp_parse_variable(parser);
+        if (variable && variable->storage == STORAGE_AUTOMATIC)
+            error_at(parser, loc, "'%s' needs static storage to be threadprivate", variable->name->text);
+        else if (variable && variable->storage == STORAGE_STATIC && variable->is_referenced)
+            error_at(parser, loc, "'%s' is made threadprivate after its first use", variable->name->text);
+        else if (variable && parser->options->openmp)
+            make_threadprivate(parser, variable);
+    } while (accept_token(parser, TOKEN_COMMA));
+    expect(parser, TOKEN_RIGHT_PAREN);
+}
+
+/* Lanes come from inlining, so the promise that `declare simd` makes is not needed. */
+static void parse_declare_simd(Parser *parser)
+{
+    while (!at_pragma_end(parser)) {
+        accept_token(parser, TOKEN_COMMA);
+        omp_parse_keyword(parser, "clause of 'declare simd'",
+                          WORDS("simdlen", "linear", "aligned", "uniform", "inbranch", "notinbranch"));
+        omp_skip_argument(parser);
+    }
+}
+
+static void parse_requires(Parser *parser)
+{
+    do {
+        accept_token(parser, TOKEN_COMMA);
+        SourceLoc loc = parser->token.loc;
+        const char *word = word_of(parser);
+        enum { MEMORY_ORDER, SHARED_MEMORY, REVERSE_OFFLOAD };
+        int requirement = omp_parse_keyword(parser, "requirement",
+                                            WORDS("atomic_default_mem_order", "unified_shared_memory",
+                                                  "reverse_offload", "unified_address", "dynamic_allocators"));
+        if (requirement == MEMORY_ORDER && expect(parser, TOKEN_LEFT_PAREN)) {
+            static const OmpOrder orders[] = {OMP_ORDER_UNSET, OMP_RELAXED, OMP_ACQ_REL, OMP_SEQ_CST};
+            int order = omp_parse_keyword(parser, "memory order", WORDS("relaxed", "acq_rel", "seq_cst"));
+            parser->omp->default_order = orders[order + 1];
+            expect(parser, TOKEN_RIGHT_PAREN);
+        } else if (requirement == SHARED_MEMORY) {
+            if (!parser->unit->omp)
+                parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
+            parser->unit->omp->requires_shared_memory = true;
+        } else if (requirement == REVERSE_OFFLOAD) {
+            error_at(parser, loc, "'requires %s' is not supported", word);
+        }
+    } while (!at_pragma_end(parser));
+}
+
+static Decl *declare_routine(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
+                             uint32_t count, SourceLoc loc)
+{
+    const Name *name = intern_string(&parser->context->names, text);
+    const CType **kept = arena_copy(parser->arena, parameters, count * sizeof(CType *));
+    Decl *routine = new_decl(parser, DECL_FUNCTION, name, ctype_function(parser->types, result, kept, count), loc);
+    routine->symbol = name;
+    routine->linkage = CLINKAGE_EXTERNAL;
+    return routine;
+}
+
+/* Moves a local to memory from an allocator. A hidden pointer to that memory frees it when the scope ends. */
+static Stmt *allocate_local(Parser *parser, Decl *variable, Expr *allocator, uint32_t alignment, SourceLoc loc)
+{
+    const CType *nothing = basic_type(parser, CTYPE_VOID), *size = basic_type(parser, CTYPE_ULONG);
+    const CType *pointer = ctype_pointer(parser->types, nothing);
+    Decl *move = declare_routine(parser, "__heddle_omp_move_to_allocator", pointer,
+                                 (const CType *[]){pointer, size, size, size}, 4, loc);
+    Decl *release = declare_routine(parser, "__heddle_omp_free", nothing, &pointer, 1, loc);
+    Expr *address = make_unary(parser, EXPR_ADDRESS, make_reference(parser, variable, loc), loc);
+    Expr *arguments[] = {make_cast(parser, address, pointer, loc), make_sizeof(parser, variable->type, loc),
+                         make_integer(parser, max_u32(alignment, variable->alignment), size, loc), allocator};
+
+    Stmt *declaration = new_stmt(parser, STMT_DECLARATION, loc);
+    Decl *memory = declaration->decl = new_variable(parser, NULL, pointer, STORAGE_AUTOMATIC, loc);
+    InitializerItem *item = arena_new(parser->arena, InitializerItem);
+    *item = (InitializerItem){.type = pointer,
+                              .value = make_call(parser, make_reference(parser, move, loc), arguments, 4, loc)};
+    memory->initializer = arena_new(parser->arena, Initializer);
+    *memory->initializer = (Initializer){.items = item, .count = 1, .is_whole = true};
+    Expr *value = make_rvalue(parser, make_reference(parser, memory, loc));
+    memory->cleanup = make_call(parser, make_reference(parser, release, loc), &value, 1, loc);
+    memory->outer_guarded = parser->function.guarded;
+    parser->function.guarded = memory;
+    declaration->next = make_alias(parser, variable, value);
+    return declaration;
+}
+
+/* Every predefined allocator gives ordinary memory, so a variable that uses one stays where it is. */
+static Stmt *parse_allocate(Parser *parser, SourceLoc loc)
+{
+    Array(Decl *) variables = {0};
+    expect(parser, TOKEN_LEFT_PAREN);
+    do {
+        Decl *variable = omp_parse_variable(parser);
+        if (variable)
+            array_push(&parser->scratch, &variables, variable);
+    } while (accept_token(parser, TOKEN_COMMA));
+    expect(parser, TOKEN_RIGHT_PAREN);
+
+    Expr *allocator = NULL;
+    uint32_t alignment = 1;
+    while (!at_pragma_end(parser)) {
+        accept_token(parser, TOKEN_COMMA);
+        int clause = omp_parse_keyword(parser, "clause of 'allocate'", WORDS("allocator", "align"));
+        expect(parser, TOKEN_LEFT_PAREN);
+        if (clause == 0)
+            allocator = omp_parse_integer(parser, CTYPE_ULONG);
+        else if (clause == 1 && !is_power_of_two(alignment = omp_parse_count(parser)))
+            error_at(parser, loc, "the alignment must be a power of two");
+        expect(parser, TOKEN_RIGHT_PAREN);
+    }
+
+    Stmt *first = NULL, **tail = &first;
+    Int128 handle;
+    bool is_predefined = !allocator || is_error(allocator) || evaluate_integer(allocator, &handle);
+    for (uint32_t i = 0; i < variables.count; i++) {
+        Decl *variable = variables.at[i];
+        if (is_predefined) {
+            variable->alignment = max_u32(variable->alignment, alignment);
+        } else if (variable->storage != STORAGE_AUTOMATIC) {
+            error_at(parser, loc, "'%s' has static storage, so it needs a predefined allocator", variable->name->text);
+        } else {
+            *tail = allocate_local(parser, variable, allocator, alignment, loc);
+            tail = &(*tail)->next->next;
+        }
+    }
+    return first;
+}
+
+static void parse_assumptions(Parser *parser)
+{
+    omp_parse_clauses(parser, omp_new_directive(parser, LEAF(ASSUME), "assumes", parser->token.loc));
+}
+
+static void parse_declare(Parser *parser, SourceLoc loc)
+{
+    enum { TARGET, REDUCTION, MAPPER, SIMD, VARIANT };
+    switch (omp_parse_keyword(parser, "kind of OpenMP declaration",
+                              WORDS("target", "reduction", "mapper", "simd", "variant"))) {
+    case TARGET: parse_declare_target(parser, loc); break;
+    case REDUCTION: omp_parse_declare_reduction(parser); break;
+    case MAPPER: parse_declare_mapper(parser); break;
+    case SIMD: parse_declare_simd(parser); break;
+    case VARIANT: omp_parse_declare_variant(parser); break;
+    default: break;
+    }
+}
+
+static void parse_begin_or_end(Parser *parser, bool begins, SourceLoc loc)
+{
+    if (omp_accept_word(parser, "assumes")) {
+        if (begins)
+            parse_assumptions(parser);
+    } else if (!omp_accept_word(parser, "declare") || !omp_accept_word(parser, "target")) {
+        syntax_error(parser, loc, "the OpenMP directive '%s ... %s' is not supported", begins ? "begin" : "end",
+                     word_of(parser));
+    } else if (begins) {
+        parse_declare_target(parser, loc);
+    } else if (parser->omp->target_blocks.count) {
+        parser->omp->target_blocks.count--;
+    } else {
+        error_at(parser, loc, "there is no 'declare target' for this directive to end");
+    }
+}
+
+bool omp_parse_declaration(Parser *parser, Stmt **stmt)
+{
+    SourceLoc loc = parser->token.loc;
+    if (omp_accept_word(parser, "declare"))
+        parse_declare(parser, loc);
+    else if (omp_accept_word(parser, "begin"))
+        parse_begin_or_end(parser, true, loc);
+    else if (omp_accept_word(parser, "end"))
+        parse_begin_or_end(parser, false, loc);
+    else if (omp_accept_word(parser, "threadprivate"))
+        parse_threadprivate(parser);
+    else if (omp_accept_word(parser, "requires"))
+        parse_requires(parser);
+    else if (omp_accept_word(parser, "allocate"))
+        *stmt = parse_allocate(parser, loc);
+    else if (omp_accept_word(parser, "assumes"))
+        parse_assumptions(parser);
+    else if (!omp_accept_word(parser, "nothing"))
+        return false;
+    omp_end_pragma(parser);
+    return true;
+}

@@ -1,0 +1,273 @@
+/* The list items of OpenMP clauses: variables, other lvalues and array sections. */
+#include "c/omp_parser.h"
+
+/* The pointer from which `address` is worked out by arithmetic. */
+static Expr *base_of_address(Expr *address)
+{
+    for (;;) {
+        if (address->kind == EXPR_POINTER_ADD || address->kind == EXPR_POINTER_SUBTRACT)
+            address = address->left;
+        else if (address->kind == EXPR_CONVERT && address->operand->type->kind == CTYPE_POINTER)
+            address = address->operand;
+        else
+            return address;
+    }
+}
+
+const Expr *omp_containing_object(const Expr *lvalue)
+{
+    for (;;) {
+        if (lvalue->kind == EXPR_MEMBER || lvalue->kind == EXPR_REAL || lvalue->kind == EXPR_IMAG)
+            lvalue = lvalue->operand;
+        else if (lvalue->kind == EXPR_ELEMENT)
+            lvalue = lvalue->left;
+        else if (lvalue->kind == EXPR_DEREF && base_of_address(lvalue->operand)->kind == EXPR_ADDRESS)
+            lvalue = base_of_address(lvalue->operand)->operand;
+        else
+            return lvalue;
+    }
+}
+
+Expr *omp_base_pointer(const Expr *lvalue)
+{
+    const Expr *object = omp_containing_object(lvalue);
+    if (object->kind != EXPR_DEREF)
+        return NULL;
+    Expr *pointer = base_of_address(object->operand);
+    return pointer->kind == EXPR_LOAD ? pointer->operand : NULL;
+}
+
+static Decl *root_variable(const Expr *lvalue)
+{
+    while (omp_base_pointer(lvalue))
+        lvalue = omp_base_pointer(lvalue);
+    const Expr *object = omp_containing_object(lvalue);
+    return object->kind == EXPR_DECL && object->decl->kind == DECL_VARIABLE ? object->decl : NULL;
+}
+
+const CType *omp_element_type(const CType *type)
+{
+    while (type->kind == CTYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
+Decl *omp_parse_variable(Parser *parser)
+{
+    SourceLoc loc = parser->token.loc;
+    Identifier *name = expect_identifier(parser);
+    if (!name)
+        return NULL;
+    if (!name->decl)
+        report_undeclared(parser, name, loc);
+    else if (name->decl->kind != DECL_VARIABLE)
+        error_at(parser, loc, "'%s' is not a variable", name->name->text);
+    else if (name->decl->type->kind != CTYPE_ERROR) {
+        name->decl->is_mentioned = name->decl->is_read = name->decl->is_written = true;
+        return name->decl;
+    }
+    return NULL;
+}
+
+static Expr *as_size(Parser *parser, Expr *expr)
+{
+    return make_cast(parser, expr, basic_type(parser, CTYPE_ULONG), expr->loc);
+}
+
+OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc loc)
+{
+    OmpItem item = {.loc = loc, .text = text, .variable = root_variable(lvalue), .first = lvalue};
+    item.size = make_sizeof(parser, lvalue->type, loc);
+    return item;
+}
+
+/* ---- The item's text, for messages at run time ---- */
+
+static void describe(Buffer *text, Expr *expr)
+{
+    static const char *const operators[] = {"*", "/", "%", "+", "-"};
+    expr = omp_as_written(expr);
+    if (expr->kind == EXPR_LOAD || expr->kind == EXPR_CONVERT) {
+        describe(text, expr->operand);
+    } else if (expr->kind == EXPR_DECL && expr->decl->name) {
+        buffer_puts(text, expr->decl->name->text);
+    } else if (expr->kind == EXPR_INTEGER) {
+        buffer_printf(text, "%lld", (long long)expr->integer);
+    } else if (expr->kind == EXPR_MEMBER && expr->member->name) {
+        bool is_arrow = expr->operand->kind == EXPR_DEREF && !expr->operand->is_subscript;
+        describe(text, is_arrow ? expr->operand->operand : expr->operand);
+        buffer_printf(text, "%s%s", is_arrow ? "->" : ".", expr->member->name->text);
+    } else if (expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_SUBTRACT) {
+        buffer_puts(text, expr->is_parenthesized ? "(" : "");
+        describe(text, expr->left);
+        buffer_puts(text, operators[expr->kind - EXPR_MULTIPLY]);
+        describe(text, expr->right);
+        buffer_puts(text, expr->is_parenthesized ? ")" : "");
+    } else {
+        buffer_puts(text, "...");
+    }
+}
+
+/* ---- Sections ---- */
+
+typedef struct ItemReader {
+    Parser *parser;
+    OmpItem *item;
+    Buffer text;
+    bool allows_stride;
+    bool spans_several; /* a dimension so far may have more than one element */
+} ItemReader;
+
+static Expr *parse_bound(ItemReader *reader)
+{
+    Parser *parser = reader->parser;
+    if (at(parser, TOKEN_COLON) || at(parser, TOKEN_RIGHT_BRACKET))
+        return NULL;
+    Expr *bound = make_rvalue(parser, parse_expression(parser));
+    describe(&reader->text, bound);
+    if (is_error(bound) || ctype_is_integer(bound->type))
+        return bound;
+    error_at(parser, bound->loc, "the bounds of an array section must be integers");
+    return error_expr(parser, bound->loc);
+}
+
+static bool accept_colon(ItemReader *reader)
+{
+    if (!accept_token(reader->parser, TOKEN_COLON))
+        return false;
+    buffer_u8(&reader->text, ':');
+    return true;
+}
+
+static void check_constant_bounds(ItemReader *reader, const CType *array, Expr *lower, Expr *count, SourceLoc loc)
+{
+    Int128 start = 0, length = 0;
+    bool has_start = evaluate_integer(lower, &start), has_length = evaluate_integer(count, &length);
+    bool is_fixed = array->kind == CTYPE_ARRAY && array->is_complete && !array->length_variable && array->length;
+    if (has_length && length < 0)
+        error_at(reader->parser, loc, "the length of an array section cannot be negative");
+    else if (is_fixed && has_start && (start < 0 || start + length > (Int128)array->length))
+        error_at(reader->parser, loc, "the section does not fit in an array of %llu elements",
+                 (unsigned long long)array->length);
+    else if (reader->spans_several && !reader->allows_stride &&
+             (array->kind != CTYPE_ARRAY || (is_fixed && has_length && length != (Int128)array->length)))
+        error_at(reader->parser, loc, "the array section is not contiguous");
+    else if (reader->spans_several && array->kind != CTYPE_ARRAY)
+        error_at(reader->parser, loc, "an array section cannot span several pointers");
+    reader->spans_several |= !has_length || length > 1;
+}
+
+/* After `[`. Gives the first element. */
+static Expr *parse_subscript(ItemReader *reader, Expr *base, SourceLoc loc)
+{
+    Parser *parser = reader->parser;
+    const CType *size_type = basic_type(parser, CTYPE_ULONG);
+    buffer_u8(&reader->text, '[');
+    Expr *lower = parse_bound(reader), *count = NULL, *stride = NULL;
+    bool is_section = accept_colon(reader);
+    if (is_section)
+        count = parse_bound(reader);
+    if (is_section && accept_colon(reader))
+        stride = parse_bound(reader);
+    buffer_u8(&reader->text, ']');
+    if (!lower && !is_section)
+        syntax_error(parser, parser->token.loc, "expected expression");
+    expect_closing(parser, TOKEN_RIGHT_BRACKET, loc);
+
+    lower = lower ? lower : make_integer(parser, 0, size_type, loc);
+    Expr *element = make_subscript(parser, base, lower, loc);
+    if (is_error(element) || (count && is_error(count)) || (stride && is_error(stride)))
+        return error_expr(parser, loc);
+    if (!is_section && !reader->item->dimensions.count)
+        return element;
+    if (!is_section)
+        count = make_integer(parser, 1, size_type, loc);
+
+    Int128 steps = 1;
+    if (stride && (!evaluate_integer(stride, &steps) || steps != 1)) {
+        reader->item->has_stride = true;
+        if (!reader->allows_stride)
+            error_at(parser, stride->loc, "only 'target update' takes an array section with a stride");
+    }
+    Expr *one = make_integer(parser, 1, size_type, loc), *element_size = make_sizeof(parser, element->type, loc);
+    stride = stride ? as_size(parser, stride) : one;
+    if (!count && (base->type->kind != CTYPE_ARRAY || !base->type->is_complete)) {
+        error_at(parser, loc, "this section needs a length, since the size of the array is not known");
+        return error_expr(parser, loc);
+    }
+    if (!count) {
+        count = make_binary(parser, EXPR_DIVIDE, make_sizeof(parser, base->type, loc), element_size, loc);
+        count = make_binary(parser, EXPR_SUBTRACT, count, as_size(parser, lower), loc);
+        count = make_binary(parser, EXPR_ADD, count, make_binary(parser, EXPR_SUBTRACT, stride, one, loc), loc);
+        count = make_binary(parser, EXPR_DIVIDE, count, stride, loc);
+    }
+    check_constant_bounds(reader, base->type, lower, count, loc);
+    OmpDimension dimension = {as_size(parser, count), make_binary(parser, EXPR_MULTIPLY, stride, element_size, loc)};
+    array_push(parser->arena, &reader->item->dimensions, dimension);
+    return element;
+}
+
+static Expr *parse_locator(ItemReader *reader)
+{
+    Parser *parser = reader->parser;
+    SourceLoc loc = parser->token.loc;
+    Expr *expr;
+    if (at(parser, TOKEN_STAR)) {
+        expr = parse_cast(parser);
+        buffer_u8(&reader->text, '*');
+        if (expr->kind == EXPR_DEREF)
+            describe(&reader->text, expr->operand);
+    } else if (accept_token(parser, TOKEN_LEFT_PAREN)) {
+        if (at(parser, TOKEN_LEFT_BRACKET))
+            syntax_error(parser, loc, "OpenMP array shaping is not supported");
+        expr = parse_expression(parser);
+        describe(&reader->text, expr);
+        expect_closing(parser, TOKEN_RIGHT_PAREN, loc);
+    } else {
+        Decl *variable = omp_parse_variable(parser);
+        expr = variable ? make_reference(parser, variable, loc) : error_expr(parser, loc);
+        buffer_puts(&reader->text, variable ? variable->name->text : "");
+    }
+
+    for (;;) {
+        loc = parser->token.loc;
+        bool is_arrow = at(parser, TOKEN_ARROW);
+        if (accept_token(parser, TOKEN_LEFT_BRACKET)) {
+            expr = parse_subscript(reader, expr, loc);
+        } else if (accept_token(parser, TOKEN_DOT) || accept_token(parser, TOKEN_ARROW)) {
+            if (reader->item->dimensions.count)
+                syntax_error(parser, loc, "an array section has no members");
+            Identifier *member = expect_identifier(parser);
+            if (!member)
+                return error_expr(parser, loc);
+            buffer_printf(&reader->text, "%s%s", is_arrow ? "->" : ".", member->name->text);
+            expr = make_member(parser, expr, member->name, is_arrow, loc);
+        } else {
+            return expr;
+        }
+    }
+}
+
+bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride)
+{
+    *item = (OmpItem){.loc = parser->token.loc};
+    ItemReader reader = {parser, item, buffer_make(parser->arena), allows_stride, false};
+    Expr *first = parse_locator(&reader);
+    if (is_error(first))
+        return false;
+    if (!first->is_lvalue || (first->kind == EXPR_MEMBER && first->member->is_bit_field)) {
+        error_at(parser, item->loc, "expected an lvalue that has an address, or an array section");
+        return false;
+    }
+    item->text = buffer_string(&reader.text);
+    if (!first->type->is_complete) {
+        error_at(parser, item->loc, "'%s' has the incomplete type %s", item->text, quoted(parser, first->type));
+        return false;
+    }
+    item->first = first;
+    item->variable = root_variable(first);
+    item->size = make_sizeof(parser, first->type, item->loc);
+    for (uint32_t i = 0; i < item->dimensions.count; i++)
+        item->size = make_binary(parser, EXPR_MULTIPLY, item->dimensions.at[i].count, item->size, item->loc);
+    return true;
+}

@@ -1,0 +1,175 @@
+/* What the files that parse and check OpenMP directives share. */
+#ifndef HEDDLE_C_OMP_PARSER_H
+#define HEDDLE_C_OMP_PARSER_H
+
+#include "base/bits.h"
+#include "c/constant.h"
+#include "c/omp.h"
+#include "c/parser.h"
+
+typedef enum { DEFAULT_UNSET, DEFAULT_SHARED, DEFAULT_NONE, DEFAULT_PRIVATE, DEFAULT_FIRSTPRIVATE } OmpDefault;
+typedef enum { BIND_UNSET, BIND_TEAMS, BIND_PARALLEL, BIND_THREAD } OmpBinding;
+typedef enum { CATEGORY_SCALAR, CATEGORY_AGGREGATE, CATEGORY_POINTER, CATEGORY_COUNT } OmpCategory;
+typedef enum { ATOMIC_FORM_UPDATE, ATOMIC_FORM_READ, ATOMIC_FORM_WRITE } OmpAtomicForm;
+
+typedef struct OmpDefaultMap {
+    enum { DEFAULTMAP_USUAL, DEFAULTMAP_MAP, DEFAULTMAP_FIRSTPRIVATE, DEFAULTMAP_NONE } behaviour;
+    uint32_t type;
+} OmpDefaultMap;
+
+typedef struct OmpBreak {
+    const Stmt *target;
+    SourceLoc loc;
+} OmpBreak;
+
+/* What only the front end needs to know of a directive. */
+typedef struct OmpOpenDirective {
+    /* Declarations from these on are inside the construct. */
+    uint32_t first_local, first_static;
+    bool has_errors;
+    Array(OmpDirective *) children;
+    OmpDefault default_sharing;
+    OmpDefaultMap default_maps[CATEGORY_COUNT];
+    OmpBinding binding;
+    OmpAtomicForm atomic_form;
+    bool captures, compares;
+    bool has_threads_clause, is_at_execution, has_parallel;
+    bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
+    Array(OmpBreak) breaks;
+    Array(OmpItem) task_reductions;
+} OmpOpenDirective;
+
+typedef struct OmpTargetBlock {
+    SourceLoc loc;
+    bool is_host_only, is_device_only, is_indirect;
+} OmpTargetBlock;
+
+typedef struct OmpParser {
+    OmpDirective *current;
+    Array(OmpTargetBlock) target_blocks;
+    Array(struct OmpVariant *) pending_variants; /* for the next declaration */
+    OmpOrder default_order;
+    Map builtin_reducers;
+    bool has_mappers;
+} OmpParser;
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static inline const char *word_of(const Parser *parser)
+{
+    return token_is_word(&parser->token) ? parser->token.identifier->name->text : "";
+}
+
+static inline bool at_pragma_end(const Parser *parser)
+{
+    return at(parser, TOKEN_PRAGMA_END) || at(parser, TOKEN_END);
+}
+
+void replay_tokens(Parser *parser, TokenArray tokens);
+
+/* ---- omp_directive.c ---- */
+
+/* Reads a directive's name and clauses, up to the end of the pragma or a closing parenthesis. Null after an error. */
+OmpDirective *omp_parse_directive(Parser *parser);
+/* Parses the statement that the directives share, each of which may be null, and gives each one's statement. */
+void omp_parse_alternatives(Parser *parser, OmpDirective **directives, uint32_t count, Stmt **results);
+OmpDirective *omp_new_directive(Parser *parser, OmpLeaves leaves, const char *name, SourceLoc loc);
+Stmt *omp_statement(Parser *parser, OmpDirective *directive);
+/* Reports anything left of the pragma, and skips past its end. */
+void omp_end_pragma(Parser *parser);
+
+/* ---- omp_nesting.c ---- */
+
+void omp_check_nesting(Parser *parser, OmpDirective *directive);
+/* Turns `loop` into other leaves. */
+void omp_bind_loop(OmpDirective *directive);
+/* If a teams construct holds nothing but a distributed loop, makes the two one combined construct. */
+void omp_merge_teams(OmpDirective *directive);
+
+/* ---- omp_clause.c ---- */
+
+void omp_parse_clauses(Parser *parser, OmpDirective *directive);
+bool omp_accept_word(Parser *parser, const char *word);
+/* Reads one of the words, given by WORDS, and gives its position; or reports it and gives -1. */
+int omp_parse_keyword(Parser *parser, const char *what, const char *const *words);
+Expr *omp_parse_integer(Parser *parser, CTypeKind kind);
+/* A constant above 0, or 0 after an error. */
+uint32_t omp_parse_count(Parser *parser);
+/* Skips a parenthesized argument, if there is one. */
+void omp_skip_argument(Parser *parser);
+
+/* ---- omp_item.c ---- */
+
+Decl *omp_parse_variable(Parser *parser);
+bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride);
+OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc loc);
+const CType *omp_element_type(const CType *type); /* without its array dimensions */
+
+/* ---- omp_sharing.c ---- */
+
+OmpDeclInfo *omp_info(Parser *parser, Decl *decl);
+/* The directive's entry for a variable, added if need be. Valid until the next call. */
+OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc);
+bool omp_is_declared_inside(const OmpDirective *directive, const Decl *decl);
+/* Gives a variable the attribute that a clause names, or reports why it cannot have it. */
+void omp_set_sharing(Parser *parser, OmpDirective *directive, Decl *decl, uint32_t sharing, SourceLoc loc);
+/* Applies the default rules, once the uses are known. */
+void omp_share_implicitly(Parser *parser, OmpDirective *directive);
+/* Applies those of tasks, which depend on the constructs around them, to an outermost directive's whole tree. */
+void omp_share_with_tasks(Parser *parser, OmpDirective *directive);
+
+/* ---- omp_uses.c ---- */
+
+/* Adds what the statement and the clauses use to the directive's variables. */
+void omp_collect_uses(Parser *parser, OmpDirective *directive);
+bool omp_mentions(const Expr *expr, const Decl *decl);
+bool omp_same_expression(const Expr *a, const Expr *b);
+/* Without the conversions that the source does not spell. */
+Expr *omp_as_written(Expr *expr);
+
+/* ---- omp_loop.c, omp_atomic.c ---- */
+
+void omp_check_loops(Parser *parser, OmpDirective *directive);
+void omp_check_atomic(Parser *parser, OmpDirective *directive);
+
+/* ---- omp_reduction.c ---- */
+
+/* Reads an operator or a name, and gives it as the name under which it is declared. Null after an error. */
+const char *omp_parse_reduction_name(Parser *parser);
+const OmpReducer *omp_find_reducer(Parser *parser, const char *name, const OmpItem *item);
+void omp_parse_declare_reduction(Parser *parser);
+
+/* ---- omp_declare.c ---- */
+
+/* Reads a directive that declares something, if the pragma is one, and skips past it. `*stmt` is what it adds to the
+ * block, if anything. */
+bool omp_parse_declaration(Parser *parser, Stmt **stmt);
+/* The mapper of that name, or the default one for a null name. Null if there is none. */
+Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type);
+
+/* A function that the front end writes. */
+typedef struct OmpHelper {
+    Decl *decl;
+    OpenFunction open;
+    OmpDirective *outer;
+    Stmt *block, **tail;
+} OmpHelper;
+
+void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const CType *type, SourceLoc loc);
+void omp_helper_add(OmpHelper *helper, Stmt *stmt);
+void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr);
+/* Declares a variable that is the object to which the parameter points. */
+Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *name, Decl *parameter);
+Decl *omp_end_helper(Parser *parser, OmpHelper *helper);
+
+/* Declarations that are found by a name and a type, and follow C's scopes. */
+void omp_bind_typed(Parser *parser, const char *name, const CType *type, void *meaning, SourceLoc loc);
+void *omp_find_typed(Parser *parser, const char *name, const CType *type);
+
+/* ---- omp_variant.c ---- */
+
+Stmt *omp_parse_metadirective(Parser *parser);
+void omp_parse_declare_variant(Parser *parser);
+void omp_add_variant(Parser *parser, Decl *base, struct OmpVariant *variant);
+
+#endif

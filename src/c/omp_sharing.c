@@ -1,0 +1,303 @@
+/* Data sharing and mapping: the attributes that clauses give to variables, and the rules for all the others. */
+#include "c/omp_parser.h"
+
+OmpDeclInfo *omp_info(Parser *parser, Decl *decl)
+{
+    if (!decl->omp)
+        decl->omp = arena_new(parser->arena, OmpDeclInfo);
+    return decl->omp;
+}
+
+OmpVariable *omp_find_variable(const OmpDirective *directive, const Decl *decl)
+{
+    uint64_t position = map_get(&directive->variables_by_decl, (uintptr_t)decl).number;
+    return position ? &directive->variables.at[position - 1] : NULL;
+}
+
+OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc)
+{
+    MapValue *position = map_slot(parser->arena, &directive->variables_by_decl, (uintptr_t)decl);
+    if (!position->number) {
+        array_push(parser->arena, &directive->variables, (OmpVariable){.decl = decl, .loc = loc});
+        position->number = directive->variables.count;
+    }
+    return &directive->variables.at[position->number - 1];
+}
+
+bool omp_is_declared_inside(const OmpDirective *directive, const Decl *decl)
+{
+    if (decl->storage == STORAGE_AUTOMATIC)
+        return decl->index >= directive->open->first_local;
+    return decl->index >= directive->open->first_static && decl->linkage == CLINKAGE_NONE;
+}
+
+/* ---- Clauses ---- */
+
+static bool may_combine(uint32_t old, uint32_t added)
+{
+    uint32_t both = (old | added) & ~(uint32_t)OMP_CONDITIONAL;
+    return !old || (both == (OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) && !(old & added));
+}
+
+static const char *objection_to(const Decl *decl, uint32_t sharing)
+{
+    const CType *type = decl->type;
+    bool is_thread_local = decl->storage == STORAGE_THREAD;
+    if (sharing & OMP_COPYIN && !is_thread_local)
+        return "must be threadprivate to be in 'copyin'";
+    if (is_thread_local && !(sharing & (OMP_COPYIN | OMP_COPYPRIVATE)))
+        return "is threadprivate, so it cannot be in this clause";
+    if (sharing & OMP_OWN_COPY && !type->is_complete)
+        return "has an incomplete type";
+    if (sharing & (OMP_PRIVATE | OMP_LASTPRIVATE | OMP_LINEAR) && type->qualifiers & QUALIFIER_CONST)
+        return "is const, so its copy could never get a value";
+    if (sharing & OMP_LINEAR && !ctype_is_integer(type) && type->kind != CTYPE_POINTER)
+        return "must be an integer or a pointer to be linear";
+    if (sharing & OMP_CONDITIONAL && !ctype_is_scalar(type))
+        return "must be a scalar to be conditional";
+    if (sharing & OMP_DEVICE_POINTER && type->kind != CTYPE_POINTER && type->kind != CTYPE_ARRAY)
+        return "must be a pointer or an array to be in this clause";
+    return NULL;
+}
+
+void omp_set_sharing(Parser *parser, OmpDirective *directive, Decl *decl, uint32_t sharing, SourceLoc loc)
+{
+    const char *objection = objection_to(decl, sharing);
+    OmpVariable *variable = omp_variable(parser, directive, decl, loc);
+    if (!objection && !may_combine(variable->sharing, sharing))
+        objection = "is in more than one data-sharing clause";
+    if (objection)
+        error_at(parser, loc, "'%s' %s", decl->name->text, objection);
+    else if (sharing == OMP_DEVICE_POINTER && decl->type->kind == CTYPE_ARRAY)
+        variable->sharing |= OMP_DEVICE_ADDRESS;
+    else
+        variable->sharing |= sharing;
+    decl->is_referenced = true;
+}
+
+/* ---- Target constructs ---- */
+
+static bool is_own_storage(const OmpItem *item)
+{
+    return omp_containing_object(item->first)->kind == EXPR_DECL;
+}
+
+static void add_implicit_map(Parser *parser, OmpDirective *directive, OmpItem item, uint32_t type)
+{
+    const CType *element = omp_element_type(item.first->type);
+    if (element->qualifiers & QUALIFIER_CONST)
+        type &= ~(uint32_t)OMP_MAP_FROM;
+    OmpMap map = {item, type | OMP_MAP_IMPLICIT, omp_find_mapper(parser, NULL, element), element->size};
+    array_push(parser->arena, &directive->maps, map);
+}
+
+static OmpItem item_for_variable(Parser *parser, const OmpVariable *variable)
+{
+    Expr *reference = make_reference(parser, variable->decl, variable->loc);
+    return omp_whole_item(parser, reference, variable->decl->name->text, variable->loc);
+}
+
+/* Lets a variable enter by the maps from `first` on that start from it. Its own storage comes before what it points
+ * to. */
+static void enter_by_maps(OmpDirective *directive, uint32_t first)
+{
+    for (uint32_t i = first; i < directive->maps.count; i++) {
+        const OmpItem *item = &directive->maps.at[i].item;
+        OmpVariable *variable = item->variable ? omp_find_variable(directive, item->variable) : NULL;
+        const Expr *pointer = omp_base_pointer(item->first);
+        if (!variable || variable->entry == OMP_ENTERS_MAPPED)
+            continue;
+        if (is_own_storage(item) || (!variable->entry && pointer && pointer->kind == EXPR_DECL)) {
+            variable->entry = is_own_storage(item) ? OMP_ENTERS_MAPPED : OMP_ENTERS_POINTING;
+            variable->anchor = i + 1;
+        }
+    }
+}
+
+/* For `a->b->c[0:n]`, the pointers on the way must be on the device too. */
+static void map_base_pointers(Parser *parser, OmpDirective *directive)
+{
+    uint32_t count = directive->maps.count;
+    for (uint32_t i = 0; i < count; i++) {
+        OmpItem item = directive->maps.at[i].item;
+        for (Expr *pointer = omp_base_pointer(item.first); pointer; pointer = omp_base_pointer(pointer)) {
+            const OmpVariable *root = item.variable ? omp_find_variable(directive, item.variable) : NULL;
+            bool is_in_root = omp_containing_object(pointer)->kind == EXPR_DECL;
+            if (pointer->kind != EXPR_DECL && root && (!is_in_root || root->entry == OMP_ENTERS_MAPPED))
+                add_implicit_map(parser, directive, omp_whole_item(parser, pointer, item.text, item.loc), 0);
+        }
+    }
+    enter_by_maps(directive, count);
+}
+
+static const OmpReduction *reduction_of(const OmpDirective *directive, const Decl *decl)
+{
+    const OmpReduction *reduction = directive->reductions.at;
+    while (reduction->item.variable != decl)
+        reduction++;
+    return reduction;
+}
+
+static void enter_by_default(Parser *parser, OmpDirective *directive, OmpVariable *variable)
+{
+    const Decl *decl = variable->decl;
+    const CType *type = decl->type;
+    OmpCategory category = type->kind == CTYPE_POINTER ? CATEGORY_POINTER
+                           : ctype_is_scalar(type)     ? CATEGORY_SCALAR
+                                                       : CATEGORY_AGGREGATE;
+    OmpDefaultMap rule = directive->open->default_maps[category];
+    if (!decl->name)
+        rule.behaviour = DEFAULTMAP_FIRSTPRIVATE; /* the length of an array */
+    else if ((decl->omp && decl->omp->is_linked) ||
+             (rule.behaviour == DEFAULTMAP_USUAL && category == CATEGORY_AGGREGATE))
+        rule = (OmpDefaultMap){DEFAULTMAP_MAP, OMP_MAP_TO | OMP_MAP_FROM};
+
+    if (rule.behaviour == DEFAULTMAP_NONE && !variable->sharing)
+        error_at(parser, variable->loc, "'%s' needs a 'map' or data-sharing clause, because of 'defaultmap(none)'",
+                 decl->name->text);
+    else if (!type->is_complete)
+        variable->entry = OMP_ENTERS_MAPPED; /* whatever of it is on the device already */
+    else if (rule.behaviour == DEFAULTMAP_MAP)
+        add_implicit_map(parser, directive, item_for_variable(parser, variable), rule.type);
+    else if (rule.behaviour == DEFAULTMAP_USUAL && category == CATEGORY_POINTER &&
+             type->element->kind != CTYPE_FUNCTION)
+        variable->entry = OMP_ENTERS_POINTING;
+    else
+        variable->entry = OMP_ENTERS_COPIED;
+}
+
+static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *variable)
+{
+    const Decl *decl = variable->decl;
+    uint32_t sharing = variable->sharing;
+    if (decl->storage == STORAGE_THREAD) {
+        error_at(parser, variable->loc, "a target region cannot use the thread-local '%s'", decl->name->text);
+    } else if (decl->omp && decl->omp->is_on_device && !(sharing & OMP_FIRSTPRIVATE) &&
+               !(sharing & OMP_DEVICE_POINTER)) {
+        variable->entry = OMP_ENTERS_NOT;
+    } else if (!omp_needs_original(variable)) {
+        variable->entry = OMP_ENTERS_NOT;
+    } else if (sharing & OMP_DEVICE_POINTER) {
+        variable->entry = OMP_ENTERS_COPIED;
+    } else if (sharing & OMP_DEVICE_ADDRESS) {
+        variable->entry = OMP_ENTERS_RESIDENT;
+    } else if (variable->entry) {
+        return;
+    } else if (sharing & OMP_REDUCED) {
+        add_implicit_map(parser, directive, reduction_of(directive, decl)->item, OMP_MAP_TO | OMP_MAP_FROM);
+    } else if (sharing & (OMP_LASTPRIVATE | OMP_LINEAR) && !variable->is_implicit) {
+        add_implicit_map(parser, directive, item_for_variable(parser, variable), OMP_MAP_TO | OMP_MAP_FROM);
+    } else if (sharing & OMP_FIRSTPRIVATE && !variable->is_implicit) {
+        variable->entry = OMP_ENTERS_COPIED;
+    } else {
+        enter_by_default(parser, directive, variable);
+    }
+}
+
+static void map_implicitly(Parser *parser, OmpDirective *directive)
+{
+    enter_by_maps(directive, 0);
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        const OmpVariable *variable = &directive->variables.at[i];
+        if (directive->leaves == LEAF(TARGET) && variable->entry == OMP_ENTERS_MAPPED &&
+            variable->sharing & (OMP_PRIVATE | OMP_FIRSTPRIVATE))
+            error_at(parser, variable->loc, "'%s' cannot be both mapped and private", variable->decl->name->text);
+    }
+    map_base_pointers(parser, directive);
+    uint32_t explicit_count = directive->maps.count;
+    for (uint32_t i = 0; i < directive->variables.count; i++)
+        enter_target(parser, directive, &directive->variables.at[i]);
+    enter_by_maps(directive, explicit_count);
+}
+
+/* ---- Defaults ---- */
+
+static void apply_default(Parser *parser, const OmpDirective *directive, OmpVariable *variable)
+{
+    const Decl *decl = variable->decl;
+    OmpDefault rule = directive->open->default_sharing;
+    if (variable->sharing || !variable->is_used || !decl->name || decl->storage == STORAGE_THREAD ||
+        rule == DEFAULT_UNSET)
+        return;
+    if (rule == DEFAULT_NONE && !(decl->type->qualifiers & QUALIFIER_CONST)) {
+        error_at(parser, variable->loc, "'%s' needs a data-sharing clause, because of 'default(none)'",
+                 decl->name->text);
+        note_at(parser, directive->loc, "the construct is here");
+    }
+    variable->sharing = rule == DEFAULT_PRIVATE        ? OMP_PRIVATE
+                        : rule == DEFAULT_FIRSTPRIVATE ? OMP_FIRSTPRIVATE
+                                                       : OMP_SHARED;
+    variable->is_implicit = true;
+}
+
+void omp_share_implicitly(Parser *parser, OmpDirective *directive)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++)
+        apply_default(parser, directive, &directive->variables.at[i]);
+    if (directive->leaves & LEAF(TARGET))
+        map_implicitly(parser, directive);
+    for (uint32_t i = 0; i < directive->maps.count; i++) {
+        const OmpItem *item = &directive->maps.at[i].item;
+        if (is_own_storage(item) && item->variable)
+            omp_info(parser, item->variable)->is_mapped = true;
+    }
+}
+
+/* Whether every thread of the team around a task sees the same object by this name. */
+static bool is_shared_around(const OmpDirective *task, const Decl *decl)
+{
+    if (task->leaves & LEAF(PARALLEL))
+        return true;
+    for (const OmpDirective *outer = task->parent; outer; outer = outer->parent) {
+        const OmpVariable *variable = omp_find_variable(outer, decl);
+        if (omp_is_declared_inside(outer, decl))
+            return decl->storage != STORAGE_AUTOMATIC;
+        if (variable && variable->sharing & OMP_OWN_COPY)
+            return false;
+        if (outer->leaves & (LEAF(PARALLEL) | LEAF(TEAMS)))
+            return true;
+        if (outer->leaves & LEAF(TARGET))
+            return variable && variable->entry != OMP_ENTERS_COPIED && variable->entry != OMP_ENTERS_POINTING;
+    }
+    return decl->storage != STORAGE_AUTOMATIC;
+}
+
+/* Whether a construct in this function has set up the reduction that a task joins. */
+static bool has_visible_reduction(const OmpDirective *task, const Decl *decl)
+{
+    for (const OmpDirective *outer = task->parent; outer; outer = outer->parent) {
+        const OmpVariable *variable = omp_find_variable(outer, decl);
+        if (variable && variable->sharing & OMP_REDUCED)
+            return true;
+        for (uint32_t i = 0; i < outer->open->task_reductions.count; i++) {
+            if (outer->open->task_reductions.at[i].variable == decl)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void share_with_task(Parser *parser, OmpDirective *task)
+{
+    for (uint32_t i = 0; i < task->variables.count; i++) {
+        OmpVariable *variable = &task->variables.at[i];
+        Decl *decl = variable->decl;
+        if (!variable->sharing && decl->storage != STORAGE_THREAD && (!decl->name || !is_shared_around(task, decl)))
+            variable->sharing = OMP_FIRSTPRIVATE;
+        if (omp_changes_original(variable))
+            omp_info(parser, decl)->is_written_by_task = true;
+    }
+    for (uint32_t i = 0; i < task->reductions.count; i++) {
+        OmpReduction *reduction = &task->reductions.at[i];
+        reduction->is_undeferred = reduction->is_joined && !is_own_storage(&reduction->item) &&
+                                   !has_visible_reduction(task, reduction->item.variable);
+    }
+}
+
+void omp_share_with_tasks(Parser *parser, OmpDirective *directive)
+{
+    if (directive->leaves & (LEAF(TASK) | LEAF(TASKLOOP)))
+        share_with_task(parser, directive);
+    for (uint32_t i = 0; i < directive->open->children.count; i++)
+        omp_share_with_tasks(parser, directive->open->children.at[i]);
+}
