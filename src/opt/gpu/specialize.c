@@ -1,0 +1,63 @@
+/* What is known once the device is: its architecture, its lane count, and that loops run one iteration a thread. */
+#include "opt/gpu/gpu.h"
+
+static const char *wide_division_routine(Opcode op)
+{
+    switch (op) {
+    case OP_SDIV: return "__divti3";
+    case OP_UDIV: return "__udivti3";
+    case OP_SREM: return "__modti3";
+    case OP_UREM: return "__umodti3";
+    default: return NULL;
+    }
+}
+
+static Value call_wide_routine(Builder *b, Value value)
+{
+    Function *fn = b->fn;
+    Opcode op = op_of(fn, value);
+    Type to = type_of(fn, value);
+    Value x = operand(fn, value, 0);
+    Type from = type_of(fn, x);
+
+    if (to == TYPE_I128 && wide_division_routine(op))
+        return build_call_named(b, wide_division_routine(op), to, VALUES(x, operand(fn, value, 1)));
+    if (to == TYPE_I128 && (op == OP_FPTOSI || op == OP_FPTOUI) && from <= TYPE_F64)
+        return build_call_named(b, op == OP_FPTOSI ? "__fixdfti" : "__fixunsdfti", to,
+                                VALUES(build_convert(b, OP_FPEXT, TYPE_F64, x)));
+    if (from != TYPE_I128 || (op != OP_SITOFP && op != OP_UITOFP) || to > TYPE_F64)
+        return NO_VALUE;
+    if (to == TYPE_F64)
+        return build_call_named(b, op == OP_SITOFP ? "__floattidf" : "__floatuntidf", to, VALUES(x));
+    return build_convert(b, OP_FPTRUNC, to,
+                         build_call_named(b, op == OP_SITOFP ? "__floattisf" : "__floatuntisf", TYPE_F32, VALUES(x)));
+}
+
+static Value specialized(Function *fn, Value value)
+{
+    const Inst *inst = inst_of(fn, value);
+    Target target = fn->module->target;
+    if (inst->op == OP_LANE_PARTIAL)
+        return operand(fn, value, 0);
+    if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_ARCH)
+        return const_bits(fn, TYPE_I32, target.arch);
+    if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_LANE_COUNT)
+        return const_bits(fn, TYPE_I32, target_wave_size(target));
+    if (!wide_division_routine(inst->op) && !opcode_has(inst->op, TRAIT_CONVERSION))
+        return NO_VALUE;
+    Builder b = builder_before(fn, value);
+    return call_wide_routine(&b, value);
+}
+
+void specialize_for_gpu(Function *fn)
+{
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            Value replacement = specialized(fn, value);
+            if (replacement)
+                replace_value(fn, value, replacement);
+            else if (op_of(fn, value) == OP_LANE_LOOP)
+                remove_value(fn, value);
+        }
+    }
+}
