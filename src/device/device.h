@@ -6,6 +6,7 @@
 #define HEDDLE_DEVICE_DEVICE_H
 
 #include "base/buffer.h"
+#include "sim/counters.h"
 
 typedef struct Device Device;
 typedef struct DeviceModule DeviceModule;
@@ -103,16 +104,6 @@ DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const cha
 bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
                         DeviceError *error);
 
-/* Counted by simulators only. An instruction counts once for each warp that executes it. */
-typedef struct LaunchCounters {
-    uint64_t instructions;
-    uint64_t lane_instructions; /* weighted by the number of active lanes */
-    uint64_t memory_instructions;
-    uint64_t branches;
-    uint64_t barriers;
-    uint64_t warps;
-} LaunchCounters;
-
 enum { DEVICE_DEFAULT_STACK_BYTES = 8192 };
 
 typedef struct DeviceLaunch {
@@ -121,7 +112,7 @@ typedef struct DeviceLaunch {
     Bytes arguments;               /* the explicit ones, in order, each at its natural alignment */
     uint32_t dynamic_shared_bytes; /* after the static ones */
     uint32_t stack_bytes;          /* for a thread that recurses, calls by pointer or uses alloca; 0: the default */
-    LaunchCounters *counters;      /* added to; may be null */
+    LaunchCounters *counters;      /* added to by simulators; may be null */
 } DeviceLaunch;
 
 /* What a kernel prints through PTX's `vprintf` goes to standard output, as the CUDA driver has it. */

@@ -1,0 +1,43 @@
+/* What a kind of device supplies. Calls on one device are made one at a time. */
+#ifndef HEDDLE_DEVICE_BACKEND_H
+#define HEDDLE_DEVICE_BACKEND_H
+
+#include "device/device.h"
+
+#include <pthread.h>
+
+typedef struct Backend {
+    void (*close)(Device *device);
+    bool (*allocate)(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
+    bool (*free)(Device *device, DeviceAddress address, DeviceError *error);
+    bool (*write)(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error);
+    bool (*read)(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error);
+    bool (*copy)(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
+    bool (*fill)(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error);
+    DeviceModule *(*load_module)(Device *device, Bytes image, DeviceError *error);
+    void (*unload_module)(Device *device, DeviceModule *module);
+    DeviceKernel *(*find_kernel)(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
+                                 DeviceError *error);
+    bool (*find_global)(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                        DeviceError *error);
+    bool (*launch)(Device *device, const DeviceLaunch *launch, DeviceError *error);
+} Backend;
+
+/* The first member of each backend's own structure. */
+struct Device {
+    const Backend *backend;
+    DeviceProperties properties;
+    pthread_mutex_t lock;
+};
+
+/* Returns false. */
+bool device_fail(DeviceError *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error);
+
+bool list_simulators(DeviceList *list, DeviceError *error);
+Device *open_simulator(const DeviceEntry *entry, DeviceError *error);
+/* Adds each card of the kind, or else one absent entry with the reason. */
+bool list_cards(DeviceKind kind, DeviceList *list, DeviceError *error);
+Device *open_card(const DeviceEntry *entry, DeviceError *error);
+
+#endif

@@ -1,0 +1,111 @@
+/* NVIDIA's driver. The numbers are those of cuda.h. */
+#include "base/bits.h"
+#include "device/card.h"
+
+#include <stdio.h>
+
+enum { ERROR_STUB_LIBRARY = 34, ERROR_NO_DEVICE = 100 };
+enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6 };
+enum { OLDEST_CAPABILITY = 70, NEWEST_PTX_TARGET = 90 };
+
+enum {
+    ATTRIBUTE_MAX_THREADS_PER_BLOCK = 1,
+    ATTRIBUTE_MAX_GRID_X = 5,
+    ATTRIBUTE_WARP_SIZE = 10,
+    ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
+    ATTRIBUTE_CAPABILITY_MAJOR = 75,
+    ATTRIBUTE_CAPABILITY_MINOR = 76,
+    ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST = 97,
+};
+
+/* Without _v2, the calls that take addresses are an old 32-bit interface. */
+static const DriverFunction functions[] = {
+    DRIVER_FUNCTION(initialize, "cuInit"),
+    DRIVER_FUNCTION(count_devices, "cuDeviceGetCount"),
+    DRIVER_FUNCTION(get_device, "cuDeviceGet"),
+    DRIVER_FUNCTION(get_name, "cuDeviceGetName"),
+    DRIVER_FUNCTION(get_attribute, "cuDeviceGetAttribute"),
+    DRIVER_FUNCTION(set_limit, "cuCtxSetLimit"),
+    DRIVER_FUNCTION(synchronize, "cuCtxSynchronize"),
+    DRIVER_FUNCTION(allocate, "cuMemAlloc_v2"),
+    DRIVER_FUNCTION(free, "cuMemFree_v2"),
+    DRIVER_FUNCTION(write, "cuMemcpyHtoD_v2"),
+    DRIVER_FUNCTION(read, "cuMemcpyDtoH_v2"),
+    DRIVER_FUNCTION(copy, "cuMemcpyDtoD_v2"),
+    DRIVER_FUNCTION(fill, "cuMemsetD8_v2"),
+    DRIVER_FUNCTION(load_module, "cuModuleLoadDataEx"),
+    DRIVER_FUNCTION(unload_module, "cuModuleUnload"),
+    DRIVER_FUNCTION(find_kernel, "cuModuleGetFunction"),
+    DRIVER_FUNCTION(find_global, "cuModuleGetGlobal_v2"),
+    DRIVER_FUNCTION(get_kernel_attribute, "cuFuncGetAttribute"),
+    DRIVER_FUNCTION(set_kernel_attribute, "cuFuncSetAttribute"),
+    DRIVER_FUNCTION(launch, "cuLaunchKernel"),
+    DRIVER_FUNCTION(get_error_text, "cuGetErrorString"),
+    DRIVER_FUNCTION(retain_context, "cuDevicePrimaryCtxRetain"),
+    DRIVER_FUNCTION(release_context, "cuDevicePrimaryCtxRelease_v2"),
+    DRIVER_FUNCTION(set_context, "cuCtxSetCurrent"),
+    {0},
+};
+
+static const char *explain(const Driver *driver, Status status)
+{
+    const char *text = NULL;
+    return driver->get_error_text(status, &text) || !text ? "unknown error" : text;
+}
+
+static bool prepare(Card *card, DeviceError *error)
+{
+    DeviceProperties *properties = &card->device.properties;
+    uint32_t major = 0, minor = 0;
+    const struct {
+        int attribute;
+        uint32_t *value;
+    } queries[] = {
+        {ATTRIBUTE_CAPABILITY_MAJOR, &major},
+        {ATTRIBUTE_CAPABILITY_MINOR, &minor},
+        {ATTRIBUTE_WARP_SIZE, &properties->warp_size},
+        {ATTRIBUTE_MULTIPROCESSOR_COUNT, &properties->multiprocessor_count},
+        {ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &properties->max_threads_per_multiprocessor},
+        {ATTRIBUTE_MAX_THREADS_PER_BLOCK, &properties->max_threads_per_block},
+        {ATTRIBUTE_MAX_GRID_X, &properties->max_blocks},
+        {ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST, &properties->max_shared_bytes},
+    };
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        Status status = card->driver.get_attribute((int *)queries[i].value, queries[i].attribute, card->handle);
+        if (!card_check(card, status, "read the card's properties", error))
+            return false;
+    }
+    uint32_t capability = 10 * major + minor;
+    if (capability < OLDEST_CAPABILITY)
+        return device_fail(error, "cuda:%d is an sm_%u card, but sm_70 or later is needed", card->ordinal, capability);
+    /* The driver compiles PTX for an older target to any newer card. */
+    snprintf(properties->processor, sizeof properties->processor, "sm_%u", min_u32(capability, NEWEST_PTX_TARGET));
+    properties->code = DEVICE_CODE_PTX;
+    /* The primary context is the one that other CUDA libraries in the process use. */
+    return card_check(card, card->driver.retain_context(&card->context, card->handle), "open the card", error);
+}
+
+static Status bind(Card *card)
+{
+    return card->driver.set_context(card->context);
+}
+
+static Status load_module(Card *card, const void *image, DeviceModule **module, char *log, size_t log_size)
+{
+    int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE};
+    void *values[] = {log, (void *)log_size};
+    return card->driver.load_module(module, image, COUNT_OF(options), options, values);
+}
+
+const Vendor cuda_vendor = {
+    .name = "cuda",
+    .libraries = {"libcuda.so.1"},
+    .functions = functions,
+    .no_device = {ERROR_NO_DEVICE, ERROR_STUB_LIBRARY},
+    .end_of_extras = 0,
+    .explain = explain,
+    .prepare = prepare,
+    .bind = bind,
+    .load_module = load_module,
+};

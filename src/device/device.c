@@ -1,0 +1,110 @@
+/* The public calls on an open device: each takes its lock and hands over to its backend. */
+#include "device/backend.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool device_fail(DeviceError *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    error->located = false;
+    return false;
+}
+
+Device *device_open(const DeviceEntry *entry, DeviceError *error)
+{
+    if (entry->kind == DEVICE_CPU || !entry->present) {
+        device_fail(error, "'%s' is not a GPU that can be opened", entry->name);
+        return NULL;
+    }
+    Device *device = (entry->kind == DEVICE_SIMULATOR ? open_simulator : open_card)(entry, error);
+    if (device) {
+        memcpy(device->properties.name, entry->name, sizeof entry->name);
+        pthread_mutex_init(&device->lock, NULL);
+    }
+    return device;
+}
+
+void device_close(Device *device)
+{
+    pthread_mutex_destroy(&device->lock);
+    device->backend->close(device);
+}
+
+const DeviceProperties *device_properties(const Device *device)
+{
+    return &device->properties;
+}
+
+#define RETURN_LOCKED(T, operation, ...)                        \
+    pthread_mutex_lock(&device->lock);                          \
+    T result = device->backend->operation(device, __VA_ARGS__); \
+    pthread_mutex_unlock(&device->lock);                        \
+    return result
+
+bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error)
+{
+    RETURN_LOCKED(bool, allocate, size, label, address, error);
+}
+
+bool device_free(Device *device, DeviceAddress address, DeviceError *error)
+{
+    RETURN_LOCKED(bool, free, address, error);
+}
+
+bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
+{
+    RETURN_LOCKED(bool, write, to, from, size, error);
+}
+
+bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)
+{
+    RETURN_LOCKED(bool, read, to, from, size, error);
+}
+
+bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error)
+{
+    RETURN_LOCKED(bool, copy, to, from, size, error);
+}
+
+bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error)
+{
+    RETURN_LOCKED(bool, fill, to, byte, size, error);
+}
+
+DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error)
+{
+    RETURN_LOCKED(DeviceModule *, load_module, image, error);
+}
+
+void device_unload_module(Device *device, DeviceModule *module)
+{
+    pthread_mutex_lock(&device->lock);
+    device->backend->unload_module(device, module);
+    pthread_mutex_unlock(&device->lock);
+}
+
+DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
+                                 DeviceError *error)
+{
+    KernelProperties unwanted;
+    RETURN_LOCKED(DeviceKernel *, find_kernel, module, name, properties ? properties : &unwanted, error);
+}
+
+bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                        DeviceError *error)
+{
+    size_t unwanted;
+    RETURN_LOCKED(bool, find_global, module, name, address, size ? size : &unwanted, error);
+}
+
+bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
+{
+    DeviceLaunch complete = *launch;
+    if (!complete.stack_bytes)
+        complete.stack_bytes = DEVICE_DEFAULT_STACK_BYTES;
+    RETURN_LOCKED(bool, launch, &complete, error);
+}

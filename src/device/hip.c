@@ -1,0 +1,102 @@
+/* AMD's HIP runtime. The numbers are those of hip_runtime_api.h. */
+#include "device/card.h"
+#include "ir/target.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    ERROR_NO_DEVICE = 100,
+    ERROR_INVALID_DEVICE = 101,
+    ATTRIBUTE_MULTIPROCESSOR_COUNT = 63,
+    PRODUCT_NAME_BYTES = 256
+};
+
+static const DriverFunction functions[] = {
+    DRIVER_FUNCTION(initialize, "hipInit"),
+    DRIVER_FUNCTION(count_devices, "hipGetDeviceCount"),
+    DRIVER_FUNCTION(get_device, "hipDeviceGet"),
+    DRIVER_FUNCTION(get_name, "hipDeviceGetName"),
+    DRIVER_FUNCTION(get_attribute, "hipDeviceGetAttribute"),
+    DRIVER_FUNCTION(set_limit, "hipDeviceSetLimit"),
+    DRIVER_FUNCTION(synchronize, "hipDeviceSynchronize"),
+    DRIVER_FUNCTION(allocate, "hipMalloc"),
+    DRIVER_FUNCTION(free, "hipFree"),
+    DRIVER_FUNCTION(write, "hipMemcpyHtoD"),
+    DRIVER_FUNCTION(read, "hipMemcpyDtoH"),
+    DRIVER_FUNCTION(copy, "hipMemcpyDtoD"),
+    DRIVER_FUNCTION(fill, "hipMemsetD8"),
+    DRIVER_FUNCTION(load_module, "hipModuleLoadDataEx"),
+    DRIVER_FUNCTION(unload_module, "hipModuleUnload"),
+    DRIVER_FUNCTION(find_kernel, "hipModuleGetFunction"),
+    DRIVER_FUNCTION(find_global, "hipModuleGetGlobal"),
+    DRIVER_FUNCTION(get_kernel_attribute, "hipFuncGetAttribute"),
+    DRIVER_FUNCTION(launch, "hipModuleLaunchKernel"),
+    DRIVER_FUNCTION(error_text, "hipGetErrorString"),
+    DRIVER_FUNCTION(set_device, "hipSetDevice"),
+    DRIVER_FUNCTION(get_properties, "hipGetDeviceProperties"),
+    {0},
+};
+
+static const char *explain(const Driver *driver, Status status)
+{
+    return driver->error_text(status);
+}
+
+/* hipDeviceProp_t changes between releases, but always has the product's name first, and the
+ * processor's somewhere after it, as in "gfx90a:sramecc+:xnack-". */
+static bool find_processor(Card *card, DeviceError *error)
+{
+    _Alignas(16) char properties[4096] = {0};
+    if (!card_check(card, card->driver.get_properties(properties, card->ordinal), "read the card's properties", error))
+        return false;
+    const char *name = memmem(properties + PRODUCT_NAME_BYTES, sizeof properties - PRODUCT_NAME_BYTES - 1, "gfx", 3);
+    if (!name)
+        return device_fail(error, "hip:%d does not name its processor", card->ordinal);
+    DeviceProperties *known = &card->device.properties;
+    snprintf(known->processor, sizeof known->processor, "%.*s", (int)strcspn(name, ":"), name);
+    return true;
+}
+
+static bool prepare(Card *card, DeviceError *error)
+{
+    DeviceProperties *properties = &card->device.properties;
+    Target target;
+    if (!find_processor(card, error))
+        return false;
+    if (!target_from_gpu_name(properties->processor, &target))
+        return device_fail(error, "hip:%d is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
+                           card->ordinal, properties->processor);
+    properties->code = DEVICE_CODE_AMDGPU;
+    properties->warp_size = target_wave_size(target);
+    properties->max_threads_per_multiprocessor = 2048;
+    properties->max_threads_per_block = 1024;
+    properties->max_blocks = UINT32_MAX / 1024; /* a dispatch counts threads in 32 bits */
+    properties->max_shared_bytes = 64 << 10;
+    Status status = card->driver.get_attribute((int *)&properties->multiprocessor_count, ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                                               card->ordinal);
+    return card_check(card, status, "read the card's properties", error);
+}
+
+static Status bind(Card *card)
+{
+    return card->driver.set_device(card->ordinal);
+}
+
+static Status load_module(Card *card, const void *image, DeviceModule **module, char *log, size_t log_size)
+{
+    (void)log, (void)log_size;
+    return card->driver.load_module(module, image, 0, NULL, NULL);
+}
+
+const Vendor hip_vendor = {
+    .name = "hip",
+    .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+    .functions = functions,
+    .no_device = {ERROR_NO_DEVICE, ERROR_INVALID_DEVICE},
+    .end_of_extras = 3,
+    .explain = explain,
+    .prepare = prepare,
+    .bind = bind,
+    .load_module = load_module,
+};

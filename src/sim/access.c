@@ -1,0 +1,222 @@
+/* Loads, stores and atomic updates for the lanes of a warp, with every check that an address needs. */
+#include "sim/machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+typedef struct Cell {
+    uint8_t *data;
+    uint8_t *written;       /* null: all of it */
+    Allocation *allocation; /* null: the thread's stack */
+} Cell;
+
+static void start_fault(Machine *machine, Access access, AccessKind kind)
+{
+    const char *verb = kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ ? "read" : "write";
+    buffer_printf(&machine->fault, "%s of %u byte%s ", verb, access.size, access.size == 1 ? "" : "s");
+}
+
+static Cell locate_private(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    Thread *thread = thread_of_lane(machine, lane);
+    if (address > thread->stack_size || access.size > thread->stack_size - address) {
+        start_fault(machine, access, kind);
+        machine_fault(
+            machine, lane_bit(lane),
+            "out of bounds: at offset %" PRId64 " of the thread's stack, which has %u bytes\n"
+            "  the stack has overflowed, or an index is outside a local array, or the address is another thread's",
+            (int64_t)address, thread->stack_size);
+    }
+    return (Cell){thread->stack + address, thread->stack_written + address, NULL};
+}
+
+static Allocation *find_allocation(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    bool is_shared = access.space == MEMORY_SHARED;
+    const AllocationTable *space = is_shared ? &machine->shared : &machine->sim->global;
+    Allocation *allocation = space_find(space, address, access.size);
+    if (!allocation) {
+        start_fault(machine, access, kind);
+        explain_stray_access(space, is_shared, address, access.size, &machine->fault);
+        machine_fault(machine, lane_bit(lane), "%s", "");
+    }
+    return machine->recent[access.space] = allocation;
+}
+
+static _Noreturn void fault_misaligned(Machine *machine, Access access, AccessKind kind, uint64_t lane,
+                                       uint64_t address)
+{
+    const Allocation *allocation =
+        access.space == MEMORY_PRIVATE ? NULL : find_allocation(machine, access, kind, lane, address);
+    start_fault(machine, access, kind);
+    buffer_printf(&machine->fault, "is misaligned: 0x%" PRIx64 " is not a multiple of %u", address, access.alignment);
+    if (allocation) {
+        buffer_printf(&machine->fault, "\n  it is at byte %" PRIu64 " of ", address - allocation->address);
+        describe_allocation(allocation, &machine->fault);
+    }
+    machine_fault(machine, lane_bit(lane), "%s", "");
+}
+
+ALWAYS_INLINE Cell locate(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    if (access.space == MEMORY_GENERIC) {
+        access.space = address - SHARED_WINDOW < WINDOW_SIZE    ? MEMORY_SHARED
+                       : address - PRIVATE_WINDOW < WINDOW_SIZE ? MEMORY_PRIVATE
+                                                                : MEMORY_GLOBAL;
+        if (access.space != MEMORY_GLOBAL)
+            address %= WINDOW_SIZE;
+    }
+    if (address & (access.alignment - 1U))
+        fault_misaligned(machine, access, kind, lane, address);
+    if (access.space == MEMORY_PRIVATE)
+        return locate_private(machine, access, kind, lane, address);
+
+    Allocation *allocation = machine->recent[access.space];
+    if (!allocation_holds(allocation, address, access.size))
+        allocation = find_allocation(machine, access, kind, lane, address);
+    uint64_t offset = address - allocation->address;
+    return (Cell){allocation->data + offset, allocation->written ? allocation->written + offset : NULL, allocation};
+}
+
+ALWAYS_INLINE uint64_t read_bytes(const uint8_t *from, uint32_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, from, size);
+    return value;
+}
+
+ALWAYS_INLINE uint64_t undefined_in(Cell cell, uint32_t size)
+{
+    return cell.written ? ~read_bytes(cell.written, size) & low_bits_mask(8 * size) : 0;
+}
+
+ALWAYS_INLINE void check_race(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind)
+{
+    if (cell.allocation && cell.allocation->history)
+        machine_check_race(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data), size, lane, kind);
+}
+
+static _Noreturn void fault_read_only(Machine *machine, const Allocation *allocation, uint64_t lane)
+{
+    buffer_puts(&machine->fault, "write to ");
+    describe_allocation(allocation, &machine->fault);
+    machine_fault(machine, lane_bit(lane), ", which is read-only");
+}
+
+/* Says whether the bytes changed. Storing what is already there is no race: many threads may raise one flag. */
+ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind, uint64_t bits,
+                              uint64_t undefined)
+{
+    bool changes = (read_bytes(cell.data, size) ^ bits) & low_bits_mask(8 * size);
+    if (cell.allocation) {
+        if (cell.allocation->read_only)
+            fault_read_only(machine, cell.allocation, lane);
+        if (changes || kind == ACCESS_ATOMIC_WRITE)
+            check_race(machine, cell, size, lane, kind);
+        machine->memory_changed |= changes;
+    }
+    memcpy(cell.data, &bits, size);
+    uint64_t written = ~undefined;
+    if (cell.written)
+        memcpy(cell.written, &written, size);
+    return changes;
+}
+
+ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
+                              uint64_t offset, Lanes *result)
+{
+    access.size = size;
+    AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ;
+    uint64_t sign = access.sign_extends ? lane_bit(8U * size - 1) : 0;
+    LaneMask tainted = 0;
+    for_each_lane (lanes, lane) {
+        Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
+        check_race(machine, cell, size, lane, kind);
+        uint64_t undefined = undefined_in(cell, size);
+        result->bits[lane] = (read_bytes(cell.data, size) ^ sign) - sign;
+        if (undefined) {
+            result->undefined[lane] = (undefined ^ sign) - sign;
+            tainted |= lane_bit(lane);
+            machine->unwritten_read.site = machine->site;
+            machine->unwritten_read.allocation = cell.allocation;
+        }
+    }
+    result->tainted = (result->tainted & ~lanes) | tainted;
+}
+
+void machine_load(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+                  Lanes *result)
+{
+    switch (access.size) {
+    case 1: load_lanes(machine, access, 1, lanes, addresses, offset, result); break;
+    case 2: load_lanes(machine, access, 2, lanes, addresses, offset, result); break;
+    case 4: load_lanes(machine, access, 4, lanes, addresses, offset, result); break;
+    default: load_lanes(machine, access, 8, lanes, addresses, offset, result); break;
+    }
+    if (access.is_atomic) {
+        machine->polled = true;
+        machine_fence(machine, lanes);
+    }
+}
+
+ALWAYS_INLINE void store_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
+                               uint64_t offset, const Lanes *value)
+{
+    access.size = size;
+    AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_WRITE : ACCESS_WRITE;
+    for_each_lane (lanes, lane) {
+        Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
+        write_cell(machine, cell, size, lane, kind, value->bits[lane], lane_undefined(value, lane));
+    }
+}
+
+void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+                   const Lanes *value)
+{
+    if (access.is_atomic)
+        machine_fence(machine, lanes);
+    switch (access.size) {
+    case 1: store_lanes(machine, access, 1, lanes, addresses, offset, value); break;
+    case 2: store_lanes(machine, access, 2, lanes, addresses, offset, value); break;
+    case 4: store_lanes(machine, access, 4, lanes, addresses, offset, value); break;
+    default: store_lanes(machine, access, 8, lanes, addresses, offset, value); break;
+    }
+}
+
+void machine_update(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, const Operation *update,
+                    const Lanes *operand, const Lanes *second, Lanes *result)
+{
+    machine_fence(machine, lanes);
+    for_each_lane (lanes, lane) {
+        Cell cell = locate(machine, access, ACCESS_ATOMIC_WRITE, lane, addresses[lane]);
+        if (!cell.allocation)
+            machine_fault(machine, lane_bit(lane),
+                          "atomic operation on a thread's private memory, where it does not work");
+        uint64_t old = read_bytes(cell.data, access.size);
+        uint64_t updated = lane_compute(update, old, operand->bits[lane], second->bits[lane], 0);
+        /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
+        uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
+        if (!write_cell(machine, cell, access.size, lane, ACCESS_ATOMIC_WRITE, updated, undefined))
+            machine->polled = true;
+        lane_set(result, lane, old, undefined);
+    }
+}
+
+#define UPDATE(name, T, expression)                                                  \
+    uint64_t name(uint64_t memory, uint64_t first, uint64_t second, uint64_t unused) \
+    {                                                                                \
+        T old = (T)memory, operand = (T)first;                                       \
+        (void)old, (void)second, (void)unused;                                       \
+        return expression;                                                           \
+    }
+
+UPDATE(atomic_exchange, uint64_t, operand)
+UPDATE(atomic_increment_32, uint32_t, old >= operand ? 0 : old + 1)
+UPDATE(atomic_increment_64, uint64_t, old >= operand ? 0 : old + 1)
+UPDATE(atomic_decrement_32, uint32_t, old == 0 || old > operand ? operand : old - 1)
+UPDATE(atomic_decrement_64, uint64_t, old == 0 || old > operand ? operand : old - 1)
+UPDATE(atomic_compare_exchange_16, uint16_t, old == operand ? second : old)
+UPDATE(atomic_compare_exchange_32, uint32_t, old == operand ? second : old)
+UPDATE(atomic_compare_exchange_64, uint64_t, old == operand ? second : old)
