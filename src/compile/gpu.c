@@ -1,8 +1,92 @@
+/* The pipeline for GPUs, whose modules are compiled whole. */
+#include "opt/gpu/gpu.h"
+#include "compile/gpu_check.h"
 #include "compile/job.h"
+#include "ir/link.h"
+#include "ir/text.h"
+#include "target/ptx/ptx.h"
+
+#include <string.h>
+
+/* The library has the C library's functions under a prefix of its own, so that the host can have both. */
+static bool link_by_name(Job *job, Global *declaration)
+{
+    const char *name = declaration->name->text;
+    return link_bundled(job, name, declaration) ||
+           link_bundled(job, arena_printf(job->module->arena, "__heddle_%s", name), declaration);
+}
+
+/* Specializing a function may add declarations, and linking one adds functions. */
+static bool complete_module(Job *job)
+{
+    Module *module = job->module;
+    Arena scratch = arena_make(module->arena->pool);
+    Array(bool) is_specialized = {0};
+
+    remove_unused_globals(module);
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        array_extend_zeroed(&scratch, &is_specialized, module->globals.count);
+        for (uint32_t id = 0; id < is_specialized.count; id++) {
+            Function *fn = module->globals.at[id]->body;
+            if (fn && !is_specialized.at[id]) {
+                specialize_for_gpu(fn);
+                copy_kernel_aggregates(fn);
+                is_specialized.at[id] = true;
+            }
+        }
+        for_each_global (module, global) {
+            if (global->linkage == LINKAGE_INLINE_ONLY)
+                global->linkage = LINKAGE_INTERNAL;
+            has_grown |= !global->is_defined && link_by_name(job, global);
+        }
+    }
+    arena_release(&scratch);
+    expand_variadics(module);
+    return finish_stage(job, "link");
+}
+
+static bool run_pass(Job *job, Function *fn, const char *name, bool (*pass)(Function *fn))
+{
+    bool has_changed = pass(fn);
+    PassObserver observer = job->optimizer.observer;
+    if (observer.after_pass)
+        observer.after_pass(observer.context, name, job->module, fn);
+    return has_changed;
+}
+
+static void legalize_function(Job *job, Function *fn)
+{
+    const OptOptions *optimizer = &job->optimizer;
+    if (run_pass(job, fn, "gpu-convention", apply_gpu_convention))
+        clean_up_function(fn, optimizer);
+    bool has_changed = run_pass(job, fn, "bulk-memory", expand_bulk_memory);
+    has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
+    if (has_changed)
+        clean_up_function(fn, optimizer);
+    finish_function(fn, optimizer);
+    /* Last, because folding may build wide values again. */
+    run_pass(job, fn, "split", split_wide_values);
+}
 
 bool compile_for_gpu(Job *job, Buffer *out)
 {
-    (void)out;
-    report_error(&job->module->context->diagnostics, 0, "this target has no back end yet");
+    Module *module = job->module;
+    const CompileOptions *options = job->options;
+    if (!complete_module(job))
+        return false;
+    optimize_module(module, &job->optimizer);
+    if (!check_gpu_module(module))
+        return false;
+    for_each_function (module, fn)
+        legalize_function(job, fn);
+
+    if (options->output == OUTPUT_LLVM) {
+        print_module(module, out);
+        return true;
+    }
+    if (module->target.arch == ARCH_NVPTX)
+        return ptx_compile_module(module, options->has_line_tables, out) && finish_stage(job, "ptx");
+    report_error(&module->context->diagnostics, 0, "this target has no back end yet");
     return false;
 }
