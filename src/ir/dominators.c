@@ -193,3 +193,12 @@ Block common_dominator(const Dominators *tree, Block a, Block b)
         a = immediate_dominator(tree, a);
     return a;
 }
+
+BlockArray dominator_preorder(const Dominators *tree, Arena *arena)
+{
+    uint32_t count = tree->order.count, first = tree->nodes[NO_BLOCK].enter + 1;
+    BlockArray preorder = {arena_uninitialized(arena, Block, count), count, count};
+    for (uint32_t i = 0; i < count; i++)
+        preorder.at[tree->nodes[tree->order.at[i]].enter - first] = tree->order.at[i];
+    return preorder;
+}

@@ -41,6 +41,9 @@ static inline bool dominates(const Dominators *tree, Block above, Block below)
     return tree->nodes[above].enter <= number && number < tree->nodes[above].leave;
 }
 
+/* The reachable blocks, each subtree's side by side. Unless the flow is irreducible, only back edges go backwards. */
+BlockArray dominator_preorder(const Dominators *tree, Arena *arena);
+
 /* Of two reachable blocks. Costs their distance in the tree. */
 Block common_dominator(const Dominators *tree, Block a, Block b);
 

@@ -143,28 +143,26 @@ static LoopAnalysis analyze_loops(const Function *fn, Arena *arena)
     return analysis;
 }
 
-LoopAnalysis canonicalize_loops(Function *fn, Arena *arena)
+bool shape_loops(Function *fn, const LoopForest *forest)
 {
-    LoopAnalysis analysis = analyze_loops(fn, arena);
-    for_each_block (fn, block) {
-        if (!is_reachable(&analysis.dominators, block)) {
-            remove_unreachable_blocks(fn);
-            break;
-        }
-    }
-    const LoopForest *forest = &analysis.forest;
-    if (!forest->loops.count)
-        return analysis;
-
-    Former former = {.fn = fn, .forest = forest, .arena = arena};
-    for (uint32_t i = 0; i < forest->order.count; i++) {
+    Arena scratch = scratch_arena(fn);
+    Former former = {.fn = fn, .forest = forest, .arena = &scratch};
+    for (uint32_t i = 0; forest->loops.count && i < forest->order.count; i++) {
         Block block = forest->order.at[i];
         if (predecessors_of(fn, block).count > 1)
             dedicate_exits(&former, block);
         if (is_loop_header(forest, block))
             shape_header(&former, loop_of(forest, block));
     }
-    return fn->blocks.count == forest->block_count ? analysis : analyze_loops(fn, arena);
+    arena_release(&scratch);
+    return fn->blocks.count != forest->block_count;
+}
+
+LoopAnalysis canonicalize_loops(Function *fn, Arena *arena)
+{
+    remove_unreachable_blocks(fn);
+    LoopAnalysis analysis = analyze_loops(fn, arena);
+    return shape_loops(fn, &analysis.forest) ? analyze_loops(fn, arena) : analysis;
 }
 
 typedef struct Closer {

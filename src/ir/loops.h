@@ -78,6 +78,8 @@ typedef struct LoopAnalysis {
 /* Removes unreachable blocks, and gives each loop a preheader, one latch, and exit blocks whose predecessors are all
  * inside it, except where an indirect jump prevents that. Returns the analyses of the result. */
 LoopAnalysis canonicalize_loops(Function *fn, Arena *arena);
+/* The same for a function with no unreachable blocks. Says whether it added blocks, which makes `forest` stale. */
+bool shape_loops(Function *fn, const LoopForest *forest);
 
 /* Closed SSA: afterwards a value of a loop is used outside it only by phis of its exit blocks. Needs canonical
  * loops. With `only`, closes that loop and those inside it; with null, all. */

@@ -1,0 +1,182 @@
+/* If-conversion: short arms become selects, and two tests with a common target become one.
+ *
+ *     if (c) x = a + 1;   =>   t = a + 1;  x = c ? t : x
+ *
+ * Method: visit branches in postorder, so that an inner choice is a select by the time the outer one is seen. The
+ *         budget is small on the host, where a predicted branch is free, and larger on a GPU, where lanes diverge.
+ * Cost:   linear.
+ * Never:  loads, or anything else that may trap or has an effect. */
+#include "ir/fold.h"
+#include "opt/pass.h"
+
+enum { HOST_BUDGET = 4, GPU_BUDGET = 10, TOO_COSTLY = 1000 };
+
+static uint32_t speculation_cost(const Function *fn, Value value)
+{
+    if (!is_speculatable(fn, value))
+        return TOO_COSTLY;
+    Opcode op = op_of(fn, value);
+    bool is_slow = op == OP_FDIV || op == OP_SQRT || element_bits(type_of(fn, value)) > 64;
+    return is_slow ? TOO_COSTLY : is_float(type_of(fn, value)) && !is_for_gpu(fn) ? 2 : size_of_value(fn, value);
+}
+
+/* Of running a block's instructions ahead of its only predecessor's branch. */
+static uint32_t block_cost(const Function *fn, Block block)
+{
+    if (predecessors_of(fn, block).count != 1 || block_info(fn, block)->is_address_taken)
+        return TOO_COSTLY;
+    uint32_t cost = 0, count = 0;
+    for (Value value = first_value(fn, block); value != terminator_of(fn, block); value = next_value(fn, value)) {
+        cost += speculation_cost(fn, value);
+        if (cost >= TOO_COSTLY || ++count > 2 * GPU_BUDGET)
+            return TOO_COSTLY;
+    }
+    return cost;
+}
+
+static void hoist_block(Function *fn, Block block, Value before)
+{
+    while (first_value(fn, block) != terminator_of(fn, block))
+        move_value(fn, first_value(fn, block), before);
+}
+
+static uint32_t select_cost(const Function *fn, Value condition, Type type)
+{
+    if (is_for_gpu(fn) || type_kind(type) == TYPE_I1)
+        return 1;
+    if (element_bits(type) > 64 || is_vector(type))
+        return TOO_COSTLY;
+    return !is_float(type) ? 1 : op_of(fn, condition) == OP_FCMP ? 2 : TOO_COSTLY;
+}
+
+static Block jump_target(const Function *fn, Block block)
+{
+    bool is_arm = predecessors_of(fn, block).count == 1 && op_of(fn, terminator_of(fn, block)) == OP_JUMP;
+    return is_arm ? successors_of(fn, block).at[0] : NO_BLOCK;
+}
+
+/* `ends` are the two blocks from which `join` is reached: arms, or the branching block itself. */
+static bool convert_arms(Function *fn, Block block, const Block *ends, Block join)
+{
+    enum { MOST_PREDECESSORS = 64 };
+    Value branch = terminator_of(fn, block), condition = left_of(fn, branch);
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < 2; i++)
+        cost += ends[i] == block ? 0 : block_cost(fn, ends[i]);
+    if (cost >= TOO_COSTLY || predecessors_of(fn, join).count > MOST_PREDECESSORS)
+        return false;
+    uint32_t if_true = predecessor_index(fn, join, ends[0]), if_false = predecessor_index(fn, join, ends[1]);
+    for_each_phi (fn, join, phi) {
+        if (operand(fn, phi, if_true) != operand(fn, phi, if_false))
+            cost += select_cost(fn, condition, type_of(fn, phi));
+    }
+    if (cost > (flags_of(fn, branch) ? 1 : is_for_gpu(fn) ? GPU_BUDGET : HOST_BUDGET))
+        return false;
+
+    for (uint32_t i = 0; i < 2; i++) {
+        if (ends[i] != block)
+            hoist_block(fn, ends[i], branch);
+    }
+    Builder b = builder_before(fn, branch);
+    for_each_phi (fn, join, phi) {
+        Value chosen = build_select(&b, condition, operand(fn, phi, if_true), operand(fn, phi, if_false));
+        set_operand(fn, phi, if_true, chosen);
+        set_operand(fn, phi, if_false, chosen);
+    }
+    Block kept = ends[0] == block ? join : ends[0], dropped = ends[1] == block ? join : ends[1];
+    if (dropped == join) {
+        dropped = kept;
+        kept = join;
+    }
+    keep_only_edge(fn, block, kept);
+    remove_block(fn, dropped);
+    if (kept != join)
+        merge_with_successor(fn, block);
+    return true;
+}
+
+/* Merging costs the length of the later block, so a long one is left to flow simplification. */
+static void absorb_short_join(Function *fn, Block block)
+{
+    Block join = successors_of(fn, block).at[0];
+    if (join == block || predecessors_of(fn, join).count != 1 || block_info(fn, join)->is_address_taken)
+        return;
+    Value value = first_value(fn, join);
+    for (uint32_t i = 0; value && i < 2 * GPU_BUDGET; i++)
+        value = next_value(fn, value);
+    if (!value && successors_of(fn, join).count <= 2)
+        merge_with_successor(fn, block);
+}
+
+static bool convert_choice(Function *fn, Block block)
+{
+    Block first = successors_of(fn, block).at[0], second = successors_of(fn, block).at[1];
+    Block ends[2] = {first, second}, join = jump_target(fn, first);
+    if (join == second) {
+        ends[1] = block;
+    } else if (jump_target(fn, second) == first) {
+        ends[0] = block;
+        join = first;
+    } else if (!join || join != jump_target(fn, second)) {
+        return false;
+    }
+    if (!convert_arms(fn, block, ends, join))
+        return false;
+    absorb_short_join(fn, block);
+    return true;
+}
+
+/* On the host two branches beat a joined condition, unless the two tests fold into one. */
+static bool tests_fold(const Function *fn, Value first, bool first_leaves, Value second, bool second_leaves)
+{
+    Value x, y;
+    Range a, b;
+    if (!match_range_test(fn, first, &x, &a) || !match_range_test(fn, second, &y, &b) || x != y ||
+        is_pointer(type_of(fn, x)))
+        return false;
+    a = first_leaves ? range_complement(a) : a;
+    b = second_leaves ? range_complement(b) : b;
+    Range both = range_intersection(a, b);
+    return range_includes(a, both) && range_includes(b, both);
+}
+
+/* `if (a) goto common; if (b) goto common;` with `inner` holding the second test. */
+static bool join_tests(Function *fn, Block block, uint32_t side)
+{
+    Block inner = successors_of(fn, block).at[side], common = successors_of(fn, block).at[!side];
+    Value outer_branch = terminator_of(fn, block), inner_branch = terminator_of(fn, inner);
+    if (op_of(fn, inner_branch) != OP_BRANCH || inner == block || flags_of(fn, outer_branch))
+        return false;
+    BlockArray targets = successors_of(fn, inner);
+    bool first_leaves = side == 1, second_leaves = targets.at[0] == common;
+    if ((!second_leaves && targets.at[1] != common) || block_cost(fn, inner) > HOST_BUDGET)
+        return false;
+    Value first = left_of(fn, outer_branch), second = left_of(fn, inner_branch);
+    if (!is_for_gpu(fn) && !tests_fold(fn, first, first_leaves, second, second_leaves))
+        return false;
+    for_each_phi (fn, common, phi) {
+        if (phi_input(fn, phi, block) != phi_input(fn, phi, inner))
+            return false;
+    }
+    Builder b = builder_before(fn, inner_branch);
+    Value joined = build_binary(&b, second_leaves ? OP_OR : OP_AND,
+                                first_leaves == second_leaves ? first : build_not(&b, first), second);
+    set_operand(fn, inner_branch, 0, joined);
+    keep_only_edge(fn, block, inner);
+    merge_with_successor(fn, block);
+    return true;
+}
+
+Change convert_branches(Optimizer *opt)
+{
+    Function *fn = opt->fn;
+    BlockArray order = require_dominators(opt)->order;
+    Change change = UNCHANGED;
+    for (uint32_t i = order.count; i--;) {
+        Block block = order.at[i];
+        while (!block_info(fn, block)->is_removed && op_of(fn, terminator_of(fn, block)) == OP_BRANCH &&
+               (convert_choice(fn, block) || join_tests(fn, block, 0) || join_tests(fn, block, 1)))
+            change = CHANGED_FLOW;
+    }
+    return change;
+}

@@ -1,0 +1,76 @@
+/* What the passes share: the function at hand, its cached analyses, and what is known of the module. */
+#ifndef HEDDLE_OPT_PASS_H
+#define HEDDLE_OPT_PASS_H
+
+#include "ir/builder.h"
+#include "ir/cfg.h"
+#include "ir/loops.h"
+#include "ir/match.h"
+#include "opt/pipeline.h"
+
+/* What the inliner needs to know of a function. */
+typedef struct Summary {
+    int32_t references; /* from the module's bodies and data */
+    uint32_t size;      /* about its machine instructions */
+    uint64_t frame_size;
+    bool is_ready; /* simplified and measured */
+    bool is_copyable, is_recursive, has_loops, has_alloca, has_lane_loop;
+} Summary;
+
+typedef struct Summaries {
+    Arena *arena;
+    Array(Summary) by_global;
+    bool is_on_demand; /* callees are measured as they are, since only one function is being optimized */
+} Summaries;
+
+typedef struct Optimizer {
+    Function *fn;
+    const OptOptions *options;
+    Summaries *summaries;
+    Arena scratch;        /* released after each pass */
+    Arena analysis_arena; /* released when the flow changes */
+    LoopAnalysis analysis;
+    bool has_dominators, has_loops, has_canonical_loops;
+} Optimizer;
+
+typedef enum { UNCHANGED, CHANGED_VALUES, CHANGED_FLOW } Change;
+
+static inline Change larger_change(Change a, Change b)
+{
+    return a > b ? a : b;
+}
+
+/* These also remove unreachable blocks. */
+const Dominators *require_dominators(Optimizer *opt);
+const LoopAnalysis *require_loops(Optimizer *opt);
+const LoopAnalysis *require_canonical_loops(Optimizer *opt);
+void forget_analyses(Optimizer *opt);
+
+static inline bool is_for_gpu(const Function *fn)
+{
+    return target_is_gpu(fn->module->target);
+}
+
+/* About how many machine instructions it takes. */
+uint32_t size_of_value(const Function *fn, Value value);
+/* Whether running it where the program would not is harmless. */
+bool is_speculatable(const Function *fn, Value value);
+/* Whether a pass may make copies of it that run on different paths. */
+bool is_duplicable(const Function *fn, Value value);
+/* Whether the instruction after it is sure to run. */
+bool always_continues(const Function *fn, Value value);
+void move_value(Function *fn, Value value, Value before);
+/* Gives the phis of `block` an input for its newest predecessor: the one that they have for `model`. */
+void copy_phi_inputs_from(Function *fn, Block block, Block model);
+
+/* ---- The passes, one to a file ---- */
+
+Change promote_slots(Optimizer *opt);
+Change number_values(Optimizer *opt);
+Change simplify_flow(Optimizer *opt);
+Change convert_branches(Optimizer *opt);
+Change remove_dead_code(Optimizer *opt);
+Change inline_calls(Optimizer *opt);
+Change settle_constant_queries(Optimizer *opt);
+
+#endif

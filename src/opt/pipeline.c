@@ -1,0 +1,194 @@
+/* The order of the passes.
+ *
+ * A module is optimized in two sweeps. The first goes up the call graph, and only simplifies and inlines. The second
+ * gives the full treatment to the functions that are left, so no time goes into one that its callers swallow. */
+#include "opt/pipeline.h"
+
+#include "ir/link.h"
+#include "opt/summary.h"
+
+#include <string.h>
+
+typedef enum { PROMOTE, NUMBER, FLOW, SELECTS, DEAD_CODE, INLINE, QUERIES, PASS_COUNT } PassId;
+
+static const struct {
+    const char *name;
+    Change (*run)(Optimizer *opt);
+} passes[PASS_COUNT] = {
+    [PROMOTE] = {"promote-slots", promote_slots},
+    [NUMBER] = {"number-values", number_values},
+    [FLOW] = {"simplify-flow", simplify_flow},
+    [SELECTS] = {"convert-branches", convert_branches},
+    [DEAD_CODE] = {"dead-code", remove_dead_code},
+    [INLINE] = {"inline", inline_calls},
+    [QUERIES] = {"constant-queries", settle_constant_queries},
+};
+
+static void observe(const OptOptions *options, const char *pass, Module *module, Function *fn)
+{
+    if (options->observer.after_pass)
+        options->observer.after_pass(options->observer.context, pass, module, fn);
+}
+
+/* Says whether the pass changed anything. */
+static bool run(Optimizer *opt, PassId pass)
+{
+    Change change = passes[pass].run(opt);
+    arena_release(&opt->scratch);
+    if (change == CHANGED_FLOW)
+        forget_analyses(opt);
+    observe(opt->options, passes[pass].name, opt->fn->module, opt->fn);
+    return change != UNCHANGED;
+}
+
+static void simplify(Optimizer *opt)
+{
+    run(opt, NUMBER);
+    run(opt, DEAD_CODE);
+    run(opt, FLOW);
+}
+
+/* Inlining makes indirect calls direct and arguments constant, which may call for more of it. */
+enum { INLINING_ROUNDS = 8 };
+
+static void simplify_and_inline(Optimizer *opt)
+{
+    run(opt, FLOW);
+    run(opt, PROMOTE);
+    simplify(opt);
+    for (uint32_t round = 0; round < INLINING_ROUNDS && run(opt, INLINE); round++) {
+        run(opt, FLOW);
+        run(opt, PROMOTE);
+        simplify(opt);
+    }
+}
+
+static void optimize_fully(Optimizer *opt)
+{
+    run(opt, QUERIES);
+    run(opt, PROMOTE);
+    run(opt, SELECTS);
+    simplify(opt);
+}
+
+static void clean_up(Optimizer *opt)
+{
+    run(opt, PROMOTE);
+    simplify(opt);
+}
+
+static void finish(Optimizer *opt)
+{
+    run(opt, FLOW);
+}
+
+static void inline_where_forced(Optimizer *opt)
+{
+    for (uint32_t round = 0; round < INLINING_ROUNDS && run(opt, INLINE); round++)
+        remove_unreachable_blocks(opt->fn);
+}
+
+static void settle_unoptimized(Optimizer *opt)
+{
+    if (run(opt, QUERIES))
+        simplify(opt);
+}
+
+static Optimizer optimizer_make(Function *fn, const OptOptions *options, Summaries *summaries)
+{
+    return (Optimizer){.fn = fn,
+                       .options = options,
+                       .summaries = summaries,
+                       .scratch = scratch_arena(fn),
+                       .analysis_arena = scratch_arena(fn)};
+}
+
+static void prepare_for_callers(Function *fn, const OptOptions *options, Summaries *summaries)
+{
+    Optimizer opt = optimizer_make(fn, options, summaries);
+    if (options->level) {
+        simplify_and_inline(&opt);
+        infer_attributes(&opt);
+        Summary summary = summarize(fn);
+        summary.has_loops = require_dominators(&opt)->has_cycles;
+        summary.references = summary_of(summaries, fn->global)->references;
+        *summary_of(summaries, fn->global) = summary;
+    } else {
+        inline_where_forced(&opt);
+    }
+    forget_analyses(&opt);
+}
+
+static void run_alone(Function *fn, const OptOptions *options, void (*sequence)(Optimizer *opt))
+{
+    Arena arena = scratch_arena(fn);
+    Summaries summaries = {.arena = &arena, .is_on_demand = true};
+    Optimizer opt = optimizer_make(fn, options, &summaries);
+    sequence(&opt);
+    forget_analyses(&opt);
+    arena_release(&arena);
+}
+
+static void drop_unused_globals(Module *module, const OptOptions *options)
+{
+    remove_unused_globals(module);
+    observe(options, "unused-globals", module, NULL);
+}
+
+void optimize_module(Module *module, const OptOptions *options)
+{
+    Arena arena = arena_make(module->arena->pool);
+    Summaries summaries = {.arena = &arena};
+    drop_unused_globals(module, options);
+    for_each_global (module, global)
+        count_references(&summaries, global, 1);
+    GlobalArray order = order_callees_first(module, &arena);
+    for (uint32_t i = 0; i < order.count; i++)
+        prepare_for_callers(order.at[i]->body, options, &summaries);
+
+    drop_unused_globals(module, options);
+    for_each_function (module, fn)
+        run_alone(fn, options, options->level ? optimize_fully : settle_unoptimized);
+    drop_unused_globals(module, options);
+    arena_release(&arena);
+}
+
+void optimize_function(Function *fn, const OptOptions *options)
+{
+    if (!options->level)
+        return;
+    run_alone(fn, options, simplify_and_inline);
+    run_alone(fn, options, optimize_fully);
+}
+
+void clean_up_function(Function *fn, const OptOptions *options)
+{
+    if (options->level)
+        run_alone(fn, options, clean_up);
+    else
+        remove_unreachable_blocks(fn);
+}
+
+void finish_function(Function *fn, const OptOptions *options)
+{
+    if (options->level)
+        run_alone(fn, options, finish);
+}
+
+bool run_named_pass(Module *module, const char *name, const OptOptions *options)
+{
+    PassId pass = 0;
+    while (pass < PASS_COUNT && strcmp(passes[pass].name, name) != 0)
+        pass++;
+    if (pass == PASS_COUNT)
+        return false;
+    Arena arena = arena_make(module->arena->pool);
+    Summaries summaries = {.arena = &arena, .is_on_demand = true};
+    for_each_function (module, fn) {
+        Optimizer opt = optimizer_make(fn, options, &summaries);
+        run(&opt, pass);
+        forget_analyses(&opt);
+    }
+    arena_release(&arena);
+    return true;
+}
