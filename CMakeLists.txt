@@ -15,6 +15,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 add_compile_options(-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
+set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build Heddle with, such as address,undefined")
+if(HEDDLE_SANITIZE)
+  set(HEDDLE_SANITIZER_FLAGS -fsanitize=${HEDDLE_SANITIZE})
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-sanitize-recover=all ${HEDDLE_SANITIZER_FLAGS}")
+endif()
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include)
 

@@ -116,7 +116,8 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size)
 void *arena_grow(Arena *arena, void *memory, size_t old_size, size_t new_size)
 {
     char *start = memory;
-    if (start && start + arena_round(old_size) == arena->next && arena_round(new_size) <= (size_t)(arena->end - start)) {
+    if (start && start + arena_round(old_size) == arena->next &&
+        arena_round(new_size) <= (size_t)(arena->end - start)) {
         arena->next = start + arena_round(new_size);
         return memory;
     }

@@ -17,8 +17,14 @@ typedef struct Buffer {
     Arena *arena;
 } Buffer;
 
-static inline Buffer buffer_make(Arena *arena) { return (Buffer){.arena = arena}; }
-static inline Bytes buffer_bytes(const Buffer *buffer) { return (Bytes){buffer->at, buffer->size}; }
+static inline Buffer buffer_make(Arena *arena)
+{
+    return (Buffer){.arena = arena};
+}
+static inline Bytes buffer_bytes(const Buffer *buffer)
+{
+    return (Bytes){buffer->at, buffer->size};
+}
 
 void buffer_grow(Buffer *buffer, size_t extra);
 
@@ -31,10 +37,22 @@ static inline uint8_t *buffer_extend(Buffer *buffer, size_t size)
     return buffer->at + buffer->size - size;
 }
 
-static inline void buffer_u8(Buffer *buffer, uint8_t x) { *buffer_extend(buffer, 1) = x; }
-static inline void buffer_u16(Buffer *buffer, uint16_t x) { __builtin_memcpy(buffer_extend(buffer, 2), &x, 2); }
-static inline void buffer_u32(Buffer *buffer, uint32_t x) { __builtin_memcpy(buffer_extend(buffer, 4), &x, 4); }
-static inline void buffer_u64(Buffer *buffer, uint64_t x) { __builtin_memcpy(buffer_extend(buffer, 8), &x, 8); }
+static inline void buffer_u8(Buffer *buffer, uint8_t x)
+{
+    *buffer_extend(buffer, 1) = x;
+}
+static inline void buffer_u16(Buffer *buffer, uint16_t x)
+{
+    __builtin_memcpy(buffer_extend(buffer, 2), &x, 2);
+}
+static inline void buffer_u32(Buffer *buffer, uint32_t x)
+{
+    __builtin_memcpy(buffer_extend(buffer, 4), &x, 4);
+}
+static inline void buffer_u64(Buffer *buffer, uint64_t x)
+{
+    __builtin_memcpy(buffer_extend(buffer, 8), &x, 8);
+}
 
 void buffer_append(Buffer *buffer, const void *bytes, size_t size);
 void buffer_fill(Buffer *buffer, uint8_t byte, size_t count);

@@ -26,6 +26,9 @@ MapValue map_get(const Map *map, uint64_t key);
 /* The key's value, added as zero if absent. Valid until the next call. */
 MapValue *map_slot(Arena *arena, Map *map, uint64_t key);
 
-static inline uint64_t pair_key(uint32_t high, uint32_t low) { return (uint64_t)high << 32 | low; }
+static inline uint64_t pair_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
 
 #endif
