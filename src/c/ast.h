@@ -110,28 +110,28 @@ typedef enum {
 } ExprKind;
 
 typedef enum {
-    ATOMIC_LOAD,
-    ATOMIC_STORE,
-    ATOMIC_EXCHANGE,
-    ATOMIC_COMPARE_EXCHANGE, /* `expected` points to the value, and gets the one found; yields whether it swapped */
-    ATOMIC_COMPARE_SWAP, /* `expected` is the value; yields the one found, or whether it swapped if the node is a bool
+    CATOMIC_LOAD,
+    CATOMIC_STORE,
+    CATOMIC_EXCHANGE,
+    CATOMIC_COMPARE_EXCHANGE, /* `expected` points to the value, and gets the one found; yields whether it swapped */
+    CATOMIC_COMPARE_SWAP, /* `expected` is the value; yields the one found, or whether it swapped if the node is a bool
                             and `yields_success` */
     /* `value` has the object's type, or is a long that counts bytes if the object is a pointer. */
-    ATOMIC_ADD,
-    ATOMIC_SUBTRACT,
-    ATOMIC_AND,
-    ATOMIC_OR,
-    ATOMIC_XOR,
-    ATOMIC_NAND,
-    ATOMIC_MIN,
-    ATOMIC_MAX,
-    ATOMIC_THREAD_FENCE,
-    ATOMIC_SIGNAL_FENCE,
-} AtomicOperation;
+    CATOMIC_ADD,
+    CATOMIC_SUBTRACT,
+    CATOMIC_AND,
+    CATOMIC_OR,
+    CATOMIC_XOR,
+    CATOMIC_NAND,
+    CATOMIC_MIN,
+    CATOMIC_MAX,
+    CATOMIC_THREAD_FENCE,
+    CATOMIC_SIGNAL_FENCE,
+} CAtomicOperation;
 
 /* All of __atomic_*, __scoped_atomic_*, __c11_atomic_* and __sync_*. Operands that do not apply are null. */
 typedef struct AtomicCall {
-    AtomicOperation operation;
+    CAtomicOperation operation;
     bool yields_new_value, yields_success, is_weak;
     Expr *pointer; /* to the object, which may be of any type for the first four operations */
     Expr *value, *expected;
@@ -309,14 +309,15 @@ struct Decl {
     bool is_file_scope : 1;
 
     /* Used while parsing. */
-    bool is_mentioned : 1, is_read : 1, is_written : 1, is_implicit : 1, is_declared_extern : 1, is_declared_plain : 1;
+    bool is_mentioned : 1, was_array : 1, is_implicit : 1, is_declared_extern : 1, is_declared_plain : 1;
 
     SourceLoc loc;      /* of the definition, else of the first declaration */
     uint32_t index;     /* dense; automatic variables count within their function, all else within the unit */
     uint32_t alignment; /* at least the type's, unless an attribute lowered it */
     uint32_t attributes;
-    const Name *name;   /* null for hidden variables and compound literals */
-    const Name *symbol; /* the linker's name, if it has linkage; differs from `name` after an asm label */
+    uint32_t read_count; /* mentions other than as the target of an assignment; used while parsing */
+    const Name *name;    /* null for hidden variables and compound literals */
+    const Name *symbol;  /* the linker's name, if it has linkage; differs from `name` after an asm label */
     const CType *type;
     const DeclDetails *details; /* or null */
     Decl *function;             /* the one whose body declares it; null at file scope and with linkage */
@@ -364,36 +365,36 @@ struct Label {
     uint32_t index; /* dense within the function */
     Decl *function;
     Decl *guarded; /* the innermost guarded variable in scope here; or null */
-    bool is_defined, is_used, is_address_taken;
+    bool is_defined, is_used, is_address_taken, is_finished;
     void *omp_region; /* the innermost OpenMP construct around it, while parsing */
 };
 
-typedef struct SwitchCase {
+typedef struct CSwitchCase {
     Int128 low, high; /* converted to the condition's type; equal unless it is a range */
     Label *label;
-} SwitchCase;
+} CSwitchCase;
 
 typedef struct SwitchCases {
-    SwitchCase *at; /* disjoint, rising in the order of the condition's type */
+    CSwitchCase *at; /* disjoint, rising in the order of the condition's type */
     uint32_t count;
     Label *default_label; /* or null */
 } SwitchCases;
 
-typedef struct AsmOperand {
+typedef struct CAsmOperand {
     const Name *name; /* of `[name]`; or null */
     const char *constraint;
     /* An lvalue for an output, and for an input that allows only memory. Otherwise an rvalue. */
     Expr *expr;
-} AsmOperand;
+} CAsmOperand;
 
-typedef struct Assembly {
+typedef struct CAssembly {
     const char *text;
-    AsmOperand *operands; /* outputs, then inputs */
+    CAsmOperand *operands; /* outputs, then inputs */
     uint32_t output_count, input_count;
     StringArray clobbers;
     Array(Label *) labels;
     bool is_volatile, is_basic; /* basic: no colon, so `%` is an ordinary character */
-} Assembly;
+} CAssembly;
 
 enum { UNROLL_UNSET = 0, UNROLL_NEVER = 1, UNROLL_FULLY = UINT16_MAX };
 
@@ -407,7 +408,7 @@ struct Stmt {
     union {
         Expr *expr;
         Decl *decl;
-        Assembly *assembly;
+        CAssembly *assembly;
         struct OmpDirective *omp;
         struct {
             Label *label;

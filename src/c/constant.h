@@ -26,6 +26,13 @@ bool evaluate_constant(const Expr *expr, CConstant *result);
 bool evaluate_integer(const Expr *expr, Int128 *result);
 bool evaluate_condition(const Expr *expr, bool *result);
 
+/* The address of an lvalue. */
+bool evaluate_lvalue(const Expr *expr, CConstant *result);
+/* A binary operator, up to EXPR_NOT_EQUAL, on operands of `type`. False on division by zero. */
+bool fold_integers(ExprKind kind, Int128 a, Int128 b, const CType *type, Int128 *result);
+/* The initializer of a variable whose value cannot change; or null. */
+const Initializer *constant_initializer(const Decl *decl);
+
 /* The bytes of an initializer. If an item is not constant: null, and `*culprit` is its value. */
 StaticData *evaluate_initializer(Arena *arena, const Initializer *initializer, const Expr **culprit);
 

@@ -15,7 +15,6 @@ enum {
     MAX_TYPE_DEPTH = 1024, /* of pointers, arrays and functions derived from each other */
     MAX_EXPRESSION_HEIGHT = 10000,
     MAX_INITIALIZER_ITEMS = 1 << 26,
-    MAX_VECTOR_LENGTH = 1024,
     MAX_ALIGNMENT = 1 << 28,
 };
 

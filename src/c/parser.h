@@ -45,7 +45,7 @@ typedef struct FunctionState {
     Jumps jumps;
     Decl *guarded;
     Expr *name_literal;
-    Array(Identifier *) labels;
+    Array(Label *) labels;
     Array(PendingGoto) gotos;
 } FunctionState;
 
@@ -54,14 +54,15 @@ typedef struct PragmaState {
     IndexArray pack_stack, visibility_stack;
     bool is_strict_fp;
     int8_t contraction;
-    Array(Identifier *) weak_names;
+    Array(struct WeakPragma) weak_names;
 } PragmaState;
 
 typedef struct Parser {
     Token token, lookahead;
     bool has_lookahead, is_stalled;
     TokenKind stalled_kind;
-    SourceLoc previous_end; /* just past the last token consumed */
+    SourceLoc previous_loc, previous_end; /* of the last token consumed */
+    uint32_t abandoned_braces;            /* of lists that a stall left open */
     uint32_t nesting;
 
     Preprocessor *preprocessor;
@@ -80,12 +81,15 @@ typedef struct Parser {
     PragmaState pragmas;
     uint32_t unevaluated; /* above 0 inside sizeof and its kin */
     uint32_t unreachable; /* above 0 inside an operand that a constant condition skips */
-    uint32_t prototype_depth;
-    bool is_static_initializer;
+    uint32_t prototype_depth, statement_expression_depth;
+    uint16_t tallest_expression; /* so far in the innermost statement expression */
+    bool is_in_for_head;         /* where a stall began */
+    bool has_unspecified_length; /* a `[*]` was seen in the present parameter list */
+    bool in_generic_type;        /* where a colon ends the type */
 
-    Map members; /* by tag and name, for large records */
-    Map builtins, library_functions;
-    Array(Decl *) file_decls;
+    Map members;              /* by tag and name: the position, from 1, of the member that is or holds it */
+    Array(Decl *) file_decls; /* the variables and functions with linkage */
+    uint32_t suggestions_left;
 
     /* Stacks on which lists are gathered before they are copied to the tree. */
     Array(Expr *) expr_stack;
@@ -94,6 +98,8 @@ typedef struct Parser {
     Array(InitializerItem) item_stack;
     Array(Decl *) parameter_stack;
     Array(struct Derivation) derivations;
+    Array(struct Subobject) subobjects;
+    Array(CSwitchCase) case_stack;
 
     struct OmpParser *omp; /* null until the first directive */
 } Parser;
@@ -143,6 +149,8 @@ static inline void leave_nesting(Parser *parser)
 }
 
 Identifier *identifier_of(Parser *parser, const Name *name);
+/* Makes these the next tokens read, ahead of the present one. */
+void replay_tokens(Parser *parser, TokenArray tokens);
 
 /* ---- Scopes (scope.c). To look a name up, read `identifier->decl`. ---- */
 

@@ -151,9 +151,11 @@ typedef enum {
 typedef struct Identifier {
     const Name *name;
     struct Macro *macro;
+    uint32_t hash;
     TokenKind kind : 8; /* its keyword, or TOKEN_IDENTIFIER */
     uint8_t directive;
-    bool was_macro;
+    uint16_t builtin, library_function; /* rows of those tables, from 1, once they are known */
+    uint16_t parameter_number;          /* from 1, while a macro with such a parameter is being defined */
 
     /* What the name means in the present scope, in each name space, and the depth of the scope that says so. */
     uint16_t decl_depth, tag_depth;
@@ -177,7 +179,7 @@ enum { LONG_TOKEN = UINT16_MAX };
 typedef struct Token {
     TokenKind kind : 8;
     uint8_t flags;
-    uint16_t length; /* in the source; LONG_TOKEN if it is that or more */
+    uint16_t length; /* LONG_TOKEN if it is that or more: then `text` ends in a NUL */
     SourceLoc loc;
     union {
         Identifier *identifier; /* of identifiers and keywords */

@@ -63,7 +63,7 @@ typedef struct Member {
     SourceLoc loc;
     uint32_t alignment; /* after packing */
     uint8_t bit_offset, bit_width;
-    bool is_bit_field;
+    bool is_bit_field, is_packed;
 } Member;
 
 /* What a struct, union or enum specifier declares. */
@@ -78,7 +78,8 @@ typedef struct Tag {
     bool is_enum, is_transparent_union, has_flexible_array, has_const_member, has_volatile_member;
 
     /* Used while parsing. */
-    bool is_being_defined, has_fixed_type;
+    bool is_defined, is_being_defined, has_fixed_type;
+    uint32_t depth; /* of the records and arrays inside it */
     Array(CType *) incomplete_copies;
 } Tag;
 
@@ -90,9 +91,11 @@ struct CType {
     bool is_signed : 1;            /* integers */
     bool is_variably_modified : 1; /* a variable-length array, or derived from one */
     bool has_variable_size : 1;    /* an array whose length, or whose element's size, is found at run time */
+    bool has_variable_length : 1;
     bool is_variadic : 1, has_prototype : 1, is_noreturn : 1; /* functions */
     bool is_ext_vector : 1;                                   /* ext_vector_type, not vector_size */
     bool may_alias : 1;
+    uint16_t depth; /* the number of derivations below it */
     uint32_t alignment;
     uint64_t size; /* 0 if incomplete or variable; 1 for void and functions, as in GNU C */
 
@@ -113,6 +116,7 @@ struct CType {
 
     /* Types derived from this one, so that each is made once. */
     CType *pointer, *next_qualified;
+    const CType *unqualified; /* what a qualified copy was made from */
 };
 
 /* The types of one translation unit. */

@@ -1,0 +1,12 @@
+/* What the preprocessor asks of the parser's tables, for __has_attribute and __has_builtin. */
+#ifndef HEDDLE_C_FEATURES_H
+#define HEDDLE_C_FEATURES_H
+
+#include "c/frontend.h"
+
+bool has_attribute(const char *name);
+/* For a standard attribute, the date that __has_c_attribute gives; else 0. */
+uint32_t standard_attribute_version(const char *name);
+bool has_builtin(const COptions *options, const char *name);
+
+#endif
