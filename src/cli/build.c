@@ -1,7 +1,7 @@
 /* Takes each input through the steps that the command asks for. Each source has a context of its own. */
 #include "cli/files.h"
 #include "ir/link.h"
-#include "ir/text.h"
+
 
 #include <stdio.h>
 #include <string.h>
@@ -76,49 +76,31 @@ static bool write_dependencies(Job *job, const CSource *source)
     return write_output(command, path, buffer_bytes(&rule));
 }
 
-static bool open_source(Job *job, CSource *source, COptions *options)
+/* The front end reads C files itself. */
+static bool open_source(Job *job, CSource *source)
 {
-    *options = job->command->c;
-    options->is_preprocessed = job->input.kind == INPUT_PREPROCESSED;
-    options->is_assembly = job->input.kind == INPUT_ASSEMBLY_WITH_MACROS;
-    *source = (CSource){.path = job->input.text};
-    if (strcmp(source->path, "-") != 0)
+    bool is_piped = strcmp(job->input.text, "-") == 0;
+    *source = (CSource){.path = is_piped ? "<stdin>" : job->input.text};
+    if (!is_piped && job->input.kind != INPUT_LLVM)
         return true;
     Buffer text = buffer_make(&job->context->arena);
-    bool is_read = read_input(job->command, "-", &text);
-    *source = (CSource){.path = "<stdin>", .text = buffer_bytes(&text)};
+    bool is_read = read_input(job->command, job->input.text, &text);
+    source->text = buffer_bytes(&text);
     return is_read;
 }
 
 static bool preprocess(Job *job, Buffer *out)
 {
     CSource source;
-    COptions options;
-    return open_source(job, &source, &options) && c_preprocess(job->context, &options, &source, out) &&
-           write_dependencies(job, &source);
+    COptions options = options_for_input(job->command, job->input.kind);
+    return open_source(job, &source) && c_preprocess(job->context, &options, &source, out) && write_dependencies(job, &source);
 }
 
 static Module *read_module(Job *job)
 {
-    Context *context = job->context;
-    if (job->input.kind == INPUT_LLVM) {
-        Buffer text = buffer_make(&context->arena);
-        if (!read_input(job->command, job->input.text, &text))
-            return NULL;
-        const Name *path = intern_string(&context->names, job->input.text);
-        Module *module = read_module_text(context, job->command->target, path, buffer_bytes(&text));
-        if (module)
-            module->is_pic = job->command->lower.is_pic;
-        return module;
-    }
     CSource source;
-    COptions options;
-    Arena tree_arena = arena_make(&context->pool);
-    const TranslationUnit *tree =
-        open_source(job, &source, &options) ? c_parse(context, &tree_arena, &options, &source) : NULL;
-    Module *module = tree && write_dependencies(job, &source) ? lower_unit(context, tree, &job->command->lower) : NULL;
-    arena_release(&tree_arena);
-    return module;
+    Module *module = open_source(job, &source) ? translate_source(job->command, job->context, job->input.kind, &source) : NULL;
+    return module && write_dependencies(job, &source) ? module : NULL;
 }
 
 static bool assemble(Job *job, const char *path)
@@ -227,10 +209,7 @@ static bool run_job(Job *job, void (*work)(void *job))
     job->context = context_create();
     if (!job->context)
         pool_escape(&command->context->pool, ESCAPE_OUT_OF_MEMORY);
-    Diagnostics *diagnostics = &job->context->diagnostics;
-    diagnostics->error_limit = command->error_limit;
-    for (uint32_t i = 0; i < command->warning_flags.count; i++)
-        diagnostics_apply_flag(diagnostics, command->warning_flags.at[i]);
+    configure_diagnostics(command, &job->context->diagnostics);
     if (pool_guard(&job->context->pool, work, job) == ESCAPE_OUT_OF_MEMORY)
         command_error(command, "out of memory while compiling '%s'", job->input.text);
     else
@@ -278,8 +257,7 @@ static bool check_inputs(Command *command)
 
 bool run_command(Command *command)
 {
-    for (uint32_t i = 0; i < command->warning_flags.count; i++)
-        diagnostics_apply_flag(&command->context->diagnostics, command->warning_flags.at[i]);
+    configure_diagnostics(command, &command->context->diagnostics);
     if (!check_inputs(command))
         return false;
     const char *program = command->output ? command->output : "a.out";

@@ -1,20 +1,5 @@
 /* Rules for make, as -M and its kin write them. */
-#include "cli/command.h"
-
-const char *quote_for_make(Arena *arena, const char *path)
-{
-    Buffer quoted = buffer_make(arena);
-    size_t backslashes = 0;
-    for (; *path; path++) {
-        if (*path == ' ' || *path == '\t' || *path == '#')
-            buffer_fill(&quoted, '\\', backslashes + 1);
-        else if (*path == '$')
-            buffer_u8(&quoted, '$');
-        buffer_u8(&quoted, (uint8_t)*path);
-        backslashes = *path == '\\' ? backslashes + 1 : 0;
-    }
-    return buffer_string(&quoted);
-}
+#include "cli/driver.h"
 
 static void write_files(const DependencyOptions *options, const CSource *source, bool as_targets, Buffer *out)
 {

@@ -5,7 +5,7 @@
 #ifndef HEDDLE_CLI_FILES_H
 #define HEDDLE_CLI_FILES_H
 
-#include "cli/command.h"
+#include "cli/driver.h"
 
 /* From the last dot of the file's name; empty if there is none. */
 const char *path_suffix(const char *path);

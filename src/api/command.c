@@ -1,54 +1,10 @@
-/* From arguments to a Command: response files, options, and what follows from them together. */
-#include "cli/files.h"
-#include "cli/options.h"
+/* From arguments to a Command: options, and what follows from them together. */
+#include "api/options.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/platform/x86.h>
 
-enum { DEFAULT_ERROR_LIMIT = 20, MAX_RESPONSE_FILES = 1000 };
-
-typedef struct Arguments {
-    StringArray list;
-    uint32_t response_file_count;
-} Arguments;
-
-/* Reads one argument of a response file, where quotes and backslashes work as in a shell. */
-static const char *read_word(Arena *arena, const char **cursor)
-{
-    Buffer word = buffer_make(arena);
-    const char *at = *cursor;
-    for (char quote = 0; *at && (quote || !isspace((unsigned char)*at)); at++) {
-        if (*at == quote)
-            quote = 0;
-        else if (!quote && (*at == '"' || *at == '\''))
-            quote = *at;
-        else
-            buffer_u8(&word, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
-    }
-    *cursor = at;
-    return buffer_string(&word);
-}
-
-static void add_argument(Command *command, Arguments *arguments, const char *argument)
-{
-    Arena *arena = command_arena(command);
-    Buffer text = buffer_make(arena);
-    if (argument[0] != '@') {
-        array_push(arena, &arguments->list, argument);
-        return;
-    }
-    if (++arguments->response_file_count > MAX_RESPONSE_FILES)
-        report_fatal(&command->context->diagnostics, 0, "recursive expansion of '%s'", argument);
-    if (!read_input(command, argument + 1, &text))
-        return;
-    const char *at = buffer_string(&text);
-    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
-        at += 3;
-    while (*(at += strspn(at, " \t\r\n\v\f")))
-        add_argument(command, arguments, read_word(arena, &at));
-}
+enum { DEFAULT_ERROR_LIMIT = 20 };
 
 static InputKind kind_of_file(Command *command, const char *path)
 {
@@ -57,7 +13,7 @@ static InputKind kind_of_file(Command *command, const char *path)
         {INPUT_LLVM, ".ll"}, {INPUT_ASSEMBLY, ".s"}, {INPUT_ASSEMBLY_WITH_MACROS, ".S"},
     };
     static const char *const other_languages[] = {".cc", ".cpp", ".cxx", ".C", ".m", ".cu", ".hip", ".f90", ".bc"};
-    const char *suffix = path_suffix(path);
+    const char *dot = strrchr(path, '.'), *suffix = dot ? dot : "";
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (strcmp(suffix, suffixes[i].text) == 0)
             return suffixes[i].kind;
@@ -146,21 +102,11 @@ static void choose_target(Command *command)
         target->cpu_level = required;
 }
 
-static void add_folders_from_environment(Arena *arena, const char *variable, StringArray *folders)
-{
-    const char *value = getenv(variable);
-    char *rest = value && *value ? arena_printf(arena, "%s", value) : NULL;
-    for (const char *folder; (folder = strsep(&rest, ":"));)
-        array_push(arena, folders, *folder ? folder : ".");
-}
-
 static void choose_headers(Command *command)
 {
     static const char *const system_folders[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"};
     Arena *arena = command_arena(command);
     COptions *c = &command->c;
-    add_folders_from_environment(arena, "CPATH", &c->folders);
-    add_folders_from_environment(arena, "C_INCLUDE_PATH", &c->system_folders);
     Array(MemoryHeader) own = {0};
     for (const BundledHeader *header = bundled_headers; header->name && !command->no_own_headers; header++)
         array_push(arena, &own, (MemoryHeader){header->name, {header->start, (size_t)(header->end - header->start)}});
@@ -190,14 +136,11 @@ static void share_settings(Command *command)
     command->compile.offload_target_count = command->offload_targets.count;
 }
 
-bool parse_command(Command *command, int count, char **arguments)
+bool parse_command(Command *command, StringArray arguments)
 {
     command->error_limit = DEFAULT_ERROR_LIMIT;
     command->sysroot = "";
-    Arguments expanded = {0};
-    for (int i = 0; i < count; i++)
-        add_argument(command, &expanded, arguments[i]);
-    apply_arguments(command, expanded.list);
+    apply_arguments(command, arguments);
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input *input = &command->inputs.at[i];
         if (input->kind == INPUT_BY_SUFFIX)
@@ -207,7 +150,6 @@ bool parse_command(Command *command, int count, char **arguments)
         command_error(command, "-emit-llvm needs -S: Heddle writes LLVM IR only as text");
     choose_target(command);
     choose_headers(command);
-    add_folders_from_environment(command_arena(command), "LIBRARY_PATH", &command->link.folders);
     share_settings(command);
     return command->context->diagnostics.error_count == 0;
 }

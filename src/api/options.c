@@ -1,6 +1,6 @@
 /* Every option, with clang's spelling and meaning. One that would change what a program means is honoured or
  * refused; one that only tunes code is accepted. */
-#include "cli/options.h"
+#include "api/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +128,21 @@ static void want_dependencies(Command *command, Use use)
         command->dependencies.replaces_output = true;
         command->step = STEP_PREPROCESS;
     }
+}
+
+const char *quote_for_make(Arena *arena, const char *path)
+{
+    Buffer quoted = buffer_make(arena);
+    size_t backslashes = 0;
+    for (; *path; path++) {
+        if (*path == ' ' || *path == '\t' || *path == '#')
+            buffer_fill(&quoted, '\\', backslashes + 1);
+        else if (*path == '$')
+            buffer_u8(&quoted, '$');
+        buffer_u8(&quoted, (uint8_t)*path);
+        backslashes = *path == '\\' ? backslashes + 1 : 0;
+    }
+    return buffer_string(&quoted);
 }
 
 static void add_quoted_target(Command *command, Use use)

@@ -1,6 +1,6 @@
 /* What a compiler command line asks for. */
-#ifndef HEDDLE_CLI_COMMAND_H
-#define HEDDLE_CLI_COMMAND_H
+#ifndef HEDDLE_API_COMMAND_H
+#define HEDDLE_API_COMMAND_H
 
 #include "c/frontend.h"
 #include "compile/compile.h"
@@ -81,19 +81,14 @@ static inline Arena *command_arena(const Command *command)
 
 #define command_error(command, ...) report_error(&(command)->context->diagnostics, 0, __VA_ARGS__)
 
-/* command.c: reads the arguments after the program's name. False after an error. */
-bool parse_command(Command *command, int count, char **arguments);
+/* Fills in a command that has only its context. It keeps the arguments' text. False after an error. */
+bool parse_command(Command *command, StringArray arguments);
 
-/* build.c: runs each step. False after an error. */
-bool run_command(Command *command);
-/* Prints the diagnostics of a context, and forgets them. */
-void print_diagnostics(const Command *command, Context *context);
-
-/* link.c: links the inputs, which are all objects and linker flags by now. */
-bool link_inputs(Command *command, const char *output);
-
-/* dependencies.c: a rule for make. `object` is its target unless the command names others. */
-void write_dependency_rule(const DependencyOptions *options, const CSource *source, const char *object, Buffer *out);
 const char *quote_for_make(Arena *arena, const char *path);
+
+void configure_diagnostics(const Command *command, Diagnostics *diagnostics);
+COptions options_for_input(const Command *command, InputKind kind);
+/* Reads C, or LLVM IR whose text is in `source`. Runs under the context's pool guard. Null after an error. */
+Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source);
 
 #endif

@@ -1,8 +1,8 @@
 /* The table of command-line options. */
-#ifndef HEDDLE_CLI_OPTIONS_H
-#define HEDDLE_CLI_OPTIONS_H
+#ifndef HEDDLE_API_OPTIONS_H
+#define HEDDLE_API_OPTIONS_H
 
-#include "cli/command.h"
+#include "api/command.h"
 
 typedef enum {
     FORM_FLAG,     /* -c */

@@ -1,0 +1,71 @@
+/* What a command line takes from outside itself: response files, and search paths from the environment. */
+#include "cli/files.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_RESPONSE_FILES = 1000 };
+
+typedef struct Arguments {
+    StringArray list;
+    uint32_t response_file_count;
+} Arguments;
+
+/* Reads one argument of a response file, where quotes and backslashes work as in a shell. */
+static const char *read_word(Arena *arena, const char **cursor)
+{
+    Buffer word = buffer_make(arena);
+    const char *at = *cursor;
+    for (char quote = 0; *at && (quote || !isspace((unsigned char)*at)); at++) {
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        else
+            buffer_u8(&word, (uint8_t)(*at == '\\' && at[1] ? *++at : *at));
+    }
+    *cursor = at;
+    return buffer_string(&word);
+}
+
+static void add_argument(Command *command, Arguments *arguments, const char *argument)
+{
+    Arena *arena = command_arena(command);
+    Buffer text = buffer_make(arena);
+    if (argument[0] != '@') {
+        array_push(arena, &arguments->list, argument);
+        return;
+    }
+    if (++arguments->response_file_count > MAX_RESPONSE_FILES)
+        report_fatal(&command->context->diagnostics, 0, "recursive expansion of '%s'", argument);
+    if (!read_input(command, argument + 1, &text))
+        return;
+    const char *at = buffer_string(&text);
+    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    while (*(at += strspn(at, " \t\r\n\v\f")))
+        add_argument(command, arguments, read_word(arena, &at));
+}
+
+static void add_folders_from_environment(Arena *arena, const char *variable, StringArray *folders)
+{
+    const char *value = getenv(variable);
+    char *rest = value && *value ? arena_printf(arena, "%s", value) : NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));)
+        array_push(arena, folders, *folder ? folder : ".");
+}
+
+bool read_command_line(Command *command, int count, char **arguments)
+{
+    Arena *arena = command_arena(command);
+    Arguments expanded = {0};
+    for (int i = 0; i < count; i++)
+        add_argument(command, &expanded, arguments[i]);
+    if (!parse_command(command, expanded.list))
+        return false;
+    add_folders_from_environment(arena, "CPATH", &command->c.folders);
+    add_folders_from_environment(arena, "C_INCLUDE_PATH", &command->c.system_folders);
+    add_folders_from_environment(arena, "LIBRARY_PATH", &command->link.folders);
+    return true;
+}

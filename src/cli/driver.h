@@ -1,0 +1,22 @@
+/* The parts of the compiler command. */
+#ifndef HEDDLE_CLI_DRIVER_H
+#define HEDDLE_CLI_DRIVER_H
+
+#include "api/command.h"
+
+/* arguments.c: `parse_command`, with response files and the environment's search paths. */
+bool read_command_line(Command *command, int count, char **arguments);
+
+/* build.c: runs each step. False after an error. */
+bool run_command(Command *command);
+/* Prints the diagnostics of a context, and forgets them. */
+void print_diagnostics(const Command *command, Context *context);
+
+/* link.c: links the inputs, which are all objects and linker flags by now. */
+bool link_inputs(Command *command, const char *output);
+
+/* dependencies.c: a rule for make. `object` is its target unless the command names others. */
+void write_dependency_rule(const DependencyOptions *options, const CSource *source, const char *object, Buffer *out);
+
+
+#endif
