@@ -136,11 +136,11 @@ static void share_settings(Command *command)
     command->compile.offload_target_count = command->offload_targets.count;
 }
 
-bool parse_command(Command *command, StringArray arguments)
+bool parse_command(Command *command, int count, char **arguments)
 {
     command->error_limit = DEFAULT_ERROR_LIMIT;
     command->sysroot = "";
-    apply_arguments(command, arguments);
+    apply_arguments(command, (StringArray){(const char **)arguments, .count = (uint32_t)count});
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input *input = &command->inputs.at[i];
         if (input->kind == INPUT_BY_SUFFIX)

@@ -82,7 +82,7 @@ static inline Arena *command_arena(const Command *command)
 #define command_error(command, ...) report_error(&(command)->context->diagnostics, 0, __VA_ARGS__)
 
 /* Fills in a command that has only its context. It keeps the arguments' text. False after an error. */
-bool parse_command(Command *command, StringArray arguments);
+bool parse_command(Command *command, int count, char **arguments);
 
 const char *quote_for_make(Arena *arena, const char *path);
 

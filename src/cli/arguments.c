@@ -56,13 +56,13 @@ static void add_folders_from_environment(Arena *arena, const char *variable, Str
         array_push(arena, folders, *folder ? folder : ".");
 }
 
-bool read_command_line(Command *command, int count, char **arguments)
+bool parse_process_command(Command *command, int count, char **arguments)
 {
     Arena *arena = command_arena(command);
     Arguments expanded = {0};
     for (int i = 0; i < count; i++)
         add_argument(command, &expanded, arguments[i]);
-    if (!parse_command(command, expanded.list))
+    if (!parse_command(command, (int)expanded.list.count, (char **)expanded.list.at))
         return false;
     add_folders_from_environment(arena, "CPATH", &command->c.folders);
     add_folders_from_environment(arena, "C_INCLUDE_PATH", &command->c.system_folders);

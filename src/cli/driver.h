@@ -5,7 +5,7 @@
 #include "api/command.h"
 
 /* arguments.c: `parse_command`, with response files and the environment's search paths. */
-bool read_command_line(Command *command, int count, char **arguments);
+bool parse_process_command(Command *command, int count, char **arguments);
 
 /* build.c: runs each step. False after an error. */
 bool run_command(Command *command);

@@ -24,7 +24,7 @@ static void run_compiler(void *data)
 {
     Invocation *invocation = data;
     Command *command = &invocation->command;
-    if (!read_command_line(command, invocation->count, invocation->arguments))
+    if (!parse_process_command(command, invocation->count, invocation->arguments))
         return;
     if (command->is_verbose)
         fputs(VERSION_TEXT "\n", stderr);
