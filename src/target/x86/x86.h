@@ -12,6 +12,7 @@ IndexArray x86_apply_convention(Module *module, Arena *arena);
 typedef struct X86Options {
     bool writes_assembly; /* text for `as`, in place of an ELF object */
     bool has_line_tables;
+    const char *directory; /* that the line tables' paths are relative to; or null */
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;
     bool verifies; /* check each register allocation */

@@ -1,0 +1,412 @@
+/* Assembling a function.
+ *
+ * Method: instructions are encoded at once, except jumps and padding, which are left as gaps. Jumps start short and
+ *         grow until all reach their labels; the bytes are then copied out around them. Whatever depends on a final
+ *         offset waits as a mark.
+ * Cost:   linear: after a few rounds, every jump that might be out of reach is made long. */
+#include "target/x86/assembler.h"
+
+#include "codegen/assembly.h"
+#include "codegen/globals.h"
+#include "codegen/lines.h"
+#include "codegen/unwind.h"
+
+#include <string.h>
+
+enum { CODE_ALIGNMENT = 16, SHORT_JUMP_SIZE = 2, EXACT_ROUNDS = 8, ALWAYS = 16, PADDING = 17 };
+
+struct Gap {
+    uint32_t offset;
+    uint32_t growth; /* the sizes of this gap and of all before it */
+    Label target;
+    uint8_t condition; /* or ALWAYS, or PADDING */
+    uint8_t size;
+};
+
+typedef enum { MARK_RELOCATION, MARK_SYMBOL, MARK_TABLE, MARK_LINE, MARK_RULE } MarkKind;
+
+struct Mark {
+    MarkKind kind;
+    CodePosition position;
+    SymbolId symbol;
+    union {
+        struct {
+            uint32_t type;
+            int64_t addend;
+        };
+        struct {
+            FrameRule rule;
+            uint32_t reg, distance;
+        };
+        IndexArray labels;
+        SourceLoc loc;
+    };
+};
+
+static const struct {
+    const char *suffix;
+    uint32_t relocation;
+} reference_kinds[] = {
+    [OPERAND_SYMBOL] = {"", R_X86_64_PC32},
+    [OPERAND_GOT] = {"@GOTPCREL", R_X86_64_GOTPCREL},
+    [OPERAND_PLT] = {"@PLT", R_X86_64_PLT32},
+    [OPERAND_TLS_OFFSET] = {"@TPOFF", R_X86_64_TPOFF32},
+    [OPERAND_TLS_GOT] = {"@GOTTPOFF", R_X86_64_GOTTPOFF},
+    [OPERAND_TLS_INDEX] = {"@TLSGD", R_X86_64_TLSGD},
+};
+
+static CodePosition here(const Assembler *assembler)
+{
+    return (CodePosition){(uint32_t)assembler->code.size, assembler->gaps.count};
+}
+
+static Mark *add_mark(Assembler *assembler, MarkKind kind, SymbolId symbol)
+{
+    array_push(assembler->arena, &assembler->marks,
+               (Mark){.kind = kind, .position = here(assembler), .symbol = symbol});
+    return &array_last(&assembler->marks);
+}
+
+static const char *label_text(const Assembler *assembler, Label label)
+{
+    return arena_printf(assembler->arena, ".LBB%u_%u", assembler->global->id, label);
+}
+
+const char *x86_reference_text(const Assembler *assembler, Reference reference)
+{
+    Buffer text = buffer_make(assembler->arena);
+    if (reference.symbol) {
+        print_symbol(assembler->owner->object, reference.symbol, &text);
+        buffer_puts(&text, reference_kinds[reference.kind].suffix);
+    }
+    return buffer_string(&text);
+}
+
+static const char *symbol_text(const Assembler *assembler, SymbolId symbol)
+{
+    return x86_reference_text(assembler, (Reference){symbol, OPERAND_SYMBOL});
+}
+
+static Section *section_of(const Assembler *assembler)
+{
+    return function_section(assembler->owner->object, assembler->global,
+                            assembler->owner->options->has_function_sections);
+}
+
+Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_count, Arena *arena)
+{
+    Assembler assembler = {.owner = owner, .global = global, .arena = arena, .code = buffer_make(arena)};
+    array_extend_zeroed(arena, &assembler.labels, label_count);
+    if (owner->text) {
+        print_section_switch(section_of(&assembler), owner->text);
+        buffer_printf(owner->text, "\t.balign\t%u\n", max_u32(CODE_ALIGNMENT, global->align));
+        print_symbol_definition(owner->object, global_symbol(owner->object, global), owner->text);
+        buffer_puts(owner->text, "\t.cfi_startproc\n");
+    }
+    return assembler;
+}
+
+void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference reference)
+{
+    if (assembler->owner->text) {
+        x86_print(instruction, x86_reference_text(assembler, reference), assembler->owner->text);
+        return;
+    }
+    size_t start = assembler->code.size;
+    uint8_t *bytes = buffer_extend(&assembler->code, X86_MAX_LENGTH + 8);
+    X86Encoded encoded = x86_encode(instruction, bytes);
+    if (reference.symbol) {
+        memset(bytes + encoded.displacement_at, 0, 4);
+        assembler->code.size = start + encoded.displacement_at;
+        Mark *mark = add_mark(assembler, MARK_RELOCATION, reference.symbol);
+        mark->type = reference_kinds[reference.kind].relocation;
+        if (reference.kind == OPERAND_GOT && instruction->opcode == X86_MOV)
+            mark->type = R_X86_64_REX_GOTPCRELX;
+        mark->addend = instruction->address.displacement;
+        if (reference.kind != OPERAND_TLS_OFFSET)
+            mark->addend -= encoded.length - encoded.displacement_at;
+    }
+    assembler->code.size = start + encoded.length;
+}
+
+void x86_put_prefix(Assembler *assembler, uint8_t byte)
+{
+    if (assembler->owner->text)
+        buffer_printf(assembler->owner->text, "\t.byte\t%#x\n", byte);
+    else
+        buffer_u8(&assembler->code, byte);
+}
+
+Label x86_new_label(Assembler *assembler)
+{
+    array_push(assembler->arena, &assembler->labels, (CodePosition){0});
+    return assembler->labels.count - 1;
+}
+
+void x86_bind_label(Assembler *assembler, Label label)
+{
+    if (assembler->owner->text)
+        buffer_printf(assembler->owner->text, "%s:\n", label_text(assembler, label));
+    assembler->labels.at[label] = here(assembler);
+}
+
+static X86Instruction long_jump(uint32_t condition, int64_t distance)
+{
+    return (X86Instruction){
+        .opcode = condition == ALWAYS ? X86_JMP : X86_JCC, .condition = (uint8_t)condition, .immediate = distance};
+}
+
+static void add_gap(Assembler *assembler, uint32_t condition, Label target)
+{
+    Gap gap = {.offset = here(assembler).offset, .target = target, .condition = condition, .size = SHORT_JUMP_SIZE};
+    array_push(assembler->arena, &assembler->gaps, gap);
+}
+
+void x86_put_branch(Assembler *assembler, X86Condition condition, Label target)
+{
+    if (assembler->owner->text) {
+        X86Instruction jump = long_jump(condition, 0);
+        x86_print(&jump, label_text(assembler, target), assembler->owner->text);
+    } else {
+        add_gap(assembler, condition, target);
+    }
+}
+
+void x86_put_jump(Assembler *assembler, Label target)
+{
+    x86_put_branch(assembler, (X86Condition)ALWAYS, target);
+}
+
+void x86_align_code(Assembler *assembler)
+{
+    if (assembler->owner->text)
+        buffer_printf(assembler->owner->text, "\t.balign\t%d\n", CODE_ALIGNMENT);
+    else
+        add_gap(assembler, PADDING, 0);
+}
+
+void x86_define_here(Assembler *assembler, SymbolId symbol)
+{
+    if (assembler->owner->text)
+        buffer_printf(assembler->owner->text, "%s:\n", symbol_text(assembler, symbol));
+    else
+        add_mark(assembler, MARK_SYMBOL, symbol);
+}
+
+void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels)
+{
+    Buffer *text = assembler->owner->text;
+    if (!text) {
+        add_mark(assembler, MARK_TABLE, table)->labels = labels;
+        return;
+    }
+    const char *name = symbol_text(assembler, table);
+    buffer_printf(text, "\t.pushsection\t.rodata\n\t.balign\t4\n%s:\n", name);
+    for (uint32_t i = 0; i < labels.count; i++)
+        buffer_printf(text, "\t.long\t%s-%s\n", label_text(assembler, labels.at[i]), name);
+    buffer_puts(text, "\t.popsection\n");
+}
+
+static void print_line(X86Module *owner, SourceLoc loc)
+{
+    SourcePosition position = source_position(owner->object->context->sources, loc);
+    if (!position.file)
+        return;
+    uint32_t file = line_table_file(owner->object, position.file);
+    if (file > owner->printed_files) {
+        owner->printed_files = file;
+        buffer_printf(owner->text, "\t.file\t%u \"", file);
+        for (const char *c = position.file->text; *c; c++)
+            buffer_printf(owner->text, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", (uint8_t)*c);
+        buffer_puts(owner->text, "\"\n");
+    }
+    buffer_printf(owner->text, "\t.loc\t%u %u %u\n", file, position.line, position.column);
+}
+
+void x86_put_line(Assembler *assembler, SourceLoc loc)
+{
+    if (!loc || loc == assembler->loc)
+        return;
+    assembler->loc = loc;
+    if (assembler->owner->text)
+        print_line(assembler->owner, loc);
+    else
+        add_mark(assembler, MARK_LINE, 0)->loc = loc;
+}
+
+void x86_put_frame_rule(Assembler *assembler, FrameRule rule, uint32_t reg, uint32_t distance)
+{
+    reg = x86_dwarf_register(reg);
+    Buffer *text = assembler->owner->text;
+    if (!text) {
+        Mark *mark = add_mark(assembler, MARK_RULE, 0);
+        mark->rule = rule;
+        mark->reg = reg;
+        mark->distance = distance;
+        return;
+    }
+    switch (rule) {
+    case RULE_FRAME_ADDRESS: buffer_printf(text, "\t.cfi_def_cfa %u, %u\n", reg, distance); break;
+    case RULE_SAVED: buffer_printf(text, "\t.cfi_offset %u, -%u\n", reg, distance); break;
+    case RULE_REMEMBER: buffer_puts(text, "\t.cfi_remember_state\n"); break;
+    case RULE_RESTORE: buffer_puts(text, "\t.cfi_restore_state\n"); break;
+    }
+}
+
+/* ---- Closing the gaps ---- */
+
+static uint32_t final_offset(const Assembler *assembler, CodePosition position)
+{
+    return position.offset + (position.gap_count ? assembler->gaps.at[position.gap_count - 1].growth : 0);
+}
+
+static int64_t jump_distance(const Assembler *assembler, const Gap *gap)
+{
+    return (int64_t)final_offset(assembler, assembler->labels.at[gap->target]) - (gap->offset + gap->growth);
+}
+
+static uint8_t long_jump_size(const Gap *gap)
+{
+    return gap->condition == ALWAYS ? 5 : 6;
+}
+
+/* With `at_worst`, as if every gap had its largest size. */
+static void measure_gaps(Assembler *assembler, bool at_worst)
+{
+    uint32_t growth = 0;
+    for (uint32_t i = 0; i < assembler->gaps.count; i++) {
+        Gap *gap = &assembler->gaps.at[i];
+        if (gap->condition == PADDING)
+            gap->size = at_worst ? CODE_ALIGNMENT - 1 : -(gap->offset + growth) % CODE_ALIGNMENT;
+        growth += at_worst && gap->condition != PADDING ? long_jump_size(gap) : gap->size;
+        gap->growth = growth;
+    }
+}
+
+static void relax_jumps(Assembler *assembler)
+{
+    for (uint32_t round = 0;; round++) {
+        bool at_worst = round == EXACT_ROUNDS, changed = at_worst;
+        measure_gaps(assembler, at_worst);
+        for (uint32_t i = 0; i < assembler->gaps.count; i++) {
+            Gap *gap = &assembler->gaps.at[i];
+            if (gap->condition != PADDING && gap->size == SHORT_JUMP_SIZE &&
+                !fits_signed(jump_distance(assembler, gap), 8)) {
+                gap->size = long_jump_size(gap);
+                changed = true;
+            }
+        }
+        if (!changed)
+            return;
+    }
+}
+
+static void put_padding(Buffer *out, uint32_t size)
+{
+    static const char nops[][10] = {
+        [1] = "\x90",
+        [2] = "\x66\x90",
+        [3] = "\x0f\x1f\x00",
+        [4] = "\x0f\x1f\x40\x00",
+        [5] = "\x0f\x1f\x44\x00\x00",
+        [6] = "\x66\x0f\x1f\x44\x00\x00",
+        [7] = "\x0f\x1f\x80\x00\x00\x00\x00",
+        [8] = "\x0f\x1f\x84\x00\x00\x00\x00\x00",
+        [9] = "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
+    };
+    for (uint32_t step; size; size -= step) {
+        step = min_u32(size, COUNT_OF(nops) - 1);
+        buffer_append(out, nops[step], step);
+    }
+}
+
+static void fill_gap(const Assembler *assembler, const Gap *gap, Buffer *out)
+{
+    if (gap->condition == PADDING) {
+        put_padding(out, gap->size);
+    } else if (gap->size == SHORT_JUMP_SIZE) {
+        buffer_u8(out, gap->condition == ALWAYS ? 0xeb : 0x70 + gap->condition);
+        buffer_u8(out, (uint8_t)jump_distance(assembler, gap));
+    } else {
+        uint8_t bytes[X86_MAX_LENGTH + 8];
+        X86Instruction jump = long_jump(gap->condition, jump_distance(assembler, gap));
+        buffer_append(out, bytes, x86_encode(&jump, bytes).length);
+    }
+}
+
+static void copy_code(const Assembler *assembler, Buffer *out)
+{
+    uint32_t copied = 0;
+    for (uint32_t i = 0; i <= assembler->gaps.count; i++) {
+        uint32_t end = i < assembler->gaps.count ? assembler->gaps.at[i].offset : here(assembler).offset;
+        if (end > copied)
+            buffer_append(out, assembler->code.at + copied, end - copied);
+        copied = end;
+        if (i < assembler->gaps.count)
+            fill_gap(assembler, &assembler->gaps.at[i], out);
+    }
+}
+
+static void write_table(const Assembler *assembler, const Mark *mark, const Section *code, uint64_t start)
+{
+    Object *object = assembler->owner->object;
+    const char *name = assembler->owner->options->has_function_sections
+                           ? arena_printf(assembler->arena, ".rodata.%s", assembler->global->name->text)
+                           : ".rodata";
+    Section *data = object_section(object, name, SHT_PROGBITS, SHF_ALLOC);
+    object_define(object, mark->symbol, data, section_align(data, 4), 0);
+    for (uint32_t i = 0; i < mark->labels.count; i++) {
+        uint64_t target = start + final_offset(assembler, assembler->labels.at[mark->labels.at[i]]);
+        object_relocate(object, data, data->data.size, R_X86_64_PC32, code->symbol, (int64_t)(target + 4 * i));
+        buffer_u32(&data->data, 0);
+    }
+}
+
+static void write_rule(UnwindRules *rules, const Mark *mark, uint32_t offset)
+{
+    switch (mark->rule) {
+    case RULE_FRAME_ADDRESS: unwind_frame_address(rules, offset, mark->reg, mark->distance); break;
+    case RULE_SAVED: unwind_saved_register(rules, offset, mark->reg, mark->distance); break;
+    case RULE_REMEMBER: unwind_remember(rules, offset); break;
+    case RULE_RESTORE: unwind_restore(rules, offset); break;
+    }
+}
+
+static void write_function(Assembler *assembler)
+{
+    Object *object = assembler->owner->object;
+    Section *section = section_of(assembler);
+    uint32_t alignment = max_u32(CODE_ALIGNMENT, assembler->global->align);
+    put_padding(&section->data, (uint32_t)(-section->data.size % alignment));
+    uint64_t start = section_align(section, alignment);
+    relax_jumps(assembler);
+    copy_code(assembler, &section->data);
+
+    SymbolId symbol = global_symbol(object, assembler->global);
+    object_define(object, symbol, section, start, section->data.size - start);
+    UnwindRules rules = {.bytes = buffer_make(assembler->arena)};
+    for (uint32_t i = 0; i < assembler->marks.count; i++) {
+        const Mark *mark = &assembler->marks.at[i];
+        uint32_t offset = final_offset(assembler, mark->position);
+        switch (mark->kind) {
+        case MARK_RELOCATION:
+            object_relocate(object, section, start + offset, mark->type, mark->symbol, mark->addend);
+            break;
+        case MARK_SYMBOL: object_define(object, mark->symbol, section, start + offset, 0); break;
+        case MARK_TABLE: write_table(assembler, mark, section, start); break;
+        case MARK_LINE: object_add_line(object, offset, mark->loc); break;
+        case MARK_RULE: write_rule(&rules, mark, offset); break;
+        }
+    }
+    object_finish_function(object, symbol, buffer_bytes(&rules.bytes));
+}
+
+void x86_finish_code(Assembler *assembler)
+{
+    if (assembler->owner->text) {
+        const char *name = symbol_text(assembler, global_symbol(assembler->owner->object, assembler->global));
+        buffer_printf(assembler->owner->text, "\t.cfi_endproc\n\t.size\t%s, .-%s\n\n", name, name);
+    } else {
+        write_function(assembler);
+    }
+}

@@ -1,0 +1,58 @@
+/* Turns one function's instructions, labels and frame rules into bytes and relocations, or into text. */
+#ifndef HEDDLE_TARGET_X86_ASSEMBLER_H
+#define HEDDLE_TARGET_X86_ASSEMBLER_H
+
+#include "target/x86/function.h"
+
+typedef uint32_t Label;
+
+/* What completes a symbolic displacement or a call. */
+typedef struct Reference {
+    SymbolId symbol;
+    uint8_t kind; /* OPERAND_SYMBOL, OPERAND_GOT... */
+} Reference;
+
+typedef enum { RULE_FRAME_ADDRESS, RULE_SAVED, RULE_REMEMBER, RULE_RESTORE } FrameRule;
+
+typedef struct Mark Mark;
+typedef struct Gap Gap;
+
+/* A position among the bytes whose length is known, and the number of gaps before it. */
+typedef struct CodePosition {
+    uint32_t offset, gap_count;
+} CodePosition;
+
+typedef struct Assembler {
+    X86Module *owner;
+    const Global *global;
+    Arena *arena;
+    Buffer code;
+    Array(Gap) gaps;
+    Array(Mark) marks;
+    Array(CodePosition) labels;
+    SourceLoc loc;
+} Assembler;
+
+/* Labels below `label_count` exist from the start. */
+Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_count, Arena *arena);
+void x86_finish_code(Assembler *assembler);
+
+void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference reference);
+void x86_put_prefix(Assembler *assembler, uint8_t byte);
+
+Label x86_new_label(Assembler *assembler);
+void x86_bind_label(Assembler *assembler, Label label);
+void x86_put_jump(Assembler *assembler, Label target);
+void x86_put_branch(Assembler *assembler, X86Condition condition, Label target);
+void x86_align_code(Assembler *assembler);
+
+void x86_define_here(Assembler *assembler, SymbolId symbol);
+/* A table, in read-only data, of the labels' 32-bit distances from the table. */
+void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels);
+void x86_put_line(Assembler *assembler, SourceLoc loc);
+/* See codegen/unwind.h for what the rules mean. */
+void x86_put_frame_rule(Assembler *assembler, FrameRule rule, uint32_t reg, uint32_t distance);
+
+const char *x86_reference_text(const Assembler *assembler, Reference reference);
+
+#endif
