@@ -29,6 +29,7 @@ enum {
 };
 
 typedef enum {
+    AMD_NO_FORMAT,
     AMD_SOP1,
     AMD_SOP2,
     AMD_SOPK,
@@ -46,6 +47,7 @@ typedef enum {
     AMD_SCRATCH,
     AMD_MUBUF,
     AMD_MIMG,
+    AMD_FORMAT_COUNT
 } AmdFormat;
 
 /* How a VOP1, VOP2 or VOPC row is encoded. Other rows use AMD_FORM_NATIVE. */
@@ -54,7 +56,7 @@ typedef enum { AMD_FORM_NATIVE, AMD_FORM_E64, AMD_FORM_DPP, AMD_FORM_DPP8, AMD_F
 /* gfx942 calls the first two sc0 and nt. On gfx1200 see `scope`; there AMD_GLC makes an atomic return. */
 enum { AMD_GLC = 1, AMD_SLC = 2, AMD_DLC = 4, AMD_SC1 = 8 };
 
-enum { AMD_MAX_SOURCES = 5 };
+enum { AMD_MAX_SOURCES = 6 };
 
 /* The operands of each format:
  *
@@ -66,6 +68,7 @@ enum { AMD_MAX_SOURCES = 5 };
  *     FLAT, GLOBAL,  dst, src[0] vector address, src[1] data, src[2] scalar address; `offset`. An atomic
  *     SCRATCH        has a `dst` exactly when it has AMD_GLC
  *     MUBUF          dst, src[0] vector offset (offen), src[1] data, src[2] resource, src[3] scalar offset
+ *     MIMG           dst, src[0..4] addresses, src[5] resource; `control` is 1 for a16, which has no src[4]
  *     SOPP, SOPK     `offset` is the 16-bit immediate; dst or src[0] is SOPK's register */
 typedef struct AmdInstruction {
     uint16_t opcode; /* AmdOpcode */
@@ -74,8 +77,8 @@ typedef struct AmdInstruction {
     uint16_t src[AMD_MAX_SOURCES];
     uint32_t literal; /* of any AMD_LITERAL source; the high half of a double */
     int32_t offset;
-    uint8_t neg, abs; /* a bit for each source. VOP3P: neg_lo and neg_hi */
-    uint8_t op_sel, op_sel_hi, omod;
+    uint8_t neg, abs;                /* a bit for each source. VOP3P: neg_lo and neg_hi */
+    uint8_t op_sel, op_sel_hi, omod; /* op_sel: a bit for each source's high half, and bit 3 for the result's */
     bool clamp;
     uint8_t cache;    /* AMD_GLC... */
     uint8_t scope;    /* gfx1200: 0 CU, 1 SE, 2 device, 3 system */
@@ -88,16 +91,119 @@ static inline AmdInstruction amd_instruction(AmdOpcode opcode)
     return (AmdInstruction){.opcode = (uint16_t)opcode,
                             .dst = AMD_ABSENT,
                             .carry = AMD_ABSENT,
-                            .src = {AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT}};
+                            .src = {AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT}};
 }
 
-bool amd_has(AmdProcessor processor, AmdOpcode opcode);
+/* ---- The table ---- */
+
+typedef enum {
+    AMD_TYPE_NONE,
+    AMD_TYPE_B16,
+    AMD_TYPE_F16,
+    AMD_TYPE_B32,
+    AMD_TYPE_F32,
+    AMD_TYPE_PAIR_B16,
+    AMD_TYPE_PAIR_F16,
+    AMD_TYPE_AGPR,
+    AMD_TYPE_MASK, /* a bit for each lane */
+    AMD_TYPE_B64,
+    AMD_TYPE_F64,
+    AMD_TYPE_PAIR_F32,
+    AMD_TYPE_WORDS_3,
+    AMD_TYPE_WORDS_4,
+    AMD_TYPE_WORDS_8,
+    AMD_TYPE_WORDS_10,
+    AMD_TYPE_WORDS_16,
+    AMD_TYPE_WORDS_32,
+} AmdType;
+
+typedef enum {
+    AMD_CARRY_OUT = 1 << 0,      /* has a `carry` */
+    AMD_READS_RESULT = 1 << 1,   /* accumulates into `dst`, or keeps part of it */
+    AMD_SCALAR_RESULT = 1 << 2,  /* of a vector instruction that is no compare */
+    AMD_WRITES_EXEC = 1 << 3,    /* from gfx1100 on, v_cmpx writes nothing else, and its `dst` is AMD_EXEC */
+    AMD_LITERAL_MIDDLE = 1 << 4, /* src[1] is always AMD_LITERAL */
+    AMD_LITERAL_LAST = 1 << 5,   /* the last source is */
+    AMD_ONE_FORM = 1 << 6,       /* a VOP1 or VOP2 row with no long form */
+    AMD_TRANSCENDENTAL = 1 << 7,
+    AMD_ATOMIC = 1 << 8,
+    AMD_TWO_OFFSETS = 1 << 9,
+    AMD_BRANCH = 1 << 10,    /* `offset` counts words from the next instruction */
+    AMD_IMMEDIATE = 1 << 11, /* a SOPP or SOP1 row that uses `offset` */
+    AMD_MIXED = 1 << 12,     /* v_fma_mix: op_sel_hi marks the sources that are halves */
+    AMD_MFMA = 1 << 13,
+    AMD_WMMA = 1 << 14,
+} AmdTrait;
+
+typedef struct AmdCode {
+    uint8_t format; /* AMD_NO_FORMAT where the processor lacks the instruction */
+    uint16_t number;
+} AmdCode;
+
+typedef struct AmdRow {
+    const char *name;                         /* in capitals */
+    const char *gfx11_name, *gfx12_name;      /* where it changed */
+    uint8_t result, sources[AMD_MAX_SOURCES]; /* AmdType */
+    uint16_t traits;
+    AmdCode codes[AMD_PROCESSOR_COUNT];
+} AmdRow;
+
+extern const AmdRow amd_rows[AMD_OPCODE_COUNT];
+
 /* An instruction can be VOP2 on one processor and VOP3 only on another. */
-AmdFormat amd_format(AmdProcessor processor, AmdOpcode opcode);
+static inline AmdFormat amd_format(AmdProcessor processor, AmdOpcode opcode)
+{
+    return (AmdFormat)amd_rows[opcode].codes[processor].format;
+}
+
+static inline bool amd_has(AmdProcessor processor, AmdOpcode opcode)
+{
+    return amd_format(processor, opcode) != AMD_NO_FORMAT;
+}
+
+static inline bool amd_is_vector_alu(AmdFormat format)
+{
+    return format >= AMD_VOP1 && format <= AMD_VOP3P;
+}
+
+uint32_t amd_type_words(AmdProcessor processor, AmdType type);
+/* The registers that an operand covers; 0 if it is absent. */
+uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction);
+uint32_t amd_source_words(AmdProcessor processor, const AmdInstruction *instruction, uint32_t source);
+
+/* The value of a free constant's code, as an operand of `type`. False for other codes. */
+bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits);
+
+/* s_waitcnt's immediate. A count above the counter's range waits for nothing. */
+typedef struct AmdWaitCounts {
+    uint32_t vm, lgkm;
+} AmdWaitCounts;
+
+int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts);
+AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate);
+
+/* ---- Bytes and text ----
+ *
+ * From gfx1100 on, the short form reaches only v0 to v127 with 16-bit operands. */
 
 void amd_encode(AmdProcessor processor, const AmdInstruction *instruction, Buffer *out);
 /* As llvm-mc reads it, with no indent or newline. `symbolic`, if not null, stands for the literal or a branch's target.
  */
 void amd_print(AmdProcessor processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out);
+
+/* gfx1100 and gfx1200: two short instructions issued as one (VOPD). False if either has no place there.
+ * The caller sees to the rules on register banks. */
+bool amd_encode_dual(const AmdInstruction pair[2], Buffer *out);
+void amd_print_dual(AmdProcessor processor, const AmdInstruction pair[2], Buffer *out);
+
+typedef struct AmdDecoder {
+    AmdProcessor processor;
+    uint16_t opcodes[AMD_FORMAT_COUNT][1024];
+} AmdDecoder;
+
+void amd_decoder_init(AmdDecoder *decoder, AmdProcessor processor);
+/* Returns the bytes used, or 0 if they are not in the table. The second instruction is AMD_NO_OPCODE
+ * unless the two are issued as one. */
+uint32_t amd_decode(const AmdDecoder *decoder, Bytes code, AmdInstruction decoded[2]);
 
 #endif
