@@ -47,6 +47,7 @@ heddle_layer(compile compile)
 heddle_layer(sim sim)
 heddle_layer(device device)
 heddle_layer(api api)
+target_compile_definitions(heddle_api PUBLIC HEDDLE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
 enable_testing()

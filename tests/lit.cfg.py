@@ -5,6 +5,7 @@ Substitutions:
   %cc       gcc                             %python   this interpreter
   %build    the build folder                %root     the source tree
   %tools    tests/tools, whose C programs are built and on the PATH
+  %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
   llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), ptxas, nvcc, csmith, gdb, mpfr,
@@ -34,6 +35,7 @@ config.substitutions += [
     ("%heddle", f"{shlex.quote(heddle)} -fverify"),
     ("%command", shlex.quote(heddle)),
     ("%cc", "gcc"),
+    ("%sanitize", config.sanitizer_flags),
     ("%python", f"{shlex.quote(sys.executable)} -B"),
     ("%build", shlex.quote(str(build))),
     ("%root", shlex.quote(str(root))),

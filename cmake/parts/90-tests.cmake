@@ -14,6 +14,8 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name})
 endforeach()
 
+target_link_options(library_test PRIVATE -Wl,--wrap=malloc)
+
 # Programs that lit tests run, such as generators of random input.
 file(GLOB test_tools CONFIGURE_DEPENDS tests/tools/*.c)
 foreach(source ${test_tools})

@@ -87,6 +87,7 @@ bool parse_command(Command *command, int count, char **arguments);
 const char *quote_for_make(Arena *arena, const char *path);
 
 void configure_diagnostics(const Command *command, Diagnostics *diagnostics);
+OutputKind output_kind(const Command *command);
 COptions options_for_input(const Command *command, InputKind kind);
 /* Reads C, or LLVM IR whose text is in `source`. Runs under the context's pool guard. Null after an error. */
 Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source);

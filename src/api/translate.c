@@ -20,7 +20,8 @@ COptions options_for_input(const Command *command, InputKind kind)
 Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source)
 {
     if (kind == INPUT_LLVM) {
-        Module *module = read_module_text(context, command->target, intern_string(&context->names, source->path), source->text);
+        Module *module =
+            read_module_text(context, command->target, intern_string(&context->names, source->path), source->text);
         if (module)
             module->is_pic = command->lower.is_pic;
         return module;
@@ -31,4 +32,13 @@ Module *translate_source(const Command *command, Context *context, InputKind kin
     Module *module = tree ? lower_unit(context, tree, &command->lower) : NULL;
     arena_release(&tree_arena);
     return module;
+}
+
+OutputKind output_kind(const Command *command)
+{
+    if (command->emits_stored_ir)
+        return OUTPUT_STORED_IR;
+    if (command->step == STEP_ASSEMBLY)
+        return command->emits_llvm ? OUTPUT_LLVM : OUTPUT_ASSEMBLY;
+    return command->step == STEP_LINK && target_is_gpu(command->target) ? OUTPUT_LOADABLE : OUTPUT_OBJECT;
 }

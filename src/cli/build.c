@@ -2,7 +2,6 @@
 #include "cli/files.h"
 #include "ir/link.h"
 
-
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -93,13 +92,15 @@ static bool preprocess(Job *job, Buffer *out)
 {
     CSource source;
     COptions options = options_for_input(job->command, job->input.kind);
-    return open_source(job, &source) && c_preprocess(job->context, &options, &source, out) && write_dependencies(job, &source);
+    return open_source(job, &source) && c_preprocess(job->context, &options, &source, out) &&
+           write_dependencies(job, &source);
 }
 
 static Module *read_module(Job *job)
 {
     CSource source;
-    Module *module = open_source(job, &source) ? translate_source(job->command, job->context, job->input.kind, &source) : NULL;
+    Module *module =
+        open_source(job, &source) ? translate_source(job->command, job->context, job->input.kind, &source) : NULL;
     return module && write_dependencies(job, &source) ? module : NULL;
 }
 
@@ -120,15 +121,6 @@ static bool assemble_text(Job *job, const Buffer *text)
 {
     const char *path = scratch_file(job->command, job->input.text, ".s");
     return path && write_scratch_file(job->command, path, buffer_bytes(text)) && assemble(job, path);
-}
-
-static OutputKind output_kind(const Command *command)
-{
-    if (command->emits_stored_ir)
-        return OUTPUT_STORED_IR;
-    if (command->step == STEP_ASSEMBLY)
-        return command->emits_llvm ? OUTPUT_LLVM : OUTPUT_ASSEMBLY;
-    return command->step == STEP_LINK && target_is_gpu(command->target) ? OUTPUT_LOADABLE : OUTPUT_OBJECT;
 }
 
 static bool compile(Job *job, Module *module)

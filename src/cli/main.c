@@ -1,6 +1,7 @@
 /* The heddle command: a subcommand, or else a compiler command line. */
 #include "cli/device_commands.h"
 #include "cli/files.h"
+#include "cli/subcommands.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,7 @@ static const struct {
 } subcommands[] = {
     {"devices", run_devices_command},
     {"launch", run_launch_command},
+    {"run", run_program_command},
 };
 
 typedef struct Invocation {
@@ -35,20 +37,25 @@ static void run_compiler(void *data)
         invocation->succeeded = (command->is_verbose && !command->inputs.count) || run_command(command);
 }
 
+void with_command(Command *command, void (*work)(void *data), void *data)
+{
+    Context *context = command->context = context_create();
+    if (!context || pool_guard(&context->pool, work, data) == ESCAPE_OUT_OF_MEMORY)
+        fputs("heddle: error: out of memory\n", stderr);
+    else
+        print_diagnostics(command, context);
+    remove_temporary_files();
+    if (context)
+        context_destroy(context);
+}
+
 int main(int count, char **arguments)
 {
     for (size_t i = 0; count > 1 && i < COUNT_OF(subcommands); i++) {
         if (strcmp(arguments[1], subcommands[i].name) == 0)
             return subcommands[i].run(count - 2, arguments + 2);
     }
-    Context *context = context_create();
-    Invocation invocation = {.command.context = context, .count = count - 1, .arguments = arguments + 1};
-    if (!context || pool_guard(&context->pool, run_compiler, &invocation) == ESCAPE_OUT_OF_MEMORY)
-        fputs("heddle: error: out of memory\n", stderr);
-    else
-        print_diagnostics(&invocation.command, context);
-    remove_temporary_files();
-    if (context)
-        context_destroy(context);
+    Invocation invocation = {.count = count - 1, .arguments = arguments + 1};
+    with_command(&invocation.command, run_compiler, &invocation);
     return invocation.succeeded ? 0 : 1;
 }

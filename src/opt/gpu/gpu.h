@@ -23,6 +23,8 @@ void copy_kernel_aggregates(Function *fn);
 bool apply_gpu_convention(Function *fn);
 /* Leaves no OP_MEMCPY, OP_MEMMOVE or OP_MEMSET. */
 bool expand_bulk_memory(Function *fn);
+/* Sets FLAG_INVARIANT on a kernel's loads through restrict arguments that it never writes through. */
+bool mark_read_only_loads(Function *fn);
 /* Leaves no i128, and vectors only in parameters, constants, loads, stores, calls, intrinsics, returns, and OP_EXTRACT
  * and OP_INSERT of a constant lane. */
 bool split_wide_values(Function *fn);

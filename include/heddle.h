@@ -1,0 +1,120 @@
+/* libheddle: compiles C or LLVM IR in memory for NVIDIA, AMD or x86-64, and runs the result.
+ *
+ * The library starts no process, never exits or prints, and frees all that it takes. Any function may be called from
+ * many threads at once; only freeing an object must wait until the other uses of it have ended.
+ * docs/library.md is the manual. */
+#ifndef HEDDLE_H
+#define HEDDLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HD_API __attribute__((visibility("default")))
+
+typedef enum hd_status { HD_OK, HD_ERROR, HD_OUT_OF_MEMORY } hd_status;
+
+/* Filled in by a call that fails. A function that takes one also takes null. */
+typedef struct hd_error {
+    char message[2048];
+} hd_error;
+
+/* Such as "0.1.0". */
+HD_API const char *hd_version(void);
+
+/* ---- Compiling ---- */
+
+typedef struct hd_file {
+    const char *name; /* for messages, and for #include */
+    const char *text;
+    size_t size; /* 0: up to the first NUL */
+} hd_file;
+
+typedef enum hd_severity { HD_NOTE, HD_REMARK, HD_WARNING, HD_ERROR_SEVERITY } hd_severity;
+
+typedef struct hd_diagnostic {
+    hd_severity severity;
+    const char *file; /* null if it has no position */
+    uint32_t line, column;
+    const char *message;
+    const char *option; /* the flag that controls it, such as "-Wformat"; or null */
+} hd_diagnostic;
+
+typedef struct hd_program hd_program;
+
+/* Compiles files[0]; the other files are headers that it may include. A name that ends in ".ll" is LLVM IR.
+ *
+ * `target` is "cpu" for this machine, "x86-64" for any, or a GPU such as "sm_90" or "gfx942". The code is an ELF
+ * object, PTX, or an AMD code object. `flags` are the command's, such as "-O2", "-DN=4" or "-S", and end with a null;
+ * `flags` itself may be null.
+ *
+ * Unless the status is HD_OUT_OF_MEMORY, sets `*program`, which holds the diagnostics and must be freed. */
+HD_API hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
+                            hd_program **program);
+
+/* Null after an error. A NUL follows the code, so PTX is a C string. `size` may be null. */
+HD_API const void *hd_program_code(const hd_program *program, size_t *size);
+/* Null past the last one. */
+HD_API const hd_diagnostic *hd_program_diagnostic(const hd_program *program, size_t index);
+/* All the diagnostics, as the command would print them. */
+HD_API const char *hd_program_log(const hd_program *program);
+HD_API void hd_program_free(hd_program *program);
+
+/* ---- Running on the host ---- */
+
+typedef struct hd_symbol {
+    const char *name;
+    void *address;
+} hd_symbol;
+
+typedef struct hd_host_module hd_host_module;
+
+/* Loads an x86-64 object into this process and runs its constructors. What it does not define is looked for in
+ * `symbols`, then among the process's own symbols, libm's and libgomp's. The object's bytes are not kept. */
+HD_API hd_status hd_host_load(const void *object, size_t size, const hd_symbol *symbols, size_t symbol_count,
+                              hd_host_module **module, hd_error *error);
+/* The address of an external function or variable; or null. */
+HD_API void *hd_host_find(const hd_host_module *module, const char *name);
+/* Runs its destructors, and frees it. */
+HD_API void hd_host_unload(hd_host_module *module);
+
+/* ---- Running on a GPU ---- */
+
+typedef struct hd_device hd_device;
+typedef struct hd_module hd_module;
+typedef struct hd_kernel hd_kernel;
+typedef uint64_t hd_address;
+
+/* `name` is as `heddle devices` lists it, such as "cuda:0" or "sim:gfx942". Null is the first card. */
+HD_API hd_status hd_device_open(const char *name, hd_device **device, hd_error *error);
+/* What to compile for. */
+HD_API const char *hd_device_target(const hd_device *device);
+/* Also frees the device's remaining memory and modules. */
+HD_API void hd_device_close(hd_device *device);
+
+HD_API hd_status hd_allocate(hd_device *device, size_t size, hd_address *address, hd_error *error);
+HD_API hd_status hd_free(hd_device *device, hd_address address, hd_error *error);
+HD_API hd_status hd_write(hd_device *device, hd_address to, const void *from, size_t size, hd_error *error);
+HD_API hd_status hd_read(hd_device *device, void *to, hd_address from, size_t size, hd_error *error);
+
+/* Loads PTX or an AMD code object, whose bytes are not kept. */
+HD_API hd_status hd_module_load(hd_device *device, const void *code, size_t size, hd_module **module, hd_error *error);
+/* The kernel lives as long as its module. */
+HD_API hd_status hd_module_kernel(hd_device *device, hd_module *module, const char *name, hd_kernel **kernel,
+                                  hd_error *error);
+HD_API hd_status hd_module_variable(hd_device *device, hd_module *module, const char *name, hd_address *address,
+                                    hd_error *error);
+HD_API void hd_module_unload(hd_device *device, hd_module *module);
+
+/* Runs a kernel and waits for it. `arguments` holds its parameters, laid out as the members of a struct would be. */
+HD_API hd_status hd_launch(hd_device *device, hd_kernel *kernel, const uint32_t grid[3], const uint32_t block[3],
+                           uint32_t shared_bytes, const void *arguments, size_t size, hd_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,13 @@
+/* The subcommands. `arguments` follow the subcommand's name; the result is the exit status. */
+#ifndef HEDDLE_CLI_SUBCOMMANDS_H
+#define HEDDLE_CLI_SUBCOMMANDS_H
+
+#include "cli/driver.h"
+
+int run_program_command(int count, char **arguments);
+int run_inspect_command(int count, char **arguments);
+
+/* Gives `command` a context, runs `work` with it, prints the diagnostics, and removes the temporary files. */
+void with_command(Command *command, void (*work)(void *data), void *data);
+
+#endif
