@@ -79,6 +79,7 @@ typedef struct OmpItem {
 const Expr *omp_containing_object(const Expr *lvalue);
 /* The lvalue of the pointer through which that object is reached, or null. */
 Expr *omp_base_pointer(const Expr *lvalue);
+const CType *omp_element_type(const CType *type); /* without its array dimensions */
 
 enum {
     OMP_MAP_TO = 1 << 0,
@@ -181,8 +182,10 @@ typedef struct OmpVariable {
 /* Whether the construct may change the original. */
 static inline bool omp_changes_original(const OmpVariable *variable)
 {
+    if (variable->sharing & OMP_REDUCED)
+        return variable->decl->type->kind != CTYPE_POINTER; /* else it is what that points to that changes */
     if (variable->sharing & OMP_OWN_COPY)
-        return variable->sharing & (OMP_LASTPRIVATE | OMP_LINEAR | OMP_REDUCED);
+        return variable->sharing & (OMP_LASTPRIVATE | OMP_LINEAR);
     return variable->is_written || variable->is_exposed;
 }
 
@@ -271,9 +274,10 @@ struct OmpDirective {
     Expr *thread_count, *team_count, *thread_limit, *device, *priority, *filter;
     Expr *event;        /* detach: an lvalue */
     uint32_t placement; /* proc_bind, as an omp_proc_bind_t */
+    uint32_t most_threads; /* that a `num_threads` clause inside asks for, as far as is known; or 0 */
     OmpOrder order;
     bool is_nowait, is_untied, is_mergeable, has_no_group;
-    bool is_cancelled; /* a `cancel` in it names it */
+    bool is_cancelled; /* a `cancel` or a cancellation point in it names it */
     bool is_fatal;     /* error */
     const Name *label; /* critical: its name; error: its message */
 
@@ -299,6 +303,8 @@ struct OmpDirective {
 
 /* The directive that is all of `stmt`, perhaps in braces; or null. */
 OmpDirective *omp_sole_directive(const Stmt *stmt);
+/* Null if the variable is in none. */
+const OmpReduction *omp_find_reduction(const OmpDirective *directive, const Decl *decl);
 OmpVariable *omp_find_variable(const OmpDirective *directive, const Decl *decl);
 
 /* ---- Declarations ---- */
@@ -309,7 +315,8 @@ typedef struct OmpDeclInfo {
     bool is_host_only, is_device_only;
     bool is_indirect;        /* may be called on a device through a pointer from the host */
     bool is_mapped;          /* some map clause names its storage */
-    bool is_written_by_task; /* so it may change while other constructs run */
+    bool is_partly_mapped; /* and one names less than all of it */
+ bool is_written_by_task; /* so it may change while other constructs run */
 
     /* Used while parsing. */
     bool is_listed;

@@ -243,6 +243,15 @@ static void split_sections(Parser *parser, OmpDirective *directive)
     }
 }
 
+static uint32_t threads_asked_for(const OmpDirective *directive)
+{
+    enum { GUESS = 256, MOST = 1 << 16 };
+    Int128 count = GUESS;
+    if (directive->thread_count)
+        evaluate_integer(directive->thread_count, &count);
+    return max_u32(directive->most_threads, !directive->thread_count ? 0 : count < MOST ? (uint32_t)count : MOST);
+}
+
 static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_sound)
 {
     uint32_t errors = parser->diagnostics->error_count;
@@ -269,6 +278,7 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
     OmpDirective *parent = directive->parent;
     if (parent) {
         array_push(&parser->scratch, &parent->open->children, directive);
+        parent->most_threads = max_u32(parent->most_threads, threads_asked_for(directive));
         parent->open->has_nested_workers |= directive->open->has_nested_workers || directive->open->has_parallel;
     } else {
         omp_share_with_tasks(parser, directive);

@@ -63,7 +63,7 @@ Decl *omp_parse_variable(Parser *parser)
     else if (name->decl->kind != DECL_VARIABLE)
         error_at(parser, loc, "'%s' is not a variable", name->name->text);
     else if (name->decl->type->kind != CTYPE_ERROR) {
-        name->decl->is_mentioned = name->decl->is_read = name->decl->is_written = true;
+        name->decl->is_mentioned = name->decl->is_read = true;
         return name->decl;
     }
     return NULL;

@@ -160,15 +160,6 @@ void omp_bind_loop(OmpDirective *directive)
         directive->leaves |= LEAF(DISTRIBUTE) | LEAF(PARALLEL) | LEAF(FOR);
 }
 
-static const OmpReduction *find_reduction(const OmpDirective *directive, const Decl *variable)
-{
-    for (uint32_t i = 0; i < directive->reductions.count; i++) {
-        if (directive->reductions.at[i].item.variable == variable)
-            return &directive->reductions.at[i];
-    }
-    return NULL;
-}
-
 /* Whether a team can do without its own copy, because its threads have theirs or nothing changes it. */
 static bool can_drop_team_copy(const OmpDirective *teams, const OmpVariable *variable, const OmpDirective *loop)
 {
@@ -176,7 +167,7 @@ static bool can_drop_team_copy(const OmpDirective *teams, const OmpVariable *var
         return false;
     if (!(variable->sharing & OMP_REDUCED))
         return !(variable->sharing & OMP_OWN_COPY) || (!variable->is_written && !variable->is_exposed);
-    const OmpReduction *outer = find_reduction(teams, variable->decl), *inner = find_reduction(loop, variable->decl);
+    const OmpReduction *outer = omp_find_reduction(teams, variable->decl), *inner = omp_find_reduction(loop, variable->decl);
     return inner && inner->reducer == outer->reducer && omp_same_expression(inner->item.first, outer->item.first) &&
            omp_same_expression(inner->item.size, outer->item.size);
 }
@@ -198,7 +189,7 @@ void omp_merge_teams(OmpDirective *directive)
     directive->reductions.count = 0;
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         OmpVariable *variable = &directive->variables.at[i];
-        variable->is_written |= (variable->sharing & OMP_REDUCED) != 0;
+        variable->is_written |= omp_changes_original(variable);
         variable->sharing &= ~(uint32_t)(OMP_REDUCED | OMP_FIRSTPRIVATE);
     }
 }

@@ -103,7 +103,6 @@ void omp_skip_argument(Parser *parser);
 Decl *omp_parse_variable(Parser *parser);
 bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride);
 OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc loc);
-const CType *omp_element_type(const CType *type); /* without its array dimensions */
 
 /* ---- omp_sharing.c ---- */
 

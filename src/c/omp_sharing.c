@@ -14,6 +14,15 @@ OmpVariable *omp_find_variable(const OmpDirective *directive, const Decl *decl)
     return position ? &directive->variables.at[position - 1] : NULL;
 }
 
+const OmpReduction *omp_find_reduction(const OmpDirective *directive, const Decl *decl)
+{
+    for (uint32_t i = 0; i < directive->reductions.count; i++) {
+        if (directive->reductions.at[i].item.variable == decl)
+            return &directive->reductions.at[i];
+    }
+    return NULL;
+}
+
 OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc)
 {
     MapValue *position = map_slot(parser->arena, &directive->variables_by_decl, (uintptr_t)decl);
@@ -130,14 +139,6 @@ static void map_base_pointers(Parser *parser, OmpDirective *directive)
     enter_by_maps(directive, count);
 }
 
-static const OmpReduction *reduction_of(const OmpDirective *directive, const Decl *decl)
-{
-    const OmpReduction *reduction = directive->reductions.at;
-    while (reduction->item.variable != decl)
-        reduction++;
-    return reduction;
-}
-
 static void enter_by_default(Parser *parser, OmpDirective *directive, OmpVariable *variable)
 {
     const Decl *decl = variable->decl;
@@ -184,7 +185,7 @@ static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *v
     } else if (variable->entry) {
         return;
     } else if (sharing & OMP_REDUCED) {
-        add_implicit_map(parser, directive, reduction_of(directive, decl)->item, OMP_MAP_TO | OMP_MAP_FROM);
+        add_implicit_map(parser, directive, omp_find_reduction(directive, decl)->item, OMP_MAP_TO | OMP_MAP_FROM);
     } else if (sharing & (OMP_LASTPRIVATE | OMP_LINEAR) && !variable->is_implicit) {
         add_implicit_map(parser, directive, item_for_variable(parser, variable), OMP_MAP_TO | OMP_MAP_FROM);
     } else if (sharing & OMP_FIRSTPRIVATE && !variable->is_implicit) {
@@ -238,8 +239,10 @@ void omp_share_implicitly(Parser *parser, OmpDirective *directive)
         map_implicitly(parser, directive);
     for (uint32_t i = 0; i < directive->maps.count; i++) {
         const OmpItem *item = &directive->maps.at[i].item;
-        if (is_own_storage(item) && item->variable)
-            omp_info(parser, item->variable)->is_mapped = true;
+        if (!is_own_storage(item) || !item->variable)
+            continue;
+        omp_info(parser, item->variable)->is_mapped = true;
+        item->variable->omp->is_partly_mapped |= item->first->kind != EXPR_DECL;
     }
 }
 
