@@ -315,10 +315,10 @@ static void parse_requires(Parser *parser)
     } while (!at_pragma_end(parser));
 }
 
-static Decl *declare_routine(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
+Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
                              uint32_t count, SourceLoc loc)
 {
-    const Name *name = intern_string(&parser->context->names, text);
+    const Name *name = intern_format(&parser->context->names, "__heddle_omp_%s", text);
     const CType **kept = arena_copy(parser->arena, parameters, count * sizeof(CType *));
     Decl *routine = new_decl(parser, DECL_FUNCTION, name, ctype_function(parser->types, result, kept, count), loc);
     routine->symbol = name;
@@ -331,9 +331,9 @@ static Stmt *allocate_local(Parser *parser, Decl *variable, Expr *allocator, uin
 {
     const CType *nothing = basic_type(parser, CTYPE_VOID), *size = basic_type(parser, CTYPE_ULONG);
     const CType *pointer = ctype_pointer(parser->types, nothing);
-    Decl *move = declare_routine(parser, "__heddle_omp_move_to_allocator", pointer,
+    Decl *move = omp_declare_operation(parser, "move_to_allocator", pointer,
                                  (const CType *[]){pointer, size, size, size}, 4, loc);
-    Decl *release = declare_routine(parser, "__heddle_omp_free", nothing, &pointer, 1, loc);
+    Decl *release = omp_declare_operation(parser, "free", nothing, &pointer, 1, loc);
     Expr *address = make_unary(parser, EXPR_ADDRESS, make_reference(parser, variable, loc), loc);
     Expr *arguments[] = {make_cast(parser, address, pointer, loc), make_sizeof(parser, variable->type, loc),
                          make_integer(parser, max_u32(alignment, variable->alignment), size, loc), allocator};

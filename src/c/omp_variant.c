@@ -3,7 +3,7 @@
  * One tree serves every device, so a selector becomes a set of architectures and perhaps a condition. What it chooses
  * is then an ordinary `if` on the architecture, which is folded once the device is known. */
 #include "c/omp_parser.h"
-#include "ir/intrinsic.h"
+#include "ir/target.h"
 
 #include <string.h>
 
@@ -122,8 +122,8 @@ static uint32_t match_here(const Parser *parser, const Selector *selector)
 static Expr *test_architecture(Parser *parser, uint32_t architectures, SourceLoc loc)
 {
     const CType *type = basic_type(parser, CTYPE_INT);
-    Expr *architecture = new_expr(parser, EXPR_INTRINSIC, type, loc);
-    architecture->intrinsic = INTRINSIC_ARCH;
+    Decl *query = omp_declare_operation(parser, "architecture", type, &type, 0, loc);
+    Expr *architecture = make_call(parser, make_reference(parser, query, loc), NULL, 0, loc);
     Expr *shifted =
         make_binary(parser, EXPR_SHIFT_RIGHT, make_integer(parser, architectures, type, loc), architecture, loc);
     return make_binary(parser, EXPR_BIT_AND, shifted, make_integer(parser, 1, type, loc), loc);

@@ -43,6 +43,7 @@ typedef struct HeddlePiece {
 } HeddlePiece;
 
 #define OFFLOAD_PIECE_NAME "omp.piece"
+#define OFFLOAD_SITE_STEM "omp.site"
 /* For tools. It holds each image after its size as 8 bytes, and the linker may put zeros in between. */
 #define OFFLOAD_SECTION ".heddle.offload"
 

@@ -180,9 +180,14 @@ void lower_omp(FunctionLowering *fl, const Stmt *statement)
 {
     const OmpDirective *directive = statement->omp;
     fl->b.loc = directive->loc;
+    /* The alternatives of a metadirective share a statement, whose labels each needs afresh. No jump crosses its edge. */
+    Block *labels = fl->labels;
+    if (directive->body)
+        fl->labels = arena_zeroed(&fl->arena, Block, fl->decl->body->label_count);
     LocalScope scope = open_local_scope(fl);
     omp_lower_leaves(fl, directive, directive->leaves);
     close_local_scope(fl, scope);
+    fl->labels = labels;
 }
 
 void omp_lower_decl(UnitLowering *unit, const Decl *decl, Global *global)

@@ -22,7 +22,7 @@ Value omp_test(FunctionLowering *fl, const char *operation, ValueList arguments)
 
 Value omp_is_on_gpu(FunctionLowering *fl)
 {
-    return build_compare_const(&fl->b, ICMP_NE, build_intrinsic(&fl->b, INTRINSIC_ARCH, TYPE_I32, NO_VALUES), ARCH_X86_64);
+    return build_compare_const(&fl->b, ICMP_NE, omp_call(fl, "architecture", TYPE_I32, NO_VALUES), ARCH_X86_64);
 }
 
 Value omp_value_or(FunctionLowering *fl, const Expr *expr, Type type, int64_t otherwise)

@@ -133,7 +133,7 @@ static Global *define_site(const Site *site, const Outline *region)
     const Name *file = source_position(unit->context->sources, site->directive->loc).file;
     HeddleSite fixed = site->fixed;
     fixed.argument_count = site->arguments.count;
-    Global *global = new_table(module, "omp.site");
+    Global *global = new_table(module, OFFLOAD_SITE_STEM);
     fill_table(module, global, &fixed, sizeof fixed);
     add_address(module, global, offsetof(HeddleSite, file), omp_string(unit, file ? file->text : ""));
     if (site->map_table) {

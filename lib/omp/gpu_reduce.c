@@ -1,0 +1,206 @@
+/* Reductions on a GPU, in three steps: by shuffles in each wave, through shared memory between waves, and through
+ * global memory between teams. The tree of combinations depends only on the shape of the launch, so every run gives the
+ * same bits. Values travel as raw bits, a word at a time. */
+#include "omp/gpu.h"
+
+typedef uint32_t __attribute__((may_alias)) Half;
+typedef uint64_t __attribute__((may_alias)) Word;
+
+enum { MOST_WAVES = MAX_TEAM_THREADS / 32 };
+
+static SHARED uint64_t wave_results[MOST_WAVES];
+static SHARED uint32_t team_is_last;
+static uint32_t finished_teams;
+
+typedef struct Item {
+    Combiner *combine;
+    char *mine, *other;
+    size_t size, align;
+} Item;
+
+/* Those who take part. In a serial kernel the teams of a block work together as its threads would. */
+typedef struct Group {
+    uint32_t index, count;
+    bool is_block;
+} Group;
+
+INLINE Group find_group(int among)
+{
+    if (among == HEDDLE_AMONG_TEAMS && OPERATION(mode)() == KERNEL_SERIAL)
+        return (Group){thread_index(), block_size(), true};
+    return (Group){OPERATION(thread)(), OPERATION(threads)(), false};
+}
+
+INLINE void meet(Group group)
+{
+    if (group.is_block)
+        __builtin_heddle_sync_threads();
+    else
+        OPERATION(barrier)();
+}
+
+/* ---- Words of a value. The last may be short, and nothing past the value is touched. ---- */
+
+INLINE uint64_t get_word(const char *value, size_t offset, size_t size, size_t align)
+{
+    const char *at = value + offset;
+    if (align >= 8)
+        return *(const Word *)at;
+    if (align >= 4)
+        return size - offset > 4 ? (uint64_t)((const Half *)at)[1] << 32 | *(const Half *)at : *(const Half *)at;
+    uint64_t word = 0;
+    for (size_t i = 0; i < 8 && i < size - offset; i++)
+        word |= (uint64_t)(uint8_t)at[i] << 8 * i;
+    return word;
+}
+
+INLINE void put_word(char *value, size_t offset, size_t size, size_t align, uint64_t word)
+{
+    char *at = value + offset;
+    if (align >= 8) {
+        *(Word *)at = word;
+    } else if (align >= 4) {
+        *(Half *)at = (uint32_t)word;
+        if (size - offset > 4)
+            ((Half *)at)[1] = (uint32_t)(word >> 32);
+    } else {
+        for (size_t i = 0; i < 8 && i < size - offset; i++)
+            at[i] = (char)(word >> 8 * i);
+    }
+}
+
+INLINE void copy_value(char *to, const char *from, size_t size, size_t align)
+{
+    if (size <= 8) {
+        put_word(to, 0, size, align, get_word(from, 0, size, align));
+        return;
+    }
+    for (size_t offset = 0; offset < size; offset += 8)
+        put_word(to, offset, size, align, get_word(from, offset, size, align));
+}
+
+INLINE void shuffle_word(const Item *item, size_t offset, uint64_t lanes, uint32_t source)
+{
+    uint64_t word = get_word(item->mine, offset, item->size, item->align);
+    uint64_t moved = __builtin_heddle_shuffle(lanes, source, (uint32_t)word);
+    if (item->size - offset > 4)
+        moved |= (uint64_t)__builtin_heddle_shuffle(lanes, source, (uint32_t)(word >> 32)) << 32;
+    put_word(item->other, offset, item->size, item->align, moved);
+}
+
+/* The first `live` lanes call this, and the first ends up with the result. */
+INLINE void fold_wave(const Item *item, uint32_t lane, uint32_t live)
+{
+    uint64_t lanes = UINT64_MAX >> (64 - live);
+    for (uint32_t distance = wave_size() / 2; distance; distance /= 2) {
+        bool has_partner = lane < distance && lane + distance < live;
+        uint32_t source = has_partner ? lane + distance : lane;
+        shuffle_word(item, 0, lanes, source);
+        for (size_t offset = 8; item->size > 8 && offset < item->size; offset += 8)
+            shuffle_word(item, offset, lanes, source);
+        if (has_partner)
+            item->combine(item->mine, item->other);
+    }
+}
+
+/* A word of each wave's result goes to a lane of the first wave. The other lanes there are done with their own. */
+INLINE void gather_word(const Item *item, size_t offset, Group group, uint32_t live, uint32_t waves)
+{
+    if (group.index % wave_size() == 0 && group.index < live)
+        wave_results[group.index / wave_size()] = get_word(item->mine, offset, item->size, item->align);
+    meet(group);
+    if (group.index < waves)
+        put_word(item->mine, offset, item->size, item->align, wave_results[group.index]);
+    meet(group);
+}
+
+/* The whole group calls this. Its first `live` members have a value, and the first ends up with the result. */
+INLINE void fold_group(const Item *item, Group group, uint32_t live)
+{
+    for (;;) {
+        uint32_t lane = group.index % wave_size(), rest = live - (group.index - lane);
+        if (group.index < live && live > 1)
+            fold_wave(item, lane, rest < wave_size() ? rest : wave_size());
+        if (live <= wave_size())
+            return;
+        uint32_t waves = (live + wave_size() - 1) / wave_size();
+        gather_word(item, 0, group, live, waves);
+        for (size_t offset = 8; item->size > 8 && offset < item->size; offset += 8)
+            gather_word(item, offset, group, live, waves);
+        live = waves;
+    }
+}
+
+/* An item's results lie together, by element and then by team. */
+INLINE char *team_result(size_t offset, size_t size, size_t element, uint32_t block)
+{
+    size_t blocks = __builtin_heddle_grid_size(0);
+    return (char *)__heddle_environment.team_results + offset * blocks + (element * blocks + block) * size;
+}
+
+INLINE void fold_element_in_team(const Item *item, size_t element, size_t offset, int among)
+{
+    Group group = find_group(among);
+    fold_group(item, group, group.count);
+    if (among == HEDDLE_AMONG_TEAMS && group.index == 0)
+        copy_value(team_result(offset, item->size, element, __builtin_heddle_block_id(0)), item->mine, item->size, item->align);
+}
+
+INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+{
+    if (count == 1) {
+        fold_element_in_team(&(Item){combine, mine, other, size, align}, 0, offset, among);
+        return;
+    }
+    for (size_t element = 0; element < count; element++)
+        fold_element_in_team(&(Item){combine, mine + element * size, other, size, align}, element, offset, among);
+}
+
+/* No team waits for another: the one that finishes last does the rest. */
+INLINED int OPERATION(is_last_team)(void)
+{
+    Group group = find_group(HEDDLE_AMONG_TEAMS);
+    if (group.index == 0) {
+        uint32_t earlier = __scoped_atomic_fetch_add(&finished_teams, 1, __ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+        team_is_last = earlier == __builtin_heddle_grid_size(0) - 1;
+        if (team_is_last)
+            __scoped_atomic_store_n(&finished_teams, 0, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    }
+    meet(group);
+    if (!team_is_last)
+        return false;
+    __scoped_atomic_thread_fence(__ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
+    return true;
+}
+
+INLINE void fold_element_of_teams(const Item *item, size_t element, size_t offset)
+{
+    Group group = find_group(HEDDLE_AMONG_TEAMS);
+    uint32_t blocks = __builtin_heddle_grid_size(0);
+    if (group.index < blocks)
+        copy_value(item->mine, team_result(offset, item->size, element, group.index), item->size, item->align);
+    for (uint32_t block = group.index + group.count; block < blocks; block += group.count) {
+        copy_value(item->other, team_result(offset, item->size, element, block), item->size, item->align);
+        item->combine(item->mine, item->other);
+    }
+    fold_group(item, group, blocks < group.count ? blocks : group.count);
+}
+
+INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+{
+    if (count == 1) {
+        fold_element_of_teams(&(Item){combine, mine, other, size, align}, 0, offset);
+        return;
+    }
+    for (size_t element = 0; element < count; element++)
+        fold_element_of_teams(&(Item){combine, mine + element * size, other, size, align}, element, offset);
+}
+
+INLINED int OPERATION(enter_reduction)(int among)
+{
+    return find_group(among).index == 0;
+}
+
+INLINED void OPERATION(leave_reduction)(void)
+{
+}
