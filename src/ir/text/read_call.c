@@ -1,7 +1,16 @@
 /* Calls. A function needs no declaration: its first call gives it a signature. */
 #include "ir/text/reader.h"
 
-static void read_arguments(Reader *r, CallText *call)
+Operand results_operand(Reader *r, TextType *type, Value value)
+{
+    Leaves leaves = leaves_of(r, type);
+    Operand result = {type, arena_uninitialized(r->arena, Value, leaves.count)};
+    for (uint32_t i = 0; i < leaves.count; i++)
+        result.leaves[i] = leaves.count == 1 ? value : build_result(&r->b, leaves.at[i].type->leaf, value, i);
+    return result;
+}
+
+void read_arguments(Reader *r, CallText *call)
 {
     expect_text(r, "(");
     for (bool more = !at_text(r, ")"); more; more = accept_text(r, ",")) {
@@ -56,10 +65,7 @@ static Operand build_plain_call(Reader *r, const CallText *call, Value callee, c
         global->kind = GLOBAL_FUNCTION;
         global->signature = interned;
     }
-    Operand result = {call->result, arena_uninitialized(r->arena, Value, results.count)};
-    for (uint32_t i = 0; i < results.count; i++)
-        result.leaves[i] = results.count == 1 ? value : build_result(&r->b, results.at[i].type, value, i);
-    return result;
+    return results_operand(r, call->result, value);
 }
 
 Operand read_call(Reader *r)
@@ -71,8 +77,8 @@ Operand read_call(Reader *r)
     TextType *declared = read_type(r);
     call.result = measure_type(r, declared->form == FORM_FUNCTION ? declared->element : declared);
     call.callee = r->next;
-    if (at_text(r, "asm"))
-        refuse(r, "inline assembly is not supported in LLVM IR input");
+    if (accept_text(r, "asm"))
+        return read_assembly(r, &call);
 
     if (call.callee.kind == LEXEME_GLOBAL && is_intrinsic_name(call.callee.name)) {
         take_lexeme(r);

@@ -377,13 +377,22 @@ static bool match(Site *s, const char *prefix, const char *name)
 static Operand with_overflow(const Site *s, Opcode overflows)
 {
     static const Opcode wrapping[] = {OP_ADD, OP_SUB, OP_MUL};
-    Value x = argument(s, 0), y = argument(s, 1);
+    Reader *r = s->r;
+    bool is_signed = (overflows - OP_SADD_OVERFLOWS) % 2 == 0;
+    Operand left = argument_operand(s, 0), right = argument_operand(s, 1);
+    Value x = is_signed ? signed_form(r, left) : leaf_value(r, left),
+          y = is_signed ? signed_form(r, right) : leaf_value(r, right);
     if (s->call->result->leaf_count != 2)
         refuse_call(s, "has the wrong result type");
-    Operand result = {s->call->result, arena_uninitialized(s->r->arena, Value, 2)};
-    result.leaves[0] = build_binary(s->b, wrapping[(overflows - OP_SADD_OVERFLOWS) / 2], x, y);
-    result.leaves[1] = build_binary(s->b, overflows, x, y);
-    return result;
+
+    Value wide = build_binary(s->b, wrapping[(overflows - OP_SADD_OVERFLOWS) / 2], x, y),
+          flag = build_binary(s->b, overflows, x, y);
+    Operand wrapped = wrapped_operand(r, left.type, wide);
+    if (left.type->odd_bits)
+        flag = build_binary(
+            s->b, OP_OR, flag,
+            build_compare(s->b, ICMP_NE, wide, is_signed ? signed_form(r, wrapped) : leaf_value(r, wrapped)));
+    return (Operand){s->call->result, arena_copy(r->arena, (Value[]){leaf_value(r, wrapped), flag}, 2 * sizeof(Value))};
 }
 
 static bool is_type_suffix(const char *suffix)
@@ -427,9 +436,7 @@ static bool from_table(Site *s, Operand *result)
         for (uint32_t i = 0; i < arguments.count; i++)
             arguments.at[i] = argument(s, i);
         Value value = build_intrinsic(s->b, intrinsic, results.count > 1 ? TYPE_TUPLE : s->type, arguments);
-        *result = (Operand){s->call->result, arena_uninitialized(s->r->arena, Value, results.count)};
-        for (uint32_t i = 0; i < results.count; i++)
-            result->leaves[i] = results.count == 1 ? value : build_result(s->b, results.at[i].type->leaf, value, i);
+        *result = results_operand(s->r, s->call->result, value);
         return true;
     }
     return false;

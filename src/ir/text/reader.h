@@ -194,6 +194,10 @@ typedef struct CallText {
     uint8_t flags;
 } CallText;
 
+void read_arguments(Reader *r, CallText *call);
+/* The result or results of a call-like instruction. */
+Operand results_operand(Reader *r, TextType *type, Value value);
+Operand read_assembly(Reader *r, CallText *call); /* after the word asm */
 Operand build_intrinsic_call(Reader *r, const CallText *call);
 bool is_intrinsic_name(const Name *name);
 

@@ -1,0 +1,10 @@
+# The libFuzzer targets that scripts/fuzz builds, with clang.
+option(HEDDLE_FUZZERS "Build the fuzzers" OFF)
+if(HEDDLE_FUZZERS)
+  file(GLOB fuzzers tests/fuzz/*.c)
+  foreach(source ${fuzzers})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz-${name} ${source})
+    target_link_libraries(fuzz-${name} ${HEDDLE_LIBRARIES} -fsanitize=fuzzer)
+  endforeach()
+endif()
