@@ -18,5 +18,4 @@ bool link_inputs(Command *command, const char *output);
 /* dependencies.c: a rule for make. `object` is its target unless the command names others. */
 void write_dependency_rule(const DependencyOptions *options, const CSource *source, const char *object, Buffer *out);
 
-
 #endif

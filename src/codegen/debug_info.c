@@ -14,11 +14,11 @@
 enum { TAG_COMPILE_UNIT = 0x11, LANGUAGE_C11 = 0x1d };
 
 static const uint8_t tags[] = {
-    [DEBUG_BASE_TYPE] = 0x24,  [DEBUG_POINTER] = 0x0f,   [DEBUG_CONST] = 0x26,       [DEBUG_VOLATILE] = 0x35,
-    [DEBUG_RESTRICT] = 0x37,   [DEBUG_ATOMIC] = 0x47,    [DEBUG_TYPEDEF] = 0x16,     [DEBUG_ARRAY] = 0x01,
-    [DEBUG_STRUCT] = 0x13,     [DEBUG_UNION] = 0x17,     [DEBUG_ENUMERATION] = 0x04, [DEBUG_FUNCTION_TYPE] = 0x15,
-    [DEBUG_DIMENSION] = 0x21,  [DEBUG_MEMBER] = 0x0d,    [DEBUG_ENUMERATOR] = 0x28,  [DEBUG_MORE_PARAMETERS] = 0x18,
-    [DEBUG_PARAMETER] = 0x05,  [DEBUG_VARIABLE] = 0x34,  [DEBUG_SCOPE] = 0x0b,       [DEBUG_FUNCTION] = 0x2e,
+    [DEBUG_BASE_TYPE] = 0x24, [DEBUG_POINTER] = 0x0f,  [DEBUG_CONST] = 0x26,       [DEBUG_VOLATILE] = 0x35,
+    [DEBUG_RESTRICT] = 0x37,  [DEBUG_ATOMIC] = 0x47,   [DEBUG_TYPEDEF] = 0x16,     [DEBUG_ARRAY] = 0x01,
+    [DEBUG_STRUCT] = 0x13,    [DEBUG_UNION] = 0x17,    [DEBUG_ENUMERATION] = 0x04, [DEBUG_FUNCTION_TYPE] = 0x15,
+    [DEBUG_DIMENSION] = 0x21, [DEBUG_MEMBER] = 0x0d,   [DEBUG_ENUMERATOR] = 0x28,  [DEBUG_MORE_PARAMETERS] = 0x18,
+    [DEBUG_PARAMETER] = 0x05, [DEBUG_VARIABLE] = 0x34, [DEBUG_SCOPE] = 0x0b,       [DEBUG_FUNCTION] = 0x2e,
 };
 
 typedef enum {
@@ -59,7 +59,14 @@ typedef enum {
     FORM_PRESENT = 0x19,
 } Form;
 
-enum { PUSH_ADDRESS = 0x03, DEREFERENCE = 0x06, PUSH_8_BYTES = 0x0e, PUSH_REGISTER_PLUS = 0x70, PUSH_FRAME_ADDRESS = 0x9c, THREAD_ADDRESS = 0xe0 };
+enum {
+    PUSH_ADDRESS = 0x03,
+    DEREFERENCE = 0x06,
+    PUSH_8_BYTES = 0x0e,
+    PUSH_REGISTER_PLUS = 0x70,
+    PUSH_FRAME_ADDRESS = 0x9c,
+    THREAD_ADDRESS = 0xe0
+};
 
 typedef struct Reference {
     size_t at;
@@ -140,7 +147,8 @@ static void add_reference(Writer *w, Attribute name, DebugId target)
 
 static void write_section_offset(Writer *w, const Section *target, uint64_t offset)
 {
-    object_relocate(w->object, w->info, w->info->data.size, w->object->format.absolute_32, target->symbol, (int64_t)offset);
+    object_relocate(w->object, w->info, w->info->data.size, w->object->format.absolute_32, target->symbol,
+                    (int64_t)offset);
     buffer_u32(&w->info->data, 0);
 }
 
@@ -187,7 +195,8 @@ static void collect_spans(Writer *w)
 {
     const LineRow *rows = w->object->line_rows.at + w->function->first_row;
     for (uint32_t i = 0; i < w->function->row_count; i++) {
-        uint32_t end = i + 1 < w->function->row_count ? rows[i + 1].offset : (uint32_t)w->object->symbols.at[w->function->symbol].size;
+        uint32_t end = i + 1 < w->function->row_count ? rows[i + 1].offset
+                                                      : (uint32_t)w->object->symbols.at[w->function->symbol].size;
         array_push(&w->arena, &w->spans, (Span){position_key(w, rows[i].loc), rows[i].offset, end});
     }
     if (w->spans.count)
@@ -211,7 +220,8 @@ static void add_scope_ranges(Writer *w, const DebugRecord *scope)
 {
     if (!w->spans.count)
         collect_spans(w);
-    uint32_t first = first_span_from(w, position_key(w, scope->loc)), end = first_span_from(w, position_key(w, scope->end_loc) | UINT32_MAX);
+    uint32_t first = first_span_from(w, position_key(w, scope->loc)),
+             end = first_span_from(w, position_key(w, scope->end_loc) | UINT32_MAX);
     begin_ranges(w);
     if (first < end) {
         uint32_t count = end - first;

@@ -16,7 +16,8 @@ Value null_pointer(FunctionLowering *fl, Type type)
 
 Value build_float(FunctionLowering *fl, Opcode op, ValueList operands)
 {
-    return build_inst(&fl->b, (Inst){.op = op, .flags = fl->float_flags, .type = type_of(fl->fn, operands.at[0])}, operands);
+    return build_inst(&fl->b, (Inst){.op = op, .flags = fl->float_flags, .type = type_of(fl->fn, operands.at[0])},
+                      operands);
 }
 
 static bool has_signed_elements(const CType *type)
@@ -55,11 +56,13 @@ static Value convert_value(FunctionLowering *fl, Value x, bool is_signed, Type t
     if (from == to)
         return x;
     if (is_pointer(from))
-        return is_pointer(to) ? convert_pointer(fl, x, to) : build_resize(b, to, build_convert(b, OP_PTRTOINT, as_integer(from), x), false);
+        return is_pointer(to) ? convert_pointer(fl, x, to)
+                              : build_resize(b, to, build_convert(b, OP_PTRTOINT, as_integer(from), x), false);
     if (is_pointer(to))
         return build_convert(b, OP_INTTOPTR, to, build_resize(b, as_integer(to), x, is_signed));
     if (is_integer(from))
-        return is_integer(to) ? build_resize(b, to, x, is_signed) : build_convert(b, is_signed ? OP_SITOFP : OP_UITOFP, to, x);
+        return is_integer(to) ? build_resize(b, to, x, is_signed)
+                              : build_convert(b, is_signed ? OP_SITOFP : OP_UITOFP, to, x);
     if (is_integer(to))
         return build_convert(b, to_signed ? OP_FPTOSI : OP_FPTOUI, to, x);
     return build_convert(b, element_bits(to) < element_bits(from) ? OP_FPTRUNC : OP_FPEXT, to, x);
@@ -129,7 +132,8 @@ Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *ty
     Type value_type = type_of(fl->fn, left.value);
     if (is_float(value_type))
         return (Rvalue){.value = build_float(fl, row->for_floats, VALUES(left.value, right.value))};
-    bool is_nsw = row->cannot_overflow && type->is_signed && type->kind >= CTYPE_INT && ctype_is_integer(type) && !fl->unit->options->wraps;
+    bool is_nsw = row->cannot_overflow && type->is_signed && type->kind >= CTYPE_INT && ctype_is_integer(type) &&
+                  !fl->unit->options->wraps;
     Opcode op = has_signed_elements(type) ? row->for_signed : row->for_unsigned;
     Value y = build_resize(&fl->b, value_type, right.value, false);
     return (Rvalue){.value = build_binary_flagged(&fl->b, op, is_nsw ? FLAG_NSW : 0, left.value, y)};

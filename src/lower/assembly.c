@@ -24,7 +24,8 @@ static const char *append_operand_number(const AsmLowering *al, const char *text
             return text + length + 1;
         }
     }
-    report_fatal(diagnostics_of(al->fl->unit), al->loc, "unknown symbolic operand name '%.*s' in inline assembly", length, text + 1);
+    report_fatal(diagnostics_of(al->fl->unit), al->loc, "unknown symbolic operand name '%.*s' in inline assembly",
+                 length, text + 1);
 }
 
 static const char *lower_template(const AsmLowering *al)
@@ -40,7 +41,7 @@ static const char *lower_template(const AsmLowering *al)
             continue;
         }
         if (isalpha((unsigned char)at[1]))
-            buffer_u8(&text, (uint8_t)*++at);
+            buffer_u8(&text, (uint8_t) * ++at);
         if (at[1] == '[')
             at = append_operand_number(al, at + 1, &text);
     }
@@ -118,7 +119,8 @@ static void add_source_operand(AsmLowering *al, uint32_t position)
         al->outputs[position] = lower_place(fl, source->expr);
         operand.type = register_type(fl, source->expr->type);
     } else {
-        input = is_aggregate(source->expr->type) ? load_for_register(fl, lower_place(fl, source->expr)) : lower_value(fl, source->expr);
+        input = is_aggregate(source->expr->type) ? load_for_register(fl, lower_place(fl, source->expr))
+                                                 : lower_value(fl, source->expr);
     }
     add_operand(al, operand, input);
 }
@@ -128,7 +130,8 @@ static void add_matching_input(AsmLowering *al, uint32_t position)
     if (al->assembly->operands.at[position].is_indirect)
         add_operand(al, (AsmOperand){.constraint = "m", .is_indirect = true}, al->outputs[position].address);
     else
-        add_operand(al, (AsmOperand){.constraint = arena_printf(al->fl->unit->module->arena, "%u", position)}, load_for_register(al->fl, al->outputs[position]));
+        add_operand(al, (AsmOperand){.constraint = arena_printf(al->fl->unit->module->arena, "%u", position)},
+                    load_for_register(al->fl, al->outputs[position]));
 }
 
 static void store_outputs(const AsmLowering *al, Value instruction)
@@ -138,7 +141,8 @@ static void store_outputs(const AsmLowering *al, Value instruction)
     for (uint32_t i = 0, position = 0; i < al->source->output_count; i++) {
         AsmOperand operand = al->assembly->operands.at[i];
         bool is_part = !operand.is_indirect && type_of(fl->fn, instruction) == TYPE_TUPLE;
-        array_push(&fl->arena, &results, is_part ? build_result(&fl->b, operand.type, instruction, position++) : instruction);
+        array_push(&fl->arena, &results,
+                   is_part ? build_result(&fl->b, operand.type, instruction, position++) : instruction);
     }
     for (uint32_t i = 0; i < results.count; i++) {
         Place place = al->outputs[i];
@@ -160,7 +164,8 @@ void lower_assembly(FunctionLowering *fl, const Stmt *statement)
         return;
     }
     Assembly *assembly = arena_new(module->arena, Assembly);
-    AsmLowering al = {fl, source, statement->loc, assembly, .outputs = arena_zeroed(&fl->arena, Place, source->output_count)};
+    AsmLowering al = {fl, source, statement->loc, assembly,
+                      .outputs = arena_zeroed(&fl->arena, Place, source->output_count)};
     assembly->text = lower_template(&al);
     assembly->is_volatile = source->is_volatile || !source->output_count;
     for (uint32_t i = 0; i < source->clobbers.count; i++)

@@ -7,12 +7,16 @@
 
 static bool is_lock_free(Place place)
 {
-    return is_power_of_two(place.type->size) && place.type->size <= 8 && (ctype_is_scalar(place.type) || access_align(place.access) >= place.type->size);
+    return is_power_of_two(place.type->size) && place.type->size <= 8 &&
+           (ctype_is_scalar(place.type) || access_align(place.access) >= place.type->size);
 }
 
 static Access atomic_access(Place place, Atomicity how)
 {
-    return (Access){.align_log2 = log2_floor(place.type->size) & 31, .is_volatile = place.access.is_volatile, .ordering = how.ordering & 7, .scope = how.scope & 7};
+    return (Access){.align_log2 = log2_floor(place.type->size) & 31,
+                    .is_volatile = place.access.is_volatile,
+                    .ordering = how.ordering & 7,
+                    .scope = how.scope & 7};
 }
 
 static Type bits_type(const FunctionLowering *fl, const CType *type)
@@ -42,7 +46,8 @@ static Place library_buffer(FunctionLowering *fl, const CType *type, const Rvalu
 {
     Place buffer = new_temporary(fl, type);
     if (value) {
-        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, aligned_access(1), VALUES(buffer.address, const_int(fl->fn, TYPE_I8, 0), lower_size(fl, type)));
+        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, aligned_access(1),
+                     VALUES(buffer.address, const_int(fl->fn, TYPE_I8, 0), lower_size(fl, type)));
         store_place(fl, buffer, *value);
     }
     return buffer;
@@ -67,7 +72,8 @@ Rvalue atomic_load_place(FunctionLowering *fl, Place place, Atomicity how)
     if (how.ordering == ORDER_RELEASE || how.ordering == ORDER_ACQ_REL)
         how.ordering = ORDER_ACQUIRE;
     if (is_lock_free(place))
-        return from_bits(fl, build_load(&fl->b, bits_type(fl, place.type), place.address, atomic_access(place, how)), place.type);
+        return from_bits(fl, build_load(&fl->b, bits_type(fl, place.type), place.address, atomic_access(place, how)),
+                         place.type);
     Place buffer = library_buffer(fl, place.type, NULL);
     call_library(fl, "__atomic_load", TYPE_VOID, place, VALUES(buffer.address));
     return load_place(fl, buffer);
@@ -105,7 +111,8 @@ Rvalue atomic_exchange_place(FunctionLowering *fl, Place place, Rvalue value, At
 static Value compare_exchange_in_library(FunctionLowering *fl, Place place, Place expected, Rvalue desired)
 {
     Place given = library_buffer(fl, place.type, &desired);
-    Value swapped = call_library(fl, "__atomic_compare_exchange", TYPE_I8, place, VALUES(expected.address, given.address));
+    Value swapped =
+        call_library(fl, "__atomic_compare_exchange", TYPE_I8, place, VALUES(expected.address, given.address));
     return build_compare_const(&fl->b, ICMP_NE, swapped, 0);
 }
 
@@ -118,7 +125,8 @@ Value atomic_compare_exchange_place(FunctionLowering *fl, Place place, Rvalue *e
         return swapped;
     }
     Value old = to_bits(fl, *expected, place.type), replacement = to_bits(fl, desired, place.type);
-    Value found = build_memory(&fl->b, OP_CMPXCHG, type_of(fl->fn, old), atomic_access(place, how), VALUES(place.address, old, replacement));
+    Value found = build_memory(&fl->b, OP_CMPXCHG, type_of(fl->fn, old), atomic_access(place, how),
+                               VALUES(place.address, old, replacement));
     *expected = from_bits(fl, found, place.type);
     return build_compare(&fl->b, ICMP_EQ, found, old);
 }
@@ -135,15 +143,17 @@ typedef struct Update {
 static Rvalue apply(FunctionLowering *fl, Update update, Rvalue old)
 {
     static const Opcode opcodes[ATOMIC_OPERATION_COUNT] = {
-        [ATOMIC_ADD] = OP_ADD,   [ATOMIC_SUB] = OP_SUB,   [ATOMIC_AND] = OP_AND,   [ATOMIC_NAND] = OP_AND,  [ATOMIC_OR] = OP_OR,
-        [ATOMIC_XOR] = OP_XOR,   [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_SMIN] = OP_SMIN, [ATOMIC_UMAX] = OP_UMAX, [ATOMIC_UMIN] = OP_UMIN,
-        [ATOMIC_FADD] = OP_FADD, [ATOMIC_FSUB] = OP_FSUB, [ATOMIC_FMAX] = OP_FMAX, [ATOMIC_FMIN] = OP_FMIN,
+        [ATOMIC_ADD] = OP_ADD,   [ATOMIC_SUB] = OP_SUB,   [ATOMIC_AND] = OP_AND,   [ATOMIC_NAND] = OP_AND,
+        [ATOMIC_OR] = OP_OR,     [ATOMIC_XOR] = OP_XOR,   [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_SMIN] = OP_SMIN,
+        [ATOMIC_UMAX] = OP_UMAX, [ATOMIC_UMIN] = OP_UMIN, [ATOMIC_FADD] = OP_FADD, [ATOMIC_FSUB] = OP_FSUB,
+        [ATOMIC_FMAX] = OP_FMAX, [ATOMIC_FMIN] = OP_FMIN,
     };
     if (update.expr)
         return updated_value(fl, update.expr, old, update.operand);
     Value x = build_reinterpret(&fl->b, type_of(fl->fn, update.operand.value), old.value);
     x = build_binary(&fl->b, opcodes[update.operation], x, update.operand.value);
-    return (Rvalue){.value = build_reinterpret(&fl->b, type_of(fl->fn, old.value), update.operation == ATOMIC_NAND ? build_not(&fl->b, x) : x)};
+    return (Rvalue){.value = build_reinterpret(&fl->b, type_of(fl->fn, old.value),
+                                               update.operation == ATOMIC_NAND ? build_not(&fl->b, x) : x)};
 }
 
 static Rvalue update_in_loop(FunctionLowering *fl, Place place, Update update, Atomicity how)
@@ -156,7 +166,8 @@ static Rvalue update_in_loop(FunctionLowering *fl, Place place, Update update, A
     Block retry = NO_BLOCK;
     begin_block(fl, &retry);
     Rvalue old = load_place(fl, seen), found = old, desired = apply(fl, update, old);
-    Value swapped = is_lock_free(place) ? atomic_compare_exchange_place(fl, place, &found, desired, how) : compare_exchange_in_library(fl, place, seen, desired);
+    Value swapped = is_lock_free(place) ? atomic_compare_exchange_place(fl, place, &found, desired, how)
+                                        : compare_exchange_in_library(fl, place, seen, desired);
     if (is_lock_free(place))
         store_place(fl, seen, found);
     branch_to(fl, swapped, FLAG_LIKELY, NULL, &retry);
@@ -174,14 +185,20 @@ static Rvalue update_directly(FunctionLowering *fl, Place place, Update update, 
 Rvalue atomic_update_place(FunctionLowering *fl, Place place, const Expr *update, Rvalue right, Atomicity how)
 {
     static const AtomicOperation for_integers[EXPR_POINTER_SUBTRACT + 1] = {
-        [EXPR_ADD] = ATOMIC_ADD, [EXPR_SUBTRACT] = ATOMIC_SUB, [EXPR_BIT_AND] = ATOMIC_AND, [EXPR_BIT_OR] = ATOMIC_OR,
-        [EXPR_BIT_XOR] = ATOMIC_XOR, [EXPR_POINTER_ADD] = ATOMIC_ADD, [EXPR_POINTER_SUBTRACT] = ATOMIC_SUB,
+        [EXPR_ADD] = ATOMIC_ADD,
+        [EXPR_SUBTRACT] = ATOMIC_SUB,
+        [EXPR_BIT_AND] = ATOMIC_AND,
+        [EXPR_BIT_OR] = ATOMIC_OR,
+        [EXPR_BIT_XOR] = ATOMIC_XOR,
+        [EXPR_POINTER_ADD] = ATOMIC_ADD,
+        [EXPR_POINTER_SUBTRACT] = ATOMIC_SUB,
     };
     const CType *type = place.type, *wide = update->operation_type;
     AtomicOperation operation = for_integers[update->operation];
     if (type->kind == CTYPE_POINTER)
         right.value = build_binary(&fl->b, OP_MUL, right.value, lower_size(fl, type->element));
-    if (type->kind == CTYPE_POINTER || (operation && ctype_is_integer(type) && type->kind != CTYPE_BOOL && ctype_is_integer(wide)))
+    if (type->kind == CTYPE_POINTER ||
+        (operation && ctype_is_integer(type) && type->kind != CTYPE_BOOL && ctype_is_integer(wide)))
         right.value = build_resize(&fl->b, as_integer(lower_type(fl->unit, type)), right.value, true);
     else if (operation && ctype_is_floating(type) && wide->kind == type->kind)
         operation = operation == ATOMIC_ADD ? ATOMIC_FADD : ATOMIC_FSUB;
@@ -205,7 +222,8 @@ static int small_constant(FunctionLowering *fl, const Expr *expr, int limit, int
 
 static Ordering lower_order(FunctionLowering *fl, const Expr *order)
 {
-    static const Ordering orderings[] = {ORDER_RELAXED, ORDER_ACQUIRE, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST};
+    static const Ordering orderings[] = {ORDER_RELAXED, ORDER_ACQUIRE, ORDER_ACQUIRE,
+                                         ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST};
     enum { LAST = COUNT_OF(orderings) - 1 };
     return orderings[small_constant(fl, order, LAST, LAST)];
 }
@@ -216,7 +234,8 @@ static Atomicity lower_atomicity(FunctionLowering *fl, const AtomicCall *call)
     Ordering failure = call->failure_order ? lower_order(fl, call->failure_order) : ORDER_RELAXED;
     if (ordering == ORDER_RELEASE && failure == ORDER_ACQUIRE)
         ordering = ORDER_ACQ_REL;
-    return (Atomicity){ordering > failure ? ordering : failure, (SyncScope)small_constant(fl, call->scope, SCOPE_THREAD, SCOPE_SYSTEM)};
+    return (Atomicity){ordering > failure ? ordering : failure,
+                       (SyncScope)small_constant(fl, call->scope, SCOPE_THREAD, SCOPE_SYSTEM)};
 }
 
 static AtomicOperation operation_on(CAtomicOperation operation, const CType *type)
@@ -234,7 +253,8 @@ static AtomicOperation operation_on(CAtomicOperation operation, const CType *typ
     }
 }
 
-static Value compare_exchange_through_pointer(FunctionLowering *fl, Place place, Value pointer, Rvalue desired, Atomicity how)
+static Value compare_exchange_through_pointer(FunctionLowering *fl, Place place, Value pointer, Rvalue desired,
+                                              Atomicity how)
 {
     Place expected = place_at(fl, pointer, place.type);
     if (!is_lock_free(place))
@@ -253,14 +273,16 @@ static Rvalue as_result(FunctionLowering *fl, Value truth, const CType *type)
     return (Rvalue){.value = build_resize(&fl->b, lower_type(fl->unit, type), truth, false)};
 }
 
-static Rvalue apply_atomic_call(FunctionLowering *fl, const Expr *expr, Place place, Rvalue expected, Rvalue value, Atomicity how)
+static Rvalue apply_atomic_call(FunctionLowering *fl, const Expr *expr, Place place, Rvalue expected, Rvalue value,
+                                Atomicity how)
 {
     const AtomicCall *call = expr->atomic;
     switch (call->operation) {
     case CATOMIC_LOAD: return atomic_load_place(fl, place, how);
     case CATOMIC_STORE: atomic_store_place(fl, place, value, how); return (Rvalue){0};
     case CATOMIC_EXCHANGE: return atomic_exchange_place(fl, place, value, how);
-    case CATOMIC_COMPARE_EXCHANGE: return as_result(fl, compare_exchange_through_pointer(fl, place, expected.value, value, how), expr->type);
+    case CATOMIC_COMPARE_EXCHANGE:
+        return as_result(fl, compare_exchange_through_pointer(fl, place, expected.value, value, how), expr->type);
     case CATOMIC_COMPARE_SWAP: {
         Value swapped = atomic_compare_exchange_place(fl, place, &expected, value, how);
         return call->yields_success ? as_result(fl, swapped, expr->type) : expected;
@@ -283,8 +305,10 @@ Rvalue lower_atomic_call(FunctionLowering *fl, const Expr *expr)
     Atomicity how = lower_atomicity(fl, call);
     fl->b.loc = expr->loc;
     if (address)
-        return apply_atomic_call(fl, expr, plain_place(place_at(fl, address, call->pointer->type->element)), expected, value, how);
-    Access fence = {.ordering = how.ordering & 7, .scope = (call->operation == CATOMIC_SIGNAL_FENCE ? SCOPE_THREAD : how.scope) & 7};
+        return apply_atomic_call(fl, expr, plain_place(place_at(fl, address, call->pointer->type->element)), expected,
+                                 value, how);
+    Access fence = {.ordering = how.ordering & 7,
+                    .scope = (call->operation == CATOMIC_SIGNAL_FENCE ? SCOPE_THREAD : how.scope) & 7};
     if (how.ordering != ORDER_RELAXED)
         build_memory(&fl->b, OP_FENCE, TYPE_VOID, fence, NO_VALUES);
     return (Rvalue){0};

@@ -18,7 +18,8 @@ static Piece piece_holding(const Member *field, uint32_t first_in_field)
             offset += size;
     }
     uint32_t first_in_piece = (uint32_t)(bit - offset * 8), bits = (uint32_t)size * 8;
-    return (Piece){offset, integer_type(bits), first_in_piece, first_in_field, min_u32(bits - first_in_piece, field->bit_width - first_in_field)};
+    return (Piece){offset, integer_type(bits), first_in_piece, first_in_field,
+                   min_u32(bits - first_in_piece, field->bit_width - first_in_field)};
 }
 
 Place bit_field_place(FunctionLowering *fl, Place record, uint64_t run_offset, const Member *member, const CType *type)
@@ -50,7 +51,8 @@ Value load_bit_field(FunctionLowering *fl, Place place)
     Value bits = NO_VALUE;
     for (uint32_t done = 0; done < place.bit_field->bit_width;) {
         Piece piece = piece_holding(place.bit_field, done);
-        Value part = build_load(b, piece.type, build_offset(b, place.address, (int64_t)piece.offset), access_at_offset(place.access, piece.offset));
+        Value part = build_load(b, piece.type, build_offset(b, place.address, (int64_t)piece.offset),
+                                access_at_offset(place.access, piece.offset));
         part = build_resize(b, type, shift(fl, OP_LSHR, part, piece.first_in_piece), false);
         bits = bits ? build_binary(b, OP_OR, bits, shift(fl, OP_SHL, part, done)) : part;
         done += piece.width;
@@ -68,7 +70,8 @@ Value store_bit_field(FunctionLowering *fl, Place place, Value value)
         Value part = build_resize(b, piece.type, shift(fl, OP_LSHR, value, done), false);
         if (piece.width < element_bits(piece.type)) {
             uint64_t mask = low_bits_mask(piece.width);
-            Value others = build_binary_const(b, OP_AND, build_load(b, piece.type, address, access), (int64_t)~(mask << piece.first_in_piece));
+            Value others = build_binary_const(b, OP_AND, build_load(b, piece.type, address, access),
+                                              (int64_t) ~(mask << piece.first_in_piece));
             part = shift(fl, OP_SHL, build_binary_const(b, OP_AND, part, (int64_t)mask), piece.first_in_piece);
             part = build_binary(b, OP_OR, others, part);
         }

@@ -15,7 +15,9 @@ static Value count_bits(FunctionLowering *fl, Builtin builtin, Value x)
     Type type = type_of(fl->fn, x);
     switch (builtin) {
     case BUILTIN_CLZ:
-    case BUILTIN_CTZ: return build_inst(b, (Inst){.op = builtin == BUILTIN_CLZ ? OP_CLZ : OP_CTZ, .flags = FLAG_NONZERO, .type = type}, VALUES(x));
+    case BUILTIN_CTZ:
+        return build_inst(
+            b, (Inst){.op = builtin == BUILTIN_CLZ ? OP_CLZ : OP_CTZ, .flags = FLAG_NONZERO, .type = type}, VALUES(x));
     case BUILTIN_CLRSB: {
         Value magnitude = build_binary(b, OP_XOR, x, build_binary_const(b, OP_ASHR, x, element_bits(type) - 1));
         return build_binary_const(b, OP_SUB, build_unary(b, OP_CLZ, magnitude), 1);
@@ -74,33 +76,44 @@ static Value lower_checked_arithmetic(FunctionLowering *fl, const Expr *expr, co
 {
     static const struct {
         Opcode op, unsigned_check, signed_check;
-    } rows[] = {{OP_ADD, OP_UADD_OVERFLOWS, OP_SADD_OVERFLOWS}, {OP_SUB, OP_USUB_OVERFLOWS, OP_SSUB_OVERFLOWS}, {OP_MUL, OP_UMUL_OVERFLOWS, OP_SMUL_OVERFLOWS}};
+    } rows[] = {{OP_ADD, OP_UADD_OVERFLOWS, OP_SADD_OVERFLOWS},
+                {OP_SUB, OP_USUB_OVERFLOWS, OP_SSUB_OVERFLOWS},
+                {OP_MUL, OP_UMUL_OVERFLOWS, OP_SMUL_OVERFLOWS}};
     Builder *b = &fl->b;
     uint32_t row = expr->builtin - BUILTIN_ADD_OVERFLOW;
-    const CType *left = expr->arguments[0]->type, *right = expr->arguments[1]->type, *result = expr->arguments[2]->type->element;
+    const CType *left = expr->arguments[0]->type, *right = expr->arguments[1]->type,
+                *result = expr->arguments[2]->type->element;
     uint64_t size = max_u64(max_u64(left->size, right->size), result->size);
     Type wide = integer_type((uint32_t)size * 8);
-    Value x = build_resize(b, wide, arguments[0], left->is_signed), y = build_resize(b, wide, arguments[1], right->is_signed);
+    Value x = build_resize(b, wide, arguments[0], left->is_signed),
+          y = build_resize(b, wide, arguments[1], right->is_signed);
     bool left_signed = left->is_signed && !(is_const(fl->fn, x) && signed_const(fl->fn, x) >= 0);
     bool right_signed = right->is_signed && !(is_const(fl->fn, y) && signed_const(fl->fn, y) >= 0);
-    bool is_uniform = result->is_signed ? (left->is_signed || left->size < size) && (right->is_signed || right->size < size) : !left_signed && !right_signed;
+    bool is_uniform = result->is_signed
+                          ? (left->is_signed || left->size < size) && (right->is_signed || right->size < size)
+                          : !left_signed && !right_signed;
 
     Value low, overflows;
     if (is_uniform) {
         low = build_binary(b, rows[row].op, x, y);
-        overflows = build_inst(b, (Inst){.op = result->is_signed ? rows[row].signed_check : rows[row].unsigned_check, .type = TYPE_I1}, VALUES(x, y));
+        overflows = build_inst(
+            b, (Inst){.op = result->is_signed ? rows[row].signed_check : rows[row].unsigned_check, .type = TYPE_I1},
+            VALUES(x, y));
     } else {
         Exact exact_x = exact_value(fl, x, left_signed), exact_y = exact_value(fl, y, right_signed);
-        Exact exact = rows[row].op == OP_MUL ? exact_product(b, exact_x, exact_y) : exact_sum(b, rows[row].op, exact_x, exact_y);
+        Exact exact =
+            rows[row].op == OP_MUL ? exact_product(b, exact_x, exact_y) : exact_sum(b, rows[row].op, exact_x, exact_y);
         low = exact.low;
-        Value wrong_sign = build_binary(b, OP_XOR, exact.is_negative, exact_value(fl, low, result->is_signed).is_negative);
+        Value wrong_sign =
+            build_binary(b, OP_XOR, exact.is_negative, exact_value(fl, low, result->is_signed).is_negative);
         overflows = build_binary(b, OP_OR, exact.is_lost, wrong_sign);
     }
     Value narrow = build_resize(b, lower_type(fl->unit, result), low, false);
     store_place(fl, place_at(fl, arguments[2], result), (Rvalue){.value = narrow});
     if (result->size == size)
         return overflows;
-    return build_binary(b, OP_OR, overflows, build_compare(b, ICMP_NE, build_resize(b, wide, narrow, result->is_signed), low));
+    return build_binary(b, OP_OR, overflows,
+                        build_compare(b, ICMP_NE, build_resize(b, wide, narrow, result->is_signed), low));
 }
 
 /* ---- Floating point ---- */
@@ -129,7 +142,8 @@ static Value classify(FunctionLowering *fl, Builtin builtin, Value x)
     if (builtin == BUILTIN_ISNAN)
         return build_compare(b, FCMP_UNO, x, x);
     Value size = build_unary(b, OP_FABS, x);
-    Value result = build_compare(b, builtin == BUILTIN_ISINF ? FCMP_OEQ : FCMP_ONE, size, const_float(fl->fn, type, __builtin_inf()));
+    Value result = build_compare(b, builtin == BUILTIN_ISINF ? FCMP_OEQ : FCMP_ONE, size,
+                                 const_float(fl->fn, type, __builtin_inf()));
     if (builtin == BUILTIN_ISNORMAL)
         result = build_binary(b, OP_AND, result, build_compare(b, FCMP_OGE, size, smallest_normal(fl, type)));
     return result;
@@ -218,7 +232,9 @@ static Value call_intrinsic(FunctionLowering *fl, Intrinsic intrinsic, const Val
     Value operands[MAX_EVALUATED];
     ValueList list = {operands, intrinsic_operand_count(info)};
     for (uint32_t i = 0; i < list.count; i++)
-        operands[i] = is_integer(info->operands[i].type) ? build_resize(&fl->b, info->operands[i].type, arguments[i], false) : arguments[i];
+        operands[i] = is_integer(info->operands[i].type)
+                          ? build_resize(&fl->b, info->operands[i].type, arguments[i], false)
+                          : arguments[i];
     return build_intrinsic(&fl->b, intrinsic, info->result.type, list);
 }
 
@@ -230,16 +246,24 @@ static Value apply_builtin(FunctionLowering *fl, const Expr *expr, const Value *
     Value x = arguments[0], y = arguments[1];
     switch (expr->builtin) {
     case BUILTIN_VA_START: return build_inst(b, (Inst){.op = OP_VA_START}, VALUES(x));
-    case BUILTIN_VA_COPY: return build_memcpy(b, x, y, fl->unit->tree->types.va_list->size, fl->unit->tree->types.va_list->alignment);
-    case BUILTIN_UNREACHABLE: build_unreachable(b); end_flow(fl); return NO_VALUE;
+    case BUILTIN_VA_COPY:
+        return build_memcpy(b, x, y, fl->unit->tree->types.va_list->size, fl->unit->tree->types.va_list->alignment);
+    case BUILTIN_UNREACHABLE:
+        build_unreachable(b);
+        end_flow(fl);
+        return NO_VALUE;
     case BUILTIN_TRAP: lower_trap(fl); return NO_VALUE;
     case BUILTIN_DEBUGTRAP: return call_intrinsic(fl, INTRINSIC_DEBUG_TRAP, arguments);
     case BUILTIN_PREFETCH: return call_intrinsic(fl, INTRINSIC_PREFETCH, arguments);
     case BUILTIN_FRAME_ADDRESS: return call_intrinsic(fl, INTRINSIC_FRAME_ADDRESS, arguments);
     case BUILTIN_RETURN_ADDRESS: return call_intrinsic(fl, INTRINSIC_RETURN_ADDRESS, arguments);
     case BUILTIN_CYCLE_COUNTER:
-        return target_is_gpu(fl->unit->module->target) ? call_intrinsic(fl, INTRINSIC_CLOCK, arguments) : build_call_named(b, "__heddle_read_cycle_counter", TYPE_I64, NO_VALUES);
-    case BUILTIN_ALLOCA: return build_inst(b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(immediate_of(fl->fn, y))}, VALUES(x));
+        return target_is_gpu(fl->unit->module->target)
+                   ? call_intrinsic(fl, INTRINSIC_CLOCK, arguments)
+                   : build_call_named(b, "__heddle_read_cycle_counter", TYPE_I64, NO_VALUES);
+    case BUILTIN_ALLOCA:
+        return build_inst(b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(immediate_of(fl->fn, y))},
+                          VALUES(x));
     case BUILTIN_SETJMP: return lower_setjmp(fl, x);
     case BUILTIN_LONGJMP: lower_longjmp(fl, x); return NO_VALUE;
     case BUILTIN_CLZ ... BUILTIN_PARITY: return count_bits(fl, expr->builtin, x);
@@ -255,7 +279,8 @@ static Value apply_builtin(FunctionLowering *fl, const Expr *expr, const Value *
     case BUILTIN_ISINF_SIGN: return infinity_sign(fl, x);
     case BUILTIN_SIGNBIT: return has_sign_bit(fl, x);
     case BUILTIN_FPCLASSIFY: return choose_by_class(fl, arguments);
-    case BUILTIN_ISGREATER ... BUILTIN_ISUNORDERED: return build_compare(b, predicates[expr->builtin - BUILTIN_ISGREATER], x, y);
+    case BUILTIN_ISGREATER ... BUILTIN_ISUNORDERED:
+        return build_compare(b, predicates[expr->builtin - BUILTIN_ISGREATER], x, y);
     default: return x;
     }
 }
@@ -279,5 +304,6 @@ Rvalue lower_builtin(FunctionLowering *fl, const Expr *expr)
     }
     if (ctype_is_integer(expr->type))
         result = build_resize(&fl->b, lower_type(fl->unit, expr->type), result, false);
-    return (Rvalue){expr->type->kind == CTYPE_VOID ? NO_VALUE : result, expr->builtin == BUILTIN_COMPLEX ? arguments[1] : NO_VALUE};
+    return (Rvalue){expr->type->kind == CTYPE_VOID ? NO_VALUE : result,
+                    expr->builtin == BUILTIN_COMPLEX ? arguments[1] : NO_VALUE};
 }

@@ -5,7 +5,10 @@ static const Decl *named_function(const Expr *callee)
 {
     while (callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DEREF)
         callee = callee->operand->operand;
-    return callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DECL && callee->operand->decl->kind == DECL_FUNCTION ? callee->operand->decl : NULL;
+    return callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DECL &&
+                   callee->operand->decl->kind == DECL_FUNCTION
+               ? callee->operand->decl
+               : NULL;
 }
 
 void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLoc loc, const char *message)
@@ -34,7 +37,9 @@ static void check_arguments(FunctionLowering *fl, const Decl *callee, const Expr
     for (uint32_t i = 0; i < call->argument_count; i++) {
         if (promises_nonnull(callee, i) && call->arguments[i]->type->kind == CTYPE_POINTER)
             check_nonnull(fl, arguments[i], CHECK_NONNULL_ARGUMENTS, call->arguments[i]->loc,
-                          arena_printf(&fl->arena, "null pointer passed as argument %u, which is declared to never be null", i + 1));
+                          arena_printf(&fl->arena,
+                                       "null pointer passed as argument %u, which is declared to never be null",
+                                       i + 1));
     }
 }
 
@@ -46,7 +51,9 @@ static bool matches_declaration(const Decl *callee, const Expr *call)
         return false;
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const CType *declared = type->parameters[i], *passed = call->arguments[i]->type;
-        if (declared->kind != passed->kind || (declared->plain != passed->plain && !ctypes_compatible_unqualified(declared, passed) && declared->kind != CTYPE_POINTER))
+        if (declared->kind != passed->kind ||
+            (declared->plain != passed->plain && !ctypes_compatible_unqualified(declared, passed) &&
+             declared->kind != CTYPE_POINTER))
             return false;
     }
     return type->element->kind == call->type->kind;
@@ -73,12 +80,14 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
     const Decl *callee = named_function(call->callee);
     Rvalue inline_result;
     bool checks = callee && callee->details && fl->unit->options->checks & CHECK_NONNULL_ARGUMENTS;
-    if (callee && !(checks && callee->details->nonnull_parameters) && lower_library_call(fl, callee, call, &inline_result))
+    if (callee && !(checks && callee->details->nonnull_parameters) &&
+        lower_library_call(fl, callee, call, &inline_result))
         return inline_result;
 
     Value address = callee ? variable_address(fl, callee) : lower_value(fl, call->callee);
     uint32_t first = is_aggregate(call->type);
-    ValueList arguments = {arena_uninitialized(&fl->arena, Value, first + call->argument_count), first + call->argument_count};
+    ValueList arguments = {arena_uninitialized(&fl->arena, Value, first + call->argument_count),
+                           first + call->argument_count};
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const Expr *argument = call->arguments[i];
         Rvalue value = lower_rvalue(fl, argument);
@@ -96,6 +105,7 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
         end_flow(fl);
     }
     if (first)
-        return call->type->kind == CTYPE_COMPLEX ? load_place(fl, place_at(fl, arguments.at[0], call->type->plain)) : (Rvalue){.value = arguments.at[0]};
+        return call->type->kind == CTYPE_COMPLEX ? load_place(fl, place_at(fl, arguments.at[0], call->type->plain))
+                                                 : (Rvalue){.value = arguments.at[0]};
     return (Rvalue){.value = call->type->kind == CTYPE_VOID ? NO_VALUE : value};
 }

@@ -27,7 +27,8 @@ static DebugId describe_base_type(const UnitLowering *unit, const CType *type)
 static DebugId describe_array(UnitLowering *unit, const FunctionLowering *fl, const CType *type)
 {
     DebugId element = describe_type(unit, fl, type->element);
-    DebugId array = add(unit, 0, (DebugRecord){.kind = DEBUG_ARRAY, .type = element, .is_vector = type->kind == CTYPE_VECTOR});
+    DebugId array =
+        add(unit, 0, (DebugRecord){.kind = DEBUG_ARRAY, .type = element, .is_vector = type->kind == CTYPE_VECTOR});
     DebugRecord dimension = {.kind = DEBUG_DIMENSION, .number = (int64_t)type->length};
     dimension.is_incomplete = !type->is_complete || type->length_variable;
     if (fl && type->length_variable && type->length_variable->function == fl->decl)
@@ -39,7 +40,8 @@ static DebugId describe_array(UnitLowering *unit, const FunctionLowering *fl, co
 static DebugId describe_function_type(UnitLowering *unit, const CType *type)
 {
     DebugId result = describe_type(unit, NULL, type->element);
-    DebugId id = add(unit, 0, (DebugRecord){.kind = DEBUG_FUNCTION_TYPE, .type = result, .has_prototype = type->has_prototype});
+    DebugId id =
+        add(unit, 0, (DebugRecord){.kind = DEBUG_FUNCTION_TYPE, .type = result, .has_prototype = type->has_prototype});
     for (uint32_t i = 0; i < type->parameter_count; i++)
         add(unit, id, (DebugRecord){.kind = DEBUG_PARAMETER, .type = describe_type(unit, NULL, type->parameters[i])});
     if (type->is_variadic)
@@ -66,7 +68,10 @@ static DebugId describe_plain_type(UnitLowering *unit, const FunctionLowering *f
     switch (type->kind) {
     case CTYPE_VOID: return 0;
     case CTYPE_NULLPTR: return add(unit, 0, (DebugRecord){.kind = DEBUG_POINTER, .size = type->size});
-    case CTYPE_POINTER: return add(unit, 0, (DebugRecord){.kind = DEBUG_POINTER, .size = type->size, .type = describe_type(unit, fl, type->element)});
+    case CTYPE_POINTER:
+        return add(
+            unit, 0,
+            (DebugRecord){.kind = DEBUG_POINTER, .size = type->size, .type = describe_type(unit, fl, type->element)});
     case CTYPE_ARRAY:
     case CTYPE_VECTOR: return describe_array(unit, fl, type);
     case CTYPE_FUNCTION: return describe_function_type(unit, type);
@@ -84,7 +89,9 @@ static DebugId describe_typedef(UnitLowering *unit, const FunctionLowering *fl, 
     if (meaning.alias == alias)
         meaning.alias = NULL;
     const CType *kept = arena_copy(&unit->arena, &meaning, sizeof meaning);
-    id = add(unit, 0, (DebugRecord){.kind = DEBUG_TYPEDEF, .name = alias->name, .loc = alias->loc, .type = describe_type(unit, fl, kept)});
+    id = add(unit, 0,
+             (DebugRecord){
+                 .kind = DEBUG_TYPEDEF, .name = alias->name, .loc = alias->loc, .type = describe_type(unit, fl, kept)});
     map_slot(&unit->arena, &unit->debug_types, (uintptr_t)alias)->number = id;
     return id;
 }
@@ -119,10 +126,13 @@ void describe_tags(UnitLowering *unit)
         DebugId id = describe_type(unit, NULL, tag->type);
         for (uint32_t i = 0; i < tag->enumerators.count; i++) {
             const Decl *enumerator = tag->enumerators.at[i];
-            add(unit, id, (DebugRecord){.kind = DEBUG_ENUMERATOR, .name = enumerator->name, .number = (int64_t)enumerator->value});
+            add(unit, id,
+                (DebugRecord){
+                    .kind = DEBUG_ENUMERATOR, .name = enumerator->name, .number = (int64_t)enumerator->value});
         }
         for (const Member *member = tag->members; member < tag->members + tag->member_count; member++) {
-            DebugRecord record = {.kind = DEBUG_MEMBER, .name = member->name, .type = describe_type(unit, NULL, member->type)};
+            DebugRecord record = {
+                .kind = DEBUG_MEMBER, .name = member->name, .type = describe_type(unit, NULL, member->type)};
             record.number = (int64_t)(member->is_bit_field ? member->offset * 8 + member->bit_offset : member->offset);
             record.bit_width = member->is_bit_field ? member->bit_width : 0;
             if (member->name || !member->is_bit_field)
@@ -155,7 +165,9 @@ void describe_static_variable(UnitLowering *unit, const FunctionLowering *fl, co
         return;
     DebugRecord record = {.kind = DEBUG_VARIABLE, .name = variable->name, .loc = variable->loc, .global = global};
     record.type = describe_type(unit, fl, variable->type);
-    DebugId parent = variable->function && unit->globals[variable->function->index] ? unit->globals[variable->function->index]->debug_record : 0;
+    DebugId parent = variable->function && unit->globals[variable->function->index]
+                         ? unit->globals[variable->function->index]->debug_record
+                         : 0;
     global->debug_record = add(unit, fl ? fl->debug_scope : parent, record);
 }
 
@@ -164,7 +176,8 @@ void describe_variable(FunctionLowering *fl, const Decl *variable, Value address
     if (!variable->name && variable->type->kind != CTYPE_ULONG)
         return;
     bool is_parameter = variable->is_parameter && fl->unit->globals[fl->decl->index] == fl->fn->global;
-    DebugRecord record = {.kind = is_parameter ? DEBUG_PARAMETER : DEBUG_VARIABLE, .name = variable->name, .loc = variable->loc};
+    DebugRecord record = {
+        .kind = is_parameter ? DEBUG_PARAMETER : DEBUG_VARIABLE, .name = variable->name, .loc = variable->loc};
     record.type = describe_type(fl->unit, fl, variable->type);
     Value slot = address;
     if (op_of(fl->fn, address) != OP_SLOT || inst_of(fl->fn, address)->immediate.debug_record) {

@@ -102,7 +102,8 @@ static bool is_expectation(const Expr *expr)
 
 static bool compares_integer_with_zero(const Expr *expr)
 {
-    return (expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL) && expr->right->kind == EXPR_INTEGER && !expr->right->integer;
+    return (expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL) && expr->right->kind == EXPR_INTEGER &&
+           !expr->right->integer;
 }
 
 static void branch_on(FunctionLowering *fl, const Expr *expr, uint8_t hint, Block *if_true, Block *if_false)
@@ -144,7 +145,8 @@ typedef struct Term {
 static bool may_fuse(const FunctionLowering *fl, ExprKind operation, const CType *type)
 {
     const CType *element = type->kind == CTYPE_VECTOR ? type->element : type;
-    return (operation == EXPR_ADD || operation == EXPR_SUBTRACT) && element->kind >= CTYPE_FLOAT16 && element->kind <= CTYPE_DOUBLE && fl->contracts;
+    return (operation == EXPR_ADD || operation == EXPR_SUBTRACT) && element->kind >= CTYPE_FLOAT16 &&
+           element->kind <= CTYPE_DOUBLE && fl->contracts;
 }
 
 static Term lower_term(FunctionLowering *fl, const Expr *expr, bool fuses)
@@ -234,7 +236,8 @@ static Value lower_bitcast(FunctionLowering *fl, const Expr *expr)
 static Rvalue apply_update(FunctionLowering *fl, const Expr *update, Rvalue old, Term right)
 {
     const CType *type = update->left->type, *wide = update->operation_type;
-    bool stays_real = wide->kind == CTYPE_COMPLEX && ctype_is_floating(wide->element) && type->kind != CTYPE_COMPLEX && right.value.imaginary;
+    bool stays_real = wide->kind == CTYPE_COMPLEX && ctype_is_floating(wide->element) && type->kind != CTYPE_COMPLEX &&
+                      right.value.imaginary;
     Term left = {.value = convert_rvalue(fl, old, type, stays_real ? wide->element : wide)};
     return convert_rvalue(fl, combine_terms(fl, update->operation, wide, left, right), wide, type);
 }
@@ -250,7 +253,8 @@ static Rvalue lower_update(FunctionLowering *fl, const Expr *expr)
     Term right = lower_term(fl, expr->right, !is_atomic && may_fuse(fl, expr->operation, expr->operation_type));
     Place place = lower_place(fl, expr->left);
     fl->b.loc = expr->loc;
-    Rvalue old = is_atomic ? atomic_update_place(fl, place, expr, right.value, SEQUENTIALLY_CONSISTENT) : load_place(fl, place);
+    Rvalue old =
+        is_atomic ? atomic_update_place(fl, place, expr, right.value, SEQUENTIALLY_CONSISTENT) : load_place(fl, place);
     Rvalue updated = apply_update(fl, expr, old, right);
     if (!is_atomic)
         updated = store_place(fl, place, updated);
@@ -366,7 +370,8 @@ Rvalue lower_rvalue(FunctionLowering *fl, const Expr *expr)
     case EXPR_SWIZZLE: return load_lvalue(fl, expr);
     case EXPR_REAL:
     case EXPR_IMAG: return lower_complex_part(fl, expr);
-    case EXPR_ADDRESS: return scalar(convert_pointer(fl, lower_address(fl, expr->operand), lower_type(fl->unit, expr->type)));
+    case EXPR_ADDRESS:
+        return scalar(convert_pointer(fl, lower_address(fl, expr->operand), lower_type(fl->unit, expr->type)));
     case EXPR_CONVERT: return lower_conversion(fl, expr);
     case EXPR_BITCAST: return scalar(lower_bitcast(fl, expr));
     case EXPR_NEGATE:
@@ -406,7 +411,8 @@ void lower_into(FunctionLowering *fl, const Expr *expr, Place to)
         lower_call(fl, expr, to.address);
     } else if (expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_STATEMENTS) {
         lower_with_flow(fl, expr, (Destination){.place = &to});
-    } else if (expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_COMPOUND_LITERAL && to.is_private && !expr->operand->decl->is_address_taken) {
+    } else if (expr->kind == EXPR_LOAD && expr->operand->kind == EXPR_COMPOUND_LITERAL && to.is_private &&
+               !expr->operand->decl->is_address_taken) {
         lower_initializer(fl, to, expr->operand->decl->initializer);
     } else if (expr->kind == EXPR_LOAD && !(expr->operand->type->qualifiers & QUALIFIER_ATOMIC)) {
         copy_place(fl, to, lower_place(fl, expr->operand));

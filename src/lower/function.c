@@ -27,7 +27,8 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
     fl->b.loc = decl->loc;
     fl->locals = arena_zeroed(&fl->arena, Local, body->local_count);
     fl->labels = arena_zeroed(&fl->arena, Block, body->label_count);
- if (options->debug_info) describe_function(fl);
+    if (options->debug_info)
+        describe_function(fl);
 }
 
 void end_function(FunctionLowering *fl)
@@ -38,7 +39,7 @@ void end_function(FunctionLowering *fl)
         build_indirect_jump(&fl->b, first_value(fn, fl->dispatch_block), fl->address_taken_blocks);
     }
     bool may_have_dead_blocks = fl->has_entries_by_jump;
-    for_each_block(fn, block) {
+    for_each_block (fn, block) {
         if (block != ENTRY_BLOCK && !predecessors_of(fn, block).count)
             may_have_dead_blocks = true;
         if (!is_terminated(fn, block)) {

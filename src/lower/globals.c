@@ -24,7 +24,8 @@ static uint32_t lower_attributes(const UnitLowering *unit, const Decl *decl)
     for (size_t i = 0; i < COUNT_OF(pairs); i++)
         attributes |= decl->attributes & pairs[i].in_c ? pairs[i].in_ir : 0;
     if (decl->kind == DECL_VARIABLE) {
-        bool is_read_only = (decl->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) == QUALIFIER_CONST;
+        bool is_read_only =
+            (decl->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) == QUALIFIER_CONST;
         return attributes | (is_read_only || decl->is_constexpr ? ATTR_CONSTANT : 0);
     }
     if (decl->type->is_noreturn)
@@ -43,7 +44,8 @@ static Linkage lower_linkage(const UnitLowering *unit, const Decl *decl)
         return LINKAGE_WEAK;
     bool may_be_common = decl->kind == DECL_VARIABLE && decl->is_tentative && decl->storage == STORAGE_STATIC &&
                          !(decl->type->qualifiers & QUALIFIER_CONST) && !(decl->details && decl->details->section);
-    return may_be_common && (unit->options->common || decl->attributes & CATTR_COMMON) ? LINKAGE_COMMON : LINKAGE_EXTERNAL;
+    return may_be_common && (unit->options->common || decl->attributes & CATTR_COMMON) ? LINKAGE_COMMON
+                                                                                       : LINKAGE_EXTERNAL;
 }
 
 static Visibility lower_visibility(const UnitLowering *unit, const Decl *decl)
@@ -51,7 +53,8 @@ static Visibility lower_visibility(const UnitLowering *unit, const Decl *decl)
     if (decl->linkage != CLINKAGE_EXTERNAL)
         return VISIBILITY_DEFAULT;
     switch (decl->visibility) {
-    case CVISIBILITY_UNSET: return decl->is_defined && !decl->is_inline_only ? unit->options->visibility : VISIBILITY_DEFAULT;
+    case CVISIBILITY_UNSET:
+        return decl->is_defined && !decl->is_inline_only ? unit->options->visibility : VISIBILITY_DEFAULT;
     case CVISIBILITY_HIDDEN: return VISIBILITY_HIDDEN;
     case CVISIBILITY_PROTECTED: return VISIBILITY_PROTECTED;
     default: return VISIBILITY_DEFAULT;
@@ -61,7 +64,8 @@ static Visibility lower_visibility(const UnitLowering *unit, const Decl *decl)
 static void describe_global(UnitLowering *unit, const Decl *decl, Global *global)
 {
     global->kind = decl->kind == DECL_FUNCTION ? GLOBAL_FUNCTION : GLOBAL_VARIABLE;
-    global->linkage = decl->is_defined || decl->linkage == CLINKAGE_EXTERNAL ? lower_linkage(unit, decl) : LINKAGE_EXTERNAL;
+    global->linkage =
+        decl->is_defined || decl->linkage == CLINKAGE_EXTERNAL ? lower_linkage(unit, decl) : LINKAGE_EXTERNAL;
     global->visibility = lower_visibility(unit, decl);
     global->attributes |= lower_attributes(unit, decl);
     global->loc = decl->loc;
@@ -78,7 +82,8 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
 static bool wants_definition(const UnitLowering *unit, const Decl *decl)
 {
     if (decl->is_inline_only)
-        return decl->body && (unit->options->optimize || decl->attributes & CATTR_ALWAYS_INLINE || target_is_gpu(unit->module->target));
+        return decl->body && (unit->options->optimize || decl->attributes & CATTR_ALWAYS_INLINE ||
+                              target_is_gpu(unit->module->target));
     return decl->is_defined || (!decl->symbol && decl->kind == DECL_VARIABLE);
 }
 
@@ -91,7 +96,8 @@ static Global *global_for_weak_reference(UnitLowering *unit, const Decl *decl)
 {
     const Name *symbol = decl->details->alias_target;
     const Decl *definition = definition_of_symbol(unit, symbol);
-    Global *global = definition && definition != decl ? global_for_decl(unit, definition) : module_find(unit->module, symbol);
+    Global *global =
+        definition && definition != decl ? global_for_decl(unit, definition) : module_find(unit->module, symbol);
     if (!global) {
         global = module_add(unit->module, GLOBAL_VARIABLE, symbol);
         describe_global(unit, decl, global);
@@ -175,7 +181,8 @@ static void define_alias(UnitLowering *unit, const Decl *decl, Global *global)
 {
     const Decl *target = decl;
     for (uint32_t steps = 0; target && target->details && target->details->alias_target; steps++)
-        target = steps < unit->tree->definitions.count ? definition_of_symbol(unit, target->details->alias_target) : NULL;
+        target =
+            steps < unit->tree->definitions.count ? definition_of_symbol(unit, target->details->alias_target) : NULL;
     if (!target || target->is_inline_only) {
         report_error(diagnostics_of(unit), decl->loc, "alias must point to a defined variable or function");
         return;
@@ -188,11 +195,13 @@ static void define_alias(UnitLowering *unit, const Decl *decl, Global *global)
 static void define_variable(UnitLowering *unit, const Decl *decl, Global *global)
 {
     global->is_defined = true;
-    if (decl->type->kind == CTYPE_ARRAY && global->size >= LARGE_ARRAY_ALIGNMENT && !global->section && !target_is_gpu(unit->module->target))
+    if (decl->type->kind == CTYPE_ARRAY && global->size >= LARGE_ARRAY_ALIGNMENT && !global->section &&
+        !target_is_gpu(unit->module->target))
         global->align = max_u32(global->align, LARGE_ARRAY_ALIGNMENT);
     if (decl->data)
         set_initial_data(unit, global, decl->data);
- if (unit->options->debug_info) describe_static_variable(unit, NULL, decl);
+    if (unit->options->debug_info)
+        describe_static_variable(unit, NULL, decl);
 }
 
 static void define_global(UnitLowering *unit, const Decl *decl)
@@ -223,7 +232,8 @@ static bool is_always_defined(const UnitLowering *unit, const Decl *decl)
         return false;
     /* A debugger should find the variables that the code never reads. */
     bool is_for_debugger = unit->options->debug_info && !unit->options->optimize && decl->kind == DECL_VARIABLE;
-    return decl->linkage == CLINKAGE_EXTERNAL || decl->attributes & (CATTR_USED | CATTR_CONSTRUCTOR | CATTR_DESTRUCTOR) || is_for_debugger;
+    return decl->linkage == CLINKAGE_EXTERNAL ||
+           decl->attributes & (CATTR_USED | CATTR_CONSTRUCTOR | CATTR_DESTRUCTOR) || is_for_debugger;
 }
 
 static void index_definitions(UnitLowering *unit)
@@ -263,7 +273,7 @@ Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOpt
         define_pending(&unit);
     }
     describe_tags(&unit);
-for (uint32_t i = 0; i < tree->assembly.count; i++)
+    for (uint32_t i = 0; i < tree->assembly.count; i++)
         array_push(module->arena, &module->file_assembly, arena_printf(module->arena, "%s", tree->assembly.at[i]));
     arena_release(&unit.arena);
     return context->diagnostics.error_count ? NULL : module;

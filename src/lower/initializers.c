@@ -9,7 +9,8 @@ static void fill_with_zeros(FunctionLowering *fl, Place place, uint64_t size)
 {
     Access access = {.align_log2 = place.access.align_log2, .is_volatile = place.access.is_volatile};
     if (size)
-        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, access, VALUES(place.address, const_int(fl->fn, TYPE_I8, 0), const_bits(fl->fn, TYPE_I64, size)));
+        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, access,
+                     VALUES(place.address, const_int(fl->fn, TYPE_I8, 0), const_bits(fl->fn, TYPE_I64, size)));
 }
 
 static void store_string(FunctionLowering *fl, Place array, const StringLiteral *string)
@@ -45,7 +46,8 @@ static bool copy_from_constant(FunctionLowering *fl, Place object, const Initial
     }
     if (!data)
         return false;
-    Global *constant = module_add_constant(fl->unit->module, ".initializer", (Bytes){(const uint8_t *)"", 0}, access_align(object.access));
+    Global *constant = module_add_constant(fl->unit->module, ".initializer", (Bytes){(const uint8_t *)"", 0},
+                                           access_align(object.access));
     constant->size = object.type->size;
     set_initial_data(fl->unit, constant, data);
     build_memcpy(&fl->b, object.address, const_global(fl->fn, constant, 0), constant->size, constant->align);
@@ -55,8 +57,9 @@ static bool copy_from_constant(FunctionLowering *fl, Place object, const Initial
 static void store_item(FunctionLowering *fl, Place object, const InitializerItem *item, bool is_zeroed)
 {
     const Member *field = item->bit_field;
-    Place place = plain_place(field ? bit_field_place(fl, object, item->offset - field->offset + field->run_offset, field, item->type)
-                                    : place_inside(fl, object, item->offset, item->type));
+    Place place = plain_place(
+        field ? bit_field_place(fl, object, item->offset - field->offset + field->run_offset, field, item->type)
+              : place_inside(fl, object, item->offset, item->type));
     if (item->type->kind == CTYPE_ARRAY && item->value->kind == EXPR_STRING) {
         store_string(fl, place, item->value->string);
     } else if (is_aggregate(item->type)) {

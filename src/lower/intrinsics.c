@@ -22,7 +22,8 @@ static Value lower_operand(FunctionLowering *fl, IntrinsicOperand wanted, const 
 static Value as_c_value(FunctionLowering *fl, Value value, const CType *type)
 {
     Type wanted = lower_type(fl->unit, type);
-    return type_of(fl->fn, value) == TYPE_I1 ? build_resize(&fl->b, wanted, value, false) : build_reinterpret(&fl->b, wanted, value);
+    return type_of(fl->fn, value) == TYPE_I1 ? build_resize(&fl->b, wanted, value, false)
+                                             : build_reinterpret(&fl->b, wanted, value);
 }
 
 Rvalue lower_intrinsic(FunctionLowering *fl, const Expr *expr)

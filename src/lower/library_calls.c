@@ -57,7 +57,8 @@ bool names_library_function(const UnitLowering *unit, const Decl *function)
         if (strcmp(options->no_builtin_names.at[i], function->name->text) == 0)
             return false;
     }
-    return !options->no_builtins && function->linkage == CLINKAGE_EXTERNAL && (!function->is_defined || function->is_inline_only);
+    return !options->no_builtins && function->linkage == CLINKAGE_EXTERNAL &&
+           (!function->is_defined || function->is_inline_only);
 }
 
 static bool has_arguments_like_result(const Expr *call, Opcode op)
@@ -80,12 +81,16 @@ static bool fits(const FunctionLowering *fl, const LibraryFunction *function, co
                (!function->sets_errno || fl->unit->options->no_math_errno || call->type->kind < CTYPE_FLOAT);
     case SHAPE_INTEGER: return ctype_is_integer(call->type) && has_arguments_like_result(call, function->op);
     case SHAPE_MEMORY:
-        return call->argument_count == 3 && call->type->kind == CTYPE_POINTER && arguments[0]->type->kind == CTYPE_POINTER &&
-               (function->op == OP_MEMSET ? ctype_is_integer(arguments[1]->type) : arguments[1]->type->kind == CTYPE_POINTER) &&
+        return call->argument_count == 3 && call->type->kind == CTYPE_POINTER &&
+               arguments[0]->type->kind == CTYPE_POINTER &&
+               (function->op == OP_MEMSET ? ctype_is_integer(arguments[1]->type)
+                                          : arguments[1]->type->kind == CTYPE_POINTER) &&
                ctype_is_integer(arguments[2]->type);
     default:
-        return call->argument_count == 1 && arguments[0]->type->kind == CTYPE_COMPLEX && ctype_is_floating(arguments[0]->type->element) &&
-               call->type->plain == (function->shape == SHAPE_CONJUGATE ? arguments[0]->type : arguments[0]->type->element)->plain;
+        return call->argument_count == 1 && arguments[0]->type->kind == CTYPE_COMPLEX &&
+               ctype_is_floating(arguments[0]->type->element) &&
+               call->type->plain ==
+                   (function->shape == SHAPE_CONJUGATE ? arguments[0]->type : arguments[0]->type->element)->plain;
     }
 }
 
@@ -113,7 +118,8 @@ static Value lower_memory_call(FunctionLowering *fl, Opcode op, const Expr *call
 bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *call, Rvalue *result)
 {
     uint64_t position = callee->symbol ? map_get(&fl->unit->library_functions, callee->symbol->id).number : 0;
-    if (!position || !names_library_function(fl->unit, callee) || (callee->body && callee->attributes & CATTR_ALWAYS_INLINE))
+    if (!position || !names_library_function(fl->unit, callee) ||
+        (callee->body && callee->attributes & CATTR_ALWAYS_INLINE))
         return false;
     const LibraryFunction *function = &library_functions[position - 1];
     if (!fits(fl, function, call))

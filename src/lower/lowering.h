@@ -42,7 +42,7 @@ typedef struct ScopedSlot {
 typedef struct Local {
     Value address;
     Value saved_stack; /* of a variable-length array: from before it was allocated */
-DebugId debug_record;
+    DebugId debug_record;
 } Local;
 
 typedef struct FunctionLowering {
@@ -91,7 +91,7 @@ typedef struct Place {
     const CType *vector;  /* if set, the place is `lane` or `lanes` of it */
     const uint8_t *lanes; /* `type->length` of them */
     Value lane;
-    bool may_alias; /* it was reached through a union */
+    bool may_alias;  /* it was reached through a union */
     bool is_private; /* nothing else can reach it, so a call may build its result there */
 } Place;
 

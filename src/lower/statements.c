@@ -38,7 +38,8 @@ static void lower_loop_body(FunctionLowering *fl, const Stmt *body, JumpTarget *
 /* Where a statement ends, as nearly as the tree says. */
 static SourceLoc last_loc(const Stmt *statement)
 {
-    while (statement->kind == STMT_IF || statement->kind == STMT_WHILE || statement->kind == STMT_FOR || statement->kind == STMT_SWITCH)
+    while (statement->kind == STMT_IF || statement->kind == STMT_WHILE || statement->kind == STMT_FOR ||
+           statement->kind == STMT_SWITCH)
         statement = statement->kind == STMT_IF && statement->otherwise ? statement->otherwise : statement->body;
     if (statement->kind == STMT_DO)
         return statement->condition->loc;
@@ -49,10 +50,11 @@ static void lower_loop(FunctionLowering *fl, const Stmt *loop)
 {
     LocalScope scope = open_local_scope(fl);
     DebugId outer_scope = fl->debug_scope;
-if (loop->kind == STMT_FOR && loop->start) {
-if (outer_scope) open_debug_scope(fl, loop->loc, last_loc(loop));
+    if (loop->kind == STMT_FOR && loop->start) {
+        if (outer_scope)
+            open_debug_scope(fl, loop->loc, last_loc(loop));
         lower_statement_list(fl, loop->start);
-}
+    }
     JumpTarget exit = {.guarded = fl->guarded};
     Block top = NO_BLOCK;
     begin_block(fl, &top);
@@ -108,7 +110,8 @@ static void dispatch_cases(FunctionLowering *fl, Value x, const SwitchCases *cas
             continue;
         }
         Value distance = build_binary(&fl->b, OP_SUB, x, integer_constant(fl, type, entry->low));
-        branch_to(fl, build_compare(&fl->b, ICMP_ULE, distance, integer_constant(fl, type, (Int128)span)), 0, target, NULL);
+        branch_to(fl, build_compare(&fl->b, ICMP_ULE, distance, integer_constant(fl, type, (Int128)span)), 0, target,
+                  NULL);
     }
     if (!values.count) {
         jump_to(fl, otherwise);
@@ -143,7 +146,8 @@ Block address_taken_block(FunctionLowering *fl, const Label *label)
     if (!block_info(fl->fn, block)->is_address_taken) {
         block_info(fl->fn, block)->is_address_taken = true;
         array_push(&fl->arena, &fl->address_taken_blocks, block);
-        map_slot(&fl->unit->arena, &fl->unit->label_addresses, (uintptr_t)label)->number = pair_key(fl->fn->global->id, block);
+        map_slot(&fl->unit->arena, &fl->unit->label_addresses, (uintptr_t)label)->number =
+            pair_key(fl->fn->global->id, block);
     }
     return block;
 }
@@ -203,7 +207,8 @@ void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc)
     }
     fl->b.loc = loc;
     if (result && type->kind == CTYPE_POINTER && fl->decl->attributes & CATTR_RETURNS_NONNULL)
-        check_nonnull(fl, value, CHECK_NONNULL_RESULTS, loc, "null pointer returned from function declared to never return null");
+        check_nonnull(fl, value, CHECK_NONNULL_RESULTS, loc,
+                      "null pointer returned from function declared to never return null");
     leave_guarded(fl, NULL);
     if (flow_is_dead(fl))
         return;
@@ -232,7 +237,7 @@ static void lower_block(FunctionLowering *fl, const Stmt *block)
 {
     LocalScope scope = open_local_scope(fl);
     DebugId outer_scope = open_debug_scope(fl, block->loc, block->end_loc);
-lower_statement_list(fl, block->body);
+    lower_statement_list(fl, block->body);
     fl->b.loc = block->end_loc;
     close_local_scope(fl, scope);
     fl->debug_scope = outer_scope;

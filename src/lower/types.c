@@ -23,12 +23,15 @@ Type lower_type(const UnitLowering *unit, const CType *type)
 static AliasType alias_type_of(const CType *type)
 {
     static const uint8_t classes[CTYPE_FUNCTION + 1] = {
-        [CTYPE_BOOL] = ALIAS_BOOL,       [CTYPE_SHORT] = ALIAS_SHORT,     [CTYPE_USHORT] = ALIAS_SHORT,
-        [CTYPE_INT] = ALIAS_INT,         [CTYPE_UINT] = ALIAS_INT,        [CTYPE_LONG] = ALIAS_LONG,
-        [CTYPE_ULONG] = ALIAS_LONG,      [CTYPE_LLONG] = ALIAS_LONG,      [CTYPE_ULLONG] = ALIAS_LONG,
-        [CTYPE_INT128] = ALIAS_INT128,   [CTYPE_UINT128] = ALIAS_INT128,  [CTYPE_FP16] = ALIAS_HALF,
-        [CTYPE_FLOAT16] = ALIAS_HALF,    [CTYPE_FLOAT] = ALIAS_FLOAT,     [CTYPE_DOUBLE] = ALIAS_DOUBLE,
-        [CTYPE_LDOUBLE] = ALIAS_LONG_DOUBLE, [CTYPE_POINTER] = ALIAS_POINTER,
+        [CTYPE_BOOL] = ALIAS_BOOL,       [CTYPE_SHORT] = ALIAS_SHORT,
+        [CTYPE_USHORT] = ALIAS_SHORT,    [CTYPE_INT] = ALIAS_INT,
+        [CTYPE_UINT] = ALIAS_INT,        [CTYPE_LONG] = ALIAS_LONG,
+        [CTYPE_ULONG] = ALIAS_LONG,      [CTYPE_LLONG] = ALIAS_LONG,
+        [CTYPE_ULLONG] = ALIAS_LONG,     [CTYPE_INT128] = ALIAS_INT128,
+        [CTYPE_UINT128] = ALIAS_INT128,  [CTYPE_FP16] = ALIAS_HALF,
+        [CTYPE_FLOAT16] = ALIAS_HALF,    [CTYPE_FLOAT] = ALIAS_FLOAT,
+        [CTYPE_DOUBLE] = ALIAS_DOUBLE,   [CTYPE_LDOUBLE] = ALIAS_LONG_DOUBLE,
+        [CTYPE_POINTER] = ALIAS_POINTER,
     };
     if (type->may_alias)
         return ALIAS_ANY;
@@ -79,7 +82,8 @@ static void add_members(UnitLowering *unit, LayoutFields *fields, const Tag *tag
     for (const Member *member = tag->members; member < tag->members + tag->member_count; member++) {
         if (!member->is_bit_field)
             add_fields(unit, fields, member->offset, member->type);
-        for (uint32_t bit = 0; member->is_bit_field && member->bit_width && bit < member->bit_offset + member->bit_width; bit += 8)
+        for (uint32_t bit = 0;
+             member->is_bit_field && member->bit_width && bit < member->bit_offset + member->bit_width; bit += 8)
             add_field(unit, fields, member->offset + bit / 8, TYPE_I8);
     }
 }
@@ -93,7 +97,8 @@ static Layout layout_of(UnitLowering *unit, const CType *type)
         add_members(unit, &fields, type->tag);
     else if (type->size <= LARGEST_LAYOUT_WITH_FIELDS)
         add_fields(unit, &fields, 0, type);
-    Layout layout = {type->size, max_u32(type->plain->alignment, 1), type->kind == CTYPE_COMPLEX, fields.count, fields.at};
+    Layout layout = {type->size, max_u32(type->plain->alignment, 1), type->kind == CTYPE_COMPLEX, fields.count,
+                     fields.at};
     if (type->tag)
         unit->layouts[type->tag->index] = layout;
     return layout;
@@ -123,11 +128,13 @@ static uint8_t promises_about(const UnitLowering *unit, const Decl *function, ui
     return attributes;
 }
 
-static const Signature *make_signature(UnitLowering *unit, const CType *type, const Decl *function, uint32_t fixed_count)
+static const Signature *make_signature(UnitLowering *unit, const CType *type, const Decl *function,
+                                       uint32_t fixed_count)
 {
     Arena scratch = arena_make(unit->arena.pool);
     Param result = lower_parameter(unit, type->element), few[8];
-    Param *params = type->parameter_count < COUNT_OF(few) ? few : arena_uninitialized(&scratch, Param, type->parameter_count + 1);
+    Param *params =
+        type->parameter_count < COUNT_OF(few) ? few : arena_uninitialized(&scratch, Param, type->parameter_count + 1);
     Signature wanted = {.params = params, .results = &result, .is_variadic = type->is_variadic};
     if (result.passing == PASS_BY_VALUE) {
         result.passing = PASS_RESULT;
@@ -150,7 +157,11 @@ static const Signature *make_signature(UnitLowering *unit, const CType *type, co
 const Signature *lower_signature(UnitLowering *unit, const CType *result, const CType *const *parameters,
                                  uint32_t count, uint32_t fixed_count, bool is_variadic)
 {
-    CType type = {.kind = CTYPE_FUNCTION, .element = result, .parameters = parameters, .parameter_count = count, .is_variadic = is_variadic};
+    CType type = {.kind = CTYPE_FUNCTION,
+                  .element = result,
+                  .parameters = parameters,
+                  .parameter_count = count,
+                  .is_variadic = is_variadic};
     return make_signature(unit, &type, NULL, fixed_count);
 }
 

@@ -24,7 +24,8 @@ static void protect_stack_for(FunctionLowering *fl, const Decl *variable)
     bool is_strong = level >= PROTECT_STRONG;
     if (level == PROTECT_NONE || fl->decl->attributes & CATTR_NO_STACK_PROTECTOR)
         return;
-    if (variable->type->has_variable_size || (is_strong && variable->is_address_taken) || holds_buffer(variable->type, is_strong, 0))
+    if (variable->type->has_variable_size || (is_strong && variable->is_address_taken) ||
+        holds_buffer(variable->type, is_strong, 0))
         fl->fn->global->attributes |= ATTR_STACK_PROTECTOR;
 }
 
@@ -42,7 +43,8 @@ Value variable_address(FunctionLowering *fl, const Decl *variable)
 {
     if (variable->kind == DECL_VARIABLE && variable->storage == STORAGE_AUTOMATIC) {
         Local *local = &fl->locals[variable->index];
-        if (!local->address) bind_variable(fl, variable, add_variable_slot(fl, variable));
+        if (!local->address)
+            bind_variable(fl, variable, add_variable_slot(fl, variable));
         return local->address;
     }
     if (fl->rebindings.count && map_get(&fl->rebindings, variable->index).number)
@@ -64,7 +66,8 @@ Value bind_variable(FunctionLowering *fl, const Decl *variable, Value address)
         binding->number = address;
     }
     /* A debugger is told of a variable's first home in each function. */
-    if (fl->debug_scope && address && !previous) describe_variable(fl, variable, address);
+    if (fl->debug_scope && address && !previous)
+        describe_variable(fl, variable, address);
     return previous;
 }
 
@@ -104,15 +107,18 @@ static void allocate_variable_array(FunctionLowering *fl, const Decl *variable)
     Value size = lower_size(fl, variable->type);
     uint32_t align = max_u32(variable->alignment, LARGE_ARRAY_ALIGNMENT);
     local->saved_stack = build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES);
-    bind_variable(fl, variable, build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size)));
+    bind_variable(
+        fl, variable,
+        build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size)));
     protect_stack_for(fl, variable);
 }
 
 void lower_declaration(FunctionLowering *fl, const Decl *variable)
 {
     if (variable->storage != STORAGE_AUTOMATIC) {
-        if (fl->debug_scope) describe_static_variable(fl->unit, fl, variable);
-else if (variable->attributes & CATTR_USED)
+        if (fl->debug_scope)
+            describe_static_variable(fl->unit, fl, variable);
+        else if (variable->attributes & CATTR_USED)
             global_for_decl(fl->unit, variable);
         return;
     }
@@ -133,7 +139,8 @@ else if (variable->attributes & CATTR_USED)
 
 void leave_guarded(FunctionLowering *fl, const Decl *kept)
 {
-    for (const Decl *variable = fl->guarded; variable && variable != kept && !flow_is_dead(fl); variable = variable->outer_guarded) {
+    for (const Decl *variable = fl->guarded; variable && variable != kept && !flow_is_dead(fl);
+         variable = variable->outer_guarded) {
         if (variable->cleanup)
             lower_for_effect(fl, variable->cleanup);
         if (fl->locals[variable->index].saved_stack)
