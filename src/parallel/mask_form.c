@@ -103,24 +103,23 @@ static BitSet connected_blocks(const Function *fn, const Dominators *tree, Block
     return found;
 }
 
-/* Gathers the forward edges to each entry of the cycle through `member` in a new block, and returns those blocks. */
+/* For each entry of the cycle through `member`, gathers its edges from outside in one new block and its forward edges
+ * from inside in another. Returns those blocks. */
 static BlockArray gather_entries(Function *fn, const Dominators *tree, Block member, Arena *arena)
 {
-    BitSet after = connected_blocks(fn, tree, member, true, arena),
-           before = connected_blocks(fn, tree, member, false, arena);
+    BitSet after = connected_blocks(fn, tree, member, true, arena);
+    BitSet before = connected_blocks(fn, tree, member, false, arena);
     BlockArray gathered = {0};
     for_each_bit (after, block) {
-        BlockArray predecessors = predecessors_of(fn, block), forward = {0};
-        bool is_entry = false;
+        BlockArray predecessors = predecessors_of(fn, block), inside = {0}, outside = {0};
         for (uint32_t i = 0; bitset_has(before, block) && i < predecessors.count; i++) {
-            if (!dominates(tree, block, predecessors.at[i])) {
-                array_push(arena, &forward, predecessors.at[i]);
-                is_entry |= !bitset_has(after, predecessors.at[i]);
-            }
+            BlockArray *side = bitset_has(after, predecessors.at[i]) ? &inside : &outside;
+            if (!dominates(tree, block, predecessors.at[i]))
+                array_push(arena, side, predecessors.at[i]);
         }
-        if (is_entry) {
-            Block merged = merge_predecessors(fn, block, forward);
-            array_push(arena, &gathered, merged);
+        if (outside.count) {
+            array_push(arena, &gathered, merge_predecessors(fn, block, outside));
+            array_push(arena, &gathered, merge_predecessors(fn, block, inside));
         }
     }
     return gathered;
