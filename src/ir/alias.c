@@ -216,7 +216,8 @@ static bool is_fresh_object(const Function *fn, Value object)
 
 static bool has_escaped(const Aliasing *aliasing, Value object)
 {
-    return object >= aliasing->value_count || bitset_has(aliasing->escaped, object);
+    return object < aliasing->value_count ? bitset_has(aliasing->escaped, object)
+                                          : op_of(aliasing->fn, object) != OP_SLOT;
 }
 
 bool is_private_object(const Aliasing *aliasing, Value object)

@@ -266,7 +266,7 @@ static Value fold_lanewise(Builder *b, Inst *inst)
 Value fold_inst(Builder *b, Inst *inst)
 {
     Opcode op = (Opcode)inst->op;
-    if ((op >= OP_ADD && op <= OP_SPACE_CAST) || op == OP_PTR_ADD)
+    if (is_lanewise(op))
         return fold_lanewise(b, inst);
     if (op >= OP_SPLAT && op <= OP_REDUCE)
         return fold_vector(b, inst);

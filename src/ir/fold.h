@@ -10,6 +10,15 @@
  * canonical form, which may change its opcode and operands. */
 Value fold_inst(Builder *b, Inst *inst);
 
+/* Whether it works on scalars, or on each lane of vectors alone. */
+static inline bool is_lanewise(Opcode op)
+{
+    return (op >= OP_ADD && op <= OP_SPACE_CAST) || op == OP_PTR_ADD;
+}
+
+/* For a lanewise instruction whose operands are all literals. NO_VALUE if the result is not known. */
+Value evaluate_constant(Function *fn, const Inst *inst);
+
 /* Where the block's jump, branch or switch goes when the value that it tests is `tested`. */
 Block successor_for(const Function *fn, Block block, uint64_t tested);
 

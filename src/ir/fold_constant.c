@@ -285,6 +285,8 @@ static Value evaluate_bitcast(Function *fn, Type to, Value constant)
 
 Value evaluate_constant(Function *fn, const Inst *inst)
 {
+    if (function_has(fn, ATTR_STRICT_FP) && opcode_has((Opcode)inst->op, TRAIT_ROUNDS))
+        return NO_VALUE;
     if (inst->op == OP_BITCAST)
         return evaluate_bitcast(fn, inst->type, inst->args[0]);
     Wide result;

@@ -10,8 +10,6 @@
 #include "ir/known_bits.h"
 #include "ir/match.h"
 
-/* For an instruction whose operands are all literals. */
-Value evaluate_constant(Function *fn, const Inst *inst);
 /* False for NaN, and for types wider than a double. */
 bool match_float(const Function *fn, Value value, double *number);
 

@@ -36,6 +36,12 @@ static inline bool is_literal(const Function *fn, Value value)
     return op_of(fn, value) == OP_CONST || op_of(fn, value) == OP_WIDE_CONST;
 }
 
+/* What an OP_LOAD or OP_STORE moves. */
+static inline Type accessed_type(const Function *fn, Value access)
+{
+    return type_of(fn, op_of(fn, access) == OP_STORE ? right_of(fn, access) : access);
+}
+
 static inline bool match_const(const Function *fn, Value value, uint64_t *bits)
 {
     if (!is_const(fn, value))

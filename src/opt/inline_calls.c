@@ -49,15 +49,6 @@ static uint32_t argument_bonus(const Function *fn, Value call)
     return bonus;
 }
 
-static bool has_restrict_parameter(const Signature *signature)
-{
-    for (uint32_t i = 0; i < signature->param_count; i++) {
-        if (signature->params[i].attributes & PARAM_NOALIAS)
-            return true;
-    }
-    return false;
-}
-
 static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *callee, const Summary *summary)
 {
     const Function *fn = inliner->opt->fn;
@@ -69,7 +60,7 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
         return true;
     bool is_only_call = global_is_local(callee) && summary->references == 1 && !(callee->attributes & ATTR_USED);
     bool is_cold = site.is_cold || callee->attributes & (ATTR_COLD | ATTR_NORETURN);
-    if (is_for_gpu(fn) || (inliner->caller.has_lane_loop && site.is_in_loop))
+    if (is_for_gpu(fn) || (inliner->opt->has_lane_loops && site.is_in_loop))
         return is_only_call || (!is_cold && summary->size <= EAGER_LIMIT && total <= LARGEST_EAGER_CALLER);
 
     /* A copy would lose what `restrict` says about the callee's loops. */
@@ -149,6 +140,7 @@ Change inline_calls(Optimizer *opt)
         inline_call(fn, site.call);
         account_for_copy(opt->summaries, callee);
         inliner.caller.size += summary.size;
+        opt->has_lane_loops |= summary.has_lane_loop;
         change = CHANGED_FLOW;
     }
     return change;

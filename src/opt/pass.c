@@ -113,11 +113,16 @@ void move_value(Function *fn, Value value, Value before)
     place_value(fn, value, block_of(fn, before), before);
 }
 
-void copy_phi_inputs_from(Function *fn, Block block, Block model)
+bool has_restrict_parameter(const Signature *signature)
 {
-    if (op_of(fn, first_value(fn, block)) != OP_PHI)
-        return;
-    uint32_t position = predecessor_index(fn, block, model);
-    for_each_phi (fn, block, phi)
-        append_operand(fn, phi, operand(fn, phi, position));
+    for (uint32_t i = 0; i < signature->param_count; i++) {
+        if (signature->params[i].attributes & PARAM_NOALIAS)
+            return true;
+    }
+    return false;
+}
+
+bool is_lane_loop(const Optimizer *opt, const Loop *loop)
+{
+    return opt->has_lane_loops && loop_lane_marker(opt->fn, &opt->analysis.forest, loop);
 }

@@ -31,6 +31,7 @@ typedef struct Optimizer {
     Arena analysis_arena; /* released when the flow changes */
     LoopAnalysis analysis;
     bool has_dominators, has_loops, has_canonical_loops;
+    bool has_lane_loops;
 } Optimizer;
 
 typedef enum { UNCHANGED, CHANGED_VALUES, CHANGED_FLOW } Change;
@@ -51,6 +52,9 @@ static inline bool is_for_gpu(const Function *fn)
     return target_is_gpu(fn->module->target);
 }
 
+bool is_lane_loop(const Optimizer *opt, const Loop *loop);
+bool has_restrict_parameter(const Signature *signature);
+
 /* About how many machine instructions it takes. */
 uint32_t size_of_value(const Function *fn, Value value);
 /* Whether running it where the program would not is harmless. */
@@ -60,8 +64,6 @@ bool is_duplicable(const Function *fn, Value value);
 /* Whether the instruction after it is sure to run. */
 bool always_continues(const Function *fn, Value value);
 void move_value(Function *fn, Value value, Value before);
-/* Gives the phis of `block` an input for its newest predecessor: the one that they have for `model`. */
-void copy_phi_inputs_from(Function *fn, Block block, Block model);
 
 /* ---- The passes, one to a file ---- */
 
@@ -70,6 +72,18 @@ Change number_values(Optimizer *opt);
 Change simplify_flow(Optimizer *opt);
 Change convert_branches(Optimizer *opt);
 Change remove_dead_code(Optimizer *opt);
+Change remove_dead_stores(Optimizer *opt);
+Change eliminate_partial_loads(Optimizer *opt);
+Change shape_loads(Optimizer *opt);
+Change thread_jumps(Optimizer *opt);
+Change rotate_loops(Optimizer *opt);
+Change hoist_invariants(Optimizer *opt);
+Change unroll_fully(Optimizer *opt);
+Change reduce_strength(Optimizer *opt);
+Change lower_divisions(Optimizer *opt);
+Change sink_values(Optimizer *opt);
+Change loop_tail_recursion(Optimizer *opt);
+Change mark_tail_calls(Optimizer *opt);
 Change inline_calls(Optimizer *opt);
 Change settle_constant_queries(Optimizer *opt);
 

@@ -9,7 +9,28 @@
 
 #include <string.h>
 
-typedef enum { PROMOTE, NUMBER, FLOW, SELECTS, DEAD_CODE, INLINE, QUERIES, PASS_COUNT } PassId;
+typedef enum {
+    PROMOTE,
+    NUMBER,
+    FLOW,
+    SELECTS,
+    THREAD,
+    DEAD_CODE,
+    DEAD_STORES,
+    PARTIAL_LOADS,
+    SHAPE_LOADS,
+    INLINE,
+    QUERIES,
+    TAIL_RECURSION,
+    TAIL_CALLS,
+    ROTATE,
+    HOIST,
+    UNROLL_FULLY,
+    STRENGTH,
+    DIVIDE,
+    SINK,
+    PASS_COUNT
+} PassId;
 
 static const struct {
     const char *name;
@@ -19,9 +40,21 @@ static const struct {
     [NUMBER] = {"number-values", number_values},
     [FLOW] = {"simplify-flow", simplify_flow},
     [SELECTS] = {"convert-branches", convert_branches},
+    [THREAD] = {"thread-jumps", thread_jumps},
     [DEAD_CODE] = {"dead-code", remove_dead_code},
+    [DEAD_STORES] = {"dead-stores", remove_dead_stores},
+    [PARTIAL_LOADS] = {"partial-loads", eliminate_partial_loads},
+    [SHAPE_LOADS] = {"shape-loads", shape_loads},
     [INLINE] = {"inline", inline_calls},
     [QUERIES] = {"constant-queries", settle_constant_queries},
+    [TAIL_RECURSION] = {"tail-recursion", loop_tail_recursion},
+    [TAIL_CALLS] = {"tail-calls", mark_tail_calls},
+    [ROTATE] = {"rotate-loops", rotate_loops},
+    [HOIST] = {"hoist", hoist_invariants},
+    [UNROLL_FULLY] = {"unroll-fully", unroll_fully},
+    [STRENGTH] = {"reduce-strength", reduce_strength},
+    [DIVIDE] = {"divide", lower_divisions},
+    [SINK] = {"sink", sink_values},
 };
 
 static void observe(const OptOptions *options, const char *pass, Module *module, Function *fn)
@@ -63,23 +96,68 @@ static void simplify_and_inline(Optimizer *opt)
     }
 }
 
+static bool has_cycles(Optimizer *opt)
+{
+    return require_dominators(opt)->has_cycles;
+}
+
+/* Each round takes one level of a nest. */
+enum { UNROLLING_ROUNDS = 4 };
+
+static void optimize_loops(Optimizer *opt)
+{
+    for (uint32_t round = 0; round < UNROLLING_ROUNDS && run(opt, UNROLL_FULLY); round++) {
+        run(opt, FLOW);
+        run(opt, PROMOTE);
+        simplify(opt);
+    }
+    if (run(opt, ROTATE)) {
+        run(opt, FLOW);
+        run(opt, NUMBER);
+    }
+    if (run(opt, HOIST))
+        run(opt, PROMOTE);
+}
+
 static void optimize_fully(Optimizer *opt)
 {
-    run(opt, QUERIES);
+    if (run(opt, QUERIES))
+        simplify(opt);
+    run(opt, TAIL_RECURSION);
     run(opt, PROMOTE);
+    if (run(opt, THREAD))
+        run(opt, FLOW);
     run(opt, SELECTS);
-    simplify(opt);
+    if (has_cycles(opt))
+        optimize_loops(opt);
+    run(opt, PARTIAL_LOADS);
+    run(opt, THREAD);
+    run(opt, NUMBER);
+    run(opt, DEAD_STORES);
+    run(opt, DEAD_CODE);
+    run(opt, FLOW);
+    run(opt, SELECTS);
 }
 
 static void clean_up(Optimizer *opt)
 {
     run(opt, PROMOTE);
     simplify(opt);
+    if (has_cycles(opt) && run(opt, HOIST))
+        run(opt, PROMOTE);
 }
 
 static void finish(Optimizer *opt)
 {
-    run(opt, FLOW);
+    bool has_changed = run(opt, SHAPE_LOADS);
+    if (has_cycles(opt))
+        has_changed |= run(opt, STRENGTH);
+    has_changed |= run(opt, DIVIDE);
+    if (has_changed)
+        run(opt, DEAD_CODE);
+    run(opt, SINK);
+    if (!is_for_gpu(opt->fn))
+        run(opt, TAIL_CALLS);
 }
 
 static void inline_where_forced(Optimizer *opt)
@@ -94,13 +172,23 @@ static void settle_unoptimized(Optimizer *opt)
         simplify(opt);
 }
 
+static bool has_lane_marker(const Function *fn)
+{
+    for (Value value = 0; value < fn->value_count; value++) {
+        if (op_of(fn, value) == OP_LANE_LOOP)
+            return true;
+    }
+    return false;
+}
+
 static Optimizer optimizer_make(Function *fn, const OptOptions *options, Summaries *summaries)
 {
     return (Optimizer){.fn = fn,
                        .options = options,
                        .summaries = summaries,
                        .scratch = scratch_arena(fn),
-                       .analysis_arena = scratch_arena(fn)};
+                       .analysis_arena = scratch_arena(fn),
+                       .has_lane_loops = has_lane_marker(fn)};
 }
 
 static void prepare_for_callers(Function *fn, const OptOptions *options, Summaries *summaries)

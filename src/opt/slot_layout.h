@@ -43,9 +43,4 @@ static inline SlotLayout *layout_at(const SlotPlan *plan, Value pointer)
     return layout->is_rejected ? NULL : layout;
 }
 
-static inline Type accessed_type(const Function *fn, Value access)
-{
-    return type_of(fn, op_of(fn, access) == OP_STORE ? right_of(fn, access) : access);
-}
-
 #endif
