@@ -93,6 +93,18 @@ static bool must_select(const Selector *s, Value value)
     return !opcode_has(op, TRAIT_PURE) || opcode_has(op, TRAIT_ROUNDS) ? has_effects(s->fn, value) : false;
 }
 
+/* Nothing may come between phis, so all of theirs follow the last. */
+static void convert_masks_after(Selector *s, Value value)
+{
+    uint32_t mark = s->code.count;
+    x86_convert_mask(s, value);
+    if (op_of(s->fn, value) == OP_PHI && op_of(s->fn, next_value(s->fn, value)) != OP_PHI) {
+        for_each_phi (s->fn, s->block, phi)
+            x86_convert_mask(s, phi);
+    }
+    reverse_code(s, mark);
+}
+
 /* `code` holds the block backwards, so each instruction's sequence is reversed once it is complete. */
 static void select_block(Selector *s, Block block)
 {
@@ -111,6 +123,8 @@ static void select_block(Selector *s, Block block)
         array_push(s->scratch, &s->code, s->hoisted[block].at[i]);
 
     for (Value value = previous_value(fn, last); value; value = previous_value(fn, value)) {
+        if (s->function->has_vectors)
+            convert_masks_after(s, value);
         if (value == tail_call || !must_select(s, value))
             continue;
         uint32_t mark = s->code.count;

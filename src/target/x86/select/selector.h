@@ -22,6 +22,7 @@ typedef struct ValueState {
     uint32_t epoch; /* the number of writes to memory before it in its block */
     uint32_t place; /* plus one: a slot's or long double's frame slot, a by-value parameter's offset, a phi's inputs */
     uint8_t mask_size;
+    uint8_t other_mask_sizes; /* a bit for each that a user has asked for */
 } ValueState;
 
 typedef struct Selector {
@@ -46,7 +47,7 @@ typedef struct Selector {
     IndexArray phi_inputs;     /* by predecessor, then by part */
     uint32_t *edge_targets;    /* by successor of the current block: the machine block to jump to */
     InstructionArray *hoisted; /* by block: constants that the loops after it use */
-    Map hoisted_registers, predecessor_positions, tuple_results;
+    Map hoisted_registers, predecessor_positions, tuple_results, converted_masks;
     uint32_t register_save_slot; /* of a variadic function, plus one */
     bool may_have_dead_code, failed;
 } Selector;
@@ -210,12 +211,13 @@ Virtual x86_use_extended(Selector *s, Value value, bool is_signed, X86Size size)
 Source x86_source_of(Selector *s, Value value, X86Size size);
 bool x86_is_immediate(const Selector *s, Value value, int64_t *immediate); /* one that fits 32 signed bits */
 
+void x86_set_alias(Selector *s, Virtual wanted, Virtual reg);
 void x86_define_part(Selector *s, Value value, uint32_t part, Virtual reg);
 /* For a value of one part. Nothing else may read `reg` afterwards. */
 void x86_define(Selector *s, Value value, Virtual reg);
 static inline bool is_needed(const Selector *s, Value value)
 {
-    return s->values[value].first || s->values[value].place;
+    return s->values[value].first || s->values[value].place || s->values[value].other_mask_sizes;
 }
 
 /* Whether the root can compute `value` itself, so that nothing else needs it. */
@@ -314,6 +316,8 @@ static inline uint32_t machine_block_of(const Selector *s, Block block)
 /* ---- Vectors: see vector.h ---- */
 
 void x86_choose_mask_sizes(Selector *s);
+/* Emits what follows a mask's definition: its conversions to the other lane sizes that its users need. */
+void x86_convert_mask(Selector *s, Value mask);
 void x86_select_vector(Selector *s, Value value);
 /* `size` bytes of a vector or float from `offset` on, as the r/m operand of `user`. */
 Source x86_piece_source(Selector *s, Value value, uint32_t offset, X86Size size, X86Opcode user);

@@ -161,13 +161,16 @@ Value x86_complemented(const Selector *s, Value value)
     return inverts ? operand(fn, value, 0) : NO_VALUE;
 }
 
-void x86_define_part(Selector *s, Value value, uint32_t part, Virtual reg)
+void x86_set_alias(Selector *s, Virtual wanted, Virtual reg)
 {
-    if (!s->values[value].first)
-        return;
-    Virtual wanted = s->values[value].first + part;
     array_extend_zeroed(s->scratch, &s->aliases, wanted + 1);
     s->aliases.at[wanted] = reg;
+}
+
+void x86_define_part(Selector *s, Value value, uint32_t part, Virtual reg)
+{
+    if (s->values[value].first)
+        x86_set_alias(s, s->values[value].first + part, reg);
 }
 
 void x86_define(Selector *s, Value value, Virtual reg)
