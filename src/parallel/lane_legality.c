@@ -146,46 +146,35 @@ static bool check_instruction(LaneLoop *loop, Value value, const uint32_t *uses,
 
 /* ---- Pairs of accesses ---- */
 
-typedef struct Object {
-    const Global *global;
-    Value root; /* in the loop's function */
-    bool is_identified, is_restricted;
-} Object;
-
-static Object object_of(const LaneLoop *loop, Value address)
+/* The pointer in the loop's own function that an access is at some offset from, if there is one. */
+static Value outer_pointer(const LaneLoop *loop, Value access)
 {
     const Function *fn = loop->iteration;
-    Value root = address_root(fn, address);
-    if (op_of(fn, root) == OP_PARAM) {
-        root = address_root(loop->fn, argument_of(loop, root));
-        fn = loop->fn;
-    } else if (op_of(fn, root) != OP_GLOBAL) {
-        return (Object){0};
-    }
+    Value root = address_root(fn, operand(fn, access, 0));
     if (op_of(fn, root) == OP_GLOBAL)
-        return (Object){.global = global_of(fn, root), .is_identified = global_of(fn, root)->kind == GLOBAL_VARIABLE};
-    bool is_param = op_of(fn, root) == OP_PARAM;
-    bool is_restricted =
-        is_param && fn->global->signature->params[inst_of(fn, root)->detail].attributes & PARAM_NOALIAS;
-    bool is_own = is_restricted || op_of(fn, root) == OP_SLOT;
-    return (Object){.root = is_own || is_param ? root : NO_VALUE, .is_identified = is_own, .is_restricted = is_own};
+        return const_global(loop->fn, global_of(fn, root), 0);
+    return op_of(fn, root) == OP_PARAM ? argument_of(loop, root) : NO_VALUE;
+}
+
+static bool is_private(const LaneLoop *loop, Value access)
+{
+    return op_of(loop->iteration, address_root(loop->iteration, operand(loop->iteration, access, 0))) == OP_SLOT;
 }
 
 static bool never_meet(const LaneLoop *loop, Value first, Value second)
 {
-    const Function *fn = loop->iteration;
-    Access a = inst_of(fn, first)->access, b = inst_of(fn, second)->access;
+    Access a = inst_of(loop->iteration, first)->access, b = inst_of(loop->iteration, second)->access;
     if ((a.alias_type && b.alias_type && a.alias_type != b.alias_type) ||
         (a.alias_member && b.alias_member && a.alias_member != b.alias_member))
         return true;
-    if (op_of(fn, address_root(fn, operand(fn, first, 0))) == OP_SLOT ||
-        op_of(fn, address_root(fn, operand(fn, second, 0))) == OP_SLOT)
-        return address_root(fn, operand(fn, first, 0)) != address_root(fn, operand(fn, second, 0)) &&
-               loop->permission != LANES_IF_PROVEN;
-    Object x = object_of(loop, operand(fn, first, 0)), y = object_of(loop, operand(fn, second, 0));
-    if (x.global == y.global && x.root == y.root)
-        return false;
-    return (x.is_identified && y.is_identified) || (x.is_restricted && y.root) || (y.is_restricted && x.root);
+    Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
+    if (!x || !y)
+        return (x && is_private(loop, second)) || (y && is_private(loop, first));
+    if (!loop->aliasing->fn)
+        *loop->aliasing = analyze_aliasing(loop->fn, loop->outer_order, loop->arena);
+    Location here = location_at(loop->aliasing, x, UNKNOWN_SIZE, a),
+             there = location_at(loop->aliasing, y, UNKNOWN_SIZE, b);
+    return !may_alias(loop->aliasing, &here, &there);
 }
 
 static bool is_known_in_advance(const Function *fn, Value value, uint32_t depth)

@@ -10,6 +10,7 @@
 #ifndef HEDDLE_PARALLEL_LANE_LOOP_H
 #define HEDDLE_PARALLEL_LANE_LOOP_H
 
+#include "ir/alias.h"
 #include "ir/builder.h"
 #include "parallel/lanes.h"
 #include "parallel/mask_plan.h"
@@ -56,6 +57,8 @@ typedef struct LaneLoop {
     const char *refusal; /* why it stays scalar */
 
     Function *fn;
+    BlockArray outer_order; /* its blocks */
+    Aliasing *aliasing;     /* of `fn`; filled in when a loop first needs it */
     Block preheader;
     SourceLoc loc;
     Permission permission;

@@ -4,20 +4,24 @@
  * Method: each accepted loop gets a function for each CPU level, which its preheader calls. That runs every trip that
  *         reaches the back edge; the scalar loop then starts from where it stopped, and so computes all that the code
  *         after it reads. On a processor without AVX2 it runs from the beginning.
- *         In a nest, the outermost marked loop is tried first, and its inner loops if it is refused.
  * Cost:   linear in the loops that pass a quick first look. */
 #include "parallel/lane_loop.h"
 
 #include "ir/cfg.h"
 
 /* An unmarked loop is left alone if it is large, or too short to repay the call. */
-enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24 };
+enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24, DEEPEST_NEST = 64 };
+
+/* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for starting up again and
+ * again. */
+static const float good_speedup = 4, inner_loop_overhead = 1.5F;
 
 typedef struct Pass {
     Module *module;
     const LaneOptions *options;
     Arena arena;
-    Array(LaneLoop *) accepted;
+    Aliasing aliasing;            /* of the function whose loops are being chosen */
+    Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
 } Pass;
 
 /* ---- Choosing loops ---- */
@@ -92,27 +96,59 @@ static SourceLoc loop_location(const Function *fn, const Loop *natural, Value ma
     return loc;
 }
 
-static bool try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
+/* Null for a loop that is no candidate at all. */
+static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
 {
     const OptOptions *optimizer = pass->options->optimizer;
     Value marker = loop_lane_marker(fn, &analysis->forest, natural);
     if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural)))
-        return false;
-    LaneLoop loop = {
-        .arena = &pass->arena, .options = pass->options, .fn = fn, .loc = loop_location(fn, natural, marker)};
+        return NULL;
+    LaneLoop *loop = arena_new(&pass->arena, LaneLoop);
+    *loop = (LaneLoop){.arena = &pass->arena,
+                       .options = pass->options,
+                       .fn = fn,
+                       .outer_order = analysis->forest.order,
+                       .aliasing = &pass->aliasing,
+                       .loc = loop_location(fn, natural, marker)};
     if (marker) {
-        loop.hint = inst_of(fn, marker)->hint;
-        loop.permission = loop.hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
+        loop->hint = inst_of(fn, marker)->hint;
+        loop->permission = loop->hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
     }
-    bool is_accepted = examine(&loop, analysis, natural);
-    remark(pass, &loop);
-    if (is_accepted) {
-        LaneLoop *kept = arena_copy(&pass->arena, &loop, sizeof loop);
-        array_push(&pass->arena, &pass->accepted, kept);
-    } else {
-        discard_iteration(&loop);
+    if (!examine(loop, analysis, natural))
+        discard_iteration(loop);
+    return loop;
+}
+
+/* Drops the candidates from `first` on. */
+static void drop_candidates(Pass *pass, uint32_t first)
+{
+    while (pass->candidates.count > first)
+        discard_iteration(array_pop(&pass->candidates));
+}
+
+/* Widens the loop or those inside it, whichever promises more, and returns the speed-up expected. */
+static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
+{
+    LaneLoop *loop = natural->depth <= DEEPEST_NEST ? try_loop(pass, fn, analysis, natural) : NULL;
+    float own = loop && !loop->refusal ? loop->speedup : 0, inner = 0;
+    if (loop)
+        array_push(&pass->arena, &pass->candidates, loop);
+    if (natural->depth > DEEPEST_NEST || own >= good_speedup || (own && loop->hint.wanted_lanes))
+        return own;
+
+    uint32_t first_inner = pass->candidates.count;
+    for (const Loop *child = natural->first_child; child; child = child->next_sibling) {
+        float speedup = choose_in_nest(pass, fn, analysis, child);
+        inner = speedup > inner ? speedup : inner;
     }
-    return is_accepted;
+    if (own && inner > own * inner_loop_overhead) {
+        refuse(loop, "a loop inside it makes better use of lanes");
+        discard_iteration(loop);
+    } else if (own) {
+        drop_candidates(pass, first_inner);
+        return own;
+    }
+    return inner;
 }
 
 static bool may_have_loops(const Function *fn)
@@ -132,11 +168,10 @@ static void choose_loops(Pass *pass, Function *fn)
         return;
     Arena scratch = scratch_arena(fn);
     LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
-    bool *is_covered = arena_zeroed(&scratch, bool, analysis.forest.loops.count);
+    pass->aliasing = (Aliasing){0};
     for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
-        const Loop *natural = analysis.forest.loops.at[i];
-        is_covered[i] =
-            (natural->parent && is_covered[natural->parent->index]) || try_loop(pass, fn, &analysis, natural);
+        if (!analysis.forest.loops.at[i]->parent)
+            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i]);
     }
     arena_release(&scratch);
 }
@@ -246,16 +281,19 @@ static void call_from_preheader(const LaneLoop *loop)
 
 void widen_loops(Module *module, const LaneOptions *options)
 {
-    Pass pass = {module, options, arena_make(&module->context->pool), {0}};
+    Pass pass = {.module = module, .options = options, .arena = arena_make(&module->context->pool)};
     uint32_t own_globals = module->globals.count;
     /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
     for (uint32_t id = 0; options->optimizer->level && id < own_globals; id++) {
         if (module->globals.at[id]->body && module->globals.at[id]->linkage != LINKAGE_INLINE_ONLY)
             choose_loops(&pass, module->globals.at[id]->body);
     }
-    for (uint32_t i = 0; i < pass.accepted.count; i++) {
-        call_from_preheader(pass.accepted.at[i]);
-        discard_iteration(pass.accepted.at[i]);
+    for (uint32_t i = 0; i < pass.candidates.count; i++) {
+        LaneLoop *loop = pass.candidates.at[i];
+        remark(&pass, loop);
+        if (!loop->refusal)
+            call_from_preheader(loop);
+        discard_iteration(loop);
     }
     for_each_function (module, fn)
         remove_lane_markers(fn);

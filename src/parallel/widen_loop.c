@@ -234,7 +234,9 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
     bool is_repeated = loop->step_costs[w.divergence->step_count] <= largest_repeated_iteration;
     if (is_repeated)
         build_phase(&w, &progress, trips, w.width, false);
-    build_phase(&w, &progress, trips, is_repeated ? register_lanes(loop, level) : w.width, true);
+    /* An inner loop is bound by latency, so a narrower step would take just as long. */
+    bool has_narrow_tail = is_repeated && !loop->analysis.forest.loops.count;
+    build_phase(&w, &progress, trips, has_narrow_tail ? register_lanes(loop, level) : w.width, true);
     close_tallies(&w);
 
     store_results(&w, &progress, cells);
