@@ -43,7 +43,7 @@ void note_address_taken(const Expr *lvalue);
 bool check_modifiable(Parser *parser, const Expr *lvalue, SourceLoc loc);
 Expr *make_increment(Parser *parser, ExprKind operation, Expr *operand, bool is_postfix, SourceLoc loc);
 /* The function that a call names directly; or null. */
-Decl *direct_callee(const Expr *call);
+Decl *named_callee(const Expr *call);
 bool check_argument_count(Parser *parser, uint32_t count, uint32_t least, uint32_t most, SourceLoc loc);
 
 /* ---- expression.c, initializer.c ---- */
@@ -86,7 +86,8 @@ void add_library_attributes(Parser *parser, const Identifier *identifier, Decl *
 
 void warn_if_result_unused(Parser *parser, const Expr *expr);
 void warn_about_condition(Parser *parser, const Expr *condition);
-void warn_about_operands(Parser *parser, ExprKind kind, const Expr *left, const Expr *right, SourceLoc loc);
+void warn_about_operands(Parser *parser, ExprKind kind, const CType *type, const Expr *left, const Expr *right,
+                         SourceLoc loc);
 void warn_about_conversion(Parser *parser, const Expr *expr, const CType *type);
 void warn_about_return(Parser *parser, const Expr *value);
 void warn_about_index(Parser *parser, const Expr *array, const Expr *index);

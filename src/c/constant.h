@@ -22,7 +22,7 @@ typedef struct CConstant {
 } CConstant;
 
 /* Each says whether the expression is constant, and reports nothing. */
-bool evaluate_constant(const Expr *expr, CConstant *result);
+bool evaluate_scalar(const Expr *expr, CConstant *result);
 bool evaluate_integer(const Expr *expr, Int128 *result);
 bool evaluate_condition(const Expr *expr, bool *result);
 

@@ -15,7 +15,7 @@ void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const
     helper->decl->is_referenced = true;
     helper->outer = parser->omp->current;
     parser->omp->current = NULL;
-    helper->open = begin_function(parser, helper->decl);
+    helper->open = open_function(parser, helper->decl);
     helper->block = new_stmt(parser, STMT_BLOCK, loc);
     helper->tail = &helper->block->body;
 }
@@ -55,7 +55,7 @@ Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *text, Decl
 
 Decl *omp_end_helper(Parser *parser, OmpHelper *helper)
 {
-    end_function(parser, helper->open, helper->block);
+    close_function(parser, helper->open, helper->block);
     parser->omp->current = helper->outer;
     return helper->decl;
 }
@@ -316,7 +316,7 @@ static void parse_requires(Parser *parser)
 }
 
 Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
-                             uint32_t count, SourceLoc loc)
+                            uint32_t count, SourceLoc loc)
 {
     const Name *name = intern_format(&parser->context->names, "__heddle_omp_%s", text);
     const CType **kept = arena_copy(parser->arena, parameters, count * sizeof(CType *));
@@ -332,7 +332,7 @@ static Stmt *allocate_local(Parser *parser, Decl *variable, Expr *allocator, uin
     const CType *nothing = basic_type(parser, CTYPE_VOID), *size = basic_type(parser, CTYPE_ULONG);
     const CType *pointer = ctype_pointer(parser->types, nothing);
     Decl *move = omp_declare_operation(parser, "move_to_allocator", pointer,
-                                 (const CType *[]){pointer, size, size, size}, 4, loc);
+                                       (const CType *[]){pointer, size, size, size}, 4, loc);
     Decl *release = omp_declare_operation(parser, "free", nothing, &pointer, 1, loc);
     Expr *address = make_unary(parser, EXPR_ADDRESS, make_reference(parser, variable, loc), loc);
     Expr *arguments[] = {make_cast(parser, address, pointer, loc), make_sizeof(parser, variable->type, loc),

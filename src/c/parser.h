@@ -59,6 +59,7 @@ typedef struct PragmaState {
 
 typedef struct Parser {
     Token token, lookahead;
+    TokenArray replayed; /* to be read before the preprocessor's, last first */
     bool has_lookahead, is_stalled;
     TokenKind stalled_kind;
     SourceLoc previous_loc, previous_end; /* of the last token consumed */
@@ -85,6 +86,7 @@ typedef struct Parser {
     uint16_t tallest_expression; /* so far in the innermost statement expression */
     bool is_in_for_head;         /* where a stall began */
     bool has_unspecified_length; /* a `[*]` was seen in the present parameter list */
+    bool is_under_address;       /* in the operand of a unary `&` */
     bool in_generic_type;        /* where a colon ends the type */
 
     Map members;              /* by tag and name: the position, from 1, of the member that is or holds it */
@@ -92,6 +94,7 @@ typedef struct Parser {
     uint32_t suggestions_left;
 
     /* Stacks on which lists are gathered before they are copied to the tree. */
+    TokenArray string_pieces;
     Array(Expr *) expr_stack;
     Array(Expr *) pending_lengths; /* set the length variables of types just parsed */
     Array(Member) member_stack;
@@ -142,8 +145,8 @@ void skip_pragma(Parser *parser);
 void skip_balanced(Parser *parser);
 
 /* Every recursion through the grammar passes these. */
-void enter_nesting(Parser *parser);
-static inline void leave_nesting(Parser *parser)
+void begin_nested(Parser *parser);
+static inline void end_nested(Parser *parser)
 {
     parser->nesting--;
 }
@@ -185,14 +188,14 @@ Stmt *new_stmt(Parser *parser, StmtKind kind, SourceLoc loc);
 void parse_external_declaration(Parser *parser);
 
 /* Makes a function with internal linkage the one being parsed, for code that has no definition of its own; its
- * parameters are put in a new scope. `end_function` takes its block, and returns to the function before. */
+ * parameters are put in a new scope. `close_function` takes its block, and returns to the function before. */
 typedef struct OpenFunction {
     FunctionState outer;
     Scope scope;
 } OpenFunction;
-OpenFunction begin_function(Parser *parser, Decl *function);
+OpenFunction open_function(Parser *parser, Decl *function);
 Decl *add_parameter(Parser *parser, Identifier *identifier, const CType *type, SourceLoc loc);
-void end_function(Parser *parser, OpenFunction open, Stmt *block);
+void close_function(Parser *parser, OpenFunction open, Stmt *block);
 
 /* ---- Building checked expressions (check_*.c). Operands are given as written. ---- */
 

@@ -1,0 +1,619 @@
+/* The builtins that are neither atomic, nor a target's, nor the library's. */
+#include "base/bits.h"
+#include "c/check.h"
+#include "c/constant.h"
+#include "c/declaration.h"
+#include "c/features.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct BuiltinInfo BuiltinInfo;
+
+struct BuiltinInfo {
+    const char *name; /* after "__builtin_" */
+    Expr *(*check)(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call);
+    uint8_t least, most; /* arguments */
+    Builtin builtin;
+    CTypeKind kind;                                /* of the arguments, if the name fixes it */
+    Expr *(*parse)(Parser *parser, SourceLoc loc); /* for those with a syntax of their own; between the parentheses */
+};
+
+Expr *new_builtin(Parser *parser, Builtin builtin, const CType *type, Expr *const *arguments, uint32_t count,
+                  SourceLoc loc)
+{
+    Expr *expr = new_call(parser, EXPR_BUILTIN, type, arguments, count, loc);
+    if (!is_error(expr))
+        expr->builtin = builtin;
+    return expr;
+}
+
+static Expr *finish(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call, const CType *result)
+{
+    return new_builtin(parser, info->builtin, result, call->arguments, call->count, call->loc);
+}
+
+static const CType *void_pointer(Parser *parser, unsigned qualifiers)
+{
+    return ctype_pointer(parser->types, ctype_qualified(parser->types, basic_type(parser, CTYPE_VOID), qualifiers));
+}
+
+static Expr *pass(Parser *parser, const BuiltinCall *call, uint32_t i, const CType *type)
+{
+    return call->arguments[i] = convert_as_assigned(parser, call->arguments[i], type, PASSING);
+}
+
+static Expr *int_literal(Parser *parser, Int128 value, SourceLoc loc)
+{
+    return make_integer(parser, value, basic_type(parser, CTYPE_INT), loc);
+}
+
+static Expr *literal_between(Parser *parser, Expr *argument, int64_t least, int64_t most)
+{
+    Int128 value;
+    if (!require_integer_constant(parser, argument, &value))
+        return error_expr(parser, argument->loc);
+    if (value < least || value > most)
+        return fail_at(parser, start_of(argument), "this argument must be between %lld and %lld", (long long)least,
+                       (long long)most);
+    return make_integer(parser, value, basic_type(parser, most > INT32_MAX ? CTYPE_ULONG : CTYPE_INT), argument->loc);
+}
+
+static Expr *wrong_argument(Parser *parser, const Expr *argument, const char *wanted)
+{
+    if (is_error(argument))
+        return error_expr(parser, argument->loc);
+    return fail_at(parser, start_of(argument), "this argument must be %s, not %s", wanted,
+                   quoted(parser, argument->type));
+}
+
+/* ---- Variable arguments ---- */
+
+static Expr *va_list_address(Parser *parser, Expr *list)
+{
+    const CType *type = parser->types->va_list;
+    if (type->kind != CTYPE_ARRAY)
+        return list->is_lvalue && ctypes_compatible_unqualified(list->type, type)
+                   ? make_address(parser, list, list->loc)
+                   : wrong_argument(parser, list, "a va_list");
+    list = make_rvalue(parser, list);
+    bool is_valid = list->type->kind == CTYPE_POINTER &&
+                    (list->type->element->plain == type->element || list->type->element->kind == CTYPE_VOID);
+    return is_valid ? list : wrong_argument(parser, list, "a va_list");
+}
+
+static Expr *check_va(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    const Decl *function = parser->function.decl;
+    if (info->builtin == BUILTIN_VA_START && (!function || !function->type->is_variadic))
+        return fail_at(parser, call->loc, "'va_start' used in a function with fixed arguments");
+    uint32_t count = info->builtin == BUILTIN_VA_COPY ? 2 : 1;
+    for (uint32_t i = 0; i < count; i++)
+        call->arguments[i] = va_list_address(parser, call->arguments[i]);
+    return new_builtin(parser, info->builtin, basic_type(parser, CTYPE_VOID), call->arguments, count, call->loc);
+}
+
+static Expr *parse_va_arg(Parser *parser, SourceLoc loc)
+{
+    Expr *list = va_list_address(parser, parse_assignment(parser));
+    expect(parser, TOKEN_COMMA);
+    uint32_t mark = parser->pending_lengths.count;
+    const CType *type = ctype_unqualified(parser->types, parse_type_name(parser)),
+                *promoted = promoted_argument_type(parser, type);
+    if (!type->is_complete || type->kind == CTYPE_ARRAY || type->kind == CTYPE_FUNCTION)
+        list = fail_at(parser, loc, "'va_arg' cannot read a value of type %s", quoted(parser, type));
+    else if (promoted->size != type->size)
+        warn_at(parser, WARNING_VARARGS, loc, "an argument of type %s is promoted to %s when it is passed",
+                quoted(parser, type), quoted(parser, promoted));
+    return after_lengths(parser, mark,
+                         convert_to(parser, new_builtin(parser, BUILTIN_VA_ARG, promoted, &list, 1, loc), type));
+}
+
+/* ---- Those that the parser works out ---- */
+
+static Expr *parse_offset_step(Parser *parser, Expr *place, Expr **offset, SourceLoc loc)
+{
+    const CType *size_type = basic_type(parser, CTYPE_ULONG);
+    if (accept_token(parser, TOKEN_LEFT_BRACKET)) {
+        Expr *index = make_rvalue(parser, parse_expression(parser));
+        expect(parser, TOKEN_RIGHT_BRACKET);
+        if (place->type->kind != CTYPE_ARRAY || !ctype_is_integer(index->type))
+            return is_error(place) || is_error(index) ? error_expr(parser, loc)
+                                                      : fail_at(parser, loc, "invalid subscript in 'offsetof'");
+        index = make_binary(parser, EXPR_MULTIPLY, convert_to(parser, index, size_type),
+                            make_sizeof(parser, place->type->element, loc), loc);
+        *offset = make_binary(parser, EXPR_ADD, *offset, index, loc);
+        return new_expr(parser, EXPR_ERROR, place->type->element, loc);
+    }
+    loc = parser->token.loc;
+    const Identifier *name = expect_identifier(parser);
+    Expr *member = name ? make_member(parser, place, name->name, false, loc) : error_expr(parser, loc);
+    if (bit_field_of(member))
+        return fail_at(parser, loc, "cannot compute the offset of bit-field '%s'", name->name->text);
+    for (const Expr *part = member; part != place && part->kind == EXPR_MEMBER; part = part->operand)
+        *offset =
+            make_binary(parser, EXPR_ADD, *offset, make_integer(parser, part->member->offset, size_type, loc), loc);
+    return member;
+}
+
+static Expr *parse_offsetof(Parser *parser, SourceLoc loc)
+{
+    /* Only the type of `place` matters. */
+    Expr *place = new_expr(parser, EXPR_ERROR, parse_type_name(parser), loc);
+    Expr *offset = make_integer(parser, 0, basic_type(parser, CTYPE_ULONG), loc);
+    expect(parser, TOKEN_COMMA);
+    do
+        place = parse_offset_step(parser, place, &offset, loc);
+    while (accept_token(parser, TOKEN_DOT) || at(parser, TOKEN_LEFT_BRACKET));
+    return is_error(place) ? error_expr(parser, loc) : offset;
+}
+
+static Expr *parse_types_compatible(Parser *parser, SourceLoc loc)
+{
+    uint32_t mark = parser->pending_lengths.count;
+    const CType *a = parse_type_name(parser);
+    expect(parser, TOKEN_COMMA);
+    const CType *b = parse_type_name(parser);
+    parser->pending_lengths.count = mark;
+    return int_literal(parser, ctypes_compatible_unqualified(a, b), loc);
+}
+
+static Expr *parse_choose_expr(Parser *parser, SourceLoc loc)
+{
+    Int128 condition = 0;
+    bool is_valid = parse_integer_constant(parser, &condition);
+    Expr *choices[2];
+    for (int i = 0; i < 2; i++) {
+        expect(parser, TOKEN_COMMA);
+        parser->unreachable += i != !condition;
+        choices[i] = parse_assignment(parser);
+        parser->unreachable -= i != !condition;
+    }
+    return is_valid ? choices[!condition] : error_expr(parser, loc);
+}
+
+static Expr *parse_convertvector(Parser *parser, SourceLoc loc)
+{
+    Expr *vector = make_rvalue(parser, parse_assignment(parser));
+    expect(parser, TOKEN_COMMA);
+    const CType *type = ctype_unqualified(parser->types, parse_type_name(parser));
+    if (vector->type->kind != CTYPE_VECTOR || type->kind != CTYPE_VECTOR || type->length != vector->type->length)
+        return wrong_argument(parser, vector, "a vector of the same length as the type");
+    return new_unary(parser, EXPR_CONVERT, type, vector, loc);
+}
+
+static Expr *check_constant_p(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    Expr *value = call->arguments[0] = make_rvalue(parser, call->arguments[0]);
+    CConstant constant;
+    if (evaluate_scalar(value, &constant))
+        return int_literal(parser,
+                           constant.kind != CCONSTANT_ADDRESS || (constant.address.string && !constant.address.offset),
+                           call->loc);
+    if (!ctype_is_real(value->type) || has_side_effects(value))
+        return int_literal(parser, 0, call->loc);
+    return finish(parser, info, call, basic_type(parser, CTYPE_INT));
+}
+
+static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    enum {
+        VOID = 0,
+        INTEGER = 1,
+        BOOLEAN = 4,
+        POINTER = 5,
+        REAL = 8,
+        COMPLEX = 9,
+        STRUCT = 12,
+        UNION = 13,
+        VECTOR = 19
+    };
+    static const uint8_t classes[CTYPE_FUNCTION] = {
+        [CTYPE_BOOL] = BOOLEAN,
+        [CTYPE_CHAR... CTYPE_UINT128] = INTEGER,
+        [CTYPE_FP16... CTYPE_LDOUBLE] = REAL,
+        [CTYPE_COMPLEX] = COMPLEX,
+        [CTYPE_POINTER] = POINTER,
+        [CTYPE_VECTOR] = VECTOR,
+        [CTYPE_STRUCT] = STRUCT,
+        [CTYPE_UNION] = UNION,
+    };
+    (void)info;
+    return int_literal(parser, classes[make_rvalue(parser, call->arguments[0])->type->kind], call->loc);
+}
+
+/* Known only for a pointer written as an address within a named variable. */
+static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    (void)info;
+    const Expr *pointer = pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    Expr *mode = literal_between(parser, call->arguments[1], 0, 3);
+    if (is_error(mode))
+        return mode;
+    Int128 size = mode->integer & 2 ? 0 : -1, offset = 0, index;
+    for (bool is_object = false;; pointer = pointer->operand) {
+        if (pointer->kind == EXPR_DECL && is_object && pointer->type->is_complete &&
+            !pointer->type->has_variable_size && mode->integer != 3)
+            size = offset >= 0 && offset < pointer->decl->size ? pointer->decl->size - offset : 0;
+        if (pointer->kind == EXPR_MEMBER)
+            offset += pointer->member->offset;
+        else if (pointer->kind == EXPR_POINTER_ADD && !pointer->type->element->has_variable_size &&
+                 evaluate_integer(pointer->right, &index))
+            offset += index * pointer->type->element->size;
+        else if (pointer->kind == EXPR_ADDRESS || pointer->kind == EXPR_DEREF)
+            is_object = pointer->kind == EXPR_ADDRESS;
+        else if (pointer->kind != EXPR_CONVERT)
+            return make_integer(parser, size, basic_type(parser, CTYPE_ULONG), call->loc);
+    }
+}
+
+static Expr *check_infinity(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    return make_float(parser, INFINITY, basic_type(parser, info->kind), call->loc);
+}
+
+static Expr *check_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    const StringLiteral *text = string_of(call->arguments[0]);
+    if (!text)
+        return wrong_argument(parser, call->arguments[0], "a string literal");
+    const uint64_t quiet = (uint64_t)1 << 62;
+    uint32_t unused_bits = info->kind == CTYPE_LDOUBLE  ? 0
+                           : info->kind == CTYPE_DOUBLE ? 11
+                           : info->kind == CTYPE_FLOAT  ? 40
+                                                        : 53;
+    uint64_t payload = strtoull((const char *)text->bytes.at, NULL, 0) << unused_bits & (quiet - 1);
+    uint64_t significand = quiet << 1 | payload | (!strstr(info->name, "nans") ? quiet : payload ? 0 : quiet >> 1);
+    Expr *nan = make_float(parser, NAN, basic_type(parser, info->kind), call->loc);
+    memcpy(&nan->real, &significand, sizeof significand);
+    return nan;
+}
+
+static Expr *check_position(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    SourcePosition position = source_position(parser->context->sources, call->loc);
+    if (info->kind == CTYPE_UINT)
+        return make_integer(parser, *info->name == 'L' ? position.line : position.column,
+                            basic_type(parser, CTYPE_UINT), call->loc);
+    const Decl *function = parser->function.decl;
+    const char *text = strcmp(info->name, "FILE") == 0 ? position.file->text
+                       : function && function->name    ? function->name->text
+                                                       : "";
+    return make_rvalue(parser, make_string(parser, (Bytes){(const uint8_t *)text, strlen(text) + 1},
+                                           basic_type(parser, CTYPE_CHAR), call->loc));
+}
+
+static Expr *check_lock_free(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    (void)info;
+    Int128 size;
+    if (!require_integer_constant(parser, call->arguments[0], &size))
+        return error_expr(parser, call->loc);
+    return make_integer(parser, size > 0 && size <= 8 && is_power_of_two((uint64_t)size),
+                        basic_type(parser, CTYPE_BOOL), call->loc);
+}
+
+static Expr *check_rounding_mode(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    (void)info;
+    return int_literal(parser, 1, call->loc);
+}
+
+static Expr *check_identity(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    return pass(parser, call, 0, info->kind ? basic_type(parser, info->kind) : void_pointer(parser, 0));
+}
+
+/* Instruction caches are coherent on x86-64, so only the arguments are evaluated. */
+static Expr *check_clear_cache(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    (void)info;
+    return make_cast(parser, make_binary(parser, EXPR_COMMA, call->arguments[0], call->arguments[1], call->loc),
+                     basic_type(parser, CTYPE_VOID), call->loc);
+}
+
+/* ---- Control and memory ---- */
+
+static Expr *check_plain(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    for (uint32_t i = 0; i < call->count; i++)
+        call->arguments[i] = make_condition(parser, call->arguments[i]);
+    return finish(parser, info, call, basic_type(parser, info->kind));
+}
+
+static Expr *check_expect(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    const CType *type = basic_type(parser, CTYPE_LONG);
+    pass(parser, call, 0, type);
+    pass(parser, call, 1, type);
+    return new_builtin(parser, info->builtin, type, call->arguments, 2, call->loc);
+}
+
+static Expr *check_assume_aligned(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    call->arguments[1] = literal_between(parser, call->arguments[1], 1, UINT32_MAX);
+    if (call->count > 2)
+        pass(parser, call, 2, basic_type(parser, CTYPE_ULONG));
+    return finish(parser, info, call, void_pointer(parser, 0));
+}
+
+static Expr *check_prefetch(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    Expr *arguments[] = {
+        pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE)),
+        call->count > 1 ? literal_between(parser, call->arguments[1], 0, 1) : int_literal(parser, 0, call->loc),
+        call->count > 2 ? literal_between(parser, call->arguments[2], 0, 3) : int_literal(parser, 3, call->loc)};
+    return new_builtin(parser, info->builtin, basic_type(parser, CTYPE_VOID), arguments, 3, call->loc);
+}
+
+static Expr *check_alloca(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    Expr *arguments[] = {pass(parser, call, 0, basic_type(parser, CTYPE_ULONG)),
+                         call->count > 1 ? literal_between(parser, call->arguments[1], 8, INT32_MAX)
+                                         : int_literal(parser, 128, call->loc)};
+    arguments[1]->integer /= 8;
+    if (!is_error(arguments[1]) && !is_power_of_two((uint64_t)arguments[1]->integer))
+        return fail_at(parser, arguments[1]->loc, "requested alignment is not a power of 2");
+    return new_builtin(parser, info->builtin, void_pointer(parser, 0), arguments, 2, call->loc);
+}
+
+static Expr *check_frame(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    call->arguments[0] = literal_between(parser, call->arguments[0], 0, UINT16_MAX);
+    return finish(parser, info, call, void_pointer(parser, 0));
+}
+
+static Expr *check_jump(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    pass(parser, call, 0, void_pointer(parser, 0));
+    if (call->count > 1)
+        call->arguments[1] = literal_between(parser, call->arguments[1], 1, 1);
+    else if (parser->function.body)
+        parser->function.body->calls_returns_twice = true;
+    return finish(parser, info, call, basic_type(parser, info->kind));
+}
+
+/* ---- Numbers ---- */
+
+static Expr *check_bits(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    const CType *type = info->kind ? basic_type(parser, info->kind) : call->arguments[0]->type;
+    if (!ctype_is_integer(type) || type->kind == CTYPE_BOOL)
+        return wrong_argument(parser, call->arguments[0], "an integer");
+    for (uint32_t i = 0; i < call->count; i++)
+        pass(parser, call, i, type);
+    return finish(parser, info, call, info->builtin < BUILTIN_BSWAP ? basic_type(parser, CTYPE_INT) : type);
+}
+
+static Expr *check_overflow(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    for (uint32_t i = 0; i < 3; i++) {
+        const CType *fixed = basic_type(parser, info->kind);
+        Expr *argument = call->arguments[i] =
+            info->kind ? pass(parser, call, i, i < 2 ? fixed : ctype_pointer(parser->types, fixed))
+                       : make_rvalue(parser, call->arguments[i]);
+        const CType *type = i < 2                                   ? argument->type
+                            : argument->type->kind == CTYPE_POINTER ? argument->type->element
+                                                                    : NULL;
+        if (!type || !ctype_is_integer(type) || type->qualifiers & QUALIFIER_CONST)
+            return wrong_argument(parser, argument, i < 2 ? "an integer" : "a pointer to a modifiable integer");
+    }
+    return finish(parser, info, call, basic_type(parser, CTYPE_BOOL));
+}
+
+static Expr *check_classification(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    uint32_t last = call->count - 1;
+    for (uint32_t i = 0; i < last; i++)
+        pass(parser, call, i, basic_type(parser, CTYPE_INT));
+    Expr *value = call->arguments[last] = info->kind ? pass(parser, call, last, basic_type(parser, info->kind))
+                                                     : make_promoted(parser, call->arguments[last]);
+    return ctype_is_floating(value->type) ? finish(parser, info, call, basic_type(parser, CTYPE_INT))
+                                          : wrong_argument(parser, value, "a floating-point number");
+}
+
+static Expr *check_pair(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    Expr *a = call->arguments[0] = make_promoted(parser, call->arguments[0]),
+         *b = call->arguments[1] = make_promoted(parser, call->arguments[1]);
+    if (!ctype_is_real(a->type) || !ctype_is_real(b->type) || !ctype_is_floating(common_type(parser, a->type, b->type)))
+        return wrong_argument(parser, ctype_is_floating(a->type) ? b : a, "a floating-point number");
+    const CType *type = common_type(parser, a->type, b->type);
+    pass(parser, call, 0, type);
+    pass(parser, call, 1, type);
+    return finish(parser, info, call,
+                  info->builtin == BUILTIN_COMPLEX ? parser->types->complex[type->kind]
+                                                   : basic_type(parser, CTYPE_INT));
+}
+
+static Expr *check_shufflevector(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    const Expr *first = call->arguments[0] = make_rvalue(parser, call->arguments[0]);
+    const CType *type = first->type;
+    if (type->kind != CTYPE_VECTOR)
+        return wrong_argument(parser, first, "a vector");
+    pass(parser, call, 1, type);
+    for (uint32_t i = 2; i < call->count; i++)
+        call->arguments[i] = literal_between(parser, call->arguments[i], -1, 2 * (int64_t)type->length - 1);
+    return finish(parser, info, call, ctype_vector(parser->types, type->element, call->count - 2, type->is_ext_vector));
+}
+
+/* ---- The table ---- */
+
+#define ROW(text, function, count, ...)           \
+    {                                             \
+        text, function, count, count, __VA_ARGS__ \
+    }
+#define BIT_COUNTS(text, id, int_kind)                                                                          \
+    ROW(text, check_bits, 1, id, .kind = (int_kind)), ROW(text "l", check_bits, 1, id, .kind = (int_kind) + 2), \
+        ROW(text "ll", check_bits, 1, id, .kind = (int_kind) + 4), ROW(text "g", check_bits, 1, .builtin = (id))
+#define BY_WIDTH(text, count, id)                                    \
+    ROW(text "8", check_bits, count, id, .kind = CTYPE_UCHAR),       \
+        ROW(text "16", check_bits, count, id, .kind = CTYPE_USHORT), \
+        ROW(text "32", check_bits, count, id, .kind = CTYPE_UINT),   \
+        ROW(text "64", check_bits, count, id, .kind = CTYPE_ULONG)
+#define OVERFLOWS(text, id)                                                      \
+    ROW(text "_overflow", check_overflow, 3, .builtin = (id)),                   \
+        ROW("s" text "_overflow", check_overflow, 3, id, .kind = CTYPE_INT),     \
+        ROW("s" text "l_overflow", check_overflow, 3, id, .kind = CTYPE_LONG),   \
+        ROW("s" text "ll_overflow", check_overflow, 3, id, .kind = CTYPE_LLONG), \
+        ROW("u" text "_overflow", check_overflow, 3, id, .kind = CTYPE_UINT),    \
+        ROW("u" text "l_overflow", check_overflow, 3, id, .kind = CTYPE_ULONG),  \
+        ROW("u" text "ll_overflow", check_overflow, 3, id, .kind = CTYPE_ULLONG)
+#define BY_PRECISION(text, function, count)                                                                \
+    ROW(text, function, count, .kind = CTYPE_DOUBLE), ROW(text "f", function, count, .kind = CTYPE_FLOAT), \
+        ROW(text "l", function, count, .kind = CTYPE_LDOUBLE), ROW(text "f16", function, count, .kind = CTYPE_FLOAT16)
+#define CLASSIFIES(text, id)                                             \
+    ROW(text, check_classification, 1, .builtin = (id)),                 \
+        ROW(text "f", check_classification, 1, id, .kind = CTYPE_FLOAT), \
+        ROW(text "l", check_classification, 1, id, .kind = CTYPE_LDOUBLE)
+
+static const BuiltinInfo builtins[] = {
+    {"va_arg", .parse = parse_va_arg},
+    {"offsetof", .parse = parse_offsetof},
+    {"types_compatible_p", .parse = parse_types_compatible},
+    {"choose_expr", .parse = parse_choose_expr},
+    {"convertvector", .parse = parse_convertvector},
+    {"va_start", check_va, 1, 2, .builtin = BUILTIN_VA_START},
+    {"c23_va_start", check_va, 1, 2, .builtin = BUILTIN_VA_START},
+    ROW("va_end", check_va, 1, .builtin = BUILTIN_VA_END),
+    ROW("va_copy", check_va, 2, .builtin = BUILTIN_VA_COPY),
+    ROW("expect", check_expect, 2, .builtin = BUILTIN_EXPECT),
+    ROW("expect_with_probability", check_expect, 3, .builtin = BUILTIN_EXPECT),
+    ROW("unpredictable", check_identity, 1, .kind = CTYPE_LONG),
+    ROW("constant_p", check_constant_p, 1, .builtin = BUILTIN_CONSTANT_P),
+    ROW("classify_type", check_classify_type, 1, .kind = CTYPE_INT),
+    ROW("object_size", check_object_size, 2, .kind = CTYPE_ULONG),
+    ROW("dynamic_object_size", check_object_size, 2, .kind = CTYPE_ULONG),
+    ROW("assume", check_plain, 1, BUILTIN_ASSUME, .kind = CTYPE_VOID),
+    ROW("unreachable", check_plain, 0, BUILTIN_UNREACHABLE, .kind = CTYPE_VOID),
+    ROW("trap", check_plain, 0, BUILTIN_TRAP, .kind = CTYPE_VOID),
+    ROW("debugtrap", check_plain, 0, BUILTIN_DEBUGTRAP, .kind = CTYPE_VOID),
+    ROW("readcyclecounter", check_plain, 0, BUILTIN_CYCLE_COUNTER, .kind = CTYPE_ULLONG),
+    {"assume_aligned", check_assume_aligned, 2, 3, .builtin = BUILTIN_ASSUME_ALIGNED},
+    {"prefetch", check_prefetch, 1, 3, .builtin = BUILTIN_PREFETCH},
+    ROW("alloca", check_alloca, 1, .builtin = BUILTIN_ALLOCA),
+    ROW("alloca_with_align", check_alloca, 2, .builtin = BUILTIN_ALLOCA),
+    ROW("frame_address", check_frame, 1, .builtin = BUILTIN_FRAME_ADDRESS),
+    ROW("return_address", check_frame, 1, .builtin = BUILTIN_RETURN_ADDRESS),
+    ROW("extract_return_addr", check_identity, 1, .kind = CTYPE_ERROR),
+    ROW("__clear_cache", check_clear_cache, 2, .kind = CTYPE_VOID),
+    ROW("setjmp", check_jump, 1, BUILTIN_SETJMP, .kind = CTYPE_INT),
+    ROW("longjmp", check_jump, 2, BUILTIN_LONGJMP, .kind = CTYPE_VOID),
+    ROW("flt_rounds", check_rounding_mode, 0, .kind = CTYPE_INT),
+    ROW("LINE", check_position, 0, .kind = CTYPE_UINT),
+    ROW("COLUMN", check_position, 0, .kind = CTYPE_UINT),
+    ROW("FILE", check_position, 0, .kind = CTYPE_CHAR),
+    ROW("FUNCTION", check_position, 0, .kind = CTYPE_CHAR),
+    BIT_COUNTS("clz", BUILTIN_CLZ, CTYPE_UINT),
+    BIT_COUNTS("ctz", BUILTIN_CTZ, CTYPE_UINT),
+    BIT_COUNTS("popcount", BUILTIN_POPCOUNT, CTYPE_UINT),
+    BIT_COUNTS("parity", BUILTIN_PARITY, CTYPE_UINT),
+    BIT_COUNTS("clrsb", BUILTIN_CLRSB, CTYPE_INT),
+    BIT_COUNTS("ffs", BUILTIN_FFS, CTYPE_INT),
+    BY_WIDTH("bswap", 1, BUILTIN_BSWAP),
+    BY_WIDTH("bitreverse", 1, BUILTIN_BITREVERSE),
+    BY_WIDTH("rotateleft", 2, BUILTIN_ROTATE_LEFT),
+    BY_WIDTH("rotateright", 2, BUILTIN_ROTATE_RIGHT),
+    OVERFLOWS("add", BUILTIN_ADD_OVERFLOW),
+    OVERFLOWS("sub", BUILTIN_SUB_OVERFLOW),
+    OVERFLOWS("mul", BUILTIN_MUL_OVERFLOW),
+    BY_PRECISION("inf", check_infinity, 0),
+    BY_PRECISION("huge_val", check_infinity, 0),
+    BY_PRECISION("nan", check_nan, 1),
+    BY_PRECISION("nans", check_nan, 1),
+    CLASSIFIES("isnan", BUILTIN_ISNAN),
+    CLASSIFIES("isinf", BUILTIN_ISINF),
+    CLASSIFIES("finite", BUILTIN_ISFINITE),
+    CLASSIFIES("signbit", BUILTIN_SIGNBIT),
+    ROW("isinf_sign", check_classification, 1, .builtin = BUILTIN_ISINF_SIGN),
+    ROW("isfinite", check_classification, 1, .builtin = BUILTIN_ISFINITE),
+    ROW("isnormal", check_classification, 1, .builtin = BUILTIN_ISNORMAL),
+    ROW("fpclassify", check_classification, 6, .builtin = BUILTIN_FPCLASSIFY),
+    ROW("isgreater", check_pair, 2, .builtin = BUILTIN_ISGREATER),
+    ROW("isgreaterequal", check_pair, 2, .builtin = BUILTIN_ISGREATEREQUAL),
+    ROW("isless", check_pair, 2, .builtin = BUILTIN_ISLESS),
+    ROW("islessequal", check_pair, 2, .builtin = BUILTIN_ISLESSEQUAL),
+    ROW("islessgreater", check_pair, 2, .builtin = BUILTIN_ISLESSGREATER),
+    ROW("isunordered", check_pair, 2, .builtin = BUILTIN_ISUNORDERED),
+    ROW("complex", check_pair, 2, .builtin = BUILTIN_COMPLEX),
+    {"shufflevector", check_shufflevector, 3, 130, .builtin = BUILTIN_SHUFFLEVECTOR},
+    /* These have no prefix. */
+    ROW("__atomic_always_lock_free", check_lock_free, 2, .kind = CTYPE_BOOL),
+    ROW("__atomic_is_lock_free", check_lock_free, 2, .kind = CTYPE_BOOL),
+    ROW("__c11_atomic_is_lock_free", check_lock_free, 1, .kind = CTYPE_BOOL),
+};
+
+/* An identifier's `builtin` is a row of the table, from 1, or one of these. */
+enum { NOT_A_BUILTIN = COUNT_OF(builtins) + 1, AN_ATOMIC, A_TARGET_BUILTIN, A_LIBRARY_FUNCTION };
+
+#define PREFIX "__builtin_"
+
+static bool has_prefix(const char *name)
+{
+    return strncmp(name, PREFIX, strlen(PREFIX)) == 0;
+}
+
+static uint16_t classify(const COptions *options, const char *name, bool must_exist)
+{
+    /* alloca is no function of the library, so a call of it without a declaration means the builtin. */
+    if (strncmp(name, "__", 2) != 0 && (options->is_strict || strcmp(name, "alloca") != 0))
+        return NOT_A_BUILTIN;
+    const char *stem = has_prefix(name) ? name + strlen(PREFIX) : name;
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        if (*builtins[i].name == *stem && strcmp(builtins[i].name, stem) == 0)
+            return (uint16_t)(i + 1);
+    }
+    if (stem != name && is_library_function(stem))
+        return A_LIBRARY_FUNCTION;
+    return is_atomic_builtin(name)                        ? AN_ATOMIC
+           : is_target_builtin(options, name, must_exist) ? A_TARGET_BUILTIN
+                                                          : NOT_A_BUILTIN;
+}
+
+bool has_builtin(const COptions *options, const char *name)
+{
+    return classify(options, name, true) != NOT_A_BUILTIN;
+}
+
+static Expr *parse_builtin_call(Parser *parser, const Identifier *identifier, SourceLoc loc)
+{
+    const BuiltinInfo *info = identifier->builtin < NOT_A_BUILTIN ? &builtins[identifier->builtin - 1] : NULL;
+    SourceLoc opening = parser->token.loc;
+    expect(parser, TOKEN_LEFT_PAREN);
+    if (info && info->parse) {
+        Expr *expr = info->parse(parser, loc);
+        expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+        return expr;
+    }
+    BuiltinCall call = {.name = identifier->name->text, .count = parse_arguments(parser, opening), .loc = loc};
+    parser->expr_stack.count -= call.count;
+    call.arguments = call.count ? parser->expr_stack.at + parser->expr_stack.count : NULL;
+    if (info)
+        return check_argument_count(parser, call.count, info->least, info->most, loc) ? info->check(parser, info, &call)
+                                                                                      : error_expr(parser, loc);
+    if (identifier->builtin == NOT_A_BUILTIN)
+        return fail_at(parser, loc, "use of unknown builtin '%s'", call.name);
+    return identifier->builtin == AN_ATOMIC ? check_atomic_builtin(parser, &call) : check_target_builtin(parser, &call);
+}
+
+Expr *parse_builtin(Parser *parser)
+{
+    Identifier *identifier = parser->token.identifier;
+    const char *name = identifier->name->text;
+    SourceLoc loc = parser->token.loc;
+    if (!identifier->builtin)
+        identifier->builtin = classify(parser->options, name, false);
+    if (identifier->builtin == NOT_A_BUILTIN && (!has_prefix(name) || peek(parser)->kind != TOKEN_LEFT_PAREN))
+        return NULL;
+    advance(parser);
+    if (identifier->builtin != A_LIBRARY_FUNCTION)
+        return parse_builtin_call(parser, identifier, loc);
+    if (!identifier->linked) {
+        identifier->linked = new_library_function(parser, name + strlen(PREFIX), loc);
+        identifier->linked->is_builtin = true;
+    }
+    return make_reference(parser, identifier->linked, loc);
+}

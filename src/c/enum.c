@@ -1,0 +1,115 @@
+/* Enumerations. */
+#include "c/check.h"
+#include "c/constant.h"
+#include "c/declaration.h"
+
+typedef struct Range {
+    Int128 least, most;
+} Range;
+
+static bool holds(const CType *type, Range range)
+{
+    return wrap_to_type(range.least, type) == range.least && wrap_to_type(range.most, type) == range.most;
+}
+
+static const CType *smallest_type(Parser *parser, Range range, CTypeKind from)
+{
+    CTypeKind kind = from + (range.least >= 0);
+    while (kind < CTYPE_LONG && !holds(basic_type(parser, kind), range))
+        kind += 2;
+    return basic_type(parser, kind);
+}
+
+static void complete_enum(Tag *tag, const CType *underlying)
+{
+    tag->type->kind = underlying->kind;
+    tag->type->size = underlying->size;
+    tag->type->alignment = underlying->alignment;
+    tag->type->is_signed = underlying->is_signed;
+    ctype_complete_tag(tag);
+}
+
+static Decl *parse_enumerator(Parser *parser, Tag *tag, Int128 value)
+{
+    SourceLoc loc = parser->token.loc;
+    Identifier *identifier = expect_identifier(parser);
+    if (!identifier)
+        return NULL;
+    Attributes attributes = {0};
+    parse_attributes(parser, &attributes);
+    Int128 given;
+    if (accept_token(parser, TOKEN_ASSIGN) && parse_integer_constant(parser, &given))
+        value = given;
+    Range range = {value, value};
+    const CType *type = tag->has_fixed_type ? tag->type : basic_type(parser, CTYPE_INT);
+    if (!tag->has_fixed_type && !holds(type, range))
+        type = smallest_type(parser, range, CTYPE_INT);
+    if (!holds(type, range))
+        error_at(parser, loc, "the enumerator's value does not fit in %s",
+                 quoted(parser, basic_type(parser, type->kind)));
+    if (identifier->decl && identifier->decl_depth == parser->scope_depth) {
+        error_at(parser, loc, "redefinition of '%s'", identifier->name->text);
+        note_at(parser, identifier->decl->loc, "previous definition is here");
+    }
+    Decl *decl = new_decl(parser, DECL_ENUMERATOR, identifier->name, type, loc);
+    decl->value = wrap_to_type(value, type);
+    decl->attributes = attributes.flags & CATTR_DEPRECATED;
+    bind_decl(parser, identifier, decl);
+    array_push(parser->arena, &tag->enumerators, decl);
+    return decl;
+}
+
+static Range parse_enumerators(Parser *parser, Tag *tag)
+{
+    Range range = {0, 0};
+    SourceLoc opening = parser->token.loc;
+    advance(parser);
+    Int128 next = 0;
+    do {
+        const Decl *decl = parse_enumerator(parser, tag, next);
+        if (!decl)
+            break;
+        range.least = decl->value < range.least ? decl->value : range.least;
+        range.most = decl->value > range.most ? decl->value : range.most;
+        next = (Int128)((Uint128)decl->value + 1);
+    } while (accept_token(parser, TOKEN_COMMA) && !at(parser, TOKEN_RIGHT_BRACE));
+    if (!expect_closing(parser, TOKEN_RIGHT_BRACE, opening))
+        parser->abandoned_braces++;
+    return range;
+}
+
+const CType *parse_enum(Parser *parser)
+{
+    TagHead head = parse_tag_head(parser);
+    Tag *tag = head.tag;
+    if (head.fixed_type && (!ctype_is_integer(head.fixed_type) || !head.fixed_type->is_complete)) {
+        error_at(parser, tag->loc, "%s cannot underlie an enumeration", quoted(parser, head.fixed_type));
+    } else if (head.fixed_type && !tag->type->is_complete) {
+        tag->has_fixed_type = true;
+        complete_enum(tag, head.fixed_type);
+    }
+    if (!at(parser, TOKEN_LEFT_BRACE))
+        return tag->type;
+    tag->is_being_defined = true;
+    Range range = parse_enumerators(parser, tag);
+    tag->is_being_defined = false;
+    tag->is_defined = true;
+    if (at(parser, KEYWORD_ATTRIBUTE))
+        parse_attributes(parser, &head.attributes);
+    if (tag->has_fixed_type)
+        return tag->type;
+
+    bool is_packed = head.attributes.flags & CATTR_PACKED || parser->options->short_enums;
+    const CType *underlying = smallest_type(parser, range, is_packed ? CTYPE_SCHAR : CTYPE_INT);
+    if (head.attributes.mode && head.attributes.mode <= CTYPE_INT128)
+        underlying = basic_type(parser, head.attributes.mode + !underlying->is_signed);
+    complete_enum(tag, underlying);
+    for (uint32_t i = 0; i < tag->enumerators.count; i++) {
+        Decl *decl = tag->enumerators.at[i];
+        if (decl->type->kind != CTYPE_INT || (parser->standard >= STANDARD_C23 && !holds(decl->type, range))) {
+            decl->type = tag->type;
+            decl->value = wrap_to_type(decl->value, decl->type);
+        }
+    }
+    return tag->type;
+}

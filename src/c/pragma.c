@@ -1,0 +1,172 @@
+/* Pragmas that concern the parser. */
+#include "base/bits.h"
+#include "c/check.h"
+#include "c/declaration.h"
+#include "c/literal.h"
+#include "c/preprocessor/preprocessor.h"
+
+/* `words` ends with TOKEN_PRAGMA_END, so a test of one word guards the look at the next. */
+
+static void run_pack(Parser *parser, const Token *words)
+{
+    PragmaState *state = &parser->pragmas;
+    if (words[1].kind == TOKEN_LEFT_PAREN && words[2].kind == TOKEN_RIGHT_PAREN)
+        state->pack = 0;
+    for (const Token *word = words + 1; word->kind != TOKEN_PRAGMA_END; word++) {
+        if (token_is(word, "push")) {
+            array_push(&parser->scratch, &state->pack_stack, state->pack);
+        } else if (token_is(word, "pop")) {
+            state->pack = state->pack_stack.count ? array_pop(&state->pack_stack) : 0;
+        } else if (word->kind == TOKEN_NUMBER) {
+            Number number = read_number(parser->diagnostics, word);
+            if (number.kind <= CTYPE_ULLONG && number.integer <= 16 && !(number.integer & (number.integer - 1)))
+                state->pack = (uint32_t)number.integer;
+            else
+                warn_at(parser, WARNING_PRAGMAS, word->loc, "expected #pragma pack parameter to be 1, 2, 4, 8 or 16");
+        }
+    }
+}
+
+static void run_visibility(Parser *parser, const Token *words)
+{
+    IndexArray *stack = &parser->pragmas.visibility_stack;
+    if (token_is(words, "pop") && stack->count)
+        stack->count--;
+    else if (token_is(words, "push") && words[1].kind == TOKEN_LEFT_PAREN && token_is_word(&words[2]))
+        array_push(&parser->scratch, stack, visibility_named(words[2].identifier->name->text));
+    else
+        warn_at(parser, WARNING_PRAGMAS, words->loc, "malformed '#pragma GCC visibility' is ignored");
+}
+
+static void set_contraction(Parser *parser, int8_t contraction)
+{
+    parser->pragmas.contraction = contraction;
+    if (parser->function.body && parser->function.body->contraction >= 0)
+        parser->function.body->contraction = contraction;
+}
+
+static void run_standard(Parser *parser, const Token *words)
+{
+    if (token_is(words, "FP_CONTRACT")) {
+        set_contraction(parser, token_is(&words[1], "ON") - token_is(&words[1], "OFF"));
+    } else if (token_is(words, "FENV_ACCESS")) {
+        parser->pragmas.is_strict_fp = token_is(&words[1], "ON");
+        if (parser->function.body)
+            parser->function.body->is_strict_fp |= parser->pragmas.is_strict_fp;
+    } else if (!token_is(words, "CX_LIMITED_RANGE")) {
+        warn_at(parser, WARNING_PRAGMAS, words->loc, "unknown pragma in STDC namespace");
+    }
+}
+
+static void run_weak(Parser *parser, const Token *words)
+{
+    bool has_target = words[1].kind == TOKEN_ASSIGN && words[2].kind == TOKEN_IDENTIFIER;
+    WeakPragma weak = {words->identifier, has_target ? words[2].identifier : NULL, words->loc};
+    array_push(&parser->scratch, &parser->pragmas.weak_names, weak);
+}
+
+static void run_message(Parser *parser, const Token *words)
+{
+    Buffer text = buffer_make(&parser->scratch);
+    for (const Token *word = words; word->kind != TOKEN_PRAGMA_END; word++) {
+        if (word->kind == TOKEN_STRING)
+            read_string(parser->diagnostics, word, 1, &text);
+    }
+    warn_at(parser, WARNING_PRAGMA_MESSAGES, words->loc, "%s", buffer_string(&text));
+}
+
+static void run_words(Parser *parser, const Token *words)
+{
+    if (token_is(words, "pack"))
+        run_pack(parser, words);
+    else if (token_is(words, "GCC") && token_is(&words[1], "visibility"))
+        run_visibility(parser, words + 2);
+    else if (token_is(words, "STDC"))
+        run_standard(parser, words + 1);
+    else if (token_is(words, "clang") && token_is(&words[1], "fp") && token_is(&words[2], "contract") &&
+             words[3].kind == TOKEN_LEFT_PAREN)
+        set_contraction(parser, token_is(&words[4], "off") ? -1 : 1);
+    else if (token_is(words, "weak") && words[1].kind == TOKEN_IDENTIFIER)
+        run_weak(parser, words + 1);
+    else if (token_is(words, "message"))
+        run_message(parser, words);
+    else if (token_is(words, "redefine_extname") || token_is(words, "scalar_storage_order") ||
+             token_is(words, "ms_struct"))
+        error_at(parser, words->loc, "'#pragma %s' is not supported", words->identifier->name->text);
+    else if (token_is(words, "omp"))
+        warn_at(parser, WARNING_SOURCE_USES_OPENMP, words->loc, "'#pragma omp' is ignored without -fopenmp");
+    else if (words->kind != TOKEN_PRAGMA_END && !token_is(words, "mark") && !token_is(words, "region") &&
+             !token_is(words, "endregion"))
+        warn_at(parser, WARNING_UNKNOWN_PRAGMAS, words->loc, "unknown pragma ignored");
+}
+
+void run_parser_pragma(Parser *parser)
+{
+    Preprocessor *pp = parser->preprocessor;
+    TokenArray words = take_token_array(pp);
+    Token word;
+    do {
+        next_token(pp, &word);
+        word.kind = word.kind == TOKEN_END ? TOKEN_PRAGMA_END : word.kind;
+        array_push(pp->arena, &words, word);
+    } while (word.kind != TOKEN_PRAGMA_END);
+    run_words(parser, words.at);
+    return_token_array(pp, words);
+}
+
+void apply_weak_pragmas(Parser *parser)
+{
+    for (uint32_t i = 0; i < parser->pragmas.weak_names.count; i++) {
+        const WeakPragma *weak = &parser->pragmas.weak_names.at[i];
+        Decl *decl = weak->name->linked;
+        if (weak->target && weak->target->linked) {
+            Declarator declarator = {
+                .identifier = weak->name, .loc = weak->loc, .type = decl ? decl->type : weak->target->linked->type};
+            change_details(parser, &declarator.attributes.details)->alias_target = weak->target->name;
+            decl = declare_linked(parser, &(Specifiers){.storage = KEYWORD_EXTERN}, &declarator, false);
+        }
+        if (decl)
+            decl->attributes |= CATTR_WEAK;
+    }
+}
+
+static uint16_t parse_unroll_count(Parser *parser)
+{
+    Int128 count;
+    if (!parse_integer_constant(parser, &count))
+        return UNROLL_UNSET;
+    return count <= 1 ? UNROLL_NEVER : count < UNROLL_FULLY ? (uint16_t)count : UNROLL_FULLY;
+}
+
+/* Of the options of `#pragma clang loop`, only those on unrolling are used. */
+static uint16_t parse_loop_options(Parser *parser)
+{
+    uint16_t unroll = UNROLL_UNSET;
+    while (token_is_word(&parser->token)) {
+        Token option = parser->token;
+        advance(parser);
+        if (token_is(&option, "unroll_count")) {
+            unroll = parse_unroll_count(parser);
+        } else if (at(parser, TOKEN_LEFT_PAREN)) {
+            if (token_is(&option, "unroll"))
+                unroll = token_is(peek(parser), "disable") ? UNROLL_NEVER : UNROLL_FULLY;
+            skip_balanced(parser);
+        }
+    }
+    return unroll;
+}
+
+uint16_t parse_loop_pragma(Parser *parser)
+{
+    advance(parser);
+    Token first = parser->token;
+    advance(parser);
+    if (token_is(&first, "GCC") || token_is(&first, "clang"))
+        advance(parser);
+    uint16_t unroll = token_is(&first, "clang")      ? parse_loop_options(parser)
+                      : token_is(&first, "nounroll") ? UNROLL_NEVER
+                      : at(parser, TOKEN_PRAGMA_END) ? UNROLL_FULLY
+                                                     : parse_unroll_count(parser);
+    skip_pragma(parser);
+    return unroll;
+}

@@ -1,0 +1,163 @@
+/* Initializers evaluated to bytes and addresses. */
+#include "base/bits.h"
+#include "c/constant.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Image {
+    Buffer bytes;
+    Array(StaticAddress) addresses;
+    const Expr *culprit;
+} Image;
+
+static uint8_t *bytes_at(Image *image, uint64_t offset, uint64_t size)
+{
+    if (offset + size > image->bytes.size)
+        buffer_fill(&image->bytes, 0, offset + size - image->bytes.size);
+    return image->bytes.at + offset;
+}
+
+/* Zeros past the end are left implicit. */
+static void write_bytes(Image *image, uint64_t offset, const void *bytes, uint64_t size)
+{
+    while (size && offset + size > image->bytes.size && !((const uint8_t *)bytes)[size - 1])
+        size--;
+    if (size)
+        memcpy(bytes_at(image, offset, size), bytes, size);
+}
+
+static void write_bit_field(Image *image, uint64_t offset, const Member *member, Uint128 value)
+{
+    uint8_t *bytes = bytes_at(image, offset, (member->bit_offset + member->bit_width + 7U) / 8);
+    for (uint32_t i = 0, bit = member->bit_offset; i < member->bit_width; i++, bit++)
+        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << bit % 8)) | (uint32_t)(value >> i & 1) << bit % 8);
+}
+
+static void write_number(Image *image, uint64_t offset, const CType *type, const CConstant *value, bool is_imaginary)
+{
+    uint8_t bytes[sizeof(Int128)];
+    if (value->kind == CCONSTANT_FLOAT)
+        encode_float(is_imaginary ? value->imaginary : value->real, type, bytes);
+    else
+        memcpy(bytes, is_imaginary ? &value->imaginary_integer : &value->integer, sizeof bytes);
+    write_bytes(image, offset, bytes, type->size);
+}
+
+static bool write_scalar(Image *image, const InitializerItem *item)
+{
+    CConstant value;
+    const CType *type = item->type;
+    if (!evaluate_scalar(item->value, &value))
+        return false;
+    if (value.kind == CCONSTANT_ADDRESS) {
+        array_push(image->bytes.arena, &image->addresses, (StaticAddress){item->offset, type, value.address});
+        return !item->bit_field;
+    }
+    if (item->bit_field) {
+        write_bit_field(image, item->offset, item->bit_field, (Uint128)value.integer);
+    } else if (type->kind == CTYPE_COMPLEX) {
+        write_number(image, item->offset, type->element, &value, false);
+        write_number(image, item->offset + type->element->size, type->element, &value, true);
+    } else {
+        write_number(image, item->offset, type, &value, false);
+    }
+    return true;
+}
+
+static bool write_initializer(Image *image, uint64_t offset, const Initializer *initializer);
+static bool write_item(Image *image, InitializerItem item);
+
+static bool copy_object(Image *image, uint64_t offset, const Expr *object)
+{
+    if (object->kind == EXPR_COMPOUND_LITERAL)
+        return object->decl->initializer && write_initializer(image, offset, object->decl->initializer);
+    CConstant place;
+    if (!evaluate_lvalue(object, &place) || place.kind != CCONSTANT_ADDRESS)
+        return false;
+    const Decl *decl = place.address.decl;
+    uint64_t start = (uint64_t)place.address.offset, size = object->type->size;
+    if (!decl || !constant_initializer(decl) || !decl->data || start > decl->size)
+        return false;
+    const StaticData *data = decl->data;
+    if (start < data->bytes.size)
+        write_bytes(image, offset, data->bytes.at + start, min_u64(size, data->bytes.size - start));
+    for (uint32_t i = 0; i < data->address_count; i++) {
+        StaticAddress slot = data->addresses[i];
+        slot.offset += offset - start;
+        if (slot.offset - offset < size)
+            array_push(image->bytes.arena, &image->addresses, slot);
+    }
+    return true;
+}
+
+/* A struct, union or vector. */
+static bool write_aggregate(Image *image, InitializerItem item)
+{
+    const Expr *value = item.value;
+    bool truth;
+    switch (value->kind) {
+    case EXPR_LOAD: return copy_object(image, item.offset, value->operand);
+    case EXPR_BITCAST:
+        return write_item(image, (InitializerItem){item.offset, value->operand->type, NULL, value->operand});
+    case EXPR_CONDITIONAL:
+        if (!evaluate_condition(value->condition, &truth))
+            return false;
+        item.value = truth ? value->left : value->right;
+        return write_aggregate(image, item);
+    case EXPR_CONVERT:
+        for (uint64_t i = 0; i < item.type->length; i++) {
+            const CType *element = item.type->element;
+            if (!write_scalar(image,
+                              &(InitializerItem){item.offset + i * element->size, element, NULL, value->operand}))
+                return false;
+        }
+        return true;
+    default: return false;
+    }
+}
+
+static bool write_item(Image *image, InitializerItem item)
+{
+    if (item.type->kind == CTYPE_ARRAY) {
+        Bytes text = item.value->string->bytes;
+        write_bytes(image, item.offset, text.at, min_u64(text.size, item.type->size));
+        return true;
+    }
+    if (item.value->kind == EXPR_BITCAST || !ctype_is_scalar(item.type))
+        return write_aggregate(image, item);
+    return write_scalar(image, &item);
+}
+
+static bool write_initializer(Image *image, uint64_t offset, const Initializer *initializer)
+{
+    for (uint32_t i = 0; i < initializer->count; i++) {
+        InitializerItem item = initializer->items[i];
+        item.offset += offset;
+        if (!write_item(image, item)) {
+            image->culprit = image->culprit ? image->culprit : item.value;
+            return false;
+        }
+    }
+    return true;
+}
+
+static int compare_offsets(const void *left, const void *right)
+{
+    const StaticAddress *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+StaticData *evaluate_initializer(Arena *arena, const Initializer *initializer, const Expr **culprit)
+{
+    Image image = {.bytes = buffer_make(arena)};
+    if (!write_initializer(&image, 0, initializer)) {
+        *culprit = image.culprit;
+        return NULL;
+    }
+    if (image.addresses.count > 1)
+        qsort(image.addresses.at, image.addresses.count, sizeof *image.addresses.at, compare_offsets);
+    StaticData *data = arena_new(arena, StaticData);
+    *data = (StaticData){buffer_bytes(&image.bytes), image.addresses.at, image.addresses.count};
+    return data;
+}
