@@ -13,7 +13,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Assertions stay on in every build: a stopped compiler is better than wrong code.
 set(CMAKE_C_FLAGS_RELEASE "-O2")
-add_compile_options(-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow
+add_compile_options(-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wshadow -Wno-psabi
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 set(HEDDLE_SANITIZE "" CACHE STRING "Sanitizers to build Heddle with, such as address,undefined")
 if(HEDDLE_SANITIZE)
