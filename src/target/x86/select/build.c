@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_ADDRESS_OPERANDS = 3, MAX_REQUEST_OPERANDS = 12 };
+enum { MAX_REQUEST_OPERANDS = 12 };
 
 /* Every value is spilled whole, so that any instruction can read it from its slot. */
 Virtual x86_new_register(Selector *s, uint32_t file, X86Size size)
@@ -35,11 +35,10 @@ void x86_move_code(Selector *s, uint32_t mark, uint32_t block)
     s->code.count = mark;
 }
 
-static uint32_t put_address_operands(const Address *address, X86Modifiers *modifiers, MachineOperand *out)
+uint32_t x86_address_operands(const Address *address, MachineOperand *out)
 {
     uint32_t count = 0;
-    modifiers->scale = address->scale;
-    modifiers->thread_relative = address->thread_relative;
+
     if (address->base || address->from_stack_pointer)
         out[count++] = with_role(address->base ? use_operand(address->base) : physical_operand(RSP), ROLE_BASE);
     if (address->index)
@@ -56,7 +55,12 @@ MachineInstruction *x86_emit_raw(Selector *s, uint32_t opcode, X86Modifiers modi
                                  const Address *address)
 {
     MachineOperand parts[MAX_ADDRESS_OPERANDS];
-    uint32_t part_count = address ? put_address_operands(address, &modifiers, parts) : 0;
+    uint32_t part_count = 0;
+    if (address) {
+        part_count = x86_address_operands(address, parts);
+        modifiers.scale = address->scale;
+        modifiers.thread_relative = address->thread_relative;
+    }
     MachineOperand *all = arena_uninitialized(s->machine->arena, MachineOperand, operands.count + part_count);
     for (uint32_t i = 0; i < operands.count; i++)
         all[i] = operands.at[i];

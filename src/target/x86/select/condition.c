@@ -196,7 +196,7 @@ X86Condition x86_emit_condition(Selector *s, Value value)
 }
 
 /* Writing into a cleared register avoids a dependence on its old value, and an extension. */
-static Virtual read_flags(Selector *s, X86Condition condition, Virtual zero)
+Virtual x86_read_flags(Selector *s, X86Condition condition, Virtual zero)
 {
     Virtual result = x86_new_register(s, FILE_GENERAL, SIZE_64);
     x86_emit_raw(s, X86_SET, (X86Modifiers){.condition = condition},
@@ -207,8 +207,8 @@ static Virtual read_flags(Selector *s, X86Condition condition, Virtual zero)
 static Virtual read_two_flags(Selector *s, X86Condition condition, Virtual zero)
 {
     bool is_equal = condition == CC_E_AND_NP;
-    Virtual first = read_flags(s, is_equal ? CC_E : CC_NE, zero);
-    Virtual second = read_flags(s, is_equal ? CC_NP : CC_P, x86_constant_register(s, 0));
+    Virtual first = x86_read_flags(s, is_equal ? CC_E : CC_NE, zero);
+    Virtual second = x86_read_flags(s, is_equal ? CC_NP : CC_P, x86_constant_register(s, 0));
     return EMIT(s, is_equal ? X86_AND : X86_OR, .size = SIZE_32, .sets_flags = true, .in = {first},
                 .rm = in_register(second));
 }
@@ -226,7 +226,7 @@ void x86_select_boolean(Selector *s, Value value)
 {
     Virtual zero = x86_constant_register(s, 0);
     X86Condition condition = compute_condition(s, value);
-    x86_define(s, value, (condition < CC_E_AND_NP ? read_flags : read_two_flags)(s, condition, zero));
+    x86_define(s, value, (condition < CC_E_AND_NP ? x86_read_flags : read_two_flags)(s, condition, zero));
 }
 
 static Virtual choose_register(Selector *s, Value value, X86Condition condition, Virtual if_true, Virtual if_false)

@@ -134,6 +134,10 @@ typedef struct Request {
 Virtual x86_emit(Selector *s, const Request *request);
 #define EMIT(s, ...) x86_emit(s, &(Request){.opcode = __VA_ARGS__})
 
+enum { MAX_ADDRESS_OPERANDS = 3 };
+
+/* Returns their number. */
+uint32_t x86_address_operands(const Address *address, MachineOperand *out);
 /* Appends the parts of `address`, if there is one, to the operands. The result lasts until the next instruction. */
 MachineInstruction *x86_emit_raw(Selector *s, uint32_t opcode, X86Modifiers modifiers, OperandList operands,
                                  const Address *address);
@@ -245,6 +249,8 @@ bool x86_is_resolved_locally(const Module *module, const Global *global);
 X86Condition x86_emit_condition(Selector *s, Value value);
 /* The same, but never a condition that takes two instructions to read. */
 X86Condition x86_emit_simple_condition(Selector *s, Value value);
+/* 0 or 1. `zero` is a register that holds 0. */
+Virtual x86_read_flags(Selector *s, X86Condition condition, Virtual zero);
 void x86_select_boolean(Selector *s, Value value);
 void x86_select_choice(Selector *s, Value value);
 /* Compares two integers, leaving the flags for `condition`. */
