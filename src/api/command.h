@@ -60,6 +60,7 @@ typedef struct Command {
     Target target;
     Array(Target) offload_targets;
 
+    StringArray prefix_maps; /* OLD=NEW, for the directory in debug information */
     const char *sysroot;
     StringArray late_folders; /* -idirafter */
     bool no_system_headers, no_own_headers;

@@ -1,8 +1,10 @@
-/* What a command line takes from outside itself: response files, and search paths from the environment. */
+/* What a command line takes from outside itself: response files, the environment and the working directory. */
 #include "cli/files.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <string.h>
 
 enum { MAX_RESPONSE_FILES = 1000 };
@@ -56,6 +58,19 @@ static void add_folders_from_environment(Arena *arena, const char *variable, Str
         array_push(arena, folders, *folder ? folder : ".");
 }
 
+static const char *debug_directory(const Command *command)
+{
+    char path[PATH_MAX];
+    const char *directory = getcwd(path, sizeof path) ? path : ".";
+    for (uint32_t i = command->prefix_maps.count; i-- > 0;) {
+        const char *map = command->prefix_maps.at[i];
+        size_t length = strcspn(map, "=");
+        if (map[length] && strncmp(directory, map, length) == 0)
+            return arena_printf(command_arena(command), "%s%s", map + length + 1, directory + length);
+    }
+    return arena_printf(command_arena(command), "%s", directory);
+}
+
 bool parse_process_command(Command *command, int count, char **arguments)
 {
     Arena *arena = command_arena(command);
@@ -67,5 +82,6 @@ bool parse_process_command(Command *command, int count, char **arguments)
     add_folders_from_environment(arena, "CPATH", &command->c.folders);
     add_folders_from_environment(arena, "C_INCLUDE_PATH", &command->c.system_folders);
     add_folders_from_environment(arena, "LIBRARY_PATH", &command->link.folders);
+command->compile.directory = debug_directory(command);
     return true;
 }
