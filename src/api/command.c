@@ -140,7 +140,6 @@ bool parse_command(Command *command, int count, char **arguments)
 {
     command->error_limit = DEFAULT_ERROR_LIMIT;
     command->sysroot = "";
-command->compile.directory = ".";
     apply_arguments(command, (StringArray){(const char **)arguments, .count = (uint32_t)count});
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input *input = &command->inputs.at[i];

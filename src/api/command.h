@@ -61,6 +61,7 @@ typedef struct Command {
     Array(Target) offload_targets;
 
     StringArray prefix_maps; /* OLD=NEW, for the directory in debug information */
+    const char *directory;   /* after those maps; or null */
     const char *sysroot;
     StringArray late_folders; /* -idirafter */
     bool no_system_headers, no_own_headers;

@@ -353,8 +353,8 @@ static const Option options[] = {
     {"-gdwarf", FORM_JOINED, set_debug_level, .number = DEBUG_FULL},
     {"-gline-tables-only", FORM_FLAG, set_debug_level, .number = DEBUG_LINES},
     {"-g", FORM_JOINED, ACCEPTED},
-{"-fdebug-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
-{"-ffile-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
+    {"-fdebug-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
+    {"-ffile-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
 
     {"-fopenmp", FORM_TOGGLE, SETS(c.openmp), HELP("", "Compile OpenMP, target regions included")},
     {"-fopenmp=", FORM_JOINED, .apply = set_openmp_library},
@@ -528,7 +528,7 @@ static const char *const accepted_flags[] = {
     "-fexceptions",
     "-fexcess-precision=*",
     "-ffat-lto-objects",
-    
+
     "-ffloat-store",
     "-ffp-model=precise",
     "-fident",

@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_RESPONSE_FILES = 1000 };
 
@@ -82,6 +82,6 @@ bool parse_process_command(Command *command, int count, char **arguments)
     add_folders_from_environment(arena, "CPATH", &command->c.folders);
     add_folders_from_environment(arena, "C_INCLUDE_PATH", &command->c.system_folders);
     add_folders_from_environment(arena, "LIBRARY_PATH", &command->link.folders);
-command->compile.directory = debug_directory(command);
+    command->directory = debug_directory(command);
     return true;
 }

@@ -354,7 +354,8 @@ static void write_unit_entry(Writer *w, const char *directory)
     dwarf_string(attribute(w, AT_PRODUCER, FORM_STRING), "Heddle");
     add_number(w, AT_LANGUAGE, LANGUAGE_C11);
     dwarf_string(attribute(w, AT_NAME, FORM_STRING), w->module->source_name->text);
-    dwarf_string(attribute(w, AT_DIRECTORY, FORM_STRING), directory);
+    if (directory)
+        dwarf_string(attribute(w, AT_DIRECTORY, FORM_STRING), directory);
     attribute(w, AT_STATEMENT_LIST, FORM_SECTION_OFFSET);
     write_section_offset(w, dwarf_section(w->object, ".debug_line"), 0);
     buffer_u64(attribute(w, AT_LOW_PC, FORM_ADDRESS), 0);

@@ -6,7 +6,7 @@
 #include "ir/module.h"
 
 /* Writes the line table, each function's name and extent, and the module's debug records if it has any.
- * Relative source paths start from `directory`. */
+ * Relative source paths start from `directory`, which may be null. */
 void emit_debug_info(Object *object, const Module *module, const char *directory);
 
 #endif
