@@ -228,7 +228,6 @@ Value forward_access(Forwarder *forwarder, Value access)
         if (forwarded)
             return forwarded;
     } else if (is_tracked && op == OP_STORE && stores_what_is_there(forwarder, access, &location)) {
-        forwarder->state = access < forwarder->value_count ? access : forwarder->state;
         return access;
     }
     if (access < forwarder->value_count && writes(fn, access))

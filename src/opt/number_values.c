@@ -8,6 +8,7 @@
 #include "ir/fold.h"
 #include "opt/facts.h"
 #include "opt/forward_loads.h"
+#include "opt/library_calls.h"
 
 #include <string.h>
 
@@ -142,6 +143,8 @@ static Value fold_in_place(Numberer *numberer, Value value)
     b->before = value;
     b->loc = loc_of(fn, value);
     Value folded = apply_facts(numberer, &inst);
+    if (!folded && inst.op == OP_ICMP)
+        folded = simplify_memory_test(fn, value);
     if (!folded)
         folded = fold_inst(b, &inst);
     if (!folded && memcmp(&inst, inst_of(fn, value), sizeof inst) != 0) {
@@ -159,12 +162,23 @@ static Value fold_in_place(Numberer *numberer, Value value)
 static Value visit_memory_user(Numberer *numberer, Value value)
 {
     Function *fn = numberer->fn;
-    Value previous = previous_value(fn, value), forwarded = forward_access(numberer->forwarder, value);
-    if (forwarded) {
-        visit_new_values(numberer, previous, value);
-        return forwarded;
-    }
     Opcode op = op_of(fn, value);
+    Value previous = previous_value(fn, value), replacement = NO_VALUE;
+    if (op == OP_CALL)
+        replacement = simplify_library_call(fn, value);
+    else if (op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_MEMSET)
+        replacement = simplify_transfer(fn, value) ? NO_VALUE : value;
+    if (previous_value(fn, value) != previous) {
+        visit_new_values(numberer, previous, value);
+        previous = previous_value(fn, value);
+    }
+    if (replacement)
+        return replacement;
+    replacement = forward_access(numberer->forwarder, value);
+    if (replacement) {
+        visit_new_values(numberer, previous, value);
+        return replacement;
+    }
     bool is_repeatable = (op == OP_CALL || op == OP_INTRINSIC || op == OP_GATHER || op == OP_MASKED_LOAD) &&
                          type_of(fn, value) != TYPE_TUPLE && !has_effects(fn, value) && !is_convergent(fn, value);
     return is_repeatable ? find_or_add(numberer, value, may_read_memory(fn, value)) : NO_VALUE;

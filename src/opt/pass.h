@@ -79,6 +79,9 @@ Change thread_jumps(Optimizer *opt);
 Change rotate_loops(Optimizer *opt);
 Change hoist_invariants(Optimizer *opt);
 Change unroll_fully(Optimizer *opt);
+Change unroll_partly(Optimizer *opt);
+Change replace_loops(Optimizer *opt);
+Change tabulate_switches(Optimizer *opt);
 Change reduce_strength(Optimizer *opt);
 Change lower_divisions(Optimizer *opt);
 Change sink_values(Optimizer *opt);
@@ -86,5 +89,7 @@ Change loop_tail_recursion(Optimizer *opt);
 Change mark_tail_calls(Optimizer *opt);
 Change inline_calls(Optimizer *opt);
 Change settle_constant_queries(Optimizer *opt);
+
+void find_constant_globals(Module *module);
 
 #endif

@@ -26,6 +26,9 @@ typedef enum {
     ROTATE,
     HOIST,
     UNROLL_FULLY,
+    UNROLL_PARTLY,
+    REPLACE_LOOPS,
+    SWITCH_TABLES,
     STRENGTH,
     DIVIDE,
     SINK,
@@ -52,6 +55,9 @@ static const struct {
     [ROTATE] = {"rotate-loops", rotate_loops},
     [HOIST] = {"hoist", hoist_invariants},
     [UNROLL_FULLY] = {"unroll-fully", unroll_fully},
+    [UNROLL_PARTLY] = {"unroll-partly", unroll_partly},
+    [REPLACE_LOOPS] = {"replace-loops", replace_loops},
+    [SWITCH_TABLES] = {"switch-tables", tabulate_switches},
     [STRENGTH] = {"reduce-strength", reduce_strength},
     [DIVIDE] = {"divide", lower_divisions},
     [SINK] = {"sink", sink_values},
@@ -117,6 +123,7 @@ static void optimize_loops(Optimizer *opt)
     }
     if (run(opt, HOIST))
         run(opt, PROMOTE);
+    run(opt, REPLACE_LOOPS);
 }
 
 static void optimize_fully(Optimizer *opt)
@@ -150,8 +157,12 @@ static void clean_up(Optimizer *opt)
 static void finish(Optimizer *opt)
 {
     bool has_changed = run(opt, SHAPE_LOADS);
-    if (has_cycles(opt))
+    run(opt, SWITCH_TABLES);
+    if (has_cycles(opt)) {
+        if (run(opt, UNROLL_PARTLY))
+            simplify(opt);
         has_changed |= run(opt, STRENGTH);
+    }
     has_changed |= run(opt, DIVIDE);
     if (has_changed)
         run(opt, DEAD_CODE);
@@ -235,6 +246,10 @@ void optimize_module(Module *module, const OptOptions *options)
         prepare_for_callers(order.at[i]->body, options, &summaries);
 
     drop_unused_globals(module, options);
+    if (options->level) {
+        find_constant_globals(module);
+        observe(options, "constant-globals", module, NULL);
+    }
     for_each_function (module, fn)
         run_alone(fn, options, options->level ? optimize_fully : settle_unoptimized);
     drop_unused_globals(module, options);

@@ -29,7 +29,7 @@ static void summarize_value(const Function *fn, Value value, Summary *summary)
 Summary summarize(const Function *fn)
 {
     Summary summary = {.is_ready = true, .is_copyable = true};
-    for_each_block (fn, block) {
+    for (Block block = ENTRY_BLOCK; block < fn->blocks.count; block++) { /* a removed block's address counts too */
         summary.is_copyable &= !block_info(fn, block)->is_address_taken;
         for_each_value (fn, block, value)
             summarize_value(fn, value, &summary);
