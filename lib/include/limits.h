@@ -51,7 +51,7 @@
 #define ULLONG_WIDTH 64
 #endif
 
-#if __STDC_HOSTED__ && __has_include_next(<limits.h>)
+#if __STDC_HOSTED__ && defined(__x86_64__) && __has_include_next(<limits.h>)
 /* Without this name glibc looks for the compiler's header again. */
 #define _GCC_LIMITS_H_
 #include_next <limits.h>

@@ -2,7 +2,7 @@
 #ifndef __HEDDLE_STDINT_H
 #define __HEDDLE_STDINT_H
 
-#if __STDC_HOSTED__ && __has_include_next(<stdint.h>)
+#if __STDC_HOSTED__ && defined(__x86_64__) && __has_include_next(<stdint.h>)
 #include_next <stdint.h>
 #else
 

@@ -33,7 +33,8 @@ static uint32_t lower_attributes(const UnitLowering *unit, const Decl *decl)
     /* Such a function does write: its result. And one that never returns must be called. */
     if (is_aggregate(decl->type->element) || attributes & ATTR_NORETURN)
         attributes &= ~(uint32_t)(ATTR_NO_MEMORY | ATTR_READS_ONLY);
-    return attributes | (names_library_function(unit, decl) ? 0 : ATTR_NO_BUILTIN);
+    bool is_own = decl->is_defined && !decl->is_inline_only;
+return attributes | (is_own || !names_library_function(unit, decl) ? ATTR_NO_BUILTIN : 0);
 }
 
 static Linkage lower_linkage(const UnitLowering *unit, const Decl *decl)

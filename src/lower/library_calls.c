@@ -57,8 +57,7 @@ bool names_library_function(const UnitLowering *unit, const Decl *function)
         if (strcmp(options->no_builtin_names.at[i], function->name->text) == 0)
             return false;
     }
-    return !options->no_builtins && function->linkage == CLINKAGE_EXTERNAL &&
-           (!function->is_defined || function->is_inline_only);
+    return !options->no_builtins && function->linkage == CLINKAGE_EXTERNAL;
 }
 
 static bool has_arguments_like_result(const Expr *call, Opcode op)
