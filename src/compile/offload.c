@@ -1,0 +1,243 @@
+#include "compile/offload.h"
+
+#include "compile/compile.h"
+#include "ir/link.h"
+#include "ir/stored.h"
+#include "lower/omp_abi.h"
+
+#include <elf.h>
+#include <string.h>
+
+typedef struct Linker {
+    const RegionSource *source;
+    Module *module;
+    StoredImage **images; /* each opened when first needed */
+    StoredImage *library;
+    bool has_foreign_code;
+    Global *region;
+} Linker;
+
+static bool is_undefined(const Global *global)
+{
+    return !global->is_defined && strncmp(global->name->text, OMP_OPERATION_PREFIX, strlen(OMP_OPERATION_PREFIX)) != 0;
+}
+
+static Global *link_from_pieces(Linker *linker, const char *name, Global *declaration)
+{
+    for (uint32_t i = 0; i < linker->source->images.count; i++) {
+        if (!linker->images[i])
+            linker->images[i] = open_stored_image(linker->module, linker->source->images.at[i], true);
+        Global *global = link_stored_global(linker->images[i], name, declaration);
+        linker->has_foreign_code |= global && i > 0;
+        if (global)
+            return global;
+    }
+    return NULL;
+}
+
+static void link_pieces(Linker *linker)
+{
+    for_each_global (linker->module, global) {
+        if (is_undefined(global))
+            link_from_pieces(linker, global->name->text, global);
+    }
+    omp_specialize(linker->module);
+}
+
+/* Under which name the bundled library has it, or null. */
+static const char *library_name(const Linker *linker, const Global *global)
+{
+    static const char *const prefixes[] = {DEVICE_LIBC_PREFIX, "", "__heddle_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !global->is_defined; i++) {
+        const char *name = arena_printf(linker->module->arena, "%s%s", prefixes[i], global->name->text);
+        if (stored_image_defines(linker->library, name))
+            return name;
+    }
+    return NULL;
+}
+
+static bool is_supplied(void *context, const Global *global)
+{
+    return library_name(context, global) != NULL;
+}
+
+typedef Array(Global *) GlobalArray;
+
+static void link_pointed_functions(Linker *linker)
+{
+    Module *module = linker->module;
+    GlobalArray candidates = {0};
+    for (uint32_t i = 0; i < linker->source->pointed_functions.count; i++) {
+        const char *name = linker->source->pointed_functions.at[i];
+        Global *function = module_find(module, intern_string(&module->context->names, name));
+        if (!function || !function->is_defined)
+            function = link_from_pieces(linker, name, function);
+        if (!function)
+            function = module_find(module, intern_string(&module->context->names, name));
+        if (function && !(function->attributes & ATTR_USED) && (function->is_defined || is_supplied(linker, function))) {
+            function->attributes |= ATTR_USED;
+            array_push(module->arena, &candidates, function);
+        }
+    }
+    link_pieces(linker);
+    omp_resolve_pointer_calls(module, candidates.at, candidates.count);
+    for (uint32_t i = 0; i < candidates.count; i++)
+        candidates.at[i]->attributes &= ~(uint32_t)ATTR_USED;
+    remove_unused_globals(module);
+}
+
+static Linker link_region(Context *context, const RegionSource *source)
+{
+    Linker linker = {.source = source, .module = module_create(context, source->target, intern_string(&context->names, source->name))};
+    linker.images = arena_zeroed(linker.module->arena, StoredImage *, source->images.count);
+    linker.library = open_stored_image(linker.module, bundled_library(), false);
+    linker.region = link_from_pieces(&linker, source->name, NULL);
+    if (!linker.region)
+        report_fatal(&context->diagnostics, 0, "the device code has no region '%s'", source->name);
+    linker.region->attributes |= ATTR_USED;
+    link_pieces(&linker);
+    return linker;
+}
+
+static void link_library(Linker *linker)
+{
+    for_each_global (linker->module, global) {
+        const char *name = library_name(linker, global);
+        bool is_variadic = global->signature && global->signature->is_variadic;
+        if (name && link_stored_global(linker->library, name, global) && is_variadic)
+            omp_pack_print_arguments(linker->module, global);
+    }
+}
+
+static bool finish_region(Linker *linker, CompiledRegion *result)
+{
+    Module *module = linker->module;
+    result->bindings = omp_bind_symbols(module, is_supplied, linker);
+    bool calls_by_pointer = result->traits.calls_by_pointer;
+    result->traits = omp_build_kernel(linker->region);
+    result->traits.calls_by_pointer = calls_by_pointer;
+    link_library(linker);
+    omp_finish_kernel(module, result->bindings.count, &result->traits);
+    result->has_foreign_code = linker->has_foreign_code;
+
+    Buffer code = buffer_make(&module->context->arena);
+    CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = true};
+    bool is_compiled = compile_module(module, &options, &code);
+    result->code = buffer_bytes(&code);
+    return is_compiled;
+}
+
+bool compile_region(Context *context, const RegionSource *source, CompiledRegion *result)
+{
+    Linker linker = link_region(context, source);
+    *result = (CompiledRegion){.traits.calls_by_pointer = omp_calls_by_pointer(linker.module)};
+    if (result->traits.calls_by_pointer)
+        link_pointed_functions(&linker);
+    omp_check_device_code(linker.region, &(DeviceCheck){.is_supplied = is_supplied, .context = &linker, .reported = &(Map){0}});
+    return !context->diagnostics.error_count && finish_region(&linker, result);
+}
+
+/* ---- Checks ahead of time ---- */
+
+static void release_bodies(Module *module)
+{
+    for_each_function (module, fn)
+        function_release(fn);
+}
+
+static StringArray list_regions(Context *context, Bytes image)
+{
+    StringArray names = {0};
+    Module *module = read_stored_module(context, (Target){0}, image);
+    if (!module)
+        return names;
+    for_each_global (module, global) {
+        if (global->attributes & ATTR_TARGET_REGION)
+            array_push(&context->arena, &names, global->name->text);
+    }
+    release_bodies(module);
+    return names;
+}
+
+static bool is_complete(Linker *linker)
+{
+    for_each_global (linker->module, global) {
+        if (global->kind == GLOBAL_FUNCTION && is_undefined(global) && !is_supplied(linker, global))
+            return false;
+    }
+    return !omp_calls_by_pointer(linker->module);
+}
+
+static void check_regions(Context *context, RegionSource source, DeviceCheck check)
+{
+    StringArray names = list_regions(context, source.images.at[0]);
+    for (uint32_t i = 0; i < names.count; i++) {
+        source.name = names.at[i];
+        Linker linker = link_region(context, &source);
+        check.context = &linker;
+        omp_check_device_code(linker.region, &check);
+        if (!check.is_warning && !context->diagnostics.error_count && is_complete(&linker))
+            finish_region(&linker, &(CompiledRegion){0});
+        release_bodies(linker.module);
+    }
+}
+
+bool check_device_code(Context *context, Bytes image, Target target)
+{
+    if (!context->diagnostics.error_count)
+        check_regions(context, (RegionSource){.target = target, .images = {&image, 1, 1}},
+                      (DeviceCheck){.is_supplied = is_supplied, .is_partial = true, .reported = &(Map){0}});
+    return !context->diagnostics.error_count;
+}
+
+static Bytes part_of(Bytes whole, uint64_t offset, uint64_t size)
+{
+    return offset <= whole.size && size <= whole.size - offset ? (Bytes){whole.at + offset, size} : (Bytes){0};
+}
+
+/* Zeros if it is not all there. */
+static void read_part(void *into, size_t size, Bytes whole, uint64_t offset)
+{
+    Bytes part = part_of(whole, offset, size);
+    if (part.at)
+        memcpy(into, part.at, size);
+    else
+        memset(into, 0, size);
+}
+
+static Bytes find_offload_section(Bytes file)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr names, section;
+    read_part(&header, sizeof header, file, 0);
+    read_part(&names, sizeof names, file, header.e_shoff + header.e_shstrndx * sizeof names);
+    for (uint32_t i = 0; memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && i < header.e_shnum; i++) {
+        char name[sizeof OFFLOAD_SECTION];
+        read_part(&section, sizeof section, file, header.e_shoff + i * sizeof section);
+        read_part(name, sizeof name, file, names.sh_offset + section.sh_name);
+        if (memcmp(name, OFFLOAD_SECTION, sizeof name) == 0)
+            return part_of(file, section.sh_offset, section.sh_size);
+    }
+    return (Bytes){0};
+}
+
+void warn_about_device_code(Context *context, Bytes file)
+{
+    Bytes section = find_offload_section(file);
+    RegionSource source = {0};
+    target_from_gpu_name("sm_90", &source.target);
+    for (uint64_t offset = 0, size; offset < section.size; offset = align_up(offset + sizeof size + size, sizeof size)) {
+        read_part(&size, sizeof size, section, offset);
+        if (size > section.size)
+            break;
+        if (size)
+            array_push(&context->arena, &source.images, part_of(section, offset + sizeof size, size));
+    }
+    DeviceCheck check = {.is_supplied = is_supplied, .is_partial = true, .is_warning = true, .reported = &(Map){0}};
+    for (uint32_t i = 0; i < source.images.count; i++) {
+        Bytes own = source.images.at[i];
+        source.images.at[i] = source.images.at[0];
+        source.images.at[0] = own;
+        check_regions(context, source, check);
+    }
+}

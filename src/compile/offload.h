@@ -1,0 +1,33 @@
+/* From the pieces of device code that objects embed to a kernel. Each target region is compiled on its own, so that the
+ * OpenMP library folds down to what that one kernel needs. All of this runs under the context's pool guard. */
+#ifndef HEDDLE_COMPILE_OFFLOAD_H
+#define HEDDLE_COMPILE_OFFLOAD_H
+
+#include "parallel/omp_gpu.h"
+
+typedef Array(Bytes) ImageArray;
+
+typedef struct RegionSource {
+    Target target;
+    const char *name;
+    ImageArray images;             /* the region's own, then the others in the order to search them */
+    StringArray pointed_functions; /* those whose address any piece takes */
+} RegionSource;
+
+typedef struct CompiledRegion {
+    Bytes code; /* what the driver loads; the kernel has the region's name */
+    KernelTraits traits;
+    Bindings bindings;
+    bool has_foreign_code; /* from an image other than the first */
+} CompiledRegion;
+
+/* False after an error. */
+bool compile_region(Context *context, const RegionSource *source, CompiledRegion *result);
+
+/* For --offload-arch: compiles each region of one image, as far as it can without the others. False after an error. */
+bool check_device_code(Context *context, Bytes image, Target target);
+
+/* Warns of what no GPU can do in the device code of a linked ELF file. */
+void warn_about_device_code(Context *context, Bytes file);
+
+#endif
