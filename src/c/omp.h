@@ -278,7 +278,8 @@ struct OmpDirective {
     OmpOrder order;
     bool is_nowait, is_untied, is_mergeable, has_no_group;
     bool is_cancelled; /* a `cancel` or a cancellation point in it names it */
-    bool is_fatal;     /* error */
+    bool has_distribute; /* directly inside it */
+ bool is_fatal;     /* error */
     const Name *label; /* critical: its name; error: its message */
 
     union {

@@ -65,8 +65,6 @@ static inline bool at_pragma_end(const Parser *parser)
     return at(parser, TOKEN_PRAGMA_END) || at(parser, TOKEN_END);
 }
 
-void replay_tokens(Parser *parser, TokenArray tokens);
-
 /* ---- omp_directive.c ---- */
 
 /* Reads a directive's name and clauses, up to the end of the pragma or a closing parenthesis. Null after an error. */

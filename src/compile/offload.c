@@ -12,7 +12,7 @@ typedef struct Linker {
     const RegionSource *source;
     Module *module;
     StoredImage **images; /* each opened when first needed */
-    StoredImage *library;
+    StoredImage *library, *probe;
     bool has_foreign_code;
     Global *region;
 } Linker;
@@ -44,13 +44,19 @@ static void link_pieces(Linker *linker)
     omp_specialize(linker->module);
 }
 
+/* Finding out decodes it, so that is done in a module apart. */
+static bool library_defines(const Linker *linker, const char *name)
+{
+    return link_stored_global(linker->probe, name, NULL) != NULL;
+}
+
 /* Under which name the bundled library has it, or null. */
 static const char *library_name(const Linker *linker, const Global *global)
 {
     static const char *const prefixes[] = {DEVICE_LIBC_PREFIX, "", "__heddle_"};
     for (size_t i = 0; i < COUNT_OF(prefixes) && !global->is_defined; i++) {
         const char *name = arena_printf(linker->module->arena, "%s%s", prefixes[i], global->name->text);
-        if (stored_image_defines(linker->library, name))
+        if (library_defines(linker, name))
             return name;
     }
     return NULL;
@@ -91,6 +97,7 @@ static Linker link_region(Context *context, const RegionSource *source)
     Linker linker = {.source = source, .module = module_create(context, source->target, intern_string(&context->names, source->name))};
     linker.images = arena_zeroed(linker.module->arena, StoredImage *, source->images.count);
     linker.library = open_stored_image(linker.module, bundled_library(), false);
+    linker.probe = open_stored_image(module_create(context, source->target, linker.module->source_name), bundled_library(), false);
     linker.region = link_from_pieces(&linker, source->name, NULL);
     if (!linker.region)
         report_fatal(&context->diagnostics, 0, "the device code has no region '%s'", source->name);

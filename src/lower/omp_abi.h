@@ -109,6 +109,7 @@ enum {
     HEDDLE_SITE_HAS_TEAMS = 1 << 1,
     HEDDLE_SITE_DISTRIBUTES_THREADS = 1 << 2, /* its iterations go to threads, not just to teams */
     HEDDLE_SITE_SELF_CONTAINED = 1 << 3,      /* nothing in it can tell which host thread runs it */
+ HEDDLE_SITE_IS_LOOP = 1 << 4, /* its teams share out a loop */
 };
 
 /* One construct in the source. */
@@ -122,14 +123,14 @@ typedef struct HeddleSite {
     const char *region; /* its function's name in the piece */
     void (*run_on_host)(const uint64_t *arguments);
     const HeddlePiece *piece;
-    void *kernels; /* the runtime's; starts null */
+    
 } HeddleSite;
 
 enum { HEDDLE_HOST_DEVICE = -1, HEDDLE_DEFAULT_DEVICE = INT32_MIN };
 
 /* One execution of it. A count of 0 was not given. */
 typedef struct HeddleRequest {
-    HeddleSite *site;
+    const HeddleSite *site;
     HeddleMap *maps;
     uint64_t *arguments;
     void **dependences; /* in libgomp's form; or null */

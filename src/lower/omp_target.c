@@ -135,6 +135,7 @@ static Global *define_site(const Site *site, const Outline *region)
     fixed.argument_count = site->arguments.count;
     Global *global = new_table(module, OFFLOAD_SITE_STEM);
     fill_table(module, global, &fixed, sizeof fixed);
+    global->attributes |= ATTR_CONSTANT;
     add_address(module, global, offsetof(HeddleSite, file), omp_string(unit, file ? file->text : ""));
     if (site->map_table) {
         fill_table(module, site->map_table, site->map_infos.at, site->map_infos.size);
@@ -309,6 +310,8 @@ static void add_teams(FunctionLowering *fl, const OmpDirective *target, const Om
     }
     if (teams->leaves & LEAF(DISTRIBUTE))
         estimate_iterations(fl, target, teams, launch);
+    if (teams->leaves & LEAF(DISTRIBUTE) || teams->has_distribute)
+        launch->flags |= HEDDLE_SITE_IS_LOOP;
     if (teams->leaves & LEAF(FOR))
         launch->flags |= HEDDLE_SITE_DISTRIBUTES_THREADS;
 }

@@ -1,0 +1,222 @@
+/* The devices of a process: finds them, opens them on first use, and reports what happens on them. */
+#include "offload/libgomp.h"
+#include "offload/runtime.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+static pthread_once_t discovery = PTHREAD_ONCE_INIT;
+static Accelerator *accelerators;
+static atomic_int accelerator_count;
+static atomic_bool is_exiting;
+static bool is_tracing;
+
+/* Other threads may hold locks that exit handlers would need. */
+_Noreturn static void stop_program(void)
+{
+    fflush(NULL);
+    _Exit(EXIT_FAILURE);
+}
+
+static void print_place(const HeddleSite *site)
+{
+    if (site)
+        fprintf(stderr, "%s:%u:%u: ", site->file, site->line, site->column);
+    else
+        fputs("heddle: ", stderr);
+}
+
+void fail_at(const HeddleSite *site, const char *format, ...)
+{
+    fflush(stdout);
+    flockfile(stderr);
+    print_place(site);
+    fputs("error: ", stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    stop_program();
+}
+
+void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
+{
+    if (!error->located)
+        fail_at(accelerator->site, "%s: %s", accelerator->entry.name, error->message);
+    fflush(stdout);
+    fprintf(stderr, "%s\n", error->message);
+    print_place(accelerator->site);
+    fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
+    stop_program();
+}
+
+void *resize_memory(void *memory, size_t size)
+{
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized)
+        fail_at(NULL, "out of memory");
+    return resized;
+}
+
+/* ---- Finding and opening ---- */
+
+static bool is_offload_policy(const char *policy)
+{
+    const char *chosen = getenv("OMP_TARGET_OFFLOAD");
+    return chosen && strcasecmp(chosen, policy) == 0;
+}
+
+/* OpenMP says that a device which cannot meet a requirement is not available. */
+static bool meets_requirements(const DeviceEntry *entry)
+{
+    static const char reason[] = "the program requires unified shared memory, which Heddle does not provide on";
+    if (!any_piece_requires(HEDDLE_REQUIRES_SHARED_MEMORY))
+        return true;
+    if (is_offload_policy("mandatory"))
+        fail_at(NULL, "%s %s", reason, entry->name);
+    fprintf(stderr, "heddle: warning: %s %s; target regions run on the CPU\n", reason, entry->name);
+    return false;
+}
+
+static void discover(void)
+{
+    const char *tracing = getenv("HEDDLE_TRACE");
+    is_tracing = tracing && *tracing && strcmp(tracing, "0") != 0;
+    if (is_offload_policy("disabled"))
+        return;
+    DeviceList list;
+    DeviceError error;
+    if (!device_list_chosen(getenv("HEDDLE_DEVICE"), &list, &error))
+        fail_at(NULL, "%s", error.message);
+    if (list.at[0].kind != DEVICE_CPU && meets_requirements(&list.at[0])) {
+        accelerators = resize_memory(NULL, list.count * sizeof *accelerators);
+        for (uint32_t i = 0; i < list.count; i++)
+            accelerators[i] = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER, .number = (int)i, .entry = list.at[i]};
+        accelerator_count = (int)list.count;
+    }
+    device_list_release(&list);
+}
+
+int count_accelerators(void)
+{
+    pthread_once(&discovery, discover);
+    return accelerator_count;
+}
+
+int resolve_device(int number, const HeddleSite *site)
+{
+    int count = count_accelerators();
+    number = number == HEDDLE_DEFAULT_DEVICE ? omp_get_default_device() : number;
+    if (number < HEDDLE_HOST_DEVICE || number > count)
+        fail_at(site, "there is no device %d: the program has %d, and number %d is the host", number, count, count);
+    return number == HEDDLE_HOST_DEVICE ? count : number;
+}
+
+/* A driver may be gone by the time destructors run, and the process's end frees its memory anyway. */
+static void note_exit(void)
+{
+    is_exiting = true;
+}
+
+Accelerator *lock_accelerator(int number, const HeddleSite *site)
+{
+    Accelerator *accelerator = &accelerators[number];
+    pthread_mutex_lock(&accelerator->lock);
+    accelerator->site = site;
+    if (!accelerator->device) {
+        DeviceError error;
+        accelerator->device = device_open(&accelerator->entry, &error);
+        if (!accelerator->device)
+            fail_on_device(accelerator, &error);
+        atexit(note_exit);
+    }
+    load_new_pieces(accelerator);
+    return accelerator;
+}
+
+void unlock_accelerator(Accelerator *accelerator)
+{
+    accelerator->site = NULL;
+    pthread_mutex_unlock(&accelerator->lock);
+}
+
+void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context)
+{
+    for (int i = 0; i < accelerator_count && !is_exiting; i++) {
+        pthread_mutex_lock(&accelerators[i].lock);
+        if (accelerators[i].device)
+            visit(&accelerators[i], context);
+        pthread_mutex_unlock(&accelerators[i].lock);
+    }
+}
+
+/* ---- Tracing ---- */
+
+uint64_t start_trace(void)
+{
+    if (!is_tracing)
+        return 0;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format, ...)
+{
+    if (!start)
+        return;
+    uint64_t elapsed = start_trace() - start;
+    flockfile(stderr);
+    fprintf(stderr, "heddle: %s %s ", action, device);
+    if (site)
+        fprintf(stderr, "%s:%u ", site->file, site->line);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, ", %.1f us\n", (double)elapsed / 1e3);
+    funlockfile(stderr);
+}
+
+/* ---- Memory ---- */
+
+DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host)
+{
+    DeviceAddress address;
+    DeviceError error;
+    if (!device_allocate(accelerator->device, size, (DeviceLabel){text, host}, &address, &error))
+        fail_on_device(accelerator, &error);
+    return address;
+}
+
+void free_on(Accelerator *accelerator, DeviceAddress address)
+{
+    DeviceError error;
+    if (!device_free(accelerator->device, address, &error))
+        fail_on_device(accelerator, &error);
+}
+
+void write_to(Accelerator *accelerator, DeviceAddress to, const void *from, size_t size, const char *text)
+{
+    DeviceError error;
+    uint64_t start = text ? start_trace() : 0;
+    if (!device_write(accelerator->device, to, from, size, &error))
+        fail_on_device(accelerator, &error);
+    if (text)
+        trace_event(start, "copy", accelerator->entry.name, accelerator->site, "to(%s), %zu bytes", text, size);
+}
+
+void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text)
+{
+    DeviceError error;
+    uint64_t start = text ? start_trace() : 0;
+    if (!device_read(accelerator->device, to, from, size, &error))
+        fail_on_device(accelerator, &error);
+    if (text)
+        trace_event(start, "copy", accelerator->entry.name, accelerator->site, "from(%s), %zu bytes", text, size);
+}

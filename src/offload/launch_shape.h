@@ -1,0 +1,18 @@
+/* Chooses how many blocks and threads a launch gets. */
+#ifndef HEDDLE_OFFLOAD_LAUNCH_SHAPE_H
+#define HEDDLE_OFFLOAD_LAUNCH_SHAPE_H
+
+#include "compile/offload.h"
+#include "device/device.h"
+#include "lower/omp_abi.h"
+
+typedef struct LaunchShape {
+    uint32_t blocks, block_size;
+    uint32_t thread_limit; /* of a team */
+} LaunchShape;
+
+/* It depends on nothing but its arguments and OpenMP's settings, so that reductions repeat. */
+LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
+                                uint32_t largest_block, size_t heap_size);
+
+#endif
