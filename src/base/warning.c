@@ -69,6 +69,9 @@ static const WarningInfo warnings[WARNING_COUNT] = {
     [WARNING_SHIFT_COUNT_OVERFLOW] = {.flag = "-Wshift-count-overflow", .level = WARNING_IS_SHOWN},
     [WARNING_SIGN_COMPARE] = {.flag = "-Wsign-compare", .level = WARNING_IS_IGNORED, .group = "extra"},
     [WARNING_SIZEOF_ARRAY_ARGUMENT] = {.flag = "-Wsizeof-array-argument", .level = WARNING_IS_SHOWN},
+    [WARNING_SOMETIMES_UNINITIALIZED] = {.flag = "-Wsometimes-uninitialized",
+                                         .level = WARNING_IS_IGNORED,
+                                         .group = "uninitialized"},
     [WARNING_SOURCE_USES_OPENMP] = {.flag = "-Wsource-uses-openmp", .level = WARNING_IS_IGNORED},
     [WARNING_STRICT_PROTOTYPES] = {.flag = "-Wstrict-prototypes", .level = WARNING_IS_IGNORED},
     [WARNING_STRING_COMPARE] = {.flag = "-Wstring-compare", .level = WARNING_IS_SHOWN},
@@ -95,7 +98,8 @@ static const WarningInfo warnings[WARNING_COUNT] = {
     [WARNING_VLA] = {.flag = "-Wvla", .level = WARNING_IS_IGNORED},
 };
 
-static const char *const groups_in_all[] = {"unused", "unused-value", "parentheses", "format", "return-type"};
+static const char *const groups_in_all[] = {"unused", "unused-value", "parentheses",
+                                            "format", "return-type",  "uninitialized"};
 
 static bool belongs_to(const WarningInfo *info, const char *name)
 {

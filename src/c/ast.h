@@ -377,7 +377,8 @@ typedef struct CSwitchCase {
 typedef struct SwitchCases {
     CSwitchCase *at; /* disjoint, rising in the order of the condition's type */
     uint32_t count;
-    Label *default_label; /* or null */
+    bool covers_enumeration; /* has a case for each enumerator of its condition's type; other values may still come */
+    Label *default_label;    /* or null */
 } SwitchCases;
 
 typedef struct CAsmOperand {

@@ -209,6 +209,7 @@ void warn_about_switch(Parser *parser, const Stmt *stmt)
         if (!has_case(stmt->cases, wrap_to_type(enumerator->value, stmt->condition->type)) && !missing++)
             first = enumerator;
     }
+    stmt->cases->covers_enumeration = !missing;
     if (missing == 1)
         warn_at(parser, WARNING_SWITCH, start_of(stmt->condition), "enumeration value '%s' not handled in switch",
                 first->name->text);
