@@ -40,7 +40,8 @@ static bool uses_private_slot(const Extractor *e, Value value, uint32_t depth)
 
 static void note_use(Extractor *e, Value value)
 {
-    bool is_rebuilt = is_floating(e->fn, value) && op_of(e->fn, value) != OP_PARAM && op_of(e->fn, value) != OP_SLOT;
+    Opcode op = op_of(e->fn, value);
+    bool is_rebuilt = is_floating(e->fn, value) && op != OP_PARAM && op != OP_SLOT && op != OP_BLOCK_ADDRESS;
     if (is_rebuilt || !is_loop_invariant(e->fn, e->forest, e->natural, value) || map_get(&e->outside, value).number)
         return;
     bool is_private = uses_private_slot(e, value, DEEPEST_HOISTED_ADDRESS);
