@@ -78,6 +78,8 @@ static Value fold_float_compare(Builder *b, Inst *inst)
         Predicate reduced = (predicate & FCMP_OEQ ? FCMP_ORD : 0) | (predicate & FCMP_UNO);
         return reduced == predicate ? NO_VALUE : become_compare(b, inst, reduced, x, y);
     }
+    if (op_of(fn, x) == OP_FABS && predicate == FCMP_OLT && match_float(fn, y, &number) && number <= 0)
+        return const_bits(fn, inst->type, false);
     Value narrow = match_unary(fn, x, OP_FPEXT);
     if (!narrow || type_kind(type_of(fn, narrow)) != TYPE_F32)
         return NO_VALUE;

@@ -454,7 +454,7 @@ Value fold_shift(Builder *b, Inst *inst)
     uint64_t count, earlier;
     if (op == OP_FSHL || op == OP_FSHR)
         return fold_funnel_shift(fn, inst);
-    if (is_zero(fn, y) || is_zero(fn, x) || bits == 1)
+    if (is_zero(fn, y) || is_zero(fn, x) || bits == 1 || (op == OP_ASHR && is_all_ones(fn, x)))
         return x;
     if (op == OP_ASHR && is_known_nonnegative(fn, x))
         return become(b, inst, OP_LSHR, inst->flags, x, y);

@@ -59,7 +59,8 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
     if (summary->size <= call_size + 2 && summary->frame_size <= LARGEST_FRAME)
         return true;
     bool is_only_call = global_is_local(callee) && summary->references == 1 && !(callee->attributes & ATTR_USED);
-    bool is_cold = site.is_cold || callee->attributes & (ATTR_COLD | ATTR_NORETURN);
+    bool is_cold =
+        (site.is_cold && callee->linkage != LINKAGE_INLINE_ONLY) || callee->attributes & (ATTR_COLD | ATTR_NORETURN);
     if (is_for_gpu(fn) || (inliner->opt->has_lane_loops && site.is_in_loop))
         return is_only_call || (!is_cold && summary->size <= EAGER_LIMIT && total <= LARGEST_EAGER_CALLER);
 

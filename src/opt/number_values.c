@@ -166,6 +166,8 @@ static Value visit_memory_user(Numberer *numberer, Value value)
     Value previous = previous_value(fn, value), replacement = NO_VALUE;
     if (op == OP_CALL)
         replacement = simplify_library_call(fn, value);
+    else if (op == OP_INTRINSIC && inst_of(fn, value)->detail == INTRINSIC_IS_CONSTANT)
+        return is_literal(fn, operand(fn, value, 0)) ? const_bits(fn, type_of(fn, value), true) : NO_VALUE;
     else if (op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_MEMSET)
         replacement = simplify_transfer(fn, value) ? NO_VALUE : value;
     if (previous_value(fn, value) != previous) {

@@ -241,7 +241,8 @@ static void expand_transfers(SlotPlan *plan)
     }
 }
 
-/* A vector that is cut anywhere is cut into its lanes. A long double cannot be cut. */
+/* A vector that is cut anywhere is cut into its lanes. A long double cannot be cut, and neither it nor a vector of
+ * three can be part of something larger. Returns whether there are new cuts. */
 static bool cut_wide_access(SlotPlan *plan, Value access)
 {
     const Function *fn = plan->fn;
@@ -249,16 +250,18 @@ static bool cut_wide_access(SlotPlan *plan, Value access)
         return false;
     Type type = accessed_type(fn, access);
     SlotByte *bytes = bytes_at(plan, left_of(fn, access));
-    if (!bytes || (!is_vector(type) && type_kind(type) != TYPE_F80))
+    if (!bytes)
         return false;
-    bool is_cut = false, changed = false;
-    for (uint32_t i = 1; i < type_size(type); i++)
-        is_cut |= bytes[i].is_cut;
-    if (type_kind(type) == TYPE_F80) {
-        layout_at(plan, left_of(fn, access))->is_rejected = is_cut || bytes->type != type;
+    bool is_cut = false, has_odd_part = false, changed = false;
+    for (uint32_t i = 0; i < type_size(type); i++) {
+        is_cut |= i && bytes[i].is_cut;
+        has_odd_part |= bytes[i].type && bytes[i].type != type && !is_power_of_two(type_size(bytes[i].type));
+    }
+    if (has_odd_part || (type_kind(type) == TYPE_F80 && is_cut)) {
+        layout_at(plan, left_of(fn, access))->is_rejected = true;
         return false;
     }
-    for (uint32_t i = 0; is_cut && i < type_size(type); i += type_size(element_type(type))) {
+    for (uint32_t i = 0; is_cut && is_vector(type) && i < type_size(type); i += type_size(element_type(type))) {
         changed |= !bytes[i].is_cut;
         bytes[i].is_cut = true;
         note_type(&bytes[i], element_type(type));
