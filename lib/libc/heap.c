@@ -1,6 +1,6 @@
 /* The heap of a device: blocks whose sizes are powers of two, from a list for each size or else from unused memory.
  * It is lock-free, since lanes of one wave may call it together. */
-#include "libc/libc.h"
+#include "omp/gpu.h"
 
 /* Just before the memory that a caller gets. */
 typedef struct Header {
@@ -27,7 +27,8 @@ INLINE uint32_t *link_of(uint32_t block)
 INLINE bool swap_first(uint64_t *list, uint64_t *seen, uint32_t block)
 {
     uint64_t changed = ((*seen >> 32) + 1) << 32 | block;
-    return __scoped_atomic_compare_exchange_n(list, seen, changed, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
+    return __scoped_atomic_compare_exchange_n(list, seen, changed, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE,
+                                              __MEMORY_SCOPE_DEVICE);
 }
 
 /* 0 if there is none. */
@@ -40,7 +41,8 @@ static uint32_t take_block(uint32_t size_class)
         if (swap_first(list, &seen, __scoped_atomic_load_n(link_of(block), __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)))
             return block;
     }
-    uint64_t grains = ((uint64_t)1 << size_class) + 1, capacity = __heddle_environment.heap_size / HEAP_GRAIN - FIRST_BLOCK;
+    uint64_t grains = ((uint64_t)1 << size_class) + 1,
+             capacity = __heddle_environment.heap_size / HEAP_GRAIN - FIRST_BLOCK;
     if (__scoped_atomic_load_n(&heap()->used, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) + grains > capacity)
         return 0;
     uint64_t used = __scoped_atomic_fetch_add(&heap()->used, grains, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
@@ -79,30 +81,30 @@ size_t OPERATION(heap_size)(const void *memory)
     return ((const Header *)memory)[-1].size;
 }
 
-void *LIBC(malloc)(size_t size)
+void *ROUTINE(malloc)(size_t size)
 {
     return OPERATION(heap_allocate)(size, HEAP_GRAIN);
 }
 
-void *LIBC(aligned_alloc)(size_t align, size_t size)
+void *ROUTINE(aligned_alloc)(size_t align, size_t size)
 {
     return OPERATION(heap_allocate)(size, align);
 }
 
-void LIBC(free)(void *memory)
+void ROUTINE(free)(void *memory)
 {
     OPERATION(heap_free)(memory);
 }
 
-void *LIBC(calloc)(size_t count, size_t size)
+void *ROUTINE(calloc)(size_t count, size_t size)
 {
-    void *memory = __builtin_mul_overflow(count, size, &size) ? NULL : LIBC(malloc)(size);
+    void *memory = __builtin_mul_overflow(count, size, &size) ? NULL : ROUTINE(malloc)(size);
     return memory ? __builtin_memset(memory, 0, size) : NULL;
 }
 
-void *LIBC(realloc)(void *memory, size_t size)
+void *ROUTINE(realloc)(void *memory, size_t size)
 {
-    void *moved = LIBC(malloc)(size);
+    void *moved = ROUTINE(malloc)(size);
     if (moved && memory) {
         size_t old_size = OPERATION(heap_size)(memory);
         __builtin_memcpy(moved, memory, size < old_size ? size : old_size);

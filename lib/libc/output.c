@@ -1,8 +1,8 @@
 /* Output from a kernel. A call appends a record to a buffer, and the host formats it after the launch. */
-#include "libc/libc.h"
+#include "omp/gpu.h"
 
-void *const LIBC(stdout) = (void *)STREAM_OUTPUT;
-void *const LIBC(stderr) = (void *)STREAM_ERROR;
+void *const ROUTINE(stdout) = (void *)STREAM_OUTPUT;
+void *const ROUTINE(stderr) = (void *)STREAM_ERROR;
 
 /* NVIDIA's driver supplies this. */
 void __assertfail(const char *message, const char *file, uint32_t line, const char *function, size_t char_size);
@@ -94,70 +94,70 @@ OUT_OF_LINE _Noreturn void OPERATION(stop)(const char *message, const char *file
 
 /* src/parallel turns the variable arguments of these into an array. */
 
-int LIBC(printf)(const char *format, const uint64_t *arguments)
+int ROUTINE(printf)(const char *format, const uint64_t *arguments)
 {
     return OPERATION(print)(STREAM_OUTPUT, format, arguments);
 }
 
-int LIBC(fprintf)(void *stream, const char *format, const uint64_t *arguments)
+int ROUTINE(fprintf)(void *stream, const char *format, const uint64_t *arguments)
 {
-    if (stream != LIBC(stdout) && stream != LIBC(stderr))
+    if (stream != ROUTINE(stdout) && stream != ROUTINE(stderr))
         OPERATION(stop)("a kernel can write only to 'stdout' and 'stderr'", "", 0, "");
     return OPERATION(print)((uintptr_t)stream, format, arguments);
 }
 
-int LIBC(__printf_chk)(int level, const char *format, const uint64_t *arguments)
+int ROUTINE(__printf_chk)(int level, const char *format, const uint64_t *arguments)
 {
-    return LIBC(printf)(format, arguments);
+    return ROUTINE(printf)(format, arguments);
 }
 
-int LIBC(__fprintf_chk)(void *stream, int level, const char *format, const uint64_t *arguments)
+int ROUTINE(__fprintf_chk)(void *stream, int level, const char *format, const uint64_t *arguments)
 {
-    return LIBC(fprintf)(stream, format, arguments);
+    return ROUTINE(fprintf)(stream, format, arguments);
 }
 
-int LIBC(puts)(const char *text)
+int ROUTINE(puts)(const char *text)
 {
-    return LIBC(printf)("%s\n", &(uint64_t){(uintptr_t)text});
+    return ROUTINE(printf)("%s\n", &(uint64_t){(uintptr_t)text});
 }
 
-int LIBC(fputs)(const char *text, void *stream)
+int ROUTINE(fputs)(const char *text, void *stream)
 {
-    return LIBC(fprintf)(stream, "%s", &(uint64_t){(uintptr_t)text});
+    return ROUTINE(fprintf)(stream, "%s", &(uint64_t){(uintptr_t)text});
 }
 
-int LIBC(fputc)(int letter, void *stream)
+int ROUTINE(fputc)(int letter, void *stream)
 {
-    return LIBC(fprintf)(stream, "%c", &(uint64_t){letter}) < 0 ? -1 : (unsigned char)letter;
+    return ROUTINE(fprintf)(stream, "%c", &(uint64_t){letter}) < 0 ? -1 : (unsigned char)letter;
 }
 
-int LIBC(putc)(int letter, void *stream)
+int ROUTINE(putc)(int letter, void *stream)
 {
-    return LIBC(fputc)(letter, stream);
+    return ROUTINE(fputc)(letter, stream);
 }
 
-int LIBC(putchar)(int letter)
+int ROUTINE(putchar)(int letter)
 {
-    return LIBC(fputc)(letter, LIBC(stdout));
+    return ROUTINE(fputc)(letter, ROUTINE(stdout));
 }
 
 /* Everything is written when the launch ends. */
-int LIBC(fflush)(void *stream)
+int ROUTINE(fflush)(void *stream)
 {
     return 0;
 }
 
-_Noreturn void LIBC(__assert_fail)(const char *condition, const char *file, uint32_t line, const char *function)
+_Noreturn void ROUTINE(__assert_fail)(const char *condition, const char *file, uint32_t line, const char *function)
 {
     OPERATION(stop)(condition, file, line, function);
 }
 
-_Noreturn void LIBC(abort)(void)
+_Noreturn void ROUTINE(abort)(void)
 {
     __builtin_trap();
 }
 
-void LIBC(__heddle_report_error)(const char *line)
+void ROUTINE(__heddle_report_error)(const char *line)
 {
-    LIBC(fputs)(line, LIBC(stderr));
+    ROUTINE(fputs)(line, ROUTINE(stderr));
 }

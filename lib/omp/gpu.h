@@ -9,6 +9,9 @@
 #include "omp/operations.h"
 #include "parallel/omp_device.h"
 
+/* In a target region, a call of NAME goes to ROUTINE(NAME). The host's code in this library must not find these. */
+#define ROUTINE(name) __heddle_device_##name
+
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 #define OUT_OF_LINE __attribute__((noinline))
 

@@ -3,10 +3,10 @@
 
 #include <omp.h>
 
-#define ANSWER(routine, value) \
-    INLINED int routine(void)  \
-    {                          \
-        return value;          \
+#define ANSWER(routine, value)         \
+    INLINED int ROUTINE(routine)(void) \
+    {                                  \
+        return value;                  \
     }
 
 ANSWER(omp_get_thread_num, OPERATION(thread)())
@@ -37,65 +37,66 @@ ANSWER(omp_get_default_device, __heddle_environment.device_number)
 ANSWER(omp_get_num_devices, __heddle_environment.device_count)
 ANSWER(omp_get_initial_device, __heddle_environment.device_count)
 
-int omp_get_ancestor_thread_num(int level)
+int ROUTINE(omp_get_ancestor_thread_num)(int level)
 {
     return level < 0 || level > OPERATION(level)() ? -1 : level == 1 ? OPERATION(outer_thread)() : 0;
 }
 
-int omp_get_team_size(int level)
+int ROUTINE(omp_get_team_size)(int level)
 {
     return level < 0 || level > OPERATION(level)() ? -1 : level == 1 ? OPERATION(outer_threads)() : 1;
 }
 
-void omp_set_num_threads(int threads)
+void ROUTINE(omp_set_num_threads)(int threads)
 {
     OPERATION(set_usual_threads)(threads);
 }
 
 /* OpenMP lets these four have no effect where there is no choice. */
 
-void omp_set_dynamic(int is_dynamic)
+void ROUTINE(omp_set_dynamic)(int is_dynamic)
 {
 }
 
-void omp_set_nested(int is_nested)
+void ROUTINE(omp_set_nested)(int is_nested)
 {
 }
 
-void omp_set_max_active_levels(int levels)
+void ROUTINE(omp_set_max_active_levels)(int levels)
 {
 }
 
-void omp_set_schedule(omp_sched_t kind, int chunk)
+void ROUTINE(omp_set_schedule)(omp_sched_t kind, int chunk)
 {
 }
 
-void omp_get_schedule(omp_sched_t *kind, int *chunk)
+void ROUTINE(omp_get_schedule)(omp_sched_t *kind, int *chunk)
 {
     *kind = omp_sched_static;
     *chunk = 1;
 }
 
-omp_proc_bind_t omp_get_proc_bind(void)
+omp_proc_bind_t ROUTINE(omp_get_proc_bind)(void)
 {
     return omp_proc_bind_false;
 }
 
-double omp_get_wtick(void)
+double ROUTINE(omp_get_wtick)(void)
 {
     return 1e-9;
 }
 
-double omp_get_wtime(void)
+double ROUTINE(omp_get_wtime)(void)
 {
-    return (double)__builtin_heddle_clock() * omp_get_wtick();
+    return (double)__builtin_heddle_clock() * ROUTINE(omp_get_wtick)();
 }
 
 /* ---- Allocators. All draw on the heap; one that is made here is a mark and an alignment. ---- */
 
 #define MADE_ON_DEVICE ((uintptr_t)1 << 63)
 
-omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t space, int count, const omp_alloctrait_t traits[])
+omp_allocator_handle_t ROUTINE(omp_init_allocator)(omp_memspace_handle_t space, int count,
+                                                   const omp_alloctrait_t traits[])
 {
     uintptr_t align = 1;
     for (int i = 0; i < count; i++) {
@@ -105,45 +106,47 @@ omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t space, int count
     return MADE_ON_DEVICE | align;
 }
 
-void omp_destroy_allocator(omp_allocator_handle_t allocator)
+void ROUTINE(omp_destroy_allocator)(omp_allocator_handle_t allocator)
 {
 }
 
-omp_allocator_handle_t omp_get_default_allocator(void)
+omp_allocator_handle_t ROUTINE(omp_get_default_allocator)(void)
 {
     return omp_default_mem_alloc;
 }
 
-void *omp_aligned_alloc(size_t align, size_t size, omp_allocator_handle_t allocator)
+void *ROUTINE(omp_aligned_alloc)(size_t align, size_t size, omp_allocator_handle_t allocator)
 {
     size_t least = allocator & MADE_ON_DEVICE ? allocator - MADE_ON_DEVICE : 1;
     return size ? OPERATION(heap_allocate)(size, align > least ? align : least) : NULL;
 }
 
-void *omp_alloc(size_t size, omp_allocator_handle_t allocator)
+void *ROUTINE(omp_alloc)(size_t size, omp_allocator_handle_t allocator)
 {
-    return omp_aligned_alloc(1, size, allocator);
+    return ROUTINE(omp_aligned_alloc)(1, size, allocator);
 }
 
-void *omp_aligned_calloc(size_t align, size_t count, size_t size, omp_allocator_handle_t allocator)
+void *ROUTINE(omp_aligned_calloc)(size_t align, size_t count, size_t size, omp_allocator_handle_t allocator)
 {
-    void *memory = __builtin_mul_overflow(count, size, &size) ? NULL : omp_aligned_alloc(align, size, allocator);
+    void *memory =
+        __builtin_mul_overflow(count, size, &size) ? NULL : ROUTINE(omp_aligned_alloc)(align, size, allocator);
     return memory ? __builtin_memset(memory, 0, size) : NULL;
 }
 
-void *omp_calloc(size_t count, size_t size, omp_allocator_handle_t allocator)
+void *ROUTINE(omp_calloc)(size_t count, size_t size, omp_allocator_handle_t allocator)
 {
-    return omp_aligned_calloc(1, count, size, allocator);
+    return ROUTINE(omp_aligned_calloc)(1, count, size, allocator);
 }
 
-void omp_free(void *memory, omp_allocator_handle_t allocator)
+void ROUTINE(omp_free)(void *memory, omp_allocator_handle_t allocator)
 {
     OPERATION(heap_free)(memory);
 }
 
-void *omp_realloc(void *memory, size_t size, omp_allocator_handle_t allocator, omp_allocator_handle_t old_allocator)
+void *ROUTINE(omp_realloc)(void *memory, size_t size, omp_allocator_handle_t allocator,
+                           omp_allocator_handle_t old_allocator)
 {
-    void *moved = omp_alloc(size, allocator);
+    void *moved = ROUTINE(omp_alloc)(size, allocator);
     if (!memory || (size && !moved))
         return moved;
     size_t old_size = OPERATION(heap_size)(memory);
@@ -154,7 +157,7 @@ void *omp_realloc(void *memory, size_t size, omp_allocator_handle_t allocator, o
 
 void *OPERATION(allocate)(size_t size, size_t align, uintptr_t allocator)
 {
-    void *memory = omp_aligned_alloc(align, size ? size : 1, allocator);
+    void *memory = ROUTINE(omp_aligned_alloc)(align, size ? size : 1, allocator);
     if (!memory)
         OPERATION(stop)("the device's heap is full; HEDDLE_HEAP sets its size in MiB", "", 0, "");
     return memory;

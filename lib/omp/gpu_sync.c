@@ -108,34 +108,36 @@ static void set_user_lock(uint32_t *lock)
         uint32_t low = (uint32_t)(uintptr_t)lock;
         for (uint64_t rest = lanes; rest; rest &= rest - 1) {
             uint32_t lane = __builtin_ctzll(rest);
-            if (__builtin_heddle_shuffle(lanes, lane, low) == low && lane != __builtin_heddle_lane_id() && !__builtin_heddle_is_private(lock))
-                OPERATION(stop)("lanes of one wave wait for the same lock: unset it in the block that sets it", "", 0, "");
+            if (__builtin_heddle_shuffle(lanes, lane, low) == low && lane != __builtin_heddle_lane_id() &&
+                !__builtin_heddle_is_private(lock))
+                OPERATION(stop)
+                ("lanes of one wave wait for the same lock: unset it in the block that sets it", "", 0, "");
         }
     }
     while (!try_user_lock(lock))
         __builtin_heddle_sleep();
 }
 
-void omp_init_lock(omp_lock_t *lock)
+void ROUTINE(omp_init_lock)(omp_lock_t *lock)
 {
     lock->__state = 0;
 }
 
-void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t hint)
+void ROUTINE(omp_init_lock_with_hint)(omp_lock_t *lock, omp_sync_hint_t hint)
 {
-    omp_init_lock(lock);
+    ROUTINE(omp_init_lock)(lock);
 }
 
-void omp_destroy_lock(omp_lock_t *lock)
+void ROUTINE(omp_destroy_lock)(omp_lock_t *lock)
 {
 }
 
-void omp_set_lock(omp_lock_t *lock)
+void ROUTINE(omp_set_lock)(omp_lock_t *lock)
 {
     set_user_lock(&lock->__state);
 }
 
-void omp_unset_lock(omp_lock_t *lock)
+void ROUTINE(omp_unset_lock)(omp_lock_t *lock)
 {
     if (__builtin_heddle_is_private(lock))
         lock->__state = 0;
@@ -143,7 +145,7 @@ void omp_unset_lock(omp_lock_t *lock)
         OPERATION(unlock)(&lock->__state);
 }
 
-int omp_test_lock(omp_lock_t *lock)
+int ROUTINE(omp_test_lock)(omp_lock_t *lock)
 {
     return try_user_lock(&lock->__state);
 }
@@ -166,21 +168,21 @@ INLINE void set_owner(omp_nest_lock_t *lock, uintptr_t owner)
         __scoped_atomic_store_n(&lock->__owner, owner, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
-void omp_init_nest_lock(omp_nest_lock_t *lock)
+void ROUTINE(omp_init_nest_lock)(omp_nest_lock_t *lock)
 {
     *lock = (omp_nest_lock_t){0};
 }
 
-void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t hint)
+void ROUTINE(omp_init_nest_lock_with_hint)(omp_nest_lock_t *lock, omp_sync_hint_t hint)
 {
-    omp_init_nest_lock(lock);
+    ROUTINE(omp_init_nest_lock)(lock);
 }
 
-void omp_destroy_nest_lock(omp_nest_lock_t *lock)
+void ROUTINE(omp_destroy_nest_lock)(omp_nest_lock_t *lock)
 {
 }
 
-void omp_set_nest_lock(omp_nest_lock_t *lock)
+void ROUTINE(omp_set_nest_lock)(omp_nest_lock_t *lock)
 {
     if (!is_owner(lock))
         set_user_lock(&lock->__state);
@@ -188,15 +190,15 @@ void omp_set_nest_lock(omp_nest_lock_t *lock)
     lock->__depth++;
 }
 
-void omp_unset_nest_lock(omp_nest_lock_t *lock)
+void ROUTINE(omp_unset_nest_lock)(omp_nest_lock_t *lock)
 {
     if (--lock->__depth)
         return;
     set_owner(lock, 0);
-    omp_unset_lock((omp_lock_t *)&lock->__state);
+    ROUTINE(omp_unset_lock)((omp_lock_t *)&lock->__state);
 }
 
-int omp_test_nest_lock(omp_nest_lock_t *lock)
+int ROUTINE(omp_test_nest_lock)(omp_nest_lock_t *lock)
 {
     if (!is_owner(lock) && !try_user_lock(&lock->__state))
         return 0;

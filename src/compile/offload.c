@@ -53,7 +53,7 @@ static bool library_defines(const Linker *linker, const char *name)
 /* Under which name the bundled library has it, or null. */
 static const char *library_name(const Linker *linker, const Global *global)
 {
-    static const char *const prefixes[] = {DEVICE_LIBC_PREFIX, "", "__heddle_"};
+    static const char *const prefixes[] = {DEVICE_ROUTINE_PREFIX, "", "__heddle_"};
     for (size_t i = 0; i < COUNT_OF(prefixes) && !global->is_defined; i++) {
         const char *name = arena_printf(linker->module->arena, "%s%s", prefixes[i], global->name->text);
         if (library_defines(linker, name))
@@ -80,7 +80,8 @@ static void link_pointed_functions(Linker *linker)
             function = link_from_pieces(linker, name, function);
         if (!function)
             function = module_find(module, intern_string(&module->context->names, name));
-        if (function && !(function->attributes & ATTR_USED) && (function->is_defined || is_supplied(linker, function))) {
+        if (function && !(function->attributes & ATTR_USED) &&
+            (function->is_defined || is_supplied(linker, function))) {
             function->attributes |= ATTR_USED;
             array_push(module->arena, &candidates, function);
         }
@@ -94,10 +95,12 @@ static void link_pointed_functions(Linker *linker)
 
 static Linker link_region(Context *context, const RegionSource *source)
 {
-    Linker linker = {.source = source, .module = module_create(context, source->target, intern_string(&context->names, source->name))};
+    Linker linker = {.source = source,
+                     .module = module_create(context, source->target, intern_string(&context->names, source->name))};
     linker.images = arena_zeroed(linker.module->arena, StoredImage *, source->images.count);
     linker.library = open_stored_image(linker.module, bundled_library(), false);
-    linker.probe = open_stored_image(module_create(context, source->target, linker.module->source_name), bundled_library(), false);
+    linker.probe =
+        open_stored_image(module_create(context, source->target, linker.module->source_name), bundled_library(), false);
     linker.region = link_from_pieces(&linker, source->name, NULL);
     if (!linker.region)
         report_fatal(&context->diagnostics, 0, "the device code has no region '%s'", source->name);
@@ -140,7 +143,8 @@ bool compile_region(Context *context, const RegionSource *source, CompiledRegion
     *result = (CompiledRegion){.traits.calls_by_pointer = omp_calls_by_pointer(linker.module)};
     if (result->traits.calls_by_pointer)
         link_pointed_functions(&linker);
-    omp_check_device_code(linker.region, &(DeviceCheck){.is_supplied = is_supplied, .context = &linker, .reported = &(Map){0}});
+    omp_check_device_code(linker.region,
+                          &(DeviceCheck){.is_supplied = is_supplied, .context = &linker, .reported = &(Map){0}});
     return !context->diagnostics.error_count && finish_region(&linker, result);
 }
 
@@ -233,7 +237,8 @@ void warn_about_device_code(Context *context, Bytes file)
     Bytes section = find_offload_section(file);
     RegionSource source = {0};
     target_from_gpu_name("sm_90", &source.target);
-    for (uint64_t offset = 0, size; offset < section.size; offset = align_up(offset + sizeof size + size, sizeof size)) {
+    for (uint64_t offset = 0, size; offset < section.size;
+         offset = align_up(offset + sizeof size + size, sizeof size)) {
         read_part(&size, sizeof size, section, offset);
         if (size > section.size)
             break;

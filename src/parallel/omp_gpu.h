@@ -16,7 +16,7 @@ typedef struct KernelTraits {
 /* The names of the variables and functions whose addresses the environment holds, in order. */
 typedef StringArray Bindings;
 
-#define DEVICE_LIBC_PREFIX "__heddle_libc_"
+#define DEVICE_ROUTINE_PREFIX "__heddle_device_"
 
 /* ---- omp_gpu_calls.c. The steps are in the order in which they run. ---- */
 
@@ -39,9 +39,9 @@ Global *omp_environment(Module *module);
 typedef struct DeviceCheck {
     bool (*is_supplied)(void *context, const Global *global);
     void *context;
-    bool is_partial;    /* other pieces may yet define what is `declare target` */
-    bool is_warning;    /* the program may never run on a GPU */
-    Map *reported;      /* so that regions which share code report it once */
+    bool is_partial; /* other pieces may yet define what is `declare target` */
+    bool is_warning; /* the program may never run on a GPU */
+    Map *reported;   /* so that regions which share code report it once */
 } DeviceCheck;
 
 /* Reports what the region reaches that no GPU can do, each with the calls that lead there. */
