@@ -488,6 +488,8 @@ static const Option options[] = {
     {"-fverify", FORM_TOGGLE, SETS(compile.verifies), HELP("", "Check the IR after each pass")},
     {"-fpasses=", FORM_JOINED, TEXT(compile.passes), HELP("PASS,...", "Run only these passes")},
     {"-fprint-after=", FORM_JOINED, TEXT(compile.print_after), HELP("PASS", "Print the IR after PASS, or after all")},
+    {"-fdraw-flow=", FORM_JOINED, TEXT(compile.drawn_function),
+     HELP("FUNCTION", "With -S, write its flow for Graphviz")},
     {"-v", FORM_FLAG, SETS(is_verbose), HELP("", "Show the programs that are run")},
     {"--version", FORM_FLAG, answer_with_value, .value_name = VERSION_TEXT},
     {"-dumpversion", FORM_FLAG, answer_with_value, .value_name = HEDDLE_VERSION},

@@ -130,6 +130,7 @@ static bool compile(Job *job, Module *module)
     CompileOptions options = job->command->compile;
     options.output = output_kind(job->command);
     options.log = &log;
+    options.directory = job->command->directory;
     options.needs_assembler = &needs_assembler;
     bool is_compiled = compile_module(module, &options, &result);
     fputs(buffer_string(&log), stderr);

@@ -91,9 +91,27 @@ static bool run_passes(Job *job, const char *list)
     return true;
 }
 
+static bool draw_function(Job *job, const char *name, Buffer *out)
+{
+    CompileOptions options = *job->options;
+    Buffer text = buffer_make(job->module->arena);
+    options.drawn_function = NULL;
+    options.output = OUTPUT_LLVM;
+    if (!compile_module(job->module, &options, &text))
+        return false;
+    const Global *global = module_find(job->module, intern_string(&job->module->context->names, name));
+    if (global && global->body)
+        draw_flow(global->body, out);
+    else
+        report_error(&job->module->context->diagnostics, 0, "no function '%s' is left to draw", name);
+    return global && global->body;
+}
+
 static bool run_pipeline(Job *job, Buffer *out)
 {
     Module *module = job->module;
+    if (job->options->drawn_function)
+        return draw_function(job, job->options->drawn_function, out);
     if (job->options->passes) {
         bool has_run = run_passes(job, job->options->passes);
         print_module(module, out);

@@ -18,11 +18,13 @@ typedef struct CompileOptions {
     bool prefers_size;
     const char *passes; /* if set, only these passes run, separated by commas, and the output is the IR as text */
     bool has_line_tables;
+    const char *directory; /* where relative source paths start, for debuggers; may be null */
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;
     bool remarks_widened, remarks_not_widened; /* -Rpass=vectorize, -Rpass-missed=vectorize */
     bool verifies;                             /* check the IR after each pass, and each register allocation */
     const char *print_after;                   /* a pass's name or "all": the IR after it goes to `log` */
+    const char *drawn_function;                /* if set, the output is this function's optimized flow, for Graphviz */
     bool reports_time;                         /* -ftime-report, to `log` */
     Buffer *log;
     /* Set if the output is assembly although an object was asked for, because the module has inline assembly. */

@@ -1,5 +1,6 @@
 /* The pipeline for x86-64. */
 #include "compile/job.h"
+#include "compile/offload.h"
 
 #include "ir/link.h"
 #include "ir/text.h"
@@ -8,8 +9,6 @@
 #include "target/x86/x86.h"
 
 #include <string.h>
-
-bool check_device_code(Context *context, Bytes image, Target target);
 
 static bool expand_openmp(Job *job)
 {
@@ -75,6 +74,7 @@ static bool emit(Job *job, Buffer *out)
     X86Options x86 = {
         .writes_assembly = needs_assembler || options->output == OUTPUT_ASSEMBLY,
         .has_line_tables = options->has_line_tables,
+        .directory = options->directory,
         .keeps_frame_pointer = options->keeps_frame_pointer,
         .has_function_sections = options->has_function_sections,
         .has_data_sections = options->has_data_sections,

@@ -16,6 +16,8 @@ typedef struct StoredImage StoredImage;
  * module. Without positions, errors and line tables name the callers of the image's functions instead. */
 StoredImage *open_stored_image(Module *module, Bytes bytes, bool keeps_positions);
 
+bool stored_image_defines(StoredImage *image, const char *name);
+
 /* Adds the image's external definition of `name` and all that it reaches, decoding nothing else; null if it has none.
  * If `declaration` is given, that global becomes the definition. What is added is internal, but later images that name
  * it still find it. */

@@ -303,13 +303,23 @@ static bool find_global(StoredImage *image, const char *name, uint32_t *number)
     return false;
 }
 
+static bool find_definition(StoredImage *image, const char *name, uint32_t *number)
+{
+    if (!find_global(image, name, number))
+        return false;
+    Global stored = take_properties(image, *number);
+    return stored.is_defined && !global_is_local(&stored);
+}
+
+bool stored_image_defines(StoredImage *image, const char *name)
+{
+    return find_definition(image, name, &(uint32_t){0});
+}
+
 Global *link_stored_global(StoredImage *image, const char *name, Global *declaration)
 {
     uint32_t number;
-    if (!find_global(image, name, &number))
-        return NULL;
-    Global stored = take_properties(image, number);
-    if (!stored.is_defined || global_is_local(&stored))
+    if (!find_definition(image, name, &number))
         return NULL;
     Global *global = declaration ? add_counterpart(image, number, declaration) : stored_global(image, number);
     take_pending_definitions(image);

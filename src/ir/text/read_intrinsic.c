@@ -69,19 +69,34 @@ static Value first_argument(const Site *s)
     return argument(s, 0);
 }
 
+/* The operations whose result depends on the width. */
+static Value odd_width_arithmetic(const Site *s, Opcode op, int64_t bits)
+{
+    Builder *b = s->b;
+    Value x = leaf_value(s->r, argument_operand(s, 0));
+    int64_t padding = element_bits(s->type) - bits;
+    if (op == OP_CLZ)
+        return build_binary_const(b, OP_SUB, build_unary(b, op, x), padding);
+    if (op == OP_CTZ)
+        return build_binary_const(b, OP_UMIN, build_unary(b, op, x), bits);
+    if (op == OP_BSWAP || op == OP_BITREVERSE)
+        return build_binary_const(b, OP_LSHR, build_unary(b, op, x), padding);
+    Value count = build_binary_const(b, OP_UREM, leaf_value(s->r, argument_operand(s, 2)), bits);
+    Value rest = build_binary(b, OP_SUB, constant(s, bits), count);
+    Value low = build_binary(b, OP_LSHR, leaf_value(s->r, argument_operand(s, 1)), op == OP_FSHL ? rest : count);
+    return build_binary(b, OP_OR, build_binary(b, OP_SHL, x, op == OP_FSHL ? count : rest), low);
+}
+
 static Value arithmetic(const Site *s)
 {
     Opcode op = (Opcode)s->choice;
+    if (s->call->result->odd_bits && op >= OP_FSHL && op <= OP_BITREVERSE && op != OP_ABS && op != OP_POPCOUNT)
+        return odd_width_arithmetic(s, op, s->call->result->odd_bits);
     Value operands[INLINE_OPERANDS];
     uint32_t count = opcode_table[op].operand_count;
     bool is_signed = op == OP_SMIN || op == OP_SMAX || op == OP_ABS;
-    for (uint32_t i = 0; i < count; i++) {
-        if (is_signed || op == OP_UMIN || op == OP_UMAX || op == OP_POPCOUNT)
-            operands[i] =
-                is_signed ? signed_form(s->r, argument_operand(s, i)) : leaf_value(s->r, argument_operand(s, i));
-        else
-            operands[i] = argument(s, i);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = is_signed ? signed_form(s->r, argument_operand(s, i)) : leaf_value(s->r, argument_operand(s, i));
     uint8_t flags = (op == OP_CLZ || op == OP_CTZ) && constant_argument(s, 1) ? FLAG_NONZERO : s->call->flags;
     return build_inst(s->b, (Inst){.op = op, .flags = flags, .type = s->type}, (ValueList){operands, count});
 }

@@ -16,7 +16,7 @@ typedef struct Splitter {
     Arena *arena;
     Value **parts; /* of each value that was there at the start */
     uint32_t known_count;
-    ValueArray phis, replaced;
+    ValueArray phis, replaced, retyped;
     Builder b;
 } Splitter;
 
@@ -38,6 +38,11 @@ static uint32_t parts_per_lane(Type type)
 static uint32_t part_count(Type type)
 {
     return type_lanes(type) * parts_per_lane(type);
+}
+
+static Type parts_type(Type type)
+{
+    return vector_type(part_type(type), part_count(type));
 }
 
 static Value *new_parts(Splitter *s, Type type)
@@ -73,7 +78,7 @@ static const Value *parts_of(Splitter *s, Value value)
 
 static Value assemble(Splitter *s, Type type, const Value *parts)
 {
-    Value vector = const_undef(s->fn, vector_type(part_type(type), part_count(type)));
+    Value vector = const_undef(s->fn, parts_type(type));
     s->b.is_verbatim = true;
     for (uint32_t i = 0; i < part_count(type); i++)
         vector = build_insert(&s->b, vector, parts[i], i);
@@ -193,10 +198,13 @@ static void keep_whole(Splitter *s, Value value)
     }
     Type type = type_of(fn, value);
     if (is_wide(type)) {
-        inst_of(fn, value)->type = vector_type(part_type(type), part_count(type));
+        /* An i128 that is loaded becomes a vector, once its users have seen its own type. */
+        inst_of(fn, value)->type = parts_type(type);
         Builder after = builder_before(fn, next_value(fn, value));
         after.is_verbatim = true;
         s->parts[value] = extract_lanes(s, &after, value);
+        inst_of(fn, value)->type = type;
+        array_push(s->arena, &s->retyped, value);
     }
 }
 
@@ -278,6 +286,8 @@ bool split_wide_values(Function *fn)
         }
     }
     connect_phis(&s);
+    for (uint32_t i = 0; i < s.retyped.count; i++)
+        inst_of(fn, s.retyped.at[i])->type = parts_type(type_of(fn, s.retyped.at[i]));
     for (uint32_t i = 0; i < s.replaced.count; i++)
         remove_value(fn, s.replaced.at[i]);
     arena_release(&scratch);
