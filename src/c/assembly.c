@@ -25,6 +25,8 @@ static Expr *check_operand(Parser *parser, Expr *expr, const char *constraint, b
             return fail_at(parser, start_of(expr), "this asm operand must be an lvalue");
         if (allows_only_memory(constraint))
             note_address_taken(expr);
+        if (is_output)
+            note_written(expr);
         return expr;
     }
     Int128 value;

@@ -307,9 +307,10 @@ struct Decl {
     bool is_referenced : 1;    /* by an expression that is evaluated */
     bool is_address_taken : 1; /* under an EXPR_ADDRESS other than a direct call's, or an asm memory operand */
     bool is_file_scope : 1;
+    bool is_written : 1; /* it, or a part of it, is the target of an assignment or of asm */
 
     /* Used while parsing. */
-    bool is_mentioned : 1, was_array : 1, is_implicit : 1, is_declared_extern : 1, is_declared_plain : 1;
+    bool is_mentioned : 1, is_read : 1, was_array : 1, is_implicit : 1, is_declared_extern : 1, is_declared_plain : 1;
 
     SourceLoc loc;      /* of the definition, else of the first declaration */
     uint32_t index;     /* dense; automatic variables count within their function, all else within the unit */

@@ -37,6 +37,13 @@ void note_address_taken(const Expr *lvalue)
         lvalue->decl->is_address_taken = true;
 }
 
+void note_written(const Expr *lvalue)
+{
+    lvalue = whole_object(lvalue);
+    if (lvalue->kind == EXPR_DECL)
+        lvalue->decl->is_written = true;
+}
+
 Expr *make_address(Parser *parser, Expr *operand, SourceLoc loc)
 {
     const Expr *whole = whole_object(operand);
@@ -79,6 +86,7 @@ bool check_modifiable(Parser *parser, const Expr *lvalue, SourceLoc loc)
     const CType *type = lvalue->type;
     if (is_error(lvalue))
         return false;
+    note_written(lvalue);
     if (!lvalue->is_lvalue || type->kind == CTYPE_FUNCTION || (lvalue->kind == EXPR_SWIZZLE && repeats_lane(lvalue))) {
         error_at(parser, loc, "expression is not assignable");
     } else if (type->kind == CTYPE_ARRAY) {

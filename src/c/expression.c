@@ -263,7 +263,7 @@ static Expr *parse_parenthesized(Parser *parser, SourceLoc opening, const CType 
 static uint32_t alignment_of(const Expr *expr)
 {
     if (expr->kind == EXPR_DECL)
-        return expr->decl->alignment ? expr->decl->alignment : expr->type->alignment;
+        return expr->decl->alignment > 1 ? expr->decl->alignment : expr->type->alignment;
     return expr->kind == EXPR_MEMBER ? expr->member->alignment : expr->type->alignment;
 }
 

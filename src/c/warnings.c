@@ -78,14 +78,16 @@ static bool may_be_negative(const Expr *expr)
     }
 }
 
-static void warn_about_comparison(Parser *parser, const CType *type, const Expr *left, const Expr *right, SourceLoc loc)
+static void warn_about_comparison(Parser *parser, bool is_equality, const CType *type, const Expr *left,
+                                  const Expr *right, SourceLoc loc)
 {
     if (type->kind == CTYPE_POINTER && (string_of(left) || string_of(right)) && !is_null_constant(left) &&
         !is_null_constant(right) && !source_is_from_macro(loc))
         warn_at(parser, WARNING_STRING_COMPARE, loc,
                 "comparison against a string literal compares addresses; use strcmp");
     if (ctype_is_integer(type) && !type->is_signed && left->type->is_signed != right->type->is_signed &&
-        warns(parser, WARNING_SIGN_COMPARE) && (may_be_negative(left) || may_be_negative(right)))
+        warns(parser, WARNING_SIGN_COMPARE) && (may_be_negative(left) || may_be_negative(right)) &&
+        !(is_equality && (left->type->is_signed ? right : left)->kind == EXPR_INTEGER))
         warn_at(parser, WARNING_SIGN_COMPARE, loc, "comparison of integers of different signs: %s and %s",
                 quoted(parser, left->type), quoted(parser, right->type));
 }
@@ -113,7 +115,7 @@ void warn_about_operands(Parser *parser, ExprKind kind, const CType *type, const
                          SourceLoc loc)
 {
     if (kind >= EXPR_LESS && kind <= EXPR_NOT_EQUAL) {
-        warn_about_comparison(parser, type, left, right, loc);
+        warn_about_comparison(parser, kind >= EXPR_EQUAL, type, left, right, loc);
     } else if (kind == EXPR_OR) {
         const Expr *inner = is_bare(left, EXPR_AND, EXPR_AND) ? left : right;
         if (is_bare(inner, EXPR_AND, EXPR_AND) && !string_of(inner->right))
@@ -220,8 +222,8 @@ void warn_about_switch(Parser *parser, const Stmt *stmt)
 
 void warn_if_unused(Parser *parser, const Decl *decl)
 {
-    if (decl->read_count || decl->kind > DECL_FUNCTION || !decl->name || parser->diagnostics->error_count ||
-        (decl->linkage && parser->scope_depth) ||
+    if (decl->read_count || decl->is_read || decl->kind > DECL_FUNCTION || !decl->name ||
+        parser->diagnostics->error_count || (decl->linkage && parser->scope_depth) ||
         decl->attributes & (CATTR_UNUSED | CATTR_USED | CATTR_CONSTRUCTOR | CATTR_DESTRUCTOR))
         return;
     const char *name = decl->name->text;

@@ -437,6 +437,8 @@ static inline void lex_at(Lexer *lexer, Token *token, const uint8_t *at)
         lexer->at = at + 1;
     } else if (is_digit(c) || (c == '.' && is_digit(at[1]))) {
         lex_number(lexer, token, at);
+    } else if (c == '$' && lexer->is_assembly) {
+        set_text(lexer, token, TOKEN_OTHER, at, at + 1, false);
     } else if (classes[c] & IS_WORD) {
         lex_word(lexer, token, at);
     } else if (classes[c] & IS_OPERATOR) {

@@ -30,6 +30,7 @@ typedef struct Lexer {
     uint8_t flags;     /* for the next token */
     bool in_directive; /* the end of the line then reads as TOKEN_NEWLINE, again and again */
     bool has_digit_separators, has_line_comments;
+    bool is_assembly; /* `$` then marks an immediate, and starts no name */
     IdentifierTable *identifiers;
     Diagnostics *diagnostics;
 } Lexer;

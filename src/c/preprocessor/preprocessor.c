@@ -151,6 +151,7 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
     pp->identifiers = (IdentifierTable){.arena = arena, .names = &context->names};
     pp->lexer = (Lexer){.identifiers = &pp->identifiers,
                         .diagnostics = pp->diagnostics,
+                        .is_assembly = options->is_assembly,
                         .has_digit_separators = pp->standard >= STANDARD_C23,
                         .has_line_comments = pp->standard >= STANDARD_C99 || !options->is_strict};
     pp->defined = find_identifier_string(&pp->identifiers, "defined");

@@ -84,7 +84,7 @@ static bool needs_space(const Printer *printer, const Token *token, Bytes spelli
     /* Neighbours in the source did not join there. */
     if (previous->loc + previous->length == token->loc && previous->length)
         return false;
-    if (previous->kind == TOKEN_IDENTIFIER && token->kind >= TOKEN_LEFT_PAREN)
+    if (previous->kind == TOKEN_OTHER || (previous->kind == TOKEN_IDENTIFIER && token->kind >= TOKEN_LEFT_PAREN))
         return false;
     return characters_could_join(last, *spelling.at);
 }
