@@ -68,6 +68,10 @@ static X86Instruction random_instruction(uint64_t *state, X86Opcode opcode, X86F
     instruction.size = least + pick(state, SIZE_64 + 1 - least);
     instruction.immediate = random_immediate(state, row, instruction.size);
     pick_operands(state, &instruction, form);
+    /* Assemblers exchange the sources where that allows the short VEX prefix. */
+    if (form != LEGACY && instruction.registers[1] < 8 &&
+        (row->traits & COMMUTES || (opcode >= X86_CMPPS && opcode <= X86_CMPSD)))
+        instruction.registers[2] %= 8;
     instruction.lock = instruction.memory && (opcode == X86_XADD || opcode == X86_ADD_IMM);
     if (form == EVEX) {
         instruction.broadcast = instruction.memory && row->traits & BROADCASTS && pick(state, 2);
