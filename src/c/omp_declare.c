@@ -12,7 +12,7 @@ void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const
     helper->decl->symbol = name;
     helper->decl->linkage = CLINKAGE_INTERNAL;
     helper->decl->attributes |= CATTR_ALWAYS_INLINE;
-    helper->decl->is_referenced = true;
+    helper->decl->is_referenced = helper->decl->is_defined = true;
     helper->outer = parser->omp->current;
     parser->omp->current = NULL;
     helper->open = open_function(parser, helper->decl);

@@ -12,7 +12,7 @@ typedef struct Linker {
     const RegionSource *source;
     Module *module;
     StoredImage **images; /* each opened when first needed */
-    StoredImage *library, *probe;
+    StoredImage *library;
     bool has_foreign_code;
     Global *region;
 } Linker;
@@ -44,19 +44,13 @@ static void link_pieces(Linker *linker)
     omp_specialize(linker->module);
 }
 
-/* Finding out decodes it, so that is done in a module apart. */
-static bool library_defines(const Linker *linker, const char *name)
-{
-    return link_stored_global(linker->probe, name, NULL) != NULL;
-}
-
 /* Under which name the bundled library has it, or null. */
 static const char *library_name(const Linker *linker, const Global *global)
 {
     static const char *const prefixes[] = {DEVICE_ROUTINE_PREFIX, "", "__heddle_"};
     for (size_t i = 0; i < COUNT_OF(prefixes) && !global->is_defined; i++) {
         const char *name = arena_printf(linker->module->arena, "%s%s", prefixes[i], global->name->text);
-        if (library_defines(linker, name))
+        if (stored_image_defines(linker->library, name))
             return name;
     }
     return NULL;
@@ -99,8 +93,7 @@ static Linker link_region(Context *context, const RegionSource *source)
                      .module = module_create(context, source->target, intern_string(&context->names, source->name))};
     linker.images = arena_zeroed(linker.module->arena, StoredImage *, source->images.count);
     linker.library = open_stored_image(linker.module, bundled_library(), false);
-    linker.probe =
-        open_stored_image(module_create(context, source->target, linker.module->source_name), bundled_library(), false);
+
     linker.region = link_from_pieces(&linker, source->name, NULL);
     if (!linker.region)
         report_fatal(&context->diagnostics, 0, "the device code has no region '%s'", source->name);
