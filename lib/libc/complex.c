@@ -55,7 +55,8 @@ static Pair quotient(Pair x, Pair y)
 double _Complex __muldc3(double a, double b, double c, double d)
 {
     Pair x = {a, b}, y = {c, d}, z = product(x, y);
-    if (is_lost(z) && (is_infinite(x) || is_infinite(y) || is_infinite((Pair){a * c, b * d}) || is_infinite((Pair){a * d, b * c})))
+    if (is_lost(z) &&
+        (is_infinite(x) || is_infinite(y) || is_infinite((Pair){a * c, b * d}) || is_infinite((Pair){a * d, b * c})))
         z = scaled(__builtin_inf(), product(tamed(x), tamed(y)));
     return __builtin_complex(z.real, z.imaginary);
 }

@@ -98,7 +98,8 @@ INLINED void OPERATION(finish_iteration)(const uint64_t *name)
 {
 }
 
-INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags, void **dependences, int priority, void *event)
+INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
+                             void **dependences, int priority, void *event)
 {
     if (event)
         OPERATION(stop)("a task cannot be detached on a GPU", "", 0, "");

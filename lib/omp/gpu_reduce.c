@@ -143,10 +143,12 @@ INLINE void fold_element_in_team(const Item *item, size_t element, size_t offset
     Group group = find_group(among);
     fold_group(item, group, group.count);
     if (among == HEDDLE_AMONG_TEAMS && group.index == 0)
-        copy_value(team_result(offset, item->size, element, __builtin_heddle_block_id(0)), item->mine, item->size, item->align);
+        copy_value(team_result(offset, item->size, element, __builtin_heddle_block_id(0)), item->mine, item->size,
+                   item->align);
 }
 
-INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align,
+                                     size_t count, size_t offset, int among)
 {
     if (count == 1) {
         fold_element_in_team(&(Item){combine, mine, other, size, align}, 0, offset, among);
@@ -186,7 +188,8 @@ INLINE void fold_element_of_teams(const Item *item, size_t element, size_t offse
     fold_group(item, group, blocks < group.count ? blocks : group.count);
 }
 
-INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
+                                   size_t offset, int among)
 {
     if (count == 1) {
         fold_element_of_teams(&(Item){combine, mine, other, size, align}, 0, offset);

@@ -111,7 +111,7 @@ static void set_user_lock(uint32_t *lock)
             if (__builtin_heddle_shuffle(lanes, lane, low) == low && lane != __builtin_heddle_lane_id() &&
                 !__builtin_heddle_is_private(lock))
                 OPERATION(stop)
-                ("lanes of one wave wait for the same lock: unset it in the block that sets it", "", 0, "");
+            ("lanes of one wave wait for the same lock: unset it in the block that sets it", "", 0, "");
         }
     }
     while (!try_user_lock(lock))

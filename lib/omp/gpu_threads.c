@@ -211,7 +211,8 @@ INLINED void *OPERATION(push_team_stack)(size_t size, size_t align)
         return NULL;
     uint64_t mark = team.stack_top;
     team.stack_top = mark + (size / 16 + 1) * 16;
-    return team.stack_top <= TEAM_STACK_BYTES && align <= 16 ? (char *)&team_stack[mark] : push_overflow(mark, size, align);
+    return team.stack_top <= TEAM_STACK_BYTES && align <= 16 ? (char *)&team_stack[mark]
+                                                             : push_overflow(mark, size, align);
 }
 
 INLINED void OPERATION(pop_team_stack)(uint64_t mark)

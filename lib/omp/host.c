@@ -7,9 +7,12 @@
 
 void GOMP_parallel(Region *region, void *record, unsigned threads, unsigned flags);
 void GOMP_teams_reg(Region *region, void *record, unsigned teams, unsigned thread_limit, unsigned flags);
-bool GOMP_loop_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit, void *reductions, void **shared);
-bool GOMP_loop_ordered_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit, void *reductions, void **shared);
-bool GOMP_loop_doacross_start(unsigned depth, const uint64_t *counts, long schedule, long chunk, long *first, long *limit, void *reductions, void **shared);
+bool GOMP_loop_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit,
+                     void *reductions, void **shared);
+bool GOMP_loop_ordered_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit,
+                             void *reductions, void **shared);
+bool GOMP_loop_doacross_start(unsigned depth, const uint64_t *counts, long schedule, long chunk, long *first,
+                              long *limit, void *reductions, void **shared);
 bool GOMP_loop_runtime_next(long *first, long *limit);
 bool GOMP_loop_ordered_runtime_next(long *first, long *limit);
 void GOMP_loop_end(void), GOMP_loop_end_nowait(void);
@@ -20,7 +23,8 @@ bool GOMP_barrier_cancel(void), GOMP_cancel(int construct, bool cancels), GOMP_s
 void GOMP_critical_start(void), GOMP_critical_end(void);
 void GOMP_critical_name_start(void *lock), GOMP_critical_name_end(void *lock);
 void GOMP_atomic_start(void), GOMP_atomic_end(void);
-void GOMP_task(Region *region, void *record, void *copy, long size, long align, bool may_defer, unsigned flags, void **dependences, int priority, void *event);
+void GOMP_task(Region *region, void *record, void *copy, long size, long align, bool may_defer, unsigned flags,
+               void **dependences, int priority, void *event);
 void GOMP_taskwait(void), GOMP_taskwait_depend(void **dependences), GOMP_taskyield(void);
 void GOMP_taskgroup_start(void), GOMP_taskgroup_end(void);
 void *GOMP_alloc(size_t align, size_t size, uintptr_t allocator);
@@ -61,19 +65,22 @@ static void run_team(void *record)
     OPERATION(fork_threads)(team->region, team->record, team->flags, team->threads);
 }
 
-INLINED void OPERATION(fork_league)(Region *region, void *record, uint32_t flags, uint32_t teams, uint32_t thread_limit, uint32_t threads)
+INLINED void OPERATION(fork_league)(Region *region, void *record, uint32_t flags, uint32_t teams, uint32_t thread_limit,
+                                    uint32_t threads)
 {
     OPERATION(fork_teams)(run_team, &(Team){region, record, flags, threads}, flags, teams, thread_limit);
 }
 
 /* The next two are for regions that cannot tell teams from threads, and so get a thread for each core. */
 
-INLINED void OPERATION(fork_teams_as_threads)(Region *region, void *record, uint32_t flags, uint32_t teams, uint32_t thread_limit)
+INLINED void OPERATION(fork_teams_as_threads)(Region *region, void *record, uint32_t flags, uint32_t teams,
+                                              uint32_t thread_limit)
 {
     GOMP_parallel(region, record, teams ? least(teams, omp_get_max_threads()) : 0, 0);
 }
 
-INLINED void OPERATION(fork_league_as_threads)(Region *region, void *record, uint32_t flags, uint32_t teams, uint32_t thread_limit, uint32_t threads)
+INLINED void OPERATION(fork_league_as_threads)(Region *region, void *record, uint32_t flags, uint32_t teams,
+                                               uint32_t thread_limit, uint32_t threads)
 {
     uint64_t each = threads && thread_limit ? least(threads, thread_limit) : threads | thread_limit;
     uint64_t all = each == 1 && !teams ? 1 : each * teams;
@@ -113,7 +120,9 @@ INLINE uint64_t distributed_chunk(uint64_t count, uint32_t workers)
 {
     enum { CHUNKS_PER_WORKER = 8, ROUNDING = 64 };
     uint64_t chunk = count / ((uint64_t)workers * CHUNKS_PER_WORKER);
-    return workers == 1 ? count : chunk >= ROUNDING ? (chunk + ROUNDING - 1) & -ROUNDING : (count + workers - 1) / workers;
+    return workers == 1        ? count
+           : chunk >= ROUNDING ? (chunk + ROUNDING - 1) & -ROUNDING
+                               : (count + workers - 1) / workers;
 }
 
 INLINED uint64_t OPERATION(spread_begin)(uint64_t count, uint32_t worker, uint32_t workers, int is_distributed)
@@ -152,7 +161,8 @@ INLINE bool open_team_range(const HeddleLoop *loop, long *begin, long *end)
     if (loop->schedule & (HEDDLE_SCHEDULE_MONOTONIC | HEDDLE_SCHEDULE_ORDERED))
         schedule |= GOMP_MONOTONIC;
     if (loop->ordered_depth)
-        return GOMP_loop_doacross_start(loop->ordered_depth, loop->ordered_counts, schedule, chunk, begin, end, NULL, NULL);
+        return GOMP_loop_doacross_start(loop->ordered_depth, loop->ordered_counts, schedule, chunk, begin, end, NULL,
+                                        NULL);
     if (loop->schedule & HEDDLE_SCHEDULE_ORDERED)
         return GOMP_loop_ordered_start(loop->team_begin, loop->team_end, 1, schedule, chunk, begin, end, NULL, NULL);
     return GOMP_loop_start(loop->team_begin, loop->team_end, 1, schedule, chunk, begin, end, NULL, NULL);
@@ -293,7 +303,8 @@ INLINED void OPERATION(leave_atomic)(void)
 
 /* ---- Reductions. Threads add their parts in order of their numbers, so that every run gives the same bits. ---- */
 
-INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align,
+                                     size_t count, size_t offset, int among)
 {
 }
 
@@ -302,7 +313,8 @@ INLINED int OPERATION(is_last_team)(void)
     return true;
 }
 
-INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among)
+INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
+                                   size_t offset, int among)
 {
 }
 
@@ -329,7 +341,8 @@ __attribute__((noinline)) void OPERATION(leave_reduction)(void)
 
 /* ---- Tasks ---- */
 
-INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags, void **dependences, int priority, void *event)
+INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
+                             void **dependences, int priority, void *event)
 {
     GOMP_task(region, record, NULL, size, align, may_defer, flags, dependences, priority, event);
 }

@@ -62,13 +62,16 @@ void OPERATION(leave_atomic)(void);
 
 /* `mine` is `count` elements of `size` bytes, and `other` has room for one. `offset` is where the item starts among
  * those of its construct. Only threads for which `enter_reduction` holds combine their copies into the original. */
-void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among);
+void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
+                             size_t offset, int among);
 int OPERATION(is_last_team)(void);
-void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count, size_t offset, int among);
+void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
+                           size_t offset, int among);
 int OPERATION(enter_reduction)(int among);
 void OPERATION(leave_reduction)(void);
 
-void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags, void **dependences, int priority, void *event);
+void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
+                     void **dependences, int priority, void *event);
 /* For all children if `dependences` is null. */
 void OPERATION(wait_for_tasks)(void **dependences);
 void OPERATION(yield)(void);

@@ -272,15 +272,15 @@ struct OmpDirective {
     Expr *condition, *parallel_condition, *final;
     /* Ints, or null. */
     Expr *thread_count, *team_count, *thread_limit, *device, *priority, *filter;
-    Expr *event;        /* detach: an lvalue */
-    uint32_t placement; /* proc_bind, as an omp_proc_bind_t */
+    Expr *event;           /* detach: an lvalue */
+    uint32_t placement;    /* proc_bind, as an omp_proc_bind_t */
     uint32_t most_threads; /* that a `num_threads` clause inside asks for, as far as is known; or 0 */
     OmpOrder order;
     bool is_nowait, is_untied, is_mergeable, has_no_group;
-    bool is_cancelled; /* a `cancel` or a cancellation point in it names it */
+    bool is_cancelled;   /* a `cancel` or a cancellation point in it names it */
     bool has_distribute; /* directly inside it */
- bool is_fatal;     /* error */
-    const Name *label; /* critical: its name; error: its message */
+    bool is_fatal;       /* error */
+    const Name *label;   /* critical: its name; error: its message */
 
     union {
         OmpAtomic *atomic;
@@ -316,8 +316,8 @@ typedef struct OmpDeclInfo {
     bool is_host_only, is_device_only;
     bool is_indirect;        /* may be called on a device through a pointer from the host */
     bool is_mapped;          /* some map clause names its storage */
-    bool is_partly_mapped; /* and one names less than all of it */
- bool is_written_by_task; /* so it may change while other constructs run */
+    bool is_partly_mapped;   /* and one names less than all of it */
+    bool is_written_by_task; /* so it may change while other constructs run */
 
     /* Used while parsing. */
     bool is_listed;

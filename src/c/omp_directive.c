@@ -279,7 +279,7 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
     if (parent) {
         array_push(&parser->scratch, &parent->open->children, directive);
         parent->has_distribute |= (directive->leaves & LEAF(DISTRIBUTE)) != 0;
- parent->most_threads = max_u32(parent->most_threads, threads_asked_for(directive));
+        parent->most_threads = max_u32(parent->most_threads, threads_asked_for(directive));
         parent->open->has_nested_workers |= directive->open->has_nested_workers || directive->open->has_parallel;
     } else {
         omp_share_with_tasks(parser, directive);

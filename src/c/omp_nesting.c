@@ -167,7 +167,8 @@ static bool can_drop_team_copy(const OmpDirective *teams, const OmpVariable *var
         return false;
     if (!(variable->sharing & OMP_REDUCED))
         return !(variable->sharing & OMP_OWN_COPY) || (!variable->is_written && !variable->is_exposed);
-    const OmpReduction *outer = omp_find_reduction(teams, variable->decl), *inner = omp_find_reduction(loop, variable->decl);
+    const OmpReduction *outer = omp_find_reduction(teams, variable->decl),
+                       *inner = omp_find_reduction(loop, variable->decl);
     return inner && inner->reducer == outer->reducer && omp_same_expression(inner->item.first, outer->item.first) &&
            omp_same_expression(inner->item.size, outer->item.size);
 }

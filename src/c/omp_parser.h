@@ -145,7 +145,8 @@ bool omp_parse_declaration(Parser *parser, Stmt **stmt);
 Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type);
 
 /* One of those in lib/omp/operations.h. */
-Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc);
+Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
+                            uint32_t count, SourceLoc loc);
 
 /* A function that the front end writes. */
 typedef struct OmpHelper {

@@ -65,7 +65,7 @@ typedef void HeddleMapper(HeddleMapList *list, void *element);
 /* The fixed half of a map clause's item. */
 typedef struct HeddleMapInfo {
     const char *text;
-    HeddleMapper *mapper; /* or null */
+    HeddleMapper *mapper;  /* or null */
     uint64_t element_size; /* for a private copy, its alignment */
     uint32_t type;
     uint32_t dimension_count; /* above 0 if the item may have gaps */
@@ -109,7 +109,7 @@ enum {
     HEDDLE_SITE_HAS_TEAMS = 1 << 1,
     HEDDLE_SITE_DISTRIBUTES_THREADS = 1 << 2, /* its iterations go to threads, not just to teams */
     HEDDLE_SITE_SELF_CONTAINED = 1 << 3,      /* nothing in it can tell which host thread runs it */
- HEDDLE_SITE_IS_LOOP = 1 << 4, /* its teams share out a loop */
+    HEDDLE_SITE_IS_LOOP = 1 << 4,             /* its teams share out a loop */
 };
 
 /* One construct in the source. */
@@ -123,7 +123,7 @@ typedef struct HeddleSite {
     const char *region; /* its function's name in the piece */
     void (*run_on_host)(const uint64_t *arguments);
     const HeddlePiece *piece;
-    
+
 } HeddleSite;
 
 enum { HEDDLE_HOST_DEVICE = -1, HEDDLE_DEFAULT_DEVICE = INT32_MIN };

@@ -13,13 +13,17 @@ Ordering omp_ordering(OmpOrder order)
 
 static Atomicity for_reading(Atomicity how)
 {
-    how.ordering = how.ordering == ORDER_RELEASE ? ORDER_RELAXED : how.ordering == ORDER_ACQ_REL ? ORDER_ACQUIRE : how.ordering;
+    how.ordering = how.ordering == ORDER_RELEASE   ? ORDER_RELAXED
+                   : how.ordering == ORDER_ACQ_REL ? ORDER_ACQUIRE
+                                                   : how.ordering;
     return how;
 }
 
 static Atomicity for_writing(Atomicity how)
 {
-    how.ordering = how.ordering == ORDER_ACQUIRE ? ORDER_RELAXED : how.ordering == ORDER_ACQ_REL ? ORDER_RELEASE : how.ordering;
+    how.ordering = how.ordering == ORDER_ACQUIRE   ? ORDER_RELAXED
+                   : how.ordering == ORDER_ACQ_REL ? ORDER_RELEASE
+                                                   : how.ordering;
     return how;
 }
 
@@ -65,7 +69,9 @@ static void update_by_swapping(FunctionLowering *fl, const OmpAtomic *atomic, Pl
 {
     Place before = variable_place(fl, atomic->before);
     Block retry = NO_BLOCK, done = NO_BLOCK;
-    store_place(fl, before, atomic_load_place(fl, target, atomic->condition ? for_reading(how) : (Atomicity){ORDER_RELAXED, how.scope}));
+    store_place(
+        fl, before,
+        atomic_load_place(fl, target, atomic->condition ? for_reading(how) : (Atomicity){ORDER_RELAXED, how.scope}));
     begin_block(fl, &retry);
     Rvalue found = load_place(fl, before), result = work_out_result(fl, atomic, found, &done);
     branch_to(fl, atomic_compare_exchange_place(fl, target, &found, result, how), FLAG_LIKELY, &done, NULL);
@@ -89,7 +95,8 @@ static void update_in_one_step(FunctionLowering *fl, const OmpAtomic *atomic, Pl
         access.ordering = how.ordering & 7;
         access.scope = how.scope & 7;
         access.operation = direct_operation(atomic) & 31;
-        found.value = build_memory(&fl->b, OP_ATOMIC_RMW, type_of(fl->fn, operand), access, VALUES(target.address, operand));
+        found.value =
+            build_memory(&fl->b, OP_ATOMIC_RMW, type_of(fl->fn, operand), access, VALUES(target.address, operand));
     }
     Block unchanged = NO_BLOCK;
     if (atomic->capture.count)

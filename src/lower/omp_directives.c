@@ -10,7 +10,8 @@ static void lower_privatized_body(FunctionLowering *fl, const OmpDirective *dire
     Block skipped = NO_BLOCK;
     if (leaves & LEAF(MASKED)) {
         Value chosen = omp_value_or(fl, directive->filter, TYPE_I32, 0);
-        branch_to(fl, build_compare(&fl->b, ICMP_EQ, omp_call(fl, "thread", TYPE_I32, NO_VALUES), chosen), 0, NULL, &skipped);
+        branch_to(fl, build_compare(&fl->b, ICMP_EQ, omp_call(fl, "thread", TYPE_I32, NO_VALUES), chosen), 0, NULL,
+                  &skipped);
     }
     lower_statement(fl, directive->body);
     continue_at(fl, &skipped);
@@ -21,7 +22,8 @@ static void lower_masked_taskloop(FunctionLowering *fl, const OmpDirective *dire
 {
     Block skipped = NO_BLOCK;
     Value chosen = omp_value_or(fl, directive->filter, TYPE_I32, 0);
-    branch_to(fl, build_compare(&fl->b, ICMP_EQ, omp_call(fl, "thread", TYPE_I32, NO_VALUES), chosen), 0, NULL, &skipped);
+    branch_to(fl, build_compare(&fl->b, ICMP_EQ, omp_call(fl, "thread", TYPE_I32, NO_VALUES), chosen), 0, NULL,
+              &skipped);
     omp_lower_taskloop(fl, directive);
     continue_at(fl, &skipped);
 }
@@ -41,7 +43,8 @@ static void lower_single(FunctionLowering *fl, const OmpDirective *directive)
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         const Decl *variable = directive->variables.at[i].decl;
         if (directive->variables.at[i].sharing & OMP_COPYPRIVATE)
-            omp_call(fl, "broadcast", TYPE_VOID, VALUES(variable_address(fl, variable), lower_size(fl, variable->type)));
+            omp_call(fl, "broadcast", TYPE_VOID,
+                     VALUES(variable_address(fl, variable), lower_size(fl, variable->type)));
     }
     if (!directive->is_nowait)
         omp_barrier(fl);
@@ -180,7 +183,8 @@ void lower_omp(FunctionLowering *fl, const Stmt *statement)
 {
     const OmpDirective *directive = statement->omp;
     fl->b.loc = directive->loc;
-    /* The alternatives of a metadirective share a statement, whose labels each needs afresh. No jump crosses its edge. */
+    /* The alternatives of a metadirective share a statement, whose labels each needs afresh. No jump crosses its edge.
+     */
     Block *labels = fl->labels;
     if (directive->body)
         fl->labels = arena_zeroed(&fl->arena, Block, fl->decl->body->label_count);
@@ -205,7 +209,8 @@ void omp_lower_unit(UnitLowering *unit)
     const OmpUnitInfo *info = unit->tree->omp;
     for (uint32_t i = 0; i < info->device_decls.count; i++) {
         const Decl *decl = info->device_decls.at[i];
-        bool is_needed = decl->linkage == CLINKAGE_EXTERNAL ? !decl->is_inline_only : decl->omp->is_mapped || decl->omp->is_indirect;
+        bool is_needed =
+            decl->linkage == CLINKAGE_EXTERNAL ? !decl->is_inline_only : decl->omp->is_mapped || decl->omp->is_indirect;
         if (!decl->is_defined || !is_needed)
             continue;
         Global *global = global_for_decl(unit, decl);

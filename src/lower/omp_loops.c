@@ -63,7 +63,8 @@ LoopSpace omp_measure_loops(FunctionLowering *fl, const OmpDirective *directive)
             space.count = build_binary(&fl->b, OP_MUL, space.count, space.axes[i].count);
     }
     for (const Stmt *section = nest->loops.count ? NULL : directive->body->body; section; section = section->next)
-        space.count = section == directive->body->body ? space.count : build_binary_const(&fl->b, OP_ADD, space.count, 1);
+        space.count =
+            section == directive->body->body ? space.count : build_binary_const(&fl->b, OP_ADD, space.count, 1);
     return space;
 }
 
@@ -72,13 +73,15 @@ static Value advance(FunctionLowering *fl, Value value, Value amount, uint8_t fl
 {
     Type type = type_of(fl->fn, value);
     amount = build_resize(&fl->b, as_integer(type), amount, true);
-    return is_pointer(type) ? build_ptr_add(&fl->b, value, amount, 0) : build_binary_flagged(&fl->b, OP_ADD, flags, value, amount);
+    return is_pointer(type) ? build_ptr_add(&fl->b, value, amount, 0)
+                            : build_binary_flagged(&fl->b, OP_ADD, flags, value, amount);
 }
 
 static Value value_at(FunctionLowering *fl, Value start, Value step, Value index)
 {
     Type type = as_integer(type_of(fl->fn, start));
-    Value amount = build_binary(&fl->b, OP_MUL, build_resize(&fl->b, type, index, false), build_resize(&fl->b, type, step, true));
+    Value amount =
+        build_binary(&fl->b, OP_MUL, build_resize(&fl->b, type, index, false), build_resize(&fl->b, type, step, true));
     return advance(fl, start, amount, 0);
 }
 
@@ -100,8 +103,8 @@ static Opcode lane_operation(const OmpReduction *reduction)
     const CType *type = reduction->reducer->type;
     bool is_float = ctype_is_floating(type->kind == CTYPE_COMPLEX ? type->element : type);
     OmpOperator operation = reduction->reducer->operation;
-    if (reduction->item.first->kind != EXPR_DECL || reduction->item.first->type->kind == CTYPE_ARRAY || reduction->is_scan ||
-        (type->kind == CTYPE_COMPLEX && operation != OMP_REDUCE_ADD))
+    if (reduction->item.first->kind != EXPR_DECL || reduction->item.first->type->kind == CTYPE_ARRAY ||
+        reduction->is_scan || (type->kind == CTYPE_COMPLEX && operation != OMP_REDUCE_ADD))
         return OP_NONE;
     switch (operation) {
     case OMP_REDUCE_ADD: return is_float ? OP_FADD : type->kind == CTYPE_BOOL ? OP_OR : OP_ADD;
@@ -164,7 +167,8 @@ static void mark_lane_loop(FunctionLowering *fl, const OmpDirective *directive)
 
 static Value mark_partial(FunctionLowering *fl, Value value, Opcode operation)
 {
-    return build_inst(&fl->b, (Inst){.op = OP_LANE_PARTIAL, .type = type_of(fl->fn, value), .detail = operation}, VALUES(value));
+    return build_inst(&fl->b, (Inst){.op = OP_LANE_PARTIAL, .type = type_of(fl->fn, value), .detail = operation},
+                      VALUES(value));
 }
 
 static void begin_slot(FunctionLowering *fl, Value address)
@@ -206,7 +210,8 @@ static void step_scan(FunctionLowering *fl, const LoopSpace *space, ScanStep ste
             omp_call_reducer(fl, copy, reducer->combine, copy->original, copy->copy);
         } else if (reducer) {
             Value size = build_binary(&fl->b, OP_MUL, copy->count, omp_i64(fl, reducer->type->size));
-            build_memory(&fl->b, OP_MEMCPY, TYPE_VOID, aligned_access(reducer->type->alignment), VALUES(copy->copy, copy->original, size));
+            build_memory(&fl->b, OP_MEMCPY, TYPE_VOID, aligned_access(reducer->type->alignment),
+                         VALUES(copy->copy, copy->original, size));
         }
     }
 }
@@ -264,15 +269,16 @@ static Inductions start_inductions(FunctionLowering *fl, const LoopSpace *space,
 {
     const Axis *axis = &space->axes[space->directive->nest.shared_count - 1];
     Inductions inductions = {0};
-    Induction counter = {axis->loop->counter, omp_new_cell(fl, value_at(fl, axis->start, axis->step, index)), axis->step,
-                         NO_VALUE, counter_flags(fl, axis)};
+    Induction counter = {axis->loop->counter, omp_new_cell(fl, value_at(fl, axis->start, axis->step, index)),
+                         axis->step, NO_VALUE, counter_flags(fl, axis)};
     array_push(&fl->arena, &inductions, counter);
     for (uint32_t i = 0; i < space->privates.copies.count; i++) {
         const PrivateCopy *copy = &space->privates.copies.at[i];
         if (!copy->linear_start)
             continue;
         Value cell = omp_new_cell(fl, value_at(fl, copy->linear_start, copy->linear_step, position));
-        array_push(&fl->arena, &inductions, (Induction){.variable = copy->variable->decl, .cell = cell, .step = copy->linear_step});
+        array_push(&fl->arena, &inductions,
+                   (Induction){.variable = copy->variable->decl, .cell = cell, .step = copy->linear_step});
     }
     return inductions;
 }
@@ -300,7 +306,8 @@ static void run_row(FunctionLowering *fl, LoopSpace *space, Value position, Valu
     bool uses_lanes = may_use_lanes(space);
     begin_block(fl, &head);
     for (Induction *induction = inductions.at; induction < inductions.at + inductions.count; induction++)
-        induction->current = omp_get(fl, induction->variable ? lower_type(fl->unit, induction->variable->type) : TYPE_I64, induction->cell, 0);
+        induction->current = omp_get(
+            fl, induction->variable ? lower_type(fl->unit, induction->variable->type) : TYPE_I64, induction->cell, 0);
     if (uses_lanes)
         mark_lane_loop(fl, space->directive);
     Value is_inside = build_compare(b, runs, counter->current, end);
@@ -328,7 +335,8 @@ static void run_rows(FunctionLowering *fl, LoopSpace *space, Value begin, Value 
     Value *cells = arena_zeroed(&fl->arena, Value, last + 1), rest = begin;
     for (uint32_t i = last; i > 0; i--) {
         Value above = omp_call(fl, "divide", TYPE_I64, VALUES(rest, space->axes[i].count));
-        cells[i] = omp_new_cell(fl, build_binary(b, OP_SUB, rest, build_binary(b, OP_MUL, above, space->axes[i].count)));
+        cells[i] =
+            omp_new_cell(fl, build_binary(b, OP_SUB, rest, build_binary(b, OP_MUL, above, space->axes[i].count)));
         rest = above;
     }
     cells[0] = omp_new_cell(fl, rest);
@@ -339,7 +347,8 @@ static void run_rows(FunctionLowering *fl, LoopSpace *space, Value begin, Value 
     for (uint32_t i = 0; i < last; i++)
         set_counter(fl, &space->axes[i], omp_get(fl, TYPE_I64, cells[i], 0));
     Value position = omp_get(fl, TYPE_I64, position_cell, 0), index = omp_get(fl, TYPE_I64, cells[last], 0);
-    Value length = build_binary(b, OP_UMIN, build_binary(b, OP_SUB, end, position), build_binary(b, OP_SUB, space->axes[last].count, index));
+    Value length = build_binary(b, OP_UMIN, build_binary(b, OP_SUB, end, position),
+                                build_binary(b, OP_SUB, space->axes[last].count, index));
     run_row(fl, space, position, index, length);
     if (space->is_single)
         branch_to(fl, space->is_single, 0, &done, NULL);
@@ -415,13 +424,15 @@ static Value name_iteration(FunctionLowering *fl, const LoopSpace *space, const 
         const CType *type = axis->loop->counter->type;
         Value counter = load_place(fl, variable_place(fl, axis->loop->counter)).value;
         Type integer = as_integer(type_of(fl->fn, counter));
-        Value distance = build_binary(b, OP_SUB, build_resize(b, TYPE_I64, build_reinterpret(b, integer, counter), type->is_signed),
-                                      build_resize(b, TYPE_I64, build_reinterpret(b, integer, axis->start), type->is_signed));
+        Value distance =
+            build_binary(b, OP_SUB, build_resize(b, TYPE_I64, build_reinterpret(b, integer, counter), type->is_signed),
+                         build_resize(b, TYPE_I64, build_reinterpret(b, integer, axis->start), type->is_signed));
         int64_t scale = type->kind == CTYPE_POINTER ? (int64_t)type->element->size : 1;
         distance = build_binary_const(b, OP_ADD, distance, offsets ? offsets[i] * scale : 0);
         Value index = build_binary(b, OP_SDIV, distance, axis->step);
         exists = build_binary(b, OP_AND, exists, build_compare(b, ICMP_ULT, index, axis->count));
-        exists = build_binary(b, OP_AND, exists, build_compare(b, ICMP_EQ, build_binary(b, OP_MUL, index, axis->step), distance));
+        exists = build_binary(b, OP_AND, exists,
+                              build_compare(b, ICMP_EQ, build_binary(b, OP_MUL, index, axis->step), distance));
         if (i < nest->shared_count)
             shared = build_binary(b, OP_ADD, build_binary(b, OP_MUL, shared, axis->count), index);
         else

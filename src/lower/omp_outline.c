@@ -8,7 +8,8 @@ enum { LARGEST_SNAPSHOT = 64 };
 
 bool omp_is_stable(FunctionLowering *fl, const Decl *variable)
 {
-    if ((variable->omp && variable->omp->is_written_by_task) || variable->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
+    if ((variable->omp && variable->omp->is_written_by_task) ||
+        variable->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
         return false;
     Stability stability = (Stability)map_get(&omp_region(fl)->stability, (uintptr_t)variable).number;
     return stability ? stability == STABLE : variable->storage == STORAGE_AUTOMATIC && !variable->is_address_taken;
@@ -84,8 +85,8 @@ static const Signature *body_signature(const Outline *outline)
     for (uint32_t i = 0; i < outline->captures.count; i++) {
         const Capture *capture = &outline->captures.at[i];
         params[i].type = type_of(fl->fn, capture->value);
-        if (may_restrict && capture->variable && capture->kind == CAPTURE_VALUE && capture->variable->decl->is_parameter &&
-            capture->variable->decl->type->qualifiers & QUALIFIER_RESTRICT)
+        if (may_restrict && capture->variable && capture->kind == CAPTURE_VALUE &&
+            capture->variable->decl->is_parameter && capture->variable->decl->type->qualifiers & QUALIFIER_RESTRICT)
             params[i].attributes = PARAM_NOALIAS;
     }
     return intern_signature(fl->unit->module, (Signature){.param_count = outline->captures.count, .params = params});
@@ -175,7 +176,8 @@ Value omp_fill_record(Outline *outline)
             omp_copy_object(fl, value, capture->value, capture->variable->decl->type);
         }
         if (capture->kind == CAPTURE_COPY)
-            omp_copy_object(fl, build_offset(&fl->b, record, (int64_t)capture->offset), value, capture->variable->decl->type);
+            omp_copy_object(fl, build_offset(&fl->b, record, (int64_t)capture->offset), value,
+                            capture->variable->decl->type);
         else
             omp_put(fl, record, capture->offset, value);
     }
@@ -294,7 +296,8 @@ void omp_lower_fork(FunctionLowering *fl, const OmpDirective *directive, OmpLeav
     if (!(leaves & LEAF(PARALLEL)))
         omp_call(fl, "fork_teams", TYPE_VOID, VALUES(entry, record, flags, shape.teams, shape.thread_limit));
     else if (leaves & LEAF(TEAMS))
-        omp_call(fl, "fork_league", TYPE_VOID, VALUES(entry, record, flags, shape.teams, shape.thread_limit, shape.threads));
+        omp_call(fl, "fork_league", TYPE_VOID,
+                 VALUES(entry, record, flags, shape.teams, shape.thread_limit, shape.threads));
     else
         omp_call(fl, "fork_threads", TYPE_VOID, VALUES(entry, record, flags, shape.threads));
 }

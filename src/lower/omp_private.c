@@ -26,8 +26,10 @@ static void allocate_copy(FunctionLowering *fl, Privates *privates, PrivateCopy 
     align = max_u32(align, variable->alignment);
     if (needs_allocator(variable)) {
         copy->storage = FROM_ALLOCATOR;
-        copy->copy = omp_call(fl, "allocate", TYPE_PTR, VALUES(size, omp_i64(fl, align), lower_value(fl, variable->allocator)));
-    } else if (is_const(fl->fn, size) && (!copy->reduction || immediate_of(fl->fn, size) <= LARGEST_REDUCTION_ON_STACK)) {
+        copy->copy =
+            omp_call(fl, "allocate", TYPE_PTR, VALUES(size, omp_i64(fl, align), lower_value(fl, variable->allocator)));
+    } else if (is_const(fl->fn, size) &&
+               (!copy->reduction || immediate_of(fl->fn, size) <= LARGEST_REDUCTION_ON_STACK)) {
         copy->copy = add_slot(fl->fn, immediate_of(fl->fn, size), align);
     } else if (copy->reduction) {
         copy->storage = IN_SCRATCH;
@@ -36,7 +38,8 @@ static void allocate_copy(FunctionLowering *fl, Privates *privates, PrivateCopy 
         if (!privates->saved_stack)
             privates->saved_stack = build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES);
         copy->storage = ON_STACK;
-        copy->copy = build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size));
+        copy->copy =
+            build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size));
     }
 }
 
@@ -46,7 +49,8 @@ void omp_call_reducer(FunctionLowering *fl, const PrivateCopy *copy, const Decl 
     CountedLoop loop = omp_begin_counted(fl, copy->count);
     Value offset = build_binary(&fl->b, OP_MUL, loop.index, omp_i64(fl, copy->reduction->reducer->type->size));
     build_call(&fl->b, callee->signature, const_global(fl->fn, callee, 0),
-               VALUES(build_ptr_add(&fl->b, first, offset, FLAG_INBOUNDS), build_ptr_add(&fl->b, second, offset, FLAG_INBOUNDS)));
+               VALUES(build_ptr_add(&fl->b, first, offset, FLAG_INBOUNDS),
+                      build_ptr_add(&fl->b, second, offset, FLAG_INBOUNDS)));
     omp_end_counted(fl, &loop);
 }
 
@@ -60,7 +64,8 @@ static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateC
     Value size = lower_value(fl, item->size);
     copy->original = lower_address(fl, item->first);
     copy->count = build_binary(b, OP_UDIV, size, omp_i64(fl, max_u64(reducer->type->size, 1)));
-    allocate_copy(fl, privates, copy, size, item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment);
+    allocate_copy(fl, privates, copy, size,
+                  item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment);
     omp_call_reducer(fl, copy, reducer->initialize, copy->copy, copy->original);
 
     copy->binding = copy->copy;
@@ -68,7 +73,8 @@ static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateC
         return;
     bool is_pointer = decl->type->kind == CTYPE_POINTER;
     Value start = is_pointer ? load_place(fl, variable_place(fl, decl)).value : variable_address(fl, decl);
-    Value back = build_binary(b, OP_SUB, build_reinterpret(b, TYPE_I64, start), build_reinterpret(b, TYPE_I64, copy->original));
+    Value back =
+        build_binary(b, OP_SUB, build_reinterpret(b, TYPE_I64, start), build_reinterpret(b, TYPE_I64, copy->original));
     copy->binding = build_ptr_add(b, copy->copy, back, 0);
     if (is_pointer)
         copy->binding = omp_new_cell(fl, copy->binding);
@@ -171,7 +177,8 @@ static void exchange_copies(FunctionLowering *fl, const Privates *privates, cons
         if (!is_pending(copy))
             continue;
         const OmpReducer *reducer = copy->reduction->reducer;
-        Value size = omp_i64(fl, reducer->type->size), other = add_slot(fl->fn, reducer->type->size, reducer->type->alignment);
+        Value size = omp_i64(fl, reducer->type->size),
+              other = add_slot(fl->fn, reducer->type->size, reducer->type->alignment);
         omp_call(fl, operation, TYPE_VOID,
                  VALUES(omp_function_address(fl, reducer->combine), copy->copy, other, size,
                         omp_i64(fl, reducer->type->alignment), copy->count, offset, among));
@@ -236,7 +243,8 @@ void omp_end_privates(FunctionLowering *fl, Privates *privates)
         bind_variable(fl, decl, copy->old_binding);
         omp_set_stability(fl, decl, copy->old_stability);
         if (copy->reduction && (copy->reduction->takes_tasks || is_task(privates->directive)))
-            map_slot(&fl->arena, &omp_region(fl)->reduction_originals, (uintptr_t)decl)->number = copy->old_reduction_original;
+            map_slot(&fl->arena, &omp_region(fl)->reduction_originals, (uintptr_t)decl)->number =
+                copy->old_reduction_original;
         if (copy->storage == IN_SCRATCH || copy->storage == FROM_ALLOCATOR)
             omp_call(fl, copy->storage == IN_SCRATCH ? "free_scratch" : "free", TYPE_VOID, VALUES(copy->copy));
     }

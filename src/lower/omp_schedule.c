@@ -39,7 +39,8 @@ static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
     Value worker = build_binary(b, OP_ADD, build_binary(b, OP_MUL, workers.team, workers.threads), workers.thread);
     Value all = build_binary(b, OP_MUL, workers.teams, workers.threads);
     Value is_distributed = omp_i32(fl, (space->directive->leaves & LEAF(DISTRIBUTE)) != 0);
-    Value cell = omp_new_cell(fl, omp_call(fl, "spread_begin", TYPE_I64, VALUES(space->count, worker, all, is_distributed)));
+    Value cell =
+        omp_new_cell(fl, omp_call(fl, "spread_begin", TYPE_I64, VALUES(space->count, worker, all, is_distributed)));
     Value size = omp_call(fl, "spread_size", TYPE_I64, VALUES(space->count, worker, all, is_distributed));
     Value stride = omp_call(fl, "spread_stride", TYPE_I64, VALUES(space->count, worker, all, is_distributed));
     space->is_single = omp_is_on_gpu(fl);
@@ -49,7 +50,8 @@ static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
     Value begin = omp_get(fl, TYPE_I64, cell, 0);
     branch_to(fl, build_compare(b, ICMP_ULT, begin, space->count), 0, NULL, &done);
     Value end = build_binary(b, OP_ADD, begin, size);
-    omp_run_chunk(fl, space, begin, build_select(b, space->is_single, end, build_binary(b, OP_UMIN, end, space->count)));
+    omp_run_chunk(fl, space, begin,
+                  build_select(b, space->is_single, end, build_binary(b, OP_UMIN, end, space->count)));
     omp_put(fl, cell, 0, build_binary(b, OP_ADD, begin, stride));
     jump_to(fl, &head);
     continue_at(fl, &done);
@@ -78,7 +80,8 @@ static Value describe_loop(FunctionLowering *fl, const LoopSpace *space, Workers
     omp_put(fl, state, offsetof(HeddleLoop, team_chunk), omp_value_or(fl, nest->team_chunk, TYPE_I64, 0));
     omp_put(fl, state, offsetof(HeddleLoop, ordered_counts), ordered_counts(fl, space));
     omp_put(fl, state, offsetof(HeddleLoop, schedule), omp_i32(fl, schedule));
-    omp_put(fl, state, offsetof(HeddleLoop, ordered_depth), omp_i32(fl, nest->ordered_depth ? nest->loops.count - nest->shared_count + 1 : 0));
+    omp_put(fl, state, offsetof(HeddleLoop, ordered_depth),
+            omp_i32(fl, nest->ordered_depth ? nest->loops.count - nest->shared_count + 1 : 0));
     omp_put(fl, state, offsetof(HeddleLoop, thread), workers.thread);
     omp_put(fl, state, offsetof(HeddleLoop, threads), workers.threads);
     omp_put(fl, state, offsetof(HeddleLoop, team), workers.team);
@@ -92,7 +95,8 @@ static void run_scheduled(FunctionLowering *fl, LoopSpace *space, Value state)
     omp_call(fl, "begin_loop", TYPE_VOID, VALUES(state));
     begin_block(fl, &head);
     branch_to(fl, omp_test(fl, "next_chunk", VALUES(state)), 0, NULL, &done);
-    Value begin = omp_get(fl, TYPE_I64, state, offsetof(HeddleLoop, begin)), end = omp_get(fl, TYPE_I64, state, offsetof(HeddleLoop, end));
+    Value begin = omp_get(fl, TYPE_I64, state, offsetof(HeddleLoop, begin)),
+          end = omp_get(fl, TYPE_I64, state, offsetof(HeddleLoop, end));
     Block next = NO_BLOCK;
     branch_to(fl, build_compare(&fl->b, ICMP_ULT, begin, end), 0, NULL, &next);
     omp_run_chunk(fl, space, begin, end);
@@ -124,8 +128,8 @@ void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
     Value state = is_serial || is_spread ? NO_VALUE : describe_loop(fl, &space, workers);
     space.privates = omp_begin_privates(fl, directive, false);
     /* The last iteration must not overwrite an original that another thread has yet to read. */
-    if (has_threads && (has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) || has_sharing(directive, OMP_LINEAR) ||
-                        has_sharing(directive, OMP_CONDITIONAL)))
+    if (has_threads && (has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) ||
+                        has_sharing(directive, OMP_LINEAR) || has_sharing(directive, OMP_CONDITIONAL)))
         omp_barrier(fl);
 
     CancelTarget cancelled = {.guarded = fl->guarded}, *outer = region->cancelled_workshare;

@@ -61,7 +61,8 @@ Value omp_new_cell(FunctionLowering *fl, Value initial)
 void omp_copy_object(FunctionLowering *fl, Value to, Value from, const CType *type)
 {
     if (type->kind == CTYPE_ARRAY)
-        build_memory(&fl->b, OP_MEMCPY, TYPE_VOID, aligned_access(type->alignment), VALUES(to, from, lower_size(fl, type)));
+        build_memory(&fl->b, OP_MEMCPY, TYPE_VOID, aligned_access(type->alignment),
+                     VALUES(to, from, lower_size(fl, type)));
     else
         copy_place(fl, place_at(fl, to, type->plain), place_at(fl, from, type->plain));
 }
@@ -93,7 +94,8 @@ Exclusive omp_begin_exclusive(FunctionLowering *fl, Value lock)
 {
     Exclusive exclusive = {.lock = lock, .turns = omp_new_cell(fl, omp_call(fl, "turns", TYPE_I64, NO_VALUES))};
     begin_block(fl, &exclusive.head);
-    branch_to(fl, omp_test(fl, "has_turn", VALUES(omp_get(fl, TYPE_I64, exclusive.turns, 0))), 0, NULL, &exclusive.next);
+    branch_to(fl, omp_test(fl, "has_turn", VALUES(omp_get(fl, TYPE_I64, exclusive.turns, 0))), 0, NULL,
+              &exclusive.next);
     if (lock)
         omp_call(fl, "enter_critical", TYPE_VOID, VALUES(lock));
     else
@@ -133,8 +135,11 @@ void omp_barrier(FunctionLowering *fl)
 
 Value omp_dependences(FunctionLowering *fl, const OmpDirective *directive)
 {
-    static const uint32_t groups[] = {
-        [OMP_DEPEND_OUT] = 0, [OMP_DEPEND_INOUT] = 0, [OMP_DEPEND_MUTEX] = 1, [OMP_DEPEND_IN] = 2, [OMP_DEPEND_OBJECT] = 3};
+    static const uint32_t groups[] = {[OMP_DEPEND_OUT] = 0,
+                                      [OMP_DEPEND_INOUT] = 0,
+                                      [OMP_DEPEND_MUTEX] = 1,
+                                      [OMP_DEPEND_IN] = 2,
+                                      [OMP_DEPEND_OBJECT] = 3};
     uint32_t count = directive->dependences.count, position = HEDDLE_DEPENDENCE_HEADER;
     if (!count)
         return omp_null(fl);

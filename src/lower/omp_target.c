@@ -6,9 +6,9 @@
 
 #include <ctype.h>
 
-_Static_assert((int)OMP_MAP_TO == HEDDLE_MAP_TO && (int)OMP_MAP_FROM == HEDDLE_MAP_FROM && (int)OMP_MAP_ALWAYS == HEDDLE_MAP_ALWAYS &&
-                   (int)OMP_MAP_DELETE == HEDDLE_MAP_DELETE && (int)OMP_MAP_PRESENT == HEDDLE_MAP_PRESENT &&
-                   (int)OMP_MAP_IMPLICIT == HEDDLE_MAP_IMPLICIT,
+_Static_assert((int)OMP_MAP_TO == HEDDLE_MAP_TO && (int)OMP_MAP_FROM == HEDDLE_MAP_FROM &&
+                   (int)OMP_MAP_ALWAYS == HEDDLE_MAP_ALWAYS && (int)OMP_MAP_DELETE == HEDDLE_MAP_DELETE &&
+                   (int)OMP_MAP_PRESENT == HEDDLE_MAP_PRESENT && (int)OMP_MAP_IMPLICIT == HEDDLE_MAP_IMPLICIT,
                "map types pass through unchanged");
 
 /* A construct's tables as they are gathered. */
@@ -78,9 +78,11 @@ static uint32_t add_map(Site *site, const char *text, const Decl *mapper, Heddle
     FunctionLowering *fl = site->fl;
     size_t info_offset = site->map_infos.size, offset = site->fixed.map_count * sizeof(HeddleMap);
     buffer_append(&site->map_infos, &info, sizeof info);
-    add_address(fl->unit->module, site->map_table, info_offset + offsetof(HeddleMapInfo, text), omp_string(fl->unit, text));
+    add_address(fl->unit->module, site->map_table, info_offset + offsetof(HeddleMapInfo, text),
+                omp_string(fl->unit, text));
     if (mapper)
-        add_address(fl->unit->module, site->map_table, info_offset + offsetof(HeddleMapInfo, mapper), global_for_decl(fl->unit, mapper));
+        add_address(fl->unit->module, site->map_table, info_offset + offsetof(HeddleMapInfo, mapper),
+                    global_for_decl(fl->unit, mapper));
     omp_put(fl, site->maps, offset + offsetof(HeddleMap, base), values.base);
     omp_put(fl, site->maps, offset + offsetof(HeddleMap, begin), values.begin);
     omp_put(fl, site->maps, offset + offsetof(HeddleMap, size), values.size);
@@ -93,8 +95,10 @@ static Value lower_dimensions(FunctionLowering *fl, const OmpItem *item)
     Value dimensions = add_slot(fl->fn, item->dimensions.count * sizeof(HeddleDimension), 8);
     for (uint32_t i = 0; i < item->dimensions.count; i++) {
         size_t offset = i * sizeof(HeddleDimension);
-        omp_put(fl, dimensions, offset + offsetof(HeddleDimension, count), lower_value(fl, item->dimensions.at[i].count));
-        omp_put(fl, dimensions, offset + offsetof(HeddleDimension, stride), lower_value(fl, item->dimensions.at[i].stride));
+        omp_put(fl, dimensions, offset + offsetof(HeddleDimension, count),
+                lower_value(fl, item->dimensions.at[i].count));
+        omp_put(fl, dimensions, offset + offsetof(HeddleDimension, stride),
+                lower_value(fl, item->dimensions.at[i].stride));
     }
     return dimensions;
 }
@@ -114,8 +118,10 @@ static void add_listed_maps(Site *site)
         const OmpItem *item = &map->item;
         const Expr *pointer = omp_base_pointer(item->first);
         HeddleMapInfo info = {.element_size = map->element_size, .type = map->type};
-        MapValues values = {.begin = lower_address(fl, item->first), .size = lower_value(fl, item->size), .pointer = omp_null(fl)};
-        values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value : lower_address(fl, omp_containing_object(item->first));
+        MapValues values = {
+            .begin = lower_address(fl, item->first), .size = lower_value(fl, item->size), .pointer = omp_null(fl)};
+        values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value
+                              : lower_address(fl, omp_containing_object(item->first));
         if (site->fixed.action == HEDDLE_UPDATE && (item->has_stride || item->dimensions.count > 1)) {
             info.dimension_count = item->dimensions.count;
             values.pointer = lower_dimensions(fl, item);
@@ -144,7 +150,8 @@ static Global *define_site(const Site *site, const Outline *region)
     }
     if (site->arguments.count) {
         Bytes table = {(const uint8_t *)site->arguments.at, site->arguments.count * sizeof(HeddleArgumentInfo)};
-        add_address(module, global, offsetof(HeddleSite, arguments), module_add_constant(module, "omp.arguments", table, 4));
+        add_address(module, global, offsetof(HeddleSite, arguments),
+                    module_add_constant(module, "omp.arguments", table, 4));
     }
     if (region) {
         add_address(module, global, offsetof(HeddleSite, region), omp_string(unit, region->body->name->text));
@@ -160,7 +167,8 @@ static Value begin_request(const Site *site, const Outline *region, Value argume
     const OmpDirective *directive = site->directive;
     Value device = omp_value_or(fl, directive->device, TYPE_I32, HEDDLE_DEFAULT_DEVICE);
     if (directive->condition)
-        device = build_select(&fl->b, lower_condition(fl, directive->condition), device, omp_i32(fl, HEDDLE_HOST_DEVICE));
+        device =
+            build_select(&fl->b, lower_condition(fl, directive->condition), device, omp_i32(fl, HEDDLE_HOST_DEVICE));
     Value request = add_slot(fl->fn, sizeof(HeddleRequest), 8);
     omp_put(fl, request, offsetof(HeddleRequest, site), const_global(fl->fn, define_site(site, region), 0));
     omp_put(fl, request, offsetof(HeddleRequest, maps), site->maps);
@@ -201,7 +209,8 @@ static Value list_device_addresses(Site *site)
             if (item->variable == variable->decl && (is_pointer ? pointer && pointer->kind == EXPR_DECL : !pointer))
                 info.anchor = map;
         }
-        Value address = is_pointer ? load_place(fl, variable_place(fl, variable->decl)).value : variable_address(fl, variable->decl);
+        Value address = is_pointer ? load_place(fl, variable_place(fl, variable->decl)).value
+                                   : variable_address(fl, variable->decl);
         omp_put(fl, arguments, 8 * (size_t)site->arguments.count, address);
         array_push(&fl->arena, &site->arguments, info);
     }
@@ -221,7 +230,8 @@ static void lower_data_region(Site *site)
         if (!uses_device_address(variable))
             continue;
         Value address = omp_get(fl, TYPE_PTR, arguments, 8 * (size_t)position++);
-        old_bindings[i] = bind_variable(fl, variable->decl, variable->sharing & OMP_DEVICE_POINTER ? omp_new_cell(fl, address) : address);
+        old_bindings[i] = bind_variable(fl, variable->decl,
+                                        variable->sharing & OMP_DEVICE_POINTER ? omp_new_cell(fl, address) : address);
     }
     lower_statement(fl, directive->body);
     for (uint32_t i = 0; i < directive->variables.count; i++) {
@@ -246,8 +256,9 @@ void omp_lower_data(FunctionLowering *fl, const OmpDirective *directive)
     if (action == HEDDLE_BEGIN_DATA)
         lower_data_region(&site);
     else if (action == HEDDLE_MAP_ELEMENT)
-        build_call_named(&fl->b, OFFLOAD_ENTRY_PREFIX "add_maps", TYPE_VOID,
-                         VALUES(lower_value(fl, directive->list), const_global(fl->fn, define_site(&site, NULL), 0), site.maps));
+        build_call_named(
+            &fl->b, OFFLOAD_ENTRY_PREFIX "add_maps", TYPE_VOID,
+            VALUES(lower_value(fl, directive->list), const_global(fl->fn, define_site(&site, NULL), 0), site.maps));
     else
         submit(&site, begin_request(&site, NULL, omp_null(fl)));
 }
@@ -262,10 +273,11 @@ static bool is_known_to_host(const OmpDirective *target, const Expr *expr, bool 
         return true;
     if (expr->kind == EXPR_DECL) {
         const OmpVariable *variable = omp_find_variable(target, expr->decl);
-        return variable && (!must_agree || variable->entry == OMP_ENTERS_COPIED) && !(expr->type->qualifiers & QUALIFIER_VOLATILE);
+        return variable && (!must_agree || variable->entry == OMP_ENTERS_COPIED) &&
+               !(expr->type->qualifiers & QUALIFIER_VOLATILE);
     }
-    if (expr->kind == EXPR_LOAD || expr->kind == EXPR_CONVERT || expr->kind == EXPR_MEMBER || expr->kind == EXPR_NEGATE ||
-        expr->kind == EXPR_NOT || (expr->kind == EXPR_ADDRESS && !must_agree))
+    if (expr->kind == EXPR_LOAD || expr->kind == EXPR_CONVERT || expr->kind == EXPR_MEMBER ||
+        expr->kind == EXPR_NEGATE || expr->kind == EXPR_NOT || (expr->kind == EXPR_ADDRESS && !must_agree))
         return is_known_to_host(target, expr->operand, must_agree);
     bool divides = expr->kind == EXPR_DIVIDE || expr->kind == EXPR_REMAINDER;
     return expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_OR && (!divides || expr->right->kind == EXPR_INTEGER) &&
@@ -283,11 +295,13 @@ typedef struct Launch {
 /* The smaller of two limits, where 0 is none. */
 static Value tighter(FunctionLowering *fl, Value a, Value b)
 {
-    Value least = build_binary(&fl->b, OP_UMIN, build_binary_const(&fl->b, OP_SUB, a, 1), build_binary_const(&fl->b, OP_SUB, b, 1));
+    Value least = build_binary(&fl->b, OP_UMIN, build_binary_const(&fl->b, OP_SUB, a, 1),
+                               build_binary_const(&fl->b, OP_SUB, b, 1));
     return build_binary_const(&fl->b, OP_ADD, least, 1);
 }
 
-static void estimate_iterations(FunctionLowering *fl, const OmpDirective *target, const OmpDirective *loop, Launch *launch)
+static void estimate_iterations(FunctionLowering *fl, const OmpDirective *target, const OmpDirective *loop,
+                                Launch *launch)
 {
     for (uint32_t i = 0; i < loop->nest.loops.count; i++) {
         const OmpLoop *axis = &loop->nest.loops.at[i];
@@ -303,7 +317,8 @@ static void add_teams(FunctionLowering *fl, const OmpDirective *target, const Om
     launch->flags |= HEDDLE_SITE_HAS_TEAMS;
     launch->shape.teams = tighter(fl, launch->shape.teams, omp_value_or(fl, teams->team_count, TYPE_I32, 0));
     if (teams != target)
-        launch->shape.thread_limit = tighter(fl, launch->shape.thread_limit, omp_value_or(fl, teams->thread_limit, TYPE_I32, 0));
+        launch->shape.thread_limit =
+            tighter(fl, launch->shape.thread_limit, omp_value_or(fl, teams->thread_limit, TYPE_I32, 0));
     for (uint32_t i = 0; i < teams->reductions.count; i++) {
         Value bytes = omp_reduction_bytes(fl, lower_value(fl, teams->reductions.at[i].item.size));
         launch->reduction_bytes = build_binary(&fl->b, OP_ADD, launch->reduction_bytes, bytes);
@@ -336,13 +351,16 @@ static const OmpDirective *whole_parallel(const OmpDirective *target)
         return target->leaves & LEAF(PARALLEL) ? target : NULL;
     const OmpDirective *inner = omp_sole_directive(target->body);
     return inner && inner->leaves & LEAF(PARALLEL) && is_known_to_host(target, inner->thread_count, true) &&
-                   is_known_to_host(target, inner->parallel_condition, true) ? inner : NULL;
+                   is_known_to_host(target, inner->parallel_condition, true)
+               ? inner
+               : NULL;
 }
 
 static Launch plan_launch(FunctionLowering *fl, const OmpDirective *target)
 {
     Launch launch = {.shaped = whole_parallel(target), .iterations = omp_i64(fl, 0), .reduction_bytes = omp_i64(fl, 0)};
-    launch.shape = (Shape){omp_i32(fl, 0), omp_value_or(fl, target->thread_limit, TYPE_I32, 0), omp_i32(fl, target->most_threads)};
+    launch.shape =
+        (Shape){omp_i32(fl, 0), omp_value_or(fl, target->thread_limit, TYPE_I32, 0), omp_i32(fl, target->most_threads)};
     if (launch.shaped)
         launch.shape.threads = omp_lower_thread_count(fl, launch.shaped);
     if (target->leaves & LEAF(TEAMS))
@@ -380,16 +398,21 @@ static void enter_variable(Site *site, Outline *outline, const OmpVariable *vari
     } else {
         Value address = variable_address(fl, decl);
         if (variable->entry == OMP_ENTERS_COPIED)
-            info.anchor = add_map(site, decl->name->text, NULL, (HeddleMapInfo){.element_size = decl->alignment, .type = HEDDLE_MAP_PRIVATE},
+            info.anchor = add_map(site, decl->name->text, NULL,
+                                  (HeddleMapInfo){.element_size = decl->alignment, .type = HEDDLE_MAP_PRIVATE},
                                   (MapValues){address, address, lower_size(fl, decl->type), omp_null(fl)});
         if (variable->entry == OMP_ENTERS_RESIDENT)
             info.kind = HEDDLE_ARGUMENT_BITS;
         /* A struct may be only partly mapped. */
-        bool is_whole = variable->entry == OMP_ENTERS_COPIED ||
-                        (variable->anchor && site->directive->maps.at[variable->anchor - 1].item.first->kind == EXPR_DECL &&
-                         (ctype_is_scalar(decl->type) || !(decl->omp && decl->omp->is_partly_mapped)));
-        bool is_fixed = !omp_changes_original(variable) && (variable->entry == OMP_ENTERS_COPIED || omp_is_stable(fl, decl));
-        omp_capture(outline, variable, is_whole && is_fixed && omp_is_worth_a_snapshot(decl->type) ? CAPTURE_SNAPSHOT : CAPTURE_ADDRESS, address);
+        bool is_whole =
+            variable->entry == OMP_ENTERS_COPIED ||
+            (variable->anchor && site->directive->maps.at[variable->anchor - 1].item.first->kind == EXPR_DECL &&
+             (ctype_is_scalar(decl->type) || !(decl->omp && decl->omp->is_partly_mapped)));
+        bool is_fixed =
+            !omp_changes_original(variable) && (variable->entry == OMP_ENTERS_COPIED || omp_is_stable(fl, decl));
+        omp_capture(outline, variable,
+                    is_whole && is_fixed && omp_is_worth_a_snapshot(decl->type) ? CAPTURE_SNAPSHOT : CAPTURE_ADDRESS,
+                    address);
     }
     array_push(&fl->arena, &site->arguments, info);
 }
@@ -428,7 +451,8 @@ static Outline *outline_region(Site *site, const Launch *launch)
     FunctionLowering *inner = omp_open_outline(outline, region_name(fl, site->fixed.line));
     outline->body->attributes |= ATTR_TARGET_REGION;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        counts[i] = is_const(fl->fn, counts[i]) ? omp_i32(inner, signed_const(fl->fn, counts[i])) : omp_captured(outline, positions[i]);
+        counts[i] = is_const(fl->fn, counts[i]) ? omp_i32(inner, signed_const(fl->fn, counts[i]))
+                                                : omp_captured(outline, positions[i]);
     OmpRegionLowering *region = omp_region(inner);
     region->shape = (Shape){counts[0], counts[1], counts[2]};
     region->shaped = launch->shaped;

@@ -14,7 +14,8 @@ static void capture_for_task(Outline *outline, const OmpVariable *variable)
     if (variable->sharing & OMP_REDUCED && omp_find_reduction(outline->directive, decl)->is_joined)
         address = (Value)map_get(&omp_region(fl)->reduction_originals, (uintptr_t)decl).number;
     address = address ? address : variable_address(fl, decl);
-    if ((is_copied || (variable->sharing & OMP_OWN_COPY && !omp_changes_original(variable))) && omp_fits_word(decl->type))
+    if ((is_copied || (variable->sharing & OMP_OWN_COPY && !omp_changes_original(variable))) &&
+        omp_fits_word(decl->type))
         omp_capture(outline, variable, CAPTURE_VALUE, load_place(fl, place_at(fl, address, decl->type)).value);
     else if (is_copied)
         omp_capture(outline, variable, decl->type->has_variable_size ? CAPTURE_HEAP_COPY : CAPTURE_COPY, address);
@@ -46,12 +47,14 @@ static TaskClauses lower_task_clauses(FunctionLowering *fl, const OmpDirective *
         if (directive->reductions.at[i].is_undeferred)
             clauses.may_defer = omp_i32(fl, 0);
     }
-    int flags = (directive->is_untied ? HEDDLE_TASK_UNTIED : 0) | (directive->is_mergeable ? HEDDLE_TASK_MERGEABLE : 0) |
+    int flags = (directive->is_untied ? HEDDLE_TASK_UNTIED : 0) |
+                (directive->is_mergeable ? HEDDLE_TASK_MERGEABLE : 0) |
                 (directive->dependences.count ? HEDDLE_TASK_DEPENDS : 0) |
                 (directive->priority ? HEDDLE_TASK_HAS_PRIORITY : 0) | (directive->event ? HEDDLE_TASK_DETACHES : 0);
     clauses.flags = omp_i32(fl, flags);
     if (directive->final)
-        clauses.flags = build_select(&fl->b, lower_condition(fl, directive->final), omp_i32(fl, flags | HEDDLE_TASK_FINAL), clauses.flags);
+        clauses.flags = build_select(&fl->b, lower_condition(fl, directive->final),
+                                     omp_i32(fl, flags | HEDDLE_TASK_FINAL), clauses.flags);
     return clauses;
 }
 
@@ -64,7 +67,8 @@ static void start_task(Outline *outline, TaskClauses clauses)
     Value event = directive->event ? lower_address(fl, directive->event) : omp_null(fl);
     omp_call(fl, "task", TYPE_VOID,
              VALUES(const_global(fl->fn, outline->entry, 0), record, omp_i64(fl, outline->record_size),
-                    omp_i64(fl, outline->record_align), clauses.may_defer, clauses.flags, dependences, clauses.priority, event));
+                    omp_i64(fl, outline->record_align), clauses.may_defer, clauses.flags, dependences, clauses.priority,
+                    event));
 }
 
 void omp_lower_task(FunctionLowering *fl, const OmpDirective *directive)
@@ -107,7 +111,8 @@ static Outline *outline_chunk(FunctionLowering *fl, const LoopSpace *space)
     chunk.count = omp_captured(outline, position++);
     for (uint32_t i = 0; i < axis_count; i++, position += 3) {
         const Axis *axis = &space->axes[i];
-        Value step = is_const(fl->fn, axis->step) ? omp_i64(inner, immediate_of(fl->fn, axis->step)) : omp_captured(outline, position + 1);
+        Value step = is_const(fl->fn, axis->step) ? omp_i64(inner, immediate_of(fl->fn, axis->step))
+                                                  : omp_captured(outline, position + 1);
         chunk.axes[i] = (Axis){axis->loop, omp_captured(outline, position), step, omp_captured(outline, position + 2)};
     }
     chunk.privates = omp_begin_privates(inner, directive, false);
@@ -126,7 +131,8 @@ void omp_lower_taskloop(FunctionLowering *fl, const OmpDirective *directive)
     Builder *b = &fl->b;
     TaskClauses clauses = lower_task_clauses(fl, directive);
     LoopSpace space = omp_measure_loops(fl, directive);
-    Value grain = omp_value_or(fl, nest->grain_size, TYPE_I64, 0), wanted = omp_value_or(fl, nest->task_count, TYPE_I64, 0);
+    Value grain = omp_value_or(fl, nest->grain_size, TYPE_I64, 0),
+          wanted = omp_value_or(fl, nest->task_count, TYPE_I64, 0);
     Value fixed_grain = nest->is_strict ? grain : omp_i64(fl, 0);
     Value tasks = omp_call(fl, "count_tasks", TYPE_I64, VALUES(space.count, grain, wanted, fixed_grain));
     Outline *outline = outline_chunk(fl, &space);
@@ -136,7 +142,8 @@ void omp_lower_taskloop(FunctionLowering *fl, const OmpDirective *directive)
     CountedLoop loop = omp_begin_counted(fl, tasks);
     for (uint32_t i = 0; i < 2; i++) {
         Value task = build_binary_const(b, OP_ADD, loop.index, i);
-        outline->captures.at[i].value = omp_call(fl, "task_begin", TYPE_I64, VALUES(space.count, task, tasks, fixed_grain));
+        outline->captures.at[i].value =
+            omp_call(fl, "task_begin", TYPE_I64, VALUES(space.count, task, tasks, fixed_grain));
     }
     start_task(outline, clauses);
     omp_end_counted(fl, &loop);

@@ -1,4 +1,5 @@
-/* Carries out the constructs that compiled code submits: now, or as a task of libgomp's if they need not be waited for. */
+/* Carries out the constructs that compiled code submits: now, or as a task of libgomp's if they need not be waited for.
+ */
 #include "offload/libgomp.h"
 #include "offload/runtime.h"
 
@@ -56,7 +57,8 @@ static void carry_out(HeddleRequest *request)
     unlock_accelerator(accelerator);
 }
 
-/* ---- Deferral. The code that submitted a request may have moved on, so the task takes a copy of all that it names. ---- */
+/* ---- Deferral. The code that submitted a request may have moved on, so the task takes a copy of all that it names.
+ * ---- */
 
 static void *duplicate(const void *bytes, size_t size)
 {

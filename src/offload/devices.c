@@ -166,7 +166,8 @@ uint64_t start_trace(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format, ...)
+void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format,
+                 ...)
 {
     if (!start)
         return;

@@ -22,7 +22,8 @@ static void *call_with_limit(void *context)
     return NULL;
 }
 
-/* A region starts outside any team, with settings of its own. To libgomp, a thread that it did not make is just that. */
+/* A region starts outside any team, with settings of its own. To libgomp, a thread that it did not make is just that.
+ */
 static void call_as_initial_thread(const HeddleRequest *request)
 {
     if (omp_get_level() == 0 && omp_get_num_teams() == 1) {
@@ -60,5 +61,6 @@ void run_on_host(const HeddleRequest *request)
         if (private_map_of(request, i))
             free((void *)(uintptr_t)request->arguments[i]);
     }
-    trace_event(start, "launch", "cpu", site, "%s, %zu bytes of arguments", site->region, site->argument_count * sizeof(uint64_t));
+    trace_event(start, "launch", "cpu", site, "%s, %zu bytes of arguments", site->region,
+                site->argument_count * sizeof(uint64_t));
 }

@@ -82,17 +82,21 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
     Accelerator *accelerator = compilation->accelerator;
     const CompiledRegion *result = &compilation->result;
     LoadedKernel *kernel = resize_memory(NULL, sizeof *kernel);
-    *kernel = (LoadedKernel){.site = accelerator->site, .traits = result->traits, .has_foreign_code = result->has_foreign_code,
-                       .binding_count = result->bindings.count};
+    *kernel = (LoadedKernel){.site = accelerator->site,
+                             .traits = result->traits,
+                             .has_foreign_code = result->has_foreign_code,
+                             .binding_count = result->bindings.count};
     DeviceError error;
     kernel->module = device_load_module(accelerator->device, result->code, &error);
     if (kernel->module)
-        kernel->function = device_find_kernel(accelerator->device, kernel->module, kernel->site->region, &kernel->properties, &error);
+        kernel->function =
+            device_find_kernel(accelerator->device, kernel->module, kernel->site->region, &kernel->properties, &error);
     if (!kernel->function)
         fail_on_device(accelerator, &error);
     if (!kernel->traits.has_environment)
         return kernel;
-    if (!device_find_global(accelerator->device, kernel->module, DEVICE_ENVIRONMENT_NAME, &kernel->environment, NULL, &error))
+    if (!device_find_global(accelerator->device, kernel->module, DEVICE_ENVIRONMENT_NAME, &kernel->environment, NULL,
+                            &error))
         fail_on_device(accelerator, &error);
     kernel->bindings = resize_memory(NULL, kernel->binding_count * sizeof(HeddleSymbol *));
     for (size_t i = 0; i < kernel->binding_count; i++)
@@ -116,7 +120,8 @@ static LoadedKernel *build_kernel(Accelerator *accelerator)
         pool_guard(&compilation.context->pool, print_diagnostics, compilation.context);
         fail_at(site, "this target region cannot run on %s", accelerator->entry.name);
     }
-    trace_event(start, "compile", accelerator->entry.name, site, "%s, %zu bytes", site->region, compilation.result.code.size);
+    trace_event(start, "compile", accelerator->entry.name, site, "%s, %zu bytes", site->region,
+                compilation.result.code.size);
     LoadedKernel *kernel = load_kernel(&compilation);
     free(compilation.pieces);
     context_destroy(compilation.context);
@@ -140,7 +145,8 @@ void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
 {
     for (LoadedKernel **link = &accelerator->kernels; *link;) {
         LoadedKernel *kernel = *link;
-        if (!kernel->traits.calls_by_pointer && !(piece && (kernel->site->piece == piece || kernel->has_foreign_code))) {
+        if (!kernel->traits.calls_by_pointer &&
+            !(piece && (kernel->site->piece == piece || kernel->has_foreign_code))) {
             link = &kernel->next;
             continue;
         }
@@ -194,18 +200,25 @@ static void provide_team_results(Accelerator *accelerator, size_t size)
 /* A linked variable that is not mapped keeps its host address, since the kernel may never touch it. */
 static uint64_t bound_address(Accelerator *accelerator, const HeddleSymbol *symbol)
 {
-    const Mapping *mapping = symbol->flags & HEDDLE_SYMBOL_FUNCTION ? NULL : find_mapping(accelerator, symbol->address, symbol->size);
+    const Mapping *mapping =
+        symbol->flags & HEDDLE_SYMBOL_FUNCTION ? NULL : find_mapping(accelerator, symbol->address, symbol->size);
     if (!mapping && !(symbol->flags & (HEDDLE_SYMBOL_FUNCTION | HEDDLE_SYMBOL_LINKED | HEDDLE_SYMBOL_RESIDENT)))
-        fail_at(accelerator->site, "code that this region calls uses '%s', which is neither 'declare target' nor mapped", symbol_text(symbol).text);
+        fail_at(accelerator->site,
+                "code that this region calls uses '%s', which is neither 'declare target' nor mapped",
+                symbol_text(symbol).text);
     return mapping ? device_address(mapping, symbol->address) : (uintptr_t)symbol->address;
 }
 
 static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape)
 {
     DeviceEnvironment *environment = kernel->pending;
-    *environment = (DeviceEnvironment){.heap = accelerator->heap, .heap_size = accelerator->heap_size, .output = accelerator->output,
-                                       .team_results = accelerator->team_results, .device_number = accelerator->number,
-                                       .device_count = count_accelerators(), .thread_limit = (int32_t)shape.thread_limit};
+    *environment = (DeviceEnvironment){.heap = accelerator->heap,
+                                       .heap_size = accelerator->heap_size,
+                                       .output = accelerator->output,
+                                       .team_results = accelerator->team_results,
+                                       .device_number = accelerator->number,
+                                       .device_count = count_accelerators(),
+                                       .thread_limit = (int32_t)shape.thread_limit};
     for (size_t i = 0; i < kernel->binding_count; i++)
         environment->bindings[i] = bound_address(accelerator, kernel->bindings[i]);
     if (memcmp(environment, kernel->written, environment_size(kernel)) == 0)
@@ -227,7 +240,9 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
         update_environment(accelerator, kernel, shape);
 
     size_t size = site->argument_count * sizeof *arguments;
-    DeviceLaunch launch = {.kernel = kernel->function, .grid = {shape.blocks, 1, 1}, .block = {shape.block_size, 1, 1},
+    DeviceLaunch launch = {.kernel = kernel->function,
+                           .grid = {shape.blocks, 1, 1},
+                           .block = {shape.block_size, 1, 1},
                            .arguments = {(const uint8_t *)arguments, size}};
     DeviceAddress array = site->argument_count > MAX_KERNEL_ARGUMENTS ? allocate_on(accelerator, size, NULL, NULL) : 0;
     if (array) {
@@ -237,8 +252,8 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     DeviceError error;
     uint64_t start = start_trace();
     bool has_finished = device_launch(accelerator->device, &launch, &error);
-    trace_event(start, "launch", accelerator->entry.name, site, "%s, %u blocks of %u threads, %zu bytes of arguments", site->region,
-          shape.blocks, shape.block_size, size);
+    trace_event(start, "launch", accelerator->entry.name, site, "%s, %u blocks of %u threads, %zu bytes of arguments",
+                site->region, shape.blocks, shape.block_size, size);
     if (kernel->traits.prints)
         flush_device_output(accelerator);
     if (!has_finished)

@@ -51,7 +51,8 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
         shape->thread_limit = limit ? min_u32(limit, largest) : largest;
         shape->block_size = min_u32(threads ? threads : limit ? limit : USUAL_PLAIN_THREADS, shape->thread_limit);
     } else if (traits->mode == KERNEL_GENERIC) {
-        shape->thread_limit = min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), max_u32((largest - 1) / wave * wave, 1));
+        shape->thread_limit =
+            min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), max_u32((largest - 1) / wave * wave, 1));
         shape->block_size = (uint32_t)align_up(shape->thread_limit, wave) + 1;
     } else {
         shape->thread_limit = limit ? min_u32(limit, MAX_TEAM_THREADS) : USUAL_GENERIC_THREADS;
@@ -59,20 +60,23 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
     }
 }
 
-static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device, uint32_t block_size)
+static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
+                             uint32_t block_size)
 {
     uint32_t flags = request->site->flags;
     if (!(flags & HEDDLE_SITE_IS_LOOP))
         return device->multiprocessor_count;
-    uint64_t resident = (uint64_t)device->multiprocessor_count * max_u32(device->max_threads_per_multiprocessor / max_u32(block_size, TEAMS_PER_BLOCK), 1);
+    uint64_t resident = (uint64_t)device->multiprocessor_count *
+                        max_u32(device->max_threads_per_multiprocessor / max_u32(block_size, TEAMS_PER_BLOCK), 1);
     if (!request->iterations)
         return resident;
     bool is_per_thread = traits->mode == KERNEL_SERIAL || flags & HEDDLE_SITE_DISTRIBUTES_THREADS;
-    return min_u64(divide_up(request->iterations, is_per_thread ? block_size : 1), request->reduction_bytes ? resident : resident * MOST_ROUNDS);
+    return min_u64(divide_up(request->iterations, is_per_thread ? block_size : 1),
+                   request->reduction_bytes ? resident : resident * MOST_ROUNDS);
 }
 
-LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
-                                uint32_t largest_block, size_t heap_size)
+LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
+                                const DeviceProperties *device, uint32_t largest_block, size_t heap_size)
 {
     LaunchShape shape = {.blocks = 1};
     uint32_t teams = asked_for(request->teams, traits, omp_get_max_teams);

@@ -12,7 +12,7 @@ typedef struct LaunchShape {
 } LaunchShape;
 
 /* It depends on nothing but its arguments and OpenMP's settings, so that reductions repeat. */
-LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
-                                uint32_t largest_block, size_t heap_size);
+LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
+                                const DeviceProperties *device, uint32_t largest_block, size_t heap_size);
 
 #endif

@@ -65,7 +65,8 @@ void OFFLOAD_ENTRY(add_maps)(HeddleMapList *list, const HeddleSite *site, const 
 {
     for (uint32_t i = 0; i < site->map_count; i++) {
         const HeddleMapInfo *info = &site->maps[i];
-        uint32_t type = (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
+        uint32_t type =
+            (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
         size_t element_size = maps[i].size;
         if ((int64_t)maps[i].size < 0)
             fail_at(site, "the length of '%s' is negative", info->text);
@@ -84,14 +85,17 @@ static void release_list(HeddleMapList *list)
         free(list->at);
 }
 
-_Noreturn static void fail_overlap(const Accelerator *accelerator, const char *text, size_t size, const Mapping *mapping)
+_Noreturn static void fail_overlap(const Accelerator *accelerator, const char *text, size_t size,
+                                   const Mapping *mapping)
 {
-    fail_at(accelerator->site, "'%s' (%zu bytes) overlaps '%s' (%zu bytes), which is already on %s; a mapping cannot be extended",
-            text, size, mapping->text, mapping->size, accelerator->entry.name);
+    fail_at(accelerator->site,
+            "'%s' (%zu bytes) overlaps '%s' (%zu bytes), which is already on %s; a mapping cannot be extended", text,
+            size, mapping->text, mapping->size, accelerator->entry.name);
 }
 
 /* Also finds each item's mapping. An item of no bytes has none. */
-static void list_items(Accelerator *accelerator, const HeddleRequest *request, HeddleMapList *list, bool checks_presence)
+static void list_items(Accelerator *accelerator, const HeddleRequest *request, HeddleMapList *list,
+                       bool checks_presence)
 {
     list->at = list->first;
     list->count = 0;
@@ -141,7 +145,8 @@ static size_t join_extents(Extent *extents, size_t count, bool is_by_base)
     qsort(extents, count, sizeof *extents, is_by_base ? by_base : by_begin_then_larger);
     for (size_t i = 0; i < count; i++) {
         Extent *last = kept ? &extents[kept - 1] : NULL;
-        if (!last || (is_by_base ? extents[i].base != last->base : compare_addresses(extents[i].begin, last->end) >= 0)) {
+        if (!last ||
+            (is_by_base ? extents[i].base != last->base : compare_addresses(extents[i].begin, last->end) >= 0)) {
             extents[kept++] = extents[i];
             continue;
         }
@@ -156,14 +161,16 @@ static size_t join_extents(Extent *extents, size_t count, bool is_by_base)
 
 static void add_missing_mappings(Accelerator *accelerator, const HeddleMapList *list)
 {
-    Extent first[LISTED_IN_PLACE], *extents = list->count > LISTED_IN_PLACE ? resize_memory(NULL, list->count * sizeof(Extent)) : first;
+    Extent first[LISTED_IN_PLACE],
+        *extents = list->count > LISTED_IN_PLACE ? resize_memory(NULL, list->count * sizeof(Extent)) : first;
     size_t count = 0;
     for (const Item *item = list->at; item < list->at + list->count; item++) {
         if (item->mapping || !item->map.size)
             continue;
         if (!item->map.base)
             fail_at(accelerator->site, "'%s' is mapped through a null pointer", item->info->text);
-        extents[count++] = (Extent){item->map.base, item->map.begin, item->map.begin + item->map.size, item->info->text, false};
+        extents[count++] =
+            (Extent){item->map.base, item->map.begin, item->map.begin + item->map.size, item->info->text, false};
     }
     count = join_extents(extents, join_extents(extents, count, true), false);
     for (const Extent *extent = extents; extent < extents + count; extent++) {
@@ -200,7 +207,8 @@ void enter_maps(Accelerator *accelerator, const HeddleRequest *request)
         if (mapping->counted != accelerator->construct && mapping->references != PERMANENT)
             mapping->references++;
         mapping->counted = accelerator->construct;
-        if (item->type & HEDDLE_MAP_TO && (mapping->created == accelerator->construct || item->type & HEDDLE_MAP_ALWAYS))
+        if (item->type & HEDDLE_MAP_TO &&
+            (mapping->created == accelerator->construct || item->type & HEDDLE_MAP_ALWAYS))
             copy_to_device(accelerator, mapping, item->map.begin, item->map.size, item->info->text);
     }
     for (const Item *item = list.at; item < list.at + list.count; item++) {
@@ -228,7 +236,8 @@ void exit_maps(Accelerator *accelerator, const HeddleRequest *request)
         mapping->counted = accelerator->construct;
     }
     for (const Item *item = list.at; item < list.at + list.count; item++) {
-        if (item->mapping && item->type & HEDDLE_MAP_FROM && (!item->mapping->references || item->type & HEDDLE_MAP_ALWAYS))
+        if (item->mapping && item->type & HEDDLE_MAP_FROM &&
+            (!item->mapping->references || item->type & HEDDLE_MAP_ALWAYS))
             copy_from_device(accelerator, item->mapping, item->map.begin, item->map.size, item->info->text);
     }
     /* An earlier item may have removed this one's mapping. */

@@ -9,7 +9,8 @@
 static int compare_ranges(const void *left, const void *right)
 {
     const Mapping *a = left, *b = right;
-    return ((uintptr_t)a->begin >= (uintptr_t)b->begin + b->size) - ((uintptr_t)a->begin + a->size <= (uintptr_t)b->begin);
+    return ((uintptr_t)a->begin >= (uintptr_t)b->begin + b->size) -
+           ((uintptr_t)a->begin + a->size <= (uintptr_t)b->begin);
 }
 
 Mapping *find_mapping(Accelerator *accelerator, const void *begin, size_t size)
@@ -50,13 +51,15 @@ static Mapping *insert(Accelerator *accelerator, Mapping contents, const char *t
 Mapping *add_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding)
 {
     DeviceAddress copy = allocate_on(accelerator, padding + size, text, (const char *)begin - padding) + padding;
-    Mapping mapping = {.begin = (char *)begin, .size = size, .copy = copy, .padding = padding, .created = accelerator->construct};
+    Mapping mapping = {
+        .begin = (char *)begin, .size = size, .copy = copy, .padding = padding, .created = accelerator->construct};
     return insert(accelerator, mapping, text);
 }
 
 Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_t size, DeviceAddress copy)
 {
-    Mapping mapping = {.begin = (char *)begin, .size = size, .copy = copy, .references = PERMANENT, .is_borrowed = true};
+    Mapping mapping = {
+        .begin = (char *)begin, .size = size, .copy = copy, .references = PERMANENT, .is_borrowed = true};
     return insert(accelerator, mapping, "memory from omp_target_associate_ptr");
 }
 
@@ -97,7 +100,8 @@ void attach_pointer(Accelerator *accelerator, Mapping *holder, const void *point
     if (!is_attached_at(holder, position, offset)) {
         if ((count & (count - 1)) == 0)
             holder->attachments = resize_memory(holder->attachments, (2 * count + 1) * sizeof(Attachment));
-        memmove(&holder->attachments[position + 1], &holder->attachments[position], (count - position) * sizeof(Attachment));
+        memmove(&holder->attachments[position + 1], &holder->attachments[position],
+                (count - position) * sizeof(Attachment));
         holder->attachment_count++;
     } else if (holder->attachments[position].value == value) {
         return;
@@ -112,7 +116,8 @@ void detach_pointer(Accelerator *accelerator, Mapping *holder, const void *point
     if (!is_attached_at(holder, position, offset))
         return;
     holder->attachment_count--;
-    memmove(&holder->attachments[position], &holder->attachments[position + 1], (holder->attachment_count - position) * sizeof(Attachment));
+    memmove(&holder->attachments[position], &holder->attachments[position + 1],
+            (holder->attachment_count - position) * sizeof(Attachment));
     write_to(accelerator, holder->copy + offset, pointer, sizeof(void *), NULL);
 }
 
@@ -138,7 +143,8 @@ static bool has_attachments_in(const Mapping *mapping, Span span)
 /* Puts each attached pointer into a copy of the span: the device's value, or the host's. */
 static void patch_pointers(const Mapping *mapping, Span span, char *bytes, bool is_for_device)
 {
-    for (size_t i = find_attachment(mapping, span.begin); i < mapping->attachment_count && mapping->attachments[i].offset < span.end; i++) {
+    for (size_t i = find_attachment(mapping, span.begin);
+         i < mapping->attachment_count && mapping->attachments[i].offset < span.end; i++) {
         const Attachment *attachment = &mapping->attachments[i];
         const char *value = is_for_device ? (const char *)&attachment->value : mapping->begin + attachment->offset;
         for (size_t byte = 0; byte < sizeof(void *); byte++) {
@@ -165,7 +171,8 @@ void copy_from_device(Accelerator *accelerator, const Mapping *mapping, char *be
 {
     Span span = clip(mapping, begin, size);
     size = span.end - span.begin;
-    char *host = mapping->begin + span.begin, *staged = has_attachments_in(mapping, span) ? resize_memory(NULL, size) : NULL;
+    char *host = mapping->begin + span.begin,
+         *staged = has_attachments_in(mapping, span) ? resize_memory(NULL, size) : NULL;
     read_from(accelerator, staged ? staged : host, mapping->copy + span.begin, size, text);
     if (staged) {
         patch_pointers(mapping, span, staged, false);

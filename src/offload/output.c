@@ -36,7 +36,8 @@ static const char *print_conversion(FILE *stream, const char *format, Reader *ar
     char specification[64] = "%";
     size_t length = 1;
     bool is_long = false;
-    for (; *format && strchr(" #'+-.*0123456789hljzt", *format) && length + LONGEST_NUMBER + 2 < sizeof specification; format++) {
+    for (; *format && strchr(" #'+-.*0123456789hljzt", *format) && length + LONGEST_NUMBER + 2 < sizeof specification;
+         format++) {
         int number = *format == '*' ? (int)take_word(arguments) : 0;
         is_long |= strchr("ljzt", *format) != NULL;
         if (*format != '*')
@@ -96,11 +97,13 @@ void flush_device_output(Accelerator *accelerator)
         memcpy(&record, records + offset, sizeof record);
         if (record.size <= sizeof record || record.size > size - offset)
             break;
-        print_record(record.stream == STREAM_ERROR ? stderr : stdout, (Reader){records + offset + sizeof record, records + size});
+        print_record(record.stream == STREAM_ERROR ? stderr : stdout,
+                     (Reader){records + offset + sizeof record, records + size});
     }
     free(records);
     if (output.used > OUTPUT_CAPACITY)
-        fprintf(stderr, "%s:%u:%u: warning: a kernel printed more than its buffer of %d MiB holds, and the rest is lost\n",
+        fprintf(stderr,
+                "%s:%u:%u: warning: a kernel printed more than its buffer of %d MiB holds, and the rest is lost\n",
                 accelerator->site->file, accelerator->site->line, accelerator->site->column, OUTPUT_CAPACITY >> 20);
     write_to(accelerator, accelerator->output, &(DeviceOutput){0}, sizeof output, NULL);
 }

@@ -76,10 +76,12 @@ SymbolText symbol_text(const HeddleSymbol *symbol)
 static void add_residents(Accelerator *accelerator, const HeddlePiece *piece)
 {
     if (piece->requirements & HEDDLE_REQUIRES_SHARED_MEMORY)
-        fail_at(accelerator->site, "a library requires unified shared memory, which Heddle does not provide on %s", accelerator->entry.name);
+        fail_at(accelerator->site, "a library requires unified shared memory, which Heddle does not provide on %s",
+                accelerator->entry.name);
     for (const HeddleSymbol *symbol = piece->symbols; symbol < piece->symbols + piece->symbol_count; symbol++) {
         /* Several pieces may define one weak or common variable. */
-        if (!(symbol->flags & HEDDLE_SYMBOL_RESIDENT) || !symbol->size || find_mapping(accelerator, symbol->address, symbol->size))
+        if (!(symbol->flags & HEDDLE_SYMBOL_RESIDENT) || !symbol->size ||
+            find_mapping(accelerator, symbol->address, symbol->size))
             continue;
         Mapping *mapping = add_mapping(accelerator, symbol->address, symbol->size, symbol_text(symbol).text, 0);
         mapping->references = PERMANENT;
@@ -100,14 +102,16 @@ static void initialize_resident(Accelerator *accelerator, const HeddleSymbol *sy
         memcpy(&pointer, (const char *)symbol->initial + symbol->pointers[i], sizeof pointer);
         const Mapping *target = find_pointee(accelerator, pointer);
         if (target)
-            write_to(accelerator, mapping->copy + symbol->pointers[i], &(DeviceAddress){device_address(target, pointer)}, sizeof pointer, NULL);
+            write_to(accelerator, mapping->copy + symbol->pointers[i],
+                     &(DeviceAddress){device_address(target, pointer)}, sizeof pointer, NULL);
     }
 }
 
 static void initialize_residents(Accelerator *accelerator, const HeddlePiece *piece)
 {
     for (const HeddleSymbol *symbol = piece->symbols; symbol < piece->symbols + piece->symbol_count; symbol++) {
-        const Mapping *mapping = symbol->flags & HEDDLE_SYMBOL_RESIDENT ? find_mapping(accelerator, symbol->address, 0) : NULL;
+        const Mapping *mapping =
+            symbol->flags & HEDDLE_SYMBOL_RESIDENT ? find_mapping(accelerator, symbol->address, 0) : NULL;
         if (mapping && mapping->owner == piece && mapping->begin == symbol->address)
             initialize_resident(accelerator, symbol, mapping);
     }

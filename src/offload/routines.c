@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUTINE(type, name, ...)                     \
+#define ROUTINE(type, name, ...)                    \
     EXPORTED type OFFLOAD_ENTRY(name)(__VA_ARGS__); \
     type OFFLOAD_ENTRY(name)(__VA_ARGS__)
 
@@ -45,7 +45,8 @@ ROUTINE(void *, omp_target_alloc, size_t size, int device)
     Accelerator *accelerator = lock_accelerator(device, NULL);
     DeviceAddress address;
     DeviceError error;
-    bool is_allocated = device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
+    bool is_allocated =
+        device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
     unlock_accelerator(accelerator);
     return is_allocated ? (void *)(uintptr_t)address : NULL;
 }
@@ -75,7 +76,8 @@ static void copy_with_device(void *to, const void *from, size_t size, int to_dev
     unlock_accelerator(accelerator);
 }
 
-ROUTINE(int, omp_target_memcpy, void *to, const void *from, size_t size, size_t to_offset, size_t from_offset, int to_device, int from_device)
+ROUTINE(int, omp_target_memcpy, void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
+        int to_device, int from_device)
 {
     if ((!is_host(to_device) && !is_accelerator(to_device)) || (!is_host(from_device) && !is_accelerator(from_device)))
         return EINVAL;
@@ -117,8 +119,9 @@ ROUTINE(int, omp_target_memcpy_rect, void *to, const void *from, size_t element_
     int error = 0;
     for (size_t i = 0; i < volume[0] && !error; i++)
         error = OFFLOAD_ENTRY(omp_target_memcpy_rect)(
-            (char *)to + (to_offsets[0] + i) * to_stride, (const char *)from + (from_offsets[0] + i) * from_stride, element_size,
-            rank - 1, volume + 1, to_offsets + 1, from_offsets + 1, to_extents + 1, from_extents + 1, to_device, from_device);
+            (char *)to + (to_offsets[0] + i) * to_stride, (const char *)from + (from_offsets[0] + i) * from_stride,
+            element_size, rank - 1, volume + 1, to_offsets + 1, from_offsets + 1, to_extents + 1, from_extents + 1,
+            to_device, from_device);
     return error;
 }
 
@@ -132,7 +135,8 @@ typedef struct DependObject {
 static void wait_for_objects(int count, DependObject *objects)
 {
     for (int i = 0; i < count; i++)
-        GOMP_taskwait_depend((void *[HEDDLE_DEPENDENCE_HEADER + 1]){[1] = (void *)1, [HEDDLE_DEPENDENCE_HEADER] = &objects[i]});
+        GOMP_taskwait_depend(
+            (void *[HEDDLE_DEPENDENCE_HEADER + 1]){[1] = (void *)1, [HEDDLE_DEPENDENCE_HEADER] = &objects[i]});
 }
 
 ROUTINE(int, omp_target_memcpy_async, void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
@@ -142,13 +146,13 @@ ROUTINE(int, omp_target_memcpy_async, void *to, const void *from, size_t size, s
     return OFFLOAD_ENTRY(omp_target_memcpy)(to, from, size, to_offset, from_offset, to_device, from_device);
 }
 
-ROUTINE(int, omp_target_memcpy_rect_async, void *to, const void *from, size_t element_size, int rank, const size_t *volume,
-        const size_t *to_offsets, const size_t *from_offsets, const size_t *to_extents, const size_t *from_extents,
-        int to_device, int from_device, int object_count, DependObject *objects)
+ROUTINE(int, omp_target_memcpy_rect_async, void *to, const void *from, size_t element_size, int rank,
+        const size_t *volume, const size_t *to_offsets, const size_t *from_offsets, const size_t *to_extents,
+        const size_t *from_extents, int to_device, int from_device, int object_count, DependObject *objects)
 {
     wait_for_objects(object_count, objects);
-    return OFFLOAD_ENTRY(omp_target_memcpy_rect)(to, from, element_size, rank, volume, to_offsets, from_offsets, to_extents,
-                                                 from_extents, to_device, from_device);
+    return OFFLOAD_ENTRY(omp_target_memcpy_rect)(to, from, element_size, rank, volume, to_offsets, from_offsets,
+                                                 to_extents, from_extents, to_device, from_device);
 }
 
 /* ---- The mapping table ---- */

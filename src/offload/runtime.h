@@ -67,8 +67,8 @@ void *resize_memory(void *memory, size_t size);
 
 /* 0 unless HEDDLE_TRACE is set. */
 uint64_t start_trace(void);
-void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format, ...)
-    __attribute__((format(printf, 5, 6)));
+void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format,
+                 ...) __attribute__((format(printf, 5, 6)));
 
 DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host);
 void free_on(Accelerator *accelerator, DeviceAddress address);

@@ -44,7 +44,8 @@ static bool is_copied(void *context, const Global *global)
 /* A static local has a name that C could not give it, and goes wherever its function does. */
 static bool lives_on_devices(const Global *global)
 {
-    return global->attributes & (ATTR_DECLARE_TARGET | ATTR_CONSTANT) || (global_is_local(global) && strchr(global->name->text, '.'));
+    return global->attributes & (ATTR_DECLARE_TARGET | ATTR_CONSTANT) ||
+           (global_is_local(global) && strchr(global->name->text, '.'));
 }
 
 static void reach(Embedding *embedding, Global *global, unsigned state)
@@ -53,7 +54,8 @@ static void reach(Embedding *embedding, Global *global, unsigned state)
     if (global->kind == GLOBAL_VARIABLE && !(global->attributes & ATTR_THREAD_LOCAL)) {
         bool is_needed = state & IS_SYMBOL || global->attributes & ATTR_DECLARE_TARGET || !is_copied(NULL, global);
         bool may_reside = global->is_defined && !(global->attributes & ATTR_TARGET_LINK);
-        state |= (is_needed ? IS_SYMBOL : 0) | (is_needed && may_reside && (state & IS_SYMBOL || lives_on_devices(global)) ? IS_RESIDENT : 0);
+        state |= (is_needed ? IS_SYMBOL : 0) |
+                 (is_needed && may_reside && (state & IS_SYMBOL || lives_on_devices(global)) ? IS_RESIDENT : 0);
     }
     if (!*known)
         array_push(&embedding->arena, &embedding->reached, global);
@@ -154,7 +156,8 @@ static Global *add_table(Module *module, const char *stem, Bytes data, uint64_t 
 
 static void add_address(Module *module, Global *table, size_t offset, Global *target, int64_t addend)
 {
-    array_push(module->arena, &table->addresses, (DataAddress){.offset = offset, .target = target, .addend = addend, .size = 8});
+    array_push(module->arena, &table->addresses,
+               (DataAddress){.offset = offset, .target = target, .addend = addend, .size = 8});
 }
 
 /* The program may change a variable before a device is first used, so its first contents are kept apart. */
@@ -173,7 +176,8 @@ static void describe_contents(Module *module, Global *table, size_t offset, Glob
     for (uint32_t i = 0; i < variable->addresses.count; i++)
         buffer_u64(&pointers, variable->addresses.at[i].offset);
     if (pointers.size)
-        add_address(module, table, offset + offsetof(HeddleSymbol, pointers), module_add_constant(module, "omp.pointers", buffer_bytes(&pointers), 8), 0);
+        add_address(module, table, offset + offsetof(HeddleSymbol, pointers),
+                    module_add_constant(module, "omp.pointers", buffer_bytes(&pointers), 8), 0);
 }
 
 static Global *list_symbols(Embedding *embedding, uint32_t *count)
@@ -187,11 +191,14 @@ static Global *list_symbols(Embedding *embedding, uint32_t *count)
         if (!(state & IS_SYMBOL))
             continue;
         const Name *name = copy_of(embedding, global)->name;
-        HeddleSymbol symbol = {.size = global->size, .pointer_count = state & IS_RESIDENT ? global->addresses.count : 0};
-        symbol.flags = (global->kind != GLOBAL_VARIABLE ? HEDDLE_SYMBOL_FUNCTION : 0) | (state & IS_RESIDENT ? HEDDLE_SYMBOL_RESIDENT : 0) |
+        HeddleSymbol symbol = {.size = global->size,
+                               .pointer_count = state & IS_RESIDENT ? global->addresses.count : 0};
+        symbol.flags = (global->kind != GLOBAL_VARIABLE ? HEDDLE_SYMBOL_FUNCTION : 0) |
+                       (state & IS_RESIDENT ? HEDDLE_SYMBOL_RESIDENT : 0) |
                        (global->attributes & ATTR_TARGET_LINK ? HEDDLE_SYMBOL_LINKED : 0);
         Bytes text = {(const uint8_t *)name->text, name->length + 1};
-        add_address(module, table, rows.size + offsetof(HeddleSymbol, name), module_add_constant(module, "omp.text", text, 1), 0);
+        add_address(module, table, rows.size + offsetof(HeddleSymbol, name),
+                    module_add_constant(module, "omp.text", text, 1), 0);
         add_address(module, table, rows.size + offsetof(HeddleSymbol, address), global, 0);
         if (state & IS_RESIDENT)
             describe_contents(module, table, rows.size, global);
@@ -210,17 +217,20 @@ static Global *list_symbols(Embedding *embedding, uint32_t *count)
 static void add_registration(Embedding *embedding, Global *piece, const char *entry_name, uint32_t attribute)
 {
     Module *module = embedding->module;
-    Global *function = module_add_internal(module, GLOBAL_FUNCTION, attribute == ATTR_CONSTRUCTOR ? "omp.register" : "omp.unregister");
+    Global *function =
+        module_add_internal(module, GLOBAL_FUNCTION, attribute == ATTR_CONSTRUCTOR ? "omp.register" : "omp.unregister");
     function->signature = simple_signature(module, TYPE_VOID, 0, NULL);
     function->attributes |= attribute;
     function->init_priority = REGISTRATION_PRIORITY;
-    Global *entry = module_declare_function(module, entry_name, simple_signature(module, TYPE_VOID, 1, (Type[]){TYPE_PTR}));
+    Global *entry =
+        module_declare_function(module, entry_name, simple_signature(module, TYPE_VOID, 1, (Type[]){TYPE_PTR}));
     Function *fn = function_create(module, function);
     Builder b = builder_at_end(fn, ENTRY_BLOCK);
     if (!embedding->has_regions) {
         entry->linkage = LINKAGE_WEAK;
         Block present = add_block(fn), absent = add_block(fn);
-        build_branch(&b, build_compare(&b, ICMP_NE, const_global(fn, entry, 0), const_bits(fn, TYPE_PTR, 0)), present, absent);
+        build_branch(&b, build_compare(&b, ICMP_NE, const_global(fn, entry, 0), const_bits(fn, TYPE_PTR, 0)), present,
+                     absent);
         builder_move_to_end(&b, absent);
         build_return(&b, NO_VALUES);
         builder_move_to_end(&b, present);

@@ -73,7 +73,8 @@ static void resolve_pointer_call(Function *fn, Value call, Global **candidates, 
     Arena scratch = scratch_arena(fn);
     ValueList operands = operands_of(fn, call);
     Value pointer = operands.at[0];
-    ValueList arguments = {arena_copy(&scratch, operands.at + 1, (operands.count - 1) * sizeof(Value)), operands.count - 1};
+    ValueList arguments = {arena_copy(&scratch, operands.at + 1, (operands.count - 1) * sizeof(Value)),
+                           operands.count - 1};
     const Signature *signature = signature_of(fn, call);
     Builder b = builder_at_end(fn, block_of(fn, call));
     b.loc = loc_of(fn, call);
@@ -86,7 +87,8 @@ static void resolve_pointer_call(Function *fn, Value call, Global **candidates, 
         Value address = const_global(fn, candidates[i], 0);
         build_branch(&b, build_compare(&b, ICMP_EQ, pointer, address), is_meant, is_not);
         builder_move_to_end(&b, is_meant);
-        Value direct = build_call(&b, candidates[i]->signature->is_variadic ? signature : candidates[i]->signature, address, arguments);
+        Value direct = build_call(&b, candidates[i]->signature->is_variadic ? signature : candidates[i]->signature,
+                                  address, arguments);
         build_jump(&b, rest);
         if (result)
             append_operand(fn, result, direct);
@@ -143,7 +145,8 @@ void omp_pack_print_arguments(Module *module, const Global *function)
     for_each_function (module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
-                if (op_of(fn, value) == OP_CALL && direct_callee(fn, value) == function && signature_of(fn, value)->is_variadic)
+                if (op_of(fn, value) == OP_CALL && direct_callee(fn, value) == function &&
+                    signature_of(fn, value)->is_variadic)
                     pack_arguments(fn, value, function);
             }
         }
@@ -202,7 +205,9 @@ Bindings omp_bind_symbols(Module *module, bool (*is_supplied)(void *context, con
             for (uint32_t i = is_call; i < operand_count(fn, value); i++) {
                 Value used = operand(fn, value, i);
                 const Global *global = op_of(fn, used) == OP_GLOBAL ? global_of(fn, used) : NULL;
-                if (!global || global == environment || (global->kind == GLOBAL_VARIABLE ? global->is_defined || is_supplied(context, global) : is_operation))
+                if (!global || global == environment ||
+                    (global->kind == GLOBAL_VARIABLE ? global->is_defined || is_supplied(context, global)
+                                                     : is_operation))
                     continue;
                 Value address = bound_address(&binder, fn, used);
                 set_operand(fn, value, i, address);

@@ -29,7 +29,8 @@ static void report(Checker *checker, uint32_t visit, SourceLoc loc, const char *
 {
     Diagnostics *diagnostics = &checker->context->diagnostics;
     SourcePosition position = source_position(checker->context->sources, loc);
-    uint64_t key = hash_mix(hash_mix(position.file ? position.file->id : 0, position.line), intern_string(&checker->context->names, message)->id);
+    uint64_t key = hash_mix(hash_mix(position.file ? position.file->id : 0, position.line),
+                            intern_string(&checker->context->names, message)->id);
     MapValue *is_reported = map_slot(&checker->context->arena, checker->check->reported, key >> 1);
     if (is_reported->number++)
         return;
@@ -40,9 +41,10 @@ static void report(Checker *checker, uint32_t visit, SourceLoc loc, const char *
     for (; visit; visit = checker->visits.at[visit].caller) {
         const Global *global = checker->visits.at[visit].fn->global;
         const char *suffix = global->name->text + plain_length(global);
-        if (strncmp(suffix, ".parallel", 9) != 0 && strncmp(suffix, ".teams", 6) != 0 && strncmp(suffix, ".task", 5) != 0 &&
-            strncmp(global->name->text, "omp.", 4) != 0)
-            report_note(diagnostics, checker->visits.at[visit].call, "in '%.*s', which is called here", plain_length(global), global->name->text);
+        if (strncmp(suffix, ".parallel", 9) != 0 && strncmp(suffix, ".teams", 6) != 0 &&
+            strncmp(suffix, ".task", 5) != 0 && strncmp(global->name->text, "omp.", 4) != 0)
+            report_note(diagnostics, checker->visits.at[visit].call, "in '%.*s', which is called here",
+                        plain_length(global), global->name->text);
     }
     report_note(diagnostics, checker->visits.at[0].fn->global->loc, "in this target region");
 }
@@ -52,13 +54,17 @@ static void check_global(Checker *checker, uint32_t visit, const Global *global,
     const DeviceCheck *check = checker->check;
     const char *name = global->name->text;
     if (global->attributes & ATTR_THREAD_LOCAL) {
-        report(checker, visit, loc, arena_printf(&checker->arena, "a GPU cannot use the thread-local '%.*s'", plain_length(global), name));
-    } else if (!is_called || global->kind == GLOBAL_VARIABLE || omp_operation_of(global) || check->is_supplied(check->context, global)) {
+        report(checker, visit, loc,
+               arena_printf(&checker->arena, "a GPU cannot use the thread-local '%.*s'", plain_length(global), name));
+    } else if (!is_called || global->kind == GLOBAL_VARIABLE || omp_operation_of(global) ||
+               check->is_supplied(check->context, global)) {
         return;
     } else if (global->aliasee) {
         check_global(checker, visit, global->aliasee, loc, true);
     } else if (!global->body && !(check->is_partial && global->attributes & ATTR_DECLARE_TARGET)) {
-        report(checker, visit, loc, arena_printf(&checker->arena, "a GPU cannot call '%.*s', which has no device code", plain_length(global), name));
+        report(checker, visit, loc,
+               arena_printf(&checker->arena, "a GPU cannot call '%.*s', which has no device code", plain_length(global),
+                            name));
     } else if (global->body && !checker->is_visited[global->id]) {
         checker->is_visited[global->id] = true;
         array_push(&checker->arena, &checker->visits, (Visit){global->body, visit, loc});
@@ -82,7 +88,8 @@ static void check_function(Checker *checker, uint32_t visit)
                 Value used = operand(fn, value, i);
                 is_wide |= is_wide_float(type_of(fn, used));
                 if (op_of(fn, used) == OP_GLOBAL)
-                    check_global(checker, visit, global_of(fn, used), loc, is_call && (i == 0 || omp_called_operation(fn, value)));
+                    check_global(checker, visit, global_of(fn, used), loc,
+                                 is_call && (i == 0 || omp_called_operation(fn, value)));
             }
             if (is_wide && loc && !has_wide_floats)
                 report(checker, visit, loc, "a GPU cannot compute with 'long double'");

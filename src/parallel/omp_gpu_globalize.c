@@ -13,8 +13,8 @@ static bool is_place_of_access(Opcode op, uint32_t position)
 {
     if (op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_ICMP)
         return true;
-    return position == 0 && (op == OP_LOAD || op == OP_STORE || op == OP_MEMSET || op == OP_PTR_ADD || op == OP_SLOT_BEGIN ||
-                             op == OP_SLOT_END || op == OP_VA_START || op == OP_VA_ARG);
+    return position == 0 && (op == OP_LOAD || op == OP_STORE || op == OP_MEMSET || op == OP_PTR_ADD ||
+                             op == OP_SLOT_BEGIN || op == OP_SLOT_END || op == OP_VA_START || op == OP_VA_ARG);
 }
 
 /* Of the operations, only a fork hands an address to other threads. */
@@ -60,7 +60,9 @@ static Value push(Builder *b, Value size, uint64_t align)
 /* Gives the main thread's object, and any other thread a slot in place of the one that it had. */
 static Value choose_object(const Globalizer *globalizer, Builder *b, Value shared, uint64_t size, uint32_t align)
 {
-    return is_const(b->fn, globalizer->is_main) ? shared : build_select(b, globalizer->is_main, shared, add_slot(b->fn, size, align));
+    return is_const(b->fn, globalizer->is_main)
+               ? shared
+               : build_select(b, globalizer->is_main, shared, add_slot(b->fn, size, align));
 }
 
 static void move_slots(const Globalizer *globalizer, Builder *b)
@@ -100,7 +102,8 @@ static void move_parameters(const Globalizer *globalizer, Builder *b, Value firs
         Value shared = push(b, const_bits(fn, TYPE_I64, param->layout.size), param->layout.align);
         Value moved = choose_object(globalizer, b, shared, param->layout.size, param->layout.align);
         for_each_block (fn, block) {
-            for (Value value = block == ENTRY_BLOCK ? first : first_value(fn, block); value; value = next_value(fn, value)) {
+            for (Value value = block == ENTRY_BLOCK ? first : first_value(fn, block); value;
+                 value = next_value(fn, value)) {
                 for (uint32_t k = 0; k < operand_count(fn, value); k++)
                     set_operand(fn, value, k, operand(fn, value, k) == own ? moved : operand(fn, value, k));
             }
@@ -126,10 +129,14 @@ static void move_stack_operation(const Globalizer *globalizer, Value value)
             set_operand(fn, value, 0, build_select(&b, is_main, build_inst(&b, save, NO_VALUES), input));
         return;
     }
-    Value shared = inst.op == OP_ALLOCA ? push(&b, input, 1U << inst.detail)
-                                        : build_reinterpret(&b, TYPE_PTR, omp_build_operation(&b, "team_stack_mark", TYPE_I64, NO_VALUES));
+    Value shared =
+        inst.op == OP_ALLOCA
+            ? push(&b, input, 1U << inst.detail)
+            : build_reinterpret(&b, TYPE_PTR, omp_build_operation(&b, "team_stack_mark", TYPE_I64, NO_VALUES));
     if (!is_always_main && inst.op == OP_ALLOCA)
-        shared = build_select(&b, is_main, shared, build_inst(&b, inst, VALUES(build_select(&b, is_main, const_bits(fn, TYPE_I64, 0), input))));
+        shared =
+            build_select(&b, is_main, shared,
+                         build_inst(&b, inst, VALUES(build_select(&b, is_main, const_bits(fn, TYPE_I64, 0), input))));
     else if (!is_always_main)
         shared = build_select(&b, is_main, shared, build_inst(&b, save, NO_VALUES));
     replace_value(fn, value, shared);
@@ -143,7 +150,8 @@ void omp_globalize(Function *fn, bool workers_run_it_too)
     Globalizer globalizer = {fn, const_int(fn, TYPE_I1, 1), NULL};
     globalizer.escapes = find_escapes(fn, &scratch);
     if (workers_run_it_too)
-        globalizer.is_main = build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "is_main_thread", TYPE_I32, NO_VALUES), 0);
+        globalizer.is_main =
+            build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "is_main_thread", TYPE_I32, NO_VALUES), 0);
     Value mark = omp_build_operation(&b, "team_stack_mark", TYPE_I64, NO_VALUES);
     move_parameters(&globalizer, &b, first);
     move_slots(&globalizer, &b);

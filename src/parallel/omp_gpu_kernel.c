@@ -18,7 +18,7 @@ typedef struct Expansion {
     Arena arena;
     KernelTraits traits;
     bool may_nest;
-    uint8_t *roles;         /* by global */
+    uint8_t *roles;           /* by global */
     Array(Global *) numbered; /* the entries that workers can be asked to run, from 1 */
 } Expansion;
 
@@ -63,7 +63,8 @@ static void assign_role(Expansion *expansion, const Global *global, uint8_t role
         for_each_value (fn, block, value) {
             for (uint32_t i = 0; op_of(fn, value) == OP_CALL && i < operand_count(fn, value); i++) {
                 if (op_of(fn, operand(fn, value, i)) == OP_GLOBAL)
-                    assign_role(expansion, global_of(fn, operand(fn, value, i)), omp_fork_of(fn, value) ? RUN_BY_WORKERS : role);
+                    assign_role(expansion, global_of(fn, operand(fn, value, i)),
+                                omp_fork_of(fn, value) ? RUN_BY_WORKERS : role);
             }
         }
     }
@@ -79,7 +80,8 @@ static void note_fork(void *context, Global *target, SourceLoc loc)
     (void)loc;
     ForkSearch *search = context;
     const char *operation = omp_operation_of(target);
-    search->is_found |= search->expansion->roles[target->id] & MAY_FORK || (operation && strncmp(operation, "fork_", 5) == 0);
+    search->is_found |=
+        search->expansion->roles[target->id] & MAY_FORK || (operation && strncmp(operation, "fork_", 5) == 0);
 }
 
 /* Callees mostly come after their callers, so a round or two finds them all. */
@@ -156,7 +158,8 @@ static void define_answer(Module *module, const char *name, int64_t answer)
 static void define_dispatch(const Expansion *expansion)
 {
     Module *module = expansion->module;
-    Builder b = define_operation(module, OMP_OPERATION_PREFIX "run_region", simple_signature(module, TYPE_VOID, 2, (Type[]){TYPE_I32, TYPE_PTR}));
+    Builder b = define_operation(module, OMP_OPERATION_PREFIX "run_region",
+                                 simple_signature(module, TYPE_VOID, 2, (Type[]){TYPE_I32, TYPE_PTR}));
     Function *fn = b.fn;
     for (uint32_t i = 0; i < expansion->numbered.count; i++) {
         Global *entry = expansion->numbered.at[i];
@@ -198,15 +201,21 @@ static void define_kernel(Expansion *expansion)
     b.loc = region->loc;
 
     Block runs = add_block(fn), done = add_block(fn);
-    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "start_kernel", TYPE_I32, NO_VALUES), 0), runs, done);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "start_kernel", TYPE_I32, NO_VALUES), 0),
+                 runs, done);
     builder_move_to_end(&b, runs);
-    ValueList arguments = {arena_zeroed(&expansion->arena, Value, region->signature->param_count), region->signature->param_count};
+    ValueList arguments = {arena_zeroed(&expansion->arena, Value, region->signature->param_count),
+                           region->signature->param_count};
     for (uint32_t i = 0; i < arguments.count; i++) {
         Type type = region->signature->params[i].type;
         if (arguments.count > MAX_KERNEL_ARGUMENTS)
-            arguments.at[i] = build_load(&b, type, build_offset(&b, fn->params.at[0], 8 * (int64_t)i), natural_access(type));
+            arguments.at[i] =
+                build_load(&b, type, build_offset(&b, fn->params.at[0], 8 * (int64_t)i), natural_access(type));
         else
-            arguments.at[i] = is_pointer(type) ? fn->params.at[i] : build_reinterpret(&b, type, build_resize(&b, as_integer(type), fn->params.at[i], false));
+            arguments.at[i] =
+                is_pointer(type)
+                    ? fn->params.at[i]
+                    : build_reinterpret(&b, type, build_resize(&b, as_integer(type), fn->params.at[i], false));
     }
     build_call(&b, region->signature, const_global(fn, region, 0), arguments);
     omp_build_operation(&b, "finish_kernel", TYPE_VOID, NO_VALUES);
@@ -248,7 +257,8 @@ void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *tra
     /* The mode's answers rule out most of the library, and with it what a launch would have to provide. */
     optimize_module(module, &(OptOptions){.level = 1});
     remove_unused_globals(module);
-    traits->uses_heap = has_global(module, OMP_OPERATION_PREFIX "heap_allocate") || has_global(module, OMP_OPERATION_PREFIX "heap_free");
+    traits->uses_heap = has_global(module, OMP_OPERATION_PREFIX "heap_allocate") ||
+                        has_global(module, OMP_OPERATION_PREFIX "heap_free");
     traits->prints = has_global(module, OMP_OPERATION_PREFIX "print");
     traits->has_environment = !environment->is_removed;
     environment->is_defined = traits->has_environment;

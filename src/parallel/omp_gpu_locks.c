@@ -5,8 +5,8 @@
  * If they all spun on the lock at once, those that lost could keep the one that won from ever unsetting it.
  *
  * Needs:  the function as lowering left it, where no value of one statement is used by another.
- * Method: search forward from each call that sets a lock. If every path ends at the one call that unsets it, and nothing
- *         else leads into the code between, that code goes in a loop. The library catches the other cases at run time.
+ * Method: search forward from each call that sets a lock. If every path ends at the one call that unsets it, and
+ * nothing else leads into the code between, that code goes in a loop. The library catches the other cases at run time.
  * Cost:   one search for each such call. */
 #include "ir/cfg.h"
 #include "parallel/omp_calls.h"
@@ -69,12 +69,14 @@ static void take_turns(Function *fn, Value set)
         build_jump(&b, inside);
         return;
     }
-    Block head = add_block(fn), next = add_block(fn), last = block_of(fn, unset), rest = split_block(fn, next_value(fn, unset));
+    Block head = add_block(fn), next = add_block(fn), last = block_of(fn, unset),
+          rest = split_block(fn, next_value(fn, unset));
     Value all = omp_build_operation(&b, "turns", TYPE_I64, NO_VALUES), turns = add_phi(fn, head, TYPE_I64);
     build_jump(&b, head);
     append_operand(fn, turns, all);
     builder_move_to_end(&b, head);
-    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0), inside, next);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0),
+                 inside, next);
     builder_move_to_end(&b, last);
     build_jump(&b, next);
     builder_move_to_end(&b, next);

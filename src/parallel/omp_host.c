@@ -43,7 +43,10 @@ static unsigned survey_declaration(const Survey *survey, const Global *global, b
     if (operation && IS_ONE_OF(operation, "team", "teams"))
         return is_in_body ? 0 : ASKS;
     if (operation)
-        return IS_ONE_OF(operation, "thread", "threads", "single", "barrier", "cancellable_barrier", "task", "wait_for_tasks") ? BINDS : 0;
+        return IS_ONE_OF(operation, "thread", "threads", "single", "barrier", "cancellable_barrier", "task",
+                         "wait_for_tasks")
+                   ? BINDS
+                   : 0;
     if (strncmp(name, "omp_", 4) == 0)
         return IS_ONE_OF(name, "omp_is_initial_device", "omp_get_wtime") || strstr(name, "_lock") ? 0 : ASKS;
     /* The C library knows nothing of OpenMP. A function with no place in the source is one that lowering called. */
@@ -102,7 +105,9 @@ static void renumber_teams(Function *body, bool is_league)
                 continue;
             bool is_count = strcmp(operation, "teams") == 0;
             Builder b = builder_before(body, value);
-            replace_value(body, value, is_league ? const_int(body, TYPE_I32, is_count) : omp_build_operation(&b, is_count ? "threads" : "thread", TYPE_I32, NO_VALUES));
+            replace_value(body, value,
+                          is_league ? const_int(body, TYPE_I32, is_count)
+                                    : omp_build_operation(&b, is_count ? "threads" : "thread", TYPE_I32, NO_VALUES));
         }
     }
 }
@@ -128,7 +133,8 @@ static void expand_fork(Survey *survey, Function *fn, Value fork)
     if (kind == FORK_THREADS || !can_run_as_threads(survey, fn, fork))
         return;
     renumber_teams(body, kind == FORK_LEAGUE);
-    const char *name = kind == FORK_LEAGUE ? OMP_OPERATION_PREFIX "fork_league_as_threads" : OMP_OPERATION_PREFIX "fork_teams_as_threads";
+    const char *name = kind == FORK_LEAGUE ? OMP_OPERATION_PREFIX "fork_league_as_threads"
+                                           : OMP_OPERATION_PREFIX "fork_teams_as_threads";
     set_operand(fn, fork, 0, const_global(fn, module_declare_function(fn->module, name, signature_of(fn, fork)), 0));
 }
 
@@ -165,8 +171,8 @@ static const char *host_prefix_for(const char *name)
         return HOST_LIBRARY_PREFIX;
     if (IS_ONE_OF(name, "omp_get_num_devices", "omp_get_initial_device", "omp_get_device_num", "omp_get_mapped_ptr",
                   "omp_target_alloc", "omp_target_free", "omp_target_is_present", "omp_target_is_accessible",
-                  "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect", "omp_target_memcpy_rect_async",
-                  "omp_target_associate_ptr", "omp_target_disassociate_ptr"))
+                  "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect",
+                  "omp_target_memcpy_rect_async", "omp_target_associate_ptr", "omp_target_disassociate_ptr"))
         return OFFLOAD_ENTRY_PREFIX;
     return NULL;
 }
@@ -178,7 +184,9 @@ static bool rename_routines(Module *module)
         if (global->is_defined || global->kind != GLOBAL_FUNCTION)
             continue;
         const char *operation = omp_operation_of(global), *name = operation ? operation : global->name->text;
-        const char *prefix = operation ? HOST_LIBRARY_PREFIX : strncmp(name, "omp_", 4) == 0 ? host_prefix_for(name) : NULL;
+        const char *prefix = operation                       ? HOST_LIBRARY_PREFIX
+                             : strncmp(name, "omp_", 4) == 0 ? host_prefix_for(name)
+                                                             : NULL;
         if (!prefix)
             continue;
         needs_library |= strcmp(prefix, HOST_LIBRARY_PREFIX) == 0;
@@ -202,7 +210,8 @@ bool omp_expand_for_host(Module *module)
         Survey survey = {.module = module, .arena = arena_make(module->arena->pool)};
         survey.visits = arena_zeroed(&survey.arena, uint32_t, 2 * (size_t)module->globals.count);
         for_each_global (module, global) {
-            if (global_is_local(global) && strncmp(global->name->text, OFFLOAD_SITE_STEM, strlen(OFFLOAD_SITE_STEM)) == 0)
+            if (global_is_local(global) &&
+                strncmp(global->name->text, OFFLOAD_SITE_STEM, strlen(OFFLOAD_SITE_STEM)) == 0)
                 mark_site(&survey, global);
         }
         for_each_function (module, fn)
