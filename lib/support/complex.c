@@ -1,6 +1,8 @@
 /* Complex multiplication and division with the infinities of C17 annex G, and powers to an integer. */
 #include "support.h"
 
+#include <float.h>
+
 typedef long double Wide;
 
 typedef struct Pair {
@@ -47,15 +49,26 @@ static Pair infinite_product(Pair x, Pair y)
                           is_infinite(y) ? direction(y) : without_nans(y));
 }
 
-/* Smith's method: no intermediate result overflows unless the quotient does. */
+/* x * small / large, in an order that survives when the ratio of the two underflows. */
+static Wide times_ratio(Wide x, Wide small, Wide large)
+{
+    Wide ratio = small / large;
+    return __builtin_isnormal(ratio) ? x * ratio : small * (x / large);
+}
+
+/* Smith's method, on operands moved away from both ends of the range. */
 static Pair finite_quotient(Pair x, Pair y)
 {
-    if (__builtin_fabsl(y.real) < __builtin_fabsl(y.imaginary)) {
-        Wide ratio = y.real / y.imaginary, scale = y.real * ratio + y.imaginary;
-        return (Pair){(x.real * ratio + x.imaginary) / scale, (x.imaginary * ratio - x.real) / scale};
-    }
-    Wide ratio = y.imaginary / y.real, scale = y.imaginary * ratio + y.real;
-    return (Pair){(x.imaginary * ratio + x.real) / scale, (x.imaginary - x.real * ratio) / scale};
+    if (__builtin_fabsl(y.real) < __builtin_fabsl(y.imaginary))
+        return finite_quotient((Pair){x.imaginary, -x.real}, (Pair){y.imaginary, -y.real});
+    Wide size = __builtin_fabsl(y.real), factor = size >= LDBL_MAX / 2 ? 0.5L : 1;
+    if (size < 1 && __builtin_fabsl(x.real) + __builtin_fabsl(x.imaginary) < LDBL_MAX * LDBL_EPSILON / 2)
+        factor = 1 / LDBL_EPSILON;
+    x = (Pair){x.real * factor, x.imaginary * factor};
+    y = (Pair){y.real * factor, y.imaginary * factor};
+    Wide scale = y.real + times_ratio(y.imaginary, y.imaginary, y.real);
+    return (Pair){(x.real + times_ratio(x.imaginary, y.imaginary, y.real)) / scale,
+                  (x.imaginary - times_ratio(x.real, y.imaginary, y.real)) / scale};
 }
 
 static Pair quotient(Pair x, Pair y)

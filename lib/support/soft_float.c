@@ -90,7 +90,7 @@ CONVERSION(__trunctfdf2, QUAD, Quad, DOUBLE, double)
 CONVERSION(__trunctfxf2, QUAD, Quad, EXTENDED, long double)
 
 /* `real` and `integer` are libgcc's letters for the two types. */
-#define INTEGER_CONVERSIONS(real, format, Real, integer, Signed, Unsigned)                     \
+#define FROM_INTEGER(real, format, Real, integer, Signed, Unsigned)                            \
     Real __float##integer##real(Signed x)                                                      \
     {                                                                                          \
         return PACK(format, Real, ((Number){.negative = x < 0, .significand = magnitude(x)})); \
@@ -98,20 +98,57 @@ CONVERSION(__trunctfxf2, QUAD, Quad, EXTENDED, long double)
     Real __floatun##integer##real(Unsigned x)                                                  \
     {                                                                                          \
         return PACK(format, Real, ((Number){.significand = x}));                               \
-    }                                                                                          \
-    Signed __fix##real##integer(Real x)                                                        \
-    {                                                                                          \
-        return (Signed)truncate(UNPACK(format, x));                                            \
-    }                                                                                          \
-    Unsigned __fixuns##real##integer(Real x)                                                   \
-    {                                                                                          \
-        return (Unsigned)truncate(UNPACK(format, x));                                          \
     }
 
-INTEGER_CONVERSIONS(hf, HALF, Half, ti, Int128, UInt128)
-INTEGER_CONVERSIONS(sf, SINGLE, float, ti, Int128, UInt128)
-INTEGER_CONVERSIONS(df, DOUBLE, double, ti, Int128, UInt128)
-INTEGER_CONVERSIONS(xf, EXTENDED, long double, ti, Int128, UInt128)
-INTEGER_CONVERSIONS(tf, QUAD, Quad, ti, Int128, UInt128)
-INTEGER_CONVERSIONS(tf, QUAD, Quad, di, int64_t, uint64_t)
-INTEGER_CONVERSIONS(tf, QUAD, Quad, si, int32_t, uint32_t)
+FROM_INTEGER(hf, HALF, Half, ti, Int128, UInt128)
+FROM_INTEGER(tf, QUAD, Quad, ti, Int128, UInt128)
+FROM_INTEGER(tf, QUAD, Quad, di, int64_t, uint64_t)
+FROM_INTEGER(tf, QUAD, Quad, si, int32_t, uint32_t)
+
+/* In these the processor does the one rounding, so it follows the rounding mode. */
+#define FROM_INT128(real, Real)                                                                     \
+    static Real scaled_##real(UInt128 size, int64_t sign)                                           \
+    {                                                                                               \
+        int excess = bit_length(size >> 62);                                                        \
+        Real rounded = (Real)(sign * (int64_t)shift_right_sticky(size, excess));                    \
+        return rounded * (Real)((int64_t)1 << excess / 2) * (Real)((int64_t)1 << (excess + 1) / 2); \
+    }                                                                                               \
+    Real __floatti##real(Int128 x)                                                                  \
+    {                                                                                               \
+        return scaled_##real(magnitude(x), x < 0 ? -1 : 1);                                         \
+    }                                                                                               \
+    Real __floatunti##real(UInt128 x)                                                               \
+    {                                                                                               \
+        return scaled_##real(x, 1);                                                                 \
+    }
+
+FROM_INT128(sf, float)
+FROM_INT128(df, double)
+
+long double __floattixf(Int128 x)
+{
+    return (long double)(int64_t)(x >> 64) * 0x1p64L + (long double)(uint64_t)x;
+}
+
+long double __floatuntixf(UInt128 x)
+{
+    return (long double)(uint64_t)(x >> 64) * 0x1p64L + (long double)(uint64_t)x;
+}
+
+#define TO_INTEGER(real, format, Real, integer, Signed, Unsigned) \
+    Signed __fix##real##integer(Real x)                           \
+    {                                                             \
+        return (Signed)truncate(UNPACK(format, x));               \
+    }                                                             \
+    Unsigned __fixuns##real##integer(Real x)                      \
+    {                                                             \
+        return (Unsigned)truncate(UNPACK(format, x));             \
+    }
+
+TO_INTEGER(hf, HALF, Half, ti, Int128, UInt128)
+TO_INTEGER(sf, SINGLE, float, ti, Int128, UInt128)
+TO_INTEGER(df, DOUBLE, double, ti, Int128, UInt128)
+TO_INTEGER(xf, EXTENDED, long double, ti, Int128, UInt128)
+TO_INTEGER(tf, QUAD, Quad, ti, Int128, UInt128)
+TO_INTEGER(tf, QUAD, Quad, di, int64_t, uint64_t)
+TO_INTEGER(tf, QUAD, Quad, si, int32_t, uint32_t)

@@ -193,6 +193,7 @@ Rvalue finish_join(FunctionLowering *fl, Join *join, Rvalue value);
 
 void lower_statement(FunctionLowering *fl, const Stmt *statement);
 void lower_statement_list(FunctionLowering *fl, const Stmt *first);
+void lower_goto(FunctionLowering *fl, const Label *label);
 void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc);
 Block address_taken_block(FunctionLowering *fl, const Label *label);
 

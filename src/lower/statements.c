@@ -190,6 +190,11 @@ static void jump_out(FunctionLowering *fl, Block *target, const Decl *guarded)
     jump_to(fl, target);
 }
 
+void lower_goto(FunctionLowering *fl, const Label *label)
+{
+    jump_out(fl, label_target(fl, label), label->guarded);
+}
+
 void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc)
 {
     const CType *type = fl->decl->type->element;
@@ -248,7 +253,7 @@ static void lower_simple_statement(FunctionLowering *fl, const Stmt *statement)
 {
     switch (statement->kind) {
     case STMT_EXPRESSION: lower_expression_statement(fl, statement->expr); break;
-    case STMT_GOTO: jump_out(fl, label_target(fl, statement->label), statement->label->guarded); break;
+    case STMT_GOTO: lower_goto(fl, statement->label); break;
     case STMT_COMPUTED_GOTO: lower_computed_goto(fl, statement->expr); break;
     case STMT_BREAK: jump_out(fl, &fl->break_target->block, fl->break_target->guarded); break;
     case STMT_CONTINUE: jump_out(fl, &fl->continue_target->block, fl->continue_target->guarded); break;

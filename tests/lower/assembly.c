@@ -16,4 +16,12 @@ int main(void)
     __asm__("leaq 1(%%r10), %q0" : "=&r"(low) : "r"(pinned));
     __asm__ volatile("" ::: "memory");
     SHOW(low);
+    for (int i = 0; i < 3; i++) {
+        __asm__ goto("cmpl $1, %0; jl %l[below]; je %l2" : : "r"(i) : "cc" : below, equal);
+        SHOW(i);
+    below:
+        SHOW(i);
+    equal:
+        SHOW(i);
+    }
 }
