@@ -21,13 +21,16 @@ static void start_fault(Machine *machine, Access access, AccessKind kind)
 static Cell locate_private(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     Thread *thread = thread_of_lane(machine, lane);
+    if (address < machine->stack_on_demand && address + access.size > thread->stack_size)
+        thread_resize_stack(machine, thread,
+                            min_u32((uint32_t)align_up(address + access.size, 256), machine->stack_on_demand));
     if (address > thread->stack_size || access.size > thread->stack_size - address) {
         start_fault(machine, access, kind);
         machine_fault(
             machine, lane_bit(lane),
             "out of bounds: at offset %" PRId64 " of the thread's stack, which has %u bytes\n"
             "  the stack has overflowed, or an index is outside a local array, or the address is another thread's",
-            (int64_t)address, thread->stack_size);
+            (int64_t)address, max_u32(thread->stack_size, machine->stack_on_demand));
     }
     return (Cell){thread->stack + address, thread->stack_written + address, NULL};
 }
@@ -111,7 +114,7 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
 {
     bool changes = (read_bytes(cell.data, size) ^ bits) & low_bits_mask(8 * size);
     if (cell.allocation) {
-        if (cell.allocation->read_only)
+        if ((uint64_t)(cell.data - cell.allocation->data) < cell.allocation->read_only_bytes)
             fault_read_only(machine, cell.allocation, lane);
         if (changes || kind == ACCESS_ATOMIC_WRITE)
             check_race(machine, cell, size, lane, kind);

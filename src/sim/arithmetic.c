@@ -258,7 +258,7 @@ static void compute_floats_in_mode(const Operation *op, Loop loop)
                                      [ROUND_UP] = FE_UPWARD,
                                      [ROUND_DOWN] = FE_DOWNWARD,
                                      [ROUND_TO_ZERO] = FE_TOWARDZERO};
-    uint64_t flushed[3][MAX_LANES];
+    uint64_t flushed[3][MAX_WARP_SIZE];
     const uint64_t **sources[3] = {&loop.a, &loop.b, &loop.c};
     for (uint32_t s = 0; op->flushes && op->code != LANE_CLASSIFY && s < op->source_count; s++) {
         for (size_t i = loop.first; i < loop.end; i++)

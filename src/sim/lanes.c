@@ -70,7 +70,7 @@ void lanes_apply(const Operation *op, LaneMask active, Lanes *result, const Lane
         result->tainted &= ~active;
         return;
     }
-    uint64_t computed[MAX_LANES];
+    uint64_t computed[MAX_WARP_SIZE];
     lanes_compute(op, computed, values, first, end);
     for_each_lane (tainted, lane)
         lane_set(result, lane, computed[lane], undefined_result(op, sources, lane, computed[lane]));

@@ -8,7 +8,7 @@
 
 #include "base/bits.h"
 
-enum { MAX_LANES = 64, MAX_SOURCES = 4 };
+enum { MAX_WARP_SIZE = 64, MAX_SOURCES = 4 };
 
 typedef uint64_t LaneMask;
 
@@ -45,7 +45,7 @@ static inline void lane_set(Lanes *lanes, uint64_t lane, uint64_t bits, uint64_t
 /* Room for a temporary. */
 typedef struct LaneStorage {
     Lanes lanes;
-    uint64_t bits[MAX_LANES], undefined[MAX_LANES];
+    uint64_t bits[MAX_WARP_SIZE], undefined[MAX_WARP_SIZE];
 } LaneStorage;
 
 static inline Lanes *lanes_in(LaneStorage *storage)

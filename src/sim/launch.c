@@ -30,7 +30,7 @@ Allocation *machine_allocate_arguments(Machine *machine, uint32_t size)
         require_memory(machine, space_allocate(&machine->sim->global, ALLOCATION_ARGUMENTS, size, NULL));
     allocation_write(arguments, 0, NULL, 0, size);
     allocation_write(arguments, 0, machine->launch->arguments.at, 0, machine->launch->kernel->argument_bytes);
-    arguments->read_only = true;
+    arguments->read_only_bytes = size;
     return machine->arguments = arguments;
 }
 

@@ -96,6 +96,7 @@ struct Machine {
     uint32_t block[3];
     uint32_t thread_count, warp_count, warp_size;
     Thread *threads;
+    uint32_t stack_on_demand; /* how far an access may grow a stack */
     Warp warps[MAX_WARPS];
     Barrier barriers[BARRIER_COUNT];
 
@@ -156,6 +157,7 @@ void thread_resize_stack(Machine *machine, Thread *thread, uint32_t size);
 _Noreturn void machine_fault(Machine *machine, LaneMask lanes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* `use` finishes "an uninitialized value decides ...". */
+_Noreturn void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use);
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use);
 _Noreturn void machine_fault_call(Machine *machine, LaneMask lanes, uint64_t target);
 void describe_thread(const Machine *machine, uint32_t thread, Buffer *out);

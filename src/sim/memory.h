@@ -30,9 +30,9 @@ typedef struct Allocation {
     uint8_t *written;     /* a mask for each byte; null once the host has written all of them */
     WordHistory *history; /* of shared memory, for finding races */
     AllocationKind kind;
-    bool read_only;
-    uint64_t host; /* the address of the host's copy, or 0 */
-    char name[96]; /* may be empty */
+    uint64_t read_only_bytes; /* at its start */
+    uint64_t host;            /* the address of the host's copy, or 0 */
+    char name[96];            /* may be empty */
 } Allocation;
 
 enum { REMEMBERED_FREES = 16 };

@@ -34,11 +34,8 @@ void machine_fault(Machine *machine, LaneMask lanes, const char *format, ...)
     pool_escape(&machine->pool, ESCAPE_FATAL_ERROR);
 }
 
-void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use)
+void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use)
 {
-    LaneMask undefined = value->tainted & lanes ? lanes_undefined(value, lanes, bits) : 0;
-    if (!undefined)
-        return;
     buffer_printf(&machine->fault, "an uninitialized value decides %s", use);
     if (machine->unwritten_read.site) {
         buffer_puts(&machine->fault, "\n  the latest read of bytes that nothing wrote was at ");
@@ -49,7 +46,14 @@ void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lane
         else
             buffer_puts(&machine->fault, "a local variable");
     }
-    machine_fault(machine, undefined, "%s", "");
+    machine_fault(machine, lanes, "%s", "");
+}
+
+void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use)
+{
+    LaneMask undefined = value->tainted & lanes ? lanes_undefined(value, lanes, bits) : 0;
+    if (undefined)
+        machine_fault_undefined(machine, undefined, use);
 }
 
 void machine_fault_call(Machine *machine, LaneMask lanes, uint64_t target)

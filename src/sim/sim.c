@@ -1,5 +1,5 @@
 /* A simulator's life, its modules, and the host's view of its memory. */
-#include "sim/machine.h"
+#include "sim/amd/program.h"
 #include "sim/ptx/program.h"
 
 #include <inttypes.h>
@@ -10,6 +10,10 @@ const SimProcessor *sim_processor(uint32_t index)
 {
     static const SimProcessor processors[] = {
         {"sm_90", "simulated NVIDIA Hopper", .runs_ptx = true, .warp_size = 32, .max_shared_bytes = 227 << 10},
+        {"gfx90a", "simulated AMD CDNA 2", .warp_size = 64, .max_shared_bytes = 64 << 10},
+        {"gfx942", "simulated AMD CDNA 3", .warp_size = 64, .max_shared_bytes = 64 << 10},
+        {"gfx1100", "simulated AMD RDNA 3", .warp_size = 32, .max_shared_bytes = 64 << 10},
+        {"gfx1200", "simulated AMD RDNA 4", .warp_size = 32, .max_shared_bytes = 64 << 10},
     };
     return index < COUNT_OF(processors) ? &processors[index] : NULL;
 }
@@ -27,7 +31,7 @@ Simulator *sim_create(const SimProcessor *processor)
     Simulator *sim = calloc(1, sizeof *sim);
     if (sim) {
         sim->processor = processor;
-        sim->engine = &ptx_engine;
+        sim->engine = processor->runs_ptx ? &ptx_engine : &amd_engine;
     }
     return sim;
 }

@@ -112,6 +112,9 @@ static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.src[1] = instruction.src[0];
     instruction.op_sel_hi = row->traits & AMD_MFMA ? 0 : has_word(opcode, "DOT") ? 7 : 6;
     add(sampler, &instruction);
+    if (has_word(opcode, "V_CMP_"))
+        sampler->failed |=
+            strcmp(amd_rows[amd_exec_compare(opcode)].name + strlen("V_CMPX"), row->name + strlen("V_CMP")) != 0;
     if (opcode == V_MOV_B32 || opcode == V_XOR_B32)
         sample_lane_forms(sampler, instruction);
     if (row->traits & AMD_MFMA) {
@@ -143,7 +146,7 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
 {
     const AmdRow *row = &amd_rows[opcode];
     AmdInstruction instruction = with_registers(opcode, format == AMD_SMEM ? 0 : AMD_VGPR0);
-    if (!row->result && !row->sources[0]) {
+    if (!row->sources[0] && format != AMD_DS) {
         add(sampler, &instruction);
         return;
     }

@@ -166,6 +166,12 @@ static inline bool amd_is_vector_alu(AmdFormat format)
     return format >= AMD_VOP1 && format <= AMD_VOP3P;
 }
 
+/* The v_cmpx for a v_cmp. The table lists both kinds in the same order. */
+static inline AmdOpcode amd_exec_compare(AmdOpcode compare)
+{
+    return (AmdOpcode)(compare + (V_CMPX_CLASS_F16 - V_CMP_CLASS_F16));
+}
+
 uint32_t amd_type_words(AmdProcessor processor, AmdType type);
 /* The registers that an operand covers; 0 if it is absent. */
 uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction);

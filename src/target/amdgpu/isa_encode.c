@@ -52,7 +52,7 @@ static void fill_scalar_load(Encoding *encoding)
 {
     uint32_t *fields = encoding->fields;
     bool has_register = encoding->instruction->src[1] != AMD_ABSENT;
-    if (encoding->row->result == AMD_TYPE_NONE)
+    if (encoding->row->sources[0] == AMD_TYPE_NONE)
         return;
     if (encoding->processor >= GFX1100) {
         fields[FIELD_SRC1] = has_register ? fields[FIELD_SRC1] : amd_swap_m0(encoding->processor, AMD_NULL);

@@ -351,7 +351,7 @@ static void print_memory(Printer *printer)
     print_result(printer);
     if (printer->format == AMD_MIMG) {
         print_image(printer);
-    } else if (printer->format == AMD_SMEM && printer->row->result) {
+    } else if (printer->format == AMD_SMEM && printer->row->sources[0]) {
         print_scalar_load(printer);
     } else if (printer->format == AMD_MUBUF && printer->row->sources[0]) {
         if (printer->row->sources[1])

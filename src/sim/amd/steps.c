@@ -1,0 +1,91 @@
+/* Decodes an instruction once into a step: what it does, and which registers it touches. */
+#include "sim/amd/wave.h"
+
+#include <string.h>
+
+enum { BOTH_HALVES = 3 };
+
+static void add_run(Step *step, bool writes, uint32_t code, uint32_t words, uint32_t halves)
+{
+    if (!words || code == AMD_NULL || (code >= SCALAR_CODES && code < AMD_VGPR0))
+        return;
+    uint16_t *end = code >= AMD_AGPR0   ? &step->accumulator_end
+                    : code >= AMD_VGPR0 ? &step->vector_end
+                                        : &step->scalar_end;
+    /* vcc, exec and their kin are outside the descriptor's count, but no run may leave the scalar file. */
+    if (code < AMD_FLAT_SCRATCH || code + words > SCALAR_CODES)
+        *end = (uint16_t)max_u32(*end, (code & 255) + words);
+    RegisterRun run = {(uint16_t)code, (uint8_t)words, (uint8_t)halves};
+    if (writes)
+        step->writes[step->write_count++] = run;
+    else
+        step->reads[step->read_count++] = run;
+}
+
+/* From gfx1100 on, the halves of a register can have separate lives. */
+static uint32_t halves_used(AmdProcessor processor, AmdType type, bool is_high)
+{
+    return processor < GFX1100 || (type != AMD_TYPE_B16 && type != AMD_TYPE_F16) ? BOTH_HALVES : is_high ? 2 : 1;
+}
+
+static void list_registers(Step *step, AmdProcessor processor, const AmdInstruction *instruction)
+{
+    const AmdRow *row = &amd_rows[instruction->opcode];
+    bool is_memory = step->format >= AMD_DS, is_narrow = is_memory && step->access.size < 4;
+    uint32_t mask_size = amd_type_words(processor, AMD_TYPE_MASK),
+             result_words = amd_result_words(processor, instruction);
+    for (uint32_t i = 0; i < AMD_MAX_SOURCES; i++) {
+        uint32_t halves = is_narrow && i == 1 ? halves_used(processor, AMD_TYPE_B16, step->high_half)
+                                              : halves_used(processor, row->sources[i], instruction->op_sel >> i & 1);
+        add_run(step, false, instruction->src[i], amd_source_words(processor, instruction, i), halves);
+    }
+    uint32_t halves = step->high_half || step->low_half ? halves_used(processor, AMD_TYPE_B16, step->high_half)
+                                                        : halves_used(processor, row->result, instruction->op_sel & 8);
+    if (row->traits & AMD_READS_RESULT && !is_memory && instruction->opcode != V_WRITELANE_B32)
+        add_run(step, false, instruction->dst, result_words, halves);
+    if (instruction->opcode == V_DIV_FMAS_F32 || instruction->opcode == V_DIV_FMAS_F64 ||
+        instruction->opcode == S_CBRANCH_VCCZ || instruction->opcode == S_CBRANCH_VCCNZ)
+        add_run(step, false, AMD_VCC, mask_size, BOTH_HALVES);
+    add_run(step, true, instruction->dst, result_words, halves);
+    add_run(step, true, instruction->carry, instruction->carry == AMD_ABSENT ? 0 : mask_size, BOTH_HALVES);
+}
+
+static Step *make_step(const AmdProgram *program, const AmdInstruction *instruction, Step *partner, Arena *arena)
+{
+    Step *step = arena_new(arena, Step);
+    step->instruction = *instruction;
+    step->row = &amd_rows[instruction->opcode];
+    step->format = amd_format(program->processor, instruction->opcode);
+    step->partner = partner;
+    /* Only packed and mixed instructions choose their high halves. */
+    if (step->format == AMD_VOP3P && !(step->row->traits & AMD_MIXED) &&
+        strncmp(step->row->name, "V_PK_", strlen("V_PK_")) != 0)
+        step->instruction.op_sel_hi = 0;
+    if (step->format < AMD_SMEM)
+        amd_prepare_scalar(step);
+    else if (amd_is_vector_alu(step->format))
+        amd_prepare_vector(step);
+    else
+        amd_prepare_memory(step);
+    list_registers(step, program->processor, instruction);
+    if (partner)
+        list_registers(step, program->processor, &partner->instruction);
+    return step;
+}
+
+Step *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena)
+{
+    AmdInstruction decoded[2];
+    uint32_t size =
+        amd_decode(&program->decoder, (Bytes){program->image->data + offset, program->text_end - offset}, decoded);
+    if (!size || !amd_has(program->processor, decoded[0].opcode) ||
+        (decoded[1].opcode && !amd_has(program->processor, decoded[1].opcode)))
+        return NULL;
+    Step *step =
+        make_step(program, &decoded[0], decoded[1].opcode ? make_step(program, &decoded[1], NULL, arena) : NULL, arena);
+    const Site *site = program->sites[(offset - program->text_start) / 4];
+    step->size = size;
+    step->site = site ? *site : (Site){0};
+    step->site.place = (uint32_t)offset;
+    return step;
+}
