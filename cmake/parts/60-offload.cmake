@@ -32,3 +32,7 @@ target_link_options(heddle-offload-shared PRIVATE LINKER:-z,nodelete)
 add_dependencies(heddle-offload heddle_offload_object)
 add_dependencies(heddle-offload-shared heddle_offload_object)
 add_dependencies(heddle heddle-offload heddle-offload-shared)
+
+# All that a program with OpenMP links, under one name that any linker takes.
+file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a
+     CONTENT "GROUP(libheddle-offload.a libheddle-support.a AS_NEEDED(-l:libgomp.so.1 -lm))\n")

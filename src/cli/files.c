@@ -174,8 +174,11 @@ bool write_output(Command *command, const char *path, Bytes contents)
 
 static bool run_program(Command *command, const char *role, const char **arguments)
 {
-    for (const char **argument = arguments; command->is_verbose && *argument; argument++)
-        fprintf(stderr, argument == arguments ? " \"%s\"" : argument[1] ? " %s" : " %s\n", *argument);
+    /* CMake splits this line into words as a shell would. */
+    for (const char **argument = arguments; command->is_verbose && *argument; argument++) {
+        const char *quote = argument == arguments || strpbrk(*argument, " '") ? "\"" : "";
+        fprintf(stderr, " %s%s%s%s", quote, *argument, quote, argument[1] ? "" : "\n");
+    }
     pid_t child;
     int error = posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ), status = 0;
     if (error) {

@@ -4,14 +4,19 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+/* A linker script that names the runtime and what it needs. CMake links what it saw in a trial program in place of
+ * passing -fopenmp, so as an input this file means that flag. */
+#define OPENMP_SCRIPT "libheddle-openmp.a"
 
 typedef struct LinkLine {
     Command *command;
     const LinkOptions *options;
     StringArray arguments;
     const char *libc_folder, *own_folder;
-    bool is_static;
+    bool is_static, uses_openmp;
 } LinkLine;
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
@@ -106,11 +111,14 @@ static void add_openmp_libraries(LinkLine *line)
     if (line->options->is_shared) {
         add(line, "%s/libheddle-offload.so", line->own_folder);
         add(line, "-rpath=%s", line->own_folder);
-    } else {
+        add(line, "-l:libgomp.so.1");
+    } else if (line->is_static) {
         add(line, "%s/libheddle-offload.a", line->own_folder);
+        add(line, "-lgomp");
+    } else {
+        add(line, "%s/" OPENMP_SCRIPT, line->own_folder);
         add(line, "--export-dynamic-symbol=__heddle_offload_*");
     }
-    add(line, line->is_static ? "-lgomp" : "-l:libgomp.so.1");
     add(line, "-lm");
 }
 
@@ -119,7 +127,7 @@ static void add_default_libraries(LinkLine *line)
     add(line, "--push-state");
     add(line, "--as-needed");
     add(line, "--start-group");
-    if (line->command->c.openmp)
+    if (line->uses_openmp)
         add_openmp_libraries(line);
     if (line->command->c.pthread)
         add(line, "-lpthread");
@@ -138,7 +146,8 @@ static void add_default_libraries(LinkLine *line)
 bool link_inputs(Command *command, const char *output)
 {
     const LinkOptions *options = &command->link;
-    LinkLine line = {command, options, .is_static = options->is_static || options->is_static_pie};
+    LinkLine line = {command, options, .is_static = options->is_static || options->is_static_pie,
+                     .uses_openmp = command->c.openmp};
     bool has_start_files = !options->no_start_files && !options->is_relocatable;
     if (!find_libraries(&line))
         return false;
@@ -155,8 +164,13 @@ bool link_inputs(Command *command, const char *output)
         add(&line, "-L%s", options->folders.at[i]);
     add_gcc_folder(&line);
     add(&line, "-L%s", line.libc_folder);
-    for (uint32_t i = 0; i < command->inputs.count; i++)
-        add(&line, "%s", command->inputs.at[i].text);
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        const char *input = command->inputs.at[i].text;
+        if (strcmp(path_file_name(input), OPENMP_SCRIPT) == 0)
+            line.uses_openmp = true;
+        else
+            add(&line, "%s", input);
+    }
     if (!options->no_default_libraries && !options->is_relocatable)
         add_default_libraries(&line);
     if (has_start_files)

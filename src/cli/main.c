@@ -11,6 +11,7 @@ static const struct {
     int (*run)(int count, char **arguments);
 } subcommands[] = {
     {"devices", run_devices_command},
+    {"inspect", run_inspect_command},
     {"launch", run_launch_command},
     {"run", run_program_command},
 };

@@ -1,11 +1,11 @@
 #include "compile/offload.h"
 
 #include "compile/compile.h"
+#include "compile/embedded.h"
 #include "ir/link.h"
 #include "ir/stored.h"
 #include "lower/omp_abi.h"
 
-#include <elf.h>
 #include <string.h>
 
 typedef struct Linker {
@@ -125,6 +125,8 @@ static bool finish_region(Linker *linker, CompiledRegion *result)
 
     Buffer code = buffer_make(&module->context->arena);
     CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = true};
+    if (linker->source->wants_assembly)
+        options = (CompileOptions){.output = OUTPUT_ASSEMBLY, .opt_level = 2};
     bool is_compiled = compile_module(module, &options, &code);
     result->code = buffer_bytes(&code);
     return is_compiled;
@@ -143,26 +145,6 @@ bool compile_region(Context *context, const RegionSource *source, CompiledRegion
 
 /* ---- Checks ahead of time ---- */
 
-static void release_bodies(Module *module)
-{
-    for_each_function (module, fn)
-        function_release(fn);
-}
-
-static StringArray list_regions(Context *context, Bytes image)
-{
-    StringArray names = {0};
-    Module *module = read_stored_module(context, (Target){0}, image);
-    if (!module)
-        return names;
-    for_each_global (module, global) {
-        if (global->attributes & ATTR_TARGET_REGION)
-            array_push(&context->arena, &names, global->name->text);
-    }
-    release_bodies(module);
-    return names;
-}
-
 static bool is_complete(Linker *linker)
 {
     for_each_global (linker->module, global) {
@@ -172,77 +154,35 @@ static bool is_complete(Linker *linker)
     return !omp_calls_by_pointer(linker->module);
 }
 
-static void check_regions(Context *context, RegionSource source, DeviceCheck check)
+static void check_regions(Context *context, RegionArray regions, Target target, DeviceCheck check)
 {
-    StringArray names = list_regions(context, source.images.at[0]);
-    for (uint32_t i = 0; i < names.count; i++) {
-        source.name = names.at[i];
+    for (uint32_t i = 0; i < regions.count; i++) {
+        RegionSource source = regions.at[i].source;
+        source.target = target;
         Linker linker = link_region(context, &source);
         check.context = &linker;
         omp_check_device_code(linker.region, &check);
         if (!check.is_warning && !context->diagnostics.error_count && is_complete(&linker))
             finish_region(&linker, &(CompiledRegion){0});
-        release_bodies(linker.module);
+        for_each_function (linker.module, fn)
+            function_release(fn);
     }
 }
 
 bool check_device_code(Context *context, Bytes image, Target target)
 {
     if (!context->diagnostics.error_count)
-        check_regions(context, (RegionSource){.target = target, .images = {&image, 1, 1}},
+        check_regions(context, list_regions(context, (ImageArray){&image, 1, 1}), target,
                       (DeviceCheck){.is_supplied = is_supplied, .is_partial = true, .reported = &(Map){0}});
     return !context->diagnostics.error_count;
 }
 
-static Bytes part_of(Bytes whole, uint64_t offset, uint64_t size)
-{
-    return offset <= whole.size && size <= whole.size - offset ? (Bytes){whole.at + offset, size} : (Bytes){0};
-}
-
-/* Zeros if it is not all there. */
-static void read_part(void *into, size_t size, Bytes whole, uint64_t offset)
-{
-    Bytes part = part_of(whole, offset, size);
-    if (part.at)
-        memcpy(into, part.at, size);
-    else
-        memset(into, 0, size);
-}
-
-static Bytes find_offload_section(Bytes file)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr names, section;
-    read_part(&header, sizeof header, file, 0);
-    read_part(&names, sizeof names, file, header.e_shoff + header.e_shstrndx * sizeof names);
-    for (uint32_t i = 0; memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && i < header.e_shnum; i++) {
-        char name[sizeof OFFLOAD_SECTION];
-        read_part(&section, sizeof section, file, header.e_shoff + i * sizeof section);
-        read_part(name, sizeof name, file, names.sh_offset + section.sh_name);
-        if (memcmp(name, OFFLOAD_SECTION, sizeof name) == 0)
-            return part_of(file, section.sh_offset, section.sh_size);
-    }
-    return (Bytes){0};
-}
-
 void warn_about_device_code(Context *context, Bytes file)
 {
-    Bytes section = find_offload_section(file);
-    RegionSource source = {0};
-    target_from_gpu_name("sm_90", &source.target);
-    for (uint64_t offset = 0, size; offset < section.size;
-         offset = align_up(offset + sizeof size + size, sizeof size)) {
-        read_part(&size, sizeof size, section, offset);
-        if (size > section.size)
-            break;
-        if (size)
-            array_push(&context->arena, &source.images, part_of(section, offset + sizeof size, size));
-    }
-    DeviceCheck check = {.is_supplied = is_supplied, .is_partial = true, .is_warning = true, .reported = &(Map){0}};
-    for (uint32_t i = 0; i < source.images.count; i++) {
-        Bytes own = source.images.at[i];
-        source.images.at[i] = source.images.at[0];
-        source.images.at[0] = own;
-        check_regions(context, source, check);
-    }
+    RegionArray regions = list_regions(context, find_embedded_images(context, file));
+    Target any_gpu;
+    target_from_gpu_name("sm_90", &any_gpu);
+    check_regions(
+        context, regions, any_gpu,
+        (DeviceCheck){.is_supplied = is_supplied, .is_partial = true, .is_warning = true, .reported = &(Map){0}});
 }

@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIMIT_STACK_SIZE = 0, KERNEL_MAX_THREADS = 0, KERNEL_SHARED_BYTES = 1, KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8 };
+enum {
+    LIMIT_STACK_SIZE = 0,
+    KERNEL_MAX_THREADS = 0,
+    KERNEL_SHARED_BYTES = 1,
+    KERNEL_REGISTERS = 4,
+    KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8
+};
 enum { EXTRA_BUFFER = 1, EXTRA_BUFFER_SIZE = 2, SHARED_BYTES_WITHOUT_ASKING = 48 << 10 };
 
 bool card_check(const Card *card, Status status, const char *action, DeviceError *error)
@@ -117,14 +123,15 @@ static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const cha
 {
     Card *card = (Card *)device;
     DeviceKernel *kernel;
-    int threads, shared_bytes;
+    int threads, shared_bytes, registers;
     char action[256];
     snprintf(action, sizeof action, "find the kernel '%s'", name);
     if (!CALL(card, action, find_kernel, &kernel, module, name) ||
         !CALL(card, action, get_kernel_attribute, &threads, KERNEL_MAX_THREADS, kernel) ||
+        !CALL(card, action, get_kernel_attribute, &registers, KERNEL_REGISTERS, kernel) ||
         !CALL(card, action, get_kernel_attribute, &shared_bytes, KERNEL_SHARED_BYTES, kernel))
         return NULL;
-    *properties = (KernelProperties){(uint32_t)threads, (uint32_t)shared_bytes};
+    *properties = (KernelProperties){(uint32_t)threads, (uint32_t)shared_bytes, (uint32_t)registers};
     return kernel;
 }
 

@@ -95,6 +95,7 @@ void device_unload_module(Device *device, DeviceModule *module);
 typedef struct KernelProperties {
     uint32_t max_threads_per_block; /* as its registers and launch bounds allow */
     uint32_t shared_bytes;          /* static */
+    uint32_t registers;             /* of a thread; 0 where the code is PTX that no driver has compiled */
 } KernelProperties;
 
 /* The kernel lives as long as its module. `properties` may be null. */

@@ -77,7 +77,8 @@ static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const cha
 {
     SimKernel *kernel = sim_find_kernel((SimModule *)module, name, REPORT(device));
     if (forward(kernel, device, error))
-        *properties = (KernelProperties){kernel->max_threads, kernel->shared_bytes};
+        *properties =
+            (KernelProperties){.max_threads_per_block = kernel->max_threads, .shared_bytes = kernel->shared_bytes};
     return (DeviceKernel *)kernel;
 }
 

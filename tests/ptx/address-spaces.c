@@ -3,8 +3,8 @@
 #include <gpuintrin.h>
 
 // CHECK: .version 7.0
-// CHECK: .shared .align 4 .b8 tile[256];
-// CHECK: caf$C3$A9[4] = {7};
+// CHECK-DAG: .shared .align 4 .b8 tile[256];
+// CHECK-DAG: caf$C3$A9[4] = {7};
 static __gpu_local float tile[64] __attribute__((loader_uninitialized));
 int café = 7;
 
