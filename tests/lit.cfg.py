@@ -8,7 +8,7 @@ Substitutions:
   %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
-  llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), ptxas, nvcc, csmith, gdb, mpfr,
+  llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
   avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
 """
 
@@ -52,11 +52,12 @@ config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PA
 # Tests choose their device themselves, and give the same results on any number of cores.
 config.environment |= {"HEDDLE_DEVICE": "cpu", "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 
-config.available_features.update(tool for tool in ("ptxas", "nvcc", "csmith", "gdb") if shutil.which(tool))
+config.available_features.update(tool for tool in ("ptxas", "nvcc", "csmith", "gdb", "ccache") if shutil.which(tool))
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 devices = subprocess.run([heddle, "devices"], capture_output=True, text=True, check=False).stdout
 present = {
     "mpfr": Path("/usr/include/mpfr.h").exists(),
+    "mpi": bool(shutil.which("mpicc.openmpi")),
     "avx2": "avx2" in cpu_flags,
     "avx512": "avx512vl" in cpu_flags,
     "cuda": any(line.lstrip(" *").startswith("cuda:0") for line in devices.splitlines()),

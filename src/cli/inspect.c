@@ -85,7 +85,7 @@ static void inspect_region(Inspection *inspection, const EmbeddedRegion *region)
     if (!kernel.context || pool_guard(&kernel.context->pool, compile_kernel, &kernel) == ESCAPE_OUT_OF_MEMORY)
         report_fatal(&command->context->diagnostics, 0, "out of memory");
 
-    SourcePosition position = source_position(command->context->sources, region->loc);
+    SourcePosition position = region->position;
     printf("%s:%u: %s: ", position.file ? position.file->text : inspection->path, position.line, region->source.name);
     if (kernel.is_compiled) {
         printf("%s mode", modes[kernel.compiled.traits.mode]);

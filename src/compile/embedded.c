@@ -4,6 +4,7 @@
 #include "lower/omp_abi.h"
 
 #include <elf.h>
+#include <stdlib.h>
 #include <string.h>
 
 static Bytes part_of(Bytes whole, uint64_t offset, uint64_t size)
@@ -72,6 +73,14 @@ static ImageArray with_first(Arena *arena, ImageArray images, uint32_t first)
     return ordered;
 }
 
+static int compare_positions(const void *left, const void *right)
+{
+    const EmbeddedRegion *a = left, *b = right;
+    if (a->position.line != b->position.line)
+        return a->position.line < b->position.line ? -1 : 1;
+    return strcmp(a->source.name, b->source.name);
+}
+
 RegionArray list_regions(Context *context, ImageArray images)
 {
     Arena *arena = &context->arena;
@@ -82,13 +91,17 @@ RegionArray list_regions(Context *context, ImageArray images)
         if (!module)
             continue;
         ImageArray ordered = with_first(arena, images, i);
+        uint32_t first = regions.count;
         for_each_global (module, global) {
             if (global->attributes & ATTR_TARGET_REGION)
                 array_push(arena, &regions,
-                           (EmbeddedRegion){{.name = global->name->text, .images = ordered}, global->loc});
+                           (EmbeddedRegion){{.name = global->name->text, .images = ordered},
+                                            source_position(context->sources, global->loc)});
             else if (global->body)
                 array_push(arena, &functions, global->name->text);
         }
+        if (regions.count > first)
+            qsort(regions.at + first, regions.count - first, sizeof *regions.at, compare_positions);
         for_each_function (module, fn)
             function_release(fn);
     }

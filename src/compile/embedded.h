@@ -10,11 +10,12 @@ ImageArray find_embedded_images(Context *context, Bytes file);
 
 typedef struct EmbeddedRegion {
     RegionSource source; /* with no target; only a running program knows which addresses are taken, so any may be */
-    SourceLoc loc;
+    SourcePosition position;
 } EmbeddedRegion;
 
 typedef Array(EmbeddedRegion) RegionArray;
 
+/* Those of each image in turn, by line. */
 RegionArray list_regions(Context *context, ImageArray images);
 
 #endif
