@@ -1,20 +1,22 @@
 /* Source to PTX in one process, by libheddle and by NVRTC, for a short and a long kernel. Then the time that the
- * driver's own compile adds, measured with the same compiler as a library (nvptxcompiler).
+ * driver's own compile adds, measured with the same compiler as a library (nvJitLink).
  *
  * Both get the same text, but for three lines that say how a kernel is marked and finds its thread. */
 #include <heddle.h>
-#include <nvPTXCompiler.h>
+#include <nvJitLink.h>
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 15, LONG_KERNEL_STAGES = 14, TEXT_SIZE = 1 << 16 };
+enum { LEAST_ROUNDS = 5, LEAST_MILLISECONDS = 700, LONG_KERNEL_STAGES = 14, TEXT_SIZE = 1 << 16 };
 
-static const char heddle_prelude[] = "#include <gpuintrin.h>\n#include <math.h>\n#define KERNEL __gpu_kernel\n"
-                                     "#define THREAD (__gpu_block_id_x() * __gpu_num_threads_x() + __gpu_thread_id_x())\n";
-static const char nvrtc_prelude[] = "#define KERNEL extern \"C\" __global__\n#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)\n";
+static const char heddle_prelude[] =
+    "#include <gpuintrin.h>\n#include <math.h>\n#define KERNEL __gpu_kernel\n"
+    "#define THREAD (__gpu_block_id_x() * __gpu_num_threads_x() + __gpu_thread_id_x())\n";
+static const char nvrtc_prelude[] =
+    "#define KERNEL extern \"C\" __global__\n#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)\n";
 
 static const char kernel_start[] = "KERNEL void run(const float *in, float *out, int n, float a) {\n"
                                    "    int i = THREAD;\n"
@@ -61,7 +63,8 @@ static void require(int holds, const char *step)
 static void by_heddle(const char *source, char *ptx)
 {
     hd_program *program;
-    require(hd_compile(&(hd_file){"kernel.c", source, 0}, 1, "sm_90", (const char *[]){"-O2", NULL}, &program) == HD_OK, "hd_compile");
+    require(hd_compile(&(hd_file){"kernel.c", source, 0}, 1, "sm_90", (const char *[]){"-O2", NULL}, &program) == HD_OK,
+            "hd_compile");
     snprintf(ptx, TEXT_SIZE, "%s", (const char *)hd_program_code(program, NULL));
     hd_program_free(program);
 }
@@ -79,16 +82,17 @@ static void by_nvrtc(const char *source, char *ptx)
 static void by_ptx_compiler(const char *ptx, char *unused)
 {
     (void)unused;
-    nvPTXCompilerHandle compiler;
-    require(!nvPTXCompilerCreate(&compiler, strlen(ptx), ptx), "nvPTXCompilerCreate");
-    require(!nvPTXCompilerCompile(compiler, 1, (const char *[]){"--gpu-name=sm_90"}), "nvPTXCompilerCompile");
-    nvPTXCompilerDestroy(&compiler);
+    nvJitLinkHandle linker;
+    require(!nvJitLinkCreate(&linker, 2, (const char *[]){"-arch=sm_90", "-no-cache"}), "nvJitLinkCreate");
+    require(!nvJitLinkAddData(linker, NVJITLINK_INPUT_PTX, ptx, strlen(ptx) + 1, "kernel"), "nvJitLinkAddData");
+    require(!nvJitLinkComplete(linker), "nvJitLinkComplete");
+    nvJitLinkDestroy(&linker);
 }
 
 static double best_time(void (*compile)(const char *input, char *output), const char *input, char *output)
 {
-    double best = 1e9;
-    for (int round = 0; round < ROUNDS; round++) {
+    double best = 1e9, end = now() + LEAST_MILLISECONDS;
+    for (int round = 0; round < LEAST_ROUNDS || now() < end; round++) {
         double start = now();
         compile(input, output);
         double spent = now() - start;
@@ -106,7 +110,8 @@ int main(void)
         double ours = best_time(by_heddle, source, ptx), our_rest = best_time(by_ptx_compiler, ptx, NULL);
         write_source(source, nvrtc_prelude, stage_count);
         double theirs = best_time(by_nvrtc, source, ptx), their_rest = best_time(by_ptx_compiler, ptx, NULL);
-        printf("%5d %11.3f %10.1f %7.1f %28.1f %9.1f\n", 10 + 10 * stage_count, ours, theirs, theirs / ours, our_rest, their_rest);
+        printf("%5d %11.3f %10.1f %7.1f %28.1f %9.1f\n", 10 + 10 * stage_count, ours, theirs, theirs / ours, our_rest,
+               their_rest);
     }
     return 0;
 }

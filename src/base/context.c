@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
-static void create_sources(void *argument)
+/* glibc keeps twice the largest block that it has unmapped. So after one such chunk it stops returning a small
+ * compilation's pages to the system, and the next compilation does not fault them all in again. */
+enum { FIRST_CHUNK_BYTES = 1000 * 1000 };
+
+static void fill_context(void *argument)
 {
     Context *context = argument;
+    context->arena.next = arena_allocate_from_new_chunk(&context->arena, FIRST_CHUNK_BYTES);
     context->sources = sources_create(&context->arena, &context->names);
     context->diagnostics = (Diagnostics){.arena = &context->arena, .sources = context->sources};
 }
@@ -16,7 +21,7 @@ Context *context_create(void)
         return NULL;
     context->arena = arena_make(&context->pool);
     context->names.arena = &context->arena;
-    if (pool_guard(&context->pool, create_sources, context) == ESCAPE_NONE)
+    if (pool_guard(&context->pool, fill_context, context) == ESCAPE_NONE)
         return context;
     context_destroy(context);
     return NULL;
