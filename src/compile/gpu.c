@@ -4,6 +4,7 @@
 #include "compile/job.h"
 #include "ir/link.h"
 #include "ir/text.h"
+#include "target/amdgpu/amdgpu.h"
 #include "target/ptx/ptx.h"
 
 #include <string.h>
@@ -30,6 +31,8 @@ static bool complete_module(Job *job)
         for (uint32_t id = 0; id < is_specialized.count; id++) {
             Function *fn = module->globals.at[id]->body;
             if (fn && !is_specialized.at[id]) {
+                if (module->target.arch == ARCH_AMDGPU)
+                    amdgpu_translate_builtins(fn);
                 specialize_for_gpu(fn);
                 copy_kernel_aggregates(fn);
                 is_specialized.at[id] = true;
@@ -64,6 +67,8 @@ static void legalize_function(Job *job, Function *fn)
     has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
     if (has_changed)
         clean_up_function(fn, optimizer);
+    if (optimizer->level)
+        run_pass(job, fn, "read-only", mark_read_only_loads);
     finish_function(fn, optimizer);
     /* Last, because folding may build wide values again. */
     run_pass(job, fn, "split", split_wide_values);
@@ -87,6 +92,13 @@ bool compile_for_gpu(Job *job, Buffer *out)
     }
     if (module->target.arch == ARCH_NVPTX)
         return ptx_compile_module(module, options->has_line_tables, out) && finish_stage(job, "ptx");
-    report_error(&module->context->diagnostics, 0, "this target has no back end yet");
-    return false;
+    AmdgpuOptions amdgpu = {
+        .output = options->output == OUTPUT_ASSEMBLY ? AMDGPU_ASSEMBLY
+                  : options->output == OUTPUT_OBJECT ? AMDGPU_OBJECT
+                                                     : AMDGPU_CODE_OBJECT,
+        .opt = job->optimizer,
+        .checks_allocation = options->verifies,
+        .has_line_tables = options->has_line_tables,
+    };
+    return amdgpu_compile(module, &amdgpu, out) && finish_stage(job, "amdgpu-output");
 }

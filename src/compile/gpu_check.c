@@ -3,6 +3,8 @@
 #include "ir/intrinsic.h"
 #include "ir/link.h"
 
+#include <string.h>
+
 typedef struct Reached {
     Global *from; /* null for a root */
     SourceLoc loc;
@@ -49,14 +51,24 @@ static bool is_nonzero(Bytes data)
     return data.size;
 }
 
-static const char *global_fault(const Global *global)
+static bool is_supplied_by_driver(const Module *module, const Global *global)
+{
+    static const char *const names[] = {"__assertfail", "vprintf", "malloc", "free"};
+    for (size_t i = 0; module->target.arch == ARCH_NVPTX && i < COUNT_OF(names); i++) {
+        if (global->kind == GLOBAL_FUNCTION && strcmp(global->name->text, names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *global_fault(const Module *module, const Global *global)
 {
     bool is_dynamic_shared = global->kind == GLOBAL_VARIABLE && global->space == SPACE_SHARED;
     if (global->attributes & ATTR_THREAD_LOCAL)
         return "the thread-local variable '%s' cannot be used";
     if (global->kind == GLOBAL_ALIAS)
         return "the alias '%s' cannot be used";
-    if (!global->is_defined && !is_dynamic_shared)
+    if (!global->is_defined && !is_dynamic_shared && !is_supplied_by_driver(module, global))
         return global->kind == GLOBAL_FUNCTION ? "'%s' has no definition that can be called"
                                                : "the variable '%s' is not defined";
     if (global->space == SPACE_SHARED && (global->addresses.count || is_nonzero(global->data)))
@@ -137,7 +149,7 @@ bool check_gpu_module(Module *module)
     }
     for (uint32_t i = 0; i < checker.queue_count; i++) {
         Global *global = checker.current = checker.queue[i];
-        const char *fault = global_fault(global);
+        const char *fault = global_fault(module, global);
         if (fault)
             report_fault(&checker, checker.reached[global->id].from, checker.reached[global->id].loc,
                          arena_printf(&scratch, fault, global->name->text));

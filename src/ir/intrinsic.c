@@ -126,8 +126,8 @@ int32_t intrinsic_word(const char *word)
         {"workgroup", SCOPE_BLOCK},
         {"wavefront", SCOPE_WAVE},
         {"singlethread", SCOPE_THREAD},
-        {"local", FENCE_SHARED_ONLY},
-        {"global", FENCE_GLOBAL_ONLY},
+        {"local", MEMORY_WORD + FENCE_SHARED_ONLY},
+        {"global", MEMORY_WORD + FENCE_GLOBAL_ONLY},
     };
     for (uint32_t i = 0; i < COUNT_OF(words); i++) {
         if (strcmp(word, words[i].word) == 0)

@@ -96,7 +96,8 @@ uint32_t intrinsic_count(void);
 uint32_t intrinsic_operand_count(const IntrinsicInfo *info); /* as C counts them */
 bool intrinsic_from_builtin(const char *name, Intrinsic *intrinsic);
 bool intrinsic_exists_on(Intrinsic intrinsic, Target target);
-/* The number for a scope name ("agent": a SyncScope) or memory name ("local": a FenceMemory); or -1. */
+/* The number for a scope name ("agent": a SyncScope) or memory name ("local": MEMORY_WORD + a FenceMemory); or -1. */
+enum { MEMORY_WORD = 16 };
 int32_t intrinsic_word(const char *word);
 
 #endif

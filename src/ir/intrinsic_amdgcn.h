@@ -4,7 +4,13 @@
 
 #include "ir/intrinsic.h"
 
-enum { AMDGCN_WORKITEM_ID_X = FIRST_AMDGCN_INTRINSIC, INTRINSIC_COUNT };
+enum {
+    LAST_COMMON_INTRINSIC = FIRST_AMDGCN_INTRINSIC - 1,
+#define BUILTIN(id, ...) AMDGCN_##id,
+#include "ir/intrinsic_amdgcn.def"
+#undef BUILTIN
+    INTRINSIC_COUNT
+};
 
 extern const IntrinsicInfo amdgcn_intrinsics[INTRINSIC_COUNT - FIRST_AMDGCN_INTRINSIC];
 
