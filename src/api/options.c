@@ -595,6 +595,7 @@ static void answer_with_help(Command *command, Use use)
     Buffer text = buffer_make(command_arena(command));
     buffer_puts(&text, "Usage: heddle [OPTION]... FILE...\n"
                        "       heddle devices\n"
+                       "       heddle refs NAME [OPTION]... FILE...\n"
                        "       heddle launch FILE KERNEL [--device D] [--grid N] [--block N] ARGUMENT...\n\n"
                        "Options mean what they mean to clang. The main ones:\n");
     for (const Option *option = options; option < options + COUNT_OF(options); option++) {

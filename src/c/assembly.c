@@ -26,7 +26,7 @@ static Expr *check_operand(Parser *parser, Expr *expr, const char *constraint, b
         if (allows_only_memory(constraint))
             note_address_taken(expr);
         if (is_output)
-            note_written(expr);
+            note_written(parser, expr);
         return expr;
     }
     Int128 value;

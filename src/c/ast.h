@@ -52,7 +52,7 @@ typedef enum {
      * lane of a vector; between vectors of one length, by element; from anything to void, where the operand
      * may be an lvalue that is not to be read. A null pointer constant is a converted EXPR_INTEGER. */
     EXPR_CONVERT,
-    EXPR_BITCAST, /* operand: between vectors, or a vector and an integer, of the same size */
+    EXPR_BITCAST, /* operand: between vectors, integers and floats of the same size */
 
     /* operand, of the node's type. */
     EXPR_NEGATE,

@@ -162,10 +162,12 @@ static void parse_cleanup(Parser *parser, Attributes *attributes)
 {
     SourceLoc loc = parser->token.loc;
     const Identifier *name = expect_identifier(parser);
-    if (name && name->decl && name->decl->kind == DECL_FUNCTION)
-        change_details(parser, &attributes->details)->cleanup_function = name->decl;
-    else
+    if (!name || !name->decl || name->decl->kind != DECL_FUNCTION) {
         error_at(parser, loc, "the argument of 'cleanup' is not a function");
+        return;
+    }
+    note_decl_use(parser, name->decl, loc, ACTION_CALLS);
+    change_details(parser, &attributes->details)->cleanup_function = name->decl;
 }
 
 static void parse_group_sizes(Parser *parser, Attributes *attributes)

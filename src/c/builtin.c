@@ -183,6 +183,32 @@ static Expr *parse_convertvector(Parser *parser, SourceLoc loc)
     return new_unary(parser, EXPR_CONVERT, type, vector, loc);
 }
 
+static bool is_plain_bits(const CType *type)
+{
+    return type->kind == CTYPE_VECTOR || (type->kind > CTYPE_BOOL && type->kind <= CTYPE_DOUBLE);
+}
+
+static Expr *parse_bit_cast(Parser *parser, SourceLoc loc)
+{
+    const CType *type = ctype_unqualified(parser->types, parse_type_name(parser));
+    expect(parser, TOKEN_COMMA);
+    Expr *value = make_rvalue(parser, parse_assignment(parser));
+    if (is_error(value) || type->kind == CTYPE_ERROR)
+        return error_expr(parser, loc);
+    if (!type->is_complete || !value->type->is_complete || type->size != value->type->size ||
+        type->kind == CTYPE_ARRAY || type->kind == CTYPE_FUNCTION)
+        return fail_at(parser, loc, "cannot cast the bits of type %s to %s, which differs in size",
+                       quoted(parser, value->type), quoted(parser, type));
+    if (is_plain_bits(type) && is_plain_bits(value->type))
+        return new_unary(parser, EXPR_BITCAST, type, value, loc);
+    CType *view = ctype_copy(parser->types, type);
+    view->may_alias = true;
+    view->alignment = value->type->alignment;
+    Expr *address = make_address(parser, make_temporary(parser, value->type, value), loc);
+    return make_rvalue(parser,
+                       make_deref(parser, convert_to(parser, address, ctype_pointer(parser->types, view)), loc));
+}
+
 static Expr *check_constant_p(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
     Expr *value = call->arguments[0] = make_rvalue(parser, call->arguments[0]);
@@ -212,7 +238,7 @@ static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const 
     static const uint8_t classes[CTYPE_FUNCTION] = {
         [CTYPE_BOOL] = BOOLEAN,
         [CTYPE_CHAR... CTYPE_UINT128] = INTEGER,
-        [CTYPE_FP16... CTYPE_LDOUBLE] = REAL,
+        [CTYPE_BF16... CTYPE_LDOUBLE] = REAL,
         [CTYPE_COMPLEX] = COMPLEX,
         [CTYPE_POINTER] = POINTER,
         [CTYPE_VECTOR] = VECTOR,
@@ -476,6 +502,7 @@ static const BuiltinInfo builtins[] = {
     {"types_compatible_p", .parse = parse_types_compatible},
     {"choose_expr", .parse = parse_choose_expr},
     {"convertvector", .parse = parse_convertvector},
+    {"bit_cast", .parse = parse_bit_cast},
     {"va_start", check_va, 1, 2, .builtin = BUILTIN_VA_START},
     {"c23_va_start", check_va, 1, 2, .builtin = BUILTIN_VA_START},
     ROW("va_end", check_va, 1, .builtin = BUILTIN_VA_END),

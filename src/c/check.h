@@ -40,7 +40,7 @@ const StringLiteral *string_of(const Expr *expr);
 Expr *make_address(Parser *parser, Expr *operand, SourceLoc loc);
 Expr *make_deref(Parser *parser, Expr *pointer, SourceLoc loc);
 void note_address_taken(const Expr *lvalue);
-void note_written(const Expr *lvalue);
+void note_written(Parser *parser, const Expr *lvalue);
 bool check_modifiable(Parser *parser, const Expr *lvalue, SourceLoc loc);
 Expr *make_increment(Parser *parser, ExprKind operation, Expr *operand, bool is_postfix, SourceLoc loc);
 /* The function that a call names directly; or null. */

@@ -37,8 +37,10 @@ void note_address_taken(const Expr *lvalue)
         lvalue->decl->is_address_taken = true;
 }
 
-void note_written(const Expr *lvalue)
+void note_written(Parser *parser, const Expr *lvalue)
 {
+    if (parser->references)
+        change_action(parser->references, lvalue, ACTION_WRITES);
     lvalue = whole_object(lvalue);
     if (lvalue->kind == EXPR_DECL)
         lvalue->decl->is_written = true;
@@ -86,7 +88,7 @@ bool check_modifiable(Parser *parser, const Expr *lvalue, SourceLoc loc)
     const CType *type = lvalue->type;
     if (is_error(lvalue))
         return false;
-    note_written(lvalue);
+    note_written(parser, lvalue);
     if (!lvalue->is_lvalue || type->kind == CTYPE_FUNCTION || (lvalue->kind == EXPR_SWIZZLE && repeats_lane(lvalue))) {
         error_at(parser, loc, "expression is not assignable");
     } else if (type->kind == CTYPE_ARRAY) {
@@ -226,6 +228,8 @@ Expr *make_member(Parser *parser, Expr *base, const Name *name, bool is_arrow, S
         }
         Expr *part = new_unary(parser, EXPR_MEMBER, member->type, base, loc);
         part->member = member;
+        note_reference(parser->references, member->name,
+                       (Reference){loc, ACTION_READS, ENTITY_MEMBER, .tag = base->type->tag}, part);
         base = as_part_of(parser, part, base);
         if (member->name)
             return base;
@@ -256,6 +260,8 @@ Expr *make_call(Parser *parser, Expr *callee, Expr **arguments, uint32_t count, 
 {
     Decl *named = callee->kind == EXPR_DECL && callee->decl->kind == DECL_FUNCTION ? callee->decl : NULL;
     bool was_taken = named && named->is_address_taken;
+    if (parser->references)
+        change_action(parser->references, callee, ACTION_CALLS);
     callee = make_rvalue(parser, callee);
     if (named)
         named->is_address_taken = was_taken;

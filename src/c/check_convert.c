@@ -200,7 +200,7 @@ Expr *convert_to(Parser *parser, Expr *expr, const CType *type)
 
 static const CType *promote(Parser *parser, const CType *type)
 {
-    if (type->kind == CTYPE_FP16)
+    if (type->kind == CTYPE_BF16 || type->kind == CTYPE_FP16)
         return basic_type(parser, CTYPE_FLOAT);
     if (type->kind >= CTYPE_BOOL && type->kind < CTYPE_INT)
         return basic_type(parser, CTYPE_INT);
@@ -252,6 +252,8 @@ const CType *common_type(Parser *parser, const CType *a, const CType *b)
 Expr *make_condition(Parser *parser, Expr *expr)
 {
     expr = make_rvalue(parser, expr);
+    if (expr->type->kind == CTYPE_BF16)
+        return make_promoted(parser, expr);
     if (ctype_is_scalar(expr->type) || is_error(expr))
         return expr;
     return fail_at(parser, start_of(expr), "a condition needs a value of scalar type, not %s",

@@ -74,7 +74,9 @@ static const CType *operation_type(Parser *parser, ExprKind kind, const Expr *le
     if (a->kind == CTYPE_VECTOR || b->kind == CTYPE_VECTOR) {
         bool shifts_by_lanes = is_shift(kind) && a->kind == b->kind && a->length == b->length;
         const CType *type = shifts_by_lanes ? a : common_vector(a, b);
-        return type && (!needs_integers(kind) || ctype_is_integer(type->element)) ? type : NULL;
+        if (!type || type->element->kind == CTYPE_BF16)
+            return NULL;
+        return !needs_integers(kind) || ctype_is_integer(type->element) ? type : NULL;
     }
     if (needs_integers(kind) ? !ctype_is_integer(a) || !ctype_is_integer(b)
                              : !ctype_is_arithmetic(a) || !ctype_is_arithmetic(b))
@@ -199,6 +201,8 @@ static Expr *make_logical(Parser *parser, ExprKind kind, Expr *left, Expr *right
     }
     if (!ctype_is_scalar(left->type) || !ctype_is_scalar(right->type))
         return invalid_operands(parser, left, right, loc);
+    left = make_condition(parser, left);
+    right = make_condition(parser, right);
     warn_about_operands(parser, kind, type, left, right, loc);
     if (left->kind == EXPR_INTEGER && right->kind == EXPR_INTEGER)
         return folded_integer(parser,
@@ -251,7 +255,8 @@ static Expr *make_not(Parser *parser, Expr *operand, SourceLoc loc)
         return make_binary(parser, EXPR_EQUAL, operand, make_integer(parser, 0, type, loc), loc);
     if (operand->kind == EXPR_INTEGER)
         return folded_integer(parser, !operand->integer, type, loc);
-    return ctype_is_scalar(operand->type) ? new_unary(parser, EXPR_NOT, type, operand, loc) : NULL;
+    return ctype_is_scalar(operand->type) ? new_unary(parser, EXPR_NOT, type, make_condition(parser, operand), loc)
+                                          : NULL;
 }
 
 static Expr *make_sign_or_complement(Parser *parser, ExprKind kind, Expr *operand, SourceLoc loc)

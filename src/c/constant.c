@@ -18,25 +18,32 @@ Int128 wrap_to_type(Int128 value, const CType *type)
                            : (Int128)((uint64_t)value & low_bits_mask(bits));
 }
 
-static long double round_to_half(long double value)
+static uint32_t fraction_bits_of(const CType *type)
 {
-    enum { PRECISION = 11, MIN_EXPONENT = -13 };
+    return type->kind == CTYPE_DOUBLE ? 52 : type->kind == CTYPE_FLOAT ? 23 : type->kind == CTYPE_BF16 ? 7 : 10;
+}
+
+static long double round_to_16_bits(long double value, const CType *type)
+{
     if (!isfinite(value))
         return value;
-    int exponent;
+    int precision = (int)fraction_bits_of(type) + 1, max_exponent = 1 << (15 - precision), exponent;
     frexpl(value, &exponent);
+    if (exponent > max_exponent)
+        return copysignl(INFINITY, value);
     /* Adding this pushes the unwanted bits out of the 64 that a long double has. */
-    long double size = fabsl(value),
-                shifter = ldexpl(1, (exponent < MIN_EXPONENT ? MIN_EXPONENT : exponent) - PRECISION + 63);
-    size = size >= 65520 ? INFINITY : size + shifter - shifter;
-    return copysignl(size, value);
+    long double shifter = ldexpl(1, (int)max_i64(exponent, 3 - max_exponent) - precision + 63);
+    long double size = fabsl(value) + shifter - shifter;
+    return copysignl(size >= ldexpl(1, max_exponent) ? INFINITY : size, value);
 }
 
 long double round_to_type(long double value, const CType *type)
 {
     if (isnan(value) || type->kind == CTYPE_LDOUBLE)
         return value;
-    return type->kind == CTYPE_DOUBLE ? (double)value : type->kind == CTYPE_FLOAT ? (float)value : round_to_half(value);
+    return type->kind == CTYPE_DOUBLE  ? (double)value
+           : type->kind == CTYPE_FLOAT ? (float)value
+                                       : round_to_16_bits(value, type);
 }
 
 /* Works on the bits, since a conversion by the host would quieten a signalling NaN. */
@@ -53,7 +60,7 @@ void encode_float(long double value, const CType *type, uint8_t *bytes)
         memcpy(bytes, &parts, EXTENDED_SIZE);
         return;
     }
-    uint32_t bits = 8 * (uint32_t)type->size, fraction_bits = bits == 64 ? 52 : bits == 32 ? 23 : 10;
+    uint32_t bits = 8 * (uint32_t)type->size, fraction_bits = fraction_bits_of(type);
     int32_t top = (1 << (bits - 1 - fraction_bits)) - 1,
             exponent = (parts.sign_and_exponent & 0x7fff) - EXTENDED_BIAS + top / 2;
     uint64_t fraction = parts.significand >> (63 - fraction_bits);

@@ -45,6 +45,9 @@ static void declare_typedef(Parser *parser, const Declarator *declarator)
     }
     if (attributes->flags & CATTR_TRANSPARENT_UNION && type->kind == CTYPE_UNION)
         type->tag->is_transparent_union = true;
+    if (type->tag && !type->tag->first_alias)
+        type->tag->first_alias = decl->name;
+    note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
     decl->type = type;
     decl->attributes = attributes->flags & (CATTR_DEPRECATED | CATTR_UNUSED);
     bind_decl(parser, identifier, decl);
@@ -172,6 +175,7 @@ Decl *declare_linked(Parser *parser, const Specifiers *specifiers, const Declara
     }
     if (identifier->decl != decl || identifier->decl_depth != parser->scope_depth)
         bind_decl(parser, identifier, decl);
+    note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
     if (declarator->asm_label)
         decl->symbol = declarator->asm_label;
     apply_decl_attributes(parser, decl, &declarator->attributes);
@@ -321,6 +325,7 @@ static Decl *new_local(Parser *parser, const Specifiers *specifiers, const Decla
         decl->symbol = declarator->asm_label;
     if (is_static)
         array_push(parser->arena, &parser->function.body->static_locals, decl);
+    note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
     bind_decl(parser, identifier, decl);
     return decl;
 }

@@ -134,7 +134,7 @@ void finish_declarations(Parser *parser);
 
 void parse_function_definition(Parser *parser, const Specifiers *specifiers, Declarator *declarator);
 /* The label of that name in scope, made if it is new. */
-Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc);
+Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action action);
 Label *new_label(Parser *parser, const Name *name, SourceLoc loc);
 /* Reports a jump from where `from` is the innermost guarded variable into the scope of another. */
 void check_guarded_jump(Parser *parser, const Decl *from, const Decl *to, SourceLoc loc);

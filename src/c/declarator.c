@@ -119,6 +119,7 @@ Decl *add_parameter(Parser *parser, Identifier *identifier, const CType *type, S
 {
     Decl *decl = new_variable(parser, identifier ? identifier->name : NULL, type, STORAGE_AUTOMATIC, loc);
     decl->is_parameter = true;
+    note_decl_use(parser, decl, loc, ACTION_DECLARES);
     if (identifier && identifier->decl && identifier->decl_depth == parser->scope_depth) {
         error_at(parser, loc, "redefinition of parameter '%s'", identifier->name->text);
         note_at(parser, identifier->decl->loc, "previous declaration is here");

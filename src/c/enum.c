@@ -54,6 +54,7 @@ static Decl *parse_enumerator(Parser *parser, Tag *tag, Int128 value)
     Decl *decl = new_decl(parser, DECL_ENUMERATOR, identifier->name, type, loc);
     decl->value = wrap_to_type(value, type);
     decl->attributes = attributes.flags & CATTR_DEPRECATED;
+    note_decl_use(parser, decl, loc, ACTION_DECLARES);
     bind_decl(parser, identifier, decl);
     array_push(parser->arena, &tag->enumerators, decl);
     return decl;

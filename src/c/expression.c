@@ -90,8 +90,11 @@ static Expr *parse_undeclared(Parser *parser)
     if (builtin)
         return builtin;
     advance(parser);
-    if (at(parser, TOKEN_LEFT_PAREN) && parser->standard < STANDARD_C23)
-        return make_reference(parser, declare_implicitly(parser, identifier, loc), loc);
+    if (at(parser, TOKEN_LEFT_PAREN) && parser->standard < STANDARD_C23) {
+        Decl *function = declare_implicitly(parser, identifier, loc);
+        note_decl_use(parser, function, loc, ACTION_CALLS);
+        return make_reference(parser, function, loc);
+    }
     report_undeclared(parser, identifier, loc);
     /* Once in a scope is enough. */
     if (parser->scope_depth)
@@ -113,8 +116,10 @@ static Expr *parse_name(Parser *parser)
     if (decl->attributes & CATTR_DEPRECATED && decl != parser->function.decl)
         warn_at(parser, WARNING_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", decl->name->text);
     advance(parser);
-    return make_reference(
+    Expr *expr = make_reference(
         parser, parser->omp && decl->kind != DECL_ENUMERATOR ? omp_note_reference(parser, decl, loc) : decl, loc);
+    note_reference(parser->references, decl->name, (Reference){loc, ACTION_READS, ENTITY_DECL, .decl = decl}, expr);
+    return expr;
 }
 
 /* The type of an association; null for `default`. */
@@ -297,12 +302,13 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
 
 static Expr *parse_label_address(Parser *parser, SourceLoc loc)
 {
+    SourceLoc name_loc = parser->token.loc;
     Identifier *name = expect_identifier(parser);
     if (!name || !parser->function.decl)
         return fail_at(parser, loc, "the address of a label can be taken only inside a function");
     Expr *expr =
         new_expr(parser, EXPR_LABEL_ADDRESS, ctype_pointer(parser->types, basic_type(parser, CTYPE_VOID)), loc);
-    Label *label = expr->label = find_label(parser, name, loc);
+    Label *label = expr->label = find_label(parser, name, name_loc, ACTION_READS);
     if (!label->is_address_taken)
         array_push(parser->arena, &parser->function.body->address_taken_labels, label);
     label->is_used = label->is_address_taken = true;

@@ -75,6 +75,7 @@ typedef struct CSource {
     Bytes text;       /* copied; if `text.at` is null, the file at `path` is read */
     /* Filled in: each file that was read from disk, once, in order, the source itself first. */
     Array(Dependency) dependencies;
+    struct References *references; /* if given, `c_parse` records there the uses of a name */
 } CSource;
 
 /* Both run under the context's pool guard, and report to its diagnostics. The tree lives in `arena`; source text and

@@ -16,8 +16,9 @@ Label *new_label(Parser *parser, const Name *name, SourceLoc loc)
     return label;
 }
 
-Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc)
+Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action action)
 {
+    note_reference(parser->references, identifier->name, (Reference){loc, action, .entity = ENTITY_LABEL}, NULL);
     if (!identifier->label || identifier->label->function != parser->function.decl || identifier->label->is_finished)
         identifier->label = new_label(parser, identifier->name, loc);
     return identifier->label;
@@ -105,6 +106,7 @@ static void parse_old_style_declaration(Parser *parser)
         }
         decl->type = adjust_parameter_type(parser, &declarator);
         decl->is_implicit = false;
+        note_decl_use(parser, decl, declarator.loc, ACTION_DECLARES);
         decl->attributes = declarator.attributes.flags & CATTR_UNUSED;
     } while (accept_token(parser, TOKEN_COMMA));
     expect_semicolon(parser, "declaration");

@@ -270,6 +270,8 @@ static bool parse_member_designator(Filling *filling)
             return false;
         }
         record->position = (uint64_t)(member - record->type->tag->members);
+        note_reference(parser->references, member->name,
+                       (Reference){loc, ACTION_WRITES, ENTITY_MEMBER, .tag = record->type->tag}, NULL);
         if (member->name)
             return true;
     }

@@ -64,6 +64,7 @@ Decl *omp_parse_variable(Parser *parser)
         error_at(parser, loc, "'%s' is not a variable", name->name->text);
     else if (name->decl->type->kind != CTYPE_ERROR) {
         name->decl->is_mentioned = name->decl->is_read = true;
+        note_decl_use(parser, name->decl, loc, ACTION_READS);
         return name->decl;
     }
     return NULL;

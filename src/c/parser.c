@@ -290,6 +290,7 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
                      .scratch = arena_make(&context->pool),
                      .unit = unit,
                      .types = &unit->types,
+                     .references = source->references,
                      .suggestions_left = MAX_SUGGESTIONS};
     parser.preprocessor = preprocessor_create(context, &parser.scratch, options, source);
     parser.standard = parser.preprocessor->standard;
@@ -302,6 +303,8 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
     if (parser.omp)
         omp_finish_unit(&parser);
     finish_declarations(&parser);
+    if (parser.references)
+        finish_references(parser.references, unit);
 
     arena_release(&parser.scratch);
     context->diagnostics.warnings = warnings;

@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "c/frontend.h"
+#include "c/references.h"
 #include "c/token.h"
 
 typedef struct Preprocessor Preprocessor;
@@ -75,6 +76,7 @@ typedef struct Parser {
     Arena scratch; /* lasts as long as the parse */
     TranslationUnit *unit;
     CTypes *types;
+    References *references; /* or null */
 
     uint16_t scope_depth; /* 0: file scope */
     Array(Shadowed) shadowed;
@@ -167,6 +169,11 @@ Decl *new_variable(Parser *parser, const Name *name, const CType *type, Storage 
 Decl *new_decl(Parser *parser, DeclKind kind, const Name *name, const CType *type, SourceLoc loc);
 /* "use of undeclared identifier", with a suggestion if a name in scope is close. */
 void report_undeclared(Parser *parser, const Identifier *identifier, SourceLoc loc);
+
+static inline void note_decl_use(Parser *parser, const Decl *decl, SourceLoc loc, Action action)
+{
+    note_reference(parser->references, decl->name, (Reference){loc, action, ENTITY_DECL, .decl = decl}, NULL);
+}
 
 /* ---- Grammar ---- */
 

@@ -6,11 +6,6 @@
 
 /* ---- Tags ---- */
 
-static const char *tag_word(const Tag *tag)
-{
-    return tag->is_enum ? "enum" : tag->type->kind == CTYPE_UNION ? "union" : "struct";
-}
-
 static Tag *resolve_tag(Parser *parser, Identifier *identifier, CTypeKind kind, SourceLoc loc)
 {
     bool defines = at(parser, TOKEN_LEFT_BRACE), declares = defines || at(parser, TOKEN_SEMICOLON);
@@ -18,9 +13,9 @@ static Tag *resolve_tag(Parser *parser, Identifier *identifier, CTypeKind kind, 
     if (tag && (!declares || identifier->tag_depth == parser->scope_depth)) {
         if (tag->is_enum ? kind != CTYPE_UINT : kind != tag->type->kind)
             error_at(parser, loc, "'%s' was declared as a different kind of tag ('%s')", tag->name->text,
-                     tag_word(tag));
+                     ctype_tag_word(tag));
         else if (defines && (tag->is_defined || tag->is_being_defined))
-            error_at(parser, loc, "redefinition of '%s %s'", tag_word(tag), tag->name->text);
+            error_at(parser, loc, "redefinition of '%s %s'", ctype_tag_word(tag), tag->name->text);
         else
             return tag;
         note_at(parser, tag->loc, "previous declaration is here");
@@ -29,7 +24,7 @@ static Tag *resolve_tag(Parser *parser, Identifier *identifier, CTypeKind kind, 
     tag = ctype_new_tag(parser->types, kind, identifier->name, loc);
     if (parser->prototype_depth)
         warn_at(parser, WARNING_VISIBILITY, loc, "declaration of '%s %s' will not be visible outside of this function",
-                tag_word(tag), tag->name->text);
+                ctype_tag_word(tag), tag->name->text);
     bind_tag(parser, identifier, tag);
     return tag;
 }
@@ -57,6 +52,8 @@ TagHead parse_tag_head(Parser *parser)
     head.tag = identifier ? resolve_tag(parser, identifier, kind, loc) : ctype_new_tag(parser->types, kind, NULL, loc);
     if (at(parser, TOKEN_LEFT_BRACE))
         head.tag->loc = loc;
+    Action action = at(parser, TOKEN_LEFT_BRACE) || at(parser, TOKEN_SEMICOLON) ? ACTION_DECLARES : ACTION_READS;
+    note_reference(parser->references, head.tag->name, (Reference){loc, action, ENTITY_TAG, .tag = head.tag}, NULL);
     return head;
 }
 
@@ -139,6 +136,10 @@ static void summarize_member(Parser *parser, Tag *tag, uint32_t position)
     if (!type->is_complete && !is_last)
         error_at(parser, member->loc, "flexible array member '%s' is not at the end of the struct", member->name->text);
     tag->has_flexible_array |= !type->is_complete;
+    note_reference(parser->references, member->name,
+                   (Reference){member->loc, ACTION_DECLARES, ENTITY_MEMBER, .tag = tag}, NULL);
+    if (!member->name && ctype_is_record(type))
+        type->tag->holder = tag;
     uint32_t depth = type->depth;
     while (type->kind == CTYPE_ARRAY)
         type = type->element;

@@ -212,11 +212,7 @@ void report_unknown_type(Parser *parser, const Identifier *identifier, SourceLoc
 {
     const Tag *tag = identifier->tag;
     if (tag)
-        error_at(parser, loc, "must use '%s' tag to refer to type '%s'",
-                 tag->is_enum                     ? "enum"
-                 : tag->type->kind == CTYPE_UNION ? "union"
-                                                  : "struct",
-                 identifier->name->text);
+        error_at(parser, loc, "must use '%s' tag to refer to type '%s'", ctype_tag_word(tag), identifier->name->text);
     else
         error_at(parser, loc, "unknown type name '%s'%s", identifier->name->text,
                  suggest(parser, identifier, WANTS_TYPE));

@@ -100,6 +100,7 @@ static const CType *parse_named_type(Parser *parser, const TypeWords *words, Spe
     if (is_typedef_name(&name)) {
         Decl *decl = name.identifier->decl;
         decl->is_mentioned = true;
+        note_decl_use(parser, decl, name.loc, ACTION_READS);
         if (decl->attributes & CATTR_DEPRECATED)
             warn_at(parser, WARNING_DEPRECATED_DECLARATIONS, name.loc, "'%s' is deprecated", decl->name->text);
         advance(parser);
@@ -115,8 +116,8 @@ static const CType *parse_named_type(Parser *parser, const TypeWords *words, Spe
 /* A specifier that names a type by itself; or null. */
 static const CType *parse_whole_type(Parser *parser, const TypeWords *words, SpecifierContext context)
 {
-    static const CTypeKind kinds[] = {CTYPE_VOID, CTYPE_BOOL,    CTYPE_CHAR,  CTYPE_INT,   CTYPE_INT128,
-                                      CTYPE_FP16, CTYPE_FLOAT16, CTYPE_FLOAT, CTYPE_DOUBLE};
+    static const CTypeKind kinds[] = {CTYPE_VOID, CTYPE_BOOL, CTYPE_CHAR,    CTYPE_INT,   CTYPE_INT128,
+                                      CTYPE_BF16, CTYPE_FP16, CTYPE_FLOAT16, CTYPE_FLOAT, CTYPE_DOUBLE};
     Token token = parser->token;
     switch (token.kind) {
     case KEYWORD_VOID ... KEYWORD_DOUBLE: advance(parser); return basic_type(parser, kinds[token.kind - KEYWORD_VOID]);
@@ -216,6 +217,8 @@ static const CType *combine_words(Parser *parser, const TypeWords *words, Source
     if (words->type && (!is_modified || words->type->kind == CTYPE_ERROR))
         return words->type;
     CTypeKind kind = modified_kind(words);
+    if (words->is_complex && (kind == CTYPE_BF16 || kind == CTYPE_FP16))
+        kind = CTYPE_ERROR;
     if (kind == CTYPE_ERROR)
         error_at(parser, loc, "invalid combination of type specifiers");
     return words->is_complex && kind ? parser->types->complex[kind] : basic_type(parser, kind);

@@ -196,7 +196,7 @@ static Stmt *parse_label(Parser *parser)
     if (!at(parser, TOKEN_IDENTIFIER))
         return parse_case(parser);
     SourceLoc loc = parser->token.loc;
-    Label *label = find_label(parser, expect_identifier(parser), loc);
+    Label *label = find_label(parser, expect_identifier(parser), loc, ACTION_DECLARES);
     if (label->is_defined) {
         error_at(parser, loc, "redefinition of label '%s'", label->name->text);
         note_at(parser, label->loc, "previous definition is here");
@@ -300,7 +300,7 @@ static Stmt *parse_hinted_loop(Parser *parser)
 Stmt *make_goto(Parser *parser, Identifier *name, SourceLoc loc)
 {
     Stmt *jump = new_stmt(parser, STMT_GOTO, loc);
-    jump->label = find_label(parser, name, loc);
+    jump->label = find_label(parser, name, loc, ACTION_READS);
     jump->label->is_used = true;
     jump->guarded = parser->function.guarded;
     array_push(&parser->scratch, &parser->function.gotos, (PendingGoto){jump, parser->function.jumps.omp_region});

@@ -40,6 +40,7 @@ void ctypes_init(CTypes *types, Arena *arena, bool char_is_unsigned)
         [CTYPE_ULLONG] = {.size = 8},
         [CTYPE_INT128] = {.size = 16, .is_signed = true},
         [CTYPE_UINT128] = {.size = 16},
+        [CTYPE_BF16] = {.size = 2},
         [CTYPE_FP16] = {.size = 2},
         [CTYPE_FLOAT16] = {.size = 2},
         [CTYPE_FLOAT] = {.size = 4},

@@ -29,6 +29,7 @@ typedef enum {
     CTYPE_ULLONG,
     CTYPE_INT128,
     CTYPE_UINT128,
+    CTYPE_BF16, /* __bf16: stored as the upper half of a float, promoted to float */
     CTYPE_FP16, /* __fp16: stored as half, promoted to float */
     CTYPE_FLOAT16,
     CTYPE_FLOAT,
@@ -79,7 +80,9 @@ typedef struct Tag {
 
     /* Used while parsing. */
     bool is_defined, is_being_defined, has_fixed_type;
-    uint32_t depth; /* of the records and arrays inside it */
+    const Name *first_alias;  /* the first typedef of it; or null */
+    const struct Tag *holder; /* of which it is an anonymous member; or null */
+    uint32_t depth;           /* of the records and arrays inside it */
     Array(CType *) incomplete_copies;
 } Tag;
 
@@ -136,7 +139,7 @@ static inline bool ctype_is_integer(const CType *type)
 }
 static inline bool ctype_is_floating(const CType *type)
 {
-    return type->kind >= CTYPE_FP16 && type->kind <= CTYPE_LDOUBLE;
+    return type->kind >= CTYPE_BF16 && type->kind <= CTYPE_LDOUBLE;
 }
 static inline bool ctype_is_real(const CType *type)
 {
@@ -186,6 +189,8 @@ bool ctypes_compatible(const CType *a, const CType *b);
 bool ctypes_compatible_unqualified(const CType *a, const CType *b);
 const CType *ctype_composite(CTypes *types, const CType *a, const CType *b);
 
+/* "struct", "union" or "enum". */
+const char *ctype_tag_word(const Tag *tag);
 /* The type as C spells it. */
 const char *ctype_text(Arena *arena, const CType *type);
 /* For messages: `'size_t' (aka 'unsigned long')`. */

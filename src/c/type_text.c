@@ -13,28 +13,23 @@ typedef struct Speller {
 } Speller;
 
 static const char *const basic_names[BASIC_CTYPE_COUNT] = {
-    [CTYPE_ERROR] = "<error>",
-    [CTYPE_VOID] = "void",
-    [CTYPE_BOOL] = "_Bool",
-    [CTYPE_CHAR] = "char",
-    [CTYPE_SCHAR] = "signed char",
-    [CTYPE_UCHAR] = "unsigned char",
-    [CTYPE_SHORT] = "short",
-    [CTYPE_USHORT] = "unsigned short",
-    [CTYPE_INT] = "int",
-    [CTYPE_UINT] = "unsigned int",
-    [CTYPE_LONG] = "long",
-    [CTYPE_ULONG] = "unsigned long",
-    [CTYPE_LLONG] = "long long",
-    [CTYPE_ULLONG] = "unsigned long long",
-    [CTYPE_INT128] = "__int128",
-    [CTYPE_UINT128] = "unsigned __int128",
-    [CTYPE_FP16] = "__fp16",
-    [CTYPE_FLOAT16] = "_Float16",
-    [CTYPE_FLOAT] = "float",
-    [CTYPE_DOUBLE] = "double",
-    [CTYPE_LDOUBLE] = "long double",
+    [CTYPE_ERROR] = "<error>",     [CTYPE_VOID] = "void",
+    [CTYPE_BOOL] = "_Bool",        [CTYPE_CHAR] = "char",
+    [CTYPE_SCHAR] = "signed char", [CTYPE_UCHAR] = "unsigned char",
+    [CTYPE_SHORT] = "short",       [CTYPE_USHORT] = "unsigned short",
+    [CTYPE_INT] = "int",           [CTYPE_UINT] = "unsigned int",
+    [CTYPE_LONG] = "long",         [CTYPE_ULONG] = "unsigned long",
+    [CTYPE_LLONG] = "long long",   [CTYPE_ULLONG] = "unsigned long long",
+    [CTYPE_INT128] = "__int128",   [CTYPE_UINT128] = "unsigned __int128",
+    [CTYPE_BF16] = "__bf16",       [CTYPE_FP16] = "__fp16",
+    [CTYPE_FLOAT16] = "_Float16",  [CTYPE_FLOAT] = "float",
+    [CTYPE_DOUBLE] = "double",     [CTYPE_LDOUBLE] = "long double",
 };
+
+const char *ctype_tag_word(const Tag *tag)
+{
+    return tag->is_enum ? "enum" : tag->type->kind == CTYPE_UNION ? "union" : "struct";
+}
 
 static void write_word(Speller *speller, const char *word)
 {
@@ -69,7 +64,7 @@ static bool needs_parentheses(const Speller *speller, const CType *target)
 static void write_specifier(Speller *speller, const CType *type)
 {
     if (type->tag) {
-        write_word(speller, type->tag->is_enum ? "enum" : type->kind == CTYPE_UNION ? "union" : "struct");
+        write_word(speller, ctype_tag_word(type->tag));
         write_word(speller, type->tag->name ? type->tag->name->text : "(unnamed)");
     } else if (type->kind == CTYPE_COMPLEX) {
         write_word(speller, "_Complex");

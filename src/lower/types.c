@@ -5,6 +5,7 @@ Type lower_type(const UnitLowering *unit, const CType *type)
 {
     switch (type->kind) {
     case CTYPE_VOID: return TYPE_VOID;
+    case CTYPE_BF16: /* only to hold the bits: see `convert_rvalue` */
     case CTYPE_FP16:
     case CTYPE_FLOAT16: return TYPE_F16;
     case CTYPE_FLOAT: return TYPE_F32;

@@ -39,6 +39,7 @@ static Operand evaluate_defined(Evaluator *evaluator)
         next_unexpanded(evaluator->pp, token);
     if (token->kind != TOKEN_IDENTIFIER)
         return fail(evaluator, token->loc, "expected a macro name after 'defined'");
+    note_macro_use(evaluator->pp, token, ACTION_READS);
     Operand value = {.bits = token->identifier->macro != NULL};
     if (is_parenthesized) {
         next_unexpanded(evaluator->pp, token);
@@ -55,6 +56,7 @@ static Operand evaluate_name(Evaluator *evaluator)
     Token name = evaluator->token;
     if (name.identifier == pp->defined)
         return evaluate_defined(evaluator);
+    note_macro_use(pp, &name, ACTION_READS);
     step(evaluator);
     const char *text = name.identifier->name->text;
     if (evaluator->token.kind == TOKEN_LEFT_PAREN)

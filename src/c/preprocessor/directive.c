@@ -104,6 +104,7 @@ static bool test_condition(Preprocessor *pp, Directive directive, Identifier **g
         *guard = name.identifier;
     if (directive == DIRECTIVE_ELSE)
         return true;
+    note_macro_use(pp, &name, ACTION_READS);
     return (name.identifier->macro != NULL) == (directive == DIRECTIVE_IFDEF || directive == DIRECTIVE_ELIFDEF);
 }
 
@@ -187,6 +188,7 @@ static void run_definition(Preprocessor *pp, Directive directive)
     Token name;
     if (!read_macro_name(pp, &name))
         return;
+    note_macro_use(pp, &name, directive == DIRECTIVE_DEFINE ? ACTION_DECLARES : ACTION_WRITES);
     if (directive == DIRECTIVE_DEFINE) {
         define_macro(pp, &name);
     } else {

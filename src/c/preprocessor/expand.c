@@ -421,12 +421,13 @@ static bool expand_macro(Preprocessor *pp, Token *token)
         pp->outermost_use = token->loc;
         pp->expansion_work = pp->expansion_tokens = 0;
     }
+    if (macro->is_function_like && !accept_left_paren(pp))
+        return true;
+    note_macro_use(pp, token, macro->is_function_like ? ACTION_CALLS : ACTION_READS);
     if (macro->compute)
         return macro->compute(pp, token);
     Invocation call = {.macro = macro, .use = token->loc, .first_argument = pp->arguments.count};
     if (macro->is_function_like) {
-        if (!accept_left_paren(pp))
-            return true;
         bool was_collecting = pp->is_collecting;
         pp->is_collecting = true;
         call.written = take_token_array(pp);

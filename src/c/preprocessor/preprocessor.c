@@ -22,6 +22,7 @@ static const Keyword keywords[] = {
     {"char", .kind = KEYWORD_CHAR},
     {"int", .kind = KEYWORD_INT},
     {"__int128", .kind = KEYWORD_INT128},
+    {"__bf16", .kind = KEYWORD_BF16},
     {"__fp16", .kind = KEYWORD_FP16},
     {"_Float16", .kind = KEYWORD_FLOAT16},
     {"float", .kind = KEYWORD_FLOAT},
@@ -44,7 +45,6 @@ static const Keyword keywords[] = {
     {"_Decimal64", .kind = KEYWORD_UNSUPPORTED_TYPE},
     {"_Decimal128", .kind = KEYWORD_UNSUPPORTED_TYPE},
     {"__float128", .kind = KEYWORD_UNSUPPORTED_TYPE},
-    {"__bf16", .kind = KEYWORD_UNSUPPORTED_TYPE},
     {"const", KEYWORD_CONST, .has_underscored_forms = true},
     {"volatile", KEYWORD_VOLATILE, .has_underscored_forms = true},
     {"restrict", KEYWORD_RESTRICT, STANDARD_C99, .has_underscored_forms = true},
@@ -147,6 +147,7 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
     pp->options = options;
     pp->standard = options->standard ? options->standard : STANDARD_C17;
     pp->source = source;
+    pp->references = source->references;
     pp->spelling = buffer_make(arena);
     pp->identifiers = (IdentifierTable){.arena = arena, .names = &context->names};
     pp->lexer = (Lexer){.identifiers = &pp->identifiers,

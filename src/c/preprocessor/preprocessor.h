@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "c/frontend.h"
 #include "c/preprocessor/lexer.h"
+#include "c/references.h"
 
 typedef struct Preprocessor Preprocessor;
 
@@ -99,8 +100,16 @@ struct Preprocessor {
     const COptions *options;
     CStandard standard;
     CSource *source;
-    Printer *printer; /* under -E */
+    References *references; /* or null */
+    Printer *printer;       /* under -E */
 };
+
+static inline void note_macro_use(Preprocessor *pp, const Token *name, Action action)
+{
+    if (pp->references)
+        note_reference(pp->references, name->identifier->name, (Reference){name->loc, action, .entity = ENTITY_MACRO},
+                       NULL);
+}
 
 /* ---- For the parser and the printer ---- */
 
