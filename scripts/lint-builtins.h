@@ -20,3 +20,13 @@ _Bool __builtin_heddle_is_shared(const volatile void *pointer);
 _Bool __builtin_heddle_is_private(const volatile void *pointer);
 void __builtin_heddle_sleep(void);
 unsigned long __builtin_heddle_clock(void);
+
+/* clang-tidy 14 predates scoped atomics. */
+enum { __MEMORY_SCOPE_SYSTEM, __MEMORY_SCOPE_DEVICE, __MEMORY_SCOPE_WRKGRP, __MEMORY_SCOPE_WVFRNT };
+#define __scoped_atomic_load_n(pointer, order, scope) __atomic_load_n(pointer, order)
+#define __scoped_atomic_store_n(pointer, value, order, scope) __atomic_store_n(pointer, value, order)
+#define __scoped_atomic_exchange_n(pointer, value, order, scope) __atomic_exchange_n(pointer, value, order)
+#define __scoped_atomic_fetch_add(pointer, value, order, scope) __atomic_fetch_add(pointer, value, order)
+#define __scoped_atomic_compare_exchange_n(pointer, expected, value, weak, success, failure, scope) \
+    __atomic_compare_exchange_n(pointer, expected, value, weak, success, failure)
+#define __scoped_atomic_thread_fence(order, scope) __atomic_thread_fence(order)

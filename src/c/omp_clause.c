@@ -745,6 +745,7 @@ static const struct ClauseRule {
     void (*parse)(const Clause *clause);
     uint32_t traits, value;
 } clause_rules[] = {
+    /* NOLINTNEXTLINE(misc-redundant-expression): the sets overlap */
     {"private", COPIERS | LOOP_LEAVES, parse_sharing, .traits = REPEATS, .value = OMP_PRIVATE},
     {"firstprivate", COPIERS, parse_sharing, .traits = REPEATS, .value = OMP_FIRSTPRIVATE},
     {"lastprivate", LOOP_LEAVES | LEAF(SECTIONS), parse_lastprivate, .traits = REPEATS},

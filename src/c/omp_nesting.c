@@ -65,6 +65,7 @@ static void check_cancellation(Parser *parser, const OmpDirective *directive)
 
 static void check_ordered(Parser *parser, const OmpDirective *directive)
 {
+    /* NOLINTNEXTLINE(misc-redundant-expression): the sets overlap */
     OmpDirective *loop = closely_enclosing(directive, LOOP_LEAVES | EXPLICIT_TASKS | LEAF(CRITICAL) | LEAF(ORDERED));
     if (directive->leaves == LEAF(DOACROSS))
         return; /* its clauses needed the loop already */

@@ -160,7 +160,7 @@ void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const
 void omp_helper_add(OmpHelper *helper, Stmt *stmt);
 void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr);
 /* Declares a variable that is the object to which the parameter points. */
-Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *name, Decl *parameter);
+Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *text, Decl *parameter);
 Decl *omp_end_helper(Parser *parser, OmpHelper *helper);
 
 /* Declarations that are found by a name and a type, and follow C's scopes. */

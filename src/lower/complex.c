@@ -31,9 +31,11 @@ static Rvalue call_support(Parts parts, const char *operation, Rvalue x, Rvalue 
     const CType *element = parts.type->element, *parameters[] = {element, element, element, element};
     char letter = element->kind == CTYPE_FLOAT ? 's' : element->kind == CTYPE_DOUBLE ? 'd' : 'x';
     const Signature *signature = lower_signature(fl->unit, parts.type, parameters, 4, 4, false);
-    Global *callee = module_declare_function(fl->unit->module, arena_printf(&fl->arena, "__%s%cc3", operation, letter), signature);
+    Global *callee =
+        module_declare_function(fl->unit->module, arena_printf(&fl->arena, "__%s%cc3", operation, letter), signature);
     Place result = new_temporary(fl, parts.type);
-    build_call(&fl->b, signature, const_global(fl->fn, callee, 0), VALUES(result.address, x.value, x.imaginary, y.value, y.imaginary));
+    build_call(&fl->b, signature, const_global(fl->fn, callee, 0),
+               VALUES(result.address, x.value, x.imaginary, y.value, y.imaginary));
     return load_place(fl, result);
 }
 

@@ -206,9 +206,9 @@ static Provenance trace_bytes(Shaper *shaper, Value value, uint32_t depth)
             return moved_bytes(&result, op == OP_AND ? 0 : (op == OP_SHL ? 1 : -1) * (int32_t)(c / 8), size);
     }
     result = (Provenance){0};
-    for (uint8_t i = 0; i < size; i++) {
+    for (uint32_t i = 0; i < size; i++) {
         result.sources[i] = value;
-        result.positions[i] = i;
+        result.positions[i] = (uint8_t)i;
     }
     return result;
 }

@@ -74,7 +74,7 @@ Address x86_pooled_constant(Selector *s, const void *bytes, uint32_t size)
         hash = hash_mix(hash, ((const uint8_t *)bytes)[i]);
     MapValue *known = map_slot(object->arena, &owner->constants_by_hash, hash >> 1);
     const ObjectSymbol *symbol = known->number ? &object->symbols.at[known->number] : NULL;
-    if (!symbol || symbol->size != size || memcmp(pool->data.at + symbol->offset, bytes, size)) {
+    if (!symbol || symbol->size != size || memcmp(pool->data.at + symbol->offset, bytes, size) != 0) {
         known->number = object_label(object);
         object_define(object, (SymbolId)known->number, pool, section_align(pool, size), size);
         buffer_append(&pool->data, bytes, size);
