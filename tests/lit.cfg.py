@@ -5,6 +5,7 @@ Substitutions:
   %cc       gcc                             %python   this interpreter
   %build    the build folder                %root     the source tree
   %tools    tests/tools, whose C programs are built and on the PATH
+  %openmp   the compiler with -fopenmp, able to link the offload runtime of a sanitized build
   %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
@@ -31,7 +32,9 @@ config.suffixes = [".c", ".ll", ".ptx", ".s", ".test"]
 config.excludes = ["Inputs", "unit", "tools", "fuzz"]
 config.test_source_root = str(root / "tests")
 config.test_exec_root = str(build / "tests")
+sanitizer_libraries = " -lasan -lubsan -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [
+    ("%openmp", "%heddle -fopenmp" + sanitizer_libraries),
     ("%heddle", f"{shlex.quote(heddle)} -fverify"),
     ("%command", shlex.quote(heddle)),
     ("%cc", "gcc"),

@@ -93,14 +93,6 @@ INLINED int OPERATION(cancel)(int construct, int cancels)
 
 /* ---- The lock routines. Where src/parallel finds a lock set and then unset, it makes the lanes take turns. ---- */
 
-/* A lock in a thread's own memory has no other user, and atomics do not work there. */
-INLINE bool try_user_lock(uint32_t *lock)
-{
-    if (!__builtin_heddle_is_private(lock))
-        return try_lock(lock);
-    return !*lock && (*lock = 1);
-}
-
 static void set_user_lock(uint32_t *lock)
 {
     if (!is_nvidia()) {
@@ -114,8 +106,7 @@ static void set_user_lock(uint32_t *lock)
             ("lanes of one wave wait for the same lock: unset it in the block that sets it", "", 0, "");
         }
     }
-    while (!try_user_lock(lock))
-        __builtin_heddle_sleep();
+    OPERATION(lock)(lock);
 }
 
 void ROUTINE(omp_init_lock)(omp_lock_t *lock)
@@ -139,15 +130,13 @@ void ROUTINE(omp_set_lock)(omp_lock_t *lock)
 
 void ROUTINE(omp_unset_lock)(omp_lock_t *lock)
 {
-    if (__builtin_heddle_is_private(lock))
-        lock->__state = 0;
-    else
-        OPERATION(unlock)(&lock->__state);
+
+    OPERATION(unlock)(&lock->__state);
 }
 
 int ROUTINE(omp_test_lock)(omp_lock_t *lock)
 {
-    return try_user_lock(&lock->__state);
+    return try_lock(&lock->__state);
 }
 
 INLINE uintptr_t owner_number(void)
@@ -157,15 +146,13 @@ INLINE uintptr_t owner_number(void)
 
 INLINE bool is_owner(omp_nest_lock_t *lock)
 {
-    if (__builtin_heddle_is_private(lock))
-        return lock->__depth;
+
     return __scoped_atomic_load_n(&lock->__owner, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) == owner_number();
 }
 
 INLINE void set_owner(omp_nest_lock_t *lock, uintptr_t owner)
 {
-    if (!__builtin_heddle_is_private(lock))
-        __scoped_atomic_store_n(&lock->__owner, owner, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    __scoped_atomic_store_n(&lock->__owner, owner, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
 }
 
 void ROUTINE(omp_init_nest_lock)(omp_nest_lock_t *lock)
@@ -200,7 +187,7 @@ void ROUTINE(omp_unset_nest_lock)(omp_nest_lock_t *lock)
 
 int ROUTINE(omp_test_nest_lock)(omp_nest_lock_t *lock)
 {
-    if (!is_owner(lock) && !try_user_lock(&lock->__state))
+    if (!is_owner(lock) && !try_lock(&lock->__state))
         return 0;
     set_owner(lock, owner_number());
     return ++lock->__depth;

@@ -314,10 +314,10 @@ typedef struct OmpDeclInfo {
     bool is_on_device; /* declare target */
     bool is_linked;    /* declare target link */
     bool is_host_only, is_device_only;
-    bool is_indirect;        /* may be called on a device through a pointer from the host */
-    bool is_mapped;          /* some map clause names its storage */
-    bool is_partly_mapped;   /* and one names less than all of it */
-    bool is_written_by_task; /* so it may change while other constructs run */
+    bool is_indirect;         /* may be called on a device through a pointer from the host */
+    bool is_mapped;           /* some map clause names its storage */
+    bool is_partly_mapped;    /* and one names less than all of it */
+    bool is_shared_with_task; /* which may run beside other constructs, and outlive the code of its own region */
 
     /* Used while parsing. */
     bool is_listed;

@@ -2,7 +2,7 @@
  * teams construct and its loop are one. */
 #include "c/omp_parser.h"
 
-#define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE))
+#define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE))
 #define EXPLICIT_TASKS (LEAF(TASK) | LEAF(TASKLOOP))
 #define NEW_TEAM (LEAF(TARGET) | LEAF(TEAMS) | LEAF(PARALLEL))
 
@@ -111,10 +111,10 @@ void omp_check_nesting(Parser *parser, OmpDirective *directive)
         refuse(parser, directive, outer && outer->leaves != LEAF(TARGET) ? outer : NULL);
     else if (leaf == LEAF(DISTRIBUTE))
         refuse(parser, directive, is_team_code(outer) ? NULL : outer);
-    else if (leaf & (WORKSHARING | LEAF(BARRIER)))
+    else if (leaf & (WORKSHARING | LEAF(SCOPE) | LEAF(BARRIER)))
         refuse(parser, directive, is_team_code(outer) ? outer : closely_enclosing(directive, one_thread));
     else if (leaf == LEAF(MASKED))
-        refuse(parser, directive, closely_enclosing(directive, (WORKSHARING & ~LEAF(SCOPE)) | EXPLICIT_TASKS));
+        refuse(parser, directive, closely_enclosing(directive, WORKSHARING | EXPLICIT_TASKS));
     else if (leaf == LEAF(SECTION) && !(outer && outer->leaves & LEAF(SECTIONS)))
         error_at(parser, directive->loc, "'section' must be directly inside a 'sections' construct");
     else if (leaf == LEAF(SCAN) && !(outer && outer->leaves & (LEAF(FOR) | LEAF(SIMD)) && !outer->nest.scan))

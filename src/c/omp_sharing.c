@@ -287,8 +287,8 @@ static void share_with_task(Parser *parser, OmpDirective *task)
         Decl *decl = variable->decl;
         if (!variable->sharing && decl->storage != STORAGE_THREAD && (!decl->name || !is_shared_around(task, decl)))
             variable->sharing = OMP_FIRSTPRIVATE;
-        if (omp_changes_original(variable))
-            omp_info(parser, decl)->is_written_by_task = true;
+        if (omp_changes_original(variable) || !(variable->sharing & OMP_OWN_COPY))
+            omp_info(parser, decl)->is_shared_with_task = true;
     }
     for (uint32_t i = 0; i < task->reductions.count; i++) {
         OmpReduction *reduction = &task->reductions.at[i];

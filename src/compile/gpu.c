@@ -58,13 +58,15 @@ static bool run_pass(Job *job, Function *fn, const char *name, bool (*pass)(Func
     return has_changed;
 }
 
-static void legalize_function(Job *job, Function *fn)
+static void legalize_function(Job *job, Function *fn, bool may_be_private)
 {
     const OptOptions *optimizer = &job->optimizer;
     if (run_pass(job, fn, "gpu-convention", apply_gpu_convention))
         clean_up_function(fn, optimizer);
     bool has_changed = run_pass(job, fn, "bulk-memory", expand_bulk_memory);
     has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
+    if (may_be_private && run_pass(job, fn, "private-atomics", guard_private_atomics))
+        has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
     if (has_changed)
         clean_up_function(fn, optimizer);
     if (optimizer->level)
@@ -83,8 +85,9 @@ bool compile_for_gpu(Job *job, Buffer *out)
     optimize_module(module, &job->optimizer);
     if (!check_gpu_module(module))
         return false;
+    bool may_be_private = has_private_memory(module);
     for_each_function (module, fn)
-        legalize_function(job, fn);
+        legalize_function(job, fn, may_be_private);
 
     if (options->output == OUTPUT_LLVM) {
         print_module(module, out);

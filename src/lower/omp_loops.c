@@ -39,16 +39,18 @@ static Axis lower_axis(FunctionLowering *fl, const OmpLoop *loop)
     Value low = loop->counts_down ? bound : start, high = loop->counts_down ? start : bound;
     bool is_signed = loop->bound->type->is_signed || ctype_is_floating(loop->bound->type);
     Predicate runs = loop->includes_bound ? (is_signed ? ICMP_SLE : ICMP_ULE) : (is_signed ? ICMP_SLT : ICMP_ULT);
-    Value distance = build_resize(b, TYPE_I64, build_binary(b, OP_SUB, high, low), false);
+    Value distance = build_binary(b, OP_SUB, high, low), is_run = build_compare(b, runs, low, high);
     Value stride = loop->counts_down ? build_negate(b, axis.step) : axis.step;
+    Type narrow = type_of(fl->fn, distance);
     if (const_equals(fl->fn, stride, 1)) {
         axis.count = build_binary_const(b, OP_ADD, distance, loop->includes_bound);
     } else {
-        distance = build_binary_const(b, OP_SUB, distance, !loop->includes_bound);
+        distance = build_resize(b, TYPE_I64, build_binary_const(b, OP_SUB, distance, !loop->includes_bound), false);
         stride = build_binary_const(b, OP_UMAX, stride, 1); /* a loop that never runs may have any step */
-        axis.count = build_binary_const(b, OP_ADD, build_binary(b, OP_UDIV, distance, stride), 1);
+        axis.count = build_resize(b, narrow, build_binary(b, OP_UDIV, distance, stride), false);
+        axis.count = build_binary_const(b, OP_ADD, axis.count, 1);
     }
-    axis.count = build_select(b, build_compare(b, runs, low, high), axis.count, omp_i64(fl, 0));
+    axis.count = build_resize(b, TYPE_I64, build_select(b, is_run, axis.count, const_bits(fl->fn, narrow, 0)), false);
     return axis;
 }
 

@@ -8,7 +8,7 @@ enum { LARGEST_SNAPSHOT = 64 };
 
 bool omp_is_stable(FunctionLowering *fl, const Decl *variable)
 {
-    if ((variable->omp && variable->omp->is_written_by_task) ||
+    if ((variable->omp && variable->omp->is_shared_with_task) ||
         variable->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
         return false;
     Stability stability = (Stability)map_get(&omp_region(fl)->stability, (uintptr_t)variable).number;

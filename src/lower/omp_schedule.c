@@ -31,6 +31,12 @@ static void run_all_on_first_worker(FunctionLowering *fl, LoopSpace *space, Work
     continue_at(fl, &done);
 }
 
+/* A loop has fewer iterations than its counter has values. */
+static Type position_type(const OmpLoopNest *nest)
+{
+    return nest->shared_count == 1 && nest->loops.at[0].counter->type->size <= 4 ? TYPE_I32 : TYPE_I64;
+}
+
 /* With no schedule given, the machine chooses where each worker starts, how much it takes and how far it then skips.
  * On a GPU that comes to a plain grid-stride loop. */
 static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
@@ -39,21 +45,27 @@ static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
     Value worker = build_binary(b, OP_ADD, build_binary(b, OP_MUL, workers.team, workers.threads), workers.thread);
     Value all = build_binary(b, OP_MUL, workers.teams, workers.threads);
     Value is_distributed = omp_i32(fl, (space->directive->leaves & LEAF(DISTRIBUTE)) != 0);
-    Value cell =
-        omp_new_cell(fl, omp_call(fl, "spread_begin", TYPE_I64, VALUES(space->count, worker, all, is_distributed)));
+    Value first = omp_call(fl, "spread_begin", TYPE_I64, VALUES(space->count, worker, all, is_distributed));
     Value size = omp_call(fl, "spread_size", TYPE_I64, VALUES(space->count, worker, all, is_distributed));
     Value stride = omp_call(fl, "spread_stride", TYPE_I64, VALUES(space->count, worker, all, is_distributed));
     space->is_single = omp_is_on_gpu(fl);
 
     Block head = NO_BLOCK, done = NO_BLOCK;
+    Type type = position_type(&space->directive->nest);
+    Value count = build_resize(b, type, space->count, false);
+    branch_to(fl, build_compare(b, ICMP_ULT, first, build_resize(b, TYPE_I64, count, false)), 0, NULL, &done);
+    /* A position below this has another after it, so the step never wraps. */
+    Value step =
+        build_resize(b, type, build_binary(b, OP_UMIN, stride, build_resize(b, TYPE_I64, count, false)), false);
+    Value limit = build_binary(b, OP_SUB, count, step), cell = omp_new_cell(fl, build_resize(b, type, first, false));
+
     begin_block(fl, &head);
-    Value begin = omp_get(fl, TYPE_I64, cell, 0);
-    branch_to(fl, build_compare(b, ICMP_ULT, begin, space->count), 0, NULL, &done);
+    Value position = omp_get(fl, type, cell, 0), begin = build_resize(b, TYPE_I64, position, false);
     Value end = build_binary(b, OP_ADD, begin, size);
     omp_run_chunk(fl, space, begin,
                   build_select(b, space->is_single, end, build_binary(b, OP_UMIN, end, space->count)));
-    omp_put(fl, cell, 0, build_binary(b, OP_ADD, begin, stride));
-    jump_to(fl, &head);
+    omp_put(fl, cell, 0, build_binary(b, OP_ADD, position, step));
+    branch_to(fl, build_compare(b, ICMP_ULT, position, limit), 0, &head, NULL);
     continue_at(fl, &done);
 }
 

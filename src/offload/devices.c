@@ -7,13 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static Accelerator *accelerators;
 static atomic_int accelerator_count;
 static atomic_bool is_exiting;
-static bool is_tracing;
+static bool lacks_mandatory_device;
 
 /* Other threads may hold locks that exit handlers would need. */
 _Noreturn static void stop_program(void)
@@ -85,14 +84,15 @@ static bool meets_requirements(const DeviceEntry *entry)
 
 static void discover(void)
 {
-    const char *tracing = getenv("HEDDLE_TRACE");
-    is_tracing = tracing && *tracing && strcmp(tracing, "0") != 0;
+    open_trace(getenv("HEDDLE_TRACE"));
     if (is_offload_policy("disabled"))
         return;
     DeviceList list;
     DeviceError error;
-    if (!device_list_chosen(getenv("HEDDLE_DEVICE"), &list, &error))
+    const char *named = getenv("HEDDLE_DEVICE");
+    if (!device_list_chosen(named, &list, &error))
         fail_at(NULL, "%s", error.message);
+    lacks_mandatory_device = list.at[0].kind == DEVICE_CPU && !(named && *named) && is_offload_policy("mandatory");
     if (list.at[0].kind != DEVICE_CPU && meets_requirements(&list.at[0])) {
         accelerators = resize_memory(NULL, list.count * sizeof *accelerators);
         for (uint32_t i = 0; i < list.count; i++)
@@ -111,6 +111,8 @@ int count_accelerators(void)
 int resolve_device(int number, const HeddleSite *site)
 {
     int count = count_accelerators();
+    if (number == HEDDLE_DEFAULT_DEVICE && lacks_mandatory_device)
+        fail_at(site, "OMP_TARGET_OFFLOAD is 'mandatory', but there is no card; 'heddle devices' says why");
     number = number == HEDDLE_DEFAULT_DEVICE ? omp_get_default_device() : number;
     if (number < HEDDLE_HOST_DEVICE || number > count)
         fail_at(site, "there is no device %d: the program has %d, and number %d is the host", number, count, count);
@@ -153,71 +155,4 @@ void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void 
             visit(&accelerators[i], context);
         pthread_mutex_unlock(&accelerators[i].lock);
     }
-}
-
-/* ---- Tracing ---- */
-
-uint64_t start_trace(void)
-{
-    if (!is_tracing)
-        return 0;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format,
-                 ...)
-{
-    if (!start)
-        return;
-    uint64_t elapsed = start_trace() - start;
-    flockfile(stderr);
-    fprintf(stderr, "heddle: %s %s ", action, device);
-    if (site)
-        fprintf(stderr, "%s:%u ", site->file, site->line);
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, ", %.1f us\n", (double)elapsed / 1e3);
-    funlockfile(stderr);
-}
-
-/* ---- Memory ---- */
-
-DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host)
-{
-    DeviceAddress address;
-    DeviceError error;
-    if (!device_allocate(accelerator->device, size, (DeviceLabel){text, host}, &address, &error))
-        fail_on_device(accelerator, &error);
-    return address;
-}
-
-void free_on(Accelerator *accelerator, DeviceAddress address)
-{
-    DeviceError error;
-    if (!device_free(accelerator->device, address, &error))
-        fail_on_device(accelerator, &error);
-}
-
-void write_to(Accelerator *accelerator, DeviceAddress to, const void *from, size_t size, const char *text)
-{
-    DeviceError error;
-    uint64_t start = text ? start_trace() : 0;
-    if (!device_write(accelerator->device, to, from, size, &error))
-        fail_on_device(accelerator, &error);
-    if (text)
-        trace_event(start, "copy", accelerator->entry.name, accelerator->site, "to(%s), %zu bytes", text, size);
-}
-
-void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text)
-{
-    DeviceError error;
-    uint64_t start = text ? start_trace() : 0;
-    if (!device_read(accelerator->device, to, from, size, &error))
-        fail_on_device(accelerator, &error);
-    if (text)
-        trace_event(start, "copy", accelerator->entry.name, accelerator->site, "from(%s), %zu bytes", text, size);
 }

@@ -61,6 +61,6 @@ void run_on_host(const HeddleRequest *request)
         if (private_map_of(request, i))
             free((void *)(uintptr_t)request->arguments[i]);
     }
-    trace_event(start, "launch", "cpu", site, "%s, %zu bytes of arguments", site->region,
-                site->argument_count * sizeof(uint64_t));
+    finish_trace(start,
+                 (TraceEvent){"launch", "cpu", site, site->region, .bytes = site->argument_count * sizeof(uint64_t)});
 }

@@ -1,5 +1,6 @@
 /* Compiles a target region for a device at its first launch there, and launches it. */
 #include "offload/launch_shape.h"
+#include "offload/libgomp.h"
 #include "offload/runtime.h"
 
 #include <stdio.h>
@@ -120,8 +121,8 @@ static LoadedKernel *build_kernel(Accelerator *accelerator)
         pool_guard(&compilation.context->pool, print_diagnostics, compilation.context);
         fail_at(site, "this target region cannot run on %s", accelerator->entry.name);
     }
-    trace_event(start, "compile", accelerator->entry.name, site, "%s, %zu bytes", site->region,
-                compilation.result.code.size);
+    finish_trace(start, (TraceEvent){"compile", accelerator->entry.name, site, site->region,
+                                     .bytes = compilation.result.code.size});
     LoadedKernel *kernel = load_kernel(&compilation);
     free(compilation.pieces);
     context_destroy(compilation.context);
@@ -218,7 +219,8 @@ static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, L
                                        .team_results = accelerator->team_results,
                                        .device_number = accelerator->number,
                                        .device_count = count_accelerators(),
-                                       .thread_limit = (int32_t)shape.thread_limit};
+                                       .thread_limit = (int32_t)shape.thread_limit,
+                                       .max_teams = omp_get_max_teams()};
     for (size_t i = 0; i < kernel->binding_count; i++)
         environment->bindings[i] = bound_address(accelerator, kernel->bindings[i]);
     if (memcmp(environment, kernel->written, environment_size(kernel)) == 0)
@@ -252,12 +254,12 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     DeviceError error;
     uint64_t start = start_trace();
     bool has_finished = device_launch(accelerator->device, &launch, &error);
-    trace_event(start, "launch", accelerator->entry.name, site, "%s, %u blocks of %u threads, %zu bytes of arguments",
-                site->region, shape.blocks, shape.block_size, size);
+    finish_trace(start, (TraceEvent){"launch", accelerator->entry.name, site, site->region, size,
+                                     .blocks = shape.blocks, .block_size = shape.block_size});
     if (kernel->traits.prints)
         flush_device_output(accelerator);
     if (!has_finished)
         fail_on_device(accelerator, &error);
     if (array)
-        free_on(accelerator, array);
+        recycle_on(accelerator, array, size);
 }

@@ -35,6 +35,19 @@ typedef struct Mapping {
     char *text;
 } Mapping;
 
+typedef struct SpareBlock {
+    DeviceAddress address;
+    size_t size;
+} SpareBlock;
+
+enum { MOST_SPARE_BLOCKS = 64 };
+
+typedef struct SpareBlocks {
+    SpareBlock at[MOST_SPARE_BLOCKS]; /* the oldest first */
+    uint32_t count;
+    size_t bytes;
+} SpareBlocks;
+
 typedef struct Accelerator {
     pthread_mutex_t lock;
     int number;
@@ -47,6 +60,7 @@ typedef struct Accelerator {
     struct LoadedKernel *kernels;
     DeviceAddress heap, output, team_results;
     size_t heap_size, team_results_size;
+    SpareBlocks spares;
 } Accelerator;
 
 /* ---- devices.c ---- */
@@ -65,13 +79,30 @@ _Noreturn void fail_on_device(const Accelerator *accelerator, const DeviceError 
 /* Like realloc, and stops the program if memory is short. */
 void *resize_memory(void *memory, size_t size);
 
-/* 0 unless HEDDLE_TRACE is set. */
-uint64_t start_trace(void);
-void trace_event(uint64_t start, const char *action, const char *device, const HeddleSite *site, const char *format,
-                 ...) __attribute__((format(printf, 5, 6)));
+/* ---- trace.c ---- */
 
+typedef struct TraceEvent {
+    const char *action, *device;
+    const HeddleSite *site; /* or null */
+    const char *subject;
+    size_t bytes;          /* of data, code or arguments */
+    const char *direction; /* of a copy */
+    uint32_t blocks, block_size;
+} TraceEvent;
+
+void open_trace(const char *setting);
+/* Gives 0 unless tracing, and then `finish_trace` does nothing. */
+uint64_t start_trace(void);
+void finish_trace(uint64_t start, TraceEvent event);
+
+/* ---- memory.c ---- */
+
+bool try_allocate_on(Accelerator *accelerator, size_t size, DeviceLabel label, DeviceAddress *address,
+                     DeviceError *error);
 DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host);
 void free_on(Accelerator *accelerator, DeviceAddress address);
+/* Frees a block whose size is likely to be needed again. */
+void recycle_on(Accelerator *accelerator, DeviceAddress address, size_t size);
 /* These are traced, unless `text` is null. */
 void write_to(Accelerator *accelerator, DeviceAddress to, const void *from, size_t size, const char *text);
 void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text);

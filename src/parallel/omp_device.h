@@ -45,7 +45,7 @@ typedef struct DeviceEnvironment {
     uint64_t output;
     uint64_t team_results; /* room for each team's part of the reductions */
     int32_t device_number, device_count;
-    int32_t thread_limit, unused;
+    int32_t thread_limit, max_teams;
     uint64_t bindings[]; /* the addresses of the variables and functions that the kernel names */
 } DeviceEnvironment;
 

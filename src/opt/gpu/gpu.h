@@ -31,6 +31,9 @@ bool split_wide_values(Function *fn);
 /* Accesses memory through a specific address space wherever that is known. Slots, variables and kernel parameters keep
  * their generic type, and are reached through an OP_SPACE_CAST. No atomic on known private memory is left. */
 bool infer_address_spaces(Function *fn);
+/* Makes each atomic through a generic pointer test for private memory. Needed only if the module has any. */
+bool guard_private_atomics(Function *fn);
+bool has_private_memory(const Module *module);
 
 /* ---- For back ends ---- */
 

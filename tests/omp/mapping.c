@@ -1,0 +1,192 @@
+// What is on a device, and when it is copied.
+// RUN: %check_on_every_device
+#include "check.h"
+
+static int is_present(const void *pointer)
+{
+    return omp_target_is_present(pointer, omp_get_default_device());
+}
+
+static void reference_counts(void)
+{
+    int a[4] = {1, 2, 3, 4}, seen;
+#pragma omp target enter data map(to : a)
+#pragma omp target enter data map(to : a)
+    a[0] = 10;
+#pragma omp target map(a) map(from : seen)
+    seen = a[0]++;
+    CHECK_EQUAL(seen, has_own_memory() ? 1 : 10);
+#pragma omp target exit data map(from : a)
+    CHECK_EQUAL(a[0], has_own_memory() ? 10 : 11);
+#pragma omp target map(always, to : a[0 : 1])
+    a[1] = a[0];
+#pragma omp target exit data map(from : a)
+    CHECK_EQUAL(a[1], a[0]);
+    CHECK_EQUAL(is_present(a), !has_own_memory());
+
+#pragma omp target enter data map(alloc : a)
+#pragma omp target enter data map(alloc : a)
+#pragma omp target exit data map(delete : a)
+    CHECK_EQUAL(is_present(a), !has_own_memory());
+}
+
+typedef struct Vector {
+    int length;
+    double *values;
+} Vector;
+
+typedef struct Mesh {
+    char name[100];
+    int cells;
+    Vector *field;
+    double scale;
+} Mesh;
+
+static void members_and_pointers(void)
+{
+    double values[5] = {0, 1, 2, 3, 4};
+    Vector field = {5, values};
+    Mesh mesh = {.cells = 3, .field = &field, .scale = 2};
+#pragma omp target map(mesh.cells, mesh.scale) map(to : mesh.field[0 : 1]) map(mesh.field->values[1 : 3])
+    for (int i = 1; i <= mesh.cells; i++)
+        mesh.field->values[i] *= mesh.scale;
+    CHECK(values[1] == 2 && values[3] == 6 && values[4] == 4);
+    CHECK(mesh.field == &field && field.values == values);
+
+    Vector *p = &field;
+#pragma omp target data map(p[0 : 1]) map(p->values[0 : p->length])
+    {
+#pragma omp target
+        p->values[--p->length] = 40;
+#pragma omp target update from(p[0 : 1])
+        CHECK(p->values == values && p->length == 4);
+        p->length = 5;
+    }
+    CHECK_EQUAL(values[4], 40);
+}
+
+static void rows_of_pointers(void)
+{
+    int storage[3][4] = {0}, *pointers[3] = {storage[2], storage[0], storage[1]}, **rows = pointers;
+#pragma omp target enter data map(to : rows[0 : 3])
+    for (int i = 0; i < 3; i++) {
+#pragma omp target enter data map(to : rows[i][0 : 4])
+    }
+#pragma omp target teams loop
+    for (int i = 0; i < 3; i++)
+        rows[i][3] = i + 1;
+    for (int i = 0; i < 3; i++) {
+#pragma omp target exit data map(from : rows[i][0 : 4])
+    }
+#pragma omp target exit data map(from : rows[0 : 3])
+    CHECK(rows[0] == storage[2] && storage[2][3] == 1 && storage[1][3] == 3);
+}
+
+static void mappers(void)
+{
+#pragma omp declare mapper(Vector v) map(v, v.values[0 : v.length])
+    double first[2] = {1, 2}, second[3] = {3, 4, 5};
+    Vector vectors[2] = {{2, first}, {3, second}};
+#pragma omp target
+    vectors[0].values[1] += vectors[1].values[2];
+    CHECK_EQUAL(first[1], 7);
+}
+
+static void defaults(void)
+{
+    int scalar = 1, array[1] = {1};
+#pragma omp target
+    scalar = array[0] = 2;
+    CHECK(scalar == 1 && array[0] == 2);
+#pragma omp target defaultmap(tofrom : scalar) defaultmap(firstprivate : aggregate)
+    scalar = array[0] = 3;
+    CHECK(scalar == 3 && array[0] == 2);
+}
+
+static void strided_updates(void)
+{
+    int grid[4][6] = {0};
+#pragma omp target data map(to : grid)
+    {
+#pragma omp target
+        for (int i = 0; i < 24; i++)
+            grid[i / 6][i % 6] = 1;
+#pragma omp target update from(grid[1 : 2 : 2][0 : 2 : 3])
+    }
+    for (int i = 0; i < 24; i++)
+        CHECK_EQUAL(grid[i / 6][i % 6], !has_own_memory() || (i / 6 % 2 && i % 3 == 0));
+}
+
+static void device_pointers(void)
+{
+    int device = omp_get_default_device(), host = omp_get_initial_device(), values[4] = {1, 2, 3, 4}, *alias = values;
+    int *memory = omp_target_alloc(sizeof values, device);
+    CHECK_EQUAL(omp_target_memcpy(memory, values, sizeof values, 0, 0, device, host), 0);
+#pragma omp target data map(from : values) use_device_ptr(alias)
+#pragma omp target is_device_ptr(memory, alias)
+    for (int i = 0; i < 4; i++)
+        alias[i] = memory[3 - i];
+    CHECK(values[0] == 4 && values[3] == 1);
+    if (has_own_memory()) {
+        CHECK_EQUAL(omp_target_associate_ptr(values, memory, sizeof values, 0, device), 0);
+        CHECK(omp_get_mapped_ptr(&values[1], device) == memory + 1);
+#pragma omp target update from(values)
+        CHECK_EQUAL(values[0], 1);
+        CHECK_EQUAL(omp_target_disassociate_ptr(values, device), 0);
+    }
+    omp_target_free(memory, device);
+}
+
+int resident[2] = {5, 6}, *into_resident = &resident[1], *attached, linked[3];
+#pragma omp declare target to(resident, into_resident, attached) link(linked)
+
+static int read_globals(void)
+{
+    static int calls;
+    return *into_resident + attached[1] + linked[2] + 1000 * ++calls;
+}
+
+static void globals(void)
+{
+    int values[2] = {0, 20}, sum;
+    attached = values;
+    linked[2] = 300;
+    for (int call = 1; call <= 2; call++) {
+#pragma omp target map(to : attached[0 : 2], linked) map(from : sum)
+        sum = read_globals();
+        CHECK_EQUAL(sum, 1000 * call + 320 + resident[1]);
+        resident[1] = 9;
+#pragma omp target update to(resident)
+    }
+}
+
+static void deferred_and_from_several_threads(void)
+{
+    int results[4][2];
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < 4; i++) {
+        int *own = results[i], seed[1] = {i};
+#pragma omp target enter data map(alloc : own[0 : 2]) nowait depend(out : own[0])
+#pragma omp target nowait depend(inout : own[0]) firstprivate(seed) map(own[0 : 2])
+        own[0] = seed[0];
+        seed[0] = -1;
+#pragma omp target nowait depend(inout : own[0]) map(own[0 : 2])
+        own[1] = 10 * own[0];
+#pragma omp target exit data map(from : own[0 : 2]) nowait depend(in : own[0])
+    }
+    for (int i = 0; i < 4; i++)
+        CHECK_EQUAL(results[i][1], 10 * i);
+}
+
+int main(void)
+{
+    reference_counts();
+    members_and_pointers();
+    rows_of_pointers();
+    mappers();
+    defaults();
+    strided_updates();
+    device_pointers();
+    globals();
+    deferred_and_from_several_threads();
+}

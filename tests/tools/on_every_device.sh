@@ -1,0 +1,16 @@
+#!/bin/sh
+# on_every_device.sh PROGRAM COMPILER ARGUMENT...: builds a program that checks itself, and runs it on each device.
+set -e
+program=$1
+shift
+
+run_on() {
+    for device in "$@"; do
+        HEDDLE_DEVICE=$device "$program" || { echo "failed on $device" >&2; exit 1; }
+    done
+}
+
+"$@" -O0 -o "$program"
+run_on cpu sim:sm_90
+"$@" -O2 -o "$program"
+run_on cpu sim:sm_90
