@@ -1,5 +1,5 @@
 /* Real cards. CUDA's driver and HIP's runtime have nearly the same calls under different names, so
- * card.c makes those, and cuda.c and hip.c each hold the names and the differences. */
+ * the card*.c files make those, and cuda.c and hip.c each hold the names and the differences. */
 #ifndef HEDDLE_DEVICE_CARD_H
 #define HEDDLE_DEVICE_CARD_H
 
@@ -13,6 +13,7 @@ typedef struct Driver {
     Status (*get_device)(int *device, int ordinal);
     Status (*get_name)(char *name, int size, int device);
     Status (*get_attribute)(int *value, int attribute, int device);
+    Status (*get_limit)(size_t *value, int limit);
     Status (*set_limit)(int limit, size_t value);
     Status (*synchronize)(void);
     Status (*allocate)(DeviceAddress *address, size_t size);
@@ -21,12 +22,13 @@ typedef struct Driver {
     Status (*read)(void *to, DeviceAddress from, size_t size);
     Status (*copy)(DeviceAddress to, DeviceAddress from, size_t size);
     Status (*fill)(DeviceAddress to, unsigned char byte, size_t size);
-    Status (*load_module)(DeviceModule **module, const void *image, unsigned count, int *options, void **values);
-    Status (*unload_module)(DeviceModule *module);
-    Status (*find_kernel)(DeviceKernel **kernel, DeviceModule *module, const char *name);
-    Status (*find_global)(DeviceAddress *address, size_t *size, DeviceModule *module, const char *name);
-    Status (*get_kernel_attribute)(int *value, int attribute, DeviceKernel *kernel);
-    Status (*launch)(DeviceKernel *kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+    Status (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
+    Status (*unload_module)(void *module);
+    Status (*find_kernel)(void **kernel, void *module, const char *name);
+    Status (*find_global)(DeviceAddress *address, size_t *size, void *module, const char *name);
+    Status (*get_kernel_attribute)(int *value, int attribute, void *kernel);
+    Status (*count_resident_blocks)(int *count, void *kernel, int block_size, size_t dynamic_shared_bytes);
+    Status (*launch)(void *kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                      unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, void **parameters,
                      void **extra);
     /* CUDA only. */
@@ -34,7 +36,7 @@ typedef struct Driver {
     Status (*retain_context)(void **context, int device);
     Status (*release_context)(int device);
     Status (*set_context)(void *context);
-    Status (*set_kernel_attribute)(DeviceKernel *kernel, int attribute, int value);
+    Status (*set_kernel_attribute)(void *kernel, int attribute, int value);
     /* HIP only. */
     const char *(*error_text)(Status status);
     Status (*set_device)(int ordinal);
@@ -43,11 +45,19 @@ typedef struct Driver {
 
 typedef struct Vendor Vendor;
 
-/* Memory, or a module, that the device still holds. */
-typedef struct Holding {
+typedef struct CardBlock {
     DeviceAddress address;
-    DeviceModule *module;
-} Holding;
+    size_t size;
+} CardBlock;
+
+enum { MAX_SPARE_BLOCKS = 64 };
+
+/* Starts zeroed. */
+typedef struct CardMemory {
+    void *live;                         /* a tsearch tree of CardBlock, by address */
+    CardBlock spares[MAX_SPARE_BLOCKS]; /* freed, oldest first, and not yet given back to the driver */
+    size_t spare_count, spare_bytes;
+} CardMemory;
 
 typedef struct Card {
     Device device;
@@ -55,19 +65,19 @@ typedef struct Card {
     Driver driver;
     int ordinal, handle;
     void *context;
-    uint32_t stack_bytes;
-    Holding *holdings;
-    size_t holding_count, holding_capacity;
+    size_t stack_bytes; /* known to be allowed */
+    CardMemory memory;
+    struct CardModule *modules;
 } Card;
 
 typedef struct DriverFunction {
-    const char *name;
     size_t offset; /* in Driver */
+    const char *name, *older_name;
 } DriverFunction;
 
-#define DRIVER_FUNCTION(field, name)  \
-    {                                 \
-        name, offsetof(Driver, field) \
+#define DRIVER_FUNCTION(field, ...)                            \
+    {                                                          \
+        .offset = offsetof(Driver, field), .name = __VA_ARGS__ \
     }
 
 struct Vendor {
@@ -81,12 +91,41 @@ struct Vendor {
     bool (*prepare)(Card *card, DeviceError *error);
     /* Makes the card the calling thread's. */
     Status (*bind)(Card *card);
-    Status (*load_module)(Card *card, const void *image, DeviceModule **module, char *log, size_t log_size);
+    /* `image` has a NUL after it. */
+    Status (*load_module)(Card *card, const char *image, void **module, char *log, size_t log_size);
+    /* Whether the driver should be told how large a stack this code may need. */
+    bool (*needs_stack_limit)(const char *image);
 };
 
 extern const Vendor cuda_vendor, hip_vendor;
 
 /* `action` finishes "cannot ...". */
 bool card_check(const Card *card, Status status, const char *action, DeviceError *error);
+
+static inline bool card_bind(Card *card, DeviceError *error)
+{
+    return card_check(card, card->vendor->bind(card), "select the card", error);
+}
+
+/* Makes a driver call on the card, from whichever thread this is. */
+#define CARD_CALL(card, error, action, function, ...) \
+    (card_bind(card, error) && card_check(card, (card)->driver.function(__VA_ARGS__), action, error))
+
+/* ---- card_memory.c ---- */
+
+bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
+bool card_free(Device *device, DeviceAddress address, DeviceError *error);
+/* The card must be bound. */
+void card_release_memory(Card *card);
+
+/* ---- card_code.c ---- */
+
+DeviceModule *card_load_module(Device *device, Bytes image, DeviceError *error);
+void card_unload_module(Device *device, DeviceModule *module);
+DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
+                               DeviceError *error);
+bool card_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                      DeviceError *error);
+bool card_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
 
 #endif

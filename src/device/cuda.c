@@ -1,8 +1,10 @@
 /* NVIDIA's driver. The numbers are those of cuda.h. */
 #include "base/bits.h"
 #include "device/card.h"
+#include "ir/target.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { ERROR_STUB_LIBRARY = 34, ERROR_NO_DEVICE = 100 };
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6 };
@@ -13,7 +15,6 @@ enum {
     ATTRIBUTE_MAX_GRID_X = 5,
     ATTRIBUTE_WARP_SIZE = 10,
     ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
-    ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
     ATTRIBUTE_CAPABILITY_MAJOR = 75,
     ATTRIBUTE_CAPABILITY_MINOR = 76,
     ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST = 97,
@@ -26,6 +27,7 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(get_device, "cuDeviceGet"),
     DRIVER_FUNCTION(get_name, "cuDeviceGetName"),
     DRIVER_FUNCTION(get_attribute, "cuDeviceGetAttribute"),
+    DRIVER_FUNCTION(get_limit, "cuCtxGetLimit"),
     DRIVER_FUNCTION(set_limit, "cuCtxSetLimit"),
     DRIVER_FUNCTION(synchronize, "cuCtxSynchronize"),
     DRIVER_FUNCTION(allocate, "cuMemAlloc_v2"),
@@ -40,6 +42,7 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(find_global, "cuModuleGetGlobal_v2"),
     DRIVER_FUNCTION(get_kernel_attribute, "cuFuncGetAttribute"),
     DRIVER_FUNCTION(set_kernel_attribute, "cuFuncSetAttribute"),
+    DRIVER_FUNCTION(count_resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
     DRIVER_FUNCTION(launch, "cuLaunchKernel"),
     DRIVER_FUNCTION(get_error_text, "cuGetErrorString"),
     DRIVER_FUNCTION(retain_context, "cuDevicePrimaryCtxRetain"),
@@ -66,7 +69,6 @@ static bool prepare(Card *card, DeviceError *error)
         {ATTRIBUTE_CAPABILITY_MINOR, &minor},
         {ATTRIBUTE_WARP_SIZE, &properties->warp_size},
         {ATTRIBUTE_MULTIPROCESSOR_COUNT, &properties->multiprocessor_count},
-        {ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &properties->max_threads_per_multiprocessor},
         {ATTRIBUTE_MAX_THREADS_PER_BLOCK, &properties->max_threads_per_block},
         {ATTRIBUTE_MAX_GRID_X, &properties->max_blocks},
         {ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST, &properties->max_shared_bytes},
@@ -78,9 +80,13 @@ static bool prepare(Card *card, DeviceError *error)
     }
     uint32_t capability = 10 * major + minor;
     if (capability < OLDEST_CAPABILITY)
-        return device_fail(error, "cuda:%d is an sm_%u card, but sm_70 or later is needed", card->ordinal, capability);
+        return device_fail(error, "the card is an sm_%u, but sm_70 or later is needed", capability);
     /* The driver compiles PTX for an older target to any newer card. */
-    snprintf(properties->processor, sizeof properties->processor, "sm_%u", min_u32(capability, NEWEST_PTX_TARGET));
+    Target target;
+    capability = min_u32(capability, NEWEST_PTX_TARGET);
+    do
+        snprintf(properties->processor, sizeof properties->processor, "sm_%u", capability--);
+    while (!target_from_gpu_name(properties->processor, &target));
     properties->code = DEVICE_CODE_PTX;
     /* The primary context is the one that other CUDA libraries in the process use. */
     return card_check(card, card->driver.retain_context(&card->context, card->handle), "open the card", error);
@@ -91,11 +97,17 @@ static Status bind(Card *card)
     return card->driver.set_context(card->context);
 }
 
-static Status load_module(Card *card, const void *image, DeviceModule **module, char *log, size_t log_size)
+static Status load_module(Card *card, const char *image, void **module, char *log, size_t log_size)
 {
     int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE};
     void *values[] = {log, (void *)log_size};
     return card->driver.load_module(module, image, COUNT_OF(options), options, values);
+}
+
+/* The driver reserves the limit for every thread that the card can hold, which takes gigabytes. */
+static bool needs_stack_limit(const char *image)
+{
+    return strstr(image, "call") || strstr(image, "alloca");
 }
 
 const Vendor cuda_vendor = {
@@ -108,4 +120,5 @@ const Vendor cuda_vendor = {
     .prepare = prepare,
     .bind = bind,
     .load_module = load_module,
+    .needs_stack_limit = needs_stack_limit,
 };

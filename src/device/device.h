@@ -57,7 +57,6 @@ typedef struct DeviceProperties {
     bool simulated;
     uint32_t warp_size;
     uint32_t multiprocessor_count; /* small on a simulator, so that default launches stay quick */
-    uint32_t max_threads_per_multiprocessor;
     uint32_t max_threads_per_block;
     uint32_t max_blocks;       /* along x */
     uint32_t max_shared_bytes; /* of a block */
@@ -95,7 +94,8 @@ void device_unload_module(Device *device, DeviceModule *module);
 typedef struct KernelProperties {
     uint32_t max_threads_per_block; /* as its registers and launch bounds allow */
     uint32_t shared_bytes;          /* static */
-    uint32_t registers;             /* of a thread; 0 where the code is PTX that no driver has compiled */
+    uint32_t registers;             /* a thread's vector registers; 0 on sim:sm_90, as PTX does not say */
+    uint32_t resident_threads;      /* on a multiprocessor at once, as its registers and shared memory allow */
 } KernelProperties;
 
 /* The kernel lives as long as its module. `properties` may be null. */
@@ -113,6 +113,7 @@ typedef struct DeviceLaunch {
     Bytes arguments;               /* the explicit ones, in order, each at its natural alignment */
     uint32_t dynamic_shared_bytes; /* after the static ones */
     uint32_t stack_bytes;          /* for a thread that recurses, calls by pointer or uses alloca; 0: the default */
+    bool has_independent_lanes;    /* as in OpenMP: lets a simulator report races within an AMD wave too */
     LaunchCounters *counters;      /* added to by simulators; may be null */
 } DeviceLaunch;
 

@@ -18,6 +18,7 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(get_device, "hipDeviceGet"),
     DRIVER_FUNCTION(get_name, "hipDeviceGetName"),
     DRIVER_FUNCTION(get_attribute, "hipDeviceGetAttribute"),
+    DRIVER_FUNCTION(get_limit, "hipDeviceGetLimit"),
     DRIVER_FUNCTION(set_limit, "hipDeviceSetLimit"),
     DRIVER_FUNCTION(synchronize, "hipDeviceSynchronize"),
     DRIVER_FUNCTION(allocate, "hipMalloc"),
@@ -31,10 +32,11 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(find_kernel, "hipModuleGetFunction"),
     DRIVER_FUNCTION(find_global, "hipModuleGetGlobal"),
     DRIVER_FUNCTION(get_kernel_attribute, "hipFuncGetAttribute"),
+    DRIVER_FUNCTION(count_resident_blocks, "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"),
     DRIVER_FUNCTION(launch, "hipModuleLaunchKernel"),
     DRIVER_FUNCTION(error_text, "hipGetErrorString"),
     DRIVER_FUNCTION(set_device, "hipSetDevice"),
-    DRIVER_FUNCTION(get_properties, "hipGetDeviceProperties"),
+    DRIVER_FUNCTION(get_properties, "hipGetDevicePropertiesR0600", .older_name = "hipGetDeviceProperties"),
     {0},
 };
 
@@ -52,7 +54,7 @@ static bool find_processor(Card *card, DeviceError *error)
         return false;
     const char *name = memmem(properties + PRODUCT_NAME_BYTES, sizeof properties - PRODUCT_NAME_BYTES - 1, "gfx", 3);
     if (!name)
-        return device_fail(error, "hip:%d does not name its processor", card->ordinal);
+        return device_fail(error, "the card does not name its processor");
     DeviceProperties *known = &card->device.properties;
     snprintf(known->processor, sizeof known->processor, "%.*s", (int)strcspn(name, ":"), name);
     return true;
@@ -65,11 +67,11 @@ static bool prepare(Card *card, DeviceError *error)
     if (!find_processor(card, error))
         return false;
     if (!target_from_gpu_name(properties->processor, &target))
-        return device_fail(error, "hip:%d is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
-                           card->ordinal, properties->processor);
+        return device_fail(error,
+                           "the card is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
+                           properties->processor);
     properties->code = DEVICE_CODE_AMDGPU;
     properties->warp_size = target_wave_size(target);
-    properties->max_threads_per_multiprocessor = 2048;
     properties->max_threads_per_block = 1024;
     properties->max_blocks = UINT32_MAX / 1024; /* a dispatch counts threads in 32 bits */
     properties->max_shared_bytes = 64 << 10;
@@ -83,10 +85,17 @@ static Status bind(Card *card)
     return card->driver.set_device(card->ordinal);
 }
 
-static Status load_module(Card *card, const void *image, DeviceModule **module, char *log, size_t log_size)
+static Status load_module(Card *card, const char *image, void **module, char *log, size_t log_size)
 {
     (void)log, (void)log_size;
     return card->driver.load_module(module, image, 0, NULL, NULL);
+}
+
+/* HIP applies the limit only to kernels whose metadata asks for a dynamic stack. */
+static bool needs_stack_limit(const char *image)
+{
+    (void)image;
+    return true;
 }
 
 const Vendor hip_vendor = {
@@ -99,4 +108,5 @@ const Vendor hip_vendor = {
     .prepare = prepare,
     .bind = bind,
     .load_module = load_module,
+    .needs_stack_limit = needs_stack_limit,
 };

@@ -77,8 +77,7 @@ static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const cha
 {
     SimKernel *kernel = sim_find_kernel((SimModule *)module, name, REPORT(device));
     if (forward(kernel, device, error))
-        *properties =
-            (KernelProperties){.max_threads_per_block = kernel->max_threads, .shared_bytes = kernel->shared_bytes};
+        *properties = (KernelProperties){kernel->max_threads, kernel->shared_bytes, kernel->registers, SIM_MAX_THREADS};
     return (DeviceKernel *)kernel;
 }
 
@@ -100,6 +99,7 @@ static bool launch_kernel(Device *device, const DeviceLaunch *launch, DeviceErro
         .arguments = launch->arguments,
         .dynamic_shared_bytes = launch->dynamic_shared_bytes,
         .stack_bytes = launch->stack_bytes,
+        .has_independent_lanes = launch->has_independent_lanes,
         .counters = launch->counters,
         .print = print_for_kernel,
     };
@@ -151,7 +151,6 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
         .simulated = true,
         .warp_size = processor->warp_size,
         .multiprocessor_count = 2,
-        .max_threads_per_multiprocessor = SIM_MAX_THREADS,
         .max_threads_per_block = SIM_MAX_THREADS,
         .max_blocks = INT32_MAX,
         .max_shared_bytes = processor->max_shared_bytes,

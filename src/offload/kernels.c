@@ -236,7 +236,7 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     LoadedKernel *kernel = find_kernel(accelerator);
     provide_buffers(accelerator, &kernel->traits);
     LaunchShape shape = choose_launch_shape(request, &kernel->traits, device_properties(accelerator->device),
-                                            kernel->properties.max_threads_per_block, accelerator->heap_size);
+                                            &kernel->properties, accelerator->heap_size);
     provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
     if (kernel->environment)
         update_environment(accelerator, kernel, shape);
@@ -245,6 +245,7 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     DeviceLaunch launch = {.kernel = kernel->function,
                            .grid = {shape.blocks, 1, 1},
                            .block = {shape.block_size, 1, 1},
+                           .has_independent_lanes = true,
                            .arguments = {(const uint8_t *)arguments, size}};
     DeviceAddress array = site->argument_count > MAX_KERNEL_ARGUMENTS ? allocate_on(accelerator, size, NULL, NULL) : 0;
     if (array) {

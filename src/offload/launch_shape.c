@@ -61,13 +61,13 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
 }
 
 static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
-                             uint32_t block_size)
+                             const KernelProperties *kernel, uint32_t block_size)
 {
     uint32_t flags = request->site->flags;
     if (!(flags & HEDDLE_SITE_IS_LOOP))
         return device->multiprocessor_count;
     uint64_t resident = (uint64_t)device->multiprocessor_count *
-                        max_u32(device->max_threads_per_multiprocessor / max_u32(block_size, TEAMS_PER_BLOCK), 1);
+                        max_u32(kernel->resident_threads / max_u32(block_size, TEAMS_PER_BLOCK), 1);
     if (!request->iterations)
         return resident;
     bool is_per_thread = traits->mode == KERNEL_SERIAL || flags & HEDDLE_SITE_DISTRIBUTES_THREADS;
@@ -76,12 +76,12 @@ static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *t
 }
 
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
-                                const DeviceProperties *device, uint32_t largest_block, size_t heap_size)
+                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size)
 {
     LaunchShape shape = {.blocks = 1};
     uint32_t teams = asked_for(request->teams, traits, omp_get_max_teams);
     uint64_t most_threads = min_u64(threads_that_fit(request, traits, heap_size), INT32_MAX);
-    uint32_t largest = min_u32(largest_block, MAX_TEAM_THREADS);
+    uint32_t largest = min_u32(kernel->max_threads_per_block, MAX_TEAM_THREADS);
     if (traits->mode != KERNEL_GENERIC)
         largest = (uint32_t)min_u64(largest, most_threads);
     choose_block(&shape, request, traits, teams, device->warp_size, largest);
@@ -90,7 +90,7 @@ LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits
 
     uint64_t blocks = teams / (traits->mode == KERNEL_SERIAL ? shape.block_size : 1);
     if (!teams)
-        blocks = usual_blocks(request, traits, device, shape.block_size);
+        blocks = usual_blocks(request, traits, device, kernel, shape.block_size);
     blocks = min_u64(blocks, min_u64(device->max_blocks, most_threads / shape.block_size));
     if (request->reduction_bytes)
         blocks = min_u64(blocks, MOST_RESULT_BYTES / request->reduction_bytes);

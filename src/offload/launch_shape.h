@@ -13,6 +13,6 @@ typedef struct LaunchShape {
 
 /* It depends on nothing but its arguments and OpenMP's settings, so that reductions repeat. */
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
-                                const DeviceProperties *device, uint32_t largest_block, size_t heap_size);
+                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size);
 
 #endif

@@ -35,16 +35,26 @@ static Cell locate_private(Machine *machine, Access access, AccessKind kind, uin
     return (Cell){thread->stack + address, thread->stack_written + address, NULL};
 }
 
+static const AllocationTable *table_of(const Machine *machine, Access access)
+{
+    return access.space == MEMORY_SHARED ? &machine->shared : &machine->sim->global;
+}
+
+static _Noreturn void fault_stray(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    start_fault(machine, access, kind);
+    explain_stray_access(table_of(machine, access), access.space == MEMORY_SHARED, address, access.size,
+                         &machine->fault);
+    machine_fault(machine, lane_bit(lane), "%s", "");
+}
+
+/* An atomic operation on one or two bytes reads and exchanges the aligned word around them, which may end outside. */
 static Allocation *find_allocation(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
 {
-    bool is_shared = access.space == MEMORY_SHARED;
-    const AllocationTable *space = is_shared ? &machine->shared : &machine->sim->global;
-    Allocation *allocation = space_find(space, address, access.size);
-    if (!allocation) {
-        start_fault(machine, access, kind);
-        explain_stray_access(space, is_shared, address, access.size, &machine->fault);
-        machine_fault(machine, lane_bit(lane), "%s", "");
-    }
+    bool may_end_outside = access.size == WORD_BYTES && address % WORD_BYTES == 0 && kind != ACCESS_WRITE;
+    Allocation *allocation = space_find(table_of(machine, access), address, may_end_outside ? 1 : access.size);
+    if (!allocation)
+        fault_stray(machine, access, kind, lane, address);
     return machine->recent[access.space] = allocation;
 }
 
@@ -116,7 +126,7 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
     if (cell.allocation) {
         if ((uint64_t)(cell.data - cell.allocation->data) < cell.allocation->read_only_bytes)
             fault_read_only(machine, cell.allocation, lane);
-        if (changes || kind == ACCESS_ATOMIC_WRITE)
+        if (changes || kind != ACCESS_WRITE)
             check_race(machine, cell, size, lane, kind);
         machine->memory_changed |= changes;
     }
@@ -188,20 +198,31 @@ void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64
     }
 }
 
+static void require_change_inside(Machine *machine, Access access, Cell cell, uint64_t lane, uint64_t change)
+{
+    const Allocation *allocation = cell.allocation;
+    uint64_t offset = (uint64_t)(cell.data - allocation->data), inside = allocation->size - offset;
+    access.space = allocation->kind == ALLOCATION_SHARED ? MEMORY_SHARED : MEMORY_GLOBAL;
+    if (inside < access.size && (uint32_t)change >> 8 * inside)
+        fault_stray(machine, access, ACCESS_WRITE, lane, allocation->address + offset);
+}
+
 void machine_update(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, const Operation *update,
                     const Lanes *operand, const Lanes *second, Lanes *result)
 {
+    AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_WRITE;
     machine_fence(machine, lanes);
     for_each_lane (lanes, lane) {
-        Cell cell = locate(machine, access, ACCESS_ATOMIC_WRITE, lane, addresses[lane]);
+        Cell cell = locate(machine, access, kind, lane, addresses[lane]);
         if (!cell.allocation)
             machine_fault(machine, lane_bit(lane),
                           "atomic operation on a thread's private memory, where it does not work");
         uint64_t old = read_bytes(cell.data, access.size);
         uint64_t updated = lane_compute(update, old, operand->bits[lane], second->bits[lane], 0);
+        require_change_inside(machine, access, cell, lane, old ^ updated);
         /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
         uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
-        if (!write_cell(machine, cell, access.size, lane, ACCESS_ATOMIC_WRITE, updated, undefined))
+        if (!write_cell(machine, cell, access.size, lane, kind, updated, undefined))
             machine->polled = true;
         lane_set(result, lane, old, undefined);
     }

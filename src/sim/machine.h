@@ -192,7 +192,7 @@ LaneFunction atomic_compare_exchange_16, atomic_compare_exchange_32, atomic_comp
 
 /* ---- Synchronization (synchronize.c) ---- */
 
-typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE } AccessKind;
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_COMPARE_EXCHANGE } AccessKind;
 
 void machine_track_races(Machine *machine, Allocation *allocation);
 void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offset, uint32_t size, uint64_t lane,

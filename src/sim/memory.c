@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GAP_BYTES = 1 << 24, NULL_PAGE_BYTES = 1 << 20 };
+enum { GAP_BYTES = 1 << 24, NULL_PAGE_BYTES = 1 << 20, MOST_GARBAGE_BYTES = 1 << 20 };
 
 /* The number of allocations that start at or below `address`. */
 static size_t count_at_or_below(const AllocationTable *space, uint64_t address)
@@ -49,12 +49,13 @@ Allocation *space_allocate_at(AllocationTable *space, uint64_t address, Allocati
     Allocation *allocation = malloc(sizeof *allocation);
     if (!allocation)
         return NULL;
-    *allocation = (Allocation){address, size, malloc(size + 1), calloc(size + 1, 1), .kind = kind};
+    *allocation = (Allocation){address, size, calloc(size + WORD_BYTES, 1), calloc(size + WORD_BYTES, 1), .kind = kind};
     if (!allocation->data || !allocation->written) {
         destroy_allocation(allocation);
         return NULL;
     }
-    memset(allocation->data, GARBAGE_BYTE, size);
+    /* The rest stays untouched, so that a large heap costs only the pages that a kernel uses. */
+    memset(allocation->data, GARBAGE_BYTE, min_u64(size, MOST_GARBAGE_BYTES));
     snprintf(allocation->name, sizeof allocation->name, "%s", name ? name : "");
 
     size_t index = count_at_or_below(space, address);

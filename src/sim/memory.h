@@ -12,7 +12,7 @@
 #define GLOBAL_START UINT64_C(0x200000000000)
 #define GLOBAL_END UINT64_C(0x500000000000)
 
-enum { GARBAGE_BYTE = 0xd5 };
+enum { GARBAGE_BYTE = 0xd5, WORD_BYTES = 4 };
 
 typedef enum {
     ALLOCATION_MAPPED,   /* made by the host */
@@ -26,7 +26,7 @@ typedef struct WordHistory WordHistory;
 
 typedef struct Allocation {
     uint64_t address, size;
-    uint8_t *data;
+    uint8_t *data;        /* has room for a whole last word, as `written` has */
     uint8_t *written;     /* a mask for each byte; null once the host has written all of them */
     WordHistory *history; /* of shared memory, for finding races */
     AllocationKind kind;

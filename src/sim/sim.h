@@ -48,7 +48,8 @@ typedef struct SimKernel {
     uint32_t argument_bytes; /* up to the end of the last explicit argument */
     uint32_t shared_bytes;
     uint32_t max_threads;
-    void *code; /* the engine's */
+    void *code;         /* the engine's */
+    uint32_t registers; /* of a thread; 0 for PTX, which does not say */
 } SimKernel;
 
 SimModule *sim_load(Simulator *sim, Bytes image, SimReport *report);
@@ -62,8 +63,9 @@ typedef struct SimLaunch {
     Bytes arguments;
     uint32_t dynamic_shared_bytes;
     uint32_t stack_bytes;
-    LaunchCounters *counters;  /* added to; may be null */
-    void (*print)(Bytes text); /* receives what the kernel prints */
+    bool has_independent_lanes; /* the kernel does not count on the lanes of an AMD wave running in lockstep */
+    LaunchCounters *counters;   /* added to; may be null */
+    void (*print)(Bytes text);  /* receives what the kernel prints */
 } SimLaunch;
 
 bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report);

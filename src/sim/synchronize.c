@@ -14,7 +14,7 @@ typedef struct PastAccess {
     const Site *site;
     uint16_t thread;
     uint8_t bytes; /* a mask */
-    bool is_atomic;
+    uint8_t kind;  /* AccessKind */
 } PastAccess;
 
 struct WordHistory {
@@ -29,7 +29,7 @@ void machine_track_races(Machine *machine, Allocation *allocation)
 void machine_fence(Machine *machine, LaneMask lanes)
 {
     machine->time++;
-    for_each_lane (lanes, lane) {
+    for_each_lane (machine->sim->engine->lockstep ? machine->warp->present : lanes, lane) {
         Thread *thread = thread_of_lane(machine, lane);
         thread->released = thread->acquired = machine->time;
     }
@@ -51,15 +51,32 @@ static bool is_ordered(const Machine *machine, const PastAccess *past, uint32_t 
         return true;
     if ((past->thread ^ thread) >= machine->warp_size)
         return false;
-    return machine->sim->engine->lockstep || (earlier->met_warp > past->time && later->met_warp > past->time);
+    return (machine->sim->engine->lockstep && !machine->launch->has_independent_lanes) ||
+           (earlier->met_warp > past->time && later->met_warp > past->time);
+}
+
+static bool is_atomic(const PastAccess *access)
+{
+    return access->kind >= ACCESS_ATOMIC_READ;
+}
+
+/* Whether `a` may be a part of an atomic operation that `b` does not disturb. */
+static bool excuses(const Machine *machine, const PastAccess *a, const PastAccess *b)
+{
+    enum { WHOLE_WORD = 15 };
+    /* The word around a narrow atomic is read and exchanged, whatever happens to its other bytes. */
+    if (a->bytes == WHOLE_WORD && b->bytes != WHOLE_WORD && a->kind != ACCESS_WRITE)
+        return true;
+    /* A loop around compare-and-exchange may start with a plain load. In AMD's code, atomic loads and stores look
+     * plain. */
+    return is_atomic(a) && (is_atomic(b) || machine->sim->engine->lockstep ||
+                            (a->kind == ACCESS_COMPARE_EXCHANGE && b->kind == ACCESS_READ));
 }
 
 static bool conflicts(const Machine *machine, const PastAccess *past, const PastAccess *now)
 {
-    if (!(past->bytes & now->bytes) || is_ordered(machine, past, now->thread))
-        return false;
-    /* In machine code an atomic load looks like a plain one, so one atomic access excuses the pair. */
-    return machine->sim->engine->lockstep ? !past->is_atomic && !now->is_atomic : !past->is_atomic || !now->is_atomic;
+    return past->bytes & now->bytes && !is_ordered(machine, past, now->thread) && !excuses(machine, past, now) &&
+           !excuses(machine, now, past);
 }
 
 static _Noreturn void fault_race(Machine *machine, const Allocation *allocation, uint64_t offset, uint64_t lane,
@@ -78,16 +95,16 @@ static _Noreturn void fault_race(Machine *machine, const Allocation *allocation,
 void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offset, uint32_t size, uint64_t lane,
                         AccessKind kind)
 {
-    bool writes = kind == ACCESS_WRITE || kind == ACCESS_ATOMIC_WRITE;
+    bool writes = kind != ACCESS_READ && kind != ACCESS_ATOMIC_READ;
     PastAccess now = {machine->time, machine->site, (uint16_t)(machine->warp->first_thread + lane),
-                      .is_atomic = kind >= ACCESS_ATOMIC_READ};
+                      .kind = (uint8_t)kind};
     WordHistory *word = &allocation->history[offset / 4];
     for (uint32_t bytes = ((1U << size) - 1) << offset % 4; bytes; bytes >>= 4, word++) {
         now.bytes = bytes & 15;
         if (conflicts(machine, &word->write, &now))
             fault_race(machine, allocation, offset, lane, writes, &word->write, true);
         if (!writes) {
-            if (word->write.is_atomic && machine->sim->engine->lockstep)
+            if (is_atomic(&word->write) && machine->sim->engine->lockstep)
                 machine->threads[now.thread].acquired = ++machine->time;
             /* Keep readers from two warps if there are any, since a writer can be ordered with its own. */
             if ((word->reads[0].thread ^ now.thread) >= machine->warp_size ||

@@ -222,7 +222,8 @@ static void add_kernel(Loader *loader, AmdKernel *kernel)
         module_refuse(module, "kernel '%s' cannot be loaded: %s", kernel->name, problem);
     array_push(&module->arena, &module->kernels,
                (SimKernel){kernel->name, module, (uint32_t)kernel->explicit_bytes, (uint32_t)kernel->shared_bytes,
-                           (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS), kernel});
+                           (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS), kernel,
+                           allotted_registers(&kernel->descriptor)});
 }
 
 void amd_load_code_object(SimModule *module, Bytes file)

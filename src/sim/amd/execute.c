@@ -93,7 +93,7 @@ static void make_wave(Machine *machine, AmdWave *wave)
     wave->program = machine->launch->kernel->module->code;
     wave->processor = wave->program->processor;
     bool is_gfx9 = wave->processor <= GFX942;
-    uint32_t total = ((descriptor->resources_1 & 63) + 1) * 8;
+    uint32_t total = allotted_registers(descriptor);
     wave->vector_count = min_u32(min_u32(total, 256), is_gfx9 ? ((descriptor->resources_3 & 63) + 1) * 4 : total);
     wave->accumulator_count = is_gfx9 ? min_u32(total - wave->vector_count, 256) : 0;
     wave->scalar_count =
@@ -169,6 +169,7 @@ static void start_warp(Machine *machine, Warp *warp)
     wave->scc = (Scalar){.bits = 1};
     wave->trap_status = wave->call_depth = 0;
     wave->has_signalled = false;
+    wave->index_mode = 0;
     memcpy(wave->waits.arrived, wave->waits.issued, sizeof wave->waits.issued);
     amd_forget_hazards(&wave->hazards);
     for (uint32_t i = 0; i < SCALAR_CODES; i++) {
@@ -224,11 +225,37 @@ static const Step *next_step(AmdWave *wave)
                   word, (uint32_t)wave->next);
 }
 
+static const Step *add_index(AmdWave *wave, const Step *step)
+{
+    bool is_vector = amd_is_vector_alu(step->format);
+    uint32_t operands = step->indexed ? step->indexed : is_vector ? wave->index_mode : 0;
+    if (!operands)
+        return step;
+    if (wave->scalars_undefined[AMD_M0])
+        machine_fault_undefined(wave->machine, active_lanes(wave), "an address");
+    Step *copy = &wave->indexed_step;
+    *copy = *step;
+    uint32_t first = is_vector ? AMD_VGPR0 : 0, count = is_vector ? wave->vector_count : wave->scalar_count;
+    for_each_lane (operands, i) {
+        uint16_t *code = lane_bit(i) == INDEXED_RESULT ? &copy->instruction.dst : &copy->instruction.src[i];
+        if (*code - first >= count)
+            continue;
+        if ((uint64_t)*code - first + wave->scalars[AMD_M0] >= count)
+            machine_fault(wave->machine, active_lanes(wave), "out of bounds: the index %d is outside a local array",
+                          (int32_t)wave->scalars[AMD_M0]);
+        *code += (uint16_t)wave->scalars[AMD_M0];
+    }
+    amd_list_registers(copy, wave->processor);
+    return copy;
+}
+
 static void check_step(AmdWave *wave, const Step *step)
 {
     if (!step->action)
         machine_fault(wave->machine, active_lanes(wave), "the simulator does not model '%s'",
                       amd_step_text(wave, step));
+    if (step->flaw)
+        machine_fault(wave->machine, active_lanes(wave), "'%s' %s", amd_step_text(wave, step), step->flaw);
     if (step->scalar_end > wave->scalar_count || step->vector_end > wave->vector_count ||
         step->accumulator_end > wave->accumulator_count)
         machine_fault(
@@ -250,6 +277,8 @@ static bool run_warp(Machine *machine)
         machine->site = &step->site;
         machine->counters.instructions++;
         machine->counters.lane_instructions += count_ones(active);
+        if (step->indexed | wave->index_mode)
+            step = add_index(wave, step);
         check_step(wave, step);
         wave->next += step->size;
         step->action(wave, step);

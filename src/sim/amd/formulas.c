@@ -57,6 +57,17 @@ static uint64_t narrow_to_half(uint64_t x, uint64_t type)
                                : min_i64(integer_of(x, type), UINT16_MAX));
 }
 
+static uint64_t narrow_to_byte(uint64_t x)
+{
+    return (uint64_t)max_i64(0, min_i64(sign_extend(x, 16), UINT8_MAX));
+}
+
+static uint64_t float_to_half_integer(uint64_t x, NumberKind kind)
+{
+    Operation convert = {LANE_CONVERT, 1, {NUMBER_FLOAT, 32}, {(uint8_t)kind, 16}, .rounding = ROUND_TO_ZERO};
+    return (uint16_t)lane_compute(&convert, x, 0, 0, 0);
+}
+
 static uint64_t joined(uint64_t high, uint64_t low)
 {
     return high << 32 | (uint32_t)low;
@@ -101,6 +112,13 @@ LANE_FUNCTION(pack_low_high, (a & 0xffff) | (b & 0xffff0000))
 LANE_FUNCTION(pack_high_low, (a >> 16 & 0xffff) | b << 16)
 LANE_FUNCTION(pack_high_high, (a >> 16 & 0xffff) | (b & 0xffff0000))
 LANE_FUNCTION(pack_saturated, narrow_to_half(a, d) | narrow_to_half(b, d) << 16)
+LANE_FUNCTION(pack_bytes, narrow_to_byte(a) | narrow_to_byte(a >> 16) << 8)
+LANE_FUNCTION(pack_signed, float_to_half_integer(a, NUMBER_SIGNED) | float_to_half_integer(b, NUMBER_SIGNED) << 16)
+LANE_FUNCTION(pack_unsigned, float_to_half_integer(a, NUMBER_UNSIGNED) | float_to_half_integer(b, NUMBER_UNSIGNED)
+                                                                             << 16)
+LANE_FUNCTION(count_zeros, count_ones(~a &low_bits_mask(WIDTH)))
+LANE_FUNCTION(scalar_distance, (uint64_t)llabs(sign_extend(a - b, 32)))
+LANE_FUNCTION(add_distance, (uint64_t)llabs(integer_of(a, d) - integer_of(b, d)) + c)
 LANE_FUNCTION(high_half_to_float, f32_bits((float)f16_value(a >> 16)))
 LANE_FUNCTION(dot_integers, dot_product(a, b, c, d))
 
@@ -139,6 +157,8 @@ typedef struct Family {
 static const Family families[] = {
     {"MOV", .code = LANE_MOVE},
     {"MOVK", .code = LANE_MOVE},
+    {"MOVRELS", .code = LANE_MOVE},
+    {"MOVRELD", .code = LANE_MOVE},
     {"ACCVGPR_MOV", .code = LANE_MOVE},
     {"ACCVGPR_READ", .code = LANE_MOVE},
     {"ACCVGPR_WRITE", .code = LANE_MOVE},
@@ -176,6 +196,7 @@ static const Family families[] = {
     {"PERM", BITS(permute)},
     {"BREV", .code = LANE_REVERSE_BITS},
     {"BFREV", .code = LANE_REVERSE_BITS},
+    {"BCNT0", MIXING(count_zeros), .tests_result = true},
     {"BCNT1", LANE_COUNT_ONES, .tests_result = true},
     {"BCNT", LANE_COUNT_ONES, .then = LANE_ADD},
     {"FLBIT", MIXING(first_from_top)},
@@ -215,6 +236,8 @@ static const Family families[] = {
     {"LSHL2_ADD", MIXING(shift_2_add), .flag = shift_2_add_carries},
     {"LSHL3_ADD", MIXING(shift_3_add), .flag = shift_3_add_carries},
     {"LSHL4_ADD", MIXING(shift_4_add), .flag = shift_4_add_carries},
+    {"ABSDIFF", MIXING(scalar_distance), .tests_result = true},
+    {"SAD", MIXING(add_distance)},
     {"ABS", LANE_ABSOLUTE, .tests_result = true},
 
     {"MUL", LANE_MULTIPLY_WIDE, .numbers = INTEGERS},
@@ -238,7 +261,9 @@ static const Family families[] = {
     {"FMA_MIXLO", .code = LANE_MULTIPLY_ADD},
     {"FMA_MIXHI", .code = LANE_MULTIPLY_ADD},
     {"DOT2", MIXING(amd_dot_halves), .numbers = FLOATS},
-    {"DOT2C", MIXING(amd_dot_halves)},
+    {"DOT2C", MIXING(amd_dot_halves), .numbers = FLOATS},
+    {"DOT2C", MIXING(dot_integers)},
+    {"DOT4C", MIXING(dot_integers)},
     {"DOT2", MIXING(dot_integers)},
     {"DOT4", MIXING(dot_integers)},
 
@@ -270,6 +295,9 @@ static const Family families[] = {
     {"CVT_F32_UBYTE3", MIXING(byte_3_to_float)},
     {"CVT_PKRTZ", BITS(amd_pack_truncated_halves)},
     {"CVT_PK_RTZ", BITS(amd_pack_truncated_halves)},
+    {"CVT_PK_I16_F32", BITS(pack_signed)},
+    {"CVT_PK_U16_F32", BITS(pack_unsigned)},
+    {"SAT_PK", BITS(pack_bytes)},
     {"CVT_PK", BITS(pack_saturated), .numbers = INTEGERS},
     {"RNDNE", LANE_ROUND, .rounding = ROUND_NEAREST},
     {"CEIL", LANE_ROUND, .rounding = ROUND_UP},
@@ -417,10 +445,16 @@ bool amd_find_formula(const AmdInstruction *instruction, Formula *formula)
         mnemonic.family_length = strcspn(rest, "_");
     if (instruction->opcode == S_FLBIT_I32_B32 || instruction->opcode == S_FLBIT_I32_B64)
         mnemonic.source.kind = NUMBER_UNSIGNED;
+    if (instruction->opcode == V_DOT4_I32_IU8) {
+        /* Here `neg` marks the signed sources. */
+        if (instruction->neg != 0 && instruction->neg != 3)
+            return false;
+        mnemonic.source = (LaneType){instruction->neg ? NUMBER_SIGNED : NUMBER_UNSIGNED, 8};
+    }
     if (row->traits & AMD_MIXED)
         mnemonic.source = mnemonic.result = (LaneType){NUMBER_FLOAT, 32};
     const Family *family = find_family(&mnemonic, row->name[0] == 'S' ? SCALAR_UNIT : VECTOR_UNIT);
-    if (!family || instruction->opcode == V_DOT4_I32_IU8)
+    if (!family || (instruction->clamp && family->function && !lane_type_is_float(mnemonic.result)))
         return false;
     follow_family(family, &mnemonic, instruction, formula);
     return true;

@@ -223,7 +223,7 @@ static void read_clock(AmdWave *wave, const Step *step)
 static void control_cache(AmdWave *wave, const Step *step)
 {
     (void)step;
-    machine_fence(wave->machine, active_lanes(wave) & wave->machine->warp->present);
+    machine_fence(wave->machine, wave->machine->warp->present);
 }
 
 static void describe_transfer(Step *step)

@@ -19,6 +19,12 @@ typedef struct KernelDescriptor {
 
 enum { PROPERTY_WAVE32 = 1 << 10, PROPERTY_DYNAMIC_STACK = 1 << 11 };
 
+/* A thread's vector and accumulator registers together. */
+static inline uint32_t allotted_registers(const KernelDescriptor *descriptor)
+{
+    return ((descriptor->resources_1 & 63) + 1) * 8;
+}
+
 typedef struct HiddenArgument {
     const char *kind; /* such as "hidden_block_count_x" */
     uint64_t offset, size;
@@ -52,6 +58,9 @@ typedef struct Formula {
     bool flushes;      /* whatever the mode says */
 } Formula;
 
+/* As in gfx9's index mode, whose second and third bits are for the other sources. */
+enum { INDEXED_SOURCE = 1, INDEXED_RESULT = 8 };
+
 typedef struct AmdWave AmdWave;
 typedef struct Step Step;
 typedef void StepAction(AmdWave *wave, const Step *step);
@@ -63,6 +72,8 @@ struct Step {
     uint32_t size;
     StepAction *action; /* null: not modelled */
     Step *partner;      /* issued together with this one */
+    const char *flaw;   /* why hardware would not run it as written, or null */
+    uint8_t indexed;    /* the operands that M0 is added to: INDEXED_SOURCE... */
     RegisterRun reads[AMD_MAX_SOURCES + 1], writes[2];
     uint8_t read_count, write_count;
     uint16_t scalar_end, vector_end, accumulator_end; /* of the registers it uses */
@@ -90,6 +101,8 @@ void amd_read_lines(AmdProgram *program, Arena *arena, Bytes lines, Bytes line_s
 
 /* Null if the bytes are no instruction of the table. */
 Step *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena);
+/* Fills in the registers that the step and its partner touch. */
+void amd_list_registers(Step *step, AmdProcessor processor);
 /* False if the instruction is not plain arithmetic. */
 bool amd_find_formula(const AmdInstruction *instruction, Formula *formula);
 /* The update that an atomic instruction makes. */

@@ -147,6 +147,16 @@ static void set_float_mode(AmdWave *wave, const Step *step)
     wave->mode = (wave->mode & ~(15U << position)) | (step->instruction.offset & 15U) << position;
 }
 
+static void set_index_mode(AmdWave *wave, const Step *step)
+{
+    bool is_on = step->instruction.opcode == S_SET_GPR_IDX_ON;
+    wave->index_mode = is_on ? step->instruction.offset & 15 : 0;
+    if (is_on) {
+        Scalar index = amd_read_scalar(wave, step, step->instruction.src[0], AMD_TYPE_B32);
+        amd_write_scalar(wave, AMD_M0, 1, (Scalar){index.bits & 255, index.undefined & 255});
+    }
+}
+
 static void answer_message(AmdWave *wave, const Step *step)
 {
     Scalar answer = {.bits =
@@ -180,6 +190,8 @@ static StepAction *scalar_action(Step *step)
     case S_GETREG_B32:
     case S_SETREG_B32:
     case S_SETREG_IMM32_B32: return access_hardware_register;
+    case S_SET_GPR_IDX_ON:
+    case S_SET_GPR_IDX_OFF: return set_index_mode;
     case S_DENORM_MODE:
     case S_ROUND_MODE: return set_float_mode;
     case S_SENDMSG_RTN_B32:

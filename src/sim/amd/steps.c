@@ -50,6 +50,61 @@ static void list_registers(Step *step, AmdProcessor processor, const AmdInstruct
     add_run(step, true, instruction->carry, instruction->carry == AMD_ABSENT ? 0 : mask_size, BOTH_HALVES);
 }
 
+void amd_list_registers(Step *step, AmdProcessor processor)
+{
+    step->read_count = step->write_count = 0;
+    list_registers(step, processor, &step->instruction);
+    if (step->partner)
+        list_registers(step, processor, &step->partner->instruction);
+}
+
+static bool are_aligned(const RegisterRun *runs, uint32_t count, AmdProcessor processor)
+{
+    for (const RegisterRun *run = runs; run < runs + count; run++) {
+        uint32_t alignment = run->first < SCALAR_CODES ? (run->count > 2 ? 4 : run->count)
+                             : processor <= GFX942     ? min_u32(run->count, 2)
+                                                       : 1;
+        if (run->first % alignment)
+            return false;
+    }
+    return true;
+}
+
+/* The distinct scalar registers, and the literal, that a vector instruction reads. */
+static uint32_t count_scalar_sources(const Step *step)
+{
+    const uint16_t *sources = step->instruction.src;
+    uint32_t count = step->instruction.opcode == V_DIV_FMAS_F32 || step->instruction.opcode == V_DIV_FMAS_F64;
+    for (uint32_t i = 0; i < 3; i++) {
+        bool is_scalar = (sources[i] < SCALAR_CODES && sources[i] != AMD_NULL) || sources[i] == AMD_LITERAL;
+        bool is_repeated = (i > 0 && sources[i] == sources[0]) || (i > 1 && sources[i] == sources[1]);
+        count += is_scalar && !is_repeated;
+    }
+    return count;
+}
+
+/* The rules that an encoding can break. The result finishes "'INSTRUCTION' ...". */
+static const char *find_flaw(const Step *step, AmdProcessor processor)
+{
+    enum { LONGEST_ADDRESS_SHIFT = 4 };
+    const AmdInstruction *instruction = &step->instruction;
+    AmdOpcode opcode = instruction->opcode;
+    if (!are_aligned(step->reads, step->read_count, processor) ||
+        !are_aligned(step->writes, step->write_count, processor))
+        return "uses registers that are not aligned";
+    if (!amd_is_vector_alu(step->format) || opcode == V_WRITELANE_B32)
+        return NULL;
+    bool is_wide_shift = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
+    if (count_scalar_sources(step) > (processor <= GFX942 || is_wide_shift ? 1 : 2))
+        return "reads more scalar values than the constant bus carries";
+    if (processor <= GFX942 && instruction->literal && (step->format >= AMD_VOP3 || instruction->form == AMD_FORM_E64))
+        return "has a literal, which its long form cannot hold";
+    if (opcode == V_LSHL_ADD_U64 && instruction->src[1] > AMD_INTEGER_0 + LONGEST_ADDRESS_SHIFT &&
+        instruction->src[1] < AMD_VGPR0)
+        return "shifts by more than 4";
+    return NULL;
+}
+
 static Step *make_step(const AmdProgram *program, const AmdInstruction *instruction, Step *partner, Arena *arena)
 {
     Step *step = arena_new(arena, Step);
@@ -67,9 +122,10 @@ static Step *make_step(const AmdProgram *program, const AmdInstruction *instruct
         amd_prepare_vector(step);
     else
         amd_prepare_memory(step);
-    list_registers(step, program->processor, instruction);
-    if (partner)
-        list_registers(step, program->processor, &partner->instruction);
+    amd_list_registers(step, program->processor);
+    step->flaw = find_flaw(step, program->processor);
+    if (strstr(step->row->name, "MOVREL"))
+        step->indexed = strstr(step->row->name, "MOVRELS") ? INDEXED_SOURCE : INDEXED_RESULT;
     return step;
 }
 

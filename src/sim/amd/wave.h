@@ -66,6 +66,8 @@ struct AmdWave {
     Lanes *vectors; /* the accumulators follow, from `vector_count` */
     uint32_t scalar_count, vector_count, accumulator_count;
     bool has_signalled, ends_turn;
+    uint8_t index_mode; /* gfx9: the operands of vector instructions that are indexed */
+    Step indexed_step;  /* the latest, with the index added */
     uint32_t call_depth;
     CallRecord calls[REMEMBERED_CALLS];
     Waits waits;

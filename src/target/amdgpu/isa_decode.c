@@ -41,8 +41,8 @@ static void read_scalar(Decoding *decoding, AmdFormat format)
     instruction->dst = any_operand(decoding, FIELD_DST);
     instruction->src[0] = any_operand(decoding, format == AMD_SOPK ? FIELD_DST : FIELD_SRC0);
     instruction->src[1] = any_operand(decoding, FIELD_SRC1);
-    instruction->offset = format == AMD_SOP1 && decoding->row->traits & AMD_IMMEDIATE
-                              ? (int32_t)decoding->fields[FIELD_SRC0]
+    instruction->offset = (format == AMD_SOP1 || format == AMD_SOPC) && decoding->row->traits & AMD_IMMEDIATE
+                              ? (int32_t)decoding->fields[format == AMD_SOP1 ? FIELD_SRC0 : FIELD_SRC1]
                               : (int16_t)decoding->fields[FIELD_OFFSET];
 }
 

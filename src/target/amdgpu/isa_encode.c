@@ -170,6 +170,7 @@ static AmdFormat fill_fields(Encoding *encoding)
     fill_common_fields(encoding);
     switch (format) {
     case AMD_SOP1: fields[FIELD_SRC0] |= encoding->row->traits & AMD_IMMEDIATE ? fields[FIELD_OFFSET] : 0; break;
+    case AMD_SOPC: fields[FIELD_SRC1] |= encoding->row->traits & AMD_IMMEDIATE ? fields[FIELD_OFFSET] : 0; break;
     case AMD_SOP2:
         fields[FIELD_SRC1] = fields[encoding->row->traits & AMD_LITERAL_MIDDLE ? FIELD_SRC2 : FIELD_SRC1];
         break;
