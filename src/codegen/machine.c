@@ -62,6 +62,16 @@ uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t success
     return index;
 }
 
+void machine_copy_instructions(MachineFunction *fn, uint32_t to, uint32_t from)
+{
+    for_each_instruction (&fn->blocks.at[from], instruction) {
+        MachineInstruction copy = *instruction;
+        if (copy.operand_count)
+            copy.operands = arena_copy(fn->arena, copy.operands, copy.operand_count * sizeof *copy.operands);
+        array_push(fn->arena, &fn->blocks.at[to].instructions, copy);
+    }
+}
+
 uint32_t machine_add_slot(MachineFunction *fn, uint64_t size, uint32_t alignment)
 {
     array_push(fn->arena, &fn->slots, (FrameSlot){.size = size, .alignment = alignment});

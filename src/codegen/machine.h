@@ -122,6 +122,9 @@ typedef struct MachineBlock {
      * block that is put on the edge from the indirect jump. */
     uint32_t label;
     bool is_aligned; /* set by `place_blocks` on the first block of a hot loop */
+    /* Runs before the frame is built. The allocator takes it as a wish to keep callee-saved registers out. */
+    bool is_frameless;
+    bool opens_frame; /* follows frameless blocks, and starts with the prologue */
 } MachineBlock;
 
 typedef struct VirtualRegisterInfo {
@@ -156,6 +159,8 @@ uint32_t machine_add_block(MachineFunction *fn, float frequency);
 uint32_t machine_add_edge(MachineFunction *fn, EdgeKind kind, uint32_t from, uint32_t to, float probability);
 /* Puts a new block, holding only a jump, on a linear edge. Phis are not updated. */
 uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t successor_index);
+/* Appends copies of the allocated instructions of `from`. */
+void machine_copy_instructions(MachineFunction *fn, uint32_t to, uint32_t from);
 uint32_t machine_add_slot(MachineFunction *fn, uint64_t size, uint32_t alignment);
 
 static inline VirtualRegister machine_add_value(MachineFunction *fn, uint32_t file, uint32_t width, uint32_t size)
@@ -264,6 +269,8 @@ bool allocate_registers_checked(MachineFunction *fn, SourceLoc *failure);
  * `layout` so that likely edges fall through. Successor lists keep their order, but may now repeat a block;
  * predecessor lists are no longer kept. */
 void place_blocks(MachineFunction *fn);
+/* After that: replaces each jump that is left, if it is likely and its target is short, by a copy of the target. */
+void duplicate_tails(MachineFunction *fn);
 
 /* For people and tests. `opcode_name` is asked about the target's opcodes. */
 void print_machine_function(const MachineFunction *fn, const char *(*opcode_name)(uint32_t opcode), Buffer *out);

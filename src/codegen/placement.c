@@ -10,9 +10,11 @@
 #include "codegen/machine.h"
 #include "codegen/order.h"
 
-enum { NO_BLOCK = UINT32_MAX, LONGEST_COPIED_DISPATCH = 16, LONGEST_BYPASS = 8 };
+enum { NO_BLOCK = UINT32_MAX, LONGEST_BYPASS = 8 };
+enum { LONGEST_COPIED_DISPATCH = 16, LONGEST_COPIED_SWITCH = 8, LONGEST_COPIED_TAIL = 4 };
 
 static const float COLD_FREQUENCY = 0.004F;
+static const float COPYING_FREQUENCY = 0.05F;
 static const float ALIGNED_LOOP_FREQUENCY = 3;
 /* Falling out of a block with one successor saves an instruction as well as a taken branch. */
 static const float JUMP_BONUS = 1.3F;
@@ -53,39 +55,46 @@ static void bypass_empty_blocks(MachineFunction *fn, MachineBlock *block)
     for (uint32_t i = 0; i < successors->count; i++) {
         for (uint32_t steps = 0; steps < LONGEST_BYPASS; steps++) {
             const MachineBlock *target = &fn->blocks.at[successors->at[i].block];
-            if (target->instructions.at[0].opcode != MACHINE_JUMP)
+            if (target->instructions.at[0].opcode != MACHINE_JUMP || target->opens_frame)
                 break;
             successors->at[i].block = target->successors[EDGES_LINEAR].at[0].block;
         }
     }
 }
 
-static bool can_copy(const MachineBlock *dispatch)
+static bool can_copy(const MachineBlock *block, uint32_t longest)
 {
-    if (!jumps_indirectly(dispatch) || dispatch->instructions.count > LONGEST_COPIED_DISPATCH)
+    if (block->instructions.count > longest || block->opens_frame)
         return false;
-    for_each_instruction (dispatch, instruction) {
+    for_each_instruction (block, instruction) {
         if (instruction->flags & INSTRUCTION_UNIQUE)
             return false;
     }
     return true;
 }
 
-static void copy_dispatch(MachineFunction *fn, MachineBlock *block)
+/* The block that this one ends by jumping to, or NO_BLOCK. */
+static uint32_t jump_target(const MachineBlock *block)
 {
-    if (array_last(&block->instructions).opcode != MACHINE_JUMP)
-        return;
-    const MachineBlock *dispatch = &fn->blocks.at[block->successors[EDGES_LINEAR].at[0].block];
-    if (!can_copy(dispatch))
-        return;
+    return array_last(&block->instructions).opcode == MACHINE_JUMP ? block->successors[EDGES_LINEAR].at[0].block
+                                                                   : NO_BLOCK;
+}
 
+static void replace_jump_by_copy(MachineFunction *fn, uint32_t index)
+{
+    MachineBlock *block = &fn->blocks.at[index];
+    uint32_t target = jump_target(block);
     block->instructions.count--;
-    for_each_instruction (dispatch, instruction) {
-        MachineInstruction copy = *instruction;
-        copy.operands = arena_copy(fn->arena, copy.operands, copy.operand_count * sizeof *copy.operands);
-        array_push(fn->arena, &block->instructions, copy);
-    }
-    block->successors[EDGES_LINEAR] = dispatch->successors[EDGES_LINEAR];
+    machine_copy_instructions(fn, index, target);
+    block->successors[EDGES_LINEAR] = fn->blocks.at[target].successors[EDGES_LINEAR];
+}
+
+static void copy_dispatch(MachineFunction *fn, uint32_t block)
+{
+    uint32_t target = jump_target(&fn->blocks.at[block]);
+    if (target != NO_BLOCK && jumps_indirectly(&fn->blocks.at[target]) &&
+        can_copy(&fn->blocks.at[target], LONGEST_COPIED_DISPATCH))
+        replace_jump_by_copy(fn, block);
 }
 
 static void reach(Placer *placer, uint32_t block, uint32_t from)
@@ -115,7 +124,7 @@ static void find_reachable_blocks(Placer *placer)
     }
     for (uint32_t i = 0; i < placer->reached_count; i++) {
         MachineBlock *block = &fn->blocks.at[placer->reached[i]];
-        copy_dispatch(fn, block);
+        copy_dispatch(fn, placer->reached[i]);
         for (uint32_t j = 0; !jumps_indirectly(block) && j < block->successors[EDGES_LINEAR].count; j++)
             reach(placer, block->successors[EDGES_LINEAR].at[j].block, placer->reached[i]);
     }
@@ -154,8 +163,7 @@ static void build_chains(Placer *placer)
             if (is_cold(placer, from) && !is_cold(placer, edge.block))
                 continue;
             candidates[count] = (Candidate){from, edge.block};
-            keys[count++] = frequency_key(
-                block->frequency * (successors->count == 1 && edge.block > from ? JUMP_BONUS : edge.probability));
+            keys[count++] = frequency_key(block->frequency * (successors->count == 1 ? JUMP_BONUS : edge.probability));
         }
     }
     const uint32_t *order = order_by_key(placer->arena, keys, count);
@@ -232,4 +240,19 @@ void place_blocks(MachineFunction *fn)
     order_chains(&placer);
     align_loops(&placer);
     arena_release(&scratch);
+}
+
+void duplicate_tails(MachineFunction *fn)
+{
+    for (uint32_t i = 0; i < fn->layout.count; i++) {
+        const MachineBlock *block = &fn->blocks.at[fn->layout.at[i]];
+        uint32_t target = jump_target(block);
+        if (target == NO_BLOCK || block->frequency < COPYING_FREQUENCY ||
+            (i + 1 < fn->layout.count && fn->layout.at[i + 1] == target))
+            continue;
+        const MachineBlock *tail = &fn->blocks.at[target];
+        bool is_switch = tail->successors[EDGES_LINEAR].count > 2;
+        if (jump_target(tail) == NO_BLOCK && can_copy(tail, is_switch ? LONGEST_COPIED_SWITCH : LONGEST_COPIED_TAIL))
+            replace_jump_by_copy(fn, fn->layout.at[i]);
+    }
 }

@@ -14,6 +14,7 @@ enum {
     CFA_DEFINE = 0x0c,
     CFA_ADVANCE_SHORT = 0x40,
     CFA_SAVED_AT = 0x80,
+    CFA_UNSAVED = 0xc0,
     CFA_SHORT_LIMIT = 0x40,
     POINTER_RELATIVE_SIGNED_4 = 0x1b,
     SAVED_REGISTER_SIZE = 8,
@@ -52,6 +53,12 @@ void unwind_saved_register(UnwindRules *rules, uint32_t offset, uint32_t reg, ui
     assert(reg < CFA_SHORT_LIMIT && below % SAVED_REGISTER_SIZE == 0);
     begin_rule(rules, offset, CFA_SAVED_AT | reg);
     buffer_uleb128(&rules->bytes, below / SAVED_REGISTER_SIZE);
+}
+
+void unwind_unsaved_register(UnwindRules *rules, uint32_t offset, uint32_t reg)
+{
+    assert(reg < CFA_SHORT_LIMIT);
+    begin_rule(rules, offset, CFA_UNSAVED | reg);
 }
 
 void unwind_remember(UnwindRules *rules, uint32_t offset)

@@ -15,6 +15,8 @@ typedef struct UnwindRules {
 void unwind_frame_address(UnwindRules *rules, uint32_t offset, uint32_t reg, uint64_t distance);
 /* The caller's `reg` is `below` bytes, a multiple of 8, under the frame address. */
 void unwind_saved_register(UnwindRules *rules, uint32_t offset, uint32_t reg, uint64_t below);
+/* The caller's `reg` is in its own place. */
+void unwind_unsaved_register(UnwindRules *rules, uint32_t offset, uint32_t reg);
 /* Bracket an epilogue that more code follows. */
 void unwind_remember(UnwindRules *rules, uint32_t offset);
 void unwind_restore(UnwindRules *rules, uint32_t offset);

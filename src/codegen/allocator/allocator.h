@@ -218,6 +218,8 @@ Position after_last_conflict(const Allocator *allocator, uint32_t reg, uint32_t 
 
 /* split.c */
 void split_bundle(Allocator *allocator, Bundle *bundle);
+/* Cuts a bundle where the frame is built, and queues both sides. False if it lies on one side only. */
+bool split_at_frame(Allocator *allocator, Bundle *bundle);
 
 /* resolve.c */
 void rewrite_function(Allocator *allocator);

@@ -273,6 +273,9 @@ static void place_bundle(Allocator *allocator, Bundle *bundle)
     }
     list_claims(allocator, bundle);
     Register reg = find_free_register(allocator, bundle);
+    bool is_scratch = reg != NO_REGISTER && !register_set_has(&allocator->registers->callee_saved, reg);
+    if (!is_scratch && allocator->fn->blocks.at[0].is_frameless && split_at_frame(allocator, bundle))
+        return;
     if (reg != NO_REGISTER) {
         occupy(allocator, bundle, reg);
         return;

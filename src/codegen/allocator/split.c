@@ -108,8 +108,11 @@ static Bundle *new_piece(Allocator *allocator, const Bundle *whole, uint32_t bud
     return piece;
 }
 
-/* Returns what lies within the windows, and defers the rest if anything uses it. */
-static Bundle *cut_along_windows(Splitter *splitter, uint32_t price)
+typedef struct Cut {
+    Bundle *inside, *outside; /* the windows */
+} Cut;
+
+static Cut cut_along_windows(Splitter *splitter, uint32_t price)
 {
     Allocator *allocator = splitter->allocator;
     const Bundle *whole = splitter->bundle;
@@ -126,9 +129,16 @@ static Bundle *cut_along_windows(Splitter *splitter, uint32_t price)
     weigh_bundle(allocator, inside);
     if (outside->segments.count)
         weigh_bundle(allocator, outside);
-    if (outside->cost > 0)
-        defer_bundle(allocator, outside);
-    return inside;
+    return (Cut){inside, outside};
+}
+
+/* Returns what lies within the windows, and defers the rest if anything uses it. */
+static Bundle *take_windows(Splitter *splitter, uint32_t price)
+{
+    Cut cut = cut_along_windows(splitter, price);
+    if (cut.outside->cost > 0)
+        defer_bundle(splitter->allocator, cut.outside);
+    return cut.inside;
 }
 
 /* Marks, as `enters_in_register`, the visits connected to `seed` through blocks at least this frequent.
@@ -264,14 +274,14 @@ static bool split_across_blocks(Splitter *splitter)
     float region_gain = reg != NO_REGISTER && region_cost < spill_cost ? spill_cost - region_cost : 0;
 
     if (region_gain < spill_cost * 0.75F && find_hot_loop(splitter, region_gain)) {
-        Bundle *loop = cut_along_windows(splitter, LOOP_SPLIT_PRICE);
+        Bundle *loop = take_windows(splitter, LOOP_SPLIT_PRICE);
         array_push(allocator->arena, &allocator->pending, loop);
         return true;
     }
     if (region_gain == 0)
         return false;
     list_region_windows(splitter, reg);
-    assign_bundle(allocator, cut_along_windows(splitter, REGION_SPLIT_PRICE), reg);
+    assign_bundle(allocator, take_windows(splitter, REGION_SPLIT_PRICE), reg);
     return true;
 }
 
@@ -284,4 +294,29 @@ void split_bundle(Allocator *allocator, Bundle *bundle)
         return;
     for (uint32_t i = 0; i < splitter->visits.count; i++)
         split_within_block(splitter, &splitter->visits.at[i], bundle->local_splits < MAX_LOCAL_SPLITS);
+}
+
+bool split_at_frame(Allocator *allocator, Bundle *bundle)
+{
+    const MachineBlock *blocks = allocator->fn->blocks.at;
+    bool has_side[2] = {false, false};
+    for (const Segment *segment = bundle->segments.at; segment < bundle->segments.at + bundle->segments.count;
+         segment++) {
+        for (uint32_t block = block_at(allocator, segment->from); allocator->block_start[block] < segment->to; block++)
+            has_side[blocks[block].is_frameless] = true;
+    }
+    if (!has_side[false] || !has_side[true] || bundle->has_parts)
+        return false;
+
+    Splitter *splitter = describe_bundle(allocator, bundle);
+    splitter->windows.count = 0;
+    for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++) {
+        if (blocks[visit->block].is_frameless)
+            add_window(splitter, visit->span.from, visit->span.to);
+    }
+    bundle->is_split = true;
+    Cut cut = cut_along_windows(splitter, 0);
+    array_push(allocator->arena, &allocator->pending, cut.outside);
+    array_push(allocator->arena, &allocator->pending, cut.inside);
+    return true;
 }

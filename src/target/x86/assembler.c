@@ -3,6 +3,9 @@
  * Method: instructions are encoded at once, except jumps and padding, which are left as gaps. Jumps start short and
  *         grow until all reach their labels; the bytes are then copied out around them. Whatever depends on a final
  *         offset waits as a mark.
+ *         Skylake and its heirs cannot cache the decoded form of a branch that touches a 32-byte boundary (Intel,
+ *         "Mitigations for Jump Conditional Code Erratum"), so a branch that would is pushed past it: by idle prefixes
+ *         on an earlier instruction, or else by a no-op.
  * Cost:   linear: after a few rounds, every jump that might be out of reach is made long. */
 #include "target/x86/assembler.h"
 
@@ -13,13 +16,24 @@
 
 #include <string.h>
 
-enum { CODE_ALIGNMENT = 16, SHORT_JUMP_SIZE = 2, EXACT_ROUNDS = 8, ALWAYS = 16, PADDING = 17 };
+enum { CODE_ALIGNMENT = 16, FETCH_WINDOW = 32, SHORT_JUMP_SIZE = 2, LONGEST_JUMP_SIZE = 6, EXACT_ROUNDS = 8 };
+enum { IDLE_PREFIX = 0x2e, MOST_IDLE_PREFIXES = 4 };
+
+/* The kinds of gap that follow the conditions of a jump. */
+enum { ALWAYS = 16, ALIGNMENT, BRANCH_PADDING };
 
 struct Gap {
     uint32_t offset;
     uint32_t growth; /* the sizes of this gap and of all before it */
-    Label target;
-    uint8_t condition; /* or ALWAYS, or PADDING */
+    union {
+        Label target;
+        struct {
+            uint8_t lead;      /* the length of the instruction that takes the prefixes, if there is one */
+            uint8_t span;      /* of what follows it, and must stay within one window */
+            bool ends_in_jump; /* the next gap belongs to that too */
+        };
+    };
+    uint8_t kind;
     uint8_t size;
 };
 
@@ -106,6 +120,44 @@ Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_
     return assembler;
 }
 
+static void forget_recent(Assembler *assembler)
+{
+    assembler->last = assembler->before_last = (Recent){0};
+}
+
+/* Opens a gap before the last `span` bytes, or before the instruction ahead of them. */
+static void pad_branch(Assembler *assembler, Recent ahead, uint8_t span, bool ends_in_jump)
+{
+    if (assembler->pads_branches) {
+        Gap gap = {.kind = BRANCH_PADDING, .lead = ahead.takes_prefixes ? ahead.length : 0, .span = span};
+        gap.ends_in_jump = ends_in_jump;
+        gap.offset = here(assembler).offset - span - gap.lead;
+        array_push(assembler->arena, &assembler->gaps, gap);
+        for (uint32_t i = assembler->marks.count; i-- && assembler->marks.at[i].position.offset > gap.offset;)
+            assembler->marks.at[i].position.gap_count++;
+    }
+    forget_recent(assembler);
+}
+
+static void note_instruction(Assembler *assembler, const X86Instruction *instruction, uint8_t length, bool is_symbolic)
+{
+    X86Opcode opcode = instruction->opcode;
+    if (assembler->follows_prefix) {
+        assembler->follows_prefix = false;
+        forget_recent(assembler);
+    } else if (opcode >= X86_JMP && opcode <= X86_RET) {
+        pad_branch(assembler, assembler->last, length, false);
+    } else {
+        assembler->before_last = assembler->last;
+        assembler->last = (Recent){
+            .length = length,
+            .takes_prefixes = opcode <= X86_SET && x86_rows[opcode].forms == LEGACY && !is_symbolic &&
+                              !instruction->address.thread_relative && length + MOST_IDLE_PREFIXES <= X86_MAX_LENGTH,
+            .fuses_with_branch = opcode <= X86_TEST_IMM,
+        };
+    }
+}
+
 void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference reference)
 {
     if (assembler->owner->text) {
@@ -127,6 +179,7 @@ void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference 
             mark->addend -= encoded.length - encoded.displacement_at;
     }
     assembler->code.size = start + encoded.length;
+    note_instruction(assembler, instruction, encoded.length, reference.symbol);
 }
 
 void x86_put_prefix(Assembler *assembler, uint8_t byte)
@@ -135,6 +188,7 @@ void x86_put_prefix(Assembler *assembler, uint8_t byte)
         buffer_printf(assembler->owner->text, "\t.byte\t%#x\n", byte);
     else
         buffer_u8(&assembler->code, byte);
+    assembler->follows_prefix = true;
 }
 
 Label x86_new_label(Assembler *assembler)
@@ -148,6 +202,7 @@ void x86_bind_label(Assembler *assembler, Label label)
     if (assembler->owner->text)
         buffer_printf(assembler->owner->text, "%s:\n", label_text(assembler, label));
     assembler->labels.at[label] = here(assembler);
+    forget_recent(assembler);
 }
 
 static X86Instruction long_jump(uint32_t condition, int64_t distance)
@@ -156,10 +211,11 @@ static X86Instruction long_jump(uint32_t condition, int64_t distance)
         .opcode = condition == ALWAYS ? X86_JMP : X86_JCC, .condition = (uint8_t)condition, .immediate = distance};
 }
 
-static void add_gap(Assembler *assembler, uint32_t condition, Label target)
+static void add_gap(Assembler *assembler, uint32_t kind, Label target)
 {
-    Gap gap = {.offset = here(assembler).offset, .target = target, .condition = condition, .size = SHORT_JUMP_SIZE};
+    Gap gap = {.offset = here(assembler).offset, .target = target, .kind = kind, .size = SHORT_JUMP_SIZE};
     array_push(assembler->arena, &assembler->gaps, gap);
+    forget_recent(assembler);
 }
 
 void x86_put_branch(Assembler *assembler, X86Condition condition, Label target)
@@ -167,9 +223,13 @@ void x86_put_branch(Assembler *assembler, X86Condition condition, Label target)
     if (assembler->owner->text) {
         X86Instruction jump = long_jump(condition, 0);
         x86_print(&jump, label_text(assembler, target), assembler->owner->text);
-    } else {
-        add_gap(assembler, condition, target);
+        return;
     }
+    if (condition != (X86Condition)ALWAYS && assembler->last.fuses_with_branch)
+        pad_branch(assembler, assembler->before_last, assembler->last.length, true);
+    else
+        pad_branch(assembler, assembler->last, 0, true);
+    add_gap(assembler, condition, target);
 }
 
 void x86_put_jump(Assembler *assembler, Label target)
@@ -182,7 +242,7 @@ void x86_align_code(Assembler *assembler)
     if (assembler->owner->text)
         buffer_printf(assembler->owner->text, "\t.balign\t%d\n", CODE_ALIGNMENT);
     else
-        add_gap(assembler, PADDING, 0);
+        add_gap(assembler, ALIGNMENT, 0);
 }
 
 void x86_define_here(Assembler *assembler, SymbolId symbol)
@@ -191,6 +251,7 @@ void x86_define_here(Assembler *assembler, SymbolId symbol)
         buffer_printf(assembler->owner->text, "%s:\n", symbol_text(assembler, symbol));
     else
         add_mark(assembler, MARK_SYMBOL, symbol);
+    forget_recent(assembler);
 }
 
 void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels)
@@ -248,6 +309,7 @@ void x86_put_frame_rule(Assembler *assembler, FrameRule rule, uint32_t reg, uint
     switch (rule) {
     case RULE_FRAME_ADDRESS: buffer_printf(text, "\t.cfi_def_cfa %u, %u\n", reg, distance); break;
     case RULE_SAVED: buffer_printf(text, "\t.cfi_offset %u, -%u\n", reg, distance); break;
+    case RULE_UNSAVED: buffer_printf(text, "\t.cfi_restore %u\n", reg); break;
     case RULE_REMEMBER: buffer_puts(text, "\t.cfi_remember_state\n"); break;
     case RULE_RESTORE: buffer_puts(text, "\t.cfi_restore_state\n"); break;
     }
@@ -265,34 +327,48 @@ static int64_t jump_distance(const Assembler *assembler, const Gap *gap)
     return (int64_t)final_offset(assembler, assembler->labels.at[gap->target]) - (gap->offset + gap->growth);
 }
 
-static uint8_t long_jump_size(const Gap *gap)
+static bool is_jump(const Gap *gap)
 {
-    return gap->condition == ALWAYS ? 5 : 6;
+    return gap->kind <= ALWAYS;
 }
 
-/* With `at_worst`, as if every gap had its largest size. */
-static void measure_gaps(Assembler *assembler, bool at_worst)
+static uint8_t largest_size(const Gap *gap)
+{
+    if (is_jump(gap))
+        return LONGEST_JUMP_SIZE - (gap->kind == ALWAYS);
+    return gap->kind == ALIGNMENT ? CODE_ALIGNMENT - 1 : gap->span + LONGEST_JUMP_SIZE;
+}
+
+static uint8_t padding_size(const Gap *gap, uint32_t address)
+{
+    if (gap->kind == ALIGNMENT)
+        return -address % CODE_ALIGNMENT;
+    uint32_t room = FETCH_WINDOW - (address + gap->lead) % FETCH_WINDOW;
+    return gap->span + (gap->ends_in_jump ? gap[1].size : 0U) >= room ? (uint8_t)room : 0;
+}
+
+/* With `at_worst`, as if every gap had its largest size. `start` is the function's place in its section. */
+static void measure_gaps(Assembler *assembler, uint32_t start, bool at_worst)
 {
     uint32_t growth = 0;
     for (uint32_t i = 0; i < assembler->gaps.count; i++) {
         Gap *gap = &assembler->gaps.at[i];
-        if (gap->condition == PADDING)
-            gap->size = at_worst ? CODE_ALIGNMENT - 1 : -(gap->offset + growth) % CODE_ALIGNMENT;
-        growth += at_worst && gap->condition != PADDING ? long_jump_size(gap) : gap->size;
+        if (!is_jump(gap))
+            gap->size = padding_size(gap, start + gap->offset + growth);
+        growth += at_worst ? largest_size(gap) : gap->size;
         gap->growth = growth;
     }
 }
 
-static void relax_jumps(Assembler *assembler)
+static void relax_jumps(Assembler *assembler, uint32_t start)
 {
     for (uint32_t round = 0;; round++) {
         bool at_worst = round == EXACT_ROUNDS, changed = at_worst;
-        measure_gaps(assembler, at_worst);
+        measure_gaps(assembler, start, at_worst);
         for (uint32_t i = 0; i < assembler->gaps.count; i++) {
             Gap *gap = &assembler->gaps.at[i];
-            if (gap->condition != PADDING && gap->size == SHORT_JUMP_SIZE &&
-                !fits_signed(jump_distance(assembler, gap), 8)) {
-                gap->size = long_jump_size(gap);
+            if (is_jump(gap) && gap->size == SHORT_JUMP_SIZE && !fits_signed(jump_distance(assembler, gap), 8)) {
+                gap->size = largest_size(gap);
                 changed = true;
             }
         }
@@ -322,14 +398,17 @@ static void put_padding(Buffer *out, uint32_t size)
 
 static void fill_gap(const Assembler *assembler, const Gap *gap, Buffer *out)
 {
-    if (gap->condition == PADDING) {
+    if (gap->kind == BRANCH_PADDING && gap->lead && gap->size <= MOST_IDLE_PREFIXES) {
+        for (uint32_t i = 0; i < gap->size; i++)
+            buffer_u8(out, IDLE_PREFIX);
+    } else if (!is_jump(gap)) {
         put_padding(out, gap->size);
     } else if (gap->size == SHORT_JUMP_SIZE) {
-        buffer_u8(out, gap->condition == ALWAYS ? 0xeb : 0x70 + gap->condition);
+        buffer_u8(out, gap->kind == ALWAYS ? 0xeb : 0x70 + gap->kind);
         buffer_u8(out, (uint8_t)jump_distance(assembler, gap));
     } else {
         uint8_t bytes[X86_MAX_LENGTH + 8];
-        X86Instruction jump = long_jump(gap->condition, jump_distance(assembler, gap));
+        X86Instruction jump = long_jump(gap->kind, jump_distance(assembler, gap));
         buffer_append(out, bytes, x86_encode(&jump, bytes).length);
     }
 }
@@ -367,6 +446,7 @@ static void write_rule(UnwindRules *rules, const Mark *mark, uint32_t offset)
     switch (mark->rule) {
     case RULE_FRAME_ADDRESS: unwind_frame_address(rules, offset, mark->reg, mark->distance); break;
     case RULE_SAVED: unwind_saved_register(rules, offset, mark->reg, mark->distance); break;
+    case RULE_UNSAVED: unwind_unsaved_register(rules, offset, mark->reg); break;
     case RULE_REMEMBER: unwind_remember(rules, offset); break;
     case RULE_RESTORE: unwind_restore(rules, offset); break;
     }
@@ -379,7 +459,8 @@ static void write_function(Assembler *assembler)
     uint32_t alignment = max_u32(CODE_ALIGNMENT, assembler->global->align);
     put_padding(&section->data, (uint32_t)(-section->data.size % alignment));
     uint64_t start = section_align(section, alignment);
-    relax_jumps(assembler);
+    section->alignment = max_u32(section->alignment, FETCH_WINDOW);
+    relax_jumps(assembler, (uint32_t)start);
     copy_code(assembler, &section->data);
 
     SymbolId symbol = global_symbol(object, assembler->global);

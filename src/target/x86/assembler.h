@@ -12,7 +12,7 @@ typedef struct Reference {
     uint8_t kind; /* OPERAND_SYMBOL, OPERAND_GOT... */
 } Reference;
 
-typedef enum { RULE_FRAME_ADDRESS, RULE_SAVED, RULE_REMEMBER, RULE_RESTORE } FrameRule;
+typedef enum { RULE_FRAME_ADDRESS, RULE_SAVED, RULE_UNSAVED, RULE_REMEMBER, RULE_RESTORE } FrameRule;
 
 typedef struct Mark Mark;
 typedef struct Gap Gap;
@@ -21,6 +21,12 @@ typedef struct Gap Gap;
 typedef struct CodePosition {
     uint32_t offset, gap_count;
 } CodePosition;
+
+/* An instruction since the last label or gap. */
+typedef struct Recent {
+    uint8_t length; /* 0: there is none */
+    bool takes_prefixes, fuses_with_branch;
+} Recent;
 
 typedef struct Assembler {
     X86Module *owner;
@@ -31,6 +37,9 @@ typedef struct Assembler {
     Array(Mark) marks;
     Array(CodePosition) labels;
     SourceLoc loc;
+    bool pads_branches; /* see assembler.c */
+    bool follows_prefix;
+    Recent last, before_last;
 } Assembler;
 
 /* Labels below `label_count` exist from the start. */

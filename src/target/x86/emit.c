@@ -10,6 +10,9 @@
 
 enum { FLAGS_LOOKAHEAD = 8, TERNARY_TRUE = 0xff };
 
+/* Branches that run less often than this are not worth the bytes that align them. */
+static const float PADDED_FREQUENCY = 0.03F;
+
 void x86_decode_address_part(const Emitter *emitter, const MachineOperand *operand, Decoded *decoded)
 {
     X86Address *address = &decoded->instruction.address;
@@ -154,7 +157,7 @@ static bool flags_may_be_live(const MachineInstruction *after)
 
 static void put_constant(Emitter *emitter, const MachineInstruction *instruction, uint8_t reg, int64_t x)
 {
-    if (x == 0 && !flags_may_be_live(instruction))
+    if (x == 0 && !(X86Modifiers){.bits = instruction->modifiers}.variant && !flags_may_be_live(instruction))
         PUT(emitter, X86_XOR_TO, .size = SIZE_32, .registers = {reg, reg});
     else if (x < 0 && fits_signed(x, 32))
         PUT(emitter, X86_MOV_IMM, .size = SIZE_64, .registers = {reg}, .immediate = x);
@@ -191,7 +194,8 @@ static void put_add(Emitter *emitter, Decoded *decoded)
     } else if (second == to) {
         PUT(emitter, X86_ADD, .size = add->size, .registers = {to, first});
     } else {
-        X86Address sum = {.base = first, .index = second, .has_index = true};
+        bool swaps = first == RBP || first == R13;
+        X86Address sum = {.base = swaps ? second : first, .index = swaps ? first : second, .has_index = true};
         PUT(emitter, X86_LEA, .size = add->size, .registers = {to}, .memory = true, .address = sum);
     }
 }
@@ -309,11 +313,14 @@ static void put_branch(Emitter *emitter, X86Condition condition)
 
 static void put_table_jump(Emitter *emitter, Decoded *decoded)
 {
-    const JumpTable *table = &emitter->function->tables.at[decoded->instruction.immediate];
+    JumpTable *table = &emitter->function->tables.at[decoded->instruction.immediate];
+    put_as(emitter, decoded, X86_JMP_INDIRECT);
+    if (table->is_written)
+        return;
+    table->is_written = true;
     IndexArray labels = {0};
     for (uint32_t i = 0; i < table->successors.count; i++)
         array_push(emitter->assembler.arena, &labels, successor(emitter, table->successors.at[i]));
-    put_as(emitter, decoded, X86_JMP_INDIRECT);
     x86_put_jump_table(&emitter->assembler, table->label, labels);
 }
 
@@ -365,36 +372,31 @@ static void put_pseudo(Emitter *emitter, const MachineInstruction *machine, Deco
 
 /* ---- Table rows ---- */
 
-/* A comparison with zero is a test, or nothing if the last arithmetic has already answered the condition. */
-static void put_zero_test(Emitter *emitter, const X86Instruction *compare)
+/* With rbp or r13 as its base an address needs a displacement, which lengthens it and slows a lea. */
+static void avoid_displacement(X86Instruction *instruction)
 {
-    uint8_t reg = compare->registers[0];
-    uint32_t condition = compare->condition & ~1U;
-    if (reg != emitter->flags_register || compare->size != emitter->flags_size ||
-        (condition != CC_E && condition != CC_S))
-        PUT(emitter, X86_TEST, .size = compare->size, .registers = {reg, reg});
-    emitter->flags_register = NO_REGISTER;
+    X86Address *address = &instruction->address;
+    if (address->has_index && !address->scale && !address->displacement &&
+        (address->base == RBP || address->base == R13) && !(x86_rows[instruction->opcode].traits & VECTOR_INDEX)) {
+        uint8_t base = address->base;
+        address->base = address->index;
+        address->index = base;
+    }
 }
 
 static void put_row(Emitter *emitter, Decoded *decoded)
 {
-    const X86Instruction *instruction = &decoded->instruction;
+    X86Instruction *instruction = &decoded->instruction;
     X86Opcode opcode = instruction->opcode;
+    uint8_t first = instruction->registers[0];
     bool updates_memory = instruction->memory && x86_rows[opcode].operands[0].field == FIELD_RM;
-    bool is_untied = !updates_memory && decoded->tied != instruction->registers[0];
     if (opcode == X86_CMP_IMM && !instruction->memory && instruction->immediate == 0) {
-        put_zero_test(emitter, instruction);
-        return;
-    }
-    emitter->flags_register = NO_REGISTER;
-    if ((opcode == X86_ADD || opcode == X86_ADD_IMM) && is_untied) {
+        PUT(emitter, X86_TEST, .size = instruction->size, .registers = {first, first});
+    } else if ((opcode == X86_ADD || opcode == X86_ADD_IMM) && !updates_memory && decoded->tied != first) {
         put_add(emitter, decoded);
-        return;
-    }
-    x86_put(&emitter->assembler, instruction, decoded->reference);
-    if (opcode <= X86_XOR_IMM && !updates_memory) {
-        emitter->flags_register = instruction->registers[0];
-        emitter->flags_size = instruction->size;
+    } else {
+        avoid_displacement(instruction);
+        x86_put(&emitter->assembler, instruction, decoded->reference);
     }
 }
 
@@ -405,7 +407,6 @@ static void put_instruction(Emitter *emitter, const MachineInstruction *instruct
         put_row(emitter, &decoded);
         return;
     }
-    emitter->flags_register = NO_REGISTER;
     switch (instruction->opcode) {
     case MACHINE_ENTRY:
     case MACHINE_UNDEFINED: break;
@@ -424,13 +425,18 @@ static void put_block(Emitter *emitter, const MachineBlock *block)
 {
     Assembler *assembler = &emitter->assembler;
     bool has_lines = emitter->function->owner->options->has_line_tables;
+    x86_describe_frame(emitter, emitter->block && !block->is_frameless && !block->opens_frame);
     if (block->is_aligned)
         x86_align_code(assembler);
     if (emitter->block)
         x86_bind_label(assembler, emitter->block);
     if (block->label)
         x86_define_here(assembler, block->label);
-    emitter->flags_register = NO_REGISTER;
+    assembler->pads_branches = emitter->function->owner->options->optimizes && block->frequency >= PADDED_FREQUENCY;
+    if (block->opens_frame || (!emitter->block && !block->is_frameless))
+        x86_put_prologue(emitter);
+    for (uint32_t i = 0; !emitter->block && i < emitter->function->stray_labels.count; i++)
+        x86_define_here(assembler, emitter->function->stray_labels.at[i]);
     for_each_instruction (block, instruction) {
         if (has_lines && instruction->opcode != MACHINE_ENTRY)
             x86_put_line(assembler, instruction->loc);
@@ -447,9 +453,6 @@ void x86_emit_function(X86Function *function)
     };
     if (function->owner->options->has_line_tables)
         x86_put_line(&emitter.assembler, function->global->loc);
-    x86_put_prologue(&emitter);
-    for (uint32_t i = 0; i < function->stray_labels.count; i++)
-        x86_define_here(&emitter.assembler, function->stray_labels.at[i]);
     for (uint32_t i = 0; i < machine->layout.count; i++) {
         emitter.block = machine->layout.at[i];
         emitter.next_block = i + 1 < machine->layout.count ? machine->layout.at[i + 1] : UINT32_MAX;

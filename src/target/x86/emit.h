@@ -9,9 +9,8 @@ typedef struct Emitter {
     Assembler assembler;
     uint32_t block, next_block; /* their labels have the same numbers */
     Label smashed_stack;
-    /* The general register, of this size, whose sign and zeroness the flags describe; or NO_REGISTER. */
-    Register flags_register;
-    X86Size flags_size;
+    Label epilogue;   /* one that unlikely returns can jump to; or 0 */
+    bool is_in_frame; /* as the unwind rules have it here */
 } Emitter;
 
 /* A machine instruction with its operands put in their places. */
@@ -30,6 +29,8 @@ void x86_put_plain(Emitter *emitter, X86Instruction instruction);
 
 /* prologue.c */
 void x86_put_prologue(Emitter *emitter);
+/* Brings the unwind rules up to date for a block that is not reached from the code just before it. */
+void x86_describe_frame(Emitter *emitter, bool is_in_frame);
 /* `exit` is the return or the jump that follows. */
 void x86_put_epilogue(Emitter *emitter, const Decoded *exit);
 void x86_put_canary_failure(Emitter *emitter);

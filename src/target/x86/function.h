@@ -1,6 +1,7 @@
 /* A function in machine IR, as selection leaves it and emission reads it.
  *
- *     legalize -> select -> allocate registers -> place blocks -> lay out the frame -> emit */
+ *     legalize -> select -> allocate registers -> lay out the frame -> shrink-wrap -> peephole -> place blocks -> emit
+ */
 #ifndef HEDDLE_TARGET_X86_FUNCTION_H
 #define HEDDLE_TARGET_X86_FUNCTION_H
 
@@ -32,7 +33,7 @@ static inline uint32_t x86_dwarf_register(uint32_t reg)
 
 /* Operations that become several instructions, or whose choice depends on the registers they get. */
 typedef enum {
-    PSEUDO_CONSTANT = X86_ROW_COUNT, /* an immediate into a general register */
+    PSEUDO_CONSTANT = X86_ROW_COUNT, /* an immediate into a general register; the variant keeps the flags */
     PSEUDO_ZEROS,                    /* into a vector or mask register */
     PSEUDO_ONES,
     PSEUDO_DIVIDE, /* of rax, into rax and rdx; the variant says whether it is signed */
@@ -101,6 +102,7 @@ typedef struct X86Module {
 typedef struct JumpTable {
     SymbolId label;
     IndexArray successors; /* positions in the jumping block's list */
+    bool is_written;       /* the jump may have copies */
 } JumpTable;
 
 /* A slot that holds a variable of the debug information. */
@@ -170,6 +172,14 @@ void x86_choose_registers(X86Function *function);
 bool x86_lay_out_frame(X86Function *function); /* false if it is too large */
 /* Of an OPERAND_SLOT or OPERAND_ARGUMENT. */
 X86Address x86_frame_address(const X86Function *function, const MachineOperand *operand);
+
+/* shrink_wrap.c. The first marks the blocks that look as if they can run without the frame; the second, once the
+ * frame is laid out, settles that and says where it is built. */
+void x86_find_frameless_blocks(X86Function *function);
+void x86_shrink_wrap(X86Function *function);
+
+/* peephole.c */
+void x86_drop_redundant_instructions(MachineFunction *fn);
 
 /* emit.c */
 void x86_emit_function(X86Function *function);

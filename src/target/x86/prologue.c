@@ -21,6 +21,7 @@ void x86_put_prologue(Emitter *emitter)
     const X86Frame *frame = &emitter->function->frame;
     Assembler *assembler = &emitter->assembler;
     uint32_t depth = 8;
+    emitter->is_in_frame = true;
     if (frame->has_frame_pointer) {
         depth += 8;
         PUT(emitter, X86_PUSH, .registers = {RBP});
@@ -51,6 +52,27 @@ void x86_put_prologue(Emitter *emitter)
     }
 }
 
+void x86_describe_frame(Emitter *emitter, bool is_in_frame)
+{
+    const X86Frame *frame = &emitter->function->frame;
+    Assembler *assembler = &emitter->assembler;
+    if (emitter->is_in_frame == is_in_frame)
+        return;
+    emitter->is_in_frame = is_in_frame;
+    FrameRule rule = is_in_frame ? RULE_SAVED : RULE_UNSAVED;
+    uint32_t depth = 8;
+    if (frame->has_frame_pointer)
+        x86_put_frame_rule(assembler, rule, RBP, depth += 8);
+    for (uint32_t left = frame->saved_registers; left; left &= left - 1)
+        x86_put_frame_rule(assembler, rule, trailing_zeros(left), depth += 8);
+    if (!is_in_frame)
+        x86_put_frame_rule(assembler, RULE_FRAME_ADDRESS, RSP, 8);
+    else if (frame->has_frame_pointer)
+        x86_put_frame_rule(assembler, RULE_FRAME_ADDRESS, RBP, 16);
+    else
+        note_depth(emitter, depth + frame->size);
+}
+
 static void check_canary(Emitter *emitter)
 {
     X86Address copy = canary_copy(emitter->function);
@@ -67,8 +89,30 @@ void x86_put_canary_failure(Emitter *emitter)
     x86_put(&emitter->assembler, &(X86Instruction){.opcode = X86_CALL}, (Reference){handler, OPERAND_PLT});
 }
 
+/* Says whether an unlikely return has jumped to an earlier epilogue. */
+static bool share_epilogue(Emitter *emitter)
+{
+    static const float sharing_frequency = 0.15F;
+    const X86Function *function = emitter->function;
+    if (count_ones(function->frame.saved_registers) + function->frame.has_frame_pointer < 3)
+        return false;
+    if (emitter->epilogue && function->machine->blocks.at[emitter->block].frequency < sharing_frequency) {
+        x86_put_jump(&emitter->assembler, emitter->epilogue);
+        return true;
+    }
+    emitter->epilogue = x86_new_label(&emitter->assembler);
+    x86_bind_label(&emitter->assembler, emitter->epilogue);
+    return false;
+}
+
 void x86_put_epilogue(Emitter *emitter, const Decoded *exit)
 {
+    if (!emitter->is_in_frame) {
+        x86_put(&emitter->assembler, &exit->instruction, exit->reference);
+        return;
+    }
+    if (exit->instruction.opcode == X86_RET && share_epilogue(emitter))
+        return;
     const X86Frame *frame = &emitter->function->frame;
     Assembler *assembler = &emitter->assembler;
     int32_t saved_bytes = 8 * (int32_t)count_ones(frame->saved_registers);

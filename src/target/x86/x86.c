@@ -45,18 +45,26 @@ static bool generate_code(X86Function *function, Function *fn)
     Diagnostics *diagnostics = &fn->module->context->diagnostics;
     if (!x86_select(function, fn))
         return false;
+    const X86Options *options = function->owner->options;
     x86_choose_registers(function);
+    if (options->optimizes)
+        x86_find_frameless_blocks(function);
     SourceLoc failure = 0;
-    if (!(function->owner->options->verifies ? allocate_registers_checked : allocate_registers)(function->machine,
-                                                                                                &failure)) {
+    if (!(options->verifies ? allocate_registers_checked : allocate_registers)(function->machine, &failure)) {
         report_error(diagnostics, failure, "inline assembly requires more registers than available");
         return false;
     }
-    place_blocks(function->machine);
     if (!x86_lay_out_frame(function)) {
         report_error(diagnostics, fn->global->loc, "the stack frame of '%s' exceeds 2 GB", fn->global->name->text);
         return false;
     }
+    if (options->optimizes) {
+        x86_shrink_wrap(function);
+        x86_drop_redundant_instructions(function->machine);
+    }
+    place_blocks(function->machine);
+    if (options->optimizes)
+        duplicate_tails(function->machine);
     locate_variables(function);
     x86_emit_function(function);
     return true;

@@ -9,6 +9,7 @@ enum { LARGEST_OFFSET_BITS = 24, LARGEST_SCALE = 3, PHI_INPUTS_INSPECTED = 4, ST
 typedef struct Terms {
     Value base, index;
     uint32_t scale;
+    int64_t factor; /* by which a lea multiplies the index first; or 0 */
     int64_t offset;
 } Terms;
 
@@ -70,6 +71,18 @@ static uint32_t scale_of(const Selector *s, Value value)
     return scales ? (uint32_t)count : 0;
 }
 
+/* Takes an index times 6, 24, 40 and the like apart into a lea and a scale. */
+static void split_product(const Selector *s, Terms *terms)
+{
+    int64_t factor;
+    if (!is_absorbable(s, terms->index, OP_MUL) || type_of(s->fn, terms->index) != TYPE_I64 ||
+        !x86_is_immediate(s, operand(s->fn, terms->index, 1), &factor))
+        return;
+    uint32_t scale = trailing_zeros((uint64_t)factor);
+    if (scale && scale <= LARGEST_SCALE && is_lea_factor(factor >> scale))
+        *terms = (Terms){terms->base, operand(s->fn, terms->index, 0), scale, factor >> scale, terms->offset};
+}
+
 static void split_sum(const Selector *s, Value sum, Terms *terms)
 {
     const Function *fn = s->fn;
@@ -79,6 +92,8 @@ static void split_sum(const Selector *s, Value sum, Terms *terms)
     terms->scale = scale_of(s, terms->index);
     if (terms->scale)
         terms->index = strip_offsets(s, operand(fn, terms->index, 0), terms->scale, &terms->offset);
+    else
+        split_product(s, terms);
 }
 
 static Address symbol_address(uint32_t kind, SymbolId symbol)
@@ -163,6 +178,8 @@ static Address address_of_terms(Selector *s, Terms terms)
         if (address.anchor == OPERAND_SYMBOL) /* an address relative to rip takes no index */
             address = (Address){.base = x86_address_register(s, address)};
         address.index = use(s, terms.index);
+        if (terms.factor)
+            address.index = x86_multiply_by_lea(s, SIZE_64, address.index, terms.factor);
         address.scale = (uint8_t)terms.scale;
     }
     return address_plus(address, terms.offset);

@@ -147,6 +147,11 @@ static Virtual use_argument(Selector *s, const Param *param, Value value, uint32
 {
     if (param->attributes & (PARAM_SIGN_EXTENDED | PARAM_ZERO_EXTENDED) && is_general(param->type) && !part)
         return x86_use_extended(s, value, param->attributes & PARAM_SIGN_EXTENDED, SIZE_32);
+    /* A member's address is as cheap to compute as to copy, and then needs no register of its own until here. */
+    int64_t offset;
+    if (op_of(s->fn, value) == OP_PTR_ADD && param->type == TYPE_PTR && block_of(s->fn, value) != s->block &&
+        s->uses[operand(s->fn, value, 0)] > 2 && x86_is_immediate(s, operand(s->fn, value, 1), &offset))
+        return x86_address_register(s, x86_match_address(s, value));
     return x86_use_part(s, value, part);
 }
 
@@ -238,8 +243,13 @@ void x86_select_call(Selector *s, Value call)
         return;
     OperandArray operands = {0};
     bool passes_wide_vectors = pass_arguments(s, call, &operands);
-    MachineOperand callee = callee_operand(s, operand(s->fn, call, 0), false);
-    array_push(s->scratch, &operands, callee);
+    Value callee = operand(s->fn, call, 0);
+    bool is_in_memory = x86_is_foldable_load(s, callee);
+    Address address = is_in_memory ? x86_match_address(s, operand(s->fn, callee, 0)) : (Address){0};
+    if (!is_in_memory) {
+        MachineOperand target = callee_operand(s, callee, false);
+        array_push(s->scratch, &operands, target);
+    }
 
     uint32_t next_def = operands.count;
     Assignment taken = {0};
@@ -252,7 +262,7 @@ void x86_select_call(Selector *s, Value call)
         }
     }
     x86_emit_raw(s, PSEUDO_CALL, (X86Modifiers){.variant = passes_wide_vectors},
-                 (OperandList){operands.at, operands.count}, NULL)
+                 (OperandList){operands.at, operands.count}, is_in_memory ? &address : NULL)
         ->clobbers = &s->function->call_clobbers;
     for (uint32_t i = 0; i < signature->result_count; i++) {
         Type type = signature->results[i].type;

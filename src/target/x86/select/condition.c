@@ -83,6 +83,9 @@ static X86Condition compare_to_immediate(Selector *s, Predicate predicate, Value
     if ((predicate == ICMP_SLT && y == 0) || (predicate == ICMP_SGT && y == -1)) {
         condition = y ? CC_NS : CC_S;
         y = 0;
+    } else if (y == 1 && (predicate == ICMP_SLT || predicate == ICMP_SGE)) {
+        condition = predicate == ICMP_SLT ? CC_LE : CC_G;
+        y = 0;
     }
     if (size == SIZE_16 && !fits_signed(y, 8)) { /* a 16-bit immediate stalls the decoder */
         bool is_signed = predicate_is_signed(predicate);
@@ -225,6 +228,7 @@ X86Condition x86_emit_simple_condition(Selector *s, Value value)
 void x86_select_boolean(Selector *s, Value value)
 {
     Virtual zero = x86_constant_register(s, 0);
+    array_last(&s->code).flags = INSTRUCTION_PURE; /* repeated after the comparison, it could not be an xor */
     X86Condition condition = compute_condition(s, value);
     x86_define(s, value, (condition < CC_E_AND_NP ? x86_read_flags : read_two_flags)(s, condition, zero));
 }

@@ -5,7 +5,7 @@
 #include "ir/cfg.h"
 #include "target/x86/select/selector.h"
 
-enum { PREDECESSORS_SCANNED = 8, CONDITION_DEPTH = 6 };
+enum { PREDECESSORS_SCANNED = 8, CONDITION_DEPTH = 6, LONGEST_DELAY = 24 };
 
 /* On an edge less likely than this, constants for phis get a block of their own. */
 static const float UNLIKELY_EDGE = 0.4F;
@@ -66,6 +66,42 @@ static bool is_made_on_demand(const Function *fn, Value value)
     return is_floating(fn, value) && op_of(fn, value) != OP_PARAM;
 }
 
+static bool reads(const Function *fn, Value user, Value value)
+{
+    ValueList operands = operands_of(fn, user);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        if (operands.at[i] == value)
+            return true;
+    }
+    return false;
+}
+
+static bool adds_constant(const Function *fn, Value value)
+{
+    return (op_of(fn, value) == OP_ADD || op_of(fn, value) == OP_PTR_ADD) && is_const(fn, operand(fn, value, 1));
+}
+
+/* Moves `x + 1` past the other readers of x, so that both can have one register: `*p++` becomes a load, then an
+ * addition. A closing test, and the addition that it tests, stay last. */
+static void delay_increment(Selector *s, Value increment)
+{
+    Function *fn = s->fn;
+    Block block = block_of(fn, increment);
+    if (!adds_constant(fn, increment) || s->uses[operand(fn, increment, 0)] < 2)
+        return;
+    Value limit = terminator_of(fn, block);
+    if (op_of(fn, previous_value(fn, limit)) == OP_ICMP) {
+        limit = previous_value(fn, limit);
+        Value tested = previous_value(fn, limit);
+        limit = tested != increment && tested == operand(fn, limit, 0) && adds_constant(fn, tested) ? tested : limit;
+    }
+    Value before = next_value(fn, increment);
+    for (uint32_t steps = 0; before != limit && steps < LONGEST_DELAY && !reads(fn, before, increment); steps++)
+        before = next_value(fn, before);
+    detach_value(fn, increment);
+    place_value(fn, increment, block, before);
+}
+
 /* Takes either the inputs that are made on demand, or the others. */
 static void feed_phis(Selector *s, Block successor, uint32_t position, bool takes_constants)
 {
@@ -74,6 +110,7 @@ static void feed_phis(Selector *s, Block successor, uint32_t position, bool take
         Value input = operand(fn, phi, position);
         if (!s->uses[phi] || op_of(fn, input) == OP_UNDEF || is_made_on_demand(fn, input) != takes_constants)
             continue;
+        delay_increment(s, input);
         Shape shape = x86_shape_of(s, phi);
         uint32_t first = inputs_of(s, phi, position);
         for (uint32_t part = 0; part < shape.count; part++)

@@ -1,4 +1,5 @@
 /* Integers of up to 64 bits. Those under 32 bits are computed in 32. */
+#include "ir/match.h"
 #include "target/x86/select/selector.h"
 
 X86Opcode x86_arithmetic_opcode(Opcode op)
@@ -71,6 +72,11 @@ static Virtual emit_scaled_sum(Selector *s, X86Size size, Virtual base, Virtual 
                 .rm = in_memory((Address){.base = base, .index = index, .scale = (uint8_t)scale}));
 }
 
+Virtual x86_multiply_by_lea(Selector *s, X86Size size, Virtual x, int64_t factor)
+{
+    return emit_scaled_sum(s, size, x, x, log2_floor((uint64_t)factor));
+}
+
 static Virtual select_multiply(Selector *s, Value value)
 {
     X86Size size = working_size(type_of(s->fn, value));
@@ -80,10 +86,9 @@ static Virtual select_multiply(Selector *s, Value value)
         return emit_with_source(s, X86_IMUL, size, x, y);
     uint32_t shift = trailing_zeros((uint64_t)factor) % 64;
     int64_t odd = factor >> shift;
-    if (odd != 3 && odd != 5 && odd != 9)
+    if (!is_lea_factor(odd))
         return EMIT(s, X86_IMUL_IMM, .size = size, .rm = x86_source_of(s, x, size), .immediate = factor);
-    Virtual reg = use(s, x);
-    reg = emit_scaled_sum(s, size, reg, reg, log2_floor((uint64_t)odd));
+    Virtual reg = x86_multiply_by_lea(s, size, use(s, x), odd);
     return shift ? x86_emit_immediate(s, X86_SHL_IMM, size, reg, shift) : reg;
 }
 
@@ -134,6 +139,26 @@ static Virtual use_count(Selector *s, Value count, X86Size size)
     return use(s, count);
 }
 
+/* `(x >> a & mask) << b` takes one shift and one mask. Returns 0 for anything else. */
+static Virtual move_bit_field(Selector *s, Value field, uint64_t left)
+{
+    const Function *fn = s->fn;
+    Value shifted, x;
+    uint64_t mask, right;
+    if (is_absorbable(s, field, OP_ZEXT))
+        field = left_of(fn, field);
+    if (!is_absorbable(s, field, OP_AND) || !match_with_const(fn, field, OP_AND, &shifted, &mask) ||
+        !is_absorbable(s, shifted, OP_LSHR) || !match_with_const(fn, shifted, OP_LSHR, &x, &right))
+        return 0;
+    uint32_t bits = element_bits(type_of(fn, x));
+    if (bits < 32 || bits > 64 || right < left || right >= bits || mask > (uint64_t)INT32_MAX >> left)
+        return 0;
+    Virtual reg = use(s, x);
+    if (right > left)
+        reg = x86_emit_immediate(s, X86_SHR_IMM, working_size(type_of(fn, x)), reg, (int64_t)(right - left));
+    return x86_emit_immediate(s, X86_AND_IMM, SIZE_32, reg, (int64_t)(mask << left));
+}
+
 static Virtual select_shift(Selector *s, Value value)
 {
     const Function *fn = s->fn;
@@ -141,6 +166,9 @@ static Virtual select_shift(Selector *s, Value value)
     X86Size size = working_size(type_of(fn, value));
     X86Opcode opcode = op == OP_SHL ? X86_SHL : op == OP_LSHR ? X86_SHR : X86_SAR;
     Value shifted = operand(fn, value, 0), count = operand(fn, value, 1);
+    Virtual field = op == OP_SHL && is_const(fn, count) ? move_bit_field(s, shifted, immediate_of(fn, count)) : 0;
+    if (field)
+        return field;
     bool outlives = is_needed(s, shifted);
     Virtual x = op == OP_SHL ? use(s, shifted) : x86_use_extended(s, shifted, op == OP_ASHR, size);
     if (is_const(fn, count)) {

@@ -261,6 +261,11 @@ void x86_compare_with_constant(Selector *s, Source x, X86Size size, int64_t y, X
 void x86_select_integer(Selector *s, Value value);
 bool x86_select_update_in_memory(Selector *s, Value store);
 X86Opcode x86_arithmetic_opcode(Opcode op);
+static inline bool is_lea_factor(int64_t factor)
+{
+    return factor == 3 || factor == 5 || factor == 9;
+}
+Virtual x86_multiply_by_lea(Selector *s, X86Size size, Virtual x, int64_t factor);
 typedef struct Pair {
     Virtual low, high;
 } Pair;

@@ -53,6 +53,13 @@ static bool is_zero_extended(const Selector *s, Value value, uint32_t depth)
     case OP_SEXT:
     case OP_UDIV:
     case OP_UREM:
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_UMAX:
+    case OP_BSWAP:
+    case OP_FSHL:
+    case OP_FSHR:
     case OP_SELECT: return type == TYPE_I32;
     case OP_PHI: {
         ValueList inputs = operands_of(fn, value);
