@@ -30,19 +30,23 @@ Block block_image(const Cloner *cloner, Block block)
     return block < cloner->blocks.count ? cloner->blocks.at[block] : NO_BLOCK;
 }
 
+Value copy_constant(const Function *from, Value value, Function *into)
+{
+    Type type = type_of(from, value);
+    switch (op_of(from, value)) {
+    case OP_CONST: return const_bits(into, type, immediate_of(from, value));
+    case OP_WIDE_CONST: return const_from_bytes(into, type, wide_const_bytes(from, value).at);
+    case OP_GLOBAL: return const_global(into, global_of(from, value), (int64_t)immediate_of(from, value));
+    default: assert(op_of(from, value) == OP_UNDEF); return const_undef(into, type);
+    }
+}
+
 static Value import_floating_value(Cloner *cloner, Value value)
 {
     const Function *from = cloner->from;
-    Type type = type_of(from, value);
-    switch (op_of(from, value)) {
-    case OP_CONST: return const_bits(cloner->into, type, immediate_of(from, value));
-    case OP_WIDE_CONST: return const_from_bytes(cloner->into, type, wide_const_bytes(from, value).at);
-    case OP_UNDEF: return const_undef(cloner->into, type);
-    case OP_GLOBAL: return const_global(cloner->into, global_of(from, value), (int64_t)immediate_of(from, value));
-    default:
-        assert(op_of(from, value) == OP_SLOT);
+    if (op_of(from, value) == OP_SLOT)
         return add_slot(cloner->into, immediate_of(from, value), 1U << inst_of(from, value)->detail);
-    }
+    return copy_constant(from, value, cloner->into);
 }
 
 Value value_image(Cloner *cloner, Value value)

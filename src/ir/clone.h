@@ -24,6 +24,9 @@ Value value_image(Cloner *cloner, Value value);
 void set_block_image(Cloner *cloner, Block block, Block image);
 Block block_image(const Cloner *cloner, Block block);
 
+/* A constant or a global's address, for another function of the module. */
+Value copy_constant(const Function *from, Value value, Function *into);
+
 /* Copies an instruction that is neither a phi nor a terminator with successors; records and returns its image. */
 Value clone_value(Cloner *cloner, Builder *b, Value value);
 

@@ -3,7 +3,7 @@
  *     if (c) x = a + 1;   =>   t = a + 1;  x = c ? t : x
  *
  * Method: visit branches in postorder, so that an inner choice is a select by the time the outer one is seen. The
- *         budget is small on the host, where a predicted branch is free, and larger on a GPU, where lanes diverge.
+ *         budget is small on the host, where a predicted branch is free, and larger where lanes diverge.
  * Cost:   linear.
  * Never:  loads, or anything else that may trap or has an effect. */
 #include "ir/fold.h"
@@ -11,23 +11,25 @@
 
 enum { HOST_BUDGET = 4, GPU_BUDGET = 10, TOO_COSTLY = 1000 };
 
-static uint32_t speculation_cost(const Function *fn, Value value)
+static uint32_t speculation_cost(const Optimizer *opt, Value value)
 {
+    const Function *fn = opt->fn;
     if (!is_speculatable(fn, value))
         return TOO_COSTLY;
     Opcode op = op_of(fn, value);
     bool is_slow = op == OP_FDIV || op == OP_SQRT || element_bits(type_of(fn, value)) > 64;
-    return is_slow ? TOO_COSTLY : is_float(type_of(fn, value)) && !is_for_gpu(fn) ? 2 : size_of_value(fn, value);
+    return is_slow ? TOO_COSTLY : is_float(type_of(fn, value)) && !runs_in_lockstep(opt) ? 2 : size_of_value(fn, value);
 }
 
 /* Of running a block's instructions ahead of its only predecessor's branch. */
-static uint32_t block_cost(const Function *fn, Block block)
+static uint32_t block_cost(const Optimizer *opt, Block block)
 {
+    const Function *fn = opt->fn;
     if (predecessors_of(fn, block).count != 1 || block_info(fn, block)->is_address_taken)
         return TOO_COSTLY;
     uint32_t cost = 0, count = 0;
     for (Value value = first_value(fn, block); value != terminator_of(fn, block); value = next_value(fn, value)) {
-        cost += speculation_cost(fn, value);
+        cost += speculation_cost(opt, value);
         if (cost >= TOO_COSTLY || ++count > 2 * GPU_BUDGET)
             return TOO_COSTLY;
     }
@@ -40,9 +42,10 @@ static void hoist_block(Function *fn, Block block, Value before)
         move_value(fn, first_value(fn, block), before);
 }
 
-static uint32_t select_cost(const Function *fn, Value condition, Type type)
+static uint32_t select_cost(const Optimizer *opt, Value condition, Type type)
 {
-    if (is_for_gpu(fn) || type_kind(type) == TYPE_I1)
+    const Function *fn = opt->fn;
+    if (runs_in_lockstep(opt) || type_kind(type) == TYPE_I1)
         return 1;
     if (element_bits(type) > 64 || is_vector(type))
         return TOO_COSTLY;
@@ -56,21 +59,22 @@ static Block jump_target(const Function *fn, Block block)
 }
 
 /* `ends` are the two blocks from which `join` is reached: arms, or the branching block itself. */
-static bool convert_arms(Function *fn, Block block, const Block *ends, Block join)
+static bool convert_arms(const Optimizer *opt, Block block, const Block *ends, Block join)
 {
+    Function *fn = opt->fn;
     enum { MOST_PREDECESSORS = 64 };
     Value branch = terminator_of(fn, block), condition = left_of(fn, branch);
     uint32_t cost = 0;
     for (uint32_t i = 0; i < 2; i++)
-        cost += ends[i] == block ? 0 : block_cost(fn, ends[i]);
+        cost += ends[i] == block ? 0 : block_cost(opt, ends[i]);
     if (cost >= TOO_COSTLY || predecessors_of(fn, join).count > MOST_PREDECESSORS)
         return false;
     uint32_t if_true = predecessor_index(fn, join, ends[0]), if_false = predecessor_index(fn, join, ends[1]);
     for_each_phi (fn, join, phi) {
         if (operand(fn, phi, if_true) != operand(fn, phi, if_false))
-            cost += select_cost(fn, condition, type_of(fn, phi));
+            cost += select_cost(opt, condition, type_of(fn, phi));
     }
-    if (cost > (flags_of(fn, branch) ? 1 : is_for_gpu(fn) ? GPU_BUDGET : HOST_BUDGET))
+    if (cost > (flags_of(fn, branch) ? 1 : runs_in_lockstep(opt) ? GPU_BUDGET : HOST_BUDGET))
         return false;
 
     for (uint32_t i = 0; i < 2; i++) {
@@ -108,8 +112,9 @@ static void absorb_short_join(Function *fn, Block block)
         merge_with_successor(fn, block);
 }
 
-static bool convert_choice(Function *fn, Block block)
+static bool convert_choice(const Optimizer *opt, Block block)
 {
+    Function *fn = opt->fn;
     Block first = successors_of(fn, block).at[0], second = successors_of(fn, block).at[1];
     Block ends[2] = {first, second}, join = jump_target(fn, first);
     if (join == second) {
@@ -120,7 +125,7 @@ static bool convert_choice(Function *fn, Block block)
     } else if (!join || join != jump_target(fn, second)) {
         return false;
     }
-    if (!convert_arms(fn, block, ends, join))
+    if (!convert_arms(opt, block, ends, join))
         return false;
     absorb_short_join(fn, block);
     return true;
@@ -141,18 +146,19 @@ static bool tests_fold(const Function *fn, Value first, bool first_leaves, Value
 }
 
 /* `if (a) goto common; if (b) goto common;` with `inner` holding the second test. */
-static bool join_tests(Function *fn, Block block, uint32_t side)
+static bool join_tests(const Optimizer *opt, Block block, uint32_t side)
 {
+    Function *fn = opt->fn;
     Block inner = successors_of(fn, block).at[side], common = successors_of(fn, block).at[!side];
     Value outer_branch = terminator_of(fn, block), inner_branch = terminator_of(fn, inner);
     if (op_of(fn, inner_branch) != OP_BRANCH || inner == block || flags_of(fn, outer_branch))
         return false;
     BlockArray targets = successors_of(fn, inner);
     bool first_leaves = side == 1, second_leaves = targets.at[0] == common;
-    if ((!second_leaves && targets.at[1] != common) || block_cost(fn, inner) > HOST_BUDGET)
+    if ((!second_leaves && targets.at[1] != common) || block_cost(opt, inner) > HOST_BUDGET)
         return false;
     Value first = left_of(fn, outer_branch), second = left_of(fn, inner_branch);
-    if (!is_for_gpu(fn) && !tests_fold(fn, first, first_leaves, second, second_leaves))
+    if (!runs_in_lockstep(opt) && !tests_fold(fn, first, first_leaves, second, second_leaves))
         return false;
     for_each_phi (fn, common, phi) {
         if (phi_input(fn, phi, block) != phi_input(fn, phi, inner))
@@ -175,7 +181,7 @@ Change convert_branches(Optimizer *opt)
     for (uint32_t i = order.count; i--;) {
         Block block = order.at[i];
         while (!block_info(fn, block)->is_removed && op_of(fn, terminator_of(fn, block)) == OP_BRANCH &&
-               (convert_choice(fn, block) || join_tests(fn, block, 0) || join_tests(fn, block, 1)))
+               (convert_choice(opt, block) || join_tests(opt, block, 0) || join_tests(opt, block, 1)))
             change = CHANGED_FLOW;
     }
     return change;

@@ -52,6 +52,11 @@ static inline bool is_for_gpu(const Function *fn)
     return target_is_gpu(fn->module->target);
 }
 
+static inline bool runs_in_lockstep(const Optimizer *opt)
+{
+    return is_for_gpu(opt->fn) || opt->options->is_for_lanes;
+}
+
 bool is_lane_loop(const Optimizer *opt, const Loop *loop);
 bool has_restrict_parameter(const Signature *signature);
 

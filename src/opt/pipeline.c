@@ -123,7 +123,8 @@ static void optimize_loops(Optimizer *opt)
     }
     if (run(opt, HOIST))
         run(opt, PROMOTE);
-    run(opt, REPLACE_LOOPS);
+    if (!opt->options->is_for_lanes)
+        run(opt, REPLACE_LOOPS);
 }
 
 static void optimize_fully(Optimizer *opt)
@@ -132,6 +133,8 @@ static void optimize_fully(Optimizer *opt)
         simplify(opt);
     run(opt, TAIL_RECURSION);
     run(opt, PROMOTE);
+    if (opt->options->is_for_lanes)
+        run(opt, SELECTS);
     if (run(opt, THREAD))
         run(opt, FLOW);
     run(opt, SELECTS);

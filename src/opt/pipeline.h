@@ -14,6 +14,7 @@ typedef struct PassObserver {
 typedef struct OptOptions {
     uint32_t level; /* 0 to 3 */
     bool prefers_size;
+    bool is_for_lanes;     /* the function is about to be widened, so both sides of its branches will run */
     PassObserver observer; /* may be zero */
 } OptOptions;
 

@@ -113,7 +113,7 @@ Change thread_jumps(Optimizer *opt)
     BlockArray order = dominator_preorder(dominators, &opt->scratch);
     Candidate *candidates = arena_zeroed(&opt->scratch, Candidate, fn->blocks.count);
     uint32_t limit =
-        is_for_gpu(fn) || opt->has_lane_loops || opt->options->prefers_size ? SIZE_LIMIT_WITH_LANES : SIZE_LIMIT;
+        runs_in_lockstep(opt) || opt->has_lane_loops || opt->options->prefers_size ? SIZE_LIMIT_WITH_LANES : SIZE_LIMIT;
     bool has_candidate = false, has_thread = false;
     for (uint32_t i = 0; i < order.count; i++)
         has_candidate |= candidates[order.at[i]].is_suitable = is_suitable(fn, dominators, order.at[i], limit);

@@ -34,7 +34,7 @@ static bool indexes_small_slot(const Function *fn, Value value)
 
 static uint32_t budget_for(const Optimizer *opt, const Loop *loop)
 {
-    bool is_wide = is_for_gpu(opt->fn);
+    bool is_wide = runs_in_lockstep(opt);
     for (const Loop *outer = loop->parent; outer && opt->has_lane_loops && !is_wide; outer = outer->parent)
         is_wide = is_lane_loop(opt, outer);
     return is_wide ? WIDE_BUDGET : opt->options->prefers_size ? HOST_BUDGET / 8 : HOST_BUDGET;

@@ -3,11 +3,6 @@
 
 enum { DEEPEST_ADDRESS = 8 };
 
-Type accessed_type(const Function *fn, Value access)
-{
-    return type_of(fn, op_of(fn, access) == OP_STORE ? operand(fn, access, 1) : access);
-}
-
 Value address_root(const Function *fn, Value address)
 {
     while (op_of(fn, address) == OP_PTR_ADD)
@@ -71,6 +66,58 @@ LaneAddress split_address(const LaneLoop *loop, Value address)
     return parts;
 }
 
+enum { NO_STRIDE = INT32_MIN, DEEPEST_INDEX = 7, SHORTEST_PERIOD = 128 };
+
+static bool may_be_long_period(const LaneLoop *loop, Value value)
+{
+    return is_const(loop->iteration, value) ? signed_const(loop->iteration, value) >= SHORTEST_PERIOD - 1
+                                            : is_uniform(&loop->plan.divergence, value);
+}
+
+/* Of a choice between two values. At a boundary, the uniform one is the exception. */
+static int64_t either_stride(int64_t x, int64_t y)
+{
+    return !x || x == y ? y : !y ? x : NO_STRIDE;
+}
+
+/* The stride that an index probably has, away from the places where it is clamped or wraps around. */
+static int64_t usual_stride(const LaneLoop *loop, Value value, uint32_t depth)
+{
+    const Function *fn = loop->iteration;
+    if (!is_varying(&loop->plan.divergence, value))
+        return shape_of(&loop->plan.divergence, value).stride;
+    Opcode op = op_of(fn, value);
+    uint32_t first = op == OP_SELECT, count = operand_count(fn, value) - first;
+    if (!depth || op == OP_LOAD || !count || count > 2)
+        return NO_STRIDE;
+    Value left = operand(fn, value, first), right = operand(fn, value, first + count - 1);
+    int64_t x = usual_stride(loop, left, depth - 1);
+    int64_t y = count == 1 || x == NO_STRIDE ? x : usual_stride(loop, right, depth - 1);
+    if (y == NO_STRIDE)
+        return NO_STRIDE;
+    switch (op) {
+    case OP_SEXT:
+    case OP_ZEXT:
+    case OP_TRUNC: return x;
+    case OP_ADD: return x + y;
+    case OP_SUB: return x - y;
+    case OP_MUL:
+    case OP_SHL: return x || y ? NO_STRIDE : 0;
+    case OP_SREM:
+    case OP_UREM:
+    case OP_AND: return x == 1 && may_be_long_period(loop, right) ? x : NO_STRIDE;
+    case OP_SDIV:
+    case OP_UDIV: return x == 1 && may_be_long_period(loop, right) ? 0 : NO_STRIDE;
+    case OP_SMIN:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_UMAX:
+    case OP_SELECT:
+    case OP_PHI: return x || y ? either_stride(x, y) : NO_STRIDE;
+    default: return NO_STRIDE;
+    }
+}
+
 AccessPattern access_pattern(const LaneLoop *loop, Value access)
 {
     const Divergence *divergence = &loop->plan.divergence;
@@ -82,8 +129,9 @@ AccessPattern access_pattern(const LaneLoop *loop, Value access)
     if (shape.kind == SHAPE_STRIDED)
         return shape.stride == size ? PATTERN_CONSECUTIVE : shape.stride == -size ? PATTERN_REVERSED : PATTERN_STRIDED;
     LaneAddress parts = split_address(loop, address);
-    bool is_in_line = parts.extension && parts.scale == size && shape_of(divergence, parts.index).stride == 1;
-    return is_in_line ? PATTERN_CONSECUTIVE_UNLESS_WRAPPED : PATTERN_INDEXED;
+    bool is_in_line = parts.scale == size && element_bits(type_of(loop->iteration, parts.index)) >= 8 &&
+                      usual_stride(loop, parts.index, DEEPEST_INDEX) == 1;
+    return is_in_line ? PATTERN_MOSTLY_CONSECUTIVE : PATTERN_INDEXED;
 }
 
 /* ---- Distances ---- */

@@ -8,9 +8,9 @@
 
 #include "ir/cfg.h"
 
-enum { LOOP_TRIPS = 16, DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256 };
+enum { DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256 };
 
-static const float mispredicted_branch = 6, gathered_lane = 2, scattered_lane = 4, serial_lane = 6;
+static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 5, serial_lane = 6, rare_share = 0.001F;
 /* How much longer the slowest of its lanes keeps a loop running than the average one does. */
 static const float divergent_loop_waste = 1.5F;
 
@@ -27,6 +27,12 @@ static float operation_cost(const Function *fn, Value value)
     case OP_UDIV:
     case OP_SREM:
     case OP_UREM: return is_const(fn, operand(fn, value, 1)) ? 4 : 20;
+    case OP_FADD:
+    case OP_FSUB:
+    case OP_FMUL:
+    case OP_FMA:
+    case OP_FMULADD:
+    case OP_SELECT: return 2;
     case OP_FDIV:
     case OP_SQRT: return 12;
     case OP_CALL: return 60;
@@ -71,18 +77,64 @@ static bool is_tally(const LaneLoop *loop, Value value)
     return false;
 }
 
+static bool is_masked(const LaneLoop *loop, Value value)
+{
+    Block block = block_of(loop->iteration, value);
+    while (loop->plan.blocks[block].same_lanes_as)
+        block = loop->plan.blocks[block].same_lanes_as;
+    return block != ENTRY_BLOCK;
+}
+
+/* A guess at whether the store and its neighbours leave no gaps, so that shuffles can sort them. */
+static bool stores_whole_stride(const LaneLoop *loop, Value store)
+{
+    enum { FURTHEST_NEIGHBOUR = 64 };
+    const Function *fn = loop->iteration;
+    int32_t stride = shape_of(&loop->plan.divergence, operand(fn, store, 0)).stride, covered = 0;
+    Value other = store;
+    for (uint32_t i = 0; i < FURTHEST_NEIGHBOUR && previous_value(fn, other) && op_of(fn, other) != OP_LOAD; i++)
+        other = previous_value(fn, other);
+    for (uint32_t i = 0; other && i < 2 * FURTHEST_NEIGHBOUR; i++, other = next_value(fn, other)) {
+        if (op_of(fn, other) == OP_LOAD && covered)
+            break;
+        if (op_of(fn, other) == OP_STORE &&
+            address_root(fn, operand(fn, other, 0)) == address_root(fn, operand(fn, store, 0)))
+            covered += (int32_t)type_size(accessed_type(fn, other));
+    }
+    return stride > 0 && covered == stride && !is_masked(loop, store);
+}
+
+/* The whole group is charged to its leader. */
+static float group_cost(const LaneLoop *loop, const LoadGroup *group)
+{
+    float sorting = 4.0F * (float)(group->members.count * max_u32(group->element_size, 2)) * 8 / AVX2_BITS;
+    int32_t stride = shape_of(&loop->plan.divergence, operand(loop->iteration, group->leader, 0)).stride;
+    bool has_table = !stride || is_masked(loop, group->leader);
+    if (!has_table && stride > 0 && (uint32_t)stride <= 4 * group->element_size)
+        return 1.5F * sorting;
+    float loading = has_table ? gathered_lane / 3 + (is_masked(loop, group->leader) ? 1.5F : 0) : 0;
+    for (uint32_t first = 0; first < group->members.count; first += next_window(group, first).count)
+        loading += gathered_lane * 2 / 3;
+    if (walks_along_row(loop, group->leader))
+        return loading / (float)min_u32(ROW_TRIPS, LARGEST_WINDOW / group->element_size) + sorting;
+    return loading + (group->members.count > 1 ? sorting : 0);
+}
+
 /* The cost for each lane of an access that lanes do not share. */
 static float access_cost(const LaneLoop *loop, Value access)
 {
-    const Function *fn = loop->iteration;
-    uint32_t bits = working_bits(fn, access);
-    bool is_load = op_of(fn, access) == OP_LOAD;
+    const LoadGroup *group = group_of(loop, access);
+    if (group)
+        return group->leader == access ? group_cost(loop, group) : 0;
+    uint32_t bits = working_bits(loop->iteration, access);
+    float whole = bits < 32 && is_masked(loop, access) ? gathered_lane : (float)bits / AVX2_BITS;
+    int32_t stride = shape_of(&loop->plan.divergence, operand(loop->iteration, access, 0)).stride;
     switch (access_pattern(loop, access)) {
     case PATTERN_UNIFORM: return 0.5F;
-    case PATTERN_CONSECUTIVE: return (float)bits / AVX2_BITS;
-    case PATTERN_REVERSED:
-    case PATTERN_CONSECUTIVE_UNLESS_WRAPPED: return 2.0F * (float)bits / AVX2_BITS;
-    default: return is_load && bits >= 32 ? gathered_lane : scattered_lane;
+    case PATTERN_CONSECUTIVE: return whole;
+    case PATTERN_REVERSED: return 2 * whole;
+    case PATTERN_MOSTLY_CONSECUTIVE: return whole + 0.5F;
+    default: return stores_whole_stride(loop, access) ? (float)stride * 8 * 2 / AVX2_BITS : scattered_lane;
     }
 }
 
@@ -107,7 +159,7 @@ static float lane_cost(const LaneLoop *loop, Value value, BitSet in_vectors)
         cost = 2 * (float)(operand_count(fn, value) - 1);
     if (op_of(fn, value) == OP_MUL && type_of(fn, value) == TYPE_I64)
         cost = 6;
-    return 1.25F * cost * (float)max_u32(working_bits(fn, value), 16) / AVX2_BITS;
+    return (cost > 1 ? cost : 1.33F * cost) * (float)max_u32(working_bits(fn, value), 16) / AVX2_BITS;
 }
 
 /* ---- What lives in vector registers ---- */
@@ -117,7 +169,8 @@ static void visit_vector_operands(const LaneLoop *loop, Value value, void (*visi
 {
     const Function *fn = loop->iteration;
     bool is_access = op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE || is_tally(loop, value);
-    if (is_access && access_pattern(loop, value) == PATTERN_INDEXED)
+    const LoadGroup *group = group_of(loop, value);
+    if (is_access && is_varying(&loop->plan.divergence, operand(fn, value, 0)) && (!group || group->leader == value))
         visit(context, split_address(loop, operand(fn, value, 0)).index);
     for (uint32_t i = is_access; i < operand_count(fn, value); i++)
         visit(context, operand(fn, value, i));
@@ -206,6 +259,16 @@ typedef struct Totals {
     const Loop *heaviest_loop;
 } Totals;
 
+static bool is_seldom_entered(const Function *fn, Block block)
+{
+    if (predecessors_of(fn, block).count != 1)
+        return false;
+    Block from = predecessors_of(fn, block).at[0];
+    Value branch = terminator_of(fn, from);
+    return op_of(fn, branch) == OP_BRANCH &&
+           flags_of(fn, branch) & (successors_of(fn, from).at[0] == block ? FLAG_UNLIKELY : FLAG_LIKELY);
+}
+
 static void weigh_block(LaneLoop *loop, Step step, BitSet in_vectors, Totals *totals)
 {
     const Function *fn = loop->iteration;
@@ -216,14 +279,17 @@ static void weigh_block(LaneLoop *loop, Step step, BitSet in_vectors, Totals *to
         runs *= around->depth <= DEEPEST_WEIGHED_LOOP ? LOOP_TRIPS : 1;
         waste *= divergence->loops[around->index].is_divergent ? divergent_loop_waste : 1;
     }
+    if (bitset_has(loop->rare_steps, info->dominator) || is_seldom_entered(fn, info->block)) {
+        bitset_add(loop->rare_steps, step);
+        runs *= rare_share;
+    }
     bool is_conditional = loop->plan.blocks[info->block].skip_to && info->waiting->step < divergence->step_count &&
                           divergence->steps[info->waiting->step].block;
     for_each_value (fn, info->block, value) {
-        bool is_folded =
-            op_of(fn, value) == OP_PTR_ADD ||
-            (is_varying(divergence, value) && type_of(fn, value) == TYPE_I64 && !bitset_has(in_vectors, value)) ||
-            (shape_of(divergence, value).stride && type_of(fn, value) == TYPE_I64);
-        scalar += is_folded ? 0 : operation_cost(fn, value);
+        bool is_addressing = op_of(fn, value) == OP_PTR_ADD || op_of(fn, value) == OP_BRANCH ||
+                             (type_of(fn, value) == TYPE_I64 && !bitset_has(in_vectors, value) &&
+                              (is_extension(fn, value) || op_of(fn, value) == OP_SHL || op_of(fn, value) == OP_ADD));
+        scalar += is_addressing ? 0 : operation_cost(fn, value);
         wide += lane_cost(loop, value, in_vectors);
         if ((bitset_has(in_vectors, value) || op_of(fn, value) == OP_STORE) && working_bits(fn, value) >= 8)
             totals->by_bits[log2_floor(working_bits(fn, value)) - 3] += runs;
@@ -239,11 +305,27 @@ static void weigh_block(LaneLoop *loop, Step step, BitSet in_vectors, Totals *to
     }
 }
 
-bool is_worth_widening(LaneLoop *loop)
+/* Each lane of a gather takes instructions of its own, and each lane that walks along a row a line of the cache. */
+static uint32_t limit_for_accesses(const LaneLoop *loop)
+{
+    uint32_t most = loop->has_private_slots ? INTERLEAVED_LANES : MOST_LANES;
+    for_each_block (loop->iteration, block) {
+        for_each_value (loop->iteration, block, value) {
+            Opcode op = op_of(loop->iteration, value);
+            if ((op == OP_LOAD || op == OP_STORE) && access_pattern(loop, value) >= PATTERN_MOSTLY_CONSECUTIVE)
+                most = min_u32(most, walks_along_row(loop, value) ? 16 : 32);
+        }
+    }
+    return most;
+}
+
+void estimate_costs(LaneLoop *loop)
 {
     const Divergence *divergence = &loop->plan.divergence;
     BitSet in_vectors = find_vectors(loop);
     Totals totals = {.scalar = 1.5F, .wide = 0.1F};
+    loop->rare_steps = bitset_make(loop->arena, divergence->step_count);
+    loop->most_lanes = limit_for_accesses(loop);
     loop->step_costs = arena_zeroed(loop->arena, float, divergence->step_count + 1);
     for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
         if (divergence->steps[step].block)
@@ -259,12 +341,17 @@ bool is_worth_widening(LaneLoop *loop)
     loop->live_bits =
         hot ? measure_pressure(loop, divergence->step_of[hot->header], divergence->loops[hot->index].end, in_vectors)
             : measure_pressure(loop, FIRST_STEP, divergence->step_count - 1, in_vectors);
-    loop->speedup = totals.scalar / totals.wide;
+    loop->scalar_cost = totals.scalar;
+    loop->wide_cost = totals.wide;
+}
 
+bool is_worth_widening(LaneLoop *loop)
+{
     if (loop->hint.safe_lanes && loop->hint.safe_lanes < FEWEST_LANES)
         return refuse(loop, "fewer than %d iterations may run together", FEWEST_LANES);
-    float needed = loop->permission == LANES_IF_PROVEN ? 2 : 1.1F;
-    return loop->hint.wanted_lanes || loop->speedup >= needed || refuse(loop, "lanes would not be faster");
+    float needed = loop->permission == LANES_IF_PROVEN ? 2 : 1.2F;
+    return loop->hint.wanted_lanes || loop->scalar_cost >= needed * loop->wide_cost ||
+           refuse(loop, "lanes would not be faster");
 }
 
 static uint32_t within_limits(const LaneLoop *loop, uint32_t lanes)
@@ -283,11 +370,12 @@ uint32_t choose_width(const LaneLoop *loop, CpuLevel level)
 {
     if (loop->hint.wanted_lanes)
         return within_limits(loop, loop->hint.wanted_lanes);
-    uint32_t free_registers = level == CPU_AVX512 ? 28 : 14;
+    /* More than there are: a few spills cost less than the latency that they hide. */
+    uint32_t free_registers = level == CPU_AVX512 ? 40 : 22;
     uint32_t one = vector_bits(level) / loop->lanes_bits, registers = MOST_REGISTERS_PER_STEP;
     for (uint32_t i = 0; i < loop->analysis.forest.loops.count; i++)
         registers = loop->plan.divergence.loops[i].is_divergent ? MOST_REGISTERS_PER_STEP / 2 : registers;
     while (registers > 1 && registers * one * loop->live_bits > free_registers * vector_bits(level))
         registers /= 2;
-    return within_limits(loop, registers * one);
+    return within_limits(loop, min_u32(registers * one, loop->most_lanes));
 }

@@ -208,7 +208,7 @@ static void copy_iteration(Extractor *e)
 
 /* ---- Calls ---- */
 
-static void use_bundled_math(const LaneLoop *loop, Value call)
+static void use_bundled_math(LaneLoop *loop, Value call)
 {
     Function *fn = loop->iteration;
     const Global *callee = direct_callee(fn, call);
@@ -224,11 +224,12 @@ static void use_bundled_math(const LaneLoop *loop, Value call)
     if (ours && ours->signature == signature) {
         Value address = const_global(fn, ours, 0);
         set_operand(fn, call, 0, address);
+        loop->has_bundled_math = true;
     }
 }
 
 /* Returns whether it inlined any. */
-static bool inline_one_level(const LaneLoop *loop)
+static bool inline_one_level(LaneLoop *loop)
 {
     Function *fn = loop->iteration;
     bool has_inlined = false;
@@ -282,9 +283,11 @@ bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *nat
     while (depth < DEEPEST_INLINING && inline_one_level(loop))
         depth++;
     remove_lane_markers(loop->iteration);
-    if (depth || natural->first_child)
-        optimize_function(loop->iteration, loop->options->optimizer);
+    OptOptions options = *loop->options->optimizer;
+    options.is_for_lanes = true;
+    if (depth || natural->blocks.count > 1)
+        optimize_function(loop->iteration, &options);
     else
-        clean_up_function(loop->iteration, loop->options->optimizer);
+        clean_up_function(loop->iteration, &options);
     return true;
 }

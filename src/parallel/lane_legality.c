@@ -9,7 +9,7 @@
 
 #include "ir/cfg.h"
 
-enum { MOST_ACCESSES = 64, MOST_CHECKS = 16, DEEPEST_INPUT = 5, DEEPEST_CHECKED_ADDRESS = 10 };
+enum { MOST_ACCESSES = 128, MOST_CHECKS = 64, DEEPEST_INPUT = 5 };
 
 /* ---- Where the iteration's pointers come from ---- */
 
@@ -90,8 +90,7 @@ static bool check_call(LaneLoop *loop, Value call)
     if (!callee)
         return refuse(loop, "it calls a function through a pointer");
     /* A const function with no argument, such as the one behind errno, can only be asking which thread this is. */
-    if (!(callee->attributes & ATTR_NO_MEMORY) || operand_count(loop->iteration, call) == 1 ||
-        loop->permission == LANES_IF_PROVEN)
+    if (!(callee->attributes & ATTR_NO_MEMORY) || operand_count(loop->iteration, call) == 1 || loop->keeps_rounding)
         return refuse(loop, "it calls '%s', which can be neither inlined nor assumed const", callee->name->text);
     return true;
 }
@@ -111,9 +110,9 @@ static bool check_access(LaneLoop *loop, Value value, const uint32_t *uses, BitS
         return op == OP_LOAD || op == OP_STORE || refuse(loop, "it copies or fills memory");
 
     Value address = operand(fn, value, 0);
-    bool is_own_element =
+    bool is_per_iteration =
         loop->permission == LANES_ASSERTED && op == OP_STORE && shape_of(&loop->plan.divergence, address).stride;
-    if (op != OP_LOAD && !is_update && !is_own_element && bitset_has(frame_pointers, address))
+    if (op != OP_LOAD && !is_update && !is_per_iteration && bitset_has(frame_pointers, address))
         return refuse(loop, "it writes a local variable that lasts from one iteration to the next");
     return true;
 }
@@ -177,27 +176,6 @@ static bool never_meet(const LaneLoop *loop, Value first, Value second)
     return !may_alias(loop->aliasing, &here, &there);
 }
 
-static bool is_known_in_advance(const Function *fn, Value value, uint32_t depth)
-{
-    if (is_floating(fn, value))
-        return op_of(fn, value) != OP_SLOT;
-    if (!depth || !opcode_has(op_of(fn, value), TRAIT_PURE) || opcode_has(op_of(fn, value), TRAIT_MAY_TRAP))
-        return false;
-    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
-        if (!is_known_in_advance(fn, operand(fn, value, i), depth - 1))
-            return false;
-    }
-    return true;
-}
-
-/* Whether the addresses of all its iterations can be worked out before the first. */
-static bool has_known_range(const LaneLoop *loop, Value access)
-{
-    Value address = operand(loop->iteration, access, 0);
-    return !is_varying(&loop->plan.divergence, address) &&
-           is_known_in_advance(loop->iteration, address, DEEPEST_CHECKED_ADDRESS);
-}
-
 /* Lanes run `first` for later iterations before `second` for earlier ones. Gives the fewest iterations apart at which
  * those two touch the same bytes, or 0 if they never do. */
 static int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size)
@@ -208,28 +186,53 @@ static int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_
     return apart * stride < distance + second_size ? apart : 0;
 }
 
+static bool is_in_inner_loop(const LaneLoop *loop, Value value)
+{
+    return loop_of(&loop->analysis.forest, block_of(loop->iteration, value));
+}
+
+/* Whether each iteration has an element of its own, unless they are hundreds apart. */
+static bool is_own_element(const LaneLoop *loop, Value access)
+{
+    const Function *fn = loop->iteration;
+    Value index = split_address(loop, operand(fn, access, 0)).index;
+    return access_pattern(loop, access) == PATTERN_MOSTLY_CONSECUTIVE && !is_varying(&loop->plan.divergence, index);
+}
+
+static bool check_distance(LaneLoop *loop, Value first, Value second, int64_t distance)
+{
+    const Function *fn = loop->iteration;
+    int64_t stride = shape_of(&loop->plan.divergence, operand(fn, first, 0)).stride;
+    int64_t apart =
+        nearest_conflict(distance, stride, type_size(accessed_type(fn, first)), type_size(accessed_type(fn, second)));
+    if (apart && apart < MOST_LANES && (!loop->hint.safe_lanes || apart < loop->hint.safe_lanes))
+        loop->hint.safe_lanes = (uint8_t)apart;
+    return apart != 1 || refuse(loop, "an iteration touches memory that the one before does");
+}
+
 static bool check_pair(LaneLoop *loop, Value first, Value second)
 {
     const Function *fn = loop->iteration;
     Value from = operand(fn, first, 0), to = operand(fn, second, 0);
     if (first != second && never_meet(loop, first, second))
         return true;
-    if (from == to && access_pattern(loop, first) == PATTERN_CONSECUTIVE_UNLESS_WRAPPED &&
-        access_pattern(loop, second) == PATTERN_CONSECUTIVE_UNLESS_WRAPPED &&
-        element_bits(type_of(fn, split_address(loop, from).index)) > 8)
+    /* An inner loop runs its accesses in both orders, and perhaps at many addresses. */
+    bool repeats = is_in_inner_loop(loop, first) && is_in_inner_loop(loop, second);
+    bool is_fixed = (!is_in_inner_loop(loop, first) && !is_in_inner_loop(loop, second)) ||
+                    (is_known_in_advance(fn, from) && is_known_in_advance(fn, to));
+    if (is_fixed && from == to && is_own_element(loop, first) && is_own_element(loop, second))
         return true;
-    int64_t distance, stride = shape_of(&loop->plan.divergence, from).stride;
-    if (stride && constant_distance(fn, from, to, &distance) && fits_signed(distance, 48)) {
-        int64_t apart = nearest_conflict(distance, stride, type_size(accessed_type(fn, first)),
-                                         type_size(accessed_type(fn, second)));
-        if (apart && apart < MOST_LANES && (!loop->hint.safe_lanes || apart < loop->hint.safe_lanes))
-            loop->hint.safe_lanes = (uint8_t)apart;
-        return apart != 1 || refuse(loop, "an iteration touches memory that the one before does");
-    }
-    if (first == second || !has_known_range(loop, first) || !has_known_range(loop, second) ||
-        loop->checks.count == MOST_CHECKS)
+    int64_t distance;
+    if (is_fixed && shape_of(&loop->plan.divergence, from).stride && constant_distance(fn, from, to, &distance) &&
+        fits_signed(distance, 48))
+        return check_distance(loop, first, second, distance) &&
+               (!repeats || check_distance(loop, second, first, -distance));
+    if (from == to || !has_known_bounds(loop, first) || !has_known_bounds(loop, second) ||
+        loop->checks.count >= MOST_CHECKS)
         return refuse(loop, "two iterations may touch the same memory");
     array_push(loop->arena, &loop->checks, (OverlapCheck){first, second});
+    if (repeats)
+        array_push(loop->arena, &loop->checks, (OverlapCheck){second, first});
     return true;
 }
 
@@ -265,7 +268,7 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
     int64_t size = type_size(type_of(fn, update));
     bool is_table = !address.index || (is_varying(&loop->plan.divergence, address.index) && address.scale == size);
     for (uint32_t i = 0; i < address.term_count; i++)
-        is_table &= is_known_in_advance(fn, address.terms[i].value, DEEPEST_CHECKED_ADDRESS);
+        is_table &= is_known_in_advance(fn, address.terms[i].value);
 
     uint32_t old_checks = loop->checks.count;
     for (uint32_t i = 0; is_table && i < accesses.count; i++) {
@@ -274,7 +277,7 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
             continue;
         is_table = op_of(fn, other) == OP_LOAD || op_of(fn, other) == OP_STORE || op_of(fn, other) == OP_ATOMIC_RMW;
         if (is_table && !never_meet(loop, update, other)) {
-            is_table = has_known_range(loop, other);
+            is_table = has_known_bounds(loop, other);
             array_push(loop->arena, &loop->checks, (OverlapCheck){update, other});
         }
     }

@@ -4,7 +4,9 @@
  *   lane_iteration.c   copies one iteration into a function of its own, with its callees inlined
  *   lane_private.c     lays out the arrays that each lane has to itself
  *   lane_legality.c    decides whether iterations may run side by side
+ *   lane_groups.c      finds the loads that one load for each lane can serve together
  *   lane_cost.c        decides whether they should, and how many
+ *   lane_narrow.c, lane_unroll.c   rewrite an accepted iteration to suit lanes
  *   widen_*.c          build the function that runs them
  *   lanes.c            calls it from the loop's preheader */
 #ifndef HEDDLE_PARALLEL_LANE_LOOP_H
@@ -12,6 +14,7 @@
 
 #include "ir/alias.h"
 #include "ir/builder.h"
+#include "ir/match.h"
 #include "parallel/lanes.h"
 #include "parallel/mask_plan.h"
 
@@ -62,6 +65,7 @@ typedef struct LaneLoop {
     Block preheader;
     SourceLoc loc;
     Permission permission;
+    bool keeps_rounding; /* it is neither marked nor inside a marked loop, so results must be the scalar loop's */
     LaneHint hint;
     Array(Carried) carried;
     ExitTest exit;
@@ -72,12 +76,16 @@ typedef struct LaneLoop {
     Function *iteration;
     LoopAnalysis analysis;
     MaskPlan plan;
+    bool has_bundled_math;
+    Map load_groups;        /* by load whose lanes lie apart */
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
     bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
     Array(OverlapCheck) checks;
-    ValueArray tallies;  /* atomic updates that may be summed up in private memory first */
-    float *step_costs;   /* by step: the cost for a lane of all earlier steps, each run once */
-    float speedup;       /* estimated */
+    ValueArray tallies;           /* atomic updates that may be summed up in private memory first */
+    float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
+    BitSet rare_steps;            /* those behind a branch that is known to be seldom taken */
+    float scalar_cost, wide_cost; /* of an iteration, without lanes and with them */
+    uint32_t most_lanes;
     uint32_t lanes_bits; /* the width of the elements that most of the work is on */
     uint32_t live_bits;  /* the most that one lane keeps in registers where it spends its time */
 } LaneLoop;
@@ -105,11 +113,20 @@ static inline uint32_t vector_bits(CpuLevel level)
     return level == CPU_AVX512 ? 512 : 256;
 }
 
+enum { LOOP_TRIPS = 32 }; /* assumed of an inner loop */
+void estimate_costs(LaneLoop *loop);
 bool is_worth_widening(LaneLoop *loop);
 uint32_t register_lanes(const LaneLoop *loop, CpuLevel level);
 uint32_t choose_width(const LaneLoop *loop, CpuLevel level);
 
-/* Builds `i64 (carried..., inputs..., i64 trips, ptr results)`, which runs all the trips or none and returns how many.
+/* These say whether they changed the iteration. */
+bool narrow_arithmetic(LaneLoop *loop);
+bool unroll_row_loops(LaneLoop *loop);
+/* Whether unrolling will group the load with its own next ROW_TRIPS - 1 executions. */
+bool walks_along_row(const LaneLoop *loop, Value load);
+enum { ROW_TRIPS = 4 };
+
+/* Builds `i64 (carried..., inputs..., i64 trips, ptr results)`, which runs the first trips and returns how many.
  * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
 enum { RESULT_CELL = 8 };
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
@@ -136,13 +153,11 @@ typedef enum {
     PATTERN_UNIFORM,
     PATTERN_CONSECUTIVE,
     PATTERN_REVERSED,
-    PATTERN_CONSECUTIVE_UNLESS_WRAPPED, /* as a narrow index may be */
+    PATTERN_MOSTLY_CONSECUTIVE, /* except where the index wraps or is clamped */
     PATTERN_STRIDED,
     PATTERN_INDEXED,
 } AccessPattern;
 
-/* Of a load, store or atomic update. */
-Type accessed_type(const Function *fn, Value access);
 LaneAddress split_address(const LaneLoop *loop, Value address);
 AccessPattern access_pattern(const LaneLoop *loop, Value access);
 /* The pointer that an address is computed from by adding offsets. */
@@ -152,5 +167,52 @@ bool constant_distance(const Function *fn, Value from, Value to, int64_t *distan
 
 /* Whether the instruction must run once for each lane, in turn. */
 bool runs_lane_by_lane(const LaneLoop *loop, Value value);
+
+/* ---- Groups of loads (lane_groups.c) ---- */
+
+typedef struct Member {
+    Value load;
+    int32_t offset; /* from the leader's address */
+} Member;
+
+typedef struct LoadGroup {
+    Value leader; /* the first in the block */
+    uint32_t element_size;
+    Array(Member) members; /* by ascending offset */
+} LoadGroup;
+
+/* The bytes that one load reads for `count` members, from member `first` on. */
+typedef struct Window {
+    int32_t offset;
+    uint32_t size, first, count;
+} Window;
+
+enum { LARGEST_WINDOW = 16, LONGEST_GROUP = 128 };
+
+void find_load_groups(LaneLoop *loop);
+uint32_t group_span(const LoadGroup *group);
+Window next_window(const LoadGroup *group, uint32_t first);
+
+/* Null unless the value is a strided or indexed load. */
+static inline const LoadGroup *group_of(const LaneLoop *loop, Value value)
+{
+    return map_get(&loop->load_groups, value).pointer;
+}
+
+/* ---- Bounds of addresses (lane_bounds.c) ---- */
+
+/* Whether the value is the result of arithmetic on the iteration's parameters. */
+bool is_known_in_advance(const Function *fn, Value value);
+/* Such a value in the first iteration, built in a function whose parameters begin as the iteration's do. */
+Value build_first_value(const LaneLoop *loop, Builder *b, Value value);
+
+typedef struct Bounds {
+    Value low, high; /* i64, both included */
+} Bounds;
+
+/* Whether the addresses that an access may have can be bounded before the loop starts. */
+bool has_known_bounds(const LaneLoop *loop, Value access);
+/* Of the bytes that it may touch in the first `trips` iterations. */
+Bounds build_bounds(const LaneLoop *loop, Builder *b, Value access, Value trips);
 
 #endif

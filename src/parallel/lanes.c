@@ -12,9 +12,8 @@
 /* An unmarked loop is left alone if it is large, or too short to repay the call. */
 enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24, DEEPEST_NEST = 64 };
 
-/* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for starting up again and
- * again. */
-static const float good_speedup = 4, inner_loop_overhead = 1.5F;
+/* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for each of its calls. */
+static const float good_speedup = 6, call_cost = 40;
 
 typedef struct Pass {
     Module *module;
@@ -43,6 +42,13 @@ static Shape lane_source(void *context, const Function *fn, Value value)
     }
 }
 
+static void analyze(LaneLoop *loop)
+{
+    loop->analysis = prepare_for_masks(loop->iteration, false, loop->arena);
+    loop->plan = plan_masks(loop->iteration, &loop->analysis, lane_source, loop, loop->arena);
+    find_load_groups(loop);
+}
+
 static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
 {
     if (function_has(loop->fn, ATTR_STRICT_FP))
@@ -50,21 +56,29 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
     if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
         !extract_iteration(loop, &analysis->forest, natural) || !lay_out_private_slots(loop))
         return false;
-    loop->analysis = prepare_for_masks(loop->iteration, false, loop->arena);
-    loop->plan = plan_masks(loop->iteration, &loop->analysis, lane_source, loop, loop->arena);
-    return check_legality(loop) && is_worth_widening(loop);
+    analyze(loop);
+    if (!check_legality(loop))
+        return false;
+    if (narrow_arithmetic(loop))
+        analyze(loop);
+    estimate_costs(loop);
+    return is_worth_widening(loop);
 }
 
-static bool looks_promising(const Function *fn, const Loop *natural)
+/* An unmarked outer loop is tried only if a sum of floats keeps lanes out of the loop inside it. */
+static bool looks_promising(const Function *fn, const Loop *natural, bool may_call)
 {
     uint32_t size = 0;
-    for (uint32_t i = 0; !natural->first_child && i < natural->blocks.count; i++) {
+    bool has_ordered_sum = false;
+    for (uint32_t i = 0; i < natural->blocks.count; i++) {
         for_each_value (fn, natural->blocks.at[i], value) {
-            if (op_of(fn, value) == OP_CALL || ++size > LARGEST_UNMARKED_LOOP)
+            if ((op_of(fn, value) == OP_CALL && !may_call) || op_of(fn, value) == OP_LANE_LOOP ||
+                ++size > LARGEST_UNMARKED_LOOP)
                 return false;
+            has_ordered_sum |= op_of(fn, value) == OP_PHI && is_float(type_of(fn, value));
         }
     }
-    return !natural->first_child;
+    return !natural->first_child || has_ordered_sum || may_call;
 }
 
 static void discard_iteration(LaneLoop *loop)
@@ -97,16 +111,18 @@ static SourceLoc loop_location(const Function *fn, const Loop *natural, Value ma
 }
 
 /* Null for a loop that is no candidate at all. */
-static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
+static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+                          bool is_in_marked)
 {
     const OptOptions *optimizer = pass->options->optimizer;
     Value marker = loop_lane_marker(fn, &analysis->forest, natural);
-    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural)))
+    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural, is_in_marked)))
         return NULL;
     LaneLoop *loop = arena_new(&pass->arena, LaneLoop);
     *loop = (LaneLoop){.arena = &pass->arena,
                        .options = pass->options,
                        .fn = fn,
+                       .keeps_rounding = !marker && !is_in_marked,
                        .outer_order = analysis->forest.order,
                        .aliasing = &pass->aliasing,
                        .loc = loop_location(fn, natural, marker)};
@@ -126,22 +142,27 @@ static void drop_candidates(Pass *pass, uint32_t first)
         discard_iteration(array_pop(&pass->candidates));
 }
 
-/* Widens the loop or those inside it, whichever promises more, and returns the speed-up expected. */
-static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural)
+/* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */
+static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+                            bool is_in_marked)
 {
-    LaneLoop *loop = natural->depth <= DEEPEST_NEST ? try_loop(pass, fn, analysis, natural) : NULL;
-    float own = loop && !loop->refusal ? loop->speedup : 0, inner = 0;
+    if (natural->depth > DEEPEST_NEST)
+        return 0;
+    LaneLoop *loop = try_loop(pass, fn, analysis, natural, is_in_marked);
+    float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0, inner = 0;
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
-    if (natural->depth > DEEPEST_NEST || own >= good_speedup || (own && loop->hint.wanted_lanes))
+    if (loop && !loop->refusal &&
+        (loop->hint.wanted_lanes || (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->load_groups.count)))
         return own;
 
     uint32_t first_inner = pass->candidates.count;
+    is_in_marked |= loop && loop->permission != LANES_IF_PROVEN;
     for (const Loop *child = natural->first_child; child; child = child->next_sibling) {
-        float speedup = choose_in_nest(pass, fn, analysis, child);
-        inner = speedup > inner ? speedup : inner;
+        float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, is_in_marked);
+        inner += saved > call_cost ? saved - call_cost : 0;
     }
-    if (own && inner > own * inner_loop_overhead) {
+    if (own && inner > own) {
         refuse(loop, "a loop inside it makes better use of lanes");
         discard_iteration(loop);
     } else if (own) {
@@ -171,7 +192,7 @@ static void choose_loops(Pass *pass, Function *fn)
     pass->aliasing = (Aliasing){0};
     for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
         if (!analysis.forest.loops.at[i]->parent)
-            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i]);
+            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], false);
     }
     arena_release(&scratch);
 }
@@ -290,6 +311,10 @@ void widen_loops(Module *module, const LaneOptions *options)
     }
     for (uint32_t i = 0; i < pass.candidates.count; i++) {
         LaneLoop *loop = pass.candidates.at[i];
+        if (!loop->refusal && unroll_row_loops(loop)) {
+            analyze(loop);
+            estimate_costs(loop);
+        }
         remark(&pass, loop);
         if (!loop->refusal)
             call_from_preheader(loop);

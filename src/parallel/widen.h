@@ -22,9 +22,12 @@ typedef struct Widener {
     Function *into;
     Builder b;
     uint32_t width;
-    Value *images;    /* by value of the iteration */
-    Value mask;       /* the lanes that run the current block */
-    Value entry_mask; /* those that run the iteration: lane 0 is among them */
+    Value *images;         /* by value of the iteration */
+    Value mask;            /* the lanes that run the current block */
+    Value entry_mask;      /* those that run the iteration: lane 0 is among them */
+    bool is_tail;          /* the code runs seldom, so it should be short */
+    Value zeros;           /* see `zeroed_memory` */
+    ValueArray prefetched; /* addresses of the iteration */
     Tally tallies[MOST_TALLIES];
     Value first_waiting_store; /* see widen_groups.c */
 } Widener;
@@ -46,12 +49,27 @@ static inline bool all_lanes_run(const Widener *w)
 
 Value mask_bits(Widener *w, Value mask); /* as an i64 */
 Value any_lane(Widener *w, Value mask);
+Value every_lane(Widener *w, Value mask);
+Value concatenate(Widener *w, const Value *parts, uint32_t count); /* a power of two of them */
 Value blend(Widener *w, Value mask, Value if_set, Value if_clear);
 
 /* A vector put in memory, so that its lanes can be read by number. */
 Value spill_lanes(Widener *w, Value vector);
 Value lane_address(Widener *w, Value spilled, Type type, Value lane);
 Value read_lane(Widener *w, Value spilled, Type type, Value lane);
+
+/* LONGEST_GROUP bytes. */
+Value zeroed_memory(Widener *w);
+
+/* A fast way for the usual case, and a general one. Build them in that order, each after its call. */
+typedef struct Cases {
+    Block rare, after;
+} Cases;
+
+Cases begin_usual_case(Widener *w, Value condition);
+void begin_rare_case(Widener *w, Cases cases);
+void end_cases(Widener *w, Cases cases);
+Value merge_cases(Widener *w, Value usual, Value rare);
 
 /* A loop over the set lanes of a mask, lowest first. Between the two calls, the builder is in its body. */
 typedef struct LaneWalk {
@@ -74,16 +92,17 @@ Value index_vector(Widener *w, const LaneAddress *address);
 /* The rest of that address. `term_image` gives the scalar for a term. */
 Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value));
 
-/* ---- widen_groups.c ---- */
+/* ---- widen_groups.c, widen_gather.c ---- */
 
-/* These handle a strided access together with its neighbours in the block, by shuffles, if that pays. */
-bool widen_load_group(Widener *w, Value load);
+/* These give a vector for each member. The first reads whole registers, for all lanes. */
+bool is_dense(const Widener *w, const LoadGroup *group);
+void load_dense_group(Widener *w, const LoadGroup *group, Value *results);
+void gather_group(Widener *w, const LoadGroup *group, Value *results);
+/* Handles a strided store together with its neighbours in the block, if they leave no gaps. */
 bool widen_store_group(Widener *w, Value store);
 
 /* ---- widen_checks.c ---- */
 
-/* What a value that depends only on parameters is in the first iteration. */
-Value first_iteration_value(Widener *w, Value value);
 /* Whether `width` iterations at a time would change the order of two accesses to one place. */
 Value build_overlap_test(Widener *w, Value trips);
 /* How many bytes from `address` (an i64) on are touched by no iteration's access. */

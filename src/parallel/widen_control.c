@@ -299,8 +299,9 @@ static void widen_block(Walker *walker, Step step, Arrivals arrivals)
 
     w->mask = walker->masks[block] = plan.same_lanes_as ? walker->masks[plan.same_lanes_as] : arrival.values[0];
     walker->has_lanes[block] = !plan.skip_to || arrival.has_lanes || walker->has_lanes[plan.same_lanes_as];
-    if (!walker->has_lanes[block] && (needs_a_lane(w, block) || is_worth_skipping(w, step, plan.skip_to))) {
-        Fork fork = fork_on(w, any_lane(w, w->mask), 0);
+    bool is_rare = bitset_has(w->loop->rare_steps, step);
+    if (!walker->has_lanes[block] && (is_rare || needs_a_lane(w, block) || is_worth_skipping(w, step, plan.skip_to))) {
+        Fork fork = fork_on(w, any_lane(w, w->mask), is_rare ? FLAG_UNLIKELY : 0);
         builder_move_to_end(&w->b, fork.if_false);
         go_to(walker, step, plan.skip_to, arrivals);
         builder_move_to_end(&w->b, fork.if_true);

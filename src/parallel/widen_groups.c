@@ -1,66 +1,31 @@
 /* Accesses with a small fixed stride, such as to the members of an array of structs.
  *
- * Method: the accesses of a block that fall within one stride of each other form a group. Its memory is read or written
- *         as whole registers, and shuffles sort the elements: even from odd, repeatedly, so that members share them.
+ * Method: the memory of a group is read or written as whole registers, and shuffles sort the elements: even from odd,
+ *         repeatedly, so that members share them.
  * Never:  under a mask; and stores only if the group leaves no gap, which another thread might own. */
 #include "parallel/widen.h"
 
-enum { LARGEST_GROUP = 16, FURTHEST_MEMBER = 256 };
+enum { LARGEST_STRIDE = 16, LARGEST_STORED_STRIDE = 8, FURTHEST_MEMBER = 256 };
 
-typedef struct Group {
-    uint32_t stride; /* in elements */
-    uint32_t lanes;  /* of a register */
-    Type type;       /* of a register */
-    Access access;
-    Value members[2 * LARGEST_GROUP]; /* by element, with the access that is being widened at LARGEST_GROUP */
-    uint32_t first, last, count;
-} Group;
-
-static bool start_group(const Widener *w, Value access, Group *group)
+/* Shuffles of small elements are cheap only within 128 bits. */
+static Type register_type(const Widener *w, Value access)
 {
-    Type type = accessed_type(w->from, access);
-    int32_t size = (int32_t)type_size(type), stride = shape_of(w->divergence, operand(w->from, access, 0)).stride;
-    if (!all_lanes_run(w) || size < 4 || stride <= size || stride % size || stride / size > LARGEST_GROUP)
-        return false;
-    uint32_t lanes = min_u32(vector_bits(w->level) / element_bits(type), w->width);
-    *group = (Group){.stride = (uint32_t)(stride / size),
-                     .lanes = lanes,
-                     .type = vector_type(wide_type(w, type), lanes),
-                     .access = natural_access(TYPE_I8),
-                     .first = LARGEST_GROUP,
-                     .last = LARGEST_GROUP,
-                     .count = 1};
-    group->members[LARGEST_GROUP] = access;
-    return true;
+    Type type = wide_type(w, accessed_type(w->from, access));
+    uint32_t bits = element_bits(type);
+    return vector_type(type, min_u32((bits < 32 ? 128 : vector_bits(w->level)) / bits, w->width));
 }
 
-static bool join_group(const Widener *w, Group *group, Value other)
+/* Counted in elements; or 0. */
+static uint32_t small_stride(const Widener *w, Value access)
 {
-    Value access = group->members[LARGEST_GROUP];
-    int64_t size = type_size(element_type(group->type)), distance;
-    if (op_of(w->from, other) != op_of(w->from, access) ||
-        accessed_type(w->from, other) != accessed_type(w->from, access) ||
-        !shape_of(w->divergence, operand(w->from, other, 0)).stride ||
-        !constant_distance(w->from, operand(w->from, access, 0), operand(w->from, other, 0), &distance) ||
-        distance % size || distance / size <= -LARGEST_GROUP || distance / size >= LARGEST_GROUP)
-        return false;
-    uint32_t place = (uint32_t)(LARGEST_GROUP + distance / size);
-    uint32_t first = min_u32(group->first, place), last = max_u32(group->last, place);
-    if (group->members[place] || last - first >= group->stride)
-        return false;
-    group->members[place] = other;
-    group->first = first;
-    group->last = last;
-    group->count++;
-    return true;
+    int32_t size = (int32_t)type_size(accessed_type(w->from, access));
+    int32_t stride = shape_of(w->divergence, operand(w->from, access, 0)).stride;
+    return stride <= size || stride % size || stride / size > LARGEST_STRIDE ? 0 : (uint32_t)(stride / size);
 }
 
-/* Of the register that holds elements from `element` on, counted from the group's first in lane 0. */
-static Value register_address(Widener *w, const Group *group, uint32_t element)
+static Value address_beside(Widener *w, Value access, int64_t offset)
 {
-    int64_t offset = ((int64_t)group->first - LARGEST_GROUP + element) * type_size(element_type(group->type));
-    Value address = scalar_of(w, operand(w->from, group->members[LARGEST_GROUP], 0));
-    return build_ptr_add(&w->b, address, const_int(w->into, TYPE_I64, offset), 0);
+    return build_ptr_add(&w->b, scalar_of(w, operand(w->from, access, 0)), const_int(w->into, TYPE_I64, offset), 0);
 }
 
 static Value sequence_shuffle(Widener *w, Value x, Value y, uint32_t count, uint32_t start, uint32_t step)
@@ -97,95 +62,118 @@ static Value pick_phase(Widener *w, const Value *registers, uint32_t count, uint
             wanted[i] = phase + i * count;
         return collect(w, registers, count, lanes, wanted);
     }
-    Value halves[LARGEST_GROUP / 2];
+    Value halves[LARGEST_STRIDE / 2];
     for (size_t i = 0; i < count / 2; i++)
         halves[i] = sequence_shuffle(w, registers[2 * i], registers[2 * i + 1], lanes, phase % 2, 2);
     return pick_phase(w, halves, count / 2, lanes, phase / 2);
 }
 
-static Value concatenate(Widener *w, const Value *parts, uint32_t count)
+/* ---- Loads ---- */
+
+bool is_dense(const Widener *w, const LoadGroup *group)
 {
-    if (count == 1)
-        return parts[0];
-    Value low = concatenate(w, parts, count / 2), high = concatenate(w, parts + count / 2, count / 2);
-    return sequence_shuffle(w, low, high, 2 * type_lanes(type_of(w->into, low)), 0, 1);
+    uint32_t stride = small_stride(w, group->leader);
+    if (!stride || w->is_tail)
+        return false;
+    if (group->element_size < 4)
+        return stride <= 4;
+    return stride <= 3 || (w->level == CPU_AVX512 && stride <= max_u32(2 * group->members.count, 4));
 }
 
-/* The gaps between members are safe to read, but nothing after the last lane's last member is. */
-static Value load_register(Widener *w, const Group *group, uint32_t element)
+/* The register from `element` on. Nothing after the last lane's last member is safe to read. */
+static Value load_register(Widener *w, const LoadGroup *group, uint32_t element)
 {
-    uint32_t end = (w->width - 1) * group->stride + group->last - group->first + 1;
-    Value address = register_address(w, group, element);
-    if (element + group->lanes <= end)
-        return build_load(&w->b, group->type, address, group->access);
-    uint64_t wanted[MOST_LANES];
-    for (uint32_t i = 0; i < group->lanes; i++)
-        wanted[i] = element + i < end;
-    Value mask = const_from_lanes(w->into, with_element(group->type, TYPE_I1), wanted);
-    return build_memory(&w->b, OP_MASKED_LOAD, group->type, group->access, VALUES(address, mask));
+    Type type = register_type(w, group->leader);
+    uint32_t size = group->element_size, lanes = type_lanes(type);
+    uint32_t end = (w->width - 1) * small_stride(w, group->leader) + group_span(group) / size;
+    uint32_t start = min_u32(element, end - lanes);
+    Value loaded =
+        build_load(&w->b, type, address_beside(w, group->leader, group->members.at[0].offset + (int64_t)start * size),
+                   aligned_access(1));
+    if (start == element)
+        return loaded;
+    return sequence_shuffle(w, loaded, loaded, lanes, min_u32(element - start, lanes), 1);
 }
 
-bool widen_load_group(Widener *w, Value load)
+void load_dense_group(Widener *w, const LoadGroup *group, Value *results)
 {
-    Group group;
-    if (w->images[load])
-        return true;
-    if (!start_group(w, load, &group))
-        return false;
-    Value other = next_value(w->from, load);
-    for (uint32_t i = 0; other && i < FURTHEST_MEMBER && !may_write_memory(w->from, other); i++) {
-        if (!w->images[other])
-            join_group(w, &group, other);
-        other = next_value(w->from, other);
-    }
-    if (group.stride > 4 && group.stride > 2 * group.count)
-        return false;
-
-    uint32_t part_count = w->width / group.lanes;
-    Value parts[LARGEST_GROUP][MOST_LANES / FEWEST_LANES], registers[LARGEST_GROUP];
+    uint32_t stride = small_stride(w, group->leader), lanes = type_lanes(register_type(w, group->leader));
+    uint32_t part_count = w->width / lanes;
+    Value registers[LARGEST_STRIDE], *parts = arena_zeroed(w->arena, Value, group->members.count * part_count);
     for (uint32_t part = 0; part < part_count; part++) {
-        for (uint32_t i = 0; i < group.stride; i++)
-            registers[i] = load_register(w, &group, (part * group.stride + i) * group.lanes);
-        for (uint32_t phase = 0; phase <= group.last - group.first; phase++) {
-            if (group.members[group.first + phase])
-                parts[phase][part] = pick_phase(w, registers, group.stride, group.lanes, phase);
+        for (uint32_t i = 0; i < stride; i++)
+            registers[i] = load_register(w, group, (part * stride + i) * lanes);
+        for (uint32_t i = 0; i < group->members.count; i++) {
+            uint32_t phase =
+                (uint32_t)(group->members.at[i].offset - group->members.at[0].offset) / group->element_size;
+            parts[i * part_count + part] = pick_phase(w, registers, stride, lanes, phase);
         }
     }
-    for (uint32_t place = group.first; place <= group.last; place++) {
-        if (group.members[place])
-            w->images[group.members[place]] = concatenate(w, parts[place - group.first], part_count);
-    }
-    return true;
+    for (size_t i = 0; i < group->members.count; i++)
+        results[i] = build_convert(&w->b, OP_BITCAST, wide_type(w, type_of(w->from, group->members.at[i].load)),
+                                   concatenate(w, parts + i * part_count, part_count));
+}
+
+/* ---- Stores ---- */
+
+typedef struct StoreGroup {
+    Value leader;
+    uint32_t stride;
+    Value members[2 * LARGEST_STRIDE]; /* by element, with the leader at LARGEST_STRIDE */
+    uint32_t first, last;
+} StoreGroup;
+
+static bool join_store_group(const Widener *w, StoreGroup *group, Value other)
+{
+    Type type = accessed_type(w->from, group->leader);
+    int64_t size = type_size(type), distance;
+    if (op_of(w->from, other) != OP_STORE || accessed_type(w->from, other) != type ||
+        small_stride(w, other) != group->stride ||
+        !constant_distance(w->from, operand(w->from, group->leader, 0), operand(w->from, other, 0), &distance) ||
+        distance % size || distance / size <= -LARGEST_STRIDE || distance / size >= LARGEST_STRIDE)
+        return false;
+    uint32_t place = (uint32_t)(LARGEST_STRIDE + distance / size);
+    group->first = min_u32(group->first, place);
+    group->last = max_u32(group->last, place);
+    bool fits = !group->members[place] && group->last - group->first < group->stride;
+    group->members[place] = other;
+    return fits;
 }
 
 /* Completes the group with later stores, if no other access to memory comes between, and returns the last of them. */
-static Value complete_store_group(const Widener *w, Group *group)
+static Value complete_store_group(const Widener *w, StoreGroup *group)
 {
-    Value other = group->members[LARGEST_GROUP];
-    for (uint32_t i = 0; group->count < group->stride; i++) {
+    Value other = group->leader;
+    for (uint32_t i = 0, count = 1; count < group->stride; i++) {
         other = next_value(w->from, other);
         if (!other || i == FURTHEST_MEMBER)
             return NO_VALUE;
-        if ((may_read_memory(w->from, other) || may_write_memory(w->from, other)) && !join_group(w, group, other))
+        if (!may_read_memory(w->from, other) && !may_write_memory(w->from, other))
+            continue;
+        if (!join_store_group(w, group, other))
             return NO_VALUE;
+        count++;
     }
     return other;
 }
 
-static void store_group(Widener *w, const Group *group)
+static void store_group(Widener *w, const StoreGroup *group)
 {
-    for (uint32_t start = 0; start < w->width; start += group->lanes) {
-        Value sources[LARGEST_GROUP];
+    Type type = register_type(w, group->leader);
+    uint32_t lanes = type_lanes(type);
+    for (uint32_t start = 0; start < w->width; start += lanes) {
+        Value sources[LARGEST_STRIDE];
         for (uint32_t phase = 0; phase < group->stride; phase++) {
             Value whole = vector_of(w, operand(w->from, group->members[group->first + phase], 1));
-            sources[phase] = sequence_shuffle(w, whole, whole, group->lanes, start, 1);
+            sources[phase] = sequence_shuffle(w, whole, whole, lanes, start, 1);
         }
-        for (uint32_t element = 0; element < group->stride * group->lanes; element += group->lanes) {
+        for (uint32_t element = 0; element < group->stride * lanes; element += lanes) {
             uint32_t wanted[MOST_LANES];
-            for (uint32_t i = 0; i < group->lanes; i++)
-                wanted[i] = (element + i) % group->stride * group->lanes + (element + i) / group->stride;
-            Value sorted = collect(w, sources, group->stride, group->lanes, wanted);
-            build_store(&w->b, register_address(w, group, start * group->stride + element), sorted, group->access);
+            for (uint32_t i = 0; i < lanes; i++)
+                wanted[i] = (element + i) % group->stride * lanes + (element + i) / group->stride;
+            int64_t place = (int64_t)group->first - LARGEST_STRIDE + start * group->stride + element;
+            build_store(&w->b, address_beside(w, group->leader, place * type_size(element_type(type))),
+                        collect(w, sources, group->stride, lanes, wanted), aligned_access(1));
         }
     }
 }
@@ -193,9 +181,10 @@ static void store_group(Widener *w, const Group *group)
 /* The stores of a group wait for the last of them. */
 bool widen_store_group(Widener *w, Value store)
 {
-    Group group;
     Value first = w->first_waiting_store ? w->first_waiting_store : store;
-    Value last = start_group(w, first, &group) && group.stride <= 4 ? complete_store_group(w, &group) : NO_VALUE;
+    StoreGroup group = {first, small_stride(w, first), {[LARGEST_STRIDE] = first}, LARGEST_STRIDE, LARGEST_STRIDE};
+    bool is_possible = all_lanes_run(w) && group.stride && group.stride <= LARGEST_STORED_STRIDE;
+    Value last = is_possible ? complete_store_group(w, &group) : NO_VALUE;
     w->first_waiting_store = last && last != store ? first : NO_VALUE;
     if (last == store)
         store_group(w, &group);

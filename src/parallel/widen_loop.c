@@ -4,15 +4,16 @@
  *     while a full step is left:   the iteration, for all of several registers' lanes
  *     while any iteration is left: the iteration, for one register's lanes under a mask
  *
- * A large iteration is built only once, in the masked form. Each lane keeps its own part of a reduction. */
+ * A large iteration is built only once, in the masked form. AVX2 has no masked access to bytes and shorts, so with
+ * those the scalar loop does the last iterations, if it gives the same results. Each lane keeps its own part of a
+ * reduction. */
 #include "parallel/widen.h"
 
 #include "ir/cfg.h"
 
 #include <math.h>
 
-/* In the units of lane_cost.c. */
-static const float largest_repeated_iteration = 80;
+enum { LARGEST_REPEATED_ITERATION = 1500 }; /* in values */
 
 typedef struct Progress {
     Value done;     /* an i64 */
@@ -131,6 +132,7 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     for (uint32_t i = 0; i < count; i++)
         phis[i] = add_phi(w->into, header, type_of(w->into, values[i]));
     clear_images(w);
+    w->prefetched.count = 0;
     for (uint32_t i = 0; i < count; i++)
         w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
     w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
@@ -212,6 +214,50 @@ static void store_results(Widener *w, const Progress *progress, Value cells)
     }
 }
 
+static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
+{
+    const Function *fn = loop->iteration;
+    bool has_small_access = false;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (op_of(fn, value) == OP_FMULADD && !loop->keeps_rounding)
+                return false;
+            if (op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE)
+                has_small_access |= type_size(accessed_type(fn, value)) < 4 &&
+                                    access_pattern(loop, value) != PATTERN_UNIFORM &&
+                                    (level == CPU_AVX2 || access_pattern(loop, value) >= PATTERN_STRIDED);
+        }
+    }
+    return has_small_access && !loop->has_bundled_math && !loop->analysis.forest.loops.count;
+}
+
+static uint32_t count_values(const Function *fn)
+{
+    uint32_t count = 0;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value)
+            count++;
+    }
+    return count;
+}
+
+static void build_phases(Widener *w, Progress *progress, Value trips)
+{
+    const LaneLoop *loop = w->loop;
+    uint32_t width = w->width, narrow = register_lanes(loop, w->level);
+    bool is_repeated = count_values(loop->iteration) <= LARGEST_REPEATED_ITERATION;
+    if (is_repeated)
+        build_phase(w, progress, trips, width, false);
+    if (is_repeated && leaves_tail_to_scalar_loop(loop, w->level)) {
+        if (width > 2 * narrow)
+            build_phase(w, progress, trips, narrow, false);
+        return;
+    }
+    /* An inner loop is bound by latency, so a narrower step would take just as long. */
+    w->is_tail = is_repeated && !loop->analysis.forest.loops.count;
+    build_phase(w, progress, trips, w->is_tail ? narrow : width, true);
+}
+
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
 {
     Function *into = declare_wide_loop(loop, level);
@@ -231,15 +277,10 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
                          arena_copy(loop->arena, into->params.at, loop->carried.count * sizeof(Value))};
 
     open_tallies(&w, trips);
-    bool is_repeated = loop->step_costs[w.divergence->step_count] <= largest_repeated_iteration;
-    if (is_repeated)
-        build_phase(&w, &progress, trips, w.width, false);
-    /* An inner loop is bound by latency, so a narrower step would take just as long. */
-    bool has_narrow_tail = is_repeated && !loop->analysis.forest.loops.count;
-    build_phase(&w, &progress, trips, has_narrow_tail ? register_lanes(loop, level) : w.width, true);
+    build_phases(&w, &progress, trips);
     close_tallies(&w);
 
     store_results(&w, &progress, cells);
-    build_return(&w.b, VALUES(trips));
+    build_return(&w.b, VALUES(progress.done));
     return into;
 }

@@ -1,6 +1,8 @@
-/* Widening loads and stores, by how their lanes lie: as one vector where they are side by side, else by gather and
- * scatter from a shared base with indices as narrow as the source allows. */
+/* Widening loads and stores, by how their lanes lie: as one vector where they are side by side, else from a shared
+ * base with indices as narrow as the source allows. */
 #include "parallel/widen.h"
+
+enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 1536, MOST_PREFETCHED_STREAMS = 12 };
 
 static Access lane_access(const Widener *w, Value access)
 {
@@ -84,54 +86,110 @@ static Value access_anywhere(Widener *w, Value access, Value stored)
     return access_indexed(w, access, base, indices, shift, stored);
 }
 
-/* The lanes are side by side unless the narrow index wraps between the first and the last. */
-static Value access_unless_wrapped(Widener *w, Value access, Value stored)
+/* The shortest code for an access whose lanes lie apart. */
+static Value access_apart(Widener *w, Value access, Value stored)
+{
+    Value address = operand(w->from, access, 0);
+    if (type_size(accessed_type(w->from, access)) < 4 && (!stored || w->is_tail || !all_lanes_run(w))) {
+        widen_lane_by_lane(w, access);
+        return w->images[access];
+    }
+    if (access_pattern(w->loop, access) != PATTERN_STRIDED)
+        return access_anywhere(w, access, stored);
+    return access_indexed(w, access, scalar_of(w, address),
+                          lane_numbers(w, TYPE_I32, shape_of(w->divergence, address).stride), 0, stored);
+}
+
+/* The lanes are side by side if their indices count up from the first without wrapping. */
+static Value access_mostly_consecutive(Widener *w, Value access, Value stored)
 {
     Builder *b = &w->b;
     LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
-    Value first = scalar_of(w, address.index);
-    bool is_signed = address.extension == OP_SEXT;
-    uint64_t largest = low_bits_mask(element_bits(type_of(w->into, first)) - is_signed);
+    Value indices = vector_of(w, address.index);
+    bool is_signed = address.extension != OP_ZEXT, is_counting = !is_varying(w->divergence, address.index);
+    Value first = is_counting ? scalar_of(w, address.index) : build_extract(b, indices, 0);
+    Type type = type_of(w->into, first);
+    uint64_t largest = low_bits_mask(element_bits(type) - is_signed);
     Value in_line = build_compare_const(b, is_signed ? ICMP_SLE : ICMP_ULE, first, (int64_t)(largest - (w->width - 1)));
-    Block usual = add_block(w->into), wrapped = add_block(w->into), after = add_block(w->into);
-    Value branch = build_branch(b, in_line, usual, wrapped);
-    inst_of(w->into, branch)->flags = FLAG_LIKELY;
-
-    builder_move_to_end(b, usual);
+    if (!is_counting) {
+        Value counted = build_binary(b, OP_ADD, broadcast(w, first), lane_numbers(w, type, 1));
+        Value strays = build_binary(b, OP_AND, w->mask, build_compare(b, ICMP_NE, indices, counted));
+        in_line = build_binary(b, OP_AND, in_line, build_not(b, any_lane(w, strays)));
+    }
+    Cases cases = begin_usual_case(w, in_line);
     Value offset = build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, first, is_signed), address.scale);
-    Value quick =
+    Value usual =
         access_vector(w, access, build_ptr_add(b, shared_address(w, &address, scalar_of), offset, 0), w->mask, stored);
-    build_jump(b, after);
-    builder_move_to_end(b, wrapped);
-    Value slow = access_anywhere(w, access, stored);
-    build_jump(b, after);
-    builder_move_to_end(b, after);
-    if (stored)
-        return NO_VALUE;
-    Value result = add_phi(w->into, after, type_of(w->into, quick));
-    append_operand(w->into, result, quick);
-    append_operand(w->into, result, slow);
-    return result;
+    begin_rare_case(w, cases);
+    Value rare = access_apart(w, access, stored);
+    end_cases(w, cases);
+    return stored ? NO_VALUE : merge_cases(w, usual, rare);
+}
+
+/* A marked loop tends to sweep more than the caches hold. Asking early keeps more lines on their way at once. */
+static void prefetch_stream(Widener *w, Value access)
+{
+    Value address = operand(w->from, access, 0);
+    uint32_t bytes = w->width * (uint32_t)shape_of(w->divergence, address).stride;
+    if (w->loop->keeps_rounding || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE || bytes > PREFETCH_DISTANCE ||
+        w->prefetched.count == MOST_PREFETCHED_STREAMS || !is_known_in_advance(w->from, address) ||
+        loop_of(&w->loop->analysis.forest, block_of(w->from, access)))
+        return;
+    for (uint32_t i = 0; i < w->prefetched.count; i++) {
+        int64_t distance;
+        if (constant_distance(w->from, w->prefetched.at[i], address, &distance) && fits_signed(distance, 10))
+            return;
+    }
+    array_push(w->arena, &w->prefetched, address);
+    for (uint32_t offset = 0; offset < bytes; offset += CACHE_LINE) {
+        Value ahead = const_int(w->into, TYPE_I64, PREFETCH_DISTANCE + offset);
+        build_intrinsic(&w->b, INTRINSIC_PREFETCH, TYPE_VOID,
+                        VALUES(build_ptr_add(&w->b, scalar_of(w, address), ahead, 0), const_int(w->into, TYPE_I32, 0),
+                               const_int(w->into, TYPE_I32, 3)));
+    }
 }
 
 static Value access_lanes(Widener *w, Value access, Value stored)
 {
-    Value address = operand(w->from, access, 0);
     switch (access_pattern(w->loop, access)) {
-    case PATTERN_CONSECUTIVE: return access_vector(w, access, scalar_of(w, address), w->mask, stored);
+    case PATTERN_CONSECUTIVE:
+        prefetch_stream(w, access);
+        return access_vector(w, access, scalar_of(w, operand(w->from, access, 0)), w->mask, stored);
     case PATTERN_REVERSED: return access_reversed(w, access, stored);
-    case PATTERN_CONSECUTIVE_UNLESS_WRAPPED: return access_unless_wrapped(w, access, stored);
-    case PATTERN_STRIDED:
-        return access_indexed(w, access, scalar_of(w, address),
-                              lane_numbers(w, TYPE_I32, shape_of(w->divergence, address).stride), 0, stored);
-    default: return access_anywhere(w, access, stored);
+    case PATTERN_MOSTLY_CONSECUTIVE: return access_mostly_consecutive(w, access, stored);
+    default: return access_apart(w, access, stored);
     }
+}
+
+static void widen_group(Widener *w, const LoadGroup *group)
+{
+    Value *results = arena_zeroed(w->arena, Value, group->members.count);
+    if (!is_dense(w, group)) {
+        gather_group(w, group, results);
+    } else if (all_lanes_run(w)) {
+        prefetch_stream(w, group->leader);
+        load_dense_group(w, group, results);
+    } else {
+        Value *rare = arena_zeroed(w->arena, Value, group->members.count);
+        Cases cases = begin_usual_case(w, every_lane(w, w->mask));
+        load_dense_group(w, group, results);
+        begin_rare_case(w, cases);
+        gather_group(w, group, rare);
+        end_cases(w, cases);
+        for (uint32_t i = 0; i < group->members.count; i++)
+            results[i] = merge_cases(w, results[i], rare[i]);
+    }
+    for (uint32_t i = 0; i < group->members.count; i++)
+        w->images[group->members.at[i].load] = results[i];
 }
 
 void widen_load(Widener *w, Value load)
 {
-    if (!widen_load_group(w, load))
+    const LoadGroup *group = group_of(w->loop, load);
+    if (!group || (w->is_tail && group->members.count == 1))
         w->images[load] = access_lanes(w, load, NO_VALUE);
+    else if (group->leader == load)
+        widen_group(w, group);
 }
 
 void widen_store(Widener *w, Value store)

@@ -12,6 +12,11 @@ static uint32_t counter_size(const Widener *w, Value update)
     return type_size(type_of(w->from, update));
 }
 
+static Value first_iteration_value(Widener *w, Value value)
+{
+    return build_first_value(w->loop, &w->b, value);
+}
+
 static Tally open_tally(Widener *w, Value update, Value trips)
 {
     Builder *b = &w->b;

@@ -1,7 +1,7 @@
 /* Widening single instructions, and the tools for lanes and masks that the other widen_*.c files use. */
 #include "parallel/widen.h"
 
-#include <assert.h>
+#include "ir/clone.h"
 
 enum { DEEPEST_EXTENSION = 8 };
 
@@ -34,17 +34,11 @@ Value scalar_of(Widener *w, Value value)
 {
     if (w->images[value])
         return w->images[value];
-    Type type = type_of(w->from, value);
-    switch (op_of(w->from, value)) {
-    case OP_CONST: return const_bits(w->into, type, immediate_of(w->from, value));
-    case OP_GLOBAL: return const_global(w->into, global_of(w->from, value), (int64_t)immediate_of(w->from, value));
-    case OP_SLOT: {
-        uint32_t align = 1U << inst_of(w->from, value)->detail;
-        uint64_t size = align_up(max_u64(immediate_of(w->from, value), 1), max_u32(align, 8));
-        return w->images[value] = add_slot(w->into, INTERLEAVED_LANES * size, max_u32(align, 16));
-    }
-    default: assert(op_of(w->from, value) == OP_UNDEF); return const_undef(w->into, type);
-    }
+    if (op_of(w->from, value) != OP_SLOT)
+        return copy_constant(w->from, value, w->into);
+    uint32_t align = 1U << inst_of(w->from, value)->detail;
+    uint64_t size = align_up(max_u64(immediate_of(w->from, value), 1), max_u32(align, 8));
+    return w->images[value] = add_slot(w->into, INTERLEAVED_LANES * size, max_u32(align, vector_bits(w->level) / 8));
 }
 
 Value vector_of(Widener *w, Value value)
@@ -85,6 +79,22 @@ Value any_lane(Widener *w, Value mask)
     return build_compare_const(&w->b, ICMP_NE, packed_mask(w, mask), 0);
 }
 
+Value every_lane(Widener *w, Value mask)
+{
+    return build_not(&w->b, any_lane(w, build_not(&w->b, mask)));
+}
+
+Value concatenate(Widener *w, const Value *parts, uint32_t count)
+{
+    if (count == 1)
+        return parts[0];
+    Value low = concatenate(w, parts, count / 2), high = concatenate(w, parts + count / 2, count / 2);
+    int32_t order[MOST_LANES];
+    for (int32_t i = 0; i < MOST_LANES; i++)
+        order[i] = i;
+    return build_shuffle(&w->b, low, high, 2 * type_lanes(type_of(w->into, low)), order);
+}
+
 Value blend(Widener *w, Value mask, Value if_set, Value if_clear)
 {
     Builder *b = &w->b;
@@ -94,6 +104,38 @@ Value blend(Widener *w, Value mask, Value if_set, Value if_clear)
         return build_select(b, mask, if_set, if_clear);
     Value kept = build_binary(b, OP_AND, build_not(b, mask), if_clear);
     return build_binary(b, OP_OR, build_binary(b, OP_AND, mask, if_set), kept);
+}
+
+/* ---- Usual and rare cases ---- */
+
+Cases begin_usual_case(Widener *w, Value condition)
+{
+    Block usual = add_block(w->into);
+    Cases cases = {add_block(w->into), add_block(w->into)};
+    Value branch = build_branch(&w->b, condition, usual, cases.rare);
+    inst_of(w->into, branch)->flags = FLAG_LIKELY;
+    builder_move_to_end(&w->b, usual);
+    return cases;
+}
+
+void begin_rare_case(Widener *w, Cases cases)
+{
+    build_jump(&w->b, cases.after);
+    builder_move_to_end(&w->b, cases.rare);
+}
+
+void end_cases(Widener *w, Cases cases)
+{
+    build_jump(&w->b, cases.after);
+    builder_move_to_end(&w->b, cases.after);
+}
+
+Value merge_cases(Widener *w, Value usual, Value rare)
+{
+    Value phi = add_phi(w->into, w->b.block, type_of(w->into, usual));
+    append_operand(w->into, phi, usual);
+    append_operand(w->into, phi, rare);
+    return phi;
 }
 
 /* ---- One lane at a time ---- */
@@ -106,9 +148,23 @@ static Type stored_type(Type type)
 Value spill_lanes(Widener *w, Value vector)
 {
     Type type = with_element(type_of(w->into, vector), stored_type(element_type(type_of(w->into, vector))));
-    Value slot = add_slot(w->into, type_size(type), 16);
-    build_store(&w->b, slot, build_convert(&w->b, OP_ZEXT, type, vector), natural_access(type));
+    Value slot = add_slot(w->into, type_size(type), min_u32(type_size(type), vector_bits(w->level) / 8));
+    /* Volatile, or the optimizer would take the lanes from the register, which is slower. */
+    Access access = natural_access(type);
+    access.is_volatile = true;
+    build_store(&w->b, slot, build_convert(&w->b, OP_ZEXT, type, vector), access);
     return slot;
+}
+
+Value zeroed_memory(Widener *w)
+{
+    if (!w->zeros) {
+        w->zeros = add_slot(w->into, LONGEST_GROUP, 16);
+        Builder b = builder_before(w->into, first_value(w->into, ENTRY_BLOCK));
+        build_memory(&b, OP_MEMSET, TYPE_VOID, aligned_access(16),
+                     VALUES(w->zeros, const_int(w->into, TYPE_I8, 0), const_int(w->into, TYPE_I64, LONGEST_GROUP)));
+    }
+    return w->zeros;
 }
 
 Value lane_address(Widener *w, Value spilled, Type type, Value lane)
@@ -192,7 +248,7 @@ static Value build_arithmetic(Widener *w, Inst inst, ValueList operands)
 {
     const LaneLoop *loop = w->loop;
     bool scalar_fuses = loop->fn->module->target.cpu_level >= CPU_AVX2 || loop->fn->global->cpu_level >= CPU_AVX2;
-    if (inst.op != OP_FMULADD || loop->permission != LANES_IF_PROVEN || scalar_fuses)
+    if (inst.op != OP_FMULADD || !loop->keeps_rounding || scalar_fuses)
         return build_inst(&w->b, inst, operands);
     return build_binary(&w->b, OP_FADD, build_binary(&w->b, OP_FMUL, operands.at[0], operands.at[1]), operands.at[2]);
 }

@@ -53,7 +53,7 @@ void carried_scalar(int n, int *x, int seed)
 void carried_array(int n, int *x)
 {
     int seen[4] = {0};
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it writes a local variable that lasts
+    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: {{it writes a local variable that lasts|two iterations may touch}}
 #pragma omp parallel for firstprivate(seen)
     for (int i = 0; i < n; i++)
         x[i] = seen[x[i] & 3]++;

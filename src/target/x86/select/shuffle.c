@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { ANY_LANE = -1, MOST_LANES = 64, CLEAR_BYTE = 0x80, REPEAT_LOW_HALF = 0x44 };
+enum { ANY_LANE = -1, MOST_LANES = 64, CLEAR_BYTE = 0x80, REPEAT_LOW_HALF = 0x44, EXCHANGE_MIDDLE = 0xd8 };
 
 static Virtual broadcast(Selector *s, Shape shape, Virtual x)
 {
@@ -301,10 +301,47 @@ static Virtual copy_lanes(Selector *s, Shuffle *shuffle, const int32_t *lanes, u
     return x86_load_vector(s, result, shape.lane + log2_floor(count));
 }
 
+/* Of 32-bit words: shufps fills each half of each 128-bit block from that block of one register, all alike. */
+static Virtual shuffle_within_blocks(Selector *s, const Shuffle *shuffle, const int32_t *words, X86Size size)
+{
+    int32_t count = 1 << (size - SIZE_32);
+    for (int32_t i = 0; i < count; i++) {
+        int32_t source = words[i & 2] / count;
+        if (words[i] < 0 || words[i] != source * count + i / 4 * 4 + words[i % 4] % 4)
+            return 0;
+    }
+    uint32_t control = 0;
+    for (uint32_t i = 0; i < 4; i++)
+        control |= (uint32_t)words[i] % 4 << 2 * i;
+    Virtual low = source_register(s, shuffle, (uint32_t)(words[0] / count));
+    return EMIT(s, X86_SHUFPS, .length = size, .in = {low},
+                .rm = in_register(source_register(s, shuffle, (uint32_t)(words[2] / count))), .immediate = control);
+}
+
+/* One shufps, or with AVX2 one that an exchange of the middle quarters completes; else 0. */
+static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t *lanes, Shape shape)
+{
+    if (shape.part != shuffle->shape.part || shape.part < SIZE_128 || (shape.lane != SIZE_32 && shape.lane != SIZE_64))
+        return 0;
+    int32_t words[MOST_LANES] = {0}, exchanged[8], per_lane = shape.lane == SIZE_64 ? 2 : 1;
+    for (int32_t i = 0; i < (int32_t)shape.lanes * per_lane; i++)
+        words[i] = lanes[i / per_lane] == ANY_LANE ? ANY_LANE : lanes[i / per_lane] * per_lane + i % per_lane;
+    Virtual result = shuffle_within_blocks(s, shuffle, words, shape.part);
+    if (result || s->level != CPU_AVX2 || shape.part != SIZE_256)
+        return result;
+    for (uint32_t i = 0; i < 8; i++)
+        exchanged[i] = words[(i & 1) | (i & 2) << 1 | (i & 4) >> 1];
+    result = shuffle_within_blocks(s, shuffle, exchanged, shape.part);
+    return result ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, result, EXCHANGE_MIDDLE) : 0;
+}
+
 static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes, Shape shape)
 {
     if (is_made_of_runs(shuffle, lanes, shape.lanes))
         return join_runs(s, shuffle, lanes, shape.lanes);
+    Virtual simple = shuffle_words(s, shuffle, lanes, shape);
+    if (simple)
+        return simple;
     X86Size size = max_u32(max_u32(shape.part, shuffle->shape.part), SIZE_128);
     bool lacks_instructions =
         s->level == CPU_BASELINE ? shape.lane < SIZE_32 : shape.lane == SIZE_8 && size == SIZE_512;
