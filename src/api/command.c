@@ -56,7 +56,8 @@ static void apply_arguments(Command *command, StringArray arguments)
 
 static CpuLevel host_cpu_level(void)
 {
-    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL))
+    /* Every processor with these has VL too, for which glibc's test overflows an int. */
+    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
         return CPU_AVX512;
     return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2) ? CPU_AVX2 : CPU_BASELINE;
 }

@@ -1,6 +1,6 @@
 // `heddle inspect` lists the kernels of objects and programs.
 // RUN: %heddle -O2 -fopenmp -c %s -o %t.o && %command inspect %t.o 2>&1 | FileCheck %s
-// RUN: %heddle -O0 -fopenmp %s -o %t 2>/dev/null && %command inspect %t 2>&1 | FileCheck %s
+// RUN: %openmp -O0 %s -o %t 2>/dev/null && %command inspect %t 2>&1 | FileCheck %s
 
 // With a device it prints their code, and fails for one that the device cannot run.
 // RUN: not %command inspect %t --device sim:sm_90 | FileCheck %s --check-prefix=PTX
