@@ -162,9 +162,12 @@ static void finish(Optimizer *opt)
     bool has_changed = run(opt, SHAPE_LOADS);
     run(opt, SWITCH_TABLES);
     if (has_cycles(opt)) {
+        /* A GPU's addresses take no index, so there the copies of an iteration should share its pointers. */
+        if (is_for_gpu(opt->fn) && run(opt, STRENGTH))
+            run(opt, DEAD_CODE);
         if (run(opt, UNROLL_PARTLY))
             simplify(opt);
-        has_changed |= run(opt, STRENGTH);
+        has_changed |= !is_for_gpu(opt->fn) && run(opt, STRENGTH);
     }
     has_changed |= run(opt, DIVIDE);
     if (has_changed)

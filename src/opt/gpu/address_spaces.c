@@ -9,7 +9,7 @@
 #include "ir/cfg.h"
 #include "opt/gpu/gpu.h"
 
-enum { UNDECIDED = 0xff };
+enum { UNDECIDED = 0xff, DEEPEST_NARROWING = 4 };
 
 typedef struct Inference {
     Function *fn;
@@ -114,6 +114,21 @@ static Type specific_type(const Inference *inference, Value value)
     return pointer_type(inference->fn->module->target, space_of(inference, value));
 }
 
+/* Does an offset's arithmetic in the narrower type, where its constant terms are plain to see. */
+static Value narrow_offset(Builder *b, Type type, Value offset, uint32_t depth)
+{
+    Function *fn = b->fn;
+    Opcode op = op_of(fn, offset);
+    bool is_short_shift = op == OP_SHL && is_const(fn, operand(fn, offset, 1)) &&
+                          immediate_of(fn, operand(fn, offset, 1)) < type_bits(type);
+
+    if (!depth || type_of(fn, offset) == type ||
+        (op != OP_ADD && op != OP_SUB && op != OP_MUL && op != OP_OR && !is_short_shift))
+        return build_resize(b, type, offset, true);
+    Value x = narrow_offset(b, type, operand(fn, offset, 0), depth - 1);
+    return build_binary(b, op, x, narrow_offset(b, type, operand(fn, offset, 1), depth - 1));
+}
+
 static Value derive(Inference *inference, Value value)
 {
     Function *fn = inference->fn;
@@ -129,7 +144,7 @@ static Value derive(Inference *inference, Value value)
         if (type_of(fn, x[i]) == TYPE_PTR)
             x[i] = specific(inference, x[i], type);
         else if (inst.op == OP_PTR_ADD)
-            x[i] = build_resize(&b, as_integer(type), x[i], true);
+            x[i] = narrow_offset(&b, as_integer(type), x[i], DEEPEST_NARROWING);
     }
     inst.type = type;
     b.is_verbatim = true;
@@ -169,6 +184,11 @@ static void rewrite_use(Inference *inference, Value user, ValueArray *private_at
     if (op == OP_ICMP && space && space == space_of(inference, operand(fn, user, 1))) {
         use_specific(inference, user, 0);
         use_specific(inference, user, 1);
+    } else if (op == OP_PTR_ADD && op_of(fn, operand(fn, user, 1)) == OP_TRUNC) {
+        Builder b = builder_before(fn, user);
+        Value offset = operand(fn, user, 1);
+        offset = narrow_offset(&b, type_of(fn, offset), operand(fn, offset, 0), DEEPEST_NARROWING);
+        set_operand(fn, user, 1, offset);
     } else if (op == OP_LOAD || op == OP_STORE || op == OP_ATOMIC_RMW || op == OP_CMPXCHG) {
         if (space)
             use_specific(inference, user, 0);

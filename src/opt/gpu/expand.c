@@ -214,3 +214,49 @@ void expand_atomic(Function *fn, Value atomic)
     append_operand(fn, seen, found);
     replace_value(fn, atomic, old);
 }
+
+/* Atomics do not work on private memory, which no other thread can see anyway. */
+static void guard_generic_atomic(Function *fn, Value atomic)
+{
+    Inst inst = *inst_of(fn, atomic);
+    Value pointer = operand(fn, atomic, 0), x = operand(fn, atomic, 1);
+    Builder b = builder_before(fn, atomic);
+    Block before = b.block, after = split_block(fn, atomic), in_private = add_block(fn), elsewhere = add_block(fn);
+
+    builder_move_to_end(&b, before);
+    build_branch(&b, build_intrinsic(&b, INTRINSIC_IS_PRIVATE, TYPE_I1, VALUES(pointer)), in_private, elsewhere);
+
+    builder_move_to_end(&b, in_private);
+    Inst cast = {.op = OP_SPACE_CAST, .flags = FLAG_NONNULL, .type = pointer_type(fn->module->target, SPACE_PRIVATE)};
+    Value address = build_inst(&b, cast, VALUES(pointer));
+    Value old = build_load(&b, inst.type, address, natural_access(inst.type));
+    Value updated = inst.op == OP_ATOMIC_RMW
+                        ? build_atomic_operation(&b, inst.access.operation, old, x)
+                        : build_select(&b, build_compare(&b, ICMP_EQ, old, x), operand(fn, atomic, 2), old);
+    build_store(&b, address, updated, natural_access(inst.type));
+    build_jump(&b, after);
+
+    builder_move_to_end(&b, elsewhere);
+    Value shared = build_inst(&b, inst, operands_of(fn, atomic)), result = add_phi(fn, after, inst.type);
+    build_jump(&b, after);
+    append_operand(fn, result, old);
+    append_operand(fn, result, shared);
+    replace_value(fn, atomic, result);
+}
+
+static bool may_see_private_memory(const Function *fn)
+{
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (op_of(fn, value) == OP_SLOT || op_of(fn, value) == OP_ALLOCA)
+            return true;
+    }
+    return !function_has(fn, ATTR_KERNEL);
+}
+
+void guard_generic_atomics(Function *fn)
+{
+    for (Value value = 1, count = may_see_private_memory(fn) ? fn->value_count : 0; value < count; value++) {
+        if (is_atomic_update(fn, value) && block_of(fn, value) && type_of(fn, operand(fn, value, 0)) == TYPE_PTR)
+            guard_generic_atomic(fn, value);
+    }
+}

@@ -41,6 +41,12 @@ bool has_private_memory(const Module *module);
 Value build_promoted(Builder *b, Value value);
 /* An overflow test, funnel shift, OP_CTZ or OP_BSWAP on i32 or i64, from simpler operations. */
 Value build_expanded(Builder *b, Value value);
+static inline bool is_atomic_update(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_ATOMIC_RMW || op_of(fn, value) == OP_CMPXCHG;
+}
+/* Makes each such update through a generic pointer a plain one if the memory turns out to be private. Splits blocks. */
+void guard_generic_atomics(Function *fn);
 /* Replaces an OP_ATOMIC_RMW or OP_CMPXCHG with a loop around a 32- or 64-bit OP_CMPXCHG. Splits its block. */
 void expand_atomic(Function *fn, Value atomic);
 /* What an OP_ATOMIC_RMW stores. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, MESSAGE_GET_REAL_TIME = 131 };
+enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_USER_EXCEPTIONS = 18, MESSAGE_GET_REAL_TIME = 131 };
 
 static Scalar apply(const Operation *op, Scalar sources[MAX_SOURCES])
 {
@@ -130,7 +130,8 @@ static void access_hardware_register(AmdWave *wave, const Step *step)
 {
     uint32_t field = (uint16_t)step->instruction.offset, number = field & 63, position = field >> 6 & 31;
     uint32_t mask = (uint32_t)(low_bits_mask((field >> 11) + 1) << position);
-    if (number != HARDWARE_MODE && number != HARDWARE_TRAP_STATUS)
+    if (number != HARDWARE_MODE && number != HARDWARE_TRAP_STATUS &&
+        (number != HARDWARE_USER_EXCEPTIONS || wave->processor != GFX1200))
         machine_fault(wave->machine, active_lanes(wave), "the simulator does not model hardware register %u", number);
     uint32_t *contents = number == HARDWARE_MODE ? &wave->mode : &wave->trap_status;
     if (step->instruction.opcode == S_GETREG_B32) {

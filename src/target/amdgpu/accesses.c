@@ -18,9 +18,11 @@ typedef enum { EXTEND_NONE, EXTEND_SIGN, EXTEND_ZERO } Extension;
 
 static bool distributes(const Function *fn, Value value, Extension extension)
 {
-    if (op_of(fn, value) == OP_OR)
-        return is_const(fn, right_of(fn, value)) && signed_const(fn, right_of(fn, value)) >= 0 &&
-               !(immediate_of(fn, right_of(fn, value)) & ~known_bits(fn, left_of(fn, value)).zeros);
+    Value constant = right_of(fn, value);
+    bool fills_zeros = (op_of(fn, value) == OP_OR || op_of(fn, value) == OP_ADD) && signed_const(fn, constant) >= 0 &&
+                       !(immediate_of(fn, constant) & ~known_bits(fn, left_of(fn, value)).zeros);
+    if (fills_zeros || op_of(fn, value) == OP_OR)
+        return fills_zeros;
     if (extension == EXTEND_NONE || flags_of(fn, value) & (extension == EXTEND_SIGN ? FLAG_NSW : FLAG_NUW))
         return true;
     /* Two values that are each below half the range cannot wrap. */

@@ -42,7 +42,10 @@ static void prepare_function(Program *program, Function *fn)
 static void describe_registers(Unit *unit, uint32_t vgpr_count)
 {
     uint16_t sgpr_count = 0;
-    for (Register reg = 0; reg < ALLOCATED_SGPRS; reg++) {
+    /* A kernel's inputs come last, so that they can stay where they arrive. */
+    uint32_t input_count = unit->is_kernel ? kernel_registers(unit->program, unit->routine).total_count : 0;
+    for (uint32_t i = 0; i < ALLOCATED_SGPRS; i++) {
+        Register reg = (Register)((i + input_count) % ALLOCATED_SGPRS);
         if (reg < STACK_POINTER || reg >= FIRST_UNRESERVED_SGPR)
             unit->scalar_order[sgpr_count++] = reg;
     }
@@ -74,6 +77,7 @@ static void select_and_allocate(Unit *unit, const Flow *flow, uint32_t vgpr_coun
     if (options->opt.level)
         schedule_loads(unit);
     shorten_tuples(unit);
+    reserve_vcc(unit);
     if (!(options->checks_allocation ? allocate_registers_checked : allocate_registers)(unit->machine, &failure))
         report_fatal(program_diagnostics(unit->program), failure,
                      "this operation needs more registers than '%s' may use", unit->fn->global->name->text);

@@ -25,6 +25,7 @@ enum { SCALAR_FILE, VECTOR_FILE };
 /* Calls. A module is compiled whole, so this convention is Heddle's own. Almost no register is callee-saved: a
  * caller avoids those that its callee turned out to use. The stack grows up, in bytes of one lane. */
 enum {
+    LAST_INPUT_SGPR = 14,
     RETURN_ADDRESS = 30, /* a pair */
     STACK_POINTER = 32,  /* the base of the frame, which starts with any words that registers cannot carry */
     SPILL_ADDRESS = 33,
@@ -129,6 +130,7 @@ typedef struct Routine {
     Array(struct Routine *) callees;
     Array(const Global *) shared_variables; /* that it names itself */
     uint32_t inputs;                        /* a bit for each Input, its callees' included */
+    uint32_t geometry_words;                /* a bit for each word of the hidden arguments that it reads itself */
     bool calls_indirectly, is_address_taken, allocates;
     bool uses_shared; /* it or a callee */
     bool is_visited, is_compiled;
@@ -265,6 +267,11 @@ static inline bool is_vector_memory_format(AmdFormat format)
     return format >= AMD_FLAT;
 }
 
+static inline bool code_leaves_function(const Code *code)
+{
+    return code->instruction.opcode == S_SWAPPC_B64 || code->instruction.opcode == S_SETPC_B64;
+}
+
 static inline bool field_overlaps(const Code *code, uint32_t field, uint32_t first, uint32_t width)
 {
     return field_at(code, field) < first + width && first < field_at(code, field) + code->widths[field];
@@ -331,6 +338,10 @@ void set_constant_field(Code *code, uint32_t field, uint32_t bits);
 void survey_program(Program *program);
 /* The input whose address or value a builtin gives; else INPUT_COUNT. */
 Input input_of_builtin(uint32_t builtin);
+/* Of an intrinsic that has one. */
+uint32_t dimension_of(const Function *fn, Value intrinsic);
+/* Where INTRINSIC_BLOCK_SIZE or INTRINSIC_GRID_SIZE is among the hidden arguments. */
+uint32_t geometry_offset(const Function *fn, Value intrinsic);
 uint32_t shared_offset(const Program *program, const Routine *routine, const Global *variable);
 uint32_t vgpr_limit(const Program *program, const Routine *routine);
 
@@ -353,7 +364,10 @@ Flow *plan_flow(Function *fn, Arena *arena);
 void select_instructions(Unit *unit, const Flow *flow);
 
 void shorten_tuples(Unit *unit);
+/* schedule.c */
 void schedule_loads(Unit *unit);
+/* Leaves vcc, which the short encodings need, to the masks that do not live long. */
+void reserve_vcc(Unit *unit);
 
 /* finish.c */
 uint32_t vgprs_for_scalar_spills(const Unit *unit);

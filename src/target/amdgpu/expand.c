@@ -185,35 +185,6 @@ static bool has_atomic_instruction(const Function *fn, Value atomic)
     return type == TYPE_F32 || operation != ATOMIC_FADD || is_cdna(fn->module->target.processor);
 }
 
-/* Atomics do not work on private memory, which no other thread can see anyway. */
-static void guard_generic_atomic(Function *fn, Value atomic)
-{
-    Inst inst = *inst_of(fn, atomic);
-    Value pointer = left_of(fn, atomic), x = right_of(fn, atomic);
-    Builder b = builder_before(fn, atomic);
-    Block before = b.block, after = split_block(fn, atomic), in_private = add_block(fn), elsewhere = add_block(fn);
-
-    builder_move_to_end(&b, before);
-    build_branch(&b, build_intrinsic(&b, INTRINSIC_IS_PRIVATE, TYPE_I1, VALUES(pointer)), in_private, elsewhere);
-
-    builder_move_to_end(&b, in_private);
-    Inst cast = {.op = OP_SPACE_CAST, .flags = FLAG_NONNULL, .type = pointer_type(fn->module->target, SPACE_PRIVATE)};
-    Value address = build_inst(&b, cast, VALUES(pointer));
-    Value old = build_load(&b, inst.type, address, natural_access(inst.type));
-    Value updated = inst.op == OP_ATOMIC_RMW
-                        ? build_atomic_operation(&b, inst.access.operation, old, x)
-                        : build_select(&b, build_compare(&b, ICMP_EQ, old, x), operand(fn, atomic, 2), old);
-    build_store(&b, address, updated, natural_access(inst.type));
-    build_jump(&b, after);
-
-    builder_move_to_end(&b, elsewhere);
-    Value shared = build_inst(&b, inst, operands_of(fn, atomic)), result = add_phi(fn, after, inst.type);
-    build_jump(&b, after);
-    append_operand(fn, result, old);
-    append_operand(fn, result, shared);
-    replace_value(fn, atomic, result);
-}
-
 /* An exchange, unlike a plain write, tells a race checker that the store is atomic. */
 static void exchange_instead(Function *fn, Value store)
 {
@@ -226,42 +197,25 @@ static void exchange_instead(Function *fn, Value store)
     remove_value(fn, store);
 }
 
-static bool is_atomic_update(const Function *fn, Value value)
-{
-    return op_of(fn, value) == OP_ATOMIC_RMW || op_of(fn, value) == OP_CMPXCHG;
-}
-
-static void expand_atomics(Function *fn, bool may_be_private)
+static void expand_atomics(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {
         if (op_of(fn, value) == OP_STORE && block_of(fn, value) && inst_of(fn, value)->access.ordering &&
             (space_accessed(fn, value) == SPACE_SHARED || space_accessed(fn, value) == SPACE_GENERIC))
             exchange_instead(fn, value);
     }
-    for (Value value = 1, count = fn->value_count; may_be_private && value < count; value++) {
-        if (is_atomic_update(fn, value) && block_of(fn, value) && space_accessed(fn, value) == SPACE_GENERIC)
-            guard_generic_atomic(fn, value);
-    }
+    guard_generic_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
         if (is_atomic_update(fn, value) && block_of(fn, value) && !has_atomic_instruction(fn, value))
             expand_atomic(fn, value);
     }
 }
 
-static bool may_see_private_memory(const Function *fn)
-{
-    for (uint32_t i = 0; i < fn->slots.count; i++) {
-        if (op_of(fn, fn->slots.at[i]) == OP_SLOT)
-            return true;
-    }
-    return !function_has(fn, ATTR_KERNEL);
-}
-
 bool expand_for_speed(Function *fn)
 {
     uint32_t count = fn->value_count;
     expand_allocations(fn);
-    expand_atomics(fn, may_see_private_memory(fn));
+    expand_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
         if (is_division(op_of(fn, value)) && block_of(fn, value))
             try_to_expand(fn, value, false);

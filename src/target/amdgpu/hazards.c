@@ -12,6 +12,7 @@ enum {
     LONGEST_HAZARD = 5,
     LONGEST_MATRIX_HAZARD = 19,
     LONGEST_NOP = 8,
+    CALL_STATES = 2,           /* the jump, and the wait that a callee starts with */
     TRANSCENDENTAL_SHADOW = 5, /* vector instructions */
     MOST_BLOCKS_SEARCHED = 64,
 };
@@ -57,6 +58,8 @@ static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const C
     bool writes_exec = earlier->traits & CODE_WRITES_EXEC,
          selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
 
+    if (opcode == S_SWAPPC_B64)
+        return code_writes(earlier, 0, LAST_INPUT_SGPR + 1) ? 5 - CALL_STATES : 0;
     if (!amd_is_vector_alu(format))
         return is_vector_memory_format(format) && reads_result(earlier, later, is_sgpr) ? 5 : 0;
     if ((selects_lane && writes_field_of(earlier, later, FIELD_SRC0 + 1)) ||
@@ -96,13 +99,18 @@ static uint32_t states_between(const Unit *unit, const Code *earlier, const Code
 
     if (traits_of(earlier) & AMD_MFMA)
         return max_u32(states_after_matrix(unit, earlier, later),
-                       opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64 ? LONGEST_MATRIX_HAZARD : 0);
+                       code_leaves_function(later) ? LONGEST_MATRIX_HAZARD : 0);
     if (amd_is_vector_alu(format))
         return states_after_valu(unit, earlier, later);
-    if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2)
-        return !is_valu(unit, later) || !writes_field_of(later, earlier, FIELD_SRC0 + 1) ? 0
-               : unit->processor == GFX942                                               ? 2
-                                                                                         : 1;
+    if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2) {
+        uint32_t states = unit->processor == GFX942 ? 2 : 1;
+        if (opcode == S_SETPC_B64)
+            return states - 1;
+        return is_valu(unit, later) && writes_field_of(later, earlier, FIELD_SRC0 + 1) ? states : 0;
+    }
+    /* A callee may have ended with any vector instruction. */
+    if (earlier->instruction.opcode == S_SWAPPC_B64)
+        return later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA;
     if (earlier->instruction.opcode == S_SETREG_B32)
         return (opcode == S_SETREG_B32 || opcode == S_GETREG_B32) &&
                        (earlier->instruction.offset ^ later->instruction.offset) % 64 == 0
@@ -172,17 +180,48 @@ static void add_before(const Unit *unit, CodeArray *out, Code code, const Code *
     array_push(unit->arena, out, code);
 }
 
-static void separate_on_cdna(Search *search, uint32_t block, CodeArray *out)
+static uint32_t states_before(const Search *start, uint32_t block, CodeArray before, const Code *code)
+{
+    Search search = {start->unit, code, start->reach, MOST_BLOCKS_SEARCHED};
+    return missing_states(&search, block, before, 0);
+}
+
+/* Moves up a later vector instruction that needs no pause itself. They leave SCC alone, so they may pass scalar ones.
+ */
+static bool fill_pause(const Search *search, uint32_t block, CodeArray before, Code *codes, uint32_t count)
+{
+    enum { LOOKAHEAD = 8 };
+    const Unit *unit = search->unit;
+
+    for (uint32_t i = 0; i < min_u32(count, LOOKAHEAD); i++) {
+        Code code = codes[i];
+        if (!(code.traits & CODE_PURE) || code_writes(&code, AMD_EXEC, 2))
+            return false;
+        bool is_free = i && is_valu(unit, &code);
+        for (uint32_t j = 0; is_free && j < i; j++)
+            is_free = !codes_conflict(&codes[j], &code);
+        if (is_free && !states_before(search, block, before, &code)) {
+            memmove(codes + 1, codes, i * sizeof *codes);
+            *codes = code;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `codes` are the rest of the block, and start with the one at hand. */
+static void separate_on_cdna(Search *search, uint32_t block, CodeArray *out, Code *codes, uint32_t count)
 {
     const Unit *unit = search->unit;
-    const Code *later = search->later;
     bool falls_in = !out->count && block && unit->blocks.at[block - 1].codes.count;
     uint32_t missing = missing_states(search, block, *out, 0);
 
+    if (missing && fill_pause(search, block, *out, codes, count))
+        return;
     if (!missing)
-        missing = spoils_replay(unit, falls_in ? unit->blocks.at[block - 1].codes : *out, later);
+        missing = spoils_replay(unit, falls_in ? unit->blocks.at[block - 1].codes : *out, codes);
     for (; missing; missing -= min_u32(missing, LONGEST_NOP))
-        add_before(unit, out, immediate_code(S_NOP, (int32_t)min_u32(missing, LONGEST_NOP) - 1), later);
+        add_before(unit, out, immediate_code(S_NOP, (int32_t)min_u32(missing, LONGEST_NOP) - 1), codes);
 }
 
 /* ---- gfx1100 and gfx1200, in vector instructions ---- */
@@ -221,11 +260,10 @@ static bool finds_hazard(Search *search, HazardTest *test, uint32_t block, CodeA
 
 static Verdict reads_transcendental(const Unit *unit, const Code *earlier, const Code *later, Between between)
 {
-    AmdOpcode opcode = later->instruction.opcode;
     if (between.valu > TRANSCENDENTAL_SHADOW || between.transcendental > 1 || code_format(unit, earlier) >= AMD_DS ||
         (earlier->instruction.opcode == S_WAITCNT_DEPCTR && !(earlier->instruction.offset & DEPENDENCY_VGPRS)))
         return HAZARD_EXPIRED;
-    bool may_read = opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64 || reads_result(earlier, later, is_vgpr);
+    bool may_read = code_leaves_function(later) || reads_result(earlier, later, is_vgpr);
     return traits_of(earlier) & AMD_TRANSCENDENTAL && may_read ? HAZARD_FOUND : HAZARD_OPEN;
 }
 
@@ -253,7 +291,7 @@ static void separate_on_rdna(Search *search, uint32_t block, CodeArray *out, boo
     const Unit *unit = search->unit;
     const Code *later = search->later;
     AmdOpcode opcode = later->instruction.opcode;
-    bool may_read = is_valu(unit, later) || opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64;
+    bool may_read = is_valu(unit, later) || code_leaves_function(later);
 
     if (unit->processor == GFX1100 && has_transcendentals && may_read &&
         finds_hazard(search, reads_transcendental, block, *out, (Between){0}))
@@ -285,7 +323,7 @@ void resolve_hazards(Unit *unit)
             Search search = {unit, &codes.at[i], traits & AMD_MFMA ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD,
                              MOST_BLOCKS_SEARCHED};
             if (is_cdna(unit->processor))
-                separate_on_cdna(&search, block, &out);
+                separate_on_cdna(&search, block, &out, codes.at + i, codes.count - i);
             else
                 separate_on_rdna(&search, block, &out, traits & AMD_TRANSCENDENTAL);
             array_push(unit->arena, &out, codes.at[i]);

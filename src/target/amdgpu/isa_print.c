@@ -249,7 +249,10 @@ static void print_packed_modifiers(Printer *printer, uint32_t count)
     if (printer->row->traits & AMD_MFMA) {
         print_number(printer, "cbsz", instruction->control & 7);
         print_number(printer, "abid", instruction->control >> 3 & 15);
-        print_number(printer, "blgp", instruction->control >> 7 & 7);
+        if (printer->processor == GFX942 && strstr(printer->row->name, "_F64"))
+            print_bits(printer, "neg", instruction->control >> 7, 3, 0);
+        else
+            print_number(printer, "blgp", instruction->control >> 7 & 7);
         return;
     }
     if (printer->row->traits & AMD_WMMA && printer->row->traits & AMD_READS_RESULT)

@@ -19,18 +19,30 @@ Input input_of_builtin(uint32_t builtin)
     }
 }
 
-static uint32_t inputs_of_intrinsic(const Function *fn, Value value)
+uint32_t dimension_of(const Function *fn, Value intrinsic)
 {
-    uint32_t dimension = operand_count(fn, value) && is_const(fn, operand(fn, value, 0))
-                             ? (uint32_t)min_u64(immediate_of(fn, operand(fn, value, 0)), 2)
-                             : 0;
-    switch (inst_of(fn, value)->detail) {
-    case INTRINSIC_THREAD_ID: return 1U << (INPUT_THREAD_X + dimension);
-    case INTRINSIC_BLOCK_ID: return 1U << (INPUT_BLOCK_X + dimension);
-    case INTRINSIC_BLOCK_SIZE:
-    case INTRINSIC_GRID_SIZE: return 1 << INPUT_HIDDEN;
-    default: return 1U << input_of_builtin(inst_of(fn, value)->detail) & ((1U << INPUT_COUNT) - 1);
+    return (uint32_t)min_u64(immediate_of(fn, operand(fn, intrinsic, 0)), 2);
+}
+
+uint32_t geometry_offset(const Function *fn, Value intrinsic)
+{
+    if (inst_of(fn, intrinsic)->detail == INTRINSIC_BLOCK_SIZE)
+        return HIDDEN_BLOCK_SIZE + 2 * dimension_of(fn, intrinsic);
+    return HIDDEN_GRID_SIZE + 4 * dimension_of(fn, intrinsic);
+}
+
+static void note_intrinsic(Routine *routine, const Function *fn, Value value)
+{
+    uint32_t intrinsic = inst_of(fn, value)->detail, input = input_of_builtin(intrinsic);
+
+    if (intrinsic == INTRINSIC_THREAD_ID || intrinsic == INTRINSIC_BLOCK_ID)
+        input = (intrinsic == INTRINSIC_THREAD_ID ? INPUT_THREAD_X : INPUT_BLOCK_X) + dimension_of(fn, value);
+    if (intrinsic == INTRINSIC_BLOCK_SIZE || intrinsic == INTRINSIC_GRID_SIZE) {
+        input = INPUT_HIDDEN;
+        routine->geometry_words |= 1U << geometry_offset(fn, value) / 4;
     }
+    routine->inputs |= input < INPUT_COUNT ? 1U << input : 0;
+    routine->allocates |= intrinsic == AMDGCN_STACK_TOP;
 }
 
 static void note_global(Program *program, Routine *routine, Global *global, bool is_called, Map *seen)
@@ -62,10 +74,8 @@ static void survey_function(Program *program, Routine *routine, Map *seen)
                         max_u32(program->stack_alignment, 1U << inst_of(fn, operands.at[i])->detail);
             }
             routine->calls_indirectly |= is_call && !direct_callee(fn, value);
-            if (op_of(fn, value) == OP_INTRINSIC) {
-                routine->inputs |= inputs_of_intrinsic(fn, value);
-                routine->allocates |= inst_of(fn, value)->detail == AMDGCN_STACK_TOP;
-            }
+            if (op_of(fn, value) == OP_INTRINSIC)
+                note_intrinsic(routine, fn, value);
         }
     }
     routine->uses_shared = routine->shared_variables.count && !is_kernel(routine);

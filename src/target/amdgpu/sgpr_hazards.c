@@ -32,26 +32,29 @@ static Scalars whole_pairs(Scalars set)
 }
 
 /* The vector unit's writes to vcc are counted apart from its others. */
-static void finish_vector_writes(Pending *pending, Scalars read, uint32_t *counters)
+static uint32_t finish_vector_writes(Pending *pending, Scalars read)
 {
     Scalars vcc = scalars(AMD_VCC, 2);
+    uint32_t counters = 0;
+
     if (scalars_meet(read, vcc)) {
         pending->by_vector = scalars_without(pending->by_vector, vcc);
-        *counters |= DEPENDENCY_VCC;
+        counters |= DEPENDENCY_VCC;
     }
     if (scalars_meet(read, scalars_without(every_scalar, vcc))) {
         pending->by_vector = scalars_in_both(pending->by_vector, vcc);
-        *counters |= DEPENDENCY_VECTOR_SGPRS;
+        counters |= DEPENDENCY_VECTOR_SGPRS;
     }
+    return counters;
 }
 
 /* Returns the counters that must reach zero first. */
 static uint32_t step(const Unit *unit, Pending *pending, const Code *code)
 {
     AmdFormat format = code_format(unit, code);
-    AmdOpcode opcode = code->instruction.opcode;
-    bool is_valu = amd_is_vector_alu(format), leaves = opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64;
-    uint32_t counters = 0, interlocked = 0;
+
+    bool is_valu = amd_is_vector_alu(format), leaves = code_leaves_function(code);
+    uint32_t counters = 0;
 
     if (format == AMD_SMEM)
         *pending = (Pending){.watched = pending->watched};
@@ -62,11 +65,13 @@ static uint32_t step(const Unit *unit, Pending *pending, const Code *code)
         pending->by_scalar = (Scalars){0};
         counters = DEPENDENCY_SCALAR_SGPRS;
     }
-    /* The scalar unit waits for the vector unit by itself. */
-    finish_vector_writes(pending, scalars_in_both(read, is_valu || leaves ? pending->by_vector : pending->watched),
-                         is_valu || leaves ? &counters : &interlocked);
-    if (is_valu || leaves)
+    if (is_valu || leaves) {
+        counters |= finish_vector_writes(pending, scalars_in_both(read, pending->by_vector));
         pending->watched = scalars_in_either(pending->watched, whole_pairs(read));
+    } else {
+        /* The scalar unit waits for the vector unit by itself. */
+        pending->by_vector = scalars_without(pending->by_vector, read);
+    }
 
     Scalars written = scalars_in_both(operands_of_code(code, true), pending->watched);
     Scalars *writes = is_valu ? &pending->by_vector : &pending->by_scalar;

@@ -8,7 +8,7 @@
  * Cost:   a pass for each level of loop nesting. */
 #include "target/amdgpu/backend.h"
 
-enum { FOLD_DISTANCE = 6, LONGEST_BYPASS = 64, LAST_INPUT_SGPR = 14 };
+enum { FOLD_DISTANCE = 6, LONGEST_BYPASS = 64 };
 
 static bool is_dead(const Code *code, Scalars live)
 {
@@ -30,7 +30,7 @@ static Scalars live_before(const Unit *unit, const Code *code, Scalars live)
         live = scalars_in_either(live, code->traits & CODE_READS_VCC ? scalars(AMD_VCC, 2) : scalars(AMD_M0, 1));
     if (opcode == S_SWAPPC_B64)
         live = scalars_in_either(live, scalars(0, LAST_INPUT_SGPR + 1));
-    if (opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64)
+    if (code_leaves_function(code))
         live = scalars_in_either(
             scalars_in_either(live, exec),
             scalars_in_either(scalars(STACK_POINTER, 1), scalars(FRAME_POINTER, opcode == S_SETPC_B64)));

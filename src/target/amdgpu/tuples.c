@@ -15,6 +15,7 @@ typedef struct Life {
     uint32_t wanted;   /* a bit for each register read after that */
     uint32_t joined;   /* a bit for each that is read together with the next */
     bool is_read_whole, is_remade;
+    bool is_in_flight;       /* loaded, and not read yet: to reuse a part of it would mean waiting */
     VirtualRegister *pieces; /* by register, once split */
     MachineOperand stand_in;
 } Life;
@@ -86,8 +87,10 @@ static void note_use(const MachineFunction *fn, Life *life, const MachineInstruc
         first--, width++;
     if (use->flags & OPERAND_DEFINES) {
         life->split_at = number;
+        life->is_in_flight = instruction->flags & INSTRUCTION_LOADS;
     } else if (width == fn->values.at[use->value].width) {
         life->is_read_whole = true;
+        life->is_in_flight = false;
         life->split_at = number;
         life->wanted = life->joined = 0;
     } else if (life->split_at != number || instruction->opcode == MACHINE_PHI) {
@@ -136,14 +139,40 @@ static void read_from_pieces(const MachineFunction *fn, const Life *lives, const
     }
 }
 
+static bool reads_value(const MachineInstruction *instruction, VirtualRegister value)
+{
+    for_each_machine_operand (instruction, use) {
+        if (is_value_operand(use) && use->value == value)
+            return true;
+    }
+    return false;
+}
+
+/* Adds the copies that are due before `next`, and keeps the others waiting. */
+static void release_copies(MachineFunction *fn, const Life *lives, InstructionArray *waiting,
+                           const MachineInstruction *next, bool ends_block, InstructionArray *out)
+{
+    enum { MOST_WAITING = 32 };
+    uint32_t kept = 0;
+
+    for (uint32_t i = 0; i < waiting->count; i++) {
+        const MachineInstruction *copy = &waiting->at[i];
+        VirtualRegister tuple = copy->operands[copy->operand_count - 1].value;
+        if (lives[tuple].is_in_flight && !ends_block && kept < MOST_WAITING && !next->clobbers &&
+            !reads_value(next, tuple))
+            waiting->at[kept++] = *copy;
+        else
+            array_push(fn->arena, out, *copy);
+    }
+    waiting->count = kept;
+}
+
 static void split_in_block(MachineFunction *fn, Life *lives, MachineBlock *block, uint32_t *number)
 {
     InstructionArray out = {0}, waiting = {0};
     for_each_instruction (block, instruction) {
         if (instruction->opcode != MACHINE_PHI) {
-            for (uint32_t i = 0; i < waiting.count; i++)
-                array_push(fn->arena, &out, waiting.at[i]);
-            waiting.count = 0;
+            release_copies(fn, lives, &waiting, instruction, instruction == &array_last(&block->instructions), &out);
             read_from_pieces(fn, lives, instruction);
         }
         array_push(fn->arena, &out, *instruction);

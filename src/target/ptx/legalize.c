@@ -95,6 +95,7 @@ static void legalize_value(Function *fn, Value value)
 /* What this adds has higher indices, so it is legalized in its turn. */
 void legalize_for_ptx(Function *fn)
 {
+    guard_generic_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
         if (block_of(fn, value))
             legalize_value(fn, value);

@@ -75,7 +75,8 @@ static void by_arithmetic(const Call *call)
 
 static void by_divide_scale(const Call *call)
 {
-    Source flag, numerator = argument(call, 0), denominator = argument(call, 1);
+    Source numerator = plain_float_source(call->s, call->operands.at[0]);
+    Source flag, denominator = plain_float_source(call->s, call->operands.at[1]);
     hold_result(call, 0, divide_scale(call->s, numerator, denominator, control(call, 2, 1), &flag));
     hold_result(call, 1, flag);
 }

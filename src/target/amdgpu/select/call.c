@@ -138,7 +138,9 @@ static void enter_kernel(Selector *s)
     const Routine *routine = s->unit->routine;
     const Param *params = fn->global->signature->params;
     KernelRegisters registers = kernel_registers(s->program, routine);
-    uint32_t count = (routine->argument_size + 3) / 4;
+    uint32_t first_hidden = (uint32_t)align_up(routine->argument_size, 8) / 4;
+    uint32_t count = routine->geometry_words ? first_hidden + log2_floor(routine->geometry_words) + 1
+                                             : (routine->argument_size + 3) / 4;
     bool *is_wanted = arena_zeroed(s->arena, bool, count);
     Draft draft;
 
@@ -150,7 +152,10 @@ static void enter_kernel(Selector *s)
              params[i].passing == PASS_DIRECT && s->use_counts[fn->params.at[i]] && j < word_count(params[i].type); j++)
             is_wanted[routine->argument_offsets[i] / 4 + j] = true;
     }
+    for (uint32_t i = first_hidden; i < count; i++)
+        is_wanted[i] = routine->geometry_words >> (i - first_hidden) & 1;
     const Source *words = load_argument_words(s, is_wanted, count);
+    s->hidden_words = routine->geometry_words ? words + first_hidden : NULL;
     for (uint32_t i = 0; i < fn->params.count; i++) {
         uint32_t offset = routine->argument_offsets[i];
         if (!s->use_counts[fn->params.at[i]])

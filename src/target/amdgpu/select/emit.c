@@ -13,12 +13,12 @@ static bool needs_literal(Source source)
 
 static bool fits_literal(Source source)
 {
-    return source.width == 1 || (source.flags & SOURCE_DOUBLE && !(uint32_t)source.bits);
+    return source.width == 1 || (source.flags & SOURCE_DOUBLE ? !(uint32_t)source.bits : source.bits <= INT32_MAX);
 }
 
 static uint32_t literal_of(Source source)
 {
-    return (uint32_t)(source.width == 2            ? source.bits >> 32
+    return (uint32_t)(source.flags & SOURCE_DOUBLE ? source.bits >> 32
                       : source.flags & SOURCE_HALF ? source.bits & 0xffff
                                                    : source.bits);
 }
@@ -148,9 +148,9 @@ void legalize_scalar_sources(Selector *s, Source *a, Source *b)
 {
     *a = unflagged(*a);
     *b = unflagged(*b);
-    if (is_vector_source(*a) || (needs_literal(*a) && a->width > 1))
+    if (is_vector_source(*a) || (needs_literal(*a) && !fits_literal(*a)))
         *a = in_sgpr(s, *a);
-    if (is_vector_source(*b) || (needs_literal(*b) && (b->width > 1 || (needs_literal(*a) && a->bits != b->bits))))
+    if (is_vector_source(*b) || (needs_literal(*b) && (!fits_literal(*b) || (needs_literal(*a) && a->bits != b->bits))))
         *b = in_sgpr(s, *b);
 }
 
@@ -308,9 +308,8 @@ Source vector_op_with_carry(Selector *s, AmdOpcode opcode, uint32_t width, Sourc
     if (carry)
         *carry = flagged(draft_define(&draft, FIELD_CARRY, SCALAR_FILE, s->mask_width, OPERAND_HINTED),
                          SOURCE_MASK | SOURCE_WITHIN_EXEC);
-    else if (is_cdna(s->processor) || opcode == V_ADDC_CO_U32)
-        draft_define(&draft, FIELD_CARRY, SCALAR_FILE, s->mask_width,
-                     amd_format(s->processor, opcode) == AMD_VOP2 ? OPERAND_HINTED : 0);
+    else if (is_cdna(s->processor) || amd_format(s->processor, opcode) == AMD_VOP2)
+        draft_define(&draft, FIELD_CARRY, SCALAR_FILE, s->mask_width, OPERAND_HINTED);
     else
         set_field(&draft.codes[0], FIELD_CARRY, AMD_NULL, 1);
     draft_commit(&draft, arithmetic_flags(s));

@@ -21,11 +21,18 @@ static const FloatOperation float_operations[] = {
 
 enum { CLASS_ZEROS_AND_INFINITY = 0x260 };
 
+Source plain_float_source(Selector *s, Value value)
+{
+    Type type = type_of(s->fn, value);
+    return flagged(unflagged(whole_of(s, value)), type == TYPE_F16   ? SOURCE_HALF
+                                                  : type == TYPE_F64 ? SOURCE_DOUBLE
+                                                                     : 0);
+}
+
 Source float_source(Selector *s, Value value)
 {
     const Function *fn = s->fn;
-    Type type = type_of(fn, value);
-    uint32_t flags = type == TYPE_F16 ? SOURCE_HALF : type == TYPE_F64 ? SOURCE_DOUBLE : 0;
+    uint32_t flags = 0;
 
     if (op_of(fn, value) == OP_FNEG && !is_floating(fn, left_of(fn, value))) {
         flags |= SOURCE_NEGATED;
@@ -35,7 +42,7 @@ Source float_source(Selector *s, Value value)
         flags |= SOURCE_ABSOLUTE;
         value = left_of(fn, value);
     }
-    return flagged(unflagged(whole_of(s, value)), flags);
+    return flagged(plain_float_source(s, value), flags);
 }
 
 static Source float_constant(uint32_t width, double number)
@@ -86,6 +93,7 @@ Source divide_scale(Selector *s, Source numerator, Source denominator, bool scal
 {
     /* The first source must be the very operand that one of the others is. */
     uint32_t width = numerator.width;
+
     if (!is_vector_source(numerator) && !is_vector_source(denominator))
         denominator = in_vgpr(s, denominator);
     if (is_cdna(s->processor) || width == 2) {
@@ -192,7 +200,7 @@ void select_float(Selector *s, Value value)
         return;
     }
     for (uint32_t i = 0; i < operands.count; i++)
-        sources[i] = op == OP_FDIV ? unflagged(whole_of(s, operands.at[i])) : float_source(s, operands.at[i]);
+        sources[i] = op == OP_FDIV ? plain_float_source(s, operands.at[i]) : float_source(s, operands.at[i]);
 
     if (op == OP_SQRT) {
         select_root(s, value, sources[0]);

@@ -253,10 +253,14 @@ static void set_exec(Walker *walker, Source lanes)
 
 /* ---- Logical edges ---- */
 
-/* The halves of an integer are mostly computed apart, so they are carried apart. */
+/* The halves of an integer are carried apart, as they are mostly computed; but a counter is compared and added whole.
+ */
 static uint32_t piece_count(const Selector *s, Value phi)
 {
-    return type_of(s->fn, phi) == TYPE_I64 ? 2 : 1;
+    const Function *fn = s->fn;
+    bool is_counter = operand_count(fn, phi) == 2 && (match_partner(fn, operand(fn, phi, 0), OP_ADD, phi) ||
+                                                      match_partner(fn, operand(fn, phi, 1), OP_ADD, phi));
+    return type_of(fn, phi) == TYPE_I64 && !is_counter ? 2 : 1;
 }
 
 static MachineOperand *vector_phi(Walker *walker, Value phi, uint32_t piece)

@@ -147,12 +147,27 @@ static bool try_multiply_add(Selector *s, Value value, Value product, Value adde
         return try_ternary(s, value, kind == PRODUCT_SIGNED_24 ? V_MAD_I32_I24 : V_MAD_U32_U24, x, y, addend);
     Source sources[] = {word_of(s, x, 0), word_of(s, y, 0), word_of(s, addend, 0)};
     bool is_small = sources[2].kind == SOURCE_CONSTANT && sources[2].bits <= 64;
-    /* An addend that lives on would have to be copied into the pair. */
-    if (!fit_together(s, sources) || !(is_small || (is_vector_source(sources[2]) && s->use_counts[addend] == 1)))
+    /* An addend that lives long would hold the whole pair, or have to be copied into it. */
+    bool is_fresh = is_vector_source(sources[2]) && s->machine->values.at[sources[2].value].width == 1 &&
+                    can_absorb(s, addend, op_of(s->fn, addend)) && opcode_has(op_of(s->fn, addend), TRAIT_PURE);
+    if (!fit_together(s, sources) || !(is_small || is_fresh))
         return false;
     Source wide =
         vector_op_with_carry(s, V_MAD_U64_U32, 2, sources[0], sources[1], join_pair(s, sources[2], NO_SOURCE), NULL);
     hold(s, value, part_of(wide, 0, 1));
+    return true;
+}
+
+/* x + (condition ? 1 : 0) takes the condition as a carry. */
+static bool try_carry(Selector *s, Value value, Opcode op, Value x, Value bit)
+{
+    const Function *fn = s->fn;
+    if (!is_extension(fn, bit) || !can_absorb(s, bit, op_of(fn, bit)) || type_of(fn, left_of(fn, bit)) != TYPE_I1 ||
+        is_scalar_value(s, bit) || is_scalar_value(s, x))
+        return false;
+    AmdOpcode opcode = (op == OP_ADD) == (op_of(fn, bit) == OP_ZEXT) ? V_ADDC_CO_U32 : V_SUBBREV_CO_U32;
+    Source carry = flagged(unflagged(whole_of(s, left_of(fn, bit))), SOURCE_MASK);
+    hold(s, value, vector_op_with_carry(s, opcode, 1, constant_word(0), word_of(s, x, 0), carry, NULL));
     return true;
 }
 
@@ -188,6 +203,10 @@ static bool try_clamp(Selector *s, Value value, Opcode op)
 static bool try_fusion(Selector *s, Value value, Opcode op)
 {
     const Function *fn = s->fn;
+    Value x = left_of(fn, value), y = right_of(fn, value);
+    if ((op == OP_ADD || op == OP_SUB) &&
+        (try_carry(s, value, op, x, y) || (op == OP_ADD && try_carry(s, value, op, y, x))))
+        return true;
     for (uint32_t side = 0; side < (op == OP_SHL ? 1U : 2U); side++) {
         Value inner = operand(fn, value, side), other = operand(fn, value, 1 - side);
         Opcode inner_op = op_of(fn, inner) == OP_PTR_ADD ? OP_ADD : op_of(fn, inner);
@@ -277,6 +296,8 @@ static void select_binary(Selector *s, Value value, Opcode op)
             (a.flags & b.flags & SOURCE_EXTENDED) | (op == OP_AND ? (a.flags | b.flags) & SOURCE_ZERO_EXTENDED : 0);
     if (op == OP_MUL && is_per_lane && product_kind(fn, value) != PRODUCT_FULL)
         result = vector_binary(s, product_kind(fn, value) == PRODUCT_SIGNED_24 ? V_MUL_I32_I24 : V_MUL_U32_U24, a, b);
+    else if (op == OP_MUL && is_per_lane && b.kind == SOURCE_CONSTANT && is_power_of_two(b.bits - 1))
+        result = vector_op(s, V_LSHL_ADD_U32, 1, a, constant_word(log2_floor(b.bits - 1)), a);
     else if ((op == OP_SMULH || op == OP_UMULH) && bits < 32)
         result = word_op(s, op == OP_SMULH ? OP_ASHR : OP_LSHR, word_op(s, OP_MUL, a, b), constant_word(bits));
     else

@@ -17,12 +17,12 @@ Source hidden_address(Selector *s)
     return add_wide(s, s->inputs[INPUT_ARGUMENTS], constant_source(align_up(s->unit->routine->argument_size, 8), 2));
 }
 
-Source hidden_word(Selector *s, uint32_t offset)
+static Source read_geometry(Selector *s, Value value)
 {
-    if (!s->unit->is_kernel)
-        return scalar_load(s, s->inputs[INPUT_HIDDEN], offset, 1);
-    return scalar_load(s, s->inputs[INPUT_ARGUMENTS], (uint32_t)align_up(s->unit->routine->argument_size, 8) + offset,
-                       1);
+    uint32_t offset = geometry_offset(s->fn, value);
+    Source word =
+        s->unit->is_kernel ? s->hidden_words[offset / 4] : scalar_load(s, s->inputs[INPUT_HIDDEN], offset & ~3U, 1);
+    return offset < HIDDEN_BLOCK_SIZE ? word : extract_bits(s, word, offset % 4 * 8, 16, false);
 }
 
 Source thread_id(Selector *s, uint32_t dimension)
@@ -156,21 +156,16 @@ void select_intrinsic(Selector *s, Value value)
 {
     const Function *fn = s->fn;
     ValueList operands = operands_of(fn, value);
-    uint32_t dimension =
-        operands.count && is_const(fn, operands.at[0]) ? (uint32_t)min_u64(immediate_of(fn, operands.at[0]), 2) : 0;
     Access block_fence = {.ordering = ORDER_ACQ_REL, .scope = SCOPE_BLOCK};
 
     switch ((Intrinsic)inst_of(fn, value)->detail) {
     case INTRINSIC_TRAP: emit_simple(s, S_TRAP, TRAP_ABORT); break;
     case INTRINSIC_DEBUG_TRAP: emit_simple(s, S_TRAP, TRAP_DEBUG); break;
     case INTRINSIC_PREFETCH: break;
-    case INTRINSIC_THREAD_ID: hold(s, value, thread_id(s, dimension)); break;
-    case INTRINSIC_BLOCK_ID: hold(s, value, block_id(s, dimension)); break;
+    case INTRINSIC_THREAD_ID: hold(s, value, thread_id(s, dimension_of(fn, value))); break;
+    case INTRINSIC_BLOCK_ID: hold(s, value, block_id(s, dimension_of(fn, value))); break;
     case INTRINSIC_BLOCK_SIZE:
-        hold(s, value,
-             extract_bits(s, hidden_word(s, HIDDEN_BLOCK_SIZE + dimension / 2 * 4), dimension % 2 * 16, 16, false));
-        break;
-    case INTRINSIC_GRID_SIZE: hold(s, value, hidden_word(s, HIDDEN_GRID_SIZE + 4 * dimension)); break;
+    case INTRINSIC_GRID_SIZE: hold(s, value, read_geometry(s, value)); break;
     case INTRINSIC_LANE_ID: hold(s, value, lane_id(s)); break;
     case INTRINSIC_ACTIVE_LANES: hold_mask_as_integer(s, value, in_sgpr(s, exec_source(s))); break;
     case INTRINSIC_BALLOT:

@@ -310,6 +310,9 @@ void select_store(Selector *s, Value value)
     Address address = match_address(s, left_of(fn, value), total);
 
     fence_before(s, access, FENCE_ALL_MEMORY);
+    /* gfx1200 wants nothing in flight before a plain store at system scope. */
+    if (access.is_volatile && s->processor == GFX1200 && address.space != SPACE_SHARED)
+        emit_drain(s, ALL_COUNTERS);
     for (uint32_t done = 0, size; done < total; done += size, address.offset += (int32_t)size) {
         Access piece_access = access_at_offset(access, done);
         size = next_piece_size(address, total - done, piece_access);

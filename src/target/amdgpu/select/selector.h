@@ -85,6 +85,7 @@ typedef struct Selector {
     uint32_t *slot_offsets; /* by value */
     Map results;            /* by tuple and position */
     Source inputs[INPUT_COUNT];
+    const Source *hidden_words; /* a kernel's, if it reads them itself */
     Source return_address, saved_frame_pointer;
     Source call_stack; /* where the next call's frame starts, in a function that allocates */
 
@@ -281,6 +282,8 @@ void select_choice(Selector *s, Value value);
 void select_mask_logic(Selector *s, Value value);
 
 /* float.c */
+/* The second folds a negation or an absolute value into the flags. */
+Source plain_float_source(Selector *s, Value value);
 Source float_source(Selector *s, Value value);
 Source divide_scale(Selector *s, Source numerator, Source denominator, bool scales_numerator, Source *flag);
 Source divide_fmas(Selector *s, uint32_t width, Source a, Source b, Source c, Source flag);
@@ -332,8 +335,7 @@ void emit_barrier(Selector *s);
 Source read_one_lane(Selector *s, Source word, Source lane);
 Source read_first_lane(Selector *s, Source word);
 Source permute_lanes(Selector *s, AmdOpcode opcode, Source address, Source word);
-/* A word of the hidden arguments. */
-Source hidden_word(Selector *s, uint32_t offset);
+
 Source hidden_address(Selector *s);
 Source send_message(Selector *s, uint32_t message, uint32_t width);
 Source read_real_time(Selector *s);
