@@ -73,6 +73,14 @@ static void by_arithmetic(const Call *call)
         hold(s, call->value, vector_op(s, call->opcode, call->width, sources[0], sources[1], sources[2]));
 }
 
+static void by_parts(const Call *call)
+{
+    Selector *s = call->s;
+    Source x = float_source(s, call->operands.at[0]), exponent = vector_unary(s, call->opcodes[1], 1, x);
+    hold_result(call, 0, vector_unary(s, call->opcodes[0], x.width, x));
+    hold_result(call, 1, x.flags & SOURCE_HALF ? extract_bits(s, exponent, 0, 16, true) : exponent);
+}
+
 static void by_divide_scale(const Call *call)
 {
     Source numerator = plain_float_source(call->s, call->operands.at[0]);
