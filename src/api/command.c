@@ -126,7 +126,7 @@ static void share_settings(Command *command)
     c->target = &command->target;
     lower->target = command->target;
     c->optimize = lower->optimize = command->compile.opt_level > 0;
-    lower->no_builtins |= c->is_freestanding;
+    c->no_builtins = lower->no_builtins |= c->is_freestanding;
     lower->no_math_errno |= c->is_freestanding || target_is_gpu(command->target);
     c->no_math_errno = lower->no_math_errno;
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;

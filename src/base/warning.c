@@ -48,6 +48,7 @@ static const WarningInfo warnings[WARNING_COUNT] = {
                                         .level = WARNING_IS_IGNORED,
                                         .group = "parentheses"},
     [WARNING_MACRO_REDEFINED] = {.flag = "-Wmacro-redefined", .level = WARNING_IS_SHOWN},
+    [WARNING_MAIN_RETURN_TYPE] = {.flag = "-Wmain-return-type", .level = WARNING_IS_SHOWN},
     [WARNING_MISSING_DECLARATIONS] = {.flag = "-Wmissing-declarations", .level = WARNING_IS_SHOWN},
     [WARNING_MISSING_PROTOTYPES] = {.flag = "-Wmissing-prototypes", .level = WARNING_IS_IGNORED},
     [WARNING_MULTICHAR] = {.flag = "-Wmultichar", .level = WARNING_IS_SHOWN},

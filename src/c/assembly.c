@@ -23,6 +23,8 @@ static Expr *check_operand(Parser *parser, Expr *expr, const char *constraint, b
     if (is_output || allows_only_memory(constraint)) {
         if (!expr->is_lvalue)
             return fail_at(parser, start_of(expr), "this asm operand must be an lvalue");
+        if (is_output && expr->type->qualifiers & QUALIFIER_CONST)
+            return fail_at(parser, start_of(expr), "an asm output cannot be const");
         if (allows_only_memory(constraint))
             note_address_taken(expr);
         if (is_output)

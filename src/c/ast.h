@@ -304,6 +304,7 @@ struct Decl {
     bool is_inline : 1;
     bool is_inline_only : 1;   /* the body may be inlined, but the symbol is defined elsewhere */
     bool is_builtin : 1;       /* written __builtin_NAME: means the library's NAME even under -fno-builtin */
+    bool is_library : 1;       /* declared by the program, and known to be the library's function of that name */
     bool is_referenced : 1;    /* by an expression that is evaluated */
     bool is_address_taken : 1; /* under an EXPR_ADDRESS other than a direct call's, or an asm memory operand */
     bool is_file_scope : 1;
@@ -367,7 +368,8 @@ struct Label {
     Decl *function;
     Decl *guarded; /* the innermost guarded variable in scope here; or null */
     bool is_defined, is_used, is_address_taken, is_finished;
-    void *omp_region; /* the innermost OpenMP construct around it, while parsing */
+    void *omp_region;              /* the innermost OpenMP construct around it, while parsing */
+    const struct Barrier *barrier; /* likewise, the innermost that jumps may not pass */
 };
 
 typedef struct CSwitchCase {

@@ -18,6 +18,8 @@ Expr *fail_at(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FOR
 /* Where the expression starts. */
 SourceLoc start_of(const Expr *expr);
 
+/* An expression whose value is dropped. A volatile object is still read. */
+Expr *as_discarded(Parser *parser, Expr *expr);
 /* An rvalue, converted without any check. */
 Expr *convert_to(Parser *parser, Expr *expr, const CType *type);
 /* An rvalue of any type, as passed where no parameter gives one. */

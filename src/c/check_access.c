@@ -143,6 +143,9 @@ Expr *make_subscript(Parser *parser, Expr *base, Expr *index, SourceLoc loc)
                        quoted(parser, base->type));
     if (!ctype_is_integer(base->type) && !ctype_is_integer(index->type))
         return fail_at(parser, start_of(index), "array subscript is not an integer");
+    const CType *pointer = ctype_is_integer(base->type) ? index->type : base->type;
+    if (pointer->kind == CTYPE_POINTER && pointer->element->kind == CTYPE_FUNCTION)
+        return fail_at(parser, loc, "subscript of pointer to function type %s", quoted(parser, pointer->element));
     Expr *element = make_deref(parser, make_binary(parser, EXPR_ADD, base, index, loc), loc);
     element->is_subscript = element->kind == EXPR_DEREF;
     return element;
@@ -220,6 +223,8 @@ Expr *make_member(Parser *parser, Expr *base, const Name *name, bool is_arrow, S
         return report_member_misuse(parser, base->type, false, loc);
     if (!base->type->is_complete && !require_complete(parser, base->type, loc, "the base of the member access"))
         return error_expr(parser, loc);
+    if (base->type->qualifiers & QUALIFIER_ATOMIC)
+        return fail_at(parser, loc, "a member of an atomic struct or union cannot be accessed on its own");
     for (;;) {
         const Member *member = find_member(parser, base->type->tag, name);
         if (!member) {

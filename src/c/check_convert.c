@@ -156,6 +156,8 @@ Expr *make_rvalue(Parser *parser, Expr *expr)
 {
     const CType *type = expr->type;
     if (type->kind == CTYPE_ARRAY || type->kind == CTYPE_FUNCTION) {
+        if (expr->kind == EXPR_DECL && expr->decl->is_register)
+            return make_address(parser, expr, expr->loc);
         note_address_taken(expr);
         Expr *address =
             new_unary(parser, EXPR_ADDRESS,
@@ -170,6 +172,13 @@ Expr *make_rvalue(Parser *parser, Expr *expr)
     if (type->kind == CTYPE_ERROR || (!type->is_complete && !require_complete(parser, type, expr->loc, "expression")))
         return error_expr(parser, expr->loc);
     return new_unary(parser, EXPR_LOAD, type->unqualified ? type->unqualified : type, expr, expr->loc);
+}
+
+Expr *as_discarded(Parser *parser, Expr *expr)
+{
+    const CType *type = expr->type;
+    bool is_read = type->is_complete ? type->qualifiers & QUALIFIER_VOLATILE : type->tag != NULL;
+    return is_read ? make_rvalue(parser, expr) : expr;
 }
 
 static bool is_same_representation(const CType *a, const CType *b)
@@ -300,13 +309,15 @@ static Expr *assign_pointer(Parser *parser, Expr *expr, const CType *type, Assig
     if (from->address_space != to->address_space && to->address_space && !is_null_constant(expr))
         return fail_at(parser, start_of(expr), "%s changes the address space of the pointer",
                        describe_assignment(parser, expr->type, type, why));
-    bool is_suitable = from->kind == CTYPE_VOID || to->kind == CTYPE_VOID || ctypes_compatible_unqualified(from, to);
+    bool has_void = from->kind == CTYPE_VOID || to->kind == CTYPE_VOID;
+    bool differ_in_atomicity = !has_void && (from->qualifiers ^ to->qualifiers) & QUALIFIER_ATOMIC;
+    bool is_suitable = has_void || (ctypes_compatible_unqualified(from, to) && !differ_in_atomicity);
     if (is_suitable && !(from->qualifiers & ~to->qualifiers & ~QUALIFIER_ATOMIC))
         return convert_to(parser, expr, type);
-    if (is_suitable || differ_only_in_inner_qualifiers(from, to))
+    if (is_suitable || (!differ_in_atomicity && differ_only_in_inner_qualifiers(from, to)))
         warn_of_assignment(parser, WARNING_INCOMPATIBLE_POINTER_TYPES_DISCARDS_QUALIFIERS,
                            "qualifiers are discarded in", expr, type, why);
-    else if (differ_only_in_sign(from, to))
+    else if (!differ_in_atomicity && differ_only_in_sign(from, to))
         warn_of_assignment(parser, WARNING_POINTER_SIGN, "pointer targets differ in sign in", expr, type, why);
     else if (from->kind == CTYPE_FUNCTION && to->kind == CTYPE_FUNCTION)
         warn_of_assignment(parser, WARNING_INCOMPATIBLE_FUNCTION_POINTER_TYPES, "incompatible function pointer types",
@@ -400,6 +411,9 @@ static Expr *cast_scalar(Parser *parser, Expr *expr, const CType *type, SourceLo
     if (type->kind >= CTYPE_NULLPTR ? !ctype_is_integer(from) && from->kind < CTYPE_NULLPTR
                                     : from->kind >= CTYPE_NULLPTR && !ctype_is_integer(type))
         return NULL;
+    if (type->kind == CTYPE_NULLPTR ? !is_null_constant(expr)
+                                    : from->kind == CTYPE_NULLPTR && type->kind > CTYPE_BOOL && ctype_is_integer(type))
+        return NULL;
     if (expr->kind == EXPR_INTEGER && ctype_is_integer(type))
         return make_integer(parser, expr->integer, type, loc);
     if (type->kind == CTYPE_POINTER && from->kind > CTYPE_BOOL && from->size < type->size && ctype_is_integer(from) &&
@@ -416,8 +430,7 @@ static Expr *cast_scalar(Parser *parser, Expr *expr, const CType *type, SourceLo
 Expr *make_cast(Parser *parser, Expr *expr, const CType *type, SourceLoc loc)
 {
     type = ctype_unqualified(parser->types, type);
-    if (type->kind != CTYPE_VOID || (expr->type->qualifiers & QUALIFIER_VOLATILE && expr->type->is_complete))
-        expr = make_rvalue(parser, expr);
+    expr = type->kind == CTYPE_VOID ? as_discarded(parser, expr) : make_rvalue(parser, expr);
     const CType *from = expr->type;
     if (is_error(expr) || type->kind == CTYPE_ERROR)
         return error_expr(parser, loc);

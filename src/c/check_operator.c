@@ -164,6 +164,8 @@ static Expr *compare_pointers(Parser *parser, ExprKind kind, Expr *left, Expr *r
     Expr *pointer = left->type->kind == CTYPE_POINTER || !is_pointer_like(right->type) ? left : right,
          *other = pointer == left ? right : left;
     const CType *type = pointer->type;
+    if (kind < EXPR_EQUAL && (type->kind == CTYPE_NULLPTR || other->type->kind == CTYPE_NULLPTR))
+        return invalid_operands(parser, left, right, loc);
     if (other->type->kind == CTYPE_POINTER) {
         if (!targets_agree(left->type, right->type))
             warn_at(parser, WARNING_COMPARE_DISTINCT_POINTER_TYPES, loc,
@@ -213,8 +215,7 @@ static Expr *make_logical(Parser *parser, ExprKind kind, Expr *left, Expr *right
 
 Expr *make_binary(Parser *parser, ExprKind kind, Expr *left, Expr *right, SourceLoc loc)
 {
-    if (kind != EXPR_COMMA || (left->type->qualifiers & QUALIFIER_VOLATILE && left->type->is_complete))
-        left = make_rvalue(parser, left);
+    left = kind == EXPR_COMMA ? as_discarded(parser, left) : make_rvalue(parser, left);
     right = make_rvalue(parser, right);
     if (kind == EXPR_COMMA)
         return is_error(left) ? left : new_binary(parser, kind, right->type, left, right, loc);
@@ -331,8 +332,33 @@ static const CType *conditional_type(Parser *parser, const Expr *left, const Exp
     return a->kind == CTYPE_POINTER ? a : b;
 }
 
+/* Each lane is chosen by the same lane of the condition, so both operands are evaluated. */
+static Expr *make_blend(Parser *parser, Expr *condition, Expr *left, Expr *right, SourceLoc loc)
+{
+    const CType *type = NULL;
+    if (left->type->kind == CTYPE_VECTOR || right->type->kind == CTYPE_VECTOR)
+        type = common_vector(left->type, right->type);
+    else if (ctype_is_real(left->type) && ctype_is_real(right->type))
+        type = ctype_vector(parser->types, common_type(parser, left->type, right->type), condition->type->length, true);
+    if (!type || type->length != condition->type->length || type->size != condition->type->size)
+        return invalid_operands(parser, left, right, loc);
+    Expr *zero = make_integer(parser, 0, basic_type(parser, CTYPE_INT), loc);
+    Expr *mask = make_binary(parser, EXPR_NOT_EQUAL, condition, zero, loc);
+    if (is_error(mask))
+        return mask;
+    mask = make_temporary(parser, mask->type, mask);
+    Expr *opposite = make_unary(parser, EXPR_COMPLEMENT, make_reference(parser, mask->decl, loc), loc);
+    left = convert_to(parser, convert_to(parser, left, type), mask->type);
+    right = convert_to(parser, convert_to(parser, right, type), mask->type);
+    left = make_binary(parser, EXPR_BIT_AND, mask, left, loc);
+    right = make_binary(parser, EXPR_BIT_AND, opposite, right, loc);
+    return convert_to(parser, make_binary(parser, EXPR_BIT_OR, left, right, loc), type);
+}
+
 Expr *make_conditional(Parser *parser, Expr *condition, Expr *left, Expr *right, SourceLoc loc)
 {
+    if (condition->type->is_ext_vector)
+        return make_blend(parser, condition, make_rvalue(parser, left), make_rvalue(parser, right), loc);
     condition = make_condition(parser, condition);
     left = make_rvalue(parser, left);
     right = make_rvalue(parser, right);

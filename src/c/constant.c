@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -209,6 +210,15 @@ static bool is_surely_nonnull(const AddressConstant *address)
     return !address->minus_label && !(address->decl && address->decl->attributes & (CATTR_WEAK | CATTR_WEAKREF));
 }
 
+/* Then it differs from every address in another variable or function. */
+static bool is_inside_own_object(const AddressConstant *address)
+{
+    const Decl *decl = address->decl;
+    return decl && is_surely_nonnull(address) && !(decl->details && decl->details->alias_target) &&
+           (decl->is_defined || decl->kind == DECL_FUNCTION) && decl->symbol == decl->name &&
+           (uint64_t)address->offset < decl->type->size;
+}
+
 static bool add_offset(CConstant *pointer, Uint128 offset, const CType *type)
 {
     if (pointer->kind == CCONSTANT_ADDRESS)
@@ -232,6 +242,9 @@ static bool fold_addresses(const Expr *expr, CConstant *a, CConstant *b, CConsta
         (expr->kind == EXPR_SUBTRACT || expr->kind >= EXPR_LESS))
         return set_integer(result, 0) &&
                fold_integers(expr->kind, a->address.offset, b->address.offset, expr->type, &result->integer);
+    if (a->kind == b->kind && is_equality)
+        return is_inside_own_object(&a->address) && is_inside_own_object(&b->address) &&
+               a->address.decl->name != b->address.decl->name && set_integer(result, expr->kind == EXPR_NOT_EQUAL);
     if (a->kind == b->kind) {
         *result = *a;
         result->address.minus_label = b->address.label;
@@ -298,7 +311,7 @@ const Initializer *constant_initializer(const Decl *decl)
     return decl->kind == DECL_VARIABLE && is_fixed && !(decl->attributes & CATTR_WEAK) ? decl->initializer : NULL;
 }
 
-static bool read_bytes(Bytes bytes, uint64_t offset, const CType *type, CConstant *result)
+bool read_constant(Bytes bytes, uint64_t offset, const CType *type, CConstant *result)
 {
     union {
         Int128 integer;
@@ -329,7 +342,7 @@ static bool read_static_data(const StaticData *data, uint64_t offset, const CTyp
             high = middle;
     }
     if (low == data->address_count || data->addresses[low].offset >= offset + type->size)
-        return read_bytes(data->bytes, offset, type, result);
+        return read_constant(data->bytes, offset, type, result);
     const StaticAddress *slot = &data->addresses[low];
     return slot->offset == offset && slot->type->kind == type->kind && set_address(result, slot->address);
 }
@@ -354,7 +367,7 @@ static bool evaluate_load(const Expr *object, CConstant *result)
     const StringLiteral *string = place.address.string;
     uint64_t offset = (uint64_t)place.address.offset;
     if (string)
-        return offset < string->bytes.size && read_bytes(string->bytes, offset, object->type, result);
+        return offset < string->bytes.size && read_constant(string->bytes, offset, object->type, result);
     return decl && constant_initializer(decl) && decl->data && offset < decl->size &&
            read_static_data(decl->data, offset, object->type, result);
 }
@@ -456,9 +469,23 @@ static bool fold_bit_builtin(const Expr *expr, const CConstant *arguments, CCons
     }
 }
 
+/* In the order of the arguments of __builtin_fpclassify. */
+typedef enum { CLASS_NAN, CLASS_INFINITE, CLASS_NORMAL, CLASS_SUBNORMAL, CLASS_ZERO, CLASS_COUNT } FloatClass;
+
+static FloatClass class_of(long double x, const CType *type)
+{
+    long double least_normal = type->kind == CTYPE_LDOUBLE  ? LDBL_MIN
+                               : type->kind == CTYPE_DOUBLE ? DBL_MIN
+                               : type->kind == CTYPE_FLOAT  ? FLT_MIN
+                                                            : 0x1p-14;
+    if (!isfinite(x))
+        return isnan(x) ? CLASS_NAN : CLASS_INFINITE;
+    return x == 0 ? CLASS_ZERO : fabsl(x) < least_normal ? CLASS_SUBNORMAL : CLASS_NORMAL;
+}
+
 static bool evaluate_builtin(const Expr *expr, CConstant *result)
 {
-    CConstant arguments[2] = {0};
+    CConstant arguments[CLASS_COUNT + 1] = {0};
     if (expr->builtin == BUILTIN_CONSTANT_P)
         return set_integer(result, 0);
     if (expr->argument_count > COUNT_OF(arguments))
@@ -467,7 +494,7 @@ static bool evaluate_builtin(const Expr *expr, CConstant *result)
         if (!evaluate_scalar(expr->arguments[i], &arguments[i]) || arguments[i].kind == CCONSTANT_ADDRESS)
             return false;
     }
-    long double x = arguments[0].real;
+    long double x = arguments[0].real, y = arguments[1].real;
     *result = arguments[0];
     switch (expr->builtin) {
     case BUILTIN_EXPECT: return true;
@@ -477,6 +504,16 @@ static bool evaluate_builtin(const Expr *expr, CConstant *result)
     case BUILTIN_ISINF_SIGN: return set_integer(result, !isinf(x) ? 0 : x < 0 ? -1 : 1);
     case BUILTIN_ISFINITE: return set_integer(result, isfinite(x) != 0);
     case BUILTIN_SIGNBIT: return set_integer(result, signbit(x) != 0);
+    case BUILTIN_ISNORMAL: return set_integer(result, class_of(x, expr->arguments[0]->type) == CLASS_NORMAL);
+    case BUILTIN_FPCLASSIFY:
+        *result = arguments[class_of(arguments[CLASS_COUNT].real, expr->arguments[CLASS_COUNT]->type)];
+        return true;
+    case BUILTIN_ISGREATER: return set_integer(result, isgreater(x, y));
+    case BUILTIN_ISGREATEREQUAL: return set_integer(result, isgreaterequal(x, y));
+    case BUILTIN_ISLESS: return set_integer(result, isless(x, y));
+    case BUILTIN_ISLESSEQUAL: return set_integer(result, islessequal(x, y));
+    case BUILTIN_ISLESSGREATER: return set_integer(result, islessgreater(x, y));
+    case BUILTIN_ISUNORDERED: return set_integer(result, isunordered(x, y));
     case BUILTIN_COMPLEX: memcpy(&result->imaginary_integer, &arguments[1].integer, sizeof(Int128)); return true;
     default: return false;
     }
@@ -487,23 +524,62 @@ static bool is_function_family(const char *name, const char *family)
     return strncmp(name, family, strlen(family)) == 0 && strlen(name) <= strlen(family) + 1;
 }
 
+/* The rest of the string literal that a constant points into; `at` is null if there is none. */
+static Bytes text_at(const CConstant *pointer)
+{
+    const StringLiteral *string = pointer->kind == CCONSTANT_ADDRESS ? pointer->address.string : NULL;
+    uint64_t offset = (uint64_t)pointer->address.offset;
+    if (!string || offset >= string->bytes.size)
+        return (Bytes){0};
+    return (Bytes){string->bytes.at + offset, string->bytes.size - offset};
+}
+
+static bool fold_string_function(const char *name, const CConstant *arguments, CConstant *result)
+{
+    Bytes a = text_at(&arguments[0]), b = text_at(&arguments[1]);
+    if (a.at && strcmp(name, "strlen") == 0)
+        return set_integer(result, strlen((const char *)a.at));
+    if (!a.at || !b.at || arguments[2].kind != CCONSTANT_INTEGER)
+        return false;
+    size_t count = (size_t)arguments[2].integer;
+    int order;
+    if (strcmp(name, "strcmp") == 0)
+        order = strcmp((const char *)a.at, (const char *)b.at);
+    else if (strcmp(name, "strncmp") == 0)
+        order = strncmp((const char *)a.at, (const char *)b.at, count);
+    else if (strcmp(name, "memcmp") == 0 && count <= a.size && count <= b.size)
+        order = memcmp(a.at, b.at, count);
+    else
+        return false;
+    return set_integer(result, (order > 0) - (order < 0));
+}
+
 static bool evaluate_library_call(const Expr *expr, CConstant *result)
 {
     const Expr *callee = expr->callee->kind == EXPR_ADDRESS ? expr->callee->operand : expr->callee;
-    if (callee->kind != EXPR_DECL || !callee->decl->is_builtin || !expr->argument_count ||
-        !evaluate_scalar(expr->arguments[0], result))
+    const Decl *function = callee->kind == EXPR_DECL ? callee->decl : NULL;
+    if (!function || !(function->is_builtin || (function->is_library && !function->is_defined)) ||
+        !expr->argument_count || expr->argument_count > 3)
         return false;
-    const char *name = callee->decl->symbol->text;
-    CConstant sign;
+    CConstant arguments[3] = {0};
+    for (uint32_t i = 0; i < expr->argument_count; i++) {
+        if (!evaluate_scalar(expr->arguments[i], &arguments[i]))
+            return false;
+    }
+    const char *name = function->symbol->text;
+    if (arguments[0].kind == CCONSTANT_ADDRESS)
+        return fold_string_function(name, arguments, result);
+    long double x = arguments[0].real, y = arguments[1].real;
+    if (strcmp(name, "abs") == 0 || strcmp(name, "labs") == 0 || strcmp(name, "llabs") == 0)
+        return set_integer(result,
+                           wrap_to_type(arguments[0].integer * (arguments[0].integer < 0 ? -1 : 1), expr->type));
     if (is_function_family(name, "fabs"))
-        return set_float(result, fabsl(result->real), 0);
+        return set_float(result, fabsl(x), 0);
     if (is_function_family(name, "copysign"))
-        return evaluate_scalar(expr->arguments[1], &sign) && set_float(result, copysignl(result->real, sign.real), 0);
-    if (strcmp(name, "strlen") != 0 || result->kind != CCONSTANT_ADDRESS || !result->address.string)
-        return false;
-    Bytes bytes = result->address.string->bytes;
-    uint64_t offset = (uint64_t)result->address.offset;
-    return offset < bytes.size && set_integer(result, strlen((const char *)bytes.at + offset));
+        return set_float(result, copysignl(x, y), 0);
+    if (is_function_family(name, "fmax"))
+        return set_float(result, fmaxl(x, y), 0);
+    return is_function_family(name, "fmin") && set_float(result, fminl(x, y), 0);
 }
 
 /* ---- Expressions ---- */

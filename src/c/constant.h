@@ -30,6 +30,8 @@ bool evaluate_condition(const Expr *expr, bool *result);
 bool evaluate_lvalue(const Expr *expr, CConstant *result);
 /* A binary operator, up to EXPR_NOT_EQUAL, on operands of `type`. False on division by zero. */
 bool fold_integers(ExprKind kind, Int128 a, Int128 b, const CType *type, Int128 *result);
+/* The value of `type` at an offset. Bytes past the end are zero. */
+bool read_constant(Bytes bytes, uint64_t offset, const CType *type, CConstant *result);
 /* The initializer of a variable whose value cannot change; or null. */
 const Initializer *constant_initializer(const Decl *decl);
 

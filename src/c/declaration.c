@@ -27,7 +27,9 @@ static void declare_typedef(Parser *parser, const Declarator *declarator)
     Identifier *identifier = declarator->identifier;
     const Attributes *attributes = &declarator->attributes;
     const Decl *previous = declared_here(parser, identifier);
-    if (previous && (previous->kind != DECL_TYPEDEF || !ctypes_compatible(previous->type, declarator->type)))
+    if (declarator->type->is_variably_modified)
+        add_barrier(parser, declarator->loc, "a typedef of a variably modified type");
+    if (previous && (previous->kind != DECL_TYPEDEF || !ctypes_identical(previous->type, declarator->type)))
         report_conflict(parser, declarator->loc,
                         previous->kind == DECL_TYPEDEF ? "conflicting types for typedef" : "redefinition of", previous);
     Decl *decl = new_decl(parser, DECL_TYPEDEF, identifier->name, declarator->type, declarator->loc);
@@ -89,6 +91,9 @@ static bool can_merge(Parser *parser, const Decl *previous, const Declarator *de
     if (is_function != (previous->kind == DECL_FUNCTION))
         report_conflict(parser, declarator->loc, "a different kind of symbol is already called", previous);
     else if (is_old_style && old->has_prototype ? !matches_old_style(parser, old, type) : !ctypes_compatible(old, type))
+        report_conflict(parser, declarator->loc, "conflicting types for", previous);
+    else if (is_function && type->has_prototype && !old->has_prototype && old->parameter_count &&
+             !matches_old_style(parser, type, old))
         report_conflict(parser, declarator->loc, "conflicting types for", previous);
     else if (linkage != previous->linkage && !is_replaceable && !previous->is_implicit)
         report_conflict(parser, declarator->loc,
@@ -176,6 +181,8 @@ Decl *declare_linked(Parser *parser, const Specifiers *specifiers, const Declara
     if (identifier->decl != decl || identifier->decl_depth != parser->scope_depth)
         bind_decl(parser, identifier, decl);
     note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
+    if (declarator->asm_label && decl->symbol != decl->name && decl->symbol != declarator->asm_label)
+        report_conflict(parser, declarator->loc, "conflicting asm label for", decl);
     if (declarator->asm_label)
         decl->symbol = declarator->asm_label;
     apply_decl_attributes(parser, decl, &declarator->attributes);
@@ -225,14 +232,6 @@ static void note_declaration(Parser *parser, Decl *decl)
 
 static void declare_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator)
 {
-    if (specifiers->storage && specifiers->storage != KEYWORD_EXTERN &&
-        (specifiers->storage != KEYWORD_STATIC || parser->scope_depth))
-        error_at(parser, declarator->loc, "invalid storage class for function '%s'",
-                 declarator->identifier->name->text);
-    if (declarator->parameters.is_identifier_list) {
-        const Decl *first = declarator->parameters.variables[0];
-        report_unknown_type(parser, identifier_of(parser, first->name), first->loc);
-    }
     note_declaration(parser, declare_linked(parser, specifiers, declarator, false));
     if (at(parser, TOKEN_ASSIGN))
         syntax_error(parser, parser->token.loc, "only variables can be initialized");
@@ -292,6 +291,9 @@ static void guard_variable(Parser *parser, Decl *decl)
         Expr *address = make_address(parser, make_reference(parser, decl, decl->loc), decl->loc);
         decl->cleanup = make_call(parser, make_reference(parser, function, decl->loc), &address, 1, decl->loc);
     }
+    if (function || decl->type->is_variably_modified)
+        add_barrier(parser, decl->loc,
+                    function ? "a variable with a cleanup function" : "a variable of a variably modified type");
     if (function || decl->type->has_variable_size) {
         decl->outer_guarded = parser->function.guarded;
         parser->function.guarded = decl;
@@ -397,8 +399,7 @@ static void declare(Parser *parser, const Specifiers *specifiers, Declarator *de
 {
     if (specifiers->is_constexpr)
         declarator->type = ctype_qualified(parser->types, declarator->type, QUALIFIER_CONST);
-    if (specifiers->is_inline && declarator->type->kind != CTYPE_FUNCTION && declarator->type->kind != CTYPE_ERROR)
-        error_at(parser, declarator->loc, "'inline' can only appear on functions");
+    check_declarator(parser, specifiers, declarator);
     if (specifiers->storage == KEYWORD_TYPEDEF)
         declare_typedef(parser, declarator);
     else if (declarator->type->kind == CTYPE_FUNCTION)
@@ -414,8 +415,10 @@ void parse_static_assert(Parser *parser)
     advance(parser);
     expect(parser, TOKEN_LEFT_PAREN);
     SourceLoc loc = parser->token.loc;
-    Int128 value;
-    bool is_valid = parse_integer_constant(parser, &value);
+    Expr *condition = make_condition(parser, parse_conditional(parser));
+    bool value, is_valid = evaluate_condition(condition, &value);
+    if (!is_valid && !is_error(condition))
+        error_at(parser, loc, "the condition of the static assertion is not a constant expression");
     const char *message = accept_token(parser, TOKEN_COMMA) ? parse_string_text(parser) : "";
     if (is_valid && !value)
         error_at(parser, loc, "static assertion failed%s%s", *message ? ": " : "", message);

@@ -22,7 +22,7 @@ typedef struct Attributes {
     CTypeKind mode : 8;
     bool is_ext_vector;
     uint32_t vector; /* a size in bytes, or the length of an ext_vector */
-    SourceLoc loc;
+    SourceLoc loc, alignas_loc;
     const DeclDetails *details; /* may be shared, so it is copied before each change */
 } Attributes;
 
@@ -38,16 +38,17 @@ void apply_decl_attributes(Parser *parser, Decl *decl, const Attributes *attribu
 
 /* ---- specifier.c, record.c, enum.c ---- */
 
+typedef enum { IN_DECLARATION, IN_PARAMETER, IN_TYPE_NAME } SpecifierContext;
+
 typedef struct Specifiers {
+    SpecifierContext context;
     const CType *type; /* null if it is to be inferred */
     TokenKind storage; /* its keyword, or TOKEN_END */
     unsigned qualifiers;
-    bool is_thread_local, is_constexpr, is_inline, is_implicit_int, has_auto, lacks_semicolon;
+    bool is_thread_local, is_constexpr, is_inline, is_noreturn, is_implicit_int, has_auto, lacks_semicolon;
     SourceLoc loc;
     Attributes attributes;
 } Specifiers;
-
-typedef enum { IN_DECLARATION, IN_PARAMETER, IN_TYPE_NAME } SpecifierContext;
 
 /* `specifiers` starts zeroed, but for attributes already read. */
 void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext context);
@@ -56,12 +57,15 @@ unsigned qualifier_of(TokenKind kind);
 
 typedef struct TagHead {
     Tag *tag;
+    const Tag *repeated; /* an earlier definition in the same scope, which C23 lets this one repeat */
     Attributes attributes;
     const CType *fixed_type; /* of an enumeration */
 } TagHead;
 
 /* From the keyword up to any `{`. */
 TagHead parse_tag_head(Parser *parser);
+/* For a tag that is now complete. From C23 on, definitions with one name and the same contents are one type. */
+void match_earlier_definition(Parser *parser, const TagHead *head);
 const CType *parse_record(Parser *parser);
 const CType *parse_enum(Parser *parser);
 const CType *make_va_list_type(Parser *parser);
@@ -111,6 +115,14 @@ Expr *after_lengths(Parser *parser, uint32_t mark, Expr *expr);
 /* Reports a type that no object can have. */
 bool require_complete(Parser *parser, const CType *type, SourceLoc loc, const char *subject);
 
+/* ---- constraints.c ---- */
+
+/* `unsuitable`, if given, names what is being declared, which takes no `_Alignas`. */
+void check_alignas(Parser *parser, const Attributes *attributes, const CType *type, const char *unsuitable);
+/* For the named declarators of a declaration or a function definition. */
+void check_declarator(Parser *parser, const Specifiers *specifiers, const Declarator *declarator);
+void check_constexpr_value(Parser *parser, const Expr *written, const Expr *converted);
+
 /* ---- declaration.c, function.c ---- */
 
 typedef struct StmtList {
@@ -136,8 +148,8 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
 /* The label of that name in scope, made if it is new. */
 Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action action);
 Label *new_label(Parser *parser, const Name *name, SourceLoc loc);
-/* Reports a jump from where `from` is the innermost guarded variable into the scope of another. */
-void check_guarded_jump(Parser *parser, const Decl *from, const Decl *to, SourceLoc loc);
+/* Reports a jump, from where `from` is the innermost barrier, that would pass over another. */
+void check_jump_barriers(Parser *parser, const Barrier *from, const Barrier *to, SourceLoc loc);
 
 /* ---- statement.c, assembly.c, flow.c, pragma.c ---- */
 

@@ -11,7 +11,7 @@ typedef struct Derivation {
     enum { LENGTH_ABSENT, LENGTH_CONSTANT, LENGTH_VARIABLE } length_kind;
     uint64_t length;
     Decl *length_variable;
-    bool has_prototype, is_variadic;
+    bool has_prototype, is_variadic, is_static;
     ParameterList parameters;
 } Derivation;
 
@@ -71,8 +71,12 @@ static Derivation parse_array_suffix(Parser *parser)
     Derivation array = {.kind = CTYPE_ARRAY, .loc = parser->token.loc};
     advance(parser);
     for (; qualifier_of(parser->token.kind) || at(parser, KEYWORD_STATIC) || at(parser, KEYWORD_NULLABILITY);
-         advance(parser))
+         advance(parser)) {
         array.qualifiers |= (uint8_t)qualifier_of(parser->token.kind);
+        array.is_static |= at(parser, KEYWORD_STATIC);
+    }
+    if (array.is_static && at(parser, TOKEN_RIGHT_BRACKET))
+        error_at(parser, array.loc, "'static' needs the length of the array after it");
     if (at(parser, TOKEN_STAR) && peek(parser)->kind == TOKEN_RIGHT_BRACKET) {
         if (parser->prototype_depth)
             array.length_kind = LENGTH_VARIABLE;
@@ -93,6 +97,9 @@ static const CType *derive_array(Parser *parser, const CType *element, const Der
         error_at(parser, array->loc, "an array cannot hold functions");
     else if (element->size && array->length >= MAX_TYPE_SIZE / element->size + (MAX_TYPE_SIZE % element->size != 0))
         error_at(parser, array->loc, "array is too large");
+    else if (element->size % element->alignment && element->is_complete)
+        error_at(parser, array->loc, "the size of the element type %s is not a multiple of its alignment",
+                 quoted(parser, element));
     else if (!require_complete(parser, element, array->loc, "array element"))
         return basic_type(parser, CTYPE_ERROR);
     else if (array->length_kind == LENGTH_ABSENT)
@@ -148,10 +155,12 @@ static void parse_parameter(Parser *parser, bool is_first)
     Declarator declarator;
     parse_declarator(parser, &specifiers, NAME_OPTIONAL, &declarator);
     const CType *type = adjust_parameter_type(parser, &declarator);
+    check_alignas(parser, &declarator.attributes, type, "a parameter");
     if (type->kind == CTYPE_VOID) {
-        if (is_first && !declarator.identifier && at(parser, TOKEN_RIGHT_PAREN))
+        if (is_first && !declarator.identifier && at(parser, TOKEN_RIGHT_PAREN) && !type->qualifiers &&
+            !specifiers.storage)
             return;
-        error_at(parser, declarator.loc, "'void' must be the first and only parameter, and have no name");
+        error_at(parser, declarator.loc, "'void' must be the first and only parameter, with no name or qualifier");
         type = basic_type(parser, CTYPE_ERROR);
     }
     Decl *decl = add_parameter(parser, declarator.identifier, type, declarator.loc);
@@ -178,6 +187,8 @@ static void parse_parameters(Parser *parser, Derivation *function)
         if (function->parameters.is_identifier_list) {
             add_parameter(parser, expect_identifier(parser), basic_type(parser, CTYPE_INT), loc)->is_implicit = true;
         } else if (accept_token(parser, TOKEN_ELLIPSIS)) {
+            if (is_first && parser->standard < STANDARD_C23)
+                error_at(parser, loc, "before C23, '...' needs a named parameter before it");
             function->is_variadic = true;
             return;
         } else {
@@ -339,8 +350,26 @@ static const CType *derive(Parser *parser, const CType *type, const Derivation *
         return type;
     if (derivation->kind == CTYPE_ARRAY)
         return derive_array(parser, type, derivation);
+    if (type->kind == CTYPE_FUNCTION && derivation->qualifiers & QUALIFIER_RESTRICT)
+        error_at(parser, derivation->loc, "a pointer to a function cannot be 'restrict'");
     type = ctype_qualified(parser->types, ctype_pointer(parser->types, type), derivation->qualifiers);
     return ctype_in_address_space(parser->types, type, derivation->address_space);
+}
+
+/* `is_outermost`: it gives the declared name its kind of type. */
+static void check_placement(Parser *parser, const Derivation *derivation, const Specifiers *specifiers,
+                            bool is_outermost)
+{
+    if (derivation->kind == CTYPE_ARRAY && (derivation->qualifiers || derivation->is_static) &&
+        (!is_outermost || specifiers->context != IN_PARAMETER))
+        error_at(parser, derivation->loc, "'static' and qualifiers may stand only in the first '[]' of a parameter");
+    if (!derivation->parameters.is_identifier_list)
+        return;
+    bool may_define = is_outermost && specifiers->context == IN_DECLARATION && specifiers->storage != KEYWORD_TYPEDEF &&
+                      (at(parser, TOKEN_LEFT_BRACE) || starts_declaration(parser));
+    const Decl *first = derivation->parameters.variables[0];
+    if (!may_define)
+        report_unknown_type(parser, identifier_of(parser, first->name), first->loc);
 }
 
 static const CType *as_noreturn(Parser *parser, const CType *type)
@@ -375,6 +404,7 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, NameRule rul
     const CType *type = apply_type_attributes(parser, specifiers->type, attributes);
     while (parser->derivations.count > first) {
         const Derivation *derivation = &array_pop(&parser->derivations);
+        check_placement(parser, derivation, specifiers, parser->derivations.count == first);
         type = derive(parser, type, derivation);
         declarator->has_parameters = derivation->kind == CTYPE_FUNCTION;
         declarator->array_qualifiers = derivation->qualifiers;

@@ -20,17 +20,17 @@ static const CType *smallest_type(Parser *parser, Range range, CTypeKind from)
     return basic_type(parser, kind);
 }
 
-static void complete_enum(Tag *tag, const CType *underlying)
+static void set_underlying_type(Tag *tag, const CType *underlying)
 {
     tag->type->kind = underlying->kind;
     tag->type->size = underlying->size;
     tag->type->alignment = underlying->alignment;
     tag->type->is_signed = underlying->is_signed;
-    ctype_complete_tag(tag);
 }
 
-static Decl *parse_enumerator(Parser *parser, Tag *tag, Int128 value)
+static Decl *parse_enumerator(Parser *parser, const TagHead *head, Int128 value)
 {
+    Tag *tag = head->tag;
     SourceLoc loc = parser->token.loc;
     Identifier *identifier = expect_identifier(parser);
     if (!identifier)
@@ -47,7 +47,7 @@ static Decl *parse_enumerator(Parser *parser, Tag *tag, Int128 value)
     if (!holds(type, range))
         error_at(parser, loc, "the enumerator's value does not fit in %s",
                  quoted(parser, basic_type(parser, type->kind)));
-    if (identifier->decl && identifier->decl_depth == parser->scope_depth) {
+    if (identifier->decl && identifier->decl_depth == parser->scope_depth && !head->repeated) {
         error_at(parser, loc, "redefinition of '%s'", identifier->name->text);
         note_at(parser, identifier->decl->loc, "previous definition is here");
     }
@@ -60,14 +60,14 @@ static Decl *parse_enumerator(Parser *parser, Tag *tag, Int128 value)
     return decl;
 }
 
-static Range parse_enumerators(Parser *parser, Tag *tag)
+static Range parse_enumerators(Parser *parser, const TagHead *head)
 {
     Range range = {0, 0};
     SourceLoc opening = parser->token.loc;
     advance(parser);
     Int128 next = 0;
     do {
-        const Decl *decl = parse_enumerator(parser, tag, next);
+        const Decl *decl = parse_enumerator(parser, head, next);
         if (!decl)
             break;
         range.least = decl->value < range.least ? decl->value : range.least;
@@ -79,32 +79,47 @@ static Range parse_enumerators(Parser *parser, Tag *tag)
     return range;
 }
 
+static void apply_fixed_type(Parser *parser, Tag *tag, const CType *type)
+{
+    if (!ctype_is_integer(type) || !type->is_complete) {
+        error_at(parser, tag->loc, "%s cannot underlie an enumeration", quoted(parser, type));
+    } else if (!tag->type->is_complete) {
+        tag->has_fixed_type = true;
+        set_underlying_type(tag, type);
+        ctype_complete_tag(tag);
+    } else if (!tag->has_fixed_type || tag->type->kind != type->kind) {
+        error_at(parser, parser->previous_loc, "the enumeration was declared before with another underlying type");
+    }
+    if (!at(parser, TOKEN_LEFT_BRACE) && !at(parser, TOKEN_SEMICOLON))
+        error_at(parser, parser->token.loc, "expected '{' or ';' after the underlying type of an enumeration");
+}
+
 const CType *parse_enum(Parser *parser)
 {
     TagHead head = parse_tag_head(parser);
     Tag *tag = head.tag;
-    if (head.fixed_type && (!ctype_is_integer(head.fixed_type) || !head.fixed_type->is_complete)) {
-        error_at(parser, tag->loc, "%s cannot underlie an enumeration", quoted(parser, head.fixed_type));
-    } else if (head.fixed_type && !tag->type->is_complete) {
-        tag->has_fixed_type = true;
-        complete_enum(tag, head.fixed_type);
-    }
+    if (head.fixed_type)
+        apply_fixed_type(parser, tag, head.fixed_type);
     if (!at(parser, TOKEN_LEFT_BRACE))
         return tag->type;
+    if (tag->has_fixed_type && !head.fixed_type)
+        error_at(parser, tag->loc, "the enumeration was declared before with an underlying type");
     tag->is_being_defined = true;
-    Range range = parse_enumerators(parser, tag);
+    Range range = parse_enumerators(parser, &head);
     tag->is_being_defined = false;
     tag->is_defined = true;
     if (at(parser, KEYWORD_ATTRIBUTE))
         parse_attributes(parser, &head.attributes);
-    if (tag->has_fixed_type)
+    if (tag->has_fixed_type) {
+        match_earlier_definition(parser, &head);
         return tag->type;
+    }
 
     bool is_packed = head.attributes.flags & CATTR_PACKED || parser->options->short_enums;
     const CType *underlying = smallest_type(parser, range, is_packed ? CTYPE_SCHAR : CTYPE_INT);
     if (head.attributes.mode && head.attributes.mode <= CTYPE_INT128)
         underlying = basic_type(parser, head.attributes.mode + !underlying->is_signed);
-    complete_enum(tag, underlying);
+    set_underlying_type(tag, underlying);
     for (uint32_t i = 0; i < tag->enumerators.count; i++) {
         Decl *decl = tag->enumerators.at[i];
         if (decl->type->kind != CTYPE_INT || (parser->standard >= STANDARD_C23 && !holds(decl->type, range))) {
@@ -112,5 +127,7 @@ const CType *parse_enum(Parser *parser)
             decl->value = wrap_to_type(decl->value, decl->type);
         }
     }
+    match_earlier_definition(parser, &head);
+    ctype_complete_tag(tag);
     return tag->type;
 }

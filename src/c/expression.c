@@ -133,6 +133,25 @@ static const CType *parse_association_type(Parser *parser)
     return type;
 }
 
+typedef Array(const CType *) AssociationTypes;
+
+/* The types are compared in pairs, so only this many. */
+enum { MAX_COMPARED_ASSOCIATIONS = 256 };
+
+static void check_association(Parser *parser, AssociationTypes *earlier, const CType *type, SourceLoc loc)
+{
+    if (type->is_variably_modified)
+        error_at(parser, loc, "an association of _Generic cannot have a variably modified type");
+    for (uint32_t i = 0; i < earlier->count && type->kind != CTYPE_ERROR; i++) {
+        if (ctypes_compatible(type, earlier->at[i])) {
+            error_at(parser, loc, "type %s is compatible with that of an earlier association", quoted(parser, type));
+            return;
+        }
+    }
+    if (type->kind != CTYPE_ERROR && earlier->count < MAX_COMPARED_ASSOCIATIONS)
+        array_push(&parser->scratch, earlier, type);
+}
+
 static Expr *parse_generic(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
@@ -143,10 +162,14 @@ static Expr *parse_generic(Parser *parser)
                                                             : make_rvalue(parser, parse_assignment(parser))->type;
     parser->unevaluated--;
     Expr *chosen = NULL, *fallback = NULL;
+    AssociationTypes types = {0};
     while (accept_token(parser, TOKEN_COMMA)) {
         SourceLoc association = parser->token.loc;
         const CType *type = parse_association_type(parser);
-        bool matches = type && ctypes_compatible(type, subject);
+        uint32_t errors_before = parser->diagnostics->error_count;
+        if (type)
+            check_association(parser, &types, type, association);
+        bool matches = type && ctypes_compatible(type, subject) && parser->diagnostics->error_count == errors_before;
         parser->unreachable += !matches;
         Expr *value = parse_assignment(parser);
         parser->unreachable -= !matches;

@@ -39,7 +39,7 @@ typedef struct COptions {
     bool is_strict; /* -std=c17 rather than gnu17 */
     bool openmp;
     bool openmp_simd; /* -fopenmp-simd: directives are parsed, but _OPENMP is not defined */
-    bool char_is_unsigned, short_enums, gnu89_inline;
+    bool char_is_unsigned, short_enums, gnu89_inline, no_builtins;
     bool is_preprocessed; /* a .i file: no predefined macros */
     bool is_assembly;     /* a .S file, for `c_preprocess` */
 

@@ -24,14 +24,14 @@ Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action 
     return identifier->label;
 }
 
-void check_guarded_jump(Parser *parser, const Decl *from, const Decl *to, SourceLoc loc)
+void check_jump_barriers(Parser *parser, const Barrier *from, const Barrier *to, SourceLoc loc)
 {
-    while (from && from != to)
-        from = from->outer_guarded;
-    if (from == to)
+    while (to && from && from != to)
+        from = from->outer;
+    if (!to || from)
         return;
-    error_at(parser, loc, "cannot jump into the scope of '%s'", to->name->text);
-    note_at(parser, to->loc, to->cleanup ? "it has a cleanup function" : "it is a variable-length array");
+    error_at(parser, loc, "cannot jump into the scope of %s", to->what);
+    note_at(parser, to->loc, "the scope starts here");
 }
 
 static void finish_labels(Parser *parser)
@@ -50,7 +50,7 @@ static void finish_labels(Parser *parser)
         if (jump->label->is_defined && jump->label->omp_region != state->gotos.at[i].omp_region)
             error_at(parser, jump->loc, "'goto' cannot jump into or out of an OpenMP region");
         else
-            check_guarded_jump(parser, jump->guarded, jump->label->guarded, jump->loc);
+            check_jump_barriers(parser, state->gotos.at[i].barrier, jump->label->barrier, jump->loc);
     }
 }
 
@@ -180,6 +180,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
 {
     if (declarator->parameters.is_identifier_list)
         parse_old_style_parameters(parser, declarator);
+    check_declarator(parser, specifiers, declarator);
     const Decl *previous = declarator->identifier->linked;
     bool was_prototyped = previous && previous->kind == DECL_FUNCTION && previous->type->has_prototype;
     /* Under GNU's rules, an `extern inline` body gives way to a later one. */

@@ -132,8 +132,11 @@ static void add_item(Filling *filling, InitializerItem item)
 
 static bool is_string_for(const CType *type, const Expr *value)
 {
-    return type->kind == CTYPE_ARRAY && value->kind == EXPR_STRING && ctype_is_integer(type->element) &&
-           type->element->size == value->string->element_size && type->element->kind != CTYPE_BOOL;
+    if (type->kind != CTYPE_ARRAY || value->kind != EXPR_STRING)
+        return false;
+    CTypeKind kind = type->element->kind;
+    return value->string->element_size == 1 ? kind >= CTYPE_CHAR && kind <= CTYPE_UCHAR
+                                            : kind == value->type->element->kind;
 }
 
 static void add_value(Filling *filling, InitializerItem place, Expr *value)
@@ -153,7 +156,10 @@ static void add_value(Filling *filling, InitializerItem place, Expr *value)
                           : fail_at(parser, start_of(value),
                                     "an array needs an initializer list or a string literal of its element type");
     } else {
+        value = make_rvalue(parser, value);
         place.value = convert_as_assigned(parser, value, place.type, INITIALIZING);
+        if (filling->variable->is_constexpr)
+            check_constexpr_value(parser, value, place.value);
     }
     add_item(filling, place);
 }
@@ -195,7 +201,7 @@ static bool parse_number_run(Filling *filling)
     Subobject *array = top(filling);
     const CType *element = array->type->element;
     if (array->type->kind != CTYPE_ARRAY || element->kind <= CTYPE_BOOL || element->kind > CTYPE_ULLONG ||
-        filling->variable->storage == STORAGE_AUTOMATIC || !at_plain_number(parser))
+        filling->variable->storage == STORAGE_AUTOMATIC || filling->variable->is_constexpr || !at_plain_number(parser))
         return false;
     SourceLoc loc = parser->token.loc;
     InitializerItem place = next_place(filling, loc);
@@ -286,12 +292,14 @@ static bool at_designator(Parser *parser)
 static bool parse_designators(Filling *filling)
 {
     Parser *parser = filling->parser;
-    for (;; enter(filling, next_place(filling, parser->token.loc))) {
-        bool is_old_style = at(parser, TOKEN_IDENTIFIER);
+    for (bool is_first = true;; enter(filling, next_place(filling, parser->token.loc)), is_first = false) {
+        /* GNU C has `member: value` and `[index] value`. */
+        bool is_old_style = at(parser, TOKEN_IDENTIFIER), may_omit_sign = is_first && !at(parser, TOKEN_DOT);
         if (!(at(parser, TOKEN_LEFT_BRACKET) ? parse_index_designator(filling) : parse_member_designator(filling)))
             break;
         if (is_old_style || (!at(parser, TOKEN_DOT) && !at(parser, TOKEN_LEFT_BRACKET))) {
-            accept_token(parser, TOKEN_ASSIGN);
+            if (!accept_token(parser, TOKEN_ASSIGN) && !may_omit_sign)
+                error_at(parser, parser->token.loc, "expected '=' or another designator");
             return true;
         }
     }

@@ -31,6 +31,7 @@ typedef struct LibraryFunction {
     Slot result, parameters[6];
     uint32_t attributes;
     uint8_t format; /* the position of a format parameter, from 1 */
+    bool is_folded; /* in constant expressions, even without the __builtin_ prefix */
 } LibraryFunction;
 
 static const LibraryFunction functions[] = {
@@ -78,7 +79,7 @@ static const LibraryFunction functions[] = {
     {"bcmp", INT, .parameters = {CONST_POINTER, CONST_POINTER, SIZE}},
     {"bcopy", VOID, .parameters = {CONST_POINTER, POINTER, SIZE}},
     {"bzero", VOID, .parameters = {POINTER, SIZE}},
-    {"strlen", SIZE, .parameters = {CONST_STRING}},
+    {"strlen", SIZE, {CONST_STRING}, .is_folded = true},
     {"strnlen", SIZE, .parameters = {CONST_STRING, SIZE}},
     {"strcpy", STRING, .parameters = {STRING, CONST_STRING}},
     {"stpcpy", STRING, .parameters = {STRING, CONST_STRING}},
@@ -230,7 +231,7 @@ void register_library_functions(Parser *parser)
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const LibraryFunction *known = &functions[i];
         if (parser->options->is_freestanding ? known->attributes == CATTR_RETURNS_TWICE
-                                             : known->attributes || known->format)
+                                             : known->attributes || known->format || known->is_folded)
             find_identifier_string(&parser->preprocessor->identifiers, known->name)->library_function =
                 (uint16_t)(i + 1);
     }
@@ -238,5 +239,8 @@ void register_library_functions(Parser *parser)
 
 void add_library_attributes(Parser *parser, const Identifier *identifier, Decl *function)
 {
-    add_attributes(parser, &functions[identifier->library_function - 1], function);
+    const LibraryFunction *known = &functions[identifier->library_function - 1];
+    add_attributes(parser, known, function);
+    function->is_library =
+        known->is_folded && !parser->options->no_builtins && ctype_is_integer(function->type->element);
 }

@@ -18,7 +18,7 @@ typedef struct NumberText {
 
 static const uint8_t *skip_digits(const uint8_t *at, const uint8_t *end, uint32_t base)
 {
-    while (at < end && (digit_value(*at) < base || *at == '\''))
+    while (at < end && (digit_value(*at) < base || (*at == '\'' && at + 1 < end && digit_value(at[1]) < base)))
         at++;
     return at;
 }
@@ -39,7 +39,8 @@ static NumberText split_number(Bytes spelling)
     if (*start == '0' && spelling.size > 2) {
         uint8_t letter = start[1] | 0x20;
         uint32_t base = letter == 'x' ? 16 : letter == 'b' ? 2 : letter == 'o' ? 8 : 0;
-        if (base && (digit_value(start[2]) < base || (base == 16 && start[2] == '.'))) {
+        if (base && (digit_value(start[2]) < base ||
+                     (base == 16 && start[2] == '.' && spelling.size > 3 && digit_value(start[3]) < base))) {
             text.base = base;
             text.digits += 2;
         }
@@ -268,7 +269,11 @@ Number read_character(Diagnostics *diagnostics, const Token *token, bool char_is
     uint32_t element_size = kind >= CTYPE_INT ? 4 : kind == CTYPE_USHORT ? 2 : 1, value = 0;
     Buffer elements = buffer_make(diagnostics->arena);
     read_string(diagnostics, token, element_size, &elements);
-    if (!elements.size || (kind != CTYPE_CHAR && elements.size > element_size)) {
+    uint32_t code;
+    const uint8_t *first = (const uint8_t *)token->text + 1;
+    bool is_multibyte = kind == CTYPE_CHAR && elements.size > 1 &&
+                        (*first == '\\' ? (first[1] | 0x20) == 'u' : decode_utf8(first, &code) > 1);
+    if (!elements.size || is_multibyte || (kind != CTYPE_CHAR && elements.size > element_size)) {
         report_error(diagnostics, token->loc,
                      elements.size ? "character too large for its literal" : "empty character constant");
         return (Number){.kind = CTYPE_ERROR};

@@ -349,6 +349,7 @@ static Stmt *allocate_local(Parser *parser, Decl *variable, Expr *allocator, uin
     memory->cleanup = make_call(parser, make_reference(parser, release, loc), &value, 1, loc);
     memory->outer_guarded = parser->function.guarded;
     parser->function.guarded = memory;
+    add_barrier(parser, memory->loc, "a variable that is allocated by a directive");
     declaration->next = make_alias(parser, variable, value);
     return declaration;
 }

@@ -22,8 +22,16 @@ typedef struct Shadowed {
     void *meaning;
 } Shadowed;
 
+/* The start of a stretch of a block that no jump may enter. */
+typedef struct Barrier {
+    const struct Barrier *outer;
+    SourceLoc loc;
+    const char *what;
+} Barrier;
+
 typedef struct Scope {
     uint32_t shadowed_count;
+    const Barrier *barrier;
     Decl *guarded;
 } Scope;
 
@@ -38,6 +46,7 @@ typedef struct Jumps {
 typedef struct PendingGoto {
     Stmt *stmt;
     void *omp_region;
+    const Barrier *barrier;
 } PendingGoto;
 
 typedef struct FunctionState {
@@ -45,6 +54,7 @@ typedef struct FunctionState {
     FunctionBody *body;
     Jumps jumps;
     Decl *guarded;
+    const Barrier *barrier;
     Expr *name_literal;
     Array(Label *) labels;
     Array(PendingGoto) gotos;
@@ -92,6 +102,7 @@ typedef struct Parser {
     bool in_generic_type;        /* where a colon ends the type */
 
     Map members;              /* by tag and name: the position, from 1, of the member that is or holds it */
+    Map latest_tags;          /* by name: the last one defined, from C23 on */
     Array(Decl *) file_decls; /* the variables and functions with linkage */
     uint32_t suggestions_left;
 
@@ -161,6 +172,8 @@ void replay_tokens(Parser *parser, TokenArray tokens);
 
 Scope open_scope(Parser *parser);
 void close_scope(Parser *parser, Scope scope);
+/* Keeps jumps out of the rest of the scope. */
+void add_barrier(Parser *parser, SourceLoc loc, const char *what);
 void bind_decl(Parser *parser, Identifier *identifier, Decl *decl);
 void bind_tag(Parser *parser, Identifier *identifier, Tag *tag);
 void bind_local_label(Parser *parser, Identifier *identifier, Label *label);

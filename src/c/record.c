@@ -6,12 +6,17 @@
 
 /* ---- Tags ---- */
 
-static Tag *resolve_tag(Parser *parser, Identifier *identifier, CTypeKind kind, SourceLoc loc)
+static Tag *resolve_tag(Parser *parser, TagHead *head, Identifier *identifier, CTypeKind kind, SourceLoc loc)
 {
     bool defines = at(parser, TOKEN_LEFT_BRACE), declares = defines || at(parser, TOKEN_SEMICOLON);
     Tag *tag = identifier->tag;
     if (tag && (!declares || identifier->tag_depth == parser->scope_depth)) {
-        if (tag->is_enum ? kind != CTYPE_UINT : kind != tag->type->kind)
+        bool is_same_kind = tag->is_enum ? kind == CTYPE_UINT : kind == tag->type->kind;
+        if (is_same_kind && defines && tag->is_defined && parser->standard >= STANDARD_C23) {
+            head->repeated = tag;
+            return ctype_new_tag(parser->types, kind, identifier->name, loc);
+        }
+        if (!is_same_kind)
             error_at(parser, loc, "'%s' was declared as a different kind of tag ('%s')", tag->name->text,
                      ctype_tag_word(tag));
         else if (defines && (tag->is_defined || tag->is_being_defined))
@@ -22,7 +27,7 @@ static Tag *resolve_tag(Parser *parser, Identifier *identifier, CTypeKind kind, 
         return ctype_new_tag(parser->types, kind, identifier->name, loc);
     }
     tag = ctype_new_tag(parser->types, kind, identifier->name, loc);
-    if (parser->prototype_depth)
+    if (parser->prototype_depth && (!defines || parser->standard < STANDARD_C23))
         warn_at(parser, WARNING_VISIBILITY, loc, "declaration of '%s %s' will not be visible outside of this function",
                 ctype_tag_word(tag), tag->name->text);
     bind_tag(parser, identifier, tag);
@@ -49,12 +54,69 @@ TagHead parse_tag_head(Parser *parser)
     }
     if (!identifier && !at(parser, TOKEN_LEFT_BRACE))
         syntax_error(parser, parser->token.loc, "expected a tag name or '{'");
-    head.tag = identifier ? resolve_tag(parser, identifier, kind, loc) : ctype_new_tag(parser->types, kind, NULL, loc);
+    head.tag =
+        identifier ? resolve_tag(parser, &head, identifier, kind, loc) : ctype_new_tag(parser->types, kind, NULL, loc);
     if (at(parser, TOKEN_LEFT_BRACE))
         head.tag->loc = loc;
     Action action = at(parser, TOKEN_LEFT_BRACE) || at(parser, TOKEN_SEMICOLON) ? ACTION_DECLARES : ACTION_READS;
     note_reference(parser->references, head.tag->name, (Reference){loc, action, ENTITY_TAG, .tag = head.tag}, NULL);
     return head;
+}
+
+static bool have_same_contents(const Tag *a, const Tag *b);
+
+static bool are_same_member(const Member *a, const Member *b)
+{
+    const Tag *inner = a->type->tag, *other = b->type->tag;
+    if (a->name != b->name || a->offset != b->offset || a->alignment != b->alignment || a->bit_width != b->bit_width)
+        return false;
+    if (!a->name && inner && other)
+        return have_same_contents(inner, other);
+    return ctypes_compatible(a->type, b->type);
+}
+
+static bool have_same_contents(const Tag *a, const Tag *b)
+{
+    if (a->type->kind != b->type->kind || a->type->size != b->type->size || a->member_count != b->member_count ||
+        a->enumerators.count != b->enumerators.count)
+        return false;
+    for (uint32_t i = 0; i < a->member_count; i++) {
+        if (!are_same_member(&a->members[i], &b->members[i]))
+            return false;
+    }
+    for (uint32_t i = 0; i < a->enumerators.count; i++) {
+        const Decl *left = a->enumerators.at[i], *right = b->enumerators.at[i];
+        if (left->name != right->name || left->value != right->value)
+            return false;
+    }
+    return true;
+}
+
+/* Says whether the two are the same, and if so leaves them one type. Members that refer back must see that. */
+static bool try_to_unify(Tag *tag, const Tag *earlier)
+{
+    tag->type->plain = earlier->type->plain;
+    for (uint32_t i = 0; i < tag->incomplete_copies.count; i++)
+        tag->incomplete_copies.at[i]->plain = tag->type->plain;
+    if (have_same_contents(tag, earlier))
+        return true;
+    tag->type->plain = tag->type;
+    return false;
+}
+
+void match_earlier_definition(Parser *parser, const TagHead *head)
+{
+    Tag *tag = head->tag;
+    if (parser->standard < STANDARD_C23 || !tag->name)
+        return;
+    MapValue *latest = map_slot(&parser->scratch, &parser->latest_tags, tag->name->id);
+    const Tag *earlier = head->repeated ? head->repeated : latest->pointer;
+    if (!earlier || !parser->scope_depth)
+        latest->pointer = tag;
+    if (earlier && !try_to_unify(tag, earlier) && head->repeated) {
+        error_at(parser, tag->loc, "redefinition of '%s %s' with other contents", ctype_tag_word(tag), tag->name->text);
+        note_at(parser, earlier->loc, "previous definition is here");
+    }
 }
 
 /* ---- Layout ---- */
@@ -176,7 +238,6 @@ static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attr
     tag->is_transparent_union = layout.is_union && attributes->flags & CATTR_TRANSPARENT_UNION;
     tag->is_defined = true;
     find_bit_field_runs(tag);
-    ctype_complete_tag(tag);
 }
 
 /* ---- Members ---- */
@@ -213,6 +274,7 @@ static bool check_member_type(Parser *parser, const Member *member)
 
 static void add_member(Parser *parser, Member member, const Attributes *attributes)
 {
+    check_alignas(parser, attributes, member.type, member.is_bit_field ? "a bit-field" : NULL);
     member.alignment = attributes->alignment;
     member.is_packed = attributes->flags & CATTR_PACKED;
     if (!check_member_type(parser, &member))
@@ -274,6 +336,8 @@ const CType *parse_record(Parser *parser)
     if (at(parser, KEYWORD_ATTRIBUTE))
         parse_attributes(parser, &head.attributes);
     complete_record(parser, head.tag, first, &head.attributes, pack);
+    match_earlier_definition(parser, &head);
+    ctype_complete_tag(head.tag);
     head.tag->is_being_defined = false;
     return apply_type_attributes(parser, head.tag->type, &head.attributes);
 }
@@ -290,6 +354,7 @@ const CType *make_va_list_type(Parser *parser)
     }
     Tag *tag = ctype_new_tag(parser->types, CTYPE_STRUCT, intern_string(table, "__va_list_tag"), 0);
     complete_record(parser, tag, 0, &(Attributes){0}, 0);
+    ctype_complete_tag(tag);
     return ctype_array(parser->types, tag->type, 1);
 }
 

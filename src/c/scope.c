@@ -9,7 +9,7 @@
 Scope open_scope(Parser *parser)
 {
     parser->scope_depth++;
-    return (Scope){parser->shadowed.count, parser->function.guarded};
+    return (Scope){parser->shadowed.count, parser->function.barrier, parser->function.guarded};
 }
 
 void close_scope(Parser *parser, Scope scope)
@@ -32,7 +32,14 @@ void close_scope(Parser *parser, Scope scope)
         }
     }
     parser->function.guarded = scope.guarded;
+    parser->function.barrier = scope.barrier;
     parser->scope_depth--;
+}
+
+void add_barrier(Parser *parser, SourceLoc loc, const char *what)
+{
+    Barrier barrier = {parser->function.barrier, loc, what};
+    parser->function.barrier = arena_copy(&parser->scratch, &barrier, sizeof barrier);
 }
 
 void bind_decl(Parser *parser, Identifier *identifier, Decl *decl)

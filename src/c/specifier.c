@@ -1,4 +1,5 @@
 /* Declaration specifiers and type names. */
+#include "base/bits.h"
 #include "c/check.h"
 #include "c/declaration.h"
 
@@ -83,6 +84,8 @@ static const CType *parse_atomic_specifier(Parser *parser)
     advance(parser);
     advance(parser);
     const CType *type = parse_type_name(parser);
+    if (type->qualifiers)
+        error_at(parser, loc, "_Atomic cannot be applied to qualified type %s", quoted(parser, type));
     expect(parser, TOKEN_RIGHT_PAREN);
     return make_atomic(parser, type, loc);
 }
@@ -151,7 +154,7 @@ static void add_storage_word(Parser *parser, Specifiers *specifiers, SpecifierCo
     else if (kind == KEYWORD_INLINE)
         specifiers->is_inline = true;
     else if (kind == KEYWORD_NORETURN)
-        specifiers->attributes.flags |= CATTR_NORETURN;
+        specifiers->is_noreturn = true;
     else if (specifiers->storage && specifiers->storage != kind && specifiers->storage != KEYWORD_AUTO &&
              kind != KEYWORD_AUTO)
         error_at(parser, parser->token.loc, "cannot combine '%s' with the previous storage class", word);
@@ -249,6 +252,7 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext c
 {
     TypeWords words = {0};
     specifiers->loc = parser->token.loc;
+    specifiers->context = context;
     begin_nested(parser);
     while (!(specifiers->lacks_semicolon = lacks_semicolon(parser, &words))) {
         Token token = parser->token;
@@ -264,11 +268,20 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext c
     }
     end_nested(parser);
     bool is_auto = specifiers->has_auto && !has_type(&words) && parser->standard >= STANDARD_C23;
+    if (specifiers->is_noreturn)
+        specifiers->attributes.flags |= CATTR_NORETURN;
+    if (specifiers->has_auto && !is_auto && specifiers->storage && specifiers->storage != KEYWORD_AUTO)
+        error_at(parser, specifiers->loc, "cannot combine 'auto' with another storage class");
+    if (words.is_inferred && (words.type || words.sign || words.longs || words.is_short || words.is_complex))
+        error_at(parser, specifiers->loc, "cannot combine '__auto_type' with a type specifier");
     if ((is_auto || words.is_inferred) && context == IN_DECLARATION)
         return;
     if (words.is_inferred)
         error_at(parser, specifiers->loc, "'__auto_type' is not allowed here");
     specifiers->is_implicit_int = !has_type(&words);
+    if (specifiers->is_implicit_int && context != IN_DECLARATION && parser->token.loc != specifiers->loc &&
+        parser->standard >= STANDARD_C99)
+        warn_at(parser, WARNING_IMPLICIT_INT, specifiers->loc, "type specifier missing, defaults to 'int'");
     const CType *type = combine_words(parser, &words, specifiers->loc);
     type = apply_type_attributes(parser, type, &specifiers->attributes);
     specifiers->type = specifiers->qualifiers ? qualify(parser, type, specifiers) : type;
@@ -283,5 +296,13 @@ const CType *parse_type_name(Parser *parser)
         syntax_error(parser, loc, "expected a type");
     Declarator declarator;
     parse_declarator(parser, &specifiers, NAME_ABSENT, &declarator);
+    /* A compound literal is an object, and may be aligned. */
+    if (declarator.attributes.alignas_loc) {
+        bool is_literal = at(parser, TOKEN_RIGHT_PAREN) && peek(parser)->kind == TOKEN_LEFT_BRACE;
+        check_alignas(parser, &declarator.attributes, declarator.type, is_literal ? NULL : "a type name");
+        CType *aligned = ctype_copy(parser->types, declarator.type);
+        aligned->alignment = max_u32(aligned->alignment, declarator.attributes.alignment);
+        return aligned;
+    }
     return declarator.type;
 }

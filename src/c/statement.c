@@ -8,7 +8,7 @@
 struct Switch {
     const CType *type;
     SwitchCases *cases;
-    Decl *guarded;
+    const Barrier *barrier;
     void *omp_region;
 };
 
@@ -35,13 +35,24 @@ static Expr *as_tested(Parser *parser, Expr *expr)
     return make_condition(parser, expr);
 }
 
+/* From C99 on, a selection or loop has a scope of its own, and so has each statement that it controls. */
+static Stmt *parse_in_scope(Parser *parser, Stmt *(*parse)(Parser *parser))
+{
+    if (parser->standard < STANDARD_C99 || at(parser, TOKEN_LEFT_BRACE))
+        return parse(parser);
+    Scope scope = open_scope(parser);
+    Stmt *stmt = parse(parser);
+    close_scope(parser, scope);
+    return stmt;
+}
+
 /* ---- Selection ---- */
 
 static Stmt *parse_branch(Parser *parser, const Expr *condition, bool when)
 {
     bool is_dead = condition->kind == EXPR_INTEGER && (condition->integer != 0) != when;
     parser->unreachable += is_dead;
-    Stmt *stmt = parse_statement(parser);
+    Stmt *stmt = parse_in_scope(parser, parse_statement);
     parser->unreachable -= is_dead;
     return stmt;
 }
@@ -50,6 +61,7 @@ static Stmt *parse_branch(Parser *parser, const Expr *condition, bool when)
 static Stmt *parse_if(Parser *parser)
 {
     Stmt *first;
+    uint32_t outer_names = parser->shadowed.count;
     for (Stmt **place = &first;;) {
         Stmt *stmt = *place = new_stmt(parser, STMT_IF, parser->token.loc);
         advance(parser);
@@ -62,7 +74,7 @@ static Stmt *parse_if(Parser *parser)
                 warn_at(parser, WARNING_EMPTY_BODY, stmt->body->loc, "if statement has empty body");
             return first;
         }
-        if (!at(parser, KEYWORD_IF)) {
+        if (!at(parser, KEYWORD_IF) || parser->shadowed.count != outer_names) {
             stmt->otherwise = parse_branch(parser, stmt->condition, false);
             return first;
         }
@@ -118,11 +130,11 @@ static Stmt *parse_switch(Parser *parser)
     stmt->cases = arena_new(parser->arena, SwitchCases);
     Jumps outer = parser->function.jumps;
     const CType *type = ctype_is_integer(value->type) ? value->type : basic_type(parser, CTYPE_INT128);
-    Switch state = {type, stmt->cases, parser->function.guarded, outer.omp_region};
+    Switch state = {type, stmt->cases, parser->function.barrier, outer.omp_region};
     uint32_t first = parser->case_stack.count;
     parser->function.jumps.in_switch = &state;
     parser->function.jumps.break_target = stmt;
-    stmt->body = parse_statement(parser);
+    stmt->body = parse_in_scope(parser, parse_statement);
     parser->function.jumps = outer;
     finish_cases(parser, &state, first);
     warn_about_switch(parser, stmt);
@@ -136,6 +148,7 @@ static Stmt *place_label(Parser *parser, Label *label, SourceLoc loc)
     label->is_defined = true;
     label->loc = loc;
     label->guarded = parser->function.guarded;
+    label->barrier = parser->function.barrier;
     label->omp_region = parser->function.jumps.omp_region;
     Stmt *stmt = new_stmt(parser, STMT_LABEL, loc);
     stmt->label = label;
@@ -169,7 +182,7 @@ static Stmt *parse_case(Parser *parser)
     else if (state->omp_region != parser->function.jumps.omp_region)
         error_at(parser, loc, "a switch cannot jump into an OpenMP region");
     else
-        check_guarded_jump(parser, state->guarded, parser->function.guarded, loc);
+        check_jump_barriers(parser, state->barrier, parser->function.barrier, loc);
     advance(parser);
     if (!is_default) {
         loc = parser->token.loc;
@@ -215,7 +228,7 @@ static void parse_loop_body(Parser *parser, Stmt *loop)
 {
     Jumps outer = parser->function.jumps;
     parser->function.jumps.break_target = parser->function.jumps.continue_target = loop;
-    loop->body = parse_statement(parser);
+    loop->body = parse_in_scope(parser, parse_statement);
     parser->function.jumps = outer;
 }
 
@@ -237,12 +250,6 @@ static Stmt *parse_do(Parser *parser)
     loop->condition = as_tested(parser, parse_parenthesized(parser));
     expect_semicolon(parser, "do/while statement");
     return loop;
-}
-
-/* The value of an expression statement is dropped, but a volatile object is still read. */
-static Expr *as_discarded(Parser *parser, Expr *expr)
-{
-    return expr->type->qualifiers & QUALIFIER_VOLATILE && expr->type->is_complete ? make_rvalue(parser, expr) : expr;
 }
 
 static Stmt *parse_expression_statement(Parser *parser)
@@ -303,7 +310,8 @@ Stmt *make_goto(Parser *parser, Identifier *name, SourceLoc loc)
     jump->label = find_label(parser, name, loc, ACTION_READS);
     jump->label->is_used = true;
     jump->guarded = parser->function.guarded;
-    array_push(&parser->scratch, &parser->function.gotos, (PendingGoto){jump, parser->function.jumps.omp_region});
+    array_push(&parser->scratch, &parser->function.gotos,
+               (PendingGoto){jump, parser->function.jumps.omp_region, parser->function.barrier});
     return jump;
 }
 
@@ -395,10 +403,10 @@ static Stmt *parse_unlabelled(Parser *parser)
     switch (parser->token.kind) {
     case TOKEN_LEFT_BRACE: return parse_block(parser);
     case TOKEN_SEMICOLON: advance(parser); return new_stmt(parser, STMT_EMPTY, loc);
-    case KEYWORD_IF: return parse_if(parser);
-    case KEYWORD_SWITCH: return parse_switch(parser);
-    case KEYWORD_WHILE: return parse_while(parser);
-    case KEYWORD_DO: return parse_do(parser);
+    case KEYWORD_IF: return parse_in_scope(parser, parse_if);
+    case KEYWORD_SWITCH: return parse_in_scope(parser, parse_switch);
+    case KEYWORD_WHILE: return parse_in_scope(parser, parse_while);
+    case KEYWORD_DO: return parse_in_scope(parser, parse_do);
     case KEYWORD_FOR: return parse_for(parser);
     case KEYWORD_GOTO: return parse_goto(parser);
     case KEYWORD_BREAK:
@@ -420,6 +428,8 @@ static Stmt *parse_attributed(Parser *parser, const Attributes *attributes)
     Stmt *stmt = parse_unlabelled(parser);
     end_nested(parser);
     stmt->is_fallthrough = attributes->flags & CATTR_FALLTHROUGH;
+    if (stmt->is_fallthrough && (stmt->kind != STMT_EMPTY || !parser->function.jumps.in_switch))
+        error_at(parser, attributes->loc, "'fallthrough' must be a statement of its own, inside a switch");
     stmt->is_musttail = attributes->flags & CATTR_MUSTTAIL;
     return stmt;
 }
@@ -430,7 +440,8 @@ Stmt *parse_statement(Parser *parser)
     Attributes attributes = {0};
     for (parse_attributes(parser, &attributes); at_label(parser); parse_attributes(parser, &attributes))
         append_stmt(&labels, parse_label(parser));
-    Stmt *stmt = parse_attributed(parser, &attributes);
+    Stmt *stmt = labels.first && at(parser, TOKEN_RIGHT_BRACE) ? new_stmt(parser, STMT_EMPTY, parser->token.loc)
+                                                               : parse_attributed(parser, &attributes);
     if (!labels.first)
         return stmt;
     append_stmt(&labels, stmt);
@@ -496,7 +507,10 @@ Expr *parse_statement_expression(Parser *parser, SourceLoc loc)
     uint16_t outer_height = parser->tallest_expression;
     parser->tallest_expression = 0;
     parser->statement_expression_depth++;
+    const Barrier *outer_barrier = parser->function.barrier;
+    add_barrier(parser, loc, "a statement expression");
     expr->block = parse_block(parser);
+    parser->function.barrier = outer_barrier;
     parser->statement_expression_depth--;
 
     Stmt **last = NULL;

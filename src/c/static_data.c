@@ -91,6 +91,36 @@ static bool copy_object(Image *image, uint64_t offset, const Expr *object)
     return true;
 }
 
+/* An operator on vectors, one lane at a time. */
+static bool write_lanes(Image *image, InitializerItem item)
+{
+    const Expr *value = item.value, *operands[] = {value->left, value->right};
+    uint32_t count = value->kind >= EXPR_MULTIPLY ? 2 : 1;
+    const CType *element = value->left->type->element, *result = item.type->element;
+    Image parts[2] = {{.bytes = buffer_make(image->bytes.arena)}, {.bytes = buffer_make(image->bytes.arena)}};
+    for (uint32_t i = 0; i < count; i++) {
+        Expr *operand = (Expr *)operands[i];
+        if (!write_item(&parts[i], (InitializerItem){0, operand->type, NULL, operand}) || parts[i].addresses.count)
+            return false;
+    }
+    for (uint64_t lane = 0; lane < item.type->length; lane++) {
+        Expr literals[2] = {{.type = element}, {.type = element}};
+        for (uint32_t i = 0; i < count; i++) {
+            CConstant part;
+            if (!read_constant(buffer_bytes(&parts[i].bytes), lane * element->size, element, &part))
+                return false;
+            literals[i].kind = part.kind == CCONSTANT_FLOAT ? EXPR_FLOAT : EXPR_INTEGER;
+            memcpy(&literals[i].integer, &part.integer, sizeof part.integer);
+        }
+        Expr scalar = {.kind = value->kind, .type = result, .left = &literals[0], .right = &literals[1]};
+        Expr mask = {.kind = EXPR_NEGATE, .type = result, .operand = &scalar};
+        Expr *part = value->kind >= EXPR_LESS ? &mask : &scalar;
+        if (!write_scalar(image, &(InitializerItem){item.offset + lane * result->size, result, NULL, part}))
+            return false;
+    }
+    return true;
+}
+
 /* A struct, union or vector. */
 static bool write_aggregate(Image *image, InitializerItem item)
 {
@@ -105,7 +135,12 @@ static bool write_aggregate(Image *image, InitializerItem item)
             return false;
         item.value = truth ? value->left : value->right;
         return write_aggregate(image, item);
+    case EXPR_NEGATE:
+    case EXPR_COMPLEMENT:
+    case EXPR_MULTIPLY ... EXPR_NOT_EQUAL: return write_lanes(image, item);
     case EXPR_CONVERT:
+        if (value->operand->type->kind == CTYPE_VECTOR)
+            return write_lanes(image, item);
         for (uint64_t i = 0; i < item.type->length; i++) {
             const CType *element = item.type->element;
             if (!write_scalar(image,

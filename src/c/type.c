@@ -142,6 +142,7 @@ void ctype_complete_tag(Tag *tag)
     for (uint32_t i = 0; i < tag->incomplete_copies.count; i++) {
         CType *copy = tag->incomplete_copies.at[i];
         copy->kind = tag->type->kind;
+        copy->plain = tag->type->plain;
         copy->size = tag->type->size;
         copy->alignment = max_u32(copy->alignment, tag->type->alignment);
         copy->is_signed = tag->type->is_signed;
@@ -280,6 +281,28 @@ bool ctypes_compatible(const CType *a, const CType *b)
 {
     return a->qualifiers == b->qualifiers && a->address_space == b->address_space &&
            ctypes_compatible_unqualified(a, b);
+}
+
+/* For compatible types. */
+static bool say_the_same(const CType *a, const CType *b)
+{
+    for (; a->plain != b->plain && a->kind == b->kind; a = a->element, b = b->element) {
+        if (!a->element)
+            return false;
+        if (a->is_complete != b->is_complete || a->has_prototype != b->has_prototype || a->has_variable_length ||
+            b->has_variable_length)
+            return false;
+        for (uint32_t i = 0; a->has_prototype && i < a->parameter_count; i++) {
+            if (!a->parameters[i]->is_variably_modified && !say_the_same(a->parameters[i], b->parameters[i]))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool ctypes_identical(const CType *a, const CType *b)
+{
+    return ctypes_compatible(a, b) && say_the_same(a, b);
 }
 
 static const CType *composite_function(CTypes *types, const CType *a, const CType *b)

@@ -187,6 +187,8 @@ const CType *ctype_unqualified(CTypes *types, const CType *type);
 bool ctypes_compatible(const CType *a, const CType *b);
 /* The same, ignoring the outermost qualifiers. */
 bool ctypes_compatible_unqualified(const CType *a, const CType *b);
+/* Compatible, and neither says more than the other. */
+bool ctypes_identical(const CType *a, const CType *b);
 const CType *ctype_composite(CTypes *types, const CType *a, const CType *b);
 
 /* "struct", "union" or "enum". */

@@ -221,7 +221,7 @@ static void run_line(Preprocessor *pp, Token token, bool is_marker)
     }
     const Name *file = NULL;
     next_token(pp, &token);
-    if (token.kind == TOKEN_STRING) {
+    if (token.kind == TOKEN_STRING && *token.text == '"') {
         Buffer path = buffer_make(pp->arena);
         read_string(pp->diagnostics, &token, 1, &path);
         file = intern_string(&pp->context->names, buffer_string(&path));

@@ -346,9 +346,12 @@ static void lex_extended_identifier(Lexer *lexer, Token *token, const uint8_t *s
     lexer->at = at;
 }
 
-static bool is_encoding_prefix(const uint8_t *start, size_t length)
+static bool is_encoding_prefix(const Lexer *lexer, const uint8_t *start, size_t length)
 {
-    return length == 1 ? *start == 'L' || *start == 'u' || *start == 'U' : length == 2 && memcmp(start, "u8", 2) == 0;
+    if (length == 1)
+        return *start == 'L' || (lexer->has_unicode_literals && (*start | 0x20) == 'u');
+    return length == 2 && memcmp(start, "u8", 2) == 0 &&
+           (start[2] == '"' ? lexer->has_unicode_literals : lexer->has_utf8_characters);
 }
 
 static inline void lex_word(Lexer *lexer, Token *token, const uint8_t *start)
@@ -358,7 +361,7 @@ static inline void lex_word(Lexer *lexer, Token *token, const uint8_t *start)
         at++;
     size_t length = (size_t)(at - start);
     if (*at >= 0x80 || classes[*at] & STOPS_SKIPPING) {
-        if ((*at == '"' || *at == '\'') && is_encoding_prefix(start, length)) {
+        if ((*at == '"' || *at == '\'') && is_encoding_prefix(lexer, start, length)) {
             lex_quoted(lexer, token, start, at);
             return;
         }

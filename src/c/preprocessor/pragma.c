@@ -56,6 +56,26 @@ static void control_diagnostics(Preprocessor *pp, const Token *words)
     }
 }
 
+/* Macros that were defined earlier may still use the name. */
+static bool compute_poisoned(Preprocessor *pp, Token *token)
+{
+    if (!source_is_from_macro(token->loc))
+        report_error(pp->diagnostics, token->loc, "attempt to use the poisoned identifier '%s'",
+                     token->identifier->name->text);
+    token->flags |= TOKEN_NO_EXPAND;
+    return true;
+}
+
+static void poison(Preprocessor *pp, const Token *words)
+{
+    for (; words->kind == TOKEN_IDENTIFIER; words++) {
+        Identifier *identifier = words->identifier;
+        if (!identifier->macro)
+            identifier->macro =
+                arena_copy(pp->arena, &(Macro){identifier->name, .compute = compute_poisoned}, sizeof(Macro));
+    }
+}
+
 /* True if nothing is left to do for the pragma. */
 static bool run_own_pragma(Preprocessor *pp, const Token *words)
 {
@@ -72,6 +92,8 @@ static bool run_own_pragma(Preprocessor *pp, const Token *words)
     } else if (has_vendor && token_is(name, "diagnostic")) {
         control_diagnostics(pp, name + 1);
         return !pp->printer;
+    } else if (has_vendor && token_is(name, "poison")) {
+        poison(pp, name + 1);
     } else if (has_vendor && token_is(name, "error")) {
         report_error(pp->diagnostics, name->loc, "%s", string_value(pp, name + 1 + (name[1].kind == TOKEN_LEFT_PAREN)));
     } else if (has_vendor && token_is(name, "warning")) {

@@ -154,6 +154,8 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
                         .diagnostics = pp->diagnostics,
                         .is_assembly = options->is_assembly,
                         .has_digit_separators = pp->standard >= STANDARD_C23,
+                        .has_utf8_characters = pp->standard >= STANDARD_C23,
+                        .has_unicode_literals = pp->standard >= STANDARD_C11,
                         .has_line_comments = pp->standard >= STANDARD_C99 || !options->is_strict};
     pp->defined = find_identifier_string(&pp->identifiers, "defined");
     pp->va_args = find_identifier_string(&pp->identifiers, "__VA_ARGS__");

@@ -108,6 +108,8 @@ bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
                        .options = options,
                        .object = object_create(module->context, &arena, object_format),
                        .text = options->writes_assembly ? out : NULL};
+    /* Loaders that copy the sections in order and jump to the start need the code first. */
+    object_text_section(owner.object);
     for (uint32_t i = 0; i < module->file_assembly.count; i++)
         buffer_printf(out, "\t.text\n%s\n", module->file_assembly.at[i]);
 
