@@ -8,7 +8,7 @@ _Thread_local int *scratch;
 
 void branches_loops_and_math(int n, float *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
+    // CHECK: :[[@LINE+2]]:{{.*}} vectorized loop
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
         while (x[i] > 1)
@@ -18,7 +18,7 @@ void branches_loops_and_math(int n, float *x)
 
 void unknown_callee(int n, float *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it calls 'opaque'
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it calls 'opaque'
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
         x[i] = opaque(x[i]);
@@ -26,7 +26,7 @@ void unknown_callee(int n, float *x)
 
 void thread_query(int n, int *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it calls
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it calls
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
         x[i] = omp_get_thread_num();
@@ -34,7 +34,7 @@ void thread_query(int n, int *x)
 
 void thread_local_scratch(int n, int *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it uses a thread-local variable
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it uses a thread-local variable
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
         scratch[x[i] & 3] = i;
@@ -44,7 +44,7 @@ void thread_local_scratch(int n, int *x)
 
 void carried_scalar(int n, int *x, int seed)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: an iteration uses a value from the one before
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: an iteration uses a value from the one before
 #pragma omp parallel for firstprivate(seed)
     for (int i = 0; i < n; i++)
         x[i] = seed = seed * 5 + 1;
@@ -53,7 +53,7 @@ void carried_scalar(int n, int *x, int seed)
 void carried_array(int n, int *x)
 {
     int seen[4] = {0};
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: {{it writes a local variable that lasts|two iterations may touch}}
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: {{it writes a local variable that lasts|two iterations may touch}}
 #pragma omp parallel for firstprivate(seen)
     for (int i = 0; i < n; i++)
         x[i] = seen[x[i] & 3]++;
@@ -61,7 +61,7 @@ void carried_array(int n, int *x)
 
 void volatile_access(int n, volatile int *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it has a volatile access
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it has a volatile access
 #pragma omp parallel for
     for (int i = 0; i < n; i++)
         x[i] = i;
@@ -69,7 +69,7 @@ void volatile_access(int n, volatile int *x)
 
 void captured_atomic(int n, int *x, int *next)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it has an atomic operation other than a relaxed update
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it has an atomic operation other than a relaxed update
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
 #pragma omp atomic capture
@@ -79,7 +79,7 @@ void captured_atomic(int n, int *x, int *next)
 
 void safe_length(int n, float *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop (4 lanes with AVX2, 4 with AVX-512)
+    // CHECK: :[[@LINE+2]]:{{.*}} vectorized loop (4 lanes with AVX2, 4 with AVX-512)
 #pragma omp simd safelen(6)
     for (int i = 6; i < n; i++)
         x[i] = x[i - 6] + 1;
