@@ -3,7 +3,7 @@
 #include "ir/intrinsic.h"
 #include "ir/match.h"
 
-enum { OPTIMISTIC_ROUNDS = 3 };
+enum { LARGEST_WEB = 24 };
 
 static bool derives_pointer(Opcode op)
 {
@@ -15,75 +15,70 @@ static bool merges_pointers(Opcode op)
     return op == OP_PHI || op == OP_SELECT;
 }
 
-Value object_of(const Aliasing *aliasing, Value pointer)
-{
-    const Function *fn = aliasing->fn;
-    for (;;) {
-        Value known = pointer < aliasing->value_count ? aliasing->objects[pointer] : NO_VALUE;
-        if (known && known != pointer)
-            pointer = resolve(fn, known);
-        else if (derives_pointer(op_of(fn, pointer)))
-            pointer = left_of(fn, pointer);
-        else
-            return pointer;
-    }
-}
-
-/* The first input that is already known, on the guess that the others come from the same object. */
-static Value guess_object(const Aliasing *aliasing, Value merge)
-{
-    ValueList inputs = operands_of(aliasing->fn, merge);
-    for (uint32_t i = op_of(aliasing->fn, merge) == OP_SELECT; i < inputs.count; i++) {
-        if (is_floating(aliasing->fn, inputs.at[i]) || aliasing->objects[inputs.at[i]])
-            return object_of(aliasing, inputs.at[i]);
-    }
-    return merge;
-}
-
 static bool is_same_object(const Function *fn, Value a, Value b)
 {
     return a == b || (op_of(fn, a) == OP_GLOBAL && op_of(fn, b) == OP_GLOBAL && global_of(fn, a) == global_of(fn, b));
 }
 
-static bool guess_holds(const Aliasing *aliasing, Value merge)
+static bool is_unsettled_merge(const Aliasing *aliasing, Value pointer)
 {
-    ValueList inputs = operands_of(aliasing->fn, merge);
-    for (uint32_t i = op_of(aliasing->fn, merge) == OP_SELECT; i < inputs.count; i++) {
-        if (!is_same_object(aliasing->fn, object_of(aliasing, inputs.at[i]), aliasing->objects[merge]))
-            return false;
-    }
-    return true;
+    return merges_pointers(op_of(aliasing->fn, pointer)) && pointer < aliasing->value_count &&
+           !aliasing->objects[pointer];
 }
 
-/* `pointers` has definitions before their uses, except by phis. A merge of several objects is its own object. */
-static void find_objects(Aliasing *aliasing, ValueArray pointers, Arena *arena)
+/* Follows what is known so far: stops at an object, or at a merge that has not been looked into. */
+static Value known_origin(const Aliasing *aliasing, Value pointer)
 {
     const Function *fn = aliasing->fn;
-    BitSet mixed = bitset_make(arena, aliasing->value_count);
-    for (uint32_t round = 0;; round++) {
-        for (uint32_t i = 0; i < pointers.count; i++) {
-            Value pointer = pointers.at[i];
-            if (derives_pointer(op_of(fn, pointer)))
-                aliasing->objects[pointer] = object_of(aliasing, left_of(fn, pointer));
-            else if (merges_pointers(op_of(fn, pointer)) && round < OPTIMISTIC_ROUNDS && !bitset_has(mixed, pointer))
-                aliasing->objects[pointer] = guess_object(aliasing, pointer);
-            else
-                aliasing->objects[pointer] = pointer;
+    for (Value start = pointer;;) {
+        Value known = pointer < aliasing->value_count ? aliasing->objects[pointer] : NO_VALUE;
+        if (known && known != pointer) {
+            pointer = resolve(fn, known);
+        } else if (derives_pointer(op_of(fn, pointer))) {
+            pointer = left_of(fn, pointer);
+        } else {
+            if (start != pointer && start < aliasing->value_count)
+                aliasing->objects[start] = pointer;
+            return pointer;
         }
-        bool is_settled = true;
-        for (uint32_t i = 0; i < pointers.count; i++) {
-            Value pointer = pointers.at[i];
-            if (merges_pointers(op_of(fn, pointer)) && aliasing->objects[pointer] != pointer &&
-                !guess_holds(aliasing, pointer)) {
-                bitset_add(mixed, pointer);
-                is_settled = false;
-            }
-        }
-        if (is_settled)
-            return;
-        for (uint32_t i = 0; i < pointers.count; i++)
-            aliasing->objects[pointers.at[i]] = NO_VALUE;
     }
+}
+
+/* The one object that feeds a web of phis and selects, which all of them then point into; or else the merge itself. */
+static Value settle_merge(const Aliasing *aliasing, Value merge)
+{
+    const Function *fn = aliasing->fn;
+    Value web[LARGEST_WEB], object = NO_VALUE;
+    uint32_t count = 0;
+    web[count++] = merge;
+    for (uint32_t next = 0; next < count; next++) {
+        ValueList inputs = operands_of(fn, web[next]);
+        for (uint32_t i = op_of(fn, web[next]) == OP_SELECT; i < inputs.count; i++) {
+            Value origin = known_origin(aliasing, inputs.at[i]);
+            if (!is_unsettled_merge(aliasing, origin)) {
+                if (object && !is_same_object(fn, object, origin))
+                    return aliasing->objects[merge] = merge;
+                object = origin;
+                continue;
+            }
+            uint32_t position = 0;
+            while (position < count && web[position] != origin)
+                position++;
+            if (position == LARGEST_WEB)
+                return aliasing->objects[merge] = merge;
+            if (position == count)
+                web[count++] = origin;
+        }
+    }
+    while (count--)
+        aliasing->objects[web[count]] = object ? object : merge;
+    return aliasing->objects[merge];
+}
+
+Value object_of(const Aliasing *aliasing, Value pointer)
+{
+    Value origin = known_origin(aliasing, pointer);
+    return is_unsettled_merge(aliasing, origin) ? settle_merge(aliasing, origin) : origin;
 }
 
 static Passing argument_passing(const Function *fn, Value call, uint32_t position)
@@ -104,35 +99,41 @@ static bool only_addresses(const Aliasing *aliasing, Value user, uint32_t positi
     case OP_MEMCPY:
     case OP_MEMMOVE: return true;
     case OP_PHI:
-    case OP_SELECT: return aliasing->objects[user] != user;
+    case OP_SELECT: return object_of(aliasing, user) != user;
     case OP_CALL: return argument_passing(aliasing->fn, user, position) != PASS_DIRECT;
     default: return opcode_has(op, TRAIT_ACCESS) && position == 0;
     }
 }
 
-Aliasing analyze_aliasing(Function *fn, BlockArray order, Arena *arena)
+static bool may_leak_pointer(Opcode op)
 {
-    Aliasing aliasing = {fn, arena_zeroed(arena, Value, fn->value_count), fn->value_count,
-                         bitset_make(arena, fn->value_count)};
-    ValueArray pointers = {0}, users = {0};
-    for (uint32_t i = 0; i < order.count; i++) {
-        for_each_value (fn, order.at[i], value) {
-            Opcode op = op_of(fn, value);
-            if (is_pointer(type_of(fn, value)))
-                array_push(arena, &pointers, value);
-            if (op != OP_LOAD && op != OP_PTR_ADD && (op < OP_ADD || op > OP_FCMP) && op != OP_JUMP && op != OP_BRANCH)
-                array_push(arena, &users, value);
+    return op != OP_LOAD && op != OP_PTR_ADD && (op < OP_ADD || op > OP_FCMP) && op != OP_JUMP && op != OP_BRANCH;
+}
+
+static void find_escapes(const Aliasing *aliasing)
+{
+    const Function *fn = aliasing->fn;
+    for_each_block (fn, block) {
+        for (Value user = first_value(fn, block); user; user = next_value(fn, user)) {
+            if (!may_leak_pointer(op_of(fn, user)))
+                continue;
+            ValueList operands = operands_of(fn, user);
+            for (uint32_t i = 0; i < operands.count; i++) {
+                if (!is_pointer(type_of(fn, operands.at[i])) || only_addresses(aliasing, user, i))
+                    continue;
+                Value object = object_of(aliasing, operands.at[i]);
+                if (object < aliasing->value_count)
+                    bitset_add(aliasing->escaped, object);
+            }
         }
     }
-    find_objects(&aliasing, pointers, arena);
-    for (uint32_t i = 0; i < users.count; i++) {
-        ValueList operands = operands_of(fn, users.at[i]);
-        for (uint32_t j = 0; j < operands.count; j++) {
-            if (is_pointer(type_of(fn, operands.at[j])) && !only_addresses(&aliasing, users.at[i], j))
-                bitset_add(aliasing.escaped, object_of(&aliasing, operands.at[j]));
-        }
-    }
-    return aliasing;
+    bitset_add(aliasing->escaped, NO_VALUE);
+}
+
+Aliasing analyze_aliasing(Function *fn, Arena *arena)
+{
+    return (Aliasing){fn, arena_zeroed(arena, Value, fn->value_count), fn->value_count,
+                      bitset_make(arena, fn->value_count)};
 }
 
 Value address_base(Function *fn, Value address, int64_t *offset)
@@ -216,6 +217,8 @@ static bool is_fresh_object(const Function *fn, Value object)
 
 static bool has_escaped(const Aliasing *aliasing, Value object)
 {
+    if (!bitset_has(aliasing->escaped, NO_VALUE))
+        find_escapes(aliasing);
     return object < aliasing->value_count ? bitset_has(aliasing->escaped, object)
                                           : op_of(aliasing->fn, object) != OP_SLOT;
 }
@@ -231,6 +234,11 @@ bool is_private_object(const Aliasing *aliasing, Value object)
 static bool excludes(const Aliasing *aliasing, Value object, Value other)
 {
     const Function *fn = aliasing->fn;
+    if (op_of(fn, object) == OP_GLOBAL) {
+        Opcode origin = op_of(fn, other);
+        return global_of(fn, object)->has_hidden_address &&
+               (origin == OP_PARAM || origin == OP_LOAD || origin == OP_CALL);
+    }
     if (!is_fresh_object(fn, object))
         return false;
     if (is_floating(fn, other) || is_fresh_object(fn, other))

@@ -1,5 +1,5 @@
 /* Whether two accesses may touch the same memory: by base and offset, object, escape, `restrict`, type and address
- * space. Queries take constant time, and stay right for values that are added or replaced after the analysis.
+ * space. Queries work out and remember what they need, and stay right for values that are added or replaced after the analysis.
  * A slot that is added later must not escape. */
 #ifndef HEDDLE_IR_ALIAS_H
 #define HEDDLE_IR_ALIAS_H
@@ -10,11 +10,11 @@ typedef struct Aliasing {
     Function *fn;
     Value *objects; /* by pointer: the value that it is derived from */
     uint32_t value_count;
-    BitSet escaped; /* objects that a pointer of unknown origin may point into */
+    BitSet escaped; /* objects that a pointer of unknown origin may point into; has NO_VALUE once it is filled in */
 } Aliasing;
 
-/* `order` lists the reachable blocks, each after its dominators. */
-Aliasing analyze_aliasing(Function *fn, BlockArray order, Arena *arena);
+/* The function must have no unreachable blocks. */
+Aliasing analyze_aliasing(Function *fn, Arena *arena);
 
 enum { UNKNOWN_SIZE = 0 };
 

@@ -139,6 +139,7 @@ struct Global {
     uint32_t align;
     bool is_defined;
     bool is_removed;
+    bool has_hidden_address; /* never stored, passed or returned; known only while `optimize_module` runs */
     bool is_linked_in;   /* external where it came from, so that other modules' uses of the name mean it */
     const Name *section; /* or null */
     SourceLoc loc;

@@ -130,7 +130,7 @@ Change remove_dead_stores(Optimizer *opt)
     Function *fn = opt->fn;
     BlockArray order = require_dominators(opt)->order;
     Remover remover = {.fn = fn,
-                       .aliasing = analyze_aliasing(fn, order, &opt->scratch),
+                       .aliasing = analyze_aliasing(fn, &opt->scratch),
                        .read_objects = bitset_make(&opt->scratch, fn->value_count),
                        .at_start = arena_zeroed(&opt->scratch, DeadAtStart, fn->blocks.count)};
     if (fn->slots.count)

@@ -236,6 +236,12 @@ static Truth implied_by(Predicate known, Predicate asked)
     return !(possible & ~accepted) ? KNOWN_TRUE : !(possible & accepted) ? KNOWN_FALSE : UNKNOWN;
 }
 
+bool facts_may_decide(const Facts *facts, Value x, Value y)
+{
+    Opcode op = op_of(facts->fn, x);
+    return has_facts(facts, x) || has_facts(facts, y) || (op != OP_LOAD && op != OP_CALL && op != OP_PARAM && op != OP_AND);
+}
+
 Truth decide_compare(const Facts *facts, Predicate predicate, Value x, Value y)
 {
     const Fact *fact = latest_fact(facts, x);

@@ -39,6 +39,8 @@ static inline bool has_facts(const Facts *facts, Value value)
 Value refined_value(Facts *facts, Value value);
 /* Of a scalar of up to 64 bits. */
 Range refined_range(const Facts *facts, Value value);
+/* False if `decide_compare` can tell no more than folding the comparison does. */
+bool facts_may_decide(const Facts *facts, Value x, Value y);
 Truth decide_compare(const Facts *facts, Predicate predicate, Value x, Value y);
 
 #endif

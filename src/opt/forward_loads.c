@@ -46,7 +46,10 @@ struct Forwarder {
 
 static bool writes(const Function *fn, Value value)
 {
-    return opcode_has(op_of(fn, value), TRAIT_WRITES | TRAIT_READS) && may_write_memory(fn, value);
+    const Inst *inst = inst_of(fn, value);
+    if (inst->op == OP_LOAD)
+        return !access_is_plain(inst->access);
+    return opcode_has(inst->op, TRAIT_WRITES | TRAIT_READS) && (inst->op == OP_STORE || may_write_memory(fn, value));
 }
 
 static void chain_writes(Forwarder *forwarder, Block block)
@@ -74,7 +77,7 @@ Forwarder *forwarder_create(Function *fn, const Dominators *dominators, Arena *a
     *forwarder = (Forwarder){.fn = fn,
                              .arena = arena,
                              .dominators = dominators,
-                             .aliasing = analyze_aliasing(fn, dominators->order, arena),
+                             .aliasing = analyze_aliasing(fn, arena),
                              .value_count = fn->value_count,
                              .before = arena_zeroed(arena, State, fn->value_count),
                              .at_start = arena_uninitialized(arena, State, fn->blocks.count),

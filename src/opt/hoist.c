@@ -256,7 +256,7 @@ Change hoist_invariants(Optimizer *opt)
     Hoister hoister = {.opt = opt,
                        .fn = fn,
                        .forest = forest,
-                       .aliasing = analyze_aliasing(fn, forest->order, &opt->scratch),
+                       .aliasing = analyze_aliasing(fn, &opt->scratch),
                        .frequencies = estimate_frequencies(fn, forest, &opt->scratch)};
     Value first_new = fn->value_count;
     for (uint32_t i = forest->loops.count; i--;) {

@@ -2,15 +2,17 @@
  *
  * Needs:  summaries of the callees, which are simplified first.
  * Method: a callee's size, less what the call costs and what its arguments are likely to fold away, must be under a
- *         limit that depends on where the call is. The only call of a local function is inlined at almost any size.
+ *         limit that depends on how often it runs. The only call of a local function is inlined at almost any size.
  *         On a GPU, and in a loop that may be widened, a call costs so much that nearly all are inlined.
  * Cost:   linear in the code copied, which a cap on the caller's size bounds. */
+#include "ir/frequency.h"
 #include "opt/summary.h"
 
 enum {
-    USUAL_LIMIT = 24,
+    USUAL_LIMIT = 20,
     HINTED_LIMIT = 60,
-    LOOP_BONUS = 36,
+    LOOP_BONUS = 40,
+    LEAF_BONUS = 36, /* with no call left, the caller's values need no saved registers */
     CONSTANT_BONUS = 6,
     ADDRESS_BONUS = 16, /* for a slot that may become values, or a function that may be inlined in turn */
     EAGER_LIMIT = 2500,
@@ -21,8 +23,12 @@ enum {
     LARGEST_FRAME = 512,
 };
 
+/* The limit shrinks for a call that is made less often than this, for each call of its caller. */
+static const float rare_frequency = 0.125F;
+
 typedef struct Site {
     Value call;
+    float frequency; /* for each call of the caller */
     bool is_in_loop, is_cold;
 } Site;
 
@@ -49,6 +55,21 @@ static uint32_t argument_bonus(const Function *fn, Value call)
     return bonus;
 }
 
+static bool is_eager_site(const Optimizer *opt, Site site)
+{
+    return is_for_gpu(opt->fn) || (opt->has_lane_loops && site.is_in_loop);
+}
+
+static uint32_t allowed_growth(const Optimizer *opt, Site site, const Global *callee, const Summary *summary)
+{
+    uint32_t limit = callee->attributes & ATTR_INLINE_HINT ? HINTED_LIMIT : USUAL_LIMIT;
+    limit += argument_bonus(opt->fn, site.call) + (summary->has_calls ? 0 : LEAF_BONUS);
+    limit += site.frequency > 1 ? LOOP_BONUS : 0;
+    if (site.frequency < rare_frequency)
+        limit = (uint32_t)((float)limit * site.frequency / rare_frequency);
+    return opt->options->level > 2 ? 2 * limit : limit;
+}
+
 static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *callee, const Summary *summary)
 {
     const Function *fn = inliner->opt->fn;
@@ -58,10 +79,10 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
         return false;
     if (summary->size <= call_size + 2 && summary->frame_size <= LARGEST_FRAME)
         return true;
-    bool is_only_call = global_is_local(callee) && summary->references == 1 && !(callee->attributes & ATTR_USED);
+    bool is_only_call = has_only_one_use(callee, summary);
     bool is_cold =
         (site.is_cold && callee->linkage != LINKAGE_INLINE_ONLY) || callee->attributes & (ATTR_COLD | ATTR_NORETURN);
-    if (is_for_gpu(fn) || (inliner->opt->has_lane_loops && site.is_in_loop))
+    if (is_eager_site(inliner->opt, site))
         return is_only_call || (!is_cold && summary->size <= EAGER_LIMIT && total <= LARGEST_EAGER_CALLER);
 
     /* A copy would lose what `restrict` says about the callee's loops. */
@@ -72,10 +93,7 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
         return summary->size <= ONLY_CALL_LIMIT;
     if (inliner->opt->options->prefers_size)
         return false;
-    uint32_t limit =
-        (callee->attributes & ATTR_INLINE_HINT ? HINTED_LIMIT : USUAL_LIMIT) + (site.is_in_loop ? LOOP_BONUS : 0);
-    return summary->size <=
-           call_size + argument_bonus(fn, site.call) + limit * (inliner->opt->options->level > 2 ? 2 : 1);
+    return summary->size <= call_size + allowed_growth(inliner->opt, site, callee, summary);
 }
 
 static const Summary *candidate_summary(Optimizer *opt, Value call)
@@ -97,12 +115,16 @@ static void find_sites(Inliner *inliner)
     Optimizer *opt = inliner->opt;
     const Function *fn = opt->fn;
     BlockArray order = require_dominators(opt)->order;
+    Frequencies frequencies = {0};
     for (uint32_t i = 0; i < order.count; i++) {
         Block block = order.at[i];
         for_each_value (fn, block, value) {
             if (op_of(fn, value) != OP_CALL || !candidate_summary(opt, value))
                 continue;
-            Site site = {value, loop_of(&require_loops(opt)->forest, block) != NULL,
+            const LoopForest *forest = &require_loops(opt)->forest;
+            if (!frequencies.of_block)
+                frequencies = estimate_frequencies(fn, forest, &opt->scratch);
+            Site site = {value, frequencies.of_block[block], loop_of(forest, block) != NULL,
                          op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE};
             array_push(&opt->scratch, &inliner->sites, site);
         }
@@ -121,6 +143,7 @@ Change inline_calls(Optimizer *opt)
 {
     Function *fn = opt->fn;
     Inliner inliner = {.opt = opt};
+    opt->may_inline_copies = false;
     find_sites(&inliner);
     if (!inliner.sites.count)
         return UNCHANGED;
@@ -138,6 +161,8 @@ Change inline_calls(Optimizer *opt)
                          inliner.caller.size + summary.size <= LARGEST_FORCED_CALLER;
         if (!is_forced && !(opt->options->level && is_worth_inlining(&inliner, site, callee, &summary)))
             continue;
+        opt->may_inline_copies |= summary.indirect_calls || summary.has_lane_loop ||
+                                  (summary.has_calls && (is_forced || is_eager_site(opt, site)));
         inline_call(fn, site.call);
         account_for_copy(opt->summaries, callee);
         inliner.caller.size += summary.size;

@@ -77,7 +77,7 @@ static Value find_or_add(Numberer *numberer, Value value, bool reads_memory)
     }
 }
 
-static Value simplify_phi(Numberer *numberer, Value phi)
+static Value only_input(const Numberer *numberer, Value phi)
 {
     Function *fn = numberer->fn;
     ValueList inputs = operands_of(fn, phi);
@@ -87,14 +87,23 @@ static Value simplify_phi(Numberer *numberer, Value phi)
         if (op_of(fn, inputs.at[i]) == OP_UNDEF)
             has_undef = true;
         else if (only && inputs.at[i] != only && inputs.at[i] != phi)
-            return find_or_add(numberer, phi, false);
+            return NO_VALUE;
         else if (inputs.at[i] != phi)
             only = inputs.at[i];
     }
     if (!only)
         return const_undef(fn, type_of(fn, phi));
     Block home = block_of(fn, only), block = block_of(fn, phi);
-    return home != block && (!has_undef || dominates(numberer->dominators, home, block)) ? only : NO_VALUE;
+    const Dominators *tree = numberer->dominators;
+    /* Branches that have been folded may have left only the way through `home`; or a cycle with no way in. */
+    bool is_earlier = tree->nodes[home].position < tree->nodes[block].position;
+    return is_earlier && (!has_undef || dominates(tree, home, block)) ? only : NO_VALUE;
+}
+
+static Value simplify_phi(Numberer *numberer, Value phi)
+{
+    Value only = only_input(numberer, phi);
+    return only ? only : find_or_add(numberer, phi, false);
 }
 
 static bool is_nonnegative_here(const Numberer *numberer, Value value)
@@ -110,7 +119,7 @@ static Value apply_facts(Numberer *numberer, Inst *inst)
     Value x = inst->args[0], y = inst->args[1];
     if (is_vector(inst->type))
         return NO_VALUE;
-    if (inst->op == OP_ICMP) {
+    if (inst->op == OP_ICMP && facts_may_decide(&numberer->facts, x, y)) {
         Truth truth = decide_compare(&numberer->facts, (Predicate)inst->detail, x, y);
         return truth == UNKNOWN ? NO_VALUE : const_bits(fn, TYPE_I1, truth == KNOWN_TRUE);
     }
@@ -189,31 +198,46 @@ static Value visit_memory_user(Numberer *numberer, Value value)
 /* A constant in place of a tested value helps folding; a condition is replaced wherever it is known. */
 static void refine_operands(Numberer *numberer, Value value)
 {
-    ValueList operands = operands_of(numberer->fn, value);
+    ValueList operands = raw_operands(numberer->fn, value);
     for (uint32_t i = 0; i < operands.count; i++) {
-        if (has_facts(&numberer->facts, operands.at[i]))
-            operands.at[i] = refined_value(&numberer->facts, operands.at[i]);
+        Value used = resolve(numberer->fn, operands.at[i]);
+        operands.at[i] = has_facts(&numberer->facts, used) ? refined_value(&numberer->facts, used) : used;
     }
+}
+
+/* Spares the folder the commonest instructions: a member's address, and a load through a pointer. */
+static bool may_fold(const Function *fn, const Inst *inst)
+{
+    Opcode base = op_of(fn, inst->args[0]);
+    if (inst->op == OP_LOAD)
+        return base == OP_GLOBAL || base == OP_SPACE_CAST;
+    return inst->op != OP_PTR_ADD || base == OP_PTR_ADD || opcode_has(base, TRAIT_CONSTANT) ||
+           !is_const(fn, inst->args[1]) || !immediate_of(fn, inst->args[1]);
+}
+
+static Value find_replacement(Numberer *numberer, Value value)
+{
+    Function *fn = numberer->fn;
+    Opcode op = op_of(fn, value);
+    uint32_t traits = opcode_table[op].traits;
+    if (op == OP_PHI)
+        return simplify_phi(numberer, value);
+    refine_operands(numberer, value);
+    if (traits & TRAIT_ROUNDS && function_has(fn, ATTR_STRICT_FP))
+        return NO_VALUE;
+    bool has_rules = traits & TRAIT_PURE || op == OP_LOAD || op == OP_MASKED_LOAD || op == OP_MASKED_STORE;
+    Value folded = has_rules && may_fold(fn, inst_of(fn, value)) ? fold_in_place(numberer, value) : NO_VALUE;
+    if (folded)
+        return folded;
+    if (traits & TRAIT_PURE)
+        return find_or_add(numberer, value, false);
+    return traits & (TRAIT_READS | TRAIT_WRITES) ? visit_memory_user(numberer, value) : NO_VALUE;
 }
 
 static void visit_value(Numberer *numberer, Value value)
 {
     Function *fn = numberer->fn;
-    Opcode op = op_of(fn, value);
-    Value replacement = NO_VALUE;
-    if (op == OP_PHI) {
-        replacement = simplify_phi(numberer, value);
-    } else {
-        refine_operands(numberer, value);
-        if (opcode_has(op, TRAIT_ROUNDS) && function_has(fn, ATTR_STRICT_FP))
-            return;
-        if (opcode_has(op, TRAIT_PURE) || (op >= OP_LOAD && op <= OP_MASKED_STORE && op != OP_STORE))
-            replacement = fold_in_place(numberer, value);
-        if (!replacement && opcode_has(op, TRAIT_PURE))
-            replacement = find_or_add(numberer, value, false);
-        else if (!replacement && opcode_has(op, TRAIT_READS | TRAIT_WRITES))
-            replacement = visit_memory_user(numberer, value);
-    }
+    Value replacement = find_replacement(numberer, value);
     if (!replacement)
         return;
     note_change(numberer, CHANGED_VALUES);
@@ -281,5 +305,15 @@ Change number_values(Optimizer *opt)
     }
     if (numberer.change == CHANGED_FLOW)
         remove_unreachable_blocks(fn);
+    /* What comes round a loop is only numbered after the phi that it feeds. */
+    for (uint32_t i = 0; dominators->has_cycles && i < preorder.count; i++) {
+        for_each_phi (fn, preorder.at[i], phi) {
+            Value only = only_input(&numberer, phi);
+            if (only) {
+                replace_value(fn, phi, only);
+                note_change(&numberer, CHANGED_VALUES);
+            }
+        }
+    }
     return numberer.change;
 }

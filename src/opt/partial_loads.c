@@ -233,7 +233,7 @@ Change eliminate_partial_loads(Optimizer *opt)
     uint32_t table_size = 1U << log2_ceil(2 * (uint64_t)fn->value_count);
     Eliminator eliminator = {.opt = opt,
                              .fn = fn,
-                             .aliasing = analyze_aliasing(fn, order, &opt->scratch),
+                             .aliasing = analyze_aliasing(fn, &opt->scratch),
                              .access_counts = arena_zeroed(&opt->scratch, uint8_t, table_size),
                              .hash_mask = table_size - 1,
                              .visits = arena_zeroed(&opt->scratch, uint32_t, fn->blocks.count),

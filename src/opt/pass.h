@@ -13,8 +13,10 @@ typedef struct Summary {
     int32_t references; /* from the module's bodies and data */
     uint32_t size;      /* about its machine instructions */
     uint64_t frame_size;
-    bool is_ready; /* simplified and measured */
-    bool is_copyable, is_recursive, has_loops, has_alloca, has_lane_loop;
+    uint32_t indirect_calls;
+    bool is_ready;    /* measured, and its own calls are inlined */
+    bool is_deferred; /* not simplified yet, in the hope that its only caller will do that */
+    bool is_copyable, is_recursive, has_calls, has_loops, has_alloca, has_lane_loop;
 } Summary;
 
 typedef struct Summaries {
@@ -32,6 +34,7 @@ typedef struct Optimizer {
     LoopAnalysis analysis;
     bool has_dominators, has_loops, has_canonical_loops;
     bool has_lane_loops;
+    bool may_inline_copies; /* the last inlining copied calls that are worth weighing again */
 } Optimizer;
 
 typedef enum { UNCHANGED, CHANGED_VALUES, CHANGED_FLOW } Change;
@@ -95,6 +98,6 @@ Change mark_tail_calls(Optimizer *opt);
 Change inline_calls(Optimizer *opt);
 Change settle_constant_queries(Optimizer *opt);
 
-void find_constant_globals(Module *module);
+void survey_globals(Module *module);
 
 #endif

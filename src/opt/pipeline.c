@@ -1,9 +1,11 @@
 /* The order of the passes.
  *
  * A module is optimized in two sweeps. The first goes up the call graph, and only simplifies and inlines. The second
- * gives the full treatment to the functions that are left, so no time goes into one that its callers swallow. */
+ * gives the full treatment to the functions that are left, so no time goes into one that its callers swallow. A
+ * function with one caller is not even simplified until it is known where its code ends up. */
 #include "opt/pipeline.h"
 
+#include "ir/compact.h"
 #include "ir/link.h"
 #include "opt/summary.h"
 
@@ -87,19 +89,53 @@ static void simplify(Optimizer *opt)
     run(opt, FLOW);
 }
 
-/* Inlining makes indirect calls direct and arguments constant, which may call for more of it. */
+static void compact(Optimizer *opt)
+{
+    compact_function(opt->fn, opt->has_dominators ? opt->analysis.dominators.order
+                                                  : reverse_postorder(opt->fn, &opt->scratch));
+    arena_release(&opt->scratch);
+    forget_analyses(opt);
+    observe(opt->options, "compact", opt->fn->module, opt->fn);
+}
+
 enum { INLINING_ROUNDS = 8 };
 
-static void simplify_and_inline(Optimizer *opt)
+/* A callee's own calls have been weighed already, so copies of them only get another chance where calls are dear. */
+static bool inline_and_promote(Optimizer *opt)
+{
+    if (!run(opt, INLINE))
+        return false;
+    for (uint32_t round = 1; round < INLINING_ROUNDS && opt->may_inline_copies && run(opt, INLINE);)
+        round++;
+    run(opt, FLOW);
+    run(opt, PROMOTE);
+    return true;
+}
+
+static Summary start_simplifying(Optimizer *opt)
 {
     run(opt, FLOW);
     run(opt, PROMOTE);
-    simplify(opt);
-    for (uint32_t round = 0; round < INLINING_ROUNDS && run(opt, INLINE); round++) {
-        run(opt, FLOW);
-        run(opt, PROMOTE);
+    inline_and_promote(opt);
+    return summarize(opt->fn);
+}
+
+/* Simplifying may make indirect calls direct, which calls for more inlining. */
+static Summary finish_simplifying(Optimizer *opt, Summary summary)
+{
+    for (uint32_t round = 1;; round++) {
+        uint32_t indirect_calls = summary.indirect_calls;
         simplify(opt);
+        summary = summarize(opt->fn);
+        if (summary.indirect_calls >= indirect_calls || round == INLINING_ROUNDS || !inline_and_promote(opt))
+            return summary;
+        summary = summarize(opt->fn);
     }
+}
+
+static void simplify_and_inline(Optimizer *opt)
+{
+    finish_simplifying(opt, start_simplifying(opt));
 }
 
 static bool has_cycles(Optimizer *opt)
@@ -119,7 +155,8 @@ static void optimize_loops(Optimizer *opt)
     }
     if (run(opt, ROTATE)) {
         run(opt, FLOW);
-        run(opt, NUMBER);
+        if (is_for_gpu(opt->fn) || opt->has_lane_loops)
+            run(opt, NUMBER);
     }
     if (run(opt, HOIST))
         run(opt, PROMOTE);
@@ -129,7 +166,7 @@ static void optimize_loops(Optimizer *opt)
 
 static void optimize_fully(Optimizer *opt)
 {
-    if (run(opt, QUERIES))
+    if (run(opt, QUERIES) || summary_of(opt->summaries, opt->fn->global)->is_deferred)
         simplify(opt);
     run(opt, TAIL_RECURSION);
     run(opt, PROMOTE);
@@ -211,17 +248,35 @@ static Optimizer optimizer_make(Function *fn, const OptOptions *options, Summari
 static void prepare_for_callers(Function *fn, const OptOptions *options, Summaries *summaries)
 {
     Optimizer opt = optimizer_make(fn, options, summaries);
-    if (options->level) {
-        simplify_and_inline(&opt);
-        infer_attributes(&opt);
-        Summary summary = summarize(fn);
-        summary.has_loops = require_dominators(&opt)->has_cycles;
-        summary.references = summary_of(summaries, fn->global)->references;
-        *summary_of(summaries, fn->global) = summary;
-    } else {
+    if (!options->level) {
         inline_where_forced(&opt);
+        forget_analyses(&opt);
+        return;
     }
-    forget_analyses(&opt);
+    Summary summary = start_simplifying(&opt);
+    summary.references = summary_of(summaries, fn->global)->references;
+    if (has_only_one_use(fn->global, &summary) && !summary.indirect_calls) {
+        summary.is_deferred = true;
+    } else {
+        summary = finish_simplifying(&opt, summary);
+    }
+    summary.has_loops = require_dominators(&opt)->has_cycles;
+    summary.references = summary_of(summaries, fn->global)->references;
+    *summary_of(summaries, fn->global) = summary;
+    infer_attributes(&opt);
+    compact(&opt);
+}
+
+static void optimize_remaining(Function *fn, const OptOptions *options, Summaries *summaries)
+{
+    Optimizer opt = optimizer_make(fn, options, summaries);
+    if (options->level) {
+        optimize_fully(&opt);
+        compact(&opt);
+    } else {
+        settle_unoptimized(&opt);
+        forget_analyses(&opt);
+    }
 }
 
 static void run_alone(Function *fn, const OptOptions *options, void (*sequence)(Optimizer *opt))
@@ -253,11 +308,13 @@ void optimize_module(Module *module, const OptOptions *options)
 
     drop_unused_globals(module, options);
     if (options->level) {
-        find_constant_globals(module);
-        observe(options, "constant-globals", module, NULL);
+        survey_globals(module);
+        observe(options, "survey-globals", module, NULL);
     }
     for_each_function (module, fn)
-        run_alone(fn, options, options->level ? optimize_fully : settle_unoptimized);
+        optimize_remaining(fn, options, &summaries);
+    for_each_global (module, global)
+        global->has_hidden_address = false; /* outlining a loop passes addresses on */
     drop_unused_globals(module, options);
     arena_release(&arena);
 }

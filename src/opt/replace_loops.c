@@ -72,7 +72,7 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
     if (is_for_gpu(fn) || strncmp(fn->global->name->text, "mem", 3) == 0 || !walks_forward(candidate, store))
         return false;
     if (load && !aliasing->fn)
-        *aliasing = analyze_aliasing(fn, opt->analysis.forest.order, &opt->scratch);
+        *aliasing = analyze_aliasing(fn, &opt->scratch);
     if (load ? !copies_between_objects(candidate, aliasing) : !repeated_byte(candidate, right_of(fn, store)))
         return false;
 

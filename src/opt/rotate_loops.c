@@ -35,6 +35,19 @@ static bool should_rotate(const Optimizer *opt, const Loop *loop)
            duplication_cost(fn, loop->header, opt->options->prefers_size ? 2 : SIZE_LIMIT) != NOT_DUPLICABLE;
 }
 
+/* A copy of what does not change would meet its original in a phi, which looks as if it did. */
+static void lift_invariants(Function *fn, const LoopForest *forest, const Loop *loop)
+{
+    Value end = terminator_of(fn, loop_preheader(fn, forest, loop));
+    for_each_value (fn, loop->header, value) {
+        bool is_invariant = is_speculatable(fn, value) && op_of(fn, value) != OP_ICMP;
+        for (uint32_t i = 0; is_invariant && i < operand_count(fn, value); i++)
+            is_invariant = is_loop_invariant(fn, forest, loop, operand(fn, value, i));
+        if (is_invariant)
+            move_value(fn, value, end);
+    }
+}
+
 static bool is_address_step(const Function *fn, Value value)
 {
     return op_of(fn, value) == OP_PTR_ADD || is_extension(fn, value) ||
@@ -75,6 +88,7 @@ Change rotate_loops(Optimizer *opt)
     for (uint32_t i = 0; i < forest->loops.count; i++) {
         const Loop *loop = forest->loops.at[i];
         if (should_rotate(opt, loop)) {
+            lift_invariants(fn, forest, loop);
             repeat_addresses_in_body(&duplicator, forest, loop);
             array_push(&opt->scratch, &entries, (Edge){loop_preheader(fn, forest, loop), loop->header});
         }

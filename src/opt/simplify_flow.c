@@ -1,7 +1,7 @@
 /* Control-flow simplification: folds branches, joins straight chains of blocks, and bypasses empty ones.
  *
  * Keeps:  blocks whose address is taken.
- * Method: local rules, applied in reverse postorder until nothing changes.
+ * Method: local rules, applied in reverse postorder, and again if edges have gone.
  * Cost:   linear in each of a bounded number of rounds. */
 #include "ir/fold.h"
 #include "opt/pass.h"
@@ -45,10 +45,10 @@ static bool simplify_switch(Function *fn, Block block)
 
 static bool is_dead_end(const Function *fn, Block block)
 {
-    return op_of(fn, first_non_phi(fn, block)) == OP_UNREACHABLE;
+    return op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE && first_non_phi(fn, block) == terminator_of(fn, block);
 }
 
-static bool simplify_terminator(Function *fn, Block block)
+static bool simplify_terminator(Function *fn, Block block, bool *has_cut_edge)
 {
     Value terminator = terminator_of(fn, block);
     Opcode op = op_of(fn, terminator);
@@ -67,6 +67,7 @@ static bool simplify_terminator(Function *fn, Block block)
         only = successors.at[is_dead_end(fn, successors.at[0])];
     if (only) {
         keep_only_edge(fn, block, only);
+        *has_cut_edge = true;
         return true;
     }
     if (op == OP_BRANCH && match_not(fn, tested)) {
@@ -76,15 +77,15 @@ static bool simplify_terminator(Function *fn, Block block)
     return op == OP_SWITCH && simplify_switch(fn, block);
 }
 
-static bool absorb_successors(Function *fn, Block block)
+static bool absorb_successors(Function *fn, Block block, bool *has_cut_edge)
 {
-    bool changed = simplify_terminator(fn, block);
+    bool changed = simplify_terminator(fn, block, has_cut_edge);
     while (op_of(fn, terminator_of(fn, block)) == OP_JUMP) {
         Block next = successors_of(fn, block).at[0];
         if (next == block || predecessors_of(fn, next).count != 1 || block_info(fn, next)->is_address_taken)
             break;
         merge_with_successor(fn, block);
-        simplify_terminator(fn, block);
+        simplify_terminator(fn, block, has_cut_edge);
         changed = true;
     }
     return changed;
@@ -121,6 +122,7 @@ typedef struct Simplifier {
     Arena *arena;
     uint32_t *uses;     /* counted when first needed in a round */
     uint32_t *position; /* by block, in this round's order */
+    bool has_joined_edges;
 } Simplifier;
 
 /* Whether only the target's phis use the block's, so that they can be dissolved into those. */
@@ -151,7 +153,8 @@ static bool is_loop_entry_or_latch(const Simplifier *simplifier, Block target)
 static bool bypass_empty_block(Simplifier *simplifier, Block block)
 {
     Function *fn = simplifier->fn;
-    if (block == ENTRY_BLOCK || op_of(fn, first_non_phi(fn, block)) != OP_JUMP ||
+    Value jump = terminator_of(fn, block), last = previous_value(fn, jump);
+    if (block == ENTRY_BLOCK || op_of(fn, jump) != OP_JUMP || (last && op_of(fn, last) != OP_PHI) ||
         block_info(fn, block)->is_address_taken)
         return false;
     Block target = successors_of(fn, block).at[0];
@@ -169,8 +172,12 @@ static bool bypass_empty_block(Simplifier *simplifier, Block block)
         return false;
 
     bool changed = false;
-    for (uint32_t i = predecessors.count; i--;)
+    for (uint32_t i = predecessors.count; i--;) {
+        Block from = predecessors.at[i];
+        uint32_t ways = successors_of(fn, from).count;
         changed |= bypass_from(fn, block, i, target, target_position);
+        simplifier->has_joined_edges |= successors_of(fn, from).count != ways;
+    }
     if (!predecessors_of(fn, block).count)
         remove_block(fn, block);
     return changed;
@@ -179,10 +186,10 @@ static bool bypass_empty_block(Simplifier *simplifier, Block block)
 Change simplify_flow(Optimizer *opt)
 {
     Function *fn = opt->fn;
-    Change change = UNCHANGED;
-    bool changed = true;
-    for (uint32_t round = 0; changed && round < MOST_ROUNDS; round++) {
-        BlockArray order = reverse_postorder(fn, &opt->scratch);
+    bool changed = false, has_cut_edge = true;
+    for (uint32_t round = 0; has_cut_edge && round < MOST_ROUNDS; round++) {
+        BlockArray order =
+            opt->has_dominators && !changed ? opt->analysis.dominators.order : reverse_postorder(fn, &opt->scratch);
         Simplifier simplifier = {
             .fn = fn, .arena = &opt->scratch, .position = arena_zeroed(&opt->scratch, uint32_t, fn->blocks.count)};
         for (uint32_t i = 0; i < order.count; i++)
@@ -191,18 +198,19 @@ Change simplify_flow(Optimizer *opt)
             if (!simplifier.position[block])
                 remove_block(fn, block);
         }
-        changed = false;
+        has_cut_edge = false;
         for (uint32_t i = 0; i < order.count; i++) {
             if (!block_info(fn, order.at[i])->is_removed)
-                changed |= absorb_successors(fn, order.at[i]);
+                changed |= absorb_successors(fn, order.at[i], &has_cut_edge);
         }
         for (uint32_t i = 0; i < order.count; i++) {
             if (!block_info(fn, order.at[i])->is_removed)
                 changed |= bypass_empty_block(&simplifier, order.at[i]);
         }
-        change = changed ? CHANGED_FLOW : change;
+        /* A branch whose ways have all become one is now a jump. */
+        has_cut_edge |= simplifier.has_joined_edges;
     }
-    if (changed)
+    if (has_cut_edge)
         remove_unreachable_blocks(fn);
-    return change;
+    return changed ? CHANGED_FLOW : UNCHANGED;
 }

@@ -79,6 +79,7 @@ static void find_uses(Planner *planner, BlockArray order)
 {
     SlotPlan *plan = &planner->plan;
     const Function *fn = plan->fn;
+    const SlotPlace *places = plan->places.at;
     ValueArray phis = {0};
     for (uint32_t i = 0; i < order.count; i++) {
         for_each_value (fn, order.at[i], value) {
@@ -87,11 +88,14 @@ static void find_uses(Planner *planner, BlockArray order)
                     array_push(plan->arena, &phis, value);
                 continue;
             }
-            ValueList operands = operands_of(fn, value);
+            ValueList operands = raw_operands(fn, value);
             bool is_user = false;
             for (uint32_t j = 0; j < operands.count; j++) {
-                SlotLayout *layout = layout_at(plan, operands.at[j]);
-                if (layout && note_use(planner, value, j, operands.at[j]))
+                Value used = resolve(fn, operands.at[j]);
+                if (!places[used].layout)
+                    continue;
+                SlotLayout *layout = layout_at(plan, used);
+                if (layout && note_use(planner, value, j, used))
                     is_user = true;
                 else if (layout)
                     layout->is_rejected = true;

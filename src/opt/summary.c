@@ -8,6 +8,8 @@ static void summarize_value(const Function *fn, Value value, Summary *summary)
     switch (op_of(fn, value)) {
     case OP_CALL: {
         const Global *callee = direct_callee(fn, value);
+        summary->indirect_calls += !callee;
+        summary->has_calls |= !callee || !(callee->attributes & (ATTR_NORETURN | ATTR_COLD));
         summary->is_recursive |= callee == fn->global;
         summary->is_copyable &= !callee || !(callee->attributes & ATTR_RETURNS_TWICE);
         break;
@@ -72,12 +74,18 @@ typedef struct CallSearch {
     GlobalArray stack;
 } CallSearch;
 
-static void push_unseen(void *context, Global *target, SourceLoc loc)
+static void push_unseen(CallSearch *search, Global *target)
 {
-    (void)loc;
-    CallSearch *search = context;
-    if (search->progress[target->id] == UNSEEN)
+    if (target->body && search->progress[target->id] == UNSEEN)
         array_push(search->arena, &search->stack, target);
+}
+
+static void push_named_functions(CallSearch *search, const Function *fn)
+{
+    for (uint32_t i = 0; i < fn->constant_capacity; i++) {
+        if (op_of(fn, fn->constants[i]) == OP_GLOBAL)
+            push_unseen(search, global_of(fn, fn->constants[i]));
+    }
 }
 
 GlobalArray order_callees_first(Module *module, Arena *arena)
@@ -85,17 +93,16 @@ GlobalArray order_callees_first(Module *module, Arena *arena)
     CallSearch search = {.arena = arena, .progress = arena_zeroed(arena, uint8_t, module->globals.count)};
     GlobalArray order = {0};
     for_each_function (module, fn) {
-        push_unseen(&search, fn->global, 0);
+        push_unseen(&search, fn->global);
         while (search.stack.count) {
             Global *global = array_last(&search.stack);
             uint8_t *progress = &search.progress[global->id];
             if (*progress == UNSEEN) {
                 *progress = OPEN;
-                if (global->body)
-                    visit_references(global, push_unseen, &search);
+                push_named_functions(&search, global->body);
                 continue;
             }
-            if (*progress == OPEN && global->body)
+            if (*progress == OPEN)
                 array_push(arena, &order, global);
             *progress = CLOSED;
             search.stack.count--;

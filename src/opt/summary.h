@@ -7,6 +7,11 @@
 /* Measures a body. Leaves `references` zero. */
 Summary summarize(const Function *fn);
 
+static inline bool has_only_one_use(const Global *function, const Summary *summary)
+{
+    return global_is_local(function) && summary->references == 1 && !(function->attributes & ATTR_USED);
+}
+
 Summary *summary_of(Summaries *summaries, const Global *global);
 /* Adds `change` to the reference count of everything that the global names. */
 void count_references(Summaries *summaries, const Global *global, int32_t change);

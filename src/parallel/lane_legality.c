@@ -170,7 +170,7 @@ static bool never_meet(const LaneLoop *loop, Value first, Value second)
     if (!x || !y)
         return (x && is_private(loop, second)) || (y && is_private(loop, first));
     if (!loop->aliasing->fn)
-        *loop->aliasing = analyze_aliasing(loop->fn, loop->outer_order, loop->arena);
+        *loop->aliasing = analyze_aliasing(loop->fn, loop->arena);
     Location here = location_at(loop->aliasing, x, UNKNOWN_SIZE, a),
              there = location_at(loop->aliasing, y, UNKNOWN_SIZE, b);
     return !may_alias(loop->aliasing, &here, &there);

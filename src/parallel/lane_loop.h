@@ -60,7 +60,6 @@ typedef struct LaneLoop {
     const char *refusal; /* why it stays scalar */
 
     Function *fn;
-    BlockArray outer_order; /* its blocks */
     Aliasing *aliasing;     /* of `fn`; filled in when a loop first needs it */
     Block preheader;
     SourceLoc loc;

@@ -123,7 +123,6 @@ static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis
                        .options = pass->options,
                        .fn = fn,
                        .keeps_rounding = !marker && !is_in_marked,
-                       .outer_order = analysis->forest.order,
                        .aliasing = &pass->aliasing,
                        .loc = loop_location(fn, natural, marker)};
     if (marker) {
