@@ -137,6 +137,23 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
     return changes;
 }
 
+/* The usual case: global memory that needs no record. Returns the lanes from the first that is not such. */
+ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, uint64_t sign, LaneMask lanes, const uint64_t *addresses, uint64_t offset, uint64_t *result)
+{
+    const Allocation *allocation = machine->recent[MEMORY_GLOBAL];
+    if (allocation->size < access.size)
+        return lanes;
+    const uint8_t *data = allocation->data, *written = allocation->written;
+    uint64_t last = allocation->size - access.size;
+    for (offset -= allocation->address; lanes; lanes &= lanes - 1) {
+        uint64_t lane = trailing_zeros(lanes), at = addresses[lane] + offset;
+        if (at > last || at & (access.alignment - 1U) || (written && read_bytes(written + at, access.size) != low_bits_mask(8U * access.size)))
+            break;
+        result[lane] = (read_bytes(data + at, access.size) ^ sign) - sign;
+    }
+    return lanes;
+}
+
 ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
                               uint64_t offset, Lanes *result)
 {
@@ -144,7 +161,8 @@ ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, Lan
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ;
     uint64_t sign = access.sign_extends ? lane_bit(8U * size - 1) : 0;
     LaneMask tainted = 0;
-    for_each_lane (lanes, lane) {
+    for (LaneMask rest = lanes; rest;) {
+        uint64_t lane = trailing_zeros(rest);
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
         check_race(machine, cell, size, lane, kind);
         uint64_t undefined = undefined_in(cell, size);
@@ -155,6 +173,9 @@ ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, Lan
             machine->unwritten_read.site = machine->site;
             machine->unwritten_read.allocation = cell.allocation;
         }
+        rest &= rest - 1;
+        if (cell.allocation == machine->recent[MEMORY_GLOBAL])
+            rest = load_from_recent(machine, access, sign, rest, addresses, offset, result->bits);
     }
     result->tainted = (result->tainted & ~lanes) | tainted;
 }

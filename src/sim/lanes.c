@@ -6,6 +6,8 @@
  * Cost:   one test of lane masks while everything is defined. */
 #include "sim/lanes.h"
 
+#include <string.h>
+
 static bool mixes_bits(const Operation *op)
 {
     if (op->code == LANE_CONVERT)
@@ -82,8 +84,12 @@ void lanes_apply(const Operation *op, LaneMask active, Lanes *result, const Lane
 void lanes_copy(LaneMask active, Lanes *to, const Lanes *from)
 {
     LaneMask tainted = from->tainted & active;
-    for_each_lane (active, lane)
-        to->bits[lane] = from->bits[lane];
+    if (lanes_are_first(active)) {
+        memmove(to->bits, from->bits, (64 - leading_zeros(active)) * sizeof *to->bits);
+    } else {
+        for_each_lane (active, lane)
+            to->bits[lane] = from->bits[lane];
+    }
     for_each_lane (tainted, lane)
         to->undefined[lane] = from->undefined[lane];
     to->tainted = (to->tainted & ~active) | tainted;

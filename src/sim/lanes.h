@@ -21,6 +21,12 @@ static inline LaneMask lane_bit(uint64_t lane)
     return (LaneMask)1 << lane;
 }
 
+/* Whether the lanes are 0 up to some last one, as in a warp that has not diverged. */
+static inline bool lanes_are_first(LaneMask mask)
+{
+    return !(mask & (mask + 1));
+}
+
 typedef struct Lanes {
     uint64_t *bits;
     uint64_t *undefined; /* meaningful in tainted lanes only */

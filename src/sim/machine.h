@@ -59,6 +59,7 @@ typedef struct Warp {
     LaneMask present, live;                 /* at the start, and not yet exited */
     bool held;                              /* by a barrier, until the machine releases it */
     uint32_t barrier_votes, barrier_voters; /* of the barrier that released it last */
+    uint64_t released, acquired; /* the times at which all its threads last did so */
     /* For reports: what keeps some of its lanes from running. */
     Waiting waiting;
     LaneMask waiting_lanes;
@@ -199,6 +200,8 @@ void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offse
                         AccessKind kind);
 /* The lanes publish what they wrote, and may see what others published. */
 void machine_fence(Machine *machine, LaneMask lanes);
+/* The running warp may have published what it wrote. */
+void machine_release(Machine *machine);
 /* The lanes have met within their warp. */
 void machine_meet_in_warp(Machine *machine, LaneMask lanes);
 

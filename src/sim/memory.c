@@ -123,6 +123,13 @@ void allocation_write(Allocation *allocation, uint64_t offset, const void *from,
     }
 }
 
+void allocation_start_zeroed(Allocation *allocation)
+{
+    memset(allocation->data, 0, min_u64(allocation->size, MOST_GARBAGE_BYTES));
+    free(allocation->written);
+    allocation->written = NULL;
+}
+
 void allocation_forget_contents(Allocation *allocation)
 {
     memset(allocation->data, GARBAGE_BYTE, allocation->size);

@@ -65,6 +65,8 @@ Allocation *space_find(const AllocationTable *space, uint64_t address, uint64_t 
 
 /* `from` may be null: the bytes then become `fill`. */
 void allocation_write(Allocation *allocation, uint64_t offset, const void *from, uint8_t fill, uint64_t size);
+/* For a new allocation. */
+void allocation_start_zeroed(Allocation *allocation);
 void allocation_forget_contents(Allocation *allocation);
 
 /* Finishes the sentence "read of 4 bytes ..." for an access that `space_find` refused. */

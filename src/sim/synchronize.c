@@ -29,10 +29,19 @@ void machine_track_races(Machine *machine, Allocation *allocation)
 void machine_fence(Machine *machine, LaneMask lanes)
 {
     machine->time++;
-    for_each_lane (machine->sim->engine->lockstep ? machine->warp->present : lanes, lane) {
+    if (machine->sim->engine->lockstep || lanes == machine->warp->present) {
+        machine->warp->released = machine->warp->acquired = machine->time;
+        return;
+    }
+    for_each_lane (lanes, lane) {
         Thread *thread = thread_of_lane(machine, lane);
         thread->released = thread->acquired = machine->time;
     }
+}
+
+void machine_release(Machine *machine)
+{
+    machine->warp->released = ++machine->time;
 }
 
 void machine_meet_in_warp(Machine *machine, LaneMask lanes)
@@ -47,7 +56,8 @@ static bool is_ordered(const Machine *machine, const PastAccess *past, uint32_t 
     const Thread *earlier = &machine->threads[past->thread], *later = &machine->threads[thread];
     if (past->thread == thread || past->time < machine->block_start_time)
         return true;
-    if (earlier->released > past->time && later->acquired > past->time)
+    const Warp *earlier_warp = &machine->warps[past->thread >> trailing_zeros(machine->warp_size)];
+    if (max_u64(earlier->released, earlier_warp->released) > past->time && max_u64(later->acquired, machine->warp->acquired) > past->time)
         return true;
     if ((past->thread ^ thread) >= machine->warp_size)
         return false;
@@ -105,7 +115,7 @@ void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offse
             fault_race(machine, allocation, offset, lane, writes, &word->write, true);
         if (!writes) {
             if (is_atomic(&word->write) && machine->sim->engine->lockstep)
-                machine->threads[now.thread].acquired = ++machine->time;
+                machine->warp->acquired = ++machine->time;
             /* Keep readers from two warps if there are any, since a writer can be ordered with its own. */
             if ((word->reads[0].thread ^ now.thread) >= machine->warp_size ||
                 (word->reads[0].thread != now.thread && word->reads[1].time < word->reads[0].time))
@@ -131,10 +141,7 @@ static void release_barrier(Machine *machine, Barrier *barrier)
         warp->held = false;
         warp->barrier_votes = barrier->votes;
         warp->barrier_voters = barrier->voters;
-        for_each_lane (warp->present, lane) {
-            Thread *thread = &machine->threads[warp->first_thread + lane];
-            thread->released = thread->acquired = machine->time;
-        }
+        warp->released = warp->acquired = machine->time;
     }
     *barrier = (Barrier){0};
 }

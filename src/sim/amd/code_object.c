@@ -86,7 +86,7 @@ static void load_segments(Loader *loader)
             end = max_u64(end, segment.p_vaddr + segment.p_memsz);
     }
     program->image = module_allocate(loader->module, end, NULL);
-    allocation_write(program->image, 0, NULL, 0, end);
+    allocation_start_zeroed(program->image);
     for (uint32_t i = 0; i < loader->header.e_phnum; i++) {
         READ_ENTRY(loader, segment, loader->file, loader->header.e_phoff, i);
         if (segment.p_type == PT_NOTE)

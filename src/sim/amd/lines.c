@@ -125,8 +125,12 @@ static void finish_row(LineTable *table)
 {
     AmdProgram *program = table->program;
     uint64_t end = table->previous ? min_u64(table->address, program->text_end) : 0;
-    for (uint64_t at = max_u64(table->previous_address, program->text_start); at < end; at += 4)
-        program->sites[(at - program->text_start) / 4] = table->previous;
+    for (uint64_t at = max_u64(table->previous_address, program->text_start); at < end; at += 4) {
+        const Site **site = &program->sites[(at - program->text_start) / 4];
+        if (*site)
+            break;
+        *site = table->previous;
+    }
     Site site = {table->line && table->file < table->files.count ? table->files.at[table->file] : NULL,
                  (uint32_t)table->line, (uint32_t)table->column, 0};
     table->previous = site.file ? arena_copy(table->arena, &site, sizeof site) : NULL;

@@ -109,7 +109,7 @@ static void find_addresses(AmdWave *wave, const Step *step, int64_t offset, Addr
     machine_require_defined(wave->machine, vector, addresses->lanes, mask, "an address");
     if (format == AMD_GLOBAL || format == AMD_SCRATCH)
         base += address_operand(wave, step, instruction->src[2], step->row->sources[2]);
-    for_each_lane (addresses->lanes, lane)
+    for (size_t lane = trailing_zeros(addresses->lanes), end = 64 - leading_zeros(addresses->lanes); lane < end; lane++)
         addresses->at[lane] = ((vector->bits[lane] & mask) + base) & wrap;
     if (format == AMD_MUBUF)
         place_in_buffer(wave, step, addresses);
@@ -161,6 +161,9 @@ static void store_vectors(AmdWave *wave, const Step *step)
     Addresses addresses;
     LaneStorage shifted;
     find_word_addresses(wave, step, &addresses);
+    /* A store that releases a lock can look like any other. */
+    if (step->format != AMD_DS && step->format != AMD_SCRATCH)
+        machine_release(wave->machine);
     uint32_t words = step->row->traits & AMD_TWO_OFFSETS ? step->element_count / 2 : step->element_count;
     for (uint32_t i = 0; i < step->element_count; i++) {
         const Lanes *value = vector_register(wave, step->instruction.src[1 + i / words] + i % words);

@@ -52,7 +52,7 @@ void amd_write_scalar(AmdWave *wave, uint32_t code, uint32_t words, Scalar value
 Lanes *amd_broadcast(Scalar value, LaneMask active, LaneStorage *room)
 {
     Lanes *lanes = lanes_in(room);
-    for (uint32_t lane = trailing_zeros(active), end = 64 - leading_zeros(active); lane < end; lane++)
+    for (size_t lane = trailing_zeros(active), end = 64 - leading_zeros(active); lane < end; lane++)
         room->bits[lane] = value.bits;
     lanes->tainted = value.undefined ? active : 0;
     for_each_lane (lanes->tainted, lane)
@@ -68,7 +68,7 @@ const Lanes *amd_read_lanes(AmdWave *wave, const Step *step, uint32_t code, AmdT
         Scalar value = amd_read_scalar(wave, step, code, type);
         if (type != AMD_TYPE_MASK)
             return amd_broadcast(value, active, room);
-        for (uint32_t lane = first; lane < end; lane++)
+        for (size_t lane = first; lane < end; lane++)
             room->bits[lane] = value.bits >> lane & 1;
         lanes_in(room)->tainted = value.undefined & active;
         for_each_lane (room->lanes.tainted, lane)
@@ -78,7 +78,7 @@ const Lanes *amd_read_lanes(AmdWave *wave, const Step *step, uint32_t code, AmdT
     const Lanes *low = vector_register(wave, code), *high = low + 1;
     if (type <= AMD_TYPE_MASK)
         return low;
-    for (uint32_t lane = first; lane < end; lane++)
+    for (size_t lane = first; lane < end; lane++)
         room->bits[lane] = (uint32_t)low->bits[lane] | high->bits[lane] << 32;
     lanes_in(room)->tainted = (low->tainted | high->tainted) & active;
     for_each_lane (room->lanes.tainted, lane)
@@ -90,7 +90,9 @@ void amd_write_lanes(AmdWave *wave, uint32_t code, uint32_t words, LaneMask acti
 {
     Lanes *low = vector_register(wave, code), *high = low + 1;
     if (words == 2) {
-        for_each_lane (active, lane)
+        for (size_t lane = 0, end = lanes_are_first(active) ? 64 - leading_zeros(active) : 0; lane < end; lane++)
+            high->bits[lane] = value->bits[lane] >> 32;
+        for_each_lane (lanes_are_first(active) ? 0 : active, lane)
             high->bits[lane] = value->bits[lane] >> 32;
         high->tainted &= ~active;
         for_each_lane (value->tainted &active, lane)

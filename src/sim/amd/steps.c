@@ -5,9 +5,14 @@
 
 enum { BOTH_HALVES = 3 };
 
+static bool is_constant(uint32_t code)
+{
+    return code >= SCALAR_CODES && code < AMD_VGPR0;
+}
+
 static void add_run(Step *step, bool writes, uint32_t code, uint32_t words, uint32_t halves)
 {
-    if (!words || code == AMD_NULL || (code >= SCALAR_CODES && code < AMD_VGPR0))
+    if (!words || code == AMD_NULL || is_constant(code))
         return;
     uint16_t *end = code >= AMD_AGPR0   ? &step->accumulator_end
                     : code >= AMD_VGPR0 ? &step->vector_end
@@ -92,6 +97,8 @@ static const char *find_flaw(const Step *step, AmdProcessor processor)
     if (!are_aligned(step->reads, step->read_count, processor) ||
         !are_aligned(step->writes, step->write_count, processor))
         return "uses registers that are not aligned";
+    if (is_constant(instruction->dst) || is_constant(instruction->carry) || (step->format == AMD_SMEM && instruction->dst == AMD_NULL))
+        return "writes to something that is not a register";
     if (!amd_is_vector_alu(step->format) || opcode == V_WRITELANE_B32)
         return NULL;
     bool is_wide_shift = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;

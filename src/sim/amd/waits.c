@@ -4,6 +4,8 @@
  *         its count guarantees, and no more, so the check holds for any timing of real memory. */
 #include "sim/amd/wave.h"
 
+#include <string.h>
+
 static bool is_pending(Waits *waits, PendingLoad *load, Queue ignored)
 {
     bool in_ignored_queue = false;
@@ -36,6 +38,8 @@ static void check_run(AmdWave *wave, const Step *step, RegisterRun run, Queue ig
 
 void amd_check_waits(AmdWave *wave, const Step *step)
 {
+    if (!wave->waits.is_loading)
+        return;
     /* A load may follow another of its queue into a register, where they write in order. */
     Queue own = step->format == AMD_DS                                 ? QUEUE_LDS
                 : step->format > AMD_FLAT && wave->processor < GFX1200 ? QUEUE_VECTOR
@@ -62,6 +66,7 @@ void amd_record_issue(AmdWave *wave, const Step *step)
     uint32_t queues = queues_of(wave, step);
     for_each_lane (queues, queue)
         waits->issued[queue]++;
+    waits->is_loading |= step->write_count != 0;
     for (uint32_t i = 0; step->write_count && i < step->writes[0].count; i++) {
         PendingLoad *load = &waits->registers[step->writes[0].first + i];
         load->step = step;
@@ -97,4 +102,5 @@ void amd_wait(AmdWave *wave, const Step *step)
     case S_WAIT_STORECNT_DSCNT: wait_for(waits, QUEUE_LDS, immediate & 63); break;
     default: break;
     }
+    waits->is_loading &= memcmp(waits->issued, waits->arrived, sizeof waits->issued) != 0;
 }

@@ -26,6 +26,7 @@ typedef struct PendingLoad {
 
 typedef struct Waits {
     uint64_t issued[QUEUE_COUNT], arrived[QUEUE_COUNT];
+    bool is_loading; /* false only if every load has arrived */
     PendingLoad registers[REGISTER_CODES];
 } Waits;
 

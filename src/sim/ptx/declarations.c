@@ -131,7 +131,7 @@ static void read_global(PtxReader *reader, bool is_external, bool is_constant)
     }
     symbol->is_external = is_external;
     symbol->allocation->read_only_bytes = is_constant ? size : 0;
-    allocation_write(symbol->allocation, 0, NULL, 0, size);
+    allocation_start_zeroed(symbol->allocation);
     allocation_write(symbol->allocation, 0, initial.at, 0, initial.size);
 }
 

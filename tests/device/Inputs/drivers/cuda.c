@@ -1,0 +1,276 @@
+/* A stand-in for libcuda.so.1. With VENDOR_HEADER, compiling it checks its prototypes and numbers against cuda.h. */
+#include "stand_in.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef VENDOR_HEADER
+#include VENDOR_HEADER
+#define CONSTANT(name, value) _Static_assert((name) == (value), #name)
+#else
+#define CONSTANT(name, value) enum { name = (value) }
+typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimit, CUjit_option;
+typedef unsigned long long CUdeviceptr;
+typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream;
+#endif
+
+CONSTANT(CUDA_ERROR_OUT_OF_MEMORY, OUT_OF_MEMORY);
+CONSTANT(CUDA_ERROR_NO_DEVICE, NO_DEVICE);
+CONSTANT(CUDA_ERROR_INVALID_PTX, 218);
+CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1);
+CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5);
+CONSTANT(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10);
+CONSTANT(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16);
+CONSTANT(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75);
+CONSTANT(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76);
+CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97);
+CONSTANT(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0);
+CONSTANT(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1);
+CONSTANT(CU_FUNC_ATTRIBUTE_NUM_REGS, 4);
+CONSTANT(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8);
+CONSTANT(CU_JIT_ERROR_LOG_BUFFER, 5);
+CONSTANT(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6);
+CONSTANT(CU_LIMIT_STACK_SIZE, 0);
+CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
+CONSTANT(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1);
+CONSTANT(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2);
+
+enum { MAX_SHARED_BYTES = 227 << 10 };
+
+/* A context is the address of its count. */
+static int retentions[MAX_CARDS];
+
+static int capability(void)
+{
+    return (int)strtol(stand_in_setting("STAND_IN_PROCESSOR", "sm_90") + strlen("sm_"), NULL, 10);
+}
+
+EXPORT CUresult cuInit(unsigned flags)
+{
+    ENTER(NEEDS_NOTHING);
+    REQUIRE(flags == 0);
+    return stand_in_start("sm_90");
+}
+
+EXPORT CUresult cuGetErrorString(CUresult status, const char **text)
+{
+    *text = stand_in_error_text((int)status);
+    return SUCCESS;
+}
+
+EXPORT CUresult cuDeviceGetCount(int *count)
+{
+    ENTER(NEEDS_DRIVER);
+    *count = stand_in_card_count();
+    return SUCCESS;
+}
+
+/* A handle is not its ordinal, so that mixing them up shows. */
+enum { FIRST_HANDLE = 40 };
+
+static int card_of(CUdevice device)
+{
+    REQUIRE(device >= FIRST_HANDLE && device < FIRST_HANDLE + stand_in_card_count());
+    return device - FIRST_HANDLE;
+}
+
+EXPORT CUresult cuDeviceGet(CUdevice *device, int ordinal)
+{
+    ENTER(NEEDS_DRIVER);
+    *device = FIRST_HANDLE + ordinal;
+    return ordinal < stand_in_card_count() ? SUCCESS : INVALID_DEVICE;
+}
+
+EXPORT CUresult cuDeviceGetName(char *name, int size, CUdevice device)
+{
+    ENTER(NEEDS_DRIVER);
+    return stand_in_name_card(name, size, card_of(device));
+}
+
+EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
+{
+    ENTER(NEEDS_DRIVER);
+    card_of(device);
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = SIM_MAX_THREADS; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: *value = 32; break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = MULTIPROCESSORS; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = capability() / 10; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability() % 10; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = MAX_SHARED_BYTES; break;
+    default: stand_in_abort(__func__, "a known attribute");
+    }
+    return SUCCESS;
+}
+
+EXPORT CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
+{
+    ENTER(NEEDS_DRIVER);
+    retentions[card_of(device)]++;
+    *context = (CUcontext)&retentions[card_of(device)];
+    return SUCCESS;
+}
+
+EXPORT CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device)
+{
+    ENTER(NEEDS_DRIVER);
+    REQUIRE(retentions[card_of(device)] > 0);
+    if (--retentions[card_of(device)] == 0)
+        stand_in_require_empty(card_of(device));
+    return SUCCESS;
+}
+
+EXPORT CUresult cuCtxSetCurrent(CUcontext context)
+{
+    const int *count = (const int *)context;
+    REQUIRE(count >= retentions && count<retentions + MAX_CARDS && * count> 0);
+    current_card = (int)(count - retentions);
+    return SUCCESS;
+}
+
+EXPORT CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(limit == CU_LIMIT_STACK_SIZE);
+    *value = *stand_in_stack_limit();
+    return SUCCESS;
+}
+
+EXPORT CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(limit == CU_LIMIT_STACK_SIZE && value > *stand_in_stack_limit());
+    *stand_in_stack_limit() = value;
+    return SUCCESS;
+}
+
+EXPORT CUresult cuCtxSynchronize(void)
+{
+    ENTER(NEEDS_CARD);
+    return SUCCESS;
+}
+
+/* ---- Memory ---- */
+
+EXPORT CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_allocate((uint64_t *)address, size);
+}
+
+EXPORT CUresult cuMemFree_v2(CUdeviceptr address)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_free(address);
+}
+
+EXPORT CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_write(to, from, size);
+}
+
+EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_read(to, from, size);
+}
+
+EXPORT CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t size)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_copy(to, from, size);
+}
+
+EXPORT CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char byte, size_t size)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_fill(to, byte, size);
+}
+
+/* ---- Code ---- */
+
+EXPORT CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options,
+                                   void **values)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(count == 2 && options[0] == CU_JIT_ERROR_LOG_BUFFER && options[1] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+    SimReport report = {.message = "the PTX is for a later card"};
+    const char *target = strstr(image, ".target sm_");
+    long needed = target ? strtol(target + strlen(".target sm_"), NULL, 10) : 0;
+    stand_in_log("  for sm_%ld\n", needed);
+    *module = needed > capability() ? NULL : (CUmodule)stand_in_load((Bytes){image, strlen(image)}, &report);
+    if (*module)
+        return SUCCESS;
+    snprintf(values[0], (size_t)values[1], "%s", report.message);
+    return CUDA_ERROR_INVALID_PTX;
+}
+
+EXPORT CUresult cuModuleUnload(CUmodule module)
+{
+    ENTER(NEEDS_DRIVER);
+    return stand_in_unload((StandInModule *)module);
+}
+
+EXPORT CUresult cuModuleGetFunction(CUfunction *kernel, CUmodule module, const char *name)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_find_kernel((StandInKernel **)kernel, (StandInModule *)module, name);
+}
+
+EXPORT CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_find_global((uint64_t *)address, size, (StandInModule *)module, name);
+}
+
+EXPORT CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction kernel)
+{
+    ENTER(NEEDS_CARD);
+    const SimKernel *code = ((StandInKernel *)kernel)->code;
+    switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+        *value = code->max_threads < RESIDENT_THREADS ? (int)code->max_threads : RESIDENT_THREADS;
+        break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)code->shared_bytes; break;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: *value = PTX_REGISTERS; break;
+    default: stand_in_abort(__func__, "a known attribute");
+    }
+    return SUCCESS;
+}
+
+EXPORT CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+    ENTER(NEEDS_CARD);
+    StandInKernel *kernel = (StandInKernel *)function;
+    REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    if (value < 0 || (uint32_t)value + kernel->code->shared_bytes > MAX_SHARED_BYTES)
+        return INVALID_VALUE;
+    kernel->max_dynamic_shared_bytes = (uint32_t)value;
+    return SUCCESS;
+}
+
+EXPORT CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *count, CUfunction kernel, int block_size,
+                                                            size_t shared_bytes)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(shared_bytes <= MAX_SHARED_BYTES);
+    return stand_in_count_resident_blocks(count, (StandInKernel *)kernel, block_size);
+}
+
+/* Each kernel is taken to need so many registers that a full block does not fit. */
+EXPORT CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                               unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream,
+                               void **parameters, void **extra)
+{
+    ENTER(NEEDS_CARD);
+    const StandInKernel *kernel = (StandInKernel *)function;
+    REQUIRE(!stream && !parameters);
+    if (shared_bytes > kernel->max_dynamic_shared_bytes || (uint64_t)block_x * block_y * block_z > RESIDENT_THREADS)
+        return INVALID_VALUE;
+    SimLaunch launch = {
+        .grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared_bytes = shared_bytes};
+    return stand_in_launch(kernel, launch, extra, (void *)CU_LAUNCH_PARAM_END_AS_INT);
+}

@@ -1,0 +1,266 @@
+#include "stand_in.h"
+
+#include "base/bits.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_STACK_BYTES = 1024 };
+
+typedef struct Block {
+    struct Block *next;
+    uint64_t address, size;
+    int card;
+} Block;
+
+static struct {
+    int fault; /* ruins the card for the rest of the process */
+    size_t stack_limit, module_count;
+} cards[MAX_CARDS];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Simulator *sim;
+static Block *blocks;
+static uint64_t bytes_in_use;
+_Thread_local int current_card = NO_CARD;
+
+const char *stand_in_setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+void stand_in_abort(const char *function, const char *condition)
+{
+    fprintf(stderr, "stand-in: %s requires %s\n", function, condition);
+    abort();
+}
+
+void stand_in_log(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (getenv("STAND_IN_LOG"))
+        vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+int stand_in_enter(const char *function, Need need)
+{
+    pthread_mutex_lock(&lock);
+    stand_in_log("%s\n", function);
+    if (need >= NEEDS_DRIVER && !sim)
+        stand_in_abort(function, "an initialized driver");
+    if (need == NEEDS_CARD && current_card == NO_CARD)
+        stand_in_abort(function, "a card that is current in this thread");
+    if (strcmp(stand_in_setting("STAND_IN_FAIL", ""), function) == 0)
+        return UNKNOWN;
+    return need == NEEDS_CARD ? cards[current_card].fault : SUCCESS;
+}
+
+void stand_in_leave(const int *entry)
+{
+    (void)entry;
+    pthread_mutex_unlock(&lock);
+}
+
+const char *stand_in_error_text(int status)
+{
+    switch (status) {
+    case INVALID_VALUE: return "invalid argument";
+    case OUT_OF_MEMORY: return "out of memory";
+    case NOT_FOUND: return "named symbol not found";
+    case ILLEGAL_ADDRESS: return "an illegal memory access was encountered";
+    case UNKNOWN: return "the stand-in was told to fail";
+    default: return "the code is invalid";
+    }
+}
+
+/* ---- Cards ---- */
+
+int stand_in_card_count(void)
+{
+    return (int)min_u64(strtoul(stand_in_setting("STAND_IN_CARDS", "1"), NULL, 10), MAX_CARDS);
+}
+
+int stand_in_start(const char *simulated_processor)
+{
+    if (!stand_in_card_count())
+        return NO_DEVICE;
+    if (!sim) {
+        sim = sim_create(sim_processor_named(simulated_processor));
+        for (int i = 0; i < MAX_CARDS; i++)
+            cards[i].stack_limit = DEFAULT_STACK_BYTES;
+    }
+    return SUCCESS;
+}
+
+int stand_in_name_card(char *name, int size, int card)
+{
+    REQUIRE(card >= 0 && card < stand_in_card_count());
+    snprintf(name, (size_t)size, "Stand-in card %d", card);
+    return SUCCESS;
+}
+
+size_t *stand_in_stack_limit(void)
+{
+    return &cards[current_card].stack_limit;
+}
+
+void stand_in_require_empty(int card)
+{
+    for (const Block *block = blocks; block; block = block->next)
+        REQUIRE(block->card != card || cards[card].fault);
+    REQUIRE(!cards[card].module_count || cards[card].fault);
+}
+
+/* ---- Memory ---- */
+
+int stand_in_allocate(uint64_t *address, size_t size)
+{
+    SimReport report;
+    REQUIRE(size > 0);
+    if (size > strtoull(stand_in_setting("STAND_IN_MEMORY", "4000000000"), NULL, 10) - bytes_in_use ||
+        !sim_allocate(sim, size, NULL, NULL, address, &report))
+        return OUT_OF_MEMORY;
+    Block *block = malloc(sizeof *block);
+    *block = (Block){blocks, *address, size, current_card};
+    blocks = block;
+    bytes_in_use += size;
+    return SUCCESS;
+}
+
+int stand_in_free(uint64_t address)
+{
+    SimReport report;
+    Block **link = &blocks;
+    while (*link && (*link)->address != address)
+        link = &(*link)->next;
+    Block *block = *link;
+    REQUIRE(block && block->card == current_card && sim_free(sim, address, &report));
+    *link = block->next;
+    bytes_in_use -= block->size;
+    free(block);
+    return SUCCESS;
+}
+
+static bool is_on_current_card(uint64_t address)
+{
+    const Block *block = blocks;
+    while (block && address - block->address >= block->size)
+        block = block->next;
+    return !block || block->card == current_card;
+}
+
+int stand_in_write(uint64_t to, const void *from, size_t size)
+{
+    SimReport report;
+    REQUIRE(is_on_current_card(to) && sim_write(sim, to, from, size, &report));
+    return SUCCESS;
+}
+
+int stand_in_read(void *to, uint64_t from, size_t size)
+{
+    SimReport report;
+    REQUIRE(is_on_current_card(from) && sim_read(sim, to, from, size, &report));
+    return SUCCESS;
+}
+
+int stand_in_copy(uint64_t to, uint64_t from, size_t size)
+{
+    SimReport report;
+    REQUIRE(is_on_current_card(to) && is_on_current_card(from) && sim_copy(sim, to, from, size, &report));
+    return SUCCESS;
+}
+
+int stand_in_fill(uint64_t to, uint8_t byte, size_t size)
+{
+    SimReport report;
+    REQUIRE(is_on_current_card(to) && sim_fill(sim, to, byte, size, &report));
+    return SUCCESS;
+}
+
+/* ---- Code ---- */
+
+StandInModule *stand_in_load(Bytes image, SimReport *report)
+{
+    SimModule *code = sim_load(sim, image, report);
+    if (!code)
+        return NULL;
+    StandInModule *module = malloc(sizeof *module);
+    *module = (StandInModule){code, current_card, .image = image};
+    cards[current_card].module_count++;
+    return module;
+}
+
+int stand_in_unload(StandInModule *module)
+{
+    REQUIRE(module->card == current_card);
+    for (StandInKernel *kernel = module->kernels, *next; kernel; kernel = next) {
+        next = kernel->next;
+        free(kernel);
+    }
+    sim_unload(sim, module->code);
+    cards[current_card].module_count--;
+    free(module);
+    return SUCCESS;
+}
+
+int stand_in_find_kernel(StandInKernel **kernel, StandInModule *module, const char *name)
+{
+    SimReport report;
+    REQUIRE(module->card == current_card);
+    const SimKernel *code = sim_find_kernel(module->code, name, &report);
+    if (!code)
+        return NOT_FOUND;
+    for (*kernel = module->kernels; *kernel && (*kernel)->code != code;)
+        *kernel = (*kernel)->next;
+    if (!*kernel) {
+        *kernel = malloc(sizeof **kernel);
+        **kernel =
+            (StandInKernel){module->kernels, code, current_card, (48 << 10) - min_u32(code->shared_bytes, 48 << 10)};
+        module->kernels = *kernel;
+    }
+    return SUCCESS;
+}
+
+int stand_in_find_global(uint64_t *address, size_t *size, StandInModule *module, const char *name)
+{
+    SimReport report;
+    REQUIRE(module->card == current_card);
+    return sim_find_global(module->code, name, address, size, &report) ? SUCCESS : NOT_FOUND;
+}
+
+int stand_in_count_resident_blocks(int *count, const StandInKernel *kernel, int block_size)
+{
+    REQUIRE(kernel->card == current_card && block_size > 0);
+    *count = RESIDENT_THREADS / block_size;
+    return SUCCESS;
+}
+
+static void print_for_kernel(Bytes text)
+{
+    fwrite(text.at, 1, text.size, stdout);
+}
+
+int stand_in_launch(const StandInKernel *kernel, SimLaunch launch, void **extra, const void *end)
+{
+    SimReport report;
+    REQUIRE(kernel->card == current_card);
+    REQUIRE(!extra || (extra[0] == (void *)1 && extra[2] == (void *)2 && extra[4] == end));
+    launch.kernel = kernel->code;
+    launch.arguments = extra ? (Bytes){extra[1], *(size_t *)extra[3]} : (Bytes){0};
+    launch.stack_bytes = (uint32_t)cards[current_card].stack_limit;
+    launch.print = print_for_kernel;
+    stand_in_log("  card %d: %u blocks of %u threads\n", current_card, launch.grid[0], launch.block[0]);
+    if (launch.arguments.size != kernel->code->argument_bytes ||
+        (uint64_t)launch.block[0] * launch.block[1] * launch.block[2] > kernel->code->max_threads)
+        return INVALID_VALUE;
+    if (!sim_launch(sim, &launch, &report)) {
+        stand_in_log("%s\n", report.message);
+        cards[current_card].fault = ILLEGAL_ADDRESS;
+    }
+    return SUCCESS;
+}

@@ -1,0 +1,86 @@
+/* What the stand-ins for libcuda and libamdhip64 share. They hand the work to the simulator, and abort at a call
+ * that a real driver would refuse or get wrong. Variables set the scene:
+ *
+ *     STAND_IN_CARDS      how many there are (1)
+ *     STAND_IN_PROCESSOR  such as sm_86 or gfx1100
+ *     STAND_IN_MEMORY     the bytes that all cards have together
+ *     STAND_IN_FAIL       the name of a function that fails
+ *     STAND_IN_LOG        if set, each call is printed on standard error */
+#ifndef HEDDLE_TESTS_STAND_IN_H
+#define HEDDLE_TESTS_STAND_IN_H
+
+#include "sim/sim.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* The statuses that both vendors number alike. */
+enum {
+    SUCCESS = 0,
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    NO_DEVICE = 100,
+    INVALID_DEVICE = 101,
+    NOT_FOUND = 500,
+    ILLEGAL_ADDRESS = 700,
+    UNKNOWN = 999,
+};
+
+enum { MAX_CARDS = 4, NO_CARD = -1, MULTIPROCESSORS = 3, RESIDENT_THREADS = 768, PTX_REGISTERS = 80 };
+
+typedef enum { NEEDS_NOTHING, NEEDS_DRIVER, NEEDS_CARD } Need;
+
+/* Starts each function of the driver, which then runs alone. Returns at once if the call is to fail. */
+#define ENTER(need)                                                                      \
+    __attribute__((cleanup(stand_in_leave))) int entry = stand_in_enter(__func__, need); \
+    if (entry)                                                                           \
+    return entry
+
+#define REQUIRE(condition) ((condition) ? (void)0 : stand_in_abort(__func__, #condition))
+
+int stand_in_enter(const char *function, Need need);
+void stand_in_leave(const int *entry);
+_Noreturn void stand_in_abort(const char *function, const char *condition);
+void stand_in_log(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *stand_in_setting(const char *name, const char *otherwise);
+const char *stand_in_error_text(int status);
+
+extern _Thread_local int current_card;
+
+int stand_in_start(const char *simulated_processor);
+int stand_in_card_count(void);
+int stand_in_name_card(char *name, int size, int card);
+size_t *stand_in_stack_limit(void);
+/* Requires that the card holds no memory and no module. */
+void stand_in_require_empty(int card);
+
+int stand_in_allocate(uint64_t *address, size_t size);
+int stand_in_free(uint64_t address);
+int stand_in_write(uint64_t to, const void *from, size_t size);
+int stand_in_read(void *to, uint64_t from, size_t size);
+int stand_in_copy(uint64_t to, uint64_t from, size_t size);
+int stand_in_fill(uint64_t to, uint8_t byte, size_t size);
+
+typedef struct StandInKernel {
+    struct StandInKernel *next;
+    const SimKernel *code;
+    int card;
+    uint32_t max_dynamic_shared_bytes;
+} StandInKernel;
+
+typedef struct StandInModule {
+    SimModule *code;
+    int card;
+    StandInKernel *kernels;
+    Bytes image; /* the caller's */
+} StandInModule;
+
+/* Null if the code is refused. */
+StandInModule *stand_in_load(Bytes image, SimReport *report);
+int stand_in_unload(StandInModule *module);
+int stand_in_find_kernel(StandInKernel **kernel, StandInModule *module, const char *name);
+int stand_in_find_global(uint64_t *address, size_t *size, StandInModule *module, const char *name);
+int stand_in_count_resident_blocks(int *count, const StandInKernel *kernel, int block_size);
+/* `launch` has its shape; the arguments are in `extra`, whose list ends with `end`. A fault shows in later calls. */
+int stand_in_launch(const StandInKernel *kernel, SimLaunch launch, void **extra, const void *end);
+
+#endif
