@@ -63,7 +63,8 @@ Value value_image(Cloner *cloner, Value value)
 
 static SourceLoc copy_location(const Cloner *cloner, Value value)
 {
-    return cloner->loc ? cloner->loc : loc_of(cloner->from, value);
+    SourceLoc own = loc_of(cloner->from, value);
+    return own ? own : cloner->loc;
 }
 
 Value clone_value(Cloner *cloner, Builder *b, Value value)

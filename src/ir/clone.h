@@ -12,7 +12,7 @@ typedef struct Cloner {
     Arena *arena;
     ValueArray values;   /* images, by value of `from` */
     BlockArray blocks;   /* images, by block of `from` */
-    SourceLoc loc;       /* if set, the location of every copy */
+    SourceLoc loc;       /* for copies of what has no location */
     ValueArray operands; /* scratch */
 } Cloner;
 

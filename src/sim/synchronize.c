@@ -57,7 +57,8 @@ static bool is_ordered(const Machine *machine, const PastAccess *past, uint32_t 
     if (past->thread == thread || past->time < machine->block_start_time)
         return true;
     const Warp *earlier_warp = &machine->warps[past->thread >> trailing_zeros(machine->warp_size)];
-    if (max_u64(earlier->released, earlier_warp->released) > past->time && max_u64(later->acquired, machine->warp->acquired) > past->time)
+    if (max_u64(earlier->released, earlier_warp->released) > past->time &&
+        max_u64(later->acquired, machine->warp->acquired) > past->time)
         return true;
     if ((past->thread ^ thread) >= machine->warp_size)
         return false;
@@ -117,7 +118,7 @@ void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offse
             if (is_atomic(&word->write) && machine->sim->engine->lockstep)
                 machine->warp->acquired = ++machine->time;
             /* Keep readers from two warps if there are any, since a writer can be ordered with its own. */
-            if ((word->reads[0].thread ^ now.thread) >= machine->warp_size ||
+            if ((uint32_t)(word->reads[0].thread ^ now.thread) >= machine->warp_size ||
                 (word->reads[0].thread != now.thread && word->reads[1].time < word->reads[0].time))
                 word->reads[1] = word->reads[0];
             word->reads[0] = now;

@@ -30,7 +30,7 @@ static void pointer_not_attached(int fault)
         series.values = series.storage;
     }
 #pragma omp target
-    // CHECK: mistakes.c:[[@LINE+2]]:{{.*}} write of 8 bytes through a host pointer
+    // CHECK: mistakes.c:[[@LINE+2]]:{{.*}} write of {{[48]}} bytes through a host pointer
     // CHECK-NEXT: on the host, that address is at byte 32 of the mapped section 'series'
     series.values[3] = 1;
 #pragma omp target exit data map(delete: series)

@@ -50,7 +50,7 @@ EXPORT CUresult cuInit(unsigned flags)
 {
     ENTER(NEEDS_NOTHING);
     REQUIRE(flags == 0);
-    return stand_in_start("sm_90");
+    return stand_in_start("cuda", "sm_90");
 }
 
 EXPORT CUresult cuGetErrorString(CUresult status, const char **text)

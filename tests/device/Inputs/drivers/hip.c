@@ -40,7 +40,8 @@ EXPORT hipError_t hipInit(unsigned flags)
 {
     ENTER(NEEDS_NOTHING);
     REQUIRE(flags == 0);
-    return stand_in_start(sim_processor_named(processor()) ? processor() : "gfx942") ? hipErrorInvalidDevice : SUCCESS;
+    return stand_in_start("hip", sim_processor_named(processor()) ? processor() : "gfx942") ? hipErrorInvalidDevice
+                                                                                            : SUCCESS;
 }
 
 EXPORT const char *hipGetErrorString(hipError_t status)

@@ -85,9 +85,9 @@ int stand_in_card_count(void)
     return (int)min_u64(strtoul(stand_in_setting("STAND_IN_CARDS", "1"), NULL, 10), MAX_CARDS);
 }
 
-int stand_in_start(const char *simulated_processor)
+int stand_in_start(const char *vendor, const char *simulated_processor)
 {
-    if (!stand_in_card_count())
+    if (!stand_in_card_count() || strcmp(stand_in_setting("STAND_IN_VENDOR", vendor), vendor) != 0)
         return NO_DEVICE;
     if (!sim) {
         sim = sim_create(sim_processor_named(simulated_processor));

@@ -1,6 +1,7 @@
 /* What the stand-ins for libcuda and libamdhip64 share. They hand the work to the simulator, and abort at a call
  * that a real driver would refuse or get wrong. Variables set the scene:
  *
+ *     STAND_IN_VENDOR     "cuda" or "hip": the one whose driver finds cards
  *     STAND_IN_CARDS      how many there are (1)
  *     STAND_IN_PROCESSOR  such as sm_86 or gfx1100
  *     STAND_IN_MEMORY     the bytes that all cards have together
@@ -46,7 +47,7 @@ const char *stand_in_error_text(int status);
 
 extern _Thread_local int current_card;
 
-int stand_in_start(const char *simulated_processor);
+int stand_in_start(const char *vendor, const char *simulated_processor);
 int stand_in_card_count(void);
 int stand_in_name_card(char *name, int size, int card);
 size_t *stand_in_stack_limit(void);
