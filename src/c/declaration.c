@@ -224,15 +224,15 @@ Decl *declare_implicitly(Parser *parser, Identifier *identifier, SourceLoc loc)
 
 /* ---- Variables ---- */
 
-static void note_declaration(Parser *parser, Decl *decl)
+static void note_declaration(Parser *parser, Decl *decl, const Declarator *declarator)
 {
     if (parser->omp)
-        omp_note_declaration(parser, decl);
+        omp_note_declaration(parser, decl, &declarator->parameters);
 }
 
 static void declare_function(Parser *parser, const Specifiers *specifiers, const Declarator *declarator)
 {
-    note_declaration(parser, declare_linked(parser, specifiers, declarator, false));
+    note_declaration(parser, declare_linked(parser, specifiers, declarator, false), declarator);
     if (at(parser, TOKEN_ASSIGN))
         syntax_error(parser, parser->token.loc, "only variables can be initialized");
 }
@@ -264,7 +264,7 @@ static void declare_global(Parser *parser, const Specifiers *specifiers, const D
         error_at(parser, declarator->loc, "a variable with linkage cannot have a variably modified type");
     Decl *decl = declare_linked(parser, specifiers, declarator, false);
     decl->is_constexpr = specifiers->is_constexpr;
-    note_declaration(parser, decl);
+    note_declaration(parser, decl, declarator);
     if (inferred_from || accept_token(parser, TOKEN_ASSIGN)) {
         if (parser->scope_depth)
             error_at(parser, declarator->loc, "an 'extern' variable in a block cannot have an initializer");
@@ -336,7 +336,7 @@ static void declare_local(Parser *parser, const Specifiers *specifiers, const De
                           Expr *inferred_from, StmtList *statements)
 {
     Decl *decl = new_local(parser, specifiers, declarator);
-    note_declaration(parser, decl);
+    note_declaration(parser, decl, declarator);
     if (decl->storage != STORAGE_AUTOMATIC && decl->type->has_variable_size)
         error_at(parser, decl->loc, "a variable-length array cannot have static storage");
     if (decl->storage == STORAGE_AUTOMATIC && decl->type->address_space && decl->type->address_space != SPACE_PRIVATE)

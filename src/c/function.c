@@ -181,6 +181,8 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
     if (declarator->parameters.is_identifier_list)
         parse_old_style_parameters(parser, declarator);
     check_declarator(parser, specifiers, declarator);
+    if (parser->omp)
+        omp_note_definition(parser, specifiers, declarator);
     const Decl *previous = declarator->identifier->linked;
     bool was_prototyped = previous && previous->kind == DECL_FUNCTION && previous->type->has_prototype;
     /* Under GNU's rules, an `extern inline` body gives way to a later one. */
@@ -193,7 +195,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
     check_definition(parser, declarator, decl, was_prototyped);
     mark_defined(parser, decl, declarator->loc);
     if (parser->omp)
-        omp_note_declaration(parser, decl);
+        omp_note_declaration(parser, decl, &declarator->parameters);
 
     uint32_t errors_before = parser->diagnostics->error_count;
     bool was_strict_fp = parser->pragmas.is_strict_fp;

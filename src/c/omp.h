@@ -31,6 +31,9 @@ typedef enum {
     OMP_ATOMIC,
     OMP_TARGET_DATA,
     OMP_ASSUME,
+    OMP_DISPATCH,
+    OMP_TILE, /* these two are gone once their loops are rewritten */
+    OMP_UNROLL,
 
     /* These have no statement of their own. */
     OMP_ENTER_DATA,
@@ -55,6 +58,7 @@ typedef enum {
 typedef uint64_t OmpLeaves;
 #define LEAF(name) ((OmpLeaves)1 << OMP_##name)
 #define LOOP_LEAVES (LEAF(TASKLOOP) | LEAF(DISTRIBUTE) | LEAF(FOR) | LEAF(SIMD) | LEAF(LOOP))
+#define TRANSFORM_LEAVES (LEAF(TILE) | LEAF(UNROLL))
 
 typedef struct OmpDirective OmpDirective;
 
@@ -64,6 +68,13 @@ typedef struct OmpDimension {
     Expr *count, *stride; /* size_t; the stride is in bytes */
 } OmpDimension;
 
+/* One of an `iterator` modifier's. An item stands for each combination of their values. */
+typedef struct OmpIterator {
+    Decl *variable;
+    Expr *begin, *end, *step; /* longs */
+    const struct OmpIterator *next;
+} OmpIterator;
+
 /* An lvalue or an array section. Its expressions share subtrees. */
 typedef struct OmpItem {
     SourceLoc loc;
@@ -72,6 +83,7 @@ typedef struct OmpItem {
     Expr *first;    /* the lvalue itself, or a section's first element */
     Expr *size;     /* size_t: the bytes of all its elements */
     Array(OmpDimension) dimensions;
+    const OmpIterator *iterators; /* or null */
     bool has_stride;
 } OmpItem;
 
@@ -102,6 +114,7 @@ typedef enum { OMP_DEPEND_IN = 1, OMP_DEPEND_OUT, OMP_DEPEND_INOUT, OMP_DEPEND_M
 typedef struct OmpDependence {
     OmpDependKind kind;
     Expr *object; /* an lvalue */
+    const OmpIterator *iterators;
 } OmpDependence;
 
 /* ---- Reductions ---- */
@@ -277,6 +290,8 @@ struct OmpDirective {
     uint32_t most_threads; /* that a `num_threads` clause inside asks for, as far as is known; or 0 */
     OmpOrder order;
     bool is_nowait, is_untied, is_mergeable, has_no_group;
+    bool has_iterators;
+    bool depends_on_all_memory; /* so it waits for all earlier tasks, and is not deferred */
     bool is_cancelled;   /* a `cancel` or a cancellation point in it names it */
     bool has_distribute; /* directly inside it */
     bool is_fatal;       /* error */

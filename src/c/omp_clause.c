@@ -36,8 +36,7 @@ int omp_parse_keyword(Parser *parser, const char *what, const char *const *words
     return -1;
 }
 
-/* Reads `word` and the token after it, if both are there. */
-static bool accept_word_before(Parser *parser, const char *word, TokenKind next)
+bool omp_accept_word_before(Parser *parser, const char *word, TokenKind next)
 {
     if (!token_is(&parser->token, word) || peek(parser)->kind != next)
         return false;
@@ -46,15 +45,9 @@ static bool accept_word_before(Parser *parser, const char *word, TokenKind next)
     return true;
 }
 
-static bool accept_modifier(Parser *parser, const char *word)
+bool omp_accept_modifier(Parser *parser, const char *word)
 {
-    return accept_word_before(parser, word, TOKEN_COLON);
-}
-
-static void refuse_iterator(Parser *parser)
-{
-    if (token_is(&parser->token, "iterator") && peek(parser)->kind == TOKEN_LEFT_PAREN)
-        syntax_error(parser, parser->token.loc, "the OpenMP modifier 'iterator' is not supported");
+    return omp_accept_word_before(parser, word, TOKEN_COLON);
 }
 
 Expr *omp_parse_integer(Parser *parser, CTypeKind kind)
@@ -102,19 +95,12 @@ void omp_skip_argument(Parser *parser)
         expect(parser, TOKEN_RIGHT_PAREN);
 }
 
-typedef struct Clause {
-    Parser *parser;
-    OmpDirective *directive;
-    uint32_t value; /* from the table */
-    SourceLoc loc;
-} Clause;
-
 /* ---- Data sharing ---- */
 
 typedef Array(Decl *) DeclArray;
 
 /* With no `sharing`, only checks the names. */
-static DeclArray parse_variables(const Clause *clause, uint32_t sharing)
+static DeclArray parse_variables(const OmpClause *clause, uint32_t sharing)
 {
     Parser *parser = clause->parser;
     DeclArray variables = {0};
@@ -129,18 +115,18 @@ static DeclArray parse_variables(const Clause *clause, uint32_t sharing)
     return variables;
 }
 
-static void parse_sharing(const Clause *clause)
+static void parse_sharing(const OmpClause *clause)
 {
     parse_variables(clause, clause->value);
 }
 
-static void parse_lastprivate(const Clause *clause)
+static void parse_lastprivate(const OmpClause *clause)
 {
-    bool is_conditional = accept_modifier(clause->parser, "conditional");
+    bool is_conditional = omp_accept_modifier(clause->parser, "conditional");
     parse_variables(clause, OMP_LASTPRIVATE | (is_conditional ? OMP_CONDITIONAL : 0));
 }
 
-static void parse_device_address(const Clause *clause)
+static void parse_device_address(const OmpClause *clause)
 {
     do {
         OmpItem item;
@@ -155,10 +141,10 @@ static void parse_device_address(const Clause *clause)
     } while (accept_token(clause->parser, TOKEN_COMMA));
 }
 
-static void parse_linear(const Clause *clause)
+static void parse_linear(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
-    bool is_wrapped = accept_word_before(parser, "val", TOKEN_LEFT_PAREN);
+    bool is_wrapped = omp_accept_word_before(parser, "val", TOKEN_LEFT_PAREN);
     DeclArray variables = parse_variables(clause, OMP_LINEAR);
     if (is_wrapped)
         expect(parser, TOKEN_RIGHT_PAREN);
@@ -169,21 +155,21 @@ static void parse_linear(const Clause *clause)
         omp_variable(parser, clause->directive, variables.at[i], clause->loc)->step = step;
 }
 
-static void parse_default(const Clause *clause)
+static void parse_default(const OmpClause *clause)
 {
     int kind = omp_parse_keyword(clause->parser, "default", WORDS("shared", "none", "private", "firstprivate"));
     clause->directive->open->default_sharing = (OmpDefault)(kind + 1);
 }
 
-static void parse_allocate(const Clause *clause)
+static void parse_allocate(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
     Expr *allocator = NULL;
     uint32_t alignment = 0;
     for (;;) {
-        if (accept_word_before(parser, "allocator", TOKEN_LEFT_PAREN))
+        if (omp_accept_word_before(parser, "allocator", TOKEN_LEFT_PAREN))
             allocator = omp_parse_integer(parser, CTYPE_ULONG);
-        else if (accept_word_before(parser, "align", TOKEN_LEFT_PAREN))
+        else if (omp_accept_word_before(parser, "align", TOKEN_LEFT_PAREN))
             alignment = omp_parse_count(parser);
         else
             break;
@@ -208,14 +194,14 @@ static void parse_allocate(const Clause *clause)
 
 enum { REDUCTION, IN_REDUCTION, TASK_REDUCTION };
 
-static void parse_reduction(const Clause *clause)
+static void parse_reduction(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
     OmpDirective *directive = clause->directive;
     OmpReduction reduction = {.is_joined = clause->value == IN_REDUCTION};
-    if (clause->value == REDUCTION && !accept_word_before(parser, "default", TOKEN_COMMA)) {
-        reduction.is_scan = accept_word_before(parser, "inscan", TOKEN_COMMA);
-        reduction.takes_tasks = !reduction.is_scan && accept_word_before(parser, "task", TOKEN_COMMA);
+    if (clause->value == REDUCTION && !omp_accept_word_before(parser, "default", TOKEN_COMMA)) {
+        reduction.is_scan = omp_accept_word_before(parser, "inscan", TOKEN_COMMA);
+        reduction.takes_tasks = !reduction.is_scan && omp_accept_word_before(parser, "task", TOKEN_COMMA);
     }
     const char *name = omp_parse_reduction_name(parser);
     if (!name || !expect(parser, TOKEN_COLON))
@@ -233,7 +219,7 @@ static void parse_reduction(const Clause *clause)
     } while (accept_token(parser, TOKEN_COMMA));
 }
 
-static void parse_scan_list(const Clause *clause)
+static void parse_scan_list(const OmpClause *clause)
 {
     clause->directive->is_inclusive = clause->value;
     DeclArray variables = parse_variables(clause, 0);
@@ -248,7 +234,7 @@ static void parse_scan_list(const Clause *clause)
 
 /* ---- Threads, teams and tasks ---- */
 
-static void parse_if(const Clause *clause)
+static void parse_if(const OmpClause *clause)
 {
     static const struct {
         const char *word;
@@ -288,47 +274,47 @@ static void parse_if(const Clause *clause)
     }
 }
 
-static void parse_num_threads(const Clause *clause)
+static void parse_num_threads(const OmpClause *clause)
 {
     clause->directive->thread_count = parse_positive(clause->parser, CTYPE_INT);
 }
 
-static void parse_num_teams(const Clause *clause)
+static void parse_num_teams(const OmpClause *clause)
 {
     clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
     if (accept_token(clause->parser, TOKEN_COLON)) /* the upper bound is what a launch gets */
         clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
 }
 
-static void parse_thread_limit(const Clause *clause)
+static void parse_thread_limit(const OmpClause *clause)
 {
     clause->directive->thread_limit = parse_positive(clause->parser, CTYPE_INT);
 }
 
-static void parse_proc_bind(const Clause *clause)
+static void parse_proc_bind(const OmpClause *clause)
 {
     int kind = omp_parse_keyword(clause->parser, "policy", WORDS("primary", "close", "spread", "master"));
     clause->directive->placement = kind < 0 ? 0 : 2 + (uint32_t)kind % 3;
 }
 
-static void parse_filter(const Clause *clause)
+static void parse_filter(const OmpClause *clause)
 {
     if (strstr(clause->directive->name, "master"))
         error_at(clause->parser, clause->loc, "'filter' needs 'masked' in place of 'master'");
     clause->directive->filter = omp_parse_integer(clause->parser, CTYPE_INT);
 }
 
-static void parse_final(const Clause *clause)
+static void parse_final(const OmpClause *clause)
 {
     clause->directive->final = make_condition(clause->parser, parse_assignment(clause->parser));
 }
 
-static void parse_priority(const Clause *clause)
+static void parse_priority(const OmpClause *clause)
 {
     clause->directive->priority = omp_parse_integer(clause->parser, CTYPE_INT);
 }
 
-static void parse_detach(const Clause *clause)
+static void parse_detach(const OmpClause *clause)
 {
     Decl *event = omp_parse_variable(clause->parser);
     if (event && (!ctype_is_enum(event->type) || event->type->size != 8))
@@ -337,18 +323,18 @@ static void parse_detach(const Clause *clause)
         clause->directive->event = make_reference(clause->parser, event, clause->loc);
 }
 
-static void parse_task_size(const Clause *clause)
+static void parse_task_size(const OmpClause *clause)
 {
     OmpLoopNest *nest = &clause->directive->nest;
     if (nest->grain_size || nest->task_count)
         error_at(clause->parser, clause->loc, "'grainsize' and 'num_tasks' exclude each other");
-    nest->is_strict = accept_modifier(clause->parser, "strict");
+    nest->is_strict = omp_accept_modifier(clause->parser, "strict");
     *(clause->value ? &nest->task_count : &nest->grain_size) = parse_positive(clause->parser, CTYPE_LONG);
 }
 
 /* ---- Dependences ---- */
 
-static void parse_sink(const Clause *clause, const OmpDirective *loop)
+static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
 {
     Parser *parser = clause->parser;
     int64_t *offsets = arena_zeroed(parser->arena, int64_t, OMP_MAX_DOACROSS_DEPTH);
@@ -368,7 +354,7 @@ static void parse_sink(const Clause *clause, const OmpDirective *loop)
     array_push(parser->arena, &clause->directive->sinks, offsets);
 }
 
-static void parse_doacross(const Clause *clause)
+static void parse_doacross(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
     const OmpDirective *loop = clause->directive->parent;
@@ -391,26 +377,29 @@ static OmpDependKind parse_dependence_kind(Parser *parser)
     return kinds[kind < 0 ? 0 : kind];
 }
 
-static void parse_depend(const Clause *clause)
+static void parse_depend(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
-    if (clause->directive->leaves & (LEAF(ORDERED) | LEAF(DOACROSS))) {
+    OmpDirective *directive = clause->directive;
+    if (directive->leaves & (LEAF(ORDERED) | LEAF(DOACROSS))) {
         parse_doacross(clause);
         return;
     }
-    refuse_iterator(parser);
+    const OmpIterator *iterators = omp_parse_iterators(parser, directive);
+    if (iterators)
+        expect(parser, TOKEN_COMMA);
     OmpDependKind kind = parse_dependence_kind(parser);
     expect(parser, TOKEN_COLON);
     do {
         OmpItem item;
-        if (token_is(&parser->token, "omp_all_memory"))
-            syntax_error(parser, parser->token.loc, "'omp_all_memory' is not supported");
-        if (omp_parse_item(parser, &item, false))
-            array_push(parser->arena, &clause->directive->dependences, (OmpDependence){kind, item.first});
+        if (omp_accept_word(parser, "omp_all_memory"))
+            directive->depends_on_all_memory = true;
+        else if (omp_parse_item(parser, &item, false))
+            array_push(parser->arena, &directive->dependences, (OmpDependence){kind, item.first, iterators});
     } while (accept_token(parser, TOKEN_COMMA));
 }
 
-static void parse_update(const Clause *clause)
+static void parse_update(const OmpClause *clause)
 {
     if (clause->directive->leaves == LEAF(DEPOBJ) && expect(clause->parser, TOKEN_LEFT_PAREN)) {
         clause->directive->depobj.kind = parse_dependence_kind(clause->parser);
@@ -420,12 +409,12 @@ static void parse_update(const Clause *clause)
 
 /* ---- Loops ---- */
 
-static void parse_collapse(const Clause *clause)
+static void parse_collapse(const OmpClause *clause)
 {
     clause->directive->nest.collapse = omp_parse_count(clause->parser);
 }
 
-static void parse_ordered(const Clause *clause)
+static void parse_ordered(const OmpClause *clause)
 {
     OmpLoopNest *nest = &clause->directive->nest;
     nest->is_ordered = true;
@@ -439,7 +428,7 @@ static void parse_ordered(const Clause *clause)
     expect(clause->parser, TOKEN_RIGHT_PAREN);
 }
 
-static void parse_schedule(const Clause *clause)
+static void parse_schedule(const OmpClause *clause)
 {
     static const OmpSchedule kinds[] = {OMP_SCHEDULE_STATIC, OMP_SCHEDULE_DYNAMIC, OMP_SCHEDULE_GUIDED,
                                         OMP_SCHEDULE_RUNTIME, OMP_SCHEDULE_UNSET};
@@ -460,7 +449,7 @@ static void parse_schedule(const Clause *clause)
     nest->chunk = parse_positive(parser, CTYPE_LONG);
 }
 
-static void parse_dist_schedule(const Clause *clause)
+static void parse_dist_schedule(const OmpClause *clause)
 {
     omp_parse_keyword(clause->parser, "schedule", WORDS("static"));
     clause->directive->nest.has_team_schedule = true;
@@ -468,21 +457,21 @@ static void parse_dist_schedule(const Clause *clause)
         clause->directive->nest.team_chunk = parse_positive(clause->parser, CTYPE_LONG);
 }
 
-static void parse_order(const Clause *clause)
+static void parse_order(const OmpClause *clause)
 {
-    if (!accept_modifier(clause->parser, "reproducible"))
-        accept_modifier(clause->parser, "unconstrained");
+    if (!omp_accept_modifier(clause->parser, "reproducible"))
+        omp_accept_modifier(clause->parser, "unconstrained");
     omp_parse_keyword(clause->parser, "order", WORDS("concurrent"));
     clause->directive->nest.is_concurrent = true;
 }
 
-static void parse_bind(const Clause *clause)
+static void parse_bind(const OmpClause *clause)
 {
     int binding = omp_parse_keyword(clause->parser, "binding", WORDS("teams", "parallel", "thread"));
     clause->directive->open->binding = (OmpBinding)(binding + 1);
 }
 
-static void parse_lane_count(const Clause *clause)
+static void parse_lane_count(const OmpClause *clause)
 {
     OmpLoopNest *nest = &clause->directive->nest;
     *(clause->value ? &nest->safe_length : &nest->simd_length) = omp_parse_count(clause->parser);
@@ -490,178 +479,66 @@ static void parse_lane_count(const Clause *clause)
         error_at(clause->parser, clause->loc, "'simdlen' cannot exceed 'safelen'");
 }
 
-/* ---- Devices ---- */
-
-static void parse_device(const Clause *clause)
+static void add_tile_size(const OmpClause *clause, uint32_t size)
 {
-    if (accept_modifier(clause->parser, "ancestor"))
-        error_at(clause->parser, clause->loc, "'device(ancestor: ...)' is not supported");
-    accept_modifier(clause->parser, "device_num");
-    clause->directive->device = omp_parse_integer(clause->parser, CTYPE_INT);
+    OmpOpenDirective *open = clause->directive->open;
+    array_push(&clause->parser->scratch, &open->tile_sizes, size);
+    clause->directive->nest.collapse = open->tile_sizes.count;
 }
 
-static const char *parse_mapper_name(Parser *parser)
+static void parse_sizes(const OmpClause *clause)
 {
-    const char *name = word_of(parser);
-    if (*name)
-        advance(parser);
-    else
-        expect_identifier(parser);
-    expect(parser, TOKEN_RIGHT_PAREN);
-    return name;
+    do
+        add_tile_size(clause, omp_parse_count(clause->parser));
+    while (accept_token(clause->parser, TOKEN_COMMA));
 }
 
-static void parse_map_items(const Clause *clause, uint32_t type, const char *mapper)
+static void parse_partial(const OmpClause *clause)
 {
-    Parser *parser = clause->parser;
-    do {
-        OmpMap map = {.type = type};
-        if (!omp_parse_item(parser, &map.item, clause->directive->leaves == LEAF(UPDATE)))
-            continue;
-        if (map.item.variable && map.item.variable->storage == STORAGE_THREAD && !omp_base_pointer(map.item.first))
-            error_at(parser, map.item.loc, "the thread-local '%s' cannot be mapped", map.item.text);
-        const CType *element = omp_element_type(map.item.first->type);
-        map.mapper = omp_find_mapper(parser, mapper, element);
-        map.element_size = element->size;
-        if (mapper && !map.mapper && strcmp(mapper, "default") != 0)
-            error_at(parser, map.item.loc, "there is no mapper '%s' for %s", mapper, quoted(parser, element));
-        array_push(parser->arena, &clause->directive->maps, map);
-    } while (accept_token(parser, TOKEN_COMMA));
+    enum { USUAL_FACTOR = 4 };
+    bool has_factor = accept_token(clause->parser, TOKEN_LEFT_PAREN);
+    add_tile_size(clause, has_factor ? omp_parse_count(clause->parser) : USUAL_FACTOR);
+    if (has_factor)
+        expect(clause->parser, TOKEN_RIGHT_PAREN);
 }
 
-/* Whether the word here starts the modifiers of a map clause, although a variable could have its name. */
-static bool at_map_modifier(Parser *parser, const char *word)
+static void parse_dispatch_condition(const OmpClause *clause)
 {
-    if (!token_is(&parser->token, word))
-        return false;
-    TokenKind next = peek(parser)->kind;
-    return next == TOKEN_COLON || token_is_word(peek(parser)) ||
-           (next == TOKEN_COMMA && !parser->token.identifier->decl);
-}
-
-static void parse_map(const Clause *clause)
-{
-    enum { TO = OMP_MAP_TO, FROM = OMP_MAP_FROM };
-    static const struct {
-        uint32_t type;
-        OmpLeaves refused;
-    } types[] = {
-        {TO, LEAF(EXIT_DATA)}, {FROM, LEAF(ENTER_DATA)}, {TO | FROM, 0},
-        {0, LEAF(EXIT_DATA)},  {0, ~LEAF(EXIT_DATA)},    {OMP_MAP_DELETE, ~LEAF(EXIT_DATA)},
-    };
-    Parser *parser = clause->parser;
-    const char *mapper = NULL;
-    uint32_t modifiers = 0, type = TO | FROM;
-    for (;; accept_token(parser, TOKEN_COMMA)) {
-        refuse_iterator(parser);
-        if (accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN)) {
-            mapper = parse_mapper_name(parser);
-            continue;
-        }
-        if (at_map_modifier(parser, "always"))
-            modifiers |= OMP_MAP_ALWAYS;
-        else if (at_map_modifier(parser, "present"))
-            modifiers |= OMP_MAP_PRESENT;
-        else if (!at_map_modifier(parser, "close"))
-            break;
-        advance(parser);
-    }
-    if (*word_of(parser) && peek(parser)->kind == TOKEN_COLON) {
-        const char *word = word_of(parser);
-        int found = omp_parse_keyword(parser, "map type", WORDS("to", "from", "tofrom", "alloc", "release", "delete"));
-        if (found < 0)
-            return;
-        if (types[found].refused & clause->directive->leaves)
-            error_at(parser, clause->loc, "'%s' does not take the map type '%s'", clause->directive->name, word);
-        type = types[found].type;
-    }
-    accept_token(parser, TOKEN_COLON);
-    parse_map_items(clause, type | modifiers, mapper);
-}
-
-static void parse_motion(const Clause *clause)
-{
-    Parser *parser = clause->parser;
-    const char *mapper = NULL;
-    uint32_t type = clause->value;
-    for (;; accept_token(parser, TOKEN_COMMA)) {
-        refuse_iterator(parser);
-        if (accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN))
-            mapper = parse_mapper_name(parser);
-        else if (at_map_modifier(parser, "present") && omp_accept_word(parser, "present"))
-            type |= OMP_MAP_PRESENT;
-        else
-            break;
-    }
-    if (mapper || type != clause->value)
-        expect(parser, TOKEN_COLON);
-    parse_map_items(clause, type, mapper);
-}
-
-static void parse_defaultmap(const Clause *clause)
-{
-    static const OmpDefaultMap behaviours[] = {
-        {DEFAULTMAP_MAP, 0},
-        {DEFAULTMAP_MAP, OMP_MAP_TO},
-        {DEFAULTMAP_MAP, OMP_MAP_FROM},
-        {DEFAULTMAP_MAP, OMP_MAP_TO | OMP_MAP_FROM},
-        {DEFAULTMAP_MAP, OMP_MAP_PRESENT},
-        {DEFAULTMAP_FIRSTPRIVATE, 0},
-        {DEFAULTMAP_NONE, 0},
-        {DEFAULTMAP_USUAL, 0},
-    };
-    Parser *parser = clause->parser;
-    int behaviour = omp_parse_keyword(
-        parser, "behaviour", WORDS("alloc", "to", "from", "tofrom", "present", "firstprivate", "none", "default"));
-    int category = CATEGORY_COUNT;
-    if (accept_token(parser, TOKEN_COLON))
-        category = omp_parse_keyword(parser, "category", WORDS("scalar", "aggregate", "pointer", "all"));
-    for (int i = 0; behaviour >= 0 && i < CATEGORY_COUNT; i++) {
-        if (category == i || category == CATEGORY_COUNT)
-            clause->directive->open->default_maps[i] = behaviours[behaviour];
-    }
-}
-
-static void parse_uses_allocators(const Clause *clause)
-{
-    do {
-        Expr *allocator = make_rvalue(clause->parser, parse_assignment(clause->parser));
-        Int128 handle;
-        if (!is_error(allocator) && !evaluate_integer(allocator, &handle))
-            error_at(clause->parser, allocator->loc, "'uses_allocators' supports only the predefined allocators");
-    } while (accept_token(clause->parser, TOKEN_COMMA));
+    OmpOpenDirective *open = clause->directive->open;
+    *(clause->value ? &open->no_variants : &open->no_context) = make_condition(clause->parser, parse_assignment(clause->parser));
 }
 
 /* ---- Hints, which are checked and have no effect ---- */
 
-static void parse_hint(const Clause *clause)
+static void parse_hint(const OmpClause *clause)
 {
     Int128 hint;
     parse_integer_constant(clause->parser, &hint);
 }
 
-static void parse_aligned(const Clause *clause)
+static void parse_aligned(const OmpClause *clause)
 {
     parse_variables(clause, 0);
     if (accept_token(clause->parser, TOKEN_COLON))
         omp_parse_count(clause->parser);
 }
 
-static void parse_affinity(const Clause *clause)
+static void parse_affinity(const OmpClause *clause)
 {
     OmpItem item;
-    refuse_iterator(clause->parser);
+    if (omp_parse_iterators(clause->parser, clause->directive))
+ expect(clause->parser, TOKEN_COLON);
     do
         omp_parse_item(clause->parser, &item, false);
     while (accept_token(clause->parser, TOKEN_COMMA));
 }
 
-static void parse_assumption(const Clause *clause)
+static void parse_assumption(const OmpClause *clause)
 {
     omp_skip_argument(clause->parser);
 }
 
-static void parse_fail(const Clause *clause)
+static void parse_fail(const OmpClause *clause)
 {
     int order = omp_parse_keyword(clause->parser, "memory order", WORDS("relaxed", "acquire", "seq_cst"));
     OmpOrder *success = &clause->directive->order;
@@ -673,9 +550,9 @@ static void parse_fail(const Clause *clause)
 
 /* ---- Clauses without arguments ---- */
 
-typedef enum { NOTHING, NOWAIT, UNTIED, MERGEABLE, NOGROUP, THREADS, SIMD, READ, WRITE, CAPTURE, COMPARE } Switched;
+typedef enum { NOTHING, NOWAIT, UNTIED, MERGEABLE, NOGROUP, THREADS, SIMD, READ, WRITE, CAPTURE, COMPARE, FULL } Switched;
 
-static void parse_switch(const Clause *clause)
+static void parse_switch(const OmpClause *clause)
 {
     OmpDirective *directive = clause->directive;
     OmpOpenDirective *open = directive->open;
@@ -693,11 +570,12 @@ static void parse_switch(const Clause *clause)
     case READ: open->atomic_form = ATOMIC_FORM_READ; break;
     case WRITE: open->atomic_form = ATOMIC_FORM_WRITE; break;
     case CAPTURE: open->captures = true; break;
+    case FULL: open->unrolls_fully = true; break;
     case COMPARE: open->compares = true; break;
     }
 }
 
-static void parse_memory_order(const Clause *clause)
+static void parse_memory_order(const OmpClause *clause)
 {
     if (clause->value > clause->directive->order)
         clause->directive->order = (OmpOrder)clause->value;
@@ -705,18 +583,18 @@ static void parse_memory_order(const Clause *clause)
 
 /* ---- The error directive ---- */
 
-static void parse_at(const Clause *clause)
+static void parse_at(const OmpClause *clause)
 {
     int time = omp_parse_keyword(clause->parser, "time", WORDS("compilation", "execution"));
     clause->directive->open->is_at_execution = time == 1;
 }
 
-static void parse_severity(const Clause *clause)
+static void parse_severity(const OmpClause *clause)
 {
     clause->directive->is_fatal = omp_parse_keyword(clause->parser, "severity", WORDS("fatal", "warning")) == 0;
 }
 
-static void parse_message(const Clause *clause)
+static void parse_message(const OmpClause *clause)
 {
     Expr *message = parse_assignment(clause->parser);
     if (message->kind == EXPR_STRING && message->string->element_size == 1)
@@ -735,6 +613,7 @@ static void parse_message(const Clause *clause)
 #define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE))
 #define COPIERS (SHARERS | WORKSHARING | LEAF(TARGET) | LEAF(DISTRIBUTE))
 #define REDUCERS (LEAF(PARALLEL) | LEAF(TEAMS) | (WORKSHARING & ~LEAF(SINGLE)) | (LOOP_LEAVES & ~LEAF(DISTRIBUTE)))
+#define WAITERS (LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT) | LEAF(DISPATCH))
 #define ORDERS (LEAF(ATOMIC) | LEAF(FLUSH))
 
 enum { REPEATS = 1, IS_BARE = 2 /* it has no parentheses, or reads them itself */ };
@@ -742,7 +621,7 @@ enum { REPEATS = 1, IS_BARE = 2 /* it has no parentheses, or reads them itself *
 static const struct ClauseRule {
     const char *name;
     OmpLeaves leaves;
-    void (*parse)(const Clause *clause);
+    void (*parse)(const OmpClause *clause);
     uint32_t traits, value;
 } clause_rules[] = {
     /* NOLINTNEXTLINE(misc-redundant-expression): the sets overlap */
@@ -767,7 +646,7 @@ static const struct ClauseRule {
     {"thread_limit", LEAF(TEAMS) | LEAF(TARGET), .parse = parse_thread_limit},
     {"proc_bind", LEAF(PARALLEL), .parse = parse_proc_bind},
     {"filter", LEAF(MASKED), .parse = parse_filter},
-    {"nowait", WORKSHARING | LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT), parse_switch, IS_BARE, NOWAIT},
+    {"nowait", WORKSHARING | WAITERS, parse_switch, IS_BARE, NOWAIT},
     {"final", TASKS, .parse = parse_final},
     {"priority", TASKS, .parse = parse_priority},
     {"untied", TASKS, parse_switch, IS_BARE, UNTIED},
@@ -777,7 +656,7 @@ static const struct ClauseRule {
     {"num_tasks", LEAF(TASKLOOP), parse_task_size, .value = true},
     {"detach", LEAF(TASK), .parse = parse_detach},
     {"affinity", LEAF(TASK), parse_affinity, .traits = REPEATS},
-    {"depend", LEAF(TASK) | LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT) | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS),
+    {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS),
      parse_depend, .traits = REPEATS},
     {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), parse_doacross, .traits = REPEATS},
     {"destroy", LEAF(DEPOBJ), parse_assumption, .traits = IS_BARE},
@@ -793,19 +672,25 @@ static const struct ClauseRule {
     {"simdlen", LEAF(SIMD), parse_lane_count, .value = false},
     {"aligned", LEAF(SIMD), parse_aligned, .traits = REPEATS},
     {"nontemporal", LEAF(SIMD), parse_sharing, .traits = REPEATS},
+    {"sizes", LEAF(TILE), .parse = parse_sizes},
+    {"partial", LEAF(UNROLL), parse_partial, .traits = IS_BARE},
+    {"full", LEAF(UNROLL), parse_switch, IS_BARE, FULL},
     {"threads", LEAF(ORDERED), parse_switch, IS_BARE, THREADS},
     {"simd", LEAF(ORDERED), parse_switch, IS_BARE, SIMD},
 
-    {"device", DEVICE_USERS, .parse = parse_device},
-    {"map", (DEVICE_USERS & ~LEAF(UPDATE)) | LEAF(MAPPER), parse_map, .traits = REPEATS},
-    {"to", LEAF(UPDATE), parse_motion, .traits = REPEATS, .value = OMP_MAP_TO},
-    {"from", LEAF(UPDATE), parse_motion, .traits = REPEATS, .value = OMP_MAP_FROM},
-    {"defaultmap", LEAF(TARGET), parse_defaultmap, .traits = REPEATS},
-    {"is_device_ptr", LEAF(TARGET), parse_sharing, .traits = REPEATS, .value = OMP_DEVICE_POINTER},
-    {"has_device_addr", LEAF(TARGET), parse_device_address, .traits = REPEATS},
+    {"novariants", LEAF(DISPATCH), parse_dispatch_condition, .value = true},
+    {"nocontext", LEAF(DISPATCH), parse_dispatch_condition, .value = false},
+
+    {"device", DEVICE_USERS | LEAF(DISPATCH), .parse = omp_parse_device_clause},
+    {"map", (DEVICE_USERS & ~LEAF(UPDATE)) | LEAF(MAPPER), omp_parse_map_clause, .traits = REPEATS},
+    {"to", LEAF(UPDATE), omp_parse_motion_clause, .traits = REPEATS, .value = OMP_MAP_TO},
+    {"from", LEAF(UPDATE), omp_parse_motion_clause, .traits = REPEATS, .value = OMP_MAP_FROM},
+    {"defaultmap", LEAF(TARGET), omp_parse_defaultmap_clause, .traits = REPEATS},
+    {"is_device_ptr", LEAF(TARGET) | LEAF(DISPATCH), parse_sharing, .traits = REPEATS, .value = OMP_DEVICE_POINTER},
+    {"has_device_addr", LEAF(TARGET) | LEAF(DISPATCH), parse_device_address, .traits = REPEATS},
     {"use_device_ptr", LEAF(TARGET_DATA), parse_sharing, .traits = REPEATS, .value = OMP_DEVICE_POINTER},
     {"use_device_addr", LEAF(TARGET_DATA), parse_device_address, .traits = REPEATS},
-    {"uses_allocators", LEAF(TARGET), parse_uses_allocators, .traits = REPEATS},
+    {"uses_allocators", LEAF(TARGET), omp_parse_uses_allocators_clause, .traits = REPEATS},
 
     {"read", LEAF(ATOMIC), parse_switch, IS_BARE, READ},
     {"write", LEAF(ATOMIC), parse_switch, IS_BARE, WRITE},
@@ -860,8 +745,12 @@ static void check_clauses(Parser *parser, const OmpDirective *directive, uint32_
     const OmpOpenDirective *open = directive->open;
     if (directive->leaves & DATA_MOTION && !directive->maps.count)
         error_at(parser, directive->loc, "'%s' needs a clause that names data", directive->name);
-    if (directive->leaves & (LEAF(TARGET_DATA) | LEAF(SCAN) | LEAF(DEPOBJ) | LEAF(MAPPER)) && !count)
+    if (directive->leaves & (LEAF(TARGET_DATA) | LEAF(SCAN) | LEAF(DEPOBJ) | LEAF(MAPPER) | LEAF(TILE)) && !count)
         error_at(parser, directive->loc, "'%s' needs a clause", directive->name);
+    if (directive->leaves == LEAF(UNROLL) && count > 1)
+        error_at(parser, directive->loc, "'full' and 'partial' exclude each other");
+    if (directive->leaves == LEAF(DEPOBJ) && (directive->has_iterators || directive->depends_on_all_memory))
+        error_at(parser, directive->loc, "'iterator' and 'omp_all_memory' are not supported in 'depobj'");
     if (open->atomic_form != ATOMIC_FORM_UPDATE && (open->captures || open->compares))
         error_at(parser, directive->loc, "'read' and 'write' cannot go with 'capture' or 'compare'");
     if (directive->nest.ordered_depth && directive->nest.ordered_depth < directive->nest.collapse)
@@ -888,7 +777,7 @@ void omp_parse_clauses(Parser *parser, OmpDirective *directive)
         const struct ClauseRule *rule = find_rule(parser, directive);
         if (!rule)
             return;
-        Clause clause = {parser, directive, rule->value, parser->token.loc};
+        OmpClause clause = {parser, directive, rule->value, parser->token.loc};
         uint32_t index = (uint32_t)(rule - clause_rules);
         if (bitset_has(seen, index) && !(rule->traits & REPEATS))
             error_at(parser, clause.loc, "a directive can have only one '%s' clause", rule->name);
@@ -899,8 +788,10 @@ void omp_parse_clauses(Parser *parser, OmpDirective *directive)
         if (rule->traits & IS_BARE) {
             rule->parse(&clause);
         } else if (expect(parser, TOKEN_LEFT_PAREN)) {
-            rule->parse(&clause);
-            expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+            Scope iterators = open_scope(parser);
+ rule->parse(&clause);
+ close_scope(parser, iterators);
+ expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
         }
     }
     if (parser->diagnostics->error_count == errors)

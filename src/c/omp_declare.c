@@ -26,11 +26,16 @@ void omp_helper_add(OmpHelper *helper, Stmt *stmt)
     helper->tail = &stmt->next;
 }
 
-void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr)
+Stmt *omp_expression_statement(Parser *parser, Expr *expr)
 {
     Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, expr->loc);
     stmt->expr = expr;
-    omp_helper_add(helper, stmt);
+    return stmt;
+}
+
+void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr)
+{
+    omp_helper_add(helper, omp_expression_statement(parser, expr));
 }
 
 static Stmt *make_alias(Parser *parser, Decl *variable, Expr *address)
@@ -84,73 +89,6 @@ void *omp_find_typed(Parser *parser, const char *name, const CType *type)
 {
     const Decl *holder = typed_identifier(parser, name, type)->decl;
     return holder ? holder->omp->meaning : NULL;
-}
-
-/* ---- declare mapper ---- */
-
-static const char *mapper_key(Parser *parser, const char *name)
-{
-    return arena_printf(&parser->scratch, "mapper %s", name ? name : "default");
-}
-
-Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type)
-{
-    return ctype_is_record(type) && parser->omp->has_mappers ? omp_find_typed(parser, mapper_key(parser, name), type)
-                                                             : NULL;
-}
-
-/* The type and the name in `struct vector v`. A type name cannot be read with a name after it, so the name is set
- * apart first. */
-static const CType *parse_mapper_variable(Parser *parser, const char **name)
-{
-    TokenArray tokens = {0};
-    for (; !at_pragma_end(parser) && peek(parser)->kind != TOKEN_RIGHT_PAREN; advance(parser))
-        array_push(&parser->scratch, &tokens, parser->token);
-    Identifier *variable = expect_identifier(parser);
-    if (!variable)
-        return NULL;
-    *name = variable->name->text;
-    replay_tokens(parser, tokens);
-    return parse_type_name(parser);
-}
-
-static void parse_declare_mapper(Parser *parser)
-{
-    SourceLoc loc = parser->token.loc;
-    const char *name = NULL, *variable_name = NULL;
-    if (!expect(parser, TOKEN_LEFT_PAREN))
-        return;
-    if (*word_of(parser) && peek(parser)->kind == TOKEN_COLON) {
-        name = word_of(parser);
-        advance(parser);
-        advance(parser);
-    }
-    const CType *type = parse_mapper_variable(parser, &variable_name);
-    if (!type || !expect(parser, TOKEN_RIGHT_PAREN))
-        return;
-    if (!ctype_is_record(type) || !type->is_complete) {
-        syntax_error(parser, loc, "a mapper needs a complete struct or union type");
-        return;
-    }
-
-    /* As offload/abi.h's HeddleMapper. */
-    const CType *nothing = basic_type(parser, CTYPE_VOID);
-    const CType *listed[] = {ctype_pointer(parser->types, nothing), ctype_pointer(parser->types, type->plain)};
-    const CType **parameters = arena_copy(parser->arena, listed, sizeof listed);
-    OmpHelper helper;
-    omp_begin_helper(parser, &helper, "omp.mapper", ctype_function(parser->types, nothing, parameters, 2), loc);
-    Decl *list = add_parameter(parser, NULL, parameters[0], loc);
-    omp_helper_alias(parser, &helper, variable_name, add_parameter(parser, NULL, parameters[1], loc));
-    OmpDirective *mapper = omp_new_directive(parser, LEAF(MAPPER), "declare mapper", loc);
-    mapper->list = make_rvalue(parser, make_reference(parser, list, loc));
-    omp_parse_clauses(parser, mapper);
-    for (uint32_t i = 0; i < mapper->maps.count; i++) {
-        if (mapper->maps.at[i].item.first->kind == EXPR_DECL)
-            mapper->maps.at[i].mapper = NULL; /* the object itself, which another mapper must not map again */
-    }
-    omp_helper_add(&helper, omp_statement(parser, mapper));
-    omp_bind_typed(parser, mapper_key(parser, name), type, omp_end_helper(parser, &helper), loc);
-    parser->omp->has_mappers = true;
 }
 
 /* ---- declare target ---- */
@@ -233,17 +171,10 @@ static void parse_declare_target(Parser *parser, SourceLoc loc)
         put_on_device(parser, names.at[i].decl, how, names.at[i].is_linked);
 }
 
-void omp_note_declaration(Parser *parser, Decl *decl)
+void omp_note_declaration(Parser *parser, Decl *decl, const struct ParameterList *parameters)
 {
     OmpParser *omp = parser->omp;
-    if (omp->pending_variants.count && decl->kind != DECL_FUNCTION) {
-        error_at(parser, decl->loc, "'declare variant' must be followed by a function");
-        omp->pending_variants.count = 0;
-    }
-    for (uint32_t i = 0; i < omp->pending_variants.count; i++)
-        omp_add_variant(parser, decl, omp->pending_variants.at[i]);
-    omp->pending_variants.count = 0;
-
+    omp_attach_variants(parser, decl, parameters);
     bool is_global = decl->kind == DECL_FUNCTION || (decl->kind == DECL_VARIABLE && decl->storage == STORAGE_STATIC);
     if (omp->target_blocks.count && is_global && parser->options->openmp && !(decl->omp && decl->omp->is_linked))
         put_on_device(parser, decl, array_last(&omp->target_blocks), false);
@@ -251,6 +182,7 @@ void omp_note_declaration(Parser *parser, Decl *decl)
 
 void omp_finish_unit(Parser *parser)
 {
+    omp_finish_variants(parser);
     if (parser->omp->target_blocks.count)
         error_at(parser, array_last(&parser->omp->target_blocks).loc, "this needs a '#pragma omp end declare target'");
 }
@@ -315,15 +247,19 @@ static void parse_requires(Parser *parser)
     } while (!at_pragma_end(parser));
 }
 
-Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
-                            uint32_t count, SourceLoc loc)
+Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc)
 {
-    const Name *name = intern_format(&parser->context->names, "__heddle_omp_%s", text);
+    const Name *symbol = intern_string(&parser->context->names, name);
     const CType **kept = arena_copy(parser->arena, parameters, count * sizeof(CType *));
-    Decl *routine = new_decl(parser, DECL_FUNCTION, name, ctype_function(parser->types, result, kept, count), loc);
-    routine->symbol = name;
+    Decl *routine = new_decl(parser, DECL_FUNCTION, symbol, ctype_function(parser->types, result, kept, count), loc);
+    routine->symbol = symbol;
     routine->linkage = CLINKAGE_EXTERNAL;
     return routine;
+}
+
+Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc)
+{
+    return omp_declare_routine(parser, arena_printf(&parser->scratch, "__heddle_omp_%s", text), result, parameters, count, loc);
 }
 
 /* Moves a local to memory from an allocator. A hidden pointer to that memory frees it when the scope ends. */
@@ -408,11 +344,19 @@ static void parse_declare(Parser *parser, SourceLoc loc)
                               WORDS("target", "reduction", "mapper", "simd", "variant"))) {
     case TARGET: parse_declare_target(parser, loc); break;
     case REDUCTION: omp_parse_declare_reduction(parser); break;
-    case MAPPER: parse_declare_mapper(parser); break;
+    case MAPPER: omp_parse_declare_mapper(parser); break;
     case SIMD: parse_declare_simd(parser); break;
     case VARIANT: omp_parse_declare_variant(parser); break;
     default: break;
     }
+}
+
+static void end_target_block(Parser *parser, SourceLoc loc)
+{
+    if (parser->omp->target_blocks.count)
+        parser->omp->target_blocks.count--;
+    else
+        error_at(parser, loc, "there is no 'declare target' for this directive to end");
 }
 
 static void parse_begin_or_end(Parser *parser, bool begins, SourceLoc loc)
@@ -420,15 +364,12 @@ static void parse_begin_or_end(Parser *parser, bool begins, SourceLoc loc)
     if (omp_accept_word(parser, "assumes")) {
         if (begins)
             parse_assumptions(parser);
-    } else if (!omp_accept_word(parser, "declare") || !omp_accept_word(parser, "target")) {
-        syntax_error(parser, loc, "the OpenMP directive '%s ... %s' is not supported", begins ? "begin" : "end",
-                     word_of(parser));
-    } else if (begins) {
-        parse_declare_target(parser, loc);
-    } else if (parser->omp->target_blocks.count) {
-        parser->omp->target_blocks.count--;
+    } else if (!omp_accept_word(parser, "declare")) {
+        syntax_error(parser, loc, "the OpenMP directive '%s %s' is not supported", begins ? "begin" : "end", word_of(parser));
+    } else if (omp_parse_keyword(parser, "kind of OpenMP declaration", WORDS("target", "variant")) == 1) {
+        (begins ? omp_begin_variant_block : omp_end_variant_block)(parser, loc);
     } else {
-        error_at(parser, loc, "there is no 'declare target' for this directive to end");
+        (begins ? parse_declare_target : end_target_block)(parser, loc);
     }
 }
 

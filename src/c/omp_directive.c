@@ -18,7 +18,7 @@ static const struct DirectiveName {
     {"cancellation point", LEAF(CANCELLATION_POINT)},
     {"critical", LEAF(CRITICAL)},
     {"depobj", LEAF(DEPOBJ)},
-    {"dispatch", 0},
+    {"dispatch", LEAF(DISPATCH)},
     {"distribute", LEAF(DISTRIBUTE)},
     {"distribute parallel for", LEAF(DISTRIBUTE) | PARALLEL_FOR},
     {"distribute parallel for simd", LEAF(DISTRIBUTE) | PARALLEL_FOR | LEAF(SIMD)},
@@ -81,8 +81,8 @@ static const struct DirectiveName {
     {"teams distribute parallel for simd", LEAF(TEAMS) | LEAF(DISTRIBUTE) | PARALLEL_FOR | LEAF(SIMD)},
     {"teams distribute simd", LEAF(TEAMS) | LEAF(DISTRIBUTE) | LEAF(SIMD)},
     {"teams loop", LEAF(TEAMS) | LEAF(LOOP)},
-    {"tile", 0},
-    {"unroll", 0},
+    {"tile", LEAF(TILE)},
+    {"unroll", LEAF(UNROLL)},
 };
 
 static bool stands_alone(const OmpDirective *directive)
@@ -252,18 +252,39 @@ static uint32_t threads_asked_for(const OmpDirective *directive)
     return max_u32(directive->most_threads, !directive->thread_count ? 0 : count < MOST ? (uint32_t)count : MOST);
 }
 
+/* `parent` may be null. */
+static void adopt(Parser *parser, OmpDirective *parent, OmpDirective *child)
+{
+    child->parent = parent;
+    if (!parent) {
+        omp_share_with_tasks(parser, child);
+        return;
+    }
+    array_push(&parser->scratch, &parent->open->children, child);
+    parent->has_distribute |= (child->leaves & LEAF(DISTRIBUTE)) != 0;
+    parent->most_threads = max_u32(parent->most_threads, threads_asked_for(child));
+    parent->open->has_nested_workers |= child->open->has_nested_workers || child->open->has_parallel;
+}
+
 static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_sound)
 {
     uint32_t errors = parser->diagnostics->error_count;
-    if (is_sound && directive->leaves & LOOP_LEAVES)
+    if (is_sound && directive->leaves & (LOOP_LEAVES | TRANSFORM_LEAVES))
         omp_check_loops(parser, directive);
     else if (is_sound && directive->leaves & LEAF(SECTIONS))
         split_sections(parser, directive);
     else if (is_sound && directive->leaves == LEAF(ATOMIC))
         omp_check_atomic(parser, directive);
+    else if (is_sound && directive->leaves == LEAF(DISPATCH))
+        omp_check_dispatch(parser, directive);
     if (!is_sound || parser->diagnostics->error_count != errors)
         return new_stmt(parser, STMT_EMPTY, directive->loc);
 
+    if (directive->leaves & TRANSFORM_LEAVES) {
+        for (uint32_t i = 0; i < directive->open->children.count; i++)
+            adopt(parser, directive->parent, directive->open->children.at[i]);
+        return omp_transform_loops(parser, directive);
+    }
     omp_bind_loop(directive);
     if (!parser->options->openmp) {
         /* Under -fopenmp-simd, a directive keeps only what concerns lanes. */
@@ -274,16 +295,7 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
     omp_collect_uses(parser, directive);
     omp_share_implicitly(parser, directive);
     omp_merge_teams(directive);
-
-    OmpDirective *parent = directive->parent;
-    if (parent) {
-        array_push(&parser->scratch, &parent->open->children, directive);
-        parent->has_distribute |= (directive->leaves & LEAF(DISTRIBUTE)) != 0;
-        parent->most_threads = max_u32(parent->most_threads, threads_asked_for(directive));
-        parent->open->has_nested_workers |= directive->open->has_nested_workers || directive->open->has_parallel;
-    } else {
-        omp_share_with_tasks(parser, directive);
-    }
+    adopt(parser, directive->parent, directive);
     return directive->leaves ? omp_statement(parser, directive) : directive->body;
 }
 
@@ -296,6 +308,7 @@ static Stmt *parse_structured_block(Parser *parser, OmpDirective *directive)
     Jumps outer = parser->function.jumps;
     parser->function.jumps = (Jumps){.omp_region = directive};
     parser->omp->current = directive;
+    directive->open->starts_with_directive = at(parser, TOKEN_PRAGMA_OMP);
     Stmt *body = parse_statement(parser);
     parser->omp->current = directive->parent;
     parser->function.jumps = outer;
@@ -402,7 +415,7 @@ void omp_parse_declarative(Parser *parser)
 void omp_note_jump(Parser *parser, const Stmt *jump)
 {
     OmpDirective *directive = parser->omp->current;
-    if (!directive || !(directive->leaves & LOOP_LEAVES) || jump->kind != STMT_BREAK)
+    if (!directive || !(directive->leaves & (LOOP_LEAVES | TRANSFORM_LEAVES)) || jump->kind != STMT_BREAK)
         return;
     /* Which loops are associated is known only once the statement is complete. */
     array_push(&parser->scratch, &directive->open->breaks, (OmpBreak){parser->function.jumps.break_target, jump->loc});

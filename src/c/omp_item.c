@@ -82,6 +82,52 @@ OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc
     return item;
 }
 
+/* ---- Iterators ---- */
+
+static const OmpIterator *parse_iterator(Parser *parser, const OmpIterator *earlier)
+{
+    TokenArray type_tokens = {0};
+    for (; !at_pragma_end(parser) && peek(parser)->kind != TOKEN_ASSIGN; advance(parser))
+        array_push(&parser->scratch, &type_tokens, parser->token);
+    SourceLoc loc = parser->token.loc;
+    Identifier *name = expect_identifier(parser);
+    if (!name)
+        return earlier;
+    replay_tokens(parser, type_tokens);
+    const CType *type = type_tokens.count ? parse_type_name(parser) : basic_type(parser, CTYPE_INT);
+    if (!ctype_is_integer(type) || type->size > 8)
+        syntax_error(parser, loc, "an iterator must be an integer of up to 64 bits");
+    if (!expect(parser, TOKEN_ASSIGN))
+        return earlier;
+
+    OmpIterator *iterator = arena_new(parser->arena, OmpIterator);
+    iterator->next = earlier;
+    iterator->begin = omp_parse_integer(parser, CTYPE_LONG);
+    expect(parser, TOKEN_COLON);
+    iterator->end = omp_parse_integer(parser, CTYPE_LONG);
+    iterator->step = accept_token(parser, TOKEN_COLON) ? omp_parse_integer(parser, CTYPE_LONG)
+                                                       : make_integer(parser, 1, basic_type(parser, CTYPE_LONG), loc);
+    iterator->variable = new_variable(parser, name->name, type->plain, STORAGE_AUTOMATIC, loc);
+    iterator->variable->attributes |= CATTR_UNUSED;
+    return iterator;
+}
+
+const OmpIterator *omp_parse_iterators(Parser *parser, OmpDirective *directive)
+{
+    const OmpIterator *iterators = NULL;
+    if (!omp_accept_word_before(parser, "iterator", TOKEN_LEFT_PAREN))
+        return NULL;
+    do
+        iterators = parse_iterator(parser, iterators);
+    while (accept_token(parser, TOKEN_COMMA));
+    expect(parser, TOKEN_RIGHT_PAREN);
+    /* Only now, since no range may depend on another iterator. */
+    for (const OmpIterator *iterator = iterators; iterator; iterator = iterator->next)
+        bind_decl(parser, identifier_of(parser, iterator->variable->name), iterator->variable);
+    directive->has_iterators = true;
+    return iterators;
+}
+
 /* ---- The item's text, for messages at run time ---- */
 
 static void describe(Buffer *text, Expr *expr)

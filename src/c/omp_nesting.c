@@ -17,7 +17,7 @@ static OmpLeaves outermost_leaf(const OmpDirective *directive)
 static OmpDirective *enclosing(const OmpDirective *directive)
 {
     OmpDirective *parent = directive->parent;
-    while (parent && parent->leaves == LEAF(ASSUME))
+    while (parent && parent->leaves & (LEAF(ASSUME) | TRANSFORM_LEAVES))
         parent = parent->parent;
     return parent;
 }
@@ -99,7 +99,7 @@ void omp_check_nesting(Parser *parser, OmpDirective *directive)
 {
     OmpLeaves leaf = outermost_leaf(directive);
     OmpDirective *outer = enclosing(directive);
-    OmpLeaves in_lanes = LEAF(SIMD) | LEAF(LOOP) | LEAF(ATOMIC) | LEAF(ORDERED) | LEAF(SCAN) | LEAF(ASSUME);
+    OmpLeaves in_lanes = LEAF(SIMD) | LEAF(LOOP) | LEAF(ATOMIC) | LEAF(ORDERED) | LEAF(SCAN) | LEAF(ASSUME) | TRANSFORM_LEAVES;
     OmpLeaves one_thread = WORKSHARING | EXPLICIT_TASKS | LEAF(CRITICAL) | LEAF(ORDERED) | LEAF(MASKED) | LEAF(LOOP);
     directive->open->has_parallel = directive->leaves & LEAF(PARALLEL);
 

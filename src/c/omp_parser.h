@@ -22,6 +22,12 @@ typedef struct OmpBreak {
     SourceLoc loc;
 } OmpBreak;
 
+/* A call in a `dispatch` construct of a function that has variants. */
+typedef struct OmpVariantCall {
+    SourceLoc loc;
+    Decl *base;
+} OmpVariantCall;
+
 /* What only the front end needs to know of a directive. */
 typedef struct OmpOpenDirective {
     /* Declarations from these on are inside the construct. */
@@ -37,6 +43,11 @@ typedef struct OmpOpenDirective {
     bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
     Array(OmpBreak) breaks;
     Array(OmpItem) task_reductions;
+    IndexArray tile_sizes; /* for `unroll`, the factor of `partial` */
+    bool unrolls_fully;
+    bool starts_with_directive; /* its statement does */
+    Expr *no_variants, *no_context; /* conditions, or null */
+    Array(OmpVariantCall) variant_calls;
 } OmpOpenDirective;
 
 typedef struct OmpTargetBlock {
@@ -48,6 +59,7 @@ typedef struct OmpParser {
     OmpDirective *current;
     Array(OmpTargetBlock) target_blocks;
     Array(struct OmpVariant *) pending_variants; /* for the next declaration */
+    Array(struct OmpVariant *) variant_blocks;
     OmpOrder default_order;
     Map builtin_reducers;
     bool has_mappers;
@@ -88,6 +100,9 @@ void omp_merge_teams(OmpDirective *directive);
 
 void omp_parse_clauses(Parser *parser, OmpDirective *directive);
 bool omp_accept_word(Parser *parser, const char *word);
+/* These read the word and the token after it, if both are there. For a modifier that is a colon. */
+bool omp_accept_word_before(Parser *parser, const char *word, TokenKind next);
+bool omp_accept_modifier(Parser *parser, const char *word);
 /* Reads one of the words, given by WORDS, and gives its position; or reports it and gives -1. */
 int omp_parse_keyword(Parser *parser, const char *what, const char *const *words);
 Expr *omp_parse_integer(Parser *parser, CTypeKind kind);
@@ -96,9 +111,26 @@ uint32_t omp_parse_count(Parser *parser);
 /* Skips a parenthesized argument, if there is one. */
 void omp_skip_argument(Parser *parser);
 
+/* ---- omp_device_clause.c ---- */
+
+typedef struct OmpClause {
+    Parser *parser;
+    OmpDirective *directive;
+    uint32_t value; /* from the table of clauses */
+    SourceLoc loc;
+} OmpClause;
+
+void omp_parse_device_clause(const OmpClause *clause);
+void omp_parse_map_clause(const OmpClause *clause);
+void omp_parse_motion_clause(const OmpClause *clause);
+void omp_parse_defaultmap_clause(const OmpClause *clause);
+void omp_parse_uses_allocators_clause(const OmpClause *clause);
+
 /* ---- omp_item.c ---- */
 
 Decl *omp_parse_variable(Parser *parser);
+/* Reads an `iterator` modifier, if there is one, and declares its variables in the present scope. */
+const OmpIterator *omp_parse_iterators(Parser *parser, OmpDirective *directive);
 bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride);
 OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc loc);
 
@@ -124,9 +156,11 @@ bool omp_same_expression(const Expr *a, const Expr *b);
 /* Without the conversions that the source does not spell. */
 Expr *omp_as_written(Expr *expr);
 
-/* ---- omp_loop.c, omp_atomic.c ---- */
+/* ---- omp_loop.c, omp_transform.c, omp_atomic.c ---- */
 
 void omp_check_loops(Parser *parser, OmpDirective *directive);
+/* Gives the loops that `tile` or `unroll` makes of its checked ones. */
+Stmt *omp_transform_loops(Parser *parser, OmpDirective *directive);
 void omp_check_atomic(Parser *parser, OmpDirective *directive);
 
 /* ---- omp_reduction.c ---- */
@@ -141,9 +175,9 @@ void omp_parse_declare_reduction(Parser *parser);
 /* Reads a directive that declares something, if the pragma is one, and skips past it. `*stmt` is what it adds to the
  * block, if anything. */
 bool omp_parse_declaration(Parser *parser, Stmt **stmt);
-/* The mapper of that name, or the default one for a null name. Null if there is none. */
-Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type);
 
+/* A function that the source does not declare. */
+Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc);
 /* One of those in lib/omp/operations.h. */
 Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
                             uint32_t count, SourceLoc loc);
@@ -158,6 +192,7 @@ typedef struct OmpHelper {
 
 void omp_begin_helper(Parser *parser, OmpHelper *helper, const char *stem, const CType *type, SourceLoc loc);
 void omp_helper_add(OmpHelper *helper, Stmt *stmt);
+Stmt *omp_expression_statement(Parser *parser, Expr *expr);
 void omp_helper_evaluate(Parser *parser, OmpHelper *helper, Expr *expr);
 /* Declares a variable that is the object to which the parameter points. */
 Decl *omp_helper_alias(Parser *parser, OmpHelper *helper, const char *text, Decl *parameter);
@@ -167,10 +202,38 @@ Decl *omp_end_helper(Parser *parser, OmpHelper *helper);
 void omp_bind_typed(Parser *parser, const char *name, const CType *type, void *meaning, SourceLoc loc);
 void *omp_find_typed(Parser *parser, const char *name, const CType *type);
 
+/* ---- omp_mapper.c ---- */
+
+void omp_parse_declare_mapper(Parser *parser);
+/* The mapper of that name, or the default one for a null name. Null if there is none. */
+Decl *omp_find_mapper(Parser *parser, const char *name, const CType *type);
+
+/* ---- omp_selector.c ---- */
+
+/* A context selector. One tree serves every device, so it matches on a set of architectures. */
+typedef struct OmpSelector {
+    uint32_t architectures; /* a bit for each Arch */
+    OmpLeaves constructs;
+    Expr *condition; /* or null */
+    uint64_t score;
+} OmpSelector;
+
+OmpSelector omp_parse_selector(Parser *parser);
+/* The architectures on which it matches inside `innermost`, which may be null. */
+uint32_t omp_match_selector(const OmpSelector *selector, const OmpDirective *innermost);
+/* A condition that is folded once the device is known. */
+Expr *omp_test_architecture(Parser *parser, uint32_t architectures, SourceLoc loc);
+Stmt *omp_parse_metadirective(Parser *parser);
+
 /* ---- omp_variant.c ---- */
 
-Stmt *omp_parse_metadirective(Parser *parser);
 void omp_parse_declare_variant(Parser *parser);
-void omp_add_variant(Parser *parser, Decl *base, struct OmpVariant *variant);
+void omp_begin_variant_block(Parser *parser, SourceLoc loc);
+void omp_end_variant_block(Parser *parser, SourceLoc loc);
+/* Gives the function the variants that directives have announced. */
+void omp_attach_variants(Parser *parser, Decl *function, const struct ParameterList *parameters);
+void omp_finish_variants(Parser *parser);
+/* Makes the construct's call choose among its variants. */
+void omp_check_dispatch(Parser *parser, OmpDirective *directive);
 
 #endif

@@ -132,8 +132,11 @@ static void map_base_pointers(Parser *parser, OmpDirective *directive)
         for (Expr *pointer = omp_base_pointer(item.first); pointer; pointer = omp_base_pointer(pointer)) {
             const OmpVariable *root = item.variable ? omp_find_variable(directive, item.variable) : NULL;
             bool is_in_root = omp_containing_object(pointer)->kind == EXPR_DECL;
-            if (pointer->kind != EXPR_DECL && root && (!is_in_root || root->entry == OMP_ENTERS_MAPPED))
-                add_implicit_map(parser, directive, omp_whole_item(parser, pointer, item.text, item.loc), 0);
+            if (pointer->kind == EXPR_DECL || !root || (is_in_root && root->entry != OMP_ENTERS_MAPPED))
+                continue;
+            OmpItem holder = omp_whole_item(parser, pointer, item.text, item.loc);
+            holder.iterators = item.iterators;
+            add_implicit_map(parser, directive, holder, 0);
         }
     }
     enter_by_maps(directive, count);

@@ -122,8 +122,15 @@ static void walk_expression(Walk *walk, const Expr *expr)
     }
 }
 
+static void walk_iterators(Walk *walk, const OmpIterator *iterator)
+{
+    for (; iterator; iterator = iterator->next)
+        WALK_ALL(walk, iterator->begin, iterator->end, iterator->step);
+}
+
 static void walk_item(Walk *walk, const OmpItem *item, unsigned use)
 {
+    walk_iterators(walk, item->iterators);
     walk_place(walk, item->first, use);
     walk_expression(walk, item->size);
     for (uint32_t i = 0; i < item->dimensions.count; i++)
@@ -161,8 +168,10 @@ static void walk_nested_directive(Walk *walk, const OmpDirective *directive)
         walk_expression(walk, directive->alias.address);
     if (directive->leaves == LEAF(ATOMIC))
         walk_place(walk, directive->atomic->target, USE_WRITES); /* even a read expects others to write */
-    for (uint32_t i = 0; i < directive->dependences.count; i++)
+    for (uint32_t i = 0; i < directive->dependences.count; i++) {
+        walk_iterators(walk, directive->dependences.at[i].iterators);
         walk_place(walk, directive->dependences.at[i].object, USE_EXPOSES);
+    }
     for (uint32_t i = 0; i < directive->maps.count; i++)
         walk_item(walk, &directive->maps.at[i].item, USE_WRITES | USE_EXPOSES);
 

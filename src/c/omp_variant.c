@@ -1,165 +1,175 @@
-/* Context selectors, and their two users: `declare variant` and `metadirective`.
- *
- * One tree serves every device, so a selector becomes a set of architectures and perhaps a condition. What it chooses
- * is then an ordinary `if` on the architecture, which is folded once the device is known. */
+/* `declare variant` and `dispatch`: calls that go to another function in some contexts. */
+#include "c/declaration.h"
 #include "c/omp_parser.h"
 #include "ir/target.h"
 
-#include <string.h>
-
-enum {
-    HOST = 1 << ARCH_X86_64,
-    NVIDIA = 1 << ARCH_NVPTX,
-    AMD = 1 << ARCH_AMDGPU,
-    GPUS = NVIDIA | AMD,
-    EVERYWHERE = HOST | GPUS,
-};
-
-typedef struct Selector {
-    uint32_t architectures;
-    OmpLeaves constructs;
-    Expr *condition; /* or null */
-    uint64_t score;
-} Selector;
+enum { ARCH_COUNT = ARCH_AMDGPU + 1 };
 
 typedef struct OmpVariant {
-    Selector selector;
+    SourceLoc loc;
+    OmpSelector selector;
     Decl *function;
+    Array(const Name *) translated_names; /* the parameters that need device pointers */
+    IndexArray translated;                /* their positions */
 } OmpVariant;
 
-static const struct {
-    const char *trait, *property;
-    uint32_t architectures;
-} properties[] = {
-    {"kind", "any", EVERYWHERE}, {"kind", "host", HOST},   {"kind", "cpu", HOST}, {"kind", "nohost", GPUS},
-    {"kind", "gpu", GPUS},       {"arch", "x86_64", HOST}, {"arch", "x86", HOST}, {"arch", "nvptx", NVIDIA},
-    {"arch", "nvptx64", NVIDIA}, {"arch", "amdgcn", AMD},  {"arch", "gcn", AMD},  {"vendor", "heddle", EVERYWHERE},
-};
+/* ---- Declaring ---- */
 
-static void parse_properties(Parser *parser, const char *trait, Selector *selector)
+static void parse_adjustment(Parser *parser, OmpVariant *variant)
 {
+    bool translates = omp_parse_keyword(parser, "adjustment", WORDS("nothing", "need_device_ptr")) == 1;
+    expect(parser, TOKEN_COLON);
     do {
-        const char *property = word_of(parser);
-        Expr *string = at(parser, TOKEN_STRING) ? parse_assignment(parser) : NULL;
-        if (string && string->kind == EXPR_STRING)
-            property = (const char *)string->string->bytes.at;
-        else if (!string && !expect_identifier(parser))
-            return;
-        uint32_t architectures = 0;
-        for (size_t i = 0; i < COUNT_OF(properties); i++) {
-            if (strcmp(properties[i].trait, trait) == 0 && strcmp(properties[i].property, property) == 0)
-                architectures = properties[i].architectures;
-        }
-        selector->architectures &= architectures;
+        Identifier *parameter = expect_identifier(parser);
+        if (parameter && translates)
+            array_push(parser->arena, &variant->translated_names, parameter->name);
     } while (accept_token(parser, TOKEN_COMMA));
 }
 
-static void parse_construct(Parser *parser, Selector *selector)
+static OmpVariant *parse_variant_clauses(Parser *parser, SourceLoc loc)
 {
-    static const OmpLeaves leaves[] = {0, LEAF(TARGET), LEAF(TEAMS), LEAF(PARALLEL), LEAF(FOR), LEAF(SIMD)};
-    int construct = omp_parse_keyword(parser, "construct", WORDS("target", "teams", "parallel", "for", "simd"));
-    selector->constructs |= leaves[construct + 1];
-    selector->score += 1U << (construct + 1);
-    omp_skip_argument(parser);
-}
-
-static void parse_trait(Parser *parser, Selector *selector)
-{
-    const char *trait = word_of(parser);
-    enum { CONDITION, KIND, ARCH };
-    int found = omp_parse_keyword(parser, "selector", WORDS("condition", "kind", "arch", "vendor"));
-    if (found < 0 || !expect(parser, TOKEN_LEFT_PAREN))
-        return;
-    Int128 score = found == KIND ? 1 << 8 : found == ARCH ? 1 << 9 : 0;
-    if (token_is(&parser->token, "score") && peek(parser)->kind == TOKEN_LEFT_PAREN) {
-        advance(parser);
-        advance(parser);
-        parse_integer_constant(parser, &score);
+    OmpVariant *variant = arena_new(parser->arena, OmpVariant);
+    uint32_t match_count = 0;
+    variant->loc = loc;
+    while (!at_pragma_end(parser)) {
+        accept_token(parser, TOKEN_COMMA);
+        bool is_match = omp_parse_keyword(parser, "clause of 'declare variant'", WORDS("match", "adjust_args")) == 0;
+        match_count += is_match;
+        expect(parser, TOKEN_LEFT_PAREN);
+        if (is_match)
+            variant->selector = omp_parse_selector(parser);
+        else
+            parse_adjustment(parser, variant);
         expect(parser, TOKEN_RIGHT_PAREN);
-        expect(parser, TOKEN_COLON);
     }
-    selector->score += (uint64_t)score + 1;
-    bool holds;
-    if (found != CONDITION) {
-        parse_properties(parser, trait, selector);
-    } else if (evaluate_condition(selector->condition = make_condition(parser, parse_assignment(parser)), &holds)) {
-        selector->architectures &= holds ? EVERYWHERE : 0;
-        selector->condition = NULL;
-    }
-    expect(parser, TOKEN_RIGHT_PAREN);
+    if (match_count != 1)
+        error_at(parser, loc, "'declare variant' needs one 'match' clause");
+    else if (variant->selector.condition)
+        error_at(parser, loc, "a variant whose selector is decided at run time is not supported");
+    else if (variant->translated_names.count && !(variant->selector.constructs & LEAF(DISPATCH)))
+        error_at(parser, loc, "'adjust_args' needs the selector 'construct={dispatch}'");
+    return variant;
 }
-
-static Selector parse_selector(Parser *parser)
-{
-    Selector selector = {.architectures = EVERYWHERE};
-    do {
-        int set = omp_parse_keyword(parser, "selector set", WORDS("construct", "device", "implementation", "user"));
-        expect(parser, TOKEN_ASSIGN);
-        expect(parser, TOKEN_LEFT_BRACE);
-        do {
-            if (set == 0)
-                parse_construct(parser, &selector);
-            else
-                parse_trait(parser, &selector);
-        } while (accept_token(parser, TOKEN_COMMA));
-        expect(parser, TOKEN_RIGHT_BRACE);
-    } while (accept_token(parser, TOKEN_COMMA));
-    return selector;
-}
-
-/* The architectures on which the selector matches at this place in the source. */
-static uint32_t match_here(const Parser *parser, const Selector *selector)
-{
-    OmpLeaves around = 0;
-    for (const OmpDirective *outer = parser->omp->current; outer && !(around & LEAF(TARGET)); outer = outer->parent)
-        around |= outer->leaves;
-    OmpLeaves missing = selector->constructs & ~around;
-    if (missing == LEAF(TARGET))
-        return selector->architectures & GPUS; /* all of a device's code is inside a target region */
-    return missing ? 0 : selector->architectures;
-}
-
-static Expr *test_architecture(Parser *parser, uint32_t architectures, SourceLoc loc)
-{
-    const CType *type = basic_type(parser, CTYPE_INT);
-    Decl *query = omp_declare_operation(parser, "architecture", type, &type, 0, loc);
-    Expr *architecture = make_call(parser, make_reference(parser, query, loc), NULL, 0, loc);
-    Expr *shifted =
-        make_binary(parser, EXPR_SHIFT_RIGHT, make_integer(parser, architectures, type, loc), architecture, loc);
-    return make_binary(parser, EXPR_BIT_AND, shifted, make_integer(parser, 1, type, loc), loc);
-}
-
-/* ---- declare variant ---- */
 
 void omp_parse_declare_variant(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
-    OmpVariant *variant = arena_new(parser->arena, OmpVariant);
     Identifier *name = expect(parser, TOKEN_LEFT_PAREN) ? expect_identifier(parser) : NULL;
-    expect(parser, TOKEN_RIGHT_PAREN);
-    omp_parse_keyword(parser, "clause of 'declare variant'", WORDS("match"));
-    expect(parser, TOKEN_LEFT_PAREN);
-    variant->selector = parse_selector(parser);
-    if (!expect(parser, TOKEN_RIGHT_PAREN) || !name)
+    if (!name || !expect(parser, TOKEN_RIGHT_PAREN))
         return;
+    OmpVariant *variant = parse_variant_clauses(parser, loc);
     variant->function = name->decl;
     if (!name->decl || name->decl->kind != DECL_FUNCTION)
         error_at(parser, loc, "'%s' is not a declared function", name->name->text);
-    else if (variant->selector.condition)
-        error_at(parser, loc, "the condition of a variant must be a constant");
     else if (parser->options->openmp)
         array_push(&parser->scratch, &parser->omp->pending_variants, variant);
 }
 
-void omp_add_variant(Parser *parser, Decl *base, OmpVariant *variant)
+static void add_variant(Parser *parser, Decl *base, OmpVariant *variant)
 {
-    variant->function->is_mentioned = true;
+    variant->function->is_mentioned = base->is_mentioned = true;
     if (!ctypes_compatible(base->type, variant->function->type) || base->type->is_variadic)
-        error_at(parser, base->loc, "'%s' and its variant '%s' must have the same type, without '...'",
-                 base->name->text, variant->function->name->text);
+        error_at(parser, variant->loc, "'%s' and its variant must have the same type, without '...'", base->name->text);
     else
         array_push(parser->arena, &omp_info(parser, base)->variants, variant);
 }
+
+static void find_translated_parameter(Parser *parser, OmpVariant *variant, const Name *name, const ParameterList *parameters)
+{
+    for (uint32_t i = 0, position = 0; i < parameters->variable_count; i++) {
+        const Decl *parameter = parameters->variables[i];
+        if (parameter->name == name && parameter->type->kind == CTYPE_POINTER) {
+            array_push(parser->arena, &variant->translated, position);
+            return;
+        }
+        position += parameter->is_parameter;
+    }
+    error_at(parser, variant->loc, "'%s' is not a pointer parameter of the function", name->text);
+}
+
+void omp_attach_variants(Parser *parser, Decl *function, const ParameterList *parameters)
+{
+    OmpParser *omp = parser->omp;
+    if (omp->pending_variants.count && function->kind != DECL_FUNCTION) {
+        error_at(parser, function->loc, "'declare variant' must be followed by a function");
+        omp->pending_variants.count = 0;
+    }
+    for (uint32_t i = 0; i < omp->pending_variants.count; i++) {
+        OmpVariant *variant = omp->pending_variants.at[i];
+        for (uint32_t k = 0; k < variant->translated_names.count; k++)
+            find_translated_parameter(parser, variant, variant->translated_names.at[k], parameters);
+        add_variant(parser, function, variant);
+    }
+    omp->pending_variants.count = 0;
+}
+
+/* ---- Blocks of variants ---- */
+
+/* Stops at the end of the directive that closes the block. */
+static void skip_variant_block(Parser *parser, SourceLoc loc)
+{
+    for (uint32_t depth = 1; depth;) {
+        if (at(parser, TOKEN_END)) {
+            error_at(parser, loc, "this needs a '#pragma omp end declare variant'");
+            return;
+        }
+        if (!accept_token(parser, TOKEN_PRAGMA_OMP)) {
+            advance(parser);
+            continue;
+        }
+        bool begins = omp_accept_word(parser, "begin"), ends = !begins && omp_accept_word(parser, "end");
+        if (omp_accept_word(parser, "declare") && omp_accept_word(parser, "variant"))
+            depth = depth + begins - ends;
+    }
+}
+
+void omp_begin_variant_block(Parser *parser, SourceLoc loc)
+{
+    OmpVariant *block = parse_variant_clauses(parser, loc);
+    if (parser->omp->variant_blocks.count) {
+        const OmpSelector *outer = &array_last(&parser->omp->variant_blocks)->selector;
+        block->selector.architectures &= outer->architectures;
+        block->selector.constructs |= outer->constructs;
+        block->selector.score += outer->score;
+    }
+    if (block->selector.architectures && parser->options->openmp)
+        array_push(&parser->scratch, &parser->omp->variant_blocks, block);
+    else
+        skip_variant_block(parser, loc);
+}
+
+void omp_end_variant_block(Parser *parser, SourceLoc loc)
+{
+    if (parser->omp->variant_blocks.count)
+        parser->omp->variant_blocks.count--;
+    else
+        error_at(parser, loc, "there is no 'begin declare variant' for this directive to end");
+}
+
+void omp_finish_variants(Parser *parser)
+{
+    if (parser->omp->variant_blocks.count)
+        error_at(parser, array_last(&parser->omp->variant_blocks)->loc, "this needs a '#pragma omp end declare variant'");
+}
+
+void omp_note_definition(Parser *parser, const Specifiers *specifiers, Declarator *declarator)
+{
+    if (!parser->omp->variant_blocks.count)
+        return;
+    Decl *base = declarator->identifier->linked;
+    if (!base || base->kind != DECL_FUNCTION)
+        base = declare_linked(parser, specifiers, declarator, false);
+    OmpVariant *variant = arena_copy(parser->arena, array_last(&parser->omp->variant_blocks), sizeof *variant);
+    declarator->identifier = identifier_of(parser, intern_format(&parser->context->names, "%s.variant%u", base->name->text, parser->unit->decl_count));
+    /* Only calls that see the definition can choose it. */
+    Specifiers local = *specifiers;
+    local.storage = KEYWORD_STATIC;
+    variant->function = declare_linked(parser, &local, declarator, false);
+    variant->loc = declarator->loc;
+    add_variant(parser, base, variant);
+}
+
+/* ---- Calling ---- */
 
 /* A function that calls the choice of whichever architecture runs it. */
 static Decl *make_dispatcher(Parser *parser, Decl *const *choices, SourceLoc loc)
@@ -177,97 +187,103 @@ static Decl *make_dispatcher(Parser *parser, Decl *const *choices, SourceLoc loc
         Stmt *result = new_stmt(parser, STMT_RETURN, loc), *test = new_stmt(parser, STMT_IF, loc);
         result->expr =
             make_call(parser, make_reference(parser, choices[arch], loc), arguments, type->parameter_count, loc);
-        test->condition = test_architecture(parser, 1U << arch, loc);
+        test->condition = omp_test_architecture(parser, 1U << arch, loc);
         test->body = result;
         omp_helper_add(&helper, arch == ARCH_AMDGPU ? result : test);
     }
     return omp_end_helper(parser, &helper);
 }
 
-Decl *omp_note_reference(Parser *parser, Decl *decl, SourceLoc loc)
+/* Null if the base function is the choice. */
+static const OmpVariant *best_variant(const Decl *base, const OmpDirective *innermost, Arch arch)
 {
-    if (!decl->omp || !decl->omp->variants.count || parser->unevaluated)
-        return decl;
-    if ((parser->token.loc == loc ? peek(parser)->kind : parser->token.kind) != TOKEN_LEFT_PAREN)
-        return decl;
-    Decl *choices[] = {[ARCH_X86_64] = decl, [ARCH_NVPTX] = decl, [ARCH_AMDGPU] = decl};
-    uint64_t scores[COUNT_OF(choices)] = {0};
-    for (uint32_t i = 0; i < decl->omp->variants.count; i++) {
-        const OmpVariant *variant = decl->omp->variants.at[i];
-        uint32_t architectures = match_here(parser, &variant->selector);
-        for (size_t arch = 0; arch < COUNT_OF(choices); arch++) {
-            if (architectures >> arch & 1 && variant->selector.score > scores[arch]) {
-                choices[arch] = variant->function;
-                scores[arch] = variant->selector.score;
-            }
-        }
+    const OmpVariant *best = NULL;
+    for (uint32_t i = 0; i < base->omp->variants.count; i++) {
+        const OmpVariant *variant = base->omp->variants.at[i];
+        if (omp_match_selector(&variant->selector, innermost) >> arch & 1 && (!best || variant->selector.score > best->selector.score))
+            best = variant;
+    }
+    return best;
+}
+
+static Decl *choose_function(Parser *parser, Decl *base, const OmpDirective *innermost, SourceLoc loc)
+{
+    Decl *choices[ARCH_COUNT];
+    for (Arch arch = ARCH_X86_64; arch <= ARCH_AMDGPU; arch++) {
+        const OmpVariant *variant = best_variant(base, innermost, arch);
+        choices[arch] = variant ? variant->function : base;
     }
     return choices[0] == choices[1] && choices[1] == choices[2] ? choices[0] : make_dispatcher(parser, choices, loc);
 }
 
-/* ---- metadirective ---- */
-
-typedef struct Alternatives {
-    Array(Selector) selectors; /* by falling score */
-    Array(OmpDirective *) directives;
-} Alternatives;
-
-static void parse_alternative(Parser *parser, Alternatives *alternatives)
+Decl *omp_note_reference(Parser *parser, Decl *decl, SourceLoc loc)
 {
-    int clause = omp_parse_keyword(parser, "clause of 'metadirective'", WORDS("when", "default", "otherwise"));
-    Selector selector = {.architectures = EVERYWHERE};
-    if (clause < 0 || !expect(parser, TOKEN_LEFT_PAREN))
-        return;
-    if (clause == 0) {
-        selector = parse_selector(parser);
-        selector.architectures = match_here(parser, &selector);
-        expect(parser, TOKEN_COLON);
+    if (!decl->omp || !decl->omp->variants.count || parser->unevaluated || !at(parser, TOKEN_LEFT_PAREN))
+        return decl;
+    const OmpDirective *innermost = parser->omp->current;
+    /* Which call a `dispatch` applies to is known only once its statement is complete. */
+    if (innermost && innermost->leaves == LEAF(DISPATCH)) {
+        array_push(&parser->scratch, &innermost->open->variant_calls, (OmpVariantCall){loc, decl});
+        innermost = innermost->parent;
     }
-    OmpDirective *directive = NULL;
-    if (!at(parser, TOKEN_RIGHT_PAREN) && !omp_accept_word(parser, "nothing"))
-        directive = omp_parse_directive(parser);
-    if (!expect(parser, TOKEN_RIGHT_PAREN) || !selector.architectures)
-        return;
-
-    array_push(&parser->scratch, &alternatives->selectors, selector);
-    array_push(&parser->scratch, &alternatives->directives, directive);
-    for (uint32_t i = alternatives->selectors.count - 1; i && alternatives->selectors.at[i - 1].score < selector.score;
-         i--) {
-        alternatives->selectors.at[i] = alternatives->selectors.at[i - 1];
-        alternatives->directives.at[i] = alternatives->directives.at[i - 1];
-        alternatives->selectors.at[i - 1] = selector;
-        alternatives->directives.at[i - 1] = directive;
-    }
+    return choose_function(parser, decl, innermost, loc);
 }
 
-Stmt *omp_parse_metadirective(Parser *parser)
+static Expr *translate_pointer(Parser *parser, const OmpDirective *directive, Expr *pointer)
 {
-    SourceLoc loc = parser->token.loc;
-    Alternatives alternatives = {0};
-    for (; !at_pragma_end(parser); accept_token(parser, TOKEN_COMMA))
-        parse_alternative(parser, &alternatives);
-    omp_end_pragma(parser);
-    array_push(&parser->scratch, &alternatives.selectors, (Selector){.architectures = EVERYWHERE});
-    array_push(&parser->scratch, &alternatives.directives, NULL);
+    const Expr *written = omp_as_written(pointer);
+    const OmpVariable *variable = written->kind == EXPR_DECL ? omp_find_variable(directive, written->decl) : NULL;
+    if (variable && variable->sharing & (OMP_DEVICE_POINTER | OMP_DEVICE_ADDRESS))
+        return pointer;
+    SourceLoc loc = pointer->loc;
+    const CType *parameters[] = {ctype_pointer(parser->types, basic_type(parser, CTYPE_VOID)), basic_type(parser, CTYPE_INT)};
+    Decl *device = omp_declare_routine(parser, "omp_get_default_device", parameters[1], parameters, 0, loc);
+    Decl *translate = omp_declare_routine(parser, "omp_get_mapped_ptr", parameters[0], parameters, 2, loc);
+    Expr *arguments[] = {make_cast(parser, pointer, parameters[0], loc), make_call(parser, make_reference(parser, device, loc), NULL, 0, loc)};
+    return make_cast(parser, make_call(parser, make_reference(parser, translate, loc), arguments, 2, loc), pointer->type, loc);
+}
 
-    /* Nothing is chosen after an alternative that always matches. */
-    uint32_t count = 1;
-    while (alternatives.selectors.at[count - 1].architectures != EVERYWHERE ||
-           alternatives.selectors.at[count - 1].condition)
-        count++;
-    Stmt **results = arena_zeroed(&parser->scratch, Stmt *, count);
-    omp_parse_alternatives(parser, alternatives.directives.at, count, results);
+static Expr *call_instead(Parser *parser, const Expr *call, Decl *function)
+{
+    Expr *copy = arena_copy(parser->arena, call, sizeof *call);
+    copy->arguments = arena_copy(parser->arena, call->arguments, call->argument_count * sizeof(Expr *));
+    copy->callee = make_rvalue(parser, make_reference(parser, function, call->loc));
+    return copy;
+}
 
-    Stmt *chosen = results[count - 1];
-    for (uint32_t i = count - 1; i-- > 0;) {
-        const Selector *selector = &alternatives.selectors.at[i];
-        Stmt *test = new_stmt(parser, STMT_IF, loc);
-        test->condition = test_architecture(parser, selector->architectures, loc);
-        if (selector->condition)
-            test->condition = make_binary(parser, EXPR_AND, test->condition, selector->condition, loc);
-        test->body = results[i];
-        test->otherwise = chosen;
-        chosen = test;
+static void dispatch_call(Parser *parser, const OmpDirective *directive, Expr *call, Decl *base)
+{
+    const OmpOpenDirective *open = directive->open;
+    Expr *chosen = call_instead(parser, call, choose_function(parser, base, directive, call->loc));
+    const OmpVariant *on_host = best_variant(base, directive, ARCH_X86_64);
+    for (uint32_t i = 0; on_host && i < on_host->translated.count; i++) {
+        Expr **argument = &chosen->arguments[on_host->translated.at[i]];
+        *argument = translate_pointer(parser, directive, *argument);
     }
-    return chosen;
+    if (open->no_context)
+        chosen = make_conditional(parser, open->no_context, arena_copy(parser->arena, call, sizeof *call), chosen, call->loc);
+    if (open->no_variants)
+        chosen = make_conditional(parser, open->no_variants, call_instead(parser, call, base), chosen, call->loc);
+    /* The conditional operator promotes its operands. */
+    *call = *make_cast(parser, chosen, call->type, call->loc);
+}
+
+void omp_check_dispatch(Parser *parser, OmpDirective *directive)
+{
+    Expr *call = directive->body->kind == STMT_EXPRESSION ? directive->body->expr : NULL;
+    if (call && call->kind == EXPR_ASSIGN)
+        call = call->right;
+    while (call && call->kind == EXPR_CONVERT)
+        call = call->operand;
+    if (!call || call->kind != EXPR_CALL) {
+        error_at(parser, directive->body->loc, "the statement of a 'dispatch' must have the form 'f(...)' or 'x = f(...)'");
+        return;
+    }
+    SourceLoc callee = omp_as_written(call->callee)->loc;
+    for (uint32_t i = 0; i < directive->open->variant_calls.count; i++) {
+        if (directive->open->variant_calls.at[i].loc == callee) {
+            dispatch_call(parser, directive, call, directive->open->variant_calls.at[i].base);
+            return;
+        }
+    }
 }

@@ -265,7 +265,12 @@ void omp_parse_declarative(Parser *parser);
 /* The source names a variable or function; see `parser->unevaluated`. Returns the Decl to use, usually the same. */
 Decl *omp_note_reference(Parser *parser, Decl *decl, SourceLoc loc);
 /* A variable or function was declared, before its initializer or body. */
-void omp_note_declaration(Parser *parser, Decl *decl);
+struct ParameterList;
+void omp_note_declaration(Parser *parser, Decl *decl, const struct ParameterList *parameters);
+/* A function is about to be defined. Inside `begin declare variant`, this gives it a name of its own. */
+struct Specifiers;
+struct Declarator;
+void omp_note_definition(Parser *parser, const struct Specifiers *specifiers, struct Declarator *declarator);
 /* A `break` or `continue` that has a target in `parser->function.jumps`. */
 void omp_note_jump(Parser *parser, const Stmt *jump);
 void omp_finish_unit(Parser *parser);

@@ -116,11 +116,25 @@ static void lower_error(FunctionLowering *fl, const OmpDirective *directive)
     omp_call(fl, "error", TYPE_VOID, VALUES(const_global(fl->fn, message, 0), omp_i32(fl, directive->is_fatal)));
 }
 
+/* The call is never deferred, which `nowait` allows. */
+static void lower_dispatch(FunctionLowering *fl, const OmpDirective *directive)
+{
+    if (directive->dependences.count)
+        omp_call(fl, "wait_for_tasks", TYPE_VOID, VALUES(omp_dependences(fl, directive)));
+    Value usual = directive->device ? build_call_named(&fl->b, "omp_get_default_device", TYPE_I32, NO_VALUES) : NO_VALUE;
+    if (usual)
+        build_call_named(&fl->b, "omp_set_default_device", TYPE_VOID, VALUES(lower_value(fl, directive->device)));
+    lower_statement(fl, directive->body);
+    if (usual)
+        build_call_named(&fl->b, "omp_set_default_device", TYPE_VOID, VALUES(usual));
+}
+
 static void lower_simple_directive(FunctionLowering *fl, const OmpDirective *directive)
 {
     switch ((OmpLeaf)trailing_zeros(directive->leaves)) {
     case OMP_SECTION:
     case OMP_ASSUME: lower_statement(fl, directive->body); break;
+    case OMP_DISPATCH: lower_dispatch(fl, directive); break;
     case OMP_SINGLE: lower_single(fl, directive); break;
     case OMP_SCOPE:
         lower_privatized_body(fl, directive, 0);
@@ -189,7 +203,12 @@ void lower_omp(FunctionLowering *fl, const Stmt *statement)
     if (directive->body)
         fl->labels = arena_zeroed(&fl->arena, Block, fl->decl->body->label_count);
     LocalScope scope = open_local_scope(fl);
+    Value stack = directive->has_iterators ? build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES) : NO_VALUE;
+    if (directive->depends_on_all_memory)
+        omp_call(fl, "wait_for_tasks", TYPE_VOID, VALUES(omp_null(fl)));
     omp_lower_leaves(fl, directive, directive->leaves);
+    if (stack)
+        build_inst(&fl->b, (Inst){.op = OP_STACK_RESTORE}, VALUES(stack));
     close_local_scope(fl, scope);
     fl->labels = labels;
 }

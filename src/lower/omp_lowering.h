@@ -87,6 +87,12 @@ void omp_end_exclusive(FunctionLowering *fl, Exclusive *exclusive);
 
 void omp_barrier(FunctionLowering *fl);
 void omp_leave_if(FunctionLowering *fl, Value condition, CancelTarget *target);
+/* With no iterators there is one combination of their values. */
+Value omp_count_combinations(FunctionLowering *fl, const OmpIterator *iterator);
+void omp_set_iterators(FunctionLowering *fl, const OmpIterator *iterator, Value combination);
+/* On the stack until the directive ends. Only one with iterators may give a count that is not constant. */
+Value omp_new_array(FunctionLowering *fl, Value count, size_t element_size);
+Value omp_element(FunctionLowering *fl, Value array, Value index, size_t element_size);
 /* In libgomp's form, or null. */
 Value omp_dependences(FunctionLowering *fl, const OmpDirective *directive);
 

@@ -133,27 +133,93 @@ void omp_barrier(FunctionLowering *fl)
         omp_call(fl, "barrier", TYPE_VOID, NO_VALUES);
 }
 
+/* ---- Iterators ---- */
+
+static Value count_values(FunctionLowering *fl, const OmpIterator *iterator)
+{
+    Builder *b = &fl->b;
+    Value begin = lower_value(fl, iterator->begin), end = lower_value(fl, iterator->end), step = lower_value(fl, iterator->step);
+    Value toward_zero = build_select(b, build_compare_const(b, ICMP_SLT, step, 0), omp_i64(fl, 1), omp_i64(fl, UINT64_MAX));
+    Value distance = build_binary(b, OP_ADD, build_binary(b, OP_SUB, end, begin), build_binary(b, OP_ADD, step, toward_zero));
+    return build_binary_const(b, OP_SMAX, build_binary(b, OP_SDIV, distance, step), 0);
+}
+
+Value omp_count_combinations(FunctionLowering *fl, const OmpIterator *iterator)
+{
+    Value count = omp_i64(fl, 1);
+    for (; iterator; iterator = iterator->next)
+        count = build_binary(&fl->b, OP_MUL, count, count_values(fl, iterator));
+    return count;
+}
+
+void omp_set_iterators(FunctionLowering *fl, const OmpIterator *iterator, Value combination)
+{
+    Builder *b = &fl->b;
+    for (; iterator; iterator = iterator->next) {
+        Value position = combination;
+        if (iterator->next) {
+            Value count = count_values(fl, iterator);
+            position = build_binary(b, OP_UREM, combination, count);
+            combination = build_binary(b, OP_UDIV, combination, count);
+        }
+        Value distance = build_binary(b, OP_MUL, position, lower_value(fl, iterator->step));
+        Value value = build_binary(b, OP_ADD, lower_value(fl, iterator->begin), distance);
+        value = build_resize(b, lower_type(fl->unit, iterator->variable->type), value, true);
+        store_place(fl, variable_place(fl, iterator->variable), (Rvalue){.value = value});
+    }
+}
+
+Value omp_new_array(FunctionLowering *fl, Value count, size_t element_size)
+{
+    Value size = build_binary(&fl->b, OP_MUL, count, omp_i64(fl, element_size));
+    if (is_const(fl->fn, size))
+        return add_slot(fl->fn, max_u64(immediate_of(fl->fn, size), 8), 8);
+    return build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(8)}, VALUES(size));
+}
+
+Value omp_element(FunctionLowering *fl, Value array, Value index, size_t element_size)
+{
+    return build_ptr_add(&fl->b, array, build_binary(&fl->b, OP_MUL, index, omp_i64(fl, element_size)), FLAG_INBOUNDS);
+}
+
+/* ---- Dependences ---- */
+
+/* Gives the position after them. */
+static Value list_dependence(FunctionLowering *fl, const OmpDependence *dependence, Value list, Value position, Value count)
+{
+    CountedLoop loop = omp_begin_counted(fl, count);
+    omp_set_iterators(fl, dependence->iterators, loop.index);
+    Value address = lower_address(fl, dependence->object);
+    omp_put(fl, omp_element(fl, list, build_binary(&fl->b, OP_ADD, position, loop.index), 8), 0, address);
+    omp_end_counted(fl, &loop);
+    return build_binary(&fl->b, OP_ADD, position, count);
+}
+
 Value omp_dependences(FunctionLowering *fl, const OmpDirective *directive)
 {
-    static const uint32_t groups[] = {[OMP_DEPEND_OUT] = 0,
-                                      [OMP_DEPEND_INOUT] = 0,
-                                      [OMP_DEPEND_MUTEX] = 1,
-                                      [OMP_DEPEND_IN] = 2,
-                                      [OMP_DEPEND_OBJECT] = 3};
-    uint32_t count = directive->dependences.count, position = HEDDLE_DEPENDENCE_HEADER;
+    static const uint32_t groups[] = {[OMP_DEPEND_OUT] = 0, [OMP_DEPEND_INOUT] = 0, [OMP_DEPEND_MUTEX] = 1, [OMP_DEPEND_IN] = 2, [OMP_DEPEND_OBJECT] = 3};
+    Builder *b = &fl->b;
+    const OmpDependence *dependences = directive->dependences.at;
+    uint32_t count = directive->dependences.count;
     if (!count)
         return omp_null(fl);
-    Value list = add_slot(fl->fn, 8 * (uint64_t)(HEDDLE_DEPENDENCE_HEADER + count), 8);
+    Value *counts = arena_zeroed(&fl->arena, Value, count), total = omp_i64(fl, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        counts[i] = omp_count_combinations(fl, dependences[i].iterators);
+        total = build_binary(b, OP_ADD, total, counts[i]);
+    }
+    Value position = omp_i64(fl, HEDDLE_DEPENDENCE_HEADER);
+    Value list = omp_new_array(fl, build_binary(b, OP_ADD, position, total), 8);
     omp_put(fl, list, 0, omp_i64(fl, 0));
-    omp_put(fl, list, 8, omp_i64(fl, count));
+    omp_put(fl, list, 8, total);
     for (uint32_t group = 0; group <= groups[OMP_DEPEND_OBJECT]; group++) {
-        uint32_t first = position;
+        Value first = position;
         for (uint32_t i = 0; i < count; i++) {
-            if (groups[directive->dependences.at[i].kind] == group)
-                omp_put(fl, list, 8 * (size_t)position++, lower_address(fl, directive->dependences.at[i].object));
+            if (groups[dependences[i].kind] == group)
+                position = list_dependence(fl, &dependences[i], list, position, counts[i]);
         }
         if (group != groups[OMP_DEPEND_OBJECT])
-            omp_put(fl, list, 8 * (size_t)(2 + group), omp_i64(fl, position - first));
+            omp_put(fl, list, 8 * (size_t)(2 + group), build_binary(b, OP_SUB, position, first));
     }
     return list;
 }

@@ -72,6 +72,14 @@ typedef struct MapValues {
     Value base, begin, size, pointer;
 } MapValues;
 
+static void put_map(FunctionLowering *fl, Value map, MapValues values)
+{
+    omp_put(fl, map, offsetof(HeddleMap, base), values.base);
+    omp_put(fl, map, offsetof(HeddleMap, begin), values.begin);
+    omp_put(fl, map, offsetof(HeddleMap, size), values.size);
+    omp_put(fl, map, offsetof(HeddleMap, pointer), values.pointer);
+}
+
 /* Gives the map's anchor. */
 static uint32_t add_map(Site *site, const char *text, const Decl *mapper, HeddleMapInfo info, MapValues values)
 {
@@ -83,10 +91,7 @@ static uint32_t add_map(Site *site, const char *text, const Decl *mapper, Heddle
     if (mapper)
         add_address(fl->unit->module, site->map_table, info_offset + offsetof(HeddleMapInfo, mapper),
                     global_for_decl(fl->unit, mapper));
-    omp_put(fl, site->maps, offset + offsetof(HeddleMap, base), values.base);
-    omp_put(fl, site->maps, offset + offsetof(HeddleMap, begin), values.begin);
-    omp_put(fl, site->maps, offset + offsetof(HeddleMap, size), values.size);
-    omp_put(fl, site->maps, offset + offsetof(HeddleMap, pointer), values.pointer);
+    put_map(fl, build_offset(&fl->b, site->maps, (int64_t)offset), values);
     return ++site->fixed.map_count;
 }
 
@@ -110,23 +115,40 @@ static bool may_be_mapped(const Expr *pointer)
     return !decl || decl->storage != STORAGE_AUTOMATIC || decl->is_address_taken || (decl->omp && decl->omp->is_mapped);
 }
 
+static MapValues lower_item(FunctionLowering *fl, const OmpItem *item)
+{
+    const Expr *pointer = omp_base_pointer(item->first);
+    MapValues values = {.begin = lower_address(fl, item->first)};
+    values.size = lower_value(fl, item->size);
+    values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value : lower_address(fl, omp_containing_object(item->first));
+    values.pointer = pointer && may_be_mapped(pointer) ? lower_address(fl, pointer) : omp_null(fl);
+    return values;
+}
+
+static MapValues lower_iterated_item(FunctionLowering *fl, const OmpItem *item)
+{
+    Value count = omp_count_combinations(fl, item->iterators), list = omp_new_array(fl, count, sizeof(HeddleMap));
+    CountedLoop loop = omp_begin_counted(fl, count);
+    omp_set_iterators(fl, item->iterators, loop.index);
+    MapValues values = lower_item(fl, item);
+    put_map(fl, omp_element(fl, list, loop.index, sizeof(HeddleMap)), values);
+    omp_end_counted(fl, &loop);
+    return (MapValues){list, list, build_binary_const(&fl->b, OP_MUL, count, sizeof(HeddleMap)), omp_null(fl)};
+}
+
 static void add_listed_maps(Site *site)
 {
     FunctionLowering *fl = site->fl;
     for (uint32_t i = 0; i < site->directive->maps.count; i++) {
         const OmpMap *map = &site->directive->maps.at[i];
         const OmpItem *item = &map->item;
-        const Expr *pointer = omp_base_pointer(item->first);
         HeddleMapInfo info = {.element_size = map->element_size, .type = map->type};
-        MapValues values = {
-            .begin = lower_address(fl, item->first), .size = lower_value(fl, item->size), .pointer = omp_null(fl)};
-        values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value
-                              : lower_address(fl, omp_containing_object(item->first));
-        if (site->fixed.action == HEDDLE_UPDATE && (item->has_stride || item->dimensions.count > 1)) {
+        MapValues values = item->iterators ? lower_iterated_item(fl, item) : lower_item(fl, item);
+        if (item->iterators) {
+            info.type |= HEDDLE_MAP_LIST;
+        } else if (site->fixed.action == HEDDLE_UPDATE && (item->has_stride || item->dimensions.count > 1)) {
             info.dimension_count = item->dimensions.count;
             values.pointer = lower_dimensions(fl, item);
-        } else if (pointer && may_be_mapped(pointer)) {
-            values.pointer = lower_address(fl, pointer);
         }
         add_map(site, item->text, map->mapper, info, values);
     }
@@ -176,6 +198,11 @@ static Value begin_request(const Site *site, const Outline *region, Value argume
     omp_put(fl, request, offsetof(HeddleRequest, dependences), omp_dependences(fl, directive));
     omp_put(fl, request, offsetof(HeddleRequest, device), device);
     return request;
+}
+
+static uint32_t deferral_flag(const OmpDirective *directive)
+{
+    return directive->is_nowait && !directive->depends_on_all_memory ? HEDDLE_SITE_NOWAIT : 0;
 }
 
 static void submit(const Site *site, Value request)
@@ -251,7 +278,7 @@ void omp_lower_data(FunctionLowering *fl, const OmpDirective *directive)
                           : leaf == LEAF(UPDATE)     ? HEDDLE_UPDATE
                                                      : HEDDLE_MAP_ELEMENT;
     Site site = begin_site(fl, directive, action, 0);
-    site.fixed.flags = directive->is_nowait ? HEDDLE_SITE_NOWAIT : 0;
+    site.fixed.flags = deferral_flag(directive);
     add_listed_maps(&site);
     if (action == HEDDLE_BEGIN_DATA)
         lower_data_region(&site);
@@ -468,7 +495,7 @@ void omp_lower_target(FunctionLowering *fl, const OmpDirective *directive)
     Site site = begin_site(fl, directive, HEDDLE_LAUNCH, directive->variables.count);
     add_listed_maps(&site);
     Launch launch = plan_launch(fl, directive);
-    site.fixed.flags = launch.flags | (directive->is_nowait && !joined.copies.count ? HEDDLE_SITE_NOWAIT : 0);
+    site.fixed.flags = launch.flags | (joined.copies.count ? 0 : deferral_flag(directive));
     Outline *outline = outline_region(&site, &launch);
 
     fl->b.loc = directive->loc;

@@ -71,7 +71,7 @@ static void run_deferred(void *record)
     HeddleRequest *request = record;
     carry_out(request);
     for (uint32_t i = 0; i < request->site->map_count; i++) {
-        if (request->site->maps[i].type & HEDDLE_MAP_PRIVATE)
+        if (request->site->maps[i].type & (HEDDLE_MAP_PRIVATE | HEDDLE_MAP_LIST))
             free(request->maps[i].begin);
         if (request->site->maps[i].dimension_count)
             free(request->maps[i].pointer);
@@ -87,7 +87,7 @@ static void defer(HeddleRequest request)
     request.arguments = duplicate(request.arguments, site->argument_count * sizeof(uint64_t));
     for (uint32_t i = 0; i < site->map_count; i++) {
         HeddleMap *map = &request.maps[i];
-        if (site->maps[i].type & HEDDLE_MAP_PRIVATE)
+        if (site->maps[i].type & (HEDDLE_MAP_PRIVATE | HEDDLE_MAP_LIST))
             map->begin = duplicate(map->begin, map->size);
         if (site->maps[i].dimension_count)
             map->pointer = duplicate(map->dimensions, site->maps[i].dimension_count * sizeof(HeddleDimension));

@@ -61,21 +61,34 @@ static void add_runs(HeddleMapList *list, char *begin, size_t size, const Heddle
         add_runs(list, begin + i * dimensions[0].stride, size, dimensions + 1, count - 1, info, type);
 }
 
+static void add_map(HeddleMapList *list, const HeddleSite *site, const HeddleMapInfo *info, HeddleMap map)
+{
+    uint32_t type = (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
+    size_t element_size = map.size;
+    if ((int64_t)map.size < 0)
+        fail_at(site, "the length of '%s' is negative", info->text);
+    for (uint32_t i = 0; i < info->dimension_count && element_size; i++)
+        element_size /= map.dimensions[i].count;
+    if (info->dimension_count && element_size)
+        add_runs(list, map.begin, element_size, map.dimensions, info->dimension_count, info, type);
+    else if (!info->dimension_count && !(type & HEDDLE_MAP_PRIVATE))
+        add_range(list, map, info, type);
+}
+
+/* The maps that one item stands for. */
+static const HeddleMap *expand_map(const HeddleMapInfo *info, const HeddleMap *map, size_t *count)
+{
+    *count = info->type & HEDDLE_MAP_LIST ? map->size / sizeof *map : 1;
+    return info->type & HEDDLE_MAP_LIST ? (const void *)map->begin : map;
+}
+
 void OFFLOAD_ENTRY(add_maps)(HeddleMapList *list, const HeddleSite *site, const HeddleMap *maps)
 {
     for (uint32_t i = 0; i < site->map_count; i++) {
-        const HeddleMapInfo *info = &site->maps[i];
-        uint32_t type =
-            (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
-        size_t element_size = maps[i].size;
-        if ((int64_t)maps[i].size < 0)
-            fail_at(site, "the length of '%s' is negative", info->text);
-        for (uint32_t k = 0; k < info->dimension_count && element_size; k++)
-            element_size /= maps[i].dimensions[k].count;
-        if (info->dimension_count && element_size)
-            add_runs(list, maps[i].begin, element_size, maps[i].dimensions, info->dimension_count, info, type);
-        else if (!info->dimension_count && !(type & HEDDLE_MAP_PRIVATE))
-            add_range(list, maps[i], info, type);
+        size_t count;
+        const HeddleMap *expanded = expand_map(&site->maps[i], &maps[i], &count);
+        for (size_t k = 0; k < count; k++)
+            add_map(list, site, &site->maps[i], expanded[k]);
     }
 }
 
@@ -272,8 +285,9 @@ uint64_t translate_argument(Accelerator *accelerator, const HeddleRequest *reque
     if (info->kind == HEDDLE_ARGUMENT_BITS)
         return argument;
     const char *address = (const char *)(uintptr_t)argument;
-    const HeddleMap *anchor = info->anchor ? &request->maps[info->anchor - 1] : NULL;
-    const Mapping *mapping = anchor ? find_mapping(accelerator, anchor->begin, anchor->size) : NULL;
+    size_t count = 0;
+    const HeddleMap *anchor = info->anchor ? expand_map(&request->site->maps[info->anchor - 1], &request->maps[info->anchor - 1], &count) : NULL;
+    const Mapping *mapping = count ? find_mapping(accelerator, anchor->begin, anchor->size) : NULL;
     if (!mapping)
         mapping = find_pointee(accelerator, address);
     return mapping ? device_address(mapping, address) : argument;

@@ -1,4 +1,5 @@
 /* The device routines of <omp.h>. The compiler gives their calls a prefix, since libgomp has its own of these names. */
+#include "ir/target.h"
 #include "offload/libgomp.h"
 #include "offload/runtime.h"
 
@@ -34,6 +35,17 @@ ROUTINE(int, omp_get_initial_device, void)
 ROUTINE(int, omp_get_device_num, void)
 {
     return count_accelerators();
+}
+
+/* For the selector `target_device`. */
+ROUTINE(int, device_architecture, int device)
+{
+    if (is_host(resolve_device(device, NULL)))
+        return ARCH_X86_64;
+    Accelerator *accelerator = lock_accelerator(device, NULL);
+    bool is_nvidia = device_properties(accelerator->device)->code == DEVICE_CODE_PTX;
+    unlock_accelerator(accelerator);
+    return is_nvidia ? ARCH_NVPTX : ARCH_AMDGPU;
 }
 
 /* ---- Memory ---- */

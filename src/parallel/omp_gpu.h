@@ -50,7 +50,7 @@ void omp_check_device_code(Global *region, const DeviceCheck *check);
 /* ---- omp_gpu_locks.c ---- */
 
 /* Where a lock is set and then unset on every path, makes the lanes of a wave go through in turn. */
-void omp_take_turns_at_locks(Function *fn);
+void omp_take_turns_at_locks(Module *module);
 
 /* ---- omp_gpu_kernel.c ---- */
 

@@ -13,6 +13,7 @@ static bool calls_named(const Function *fn, Value value, const char *name)
 
 void omp_specialize(Module *module)
 {
+    omp_take_turns_at_locks(module);
     for_each_function (module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
@@ -22,7 +23,7 @@ void omp_specialize(Module *module)
                     replace_value(fn, value, const_int(fn, TYPE_I32, 0));
             }
         }
-        omp_take_turns_at_locks(fn);
+        
         clean_up_function(fn, &(OptOptions){.level = 1});
     }
     remove_unused_globals(module);

@@ -4,91 +4,208 @@
  *
  * If they all spun on the lock at once, those that lost could keep the one that won from ever unsetting it.
  *
- * Needs:  the function as lowering left it, where no value of one statement is used by another.
- * Method: search forward from each call that sets a lock. If every path ends at the one call that unsets it, and
- * nothing else leads into the code between, that code goes in a loop. The library catches the other cases at run time.
- * Cost:   one search for each such call. */
+ * Needs:  the functions as lowering left them, where few values live from one statement to the next.
+ * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one, and
+ *         from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads into
+ *         the code between, that code goes in a loop. The library catches the other cases at run time.
+ * Cost:   one walk of the function for each such call. */
 #include "ir/cfg.h"
+#include "ir/loops.h"
+#include "opt/pipeline.h"
 #include "parallel/omp_calls.h"
 #include "parallel/omp_gpu.h"
 
-/* 1 if the instruction sets a lock, -1 if it unsets one, else 0. */
-static int lock_change(const Function *fn, Value value)
+typedef enum { NO_LOCK, SETS, TESTS, UNSETS } LockCall;
+
+static LockCall lock_call(const Function *fn, Value value)
 {
+    static const struct {
+        const char *name;
+        LockCall kind;
+    } routines[] = {{"omp_set_lock", SETS},       {"omp_set_nest_lock", SETS}, {"omp_test_lock", TESTS},
+                    {"omp_test_nest_lock", TESTS}, {"omp_unset_lock", UNSETS},  {"omp_unset_nest_lock", UNSETS}};
     const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
-    const char *name = callee && !callee->is_defined ? callee->name->text : "";
-    return (strcmp(name, "omp_set_lock") == 0 || strcmp(name, "omp_set_nest_lock") == 0) -
-           (strcmp(name, "omp_unset_lock") == 0 || strcmp(name, "omp_unset_nest_lock") == 0);
+    for (size_t i = 0; callee && !callee->is_defined && i < COUNT_OF(routines); i++) {
+        if (strcmp(callee->name->text, routines[i].name) == 0)
+            return routines[i].kind;
+    }
+    return NO_LOCK;
 }
 
-/* `set` starts its block. Gives the call that matches it, or none. */
-static Value find_unset(const Function *fn, Value set, Arena *arena)
+/* ---- Wrappers ---- */
+
+static bool is_wrapper(const Function *fn)
 {
-    int *depths = arena_zeroed(arena, int, fn->blocks.count); /* 1 + the locks held at the start of a block inside */
-    BlockArray inside = {0};
-    Block first = block_of(fn, set);
-    Value unset = NO_VALUE;
-    array_push(arena, &inside, first);
-    depths[first] = 1;
-    for (uint32_t i = 0; i < inside.count; i++) {
-        int depth = depths[inside.at[i]] - 1;
-        Value value = first_value(fn, inside.at[i]);
-        while (value && (depth += lock_change(fn, value)))
-            value = next_value(fn, value);
-        if ((value && unset) || (!value && op_of(fn, terminator_of(fn, inside.at[i])) == OP_RETURN))
-            return NO_VALUE;
-        unset = value ? value : unset;
-        BlockArray successors = value ? (BlockArray){0} : successors_of(fn, inside.at[i]);
+    bool acquires = false, releases = false;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            LockCall call = lock_call(fn, value);
+            acquires |= call == SETS || call == TESTS;
+            releases |= call == UNSETS;
+        }
+    }
+    return acquires != releases;
+}
+
+static bool inline_wrappers(Module *module, Arena *arena)
+{
+    bool *wrappers = arena_zeroed(arena, bool, module->globals.count), has_changed = false;
+    for_each_function (module, fn)
+        wrappers[fn->global->id] = is_wrapper(fn);
+    for_each_function (module, fn) {
+        for (Value value = 1, end = fn->value_count; value < end; value++) {
+            const Global *callee = block_of(fn, value) && op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+            if (callee && callee != fn->global && wrappers[callee->id] && can_inline_call(fn, value)) {
+                inline_call(fn, value);
+                has_changed = true;
+            }
+        }
+        remove_unreachable_blocks(fn);
+    }
+    return has_changed;
+}
+
+/* ---- The code that holds a lock ---- */
+
+typedef struct Search {
+    const Function *fn;
+    Value acquisition;
+    int *depths; /* by block inside: 1 + the locks held at its start, counting the first from the region's start */
+    BlockArray inside;
+    Value unset;
+} Search;
+
+/* Gives the call at which the last lock is released, or none. A further test is taken to succeed. */
+static Value follow_block(const Search *search, Block block, int *depth)
+{
+    for_each_value (search->fn, block, value) {
+        LockCall call = value == search->acquisition ? NO_LOCK : lock_call(search->fn, value);
+        *depth += call == UNSETS ? -1 : call != NO_LOCK;
+        if (!*depth)
+            return value;
+    }
+    return NO_VALUE;
+}
+
+static bool find_unset(Search *search, Block first, Arena *arena)
+{
+    const Function *fn = search->fn;
+    search->depths = arena_zeroed(arena, int, fn->blocks.count);
+    search->depths[first] = 2;
+    array_push(arena, &search->inside, first);
+    for (uint32_t i = 0; i < search->inside.count; i++) {
+        Block block = search->inside.at[i];
+        int depth = search->depths[block] - 1;
+        Value unset = follow_block(search, block, &depth);
+        if (unset ? search->unset != NO_VALUE : op_of(fn, terminator_of(fn, block)) == OP_RETURN)
+            return false;
+        search->unset = unset ? unset : search->unset;
+        BlockArray successors = unset ? (BlockArray){0} : successors_of(fn, block);
         for (uint32_t k = 0; k < successors.count; k++) {
-            if (depths[successors.at[k]] && depths[successors.at[k]] != depth + 1)
-                return NO_VALUE;
-            if (!depths[successors.at[k]])
-                array_push(arena, &inside, successors.at[k]);
-            depths[successors.at[k]] = depth + 1;
+            int *known = &search->depths[successors.at[k]];
+            if (*known && *known != depth + 1)
+                return false;
+            if (!*known)
+                array_push(arena, &search->inside, successors.at[k]);
+            *known = depth + 1;
         }
     }
-    for (uint32_t i = 1; i < inside.count; i++) {
-        BlockArray predecessors = predecessors_of(fn, inside.at[i]);
-        for (uint32_t k = 0; k < predecessors.count; k++) {
-            if (!depths[predecessors.at[k]] || (unset && predecessors.at[k] == block_of(fn, unset)))
-                return NO_VALUE;
-        }
-    }
-    return unset;
+    return search->unset;
 }
 
-static void take_turns(Function *fn, Value set)
+/* The call that unsets the lock ends its block. */
+static bool is_self_contained(const Search *search)
 {
-    Arena scratch = scratch_arena(fn);
-    Builder b = builder_at_end(fn, block_of(fn, set));
-    b.loc = loc_of(fn, set);
-    Block inside = split_block(fn, set);
-    Value unset = find_unset(fn, set, &scratch);
-    arena_release(&scratch);
-    if (!unset) {
-        build_jump(&b, inside);
-        return;
+    const Function *fn = search->fn;
+    for (uint32_t i = 1; i < search->inside.count; i++) {
+        BlockArray predecessors = predecessors_of(fn, search->inside.at[i]);
+        for (uint32_t k = 0; k < predecessors.count; k++) {
+            if (!search->depths[predecessors.at[k]])
+                return false;
+        }
     }
-    Block head = add_block(fn), next = add_block(fn), last = block_of(fn, unset),
-          rest = split_block(fn, next_value(fn, unset));
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            for (uint32_t i = 0; !search->depths[block] && i < operand_count(fn, value); i++) {
+                if (search->depths[block_of(fn, operand(fn, value, i))])
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* ---- Rewriting ---- */
+
+static void split_before(Function *fn, Value value)
+{
+    Builder b = builder_at_end(fn, block_of(fn, value));
+    b.loc = loc_of(fn, value);
+    build_jump(&b, split_block(fn, value));
+}
+
+/* Gives the block that jumps to where the turns start, or none. */
+static Block prepare_start(Function *fn, Value acquisition, Arena *arena)
+{
+    Block before = block_of(fn, acquisition);
+    if (lock_call(fn, acquisition) == SETS) {
+        split_before(fn, acquisition);
+        return before;
+    }
+    LoopAnalysis analysis = canonicalize_loops(fn, arena);
+    const Loop *loop = loop_of(&analysis.forest, block_of(fn, acquisition));
+    return loop ? loop_preheader(fn, &analysis.forest, loop) : NO_BLOCK;
+}
+
+static void add_turns(Function *fn, Block before, Block first, Block last, SourceLoc loc)
+{
+    Block head = split_edge(fn, before, first), rest = successors_of(fn, last).at[0], next = split_edge(fn, last, rest);
+    Block own_turn = split_edge(fn, head, first), all_done = split_edge(fn, next, rest);
+    remove_terminator(fn, head);
+    remove_terminator(fn, next);
+    Builder b = builder_before(fn, terminator_of(fn, before));
+    b.loc = loc;
     Value all = omp_build_operation(&b, "turns", TYPE_I64, NO_VALUES), turns = add_phi(fn, head, TYPE_I64);
-    build_jump(&b, head);
     append_operand(fn, turns, all);
     builder_move_to_end(&b, head);
-    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0),
-                 inside, next);
-    builder_move_to_end(&b, last);
-    build_jump(&b, next);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0), own_turn, next);
     builder_move_to_end(&b, next);
     Value waiting = omp_build_operation(&b, "pass_turn", TYPE_I64, VALUES(turns));
-    build_branch(&b, build_compare_const(&b, ICMP_NE, waiting, 0), head, rest);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, waiting, 0), head, all_done);
     append_operand(fn, turns, waiting);
 }
 
-void omp_take_turns_at_locks(Function *fn)
+static void take_turns(Function *fn, Value acquisition)
 {
-    for (Value value = 1, end = fn->value_count; value < end; value++) {
-        if (block_of(fn, value) && lock_change(fn, value) > 0)
+    Arena scratch = scratch_arena(fn);
+    Search search = {.fn = fn, .acquisition = acquisition};
+    Block before = prepare_start(fn, acquisition, &scratch);
+    Block first = before ? successors_of(fn, before).at[0] : NO_BLOCK;
+    if (first && find_unset(&search, first, &scratch) && !search.depths[before] && is_self_contained(&search))
+        add_turns(fn, before, first, block_of(fn, search.unset), loc_of(fn, acquisition));
+    arena_release(&scratch);
+}
+
+static void take_turns_in(Function *fn)
+{
+    Value end = fn->value_count;
+    for (Value value = 1; value < end; value++) {
+        if (block_of(fn, value) && lock_call(fn, value) == UNSETS)
+            split_before(fn, next_value(fn, value));
+    }
+    for (Value value = 1; value < end; value++) {
+        if (block_of(fn, value) && (lock_call(fn, value) == SETS || lock_call(fn, value) == TESTS))
             take_turns(fn, value);
     }
+}
+
+void omp_take_turns_at_locks(Module *module)
+{
+    enum { DEEPEST_WRAPPING = 3 };
+    Arena scratch = arena_make(module->arena->pool);
+    for (int round = 0; round < DEEPEST_WRAPPING && inline_wrappers(module, &scratch); round++)
+        continue;
+    arena_release(&scratch);
+    for_each_function (module, fn)
+        take_turns_in(fn);
 }

@@ -82,6 +82,26 @@ static void rows_of_pointers(void)
     CHECK(rows[0] == storage[2] && storage[2][3] == 1 && storage[1][3] == 3);
 }
 
+static void iterators(int count)
+{
+    int first[2] = {1, 2}, second[2] = {3, 4}, *pointers[] = {first, second}, **rows = pointers;
+#pragma omp target map(iterator(i = 0 : count), tofrom : rows[i][0 : 2]) nowait
+    rows[0][1] += rows[1][0];
+#pragma omp taskwait
+    CHECK(first[1] == 5 && rows[0] == first);
+
+    int grid[3][3] = {0};
+#pragma omp target data map(to : grid)
+    {
+#pragma omp target
+        for (int i = 0; i < 9; i++)
+            grid[i / 3][i % 3] = 1;
+#pragma omp target update from(iterator(i = 0 : count, long j = 2 : -1 : -2) : grid[i][j])
+    }
+    for (int i = 0; i < 9; i++)
+        CHECK_EQUAL(grid[i / 3][i % 3], !has_own_memory() || (i < 6 && i % 3 != 1));
+}
+
 static void mappers(void)
 {
 #pragma omp declare mapper(Vector v) map(v, v.values[0 : v.length])
@@ -90,6 +110,14 @@ static void mappers(void)
 #pragma omp target
     vectors[0].values[1] += vectors[1].values[2];
     CHECK_EQUAL(first[1], 7);
+
+    struct {
+        int tag;
+        Vector inner;
+    } outer = {1, {3, second}};
+#pragma omp target map(outer)
+    outer.inner.values[0] += outer.tag;
+    CHECK_EQUAL(second[0], 4);
 }
 
 static void defaults(void)
@@ -183,6 +211,7 @@ int main(void)
     reference_counts();
     members_and_pointers();
     rows_of_pointers();
+    iterators(2);
     mappers();
     defaults();
     strided_updates();

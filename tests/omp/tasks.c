@@ -110,6 +110,31 @@ static void events_and_objects(void)
     CHECK_EQUAL(seen, 4);
 }
 
+static void many_dependences(int count)
+{
+    int parts[8] = {0}, sum = 0;
+#pragma omp parallel num_threads(3)
+#pragma omp single
+    {
+        for (int i = 0; i < count; i++) {
+#pragma omp task depend(out : parts[i])
+            parts[i] = i;
+        }
+#pragma omp task depend(iterator(k = 0 : count), in : parts[k]) depend(out : sum)
+        for (int i = 0; i < count; i++)
+            sum += parts[i];
+#ifdef __heddle__ /* gcc 12 lacks it */
+#pragma omp task depend(inout : omp_all_memory)
+#else
+#pragma omp task depend(inout : sum)
+#endif
+        sum *= 2;
+#pragma omp task depend(in : sum)
+        parts[0] = sum;
+    }
+    CHECK_EQUAL(parts[0], 2 * sum_below(count));
+}
+
 int main(void)
 {
     on_a_device();
@@ -117,4 +142,5 @@ int main(void)
     reductions_that_tasks_join();
     task_loops();
     events_and_objects();
+    many_dependences(8);
 }

@@ -10,7 +10,8 @@ run_on() {
     done
 }
 
+# Device code is optimized at the launch, whatever the level.
 "$@" -O0 -o "$program"
-run_on cpu sim:sm_90
+run_on cpu
 "$@" -O2 -o "$program"
-run_on cpu sim:sm_90
+run_on cpu sim:sm_90 sim:gfx90a sim:gfx942 sim:gfx1100 sim:gfx1200
