@@ -28,7 +28,7 @@ static void launch_on(Accelerator *accelerator, const HeddleRequest *request)
     launch_region(accelerator, request, arguments);
     for (uint32_t i = 0; i < count; i++) {
         if (private_map_of(request, i))
-            recycle_on(accelerator, arguments[i], private_map_of(request, i)->size);
+            free_on(accelerator, arguments[i]);
     }
     exit_maps(accelerator, request);
     if (arguments != in_place)

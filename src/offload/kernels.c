@@ -262,5 +262,5 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     if (!has_finished)
         fail_on_device(accelerator, &error);
     if (array)
-        recycle_on(accelerator, array, size);
+        free_on(accelerator, array);
 }

@@ -67,7 +67,7 @@ void remove_mapping(Accelerator *accelerator, Mapping *mapping)
 {
     tdelete(mapping, &accelerator->mappings, compare_ranges);
     if (!mapping->is_borrowed)
-        recycle_on(accelerator, mapping->copy - mapping->padding, mapping->padding + mapping->size);
+        free_on(accelerator, mapping->copy - mapping->padding);
     free(mapping->attachments);
     free(mapping);
 }

@@ -35,19 +35,6 @@ typedef struct Mapping {
     char *text;
 } Mapping;
 
-typedef struct SpareBlock {
-    DeviceAddress address;
-    size_t size;
-} SpareBlock;
-
-enum { MOST_SPARE_BLOCKS = 64 };
-
-typedef struct SpareBlocks {
-    SpareBlock at[MOST_SPARE_BLOCKS]; /* the oldest first */
-    uint32_t count;
-    size_t bytes;
-} SpareBlocks;
-
 typedef struct Accelerator {
     pthread_mutex_t lock;
     int number;
@@ -60,7 +47,6 @@ typedef struct Accelerator {
     struct LoadedKernel *kernels;
     DeviceAddress heap, output, team_results;
     size_t heap_size, team_results_size;
-    SpareBlocks spares;
 } Accelerator;
 
 /* ---- devices.c ---- */
@@ -97,12 +83,8 @@ void finish_trace(uint64_t start, TraceEvent event);
 
 /* ---- memory.c ---- */
 
-bool try_allocate_on(Accelerator *accelerator, size_t size, DeviceLabel label, DeviceAddress *address,
-                     DeviceError *error);
 DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host);
 void free_on(Accelerator *accelerator, DeviceAddress address);
-/* Frees a block whose size is likely to be needed again. */
-void recycle_on(Accelerator *accelerator, DeviceAddress address, size_t size);
 /* These are traced, unless `text` is null. */
 void write_to(Accelerator *accelerator, DeviceAddress to, const void *from, size_t size, const char *text);
 void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text);
