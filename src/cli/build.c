@@ -1,5 +1,6 @@
 /* Takes each input through the steps that the command asks for. Each source has a context of its own. */
 #include "cli/files.h"
+#include "compile/embedded.h"
 #include "ir/link.h"
 
 #include <stdio.h>
@@ -248,6 +249,17 @@ static bool check_inputs(Command *command)
     return command->context->diagnostics.error_count == 0;
 }
 
+static bool check_linked_regions(Command *command, const char *program)
+{
+    struct stat status;
+    Buffer contents = buffer_make(command_arena(command));
+    if (command->c.openmp && !command->link.is_relocatable && stat(program, &status) == 0 && S_ISREG(status.st_mode) &&
+        read_input(command, program, &contents) && is_elf_file(buffer_bytes(&contents)))
+        check_linked_device_code(command->context, buffer_bytes(&contents), command->offload_targets.at,
+                                 command->offload_targets.count);
+    return !command->context->diagnostics.error_count;
+}
+
 bool run_command(Command *command)
 {
     configure_diagnostics(command, &command->context->diagnostics);
@@ -272,7 +284,7 @@ bool run_command(Command *command)
     }
     if (command->step != STEP_LINK)
         return succeeded;
-    if (succeeded && link_inputs(command, program))
+    if (succeeded && link_inputs(command, program) && check_linked_regions(command, program))
         return true;
     remove_output(program);
     return false;

@@ -15,7 +15,7 @@ static bool expand_openmp(Job *job)
     Module *module = job->module;
     Bytes image = omp_embed_device_code(module);
     for (uint32_t i = 0; image.size && i < job->options->offload_target_count; i++)
-        check_device_code(module->context, image, job->options->offload_targets[i]);
+        check_device_code(module, image, job->options->offload_targets[i]);
     if (omp_expand_for_host(module)) {
         for_each_global (module, global) {
             if (!global->is_defined &&

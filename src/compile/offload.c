@@ -15,6 +15,7 @@ typedef struct Linker {
     StoredImage *library;
     bool has_foreign_code;
     Global *region;
+    const Module *host; /* the unit being compiled, if there is one */
 } Linker;
 
 static bool is_undefined(const Global *global)
@@ -154,35 +155,46 @@ static bool is_complete(Linker *linker)
     return !omp_calls_by_pointer(linker->module);
 }
 
-static void check_regions(Context *context, RegionArray regions, Target target, DeviceCheck check)
+/* A function that no system header declares may have its device code in another file. */
+static bool may_be_supplied(void *context, const Global *global)
 {
+    const Module *host = ((const Linker *)context)->host;
+    const Global *declaration = host && !global->is_defined ? module_find(host, global->name) : NULL;
+    return is_supplied(context, global) || (declaration && !declaration->is_defined && declaration->loc &&
+                                            !source_is_system(host->context->sources, declaration->loc));
+}
+
+static void check_regions(Context *context, RegionArray regions, Target target, const Module *host, bool is_warning)
+{
+    DeviceCheck check = {
+        .is_supplied = may_be_supplied, .is_partial = true, .is_warning = is_warning, .reported = &(Map){0}};
     for (uint32_t i = 0; i < regions.count; i++) {
         RegionSource source = regions.at[i].source;
         source.target = target;
         Linker linker = link_region(context, &source);
+        linker.host = host;
         check.context = &linker;
         omp_check_device_code(linker.region, &check);
-        if (!check.is_warning && !context->diagnostics.error_count && is_complete(&linker))
+        if (!is_warning && !context->diagnostics.error_count && is_complete(&linker))
             finish_region(&linker, &(CompiledRegion){0});
         for_each_function (linker.module, fn)
             function_release(fn);
     }
 }
 
-bool check_device_code(Context *context, Bytes image, Target target)
+void check_device_code(const Module *host, Bytes image, Target target)
 {
+    Context *context = host->context;
     if (!context->diagnostics.error_count)
-        check_regions(context, list_regions(context, (ImageArray){&image, 1, 1}), target,
-                      (DeviceCheck){.is_supplied = is_supplied, .is_partial = true, .reported = &(Map){0}});
-    return !context->diagnostics.error_count;
+        check_regions(context, list_regions(context, (ImageArray){&image, 1, 1}), target, host, false);
 }
 
-void warn_about_device_code(Context *context, Bytes file)
+void check_linked_device_code(Context *context, Bytes file, const Target *targets, uint32_t target_count)
 {
     RegionArray regions = list_regions(context, find_embedded_images(context, file));
+    for (uint32_t i = 0; i < target_count && !context->diagnostics.error_count; i++)
+        check_regions(context, regions, targets[i], NULL, false);
     Target any_gpu;
-    target_from_gpu_name("sm_90", &any_gpu);
-    check_regions(
-        context, regions, any_gpu,
-        (DeviceCheck){.is_supplied = is_supplied, .is_partial = true, .is_warning = true, .reported = &(Map){0}});
+    if (!target_count && target_from_gpu_name("sm_90", &any_gpu))
+        check_regions(context, regions, any_gpu, NULL, true);
 }

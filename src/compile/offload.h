@@ -25,10 +25,10 @@ typedef struct CompiledRegion {
 /* False after an error. */
 bool compile_region(Context *context, const RegionSource *source, CompiledRegion *result);
 
-/* For --offload-arch: compiles each region of one image, as far as it can without the others. False after an error. */
-bool check_device_code(Context *context, Bytes image, Target target);
+/* For --offload-arch: compiles each region of a module's image, as far as it can without other files. */
+void check_device_code(const Module *host, Bytes image, Target target);
 
-/* Warns of what no GPU can do in the device code of a linked ELF file. */
-void warn_about_device_code(Context *context, Bytes file);
+/* The same for a linked ELF file. With no targets, only warns of what no GPU can do. */
+void check_linked_device_code(Context *context, Bytes file, const Target *targets, uint32_t target_count);
 
 #endif

@@ -45,6 +45,14 @@ static inline uint64_t omp_fork_flags(const Function *fn, Value fork)
     return immediate_of(fn, operand(fn, fork, FORK_FLAGS_OPERAND));
 }
 
+static inline void omp_call_entry_instead(Function *fn, Value fork)
+{
+    Builder b = builder_before(fn, fork);
+    Global *entry = omp_fork_entry(fn, fork);
+    build_call(&b, entry->signature, const_global(fn, entry, 0), VALUES(operand(fn, fork, FORK_RECORD_OPERAND)));
+    remove_value(fn, fork);
+}
+
 static inline Value omp_build_operation(Builder *b, const char *operation, Type result, ValueList arguments)
 {
     return build_call_named(b, arena_printf(&b->fn->arena, OMP_OPERATION_PREFIX "%s", operation), result, arguments);

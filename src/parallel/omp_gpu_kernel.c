@@ -22,14 +22,6 @@ typedef struct Expansion {
     Array(Global *) numbered; /* the entries that workers can be asked to run, from 1 */
 } Expansion;
 
-static void call_entry_instead(Function *fn, Value fork)
-{
-    Builder b = builder_before(fn, fork);
-    Global *entry = omp_fork_entry(fn, fork);
-    build_call(&b, entry->signature, const_global(fn, entry, 0), VALUES(operand(fn, fork, FORK_RECORD_OPERAND)));
-    remove_value(fn, fork);
-}
-
 /* The launch itself starts the teams, and the threads of a plain kernel. Returns whether any fork is left. */
 static bool expand_outer_forks(Expansion *expansion)
 {
@@ -44,7 +36,7 @@ static bool expand_outer_forks(Expansion *expansion)
                 if (starts_plain)
                     expansion->traits.mode = KERNEL_PLAIN;
                 if (kind == FORK_TEAMS || starts_plain)
-                    call_entry_instead(fn, value);
+                    omp_call_entry_instead(fn, value);
                 else
                     has_others |= kind != NOT_A_FORK;
             }

@@ -121,18 +121,90 @@ static bool can_run_as_threads(Survey *survey, const Function *fn, Value fork)
     return !(found & (is_league ? ASKS : ASKS | BINDS));
 }
 
-static void expand_fork(Survey *survey, Function *fn, Value fork)
+/* Inlining would lose what `restrict` says. */
+static void keep_restrict(Function *body)
 {
-    Function *body = body_of_entry(omp_fork_entry(fn, fork));
-    /* Inlining would lose what `restrict` says. */
     for (uint32_t i = 0; i < body->params.count; i++) {
         if (body->global->signature->params[i].attributes & PARAM_NOALIAS)
             body->global->attributes = (body->global->attributes & ~(uint32_t)ATTR_ALWAYS_INLINE) | ATTR_NOINLINE;
     }
+}
+
+/* ---- Parallel regions inside teams that fill the cores already. A team of one needs nothing of libgomp. ---- */
+
+static const struct {
+    const char *operation;
+    int answer;
+} lone_answers[] = {{"thread", 0},          {"threads", 1},         {"single", 1},
+                    {"enter_reduction", 1}, {"leave_reduction", 0}, {"barrier", 0}};
+
+/* -1 if there is none. */
+static int lone_answer(const char *operation)
+{
+    for (size_t i = 0; operation && i < COUNT_OF(lone_answers); i++) {
+        if (strcmp(operation, lone_answers[i].operation) == 0)
+            return lone_answers[i].answer;
+    }
+    return -1;
+}
+
+static bool can_run_alone(Survey *survey, const Function *body)
+{
+    survey->visit++;
+    survey->found = 0;
+    for_each_block (body, block) {
+        for_each_value (body, block, value) {
+            const char *operation = omp_called_operation(body, value);
+            if (operation && lone_answer(operation) < 0 &&
+                !IS_ONE_OF(operation, "architecture", "divide", "spread_begin", "spread_size", "spread_stride",
+                           "fold_in_team"))
+                return false;
+            if (!operation && op_of(body, value) == OP_CALL && direct_callee(body, value))
+                survey_global(survey, direct_callee(body, value), false, false);
+        }
+    }
+    return !survey->found;
+}
+
+static void answer_as_lone_thread(Function *body)
+{
+    for_each_block (body, block) {
+        for_each_value (body, block, value) {
+            int answer = lone_answer(omp_called_operation(body, value));
+            if (answer >= 0 && type_of(body, value))
+                replace_value(body, value, const_int(body, TYPE_I32, answer));
+            else if (answer >= 0)
+                remove_value(body, value);
+        }
+    }
+}
+
+static void run_inner_regions_alone(Survey *survey, Function *fn)
+{
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            Function *body = omp_fork_of(fn, value) == FORK_THREADS ? body_of_entry(omp_fork_entry(fn, value)) : NULL;
+            if (body && can_run_alone(survey, body)) {
+                answer_as_lone_thread(body);
+                keep_restrict(body);
+                omp_call_entry_instead(fn, value);
+            }
+        }
+    }
+}
+
+/* ---- The whole module ---- */
+
+static void expand_fork(Survey *survey, Function *fn, Value fork)
+{
+    Function *body = body_of_entry(omp_fork_entry(fn, fork));
+    keep_restrict(body);
     ForkKind kind = omp_fork_of(fn, fork);
     if (kind == FORK_THREADS || !can_run_as_threads(survey, fn, fork))
         return;
     renumber_teams(body, kind == FORK_LEAGUE);
+    if (kind == FORK_TEAMS && !const_equals(fn, operand(fn, fork, FORK_TEAMS_OPERAND), 1))
+        run_inner_regions_alone(survey, body);
     const char *name = kind == FORK_LEAGUE ? OMP_OPERATION_PREFIX "fork_league_as_threads"
                                            : OMP_OPERATION_PREFIX "fork_teams_as_threads";
     set_operand(fn, fork, 0, const_global(fn, module_declare_function(fn->module, name, signature_of(fn, fork)), 0));

@@ -103,7 +103,7 @@ static long in_a_callee(int n)
 
 static void at_every_level(void)
 {
-    long total = 1, by_teams = 2;
+    long total = 1, by_teams = 2, rows[6];
 #pragma omp target teams distribute num_teams(3) reduction(+ : total)
     for (int row = 0; row < 5; row++) {
         total += in_a_callee(10);
@@ -114,6 +114,16 @@ static void at_every_level(void)
 #pragma omp target teams distribute reduction(+ : by_teams)
     for (int i = 0; i < 300; i++)
         by_teams += i;
+    #pragma omp target teams distribute
+    for (int row = 0; row < 6; row++) {
+        long sum = row;
+#pragma omp parallel for reduction(+ : sum)
+        for (int i = 0; i < 50; i++)
+            sum += i;
+        rows[row] = sum;
+    }
+    for (int row = 0; row < 6; row++)
+        CHECK_EQUAL(rows[row], row + sum_below(50));
     CHECK_EQUAL(total, 1 + 5 * (45 + 4 * 3));
     CHECK_EQUAL(by_teams, 2 + sum_below(300));
 }
