@@ -292,10 +292,10 @@ struct OmpDirective {
     bool is_nowait, is_untied, is_mergeable, has_no_group;
     bool has_iterators;
     bool depends_on_all_memory; /* so it waits for all earlier tasks, and is not deferred */
-    bool is_cancelled;   /* a `cancel` or a cancellation point in it names it */
-    bool has_distribute; /* directly inside it */
-    bool is_fatal;       /* error */
-    const Name *label;   /* critical: its name; error: its message */
+    bool is_cancelled;          /* a `cancel` or a cancellation point in it names it */
+    bool has_distribute;        /* directly inside it */
+    bool is_fatal;              /* error */
+    const Name *label;          /* critical: its name; error: its message */
 
     union {
         OmpAtomic *atomic;

@@ -505,7 +505,8 @@ static void parse_partial(const OmpClause *clause)
 static void parse_dispatch_condition(const OmpClause *clause)
 {
     OmpOpenDirective *open = clause->directive->open;
-    *(clause->value ? &open->no_variants : &open->no_context) = make_condition(clause->parser, parse_assignment(clause->parser));
+    *(clause->value ? &open->no_variants : &open->no_context) =
+        make_condition(clause->parser, parse_assignment(clause->parser));
 }
 
 /* ---- Hints, which are checked and have no effect ---- */
@@ -527,7 +528,7 @@ static void parse_affinity(const OmpClause *clause)
 {
     OmpItem item;
     if (omp_parse_iterators(clause->parser, clause->directive))
- expect(clause->parser, TOKEN_COLON);
+        expect(clause->parser, TOKEN_COLON);
     do
         omp_parse_item(clause->parser, &item, false);
     while (accept_token(clause->parser, TOKEN_COMMA));
@@ -550,7 +551,20 @@ static void parse_fail(const OmpClause *clause)
 
 /* ---- Clauses without arguments ---- */
 
-typedef enum { NOTHING, NOWAIT, UNTIED, MERGEABLE, NOGROUP, THREADS, SIMD, READ, WRITE, CAPTURE, COMPARE, FULL } Switched;
+typedef enum {
+    NOTHING,
+    NOWAIT,
+    UNTIED,
+    MERGEABLE,
+    NOGROUP,
+    THREADS,
+    SIMD,
+    READ,
+    WRITE,
+    CAPTURE,
+    COMPARE,
+    FULL
+} Switched;
 
 static void parse_switch(const OmpClause *clause)
 {
@@ -656,8 +670,7 @@ static const struct ClauseRule {
     {"num_tasks", LEAF(TASKLOOP), parse_task_size, .value = true},
     {"detach", LEAF(TASK), .parse = parse_detach},
     {"affinity", LEAF(TASK), parse_affinity, .traits = REPEATS},
-    {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS),
-     parse_depend, .traits = REPEATS},
+    {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS), parse_depend, .traits = REPEATS},
     {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), parse_doacross, .traits = REPEATS},
     {"destroy", LEAF(DEPOBJ), parse_assumption, .traits = IS_BARE},
     {"update", LEAF(ATOMIC) | LEAF(DEPOBJ), parse_update, .traits = IS_BARE},
@@ -789,9 +802,9 @@ void omp_parse_clauses(Parser *parser, OmpDirective *directive)
             rule->parse(&clause);
         } else if (expect(parser, TOKEN_LEFT_PAREN)) {
             Scope iterators = open_scope(parser);
- rule->parse(&clause);
- close_scope(parser, iterators);
- expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+            rule->parse(&clause);
+            close_scope(parser, iterators);
+            expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
         }
     }
     if (parser->diagnostics->error_count == errors)

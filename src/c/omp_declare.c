@@ -247,7 +247,8 @@ static void parse_requires(Parser *parser)
     } while (!at_pragma_end(parser));
 }
 
-Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc)
+Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters,
+                          uint32_t count, SourceLoc loc)
 {
     const Name *symbol = intern_string(&parser->context->names, name);
     const CType **kept = arena_copy(parser->arena, parameters, count * sizeof(CType *));
@@ -257,9 +258,11 @@ Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result,
     return routine;
 }
 
-Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc)
+Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
+                            uint32_t count, SourceLoc loc)
 {
-    return omp_declare_routine(parser, arena_printf(&parser->scratch, "__heddle_omp_%s", text), result, parameters, count, loc);
+    return omp_declare_routine(parser, arena_printf(&parser->scratch, "__heddle_omp_%s", text), result, parameters,
+                               count, loc);
 }
 
 /* Moves a local to memory from an allocator. A hidden pointer to that memory frees it when the scope ends. */
@@ -365,7 +368,8 @@ static void parse_begin_or_end(Parser *parser, bool begins, SourceLoc loc)
         if (begins)
             parse_assumptions(parser);
     } else if (!omp_accept_word(parser, "declare")) {
-        syntax_error(parser, loc, "the OpenMP directive '%s %s' is not supported", begins ? "begin" : "end", word_of(parser));
+        syntax_error(parser, loc, "the OpenMP directive '%s %s' is not supported", begins ? "begin" : "end",
+                     word_of(parser));
     } else if (omp_parse_keyword(parser, "kind of OpenMP declaration", WORDS("target", "variant")) == 1) {
         (begins ? omp_begin_variant_block : omp_end_variant_block)(parser, loc);
     } else {

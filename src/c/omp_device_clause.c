@@ -29,8 +29,8 @@ static void parse_map_items(const OmpClause *clause, uint32_t type, const char *
     do {
         OmpMap map = {.type = type};
         if (!omp_parse_item(parser, &map.item, clause->directive->leaves == LEAF(UPDATE) && !iterators))
- continue;
- map.item.iterators = iterators;
+            continue;
+        map.item.iterators = iterators;
         if (map.item.variable && map.item.variable->storage == STORAGE_THREAD && !omp_base_pointer(map.item.first))
             error_at(parser, map.item.loc, "the thread-local '%s' cannot be mapped", map.item.text);
         const CType *element = omp_element_type(map.item.first->type);
@@ -68,7 +68,7 @@ void omp_parse_map_clause(const OmpClause *clause)
     uint32_t modifiers = 0, type = TO | FROM;
     for (;; accept_token(parser, TOKEN_COMMA)) {
         if (!iterators && (iterators = omp_parse_iterators(parser, clause->directive)))
- continue;
+            continue;
         if (omp_accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN)) {
             mapper = parse_mapper_name(parser);
             continue;
@@ -102,7 +102,7 @@ void omp_parse_motion_clause(const OmpClause *clause)
     uint32_t type = clause->value;
     for (;; accept_token(parser, TOKEN_COMMA)) {
         if (!iterators && (iterators = omp_parse_iterators(parser, clause->directive)))
- continue;
+            continue;
         if (omp_accept_word_before(parser, "mapper", TOKEN_LEFT_PAREN))
             mapper = parse_mapper_name(parser);
         else if (at_map_modifier(parser, "present") && omp_accept_word(parser, "present"))

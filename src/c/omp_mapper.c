@@ -20,7 +20,8 @@ static void begin_mapper(Parser *parser, OpenMapper *mapper, const CType *type, 
     const CType **parameters = arena_copy(parser->arena, listed, sizeof listed);
     omp_begin_helper(parser, &mapper->helper, "omp.mapper", ctype_function(parser->types, nothing, parameters, 2), loc);
     Decl *list = add_parameter(parser, NULL, parameters[0], loc);
-    mapper->object = omp_helper_alias(parser, &mapper->helper, object_name, add_parameter(parser, NULL, parameters[1], loc));
+    mapper->object =
+        omp_helper_alias(parser, &mapper->helper, object_name, add_parameter(parser, NULL, parameters[1], loc));
     mapper->directive = omp_new_directive(parser, LEAF(MAPPER), "declare mapper", loc);
     mapper->directive->list = make_rvalue(parser, make_reference(parser, list, loc));
 }
@@ -51,7 +52,8 @@ static bool has_mapper_inside(Parser *parser, const CType *type)
 
 static void add_map(Parser *parser, OpenMapper *mapper, Expr *lvalue, const char *text, Decl *inner)
 {
-    OmpMap map = {omp_whole_item(parser, lvalue, text, lvalue->loc), OMP_MAP_TO | OMP_MAP_FROM, inner, omp_element_type(lvalue->type)->size};
+    OmpMap map = {omp_whole_item(parser, lvalue, text, lvalue->loc), OMP_MAP_TO | OMP_MAP_FROM, inner,
+                  omp_element_type(lvalue->type)->size};
     array_push(parser->arena, &mapper->directive->maps, map);
 }
 

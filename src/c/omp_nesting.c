@@ -99,7 +99,8 @@ void omp_check_nesting(Parser *parser, OmpDirective *directive)
 {
     OmpLeaves leaf = outermost_leaf(directive);
     OmpDirective *outer = enclosing(directive);
-    OmpLeaves in_lanes = LEAF(SIMD) | LEAF(LOOP) | LEAF(ATOMIC) | LEAF(ORDERED) | LEAF(SCAN) | LEAF(ASSUME) | TRANSFORM_LEAVES;
+    OmpLeaves in_lanes =
+        LEAF(SIMD) | LEAF(LOOP) | LEAF(ATOMIC) | LEAF(ORDERED) | LEAF(SCAN) | LEAF(ASSUME) | TRANSFORM_LEAVES;
     OmpLeaves one_thread = WORKSHARING | EXPLICIT_TASKS | LEAF(CRITICAL) | LEAF(ORDERED) | LEAF(MASKED) | LEAF(LOOP);
     directive->open->has_parallel = directive->leaves & LEAF(PARALLEL);
 

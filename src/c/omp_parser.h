@@ -45,7 +45,7 @@ typedef struct OmpOpenDirective {
     Array(OmpItem) task_reductions;
     IndexArray tile_sizes; /* for `unroll`, the factor of `partial` */
     bool unrolls_fully;
-    bool starts_with_directive; /* its statement does */
+    bool starts_with_directive;     /* its statement does */
     Expr *no_variants, *no_context; /* conditions, or null */
     Array(OmpVariantCall) variant_calls;
 } OmpOpenDirective;
@@ -177,7 +177,8 @@ void omp_parse_declare_reduction(Parser *parser);
 bool omp_parse_declaration(Parser *parser, Stmt **stmt);
 
 /* A function that the source does not declare. */
-Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters, uint32_t count, SourceLoc loc);
+Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters,
+                          uint32_t count, SourceLoc loc);
 /* One of those in lib/omp/operations.h. */
 Decl *omp_declare_operation(Parser *parser, const char *text, const CType *result, const CType *const *parameters,
                             uint32_t count, SourceLoc loc);

@@ -46,8 +46,10 @@ static uint32_t parse_properties(Parser *parser, const char *trait)
 
 static void parse_construct(Parser *parser, OmpSelector *selector)
 {
-    static const OmpLeaves leaves[] = {0, LEAF(TARGET), LEAF(TEAMS), LEAF(PARALLEL), LEAF(FOR), LEAF(SIMD), LEAF(DISPATCH)};
-    int construct = omp_parse_keyword(parser, "construct", WORDS("target", "teams", "parallel", "for", "simd", "dispatch"));
+    static const OmpLeaves leaves[] = {0,         LEAF(TARGET), LEAF(TEAMS),   LEAF(PARALLEL),
+                                       LEAF(FOR), LEAF(SIMD),   LEAF(DISPATCH)};
+    int construct =
+        omp_parse_keyword(parser, "construct", WORDS("target", "teams", "parallel", "for", "simd", "dispatch"));
     selector->constructs |= leaves[construct + 1];
     selector->score += 1U << (construct + 1);
     omp_skip_argument(parser);
@@ -59,7 +61,9 @@ static void add_condition(Parser *parser, OmpSelector *selector, Expr *condition
     if (evaluate_condition(condition, &holds))
         selector->architectures &= holds ? EVERYWHERE : 0;
     else
-        selector->condition = selector->condition ? make_binary(parser, EXPR_AND, selector->condition, condition, condition->loc) : condition;
+        selector->condition = selector->condition
+                                  ? make_binary(parser, EXPR_AND, selector->condition, condition, condition->loc)
+                                  : condition;
 }
 
 /* What a set of traits asks of a device. */
@@ -97,7 +101,8 @@ static Expr *is_among(Parser *parser, Expr *architecture, uint32_t architectures
 {
     const CType *type = basic_type(parser, CTYPE_INT);
     SourceLoc loc = architecture->loc;
-    Expr *shifted = make_binary(parser, EXPR_SHIFT_RIGHT, make_integer(parser, architectures, type, loc), architecture, loc);
+    Expr *shifted =
+        make_binary(parser, EXPR_SHIFT_RIGHT, make_integer(parser, architectures, type, loc), architecture, loc);
     return make_binary(parser, EXPR_BIT_AND, shifted, make_integer(parser, 1, type, loc), loc);
 }
 
@@ -114,7 +119,8 @@ static Expr *test_target_device(Parser *parser, Traits traits, SourceLoc loc)
     Decl *usual = omp_declare_routine(parser, "omp_get_default_device", type, &type, 0, loc);
     Decl *query = omp_declare_routine(parser, "__heddle_offload_v1_device_architecture", type, &type, 1, loc);
     Expr *device = traits.device ? traits.device : make_call(parser, make_reference(parser, usual, loc), NULL, 0, loc);
-    return is_among(parser, make_call(parser, make_reference(parser, query, loc), &device, 1, loc), traits.architectures);
+    return is_among(parser, make_call(parser, make_reference(parser, query, loc), &device, 1, loc),
+                    traits.architectures);
 }
 
 OmpSelector omp_parse_selector(Parser *parser)
@@ -123,7 +129,8 @@ OmpSelector omp_parse_selector(Parser *parser)
     do {
         SourceLoc loc = parser->token.loc;
         enum { CONSTRUCT, TARGET_DEVICE };
-        int set = omp_parse_keyword(parser, "selector set", WORDS("construct", "target_device", "device", "implementation", "user"));
+        int set = omp_parse_keyword(parser, "selector set",
+                                    WORDS("construct", "target_device", "device", "implementation", "user"));
         Traits traits = {.architectures = EVERYWHERE};
         expect(parser, TOKEN_ASSIGN);
         expect(parser, TOKEN_LEFT_BRACE);

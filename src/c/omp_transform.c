@@ -1,7 +1,8 @@
 /* `tile` and `unroll`, which become ordinary loops that an enclosing directive may then apply to.
  *
  *     for (i = a; i < b; i += s) body   =>   for (tile = 0; tile < count; tile += size)
- *                                                for (n = tile; n < min(tile + size, count); n++) { i = a + n * s; body }
+ *                                                for (n = tile; n < min(tile + size, count); n++) { i = a + n * s; body
+ * }
  */
 #include "c/omp_parser.h"
 
@@ -38,19 +39,22 @@ static Expr *signed_step(const Tiler *tiler, const OmpLoop *loop)
 static Expr *count_iterations(const Tiler *tiler, const OmpLoop *loop)
 {
     bool is_pointer = loop->counter->type->kind == CTYPE_POINTER;
-    Expr *distance = is_pointer ? binary(tiler, loop->bound, EXPR_SUBTRACT, loop->start)
-                                : binary(tiler, as_long(tiler, loop->bound), EXPR_SUBTRACT, as_long(tiler, loop->start));
+    Expr *distance = is_pointer
+                         ? binary(tiler, loop->bound, EXPR_SUBTRACT, loop->start)
+                         : binary(tiler, as_long(tiler, loop->bound), EXPR_SUBTRACT, as_long(tiler, loop->start));
     Expr *step = signed_step(tiler, loop);
     distance = binary(tiler, distance, EXPR_ADD, step);
     if (!loop->includes_bound)
         distance = binary(tiler, distance, EXPR_ADD, number(tiler, loop->counts_down ? 1 : -1));
     Expr *count = binary(tiler, distance, EXPR_DIVIDE, step);
-    return make_conditional(tiler->parser, binary(tiler, count, EXPR_GREATER, number(tiler, 0)), count, number(tiler, 0), tiler->loc);
+    return make_conditional(tiler->parser, binary(tiler, count, EXPR_GREATER, number(tiler, 0)), count,
+                            number(tiler, 0), tiler->loc);
 }
 
 static Expr *counter_at(const Tiler *tiler, const OmpLoop *loop, Expr *iteration)
 {
-    Expr *value = binary(tiler, loop->start, EXPR_ADD, binary(tiler, iteration, EXPR_MULTIPLY, signed_step(tiler, loop)));
+    Expr *value =
+        binary(tiler, loop->start, EXPR_ADD, binary(tiler, iteration, EXPR_MULTIPLY, signed_step(tiler, loop)));
     return make_cast(tiler->parser, value, loop->counter->type->plain, tiler->loc);
 }
 
@@ -70,7 +74,8 @@ static Stmt *set_counter(const Tiler *tiler, const OmpLoop *loop, Expr *iteratio
     Expr *value = counter_at(tiler, loop, iteration);
     if (loop->stmt->start->kind == STMT_DECLARATION)
         return declare(tiler, loop->counter, value);
-    return omp_expression_statement(tiler->parser, make_assignment(tiler->parser, refer(tiler, loop->counter), value, tiler->loc));
+    return omp_expression_statement(tiler->parser,
+                                    make_assignment(tiler->parser, refer(tiler, loop->counter), value, tiler->loc));
 }
 
 /* Puts a loop at `*place`, and leaves there where its body goes. */
@@ -92,9 +97,11 @@ static Stmt *tile_loops(const Tiler *tiler, const OmpDirective *directive)
     const OmpLoop *loops = directive->nest.loops.at;
     IndexArray sizes = directive->open->tile_sizes;
     Decl **tiles = arena_zeroed(&parser->scratch, Decl *, sizes.count);
-    Stmt *outermost = NULL, **place = &outermost, *block = new_stmt(parser, STMT_BLOCK, tiler->loc), **tail = &block->body;
+    Stmt *outermost = NULL, **place = &outermost, *block = new_stmt(parser, STMT_BLOCK, tiler->loc),
+         **tail = &block->body;
     for (uint32_t i = 0; i < sizes.count; i++)
-        tiles[i] = add_loop(tiler, &place, loops[i].counter->name, number(tiler, 0), count_iterations(tiler, &loops[i]), sizes.at[i]);
+        tiles[i] = add_loop(tiler, &place, loops[i].counter->name, number(tiler, 0), count_iterations(tiler, &loops[i]),
+                            sizes.at[i]);
     for (uint32_t i = 0; i < sizes.count; i++) {
         Expr *count = count_iterations(tiler, &loops[i]);
         Expr *full = binary(tiler, refer(tiler, tiles[i]), EXPR_ADD, number(tiler, sizes.at[i]));
@@ -137,7 +144,7 @@ Stmt *omp_transform_loops(Parser *parser, OmpDirective *directive)
     const OmpLoopNest *nest = &directive->nest;
     Tiler tiler = {parser, directive->loc};
     OmpDirective *outer = directive->parent;
-    bool feeds_outer = outer && outer->leaves & (LOOP_LEAVES | TRANSFORM_LEAVES) && outer->open->starts_with_directive ;
+    bool feeds_outer = outer && outer->leaves & (LOOP_LEAVES | TRANSFORM_LEAVES) && outer->open->starts_with_directive;
     if (directive->leaves == LEAF(UNROLL) && !feeds_outer) {
         uint32_t factor = open->tile_sizes.count ? min_u32(open->tile_sizes.at[0], UNROLL_FULLY - 1) : UNROLL_UNSET;
         directive->body->unroll = (uint16_t)(open->unrolls_fully ? UNROLL_FULLY : factor);

@@ -74,7 +74,8 @@ static void add_variant(Parser *parser, Decl *base, OmpVariant *variant)
         array_push(parser->arena, &omp_info(parser, base)->variants, variant);
 }
 
-static void find_translated_parameter(Parser *parser, OmpVariant *variant, const Name *name, const ParameterList *parameters)
+static void find_translated_parameter(Parser *parser, OmpVariant *variant, const Name *name,
+                                      const ParameterList *parameters)
 {
     for (uint32_t i = 0, position = 0; i < parameters->variable_count; i++) {
         const Decl *parameter = parameters->variables[i];
@@ -149,7 +150,8 @@ void omp_end_variant_block(Parser *parser, SourceLoc loc)
 void omp_finish_variants(Parser *parser)
 {
     if (parser->omp->variant_blocks.count)
-        error_at(parser, array_last(&parser->omp->variant_blocks)->loc, "this needs a '#pragma omp end declare variant'");
+        error_at(parser, array_last(&parser->omp->variant_blocks)->loc,
+                 "this needs a '#pragma omp end declare variant'");
 }
 
 void omp_note_definition(Parser *parser, const Specifiers *specifiers, Declarator *declarator)
@@ -160,7 +162,8 @@ void omp_note_definition(Parser *parser, const Specifiers *specifiers, Declarato
     if (!base || base->kind != DECL_FUNCTION)
         base = declare_linked(parser, specifiers, declarator, false);
     OmpVariant *variant = arena_copy(parser->arena, array_last(&parser->omp->variant_blocks), sizeof *variant);
-    declarator->identifier = identifier_of(parser, intern_format(&parser->context->names, "%s.variant%u", base->name->text, parser->unit->decl_count));
+    declarator->identifier = identifier_of(
+        parser, intern_format(&parser->context->names, "%s.variant%u", base->name->text, parser->unit->decl_count));
     /* Only calls that see the definition can choose it. */
     Specifiers local = *specifiers;
     local.storage = KEYWORD_STATIC;
@@ -200,7 +203,8 @@ static const OmpVariant *best_variant(const Decl *base, const OmpDirective *inne
     const OmpVariant *best = NULL;
     for (uint32_t i = 0; i < base->omp->variants.count; i++) {
         const OmpVariant *variant = base->omp->variants.at[i];
-        if (omp_match_selector(&variant->selector, innermost) >> arch & 1 && (!best || variant->selector.score > best->selector.score))
+        if (omp_match_selector(&variant->selector, innermost) >> arch & 1 &&
+            (!best || variant->selector.score > best->selector.score))
             best = variant;
     }
     return best;
@@ -236,11 +240,14 @@ static Expr *translate_pointer(Parser *parser, const OmpDirective *directive, Ex
     if (variable && variable->sharing & (OMP_DEVICE_POINTER | OMP_DEVICE_ADDRESS))
         return pointer;
     SourceLoc loc = pointer->loc;
-    const CType *parameters[] = {ctype_pointer(parser->types, basic_type(parser, CTYPE_VOID)), basic_type(parser, CTYPE_INT)};
+    const CType *parameters[] = {ctype_pointer(parser->types, basic_type(parser, CTYPE_VOID)),
+                                 basic_type(parser, CTYPE_INT)};
     Decl *device = omp_declare_routine(parser, "omp_get_default_device", parameters[1], parameters, 0, loc);
     Decl *translate = omp_declare_routine(parser, "omp_get_mapped_ptr", parameters[0], parameters, 2, loc);
-    Expr *arguments[] = {make_cast(parser, pointer, parameters[0], loc), make_call(parser, make_reference(parser, device, loc), NULL, 0, loc)};
-    return make_cast(parser, make_call(parser, make_reference(parser, translate, loc), arguments, 2, loc), pointer->type, loc);
+    Expr *arguments[] = {make_cast(parser, pointer, parameters[0], loc),
+                         make_call(parser, make_reference(parser, device, loc), NULL, 0, loc)};
+    return make_cast(parser, make_call(parser, make_reference(parser, translate, loc), arguments, 2, loc),
+                     pointer->type, loc);
 }
 
 static Expr *call_instead(Parser *parser, const Expr *call, Decl *function)
@@ -261,7 +268,8 @@ static void dispatch_call(Parser *parser, const OmpDirective *directive, Expr *c
         *argument = translate_pointer(parser, directive, *argument);
     }
     if (open->no_context)
-        chosen = make_conditional(parser, open->no_context, arena_copy(parser->arena, call, sizeof *call), chosen, call->loc);
+        chosen = make_conditional(parser, open->no_context, arena_copy(parser->arena, call, sizeof *call), chosen,
+                                  call->loc);
     if (open->no_variants)
         chosen = make_conditional(parser, open->no_variants, call_instead(parser, call, base), chosen, call->loc);
     /* The conditional operator promotes its operands. */
@@ -276,7 +284,8 @@ void omp_check_dispatch(Parser *parser, OmpDirective *directive)
     while (call && call->kind == EXPR_CONVERT)
         call = call->operand;
     if (!call || call->kind != EXPR_CALL) {
-        error_at(parser, directive->body->loc, "the statement of a 'dispatch' must have the form 'f(...)' or 'x = f(...)'");
+        error_at(parser, directive->body->loc,
+                 "the statement of a 'dispatch' must have the form 'f(...)' or 'x = f(...)'");
         return;
     }
     SourceLoc callee = omp_as_written(call->callee)->loc;

@@ -57,7 +57,7 @@ enum {
     HEDDLE_MAP_PRESENT = 1 << 4,
     HEDDLE_MAP_IMPLICIT = 1 << 5, /* if a part of it is on the device already, that part will do */
     HEDDLE_MAP_PRIVATE = 1 << 6,  /* not a mapping: the region gets a copy of its own */
-    HEDDLE_MAP_LIST = 1 << 7, /* its bytes are HeddleMaps, one for each value of its iterators */
+    HEDDLE_MAP_LIST = 1 << 7,     /* its bytes are HeddleMaps, one for each value of its iterators */
 };
 
 typedef struct HeddleMapList HeddleMapList;

@@ -121,7 +121,8 @@ static void lower_dispatch(FunctionLowering *fl, const OmpDirective *directive)
 {
     if (directive->dependences.count)
         omp_call(fl, "wait_for_tasks", TYPE_VOID, VALUES(omp_dependences(fl, directive)));
-    Value usual = directive->device ? build_call_named(&fl->b, "omp_get_default_device", TYPE_I32, NO_VALUES) : NO_VALUE;
+    Value usual =
+        directive->device ? build_call_named(&fl->b, "omp_get_default_device", TYPE_I32, NO_VALUES) : NO_VALUE;
     if (usual)
         build_call_named(&fl->b, "omp_set_default_device", TYPE_VOID, VALUES(lower_value(fl, directive->device)));
     lower_statement(fl, directive->body);
@@ -203,7 +204,9 @@ void lower_omp(FunctionLowering *fl, const Stmt *statement)
     if (directive->body)
         fl->labels = arena_zeroed(&fl->arena, Block, fl->decl->body->label_count);
     LocalScope scope = open_local_scope(fl);
-    Value stack = directive->has_iterators ? build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES) : NO_VALUE;
+    Value stack = directive->has_iterators
+                      ? build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES)
+                      : NO_VALUE;
     if (directive->depends_on_all_memory)
         omp_call(fl, "wait_for_tasks", TYPE_VOID, VALUES(omp_null(fl)));
     omp_lower_leaves(fl, directive, directive->leaves);

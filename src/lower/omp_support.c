@@ -138,9 +138,12 @@ void omp_barrier(FunctionLowering *fl)
 static Value count_values(FunctionLowering *fl, const OmpIterator *iterator)
 {
     Builder *b = &fl->b;
-    Value begin = lower_value(fl, iterator->begin), end = lower_value(fl, iterator->end), step = lower_value(fl, iterator->step);
-    Value toward_zero = build_select(b, build_compare_const(b, ICMP_SLT, step, 0), omp_i64(fl, 1), omp_i64(fl, UINT64_MAX));
-    Value distance = build_binary(b, OP_ADD, build_binary(b, OP_SUB, end, begin), build_binary(b, OP_ADD, step, toward_zero));
+    Value begin = lower_value(fl, iterator->begin), end = lower_value(fl, iterator->end),
+          step = lower_value(fl, iterator->step);
+    Value toward_zero =
+        build_select(b, build_compare_const(b, ICMP_SLT, step, 0), omp_i64(fl, 1), omp_i64(fl, UINT64_MAX));
+    Value distance =
+        build_binary(b, OP_ADD, build_binary(b, OP_SUB, end, begin), build_binary(b, OP_ADD, step, toward_zero));
     return build_binary_const(b, OP_SMAX, build_binary(b, OP_SDIV, distance, step), 0);
 }
 
@@ -185,7 +188,8 @@ Value omp_element(FunctionLowering *fl, Value array, Value index, size_t element
 /* ---- Dependences ---- */
 
 /* Gives the position after them. */
-static Value list_dependence(FunctionLowering *fl, const OmpDependence *dependence, Value list, Value position, Value count)
+static Value list_dependence(FunctionLowering *fl, const OmpDependence *dependence, Value list, Value position,
+                             Value count)
 {
     CountedLoop loop = omp_begin_counted(fl, count);
     omp_set_iterators(fl, dependence->iterators, loop.index);
@@ -197,7 +201,11 @@ static Value list_dependence(FunctionLowering *fl, const OmpDependence *dependen
 
 Value omp_dependences(FunctionLowering *fl, const OmpDirective *directive)
 {
-    static const uint32_t groups[] = {[OMP_DEPEND_OUT] = 0, [OMP_DEPEND_INOUT] = 0, [OMP_DEPEND_MUTEX] = 1, [OMP_DEPEND_IN] = 2, [OMP_DEPEND_OBJECT] = 3};
+    static const uint32_t groups[] = {[OMP_DEPEND_OUT] = 0,
+                                      [OMP_DEPEND_INOUT] = 0,
+                                      [OMP_DEPEND_MUTEX] = 1,
+                                      [OMP_DEPEND_IN] = 2,
+                                      [OMP_DEPEND_OBJECT] = 3};
     Builder *b = &fl->b;
     const OmpDependence *dependences = directive->dependences.at;
     uint32_t count = directive->dependences.count;

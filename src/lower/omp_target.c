@@ -120,7 +120,8 @@ static MapValues lower_item(FunctionLowering *fl, const OmpItem *item)
     const Expr *pointer = omp_base_pointer(item->first);
     MapValues values = {.begin = lower_address(fl, item->first)};
     values.size = lower_value(fl, item->size);
-    values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value : lower_address(fl, omp_containing_object(item->first));
+    values.base = pointer ? load_place(fl, lower_place(fl, pointer)).value
+                          : lower_address(fl, omp_containing_object(item->first));
     values.pointer = pointer && may_be_mapped(pointer) ? lower_address(fl, pointer) : omp_null(fl);
     return values;
 }

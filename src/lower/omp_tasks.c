@@ -40,7 +40,8 @@ typedef struct TaskClauses {
 
 static TaskClauses lower_task_clauses(FunctionLowering *fl, const OmpDirective *directive)
 {
-    TaskClauses clauses = {omp_i32(fl, !directive->depends_on_all_memory), NO_VALUE, omp_value_or(fl, directive->priority, TYPE_I32, 0)};
+    TaskClauses clauses = {omp_i32(fl, !directive->depends_on_all_memory), NO_VALUE,
+                           omp_value_or(fl, directive->priority, TYPE_I32, 0)};
     if (directive->condition && !directive->depends_on_all_memory)
         clauses.may_defer = build_resize(&fl->b, TYPE_I32, lower_condition(fl, directive->condition), false);
     for (uint32_t i = 0; i < directive->reductions.count; i++) {

@@ -63,7 +63,8 @@ static void add_runs(HeddleMapList *list, char *begin, size_t size, const Heddle
 
 static void add_map(HeddleMapList *list, const HeddleSite *site, const HeddleMapInfo *info, HeddleMap map)
 {
-    uint32_t type = (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
+    uint32_t type =
+        (info->type & list->outer_type & DIRECTIONS) | ((info->type | list->outer_type) & ~(uint32_t)DIRECTIONS);
     size_t element_size = map.size;
     if ((int64_t)map.size < 0)
         fail_at(site, "the length of '%s' is negative", info->text);
@@ -286,7 +287,9 @@ uint64_t translate_argument(Accelerator *accelerator, const HeddleRequest *reque
         return argument;
     const char *address = (const char *)(uintptr_t)argument;
     size_t count = 0;
-    const HeddleMap *anchor = info->anchor ? expand_map(&request->site->maps[info->anchor - 1], &request->maps[info->anchor - 1], &count) : NULL;
+    const HeddleMap *anchor =
+        info->anchor ? expand_map(&request->site->maps[info->anchor - 1], &request->maps[info->anchor - 1], &count)
+                     : NULL;
     const Mapping *mapping = count ? find_mapping(accelerator, anchor->begin, anchor->size) : NULL;
     if (!mapping)
         mapping = find_pointee(accelerator, address);

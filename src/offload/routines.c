@@ -57,7 +57,8 @@ ROUTINE(void *, omp_target_alloc, size_t size, int device)
     Accelerator *accelerator = lock_accelerator(device, NULL);
     DeviceAddress address;
     DeviceError error;
-    bool is_allocated = device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
+    bool is_allocated =
+        device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
     unlock_accelerator(accelerator);
     return is_allocated ? (void *)(uintptr_t)address : NULL;
 }

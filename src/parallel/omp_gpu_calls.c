@@ -23,7 +23,7 @@ void omp_specialize(Module *module)
                     replace_value(fn, value, const_int(fn, TYPE_I32, 0));
             }
         }
-        
+
         clean_up_function(fn, &(OptOptions){.level = 1});
     }
     remove_unused_globals(module);

@@ -5,10 +5,10 @@
  * If they all spun on the lock at once, those that lost could keep the one that won from ever unsetting it.
  *
  * Needs:  the functions as lowering left them, where few values live from one statement to the next.
- * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one, and
- *         from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads into
- *         the code between, that code goes in a loop. The library catches the other cases at run time.
- * Cost:   one walk of the function for each such call. */
+ * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one,
+ * and from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads into the
+ * code between, that code goes in a loop. The library catches the other cases at run time. Cost:   one walk of the
+ * function for each such call. */
 #include "ir/cfg.h"
 #include "ir/loops.h"
 #include "opt/pipeline.h"
@@ -22,7 +22,7 @@ static LockCall lock_call(const Function *fn, Value value)
     static const struct {
         const char *name;
         LockCall kind;
-    } routines[] = {{"omp_set_lock", SETS},       {"omp_set_nest_lock", SETS}, {"omp_test_lock", TESTS},
+    } routines[] = {{"omp_set_lock", SETS},        {"omp_set_nest_lock", SETS}, {"omp_test_lock", TESTS},
                     {"omp_test_nest_lock", TESTS}, {"omp_unset_lock", UNSETS},  {"omp_unset_nest_lock", UNSETS}};
     const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
     for (size_t i = 0; callee && !callee->is_defined && i < COUNT_OF(routines); i++) {
@@ -168,7 +168,8 @@ static void add_turns(Function *fn, Block before, Block first, Block last, Sourc
     Value all = omp_build_operation(&b, "turns", TYPE_I64, NO_VALUES), turns = add_phi(fn, head, TYPE_I64);
     append_operand(fn, turns, all);
     builder_move_to_end(&b, head);
-    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0), own_turn, next);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, omp_build_operation(&b, "has_turn", TYPE_I32, VALUES(turns)), 0),
+                 own_turn, next);
     builder_move_to_end(&b, next);
     Value waiting = omp_build_operation(&b, "pass_turn", TYPE_I64, VALUES(turns));
     build_branch(&b, build_compare_const(&b, ICMP_NE, waiting, 0), head, all_done);
