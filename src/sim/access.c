@@ -128,6 +128,8 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
             fault_read_only(machine, cell.allocation, lane);
         if (changes || kind != ACCESS_WRITE)
             check_race(machine, cell, size, lane, kind);
+        if (undefined & low_bits_mask(8 * size) && cell.allocation->kind == ALLOCATION_MAPPED)
+            machine_check_guess(machine, lane);
         machine->memory_changed |= changes;
     }
     memcpy(cell.data, &bits, size);
@@ -138,7 +140,8 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
 }
 
 /* The usual case: global memory that needs no record. Returns the lanes from the first that is not such. */
-ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, uint64_t sign, LaneMask lanes, const uint64_t *addresses, uint64_t offset, uint64_t *result)
+ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, uint64_t sign, LaneMask lanes,
+                                        const uint64_t *addresses, uint64_t offset, uint64_t *result)
 {
     const Allocation *allocation = machine->recent[MEMORY_GLOBAL];
     if (allocation->size < access.size)
@@ -147,7 +150,8 @@ ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, u
     uint64_t last = allocation->size - access.size;
     for (offset -= allocation->address; lanes; lanes &= lanes - 1) {
         uint64_t lane = trailing_zeros(lanes), at = addresses[lane] + offset;
-        if (at > last || at & (access.alignment - 1U) || (written && read_bytes(written + at, access.size) != low_bits_mask(8U * access.size)))
+        if (at > last || at & (access.alignment - 1U) ||
+            (written && read_bytes(written + at, access.size) != low_bits_mask(8U * access.size)))
             break;
         result[lane] = (read_bytes(data + at, access.size) ^ sign) - sign;
     }
@@ -241,6 +245,8 @@ void machine_update(Machine *machine, Access access, LaneMask lanes, const uint6
         uint64_t old = read_bytes(cell.data, access.size);
         uint64_t updated = lane_compute(update, old, operand->bits[lane], second->bits[lane], 0);
         require_change_inside(machine, access, cell, lane, old ^ updated);
+        if (update->code == LANE_ADD && lane_undefined(operand, lane) & low_bits_mask(8U * access.size))
+            machine_check_guess(machine, lane);
         /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
         uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
         if (!write_cell(machine, cell, access.size, lane, kind, updated, undefined))

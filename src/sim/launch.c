@@ -134,7 +134,8 @@ static void run_block(Machine *machine)
         if (state_repeats(machine, &search))
             machine_fault(machine, last_to_run->looping_lanes,
                           "deadlock: this loop never ends, as no running thread changes what it waits for\n"
-                          "  a lock is never released, or a block waits for another that need not have started");
+                          "  a lock is never released, or not all threads reach a barrier, or a block waits for "
+                          "another that need not have started");
     }
 }
 

@@ -54,12 +54,25 @@ typedef struct Site {
 
 typedef enum { WAITS_FOR_NOTHING, WAITS_AT_BARRIER, WAITS_FOR_LANES } Waiting;
 
+typedef struct UnwrittenRead {
+    const Site *site;
+    const Allocation *allocation; /* null: a stack */
+} UnwrittenRead;
+
+/* A comparison of mapped data that nothing wrote. An optimizer may have made a select of the branch that it decides. */
+typedef struct Guess {
+    LaneMask lanes;
+    const Site *site;
+    UnwrittenRead read;
+} Guess;
+
 typedef struct Warp {
     uint32_t first_thread;
     LaneMask present, live;                 /* at the start, and not yet exited */
     bool held;                              /* by a barrier, until the machine releases it */
     uint32_t barrier_votes, barrier_voters; /* of the barrier that released it last */
-    uint64_t released, acquired; /* the times at which all its threads last did so */
+    uint64_t released, acquired;            /* the times at which all its threads last did so */
+    Guess guess;                            /* the latest */
     /* For reports: what keeps some of its lanes from running. */
     Waiting waiting;
     LaneMask waiting_lanes;
@@ -108,10 +121,7 @@ struct Machine {
     bool memory_changed; /* in a way that another thread could see */
     bool polled;         /* the warp looked at memory as a waiting loop would */
 
-    struct {
-        const Site *site;
-        const Allocation *allocation; /* null: a stack */
-    } unwritten_read;                 /* the latest, as a hint in reports */
+    UnwrittenRead unwritten_read; /* the latest, as a hint in reports */
 
     Buffer fault;
     uint32_t faulting_thread;
@@ -160,6 +170,10 @@ _Noreturn void machine_fault(Machine *machine, LaneMask lanes, const char *forma
 /* `use` finishes "an uninitialized value decides ...". */
 _Noreturn void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use);
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use);
+/* In these lanes, undefined bits decide the comparison that is running. */
+void machine_note_guess(Machine *machine, LaneMask lanes);
+/* A guess is harmless, and may have been speculated, until undefined bits reach global memory. */
+void machine_check_guess(Machine *machine, uint64_t lane);
 _Noreturn void machine_fault_call(Machine *machine, LaneMask lanes, uint64_t target);
 void describe_thread(const Machine *machine, uint32_t thread, Buffer *out);
 void describe_site(const Machine *machine, const Site *site, Buffer *out);

@@ -56,6 +56,23 @@ void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lane
         machine_fault_undefined(machine, undefined, use);
 }
 
+void machine_note_guess(Machine *machine, LaneMask lanes)
+{
+    UnwrittenRead read = machine->unwritten_read;
+    if (read.site && read.allocation && read.allocation->host)
+        machine->warp->guess = (Guess){lanes, machine->site, read};
+}
+
+void machine_check_guess(Machine *machine, uint64_t lane)
+{
+    const Guess *guess = &machine->warp->guess;
+    if (!(guess->lanes >> lane & 1))
+        return;
+    machine->site = guess->site;
+    machine->unwritten_read = guess->read;
+    machine_fault_undefined(machine, lane_bit(lane), "a branch");
+}
+
 void machine_fault_call(Machine *machine, LaneMask lanes, uint64_t target)
 {
     if (!target)

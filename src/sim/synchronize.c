@@ -94,8 +94,14 @@ static _Noreturn void fault_race(Machine *machine, const Allocation *allocation,
                                  bool writes, const PastAccess *past, bool past_wrote)
 {
     Buffer *out = &machine->fault;
-    buffer_printf(out, "data race: %s at byte %" PRIu64 " of ", writes ? "write" : "read", offset);
-    describe_allocation(allocation, out);
+    buffer_printf(out, "data race: %s ", writes ? "write" : "read");
+    if (machine->launch->has_independent_lanes) {
+        /* OpenMP's runtime lays out this memory, so its names and offsets would mean nothing to a user. */
+        buffer_puts(out, "of a team's variable in shared memory");
+    } else {
+        buffer_printf(out, "at byte %" PRIu64 " of ", offset);
+        describe_allocation(allocation, out);
+    }
     buffer_puts(out, "\n  ");
     describe_thread(machine, past->thread, out);
     buffer_printf(out, " %s it at ", past_wrote ? "wrote" : "read");

@@ -73,6 +73,25 @@ static void bit_field_beside_unwritten_bits(void)
     assert(seen);
 }
 
+// An optimizer may compare a value before it knows that the value is used.
+static void unwritten_values_are_skipped(void)
+{
+    int values[THREADS], positive = 0;
+#pragma omp target data map(alloc: values)
+    {
+#pragma omp target parallel for
+        for (int i = 0; i < THREADS; i += 2)
+            values[i] = i;
+#pragma omp target teams distribute parallel for reduction(+: positive)
+        for (int i = 0; i < THREADS; i++) {
+            int value = values[i];
+            if (i % 2 == 0 && value > 0)
+                positive++;
+        }
+    }
+    assert(positive == THREADS / 2 - 1);
+}
+
 static void flag_publishes_data(void)
 {
     int received = 0;
@@ -132,6 +151,7 @@ int main(void)
     narrow_atomics_beside_other_data();
     padding_is_copied();
     bit_field_beside_unwritten_bits();
+    unwritten_values_are_skipped();
     flag_publishes_data();
     critical_orders_accesses();
     long_quiet_loop();

@@ -2,7 +2,7 @@
 // RUN: %openmp -O2 %s -o %t
 // RUN: for device in sim:sm_90 sim:gfx942; do \
 // RUN:   export HEDDLE_DEVICE=$device && %t && \
-// RUN:   for mistake in 1 2 3 4 5 6 7; do ! %t $mistake || exit 1; done 2> %t.reports && FileCheck %s < %t.reports || exit 1; \
+// RUN:   for mistake in 1 2 3 4 5 6 7 8; do ! %t $mistake || exit 1; done 2> %t.reports && FileCheck %s < %t.reports || exit 1; \
 // RUN: done
 #include <omp.h>
 #include <stdlib.h>
@@ -67,6 +67,23 @@ static void never_copied(int fault)
     }
 }
 
+// The optimizer leaves no branch here.
+static void never_copied_and_counted(int fault)
+{
+    int values[N] = {0}, count = 0;
+#pragma omp target data map(alloc: values)
+    {
+#pragma omp target update to(values) if(!fault)
+#pragma omp target teams distribute parallel for reduction(+: count)
+        for (int i = 0; i < N; i++) {
+            // CHECK: mistakes.c:[[@LINE+2]]:{{.*}} an uninitialized value decides a branch
+            // CHECK-NEXT: from the mapped section 'values'
+            if (values[i] > 3)
+                count++;
+        }
+    }
+}
+
 // The threads are all in one wave.
 static void unprotected_sum(int fault)
 {
@@ -76,7 +93,7 @@ static void unprotected_sum(int fault)
         int sum = 0;
 #pragma omp parallel num_threads(16)
         if (fault) {
-            // CHECK: mistakes.c:[[@LINE+1]]:{{.*}} data race: write
+            // CHECK: mistakes.c:[[@LINE+1]]:{{.*}} data race: write of a team's variable
             sum += 1;
         } else {
 #pragma omp atomic
@@ -112,7 +129,7 @@ static void lock_never_released(int fault)
 int main(int count, char **arguments)
 {
     void (*const programs[])(int) = {section_too_short, pointer_not_attached, used_after_unmapping, never_copied,
-                                     unprotected_sum, barrier_in_a_branch, lock_never_released};
+                                     never_copied_and_counted, unprotected_sum, barrier_in_a_branch, lock_never_released};
     int mistake = count > 1 ? atoi(arguments[1]) : 0;
     for (int i = 1; i <= (int)(sizeof programs / sizeof *programs); i++) {
         if (!mistake || mistake == i)

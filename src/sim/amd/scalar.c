@@ -50,6 +50,8 @@ static void compute_scalar(AmdWave *wave, const Step *step)
     Scalar result = apply(&op, sources);
     uint32_t words = step->row->result == AMD_TYPE_B64 ? 2 : 1;
     if (!step->row->result) {
+        if (result.undefined)
+            machine_note_guess(wave->machine, active_lanes(wave));
         wave->scc = result;
         return;
     }

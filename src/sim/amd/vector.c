@@ -250,6 +250,8 @@ static void compute_any(AmdWave *wave, const Step *step)
     if (work.active)
         evaluate(&work, &work.result.lanes);
     if (step->row->result == AMD_TYPE_MASK) {
+        if (work.result.lanes.tainted)
+            machine_note_guess(wave->machine, work.result.lanes.tainted);
         write_mask(&work, step->instruction.dst, &work.result.lanes);
         if (step->row->traits & AMD_WRITES_EXEC)
             write_mask(&work, AMD_EXEC, &work.result.lanes);

@@ -177,7 +177,10 @@ static const PtxInstruction *run_group(PtxLaunch *launch, PtxGroup group)
             const PtxValue *from = instruction->sources;
             const Lanes *const sources[] = {ptx_value(launch, frame, from[0]), ptx_value(launch, frame, from[1]),
                                             ptx_value(launch, frame, from[2]), ptx_value(launch, frame, from[3])};
-            lanes_apply(&instruction->op, active, &frame->registers[instruction->result], sources);
+            Lanes *result = &frame->registers[instruction->result];
+            lanes_apply(&instruction->op, active, result, sources);
+            if (result->tainted & active && instruction->op.code == LANE_COMPARE)
+                machine_note_guess(machine, result->tainted & active);
         } else if (instruction->kind < PTX_BRANCH) {
             execute_in_place(launch, frame, instruction, active);
         } else {
