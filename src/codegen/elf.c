@@ -123,6 +123,10 @@ static void add_relocations(ElfWriter *writer, const Section *section, uint32_t 
     for (uint32_t i = 0; i < section->relocations.count; i++) {
         Relocation relocation = section->relocations.at[i];
         const ObjectSymbol *symbol = &writer->object->symbols.at[relocation.symbol];
+        /* As assemblers do: a local symbol has no entry in the table, and small loaders rely on that. */
+        if (writer->object->format.machine == EM_X86_64 && relocation.type == R_X86_64_PLT32 &&
+            symbol->binding == STB_LOCAL)
+            relocation.type = R_X86_64_PC32;
         if (is_reached_through_section(symbol)) {
             relocation.symbol = symbol->section->symbol;
             relocation.addend += (int64_t)symbol->offset;
