@@ -13,7 +13,9 @@
 enum { NO_BLOCK = UINT32_MAX, LONGEST_BYPASS = 8 };
 enum { LONGEST_COPIED_DISPATCH = 16, LONGEST_COPIED_SWITCH = 8, LONGEST_COPIED_TAIL = 4 };
 
-static const float COLD_FREQUENCY = 0.004F;
+/* A block is cold if it runs seldom, and only an unlikely branch leads to it. */
+static const float COLD_FREQUENCY = 0.05F, COLD_PROBABILITY = 0.02F;
+static const float LIKELY_PROBABILITY = 0.8F;
 static const float COPYING_FREQUENCY = 0.05F;
 static const float ALIGNED_LOOP_FREQUENCY = 3;
 /* Falling out of a block with one successor saves an instruction as well as a taken branch. */
@@ -24,7 +26,7 @@ typedef struct Link {
     uint32_t other_end; /* valid at the ends of a chain */
     uint32_t rank;      /* the lowest number of a block that leads here, or its own */
     uint32_t place;     /* in the layout */
-    bool is_reached, is_placed;
+    bool is_reached, is_warm, is_placed;
 } Link;
 
 typedef struct Candidate {
@@ -46,7 +48,7 @@ static bool jumps_indirectly(const MachineBlock *block)
 
 static bool is_cold(const Placer *placer, uint32_t block)
 {
-    return placer->fn->blocks.at[block].frequency < COLD_FREQUENCY;
+    return !placer->links[block].is_warm;
 }
 
 static void bypass_empty_blocks(MachineFunction *fn, MachineBlock *block)
@@ -130,6 +132,37 @@ static void find_reachable_blocks(Placer *placer)
     }
 }
 
+static void find_warm_blocks(Placer *placer)
+{
+    const MachineBlock *blocks = placer->fn->blocks.at;
+    uint32_t *stack = arena_uninitialized(placer->arena, uint32_t, placer->reached_count), depth = 0;
+    for (uint32_t i = 0; i < placer->reached_count; i++) {
+        uint32_t block = placer->reached[i];
+        placer->links[block].is_warm = blocks[block].frequency >= COLD_FREQUENCY || blocks[block].label;
+        if (placer->links[block].is_warm)
+            stack[depth++] = block;
+    }
+    while (depth) {
+        const MachineBlock *block = &blocks[stack[--depth]];
+        const MachineEdgeArray *successors = &block->successors[EDGES_LINEAR];
+        for (uint32_t i = 0; !jumps_indirectly(block) && i < successors->count; i++) {
+            Link *next = &placer->links[successors->at[i].block];
+            if (!next->is_warm && successors->at[i].probability * (float)successors->count >= 2 * COLD_PROBABILITY) {
+                next->is_warm = true;
+                stack[depth++] = successors->at[i].block;
+            }
+        }
+    }
+}
+
+/* Putting a loop's last block before its header saves a jump only if the block before that has an exit to fall to. */
+static bool saves_jump(const MachineBlock *block, uint32_t from, uint32_t to)
+{
+    const MachineEdgeArray *predecessors = &block->predecessors[EDGES_LINEAR];
+    return block->successors[EDGES_LINEAR].count == 1 &&
+           (to > from || predecessors->count != 1 || predecessors->at[0].probability > LIKELY_PROBABILITY);
+}
+
 static void join_chains(Link *links, Candidate edge)
 {
     if (links[edge.from].next != NO_BLOCK || links[edge.to].previous != NO_BLOCK ||
@@ -163,7 +196,8 @@ static void build_chains(Placer *placer)
             if (is_cold(placer, from) && !is_cold(placer, edge.block))
                 continue;
             candidates[count] = (Candidate){from, edge.block};
-            keys[count++] = frequency_key(block->frequency * (successors->count == 1 ? JUMP_BONUS : edge.probability));
+            keys[count++] =
+                frequency_key(block->frequency * (saves_jump(block, from, edge.block) ? JUMP_BONUS : edge.probability));
         }
     }
     const uint32_t *order = order_by_key(placer->arena, keys, count);
@@ -236,10 +270,30 @@ void place_blocks(MachineFunction *fn)
     };
     fn->layout.count = 0;
     find_reachable_blocks(&placer);
+    find_warm_blocks(&placer);
     build_chains(&placer);
     order_chains(&placer);
     align_loops(&placer);
     arena_release(&scratch);
+}
+
+/* A block whose jumps have all become copies may have no way in. */
+static void drop_unreached_blocks(MachineFunction *fn)
+{
+    bool *is_target = arena_zeroed(fn->arena, bool, fn->blocks.count);
+    const MachineEdge *seen = NULL; /* the copies of a switch share their list */
+    for (uint32_t i = 0; i < fn->layout.count; i++) {
+        const MachineEdgeArray *successors = &fn->blocks.at[fn->layout.at[i]].successors[EDGES_LINEAR];
+        for (uint32_t j = 0; successors->at != seen && j < successors->count; j++)
+            is_target[successors->at[j].block] = true;
+        seen = successors->count > 2 ? successors->at : seen;
+    }
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < fn->layout.count; i++) {
+        if (is_target[fn->layout.at[i]] || fn->blocks.at[fn->layout.at[i]].label)
+            fn->layout.at[kept++] = fn->layout.at[i];
+    }
+    fn->layout.count = kept;
 }
 
 void duplicate_tails(MachineFunction *fn)
@@ -255,4 +309,5 @@ void duplicate_tails(MachineFunction *fn)
         if (jump_target(tail) == NO_BLOCK && can_copy(tail, is_switch ? LONGEST_COPIED_SWITCH : LONGEST_COPIED_TAIL))
             replace_jump_by_copy(fn, fn->layout.at[i]);
     }
+    drop_unreached_blocks(fn);
 }

@@ -3,29 +3,39 @@
  * function (Wu and Larus, "Static Branch Frequency and Program Profile Analysis"). */
 #include "ir/frequency.h"
 
+#include "ir/cfg.h"
+
 /* Weights of an edge, beside an ordinary one of weight 1. */
 static const float cold_weight = 1.0F / 2048;
 static const float unlikely_weight = 1.0F / 256;
 static const float exit_weight = 1.0F / 24;
 static const float equality_weight = 0.6F;
+/* Of an arm that calls; that calls something like printf; that returns a constant; that returns an error code. */
+static const float call_weight = 0.6F, report_weight = 0.15F, early_return_weight = 0.7F, error_weight = 0.12F;
 
 static const float most_trips = 64, deep_loop_trips = 2;
 static const float least_frequency = 1e-12F, greatest_frequency = 1e18F;
 
 /* Measuring a loop costs a walk over all that it contains, so deeper ones get a fixed count. */
 enum { DEEPEST_MEASURED_LOOP = 10 };
+/* Finding one edge among more than this would cost too much. */
+enum { MOST_RETURNS = 64 };
 
-static bool has_cold_call(const Function *fn, Block block)
+static float weigh_calls(const Function *fn, Block block)
 {
+    float weight = 1;
     for_each_value (fn, block, value) {
-        const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+        if (op_of(fn, value) != OP_CALL)
+            continue;
+        const Global *callee = direct_callee(fn, value);
         if (callee && callee->attributes & (ATTR_COLD | ATTR_NORETURN))
-            return true;
+            return cold_weight;
+        weight = signature_of(fn, value)->is_variadic || weight == report_weight ? report_weight : call_weight;
     }
-    return false;
+    return weight;
 }
 
-static BitSet find_cold_blocks(const Function *fn, const LoopForest *forest, Arena *arena)
+static BitSet find_cold_blocks(const Function *fn, const LoopForest *forest, const float *call_weights, Arena *arena)
 {
     BitSet cold = bitset_make(arena, fn->blocks.count);
     for (uint32_t i = forest->order.count; i--;) {
@@ -34,7 +44,7 @@ static BitSet find_cold_blocks(const Function *fn, const LoopForest *forest, Are
         bool is_cold = op_of(fn, terminator_of(fn, block)) != OP_RETURN;
         for (uint32_t j = 0; j < successors.count; j++)
             is_cold &= bitset_has(cold, successors.at[j]);
-        if (is_cold || has_cold_call(fn, block))
+        if (is_cold || call_weights[block] == cold_weight)
             bitset_add(cold, block);
     }
     return cold;
@@ -52,12 +62,43 @@ static float condition_weight(const Function *fn, Value condition)
     bool is_zero = const_equals(fn, y, 0), is_minus_one = is_const(fn, y) && signed_const(fn, y) == -1;
     if (!is_pointer(type_of(fn, x)) && (op_of(fn, x) == OP_AND || !(is_zero || is_minus_one)))
         return 1;
+    /* A function that returns an int mostly says by zero that all is well. */
+    if (is_zero && op_of(fn, x) == OP_CALL && type_of(fn, x) == TYPE_I32 && predicate <= ICMP_NE)
+        return predicate == ICMP_NE ? equality_weight : 1 / equality_weight;
     if (predicate == ICMP_EQ || predicate == ICMP_SLT)
         return equality_weight;
     return predicate == ICMP_NE || predicate == ICMP_SGT ? 1 / equality_weight : 1;
 }
 
-static void weigh_edges(const Function *fn, const LoopForest *forest, BitSet cold, Block block, float *weights)
+/* What the function returns at once if it goes from `from` to `block`; or NO_VALUE. */
+static Value returned_after(const Function *fn, Block from, Block block)
+{
+    if (op_of(fn, terminator_of(fn, block)) == OP_JUMP && predecessors_of(fn, block).count == 1) {
+        from = block;
+        block = successors_of(fn, block).at[0];
+    }
+    Value exit = terminator_of(fn, block);
+    if (op_of(fn, exit) != OP_RETURN || operand_count(fn, exit) != 1)
+        return NO_VALUE;
+    Value result = operand(fn, exit, 0);
+    if (op_of(fn, result) != OP_PHI || block_of(fn, result) != block)
+        return predecessors_of(fn, block).count == 1 ? result : NO_VALUE;
+    return predecessors_of(fn, block).count <= MOST_RETURNS ? phi_input(fn, result, from) : NO_VALUE;
+}
+
+/* The weight of a branch's edge, by what it leads to. */
+static float arm_weight(const Function *fn, const float *call_weights, Block from, Block arm)
+{
+    float weight = predecessors_of(fn, arm).count == 1 ? call_weights[arm] : 1;
+    Value result = returned_after(fn, from, arm);
+    if (!is_const(fn, result) || is_float(type_of(fn, result)))
+        return weight;
+    return weight *
+           (type_of(fn, result) == TYPE_I32 && immediate_of(fn, result) > 1 ? error_weight : early_return_weight);
+}
+
+static void weigh_edges(const Function *fn, const LoopForest *forest, BitSet cold, const float *call_weights,
+                        Block block, float *weights)
 {
     BlockArray successors = successors_of(fn, block);
     const Loop *loop = loop_of(forest, block);
@@ -72,8 +113,11 @@ static void weigh_edges(const Function *fn, const LoopForest *forest, BitSet col
         else
             weights[i] = bitset_has(cold, successors.at[i]) ? cold_weight : 1;
     }
-    if (is_branch && weights[0] == weights[1])
-        weights[0] *= condition_weight(fn, operand(fn, terminator, 0));
+    if (is_branch && weights[0] == weights[1]) {
+        weights[0] *=
+            condition_weight(fn, operand(fn, terminator, 0)) * arm_weight(fn, call_weights, block, successors.at[0]);
+        weights[1] *= arm_weight(fn, call_weights, block, successors.at[1]);
+    }
 
     float sum = 0;
     for (uint32_t i = 0; i < successors.count; i++)
@@ -110,14 +154,17 @@ static float propagate(const Function *fn, const LoopForest *forest, Frequencies
 
 Frequencies estimate_frequencies(const Function *fn, const LoopForest *forest, Arena *arena)
 {
+    float *call_weights = arena_uninitialized(arena, float, fn->blocks.count);
+    for_each_block (fn, block)
+        call_weights[block] = weigh_calls(fn, block);
     Frequencies result = {
         .of_block = arena_zeroed(arena, float, fn->blocks.count),
         .probabilities = arena_zeroed(arena, float *, fn->blocks.count),
-        .cold = find_cold_blocks(fn, forest, arena),
+        .cold = find_cold_blocks(fn, forest, call_weights, arena),
     };
     for_each_block (fn, block) {
         result.probabilities[block] = arena_uninitialized(arena, float, successors_of(fn, block).count);
-        weigh_edges(fn, forest, result.cold, block, result.probabilities[block]);
+        weigh_edges(fn, forest, result.cold, call_weights, block, result.probabilities[block]);
     }
     float *trips = arena_uninitialized(arena, float, forest->loops.count);
     for (uint32_t i = forest->loops.count; i--;) {

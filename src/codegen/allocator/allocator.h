@@ -40,6 +40,12 @@ typedef enum {
     USE_INTERNAL, /* a copy within the web, which costs nothing wherever the web is */
 } UseKind;
 
+/* What a register saves at a use, in loads. A move from memory is little worse than a move from a register. */
+static inline float worth_of_use(UseKind kind)
+{
+    return kind == USE_REGISTER ? 1 : kind == USE_FOLDABLE ? 0.6F : 0.4F;
+}
+
 /* A definition counts as a use. */
 typedef struct Use {
     MachineOperand *operand;
@@ -74,6 +80,7 @@ typedef struct Bundle {
     bool is_minimal;
     bool is_split; /* its pieces, if any, stand in for it */
     bool is_leaving;
+    float eager_saving;  /* of a web: the stores that are saved if its slot is written at every definition */
     uint32_t first_cell; /* of a web: where its slot starts among the locations; 0 if it has none yet */
 } Bundle;
 
@@ -211,6 +218,8 @@ bool is_candidate(const Allocator *allocator, const Bundle *bundle, uint32_t reg
 /* Whether using the register would add a save and a restore to the function. */
 bool needs_saving(const Allocator *allocator, uint32_t reg);
 void assign_bundle(Allocator *allocator, Bundle *bundle, Register reg);
+/* Finds a register that the bundle could take, by evicting lighter ones if need be; or NO_REGISTER. */
+Register make_room(Allocator *allocator, const Bundle *bundle);
 void defer_bundle(Allocator *allocator, Bundle *bundle);
 /* The first busy position of any of `width` registers, or `span.to`; and the one after the last, or `span.from`. */
 Position first_conflict(const Allocator *allocator, uint32_t reg, uint32_t width, Span span);

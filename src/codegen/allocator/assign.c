@@ -239,6 +239,15 @@ static void evict_obstacles(Allocator *allocator, Register reg)
     }
 }
 
+Register make_room(Allocator *allocator, const Bundle *bundle)
+{
+    list_claims(allocator, bundle);
+    Register reg = find_free_register(allocator, bundle);
+    if (reg == NO_REGISTER && (reg = find_register_to_clear(allocator, bundle)) != NO_REGISTER)
+        evict_obstacles(allocator, reg);
+    return reg;
+}
+
 void defer_bundle(Allocator *allocator, Bundle *bundle)
 {
     BundleArray *heap = &allocator->deferred;

@@ -139,7 +139,7 @@ void weigh_bundle(const Allocator *allocator, Bundle *bundle)
             /* Making a value afresh is as cheap as copying it. */
             bool is_free = first->recipe && (use->kind >= USE_COPIED || use->operand->flags & OPERAND_DEFINES);
             if (use->kind != USE_INTERNAL && !is_free)
-                cost += use->frequency + 0x1p-20F;
+                cost += use->frequency * worth_of_use(use->kind) + 0x1p-20F;
         }
     }
     bundle->cost = cost;

@@ -1,16 +1,19 @@
 /* Region splitting: keep a bundle in one register wherever that register is free and it pays.
  *
- * A backward pass finds, for each block, the chance that the value is used before the register is needed
- * for something else. A forward pass then assumes that the value is in the register everywhere, and gives
- * that up at each block where reloading on the incoming edges that lack it would cost more than the reloads
- * it is expected to save. So a value that crosses a cold call is reloaded right after it, and one that a
- * loop uses is reloaded before the loop. Any outcome is correct, so both passes stop after a few rounds. */
+ * A backward pass finds each block's demand: the loads that are saved, on average, if the value enters it in the
+ * register. A forward pass then assumes that the value is in the register everywhere, and gives that up at each block
+ * where reloading on the incoming edges that lack it would cost more. So a value that crosses a cold call is reloaded
+ * right after it, and one that a loop uses is reloaded before the loop. Any outcome is correct, so both passes stop
+ * after a few rounds. */
 #include "codegen/allocator/split.h"
 
 enum { CANDIDATES = 3, MAX_ROUNDS = 6 };
 
 /* Where another piece of the web holds the value, crossing over is likely a move and not a load. */
 static const float MOVE_COST = 0.25F;
+/* A reload on a critical edge brings a jump with it, and each one takes space: a share of one that always runs. */
+static const float JUMP_COST = 0.5F, SIZE_COST = 0.002F;
+static const float SAVE_COST = 2;
 
 static const MachineEdgeArray *successors_of(const Splitter *splitter, const Visit *visit)
 {
@@ -22,16 +25,17 @@ static bool has_conflict(const Visit *visit)
     return visit->first_conflict < visit->span.to;
 }
 
-static void find_conflicts(Splitter *splitter, Visit *visit, Register reg)
+static void find_conflicts(Splitter *splitter, Visit *visit, Register reg, Span reach)
 {
     const Allocator *allocator = splitter->allocator;
     const Anchor *anchors = splitter->anchors.at;
     uint32_t width = splitter->bundle->width, head = visit->first_anchor, tail = visit->first_anchor;
     Position clear_from = visit->span.from;
+    bool is_in_reach = visit->span.from >= reach.from && visit->span.from < reach.to;
 
-    visit->first_conflict = first_conflict(allocator, reg, width, visit->span);
+    visit->first_conflict = is_in_reach ? first_conflict(allocator, reg, width, visit->span) : visit->span.from;
     if (has_conflict(visit)) {
-        clear_from = after_last_conflict(allocator, reg, width, visit->span);
+        clear_from = is_in_reach ? after_last_conflict(allocator, reg, width, visit->span) : visit->span.to;
         while (head < visit->end_anchor && anchors[head].span.to <= visit->first_conflict)
             head++;
     } else {
@@ -42,13 +46,21 @@ static void find_conflicts(Splitter *splitter, Visit *visit, Register reg)
     visit->end_of_head = head;
     visit->start_of_tail = tail;
     visit->enters_in_register = visit->is_live_in && visit->first_conflict >= visit->span.from + 2;
-    visit->demand = visit->enters_in_register && head > visit->first_anchor ? 1 : 0;
+    visit->head_worth = visit->enters_in_register ? worth_of_anchors(splitter, visit->first_anchor, head, reg) : 0;
+    visit->tail_worth = worth_of_anchors(splitter, tail, visit->end_anchor, reg);
+    visit->demand = visit->head_worth;
+    visit->onward_demand = 0;
+}
+
+static bool passes_through(const Visit *visit)
+{
+    return visit->enters_in_register && !has_conflict(visit);
 }
 
 static void update_exit(Visit *visit)
 {
-    visit->leaves_in_register = visit->is_live_out && (visit->start_of_tail < visit->end_anchor ||
-                                                       (visit->enters_in_register && !has_conflict(visit)));
+    bool is_worth_a_load = visit->start_of_tail < visit->end_anchor && visit->tail_worth + visit->onward_demand >= 1;
+    visit->leaves_in_register = visit->is_live_out && (passes_through(visit) || is_worth_a_load);
 }
 
 static void propagate_demand(Splitter *splitter)
@@ -57,17 +69,19 @@ static void propagate_demand(Splitter *splitter)
     for (uint32_t round = 0; has_spread && round < MAX_ROUNDS; round++) {
         has_spread = round == 0;
         for (Visit *visit = splitter->visits.at + splitter->visits.count; visit-- > splitter->visits.at;) {
-            if (!visit->enters_in_register || !visit->is_live_out || has_conflict(visit) ||
-                visit->first_anchor < visit->end_anchor)
+            if (!visit->is_live_out)
                 continue;
             const MachineEdgeArray *successors = successors_of(splitter, visit);
-            float demand = 0;
+            float onward = 0;
             for (uint32_t i = 0; i < successors->count; i++) {
                 const Visit *next = visit_of(splitter, successors->at[i].block);
-                demand += next ? next->demand * successors->at[i].probability : 0;
+                onward += next ? next->demand * successors->at[i].probability : 0;
             }
-            has_spread |= demand > 0 && visit->demand == 0;
-            visit->demand = demand;
+            visit->onward_demand = onward;
+            if (!passes_through(visit))
+                continue;
+            has_spread |= onward > 0 && visit->demand == 0;
+            visit->demand = visit->head_worth + (1 - visit->head_worth) * onward;
         }
     }
 }
@@ -75,22 +89,22 @@ static void propagate_demand(Splitter *splitter)
 /* How often the block is entered in all, and what it costs to have the value in the register by then. */
 static float entry_cost(const Splitter *splitter, const Visit *visit, float *entries)
 {
-    const MachineEdgeArray *predecessors =
-        &splitter->allocator->fn->blocks.at[visit->block].predecessors[splitter->edges];
-    float cost = 0;
+    const MachineBlock *blocks = splitter->allocator->fn->blocks.at;
+    const MachineEdgeArray *predecessors = &blocks[visit->block].predecessors[splitter->edges];
+    float cost = 0, reloads = 0;
 
     *entries = 0;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-        const Visit *previous = visit_of(splitter, predecessors->at[i].block);
-        float frequency =
-            block_frequency(splitter->allocator, predecessors->at[i].block) * predecessors->at[i].probability;
+    for (const MachineEdge *edge = predecessors->at; edge < predecessors->at + predecessors->count; edge++) {
+        const Visit *previous = visit_of(splitter, edge->block);
+        float frequency = blocks[edge->block].frequency * edge->probability;
         *entries += frequency;
-        if (!previous || !previous->is_live_out)
-            cost += frequency * MOVE_COST;
-        else if (!previous->leaves_in_register)
-            cost += frequency + 0x1p-20F;
+        if (previous && previous->leaves_in_register)
+            continue;
+        bool needs_jump = predecessors->count > 1 && edge->probability < 1;
+        cost += frequency * ((previous && previous->is_live_out ? 1 : MOVE_COST) + (needs_jump ? JUMP_COST : 0));
+        reloads++;
     }
-    return cost;
+    return cost + reloads * (SIZE_COST * *entries + 0x1p-20F);
 }
 
 static void settle_entries(Splitter *splitter)
@@ -111,15 +125,6 @@ static void settle_entries(Splitter *splitter)
     }
 }
 
-static float loads_within(const Splitter *splitter, const Visit *visit)
-{
-    uint32_t first = visit->enters_in_register ? visit->end_of_head : visit->first_anchor;
-    uint32_t count = first < visit->end_anchor && !splitter->anchors.at[first].defines;
-    if (has_conflict(visit) && first < visit->start_of_tail && visit->start_of_tail < visit->end_anchor)
-        count += !splitter->anchors.at[visit->start_of_tail].defines;
-    return (float)count * visit->frequency;
-}
-
 static float stores_from(const Splitter *splitter, const Visit *visit)
 {
     bool holds_value = visit->enters_in_register || visit->first_anchor < visit->end_anchor;
@@ -134,34 +139,35 @@ static float stores_from(const Splitter *splitter, const Visit *visit)
     return cost;
 }
 
-/* Plans the region of `reg` in the visits. Returns its cost, or a negative number if it spans no edge. */
-static float plan_region(Splitter *splitter, Register reg)
+/* Plans the region of `reg` in the visits. Returns what it saves over memory; 0 if it spans no edge. */
+static float plan_region(Splitter *splitter, Register reg, Span reach)
 {
     Visit *const first = splitter->visits.at, *const end = first + splitter->visits.count;
-    float loads = 0, stores = 0, entries;
+    float gain = 0, stores = 0, entries;
     bool spans_blocks = false;
 
-    for (Visit *visit = first; visit < end; visit++) {
-        find_conflicts(splitter, visit, reg);
-        update_exit(visit);
-    }
+    for (Visit *visit = first; visit < end; visit++)
+        find_conflicts(splitter, visit, reg, reach);
     propagate_demand(splitter);
+    for (Visit *visit = first; visit < end; visit++)
+        update_exit(visit);
     settle_entries(splitter);
     for (const Visit *visit = first; visit < end; visit++) {
-        loads +=
-            loads_within(splitter, visit) + (visit->enters_in_register ? entry_cost(splitter, visit, &entries) : 0);
+        if (visit->enters_in_register)
+            gain += visit->frequency * visit->head_worth - entry_cost(splitter, visit, &entries);
+        if (visit->leaves_in_register && !passes_through(visit))
+            gain -= visit->frequency * (1 - visit->tail_worth);
         stores += stores_from(splitter, visit);
         spans_blocks |= visit->enters_in_register && visit->demand > 0;
     }
-    /* If the slot is going to be valid everywhere, the register is better left to others where no use follows. */
-    if (splitter->definition_cost <= stores) {
-        stores = splitter->definition_cost;
-        for (Visit *visit = first; visit < end; visit++) {
-            visit->enters_in_register &= visit->demand > 0;
-            update_exit(visit);
-        }
+    if (stores < splitter->definition_cost)
+        return spans_blocks ? gain + splitter->definition_cost - stores : 0;
+    /* The slot is going to be valid everywhere, so the register is better left to others where no use follows. */
+    for (Visit *visit = first; visit < end; visit++) {
+        visit->enters_in_register &= visit->demand > 0;
+        update_exit(visit);
     }
-    return spans_blocks ? loads + stores : -1;
+    return spans_blocks ? gain : 0;
 }
 
 /* A first guess at a register's cost: how often the bundle meets something else in it. */
@@ -176,7 +182,7 @@ static float contention(const Splitter *splitter, Register reg, float limit)
     return sum;
 }
 
-Register choose_region(Splitter *splitter, float *cost)
+Register choose_region(Splitter *splitter, float *gain)
 {
     const Allocator *allocator = splitter->allocator;
     const RegisterFile *file = &allocator->registers->files[splitter->bundle->file];
@@ -202,23 +208,22 @@ Register choose_region(Splitter *splitter, float *cost)
         /* Equal guesses mostly mean equal conflicts: the same calls. */
         if (i && guesses[i] == guesses[i - 1])
             continue;
-        float planned = plan_region(splitter, shortlist[i]);
-        if (planned < 0)
-            continue;
-        planned += needs_saving(allocator, shortlist[i]) ? 2 : 0;
-        if (best == NO_REGISTER || planned < *cost) {
+        float planned =
+            plan_region(splitter, shortlist[i], EVERYWHERE) - (needs_saving(allocator, shortlist[i]) ? SAVE_COST : 0);
+        if (planned > *gain) {
             best = shortlist[i];
-            *cost = planned;
+            *gain = planned;
         }
     }
     return best;
 }
 
-void list_region_windows(Splitter *splitter, Register reg)
+bool list_region_windows(Splitter *splitter, Register reg, Span reach)
 {
     const Anchor *anchors = splitter->anchors.at;
 
-    plan_region(splitter, reg);
+    if (plan_region(splitter, reg, reach) <= 0)
+        return false;
     splitter->windows.count = 0;
     for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++) {
         if (visit->enters_in_register) {
@@ -233,4 +238,5 @@ void list_region_windows(Splitter *splitter, Register reg)
         if (visit->leaves_in_register && visit->start_of_tail < visit->end_anchor)
             add_window(splitter, anchors[visit->start_of_tail].span.from, visit->span.to);
     }
+    return true;
 }

@@ -1,8 +1,9 @@
 /* From assigned bundles to code: fills in operands, and finds the moves between the pieces of each value.
  *
  * A value is stored either once, after its definition, or wherever it first leaves the registers on a path
- * from there, whichever runs less often. A web has one slot, so its phis cost nothing in memory; webs that
- * are never live together share slots. */
+ * from there, whichever runs less often. A web has one slot, so its phis cost nothing in memory, and if it is cheaper
+ * to write that slot eagerly, at each true definition, they need no stores in registers either. Webs that are never
+ * live together share slots. */
 #include "codegen/allocator/moves.h"
 
 #include <assert.h>
@@ -24,7 +25,9 @@ typedef struct SharedSlot {
 
 typedef struct Store {
     uint32_t list;
+    VirtualRegister value;
     Register from;
+    bool is_eager; /* it is made only if this says how the web is stored */
 } Store;
 
 typedef struct Resolver {
@@ -35,6 +38,7 @@ typedef struct Resolver {
     uint32_t *first_stay; /* by value, and one more */
     SharedSlot shared[SHARED_SLOTS];
     uint32_t shared_count;
+    Array(Store) stores;
 
     /* The split value at hand. */
     VirtualRegister index;
@@ -42,7 +46,6 @@ typedef struct Resolver {
     const Stay *stays, *stays_end;
     VirtualRegister *reached_by; /* by block */
     IndexArray pending;          /* positions from which it is in a register and not yet stored */
-    Array(Store) stores;
     float store_cost;
 } Resolver;
 
@@ -189,7 +192,7 @@ static void enter_stay(Resolver *resolver, const Stay *stay)
 
 static void note_store(Resolver *resolver, uint32_t list, Register from, float frequency)
 {
-    array_push(resolver->allocator->arena, &resolver->stores, (Store){list, from});
+    array_push(resolver->allocator->arena, &resolver->stores, (Store){list, resolver->index, from, false});
     resolver->store_cost += frequency;
 }
 
@@ -224,27 +227,70 @@ static void follow_unstored(Resolver *resolver, Position position)
     }
 }
 
-static void place_stores(Resolver *resolver)
+static void plan_stores(Resolver *resolver)
 {
     const Allocator *allocator = resolver->allocator;
     Position defined_at = resolver->value->defined_at;
-    uint32_t block = block_at(allocator, defined_at);
+    uint32_t block = block_at(allocator, defined_at), first = resolver->stores.count;
+    float frequency = block_frequency(allocator, block);
 
     if (resolver->value->recipe || !stay_at(resolver, defined_at))
         return;
-    resolver->stores.count = resolver->pending.count = 0;
+    resolver->pending.count = 0;
     resolver->store_cost = 0;
     resolver->reached_by[block] = resolver->index;
     follow_unstored(resolver, defined_at);
-    while (resolver->pending.count && resolver->store_cost < block_frequency(allocator, block))
+    while (resolver->pending.count && resolver->store_cost < frequency)
         follow_unstored(resolver, array_pop(&resolver->pending));
 
-    if (resolver->stores.count && resolver->store_cost >= block_frequency(allocator, block)) {
-        resolver->stores.at[0] = (Store){gap_list(defined_at + 2), register_at(resolver, defined_at)};
-        resolver->stores.count = 1;
+    Store at_once = {gap_list(defined_at + 2), resolver->index, register_at(resolver, defined_at), false};
+    if (resolver->stores.count > first && resolver->store_cost >= frequency) {
+        resolver->stores.count = first;
+        array_push(allocator->arena, &resolver->stores, at_once);
+        resolver->store_cost = frequency;
     }
-    for (uint32_t i = 0; i < resolver->stores.count; i++)
-        move_value(resolver, resolver->stores.at[i].list, resolver->index, NO_REGISTER, resolver->stores.at[i].from);
+    resolver->value->web->eager_saving += resolver->store_cost;
+    if (defined_at != allocator->block_start[block]) {
+        at_once.is_eager = true;
+        array_push(allocator->arena, &resolver->stores, at_once);
+        resolver->value->web->eager_saving -= frequency;
+    }
+}
+
+static bool is_stored_eagerly(const Bundle *web)
+{
+    return web->eager_saving > 0;
+}
+
+/* An eager web stores what its phis take in from elsewhere; any other, what they take from registers into memory. */
+static void weigh_phi_stores(const Allocator *allocator, const MachineInstruction *phi)
+{
+    const MachineOperand *def = phi->operands;
+    Bundle *web = allocator->values[def->value].web;
+    for (const MachineOperand *input = def + 1; web->is_split && input < def + phi->operand_count; input++) {
+        if (!is_value_operand(input))
+            continue;
+        bool is_member = allocator->values[input->value].web == web;
+        if (is_member && def->reg == NO_REGISTER && input->reg != NO_REGISTER)
+            web->eager_saving += block_frequency(allocator, input->predecessor);
+        else if (!is_member && def->reg != NO_REGISTER)
+            web->eager_saving -= block_frequency(allocator, input->predecessor);
+    }
+}
+
+static void place_stores(Resolver *resolver)
+{
+    const Allocator *allocator = resolver->allocator;
+    for (uint32_t i = 0; i < allocator->block_count; i++) {
+        for (const MachineInstruction *phi = resolver->fn->blocks.at[i].instructions.at; phi->opcode == MACHINE_PHI;
+             phi++)
+            weigh_phi_stores(allocator, phi);
+    }
+    for (uint32_t i = 0; i < resolver->stores.count; i++) {
+        Store store = resolver->stores.at[i];
+        if (store.is_eager == is_stored_eagerly(allocator->values[store.value].web))
+            move_value(resolver, store.list, store.value, NO_REGISTER, store.from);
+    }
 }
 
 static int compare_stays(const void *a, const void *b)
@@ -268,7 +314,7 @@ static void resolve_split_value(Resolver *resolver, VirtualRegister index)
         resolve_use(resolver, &allocator->uses[i], register_at(resolver, allocator->uses[i].from));
     for (uint32_t i = 0; i < count; i++)
         enter_stay(resolver, &stays[i]);
-    place_stores(resolver);
+    plan_stores(resolver);
 }
 
 /* Counts each split value's stays; or with `all_stays` there, fills them in from the back. */
@@ -334,10 +380,24 @@ static void resolve_phi(Resolver *resolver, const MachineInstruction *phi, uint3
 {
     const MachineOperand *def = phi->operands;
     EdgeKind kind = edges_of_file(resolver->allocator, resolver->fn->values.at[def->value].file);
+    const LiveValue *values = resolver->allocator->values;
+    bool is_eager = is_stored_eagerly(values[def->value].web);
+    MachineOperand in_slot = def_operand(def->value);
 
     for (const MachineOperand *input = def + 1; input < def + phi->operand_count; input++) {
-        if (is_value_operand(input) && !is_in_place(resolver, def, input))
-            copy_operand(resolver, edge_list(&resolver->moves, kind, input->predecessor, block), def, 0, input);
+        if (!is_value_operand(input))
+            continue;
+        bool fills_register = def->reg != NO_REGISTER && def->reg != input->reg;
+        bool fills_slot = values[input->value].web == values[def->value].web
+                              ? !is_eager && def->reg == NO_REGISTER && input->reg != NO_REGISTER
+                              : is_eager || def->reg == NO_REGISTER;
+        if (!fills_register && !fills_slot)
+            continue;
+        uint32_t list = edge_list(&resolver->moves, kind, input->predecessor, block);
+        if (fills_register)
+            copy_operand(resolver, list, def, 0, input);
+        if (fills_slot)
+            copy_operand(resolver, list, &in_slot, 0, input);
     }
 }
 
@@ -430,6 +490,8 @@ void rewrite_function(Allocator *allocator)
             resolve_whole_value(&resolver, index);
         }
     }
+    if (resolver.first_stay)
+        place_stores(&resolver);
     for (uint32_t i = 0; i < allocator->block_count; i++)
         resolve_block(&resolver, i);
     insert_moves(&resolver.moves);

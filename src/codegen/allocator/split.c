@@ -1,7 +1,7 @@
 /* Splitting a bundle that found no register. In order of preference:
  *
  *   - the region where one register is free (region.c) takes it, and the rest is split again;
- *   - the hottest loop that uses it becomes a bundle of its own, dense enough to evict others;
+ *   - the hottest loop that uses it evicts what is used less there, and the region of that register takes it;
  *   - each run of uses within a block takes a register that is free for that long. A lone use is folded
  *     into its instruction, or gets a minimal bundle, which evicts anything. */
 #include "codegen/allocator/split.h"
@@ -9,6 +9,8 @@
 enum { REGION_SPLIT_PRICE = 3, LOOP_SPLIT_PRICE = 1 };
 
 static const float MINIMAL_WEIGHT = 0x1p100F;
+/* To take a register for a loop is to load it, and to store and reload what it held. */
+static const float LOOP_ENTRY_COST = 2.5F;
 
 static void add_anchors(Splitter *splitter, const Segment *segment)
 {
@@ -18,7 +20,7 @@ static void add_anchors(Splitter *splitter, const Segment *segment)
         if (use->kind == USE_INTERNAL || (splitter->rematerializes && (defines || use->kind >= USE_COPIED)))
             continue;
         array_push(allocator->arena, &splitter->anchors,
-                   (Anchor){{use->from, use->from + use->length}, use->kind, defines});
+                   (Anchor){{use->from, use->from + use->length}, use->operand->reg, use->kind, defines});
         splitter->definition_cost += defines ? use->frequency : 0;
     }
 }
@@ -141,6 +143,12 @@ static Bundle *take_windows(Splitter *splitter, uint32_t price)
     return cut.inside;
 }
 
+static float cost_in_memory(const Splitter *splitter, const Visit *visit)
+{
+    uint32_t end = visit->is_live_in ? visit->end_anchor : visit->first_anchor;
+    return visit->frequency * worth_of_anchors(splitter, visit->first_anchor, end, NO_REGISTER);
+}
+
 /* Marks, as `enters_in_register`, the visits connected to `seed` through blocks at least this frequent.
  * Returns the loads saved if they all had the value in a register, less those at their entries. */
 static float flood_hot_blocks(Splitter *splitter, Visit *seed, float threshold)
@@ -155,7 +163,7 @@ static float flood_hot_blocks(Splitter *splitter, Visit *seed, float threshold)
     while (splitter->stack.count) {
         const Visit *visit = visit_of(splitter, array_pop(&splitter->stack));
         const MachineBlock *block = &allocator->fn->blocks.at[visit->block];
-        gain += visit->is_live_in && visit->first_anchor < visit->end_anchor ? visit->frequency : 0;
+        gain += cost_in_memory(splitter, visit);
 
         for (uint32_t backward = 0; backward < 2; backward++) {
             const MachineEdgeArray *edges =
@@ -163,7 +171,8 @@ static float flood_hot_blocks(Splitter *splitter, Visit *seed, float threshold)
             for (uint32_t i = 0; (backward ? visit->is_live_in : visit->is_live_out) && i < edges->count; i++) {
                 Visit *other = visit_of(splitter, edges->at[i].block);
                 if (!other || other->frequency < threshold || !(backward ? other->is_live_out : other->is_live_in)) {
-                    gain -= backward ? block_frequency(allocator, edges->at[i].block) * edges->at[i].probability : 0;
+                    float entries = block_frequency(allocator, edges->at[i].block) * edges->at[i].probability;
+                    gain -= backward ? LOOP_ENTRY_COST * entries : 0;
                 } else if (!other->enters_in_register) {
                     other->enters_in_register = true;
                     array_push(allocator->arena, &splitter->stack, other->block);
@@ -261,27 +270,41 @@ static void split_within_block(Splitter *splitter, const Visit *visit, bool may_
     }
 }
 
+/* Clears a register for the windows, and then holds on to it as far around them as pays. */
+static bool take_register_for_loop(Splitter *splitter)
+{
+    Allocator *allocator = splitter->allocator;
+    const Bundle *loop = cut_along_windows(splitter, 0).inside;
+    Register reg = make_room(allocator, loop);
+    /* Away from the loop, what has been evicted should get its register back. */
+    Span reach = {splitter->windows.at[0].from, array_last(&splitter->windows).to};
+    if (reg == NO_REGISTER || !list_region_windows(splitter, reg, allocator->pending.count ? reach : EVERYWHERE))
+        return false;
+    Bundle *region = take_windows(splitter, LOOP_SPLIT_PRICE);
+    region->weight = region->weight > loop->weight ? region->weight : loop->weight;
+    assign_bundle(allocator, region, reg);
+    return true;
+}
+
 static bool split_across_blocks(Splitter *splitter)
 {
     Allocator *allocator = splitter->allocator;
-    float region_cost = 0, spill_cost = splitter->definition_cost;
+    float gain = 0, spill_cost = splitter->definition_cost;
 
-    for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++) {
-        if (visit->first_anchor < visit->end_anchor && visit->is_live_in)
-            spill_cost += visit->frequency;
-    }
-    Register reg = choose_region(splitter, &region_cost);
-    float region_gain = reg != NO_REGISTER && region_cost < spill_cost ? spill_cost - region_cost : 0;
-
-    if (region_gain < spill_cost * 0.75F && find_hot_loop(splitter, region_gain)) {
-        Bundle *loop = take_windows(splitter, LOOP_SPLIT_PRICE);
-        array_push(allocator->arena, &allocator->pending, loop);
+    for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++)
+        spill_cost += cost_in_memory(splitter, visit);
+    Register reg = choose_region(splitter, &gain);
+    bool has_loop = gain < spill_cost * 0.75F && find_hot_loop(splitter, gain);
+    if (has_loop && take_register_for_loop(splitter))
+        return true;
+    if (reg != NO_REGISTER && list_region_windows(splitter, reg, EVERYWHERE)) {
+        assign_bundle(allocator, take_windows(splitter, REGION_SPLIT_PRICE), reg);
         return true;
     }
-    if (region_gain == 0)
+    /* Other loops may still get a register. */
+    if (!has_loop || !find_hot_loop(splitter, gain))
         return false;
-    list_region_windows(splitter, reg);
-    assign_bundle(allocator, take_windows(splitter, REGION_SPLIT_PRICE), reg);
+    defer_bundle(allocator, take_windows(splitter, REGION_SPLIT_PRICE));
     return true;
 }
 

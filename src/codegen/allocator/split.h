@@ -7,6 +7,7 @@
 /* A use that would cost something if the value were in memory. */
 typedef struct Anchor {
     Span span;
+    Register wanted; /* by a fixed operand; or none */
     uint8_t kind;
     bool defines;
 } Anchor;
@@ -23,7 +24,8 @@ typedef struct Visit {
      * after the last; with no conflict both are all of them. */
     Position first_conflict;
     uint32_t end_of_head, start_of_tail;
-    float demand; /* the chance that a use comes before a conflict or the end */
+    float head_worth, tail_worth;
+    float demand, onward_demand; /* the loads that the register is expected to save: on entry, and on exit */
     bool enters_in_register, leaves_in_register;
 } Visit;
 
@@ -53,6 +55,17 @@ static inline bool can_open_window(const Anchor *anchor)
     return anchor->defines || anchor->kind < USE_COPIED;
 }
 
+/* What some anchors gain if the value is in `reg`, up to the one load that would serve them all. */
+static inline float worth_of_anchors(const Splitter *splitter, uint32_t first, uint32_t end, Register reg)
+{
+    float worth = 0;
+    for (const Anchor *anchor = splitter->anchors.at + first; anchor < splitter->anchors.at + end && worth < 1;
+         anchor++)
+        worth +=
+            anchor->defines || (anchor->kind == USE_FIXED && anchor->wanted == reg) ? 1 : worth_of_use(anchor->kind);
+    return worth < 1 ? worth : 1;
+}
+
 static inline void add_window(Splitter *splitter, Position from, Position to)
 {
     if (splitter->windows.count && array_last(&splitter->windows).to >= from)
@@ -61,9 +74,11 @@ static inline void add_window(Splitter *splitter, Position from, Position to)
         array_push(splitter->allocator->arena, &splitter->windows, (Span){from, to});
 }
 
-/* region.c. The register whose free region serves the bundle best, and the loads and stores that remain;
- * NO_REGISTER if no region spans blocks. */
-Register choose_region(Splitter *splitter, float *cost);
-void list_region_windows(Splitter *splitter, Register reg);
+/* region.c. The register whose free region saves the most loads and stores, if that is more than `gain`, which it
+ * then raises; or NO_REGISTER. */
+Register choose_region(Splitter *splitter, float *gain);
+/* Of the region in the blocks that start within `reach`. False if that saves nothing. */
+bool list_region_windows(Splitter *splitter, Register reg, Span reach);
+#define EVERYWHERE ((Span){0, UINT32_MAX})
 
 #endif
