@@ -9,7 +9,7 @@ Substitutions:
   %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
-  llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
+  llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), clang14, ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
   avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
 """
 
@@ -59,6 +59,7 @@ config.available_features.update(tool for tool in ("ptxas", "nvcc", "csmith", "g
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 devices = subprocess.run([heddle, "devices"], capture_output=True, text=True, check=False).stdout
 present = {
+    "clang14": bool(shutil.which("clang-14")),
     "mpfr": Path("/usr/include/mpfr.h").exists(),
     "mpi": bool(shutil.which("mpicc.openmpi")),
     "avx2": "avx2" in cpu_flags,

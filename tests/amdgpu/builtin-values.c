@@ -7,6 +7,11 @@
 // RUN:   %command launch %s %{launch} -O0 -fverify && cmp %t.out %t.expected && \
 // RUN:   %command launch %s %{launch} -O2 -fverify && cmp %t.out %t.expected || exit 1; \
 // RUN: done
+// RUN: gpu=gfx1200; for level in -O0 -O2; do \
+// RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=$gpu -nogpulib -ffreestanding -DFOR_IR $level -S -emit-llvm %s -o %t.ll && \
+// RUN:   %command launch %s %{launch} -DFOR_IR && mv %t.out %t.from-c && \
+// RUN:   %command launch %t.ll %{launch} -O2 -fverify && cmp %t.out %t.from-c || exit 1; \
+// RUN: done
 //
 // A wrong control operand shows.
 // RUN: gpu=gfx1200; %command launch %s %{launch} -O2 -DROW_SHIFT=0x112 && not cmp -s %t.out %t.expected

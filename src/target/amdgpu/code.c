@@ -54,6 +54,9 @@ bool code_depends_on_exec(const Unit *unit, const Code *code)
     AmdOpcode opcode = code->instruction.opcode;
     if (opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32)
         return false;
+    /* Hardware ignores exec at a barrier, but a checker learns from it which threads have arrived. */
+    if (opcode == S_BARRIER || opcode == S_BARRIER_SIGNAL || opcode == S_BARRIER_WAIT)
+        return true;
     return code_format(unit, code) >= AMD_VOP1 || opcode == S_CBRANCH_EXECZ || opcode == S_CBRANCH_EXECNZ ||
            code->traits & CODE_WRITES_EXEC;
 }

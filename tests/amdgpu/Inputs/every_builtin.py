@@ -45,7 +45,7 @@ def main() -> None:
         call = f"__builtin_amdgcn_{name}({arguments})"
         print(f"__attribute__((amdgpu_kernel)) void {name}_(char *out, unsigned long *in)\n{{")
         print("    unsigned i = __builtin_amdgcn_workitem_id_x();")
-        if not re.search("POINTER|F16|HALVES", result) and "rsrc" not in name:  # clang's halves are __fp16
+        if not re.search("POINTER|ANY|F16|HALVES", result) and "rsrc" not in name:  # clang's halves are __fp16
             print(f'    _Static_assert(__builtin_types_compatible_p(__typeof__({call}), {c_type(result)}), "{name}");')
         print(f"    {call};\n}}" if result == "VOID" else f"    ((__typeof__({call}) *)out)[i] = {call};\n}}")
 

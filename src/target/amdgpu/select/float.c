@@ -34,11 +34,11 @@ Source float_source(Selector *s, Value value)
     const Function *fn = s->fn;
     uint32_t flags = 0;
 
-    if (op_of(fn, value) == OP_FNEG && !is_floating(fn, left_of(fn, value))) {
+    if (op_of(fn, value) == OP_FNEG && !is_constant(fn, left_of(fn, value))) {
         flags |= SOURCE_NEGATED;
         value = left_of(fn, value);
     }
-    if (op_of(fn, value) == OP_FABS && !is_floating(fn, left_of(fn, value))) {
+    if (op_of(fn, value) == OP_FABS && !is_constant(fn, left_of(fn, value))) {
         flags |= SOURCE_ABSOLUTE;
         value = left_of(fn, value);
     }

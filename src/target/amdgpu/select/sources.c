@@ -364,9 +364,9 @@ Source words_of(Selector *s, Value value, uint32_t first, uint32_t count)
 Source whole_of(Selector *s, Value value)
 {
     Type type = type_of(s->fn, value);
-    if (type == TYPE_I1 && is_floating(s->fn, value))
+    if (type == TYPE_I1 && is_constant(s->fn, value))
         return constant_source(const_equals(s->fn, value, 1) ? UINT64_MAX : 0, s->mask_width);
-    if (!is_floating(s->fn, value) && !s->held[value].words)
+    if (!is_constant(s->fn, value) && op_of(s->fn, value) != OP_SLOT && !s->held[value].words)
         return s->held[value].whole;
     return words_of(s, value, 0, word_count(type));
 }
