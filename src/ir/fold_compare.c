@@ -154,6 +154,8 @@ Value fold_integer_compare(Builder *b, Inst *inst)
         return fold_pointer_compare(b, inst);
     if (is_const(fn, y))
         return fold_compare_with_const(b, inst, immediate_of(fn, y));
+    if (type_kind(type_of(fn, x)) == TYPE_I1 && is_equality(predicate))
+        return become(b, inst, OP_XOR, 0, x, predicate == ICMP_NE ? y : build_not(b, y));
 
     if (op_of(fn, x) == op_of(fn, y) && (is_extension(fn, x) || op_of(fn, x) == OP_PTRTOINT)) {
         Type source = type_of(fn, left_of(fn, x));
@@ -232,10 +234,10 @@ Value fold_joined_conditions(Builder *b, Inst *inst)
     if (left_of(fn, second) == y && right_of(fn, second) == x)
         q = predicate_swapped(q);
     else if (left_of(fn, second) != x || right_of(fn, second) != y)
-        return op_of(fn, first) == OP_ICMP ? join_range_tests(b, inst) : NO_VALUE;
+        return op_of(fn, first) == OP_ICMP && inst->op != OP_XOR ? join_range_tests(b, inst) : NO_VALUE;
 
-    uint32_t orders =
-        inst->op == OP_AND ? accepted_orders(p) & accepted_orders(q) : accepted_orders(p) | accepted_orders(q);
+    uint32_t left = accepted_orders(p), right = accepted_orders(q);
+    uint32_t orders = inst->op == OP_AND ? left & right : inst->op == OP_OR ? left | right : left ^ right;
     if (op_of(fn, first) == OP_FCMP)
         return function_has(fn, ATTR_STRICT_FP) ? NO_VALUE : become_compare(b, inst, (Predicate)orders, x, y);
     if (!is_equality(p) && !is_equality(q) && predicate_is_signed(p) != predicate_is_signed(q))

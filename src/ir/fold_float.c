@@ -64,6 +64,17 @@ static Value fold_multiply_add(Builder *b, Inst *inst)
     return NO_VALUE;
 }
 
+static uint32_t possible_orders(const Function *fn, Value x, Value y)
+{
+    double number;
+    if (!match_float(fn, y, &number))
+        return is_const(fn, y) ? FCMP_UNO : FCMP_TRUE;
+    bool is_magnitude = op_of(fn, x) == OP_FABS;
+    if (number == -INFINITY || (is_magnitude && number <= 0))
+        return is_magnitude && number < 0 ? FCMP_UGT : FCMP_UGE;
+    return number == INFINITY ? FCMP_ULE : FCMP_TRUE;
+}
+
 static Value fold_float_compare(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -78,8 +89,9 @@ static Value fold_float_compare(Builder *b, Inst *inst)
         Predicate reduced = (predicate & FCMP_OEQ ? FCMP_ORD : 0) | (predicate & FCMP_UNO);
         return reduced == predicate ? NO_VALUE : become_compare(b, inst, reduced, x, y);
     }
-    if (op_of(fn, x) == OP_FABS && predicate == FCMP_OLT && match_float(fn, y, &number) && number <= 0)
-        return const_bits(fn, inst->type, false);
+    uint32_t possible = possible_orders(fn, x, y);
+    if (!(predicate & possible) || !(~predicate & possible))
+        return const_bits(fn, inst->type, (predicate & possible) != 0);
     Value narrow = match_unary(fn, x, OP_FPEXT);
     if (!narrow || type_kind(type_of(fn, narrow)) != TYPE_F32)
         return NO_VALUE;

@@ -397,7 +397,7 @@ Value fold_bitwise(Builder *b, Inst *inst)
     Function *fn = b->fn;
     Opcode op = (Opcode)inst->op;
     Value x = inst->args[0], y = inst->args[1];
-    if (op != OP_XOR && op_of(fn, x) == op_of(fn, y) && x != y && (op_of(fn, x) == OP_ICMP || op_of(fn, x) == OP_FCMP))
+    if (op_of(fn, x) == op_of(fn, y) && x != y && (op_of(fn, x) == OP_ICMP || op_of(fn, x) == OP_FCMP))
         return fold_joined_conditions(b, inst);
     if (op_of(fn, x) == OP_ZEXT && op_of(fn, y) == OP_ZEXT && type_kind(type_of(fn, left_of(fn, x))) == TYPE_I1 &&
         type_kind(type_of(fn, left_of(fn, y))) == TYPE_I1)

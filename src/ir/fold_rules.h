@@ -17,7 +17,7 @@ Value fold_arithmetic(Builder *b, Inst *inst);
 Value fold_bitwise(Builder *b, Inst *inst);
 Value fold_shift(Builder *b, Inst *inst);
 Value fold_integer_compare(Builder *b, Inst *inst);
-/* An and or an or of two conditions. */
+/* An and, an or or an exclusive or of two conditions. */
 Value fold_joined_conditions(Builder *b, Inst *inst);
 Value fold_select(Builder *b, Inst *inst);
 Value fold_conversion(Builder *b, Inst *inst);

@@ -190,20 +190,40 @@ bool match_counted_exit(const SimpleLoop *loop, CountedExit *counted)
            is_const(fn, counted->counter.step) && must_reach_bound(fn, counted);
 }
 
+/* Whether the way into the loop has tested the counter's start just as the latch tests its next value. */
+static bool is_guarded(const SimpleLoop *loop, const CountedExit *counted)
+{
+    const Function *fn = loop->fn;
+    BlockArray before = predecessors_of(fn, loop->preheader);
+    Value branch = before.count == 1 ? terminator_of(fn, before.at[0]) : NO_VALUE;
+    Value test = match_unary(fn, branch, OP_BRANCH);
+    if (op_of(fn, test) != OP_ICMP)
+        return false;
+    bool enters_if_true = successors_of(fn, before.at[0]).at[0] == loop->preheader;
+    Predicate holds = enters_if_true ? predicate_of(fn, test) : predicate_negated(predicate_of(fn, test));
+    uint32_t side = left_of(fn, test) == counted->bound;
+    return operand(fn, test, side) == counted->counter.start && operand(fn, test, !side) == counted->bound &&
+           (side ? predicate_swapped(holds) : holds) == counted->stays;
+}
+
 Value build_repeat_count(const SimpleLoop *loop, const CountedExit *counted, Builder *b)
 {
     Function *fn = loop->fn;
     const Counter *counter = &counted->counter;
     Type type = as_integer(type_of(fn, counter->phi));
     int64_t step = signed_const(fn, counter->step), stride = step > 0 ? step : (int64_t) - (uint64_t)step;
-    Value first =
-        build_binary_flagged(b, op_of(fn, counter->next), flags_of(fn, counter->next), counter->start, counter->step);
+    bool starts_inside = counted->stays != ICMP_NE && is_guarded(loop, counted);
+    Value first = starts_inside ? counter->start
+                                : build_binary_flagged(b, op_of(fn, counter->next), flags_of(fn, counter->next),
+                                                       counter->start, counter->step);
     Value from = build_reinterpret(b, type, first), to = build_reinterpret(b, type, counted->bound);
     Value distance = step > 0 ? build_binary(b, OP_SUB, to, from) : build_binary(b, OP_SUB, from, to);
     if (counted->stays == ICMP_NE)
         return build_binary_const(b, OP_UDIV, distance, stride);
     if (!(accepted_orders(counted->stays) & FCMP_OEQ))
         distance = build_binary_const(b, OP_ADD, distance, -1);
+    if (starts_inside)
+        return build_binary_const(b, OP_UDIV, distance, stride);
     Value count = build_binary_const(b, OP_ADD, build_binary_const(b, OP_UDIV, distance, stride), 1);
     return build_select(b, build_compare(b, counted->stays, first, counted->bound), count, const_bits(fn, type, 0));
 }

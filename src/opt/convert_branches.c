@@ -52,6 +52,11 @@ static uint32_t select_cost(const Optimizer *opt, Value condition, Type type)
     return !is_float(type) ? 1 : op_of(fn, condition) == OP_FCMP ? 2 : TOO_COSTLY;
 }
 
+static uint32_t budget_of(const Optimizer *opt, Value branch)
+{
+    return flags_of(opt->fn, branch) ? 1 : runs_in_lockstep(opt) ? GPU_BUDGET : HOST_BUDGET;
+}
+
 static Block jump_target(const Function *fn, Block block)
 {
     bool is_arm = predecessors_of(fn, block).count == 1 && op_of(fn, terminator_of(fn, block)) == OP_JUMP;
@@ -74,7 +79,7 @@ static bool convert_arms(const Optimizer *opt, Block block, const Block *ends, B
         if (operand(fn, phi, if_true) != operand(fn, phi, if_false))
             cost += select_cost(opt, condition, type_of(fn, phi));
     }
-    if (cost > (flags_of(fn, branch) ? 1 : runs_in_lockstep(opt) ? GPU_BUDGET : HOST_BUDGET))
+    if (cost > budget_of(opt, branch))
         return false;
 
     for (uint32_t i = 0; i < 2; i++) {
@@ -131,6 +136,32 @@ static bool convert_choice(const Optimizer *opt, Block block)
     return true;
 }
 
+/* A choice between two returns is a choice of what to return. */
+static bool convert_returns(const Optimizer *opt, Block block)
+{
+    Function *fn = opt->fn;
+    Value branch = terminator_of(fn, block), condition = left_of(fn, branch), results[2];
+    Block arms[2] = {successors_of(fn, block).at[0], successors_of(fn, block).at[1]};
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < 2; i++) {
+        Value exit = terminator_of(fn, arms[i]);
+        if (op_of(fn, exit) != OP_RETURN || operand_count(fn, exit) != 1)
+            return false;
+        results[i] = operand(fn, exit, 0);
+        cost += block_cost(opt, arms[i]);
+    }
+    if (cost + select_cost(opt, condition, type_of(fn, results[0])) > budget_of(opt, branch))
+        return false;
+    hoist_block(fn, arms[0], branch);
+    hoist_block(fn, arms[1], branch);
+    Builder b = builder_before(fn, branch);
+    set_operand(fn, terminator_of(fn, arms[0]), 0, build_select(&b, condition, results[0], results[1]));
+    keep_only_edge(fn, block, arms[0]);
+    remove_block(fn, arms[1]);
+    merge_with_successor(fn, block);
+    return true;
+}
+
 /* On the host two branches beat a joined condition, unless the two tests fold into one. */
 static bool tests_fold(const Function *fn, Value first, bool first_leaves, Value second, bool second_leaves)
 {
@@ -181,7 +212,8 @@ Change convert_branches(Optimizer *opt)
     for (uint32_t i = order.count; i--;) {
         Block block = order.at[i];
         while (!block_info(fn, block)->is_removed && op_of(fn, terminator_of(fn, block)) == OP_BRANCH &&
-               (convert_choice(opt, block) || join_tests(opt, block, 0) || join_tests(opt, block, 1)))
+               (convert_choice(opt, block) || convert_returns(opt, block) || join_tests(opt, block, 0) ||
+                join_tests(opt, block, 1)))
             change = CHANGED_FLOW;
     }
     return change;

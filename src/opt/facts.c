@@ -87,12 +87,12 @@ static void assume_condition(Facts *facts, Value condition, bool holds, uint32_t
         assume_condition(facts, left_of(fn, condition), holds, depth - 1);
         assume_condition(facts, right_of(fn, condition), holds, depth - 1);
     }
-    if (op != OP_ICMP)
+    if (op != OP_ICMP && op != OP_FCMP)
         return;
     Predicate predicate = holds ? predicate_of(fn, condition) : predicate_negated(predicate_of(fn, condition));
     Value x = left_of(fn, condition), y = right_of(fn, condition);
     Range allowed;
-    if (!is_const(fn, y)) {
+    if (!is_const(fn, y) || op == OP_FCMP) {
         assume_relation(facts, predicate, x, y);
         assume_relation(facts, predicate_swapped(predicate), y, x);
     } else if (range_satisfying(predicate, known_range(fn, y), &allowed)) {
@@ -239,7 +239,8 @@ static Truth implied_by(Predicate known, Predicate asked)
 bool facts_may_decide(const Facts *facts, Value x, Value y)
 {
     Opcode op = op_of(facts->fn, x);
-    return has_facts(facts, x) || has_facts(facts, y) || (op != OP_LOAD && op != OP_CALL && op != OP_PARAM && op != OP_AND);
+    return has_facts(facts, x) || has_facts(facts, y) ||
+           (op != OP_LOAD && op != OP_CALL && op != OP_PARAM && op != OP_AND);
 }
 
 Truth decide_compare(const Facts *facts, Predicate predicate, Value x, Value y)

@@ -176,6 +176,18 @@ static bool is_access_to(const Hoister *hoister, Value access, const Location *l
            accessed.access.alias_member == location->access.alias_member;
 }
 
+static bool comes_before(const Hoister *hoister, uint32_t position, Value store)
+{
+    const Function *fn = hoister->fn;
+    Block block = block_of(fn, hoister->accesses.at[position]);
+    if (block != block_of(fn, store))
+        return dominates(&hoister->opt->analysis.dominators, block, block_of(fn, store));
+    while (position < hoister->accesses.count && hoister->accesses.at[position] != store)
+        position++;
+    return position < hoister->accesses.count;
+}
+
+/* A write may give memory a new type, so types do not allow the store to move down past one. */
 static bool can_promote(const Hoister *hoister, Value store, const Location *location)
 {
     const Function *fn = hoister->fn;
@@ -183,11 +195,17 @@ static bool can_promote(const Hoister *hoister, Value store, const Location *loc
     if (!is_loop_invariant(fn, hoister->forest, hoister->loop, location->base) ||
         !(is_private || is_sure_to_run(hoister, store)))
         return false;
+    Location untyped = *location;
+    untyped.access = (Access){0};
     for (uint32_t i = 0; i < hoister->accesses.count; i++) {
         Value access = hoister->accesses.at[i];
-        if (!is_loop_invariant(fn, hoister->forest, hoister->loop, access) &&
-            !is_access_to(hoister, access, location, accessed_type(fn, store)) &&
-            (may_clobber(&hoister->aliasing, access, location) || may_observe(&hoister->aliasing, access, location)))
+        if (is_loop_invariant(fn, hoister->forest, hoister->loop, access) ||
+            is_access_to(hoister, access, location, accessed_type(fn, store)))
+            continue;
+        if (may_observe(&hoister->aliasing, access, location) || may_clobber(&hoister->aliasing, access, location))
+            return false;
+        if (may_clobber(&hoister->aliasing, access, &untyped) &&
+            !(is_sure_to_run(hoister, store) && comes_before(hoister, i, store)))
             return false;
     }
     return true;

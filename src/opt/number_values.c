@@ -119,7 +119,7 @@ static Value apply_facts(Numberer *numberer, Inst *inst)
     Value x = inst->args[0], y = inst->args[1];
     if (is_vector(inst->type))
         return NO_VALUE;
-    if (inst->op == OP_ICMP && facts_may_decide(&numberer->facts, x, y)) {
+    if ((inst->op == OP_ICMP || inst->op == OP_FCMP) && facts_may_decide(&numberer->facts, x, y)) {
         Truth truth = decide_compare(&numberer->facts, (Predicate)inst->detail, x, y);
         return truth == UNKNOWN ? NO_VALUE : const_bits(fn, TYPE_I1, truth == KNOWN_TRUE);
     }

@@ -21,6 +21,7 @@ typedef enum {
     DEAD_STORES,
     PARTIAL_LOADS,
     SHAPE_LOADS,
+    SHAPE_STORES,
     INLINE,
     QUERIES,
     TAIL_RECURSION,
@@ -31,6 +32,7 @@ typedef enum {
     UNROLL_PARTLY,
     REPLACE_LOOPS,
     SWITCH_TABLES,
+    WIDEN_INDICES,
     STRENGTH,
     DIVIDE,
     SINK,
@@ -50,6 +52,7 @@ static const struct {
     [DEAD_STORES] = {"dead-stores", remove_dead_stores},
     [PARTIAL_LOADS] = {"partial-loads", eliminate_partial_loads},
     [SHAPE_LOADS] = {"shape-loads", shape_loads},
+    [SHAPE_STORES] = {"shape-stores", shape_stores},
     [INLINE] = {"inline", inline_calls},
     [QUERIES] = {"constant-queries", settle_constant_queries},
     [TAIL_RECURSION] = {"tail-recursion", loop_tail_recursion},
@@ -60,6 +63,7 @@ static const struct {
     [UNROLL_PARTLY] = {"unroll-partly", unroll_partly},
     [REPLACE_LOOPS] = {"replace-loops", replace_loops},
     [SWITCH_TABLES] = {"switch-tables", tabulate_switches},
+    [WIDEN_INDICES] = {"widen-indices", widen_indices},
     [STRENGTH] = {"reduce-strength", reduce_strength},
     [DIVIDE] = {"divide", lower_divisions},
     [SINK] = {"sink", sink_values},
@@ -91,8 +95,8 @@ static void simplify(Optimizer *opt)
 
 static void compact(Optimizer *opt)
 {
-    compact_function(opt->fn, opt->has_dominators ? opt->analysis.dominators.order
-                                                  : reverse_postorder(opt->fn, &opt->scratch));
+    compact_function(opt->fn,
+                     opt->has_dominators ? opt->analysis.dominators.order : reverse_postorder(opt->fn, &opt->scratch));
     arena_release(&opt->scratch);
     forget_analyses(opt);
     observe(opt->options, "compact", opt->fn->module, opt->fn);
@@ -155,7 +159,7 @@ static void optimize_loops(Optimizer *opt)
     }
     if (run(opt, ROTATE)) {
         run(opt, FLOW);
-        if (is_for_gpu(opt->fn) || opt->has_lane_loops)
+        if (runs_in_lockstep(opt) || opt->has_lane_loops)
             run(opt, NUMBER);
     }
     if (run(opt, HOIST))
@@ -197,6 +201,7 @@ static void clean_up(Optimizer *opt)
 static void finish(Optimizer *opt)
 {
     bool has_changed = run(opt, SHAPE_LOADS);
+    has_changed |= run(opt, SHAPE_STORES);
     run(opt, SWITCH_TABLES);
     if (has_cycles(opt)) {
         /* A GPU's addresses take no index, so there the copies of an iteration should share its pointers. */
@@ -204,6 +209,7 @@ static void finish(Optimizer *opt)
             run(opt, DEAD_CODE);
         if (run(opt, UNROLL_PARTLY))
             simplify(opt);
+        has_changed |= run(opt, WIDEN_INDICES);
         has_changed |= !is_for_gpu(opt->fn) && run(opt, STRENGTH);
     }
     has_changed |= run(opt, DIVIDE);

@@ -6,12 +6,13 @@
  * Cost:   linear in the copies, which have a budget for each loop and for the function.
  * Never:  a loop that is marked for lanes. */
 #include "ir/clone.h"
+#include "ir/fold.h"
 #include "ir/induction.h"
 #include "opt/pass.h"
 
 enum {
     MOST_TRIPS = 65,
-    HOST_BUDGET = 140,
+    HOST_BUDGET = 160,
     WIDE_BUDGET = 900, /* on a GPU, or inside a loop that is marked for lanes */
     SLOT_FACTOR = 3,
     LARGEST_HELPED_SLOT = 1024,
@@ -40,10 +41,27 @@ static uint32_t budget_for(const Optimizer *opt, const Loop *loop)
     return is_wide ? WIDE_BUDGET : opt->options->prefers_size ? HOST_BUDGET / 8 : HOST_BUDGET;
 }
 
+/* Whether it is a constant in each copy, or an address that only differs by one from copy to copy. */
+static bool folds_away(const SimpleLoop *loop, Value value, uint32_t depth)
+{
+    const Function *fn = loop->fn;
+    Opcode op = op_of(fn, value);
+    Counter counter;
+    if (op == OP_PHI)
+        return match_counter(loop, value, &counter) && is_const(fn, counter.start) && is_const(fn, counter.step);
+    if (op == OP_CONST || !depth || !is_lanewise(op))
+        return op == OP_CONST;
+    for (uint32_t i = op == OP_PTR_ADD; i < operand_count(fn, value); i++) {
+        if (!folds_away(loop, operand(fn, value, i), depth - 1))
+            return false;
+    }
+    return true;
+}
+
 /* Returns the size of the unrolled code, or 0 to leave the loop alone. */
 static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
 {
-    enum { LOOP_OVERHEAD = 3 };
+    enum { FOLDING_DEPTH = 5 };
     const Function *fn = opt->fn;
     const Loop *loop = plan->loop.loop;
     uint32_t size = 0, budget = budget_for(opt, loop);
@@ -55,11 +73,13 @@ static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
             /* All lanes run the same number of iterations, so convergent operations keep their company. */
             if (!is_duplicable(fn, value) && (op_of(fn, value) == OP_ASM || !is_convergent(fn, value)))
                 return 0;
-            size += size_of_value(fn, value);
+            size += folds_away(&plan->loop, op_of(fn, value) == OP_BRANCH ? left_of(fn, value) : value, FOLDING_DEPTH)
+                        ? 0
+                        : size_of_value(fn, value);
             helps_slot |= indexes_small_slot(fn, value);
         }
     }
-    size = max_u32(size, LOOP_OVERHEAD + 1) - LOOP_OVERHEAD;
+    size = max_u32(size, 1);
     uint32_t limit = min_u32(MOST_TRIPS, 1 + budget * (helps_slot ? SLOT_FACTOR : 1) / size);
     plan->trips = simulate_trip_count(&plan->loop, &opt->analysis.dominators, limit);
     return plan->trips * size;
