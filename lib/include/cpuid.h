@@ -31,10 +31,18 @@
 #define bit_BMI2 (1U << 8)
 #define bit_AVX512F (1U << 16)
 #define bit_AVX512DQ (1U << 17)
+#define bit_RDSEED (1U << 18)
+#define bit_ADX (1U << 19)
 #define bit_AVX512CD (1U << 28)
 #define bit_SHA (1U << 29)
 #define bit_AVX512BW (1U << 30)
 #define bit_AVX512VL (1U << 31)
+
+/* Leaf 0x80000001, ecx. */
+#define bit_LZCNT (1U << 5)
+#define bit_ABM bit_LZCNT
+#define bit_SSE4a (1U << 6)
+#define bit_PRFCHW (1U << 8)
 
 #define __cpuid_count(leaf, subleaf, a, b, c, d) \
     __asm__ volatile("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(leaf), "2"(subleaf))

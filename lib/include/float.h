@@ -3,7 +3,11 @@
 #define __HEDDLE_FLOAT_H
 
 #define FLT_RADIX 2
+#ifdef __x86_64__
 #define FLT_ROUNDS (__builtin_flt_rounds())
+#else
+#define FLT_ROUNDS 1
+#endif
 #define FLT_EVAL_METHOD 0
 #define DECIMAL_DIG __LDBL_DECIMAL_DIG__
 
@@ -61,6 +65,9 @@
 #endif
 
 #if __STDC_VERSION__ >= 202311L
+#define FLT_SNAN __builtin_nansf("")
+#define DBL_SNAN __builtin_nans("")
+#define LDBL_SNAN __builtin_nansl("")
 #define FLT_NORM_MAX FLT_MAX
 #define DBL_NORM_MAX DBL_MAX
 #define LDBL_NORM_MAX LDBL_MAX

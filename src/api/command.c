@@ -65,10 +65,13 @@ static CpuLevel host_cpu_level(void)
 static bool cpu_level_from_name(const char *name, CpuLevel *level)
 {
     static const char *const names[] = {
-        [CPU_BASELINE] = " x86-64 x86-64-v2 k8 nocona core2 nehalem westmere sandybridge ivybridge btver2 ",
-        [CPU_AVX2] = " x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake znver1 znver2 znver3 ",
+        [CPU_BASELINE] = " x86-64 x86-64-v2 k8 nocona core2 nehalem westmere sandybridge ivybridge btver2 "
+                         "opteron athlon64 penryn corei7 corei7-avx core-avx-i atom silvermont goldmont tremont "
+                         "amdfam10 barcelona bdver1 bdver2 bdver3 ",
+        [CPU_AVX2] = " x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake znver1 znver2 znver3 "
+                     "meteorlake arrowlake lunarlake sierraforest ",
         [CPU_AVX512] = " x86-64-v4 skylake-avx512 cascadelake icelake-client icelake-server tigerlake "
-                       "sapphirerapids emeraldrapids graniterapids znver4 znver5 ",
+                       "sapphirerapids emeraldrapids graniterapids cooperlake cannonlake rocketlake znver4 znver5 ",
     };
     if (strcmp(name, "native") == 0) {
         *level = host_cpu_level();
@@ -108,12 +111,13 @@ static void choose_headers(Command *command)
     static const char *const system_folders[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"};
     Arena *arena = command_arena(command);
     COptions *c = &command->c;
+    const char *root = command->header_root ? command->header_root : command->sysroot;
     Array(MemoryHeader) own = {0};
     for (const BundledHeader *header = bundled_headers; header->name && !command->no_own_headers; header++)
         array_push(arena, &own, (MemoryHeader){header->name, {header->start, (size_t)(header->end - header->start)}});
     c->own_headers = (MemoryHeaders){own.at, own.count};
     for (size_t i = 0; i < COUNT_OF(system_folders) && !command->no_system_headers; i++)
-        array_push(arena, &c->default_folders, arena_printf(arena, "%s%s", command->sysroot, system_folders[i]));
+        array_push(arena, &c->default_folders, arena_printf(arena, "%s%s", root, system_folders[i]));
     for (uint32_t i = 0; i < command->late_folders.count; i++)
         array_push(arena, &c->default_folders, command->late_folders.at[i]);
 }
@@ -130,6 +134,8 @@ static void share_settings(Command *command)
     lower->no_math_errno |= c->is_freestanding || target_is_gpu(command->target);
     c->no_math_errno = lower->no_math_errno;
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
+    c->finite_math = lower->finite_math;
+    c->stack_protection = (uint8_t)lower->stack_protection;
     command->compile.prefers_size = c->optimize_size;
     c->is_pic = true;
     c->is_pie = !lower->is_pic;

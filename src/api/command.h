@@ -6,7 +6,11 @@
 #include "compile/compile.h"
 #include "lower/lower.h"
 
-#define VERSION_TEXT "heddle version " HEDDLE_VERSION "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
+/* The release whose command line Heddle follows. Meson picks its flags by the first version that it reads. */
+#define CLANG_MAJOR "22"
+#define VERSION_TEXT                                                        \
+    "heddle (clang " CLANG_MAJOR ".1.0 compatible) version " HEDDLE_VERSION \
+    "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
 
 /* The last step to run. Of several, the earliest wins. */
 typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } Step;
@@ -41,6 +45,7 @@ typedef struct LinkOptions {
     bool is_shared, is_static, is_static_pie, is_relocatable, no_pie;
     bool no_start_files, no_default_libraries;
     const char *linker; /* what follows -fuse-ld= */
+    const char *linker_path;
     StringArray folders;
 } LinkOptions;
 
@@ -60,9 +65,7 @@ typedef struct Command {
     Target target;
     Array(Target) offload_targets;
 
-    StringArray prefix_maps; /* OLD=NEW, for the directory in debug information */
-    const char *directory;   /* after those maps; or null */
-    const char *sysroot;
+    const char *sysroot, *header_root;
     StringArray late_folders; /* -idirafter */
     bool no_system_headers, no_own_headers;
     StringArray warning_flags, assembler_flags;

@@ -232,6 +232,12 @@ static void set_debug_level(Command *command, Use use)
     command->lower.debug_info = use.option->number == DEBUG_FULL;
 }
 
+static void add_prefix_map(Command *command, Use use)
+{
+    array_push(command_arena(command), &command->c.prefix_maps, use.value);
+    array_push(command_arena(command), &command->compile.prefix_maps, use.value);
+}
+
 static void set_contraction(Command *command, Use use)
 {
     command->lower.no_contraction = choose(command, use, "off on fast fast-honor-pragmas ") == 0;
@@ -349,12 +355,14 @@ static const Option options[] = {
     {"-g1", FORM_FLAG, set_debug_level, .number = DEBUG_LINES},
     {"-g2", FORM_FLAG, set_debug_level, .number = DEBUG_FULL},
     {"-g3", FORM_FLAG, set_debug_level, .number = DEBUG_FULL},
+    {"-ggdb0", FORM_FLAG, set_debug_level, .number = DEBUG_NONE},
     {"-ggdb", FORM_JOINED, set_debug_level, .number = DEBUG_FULL},
     {"-gdwarf", FORM_JOINED, set_debug_level, .number = DEBUG_FULL},
     {"-gline-tables-only", FORM_FLAG, set_debug_level, .number = DEBUG_LINES},
     {"-g", FORM_JOINED, ACCEPTED},
-    {"-fdebug-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
-    {"-ffile-prefix-map=", FORM_JOINED, APPENDS(prefix_maps)},
+    {"-fdebug-prefix-map=", FORM_JOINED, APPENDS(compile.prefix_maps)},
+    {"-fmacro-prefix-map=", FORM_JOINED, APPENDS(c.prefix_maps)},
+    {"-ffile-prefix-map=", FORM_JOINED, .apply = add_prefix_map},
 
     {"-fopenmp", FORM_TOGGLE, SETS(c.openmp), HELP("", "Compile OpenMP, target regions included")},
     {"-fopenmp=", FORM_JOINED, .apply = set_openmp_library},
@@ -377,6 +385,7 @@ static const Option options[] = {
     {"-isystem", FORM_EITHER, APPENDS(c.system_folders), HELP(" FOLDER", "The same, without warnings")},
     {"-idirafter", FORM_EITHER, APPENDS(late_folders)},
     {"-include", FORM_EITHER, APPENDS(c.forced_includes), HELP(" FILE", "Include FILE first")},
+    {"-isysroot", FORM_EITHER, TEXT(header_root)},
     {"--sysroot=", FORM_JOINED, TEXT(sysroot)},
     {"--sysroot", FORM_SEPARATE, TEXT(sysroot)},
     {"-nostdinc", FORM_FLAG, .apply = search_no_headers},
@@ -409,6 +418,7 @@ static const Option options[] = {
     {"-fbuiltin", FORM_TOGGLE, CLEARS(lower.no_builtins)},
     {"-fno-builtin-", FORM_JOINED, APPENDS(lower.no_builtin_names)},
     {"-fwrapv", FORM_TOGGLE, SETS(lower.wraps), HELP("", "Let signed arithmetic wrap")},
+    {"-ftrapv", FORM_TOGGLE, SETS(lower.traps_on_overflow)},
     {"-fstrict-overflow", FORM_TOGGLE, CLEARS(lower.wraps)},
     {"-fstrict-aliasing", FORM_TOGGLE, CLEARS(lower.no_strict_aliasing)},
     {"-fdelete-null-pointer-checks", FORM_TOGGLE, CLEARS(lower.keeps_null_checks)},
@@ -426,6 +436,7 @@ static const Option options[] = {
     {"-fcx-limited-range", FORM_TOGGLE, SETS(lower.limited_complex_range)},
     {"-fmath-errno", FORM_TOGGLE, CLEARS(lower.no_math_errno)},
     {"-frounding-math", FORM_TOGGLE, SETS(lower.rounding_math)},
+    {"-fsignaling-nans", FORM_FLAG, SETS(lower.rounding_math)},
     {"-ftrapping-math", FORM_FLAG, SETS(lower.rounding_math)},
     {"-ffp-model=strict", FORM_FLAG, SETS(lower.rounding_math)},
     {"-ffp-exception-behavior=strict", FORM_FLAG, SETS(lower.rounding_math)},
@@ -466,6 +477,7 @@ static const Option options[] = {
     {"-nodefaultlibs", FORM_FLAG, SETS(link.no_default_libraries)},
     {"-nostdlib", FORM_FLAG, .apply = link_nothing_else},
     {"-fuse-ld=", FORM_JOINED, TEXT(link.linker)},
+    {"--ld-path=", FORM_JOINED, TEXT(link.linker_path)},
     {"-Wl,", FORM_JOINED, .apply = add_linker_flags, HELP("FLAG,...", "Pass flags to the linker")},
     {"-Xlinker", FORM_SEPARATE, .apply = add_linker_flag},
     {"-Wa,", FORM_JOINED, add_assembler_flags, FIELD(assembler_flags)},
@@ -491,8 +503,10 @@ static const Option options[] = {
     {"-fdraw-flow=", FORM_JOINED, TEXT(compile.drawn_function),
      HELP("FUNCTION", "With -S, write its flow for Graphviz")},
     {"-v", FORM_FLAG, SETS(is_verbose), HELP("", "Show the programs that are run")},
+    {"--verbose", FORM_FLAG, SETS(is_verbose)},
     {"--version", FORM_FLAG, answer_with_value, .value_name = VERSION_TEXT},
     {"-dumpversion", FORM_FLAG, answer_with_value, .value_name = HEDDLE_VERSION},
+    {"-dumpfullversion", FORM_FLAG, answer_with_value, .value_name = HEDDLE_VERSION},
     {"-dumpmachine", FORM_FLAG, answer_with_value, .value_name = "x86_64-pc-linux-gnu"},
     {"-print-multiarch", FORM_FLAG, answer_with_value, .value_name = "x86_64-linux-gnu"},
     {"-print-prog-name=", FORM_JOINED, .apply = answer_with_value},
@@ -505,7 +519,6 @@ static const Option options[] = {
     {"-help", FORM_FLAG, .apply = answer_with_help},
 
     {"--param", FORM_SEPARATE, ACCEPTED},
-    {"-ftrapv", FORM_TOGGLE, REFUSED},
     {"-fshort-wchar", FORM_TOGGLE, REFUSED},
     {"-fpack-struct", FORM_TOGGLE, REFUSED},
     {"-fms-extensions", FORM_TOGGLE, REFUSED},
@@ -513,80 +526,6 @@ static const Option options[] = {
     {"-m32", FORM_FLAG, REFUSED},
     {"-pg", FORM_FLAG, REFUSED},
     {"--coverage", FORM_FLAG, REFUSED},
-};
-
-/* Flags that tune code or messages, or that ask for what Heddle does anyway. A `*` matches any ending, and each -f
- * flag may also be written -fno-. */
-static const char *const accepted_flags[] = {
-    "--param=*",
-    "-Qunused-arguments",
-    "-falign-*",
-    "-fasynchronous-unwind-tables",
-    "-fcaret-diagnostics",
-    "-fcf-protection=none",
-    "-fdebug-*",
-    "-fdiagnostics-*",
-    "-fdollars-in-identifiers",
-    "-fexceptions",
-    "-fexcess-precision=*",
-    "-ffat-lto-objects",
-
-    "-ffloat-store",
-    "-ffp-model=precise",
-    "-fident",
-    "-finline-*",
-    "-fintegrated-as",
-    "-fjump-tables",
-    "-flax-vector-conversions*",
-    "-flto*",
-    "-fmacro-backtrace-limit=*",
-    "-fmerge-*",
-    "-fmessage-length=*",
-    "-fno-PIE",
-    "-fno-pie",
-    "-fno-trapping-math",
-    "-foptimize-sibling-calls",
-    "-fplt",
-    "-fpermissive",
-    "-freciprocal-math",
-    "-fsemantic-interposition",
-    "-fshow-*",
-    "-fsigned-zeros",
-    "-fslp-vectorize",
-    "-fstack-clash-protection",
-    "-fstrict-flex-arrays*",
-    "-ftls-model=*",
-    "-ftree-*",
-    "-funroll-*",
-    "-funwind-tables",
-    "-fvectorize",
-    "-fvisibility-inlines-hidden",
-    "-fzero-initialized-in-bss",
-    "-m64",
-    "-mavx",
-    "-mbmi*",
-    "-mcx16",
-    "-mcmodel=small",
-    "-mcode-object-version=5",
-    "-mf16c",
-    "-mfma",
-    "-mfpmath=sse",
-    "-mlzcnt",
-    "-mmmx",
-    "-mno-omit-leaf-frame-pointer",
-    "-momit-leaf-frame-pointer",
-    "-mpopcnt",
-    "-mprefer-vector-width=*",
-    "-msse*",
-    "-mssse3",
-    "-mtune=*",
-    "-no-canonical-prefixes",
-    "-nogpuinc",
-    "-nogpulib",
-    "-pedantic*",
-    "-pipe",
-    "-shared-libgcc",
-    "-static-libgcc",
 };
 
 static void answer_with_help(Command *command, Use use)
@@ -608,33 +547,10 @@ static void answer_with_help(Command *command, Use use)
     command->answer = buffer_string(&text);
 }
 
-/* What follows "-fno-", or null. */
-static const char *negated_name(const char *text)
-{
-    return strncmp(text, "-fno-", 5) == 0 ? text + 5 : NULL;
-}
-
-static bool matches_pattern(const char *text, const char *pattern)
-{
-    size_t length = strcspn(pattern, "*");
-    return strncmp(text, pattern, length) == 0 && (pattern[length] || !text[length]);
-}
-
-static bool is_accepted_flag(const char *text)
-{
-    const char *negated = negated_name(text);
-    for (size_t i = 0; i < COUNT_OF(accepted_flags); i++) {
-        const char *pattern = accepted_flags[i];
-        if (matches_pattern(text, pattern) || (negated && pattern[1] == 'f' && matches_pattern(negated, pattern + 2)))
-            return true;
-    }
-    return false;
-}
-
 bool find_option(const char *text, Use *use)
 {
     static const Option accepted = {"", FORM_FLAG, ACCEPTED};
-    const char *negated = negated_name(text);
+    const char *negated = negated_flag_name(text);
     size_t longest = 0;
     for (const Option *option = options; option < options + COUNT_OF(options); option++) {
         size_t length = strlen(option->name);
@@ -650,5 +566,5 @@ bool find_option(const char *text, Use *use)
     }
     if (!longest)
         *use = (Use){.option = &accepted, .text = text};
-    return longest || is_accepted_flag(text);
+    return longest || is_tuning_flag(text);
 }

@@ -34,4 +34,8 @@ struct Option {
 /* Finds the longest match for `text`. False if there is none. */
 bool find_option(const char *text, Use *use);
 
+bool is_tuning_flag(const char *text);
+/* What follows "-fno-", or null. */
+const char *negated_flag_name(const char *text);
+
 #endif

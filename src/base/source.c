@@ -28,8 +28,10 @@ typedef struct Text {
 } Text;
 
 typedef struct Range {
-    Text *text; /* null for a stored position */
+    Text *text; /* null for a stored position or a copy */
     SourcePosition position;
+    SourceLoc original; /* of a copy */
+    uint32_t mark;
 } Range;
 
 typedef struct Expansion {
@@ -89,6 +91,20 @@ SourceLoc sources_add_position(Sources *sources, SourcePosition position)
     return add_range(sources, (Range){.position = position}, 1);
 }
 
+SourceLoc sources_add_copy(Sources *sources, SourceLoc original, uint32_t mark)
+{
+    return original ? add_range(sources, (Range){.original = original, .mark = mark}, 1) : 0;
+}
+
+uint32_t source_unwrap_copy(const Sources *sources, SourceLoc *loc)
+{
+    if (source_is_from_macro(*loc))
+        return 0;
+    const Range *range = &sources->ranges.at[find_start(&sources->range_starts, *loc)];
+    *loc = range->mark ? range->original : *loc;
+    return range->mark;
+}
+
 SourceLoc sources_add_expansion(Sources *sources, const Name *macro, SourceLoc body, uint32_t size, SourceLoc use)
 {
     SourceLoc start = sources->next_expansion;
@@ -118,8 +134,9 @@ static const Range *find_range(const Sources *sources, SourceLoc loc, uint32_t *
 {
     loc = source_outermost(sources, loc);
     uint32_t index = find_start(&sources->range_starts, loc);
+    const Range *range = &sources->ranges.at[index];
     *offset = loc - sources->range_starts.at[index];
-    return &sources->ranges.at[index];
+    return range->mark ? find_range(sources, range->original, offset) : range;
 }
 
 static void find_line_starts(Arena *arena, Text *text)

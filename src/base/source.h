@@ -21,10 +21,15 @@ Sources *sources_create(Arena *arena, NameTable *names);
 
 /* Registers text that outlives the table. Its byte `i` is at the returned location plus `i`.
  * Returns 0 if all the texts together would pass 2 GiB. */
-SourceLoc sources_add_text(Sources *sources, const Name *path, Bytes text, SourceLoc included_from);
+SourceLoc sources_add_text(Sources *sources, const Name *path, Bytes bytes, SourceLoc included_from);
 
 /* A location for a position whose text is not at hand, such as one read from stored IR. */
 SourceLoc sources_add_position(Sources *sources, SourcePosition position);
+
+/* A location that means the same as `original`, and carries a nonzero `mark`: for code that was inlined. */
+SourceLoc sources_add_copy(Sources *sources, SourceLoc original, uint32_t mark);
+/* If `*loc` is a copy, returns its mark and replaces it by its original, which may be a copy too. Else 0. */
+uint32_t source_unwrap_copy(const Sources *sources, SourceLoc *loc);
 
 /* Where the user sees `loc`: after #line, and at the outermost use of a macro. */
 SourcePosition source_position(Sources *sources, SourceLoc loc);

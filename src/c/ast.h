@@ -275,6 +275,7 @@ typedef struct DeclDetails {
     uint32_t min_threads, max_threads;                  /* launch bounds of a kernel; 0 unless given */
     uint32_t format_parameter, format_first_argument;   /* from 1; 0 if there is none */
     bool is_scanf_format;
+    bool target_is_resolver; /* `ifunc`: `alias_target` returns the function's address */
     Decl *cleanup_function;
 } DeclDetails;
 

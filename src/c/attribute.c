@@ -95,6 +95,15 @@ static void parse_mode(Parser *parser, Attributes *attributes)
     error_at(parser, loc, "this machine mode is not supported");
 }
 
+static void parse_storage_order(Parser *parser, Attributes *attributes)
+{
+    SourceLoc loc = parser->token.loc;
+    const char *order = parse_string_text(parser);
+    attributes->is_big_endian = strcmp(order, "big-endian") == 0;
+    if (!attributes->is_big_endian && strcmp(order, "little-endian") != 0)
+        error_at(parser, loc, "the storage order must be \"big-endian\" or \"little-endian\"");
+}
+
 static void parse_section(Parser *parser, Attributes *attributes)
 {
     change_details(parser, &attributes->details)->section = parse_name_string(parser);
@@ -103,6 +112,12 @@ static void parse_section(Parser *parser, Attributes *attributes)
 static void parse_alias(Parser *parser, Attributes *attributes)
 {
     change_details(parser, &attributes->details)->alias_target = parse_name_string(parser);
+}
+
+static void parse_resolver(Parser *parser, Attributes *attributes)
+{
+    parse_alias(parser, attributes);
+    change_details(parser, &attributes->details)->target_is_resolver = true;
 }
 
 static void parse_visibility(Parser *parser, Attributes *attributes)
@@ -231,6 +246,7 @@ static const AttributeInfo attribute_table[] = {
     {"weak", .flags = CATTR_WEAK},
     {"weakref", CATTR_WEAKREF, .parse_arguments = parse_alias},
     {"alias", TAKES(parse_alias)},
+    {"ifunc", TAKES(parse_resolver)},
     {"section", TAKES(parse_section)},
     {"visibility", TAKES(parse_visibility)},
     {"constructor", CATTR_CONSTRUCTOR, .parse_arguments = parse_constructor},
@@ -245,6 +261,7 @@ static const AttributeInfo attribute_table[] = {
     {"vector_size", TAKES(parse_vector_size)},
     {"ext_vector_type", TAKES(parse_ext_vector_type)},
     {"address_space", TAKES(parse_address_space)},
+    {"scalar_storage_order", TAKES(parse_storage_order)},
     {"may_alias", .flags = CATTR_MAY_ALIAS},
     {"transparent_union", .flags = CATTR_TRANSPARENT_UNION},
     {"amdgpu_kernel", .flags = CATTR_KERNEL},
@@ -294,7 +311,6 @@ static const AttributeInfo attribute_table[] = {
     {.name = "tls_model"},
     {.name = "uninitialized"},
     {.name = "warning"},
-    {"ifunc", .is_refused = true},
     {"interrupt", .is_refused = true},
     {"matrix_type", .is_refused = true},
     {"ms_abi", .is_refused = true},
@@ -305,7 +321,6 @@ static const AttributeInfo attribute_table[] = {
     {"preserve_most", .is_refused = true},
     {"preserve_none", .is_refused = true},
     {"regcall", .is_refused = true},
-    {"scalar_storage_order", .is_refused = true},
     {"symver", .is_refused = true},
     {"vectorcall", .is_refused = true},
 };
@@ -445,6 +460,10 @@ static const CType *apply_vector(Parser *parser, const CType *element, const Att
 
 const CType *apply_type_attributes(Parser *parser, const CType *type, Attributes *attributes)
 {
+    if (attributes->is_big_endian)
+        error_at(parser, attributes->loc,
+                 "'scalar_storage_order' is supported only where a struct or union is defined");
+    attributes->is_big_endian = false;
     if (!attributes->mode && !attributes->vector && !attributes->address_space)
         return type;
     CTypes *types = parser->types;
@@ -475,6 +494,7 @@ static void merge_details(Parser *parser, Decl *decl, const DeclDetails *added)
     DeclDetails *details = change_details(parser, &decl->details);
     details->section = added->section ? added->section : details->section;
     details->alias_target = added->alias_target ? added->alias_target : details->alias_target;
+    details->target_is_resolver |= added->target_is_resolver;
     details->cleanup_function = added->cleanup_function;
     details->constructor_priority = min_u32(details->constructor_priority, added->constructor_priority);
     details->destructor_priority = min_u32(details->destructor_priority, added->destructor_priority);

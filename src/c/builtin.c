@@ -1,24 +1,12 @@
-/* The builtins that are neither atomic, nor a target's, nor the library's. */
+/* Finding a builtin by its name; and those that concern types, control and memory. */
 #include "base/bits.h"
-#include "c/check.h"
+#include "c/builtin_table.h"
 #include "c/constant.h"
 #include "c/declaration.h"
 #include "c/features.h"
+#include "ir/target.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-typedef struct BuiltinInfo BuiltinInfo;
-
-struct BuiltinInfo {
-    const char *name; /* after "__builtin_" */
-    Expr *(*check)(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call);
-    uint8_t least, most; /* arguments */
-    Builtin builtin;
-    CTypeKind kind;                                /* of the arguments, if the name fixes it */
-    Expr *(*parse)(Parser *parser, SourceLoc loc); /* for those with a syntax of their own; between the parentheses */
-};
 
 Expr *new_builtin(Parser *parser, Builtin builtin, const CType *type, Expr *const *arguments, uint32_t count,
                   SourceLoc loc)
@@ -29,7 +17,7 @@ Expr *new_builtin(Parser *parser, Builtin builtin, const CType *type, Expr *cons
     return expr;
 }
 
-static Expr *finish(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call, const CType *result)
+Expr *finish_builtin(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call, const CType *result)
 {
     return new_builtin(parser, info->builtin, result, call->arguments, call->count, call->loc);
 }
@@ -39,17 +27,17 @@ static const CType *void_pointer(Parser *parser, unsigned qualifiers)
     return ctype_pointer(parser->types, ctype_qualified(parser->types, basic_type(parser, CTYPE_VOID), qualifiers));
 }
 
-static Expr *pass(Parser *parser, const BuiltinCall *call, uint32_t i, const CType *type)
+Expr *pass_argument(Parser *parser, const BuiltinCall *call, uint32_t i, const CType *type)
 {
     return call->arguments[i] = convert_as_assigned(parser, call->arguments[i], type, PASSING);
 }
 
-static Expr *int_literal(Parser *parser, Int128 value, SourceLoc loc)
+Expr *int_literal(Parser *parser, Int128 value, SourceLoc loc)
 {
     return make_integer(parser, value, basic_type(parser, CTYPE_INT), loc);
 }
 
-static Expr *literal_between(Parser *parser, Expr *argument, int64_t least, int64_t most)
+Expr *literal_between(Parser *parser, Expr *argument, int64_t least, int64_t most)
 {
     Int128 value;
     if (!require_integer_constant(parser, argument, &value))
@@ -60,7 +48,7 @@ static Expr *literal_between(Parser *parser, Expr *argument, int64_t least, int6
     return make_integer(parser, value, basic_type(parser, most > INT32_MAX ? CTYPE_ULONG : CTYPE_INT), argument->loc);
 }
 
-static Expr *wrong_argument(Parser *parser, const Expr *argument, const char *wanted)
+Expr *wrong_argument(Parser *parser, const Expr *argument, const char *wanted)
 {
     if (is_error(argument))
         return error_expr(parser, argument->loc);
@@ -219,7 +207,7 @@ static Expr *check_constant_p(Parser *parser, const BuiltinInfo *info, const Bui
                            call->loc);
     if (!ctype_is_real(value->type) || has_side_effects(value))
         return int_literal(parser, 0, call->loc);
-    return finish(parser, info, call, basic_type(parser, CTYPE_INT));
+    return finish_builtin(parser, info, call, basic_type(parser, CTYPE_INT));
 }
 
 static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
@@ -253,7 +241,7 @@ static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const 
 static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
     (void)info;
-    const Expr *pointer = pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    const Expr *pointer = pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
     Expr *mode = literal_between(parser, call->arguments[1], 0, 3);
     if (is_error(mode))
         return mode;
@@ -272,28 +260,6 @@ static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const Bu
         else if (pointer->kind != EXPR_CONVERT)
             return make_integer(parser, size, basic_type(parser, CTYPE_ULONG), call->loc);
     }
-}
-
-static Expr *check_infinity(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    return make_float(parser, INFINITY, basic_type(parser, info->kind), call->loc);
-}
-
-static Expr *check_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    const StringLiteral *text = string_of(call->arguments[0]);
-    if (!text)
-        return wrong_argument(parser, call->arguments[0], "a string literal");
-    const uint64_t quiet = (uint64_t)1 << 62;
-    uint32_t unused_bits = info->kind == CTYPE_LDOUBLE  ? 0
-                           : info->kind == CTYPE_DOUBLE ? 11
-                           : info->kind == CTYPE_FLOAT  ? 40
-                                                        : 53;
-    uint64_t payload = strtoull((const char *)text->bytes.at, NULL, 0) << unused_bits & (quiet - 1);
-    uint64_t significand = quiet << 1 | payload | (!strstr(info->name, "nans") ? quiet : payload ? 0 : quiet >> 1);
-    Expr *nan = make_float(parser, NAN, basic_type(parser, info->kind), call->loc);
-    memcpy(&nan->real, &significand, sizeof significand);
-    return nan;
 }
 
 static Expr *check_position(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
@@ -320,15 +286,9 @@ static Expr *check_lock_free(Parser *parser, const BuiltinInfo *info, const Buil
                         basic_type(parser, CTYPE_BOOL), call->loc);
 }
 
-static Expr *check_rounding_mode(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    (void)info;
-    return int_literal(parser, 1, call->loc);
-}
-
 static Expr *check_identity(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
-    return pass(parser, call, 0, info->kind ? basic_type(parser, info->kind) : void_pointer(parser, 0));
+    return pass_argument(parser, call, 0, info->kind ? basic_type(parser, info->kind) : void_pointer(parser, 0));
 }
 
 /* Instruction caches are coherent on x86-64, so only the arguments are evaluated. */
@@ -345,30 +305,30 @@ static Expr *check_plain(Parser *parser, const BuiltinInfo *info, const BuiltinC
 {
     for (uint32_t i = 0; i < call->count; i++)
         call->arguments[i] = make_condition(parser, call->arguments[i]);
-    return finish(parser, info, call, basic_type(parser, info->kind));
+    return finish_builtin(parser, info, call, basic_type(parser, info->kind));
 }
 
 static Expr *check_expect(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
     const CType *type = basic_type(parser, CTYPE_LONG);
-    pass(parser, call, 0, type);
-    pass(parser, call, 1, type);
+    pass_argument(parser, call, 0, type);
+    pass_argument(parser, call, 1, type);
     return new_builtin(parser, info->builtin, type, call->arguments, 2, call->loc);
 }
 
 static Expr *check_assume_aligned(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
-    pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
     call->arguments[1] = literal_between(parser, call->arguments[1], 1, UINT32_MAX);
     if (call->count > 2)
-        pass(parser, call, 2, basic_type(parser, CTYPE_ULONG));
-    return finish(parser, info, call, void_pointer(parser, 0));
+        pass_argument(parser, call, 2, basic_type(parser, CTYPE_ULONG));
+    return finish_builtin(parser, info, call, void_pointer(parser, 0));
 }
 
 static Expr *check_prefetch(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
     Expr *arguments[] = {
-        pass(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE)),
+        pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE)),
         call->count > 1 ? literal_between(parser, call->arguments[1], 0, 1) : int_literal(parser, 0, call->loc),
         call->count > 2 ? literal_between(parser, call->arguments[2], 0, 3) : int_literal(parser, 3, call->loc)};
     return new_builtin(parser, info->builtin, basic_type(parser, CTYPE_VOID), arguments, 3, call->loc);
@@ -376,7 +336,7 @@ static Expr *check_prefetch(Parser *parser, const BuiltinInfo *info, const Built
 
 static Expr *check_alloca(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
-    Expr *arguments[] = {pass(parser, call, 0, basic_type(parser, CTYPE_ULONG)),
+    Expr *arguments[] = {pass_argument(parser, call, 0, basic_type(parser, CTYPE_ULONG)),
                          call->count > 1 ? literal_between(parser, call->arguments[1], 8, INT32_MAX)
                                          : int_literal(parser, 128, call->loc)};
     arguments[1]->integer /= 8;
@@ -385,116 +345,39 @@ static Expr *check_alloca(Parser *parser, const BuiltinInfo *info, const Builtin
     return new_builtin(parser, info->builtin, void_pointer(parser, 0), arguments, 2, call->loc);
 }
 
+static Expr *check_address_of(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    (void)info;
+    return make_address(parser, call->arguments[0], call->loc);
+}
+
+/* The hint for the cache is dropped. */
+static Expr *check_nontemporal(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    Expr *object = make_deref(parser, call->arguments[call->count - 1], call->loc);
+    if (call->count == 1)
+        return make_rvalue(parser, object);
+    return make_cast(parser, make_assignment(parser, object, call->arguments[0], call->loc),
+                     basic_type(parser, info->kind), call->loc);
+}
+
 static Expr *check_frame(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
     call->arguments[0] = literal_between(parser, call->arguments[0], 0, UINT16_MAX);
-    return finish(parser, info, call, void_pointer(parser, 0));
+    return finish_builtin(parser, info, call, void_pointer(parser, 0));
 }
 
 static Expr *check_jump(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
-    pass(parser, call, 0, void_pointer(parser, 0));
+    pass_argument(parser, call, 0, void_pointer(parser, 0));
     if (call->count > 1)
         call->arguments[1] = literal_between(parser, call->arguments[1], 1, 1);
     else if (parser->function.body)
         parser->function.body->calls_returns_twice = true;
-    return finish(parser, info, call, basic_type(parser, info->kind));
-}
-
-/* ---- Numbers ---- */
-
-static Expr *check_bits(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    const CType *type = info->kind ? basic_type(parser, info->kind) : call->arguments[0]->type;
-    if (!ctype_is_integer(type) || type->kind == CTYPE_BOOL)
-        return wrong_argument(parser, call->arguments[0], "an integer");
-    for (uint32_t i = 0; i < call->count; i++)
-        pass(parser, call, i, type);
-    return finish(parser, info, call, info->builtin < BUILTIN_BSWAP ? basic_type(parser, CTYPE_INT) : type);
-}
-
-static Expr *check_overflow(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    for (uint32_t i = 0; i < 3; i++) {
-        const CType *fixed = basic_type(parser, info->kind);
-        Expr *argument = call->arguments[i] =
-            info->kind ? pass(parser, call, i, i < 2 ? fixed : ctype_pointer(parser->types, fixed))
-                       : make_rvalue(parser, call->arguments[i]);
-        const CType *type = i < 2                                   ? argument->type
-                            : argument->type->kind == CTYPE_POINTER ? argument->type->element
-                                                                    : NULL;
-        if (!type || !ctype_is_integer(type) || type->qualifiers & QUALIFIER_CONST)
-            return wrong_argument(parser, argument, i < 2 ? "an integer" : "a pointer to a modifiable integer");
-    }
-    return finish(parser, info, call, basic_type(parser, CTYPE_BOOL));
-}
-
-static Expr *check_classification(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    uint32_t last = call->count - 1;
-    for (uint32_t i = 0; i < last; i++)
-        pass(parser, call, i, basic_type(parser, CTYPE_INT));
-    Expr *value = call->arguments[last] = info->kind ? pass(parser, call, last, basic_type(parser, info->kind))
-                                                     : make_promoted(parser, call->arguments[last]);
-    return ctype_is_floating(value->type) ? finish(parser, info, call, basic_type(parser, CTYPE_INT))
-                                          : wrong_argument(parser, value, "a floating-point number");
-}
-
-static Expr *check_pair(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    Expr *a = call->arguments[0] = make_promoted(parser, call->arguments[0]),
-         *b = call->arguments[1] = make_promoted(parser, call->arguments[1]);
-    if (!ctype_is_real(a->type) || !ctype_is_real(b->type) || !ctype_is_floating(common_type(parser, a->type, b->type)))
-        return wrong_argument(parser, ctype_is_floating(a->type) ? b : a, "a floating-point number");
-    const CType *type = common_type(parser, a->type, b->type);
-    pass(parser, call, 0, type);
-    pass(parser, call, 1, type);
-    return finish(parser, info, call,
-                  info->builtin == BUILTIN_COMPLEX ? parser->types->complex[type->kind]
-                                                   : basic_type(parser, CTYPE_INT));
-}
-
-static Expr *check_shufflevector(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
-{
-    const Expr *first = call->arguments[0] = make_rvalue(parser, call->arguments[0]);
-    const CType *type = first->type;
-    if (type->kind != CTYPE_VECTOR)
-        return wrong_argument(parser, first, "a vector");
-    pass(parser, call, 1, type);
-    for (uint32_t i = 2; i < call->count; i++)
-        call->arguments[i] = literal_between(parser, call->arguments[i], -1, 2 * (int64_t)type->length - 1);
-    return finish(parser, info, call, ctype_vector(parser->types, type->element, call->count - 2, type->is_ext_vector));
+    return finish_builtin(parser, info, call, basic_type(parser, info->kind));
 }
 
 /* ---- The table ---- */
-
-#define ROW(text, function, count, ...)           \
-    {                                             \
-        text, function, count, count, __VA_ARGS__ \
-    }
-#define BIT_COUNTS(text, id, int_kind)                                                                          \
-    ROW(text, check_bits, 1, id, .kind = (int_kind)), ROW(text "l", check_bits, 1, id, .kind = (int_kind) + 2), \
-        ROW(text "ll", check_bits, 1, id, .kind = (int_kind) + 4), ROW(text "g", check_bits, 1, .builtin = (id))
-#define BY_WIDTH(text, count, id)                                    \
-    ROW(text "8", check_bits, count, id, .kind = CTYPE_UCHAR),       \
-        ROW(text "16", check_bits, count, id, .kind = CTYPE_USHORT), \
-        ROW(text "32", check_bits, count, id, .kind = CTYPE_UINT),   \
-        ROW(text "64", check_bits, count, id, .kind = CTYPE_ULONG)
-#define OVERFLOWS(text, id)                                                      \
-    ROW(text "_overflow", check_overflow, 3, .builtin = (id)),                   \
-        ROW("s" text "_overflow", check_overflow, 3, id, .kind = CTYPE_INT),     \
-        ROW("s" text "l_overflow", check_overflow, 3, id, .kind = CTYPE_LONG),   \
-        ROW("s" text "ll_overflow", check_overflow, 3, id, .kind = CTYPE_LLONG), \
-        ROW("u" text "_overflow", check_overflow, 3, id, .kind = CTYPE_UINT),    \
-        ROW("u" text "l_overflow", check_overflow, 3, id, .kind = CTYPE_ULONG),  \
-        ROW("u" text "ll_overflow", check_overflow, 3, id, .kind = CTYPE_ULLONG)
-#define BY_PRECISION(text, function, count)                                                                \
-    ROW(text, function, count, .kind = CTYPE_DOUBLE), ROW(text "f", function, count, .kind = CTYPE_FLOAT), \
-        ROW(text "l", function, count, .kind = CTYPE_LDOUBLE), ROW(text "f16", function, count, .kind = CTYPE_FLOAT16)
-#define CLASSIFIES(text, id)                                             \
-    ROW(text, check_classification, 1, .builtin = (id)),                 \
-        ROW(text "f", check_classification, 1, id, .kind = CTYPE_FLOAT), \
-        ROW(text "l", check_classification, 1, id, .kind = CTYPE_LDOUBLE)
 
 static const BuiltinInfo builtins[] = {
     {"va_arg", .parse = parse_va_arg},
@@ -526,55 +409,34 @@ static const BuiltinInfo builtins[] = {
     ROW("frame_address", check_frame, 1, .builtin = BUILTIN_FRAME_ADDRESS),
     ROW("return_address", check_frame, 1, .builtin = BUILTIN_RETURN_ADDRESS),
     ROW("extract_return_addr", check_identity, 1, .kind = CTYPE_ERROR),
+    ROW("frob_return_addr", check_identity, 1, .kind = CTYPE_ERROR),
     ROW("__clear_cache", check_clear_cache, 2, .kind = CTYPE_VOID),
     ROW("setjmp", check_jump, 1, BUILTIN_SETJMP, .kind = CTYPE_INT),
     ROW("longjmp", check_jump, 2, BUILTIN_LONGJMP, .kind = CTYPE_VOID),
-    ROW("flt_rounds", check_rounding_mode, 0, .kind = CTYPE_INT),
+    ROW("addressof", check_address_of, 1, .kind = CTYPE_ERROR),
+    ROW("nontemporal_load", check_nontemporal, 1, .kind = CTYPE_ERROR),
+    ROW("nontemporal_store", check_nontemporal, 2, .kind = CTYPE_VOID),
     ROW("LINE", check_position, 0, .kind = CTYPE_UINT),
     ROW("COLUMN", check_position, 0, .kind = CTYPE_UINT),
     ROW("FILE", check_position, 0, .kind = CTYPE_CHAR),
     ROW("FUNCTION", check_position, 0, .kind = CTYPE_CHAR),
-    BIT_COUNTS("clz", BUILTIN_CLZ, CTYPE_UINT),
-    BIT_COUNTS("ctz", BUILTIN_CTZ, CTYPE_UINT),
-    BIT_COUNTS("popcount", BUILTIN_POPCOUNT, CTYPE_UINT),
-    BIT_COUNTS("parity", BUILTIN_PARITY, CTYPE_UINT),
-    BIT_COUNTS("clrsb", BUILTIN_CLRSB, CTYPE_INT),
-    BIT_COUNTS("ffs", BUILTIN_FFS, CTYPE_INT),
-    BY_WIDTH("bswap", 1, BUILTIN_BSWAP),
-    BY_WIDTH("bitreverse", 1, BUILTIN_BITREVERSE),
-    BY_WIDTH("rotateleft", 2, BUILTIN_ROTATE_LEFT),
-    BY_WIDTH("rotateright", 2, BUILTIN_ROTATE_RIGHT),
-    OVERFLOWS("add", BUILTIN_ADD_OVERFLOW),
-    OVERFLOWS("sub", BUILTIN_SUB_OVERFLOW),
-    OVERFLOWS("mul", BUILTIN_MUL_OVERFLOW),
-    BY_PRECISION("inf", check_infinity, 0),
-    BY_PRECISION("huge_val", check_infinity, 0),
-    BY_PRECISION("nan", check_nan, 1),
-    BY_PRECISION("nans", check_nan, 1),
-    CLASSIFIES("isnan", BUILTIN_ISNAN),
-    CLASSIFIES("isinf", BUILTIN_ISINF),
-    CLASSIFIES("finite", BUILTIN_ISFINITE),
-    CLASSIFIES("signbit", BUILTIN_SIGNBIT),
-    ROW("isinf_sign", check_classification, 1, .builtin = BUILTIN_ISINF_SIGN),
-    ROW("isfinite", check_classification, 1, .builtin = BUILTIN_ISFINITE),
-    ROW("isnormal", check_classification, 1, .builtin = BUILTIN_ISNORMAL),
-    ROW("fpclassify", check_classification, 6, .builtin = BUILTIN_FPCLASSIFY),
-    ROW("isgreater", check_pair, 2, .builtin = BUILTIN_ISGREATER),
-    ROW("isgreaterequal", check_pair, 2, .builtin = BUILTIN_ISGREATEREQUAL),
-    ROW("isless", check_pair, 2, .builtin = BUILTIN_ISLESS),
-    ROW("islessequal", check_pair, 2, .builtin = BUILTIN_ISLESSEQUAL),
-    ROW("islessgreater", check_pair, 2, .builtin = BUILTIN_ISLESSGREATER),
-    ROW("isunordered", check_pair, 2, .builtin = BUILTIN_ISUNORDERED),
-    ROW("complex", check_pair, 2, .builtin = BUILTIN_COMPLEX),
-    {"shufflevector", check_shufflevector, 3, 130, .builtin = BUILTIN_SHUFFLEVECTOR},
     /* These have no prefix. */
     ROW("__atomic_always_lock_free", check_lock_free, 2, .kind = CTYPE_BOOL),
     ROW("__atomic_is_lock_free", check_lock_free, 2, .kind = CTYPE_BOOL),
     ROW("__c11_atomic_is_lock_free", check_lock_free, 1, .kind = CTYPE_BOOL),
+    {0},
 };
 
-/* An identifier's `builtin` is a row of the table, from 1, or one of these. */
-enum { NOT_A_BUILTIN = COUNT_OF(builtins) + 1, AN_ATOMIC, A_TARGET_BUILTIN, A_LIBRARY_FUNCTION };
+static const BuiltinInfo *const tables[] = {builtins, number_builtins, host_builtins};
+
+/* An identifier's `builtin` is a table's number times TABLE_STEP plus a row, from 1; or one of these. */
+enum {
+    TABLE_STEP = 1024,
+    NOT_A_BUILTIN = COUNT_OF(tables) * TABLE_STEP,
+    AN_ATOMIC,
+    A_TARGET_BUILTIN,
+    A_LIBRARY_FUNCTION
+};
 
 #define PREFIX "__builtin_"
 
@@ -589,9 +451,11 @@ static uint16_t classify(const COptions *options, const char *name, bool must_ex
     if (strncmp(name, "__", 2) != 0 && (options->is_strict || strcmp(name, "alloca") != 0))
         return NOT_A_BUILTIN;
     const char *stem = has_prefix(name) ? name + strlen(PREFIX) : name;
-    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
-        if (*builtins[i].name == *stem && strcmp(builtins[i].name, stem) == 0)
-            return (uint16_t)(i + 1);
+    for (size_t t = 0; t < COUNT_OF(tables) && !(tables[t] == host_builtins && target_is_gpu(*options->target)); t++) {
+        for (size_t i = 0; tables[t][i].name; i++) {
+            if (*tables[t][i].name == *stem && strcmp(tables[t][i].name, stem) == 0)
+                return (uint16_t)(t * TABLE_STEP + i + 1);
+        }
     }
     if (stem != name && is_library_function(stem))
         return A_LIBRARY_FUNCTION;
@@ -607,7 +471,8 @@ bool has_builtin(const COptions *options, const char *name)
 
 static Expr *parse_builtin_call(Parser *parser, const Identifier *identifier, SourceLoc loc)
 {
-    const BuiltinInfo *info = identifier->builtin < NOT_A_BUILTIN ? &builtins[identifier->builtin - 1] : NULL;
+    uint32_t id = identifier->builtin;
+    const BuiltinInfo *info = id < NOT_A_BUILTIN ? &tables[id / TABLE_STEP][id % TABLE_STEP - 1] : NULL;
     SourceLoc opening = parser->token.loc;
     expect(parser, TOKEN_LEFT_PAREN);
     if (info && info->parse) {

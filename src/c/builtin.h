@@ -28,6 +28,13 @@ typedef enum {
     BUILTIN_CONSTANT_P,     /* (an rvalue with no side effects, which the parser could not evaluate): 0 is right */
     BUILTIN_CYCLE_COUNTER,
 
+    /* Only for x86-64. */
+    BUILTIN_PAUSE,
+    BUILTIN_ROUNDING_MODE,
+    BUILTIN_SAVE_REGISTERS,
+    BUILTIN_THREAD_POINTER,
+    BUILTIN_CPU_SUPPORTS, /* (literal index of the feature, as in glibc's <sys/platform/x86.h>) */
+
     /* One integer of any width. Counts are ints; the others have the argument's type. */
     BUILTIN_CLZ,
     BUILTIN_CTZ,
@@ -61,6 +68,20 @@ typedef enum {
     BUILTIN_ISLESSGREATER,
     BUILTIN_ISUNORDERED,
 
+    /* Of numbers, or lane by lane of vectors; the arguments have the node's type. */
+    BUILTIN_ABS,
+    BUILTIN_MIN,
+    BUILTIN_MAX,
+    /* One vector; the node has the type of its elements. */
+    BUILTIN_REDUCE_MIN,
+    BUILTIN_REDUCE_MAX,
+    BUILTIN_REDUCE_ADD,
+    BUILTIN_REDUCE_MUL,
+    BUILTIN_REDUCE_AND,
+    BUILTIN_REDUCE_OR,
+    BUILTIN_REDUCE_XOR,
+
+    BUILTIN_POWI,          /* (floating base, int exponent) */
     BUILTIN_COMPLEX,       /* (real, imaginary), of the node's element type; also imaginary literals */
     BUILTIN_SHUFFLEVECTOR, /* (a, b, one literal index for each lane of the result; -1: any value) */
 } Builtin;

@@ -56,6 +56,8 @@ Expr *make_address(Parser *parser, Expr *operand, SourceLoc loc)
     if (bit_field_of(operand) || operand->kind == EXPR_ELEMENT || operand->kind == EXPR_SWIZZLE)
         return fail_at(parser, loc, "cannot take the address of a %s",
                        operand->kind == EXPR_MEMBER ? "bit-field" : "vector element");
+    if (operand->type->qualifiers & QUALIFIER_BIG_ENDIAN && operand->type->kind != CTYPE_ARRAY)
+        return fail_at(parser, loc, "cannot take the address of a big-endian member");
     if (whole->kind == EXPR_DECL && whole->decl->is_register)
         return fail_at(parser, loc, "cannot take the address of register variable '%s'", whole->decl->name->text);
     note_address_taken(operand);
@@ -116,8 +118,8 @@ static Expr *as_part_of(Parser *parser, Expr *part, const Expr *whole)
     if (!whole->is_lvalue && part->type->kind != CTYPE_ARRAY)
         part->type = ctype_unqualified(parser->types, part->type);
     else if (outer->qualifiers)
-        part->type =
-            ctype_qualified(parser->types, part->type, outer->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE));
+        part->type = ctype_qualified(parser->types, part->type,
+                                     outer->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE | QUALIFIER_BIG_ENDIAN));
     if (outer->address_space)
         part->type = ctype_in_address_space(parser->types, part->type, outer->address_space);
     return part;

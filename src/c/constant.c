@@ -349,7 +349,8 @@ static bool read_static_data(const StaticData *data, uint64_t offset, const CTyp
 
 static bool evaluate_load(const Expr *object, CConstant *result)
 {
-    if (object->type->qualifiers & QUALIFIER_VOLATILE || (object->kind == EXPR_MEMBER && object->member->is_bit_field))
+    if (object->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_BIG_ENDIAN) ||
+        (object->kind == EXPR_MEMBER && object->member->is_bit_field))
         return false;
     if (object->kind == EXPR_COMPOUND_LITERAL || object->kind == EXPR_DECL) {
         const Initializer *initializer =

@@ -20,7 +20,7 @@ typedef struct Attributes {
     /* These change the type. */
     uint8_t address_space;
     CTypeKind mode : 8;
-    bool is_ext_vector;
+    bool is_ext_vector, is_big_endian;
     uint32_t vector; /* a size in bytes, or the length of an ext_vector */
     SourceLoc loc, alignas_loc;
     const DeclDetails *details; /* may be shared, so it is copied before each change */

@@ -45,10 +45,13 @@ typedef struct COptions {
 
     /* These only choose predefined macros. */
     bool is_freestanding, optimize, optimize_size, fast_math, no_math_errno, is_pic, is_pie, pthread;
+    bool finite_math;
+    uint8_t stack_protection;  /* 1 to 3: buffers, strong, all */
     bool no_predefined_macros; /* -undef */
 
     Array(MacroOption) macros;
     StringArray forced_includes; /* -include */
+    StringArray prefix_maps;     /* for __FILE__ */
 
     /* Searched in this order; `quote_folders` only for "name". From `system_folders` on, headers get no warnings. */
     StringArray quote_folders;   /* -iquote */

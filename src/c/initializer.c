@@ -94,8 +94,9 @@ static InitializerItem next_place(Filling *filling, SourceLoc loc)
             report_fatal(parser->diagnostics, loc, "array is too large");
         if (type == filling->variable->type)
             filling->length = max_u64(filling->length, count);
-        return (InitializerItem){.offset = object->offset + object->position * type->element->size,
-                                 .type = type->element};
+        return (InitializerItem){
+            .offset = object->offset + object->position * type->element->size,
+            .type = ctype_qualified(parser->types, type->element, type->qualifiers & QUALIFIER_BIG_ENDIAN)};
     }
     const Member *member = &type->tag->members[object->position];
     if (type->kind == CTYPE_UNION) {
@@ -132,7 +133,7 @@ static void add_item(Filling *filling, InitializerItem item)
 
 static bool is_string_for(const CType *type, const Expr *value)
 {
-    if (type->kind != CTYPE_ARRAY || value->kind != EXPR_STRING)
+    if (type->kind != CTYPE_ARRAY || value->kind != EXPR_STRING || type->qualifiers & QUALIFIER_BIG_ENDIAN)
         return false;
     CTypeKind kind = type->element->kind;
     return value->string->element_size == 1 ? kind >= CTYPE_CHAR && kind <= CTYPE_UCHAR
@@ -201,7 +202,8 @@ static bool parse_number_run(Filling *filling)
     Subobject *array = top(filling);
     const CType *element = array->type->element;
     if (array->type->kind != CTYPE_ARRAY || element->kind <= CTYPE_BOOL || element->kind > CTYPE_ULLONG ||
-        filling->variable->storage == STORAGE_AUTOMATIC || filling->variable->is_constexpr || !at_plain_number(parser))
+        filling->variable->storage == STORAGE_AUTOMATIC || filling->variable->is_constexpr ||
+        element->qualifiers & QUALIFIER_BIG_ENDIAN || !at_plain_number(parser))
         return false;
     SourceLoc loc = parser->token.loc;
     InitializerItem place = next_place(filling, loc);

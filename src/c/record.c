@@ -214,6 +214,20 @@ static void summarize_member(Parser *parser, Tag *tag, uint32_t position)
     index_names(parser, tag, position, member);
 }
 
+/* Pointers, vectors and inner structs keep their own order. */
+static void make_big_endian(Parser *parser, Member *member)
+{
+    const CType *type = member->type;
+    while (type->kind == CTYPE_ARRAY)
+        type = type->element;
+    const CType *part = type->kind == CTYPE_COMPLEX ? type->element : type;
+    if (!ctype_is_real(part) || (part->size == 1 && !member->is_bit_field))
+        return;
+    if (part->size > sizeof(uint64_t) || type->qualifiers & QUALIFIER_ATOMIC)
+        error_at(parser, member->loc, "a big-endian member of type %s is not supported", quoted(parser, type));
+    member->type = ctype_qualified(parser->types, member->type, QUALIFIER_BIG_ENDIAN);
+}
+
 /* Takes the members that are on the stack from `first` on. */
 static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attributes *attributes, uint32_t pack)
 {
@@ -227,6 +241,8 @@ static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attr
                      .pack = pack,
                      .alignment = max_u32(attributes->alignment, 1)};
     for (uint32_t i = 0; i < tag->member_count; i++) {
+        if (attributes->is_big_endian)
+            make_big_endian(parser, &tag->members[i]);
         place_member(&layout, &tag->members[i]);
         summarize_member(parser, tag, i);
     }
@@ -338,7 +354,7 @@ const CType *parse_record(Parser *parser)
     complete_record(parser, head.tag, first, &head.attributes, pack);
     match_earlier_definition(parser, &head);
     ctype_complete_tag(head.tag);
-    head.tag->is_being_defined = false;
+    head.tag->is_being_defined = head.attributes.is_big_endian = false;
     return apply_type_attributes(parser, head.tag->type, &head.attributes);
 }
 

@@ -30,18 +30,27 @@ static void write_bytes(Image *image, uint64_t offset, const void *bytes, uint64
 static void write_bit_field(Image *image, uint64_t offset, const Member *member, Uint128 value)
 {
     uint8_t *bytes = bytes_at(image, offset, (member->bit_offset + member->bit_width + 7U) / 8);
-    for (uint32_t i = 0, bit = member->bit_offset; i < member->bit_width; i++, bit++)
-        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << bit % 8)) | (uint32_t)(value >> i & 1) << bit % 8);
+    bool is_big_endian = member->type->qualifiers & QUALIFIER_BIG_ENDIAN;
+    for (uint32_t i = 0, bit = member->bit_offset; i < member->bit_width; i++, bit++) {
+        uint32_t from = is_big_endian ? member->bit_width - 1 - i : i, to = is_big_endian ? 7 - bit % 8 : bit % 8;
+        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << to)) | (uint32_t)(value >> from & 1) << to);
+    }
 }
 
-static void write_number(Image *image, uint64_t offset, const CType *type, const CConstant *value, bool is_imaginary)
+static void write_number(Image *image, const InitializerItem *item, const CConstant *value, bool is_imaginary)
 {
+    const CType *type = item->type->kind == CTYPE_COMPLEX ? item->type->element : item->type;
     uint8_t bytes[sizeof(Int128)];
     if (value->kind == CCONSTANT_FLOAT)
         encode_float(is_imaginary ? value->imaginary : value->real, type, bytes);
     else
         memcpy(bytes, is_imaginary ? &value->imaginary_integer : &value->integer, sizeof bytes);
-    write_bytes(image, offset, bytes, type->size);
+    for (uint64_t i = 0; item->type->qualifiers & QUALIFIER_BIG_ENDIAN && i < type->size / 2; i++) {
+        uint8_t byte = bytes[i];
+        bytes[i] = bytes[type->size - 1 - i];
+        bytes[type->size - 1 - i] = byte;
+    }
+    write_bytes(image, item->offset + is_imaginary * type->size, bytes, type->size);
 }
 
 static bool write_scalar(Image *image, const InitializerItem *item)
@@ -52,16 +61,14 @@ static bool write_scalar(Image *image, const InitializerItem *item)
         return false;
     if (value.kind == CCONSTANT_ADDRESS) {
         array_push(image->bytes.arena, &image->addresses, (StaticAddress){item->offset, type, value.address});
-        return !item->bit_field;
+        return !item->bit_field && !(type->qualifiers & QUALIFIER_BIG_ENDIAN);
     }
-    if (item->bit_field) {
+    if (item->bit_field)
         write_bit_field(image, item->offset, item->bit_field, (Uint128)value.integer);
-    } else if (type->kind == CTYPE_COMPLEX) {
-        write_number(image, item->offset, type->element, &value, false);
-        write_number(image, item->offset + type->element->size, type->element, &value, true);
-    } else {
-        write_number(image, item->offset, type, &value, false);
-    }
+    else
+        write_number(image, item, &value, false);
+    if (type->kind == CTYPE_COMPLEX)
+        write_number(image, item, &value, true);
     return true;
 }
 
@@ -159,7 +166,8 @@ static bool write_item(Image *image, InitializerItem item)
         write_bytes(image, item.offset, text.at, min_u64(text.size, item.type->size));
         return true;
     }
-    if (item.value->kind == EXPR_BITCAST || !ctype_is_scalar(item.type))
+    bool keeps_bytes = item.value->kind == EXPR_BITCAST && !(item.type->qualifiers & QUALIFIER_BIG_ENDIAN);
+    if (keeps_bytes || !ctype_is_scalar(item.type))
         return write_aggregate(image, item);
     return write_scalar(image, &item);
 }

@@ -51,7 +51,8 @@ typedef enum {
     QUALIFIER_CONST = 1,
     QUALIFIER_VOLATILE = 2,
     QUALIFIER_RESTRICT = 4,
-    QUALIFIER_ATOMIC = 8, /* leaves the size alone; aligns a size of 2, 4, 8 or 16 to itself */
+    QUALIFIER_ATOMIC = 8,      /* leaves the size alone; aligns a size of 2, 4, 8 or 16 to itself */
+    QUALIFIER_BIG_ENDIAN = 16, /* a number in a struct or union that has that `scalar_storage_order` */
 } Qualifier;
 
 typedef struct Member {

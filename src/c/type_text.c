@@ -41,8 +41,8 @@ static void write_word(Speller *speller, const char *word)
 
 static void write_qualifiers(Speller *speller, const CType *type, unsigned implied)
 {
-    static const char *const words[] = {"const", "volatile", "restrict", "_Atomic"};
-    for (unsigned i = 0; i < 4; i++) {
+    static const char *const words[] = {"const", "volatile", "restrict", "_Atomic", "big-endian"};
+    for (unsigned i = 0; i < sizeof words / sizeof *words; i++) {
         if ((type->qualifiers & ~implied) >> i & 1)
             write_word(speller, words[i]);
     }

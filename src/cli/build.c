@@ -112,6 +112,10 @@ static bool assemble(Job *job, const char *path)
     StringArray arguments = {0};
     array_push(arena, &arguments, "as");
     array_push(arena, &arguments, "--64");
+    if (command->compile.has_line_tables && job->input.kind >= INPUT_ASSEMBLY)
+        array_push(arena, &arguments, "--gdwarf-4");
+    for (uint32_t i = 0; i < command->c.folders.count; i++)
+        array_push(arena, &arguments, arena_printf(arena, "-I%s", command->c.folders.at[i]));
     for (uint32_t i = 0; i < command->assembler_flags.count; i++)
         array_push(arena, &arguments, command->assembler_flags.at[i]);
     array_push(arena, &arguments, path);
@@ -131,7 +135,6 @@ static bool compile(Job *job, Module *module)
     CompileOptions options = job->command->compile;
     options.output = output_kind(job->command);
     options.log = &log;
-    options.directory = job->command->directory;
     options.needs_assembler = &needs_assembler;
     bool is_compiled = compile_module(module, &options, &result);
     fputs(buffer_string(&log), stderr);

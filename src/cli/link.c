@@ -16,7 +16,7 @@ typedef struct LinkLine {
     const LinkOptions *options;
     StringArray arguments;
     const char *libc_folder, *own_folder;
-    bool is_static, uses_openmp;
+    bool is_static, uses_openmp, has_gcc_folder;
 } LinkLine;
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
@@ -68,6 +68,7 @@ static void add_gcc_folder(LinkLine *line)
     if (glob(pattern, 0, NULL, &found) == 0) {
         const char *path = found.gl_pathv[found.gl_pathc - 1];
         add(line, "-L%.*s", (int)(path_file_name(path) - path - 1), path);
+        line->has_gcc_folder = true;
     }
     globfree(&found);
 }
@@ -122,6 +123,22 @@ static void add_openmp_libraries(LinkLine *line)
     add(line, "-lm");
 }
 
+/* For objects that gcc built, the unwinder, and atomic objects over 8 bytes. */
+static void add_gcc_libraries(LinkLine *line)
+{
+    static const char *const shared[] = {"libgcc_s.so.1", "libatomic.so.1"};
+    if (line->has_gcc_folder)
+        add(line, "-lgcc");
+    /* The static C library refers to the unwinder. */
+    if (line->is_static)
+        add(line, "-lgcc_eh");
+    for (size_t i = 0; i < COUNT_OF(shared) && !line->is_static; i++) {
+        const char *path = arena_printf(command_arena(line->command), "%s/%s", line->libc_folder, shared[i]);
+        if (access(path, R_OK) == 0)
+            add(line, "-l:%s", shared[i]);
+    }
+}
+
 static void add_default_libraries(LinkLine *line)
 {
     add(line, "--push-state");
@@ -134,9 +151,7 @@ static void add_default_libraries(LinkLine *line)
     /* Widened loops refer to it weakly, which alone would not take it from the archive. */
     add(line, "--undefined=__heddle_cpu_level");
     add(line, "%s/libheddle-support.a", line->own_folder);
-    /* The static C library refers to the unwinder. */
-    if (line->is_static)
-        add(line, "-lgcc_eh");
+    add_gcc_libraries(line);
     add(line, "--no-as-needed");
     add(line, "-lc");
     add(line, "--end-group");
@@ -151,7 +166,9 @@ bool link_inputs(Command *command, const char *output)
     bool has_start_files = !options->no_start_files && !options->is_relocatable;
     if (!find_libraries(&line))
         return false;
-    if (options->linker)
+    if (options->linker_path)
+        add(&line, "%s", options->linker_path);
+    else if (options->linker)
         add(&line, options->linker[0] == '/' ? "%s" : "ld.%s", options->linker);
     else
         add(&line, "ld");

@@ -59,6 +59,16 @@ void print_symbol(const Object *object, SymbolId symbol, Buffer *out)
         buffer_printf(out, ".Lh%u", symbol);
 }
 
+void print_line_files(const Object *object, uint32_t *printed_count, Buffer *out)
+{
+    while (*printed_count < object->files.count) {
+        const char *path = object->files.at[(*printed_count)++];
+        buffer_printf(out, "\t.file\t%u ", *printed_count);
+        print_quoted((Bytes){(const uint8_t *)path, strlen(path)}, out);
+        buffer_u8(out, '\n');
+    }
+}
+
 void print_section_switch(const Section *section, Buffer *out)
 {
     static const char *const types[] = {
@@ -97,17 +107,18 @@ static void print_directive(const Object *object, const char *directive, SymbolI
 
 static void print_attributes(const Object *object, SymbolId symbol, Buffer *out)
 {
+    static const char *const types[] = {[STT_OBJECT] = ",@object\n",
+                                        [STT_FUNC] = ",@function\n",
+                                        [STT_TLS] = ",@tls_object\n",
+                                        [STT_GNU_IFUNC] = ",@gnu_indirect_function\n"};
     const ObjectSymbol *entry = &object->symbols.at[symbol];
-    if (entry->binding == STB_WEAK || (entry->binding == STB_GLOBAL && (entry->section || entry->type == STT_FUNC)))
+    bool is_function = entry->type == STT_FUNC || entry->type == STT_GNU_IFUNC;
+    if (entry->binding == STB_WEAK || (entry->binding == STB_GLOBAL && (entry->section || is_function)))
         print_directive(object, entry->binding == STB_WEAK ? ".weak" : ".globl", symbol, "\n", out);
     if (entry->visibility != STV_DEFAULT)
         print_directive(object, entry->visibility == STV_HIDDEN ? ".hidden" : ".protected", symbol, "\n", out);
     if (entry->name && entry->type != STT_NOTYPE)
-        print_directive(object, ".type", symbol,
-                        entry->type == STT_FUNC  ? ",@function\n"
-                        : entry->type == STT_TLS ? ",@tls_object\n"
-                                                 : ",@object\n",
-                        out);
+        print_directive(object, ".type", symbol, types[entry->type], out);
 }
 
 void print_symbol_definition(const Object *object, SymbolId symbol, Buffer *out)
@@ -158,11 +169,13 @@ static uint32_t print_mark(const Object *object, const Section *section, const M
         Relocation relocation = section->relocations.at[mark->index];
         bool is_relative =
             relocation.type == object->format.relative_32 || relocation.type == object->format.relative_64;
+        bool is_per_thread = relocation.type == object->format.thread_offset_64;
         item.addend = relocation.addend;
         item.size =
-            relocation.type == object->format.absolute_64 || relocation.type == object->format.relative_64 ? 8 : 4;
-        assert(is_relative || item.size == 8 || relocation.type == object->format.absolute_32);
-        print_directive(object, data_directives[item.size], relocation.symbol, is_relative ? "-." : "", out);
+            relocation.type == object->format.absolute_32 || relocation.type == object->format.relative_32 ? 4 : 8;
+        assert(is_relative || is_per_thread || item.size == 4 || relocation.type == object->format.absolute_64);
+        const char *suffix = is_per_thread ? "@dtpoff" : "";
+        print_directive(object, data_directives[item.size], relocation.symbol, is_relative ? "-." : suffix, out);
     }
     if (item.addend)
         buffer_printf(out, "%+" PRId64, item.addend);

@@ -6,6 +6,8 @@
 
 /* Quoted if need be. A label is ".Lh" and its number. */
 void print_symbol(const Object *object, SymbolId symbol, Buffer *out);
+/* Names the files that the line table has gained. */
+void print_line_files(const Object *object, uint32_t *printed_count, Buffer *out);
 void print_section_switch(const Section *section, Buffer *out);
 /* Binding, visibility and type, then the name and a colon. */
 void print_symbol_definition(const Object *object, SymbolId symbol, Buffer *out);

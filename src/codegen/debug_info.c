@@ -1,24 +1,23 @@
-/* .debug_info: one entry for each debug record. Abbreviations are made as entries of new shapes appear.
- *
- * Records say where a scope is in the source. Its code is found from the line table: the rows that lie there. */
+/* .debug_info: one entry for each debug record. Abbreviations are made as entries of new shapes appear. */
 #include "codegen/debug_info.h"
 
 #include "base/bits.h"
+#include "base/prefix_map.h"
+#include "codegen/debug_spans.h"
 #include "codegen/dwarf.h"
 #include "codegen/lines.h"
-#include "ir/debug.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
-enum { TAG_COMPILE_UNIT = 0x11, LANGUAGE_C11 = 0x1d };
+enum { TAG_COMPILE_UNIT = 0x11, LANGUAGE_C11 = 0x1d, WAS_INLINED = 1 };
 
 static const uint8_t tags[] = {
-    [DEBUG_BASE_TYPE] = 0x24, [DEBUG_POINTER] = 0x0f,  [DEBUG_CONST] = 0x26,       [DEBUG_VOLATILE] = 0x35,
-    [DEBUG_RESTRICT] = 0x37,  [DEBUG_ATOMIC] = 0x47,   [DEBUG_TYPEDEF] = 0x16,     [DEBUG_ARRAY] = 0x01,
-    [DEBUG_STRUCT] = 0x13,    [DEBUG_UNION] = 0x17,    [DEBUG_ENUMERATION] = 0x04, [DEBUG_FUNCTION_TYPE] = 0x15,
-    [DEBUG_DIMENSION] = 0x21, [DEBUG_MEMBER] = 0x0d,   [DEBUG_ENUMERATOR] = 0x28,  [DEBUG_MORE_PARAMETERS] = 0x18,
-    [DEBUG_PARAMETER] = 0x05, [DEBUG_VARIABLE] = 0x34, [DEBUG_SCOPE] = 0x0b,       [DEBUG_FUNCTION] = 0x2e,
+    [DEBUG_BASE_TYPE] = 0x24,    [DEBUG_POINTER] = 0x0f,  [DEBUG_CONST] = 0x26,       [DEBUG_VOLATILE] = 0x35,
+    [DEBUG_RESTRICT] = 0x37,     [DEBUG_ATOMIC] = 0x47,   [DEBUG_TYPEDEF] = 0x16,     [DEBUG_ARRAY] = 0x01,
+    [DEBUG_STRUCT] = 0x13,       [DEBUG_UNION] = 0x17,    [DEBUG_ENUMERATION] = 0x04, [DEBUG_FUNCTION_TYPE] = 0x15,
+    [DEBUG_DIMENSION] = 0x21,    [DEBUG_MEMBER] = 0x0d,   [DEBUG_ENUMERATOR] = 0x28,  [DEBUG_MORE_PARAMETERS] = 0x18,
+    [DEBUG_PARAMETER] = 0x05,    [DEBUG_VARIABLE] = 0x34, [DEBUG_SCOPE] = 0x0b,       [DEBUG_FUNCTION] = 0x2e,
+    [DEBUG_INLINED_CALL] = 0x1d,
 };
 
 typedef enum {
@@ -32,8 +31,10 @@ typedef enum {
     AT_LANGUAGE = 0x13,
     AT_DIRECTORY = 0x1b,
     AT_CONST_VALUE = 0x1c,
+    AT_INLINE = 0x20,
     AT_PRODUCER = 0x25,
     AT_PROTOTYPED = 0x27,
+    AT_ORIGIN = 0x31,
     AT_COUNT = 0x37,
     AT_MEMBER_LOCATION = 0x38,
     AT_FILE = 0x3a,
@@ -44,6 +45,8 @@ typedef enum {
     AT_FRAME_BASE = 0x40,
     AT_TYPE = 0x49,
     AT_RANGES = 0x55,
+    AT_CALL_FILE = 0x58,
+    AT_CALL_LINE = 0x59,
     AT_BIT_OFFSET = 0x6b,
     AT_VECTOR = 0x2107,
 } Attribute;
@@ -73,12 +76,6 @@ typedef struct Reference {
     DebugId target;
 } Reference;
 
-/* The code of one row of the line table. */
-typedef struct Span {
-    uint64_t position; /* line, then column */
-    uint32_t start, end;
-} Span;
-
 typedef struct Writer {
     Object *object;
     const Module *module;
@@ -90,7 +87,8 @@ typedef struct Writer {
     uint32_t *offsets; /* by DebugId */
     Array(Reference) references;
     const CodeRange *function;
-    Array(Span) spans; /* of that function, by position */
+    FunctionSpans spans; /* of that function */
+    BitSet is_inlined;   /* by DebugId */
 } Writer;
 
 /* ---- Entries and attributes ---- */
@@ -152,12 +150,18 @@ static void write_section_offset(Writer *w, const Section *target, uint64_t offs
     buffer_u32(&w->info->data, 0);
 }
 
-static void add_range(Writer *w, SymbolId function, uint64_t start, uint64_t end)
+static void write_code_address(Writer *w, Section *section, const CodeRange *function, CodeOffset offset)
 {
-    if (start == end)
-        return;
-    dwarf_address(w->object, w->ranges, function, start);
-    dwarf_address(w->object, w->ranges, function, end);
+    if (w->object->is_text)
+        dwarf_address(w->object, section, offset, 0);
+    else
+        dwarf_address(w->object, section, function->symbol, offset);
+}
+
+static void add_range(Writer *w, const CodeRange *function, Extent extent)
+{
+    write_code_address(w, w->ranges, function, extent.start);
+    write_code_address(w, w->ranges, function, extent.end);
 }
 
 static void begin_ranges(Writer *w)
@@ -171,70 +175,60 @@ static void end_ranges(Writer *w)
     buffer_fill(&w->ranges->data, 0, 2 * sizeof(uint64_t));
 }
 
-/* ---- Scopes ---- */
+static void add_extents(Writer *w, ExtentArray extents)
+{
+    begin_ranges(w);
+    for (uint32_t i = 0; i < extents.count; i++)
+        add_range(w, w->function, extents.at[i]);
+    end_ranges(w);
+}
 
-static uint64_t position_key(const Writer *w, SourceLoc loc)
+static void add_position(Writer *w, Attribute file, Attribute line, SourceLoc loc)
 {
     SourcePosition position = source_position(w->object->context->sources, loc);
-    return pair_key(position.line, position.column);
-}
-
-static int compare_positions(const void *left, const void *right)
-{
-    const Span *a = left, *b = right;
-    return (a->position > b->position) - (a->position < b->position);
-}
-
-static int compare_starts(const void *left, const void *right)
-{
-    const Span *a = left, *b = right;
-    return a->start != b->start ? (a->start > b->start) - (a->start < b->start) : (a->end > b->end) - (a->end < b->end);
-}
-
-static void collect_spans(Writer *w)
-{
-    const LineRow *rows = w->object->line_rows.at + w->function->first_row;
-    for (uint32_t i = 0; i < w->function->row_count; i++) {
-        uint32_t end = i + 1 < w->function->row_count ? rows[i + 1].offset
-                                                      : (uint32_t)w->object->symbols.at[w->function->symbol].size;
-        array_push(&w->arena, &w->spans, (Span){position_key(w, rows[i].loc), rows[i].offset, end});
+    if (position.file) {
+        add_number(w, file, line_table_file(w->object, position.file));
+        add_number(w, line, position.line);
     }
-    if (w->spans.count)
-        qsort(w->spans.at, w->spans.count, sizeof(Span), compare_positions);
 }
 
-static uint32_t first_span_from(const Writer *w, uint64_t position)
+/* ---- Inlined calls ---- */
+
+static void write_inlined_call(Writer *w, InlinedFrame *frame)
 {
-    uint32_t low = 0, high = w->spans.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (w->spans.at[middle].position < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    DebugId callee = debug_record(w->module, frame->call)->type;
+    frame->is_written = true;
+    bitset_add(w->is_inlined, callee);
+    begin_entry(w, tags[DEBUG_INLINED_CALL], frame->children.count);
+    add_reference(w, AT_ORIGIN, callee);
+    add_extents(w, frame->extents);
+    add_position(w, AT_CALL_FILE, AT_CALL_LINE, frame->call_loc);
+    end_entry(w);
+    for (uint32_t i = 0; i < frame->children.count; i++)
+        write_inlined_call(w, frame->children.at[i]);
+    if (frame->children.count)
+        buffer_u8(&w->info->data, 0);
 }
 
-static void add_scope_ranges(Writer *w, const DebugRecord *scope)
+/* Scopes end from the inside out, so each call goes to the innermost one that holds it. */
+static void write_inlined_calls(Writer *w, SpanList spans)
 {
-    if (!w->spans.count)
-        collect_spans(w);
-    uint32_t first = first_span_from(w, position_key(w, scope->loc)),
-             end = first_span_from(w, position_key(w, scope->end_loc) | UINT32_MAX);
-    begin_ranges(w);
-    if (first < end) {
-        uint32_t count = end - first;
-        Span *spans = arena_copy(&w->arena, w->spans.at + first, count * sizeof(Span));
-        qsort(spans, count, sizeof(Span), compare_starts);
-        for (uint32_t i = 0, run = 0; i < count; i++) {
-            if (i + 1 == count || spans[i + 1].start != spans[i].end) {
-                add_range(w, w->function->symbol, spans[run].start, spans[i].end);
-                run = i + 1;
-            }
-        }
+    for (uint32_t i = 0; i < spans.count; i++) {
+        if (spans.at[i].outermost_call && !spans.at[i].outermost_call->is_written)
+            write_inlined_call(w, spans.at[i].outermost_call);
     }
-    end_ranges(w);
+}
+
+/* What the inlined calls of a function refer to. */
+static void write_origin(Writer *w, const DebugRecord *function, DebugId id)
+{
+    w->offsets[id] = (uint32_t)w->info->data.size;
+    begin_entry(w, tags[DEBUG_FUNCTION], false);
+    dwarf_string(attribute(w, AT_NAME, FORM_STRING), function->name->text);
+    add_position(w, AT_FILE, AT_LINE, function->loc);
+    add_reference(w, AT_TYPE, function->type);
+    add_number(w, AT_INLINE, WAS_INLINED);
+    end_entry(w);
 }
 
 /* ---- Records ---- */
@@ -253,7 +247,7 @@ static void add_static_location(Writer *w, const Global *global)
         dwarf_address(w->object, w->info, symbol, 0);
         return;
     }
-    object_relocate(w->object, w->info, out->size, R_X86_64_DTPOFF64, symbol, 0);
+    object_relocate(w->object, w->info, out->size, w->object->format.thread_offset_64, symbol, 0);
     buffer_u64(out, 0);
     buffer_u8(out, THREAD_ADDRESS);
 }
@@ -275,8 +269,13 @@ static void add_code(Writer *w)
     const ObjectSymbol *symbol = &w->object->symbols.at[w->function->symbol];
     add_flag(w, AT_EXTERNAL, symbol->binding != STB_LOCAL);
     attribute(w, AT_LOW_PC, FORM_ADDRESS);
-    dwarf_address(w->object, w->info, w->function->symbol, 0);
-    add_number(w, AT_HIGH_PC, symbol->size);
+    write_code_address(w, w->info, w->function, w->function->start);
+    if (w->object->is_text) {
+        attribute(w, AT_HIGH_PC, FORM_ADDRESS);
+        write_code_address(w, w->info, w->function, w->function->end);
+    } else {
+        add_number(w, AT_HIGH_PC, w->function->end);
+    }
     buffer_append(attribute(w, AT_FRAME_BASE, FORM_EXPRESSION), (uint8_t[]){1, PUSH_FRAME_ADDRESS}, 2);
 }
 
@@ -306,7 +305,7 @@ static void add_own_attributes(Writer *w, const DebugRecord *record)
         else if (record->is_in_frame)
             add_frame_location(w, record);
         break;
-    case DEBUG_SCOPE: add_scope_ranges(w, record); break;
+    case DEBUG_SCOPE: add_extents(w, extents_of_spans(spans_in_scope(w->object, &w->spans, record), &w->arena)); break;
     case DEBUG_FUNCTION: add_code(w); break;
     default: break;
     }
@@ -317,14 +316,11 @@ static void write_record(Writer *w, const DebugRecord *record, DebugId id)
     if (record->kind == DEBUG_SCOPE && !record->first_child)
         return;
     w->offsets[id] = (uint32_t)w->info->data.size;
-    begin_entry(w, tags[record->kind], record->first_child);
+    bool has_children = record->first_child || (record->kind == DEBUG_FUNCTION && w->spans.frame->children.count);
+    begin_entry(w, tags[record->kind], has_children);
     if (record->name)
         dwarf_string(attribute(w, AT_NAME, FORM_STRING), record->name->text);
-    SourcePosition position = source_position(w->object->context->sources, record->name ? record->loc : 0);
-    if (position.file) {
-        add_number(w, AT_FILE, line_table_file(w->object, position.file));
-        add_number(w, AT_LINE, position.line);
-    }
+    add_position(w, AT_FILE, AT_LINE, record->name ? record->loc : 0);
     if (record->size || (record->kind == DEBUG_STRUCT && !record->is_incomplete))
         add_number(w, AT_BYTE_SIZE, record->size);
     add_reference(w, AT_TYPE, record->type);
@@ -333,7 +329,10 @@ static void write_record(Writer *w, const DebugRecord *record, DebugId id)
     end_entry(w);
     for (DebugId child = record->first_child; child; child = debug_record(w->module, child)->next)
         write_record(w, debug_record(w->module, child), child);
-    if (record->first_child)
+    if (record->kind == DEBUG_SCOPE || record->kind == DEBUG_FUNCTION)
+        write_inlined_calls(w, record->kind == DEBUG_SCOPE ? spans_in_scope(w->object, &w->spans, record)
+                                                           : w->spans.spans);
+    if (has_children)
         buffer_u8(&w->info->data, 0);
 }
 
@@ -343,8 +342,10 @@ static void write_function(Writer *w, const CodeRange *function)
     const Global *global = module_find(w->module, name);
     DebugId id = global && w->module->debug_info ? global->debug_record : 0;
     w->function = function;
-    w->spans.count = 0;
+    Arena arena = arena_make(w->arena.pool);
+    w->spans = find_spans(w->object, w->module, function, &arena);
     write_record(w, id ? debug_record(w->module, id) : &(DebugRecord){.kind = DEBUG_FUNCTION, .name = name}, id);
+    arena_release(&arena);
 }
 
 static void write_unit_entry(Writer *w, const char *directory)
@@ -353,15 +354,19 @@ static void write_unit_entry(Writer *w, const char *directory)
     begin_entry(w, TAG_COMPILE_UNIT, true);
     dwarf_string(attribute(w, AT_PRODUCER, FORM_STRING), "Heddle");
     add_number(w, AT_LANGUAGE, LANGUAGE_C11);
-    dwarf_string(attribute(w, AT_NAME, FORM_STRING), w->module->source_name->text);
+    dwarf_string(attribute(w, AT_NAME, FORM_STRING),
+                 map_path_prefix(&w->arena, object->prefix_maps, w->module->source_name->text));
     if (directory)
-        dwarf_string(attribute(w, AT_DIRECTORY, FORM_STRING), directory);
+        dwarf_string(attribute(w, AT_DIRECTORY, FORM_STRING),
+                     map_path_prefix(&w->arena, object->prefix_maps, directory));
     attribute(w, AT_STATEMENT_LIST, FORM_SECTION_OFFSET);
     write_section_offset(w, dwarf_section(w->object, ".debug_line"), 0);
     buffer_u64(attribute(w, AT_LOW_PC, FORM_ADDRESS), 0);
     begin_ranges(w);
-    for (uint32_t i = 0; i < object->functions.count; i++)
-        add_range(w, object->functions.at[i].symbol, 0, object->symbols.at[object->functions.at[i].symbol].size);
+    for (uint32_t i = 0; i < object->functions.count; i++) {
+        const CodeRange *function = &object->functions.at[i];
+        add_range(w, function, (Extent){function->start, function->end});
+    }
     end_ranges(w);
     end_entry(w);
 }
@@ -375,6 +380,7 @@ void emit_debug_info(Object *object, const Module *module, const char *directory
     w.ranges = dwarf_section(object, ".debug_ranges");
     w.shape = buffer_make(&w.arena);
     w.offsets = arena_zeroed(&w.arena, uint32_t, record_count);
+    w.is_inlined = bitset_make(&w.arena, record_count);
 
     Buffer *out = &w.info->data;
     buffer_u32(out, 0);
@@ -387,7 +393,9 @@ void emit_debug_info(Object *object, const Module *module, const char *directory
         write_function(&w, &object->functions.at[i]);
     for (DebugId id = 1; id < record_count; id++) {
         const DebugRecord *record = debug_record(module, id);
-        if (!record->parent && record->kind != DEBUG_FUNCTION)
+        if (bitset_has(w.is_inlined, id))
+            write_origin(&w, record, id);
+        else if (!record->parent && record->kind < DEBUG_FUNCTION)
             write_record(&w, record, id);
     }
     buffer_u8(out, 0);
@@ -395,6 +403,7 @@ void emit_debug_info(Object *object, const Module *module, const char *directory
     buffer_u8(&w.abbreviations->data, 0);
     for (uint32_t i = 0; i < w.references.count; i++)
         memcpy(out->at + w.references.at[i].at, &w.offsets[w.references.at[i].target], sizeof(uint32_t));
-    emit_line_table(object);
+    if (!object->is_text)
+        emit_line_table(object);
     arena_release(&w.arena);
 }

@@ -22,7 +22,7 @@ static inline void dwarf_string(Buffer *out, const char *text)
 static inline void dwarf_address(Object *object, Section *section, SymbolId id, uint64_t offset)
 {
     const ObjectSymbol *symbol = &object->symbols.at[id];
-    if (symbol->section) {
+    if (symbol->section && !object->is_text) {
         offset += symbol->offset;
         id = symbol->section->symbol;
     }

@@ -44,7 +44,8 @@ static void add_section(ElfWriter *writer, Elf64_Shdr header, const Buffer *cont
 
 static bool is_label(const ObjectSymbol *symbol)
 {
-    if (symbol->binding != STB_LOCAL || symbol->type == STT_SECTION || symbol->type == STT_TLS)
+    if (symbol->binding != STB_LOCAL || symbol->type == STT_SECTION || symbol->type == STT_TLS ||
+        symbol->type == STT_GNU_IFUNC)
         return false;
     return !symbol->name || strncmp(symbol->name->text, ".L", 2) == 0;
 }
@@ -206,6 +207,10 @@ void write_elf_object(const Object *object, Buffer *out)
         .symbol_index = arena_zeroed(&scratch, uint32_t, object->symbols.count),
     };
     Elf64_Ehdr header = elf_header(&object->format, ET_REL);
+    for (SymbolId i = 1; i < object->symbols.count; i++) {
+        if (object->symbols.at[i].type == STT_GNU_IFUNC)
+            header.e_ident[EI_OSABI] = ELFOSABI_GNU;
+    }
 
     buffer_extend(out, sizeof header);
     buffer_u8(&writer.strings, 0);

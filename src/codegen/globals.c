@@ -8,8 +8,10 @@ enum { WRITABLE = SHF_ALLOC | SHF_WRITE };
 
 static uint8_t symbol_type(const Global *global)
 {
-    while (global->kind == GLOBAL_ALIAS)
-        global = global->aliasee;
+    for (; global->kind == GLOBAL_ALIAS; global = global->aliasee) {
+        if (global->attributes & ATTR_RESOLVED)
+            return STT_GNU_IFUNC;
+    }
     if (global->attributes & ATTR_THREAD_LOCAL)
         return STT_TLS;
     if (!global->is_defined || global->linkage == LINKAGE_INLINE_ONLY)

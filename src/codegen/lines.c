@@ -1,5 +1,6 @@
 #include "codegen/lines.h"
 
+#include "base/prefix_map.h"
 #include "codegen/dwarf.h"
 
 enum {
@@ -20,7 +21,7 @@ uint32_t line_table_file(Object *object, const Name *file)
 {
     MapValue *number = map_slot(object->arena, &object->number_of_file, file->id);
     if (!number->number) {
-        array_push(object->arena, &object->files, file->text);
+        array_push(object->arena, &object->files, map_path_prefix(object->arena, object->prefix_maps, file->text));
         number->number = object->files.count;
     }
     return (uint32_t)number->number;

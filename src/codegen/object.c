@@ -81,7 +81,7 @@ void object_relocate(Object *object, Section *section, uint64_t offset, uint32_t
     array_push(object->arena, &section->relocations, (Relocation){offset, addend, symbol, type});
 }
 
-void object_add_line(Object *object, uint32_t offset, SourceLoc loc)
+void object_add_line(Object *object, CodeOffset offset, SourceLoc loc)
 {
     LineRow *last = object->line_rows.count > object->finished_rows ? &array_last(&object->line_rows) : NULL;
     if (!loc || (last && last->loc == loc))
@@ -89,14 +89,16 @@ void object_add_line(Object *object, uint32_t offset, SourceLoc loc)
     array_push(object->arena, &object->line_rows, (LineRow){offset, loc});
 }
 
-void object_finish_function(Object *object, SymbolId symbol, Bytes unwind)
+CodeRange *object_finish_function(Object *object, SymbolId symbol, Bytes unwind)
 {
     CodeRange range = {
         .symbol = symbol,
+        .end = (CodeOffset)object->symbols.at[symbol].size,
         .unwind = {unwind.size ? arena_copy(object->arena, unwind.at, unwind.size) : NULL, unwind.size},
         .first_row = object->finished_rows,
         .row_count = object->line_rows.count - object->finished_rows,
     };
     array_push(object->arena, &object->functions, range);
     object->finished_rows = object->line_rows.count;
+    return &array_last(&object->functions);
 }

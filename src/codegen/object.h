@@ -53,17 +53,21 @@ typedef struct ObjectFormat {
     uint16_t machine; /* EM_* */
     uint8_t os_abi, abi_version;
     uint32_t flags;
-    uint32_t absolute_64, absolute_32, relative_32, relative_64; /* relocation types */
+    uint32_t absolute_64, absolute_32, relative_32, relative_64, thread_offset_64; /* relocation types */
 } ObjectFormat;
 
+/* Assembly text does not know its offsets. There each of these is a label; they too rise through a function. */
+typedef uint32_t CodeOffset;
+
 typedef struct LineRow {
-    uint32_t offset;
+    CodeOffset offset;
     SourceLoc loc;
 } LineRow;
 
 /* A function's code, for the unwind and line tables. */
 typedef struct CodeRange {
     SymbolId symbol;
+    CodeOffset start, end;
     Bytes unwind;                  /* see unwind.h */
     uint32_t first_row, row_count; /* in the object's `line_rows` */
 } CodeRange;
@@ -72,6 +76,7 @@ typedef struct Object {
     Context *context;
     Arena *arena;
     ObjectFormat format;
+    bool is_text; /* its code is printed for an assembler */
     Array(Section *) sections;
     Array(ObjectSymbol) symbols;
     Map section_of_name, symbol_of_name;
@@ -81,6 +86,7 @@ typedef struct Object {
     Array(LineRow) line_rows;
     uint32_t finished_rows;
     StringArray files; /* of the line table */
+    StringArray prefix_maps;
     Map number_of_file;
 } Object;
 
@@ -108,9 +114,10 @@ void object_define(Object *object, SymbolId symbol, Section *section, uint64_t o
 void object_relocate(Object *object, Section *section, uint64_t offset, uint32_t type, SymbolId symbol, int64_t addend);
 
 /* Says that the code from this offset in the current function comes from `loc`. Offsets do not decrease. */
-void object_add_line(Object *object, uint32_t offset, SourceLoc loc);
-/* Ends the current function, whose symbol is defined by now. `unwind` is copied, and may be empty. */
-void object_finish_function(Object *object, SymbolId symbol, Bytes unwind);
+void object_add_line(Object *object, CodeOffset offset, SourceLoc loc);
+/* Ends the current function, whose symbol is defined by now, and returns its range. `unwind` is copied, and may be
+ * empty. */
+CodeRange *object_finish_function(Object *object, SymbolId symbol, Bytes unwind);
 
 /* elf.c: appends a relocatable ELF64 file. */
 void write_elf_object(const Object *object, Buffer *out);

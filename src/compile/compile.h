@@ -18,7 +18,8 @@ typedef struct CompileOptions {
     bool prefers_size;
     const char *passes; /* if set, only these passes run, separated by commas, and the output is the IR as text */
     bool has_line_tables;
-    const char *directory; /* where relative source paths start, for debuggers; may be null */
+    const char *directory;   /* where relative source paths start, for debuggers; may be null */
+    StringArray prefix_maps; /* for the paths in debug information */
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;
     bool remarks_widened, remarks_not_widened; /* -Rpass=vectorize, -Rpass-missed=vectorize */

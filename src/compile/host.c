@@ -75,6 +75,7 @@ static bool emit(Job *job, Buffer *out)
         .writes_assembly = needs_assembler || options->output == OUTPUT_ASSEMBLY,
         .has_line_tables = options->has_line_tables,
         .directory = options->directory,
+        .prefix_maps = options->prefix_maps,
         .optimizes = options->opt_level > 0,
         .keeps_frame_pointer = options->keeps_frame_pointer,
         .has_function_sections = options->has_function_sections,

@@ -61,10 +61,15 @@ Value value_image(Cloner *cloner, Value value)
     return image;
 }
 
-static SourceLoc copy_location(const Cloner *cloner, Value value)
+static SourceLoc copy_location(Cloner *cloner, Value value)
 {
     SourceLoc own = loc_of(cloner->from, value);
-    return own ? own : cloner->loc;
+    if (!own || !cloner->inlined_call)
+        return own ? own : cloner->loc;
+    MapValue *marked = map_slot(cloner->arena, &cloner->marked_locations, own);
+    if (!marked->number)
+        marked->number = sources_add_copy(cloner->into->module->context->sources, own, cloner->inlined_call);
+    return (SourceLoc)marked->number;
 }
 
 Value clone_value(Cloner *cloner, Builder *b, Value value)

@@ -10,9 +10,11 @@ typedef struct Cloner {
     const Function *from;
     Function *into;
     Arena *arena;
-    ValueArray values;   /* images, by value of `from` */
-    BlockArray blocks;   /* images, by block of `from` */
-    SourceLoc loc;       /* for copies of what has no location */
+    ValueArray values;     /* images, by value of `from` */
+    BlockArray blocks;     /* images, by block of `from` */
+    SourceLoc loc;         /* for copies of what has no location */
+    uint32_t inlined_call; /* if set, the debug record that marks the copies' locations */
+    Map marked_locations;
     ValueArray operands; /* scratch */
 } Cloner;
 

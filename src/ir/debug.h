@@ -30,6 +30,8 @@ typedef enum {
     DEBUG_VARIABLE,  /* type */
     DEBUG_SCOPE,     /* the code from loc to end_loc; variables and scopes */
     DEBUG_FUNCTION,  /* type; parameters, variables and scopes */
+
+    DEBUG_INLINED_CALL, /* loc: the call; type: the callee's record. It marks the locations of the copy */
 } DebugKind;
 
 /* DWARF's numbers. */

@@ -113,6 +113,7 @@ enum {
     ATTR_HOST_ONLY = 1 << 21,      /* OpenMP: device_type(host) */
     ATTR_DEVICE_ONLY = 1 << 22,    /* OpenMP: device_type(nohost) */
     ATTR_TARGET_REGION = 1 << 23,  /* OpenMP: the outlined body of a target construct */
+    ATTR_RESOLVED = 1 << 24,       /* an alias whose `aliasee` returns its address when the program is loaded */
 };
 
 enum { DEFAULT_INIT_PRIORITY = 65535 };
@@ -140,8 +141,8 @@ struct Global {
     bool is_defined;
     bool is_removed;
     bool has_hidden_address; /* never stored, passed or returned; known only while `optimize_module` runs */
-    bool is_linked_in;   /* external where it came from, so that other modules' uses of the name mean it */
-    const Name *section; /* or null */
+    bool is_linked_in;       /* external where it came from, so that other modules' uses of the name mean it */
+    const Name *section;     /* or null */
     SourceLoc loc;
     uint32_t debug_record; /* in Module.debug_info, or 0 */
 

@@ -164,6 +164,7 @@ enum {
     FLAG_FINITE = 2,      /* floating point: no NaN or infinity goes in or comes out */
     FLAG_INVARIANT = 1,   /* load: nothing writes this memory while the function runs */
     FLAG_TAIL = 1,        /* call: reads no slot of the caller, so it may reuse the frame */
+    FLAG_MUST_TAIL = 2,   /* call: the same, at every level; whatever follows it only returns its result */
     FLAG_LIKELY = 1,      /* branch: usually true */
     FLAG_UNLIKELY = 2,    /* branch: usually false */
 };

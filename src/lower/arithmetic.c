@@ -135,15 +135,15 @@ Rvalue convert_rvalue(FunctionLowering *fl, Rvalue value, const CType *from, con
 
 typedef struct OperatorRow {
     Opcode for_unsigned, for_signed, for_floats;
-    bool cannot_overflow; /* if signed */
+    Opcode overflows; /* the test for what C leaves undefined, if signed */
 } OperatorRow;
 
 static const OperatorRow operators[EXPR_BIT_OR + 1] = {
-    [EXPR_MULTIPLY] = {OP_MUL, OP_MUL, OP_FMUL, .cannot_overflow = true},
+    [EXPR_MULTIPLY] = {OP_MUL, OP_MUL, OP_FMUL, OP_SMUL_OVERFLOWS},
     [EXPR_DIVIDE] = {OP_UDIV, OP_SDIV, .for_floats = OP_FDIV},
     [EXPR_REMAINDER] = {OP_UREM, .for_signed = OP_SREM},
-    [EXPR_ADD] = {OP_ADD, OP_ADD, OP_FADD, .cannot_overflow = true},
-    [EXPR_SUBTRACT] = {OP_SUB, OP_SUB, OP_FSUB, .cannot_overflow = true},
+    [EXPR_ADD] = {OP_ADD, OP_ADD, OP_FADD, OP_SADD_OVERFLOWS},
+    [EXPR_SUBTRACT] = {OP_SUB, OP_SUB, OP_FSUB, OP_SSUB_OVERFLOWS},
     [EXPR_SHIFT_LEFT] = {OP_SHL, .for_signed = OP_SHL},
     [EXPR_SHIFT_RIGHT] = {OP_LSHR, .for_signed = OP_ASHR},
     [EXPR_BIT_AND] = {OP_AND, .for_signed = OP_AND},
@@ -165,6 +165,14 @@ static Value move_pointer(FunctionLowering *fl, const CType *type, Value pointer
     return build_ptr_add(b, pointer, offset, wraps || is_const(fl->fn, pointer) ? 0 : FLAG_INBOUNDS);
 }
 
+static void trap_if(FunctionLowering *fl, Value condition)
+{
+    Block passed = NO_BLOCK;
+    branch_to(fl, condition, FLAG_UNLIKELY, NULL, &passed);
+    lower_trap(fl);
+    continue_at(fl, &passed);
+}
+
 Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *type, Rvalue left, Rvalue right)
 {
     if (operation == EXPR_POINTER_ADD || operation == EXPR_POINTER_SUBTRACT)
@@ -175,10 +183,12 @@ Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *ty
     Type value_type = type_of(fl->fn, left.value);
     if (is_float(value_type))
         return (Rvalue){.value = build_float(fl, row->for_floats, VALUES(left.value, right.value))};
-    bool is_nsw = row->cannot_overflow && type->is_signed && type->kind >= CTYPE_INT && ctype_is_integer(type) &&
+    bool is_nsw = row->overflows && type->is_signed && type->kind >= CTYPE_INT && ctype_is_integer(type) &&
                   !fl->unit->options->wraps;
     Opcode op = has_signed_elements(type) ? row->for_signed : row->for_unsigned;
     Value y = build_resize(&fl->b, value_type, right.value, false);
+    if (is_nsw && fl->unit->options->traps_on_overflow)
+        trap_if(fl, build_inst(&fl->b, (Inst){.op = row->overflows, .type = TYPE_I1}, VALUES(left.value, y)));
     return (Rvalue){.value = build_binary_flagged(&fl->b, op, is_nsw ? FLAG_NSW : 0, left.value, y)};
 }
 

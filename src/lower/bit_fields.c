@@ -9,17 +9,22 @@ typedef struct Piece {
     uint32_t first_in_piece, first_in_field, width;
 } Piece;
 
-static Piece piece_holding(const Member *field, uint32_t first_in_field)
+/* Finds the part that starts `done` bits into the field. Big-endian bits are counted from the top. */
+static Piece piece_holding(Place place, uint32_t done)
 {
-    uint64_t bit = (field->offset - field->run_offset) * 8 + field->bit_offset + first_in_field;
+    const Member *field = place.bit_field;
+    uint64_t bit = (field->offset - field->run_offset) * 8 + field->bit_offset + done;
     uint64_t offset = bit / 64 * 8, size = 8;
     for (; offset + size > field->run_size || bit >= (offset + size) * 8; size /= 2) {
         if (offset + size <= field->run_size)
             offset += size;
     }
     uint32_t first_in_piece = (uint32_t)(bit - offset * 8), bits = (uint32_t)size * 8;
-    return (Piece){offset, integer_type(bits), first_in_piece, first_in_field,
-                   min_u32(bits - first_in_piece, field->bit_width - first_in_field)};
+    uint32_t width = min_u32(bits - first_in_piece, field->bit_width - done);
+    if (place.is_big_endian)
+        return (Piece){offset, integer_type(bits), bits - first_in_piece - width, field->bit_width - done - width,
+                       width};
+    return (Piece){offset, integer_type(bits), first_in_piece, done, width};
 }
 
 Place bit_field_place(FunctionLowering *fl, Place record, uint64_t run_offset, const Member *member, const CType *type)
@@ -50,11 +55,12 @@ Value load_bit_field(FunctionLowering *fl, Place place)
     Type type = lower_type(fl->unit, place.type);
     Value bits = NO_VALUE;
     for (uint32_t done = 0; done < place.bit_field->bit_width;) {
-        Piece piece = piece_holding(place.bit_field, done);
+        Piece piece = piece_holding(place, done);
         Value part = build_load(b, piece.type, build_offset(b, place.address, (int64_t)piece.offset),
                                 access_at_offset(place.access, piece.offset));
-        part = build_resize(b, type, shift(fl, OP_LSHR, part, piece.first_in_piece), false);
-        bits = bits ? build_binary(b, OP_OR, bits, shift(fl, OP_SHL, part, done)) : part;
+        part = build_resize(b, type, shift(fl, OP_LSHR, reorder_bytes(fl, place, part), piece.first_in_piece), false);
+        part = shift(fl, OP_SHL, part, piece.first_in_field);
+        bits = bits ? build_binary(b, OP_OR, bits, part) : part;
         done += piece.width;
     }
     return extend_field(fl, place, bits);
@@ -64,18 +70,19 @@ Value store_bit_field(FunctionLowering *fl, Place place, Value value)
 {
     Builder *b = &fl->b;
     for (uint32_t done = 0; done < place.bit_field->bit_width;) {
-        Piece piece = piece_holding(place.bit_field, done);
+        Piece piece = piece_holding(place, done);
         Value address = build_offset(b, place.address, (int64_t)piece.offset);
         Access access = access_at_offset(place.access, piece.offset);
-        Value part = build_resize(b, piece.type, shift(fl, OP_LSHR, value, done), false);
+        Value part = build_resize(b, piece.type, shift(fl, OP_LSHR, value, piece.first_in_field), false);
         if (piece.width < element_bits(piece.type)) {
             uint64_t mask = low_bits_mask(piece.width);
-            Value others = build_binary_const(b, OP_AND, build_load(b, piece.type, address, access),
-                                              (int64_t) ~(mask << piece.first_in_piece));
+            Value others =
+                build_binary_const(b, OP_AND, reorder_bytes(fl, place, build_load(b, piece.type, address, access)),
+                                   (int64_t) ~(mask << piece.first_in_piece));
             part = shift(fl, OP_SHL, build_binary_const(b, OP_AND, part, (int64_t)mask), piece.first_in_piece);
             part = build_binary(b, OP_OR, others, part);
         }
-        build_store(b, address, part, access);
+        build_store(b, address, reorder_bytes(fl, place, part), access);
         done += piece.width;
     }
     return extend_field(fl, place, value);

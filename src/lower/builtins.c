@@ -166,6 +166,40 @@ static Value choose_by_class(FunctionLowering *fl, const Value *arguments)
     return build_select(b, classify(fl, BUILTIN_ISNAN, x), arguments[IF_NAN], result);
 }
 
+static Value lower_power(FunctionLowering *fl, Value base, Value exponent)
+{
+    Type type = type_of(fl->fn, base);
+    const char *routine = type == TYPE_F32 ? "__powisf2" : type == TYPE_F64 ? "__powidf2" : "__powixf2";
+    return build_call_named(&fl->b, routine, type, VALUES(base, exponent));
+}
+
+/* ---- Numbers or vectors ---- */
+
+static Value lower_lane_operation(FunctionLowering *fl, const Expr *expr, Value x, Value y)
+{
+    static const struct {
+        Opcode for_unsigned, for_signed, for_floats;
+    } rows[BUILTIN_REDUCE_XOR + 1] = {
+        [BUILTIN_ABS] = {OP_ABS, OP_ABS, OP_FABS},
+        [BUILTIN_MIN] = {OP_UMIN, OP_SMIN, OP_FMIN},
+        [BUILTIN_MAX] = {OP_UMAX, OP_SMAX, OP_FMAX},
+        [BUILTIN_REDUCE_MIN] = {OP_UMIN, OP_SMIN, OP_FMIN},
+        [BUILTIN_REDUCE_MAX] = {OP_UMAX, OP_SMAX, OP_FMAX},
+        [BUILTIN_REDUCE_ADD] = {OP_ADD, .for_signed = OP_ADD},
+        [BUILTIN_REDUCE_MUL] = {OP_MUL, .for_signed = OP_MUL},
+        [BUILTIN_REDUCE_AND] = {OP_AND, .for_signed = OP_AND},
+        [BUILTIN_REDUCE_OR] = {OP_OR, .for_signed = OP_OR},
+        [BUILTIN_REDUCE_XOR] = {OP_XOR, .for_signed = OP_XOR},
+    };
+    const CType *element = expr->type->kind == CTYPE_VECTOR ? expr->type->element : expr->type;
+    Opcode op = element->is_signed ? rows[expr->builtin].for_signed : rows[expr->builtin].for_unsigned;
+    if (ctype_is_floating(element))
+        op = rows[expr->builtin].for_floats;
+    if (expr->builtin < BUILTIN_REDUCE_MIN)
+        return y ? build_binary(&fl->b, op, x, y) : build_unary(&fl->b, op, x);
+    return is_vector(type_of(fl->fn, x)) ? build_reduce(&fl->b, op, x) : x;
+}
+
 /* ---- The stack ---- */
 
 static Rvalue lower_va_arg(FunctionLowering *fl, const Expr *expr)
@@ -261,7 +295,11 @@ static Value apply_builtin(FunctionLowering *fl, const Expr *expr, const Value *
         return target_is_gpu(fl->unit->module->target)
                    ? call_intrinsic(fl, INTRINSIC_CLOCK, arguments)
                    : build_call_named(b, "__heddle_read_cycle_counter", TYPE_I64, NO_VALUES);
+    case BUILTIN_PAUSE ... BUILTIN_CPU_SUPPORTS: return lower_host_builtin(fl, expr->builtin, x);
+    case BUILTIN_ABS ... BUILTIN_REDUCE_XOR: return lower_lane_operation(fl, expr, x, y);
+    case BUILTIN_POWI: return lower_power(fl, x, y);
     case BUILTIN_ALLOCA:
+        protect_stack_from(fl, PROTECT_BUFFERS);
         return build_inst(b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(immediate_of(fl->fn, y))},
                           VALUES(x));
     case BUILTIN_SETJMP: return lower_setjmp(fl, x);

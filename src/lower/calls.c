@@ -100,6 +100,8 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
 
     fl->b.loc = call->loc;
     Value value = build_call(&fl->b, signature_of_call(fl, callee, call), address, arguments);
+    if (call == fl->tail_call)
+        inst_of(fl->fn, value)->flags |= FLAG_MUST_TAIL;
     if (call->callee->type->element->is_noreturn || (callee && callee->attributes & CATTR_NORETURN)) {
         build_unreachable(&fl->b);
         end_flow(fl);

@@ -101,7 +101,7 @@ static DebugId describe_type(UnitLowering *unit, const FunctionLowering *fl, con
     DebugId id = (DebugId)map_get(&unit->debug_types, (uintptr_t)type).number;
     if (id && !type->is_variably_modified)
         return id;
-    unsigned qualifiers = type->qualifiers;
+    unsigned qualifiers = type->qualifiers & ~(unsigned)QUALIFIER_BIG_ENDIAN;
     if (type->alias) {
         id = describe_typedef(unit, fl, type->alias, type);
         qualifiers &= ~(unsigned)type->alias->type->qualifiers;
@@ -156,6 +156,12 @@ void describe_function(FunctionLowering *fl)
     }
     global->debug_record = add(unit, 0, record);
     fl->debug_scope = unit->options->optimize ? 0 : global->debug_record;
+    /* Optimized code does not say where its parameters are, but a debugger needs their types to call it. */
+    for (uint32_t i = 0; !fl->debug_scope && record.name == decl->name && i < decl->body->parameter_count; i++) {
+        const Decl *parameter = decl->body->parameters[i];
+        DebugId type = describe_type(unit, NULL, parameter->type);
+        add(unit, global->debug_record, (DebugRecord){.kind = DEBUG_PARAMETER, .name = parameter->name, .type = type});
+    }
 }
 
 void describe_static_variable(UnitLowering *unit, const FunctionLowering *fl, const Decl *variable)

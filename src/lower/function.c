@@ -11,8 +11,6 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
     bool is_strict = body->is_strict_fp || options->rounding_math;
     if (is_strict)
         global->attributes |= ATTR_STRICT_FP;
-    if (options->stack_protection == PROTECT_ALL && !(decl->attributes & CATTR_NO_STACK_PROTECTOR))
-        global->attributes |= ATTR_STACK_PROTECTOR;
     Function *fn = function_create(unit->module, global);
     *fl = (FunctionLowering){
         .unit = unit,
@@ -25,6 +23,7 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
         .marks_lifetimes = options->optimize && !body->calls_returns_twice,
     };
     fl->b.loc = decl->loc;
+    protect_stack_from(fl, PROTECT_ALL);
     fl->locals = arena_zeroed(&fl->arena, Local, body->local_count);
     fl->labels = arena_zeroed(&fl->arena, Block, body->label_count);
     if (options->debug_info)

@@ -34,7 +34,7 @@ static uint32_t lower_attributes(const UnitLowering *unit, const Decl *decl)
     if (is_aggregate(decl->type->element) || attributes & ATTR_NORETURN)
         attributes &= ~(uint32_t)(ATTR_NO_MEMORY | ATTR_READS_ONLY);
     bool is_own = decl->is_defined && !decl->is_inline_only;
-return attributes | (is_own || !names_library_function(unit, decl) ? ATTR_NO_BUILTIN : 0);
+    return attributes | (is_own || !names_library_function(unit, decl) ? ATTR_NO_BUILTIN : 0);
 }
 
 static Linkage lower_linkage(const UnitLowering *unit, const Decl *decl)
@@ -181,9 +181,13 @@ void set_initial_data(UnitLowering *unit, Global *global, const StaticData *data
 static void define_alias(UnitLowering *unit, const Decl *decl, Global *global)
 {
     const Decl *target = decl;
-    for (uint32_t steps = 0; target && target->details && target->details->alias_target; steps++)
+    for (uint32_t steps = 0; target && target->details && target->details->alias_target; steps++) {
+        global->attributes |= target->details->target_is_resolver ? ATTR_RESOLVED : 0;
         target =
             steps < unit->tree->definitions.count ? definition_of_symbol(unit, target->details->alias_target) : NULL;
+    }
+    if (global->attributes & ATTR_RESOLVED && target_is_gpu(unit->module->target))
+        report_error(diagnostics_of(unit), decl->loc, "the 'ifunc' attribute is not supported on GPUs");
     if (!target || target->is_inline_only) {
         report_error(diagnostics_of(unit), decl->loc, "alias must point to a defined variable or function");
         return;

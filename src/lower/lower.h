@@ -15,6 +15,7 @@ typedef struct LowerOptions {
     bool optimize;
     bool is_pic; /* for a shared library */
     bool wraps;  /* -fwrapv */
+    bool traps_on_overflow;
     bool no_strict_aliasing;
     bool keeps_null_checks; /* -fno-delete-null-pointer-checks */
     bool no_contraction;    /* -ffp-contract=off */

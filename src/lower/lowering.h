@@ -60,6 +60,7 @@ typedef struct FunctionLowering {
 
     JumpTarget *break_target, *continue_target;
     const Decl *guarded;
+    const Expr *tail_call; /* of the latest `musttail` return */
     Array(ScopedSlot) scoped_slots;
     uint32_t switch_slot_count; /* of `scoped_slots`, where the innermost switch began */
     uint32_t forgotten_count;   /* so many of them are known to have no markers */
@@ -91,7 +92,8 @@ typedef struct Place {
     const CType *vector;  /* if set, the place is `lane` or `lanes` of it */
     const uint8_t *lanes; /* `type->length` of them */
     Value lane;
-    bool may_alias;  /* it was reached through a union */
+    bool may_alias; /* it was reached through a union */
+    bool is_big_endian;
     bool is_private; /* nothing else can reach it, so a call may build its result there */
 } Place;
 
@@ -141,6 +143,8 @@ Value variable_address(FunctionLowering *fl, const Decl *variable);
 Value bind_variable(FunctionLowering *fl, const Decl *variable, Value address);
 /* Allocates and initializes a variable that a block defines. */
 void lower_declaration(FunctionLowering *fl, const Decl *variable);
+/* Gives the function a canary if the options ask for at least this level. */
+void protect_stack_from(FunctionLowering *fl, StackProtection level);
 /* A slot that lasts to the end of the innermost scope; each expression statement is one. */
 Place new_temporary(FunctionLowering *fl, const CType *type);
 
@@ -230,6 +234,8 @@ void copy_place(FunctionLowering *fl, Place to, Place from);
 /* A temporary that holds the value; a struct or union stays where it is. */
 Place spill(FunctionLowering *fl, Rvalue value, const CType *type);
 
+/* Between the order of a number's bytes in `place` and the usual one. */
+Value reorder_bytes(FunctionLowering *fl, Place place, Value number);
 Value load_bit_field(FunctionLowering *fl, Place place);
 Value store_bit_field(FunctionLowering *fl, Place place, Value value);
 Place bit_field_place(FunctionLowering *fl, Place record, uint64_t run_offset, const Member *member, const CType *type);
@@ -263,7 +269,7 @@ Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *ty
 Value lower_comparison(FunctionLowering *fl, ExprKind comparison, const CType *type, Rvalue left, Rvalue right);
 Rvalue lower_complex_operation(FunctionLowering *fl, ExprKind operation, const CType *type, Rvalue left, Rvalue right);
 
-/* ---- calls.c, library_calls.c, builtins.c ---- */
+/* ---- calls.c, library_calls.c, builtins.c, host_builtins.c ---- */
 
 /* An aggregate result goes to `result`, a generic and aligned address that nothing else reaches; or, if that is
  * NO_VALUE, to a temporary. */
@@ -279,6 +285,7 @@ bool names_library_function(const UnitLowering *unit, const Decl *function);
 /* False if the call stays a call. */
 bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *call, Rvalue *result);
 Rvalue lower_builtin(FunctionLowering *fl, const Expr *expr);
+Value lower_host_builtin(FunctionLowering *fl, Builtin builtin, Value argument);
 Rvalue lower_intrinsic(FunctionLowering *fl, const Expr *expr);
 
 /* ---- atomics.c. These take objects of any type and size. ---- */

@@ -3,8 +3,11 @@
 
 Place place_at(const FunctionLowering *fl, Value address, const CType *type)
 {
-    return (Place){
-        .address = address, .access = access_for_type(fl->unit, type), .type = type, .may_alias = type->may_alias};
+    return (Place){.address = address,
+                   .access = access_for_type(fl->unit, type),
+                   .type = type,
+                   .may_alias = type->may_alias,
+                   .is_big_endian = type->qualifiers & QUALIFIER_BIG_ENDIAN};
 }
 
 /* A part of `whole` at `address`, which is a multiple of `step` bytes further on. */
@@ -224,6 +227,23 @@ static Value load_record(FunctionLowering *fl, Place place)
     return copy.address;
 }
 
+Value reorder_bytes(FunctionLowering *fl, Place place, Value number)
+{
+    Type type = type_of(fl->fn, number);
+    if (!place.is_big_endian || type == TYPE_I8)
+        return number;
+    Value bits = build_reinterpret(&fl->b, as_integer(type), number);
+    return build_reinterpret(&fl->b, type, build_unary(&fl->b, OP_BSWAP, bits));
+}
+
+static Rvalue reorder_parts(FunctionLowering *fl, Place place, Rvalue number)
+{
+    if (!place.is_big_endian)
+        return number;
+    Value real = reorder_bytes(fl, place, number.value);
+    return (Rvalue){real, number.imaginary ? reorder_bytes(fl, place, number.imaginary) : NO_VALUE};
+}
+
 Rvalue load_place(FunctionLowering *fl, Place place)
 {
     const CType *type = place.type;
@@ -241,7 +261,7 @@ Rvalue load_place(FunctionLowering *fl, Place place)
         Value address = build_offset(&fl->b, place.address, (int64_t)type->element->size);
         result.imaginary = build_load(&fl->b, value_type, address, access_at_offset(place.access, type->element->size));
     }
-    return result;
+    return reorder_parts(fl, place, result);
 }
 
 Rvalue store_place(FunctionLowering *fl, Place place, Rvalue value)
@@ -254,13 +274,14 @@ Rvalue store_place(FunctionLowering *fl, Place place, Rvalue value)
     } else if (place.vector) {
         store_lanes(fl, place, value.value);
     } else if (type->kind == CTYPE_COMPLEX) {
-        build_store(&fl->b, place.address, value.value, place.access);
+        Rvalue stored = reorder_parts(fl, place, value);
+        build_store(&fl->b, place.address, stored.value, place.access);
         Value address = build_offset(&fl->b, place.address, (int64_t)type->element->size);
-        build_store(&fl->b, address, value.imaginary, access_at_offset(place.access, type->element->size));
+        build_store(&fl->b, address, stored.imaginary, access_at_offset(place.access, type->element->size));
     } else if (is_aggregate(type)) {
         copy_place(fl, place, place_at(fl, value.value, type->plain));
     } else {
-        build_store(&fl->b, place.address, value.value, place.access);
+        build_store(&fl->b, place.address, reorder_bytes(fl, place, value.value), place.access);
     }
     return value;
 }

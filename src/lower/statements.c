@@ -221,14 +221,29 @@ void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc)
     end_flow(fl);
 }
 
+static const char *obstacle_to_tail_call(const FunctionLowering *fl, const Expr *call)
+{
+    if (!call || call->kind != EXPR_CALL)
+        return "the result must be that of a call";
+    if (fl->guarded)
+        return "a variable-length array or a variable with 'cleanup' is in scope";
+    const CType *own = fl->decl->type, *callee = call->callee->type->element;
+    if (own->is_variadic || callee->is_variadic || own->parameter_count != call->argument_count)
+        return "both functions must take the same, fixed number of arguments";
+    return NULL;
+}
+
 static void lower_tail_return(FunctionLowering *fl, const Stmt *statement)
 {
-    Value first_new = fl->fn->value_count;
+    const Expr *call = statement->expr;
+    while (call && call->kind == EXPR_CONVERT && call->type->kind == call->operand->type->kind &&
+           call->type->kind != CTYPE_COMPLEX)
+        call = call->operand;
+    const char *obstacle = obstacle_to_tail_call(fl, call);
+    if (obstacle)
+        report_error(diagnostics_of(fl->unit), statement->loc, "cannot honour 'musttail': %s", obstacle);
+    fl->tail_call = call;
     lower_return(fl, statement->expr, statement->loc);
-    for (Value value = first_new; value < fl->fn->value_count; value++) {
-        if (op_of(fl->fn, value) == OP_CALL && op_of(fl->fn, next_value(fl->fn, value)) == OP_RETURN)
-            inst_of(fl->fn, value)->flags |= FLAG_TAIL;
-    }
 }
 
 static void lower_expression_statement(FunctionLowering *fl, const Expr *expr)

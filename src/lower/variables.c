@@ -18,15 +18,20 @@ static bool holds_buffer(const CType *type, bool any_array, uint32_t depth)
     return false;
 }
 
+void protect_stack_from(FunctionLowering *fl, StackProtection level)
+{
+    if (fl->unit->options->stack_protection >= level && !(fl->decl->attributes & CATTR_NO_STACK_PROTECTOR))
+        fl->fn->global->attributes |= ATTR_STACK_PROTECTOR;
+}
+
 static void protect_stack_for(FunctionLowering *fl, const Decl *variable)
 {
-    StackProtection level = fl->unit->options->stack_protection;
-    bool is_strong = level >= PROTECT_STRONG;
-    if (level == PROTECT_NONE || fl->decl->attributes & CATTR_NO_STACK_PROTECTOR)
+    if (!fl->unit->options->stack_protection)
         return;
-    if (variable->type->has_variable_size || (is_strong && variable->is_address_taken) ||
-        holds_buffer(variable->type, is_strong, 0))
-        fl->fn->global->attributes |= ATTR_STACK_PROTECTOR;
+    if (variable->type->has_variable_size || holds_buffer(variable->type, false, 0))
+        protect_stack_from(fl, PROTECT_BUFFERS);
+    else if (variable->is_address_taken || holds_buffer(variable->type, true, 0))
+        protect_stack_from(fl, PROTECT_STRONG);
 }
 
 static Value add_variable_slot(FunctionLowering *fl, const Decl *variable)

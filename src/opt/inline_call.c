@@ -1,5 +1,6 @@
 /* Replaces one call with a copy of its callee, made through the builder so that constant arguments fold at once. */
 #include "ir/clone.h"
+#include "ir/debug.h"
 #include "opt/summary.h"
 
 static bool params_match(const Param *a, const Param *b, uint32_t count)
@@ -147,13 +148,33 @@ static void replace_call(Inlining *inlining)
     remove_value(fn, call);
 }
 
+/* The callee's tail calls may read the frame that they are now in, unless this call may not. */
+static void limit_tail_calls(Function *fn, Value call, Value first_copy)
+{
+    for (Value value = first_copy; value < fn->value_count; value++) {
+        if (op_of(fn, value) == OP_CALL)
+            inst_of(fn, value)->flags &= inst_of(fn, call)->flags & FLAG_MUST_TAIL;
+    }
+}
+
+/* Returns what marks the copy's locations, so that a debugger can show a frame for it; or 0. */
+static DebugId describe_inlined_call(Function *fn, Value call, const Global *callee)
+{
+    if (!fn->module->debug_info || !callee->debug_record)
+        return 0;
+    return debug_add(fn->module, 0,
+                     (DebugRecord){.kind = DEBUG_INLINED_CALL, .loc = loc_of(fn, call), .type = callee->debug_record});
+}
+
 void inline_call(Function *fn, Value call)
 {
+    Value first_copy = fn->value_count;
     const Function *callee = direct_callee(fn, call)->body;
     Inlining inlining = {.fn = fn, .callee = callee, .call = call, .arena = scratch_arena(fn)};
     inlining.cloner = cloner_make(callee, fn, &inlining.arena);
     if (!callee->global->loc) /* bundled code has no lines of its own */
         inlining.cloner.loc = loc_of(fn, call);
+    inlining.cloner.inlined_call = describe_inlined_call(fn, call, callee->global);
     fn->global->attributes |= callee->global->attributes & (ATTR_STRICT_FP | ATTR_STACK_PROTECTOR);
 
     BlockArray blocks = reverse_postorder(callee, &inlining.arena);
@@ -165,6 +186,7 @@ void inline_call(Function *fn, Value call)
     else
         copy_branching_body(&inlining, blocks);
     close_frame(&inlining);
+    limit_tail_calls(fn, call, first_copy);
     replace_call(&inlining);
     arena_release(&inlining.arena);
 }

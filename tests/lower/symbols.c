@@ -49,3 +49,15 @@ int main(void)
 {
     SHOW(absent == 0), SHOW(other_name(per_thread)), SHOW(old_style(257, 2.5));
 }
+
+static int (*choose_version(void))(int)
+{
+    return hidden;
+}
+// CHECK-DAG: IFUNC GLOBAL HIDDEN {{[0-9]+}} resolved
+int resolved(int) __attribute__((ifunc("choose_version")));
+
+__attribute__((destructor)) static void call_resolved(void)
+{
+    SHOW(resolved(4));
+}

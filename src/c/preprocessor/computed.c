@@ -1,5 +1,6 @@
 /* Macros whose value is worked out at each use: __LINE__, __has_include and their kin. */
 #include "base/bits.h"
+#include "base/prefix_map.h"
 #include "c/features.h"
 #include "c/literal.h"
 #include "c/preprocessor/preprocessor.h"
@@ -31,12 +32,15 @@ static bool compute_line(Preprocessor *pp, Token *token)
 static bool compute_file(Preprocessor *pp, Token *token)
 {
     const char *path = source_position(pp->context->sources, token->loc).file->text, *slash = strrchr(path, '/');
-    return become_string(pp, token, slash && token_is(token, "__FILE_NAME__") ? slash + 1 : path);
+    return become_string(pp, token,
+                         slash && token_is(token, "__FILE_NAME__")
+                             ? slash + 1
+                             : map_path_prefix(pp->arena, pp->options->prefix_maps, path));
 }
 
 static bool compute_base_file(Preprocessor *pp, Token *token)
 {
-    return become_string(pp, token, pp->source->path);
+    return become_string(pp, token, map_path_prefix(pp->arena, pp->options->prefix_maps, pp->source->path));
 }
 
 static bool compute_counter(Preprocessor *pp, Token *token)

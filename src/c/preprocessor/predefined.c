@@ -76,9 +76,18 @@ static const char *const standard_macros[] = {
 };
 
 static const char *const host_macros[] = {
-    "__x86_64__ 1",        "__x86_64 1",      "__amd64__ 1", "__amd64 1", "__linux__ 1",
-    "__linux 1",           "__gnu_linux__ 1", "__unix__ 1",  "__unix 1",  "__code_model_small__ 1",
+    "__x86_64__ 1",
+    "__x86_64 1",
+    "__amd64__ 1",
+    "__amd64 1",
+    "__linux__ 1",
+    "__linux 1",
+    "__gnu_linux__ 1",
+    "__unix__ 1",
+    "__unix 1",
+    "__code_model_small__ 1",
     "__NO_MATH_INLINES 1",
+    "__GCC_ASM_FLAG_OUTPUTS__ 1",
 };
 
 static const char *const lock_free_types[] = {"BOOL",  "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T",
@@ -237,7 +246,7 @@ static void define_modes(Buffer *out, const Preprocessor *pp)
     bool has_old_inline = options->gnu89_inline || pp->standard < STANDARD_C99;
     define_if(out, true, has_old_inline ? "__GNUC_GNU_INLINE__ 1" : "__GNUC_STDC_INLINE__ 1");
     define_if(out, true, options->optimize ? "__OPTIMIZE__ 1" : "__NO_INLINE__ 1");
-    define_if(out, true, options->fast_math ? "__FINITE_MATH_ONLY__ 1" : "__FINITE_MATH_ONLY__ 0");
+    define_if(out, true, options->finite_math ? "__FINITE_MATH_ONLY__ 1" : "__FINITE_MATH_ONLY__ 0");
     define_if(out, options->is_strict, "__STRICT_ANSI__ 1");
     define_if(out, options->char_is_unsigned, "__CHAR_UNSIGNED__ 1");
     define_if(out, options->optimize_size, "__OPTIMIZE_SIZE__ 1");
@@ -247,6 +256,9 @@ static void define_modes(Buffer *out, const Preprocessor *pp)
     define_if(out, options->is_pic || options->is_pie, "__pic__ 2");
     define_if(out, options->is_pie, "__PIE__ 2");
     define_if(out, options->is_pie, "__pie__ 2");
+    define_if(out, options->stack_protection == 1, "__SSP__ 1");
+    define_if(out, options->stack_protection == 2, "__SSP_STRONG__ 2");
+    define_if(out, options->stack_protection == 3, "__SSP_ALL__ 3");
     define_if(out, options->pthread, "_REENTRANT 1");
 }
 

@@ -195,7 +195,11 @@ static void print_result_type(Buffer *out, const Function *fn, Value value)
 static void print_call(Buffer *out, const Function *fn, Value call)
 {
     const Signature *signature = signature_of(fn, call);
-    buffer_puts(out, inst_of(fn, call)->flags & FLAG_TAIL ? "tail call " : "call ");
+    uint8_t flags = inst_of(fn, call)->flags;
+    if (flags & FLAG_MUST_TAIL && op_of(fn, next_value(fn, call)) == OP_RETURN)
+        buffer_puts(out, "musttail call ");
+    else
+        buffer_puts(out, flags ? "tail call " : "call ");
     print_results(out, signature, true);
     if (signature->is_variadic) {
         buffer_puts(out, " (");

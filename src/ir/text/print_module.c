@@ -183,7 +183,8 @@ static void print_variable(Buffer *out, const Module *module, const Global *glob
     print_linkage(out, module, global);
     buffer_puts(out, global->attributes & ATTR_THREAD_LOCAL ? "thread_local " : "");
     if (global->kind == GLOBAL_ALIAS) {
-        print_ir(out, NULL, "alias i8, %t %g\n", pointer_type(module->target, global->aliasee->space), global->aliasee);
+        print_ir(out, NULL, "%s, %t %g\n", global->attributes & ATTR_RESOLVED ? "ifunc void ()" : "alias i8",
+                 pointer_type(module->target, global->aliasee->space), global->aliasee);
         return;
     }
     buffer_puts(out, global->linkage == LINKAGE_PRIVATE ? "unnamed_addr " : "");

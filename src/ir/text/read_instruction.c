@@ -339,9 +339,24 @@ static Opcode opcode_between(const char *word, Opcode first, Opcode last)
     return OP_NONE;
 }
 
+static Operand read_required_tail_call(Reader *r)
+{
+    Function *fn = r->b.fn;
+    Value first_new = fn->value_count;
+    expect_text(r, "call");
+    Operand result = read_call(r);
+    for (Value value = first_new; value < fn->value_count; value++) {
+        if (op_of(fn, value) == OP_CALL)
+            inst_of(fn, value)->flags |= FLAG_MUST_TAIL;
+    }
+    return result;
+}
+
 Operand read_instruction(Reader *r)
 {
-    if (!accept_text(r, "tail") && !accept_text(r, "musttail"))
+    if (accept_text(r, "musttail"))
+        return read_required_tail_call(r);
+    if (!accept_text(r, "tail"))
         accept_text(r, "notail");
     Lexeme first = expect_lexeme(r, LEXEME_WORD, "an instruction");
     const char *word = first.name->text;

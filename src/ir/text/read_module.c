@@ -97,7 +97,8 @@ static void read_variable(Reader *r)
     read_prefix_words(r, global);
     if (was_used && global->space != used_space)
         refuse_at(r, name.loc, "'@%s' is used in another address space", name.name->text);
-    if (accept_text(r, "alias")) {
+    global->attributes |= accept_text(r, "ifunc") ? ATTR_RESOLVED : 0;
+    if (global->attributes & ATTR_RESOLVED || accept_text(r, "alias")) {
         read_alias(r, global);
         return;
     }

@@ -107,6 +107,13 @@ static Section *section_of(const Assembler *assembler)
                             assembler->owner->options->has_function_sections);
 }
 
+static SymbolId print_new_label(Assembler *assembler)
+{
+    SymbolId label = object_label(assembler->owner->object);
+    x86_define_here(assembler, label);
+    return label;
+}
+
 Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_count, Arena *arena)
 {
     Assembler assembler = {.owner = owner, .global = global, .arena = arena, .code = buffer_make(arena)};
@@ -116,6 +123,7 @@ Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_
         buffer_printf(owner->text, "\t.balign\t%u\n", max_u32(CODE_ALIGNMENT, global->align));
         print_symbol_definition(owner->object, global_symbol(owner->object, global), owner->text);
         buffer_puts(owner->text, "\t.cfi_startproc\n");
+        assembler.start = owner->options->has_line_tables ? print_new_label(&assembler) : 0;
     }
     return assembler;
 }
@@ -268,20 +276,16 @@ void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels)
     buffer_puts(text, "\t.popsection\n");
 }
 
-static void print_line(X86Module *owner, SourceLoc loc)
+static void print_line(Assembler *assembler, SourceLoc loc)
 {
+    X86Module *owner = assembler->owner;
     SourcePosition position = source_position(owner->object->context->sources, loc);
     if (!position.file)
         return;
     uint32_t file = line_table_file(owner->object, position.file);
-    if (file > owner->printed_files) {
-        owner->printed_files = file;
-        buffer_printf(owner->text, "\t.file\t%u \"", file);
-        for (const char *c = position.file->text; *c; c++)
-            buffer_printf(owner->text, *c < ' ' || *c == '"' || *c == '\\' ? "\\%03o" : "%c", (uint8_t)*c);
-        buffer_puts(owner->text, "\"\n");
-    }
+    print_line_files(owner->object, &owner->printed_files, owner->text);
     buffer_printf(owner->text, "\t.loc\t%u %u %u\n", file, position.line, position.column);
+    object_add_line(owner->object, print_new_label(assembler), loc);
 }
 
 void x86_put_line(Assembler *assembler, SourceLoc loc)
@@ -290,7 +294,7 @@ void x86_put_line(Assembler *assembler, SourceLoc loc)
         return;
     assembler->loc = loc;
     if (assembler->owner->text)
-        print_line(assembler->owner, loc);
+        print_line(assembler, loc);
     else
         add_mark(assembler, MARK_LINE, 0)->loc = loc;
 }
@@ -484,10 +488,16 @@ static void write_function(Assembler *assembler)
 
 void x86_finish_code(Assembler *assembler)
 {
-    if (assembler->owner->text) {
-        const char *name = symbol_text(assembler, global_symbol(assembler->owner->object, assembler->global));
-        buffer_printf(assembler->owner->text, "\t.cfi_endproc\n\t.size\t%s, .-%s\n\n", name, name);
-    } else {
+    if (!assembler->owner->text) {
         write_function(assembler);
+        return;
     }
+    SymbolId symbol = global_symbol(assembler->owner->object, assembler->global);
+    if (assembler->start) {
+        CodeRange *range = object_finish_function(assembler->owner->object, symbol, (Bytes){0});
+        range->start = assembler->start;
+        range->end = print_new_label(assembler);
+    }
+    const char *name = symbol_text(assembler, symbol);
+    buffer_printf(assembler->owner->text, "\t.cfi_endproc\n\t.size\t%s, .-%s\n\n", name, name);
 }

@@ -40,6 +40,7 @@ typedef struct Assembler {
     bool pads_branches; /* see assembler.c */
     bool follows_prefix;
     Recent last, before_last;
+    SymbolId start; /* in text with debug information: the function's first label */
 } Assembler;
 
 /* Labels below `label_count` exist from the start. */

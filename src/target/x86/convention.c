@@ -158,6 +158,7 @@ static void rewrite_call(Function *fn, Value call, const Plan *plan, Arena *aren
     for (uint32_t i = plan->has_result_pointer; i + 1 < operand_count(fn, call); i++)
         pass_argument(&b, &plan->params[i], operand(fn, call, 1 + i), &arguments, arena);
     Value made = build_call(&b, plan->signature, operand(fn, call, 0), (ValueList){arguments.at, arguments.count});
+    inst_of(fn, made)->flags = inst_of(fn, call)->flags & FLAG_MUST_TAIL;
     if (result->is_unchanged) {
         replace_value(fn, call, made);
         return;

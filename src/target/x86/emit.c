@@ -324,6 +324,18 @@ static void put_table_jump(Emitter *emitter, Decoded *decoded)
     x86_put_jump_table(&emitter->assembler, table->label, labels);
 }
 
+/* A tail call's arguments take the place of the function's own, once nothing will read those. No argument is in r10. */
+static void move_stack_arguments(Emitter *emitter, int64_t size)
+{
+    for (int32_t offset = 0; offset < size; offset += 8) {
+        X86Address from = {.base = RSP, .displacement = offset};
+        X86Address to =
+            x86_frame_address(emitter->function, &(MachineOperand){.kind = OPERAND_ARGUMENT, .offset = offset});
+        PUT(emitter, X86_MOV, .size = SIZE_64, .registers = {R10}, .memory = true, .address = from);
+        PUT(emitter, X86_MOV_TO, .size = SIZE_64, .registers = {0, R10}, .memory = true, .address = to);
+    }
+}
+
 /* A call, a return or a tail call. Code that knows nothing of AVX runs slowly while upper halves hold data. */
 static void put_transfer(Emitter *emitter, Decoded *decoded, bool passes_wide_vectors)
 {
@@ -337,6 +349,8 @@ static void put_transfer(Emitter *emitter, Decoded *decoded, bool passes_wide_ve
         put_as(emitter, decoded, is_direct ? X86_CALL : X86_CALL_INDIRECT);
         return;
     }
+    move_stack_arguments(emitter, transfer->immediate);
+    transfer->immediate = 0;
     transfer->opcode = transfer->opcode == PSEUDO_RETURN ? X86_RET : is_direct ? X86_JMP : X86_JMP_INDIRECT;
     x86_put_epilogue(emitter, decoded);
 }

@@ -76,8 +76,8 @@ void x86_describe_frame(Emitter *emitter, bool is_in_frame)
 static void check_canary(Emitter *emitter)
 {
     X86Address copy = canary_copy(emitter->function);
-    PUT(emitter, X86_MOV, .size = SIZE_64, .registers = {R11}, .memory = true, .address = copy);
-    PUT(emitter, X86_SUB, .size = SIZE_64, .registers = {R11}, .memory = true, .address = canary_source);
+    PUT(emitter, X86_MOV, .size = SIZE_64, .registers = {R10}, .memory = true, .address = copy);
+    PUT(emitter, X86_SUB, .size = SIZE_64, .registers = {R10}, .memory = true, .address = canary_source);
     x86_put_branch(&emitter->assembler, CC_NE, emitter->smashed_stack);
 }
 

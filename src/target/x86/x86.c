@@ -6,8 +6,11 @@
 #include "ir/debug.h"
 #include "target/x86/function.h"
 
-static const ObjectFormat object_format = {
-    .machine = EM_X86_64, .absolute_64 = R_X86_64_64, .absolute_32 = R_X86_64_32, .relative_32 = R_X86_64_PC32};
+static const ObjectFormat object_format = {.machine = EM_X86_64,
+                                           .absolute_64 = R_X86_64_64,
+                                           .absolute_32 = R_X86_64_32,
+                                           .relative_32 = R_X86_64_PC32,
+                                           .thread_offset_64 = R_X86_64_DTPOFF64};
 
 static bool has_instructions(const Assembly *assembly)
 {
@@ -86,19 +89,20 @@ static bool compile_function(X86Module *owner, Function *fn)
     return succeeded;
 }
 
-static void finish_object(const X86Module *owner, Buffer *out)
+static void finish_object(X86Module *owner, Buffer *out)
 {
     Object *object = owner->object;
     emit_variables(object, owner->module, owner->options->has_data_sections);
     object_section(object, ".note.GNU-stack", SHT_PROGBITS, 0);
-    if (owner->text) {
-        print_data(object, out);
-        return;
-    }
-    emit_unwind_tables(object, x86_dwarf_register(RSP), x86_dwarf_register(RIP));
     if (owner->options->has_line_tables)
         emit_debug_info(object, owner->module, owner->options->directory);
-    write_elf_object(object, out);
+    if (owner->text) {
+        print_line_files(object, &owner->printed_files, out);
+        print_data(object, out);
+    } else {
+        emit_unwind_tables(object, x86_dwarf_register(RSP), x86_dwarf_register(RIP));
+        write_elf_object(object, out);
+    }
 }
 
 bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
@@ -110,6 +114,8 @@ bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
                        .text = options->writes_assembly ? out : NULL};
     /* Loaders that copy the sections in order and jump to the start need the code first. */
     object_text_section(owner.object);
+    owner.object->prefix_maps = options->prefix_maps;
+    owner.object->is_text = options->writes_assembly;
     for (uint32_t i = 0; i < module->file_assembly.count; i++)
         buffer_printf(out, "\t.text\n%s\n", module->file_assembly.at[i]);
 

@@ -13,6 +13,7 @@ typedef struct X86Options {
     bool writes_assembly; /* text for `as`, in place of an ELF object */
     bool has_line_tables;
     const char *directory; /* that the line tables' paths are relative to; or null */
+    StringArray prefix_maps;
     bool optimizes;
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;

@@ -5,6 +5,7 @@
  * Method: each rule takes one step, for scalars and vectors alike, and what it builds is reviewed in turn. Nothing is
  *         folded, since that could put back what was just taken apart.
  * Cost:   linear in the size of the result. */
+#include "ir/cfg.h"
 #include "target/x86/convention.h"
 #include "target/x86/legalize/legalizer.h"
 
@@ -104,8 +105,26 @@ static bool review(Function *fn, Value value, CpuLevel level, UseCounts *uses)
     return replacement;
 }
 
+/* The callee of a `musttail` call returns for this function, so what passes have put after the call can go. */
+static void end_blocks_at_tail_calls(Function *fn)
+{
+    bool has_any = false;
+    for (Value call = 1; call < fn->value_count; call++) {
+        if (op_of(fn, call) != OP_CALL || !(inst_of(fn, call)->flags & FLAG_MUST_TAIL) || !block_of(fn, call))
+            continue;
+        Builder b = builder_at_end(fn, block_of(fn, call));
+        b.loc = loc_of(fn, call);
+        split_block(fn, next_value(fn, call));
+        build_return(&b, NO_VALUES);
+        has_any = true;
+    }
+    if (has_any)
+        remove_unreachable_blocks(fn);
+}
+
 void x86_legalize(X86Function *function, Function *fn)
 {
+    end_blocks_at_tail_calls(fn);
     UseCounts uses = {.arena = function->machine->arena};
     for_each_block (fn, block) {
         Value done = NO_VALUE;

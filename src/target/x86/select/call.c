@@ -288,6 +288,8 @@ static Value find_tail_call(const Selector *s, Value exit)
 {
     const Function *fn = s->fn;
     Value call = previous_value(fn, exit);
+    if (op_of(fn, call) == OP_CALL && inst_of(fn, call)->flags & FLAG_MUST_TAIL)
+        return call;
     while (op_of(fn, call) == OP_SLOT_END)
         call = previous_value(fn, call);
     if (op_of(fn, call) != OP_CALL || !(inst_of(fn, call)->flags & FLAG_TAIL) || s->function->frame.has_canary ||
@@ -308,6 +310,15 @@ static void select_tail_call(Selector *s, Value call)
     bool passes_wide_vectors = pass_arguments(s, call, &operands);
     MachineOperand callee = callee_operand(s, operand(s->fn, call, 0), true);
     array_push(s->scratch, &operands, callee);
+    uint64_t stack_size = assign_all(s, signature_of(s->fn, call)).stack;
+    if (stack_size > assign_all(s, s->fn->global->signature).stack)
+        x86_report_unsupported(s, "a 'musttail' call with more arguments on the stack than its caller has");
+    if (stack_size) {
+        MachineOperand size = immediate_operand((int64_t)stack_size);
+        size.size = ROLE_IMMEDIATE;
+        array_push(s->scratch, &operands, size);
+        s->function->frame.makes_calls = true;
+    }
     x86_emit_raw(s, PSEUDO_TAIL_CALL, (X86Modifiers){.variant = passes_wide_vectors},
                  (OperandList){operands.at, operands.count}, NULL);
 }
