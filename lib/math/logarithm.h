@@ -14,13 +14,17 @@ INLINE real log_or_limit(real x, real ordinary)
     return x == 0 ? -INFINITE : result;
 }
 
-/* log(x) + correction */
+/* log(x) + correction. For an `x` with no finite logarithm, the correction takes the limit into the sum. */
 INLINE real corrected_log(real x, real correction)
 {
-    Scaled parts = split(x, SQRT_HALF);
+    Scaled parts = split_normal(x, SQRT_HALF);
+    if (__builtin_expect(!is_positive_normal(x), 0)) {
+        parts = split(x, SQRT_HALF);
+        correction = log_or_limit(x, correction);
+    }
     real f = parts.significand - 1, k = parts.exponent;
     real rest = f * f * log_polynomial(f) + (k * LN2_SHORT_REST + correction);
-    return log_or_limit(x, k * LN2_SHORT + (f + rest));
+    return k * LN2_SHORT + (f + rest);
 }
 
 /* log(x) to about 12 bits more than a real holds, as 2 atanh(f / (2 + f)); `x` is positive and finite. */

@@ -56,6 +56,11 @@ INLINE int is_finite(real x)
 {
     return absolute(x) < INFINITE;
 }
+INLINE int is_positive_normal(real x)
+{
+    /* Infinity and NaN wrap around to negative numbers; so does a negative `x`, unless it comes out small. */
+    return (signed_word)(bits_of(x) + bits_of(SMALLEST_NORMAL)) >= (signed_word)(2 * bits_of(SMALLEST_NORMAL));
+}
 INLINE real times_sign(real x, real sign)
 {
     return from_bits(bits_of(x) ^ (bits_of(sign) & SIGN_MASK));
@@ -139,14 +144,20 @@ typedef struct {
     real significand, exponent;
 } Scaled;
 
-/* Splits a positive, finite `x` so that its significand lies in [lowest, 2 * lowest), with `lowest` in [1/2, 1]. */
+/* Splits a positive, normal `x` so that its significand lies in [lowest, 2 * lowest), with `lowest` in [1/2, 1]. */
+INLINE Scaled split_normal(real x, real lowest)
+{
+    word bits = bits_of(x) + (bits_of(1) - bits_of(lowest));
+    real biased = from_bits(bits >> FRACTION_BITS | bits_of(ROUNDER));
+    return (Scaled){from_bits((bits & FRACTION_MASK) + bits_of(lowest)), biased - (ROUNDER + EXPONENT_BIAS)};
+}
+
+/* The same for any positive, finite `x`. Both parts are finite whatever it is. */
 INLINE Scaled split(real x, real lowest)
 {
     int subnormal = x < SMALLEST_NORMAL;
-    word bits = bits_of(subnormal ? x * FIRST_WITHOUT_FRACTION : x) + (bits_of(1) - bits_of(lowest));
-    real biased = from_bits(bits >> FRACTION_BITS | bits_of(ROUNDER));
-    real bias = subnormal ? ROUNDER + (EXPONENT_BIAS + FRACTION_BITS) : ROUNDER + EXPONENT_BIAS;
-    return (Scaled){from_bits((bits & FRACTION_MASK) + bits_of(lowest)), biased - bias};
+    Scaled parts = split_normal(subnormal ? x * FIRST_WITHOUT_FRACTION : x, lowest);
+    return (Scaled){parts.significand, parts.exponent - (subnormal ? FRACTION_BITS : REAL(0))};
 }
 
 /* Adding this rounds as ROUNDER does, and leaves the sum of two biased exponents in the low bits. */

@@ -35,7 +35,7 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
                               INTRINSIC_READS | INTRINSIC_WRITES,
                               ON_ALL},
     [INTRINSIC_PREFETCH] =
-        {"__builtin_heddle_prefetch", NULL, NOTHING, {POINTER, CONSTANT, CONSTANT}, INTRINSIC_KEPT, ON_ALL},
+        {"__builtin_heddle_prefetch", "llvm.prefetch", NOTHING, {POINTER, CONSTANT, CONSTANT}, INTRINSIC_KEPT, ON_ALL},
     [INTRINSIC_FRAME_ADDRESS] =
         {"__builtin_heddle_frame_address", "llvm.frameaddress", POINTER, {CONSTANT}, INTRINSIC_KEPT, ON_HOST},
     [INTRINSIC_RETURN_ADDRESS] =

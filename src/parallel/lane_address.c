@@ -25,20 +25,40 @@ static int64_t wrapping_product(int64_t a, int64_t b)
     return (int64_t)((uint64_t)a * (uint64_t)b);
 }
 
+static bool add_uniform_term(const Function *fn, LaneAddress *address, Value value, Opcode extension, int64_t scale)
+{
+    if (is_const(fn, value) && !is_pointer(type_of(fn, value))) {
+        uint64_t number = extension == OP_SEXT ? (uint64_t)signed_const(fn, value) : immediate_of(fn, value);
+        address->offset = (int64_t)((uint64_t)address->offset + (uint64_t)scale * number);
+        return true;
+    }
+    if (address->term_count == MAX_ADDRESS_TERMS)
+        return false;
+    address->terms[address->term_count++] = (AddressTerm){value, extension, scale};
+    return true;
+}
+
+/* Takes what is uniform out of a narrow sum that does not wrap. */
+static void set_narrow_index(const LaneLoop *loop, LaneAddress *address, Value index)
+{
+    const Function *fn = loop->iteration;
+    while (op_of(fn, index) == OP_ADD && flags_of(fn, index) & (address->extension == OP_SEXT ? FLAG_NSW : FLAG_NUW)) {
+        bool is_first = is_uniform(&loop->plan.divergence, left_of(fn, index));
+        Value shared = operand(fn, index, !is_first);
+        if (!is_uniform(&loop->plan.divergence, shared) ||
+            !add_uniform_term(fn, address, shared, address->extension, address->scale))
+            break;
+        index = operand(fn, index, is_first);
+    }
+    address->index = index;
+}
+
 /* False if there is no room for the terms, or more than one of them differs by lane. */
 static bool add_terms(const LaneLoop *loop, LaneAddress *address, Value value, int64_t scale, uint32_t depth)
 {
     const Function *fn = loop->iteration;
-    if (is_const(fn, value) && !is_pointer(type_of(fn, value))) {
-        address->offset = (int64_t)((uint64_t)address->offset + (uint64_t)scale * immediate_of(fn, value));
-        return true;
-    }
-    if (is_uniform(&loop->plan.divergence, value)) {
-        if (address->term_count == MAX_ADDRESS_TERMS)
-            return false;
-        address->terms[address->term_count++] = (AddressTerm){value, scale};
-        return true;
-    }
+    if (is_uniform(&loop->plan.divergence, value))
+        return add_uniform_term(fn, address, value, OP_NONE, scale);
     if (address->index)
         return false;
 
@@ -52,10 +72,12 @@ static bool add_terms(const LaneLoop *loop, LaneAddress *address, Value value, i
     if (depth && constant_factor(fn, value))
         return add_terms(loop, address, operand(fn, value, 0), wrapping_product(scale, constant_factor(fn, value)),
                          depth - 1);
-    bool is_extended = op == OP_SEXT || op == OP_ZEXT;
-    address->index = is_extended ? operand(fn, value, 0) : value;
-    address->extension = is_extended ? op : OP_NONE;
     address->scale = scale;
+    address->extension = is_extension(fn, value) ? op : OP_NONE;
+    if (address->extension)
+        set_narrow_index(loop, address, left_of(fn, value));
+    else
+        address->index = value;
     return true;
 }
 

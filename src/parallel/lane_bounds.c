@@ -8,6 +8,8 @@
 #include "ir/clone.h"
 #include "ir/induction.h"
 
+#include <assert.h>
+
 enum { DEEPEST_VALUE = 10 };
 
 static bool is_known_within(const Function *fn, Value value, uint32_t depth)
@@ -58,8 +60,12 @@ static bool match_inner_counter(const LaneLoop *loop, Value phi, CountedExit *co
     Function *fn = loop->iteration;
     const Loop *inner = loop_of(&loop->analysis.forest, block_of(fn, phi));
     SimpleLoop simple;
-    return inner && match_simple_loop(fn, &loop->analysis.forest, inner, &simple) &&
-           match_counted_exit(&simple, counted) && counted->counter.phi == phi && counted->stays == ICMP_SLT &&
+    if (!inner || !match_simple_loop(fn, &loop->analysis.forest, inner, &simple) || !match_counted_exit(&simple, counted))
+        return false;
+    Value first_start = (Value)map_get(&loop->resumed_from, counted->counter.start).number;
+    if (first_start)
+        counted->counter.start = first_start;
+    return counted->counter.phi == phi && counted->stays == ICMP_SLT &&
            op_of(fn, counted->counter.next) == OP_ADD && flags_of(fn, counted->counter.next) & FLAG_NSW &&
            is_const(fn, counted->counter.step) && signed_const(fn, counted->counter.step) > 0;
 }
@@ -141,7 +147,9 @@ static Bounds bound(const Bounder *bounder, Value value, Opcode extension, uint3
     const Function *fn = loop->iteration;
     Builder *b = bounder->b;
     Opcode op = op_of(fn, value);
-    switch (bound_kind(loop, value, extension, depth)) {
+    BoundKind kind = bound_kind(loop, value, extension, depth);
+    assert(kind != BOUND_UNKNOWN);
+    switch (kind) {
     case BOUND_LINEAR: {
         Value first = build_first_value(loop, b, value);
         first = extension ? build_convert(b, extension, TYPE_I64, first) : build_reinterpret(b, TYPE_I64, first);

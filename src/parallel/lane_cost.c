@@ -85,27 +85,15 @@ static bool is_masked(const LaneLoop *loop, Value value)
     return block != ENTRY_BLOCK;
 }
 
-/* A guess at whether the store and its neighbours leave no gaps, so that shuffles can sort them. */
-static bool stores_whole_stride(const LaneLoop *loop, Value store)
+static float store_group_cost(const LaneLoop *loop, const AccessGroup *group)
 {
-    enum { FURTHEST_NEIGHBOUR = 64 };
-    const Function *fn = loop->iteration;
-    int32_t stride = shape_of(&loop->plan.divergence, operand(fn, store, 0)).stride, covered = 0;
-    Value other = store;
-    for (uint32_t i = 0; i < FURTHEST_NEIGHBOUR && previous_value(fn, other) && op_of(fn, other) != OP_LOAD; i++)
-        other = previous_value(fn, other);
-    for (uint32_t i = 0; other && i < 2 * FURTHEST_NEIGHBOUR; i++, other = next_value(fn, other)) {
-        if (op_of(fn, other) == OP_LOAD && covered)
-            break;
-        if (op_of(fn, other) == OP_STORE &&
-            address_root(fn, operand(fn, other, 0)) == address_root(fn, operand(fn, store, 0)))
-            covered += (int32_t)type_size(accessed_type(fn, other));
-    }
-    return stride > 0 && covered == stride && !is_masked(loop, store);
+    uint32_t stride = small_stride(loop, group->leader), count = group->members.count;
+    if (!is_stored_as_registers(group, stride, CPU_AVX2, !is_masked(loop, group->leader)))
+        return scattered_lane * (float)count;
+    return (float)(stride * (count + (count < stride ? 3 : 1)) * group->element_size) * 8 / AVX2_BITS;
 }
 
-/* The whole group is charged to its leader. */
-static float group_cost(const LaneLoop *loop, const LoadGroup *group)
+static float load_group_cost(const LaneLoop *loop, const AccessGroup *group)
 {
     float sorting = 4.0F * (float)(group->members.count * max_u32(group->element_size, 2)) * 8 / AVX2_BITS;
     int32_t stride = shape_of(&loop->plan.divergence, operand(loop->iteration, group->leader, 0)).stride;
@@ -123,18 +111,19 @@ static float group_cost(const LaneLoop *loop, const LoadGroup *group)
 /* The cost for each lane of an access that lanes do not share. */
 static float access_cost(const LaneLoop *loop, Value access)
 {
-    const LoadGroup *group = group_of(loop, access);
+    const AccessGroup *group = group_of(loop, access);
+    if (group && group->leader != access)
+        return 0;
     if (group)
-        return group->leader == access ? group_cost(loop, group) : 0;
+        return (op_of(loop->iteration, access) == OP_LOAD ? load_group_cost : store_group_cost)(loop, group);
     uint32_t bits = working_bits(loop->iteration, access);
     float whole = bits < 32 && is_masked(loop, access) ? gathered_lane : (float)bits / AVX2_BITS;
-    int32_t stride = shape_of(&loop->plan.divergence, operand(loop->iteration, access, 0)).stride;
     switch (access_pattern(loop, access)) {
     case PATTERN_UNIFORM: return 0.5F;
     case PATTERN_CONSECUTIVE: return whole;
     case PATTERN_REVERSED: return 2 * whole;
     case PATTERN_MOSTLY_CONSECUTIVE: return whole + 0.5F;
-    default: return stores_whole_stride(loop, access) ? (float)stride * 8 * 2 / AVX2_BITS : scattered_lane;
+    default: return scattered_lane;
     }
 }
 
@@ -169,7 +158,7 @@ static void visit_vector_operands(const LaneLoop *loop, Value value, void (*visi
 {
     const Function *fn = loop->iteration;
     bool is_access = op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE || is_tally(loop, value);
-    const LoadGroup *group = group_of(loop, value);
+    const AccessGroup *group = group_of(loop, value);
     if (is_access && is_varying(&loop->plan.divergence, operand(fn, value, 0)) && (!group || group->leader == value))
         visit(context, split_address(loop, operand(fn, value, 0)).index);
     for (uint32_t i = is_access; i < operand_count(fn, value); i++)

@@ -215,12 +215,15 @@ static void use_bundled_math(LaneLoop *loop, Value call)
     if (!callee || (callee->is_defined && callee->linkage != LINKAGE_INLINE_ONLY) ||
         callee->attributes & ATTR_NO_BUILTIN)
         return;
-    /* Of the bundled functions, only those of <math.h> and <complex.h> take a floating-point number first. */
+    /* Of the bundled functions, only those of <math.h> and <complex.h> begin with a floating-point or complex number;
+     * and the helpers for complex arithmetic, which take the place for a result and four parts. */
     const Signature *signature = signature_of(fn, call);
     if (!signature->param_count || !(is_float(signature->params[0].type) || signature->params[0].layout.is_complex))
         return;
+    const char *name = callee->name->text;
+    bool is_helper = name[0] == '_' && signature->param_count == 5;
     Global *ours = loop->options->link_bundled(loop->options->context,
-                                               arena_printf(loop->arena, "__heddle_%s", callee->name->text));
+                                               is_helper ? name : arena_printf(loop->arena, "__heddle_%s", name));
     if (ours && ours->signature == signature) {
         Value address = const_global(fn, ours, 0);
         set_operand(fn, call, 0, address);
@@ -247,6 +250,15 @@ static bool inline_one_level(LaneLoop *loop)
         }
     }
     return has_inlined;
+}
+
+Value iteration_return(const Function *fn)
+{
+    for_each_block (fn, block) {
+        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
+            return terminator_of(fn, block);
+    }
+    return NO_VALUE;
 }
 
 void remove_lane_markers(Function *fn)

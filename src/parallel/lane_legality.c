@@ -160,20 +160,24 @@ static bool is_private(const LaneLoop *loop, Value access)
     return op_of(loop->iteration, address_root(loop->iteration, operand(loop->iteration, access, 0))) == OP_SLOT;
 }
 
-static bool never_meet(const LaneLoop *loop, Value first, Value second)
+bool are_in_different_objects(const LaneLoop *loop, Value first, Value second)
 {
-    Access a = inst_of(loop->iteration, first)->access, b = inst_of(loop->iteration, second)->access;
-    if ((a.alias_type && b.alias_type && a.alias_type != b.alias_type) ||
-        (a.alias_member && b.alias_member && a.alias_member != b.alias_member))
-        return true;
     Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
     if (!x || !y)
         return (x && is_private(loop, second)) || (y && is_private(loop, first));
     if (!loop->aliasing->fn)
         *loop->aliasing = analyze_aliasing(loop->fn, loop->arena);
-    Location here = location_at(loop->aliasing, x, UNKNOWN_SIZE, a),
-             there = location_at(loop->aliasing, y, UNKNOWN_SIZE, b);
+    Location here = location_at(loop->aliasing, x, UNKNOWN_SIZE, (Access){0}),
+             there = location_at(loop->aliasing, y, UNKNOWN_SIZE, (Access){0});
     return !may_alias(loop->aliasing, &here, &there);
+}
+
+bool never_meet(const LaneLoop *loop, Value first, Value second)
+{
+    Access a = inst_of(loop->iteration, first)->access, b = inst_of(loop->iteration, second)->access;
+    return (a.alias_type && b.alias_type && a.alias_type != b.alias_type) ||
+           (a.alias_member && b.alias_member && a.alias_member != b.alias_member) ||
+           are_in_different_objects(loop, first, second);
 }
 
 /* Lanes run `first` for later iterations before `second` for earlier ones. Gives the fewest iterations apart at which

@@ -1,12 +1,13 @@
 /* Reading a loop for widening: how often it runs, and what one iteration hands to the next.
  *
  * Needs:  canonical loops.
- * Method: each phi of the header must be an induction, a reduction, or unused inside the loop. OpenMP marks its
+ * Method: each phi of the header must be an induction, a reduction, a copy of what was loaded, or unused inside the loop. OpenMP marks its
  *         reductions; others are recognized as a chain of one associative operation that nothing else reads.
  * Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lane_loop.h"
 
 #include "ir/cfg.h"
+#include "ir/clone.h"
 
 typedef struct Reader {
     LaneLoop *loop;
@@ -136,6 +137,12 @@ static bool read_carried(const Reader *r, Carried *carried)
     carried->kind = uses ? CARRY_REDUCTION : CARRY_LAST;
     if (!uses || carried->combine)
         return true;
+    Value next = phi_input(r->fn, carried->phi, r->latch);
+    bool is_passed_on = op_of(r->fn, next) == OP_PHI && block_of(r->fn, next) == r->natural->header && next != carried->phi;
+    if (is_passed_on || (op_of(r->fn, next) == OP_LOAD && !is_invariant(r, next))) {
+        carried->kind = CARRY_PREVIOUS;
+        return r->loop->permission == LANES_IF_PROVEN;
+    }
     return !r->natural->first_child && read_unmarked_reduction(r, carried);
 }
 
@@ -194,6 +201,11 @@ bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, co
         array_push(loop->arena, &loop->carried, carried);
     }
     return read_exit_test(&r) || refuse(loop, "its number of iterations is not known when it starts");
+}
+
+Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in)
+{
+    return carried->step_param ? in->params.at[carried->step_param] : copy_constant(loop->fn, carried->step, in);
 }
 
 Value build_induction(Builder *b, Value start, Value step, Value trips)

@@ -2,11 +2,12 @@
  *
  *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
  *   lane_iteration.c   copies one iteration into a function of its own, with its callees inlined
+ *   lane_previous.c    readies the values that come from the iteration before
  *   lane_private.c     lays out the arrays that each lane has to itself
  *   lane_legality.c    decides whether iterations may run side by side
- *   lane_groups.c      finds the loads that one load for each lane can serve together
+ *   lane_groups.c      groups neighbouring accesses whose lanes lie apart
  *   lane_cost.c        decides whether they should, and how many
- *   lane_narrow.c, lane_unroll.c   rewrite an accepted iteration to suit lanes
+ *   lane_narrow.c, lane_unroll.c and lane_refill.c rewrite an accepted iteration to suit lanes
  *   widen_*.c          build the function that runs them
  *   lanes.c            calls it from the loop's preheader */
 #ifndef HEDDLE_PARALLEL_LANE_LOOP_H
@@ -27,13 +28,15 @@ typedef enum {
 typedef enum {
     CARRY_INDUCTION,
     CARRY_REDUCTION,
-    CARRY_LAST, /* only the code after the loop reads it */
+    CARRY_LAST,     /* only the code after the loop reads it */
+    CARRY_PREVIOUS, /* what the iteration before loaded, or itself had from the one before it */
 } CarryKind;
 
 /* A phi of the loop's header. */
 typedef struct Carried {
     Value phi;
     CarryKind kind;
+    Value source;        /* of CARRY_PREVIOUS: its next value, in the iteration */
     Opcode combine;      /* of a reduction */
     Value step;          /* of an induction: a constant, or one of the loop's inputs */
     uint32_t step_param; /* the position of that input among the parameters */
@@ -76,9 +79,13 @@ typedef struct LaneLoop {
     LoopAnalysis analysis;
     MaskPlan plan;
     bool has_bundled_math;
-    Map load_groups;        /* by load whose lanes lie apart */
+    /* Set if lanes are refilled: two more parameters, both i32. The function then runs every `batch_width`-th of the next
+     * `batch_left` iterations. */
+    Value batch_left, batch_width;
+    Map access_groups;        /* by access whose lanes lie apart */
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
     bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
+    Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */
     Array(OverlapCheck) checks;
     ValueArray tallies;           /* atomic updates that may be summed up in private memory first */
     float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
@@ -95,10 +102,14 @@ bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
 bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators);
 /* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
 Value build_trip_count(const LaneLoop *loop, Builder *b);
-/* The value of an induction `trips` (an i64) iterations after it was `start`. */
+/* For a function whose parameters begin as the iteration's do. */
+Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in);
+/* The value of an induction `trips` iterations after it was `start`. */
 Value build_induction(Builder *b, Value start, Value step, Value trips);
 
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
+Value iteration_return(const Function *fn); /* none if it never returns */
+bool prepare_previous_values(LaneLoop *loop);
 void remove_lane_markers(Function *fn);
 
 enum { INTERLEAVED_LANES = 16 };
@@ -106,6 +117,9 @@ bool lay_out_private_slots(LaneLoop *loop);
 
 enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
 bool check_legality(LaneLoop *loop);
+/* Whether two accesses of the iteration are known to touch different memory, in any iterations. */
+bool never_meet(const LaneLoop *loop, Value first, Value second);
+bool are_in_different_objects(const LaneLoop *loop, Value first, Value second);
 
 static inline uint32_t vector_bits(CpuLevel level)
 {
@@ -121,6 +135,7 @@ uint32_t choose_width(const LaneLoop *loop, CpuLevel level);
 /* These say whether they changed the iteration. */
 bool narrow_arithmetic(LaneLoop *loop);
 bool unroll_row_loops(LaneLoop *loop);
+bool refill_lanes(LaneLoop *loop);
 /* Whether unrolling will group the load with its own next ROW_TRIPS - 1 executions. */
 bool walks_along_row(const LaneLoop *loop, Value load);
 enum { ROW_TRIPS = 4 };
@@ -135,7 +150,8 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
 enum { MAX_ADDRESS_TERMS = 6 };
 
 typedef struct AddressTerm {
-    Value value; /* uniform: a pointer, or an i64 */
+    Value value; /* uniform */
+    Opcode extension;
     int64_t scale;
 } AddressTerm;
 
@@ -145,7 +161,7 @@ typedef struct LaneAddress {
     uint32_t term_count;
     int64_t offset, scale;
     Value index;      /* not uniform; a pointer only if no term is */
-    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow */
+    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow; likewise of a term */
 } LaneAddress;
 
 typedef enum {
@@ -167,18 +183,18 @@ bool constant_distance(const Function *fn, Value from, Value to, int64_t *distan
 /* Whether the instruction must run once for each lane, in turn. */
 bool runs_lane_by_lane(const LaneLoop *loop, Value value);
 
-/* ---- Groups of loads (lane_groups.c) ---- */
+/* ---- Groups of accesses (lane_groups.c) ---- */
 
 typedef struct Member {
-    Value load;
+    Value access;
     int32_t offset; /* from the leader's address */
 } Member;
 
-typedef struct LoadGroup {
-    Value leader; /* the first in the block */
+typedef struct AccessGroup {
+    Value leader; /* where the whole group is done: at its first load, or at its last store */
     uint32_t element_size;
     Array(Member) members; /* by ascending offset */
-} LoadGroup;
+} AccessGroup;
 
 /* The bytes that one load reads for `count` members, from member `first` on. */
 typedef struct Window {
@@ -188,14 +204,25 @@ typedef struct Window {
 
 enum { LARGEST_WINDOW = 16, LONGEST_GROUP = 128 };
 
-void find_load_groups(LaneLoop *loop);
-uint32_t group_span(const LoadGroup *group);
-Window next_window(const LoadGroup *group, uint32_t first);
+void find_access_groups(LaneLoop *loop);
+uint32_t group_span(const AccessGroup *group);
+Window next_window(const AccessGroup *group, uint32_t first);
 
-/* Null unless the value is a strided or indexed load. */
-static inline const LoadGroup *group_of(const LaneLoop *loop, Value value)
+/* In elements, if it is a few of them; else 0. */
+uint32_t small_stride(const LaneLoop *loop, Value access);
+enum { LARGEST_SMALL_STRIDE = 16 };
+
+/* Whether stores with that small stride are better sorted into whole registers, which gaps or idle lanes must mask. */
+static inline bool is_stored_as_registers(const AccessGroup *group, uint32_t stride, CpuLevel level, bool all_lanes_run)
 {
-    return map_get(&loop->load_groups, value).pointer;
+    bool can_mask = group->element_size >= 4 || level == CPU_AVX512;
+    return (all_lanes_run && group->members.count == stride) || (can_mask && stride <= 4 * group->members.count);
+}
+
+/* Null unless the value is a strided or indexed load, or a store with a small stride. */
+static inline const AccessGroup *group_of(const LaneLoop *loop, Value value)
+{
+    return map_get(&loop->access_groups, value).pointer;
 }
 
 /* ---- Bounds of addresses (lane_bounds.c) ---- */

@@ -31,7 +31,7 @@ bool walks_along_row(const LaneLoop *loop, Value load)
     SimpleLoop simple;
     CountedExit counted;
     int64_t step;
-    return group_of(loop, load) &&
+    return op_of(fn, load) == OP_LOAD && group_of(loop, load) &&
            match_unrollable(loop, loop_of(&loop->analysis.forest, block_of(fn, load)), &simple, &counted) &&
            match_constant_step(&simple, operand(fn, load, 0), &step) && step == type_size(type_of(fn, load));
 }
@@ -51,7 +51,7 @@ static void copy_trips(Cloner *cloner, Builder *b, ValueArray phis, Value *value
     }
 }
 
-static void unroll(Cloner *cloner, const SimpleLoop *simple, const CountedExit *counted)
+static void unroll(LaneLoop *loop, Cloner *cloner, const SimpleLoop *simple, const CountedExit *counted)
 {
     Function *fn = simple->fn;
     Block body = simple->latch;
@@ -88,6 +88,7 @@ static void unroll(Cloner *cloner, const SimpleLoop *simple, const CountedExit *
         append_operand(fn, copies.at[i], next[i]);
         append_operand(fn, resumed, start);
         append_operand(fn, resumed, next[i]);
+        map_slot(loop->arena, &loop->resumed_from, resumed)->number = start;
         set_operand(fn, phis.at[i], predecessor_index(fn, body, rest), resumed);
     }
     forget_images(cloner, simple->loop->blocks);
@@ -112,6 +113,6 @@ bool unroll_row_loops(LaneLoop *loop)
     }
     Cloner cloner = cloner_make(fn, fn, loop->arena);
     for (uint32_t i = 0; i < all.count; i++)
-        unroll(&cloner, &all.at[i].simple, &all.at[i].counted);
+        unroll(loop, &cloner, &all.at[i].simple, &all.at[i].counted);
     return all.count;
 }

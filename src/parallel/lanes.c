@@ -14,12 +14,14 @@ enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24, DEEPEST_NEST = 6
 
 /* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for each of its calls. */
 static const float good_speedup = 6, call_cost = 40;
+/* Lanes that lie apart are also harder on the caches. */
+static const float scattered_discount = 0.6F;
 
 typedef struct Pass {
     Module *module;
     const LaneOptions *options;
     Arena arena;
-    Aliasing aliasing;            /* of the function whose loops are being chosen */
+    Aliasing *aliasing;           /* of the function whose loops are being chosen */
     Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
 } Pass;
 
@@ -30,6 +32,8 @@ static Shape lane_source(void *context, const Function *fn, Value value)
     const LaneLoop *loop = context;
     switch (op_of(fn, value)) {
     case OP_PARAM: {
+        if (value == loop->batch_left)
+            return strided_shape(-1, FLAG_NSW);
         if (inst_of(fn, value)->detail >= loop->carried.count)
             return UNIFORM_SHAPE;
         const Carried *carried = &loop->carried.at[inst_of(fn, value)->detail];
@@ -46,7 +50,6 @@ static void analyze(LaneLoop *loop)
 {
     loop->analysis = prepare_for_masks(loop->iteration, false, loop->arena);
     loop->plan = plan_masks(loop->iteration, &loop->analysis, lane_source, loop, loop->arena);
-    find_load_groups(loop);
 }
 
 static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
@@ -54,13 +57,14 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
     if (function_has(loop->fn, ATTR_STRICT_FP))
         return refuse(loop, "it may depend on the floating-point environment");
     if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
-        !extract_iteration(loop, &analysis->forest, natural) || !lay_out_private_slots(loop))
+        !extract_iteration(loop, &analysis->forest, natural) || !prepare_previous_values(loop) || !lay_out_private_slots(loop))
         return false;
     analyze(loop);
     if (!check_legality(loop))
         return false;
     if (narrow_arithmetic(loop))
         analyze(loop);
+    find_access_groups(loop);
     estimate_costs(loop);
     return is_worth_widening(loop);
 }
@@ -123,7 +127,7 @@ static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis
                        .options = pass->options,
                        .fn = fn,
                        .keeps_rounding = !marker && !is_in_marked,
-                       .aliasing = &pass->aliasing,
+                       .aliasing = pass->aliasing,
                        .loc = loop_location(fn, natural, marker)};
     if (marker) {
         loop->hint = inst_of(fn, marker)->hint;
@@ -152,7 +156,7 @@ static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analys
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
     if (loop && !loop->refusal &&
-        (loop->hint.wanted_lanes || (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->load_groups.count)))
+        (loop->hint.wanted_lanes || (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count)))
         return own;
 
     uint32_t first_inner = pass->candidates.count;
@@ -161,7 +165,7 @@ static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analys
         float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, is_in_marked);
         inner += saved > call_cost ? saved - call_cost : 0;
     }
-    if (own && inner > own) {
+    if (own && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
         refuse(loop, "a loop inside it makes better use of lanes");
         discard_iteration(loop);
     } else if (own) {
@@ -188,10 +192,19 @@ static void choose_loops(Pass *pass, Function *fn)
         return;
     Arena scratch = scratch_arena(fn);
     LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
-    pass->aliasing = (Aliasing){0};
+    pass->aliasing = arena_new(&scratch, Aliasing);
+    uint32_t first = pass->candidates.count;
     for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
         if (!analysis.forest.loops.at[i]->parent)
             choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], false);
+    }
+    for (uint32_t i = first; i < pass->candidates.count; i++) {
+        LaneLoop *loop = pass->candidates.at[i];
+        if (!loop->refusal && (refill_lanes(loop) || unroll_row_loops(loop))) {
+            analyze(loop);
+            find_access_groups(loop);
+            estimate_costs(loop);
+        }
     }
     arena_release(&scratch);
 }
@@ -310,10 +323,6 @@ void widen_loops(Module *module, const LaneOptions *options)
     }
     for (uint32_t i = 0; i < pass.candidates.count; i++) {
         LaneLoop *loop = pass.candidates.at[i];
-        if (!loop->refusal && unroll_row_loops(loop)) {
-            analyze(loop);
-            estimate_costs(loop);
-        }
         remark(&pass, loop);
         if (!loop->refusal)
             call_from_preheader(loop);

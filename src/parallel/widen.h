@@ -27,9 +27,9 @@ typedef struct Widener {
     Value entry_mask;      /* those that run the iteration: lane 0 is among them */
     bool is_tail;          /* the code runs seldom, so it should be short */
     Value zeros;           /* see `zeroed_memory` */
+    Map index_tables; /* by vector */
     ValueArray prefetched; /* addresses of the iteration */
     Tally tallies[MOST_TALLIES];
-    Value first_waiting_store; /* see widen_groups.c */
 } Widener;
 
 /* ---- widen_values.c ---- */
@@ -51,6 +51,7 @@ Value mask_bits(Widener *w, Value mask); /* as an i64 */
 Value any_lane(Widener *w, Value mask);
 Value every_lane(Widener *w, Value mask);
 Value concatenate(Widener *w, const Value *parts, uint32_t count); /* a power of two of them */
+Value slice(Widener *w, Value vector, uint32_t first, uint32_t count);
 Value blend(Widener *w, Value mask, Value if_set, Value if_clear);
 
 /* A vector put in memory, so that its lanes can be read by number. */
@@ -95,11 +96,10 @@ Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)
 /* ---- widen_groups.c, widen_gather.c ---- */
 
 /* These give a vector for each member. The first reads whole registers, for all lanes. */
-bool is_dense(const Widener *w, const LoadGroup *group);
-void load_dense_group(Widener *w, const LoadGroup *group, Value *results);
-void gather_group(Widener *w, const LoadGroup *group, Value *results);
-/* Handles a strided store together with its neighbours in the block, if they leave no gaps. */
-bool widen_store_group(Widener *w, Value store);
+bool is_dense(const Widener *w, const AccessGroup *group);
+void load_dense_group(Widener *w, const AccessGroup *group, Value *results);
+void gather_group(Widener *w, const AccessGroup *group, Value *results);
+void store_dense_group(Widener *w, const AccessGroup *group);
 
 /* ---- widen_checks.c ---- */
 

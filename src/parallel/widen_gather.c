@@ -25,7 +25,26 @@ static Value address_vector(Widener *w, Value load)
                         build_binary_const(&w->b, OP_MUL, indices, address.scale));
 }
 
-static Places find_places(Widener *w, const LoadGroup *group)
+/* It is written where the indices are made, which may be outside the loop that reads it. */
+static Value table_of_indices(Widener *w, Value indices)
+{
+    Function *fn = w->into;
+    Value known = (Value)map_get(&w->index_tables, indices).number;
+    if (known)
+        return known;
+    if (!block_of(fn, indices))
+        return spill_lanes(w, indices);
+    Builder here = w->b;
+    Block block = block_of(fn, indices);
+    if (block != here.block)
+        builder_move(&w->b, block, is_terminated(fn, block) ? terminator_of(fn, block) : NO_VALUE);
+    Value table = spill_lanes(w, indices);
+    w->b = here;
+    map_slot(w->arena, &w->index_tables, indices)->number = table;
+    return table;
+}
+
+static Places find_places(Widener *w, const AccessGroup *group)
 {
     Value first = operand(w->from, group->leader, 0);
     if (all_lanes_run(w) && access_pattern(w->loop, group->leader) == PATTERN_STRIDED)
@@ -34,7 +53,7 @@ static Places find_places(Widener *w, const LoadGroup *group)
     Type index = type_of(w->from, address.index);
     if (all_lanes_run(w) && is_power_of_two((uint64_t)address.scale) && (uint64_t)address.scale <= 8 &&
         is_integer(index) && index != TYPE_I1)
-        return (Places){shared_address(w, &address, scalar_of), spill_lanes(w, vector_of(w, address.index)),
+        return (Places){shared_address(w, &address, scalar_of), table_of_indices(w, vector_of(w, address.index)),
                         address.scale, index, address.extension == OP_SEXT};
 
     Value pointers = address_vector(w, group->leader);
@@ -92,14 +111,14 @@ static Value pick_column(Widener *w, const Value *registers, uint32_t count, uin
 }
 
 /* A window is cut into columns of this type. Small members that share one are separated by shifts. */
-static Type column_type(const Widener *w, const LoadGroup *group, Window window)
+static Type column_type(const Widener *w, const AccessGroup *group, Window window)
 {
     if (group->element_size >= 4)
-        return element_type(wide_type(w, type_of(w->from, group->members.at[window.first].load)));
+        return element_type(wide_type(w, type_of(w->from, group->members.at[window.first].access)));
     return integer_type(8 * min_u32(window.size, 4));
 }
 
-static void load_window(Widener *w, const LoadGroup *group, const Places *places, Window window, Value *results)
+static void load_window(Widener *w, const AccessGroup *group, const Places *places, Window window, Value *results)
 {
     enum { MOST_COLUMNS = 4, MOST_PARTS = MOST_LANES / FEWEST_LANES };
     Type element = column_type(w, group, window);
@@ -125,11 +144,11 @@ static void load_window(Widener *w, const LoadGroup *group, const Places *places
         if (offset % size)
             column = build_binary_const(&w->b, OP_LSHR, column, 8 * (offset % size));
         results[i] = build_convert(&w->b, group->element_size < size ? OP_TRUNC : OP_BITCAST,
-                                   wide_type(w, type_of(w->from, group->members.at[i].load)), column);
+                                   wide_type(w, type_of(w->from, group->members.at[i].access)), column);
     }
 }
 
-void gather_group(Widener *w, const LoadGroup *group, Value *results)
+void gather_group(Widener *w, const AccessGroup *group, Value *results)
 {
     Places places = find_places(w, group);
     for (uint32_t first = 0; first < group->members.count;) {

@@ -13,7 +13,10 @@
 
 #include <math.h>
 
-enum { LARGEST_REPEATED_ITERATION = 1500 }; /* in values */
+enum {
+    LARGEST_REPEATED_ITERATION = 1500, /* in values */
+    REFILLED_BATCH = 1 << 20,
+};
 
 typedef struct Progress {
     Value done;     /* an i64 */
@@ -37,11 +40,10 @@ static Value identity_of(Function *fn, Opcode combine, Type type)
     }
 }
 
-static Value step_of(Widener *w, const Carried *carried)
+/* The number of iterations that a step covers. */
+static uint32_t step_span(const Widener *w)
 {
-    if (carried->step_param)
-        return w->into->params.at[carried->step_param];
-    return const_bits(w->into, type_of(w->loop->fn, carried->step), immediate_of(w->loop->fn, carried->step));
+    return w->loop->batch_left ? REFILLED_BATCH : w->width;
 }
 
 static Value value_before_steps(Widener *w, const Progress *progress, uint32_t i)
@@ -49,9 +51,9 @@ static Value value_before_steps(Widener *w, const Progress *progress, uint32_t i
     const Carried *carried = &w->loop->carried.at[i];
     Value scalar = progress->carried[i];
     if (carried->kind == CARRY_INDUCTION)
-        return build_induction(&w->b, scalar, step_of(w, carried), progress->done);
+        return build_induction(&w->b, scalar, induction_step(w->loop, carried, w->into), progress->done);
     Value everywhere = broadcast(w, scalar);
-    if (carried->kind == CARRY_LAST)
+    if (carried->kind != CARRY_REDUCTION)
         return everywhere;
     Value is_first = build_compare_const(&w->b, ICMP_EQ, lane_numbers(w, TYPE_I32, 1), 0);
     return blend(w, is_first, everywhere, identity_of(w->into, carried->combine, type_of(w->into, everywhere)));
@@ -62,7 +64,7 @@ static Value image_of_carried(Widener *w, uint32_t i, Value phi)
     const Carried *carried = &w->loop->carried.at[i];
     if (carried->kind != CARRY_INDUCTION || !is_varying(w->divergence, w->from->params.at[i]))
         return phi;
-    Value step = step_of(w, carried);
+    Value step = induction_step(w->loop, carried, w->into);
     Value offsets = build_binary(&w->b, OP_MUL, lane_numbers(w, type_of(w->into, step), 1), broadcast(w, step));
     return build_binary(&w->b, OP_ADD, broadcast(w, phi), offsets);
 }
@@ -72,11 +74,11 @@ static Value value_after_step(Widener *w, uint32_t i, Value phi, Value result)
     const Carried *carried = &w->loop->carried.at[i];
     if (carried->kind != CARRY_INDUCTION)
         return carried->kind == CARRY_REDUCTION ? blend(w, w->entry_mask, result, phi) : result;
-    Value stride = build_binary_const(&w->b, OP_MUL, step_of(w, carried), w->width);
+    Value stride = build_binary_const(&w->b, OP_MUL, induction_step(w->loop, carried, w->into), step_span(w));
     if (is_pointer(type_of(w->into, phi)))
         return build_ptr_add(&w->b, phi, stride, 0);
     /* Only the step after the last can wrap, and nothing reads that. */
-    bool is_small = is_const(w->into, stride) && element_bits(type_of(w->into, phi)) >= 32 &&
+    bool is_small = is_const(w->into, stride) && !w->loop->batch_left && element_bits(type_of(w->into, phi)) >= 32 &&
                     !is_varying(w->divergence, w->from->params.at[i]);
     uint8_t flags =
         is_small ? carried->no_wrap & (signed_const(w->into, stride) > 0 ? FLAG_NSW | FLAG_NUW : FLAG_NSW) : 0;
@@ -87,7 +89,7 @@ static Value value_after_steps(Widener *w, uint32_t i, Value vector, Value last_
 {
     const Carried *carried = &w->loop->carried.at[i];
     Type type = type_of(w->from, w->from->params.at[i]);
-    if (carried->kind == CARRY_LAST)
+    if (carried->kind != CARRY_REDUCTION)
         return read_lane(w, spill_lanes(w, vector), type, last_lane);
     if (type != TYPE_I1)
         return from_lane_type(w, type, build_reduce(&w->b, carried->combine, vector));
@@ -110,7 +112,7 @@ static void clear_images(Widener *w)
         if (op_of(w->from, value) != OP_SLOT)
             w->images[value] = NO_VALUE;
     }
-    for (uint32_t i = w->loop->carried.count; i < w->from->params.count; i++)
+    for (uint32_t i = w->loop->carried.count; i < w->loop->carried.count + w->loop->inputs.count; i++)
         w->images[w->from->params.at[i]] = w->into->params.at[i];
 }
 
@@ -135,6 +137,10 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     w->prefetched.count = 0;
     for (uint32_t i = 0; i < count; i++)
         w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
+    if (loop->batch_left) {
+        w->images[loop->batch_left] = build_resize(b, TYPE_I32, build_binary_const(b, OP_UMIN, left, REFILLED_BATCH), false);
+        w->images[loop->batch_width] = const_int(w->into, TYPE_I32, w->width);
+    }
     w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
     Value *result = arena_zeroed(w->arena, Value, count + 1);
     widen_iteration(w, result);
@@ -146,7 +152,7 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
         append_operand(w->into, phis[i], values[i]);
         result += loop->carried.at[i].kind != CARRY_INDUCTION;
     }
-    Value still_left = build_binary_const(b, OP_ADD, left, -(int64_t)w->width);
+    Value still_left = build_binary_const(b, OP_ADD, left, -(int64_t)step_span(w));
     append_operand(w->into, left, total);
     append_operand(w->into, left, still_left);
     build_branch(b, build_compare_const(b, is_masked ? ICMP_SGT : ICMP_NE, still_left, 0), header, after);
@@ -186,7 +192,7 @@ static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t wi
 static Function *declare_wide_loop(const LaneLoop *loop, CpuLevel level)
 {
     Module *module = loop->fn->module;
-    uint32_t count = loop->iteration->params.count;
+    uint32_t count = loop->carried.count + loop->inputs.count;
     Type *params = arena_zeroed(loop->arena, Type, count + 2);
     for (uint32_t i = 0; i < count; i++)
         params[i] = type_of(loop->iteration, loop->iteration->params.at[i]);
@@ -245,7 +251,7 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
 {
     const LaneLoop *loop = w->loop;
     uint32_t width = w->width, narrow = register_lanes(loop, w->level);
-    bool is_repeated = count_values(loop->iteration) <= LARGEST_REPEATED_ITERATION;
+    bool is_repeated = !loop->batch_left && count_values(loop->iteration) <= LARGEST_REPEATED_ITERATION;
     if (is_repeated)
         build_phase(w, progress, trips, width, false);
     if (is_repeated && leaves_tail_to_scalar_loop(loop, w->level)) {

@@ -46,6 +46,8 @@ Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)
     Value base = const_bits(w->into, TYPE_PTR, 0), offset = const_int(w->into, TYPE_I64, 0);
     for (uint32_t i = 0; i < address->term_count; i++) {
         Value term = term_image(w, address->terms[i].value);
+        if (address->terms[i].extension)
+            term = build_convert(b, address->terms[i].extension, TYPE_I64, term);
         if (is_pointer(type_of(w->into, term)))
             base = term;
         else
@@ -132,9 +134,13 @@ static void prefetch_stream(Widener *w, Value access)
     Value address = operand(w->from, access, 0);
     uint32_t bytes = w->width * (uint32_t)shape_of(w->divergence, address).stride;
     if (w->loop->keeps_rounding || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE || bytes > PREFETCH_DISTANCE ||
-        w->prefetched.count == MOST_PREFETCHED_STREAMS || !is_known_in_advance(w->from, address) ||
-        loop_of(&w->loop->analysis.forest, block_of(w->from, access)))
+        w->prefetched.count == MOST_PREFETCHED_STREAMS)
         return;
+    /* An inner loop may walk more streams than the processor follows, but only a slow one has time to ask for them. */
+    bool is_inner = loop_of(&w->loop->analysis.forest, block_of(w->from, access));
+    if (is_inner ? !w->loop->access_groups.count || w->loop->has_private_slots : !is_known_in_advance(w->from, address))
+        return;
+    uint32_t lead = is_inner ? 2 * bytes : PREFETCH_DISTANCE;
     for (uint32_t i = 0; i < w->prefetched.count; i++) {
         int64_t distance;
         if (constant_distance(w->from, w->prefetched.at[i], address, &distance) && fits_signed(distance, 10))
@@ -142,7 +148,7 @@ static void prefetch_stream(Widener *w, Value access)
     }
     array_push(w->arena, &w->prefetched, address);
     for (uint32_t offset = 0; offset < bytes; offset += CACHE_LINE) {
-        Value ahead = const_int(w->into, TYPE_I64, PREFETCH_DISTANCE + offset);
+        Value ahead = const_int(w->into, TYPE_I64, lead + offset);
         build_intrinsic(&w->b, INTRINSIC_PREFETCH, TYPE_VOID,
                         VALUES(build_ptr_add(&w->b, scalar_of(w, address), ahead, 0), const_int(w->into, TYPE_I32, 0),
                                const_int(w->into, TYPE_I32, 3)));
@@ -161,7 +167,7 @@ static Value access_lanes(Widener *w, Value access, Value stored)
     }
 }
 
-static void widen_group(Widener *w, const LoadGroup *group)
+static void widen_group(Widener *w, const AccessGroup *group)
 {
     Value *results = arena_zeroed(w->arena, Value, group->members.count);
     if (!is_dense(w, group)) {
@@ -180,12 +186,12 @@ static void widen_group(Widener *w, const LoadGroup *group)
             results[i] = merge_cases(w, results[i], rare[i]);
     }
     for (uint32_t i = 0; i < group->members.count; i++)
-        w->images[group->members.at[i].load] = results[i];
+        w->images[group->members.at[i].access] = results[i];
 }
 
 void widen_load(Widener *w, Value load)
 {
-    const LoadGroup *group = group_of(w->loop, load);
+    const AccessGroup *group = group_of(w->loop, load);
     if (!group || (w->is_tail && group->members.count == 1))
         w->images[load] = access_lanes(w, load, NO_VALUE);
     else if (group->leader == load)
@@ -195,8 +201,14 @@ void widen_load(Widener *w, Value load)
 void widen_store(Widener *w, Value store)
 {
     Builder *b = &w->b;
-    if (widen_store_group(w, store))
+    const AccessGroup *group = group_of(w->loop, store);
+    if (group && is_stored_as_registers(group, small_stride(w->loop, store), w->level, all_lanes_run(w))) {
+        if (group->leader == store) {
+            prefetch_stream(w, store);
+            store_dense_group(w, group);
+        }
         return;
+    }
     Value stored = vector_of(w, operand(w->from, store, 1));
     if (access_pattern(w->loop, store) != PATTERN_UNIFORM) {
         access_lanes(w, store, stored);

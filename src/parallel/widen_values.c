@@ -3,7 +3,10 @@
 
 #include "ir/clone.h"
 
-enum { DEEPEST_EXTENSION = 8 };
+enum {
+    DEEPEST_EXTENSION = 8,
+    LARGEST_FORWARDED_STORE = 32, /* a small load from a longer one may wait until it reaches the cache */
+};
 
 Type wide_type(const Widener *w, Type type)
 {
@@ -84,15 +87,25 @@ Value every_lane(Widener *w, Value mask)
     return build_not(&w->b, any_lane(w, build_not(&w->b, mask)));
 }
 
+static Value take_lanes(Widener *w, Value x, Value y, uint32_t first, uint32_t count)
+{
+    int32_t order[MOST_LANES];
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = (int32_t)(first + i);
+    return build_shuffle(&w->b, x, y, count, order);
+}
+
 Value concatenate(Widener *w, const Value *parts, uint32_t count)
 {
     if (count == 1)
         return parts[0];
     Value low = concatenate(w, parts, count / 2), high = concatenate(w, parts + count / 2, count / 2);
-    int32_t order[MOST_LANES];
-    for (int32_t i = 0; i < MOST_LANES; i++)
-        order[i] = i;
-    return build_shuffle(&w->b, low, high, 2 * type_lanes(type_of(w->into, low)), order);
+    return take_lanes(w, low, high, 0, 2 * type_lanes(type_of(w->into, low)));
+}
+
+Value slice(Widener *w, Value vector, uint32_t first, uint32_t count)
+{
+    return count == type_lanes(type_of(w->into, vector)) ? vector : take_lanes(w, vector, vector, first, count);
 }
 
 Value blend(Widener *w, Value mask, Value if_set, Value if_clear)
@@ -148,11 +161,13 @@ static Type stored_type(Type type)
 Value spill_lanes(Widener *w, Value vector)
 {
     Type type = with_element(type_of(w->into, vector), stored_type(element_type(type_of(w->into, vector))));
-    Value slot = add_slot(w->into, type_size(type), min_u32(type_size(type), vector_bits(w->level) / 8));
+    uint32_t piece = min_u32(type_size(type), LARGEST_FORWARDED_STORE), size = type_size(element_type(type));
+    Value slot = add_slot(w->into, type_size(type), piece), stored = build_convert(&w->b, OP_ZEXT, type, vector);
     /* Volatile, or the optimizer would take the lanes from the register, which is slower. */
     Access access = natural_access(type);
     access.is_volatile = true;
-    build_store(&w->b, slot, build_convert(&w->b, OP_ZEXT, type, vector), access);
+    for (uint32_t offset = 0; offset < type_size(type); offset += piece)
+        build_store(&w->b, build_offset(&w->b, slot, offset), slice(w, stored, offset / size, piece / size), access);
     return slot;
 }
 
@@ -319,6 +334,18 @@ static Value widen_vector(Widener *w, Value value)
     }
 }
 
+/* A parameter whose source this is holds the source's lanes of the step before. It gets those of each lane's forerunner. */
+static void pass_on_to_next_lanes(Widener *w, Value source)
+{
+    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
+        Value param = w->from->params.at[i];
+        if (w->loop->carried.at[i].source == source) {
+            w->images[param] = take_lanes(w, w->images[param], vector_of(w, source), w->width - 1, w->width);
+            pass_on_to_next_lanes(w, param);
+        }
+    }
+}
+
 void widen_instruction(Widener *w, Value value)
 {
     Opcode op = op_of(w->from, value);
@@ -337,4 +364,6 @@ void widen_instruction(Widener *w, Value value)
         widen_store(w, value);
     else
         w->images[value] = widen_vector(w, value);
+    if (op == OP_LOAD)
+        pass_on_to_next_lanes(w, value);
 }

@@ -8,8 +8,9 @@ import sys
 
 PRELUDE = """#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-enum { N = 211, ROOM = 8 * N + 64 };
+enum { N = 211, ROOM = 9 * N + 64 };
 uint32_t in32[ROOM], out32[ROOM], counts[16];
 int32_t signed32[ROOM];
 uint8_t in8[ROOM], out8[ROOM];
@@ -77,7 +78,8 @@ class Body:
         rng = self.rng
         stride = rng.choice([2, 3, 4, 8])
         index = rng.choice(["i", "i + 1", "N - i", "i + (v & 7)", f"{stride} * i + {rng.randrange(stride)}",
-                            "(uint8_t)(i + 100)", f"{self.value(depth)} % N"])  # fmt: skip
+                            "(uint8_t)(i + 100)", f"{self.value(depth)} % N",
+                            "i > 3 ? i - 3 : 0", "(i + v) % (N - u)", "i * u + 1"])  # fmt: skip
         array = rng.choice(["in32", "in32", "in8", "in16", "signed32", "in_float", "in_double", "in64"])
         return f"(uint32_t){array}[{index}]"
 
@@ -214,12 +216,100 @@ for ({index} {head}) {{
 total += sum + bits;"""
 
 
+def reduced(pragma: str, body: str, index: str = "int") -> str:
+    return f"""uint64_t sum = 0;
+#pragma omp {pragma} reduction(+: sum)
+for ({index} i = 0; i < n; i++) {{
+{body}
+}}
+total += sum;"""
+
+
+def record_loop(rng: random.Random) -> str:
+    """Some members of records, at a fixed stride or at random, are read and written."""
+    source, target = rng.choice([("in8", "out8"), ("in16", "out16"), ("in32", "out32"), ("in64", "out64"),
+                                 ("in_float", "out_float"), ("in_double", "out32")])  # fmt: skip
+    size, stored_size = rng.randint(2, 8), rng.randint(2, 8)
+    record = rng.choice(["i", "i", "(N - i)", "in8[i] % N", "(int)(in32[i] % N)"])
+    members = [f"(uint32_t){source}[{size} * {record} + {k}] * {k + 1}" for k in rng.choices(range(size + 1), k=5)]
+    stores = [f"{target}[{stored_size} * i + {k}] = (x + {k}) % 9999;"
+              for k in rng.sample(range(stored_size), rng.choice([stored_size, rng.randint(1, stored_size)]))]  # fmt: skip
+    body = f"uint32_t x = {' + '.join(members[: rng.randint(1, 5)])};\n{' '.join(stores)} sum += x;"
+    guard = rng.choice(["", "", "if (in8[i] & 1)", "if (i > v)"])
+    return reduced(f"simd simdlen({rng.choice([4, 8, 16, 32, 64])})", f"{guard} {{ {body} }}", rng.choice(["int", "long"]))
+
+
+def pixel_loop(rng: random.Random) -> str:
+    """Arithmetic in int that may or may not fit in 16 bits."""
+
+    def term(depth: int) -> str:
+        if not depth:
+            return rng.choice(["in8[i]", "in8[i + 1]", "(int8_t)in8[i + 2]", "in16[i]", "in8[v]", str(rng.randrange(300))])
+        x, y = term(depth - 1), term(rng.randrange(depth))
+        return rng.choice([f"({x} {rng.choice('++--&|^')} {y})", f"({x} {rng.choice('+-')} {y})", f"abs({x})",
+                           f"({x} * {rng.choice([2, 3, -5, 77, 128])} / 4)", f"({x} * {rng.randrange(2, 30)})",
+                           f"({x} >> {rng.randrange(9)})", f"({x} {rng.choice('<>')} {y} ? {x} : {y})",
+                           f"({x} > {y} ? 255 : 0)"])  # fmt: skip
+
+    return reduced("simd", f"{rng.choice(['out8', 'out16'])}[i] = {term(3)};\nout8[N + i] = {term(2)};")
+
+
+def row_loop(rng: random.Random) -> str:
+    """Each iteration walks along a row."""
+    array = rng.choice(["in8", "in16", "in32", "in64", "in_float", "in_double"])
+    row = rng.choice(["i * 7", "i * (int)(u % 7)", "in8[i] * 3"])
+    start = rng.choice(["0", "1", "u"])
+    body = f"""uint32_t x = i;
+for (int k = {start}; k < (int)(v % 23); k++) x = x * 3 + (uint32_t){array}[{row} + k] * in32[k];
+out32[i] = x;"""
+    return reduced(rng.choice(["simd", "simd simdlen(8)", "parallel for"]), body)
+
+
+def history_loop(rng: random.Random) -> str:
+    """Each iteration goes on for as long as its own random numbers say, with much work on each trip."""
+    work = " ".join(f"x = (x ^ x >> {rng.randrange(3, 17)}) * {rng.randrange(1 << 30) | 1}u;" for _ in range(rng.randint(25, 40)))
+    leaving = [f"if (x % {rng.randrange(3, 30)} == 0) {{ {action} break; }} x += y;"
+               for action in rng.sample(["sum += x;", "y = steps;", "", "sum += y * u;"], rng.randint(1, 3))]  # fmt: skip
+    body = f"""uint32_t x = i * 77 + v, y = {rng.choice(["u", "i", "in32[i]", "u * v"])}, steps = 0;
+{rng.choice(["", "if (i % 5)", "if (u & 1)"])} while (++steps < 40 + u) {{ {work} {" ".join(leaving)} }}
+{rng.choice(["sum += x + y;", "out32[i] = x + y;", "sum += steps * i;"])}"""
+    return reduced(rng.choice(["simd", "parallel for"]), body, rng.choice(["int", "long", "unsigned"]))
+
+
+def plain_nest(rng: random.Random) -> str:
+    """No pragma, and an inner sum of whole numbers in floating point, whose inputs may overlap the results."""
+    index = rng.choice(["i + k", "k * (int)u + i", "i * (int)(u % 3) + k", "k", "i - k + 30"])
+    inside = rng.choice(["", "", "p[i] = (int)s % 50;", "p[i + k] = 2;"])
+    return f"""float *p = out_float + u % 3 * 300, *q = out_float + v % 4 * {rng.choice([1, 40, 300])};
+for (int i = 0; i < n; i++) {{
+float s = 1;
+for (int k = {rng.choice([0, 2])}; k < (int)(v % 29); k++) {{ s += q[{index}] * in8[k]; {inside} }}
+p[i] = (int)s % 100;
+}}"""
+
+
+def sliding_loop(rng: random.Random) -> str:
+    """No pragma, and values that are handed from one iteration to the next."""
+    array = rng.choice(["in8", "in32", "in64", "in_float", "out32"])
+    guard = rng.choice(["", "if (in8[i] & 1)"])
+    return f"""__typeof__({array}[0]) older = u, old = v;
+for (int i = 0; i < n; i++) {{
+__typeof__(old) now = {array}[{rng.choice(["i", "i + 1", "2 * i", "N - i"])}];
+{guard} out32[i] = (uint32_t){rng.choice(["older", "old"])} * 3 + (uint32_t)now + in32[i] + in32[i + 1] + in32[i + 2] + (uint32_t)old;
+older = old, old = now;
+}}
+total += (uint32_t)older;"""
+
+
+KINDS = [marked_loop, marked_loop, plain_loop, record_loop, pixel_loop, row_loop, history_loop, plain_nest, sliding_loop]
+
+
 def main() -> None:
     rng = random.Random(int(sys.argv[1]))
     count = int(sys.argv[2]) if len(sys.argv) > 2 else 12
     print(PRELUDE)
     for k in range(count):
-        loop = plain_loop(rng) if k % 3 == 2 else marked_loop(rng)
+        loop = KINDS[k % len(KINDS)](rng)
         print(f"__attribute__((noinline)) void loop{k}(int n, uint32_t u, uint32_t v)\n{{\n{loop}\n}}")
     print("int main(void)\n{")
     for k in range(count):

@@ -291,7 +291,8 @@ static void print_any_call(Buffer *out, const Function *fn, Value value, Arena *
         print_result_type(out, fn, value);
         print_ir(out, fn, " @%s(", info->llvm ? info->llvm : info->builtin);
         print_list(out, fn, operands_of(fn, value));
-        buffer_u8(out, ')');
+        /* LLVM also asks which cache: the one for data. */
+        buffer_puts(out, inst_of(fn, value)->detail == INTRINSIC_PREFETCH ? ", i32 1)" : ")");
     }
 }
 

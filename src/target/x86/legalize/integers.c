@@ -232,7 +232,7 @@ static Value legalize_bit_count(const Rewrite *r)
         return build_resize(b, r->from, op == OP_CLZ ? with_constant(r, OP_SUB, count, 32 - bits) : count, false);
     }
     if (op == OP_POPCOUNT)
-        return is_vector(r->from) || r->level == CPU_BASELINE ? count_ones_in_parallel(r) : NO_VALUE;
+        return (is_vector(r->from) && bits != 64) || r->level == CPU_BASELINE ? count_ones_in_parallel(r) : NO_VALUE;
     if (!is_vector(r->from) || (op == OP_CLZ && bits >= 32 && r->level == CPU_AVX512))
         return NO_VALUE;
     Value x = r->x;

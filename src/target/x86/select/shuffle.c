@@ -124,6 +124,16 @@ static Virtual insert_lane(Selector *s, Shape shape, Virtual reg, Value x, uint3
     return EMIT(s, X86_INSERTPS, .in = {reg}, .rm = x86_source_of(s, x, SIZE_32), .immediate = lane << 4);
 }
 
+/* The other lanes hold anything. */
+static Virtual in_first_lane(Selector *s, Value x, X86Size lane)
+{
+    if (lane >= SIZE_32 && x86_is_foldable_load(s, x))
+        return x86_load_vector(s, x86_match_address(s, operand(s->fn, x, 0)), lane);
+    if (!is_general(type_of(s->fn, x)))
+        return use(s, x);
+    return x86_emit_unary(s, lane == SIZE_64 ? X86_MOVQ_IN : X86_MOVD_IN, 0, use(s, x));
+}
+
 void x86_select_insert(Selector *s, Value value)
 {
     const Function *fn = s->fn;
@@ -133,6 +143,10 @@ void x86_select_insert(Selector *s, Value value)
         Address temporary = spill_vector(s, vector);
         x86_store_value(s, x, lane_address(s, temporary, shape, lane));
         x86_load_value(s, value, temporary);
+        return;
+    }
+    if (op_of(fn, vector) == OP_UNDEF && const_equals(fn, lane, 0) && shape.count == 1 && shape.part <= SIZE_128) {
+        x86_define_part(s, value, 0, in_first_lane(s, x, shape.lane));
         return;
     }
     Parts parts = x86_use_parts(s, vector);
@@ -188,6 +202,11 @@ static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lan
         return x86_extract_piece(s, source_register(s, shuffle, (uint32_t)start / shape.lanes), shape.part,
                                  (uint32_t)start % shape.lanes << shape.lane, size);
     Virtual low = join_runs(s, shuffle, lanes, count / 2);
+    bool appends_second = shape.count == 1 && size == shape.part + 1 && shape.part >= SIZE_128 &&
+                          run_start(lanes + count / 2, count / 2) == (int32_t)shape.lanes;
+    if (appends_second && x86_is_foldable_load(s, shuffle->operands[1]))
+        return EMIT(s, size == SIZE_256 ? X86_INSERT128 : X86_INSERT256, .length = size, .in = {low},
+                    .rm = in_memory(x86_match_address(s, operand(s->fn, shuffle->operands[1], 0))), .immediate = 1);
     return x86_concatenate(s, low, join_runs(s, shuffle, lanes + count / 2, count / 2), size - 1);
 }
 
@@ -261,8 +280,12 @@ static Virtual permute_and_blend(Selector *s, const Shuffle *shuffle, const int3
         if (working.part > max_u32(shuffle->shape.part, SIZE_128))
             reg = x86_emit_vector_unary(s, X86_MOVAPS, working.part, reg, 0);
         if (!has_two_source_permute) {
-            reg = permute(s, working, reg, picks);
-            result = result ? blend_by_constant(s, working, taken, reg, result) : reg;
+            /* pshufb clears the lanes that it does not fill. */
+            bool clears = working.lane < SIZE_32;
+            reg = (clears ? permute_bytes : permute)(s, working, reg, picks);
+            result = !result  ? reg
+                     : clears ? x86_emit_vector(s, X86_POR, working.part, result, reg)
+                              : blend_by_constant(s, working, taken, reg, result);
             continue;
         }
         for (uint32_t i = 0; i < working.lanes; i++)

@@ -150,6 +150,20 @@ static Virtual rotate(Selector *s, Value value, uint32_t part)
     return x86_emit_vector(s, X86_PROLVD + is_long, shape.part, x, bits);
 }
 
+/* Of 64-bit lanes: looks up each group of four bits, and adds the bytes. */
+static Virtual count_set_bits(Selector *s, X86Size length, Virtual x)
+{
+    uint8_t counts[64];
+    for (uint32_t i = 0; i < sizeof counts; i++)
+        counts[i] = (uint8_t)((i & 1) + (i >> 1 & 1) + (i >> 2 & 1) + (i >> 3 & 1));
+    Virtual table = x86_vector_from_bytes(s, counts, length), low_bits = x86_splat_register(s, length, SIZE_8, 0x0f);
+    Virtual halves[] = {x, x86_emit_vector_unary(s, X86_PSRLQ_IMM, length, x, 4)};
+    for (uint32_t i = 0; i < 2; i++)
+        halves[i] = x86_emit_vector(s, X86_PSHUFB, length, table, x86_emit_vector(s, X86_PAND, length, halves[i], low_bits));
+    Virtual bytes = x86_emit_vector(s, X86_PADDB, length, halves[0], halves[1]);
+    return x86_emit_vector(s, X86_PSADBW, length, bytes, x86_filled_register(s, FILE_VECTOR, length, false));
+}
+
 X86Opcode x86_lanewise_opcode(const Selector *s, Value value)
 {
     static const X86Opcode by_lane[OPCODE_COUNT] = {
@@ -186,6 +200,7 @@ static Virtual compute_part(Selector *s, Value value, uint32_t part)
     case OP_FSHL:
     case OP_FSHR: return rotate(s, value, part);
     case OP_ABS: return x86_emit_vector_unary(s, X86_PABSB + shape.lane, shape.part, x86_use_part(s, x, part), 0);
+    case OP_POPCOUNT: return count_set_bits(s, max_u32(shape.part, SIZE_128), x86_use_part(s, x, part));
     case OP_CLZ:
         return x86_emit_vector_unary(s, X86_PLZCNTD + (shape.lane == SIZE_64), shape.part, x86_use_part(s, x, part), 0);
     case OP_AND:
