@@ -40,6 +40,7 @@ void report_warning_list(Diagnostics *diagnostics, Warning warning, SourceLoc lo
         option = arena_printf(diagnostics->arena, "-Werror,%s", option);
     Severity severity = level == WARNING_IS_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING;
     add(diagnostics, (Diagnostic){severity, loc, format_message(diagnostics, format, arguments), option});
+    diagnostics->promoted_count += severity == SEVERITY_ERROR;
 }
 
 void report_error(Diagnostics *diagnostics, SourceLoc loc, const char *format, ...)

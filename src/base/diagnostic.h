@@ -20,7 +20,8 @@ typedef struct Diagnostics {
     Sources *sources;
     Array(Diagnostic) list;
     uint32_t error_count;
-    uint32_t error_limit; /* the error after this many is fatal; 0: no limit */
+    uint32_t promoted_count; /* of those errors, the ones that are warnings made errors */
+    uint32_t error_limit;    /* the error after this many is fatal; 0: no limit */
     WarningState warnings;
     bool is_dropping_notes;
 } Diagnostics;
@@ -49,6 +50,12 @@ void report_warning_list(Diagnostics *diagnostics, Warning warning, SourceLoc lo
 static inline bool diagnostics_apply_flag(Diagnostics *diagnostics, const char *flag)
 {
     return warning_state_apply(&diagnostics->warnings, flag);
+}
+
+/* The errors that leave the program without a meaning. */
+static inline uint32_t hard_error_count(const Diagnostics *diagnostics)
+{
+    return diagnostics->error_count - diagnostics->promoted_count;
 }
 
 /* Appends every diagnostic in clang's form: position, message, source line and caret. */

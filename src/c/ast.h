@@ -144,14 +144,20 @@ struct Expr {
     bool is_lvalue : 1;
     bool is_postfix : 1;
     bool is_parenthesized : 1;
-    bool is_implicit : 1;  /* a conversion or decay that the source does not spell */
-    bool is_subscript : 1; /* an EXPR_DEREF written a[i] */
-    bool is_folded : 1;    /* a literal that stands for something else */
-    uint16_t height;       /* of the tree below: at most MAX_EXPRESSION_HEIGHT, which bounds recursion */
-    SourceLoc loc;         /* of the operator, where a message would point */
+    bool is_implicit : 1;      /* a conversion or decay that the source does not spell */
+    bool is_subscript : 1;     /* an EXPR_DEREF written a[i] */
+    bool is_folded : 1;        /* a literal that stands for something else */
+    bool is_sizeof : 1;        /* such a literal, with `measured` */
+    bool changes_variable : 1; /* it or a part of it assigns to a whole variable, for warnings */
+    uint16_t height;           /* of the tree below: at most MAX_EXPRESSION_HEIGHT, which bounds recursion */
+    SourceLoc loc;             /* of the operator, where a message would point */
     const CType *type;
     union {
-        Int128 integer;
+        struct {
+            Int128 integer;
+            const Expr *measured; /* the operand of a sizeof; null for a type name */
+            bool was_comparison;  /* before it was folded */
+        };
         long double real;
         const StringLiteral *string;
         Decl *decl;
@@ -313,6 +319,7 @@ struct Decl {
 
     /* Used while parsing. */
     bool is_mentioned : 1, is_read : 1, was_array : 1, is_implicit : 1, is_declared_extern : 1, is_declared_plain : 1;
+    bool is_in_own_initializer : 1;
 
     SourceLoc loc;      /* of the definition, else of the first declaration */
     uint32_t index;     /* dense; automatic variables count within their function, all else within the unit */

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_C_CHECK_H
 #define HEDDLE_C_CHECK_H
 
-#include "c/parser.h"
+#include "c/warnings/warnings.h"
 
 /* ---- check_convert.c ---- */
 
@@ -85,24 +85,7 @@ void register_library_functions(Parser *parser);
 /* Adds what is known of the library's function to the program's own declaration of it. */
 void add_library_attributes(Parser *parser, const Identifier *identifier, Decl *function);
 
-/* ---- warnings.c, format.c ---- */
-
-void warn_if_result_unused(Parser *parser, const Expr *expr);
-void warn_about_condition(Parser *parser, const Expr *condition);
-void warn_about_operands(Parser *parser, ExprKind kind, const CType *type, const Expr *left, const Expr *right,
-                         SourceLoc loc);
-void warn_about_conversion(Parser *parser, const Expr *expr, const CType *type);
-void warn_about_return(Parser *parser, const Expr *value);
-void warn_about_index(Parser *parser, const Expr *array, const Expr *index);
-void warn_about_call(Parser *parser, const Expr *call);
-void warn_about_switch(Parser *parser, const Stmt *stmt);
-void warn_if_unused(Parser *parser, const Decl *decl);
-void check_format(Parser *parser, const Expr *call, const DeclDetails *details);
-
-static inline bool warns(const Parser *parser, Warning warning)
-{
-    return warning_level(&parser->diagnostics->warnings, warning) != WARNING_IS_IGNORED;
-}
+/* ---- scope.c ---- */
 
 /* How many edits apart two names may be for one to be suggested, counting down as closer ones are found. */
 typedef struct Suggestion {

@@ -295,8 +295,7 @@ Expr *make_call(Parser *parser, Expr *callee, Expr **arguments, uint32_t count, 
     call->callee = attach(parser, call, callee);
     if (named && named->attributes & CATTR_RETURNS_TWICE && parser->function.body)
         parser->function.body->calls_returns_twice = true;
-    if (named && named->details)
-        warn_about_call(parser, call);
+    warn_about_call(parser, call);
     return call;
 }
 

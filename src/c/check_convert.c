@@ -22,6 +22,7 @@ Expr *error_expr(Parser *parser, SourceLoc loc)
 
 Expr *attach(Parser *parser, Expr *parent, Expr *child)
 {
+    parent->changes_variable |= child->changes_variable;
     if (child->height < parent->height)
         return child;
     parent->height = child->height + 1;
@@ -261,6 +262,8 @@ const CType *common_type(Parser *parser, const CType *a, const CType *b)
 Expr *make_condition(Parser *parser, Expr *expr)
 {
     expr = make_rvalue(parser, expr);
+    if (expr->kind == EXPR_ADDRESS)
+        warn_if_never_null(parser, WARNING_POINTER_BOOL_CONVERSION, expr);
     if (expr->type->kind == CTYPE_BF16)
         return make_promoted(parser, expr);
     if (ctype_is_scalar(expr->type) || is_error(expr))
@@ -383,7 +386,7 @@ Expr *convert_as_assigned(Parser *parser, Expr *expr, const CType *type, Assignm
         !require_complete(parser, type, start_of(expr), why == PASSING ? "parameter" : "target"))
         return error_expr(parser, expr->loc);
     if (ctype_is_arithmetic(from) && ctype_is_arithmetic(type)) {
-        if (expr->kind == EXPR_INTEGER)
+        if (expr->kind <= EXPR_FLOAT || type->tag)
             warn_about_conversion(parser, expr, type);
         return convert_to(parser, expr, type);
     }

@@ -114,8 +114,11 @@ static Expr *make_arithmetic(Parser *parser, ExprKind kind, Expr *left, Expr *ri
     Int128 value;
     if (left->kind == EXPR_INTEGER && right->kind == EXPR_INTEGER &&
         fold_integers(kind, wrap_to_type(left->integer, type),
-                      is_shift(kind) ? right->integer : wrap_to_type(right->integer, type), type, &value))
-        return folded_integer(parser, value, result, left->loc);
+                      is_shift(kind) ? right->integer : wrap_to_type(right->integer, type), type, &value)) {
+        Expr *literal = folded_integer(parser, value, result, left->loc);
+        literal->was_comparison = is_comparison(kind) && !source_is_from_macro(loc);
+        return literal;
+    }
     left = convert_operand(parser, kind, left, type);
     return new_binary(parser, kind, result, left, convert_right_operand(parser, kind, right, type), loc);
 }
@@ -187,6 +190,7 @@ static Expr *compare_pointers(Parser *parser, ExprKind kind, Expr *left, Expr *r
         warn_at(parser, WARNING_POINTER_INTEGER_COMPARE, loc, "comparison between pointer and integer (%s and %s)",
                 quoted(parser, left->type), quoted(parser, right->type));
     }
+    warn_about_operands(parser, kind, type, left, right, loc);
     left = convert_to(parser, left, type);
     return new_binary(parser, kind, basic_type(parser, CTYPE_INT), left, convert_to(parser, right, type), loc);
 }
@@ -221,6 +225,8 @@ Expr *make_binary(Parser *parser, ExprKind kind, Expr *left, Expr *right, Source
         return is_error(left) ? left : new_binary(parser, kind, right->type, left, right, loc);
     if (kind == EXPR_AND || kind == EXPR_OR)
         return make_logical(parser, kind, left, right, loc);
+    if (left->changes_variable || right->changes_variable)
+        warn_if_unsequenced(parser, left, right);
     if (is_comparison(kind) && (is_pointer_like(left->type) || is_pointer_like(right->type)))
         return compare_pointers(parser, kind, left, right, loc);
     if ((kind == EXPR_ADD || kind == EXPR_SUBTRACT) &&
@@ -267,6 +273,8 @@ static Expr *make_sign_or_complement(Parser *parser, ExprKind kind, Expr *operan
         return NULL;
     if (kind == EXPR_ADD)
         return operand;
+    if (kind == EXPR_COMPLEMENT)
+        warn_about_complement(parser, operand, loc);
     if (operand->kind == EXPR_INTEGER)
         return folded_integer(parser, (Int128)(~(Uint128)operand->integer + (kind == EXPR_NEGATE)), type, loc);
     if (operand->kind == EXPR_FLOAT)
@@ -379,14 +387,22 @@ Expr *make_conditional(Parser *parser, Expr *condition, Expr *left, Expr *right,
 
 /* ---- Assignment ---- */
 
+static Expr *new_store(Parser *parser, ExprKind kind, Expr *left, Expr *right, SourceLoc loc)
+{
+    Expr *store = new_binary(parser, kind, ctype_unqualified(parser->types, left->type), left, right, loc);
+    if (store->changes_variable)
+        warn_if_store_unsequenced(parser, left, right);
+    store->changes_variable |= left->kind == EXPR_DECL;
+    return store;
+}
+
 Expr *make_assignment(Parser *parser, Expr *left, Expr *right, SourceLoc loc)
 {
     if (!check_modifiable(parser, left, loc))
         return error_expr(parser, loc);
+    warn_about_assignment(parser, left, right, loc);
     right = convert_as_assigned(parser, right, left->type, ASSIGNING);
-    return is_error(right)
-               ? right
-               : new_binary(parser, EXPR_ASSIGN, ctype_unqualified(parser->types, left->type), left, right, loc);
+    return is_error(right) ? right : new_store(parser, EXPR_ASSIGN, left, right, loc);
 }
 
 Expr *make_update(Parser *parser, ExprKind operation, Expr *left, Expr *right, SourceLoc loc)
@@ -406,10 +422,11 @@ Expr *make_update(Parser *parser, ExprKind operation, Expr *left, Expr *right, S
         if (!type || (type->kind == CTYPE_VECTOR && result->kind != CTYPE_VECTOR))
             return invalid_operands(parser, left, right, loc);
         type = ctype_unqualified(parser->types, type);
-        warn_about_operands(parser, operation, type, left, right, loc);
+        if (right->kind == EXPR_INTEGER)
+            warn_about_operands(parser, operation, type, left, right, loc);
         right = convert_right_operand(parser, operation, right, type);
     }
-    Expr *expr = new_binary(parser, EXPR_UPDATE, result, left, right, loc);
+    Expr *expr = new_store(parser, EXPR_UPDATE, left, right, loc);
     expr->operation = operation;
     expr->operation_type = type;
     return expr;

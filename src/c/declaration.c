@@ -52,6 +52,7 @@ static void declare_typedef(Parser *parser, const Declarator *declarator)
     note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
     decl->type = type;
     decl->attributes = attributes->flags & (CATTR_DEPRECATED | CATTR_UNUSED);
+    decl->is_mentioned = !parser->scope_depth || !warns(parser, WARNING_UNUSED_LOCAL_TYPEDEF);
     bind_decl(parser, identifier, decl);
 }
 
@@ -249,6 +250,7 @@ static void initialize(Parser *parser, Decl *decl, Expr *inferred_from)
         set_whole_initializer(parser, decl, inferred_from);
     else
         parse_initializer(parser, decl);
+    decl->is_in_own_initializer = decl->read_count > 0;
     if (decl->attributes & CATTR_LOADER_UNINITIALIZED)
         error_at(parser, decl->loc, "a variable with 'loader_uninitialized' cannot have an initializer");
 }
@@ -270,6 +272,8 @@ static void declare_global(Parser *parser, const Specifiers *specifiers, const D
             error_at(parser, declarator->loc, "an 'extern' variable in a block cannot have an initializer");
         else if (decl->initializer)
             report_conflict(parser, declarator->loc, "redefinition of", decl);
+        else if (specifiers->storage == KEYWORD_EXTERN && !(decl->type->qualifiers & QUALIFIER_CONST))
+            warn_at(parser, WARNING_EXTERN_INITIALIZER, declarator->loc, "'extern' variable has an initializer");
         mark_defined(parser, decl, declarator->loc);
         decl->is_tentative = false;
         initialize(parser, decl, inferred_from);

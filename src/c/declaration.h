@@ -151,7 +151,7 @@ Label *new_label(Parser *parser, const Name *name, SourceLoc loc);
 /* Reports a jump, from where `from` is the innermost barrier, that would pass over another. */
 void check_jump_barriers(Parser *parser, const Barrier *from, const Barrier *to, SourceLoc loc);
 
-/* ---- statement.c, assembly.c, flow.c, pragma.c ---- */
+/* ---- statement.c, assembly.c, pragma.c ---- */
 
 /* From `{` up to `}`, which is left to the caller; in the present scope, after the statements already in the list. */
 Stmt *parse_block_items(Parser *parser, StmtList statements);
@@ -159,8 +159,6 @@ Expr *parse_statement_expression(Parser *parser, SourceLoc loc);
 Stmt *make_goto(Parser *parser, Identifier *name, SourceLoc loc);
 Stmt *parse_asm_statement(Parser *parser);
 void parse_file_asm(Parser *parser);
-/* Warns of a missing return, and of variables read before they are set. */
-void check_flow(Parser *parser, const Decl *function);
 
 typedef struct WeakPragma {
     Identifier *name, *target;

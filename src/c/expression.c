@@ -320,7 +320,12 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
                 operand->decl->name->text, quoted(parser, type));
     if (operand && type->has_variable_size && operand->kind != EXPR_DECL)
         array_push(&parser->scratch, &parser->pending_lengths, operand);
-    return after_lengths(parser, mark, make_sizeof(parser, type, loc));
+    Expr *size = make_sizeof(parser, type, loc);
+    if (size->kind == EXPR_INTEGER) {
+        size->is_sizeof = true;
+        size->measured = operand;
+    }
+    return after_lengths(parser, mark, size);
 }
 
 static Expr *parse_label_address(Parser *parser, SourceLoc loc)
@@ -437,6 +442,7 @@ Expr *parse_conditional(Parser *parser)
     SourceLoc loc = parser->token.loc;
     if (!accept_token(parser, TOKEN_QUESTION))
         return condition;
+    warn_about_choice(parser, condition, loc);
     Expr *left =
         at(parser, TOKEN_COLON) ? NULL : parse_branch(parser, parse_expression, is_literal_truth(condition, false));
     expect(parser, TOKEN_COLON);

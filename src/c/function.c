@@ -197,7 +197,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
     if (parser->omp)
         omp_note_declaration(parser, decl, &declarator->parameters);
 
-    uint32_t errors_before = parser->diagnostics->error_count;
+    uint32_t errors_before = hard_error_count(parser->diagnostics);
     bool was_strict_fp = parser->pragmas.is_strict_fp;
     int8_t contraction = parser->pragmas.contraction;
     OpenFunction open = open_function(parser, decl);
@@ -205,7 +205,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
     adopt_parameters(parser, &declarator->parameters, &statements);
     Stmt *block = parse_block_items(parser, statements);
     close_function(parser, open, block);
-    if (parser->diagnostics->error_count == errors_before)
+    if (hard_error_count(parser->diagnostics) == errors_before)
         check_flow(parser, decl);
     /* Pragmas inside the body end with it. The closing brace is consumed last, since that may read the next one. */
     parser->pragmas.is_strict_fp = was_strict_fp;

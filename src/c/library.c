@@ -54,10 +54,10 @@ static const LibraryFunction functions[] = {
     {"scanf", INT, {CONST_STRING, MORE}, .format = 1},
     {"fscanf", INT, {POINTER, CONST_STRING, MORE}, .format = 2},
     {"sscanf", INT, {CONST_STRING, CONST_STRING, MORE}, .format = 2},
-    {"vprintf", INT, .parameters = {CONST_STRING, VA_LIST}},
-    {"vfprintf", INT, .parameters = {POINTER, CONST_STRING, VA_LIST}},
-    {"vsprintf", INT, .parameters = {STRING, CONST_STRING, VA_LIST}},
-    {"vsnprintf", INT, .parameters = {STRING, SIZE, CONST_STRING, VA_LIST}},
+    {"vprintf", INT, {CONST_STRING, VA_LIST}, .format = 1},
+    {"vfprintf", INT, {POINTER, CONST_STRING, VA_LIST}, .format = 2},
+    {"vsprintf", INT, {STRING, CONST_STRING, VA_LIST}, .format = 2},
+    {"vsnprintf", INT, {STRING, SIZE, CONST_STRING, VA_LIST}, .format = 3},
     {"puts", INT, .parameters = {CONST_STRING}},
     {"putchar", INT, .parameters = {INT}},
     {"fputs", INT, .parameters = {CONST_STRING, POINTER}},
@@ -212,11 +212,12 @@ static const CType *slot_type(Parser *parser, Slot slot, CTypeKind real)
 static void add_attributes(Parser *parser, const LibraryFunction *known, Decl *function)
 {
     function->attributes |= known->attributes;
-    if (!known->format || !function->type->is_variadic || function->type->parameter_count != known->format)
+    bool is_variadic = function->type->is_variadic;
+    if (!known->format || function->type->parameter_count != known->format + (uint32_t)!is_variadic)
         return;
     DeclDetails *details = change_details(parser, &function->details);
     details->format_parameter = known->format;
-    details->format_first_argument = known->format + 1U;
+    details->format_first_argument = is_variadic ? known->format + 1U : 0;
     details->is_scanf_format = strstr(known->name, "scanf") != NULL;
 }
 

@@ -66,12 +66,10 @@ static Stmt *parse_if(Parser *parser)
         Stmt *stmt = *place = new_stmt(parser, STMT_IF, parser->token.loc);
         advance(parser);
         stmt->condition = as_tested(parser, parse_parenthesized(parser));
-        bool is_suspicious = at(parser, TOKEN_SEMICOLON) && parser->token.loc == parser->previous_end &&
-                             !source_is_from_macro(stmt->loc);
+        Token start = parser->token;
         stmt->body = parse_branch(parser, stmt->condition, true);
         if (!accept_token(parser, KEYWORD_ELSE)) {
-            if (is_suspicious)
-                warn_at(parser, WARNING_EMPTY_BODY, stmt->body->loc, "if statement has empty body");
+            warn_about_body(parser, stmt, &start);
             return first;
         }
         if (!at(parser, KEYWORD_IF) || parser->shadowed.count != outer_names) {
@@ -228,7 +226,10 @@ static void parse_loop_body(Parser *parser, Stmt *loop)
 {
     Jumps outer = parser->function.jumps;
     parser->function.jumps.break_target = parser->function.jumps.continue_target = loop;
+    Token start = parser->token;
     loop->body = parse_in_scope(parser, parse_statement);
+    if (loop->kind != STMT_DO)
+        warn_about_body(parser, loop, &start);
     parser->function.jumps = outer;
 }
 
@@ -359,6 +360,9 @@ static Stmt *parse_return(Parser *parser)
     const CType *result = function->type->element;
     if (parser->function.jumps.omp_region)
         error_at(parser, stmt->loc, "cannot return from an OpenMP region");
+    if (function->attributes & CATTR_NORETURN)
+        warn_at(parser, WARNING_INVALID_NORETURN, stmt->loc, "function '%s' is declared not to return",
+                function->name->text);
     advance(parser);
     if (at(parser, TOKEN_SEMICOLON)) {
         if (result->kind > CTYPE_VOID)

@@ -1,6 +1,8 @@
 /* The formats of printf and scanf, checked against their arguments. */
+#include "base/bits.h"
 #include "c/check.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct FormatChecker {
@@ -9,7 +11,8 @@ typedef struct FormatChecker {
     SourceLoc loc;
     const char *at;
     uint32_t next_argument; /* past the end if they come as a va_list */
-    bool is_scanf, has_arguments;
+    uint32_t first_argument;
+    bool is_scanf, has_arguments, uses_positions;
 } FormatChecker;
 
 /* What a conversion wants. */
@@ -34,13 +37,34 @@ static bool suits(const CType *type, Wanted wanted)
     return wanted.kind == CTYPE_VOID || signed_kind(type->kind) == signed_kind(wanted.kind);
 }
 
+static const char *suggest_conversion(const FormatChecker *checker, const CType *type)
+{
+    static const char *const conversions[BASIC_CTYPE_COUNT] = {
+        [CTYPE_SHORT] = "hd", [CTYPE_USHORT] = "hu", [CTYPE_INT] = "d",      [CTYPE_UINT] = "u",
+        [CTYPE_LONG] = "ld",  [CTYPE_ULONG] = "lu",  [CTYPE_LLONG] = "lld",  [CTYPE_ULLONG] = "llu",
+        [CTYPE_FLOAT] = "f",  [CTYPE_DOUBLE] = "lf", [CTYPE_LDOUBLE] = "Lf",
+    };
+    bool is_pointer = type->kind == CTYPE_POINTER;
+    if (checker->is_scanf && !is_pointer)
+        return ctype_is_real(type) ? "; is a '&' missing?" : "";
+    const CType *value = checker->is_scanf ? type->element : type;
+    const char *text = value->kind < CTYPE_COMPLEX ? conversions[value->kind] : NULL;
+    if (is_pointer && type->element->kind == CTYPE_CHAR)
+        text = "s";
+    else if (!checker->is_scanf && (is_pointer || type->kind == CTYPE_DOUBLE))
+        text = is_pointer ? "p" : "f";
+    else if (value->alias && strcmp(value->alias->name->text, "size_t") == 0)
+        text = "zu";
+    return text ? arena_printf(&checker->parser->scratch, "; did you mean '%%%s'?", text) : "";
+}
+
 static void take_argument(FormatChecker *checker, Wanted wanted)
 {
     Parser *parser = checker->parser;
     if (!checker->has_arguments)
         return;
     if (checker->next_argument >= checker->call->argument_count) {
-        warn_at(parser, WARNING_FORMAT, checker->loc, "more '%%' conversions than data arguments");
+        warn_at(parser, WARNING_FORMAT_INSUFFICIENT_ARGS, checker->loc, "more '%%' conversions than data arguments");
         checker->has_arguments = false;
         return;
     }
@@ -52,8 +76,9 @@ static void take_argument(FormatChecker *checker, Wanted wanted)
         return;
     for (uint32_t i = 0; i < wanted.pointers; i++)
         type = ctype_pointer(parser->types, type);
-    warn_at(parser, WARNING_FORMAT, start_of(argument), "format specifies type %s but the argument has type %s",
-            quoted(parser, type), quoted(parser, without_conversions(argument)->type));
+    warn_at(parser, WARNING_FORMAT, start_of(argument), "format specifies type %s but the argument has type %s%s",
+            quoted(parser, type), quoted(parser, without_conversions(argument)->type),
+            suggest_conversion(checker, argument->type));
 }
 
 static bool skip(FormatChecker *checker, const char *text)
@@ -63,10 +88,30 @@ static bool skip(FormatChecker *checker, const char *text)
     return is_there;
 }
 
+/* The argument that a `2$` names, from 1; or 0. */
+static uint32_t read_position(FormatChecker *checker)
+{
+    size_t digits = strspn(checker->at, "0123456789");
+    if (!digits || digits > 4 || checker->at[digits] != '$' || *checker->at == '0')
+        return 0;
+    uint32_t position = (uint32_t)strtoul(checker->at, NULL, 10);
+    checker->at += digits + 1;
+    checker->uses_positions = true;
+    return position;
+}
+
+static void move_to(FormatChecker *checker, uint32_t position)
+{
+    if (position)
+        checker->next_argument = checker->first_argument + position - 1;
+}
+
 static void read_amount(FormatChecker *checker)
 {
-    if (!checker->is_scanf && skip(checker, "*"))
+    if (!checker->is_scanf && skip(checker, "*")) {
+        move_to(checker, read_position(checker));
         take_argument(checker, (Wanted){.kind = CTYPE_INT});
+    }
     checker->at += strspn(checker->at, "0123456789");
 }
 
@@ -108,8 +153,7 @@ static Wanted wanted_by(char letter, CTypeKind length, bool is_scanf)
 /* From after the `%`. False if the rest of the format cannot be followed. */
 static bool check_conversion(FormatChecker *checker)
 {
-    if (checker->at[strspn(checker->at, "0123456789")] == '$')
-        return false;
+    uint32_t position = read_position(checker);
     bool is_suppressed = checker->is_scanf && skip(checker, "*");
     checker->at += strspn(checker->at, checker->is_scanf ? "'" : "-+ #0'I");
     read_amount(checker);
@@ -125,21 +169,31 @@ static bool check_conversion(FormatChecker *checker)
         skip(checker, "^");
         skip(checker, "]");
         checker->at += strcspn(checker->at, "]");
+        if (!*checker->at)
+            warn_at(checker->parser, WARNING_FORMAT, checker->loc, "no closing ']' for '%%[' in the format");
     }
     if (!letter)
         warn_at(checker->parser, WARNING_FORMAT, checker->loc, "incomplete format specifier");
     else if (!wanted.kind)
-        warn_at(checker->parser, WARNING_FORMAT, checker->loc, "invalid conversion specifier '%c'",
+        warn_at(checker->parser, WARNING_FORMAT_INVALID_SPECIFIER, checker->loc, "invalid conversion specifier '%c'",
                 letter > ' ' ? letter : ' ');
+    else if (strchr("csp", letter) && length != CTYPE_INT && (length != CTYPE_LONG || letter == 'p'))
+        warn_at(checker->parser, WARNING_FORMAT, checker->loc, "the length modifier does not suit '%%%c'", letter);
+    move_to(checker, position);
     wanted.pointers += allocates;
     if (wanted.kind && !is_suppressed)
         take_argument(checker, wanted);
     return wanted.kind != CTYPE_ERROR;
 }
 
-void check_format(Parser *parser, const Expr *call, const DeclDetails *details)
+/* Returns the first argument that the format leaves unused, if that is known. */
+static uint32_t check_string(Parser *parser, const Expr *call, const DeclDetails *details, const Expr *format)
 {
-    const Expr *format = call->arguments[details->format_parameter - 1];
+    const Expr *choice = without_conversions(format);
+    if (choice->kind == EXPR_CONDITIONAL) {
+        uint32_t unused = check_string(parser, call, details, choice->left);
+        return max_u32(unused, check_string(parser, call, details, choice->right));
+    }
     const StringLiteral *string = string_of(format);
     uint32_t first = details->format_first_argument;
     if (!string || string->element_size != 1) {
@@ -148,17 +202,28 @@ void check_format(Parser *parser, const Expr *call, const DeclDetails *details)
             !(written->operand->type->qualifiers & QUALIFIER_CONST))
             warn_at(parser, WARNING_FORMAT_SECURITY, start_of(format),
                     "format string is not a string literal (potentially insecure)");
-        return;
+        return UINT32_MAX;
     }
-    FormatChecker checker = {
-        parser,    call, start_of(format), (const char *)string->bytes.at, first - 1, details->is_scanf_format,
-        first != 0};
+    FormatChecker checker = {.parser = parser,
+                             .call = call,
+                             .loc = start_of(format),
+                             .at = (const char *)string->bytes.at,
+                             .next_argument = first - 1,
+                             .first_argument = first - 1,
+                             .is_scanf = details->is_scanf_format,
+                             .has_arguments = first != 0};
     while ((checker.at = strchr(checker.at, '%'))) {
         checker.at++;
         if (!check_conversion(&checker))
-            return;
+            return UINT32_MAX;
     }
-    if (checker.has_arguments && checker.next_argument < call->argument_count)
-        warn_at(parser, WARNING_FORMAT_EXTRA_ARGS, start_of(call->arguments[checker.next_argument]),
+    return checker.has_arguments && !checker.uses_positions ? checker.next_argument : UINT32_MAX;
+}
+
+void check_format(Parser *parser, const Expr *call, const DeclDetails *details)
+{
+    uint32_t unused = check_string(parser, call, details, call->arguments[details->format_parameter - 1]);
+    if (unused < call->argument_count)
+        warn_at(parser, WARNING_FORMAT_EXTRA_ARGS, start_of(call->arguments[unused]),
                 "data argument not used by format string");
 }
