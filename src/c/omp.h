@@ -84,7 +84,7 @@ typedef struct OmpItem {
     Expr *size;     /* size_t: the bytes of all its elements */
     Array(OmpDimension) dimensions;
     const OmpIterator *iterators; /* or null */
-    bool has_stride;
+    bool has_stride, spans_pointers;
 } OmpItem;
 
 /* The object that holds `lvalue`, once members and subscripts of arrays are stripped: a variable, or an EXPR_DEREF. */
@@ -217,7 +217,7 @@ typedef struct OmpLoop {
     Expr *bound;          /* of the type in which the two are compared */
     Expr *step;           /* a long; counts elements if the counter is a pointer */
     bool step_is_negated; /* written with `-` */
-    bool counts_down, includes_bound;
+    bool has_unsigned_step, counts_down, includes_bound;
 } OmpLoop;
 
 typedef enum {

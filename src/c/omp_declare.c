@@ -110,9 +110,17 @@ static void put_on_device(Parser *parser, Decl *decl, OmpTargetBlock how, bool i
     decl->is_mentioned = true;
     if (!parser->unit->omp)
         parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
-    if (!info->is_listed)
-        array_push(parser->arena, &parser->unit->omp->device_decls, decl);
+    if (info->is_listed)
+        return;
+    array_push(parser->arena, &parser->unit->omp->device_decls, decl);
     info->is_listed = true;
+    /* What its first value points to must be there too. */
+    const StaticData *data = decl->kind == DECL_VARIABLE && info->is_on_device ? decl->data : NULL;
+    for (uint32_t i = 0; data && i < data->address_count; i++) {
+        Decl *target = data->addresses[i].address.decl;
+        if (target && target->kind == DECL_VARIABLE && target->name && !(target->omp && target->omp->is_linked))
+            put_on_device(parser, target, how, false);
+    }
 }
 
 typedef struct TargetName {

@@ -31,6 +31,8 @@ static void parse_map_items(const OmpClause *clause, uint32_t type, const char *
         if (!omp_parse_item(parser, &map.item, clause->directive->leaves == LEAF(UPDATE) && !iterators))
             continue;
         map.item.iterators = iterators;
+        if (map.item.spans_pointers)
+            error_at(parser, map.item.loc, "an array section cannot span several pointers");
         if (map.item.variable && map.item.variable->storage == STORAGE_THREAD && !omp_base_pointer(map.item.first))
             error_at(parser, map.item.loc, "the thread-local '%s' cannot be mapped", map.item.text);
         const CType *element = omp_element_type(map.item.first->type);

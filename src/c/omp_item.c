@@ -199,8 +199,7 @@ static void check_constant_bounds(ItemReader *reader, const CType *array, Expr *
     else if (reader->spans_several && !reader->allows_stride &&
              (array->kind != CTYPE_ARRAY || (is_fixed && has_length && length != (Int128)array->length)))
         error_at(reader->parser, loc, "the array section is not contiguous");
-    else if (reader->spans_several && array->kind != CTYPE_ARRAY)
-        error_at(reader->parser, loc, "an array section cannot span several pointers");
+    reader->item->spans_pointers |= reader->spans_several && array->kind != CTYPE_ARRAY;
     reader->spans_several |= !has_length || length > 1;
 }
 
@@ -259,7 +258,10 @@ static Expr *parse_locator(ItemReader *reader)
     Parser *parser = reader->parser;
     SourceLoc loc = parser->token.loc;
     Expr *expr;
-    if (at(parser, TOKEN_STAR)) {
+    if (token_is_word(&parser->token) && peek(parser)->kind == TOKEN_LEFT_PAREN) {
+        expr = parse_cast(parser);
+        describe(&reader->text, expr);
+    } else if (at(parser, TOKEN_STAR)) {
         expr = parse_cast(parser);
         buffer_u8(&reader->text, '*');
         if (expr->kind == EXPR_DEREF)

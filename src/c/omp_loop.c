@@ -59,7 +59,8 @@ static bool read_step(Parser *parser, OmpLoop *loop)
             amount = amount->operand;
         if (amount->kind == EXPR_INTEGER && amount->is_folded && amount->type->size == 4)
             amount = make_cast(parser, amount, basic_type(parser, CTYPE_INT), amount->loc);
-        loop->step = make_cast(parser, amount, basic_type(parser, CTYPE_LONG), amount->loc);
+        loop->has_unsigned_step = !amount->type->is_signed;
+ loop->step = make_cast(parser, amount, basic_type(parser, CTYPE_LONG), amount->loc);
         return true;
     }
     error_at(parser, step ? step->loc : loop->stmt->loc,
@@ -104,7 +105,9 @@ static bool check_direction(Parser *parser, OmpLoop *loop)
         error_at(parser, loc, "an OpenMP loop whose condition is '!=' must step by 1 or -1");
         return false;
     }
-    if (!is_known || (step && (step < 0) == loop->counts_down))
+    /* In 64 unsigned bits, a large step up is also a step down. */
+    bool is_either = loop->has_unsigned_step && (step < 0) != loop->step_is_negated ;
+    if (!is_known || is_either || (step && (step < 0) == loop->counts_down))
         return true;
     error_at(parser, loc, "the increment must move '%s' toward the bound of the loop", loop->counter->name->text);
     return false;
@@ -137,6 +140,32 @@ static bool depends_on_outer_counter(const OmpLoopNest *nest, const OmpLoop *loo
     return false;
 }
 
+/* Whether the counter is a target region's own copy, and the loop is the last that the region sees of it. */
+static bool ends_unseen(const OmpDirective *directive, const Decl *counter)
+{
+    const OmpDirective *target = directive;
+    while (target && !(target->leaves & LEAF(TARGET)))
+        target = target->parent;
+    if (!target || !(directive->leaves & (LEAF(TARGET) | LEAF(DISTRIBUTE))) || (counter->omp && counter->omp->is_on_device) ||
+        target->open->default_maps[CATEGORY_SCALAR].behaviour == DEFAULTMAP_MAP)
+        return false;
+    for (uint32_t i = 0; i < target->maps.count; i++) {
+        if (target->maps.at[i].item.variable == counter)
+            return false;
+    }
+    return true;
+}
+
+/* Only the outer loops of an irregular nest are shared out, and the last of their iterations may run no statement. */
+static void track_last_values(OmpDirective *directive)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        uint32_t *sharing = &directive->variables.at[i].sharing;
+        if (*sharing & (OMP_LASTPRIVATE | OMP_LINEAR) && !(*sharing & OMP_COUNTER))
+            *sharing = (*sharing & OMP_FIRSTPRIVATE) | OMP_LASTPRIVATE | OMP_CONDITIONAL;
+    }
+}
+
 static void share_counter(Parser *parser, OmpDirective *directive, const OmpLoop *loop)
 {
     if (omp_is_declared_inside(directive, loop->counter))
@@ -148,8 +177,7 @@ static void share_counter(Parser *parser, OmpDirective *directive, const OmpLoop
                  loop->counter->name->text);
     if (counter->sharing & OMP_LINEAR)
         counter->sharing = OMP_LASTPRIVATE;
-    if (!counter->sharing && directive->leaves & LEAF(SIMD) &&
-        !(directive->leaves & (LEAF(TARGET) | LEAF(DISTRIBUTE)))) {
+    if (!counter->sharing && directive->leaves & LEAF(SIMD) && !ends_unseen(directive, loop->counter)) {
         counter->sharing = OMP_LASTPRIVATE;
         counter->is_implicit = true;
     }
@@ -210,5 +238,9 @@ void omp_check_loops(Parser *parser, OmpDirective *directive)
         check_breaks(parser, directive, loop.stmt);
         stmt = loop.stmt->body;
     }
+    if (!is_regular)
+        track_last_values(directive);
+    if (directive->open->is_reproducible && nest->schedule)
+        nest->schedule = OMP_SCHEDULE_STATIC;
     check_scan(parser, directive);
 }

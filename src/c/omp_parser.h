@@ -39,7 +39,7 @@ typedef struct OmpOpenDirective {
     OmpBinding binding;
     OmpAtomicForm atomic_form;
     bool captures, compares;
-    bool has_threads_clause, is_at_execution, has_parallel;
+    bool has_threads_clause, is_reproducible, is_at_execution, has_parallel;
     bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
     Array(OmpBreak) breaks;
     Array(OmpItem) task_reductions;

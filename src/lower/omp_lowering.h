@@ -215,6 +215,7 @@ void omp_lower_doacross(FunctionLowering *fl, const OmpDirective *directive);
 
 /* ---- omp_schedule.c ---- */
 
+bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of);
 /* Loops and sections, apart from task loops. */
 void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive);
 

@@ -13,11 +13,11 @@ static bool is_task(const OmpDirective *directive)
     return directive->leaves & (LEAF(TASK) | LEAF(TASKLOOP));
 }
 
-/* A predefined allocator gives ordinary memory, which a slot is too. */
+/* A predefined allocator gives ordinary memory, which a slot is too. Handle 0 is whichever is the default. */
 static bool needs_allocator(const OmpVariable *variable)
 {
     Int128 handle;
-    return variable->allocator && !evaluate_integer(variable->allocator, &handle);
+    return variable->allocator && (!evaluate_integer(variable->allocator, &handle) || handle == 0);
 }
 
 static void allocate_copy(FunctionLowering *fl, Privates *privates, PrivateCopy *copy, Value size, uint32_t align)

@@ -117,7 +117,7 @@ static void run_scheduled(FunctionLowering *fl, LoopSpace *space, Value state)
     continue_at(fl, &done);
 }
 
-static bool has_sharing(const OmpDirective *directive, uint32_t all_of)
+bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of)
 {
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         if ((directive->variables.at[i].sharing & all_of) == all_of)
@@ -132,7 +132,7 @@ void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
     OmpRegionLowering *region = omp_region(fl);
     bool has_threads = directive->leaves & (LEAF(FOR) | LEAF(SECTIONS));
     bool is_serial = !(has_threads || directive->leaves & LEAF(DISTRIBUTE)) || nest->scan ||
-                     (has_sharing(directive, OMP_CONDITIONAL) && !nest->is_ordered);
+                     (omp_has_sharing(directive, OMP_CONDITIONAL) && !nest->is_ordered);
     bool is_spread = !nest->schedule && !nest->has_team_schedule && !nest->is_ordered && nest->loops.count;
 
     LoopSpace space = omp_measure_loops(fl, directive);
@@ -140,8 +140,8 @@ void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
     Value state = is_serial || is_spread ? NO_VALUE : describe_loop(fl, &space, workers);
     space.privates = omp_begin_privates(fl, directive, false);
     /* The last iteration must not overwrite an original that another thread has yet to read. */
-    if (has_threads && (has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) ||
-                        has_sharing(directive, OMP_LINEAR) || has_sharing(directive, OMP_CONDITIONAL)))
+    if (has_threads && (omp_has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) ||
+                        omp_has_sharing(directive, OMP_LINEAR) || omp_has_sharing(directive, OMP_CONDITIONAL)))
         omp_barrier(fl);
 
     CancelTarget cancelled = {.guarded = fl->guarded}, *outer = region->cancelled_workshare;

@@ -134,6 +134,11 @@ void omp_lower_taskloop(FunctionLowering *fl, const OmpDirective *directive)
     LoopSpace space = omp_measure_loops(fl, directive);
     Value grain = omp_value_or(fl, nest->grain_size, TYPE_I64, 0),
           wanted = omp_value_or(fl, nest->task_count, TYPE_I64, 0);
+    /* One task in order knows which assignment was the last. */
+    if (omp_has_sharing(directive, OMP_CONDITIONAL)) {
+        grain = omp_i64(fl, 0);
+        wanted = omp_i64(fl, 1);
+    }
     Value fixed_grain = nest->is_strict ? grain : omp_i64(fl, 0);
     Value tasks = omp_call(fl, "count_tasks", TYPE_I64, VALUES(space.count, grain, wanted, fixed_grain));
     Outline *outline = outline_chunk(fl, &space);

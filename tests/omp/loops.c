@@ -54,6 +54,24 @@ static void nests(int n)
 #endif
 }
 
+static void last_values(int n)
+{
+    int i, last = -1, count = 0;
+#pragma omp target teams distribute parallel for simd map(from : i)
+    for (i = 0; i < n; i += 3)
+        continue;
+    CHECK_EQUAL(i, 9);
+
+    /* The last row is empty. */
+#pragma omp target parallel for simd collapse(2) lastprivate(last) linear(count) map(count)
+    for (int row = 0; row < n; row++)
+        for (int column = row + 1; column < n; column++) {
+            last = 10 * row + column;
+            count++;
+        }
+    CHECK(last == 67 && count == 28);
+}
+
 static void schedules(void)
 {
     int blocks[20], chunks[20], others[20] = {0}, position = 10, last, changed = -1;
@@ -89,5 +107,6 @@ int main(void)
 {
     counters(0);
     nests(8);
+    last_values(8);
     schedules();
 }
