@@ -137,6 +137,7 @@ typedef struct OmpReducer {
     const CType *type;
     Decl *initialize; /* void (T *private, T *original) */
     Decl *combine;    /* void (T *out, T *in) */
+    bool reads_original;
 } OmpReducer;
 
 typedef struct OmpReduction {

@@ -155,8 +155,9 @@ static TokenArray take_tokens(Parser *parser)
     return tokens;
 }
 
-static Decl *parse_initializer_clause(Parser *parser, const CType *type, SourceLoc loc)
+static void parse_initializer_clause(Parser *parser, OmpReducer *reducer, SourceLoc loc)
 {
+ const CType *type = reducer->type;
     PairFunction function;
     begin_pair(parser, &function, type, false, loc);
     Stmt *declaration = new_stmt(parser, STMT_DECLARATION, loc);
@@ -176,7 +177,8 @@ static Decl *parse_initializer_clause(Parser *parser, const CType *type, SourceL
     }
     if (has_clause)
         expect(parser, TOKEN_RIGHT_PAREN);
-    return omp_end_helper(parser, &function.helper);
+    reducer->reads_original = function.second->is_referenced;
+ reducer->initialize = omp_end_helper(parser, &function.helper);
 }
 
 static void declare_for_type(Parser *parser, const char *name, const CType *type, SourceLoc loc)
@@ -195,7 +197,7 @@ static void declare_for_type(Parser *parser, const char *name, const CType *type
     omp_helper_evaluate(parser, &function.helper, parse_expression(parser));
     reducer->combine = omp_end_helper(parser, &function.helper);
     expect(parser, TOKEN_RIGHT_PAREN);
-    reducer->initialize = parse_initializer_clause(parser, reducer->type, loc);
+    parse_initializer_clause(parser, reducer, loc);
     omp_bind_typed(parser, arena_printf(&parser->scratch, "reduction %s", name), reducer->type, reducer, loc);
 }
 

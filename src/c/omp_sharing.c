@@ -170,13 +170,23 @@ static void enter_by_default(Parser *parser, OmpDirective *directive, OmpVariabl
         variable->entry = OMP_ENTERS_COPIED;
 }
 
+static bool names_device_global(const OmpDirective *directive, const Decl *decl)
+{
+    for (const OmpDirective *outer = directive->parent; outer; outer = outer->parent) {
+        const OmpVariable *variable = omp_find_variable(outer, decl);
+        if (variable && variable->sharing & OMP_OWN_COPY)
+            return false;
+    }
+    return decl->omp && decl->omp->is_on_device;
+}
+
 static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *variable)
 {
     const Decl *decl = variable->decl;
     uint32_t sharing = variable->sharing;
     if (decl->storage == STORAGE_THREAD) {
         error_at(parser, variable->loc, "a target region cannot use the thread-local '%s'", decl->name->text);
-    } else if (decl->omp && decl->omp->is_on_device && !(sharing & OMP_FIRSTPRIVATE) &&
+    } else if (names_device_global(directive, decl) && !(sharing & OMP_FIRSTPRIVATE) &&
                !(sharing & OMP_DEVICE_POINTER)) {
         variable->entry = OMP_ENTERS_NOT;
     } else if (!omp_needs_original(variable)) {

@@ -20,6 +20,10 @@ typedef struct Shape {
     Value teams, thread_limit, threads;
 } Shape;
 
+typedef struct ReductionPlace {
+    Value first, size;
+} ReductionPlace;
+
 /* For one function. */
 typedef struct OmpRegionLowering {
     Map stability;           /* by Decl, for rebound variables: a Stability */
@@ -29,6 +33,10 @@ typedef struct OmpRegionLowering {
     Shape shape;
     const OmpDirective *shaped;
     bool is_kernel; /* every thread of a GPU may run this function */
+
+    /* In a task: its directive, and where the originals of that one's reductions are. */
+    const OmpDirective *task;
+    const ReductionPlace *reduction_places;
 
     Value team, teams; /* if they were handed down */
     CancelTarget *cancelled_parallel, *cancelled_workshare, *cancelled_task;
@@ -147,6 +155,8 @@ void omp_capture_value(Outline *outline, const OmpVariable *variable);
 /* Starts the function, with the captured variables bound. */
 FunctionLowering *omp_open_outline(Outline *outline, const char *name);
 Value omp_captured(const Outline *outline, uint32_t position);
+/* The same for an integer, which stays a constant if it was one. */
+Value omp_captured_or_constant(Outline *outline, uint32_t position);
 void omp_close_outline(Outline *outline);
 Value omp_fill_record(Outline *outline);
 
@@ -178,6 +188,7 @@ typedef struct Privates {
     Value saved_stack;
 } Privates;
 
+bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of);
 /* Gives the directive's private variables their copies. With `are_joined`, only those of `in_reduction`. */
 Privates omp_begin_privates(FunctionLowering *fl, const OmpDirective *directive, bool are_joined);
 /* Copies lastprivate and linear variables out. */
@@ -215,7 +226,6 @@ void omp_lower_doacross(FunctionLowering *fl, const OmpDirective *directive);
 
 /* ---- omp_schedule.c ---- */
 
-bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of);
 /* Loops and sections, apart from task loops. */
 void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive);
 

@@ -8,6 +8,15 @@
 
 enum { LARGEST_REDUCTION_ON_STACK = 64 << 10 };
 
+bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        if ((directive->variables.at[i].sharing & all_of) == all_of)
+            return true;
+    }
+    return false;
+}
+
 static bool is_task(const OmpDirective *directive)
 {
     return directive->leaves & (LEAF(TASK) | LEAF(TASKLOOP));
@@ -61,8 +70,10 @@ static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateC
     const Decl *decl = copy->variable->decl;
     const OmpItem *item = &copy->reduction->item;
     const OmpReducer *reducer = copy->reduction->reducer;
-    Value size = lower_value(fl, item->size);
-    copy->original = lower_address(fl, item->first);
+    const OmpRegionLowering *region = omp_region(fl);
+    const ReductionPlace *place = region->task == privates->directive ? &region->reduction_places[copy->reduction - region->task->reductions.at] : NULL;
+    Value size = place ? place->size : lower_value(fl, item->size);
+    copy->original = place ? place->first : lower_address(fl, item->first);
     copy->count = build_binary(b, OP_UDIV, size, omp_i64(fl, max_u64(reducer->type->size, 1)));
     allocate_copy(fl, privates, copy, size,
                   item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment);
@@ -120,6 +131,19 @@ static void bind_copy(FunctionLowering *fl, const OmpDirective *directive, Priva
     copy->old_stability = omp_set_stability(fl, decl, copy->variable->is_exposed ? UNSTABLE : STABLE);
 }
 
+/* A thread that finishes early must not change an original from which another has yet to start its copy. */
+static bool must_wait_for_readers(const OmpDirective *directive)
+{
+    if (is_task(directive) || !(directive->leaves & (LEAF(PARALLEL) | LEAF(FOR) | LEAF(SECTIONS) | LEAF(SCOPE))))
+        return false;
+    for (uint32_t i = 0; i < directive->reductions.count; i++) {
+        if (directive->reductions.at[i].reducer->reads_original)
+            return true;
+    }
+    return omp_has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) || omp_has_sharing(directive, OMP_LINEAR) ||
+           omp_has_sharing(directive, OMP_CONDITIONAL);
+}
+
 Privates omp_begin_privates(FunctionLowering *fl, const OmpDirective *directive, bool are_joined)
 {
     Privates privates = {.directive = directive};
@@ -138,6 +162,8 @@ Privates omp_begin_privates(FunctionLowering *fl, const OmpDirective *directive,
     }
     for (uint32_t i = 0; i < privates.copies.count; i++)
         bind_copy(fl, directive, &privates.copies.at[i]);
+    if (!are_joined && must_wait_for_readers(directive))
+        omp_barrier(fl);
     return privates;
 }
 

@@ -117,15 +117,6 @@ static void run_scheduled(FunctionLowering *fl, LoopSpace *space, Value state)
     continue_at(fl, &done);
 }
 
-bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of)
-{
-    for (uint32_t i = 0; i < directive->variables.count; i++) {
-        if ((directive->variables.at[i].sharing & all_of) == all_of)
-            return true;
-    }
-    return false;
-}
-
 void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
 {
     const OmpLoopNest *nest = &directive->nest;
@@ -139,10 +130,6 @@ void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
     Workers workers = find_workers(fl, directive->leaves);
     Value state = is_serial || is_spread ? NO_VALUE : describe_loop(fl, &space, workers);
     space.privates = omp_begin_privates(fl, directive, false);
-    /* The last iteration must not overwrite an original that another thread has yet to read. */
-    if (has_threads && (omp_has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) ||
-                        omp_has_sharing(directive, OMP_LINEAR) || omp_has_sharing(directive, OMP_CONDITIONAL)))
-        omp_barrier(fl);
 
     CancelTarget cancelled = {.guarded = fl->guarded}, *outer = region->cancelled_workshare;
     region->cancelled_workshare = &cancelled;

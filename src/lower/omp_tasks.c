@@ -2,6 +2,14 @@
  * A task loop is a loop that makes one task for each chunk. */
 #include "lower/omp_lowering.h"
 
+/* `reduction` may be null. A task that joins one goes past the copies of the tasks around it. */
+static Value original_for_task(FunctionLowering *fl, const OmpReduction *reduction, const Decl *decl)
+{
+    bool is_joined = reduction && reduction->is_joined;
+    Value original = is_joined ? (Value)map_get(&omp_region(fl)->reduction_originals, (uintptr_t)decl).number : NO_VALUE;
+    return original ? original : variable_address(fl, decl);
+}
+
 static void capture_for_task(Outline *outline, const OmpVariable *variable)
 {
     FunctionLowering *fl = outline->outer;
@@ -10,10 +18,7 @@ static void capture_for_task(Outline *outline, const OmpVariable *variable)
     if (!omp_needs_original(variable) || decl->storage == STORAGE_THREAD || (!is_copied && !omp_is_rebound(fl, decl)))
         return;
 
-    Value address = NO_VALUE;
-    if (variable->sharing & OMP_REDUCED && omp_find_reduction(outline->directive, decl)->is_joined)
-        address = (Value)map_get(&omp_region(fl)->reduction_originals, (uintptr_t)decl).number;
-    address = address ? address : variable_address(fl, decl);
+    Value address = original_for_task(fl, omp_find_reduction(outline->directive, decl), decl);
     if ((is_copied || (variable->sharing & OMP_OWN_COPY && !omp_changes_original(variable))) &&
         omp_fits_word(decl->type))
         omp_capture(outline, variable, CAPTURE_VALUE, load_place(fl, place_at(fl, address, decl->type)).value);
@@ -23,15 +28,40 @@ static void capture_for_task(Outline *outline, const OmpVariable *variable)
         omp_capture(outline, variable, CAPTURE_ADDRESS, address);
 }
 
+/* A section's bounds have the values that they had when the task was made. */
+static ReductionPlace place_reduction(FunctionLowering *fl, const OmpReduction *reduction)
+{
+    const Decl *decl = reduction->item.variable;
+    Value original = original_for_task(fl, reduction, decl), binding = bind_variable(fl, decl, original);
+    ReductionPlace place = {.first = lower_address(fl, reduction->item.first)};
+    place.size = lower_value(fl, reduction->item.size);
+    bind_variable(fl, decl, binding);
+    return place;
+}
+
 static FunctionLowering *open_task(Outline *outline)
 {
+    FunctionLowering *fl = outline->outer;
     const OmpDirective *directive = outline->directive;
     const Decl *event = directive->event ? directive->event->decl : NULL;
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         if (directive->variables.at[i].decl != event)
             capture_for_task(outline, &directive->variables.at[i]);
     }
-    return omp_open_outline(outline, arena_printf(&outline->outer->arena, "%s.task", outline->outer->decl->name->text));
+    uint32_t position = outline->captures.count, count = directive->reductions.count;
+    ReductionPlace *places = arena_zeroed(&fl->arena, ReductionPlace, count);
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = place_reduction(fl, &directive->reductions.at[i]);
+        omp_capture(outline, NULL, CAPTURE_VALUE, places[i].first);
+        omp_capture(outline, NULL, CAPTURE_VALUE, places[i].size);
+    }
+
+    FunctionLowering *inner = omp_open_outline(outline, arena_printf(&fl->arena, "%s.task", fl->decl->name->text));
+    for (uint32_t i = 0; i < count; i++, position += 2)
+        places[i] = (ReductionPlace){omp_captured(outline, position), omp_captured_or_constant(outline, position + 1)};
+    omp_region(inner)->task = directive;
+    omp_region(inner)->reduction_places = places;
+    return inner;
 }
 
 typedef struct TaskClauses {
@@ -111,10 +141,7 @@ static Outline *outline_chunk(FunctionLowering *fl, const LoopSpace *space)
     LoopSpace chunk = {.directive = directive, .axes = arena_zeroed(&inner->arena, Axis, axis_count)};
     chunk.count = omp_captured(outline, position++);
     for (uint32_t i = 0; i < axis_count; i++, position += 3) {
-        const Axis *axis = &space->axes[i];
-        Value step = is_const(fl->fn, axis->step) ? omp_i64(inner, immediate_of(fl->fn, axis->step))
-                                                  : omp_captured(outline, position + 1);
-        chunk.axes[i] = (Axis){axis->loop, omp_captured(outline, position), step, omp_captured(outline, position + 2)};
+        chunk.axes[i] = (Axis){space->axes[i].loop, omp_captured(outline, position), omp_captured_or_constant(outline, position + 1), omp_captured(outline, position + 2)};
     }
     chunk.privates = omp_begin_privates(inner, directive, false);
     CancelTarget cancelled = {.guarded = inner->guarded};

@@ -10,6 +10,7 @@ int omp_get_max_teams(void);
 int omp_get_max_threads(void);
 int omp_get_num_teams(void);
 int omp_get_teams_thread_limit(void);
+int omp_pause_resource_all(int kind);
 void omp_set_num_threads(int threads);
 
 void GOMP_task(void (*run)(void *), void *record, void (*copy)(void *, void *), long size, long align, bool may_defer,

@@ -37,6 +37,12 @@ ROUTINE(int, omp_get_device_num, void)
     return count_accelerators();
 }
 
+/* A card keeps all that it has, which a pause allows. */
+ROUTINE(int, omp_pause_resource, int kind, int device)
+{
+    return is_host(device) ? omp_pause_resource_all(kind) : is_accelerator(device) ? 0 : EINVAL;
+}
+
 /* For the selector `target_device`. */
 ROUTINE(int, device_architecture, int device)
 {

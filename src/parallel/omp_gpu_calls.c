@@ -11,13 +11,21 @@ static bool calls_named(const Function *fn, Value value, const char *name)
     return callee && !callee->is_defined && strcmp(callee->name->text, name) == 0;
 }
 
+static void call_past_alias(Function *fn, Value value)
+{
+    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+    for (; callee && callee->aliasee; callee = callee->aliasee)
+        set_operand(fn, value, 0, const_global(fn, callee->aliasee, 0));
+}
+
 void omp_specialize(Module *module)
 {
     omp_take_turns_at_locks(module);
     for_each_function (module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
-                if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
+                call_past_alias(fn, value);
+ if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
                     replace_value(fn, value, const_int(fn, TYPE_I32, module->target.arch));
                 else if (calls_named(fn, value, "omp_is_initial_device") && type_of(fn, value) == TYPE_I32)
                     replace_value(fn, value, const_int(fn, TYPE_I32, 0));

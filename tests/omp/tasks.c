@@ -62,7 +62,7 @@ static void add_in_a_task(long *values)
 
 static void reductions_that_tasks_join(void)
 {
-    long count = 0, values[2] = {0};
+    long count = 0, values[2] = {0}, length = 2;
 #pragma omp parallel num_threads(3) reduction(task, + : count)
     {
         count++;
@@ -72,9 +72,14 @@ static void reductions_that_tasks_join(void)
 #pragma omp parallel num_threads(3)
 #pragma omp single
 #pragma omp taskgroup task_reduction(+ : values)
-    for (int i = 0; i < 20; i++)
-        add_in_a_task(values);
-    CHECK(count == 33 && values[1] == 60);
+    {
+        for (int i = 0; i < 20; i++)
+            add_in_a_task(values);
+#pragma omp task in_reduction(+ : values[0 : length])
+        values[1] += 100;
+        length = 0;
+    }
+    CHECK(count == 33 && values[1] == 160);
 }
 
 static void task_loops(void)

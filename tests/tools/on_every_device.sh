@@ -14,4 +14,4 @@ run_on() {
 "$@" -O0 -o "$program"
 run_on cpu
 "$@" -O2 -o "$program"
-run_on cpu sim:sm_90 sim:gfx1100
+run_on cpu sim:sm_90 sim:gfx90a sim:gfx942 sim:gfx1100 sim:gfx1200
