@@ -240,6 +240,11 @@ void print_data(const Object *object, Buffer *out)
     Arena scratch = arena_make(object->arena->pool);
     const Mark *mark = list_marks(object, &scratch).at;
 
+    if (object->file_name) {
+        buffer_puts(out, "\t.file\t");
+        print_quoted((Bytes){(const uint8_t *)object->file_name, strlen(object->file_name)}, out);
+        buffer_u8(out, '\n');
+    }
     for (uint32_t i = 0; i < object->sections.count; i++) {
         const Section *section = object->sections.at[i];
         uint64_t offset = 0;

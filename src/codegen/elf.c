@@ -91,6 +91,12 @@ static uint32_t add_symbols(ElfWriter *writer)
         }
     }
     add_symbol(writer, 0);
+    if (object->file_name) {
+        Elf64_Sym file = {add_string(writer, "", object->file_name), ELF64_ST_INFO(STB_LOCAL, STT_FILE),
+                          .st_shndx = SHN_ABS};
+        buffer_append(&writer->symbols, &file, sizeof file);
+        buffer_u32(&writer->wide_indices, 0);
+    }
     for (SymbolId id = 1; id < object->symbols.count; id++) {
         const ObjectSymbol *symbol = &object->symbols.at[id];
         is_wanted[id] |= symbol->name && !is_label(symbol) && (symbol->section || symbol->is_common);

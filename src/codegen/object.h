@@ -76,7 +76,8 @@ typedef struct Object {
     Context *context;
     Arena *arena;
     ObjectFormat format;
-    bool is_text; /* its code is printed for an assembler */
+    const char *file_name; /* or null. Without it a linker names the object's file, which may be a temporary one */
+    bool is_text;          /* its code is printed for an assembler */
     Array(Section *) sections;
     Array(ObjectSymbol) symbols;
     Map section_of_name, symbol_of_name;

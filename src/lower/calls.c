@@ -1,6 +1,8 @@
 /* Calls. Arguments keep C's shape: an aggregate is passed as its address, with its layout in the signature. */
 #include "lower/lowering.h"
 
+#include <string.h>
+
 static const Decl *named_function(const Expr *callee)
 {
     while (callee->kind == EXPR_ADDRESS && callee->operand->kind == EXPR_DEREF)
@@ -11,23 +13,41 @@ static const Decl *named_function(const Expr *callee)
                : NULL;
 }
 
+static Value constant_text(FunctionLowering *fl, const char *text)
+{
+    Global *constant =
+        module_add_constant(fl->unit->module, ".str", (Bytes){(const uint8_t *)text, strlen(text) + 1}, 1);
+    return const_global(fl->fn, constant, 0);
+}
+
+static void build_report(FunctionLowering *fl, SourceLoc loc, const char *message)
+{
+    SourcePosition at = source_position(fl->unit->context->sources, loc);
+    const char *text =
+        arena_printf(&fl->arena, "%s:%u:%u: runtime error: %s\n", at.file->text, at.line, at.column, message);
+    Value line = constant_text(fl, text);
+    if (fl->unit->module->target.arch != ARCH_NVPTX) {
+        build_call_named(&fl->b, "__heddle_report_error", TYPE_VOID, VALUES(line));
+        return;
+    }
+    Value arguments = add_slot(fl->fn, sizeof(uint64_t), sizeof(uint64_t));
+    build_store(&fl->b, arguments, line, natural_access(TYPE_PTR));
+    build_call_named(&fl->b, "vprintf", TYPE_I32, VALUES(constant_text(fl, "%s"), arguments));
+}
+
 void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLoc loc, const char *message)
 {
     const LowerOptions *options = fl->unit->options;
     if (!(options->checks & check))
         return;
+    /* Outside OpenMP, an AMD kernel has nowhere to print. */
+    bool only_traps = options->trapping_checks & check || options->target.arch == ARCH_AMDGPU;
     Block passed = NO_BLOCK;
     fl->b.loc = loc;
     branch_to(fl, test_nonzero(fl, (Rvalue){.value = pointer}), FLAG_LIKELY, &passed, NULL);
-    if (!(options->trapping_checks & check)) {
-        SourcePosition at = source_position(fl->unit->context->sources, loc);
-        Buffer line = buffer_make(&fl->arena);
-        buffer_printf(&line, "%s:%u:%u: runtime error: %s\n", at.file->text, at.line, at.column, message);
-        buffer_u8(&line, 0);
-        Global *text = module_add_constant(fl->unit->module, ".str", buffer_bytes(&line), 1);
-        build_call_named(&fl->b, "__heddle_report_error", TYPE_VOID, VALUES(const_global(fl->fn, text, 0)));
-    }
-    if ((options->trapping_checks | options->fatal_checks) & check)
+    if (!only_traps)
+        build_report(fl, loc, message);
+    if (only_traps || options->fatal_checks & check)
         lower_trap(fl);
     continue_at(fl, &passed);
 }

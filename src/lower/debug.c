@@ -162,6 +162,8 @@ void describe_function(FunctionLowering *fl)
         DebugId type = describe_type(unit, NULL, parameter->type);
         add(unit, global->debug_record, (DebugRecord){.kind = DEBUG_PARAMETER, .name = parameter->name, .type = type});
     }
+    if (record.name == decl->name && decl->type->is_variadic)
+        add(unit, global->debug_record, (DebugRecord){.kind = DEBUG_MORE_PARAMETERS});
 }
 
 void describe_static_variable(UnitLowering *unit, const FunctionLowering *fl, const Decl *variable)

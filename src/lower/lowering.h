@@ -39,6 +39,10 @@ typedef struct ScopedSlot {
     Value slot, begin_marker;
 } ScopedSlot;
 
+typedef struct SourceSpan {
+    SourceLoc first, last;
+} SourceSpan;
+
 typedef struct Local {
     Value address;
     Value saved_stack; /* of a variable-length array: from before it was allocated */
@@ -71,7 +75,8 @@ typedef struct FunctionLowering {
 
     uint8_t float_flags;
     bool contracts, marks_lifetimes, calls_own_symbol;
-    DebugId debug_scope; /* none unless variables are being described */
+    DebugId debug_scope;  /* none unless variables are being described */
+    SourceSpan construct; /* the innermost OpenMP one */
 
     struct FunctionLowering *outer; /* of an outlined region */
     struct OmpRegionLowering *omp;

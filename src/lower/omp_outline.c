@@ -113,7 +113,10 @@ FunctionLowering *omp_open_outline(Outline *outline, const char *name)
     outline->body->signature = body_signature(outline);
     begin_function(fl, outer->unit, outer->decl, outline->body);
     outline->body->loc = fl->b.loc = outline->directive->loc;
-    outline->body->attributes |= ATTR_ALWAYS_INLINE | (outer->fn->global->attributes & ATTR_STRICT_FP);
+    /* Inlining would hide its variables from a debugger. */
+    outline->body->attributes |=
+        (fl->debug_scope ? 0 : ATTR_ALWAYS_INLINE) | (outer->fn->global->attributes & ATTR_STRICT_FP);
+    fl->construct = outer->construct;
     fl->outer = outer;
     for (uint32_t i = 0; i < outline->captures.count; i++) {
         if (outline->captures.at[i].variable)

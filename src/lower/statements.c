@@ -1,4 +1,5 @@
 /* Statements. Loops keep the shape of the source, with the test at the top; the optimizer rotates them. */
+#include "c/omp.h"
 #include "lower/lowering.h"
 
 /* A case range of more values than this is tested before the switch. */
@@ -38,12 +39,23 @@ static void lower_loop_body(FunctionLowering *fl, const Stmt *body, JumpTarget *
 /* Where a statement ends, as nearly as the tree says. */
 static SourceLoc last_loc(const Stmt *statement)
 {
-    while (statement->kind == STMT_IF || statement->kind == STMT_WHILE || statement->kind == STMT_FOR ||
-           statement->kind == STMT_SWITCH)
-        statement = statement->kind == STMT_IF && statement->otherwise ? statement->otherwise : statement->body;
-    if (statement->kind == STMT_DO)
-        return statement->condition->loc;
-    return statement->kind == STMT_BLOCK ? statement->end_loc : statement->loc;
+    for (;;) {
+        switch (statement->kind) {
+        case STMT_IF: statement = statement->otherwise ? statement->otherwise : statement->body; break;
+        case STMT_WHILE:
+        case STMT_FOR:
+        case STMT_SWITCH: statement = statement->body; break;
+        case STMT_OMP:
+            if (!statement->omp->body)
+                return statement->loc;
+            for (statement = statement->omp->body; statement->next;)
+                statement = statement->next;
+            break;
+        case STMT_DO: return statement->condition->loc;
+        case STMT_BLOCK: return statement->end_loc;
+        default: return statement->loc;
+        }
+    }
 }
 
 static void lower_loop(FunctionLowering *fl, const Stmt *loop)
@@ -263,6 +275,16 @@ static void lower_block(FunctionLowering *fl, const Stmt *block)
     fl->debug_scope = outer_scope;
 }
 
+static void lower_construct(FunctionLowering *fl, const Stmt *statement)
+{
+    SourceSpan outer = fl->construct;
+    fl->construct = (SourceSpan){statement->loc, last_loc(statement)};
+    DebugId outer_scope = open_debug_scope(fl, fl->construct.first, fl->construct.last);
+    lower_omp(fl, statement);
+    fl->debug_scope = outer_scope;
+    fl->construct = outer;
+}
+
 /* Nothing can jump into these, so they are skipped where the flow is dead. */
 static void lower_simple_statement(FunctionLowering *fl, const Stmt *statement)
 {
@@ -279,7 +301,7 @@ static void lower_simple_statement(FunctionLowering *fl, const Stmt *statement)
             lower_return(fl, statement->expr, statement->loc);
         break;
     case STMT_ASM: lower_assembly(fl, statement); break;
-    case STMT_OMP: lower_omp(fl, statement); break;
+    case STMT_OMP: lower_construct(fl, statement); break;
     default: break;
     }
 }

@@ -70,8 +70,13 @@ Value bind_variable(FunctionLowering *fl, const Decl *variable, Value address)
         previous = (Value)binding->number;
         binding->number = address;
     }
-    /* A debugger is told of a variable's first home in each function. */
-    if (fl->debug_scope && address && !previous)
+    if (!fl->debug_scope || !address)
+        return previous;
+    /* A debugger is told of a variable's first home in each function, and of the private copies that hide it. */
+    bool hides = previous && op_of(fl->fn, address) == OP_SLOT && !inst_of(fl->fn, address)->immediate.debug_record;
+    if (hides)
+        open_debug_scope(fl, fl->construct.first, fl->construct.last);
+    if (hides || !previous)
         describe_variable(fl, variable, address);
     return previous;
 }

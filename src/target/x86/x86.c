@@ -6,6 +6,8 @@
 #include "ir/debug.h"
 #include "target/x86/function.h"
 
+#include <string.h>
+
 static const ObjectFormat object_format = {.machine = EM_X86_64,
                                            .absolute_64 = R_X86_64_64,
                                            .absolute_32 = R_X86_64_32,
@@ -114,6 +116,8 @@ bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
                        .text = options->writes_assembly ? out : NULL};
     /* Loaders that copy the sections in order and jump to the start need the code first. */
     object_text_section(owner.object);
+    const char *slash = strrchr(module->source_name->text, '/');
+    owner.object->file_name = slash ? slash + 1 : module->source_name->text;
     owner.object->prefix_maps = options->prefix_maps;
     owner.object->is_text = options->writes_assembly;
     for (uint32_t i = 0; i < module->file_assembly.count; i++)
