@@ -66,7 +66,8 @@ __gpu_kernel void unrolled(float *out, const float *in, int n)
 // A uniform branch stays a branch, and a short divergent one only changes exec.
 // CHECK-LABEL: branches:
 // CHECK:       s_cbranch_scc
-// CHECK:       v_cmpx_
+// CDNA:        s_mov_b64 exec, vcc
+// RDNA:        v_cmpx_
 // CHECK-NOT:   s_cbranch
 // CHECK:       global_store
 __gpu_kernel void branches(int *out, int n)

@@ -49,14 +49,13 @@ static bool reads_result(const Code *earlier, const Code *later, bool (*is_in_fi
     return false;
 }
 
-/* ---- gfx90a and gfx942, in wait states ---- */
+/* ---- gfx90a and gfx942, in wait states. There only scalar instructions write exec ---- */
 
 static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const Code *later)
 {
     AmdOpcode opcode = later->instruction.opcode;
     AmdFormat format = code_format(unit, later);
-    bool writes_exec = earlier->traits & CODE_WRITES_EXEC,
-         selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
+    bool selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
 
     if (opcode == S_SWAPPC_B64)
         return code_writes(earlier, 0, LAST_INPUT_SGPR + 1) ? 5 - CALL_STATES : 0;
@@ -66,12 +65,11 @@ static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const C
         (later->traits & CODE_READS_VCC && code_writes(earlier, AMD_VCC, 2)))
         return 4;
     if (later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA)
-        return writes_exec ? 5 : reads_result(earlier, later, is_vgpr) ? 2 : 0;
+        return reads_result(earlier, later, is_vgpr) ? 2 : 0;
     if (unit->processor != GFX942)
         return 0;
-    if (writes_exec && (selects_lane || opcode == V_READFIRSTLANE_B32))
-        return 4;
-    if (reads_result(earlier, later, is_sgpr) || (writes_exec && code_reads(later, AMD_EXEC, 2)))
+
+    if (reads_result(earlier, later, is_sgpr))
         return 2;
     bool is_late = traits_of(earlier) & AMD_TRANSCENDENTAL && !(traits_of(later) & AMD_TRANSCENDENTAL);
     return (is_late || traits_of(later) & AMD_SCALAR_RESULT) && reads_result(earlier, later, is_vgpr);

@@ -78,11 +78,10 @@ static bool fold_exec_move(const Unit *unit, Code *codes, uint32_t at, Scalars l
         Code *code = &codes[i];
         bool computes_mask =
             code->traits & CODE_PURE && code->instruction.dst == mask && code->widths[FIELD_DST] == width;
-        if (computes_mask && code_format(unit, code) == AMD_VOPC && (is_cdna(unit->processor) || !is_wanted_later)) {
-            code->instruction.opcode = code->instruction.opcode + (V_CMPX_CLASS_F16 - V_CMP_CLASS_F16);
+        /* On gfx90a and gfx942, the hazards of v_cmpx cost more than the move. */
+        if (computes_mask && code_format(unit, code) == AMD_VOPC && !is_cdna(unit->processor) && !is_wanted_later) {
+            code->instruction.opcode += V_CMPX_CLASS_F16 - V_CMP_CLASS_F16;
             code->traits = (code->traits & ~CODE_PURE) | CODE_WRITES_EXEC;
-            if (is_cdna(unit->processor))
-                return true;
             set_field(code, FIELD_DST, AMD_EXEC, width);
             bool is_short = is_vgpr(code->instruction.src[1]) && !code->instruction.neg && !code->instruction.abs &&
                             !(code->traits & CODE_HAS_HALVES);
