@@ -19,9 +19,9 @@ static void counters(int zero)
     CHECK_LOOP(for (int i = INT_MAX - 70; i < INT_MAX + zero; i++), i);
 #ifdef __heddle__ /* gcc 12 overflows when it counts these iterations */
     CHECK_LOOP(for (int i = -1000000000; i <= 1000000000; i += 100000000 + zero), i / 7);
+    CHECK_LOOP(for (signed char i = 100; i >= -100 + zero; i -= 7), i);
 #endif
     CHECK_LOOP(for (unsigned i = UINT_MAX; i > UINT_MAX - 50u; i -= 3), i);
-    CHECK_LOOP(for (signed char i = 100; i >= -100 + zero; i -= 7), i);
     CHECK_LOOP(for (long i = 1L << 40; i != (1L << 40) - 33; i--), i);
     CHECK_LOOP(for (int i = 5; i < zero; i++), i);
 }
