@@ -354,6 +354,8 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
     Token name = parser->token;
     advance(parser);
     if (at(parser, TOKEN_COLON) && peek(parser)->kind == TOKEN_COLON) {
+        if (parser->options->openmp && token_is(&name, "omp"))
+            error_at(parser, name.loc, "OpenMP directives as attributes are not supported: use '#pragma omp'");
         advance(parser);
         advance(parser);
         name = parser->token;

@@ -59,6 +59,8 @@ static void check_global(Checker *checker, uint32_t visit, const Global *global,
     } else if (!is_called || global->kind == GLOBAL_VARIABLE || omp_operation_of(global) ||
                check->is_supplied(check->context, global)) {
         return;
+    } else if (strcmp(name, OFFLOAD_ENTRY_PREFIX "submit") == 0) {
+        report(checker, visit, loc, "a GPU cannot run a target construct of its own");
     } else if (global->aliasee) {
         check_global(checker, visit, global->aliasee, loc, true);
     } else if (!global->body && !(check->is_partial && global->attributes & ATTR_DECLARE_TARGET)) {

@@ -14,6 +14,8 @@ void clauses(int n, int *p, double x)
 #pragma omp paralel
     // CHECK: :[[@LINE+1]]:{{.*}} error: the OpenMP directive 'interop' is not supported
 #pragma omp interop
+    // CHECK: :[[@LINE+1]]:{{.*}} error: OpenMP directives as attributes are not supported
+    [[omp::directive(parallel)]] {}
     // CHECK: :[[@LINE+1]]:{{.*}} error: '#pragma omp single' does not take the clause 'schedule'
 #pragma omp single schedule(static)
     ;
