@@ -6,11 +6,12 @@ Substitutions:
   %build    the build folder                %root     the source tree
   %tools    tests/tools, whose C programs are built and on the PATH
   %openmp   the compiler with -fopenmp, able to link the offload runtime of a sanitized build
+  %same_as_gcc FLAG...  checks that this file's program prints what gcc's build of it prints
   %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
   llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), clang14, ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
-  avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
+  valgrind, avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
 """
 
 # ruff: noqa: F821
@@ -34,6 +35,7 @@ config.test_source_root = str(root / "tests")
 config.test_exec_root = str(build / "tests")
 sanitizer_libraries = " -lasan -lubsan -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [
+    ("%same_as_gcc", "HEDDLE=%command sh %tools/same_as_gcc.sh %s %t"),
     ("%openmp", "%heddle -fopenmp" + sanitizer_libraries),
     ("%heddle", f"{shlex.quote(heddle)} -fverify"),
     ("%command", shlex.quote(heddle)),
@@ -55,7 +57,7 @@ config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PA
 # Tests choose their device themselves, and give the same results on any number of cores.
 config.environment |= {"HEDDLE_DEVICE": "cpu", "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 
-config.available_features.update(tool for tool in ("ptxas", "nvcc", "csmith", "gdb", "ccache") if shutil.which(tool))
+config.available_features.update(filter(shutil.which, ("ptxas", "nvcc", "csmith", "gdb", "valgrind", "ccache")))
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 devices = subprocess.run([heddle, "devices"], capture_output=True, text=True, check=False).stdout
 present = {
