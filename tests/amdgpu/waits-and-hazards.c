@@ -94,3 +94,24 @@ __gpu_kernel void matrices(void *memory)
     *c = __builtin_amdgcn_wmma_f16_16x16x16_f16_w32_gfx12(product, a, *c);
 #endif
 }
+
+// A count must not be in the last register, so it is always in an even one.
+// CHECK-LABEL:    shifts:
+// GFX90A-COUNT-4: v_lshlrev_b64 v[{{[0-9:]+}}], v{{[0-9]*[02468]}},
+typedef unsigned Unsigned4 __attribute__((ext_vector_type(4)));
+__gpu_kernel void shifts(unsigned long *x, const Unsigned4 *counts)
+{
+    Unsigned4 n = counts[LANE];
+    x[LANE] = (x[LANE] << n.x) + (3UL << n.y) + (5UL << n.z) + (7UL << n.w);
+}
+
+// A replay would repeat the store, whose address the load has overwritten by then.
+// CHECK-LABEL:  replayed:
+// GFX942:       flat_store_dword
+// GFX942-NEXT:  s_nop 0
+// GFX942-NEXT:  flat_load_dword v0
+int replayed(int *to, int *from, int x)
+{
+    *to = x;
+    return *from;
+}

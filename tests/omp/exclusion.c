@@ -184,6 +184,41 @@ static void one_thread_at_a_time(void)
         CHECK_EQUAL(order[i], i);
 }
 
+/* The two threads share a wave, and either side of the branch may be the one that waits. */
+static void handing_over_by_a_flag(void)
+{
+    int ready[2] = {0}, sent[2], received[2];
+#pragma omp target parallel num_threads(2) map(ready) map(from : sent, received)
+    {
+        int seen = 0;
+        if (omp_get_thread_num() == 0) {
+            sent[0] = 5;
+#pragma omp atomic write release
+            ready[0] = 1;
+        } else {
+            while (!seen) {
+#pragma omp atomic read acquire
+                seen = ready[0];
+            }
+            received[0] = sent[0];
+        }
+#pragma omp barrier
+        if (omp_get_thread_num() == 0) {
+            do {
+#pragma omp atomic read acquire
+                seen = ready[1];
+            } while (!seen);
+            received[1] = sent[1];
+        } else {
+            sent[1] = 7;
+#pragma omp atomic update release
+            ready[1]++;
+        }
+    }
+    CHECK_EQUAL(received[0], 5);
+    CHECK_EQUAL(received[1], 7);
+}
+
 int main(void)
 {
     critical_with_uneven_arrivals();
@@ -191,4 +226,5 @@ int main(void)
     atomics_of_every_width();
     atomics_on_a_threads_own_memory();
     one_thread_at_a_time();
+    handing_over_by_a_flag();
 }

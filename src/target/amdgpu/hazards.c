@@ -145,8 +145,8 @@ static bool is_replayed_with(const Unit *unit, const Code *code, AmdFormat forma
                               : is_vector_memory_format(format) && is_vector_memory_format(code_format(unit, code));
 }
 
-/* After a page fault, a whole run of accesses is repeated. So once one has loaded, none may store or overwrite what
- * another reads. */
+/* After a page fault, a whole run of accesses is repeated. So none may store once one has loaded, and none may
+ * overwrite what another reads. */
 static bool spoils_replay(const Unit *unit, CodeArray codes, const Code *later)
 {
     enum { LONGEST_RUN = 32 };
@@ -156,10 +156,10 @@ static bool spoils_replay(const Unit *unit, CodeArray codes, const Code *later)
 
     for (; first > codes.at && is_replayed_with(unit, first - 1, format); first--)
         has_loaded |= first[-1].widths[FIELD_DST] != 0;
-    if (!has_loaded)
+    if (first == end || (!has_loaded && !later->widths[FIELD_DST]))
         return false;
-    if (end - first >= LONGEST_RUN ||
-        (format != AMD_SMEM && (later->widths[FIELD_SRC0 + 1] || !later->widths[FIELD_DST])))
+    bool stores = format != AMD_SMEM && (later->widths[FIELD_SRC0 + 1] || !later->widths[FIELD_DST]);
+    if (end - first >= LONGEST_RUN || (has_loaded && stores))
         return true;
     for (const Code *code = first; code <= end; code++) {
         const Code *member = code < end ? code : later;

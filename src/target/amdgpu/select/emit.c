@@ -238,6 +238,11 @@ static Source put_on_bus(Selector *s, Bus *bus, Source source)
     return source;
 }
 
+static bool is_wide_shift(AmdOpcode opcode)
+{
+    return opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
+}
+
 AmdOpcode legalize_vector_sources(Selector *s, AmdOpcode opcode, Source sources[3], bool is_long)
 {
     if (is_vector_source(sources[0]) && !is_vector_source(sources[1]) && reversed(opcode) != AMD_OPCODE_COUNT) {
@@ -247,11 +252,10 @@ AmdOpcode legalize_vector_sources(Selector *s, AmdOpcode opcode, Source sources[
         opcode = reversed(opcode);
     }
     AmdFormat format = amd_format(s->processor, opcode);
-    bool is_wide_shift = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
     bool is_short = !is_long && sources[2].kind == SOURCE_NONE &&
                     !((sources[0].flags | sources[1].flags) & (SOURCE_NEGATED | SOURCE_ABSOLUTE)) &&
                     (format == AMD_VOP1 || (format == AMD_VOP2 && is_vector_source(sources[1])));
-    Bus bus = {.limit = is_cdna(s->processor) || is_wide_shift ? 1 : 2,
+    Bus bus = {.limit = is_cdna(s->processor) || is_wide_shift(opcode) ? 1 : 2,
                .may_add_literal = !is_cdna(s->processor) || is_short};
 
     if (sources[2].flags & SOURCE_MASK)
@@ -290,8 +294,14 @@ Source vector_op(Selector *s, AmdOpcode opcode, uint32_t width, Source a, Source
     Draft draft;
     Source sources[] = {a, b, c};
     opcode = legalize_vector_sources(s, opcode, sources, false);
+    /* gfx90a misreads a count that is in the wave's last register, which the first of a pair never is. */
+    bool needs_pair = s->processor == GFX90A && is_wide_shift(opcode) && is_vector_source(sources[0]);
+    if (needs_pair)
+        sources[0] = join_pair(s, sources[0], NO_SOURCE);
     draft_begin(&draft, s);
     Source result = draft_vector_op(&draft, opcode, width, sources, 0);
+    if (needs_pair)
+        draft.codes[0].widths[FIELD_SRC0] = 1;
     draft_commit(&draft, arithmetic_flags(s));
     return result;
 }

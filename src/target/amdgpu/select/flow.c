@@ -49,10 +49,54 @@ typedef struct Walker {
     Arrival now;
 } Walker;
 
+enum { POLLS = 1, SIGNALS = 2 };
+
+static uint8_t signalling_in(const Function *fn, const LoopForest *forest, Block block)
+{
+    uint8_t found = 0;
+    for_each_value (fn, block, value) {
+        Opcode op = op_of(fn, value);
+        if (op == OP_LOAD && loop_of(forest, block) && !access_is_plain(inst_of(fn, value)->access))
+            found |= POLLS;
+        if (op == OP_ATOMIC_RMW || op == OP_CMPXCHG || (op == OP_STORE && !access_is_plain(inst_of(fn, value)->access)))
+            found |= SIGNALS;
+    }
+    return found;
+}
+
+/* The first side of a branch runs first. If it spins on a flag that only the other side sets, the wave never gets
+ * there, so the two change places. */
+static bool put_off_polling(Function *fn, const LoopAnalysis *loops, Arena *arena)
+{
+    BlockArray order = loops->forest.order;
+    uint8_t *below = arena_zeroed(arena, uint8_t, fn->blocks.count); /* in all that a block dominates */
+    bool has_changed = false;
+
+    for (uint32_t i = loops->forest.loops.count ? order.count : 0; i-- > 0;) {
+        Block block = order.at[i], *sides = successors_of(fn, block).at;
+        Value branch = terminator_of(fn, block);
+        below[block] |= signalling_in(fn, &loops->forest, block);
+        below[immediate_dominator(&loops->dominators, block)] |= below[block];
+        if (op_of(fn, branch) != OP_BRANCH || !(below[sides[0]] & POLLS) || below[sides[1]] != SIGNALS ||
+            loop_of(&loops->forest, sides[0]) != loop_of(&loops->forest, sides[1]))
+            continue;
+        Builder b = builder_before(fn, branch);
+        set_operand(fn, branch, 0, build_not(&b, operand(fn, branch, 0)));
+        inst_of(fn, branch)->flags = 0;
+        Block first = sides[0];
+        sides[0] = sides[1];
+        sides[1] = first;
+        has_changed = true;
+    }
+    return has_changed;
+}
+
 Flow *plan_flow(Function *fn, Arena *arena)
 {
     Flow *flow = arena_new(arena, Flow);
     flow->loops = prepare_for_masks(fn, true, arena);
+    if (put_off_polling(fn, &flow->loops, arena))
+        flow->loops = prepare_for_masks(fn, true, arena);
     flow->plan = plan_masks(fn, &flow->loops, gpu_divergence_source, NULL, arena);
     return flow;
 }
