@@ -505,7 +505,9 @@ static void select_block(Walker *walker, Block block)
     Selector *s = walker->s;
     StepState *state = &walker->states[s->step];
 
-    s->loc = loc_of(s->fn, first_non_phi(s->fn, block));
+    /* A gate belongs to the branch that chose its lanes. */
+    BlockArray sources = predecessors_of(s->fn, block);
+    s->loc = loc_of(s->fn, sources.count == 1 ? terminator_of(s->fn, sources.at[0]) : first_non_phi(s->fn, block));
     if (block == ENTRY_BLOCK) {
         select_entry(s);
         walker->now.exec = state->lanes = in_sgpr(s, exec_source(s));
