@@ -10,7 +10,7 @@ static const float cold_weight = 1.0F / 2048;
 static const float unlikely_weight = 1.0F / 256;
 static const float exit_weight = 1.0F / 24;
 static const float equality_weight = 0.6F;
-/* Of an arm that calls; that calls something like printf; that returns a constant; that returns an error code. */
+/* Of an arm that calls; that calls something like printf; that returns; that returns an error code. */
 static const float call_weight = 0.6F, report_weight = 0.15F, early_return_weight = 0.7F, error_weight = 0.12F;
 
 static const float most_trips = 64, deep_loop_trips = 2;
@@ -70,31 +70,30 @@ static float condition_weight(const Function *fn, Value condition)
     return predicate == ICMP_NE || predicate == ICMP_SGT ? 1 / equality_weight : 1;
 }
 
-/* What the function returns at once if it goes from `from` to `block`; or NO_VALUE. */
-static Value returned_after(const Function *fn, Block from, Block block)
+/* The weight of an edge that may lead straight to a return. */
+static float return_weight(const Function *fn, Block from, Block block)
 {
-    if (op_of(fn, terminator_of(fn, block)) == OP_JUMP && predecessors_of(fn, block).count == 1) {
+    bool is_own_arm = predecessors_of(fn, block).count == 1;
+    if (is_own_arm && op_of(fn, terminator_of(fn, block)) == OP_JUMP) {
         from = block;
         block = successors_of(fn, block).at[0];
     }
     Value exit = terminator_of(fn, block);
-    if (op_of(fn, exit) != OP_RETURN || operand_count(fn, exit) != 1)
-        return NO_VALUE;
-    Value result = operand(fn, exit, 0);
-    if (op_of(fn, result) != OP_PHI || block_of(fn, result) != block)
-        return predecessors_of(fn, block).count == 1 ? result : NO_VALUE;
-    return predecessors_of(fn, block).count <= MOST_RETURNS ? phi_input(fn, result, from) : NO_VALUE;
+    if (op_of(fn, exit) != OP_RETURN)
+        return 1;
+    Value result = operand_count(fn, exit) == 1 ? operand(fn, exit, 0) : NO_VALUE;
+    bool is_chosen = op_of(fn, result) == OP_PHI && block_of(fn, result) == block;
+    if (is_chosen && predecessors_of(fn, block).count <= MOST_RETURNS)
+        result = phi_input(fn, result, from);
+    if (!is_const(fn, result) || (!is_chosen && predecessors_of(fn, block).count > 1))
+        return is_own_arm ? early_return_weight : 1;
+    return type_of(fn, result) == TYPE_I32 && immediate_of(fn, result) > 1 ? error_weight : early_return_weight;
 }
 
 /* The weight of a branch's edge, by what it leads to. */
 static float arm_weight(const Function *fn, const float *call_weights, Block from, Block arm)
 {
-    float weight = predecessors_of(fn, arm).count == 1 ? call_weights[arm] : 1;
-    Value result = returned_after(fn, from, arm);
-    if (!is_const(fn, result) || is_float(type_of(fn, result)))
-        return weight;
-    return weight *
-           (type_of(fn, result) == TYPE_I32 && immediate_of(fn, result) > 1 ? error_weight : early_return_weight);
+    return (predecessors_of(fn, arm).count == 1 ? call_weights[arm] : 1) * return_weight(fn, from, arm);
 }
 
 static void weigh_edges(const Function *fn, const LoopForest *forest, BitSet cold, const float *call_weights,

@@ -70,6 +70,7 @@ enum { MAX_EVICTIONS = 4, MAX_LOCAL_SPLITS = 4 };
 typedef struct Bundle {
     SegmentArray segments; /* in order; they overlap only if `has_parts` */
     float cost;            /* the frequency of its uses */
+    uint32_t length;       /* in positions */
     float weight;          /* a heavier bundle may evict a lighter one */
     Register reg;
     uint8_t file, width;
@@ -80,6 +81,7 @@ typedef struct Bundle {
     bool is_minimal;
     bool is_split; /* its pieces, if any, stand in for it */
     bool is_leaving;
+    bool is_hopeless;    /* a long web that far too many heavier ones compete with: it lives in its slot */
     float eager_saving;  /* of a web: the stores that are saved if its slot is written at every definition */
     uint32_t first_cell; /* of a web: where its slot starts among the locations; 0 if it has none yet */
 } Bundle;

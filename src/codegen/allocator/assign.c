@@ -3,7 +3,7 @@
 #include "codegen/allocator/allocator.h"
 #include "codegen/order.h"
 
-enum { MAX_HINTS = 6 };
+enum { MAX_HINTS = 6, LONG_WEB = 2048, OVERBOOKING = 4 };
 
 typedef struct Hints {
     Register registers[MAX_HINTS];
@@ -280,6 +280,10 @@ static void place_bundle(Allocator *allocator, Bundle *bundle)
         bundle->is_split = true;
         return;
     }
+    if (bundle->is_hopeless) {
+        defer_bundle(allocator, bundle);
+        return;
+    }
     list_claims(allocator, bundle);
     Register reg = find_free_register(allocator, bundle);
     bool is_scratch = reg != NO_REGISTER && !register_set_has(&allocator->registers->callee_saved, reg);
@@ -314,13 +318,30 @@ static void place_pending(Allocator *allocator)
 static uint8_t priority_of(const Allocator *allocator, const Bundle *web)
 {
     Position from = web->segments.at[0].from, to = array_last(&web->segments).to;
-    uint32_t length = 0;
-
-    if (block_at(allocator, from) != block_at(allocator, to - 1)) {
-        for (uint32_t i = 0; i < web->segments.count; i++)
-            length += web->segments.at[i].to - web->segments.at[i].from;
-    }
+    uint32_t length = block_at(allocator, from) != block_at(allocator, to - 1) ? web->length : 0;
     return (uint8_t)(min_u32(log2_ceil(web->width), 3) * 16 + min_u32(log2_floor(length), 15));
+}
+
+/* Trying a web costs its length. So that the sum stays linear, only the heaviest are tried, up to a few times what the
+ * registers could hold. */
+static void find_hopeless_webs(Allocator *allocator)
+{
+    uint64_t room[MAX_REGISTER_FILES] = {0};
+    Position end = allocator->block_start[allocator->block_count];
+    if (end < LONG_WEB)
+        return;
+    for (uint32_t file = 0; file < allocator->registers->file_count; file++)
+        room[file] = (uint64_t)OVERBOOKING * allocator->registers->files[file].order_count * end;
+
+    uint8_t *keys = arena_uninitialized(allocator->arena, uint8_t, allocator->webs.count);
+    for (uint32_t i = 0; i < allocator->webs.count; i++)
+        keys[i] = frequency_key(allocator->webs.at[i]->weight * (float)end);
+    const uint32_t *order = order_by_key(allocator->arena, keys, allocator->webs.count);
+    for (uint32_t i = 0; i < allocator->webs.count; i++) {
+        Bundle *web = allocator->webs.at[order[i]];
+        web->is_hopeless = web->length >= LONG_WEB && room[web->file] < web->length && !web->has_parts;
+        room[web->file] -= min_u64(room[web->file], web->length);
+    }
 }
 
 void assign_registers(Allocator *allocator)
@@ -330,6 +351,7 @@ void assign_registers(Allocator *allocator)
 
     array_reserve(allocator->arena, &allocator->occupants, count + count / 2 + 1);
     allocator->occupants.count = 1;
+    find_hopeless_webs(allocator);
     for (uint32_t i = 0; i < count; i++)
         priorities[i] = priority_of(allocator, allocator->webs.at[i]);
     const uint32_t *order = order_by_key(allocator->arena, priorities, count);

@@ -143,6 +143,7 @@ void weigh_bundle(const Allocator *allocator, Bundle *bundle)
         }
     }
     bundle->cost = cost;
+    bundle->length = length;
     bundle->weight = cost / (float)(length + LENGTH_BIAS);
 }
 

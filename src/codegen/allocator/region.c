@@ -7,7 +7,7 @@
  * after a few rounds. */
 #include "codegen/allocator/split.h"
 
-enum { CANDIDATES = 3, MAX_ROUNDS = 6 };
+enum { MAX_ROUNDS = 6 };
 
 /* Where another piece of the web holds the value, crossing over is likely a move and not a load. */
 static const float MOVE_COST = 0.25F;
@@ -174,7 +174,7 @@ static float plan_region(Splitter *splitter, Register reg, Span reach)
 static float contention(const Splitter *splitter, Register reg, float limit)
 {
     float sum = 0;
-    for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count && sum < limit;
+    for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count && sum <= limit;
          visit++) {
         if (first_conflict(splitter->allocator, reg, splitter->bundle->width, visit->span) < visit->span.to)
             sum += visit->frequency * (visit->first_anchor < visit->end_anchor ? 1 : 0.25F);
@@ -182,27 +182,28 @@ static float contention(const Splitter *splitter, Register reg, float limit)
     return sum;
 }
 
-Register choose_region(Splitter *splitter, float *gain)
+Register choose_region(Splitter *splitter, uint32_t candidates, float *gain)
 {
     const Allocator *allocator = splitter->allocator;
     const RegisterFile *file = &allocator->registers->files[splitter->bundle->file];
-    Register shortlist[CANDIDATES + 1], best = NO_REGISTER;
-    float guesses[CANDIDATES + 1];
+    Register shortlist[MAX_CANDIDATES + 1], best = NO_REGISTER;
+    float guesses[MAX_CANDIDATES + 1];
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < file->order_count; i++) {
+    /* The last registers tend to be the least contended, so asking them first ends the other searches early. */
+    for (uint32_t i = file->order_count; i--;) {
         if (!is_candidate(allocator, splitter->bundle, file->order[i]))
             continue;
-        float guess = contention(splitter, file->order[i], count == CANDIDATES ? guesses[count - 1] : __builtin_inff());
+        float guess = contention(splitter, file->order[i], count == candidates ? guesses[count - 1] : __builtin_inff());
         guess += needs_saving(allocator, file->order[i]) ? 1 : 0;
         uint32_t at = count;
-        for (; at && guesses[at - 1] > guess; at--) {
+        for (; at && guesses[at - 1] >= guess; at--) {
             shortlist[at] = shortlist[at - 1];
             guesses[at] = guesses[at - 1];
         }
         shortlist[at] = file->order[i];
         guesses[at] = guess;
-        count = min_u32(count + 1, CANDIDATES);
+        count = min_u32(count + 1, candidates);
     }
     for (uint32_t i = 0; i < count; i++) {
         /* Equal guesses mostly mean equal conflicts: the same calls. */
@@ -214,6 +215,7 @@ Register choose_region(Splitter *splitter, float *gain)
             best = shortlist[i];
             *gain = planned;
         }
+        splitter->planned = best == shortlist[i] ? best : NO_REGISTER;
     }
     return best;
 }
@@ -222,7 +224,7 @@ bool list_region_windows(Splitter *splitter, Register reg, Span reach)
 {
     const Anchor *anchors = splitter->anchors.at;
 
-    if (plan_region(splitter, reg, reach) <= 0)
+    if (reg != splitter->planned && plan_region(splitter, reg, reach) <= 0)
         return false;
     splitter->windows.count = 0;
     for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++) {

@@ -66,7 +66,7 @@ static bool claim_slot(SharedSlot *slot, const Bundle *web, bool commit)
 static Location find_slot(Resolver *resolver, const Bundle *web, VirtualRegisterInfo shape)
 {
     const Allocator *allocator = resolver->allocator;
-    if (resolver->fn->calls_setjmp)
+    if (resolver->fn->calls_setjmp || web->is_hopeless)
         return add_spill_slot(&resolver->moves, shape);
 
     for (uint32_t i = 0; i < min_u32(resolver->shared_count, SHARED_SLOTS); i++) {

@@ -6,9 +6,10 @@
  *     into its instruction, or gets a minimal bundle, which evicts anything. */
 #include "codegen/allocator/split.h"
 
-enum { REGION_SPLIT_PRICE = 3, LOOP_SPLIT_PRICE = 1 };
+enum { REGION_SPLIT_PRICE = 3, LOOP_SPLIT_PRICE = 1, LONGEST_RUN = 1024 };
 
 static const float MINIMAL_WEIGHT = 0x1p100F;
+static const float LEAST_STAKES = 0.002F, HIGH_STAKES = 0.05F;
 /* To take a register for a loop is to load it, and to store and reload what it held. */
 static const float LOOP_ENTRY_COST = 2.5F;
 
@@ -52,6 +53,7 @@ static Splitter *describe_bundle(Allocator *allocator, Bundle *bundle)
     }
     Splitter *splitter = allocator->splitter;
     splitter->bundle = bundle;
+    splitter->planned = NO_REGISTER;
     splitter->edges = edges_of_file(allocator, bundle->file);
     splitter->rematerializes = allocator->values[bundle->segments.at[0].value].recipe;
     splitter->definition_cost = 0;
@@ -156,6 +158,7 @@ static float flood_hot_blocks(Splitter *splitter, Visit *seed, float threshold)
     const Allocator *allocator = splitter->allocator;
     float gain = 0;
 
+    splitter->planned = NO_REGISTER;
     for (uint32_t i = 0; i < splitter->visits.count; i++)
         splitter->visits.at[i].enters_in_register = false;
     seed->enters_in_register = true;
@@ -192,7 +195,7 @@ static bool find_hot_loop(Splitter *splitter, float least_gain)
         if (visit->first_anchor < visit->end_anchor && (!seed || visit->frequency > seed->frequency))
             seed = visit;
     }
-    for (uint32_t ratio = 3; seed && seed->frequency > 2 && ratio <= 192; ratio *= 4) {
+    for (uint32_t ratio = 3; seed && seed->frequency > 2 && ratio <= 192; ratio *= 8) {
         if (flood_hot_blocks(splitter, seed, seed->frequency / (float)ratio) <= least_gain + seed->frequency / 2)
             continue;
         uint32_t inside = 0, total = 0;
@@ -216,6 +219,7 @@ static uint32_t longest_free_run(const Splitter *splitter, const Visit *visit, u
     const RegisterFile *file = &allocator->registers->files[splitter->bundle->file];
     const Anchor *anchors = splitter->anchors.at;
     Span span = {anchors[first].span.from, anchors[visit->end_anchor - 1].span.to};
+    span.to = min_u32(span.to, span.from + LONGEST_RUN);
     Position reach = span.from;
     uint32_t end = first;
 
@@ -293,7 +297,11 @@ static bool split_across_blocks(Splitter *splitter)
 
     for (const Visit *visit = splitter->visits.at; visit < splitter->visits.at + splitter->visits.count; visit++)
         spill_cost += cost_in_memory(splitter, visit);
-    Register reg = choose_region(splitter, &gain);
+    /* Planning costs the same for every block, whatever there is to gain. */
+    float stakes = spill_cost / (float)splitter->visits.count;
+    if (stakes < LEAST_STAKES)
+        return false;
+    Register reg = choose_region(splitter, stakes < HIGH_STAKES ? 1 : MAX_CANDIDATES, &gain);
     bool has_loop = gain < spill_cost * 0.75F && find_hot_loop(splitter, gain);
     if (has_loop && take_register_for_loop(splitter))
         return true;
@@ -313,7 +321,8 @@ void split_bundle(Allocator *allocator, Bundle *bundle)
     Splitter *splitter = describe_bundle(allocator, bundle);
 
     bundle->is_split = true;
-    if (bundle->budget >= REGION_SPLIT_PRICE && splitter->visits.count > 1 && split_across_blocks(splitter))
+    if (!bundle->is_hopeless && bundle->budget >= REGION_SPLIT_PRICE && splitter->visits.count > 1 &&
+        split_across_blocks(splitter))
         return;
     for (uint32_t i = 0; i < splitter->visits.count; i++)
         split_within_block(splitter, &splitter->visits.at[i], bundle->local_splits < MAX_LOCAL_SPLITS);

@@ -29,6 +29,8 @@ typedef struct Visit {
     bool enters_in_register, leaves_in_register;
 } Visit;
 
+enum { MAX_CANDIDATES = 3 };
+
 struct Splitter {
     Allocator *allocator;
     Bundle *bundle;
@@ -38,6 +40,7 @@ struct Splitter {
     Array(Anchor) anchors;
     Array(Visit) visits;
     uint32_t *visit_of; /* by block; stale unless that visit names the block */
+    Register planned;   /* whose whole region the visits describe; or none */
     SpanArray windows;  /* what a split keeps together */
     IndexArray stack;
 };
@@ -76,7 +79,7 @@ static inline void add_window(Splitter *splitter, Position from, Position to)
 
 /* region.c. The register whose free region saves the most loads and stores, if that is more than `gain`, which it
  * then raises; or NO_REGISTER. */
-Register choose_region(Splitter *splitter, float *gain);
+Register choose_region(Splitter *splitter, uint32_t candidates, float *gain);
 /* Of the region in the blocks that start within `reach`. False if that saves nothing. */
 bool list_region_windows(Splitter *splitter, Register reg, Span reach);
 #define EVERYWHERE ((Span){0, UINT32_MAX})

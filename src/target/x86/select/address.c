@@ -4,6 +4,7 @@
 
 /* Leaves room for the size of an access, and for a slot's place in the frame. */
 enum { LARGEST_OFFSET_BITS = 24, LARGEST_SCALE = 3, PHI_INPUTS_INSPECTED = 4, STEPS_INSPECTED = 8 };
+enum { MOST_REPEATS = 4, BLOCKS_INSPECTED = 4 };
 
 /* An address in terms of values. */
 typedef struct Terms {
@@ -46,6 +47,22 @@ static bool is_near(const Selector *s, Value value)
 {
     Block block = block_of(s->fn, value);
     return block == s->block || (s->uses[value] == 1 && loop_of(&s->loops, block) == loop_of(&s->loops, s->block));
+}
+
+/* Whether a sum serves only a few accesses, and this one follows it closely, with no call between. */
+static bool is_repeatable(const Selector *s, Value sum)
+{
+    if (s->values[sum].escapes || s->uses[sum] > MOST_REPEATS)
+        return false;
+    Block block = s->block;
+    for (uint32_t step = 0; step < BLOCKS_INSPECTED && !bitset_has(s->calling_blocks, block); step++) {
+        if (block == block_of(s->fn, sum))
+            return true;
+        if (predecessors_of(s->fn, block).count != 1)
+            break;
+        block = predecessors_of(s->fn, block).at[0];
+    }
+    return false;
 }
 
 /* Strips additions of constants from a term that will be shifted by `scale`. */
@@ -189,8 +206,8 @@ Address x86_match_address(Selector *s, Value pointer)
 {
     Terms terms = {0};
     terms.base = strip_offsets(s, pointer, 0, &terms.offset);
-    if (op_of(s->fn, terms.base) == OP_PTR_ADD && is_near(s, terms.base) && !is_increment(s, terms.base) &&
-        !is_needed(s, terms.base))
+    if (op_of(s->fn, terms.base) == OP_PTR_ADD && (is_near(s, terms.base) || is_repeatable(s, terms.base)) &&
+        !is_increment(s, terms.base) && !is_needed(s, terms.base))
         split_sum(s, terms.base, &terms);
     return address_of_terms(s, terms);
 }

@@ -266,7 +266,7 @@ static void read_output(Selector *s, const Statement *statement, const Binding *
     }
     Virtual reg;
     if (binding->place == ASM_FLAGS)
-        reg = x86_read_flags(s, binding->condition, x86_constant_register(s, 0));
+        reg = x86_read_flags(s, binding->condition);
     else if (binding->fixed == RSP)
         reg = x86_address_register(s, (Address){.from_stack_pointer = true});
     else

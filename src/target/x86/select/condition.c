@@ -198,22 +198,20 @@ X86Condition x86_emit_condition(Selector *s, Value value)
     return compute_condition(s, value);
 }
 
-/* Writing into a cleared register avoids a dependence on its old value, and an extension. */
-Virtual x86_read_flags(Selector *s, X86Condition condition, Virtual zero)
+/* Returns a register whose low byte is 0 or 1, and leaves the flags set for that if it took two conditions. */
+static Virtual read_flags(Selector *s, X86Condition condition)
 {
-    Virtual result = x86_new_register(s, FILE_GENERAL, SIZE_64);
-    x86_emit_raw(s, X86_SET, (X86Modifiers){.condition = condition},
-                 OPERAND_LIST(tied_def_operand(result, 1), with_role(use_operand(zero), ROLE_TIED)), NULL);
-    return result;
+    if (condition < CC_E_AND_NP)
+        return EMIT(s, X86_SET, .condition = condition);
+    bool is_equal = condition == CC_E_AND_NP;
+    Virtual first = read_flags(s, is_equal ? CC_E : CC_NE), second = read_flags(s, is_equal ? CC_NP : CC_P);
+    return EMIT(s, is_equal ? X86_AND : X86_OR, .size = SIZE_8, .sets_flags = true, .in = {first},
+                .rm = in_register(second));
 }
 
-static Virtual read_two_flags(Selector *s, X86Condition condition, Virtual zero)
+Virtual x86_read_flags(Selector *s, X86Condition condition)
 {
-    bool is_equal = condition == CC_E_AND_NP;
-    Virtual first = x86_read_flags(s, is_equal ? CC_E : CC_NE, zero);
-    Virtual second = x86_read_flags(s, is_equal ? CC_NP : CC_P, x86_constant_register(s, 0));
-    return EMIT(s, is_equal ? X86_AND : X86_OR, .size = SIZE_32, .sets_flags = true, .in = {first},
-                .rm = in_register(second));
+    return x86_emit_unary(s, X86_MOVZB, SIZE_32, read_flags(s, condition));
 }
 
 X86Condition x86_emit_simple_condition(Selector *s, Value value)
@@ -221,16 +219,13 @@ X86Condition x86_emit_simple_condition(Selector *s, Value value)
     X86Condition condition = x86_emit_condition(s, value);
     if (condition < CC_E_AND_NP)
         return condition;
-    read_two_flags(s, condition, x86_constant_register(s, 0));
+    read_flags(s, condition);
     return CC_NE;
 }
 
 void x86_select_boolean(Selector *s, Value value)
 {
-    Virtual zero = x86_constant_register(s, 0);
-    array_last(&s->code).flags = INSTRUCTION_PURE; /* repeated after the comparison, it could not be an xor */
-    X86Condition condition = compute_condition(s, value);
-    x86_define(s, value, (condition < CC_E_AND_NP ? x86_read_flags : read_two_flags)(s, condition, zero));
+    x86_define(s, value, x86_read_flags(s, compute_condition(s, value)));
 }
 
 static Virtual choose_register(Selector *s, Value value, X86Condition condition, Virtual if_true, Virtual if_false)

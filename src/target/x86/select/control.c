@@ -81,25 +81,36 @@ static bool adds_constant(const Function *fn, Value value)
     return (op_of(fn, value) == OP_ADD || op_of(fn, value) == OP_PTR_ADD) && is_const(fn, operand(fn, value, 1));
 }
 
-/* Moves `x + 1` past the other readers of x, so that both can have one register: `*p++` becomes a load, then an
- * addition. A closing test, and the addition that it tests, stay last. */
-static void delay_increment(Selector *s, Value increment)
+/* The end of a block, but for a closing test and the addition that it tests. */
+static Value closing_sequence(const Function *fn, Block block, Value other)
+{
+    Value terminator = terminator_of(fn, block), test = previous_value(fn, terminator);
+    if (op_of(fn, test) != OP_ICMP || test == other)
+        return terminator;
+    Value tested = previous_value(fn, test);
+    return tested != other && tested == operand(fn, test, 0) && adds_constant(fn, tested) ? tested : test;
+}
+
+/* Moves a phi's next value past the readers of the last one, so that both can have one register: `*p++` becomes a
+ * load, then an addition. An addition goes as far as it can, since those readers may be folded into later ones. */
+static void delay_input(Selector *s, Value phi, Value input)
 {
     Function *fn = s->fn;
-    Block block = block_of(fn, increment);
-    if (!adds_constant(fn, increment) || s->uses[operand(fn, increment, 0)] < 2)
+    Block block = block_of(fn, input);
+    bool is_increment = adds_constant(fn, input) && s->uses[operand(fn, input, 0)] > 1;
+    if (!is_increment && (!block || s->uses[phi] < 2 || !dominates(&s->dominators, block_of(fn, phi), block) ||
+                          !opcode_has(op_of(fn, input), TRAIT_PURE) || has_effects(fn, input)))
         return;
-    Value limit = terminator_of(fn, block);
-    if (op_of(fn, previous_value(fn, limit)) == OP_ICMP) {
-        limit = previous_value(fn, limit);
-        Value tested = previous_value(fn, limit);
-        limit = tested != increment && tested == operand(fn, limit, 0) && adds_constant(fn, tested) ? tested : limit;
+    Value limit = closing_sequence(fn, block, input), last_passed = NO_VALUE, next = next_value(fn, input);
+    for (uint32_t steps = 0; next != limit && steps < LONGEST_DELAY && !reads(fn, next, input); steps++) {
+        last_passed = is_increment || reads(fn, next, phi) ? next : last_passed;
+        next = next_value(fn, next);
     }
-    Value before = next_value(fn, increment);
-    for (uint32_t steps = 0; before != limit && steps < LONGEST_DELAY && !reads(fn, before, increment); steps++)
-        before = next_value(fn, before);
-    detach_value(fn, increment);
-    place_value(fn, increment, block, before);
+    if (last_passed) {
+        detach_value(fn, input);
+        place_value(fn, input, block, next_value(fn, last_passed));
+        s->values[input].epoch = s->values[next_value(fn, input)].epoch;
+    }
 }
 
 /* Takes either the inputs that are made on demand, or the others. */
@@ -110,7 +121,7 @@ static void feed_phis(Selector *s, Block successor, uint32_t position, bool take
         Value input = operand(fn, phi, position);
         if (!s->uses[phi] || op_of(fn, input) == OP_UNDEF || is_made_on_demand(fn, input) != takes_constants)
             continue;
-        delay_increment(s, input);
+        delay_input(s, phi, input);
         Shape shape = x86_shape_of(s, phi);
         uint32_t first = inputs_of(s, phi, position);
         for (uint32_t part = 0; part < shape.count; part++)

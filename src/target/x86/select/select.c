@@ -76,12 +76,24 @@ static void reverse_code(Selector *s, uint32_t from)
     }
 }
 
-static void number_epochs(Selector *s, Block block)
+/* Counts uses and epochs, and notes calls and the values that are more than addresses. */
+static void survey_block(Selector *s, Block block)
 {
+    const Function *fn = s->fn;
     uint32_t epoch = 0;
-    for_each_value (s->fn, block, value) {
+    for_each_value (fn, block, value) {
+        Opcode op = op_of(fn, value);
+        ValueList operands = operands_of(fn, value);
+        bool starts_with_address =
+            op == OP_LOAD || op == OP_STORE || (op == OP_PTR_ADD && is_const(fn, operands.at[1]));
+        for (uint32_t i = 0; i < operands.count; i++) {
+            s->uses[operands.at[i]]++;
+            s->values[operands.at[i]].escapes |= i || !starts_with_address;
+        }
+        if (op == OP_CALL)
+            bitset_add(s->calling_blocks, block);
         s->values[value].epoch = epoch;
-        epoch += !opcode_has(op_of(s->fn, value), TRAIT_PURE) && may_write_memory(s->fn, value);
+        epoch += !opcode_has(op, TRAIT_PURE) && may_write_memory(fn, value);
     }
 }
 
@@ -110,7 +122,6 @@ static void select_block(Selector *s, Block block)
 {
     const Function *fn = s->fn;
     Value last = terminator_of(fn, block), tail_call = NO_VALUE;
-    number_epochs(s, block);
     s->block = block;
     s->root = last;
     s->loc = loc_of(fn, last);
@@ -190,12 +201,15 @@ bool x86_select(X86Function *function, Function *fn)
         .level = function->level,
         .scratch = &scratch,
         .dominators = compute_dominators(fn, &scratch),
-        .uses = count_uses(fn, &scratch),
+        .uses = arena_zeroed(&scratch, uint32_t, fn->value_count),
+        .calling_blocks = bitset_make(&scratch, fn->blocks.count),
         .values = arena_zeroed(&scratch, ValueState, fn->value_count),
         .hoisted = arena_zeroed(&scratch, InstructionArray, fn->blocks.count),
     };
     s.loops = find_loops(fn, &s.dominators, &scratch);
     s.frequencies = estimate_frequencies(fn, &s.loops, &scratch);
+    for_each_block (fn, block)
+        survey_block(&s, block);
     create_blocks(&s);
     x86_locate_parameters(&s);
     if (function->has_vectors)

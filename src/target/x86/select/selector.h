@@ -21,6 +21,7 @@ typedef struct ValueState {
     Virtual first;  /* the register of its first part, once a user has asked for it; the others follow */
     uint32_t epoch; /* the number of writes to memory before it in its block */
     uint32_t place; /* plus one: a slot's or long double's frame slot, a by-value parameter's offset, a phi's inputs */
+    bool escapes;   /* something other than an address needs it */
     uint8_t mask_size;
     uint8_t other_mask_sizes; /* a bit for each that a user has asked for */
 } ValueState;
@@ -35,6 +36,7 @@ typedef struct Selector {
     LoopForest loops;
     Frequencies frequencies;
     uint32_t *uses;
+    BitSet calling_blocks;
     ValueState *values;
 
     Block block;
@@ -249,8 +251,8 @@ bool x86_is_resolved_locally(const Module *module, const Global *global);
 X86Condition x86_emit_condition(Selector *s, Value value);
 /* The same, but never a condition that takes two instructions to read. */
 X86Condition x86_emit_simple_condition(Selector *s, Value value);
-/* 0 or 1. `zero` is a register that holds 0. */
-Virtual x86_read_flags(Selector *s, X86Condition condition, Virtual zero);
+/* 0 or 1. */
+Virtual x86_read_flags(Selector *s, X86Condition condition);
 void x86_select_boolean(Selector *s, Value value);
 void x86_select_choice(Selector *s, Value value);
 /* Compares two integers, leaving the flags for `condition`. */
