@@ -115,3 +115,16 @@ int replayed(int *to, int *from, int x)
     *to = x;
     return *from;
 }
+
+// A product of doubles holds up even a multiply-add that has nothing to do with it.
+// CHECK-LABEL: doubles:
+// GFX90A:      v_mfma_f64
+// GFX90A-NEXT: s_nop 1
+// GFX90A-NEXT: v_fma{{c?}}_f64
+double doubles(double a, double b, double c)
+{
+#if defined(__GFX9__)
+    c = __builtin_amdgcn_mfma_f64_4x4x4f64(a, b, c, 0, 0, 0);
+#endif
+    return __builtin_fma(a, b, a) * c;
+}

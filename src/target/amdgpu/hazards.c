@@ -87,7 +87,8 @@ static uint32_t states_after_matrix(const Unit *unit, const Code *earlier, const
         return is_small ? 4 : 0;
     if (reads_result(earlier, later, is_vgpr) || writes_field_of(earlier, later, FIELD_DST))
         return is_small ? 9 : is_double || strstr(name, "_32X32X") ? LONGEST_MATRIX_HAZARD : 11;
-    return is_double && code_format(unit, later) >= AMD_DS ? 2 : 0;
+    bool is_fused = second->opcode == V_FMA_F64 || second->opcode == V_FMAC_F64;
+    return is_double && (is_fused || code_format(unit, later) >= AMD_DS) ? 2 : 0;
 }
 
 static uint32_t states_between(const Unit *unit, const Code *earlier, const Code *later)
