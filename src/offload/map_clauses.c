@@ -218,6 +218,7 @@ void enter_maps(Accelerator *accelerator, const HeddleRequest *request)
         Mapping *mapping = item->mapping;
         if (!item->map.size)
             continue;
+        note_base(accelerator, mapping, item->map.base);
         if (mapping->counted != accelerator->construct && mapping->references != PERMANENT)
             mapping->references++;
         mapping->counted = accelerator->construct;

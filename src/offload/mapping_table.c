@@ -1,4 +1,5 @@
 /* A device's table of the host ranges that it has copies of. No two overlap. */
+#include "base/bits.h"
 #include "offload/runtime.h"
 
 #include <search.h>
@@ -20,10 +21,28 @@ Mapping *find_mapping(Accelerator *accelerator, const void *begin, size_t size)
     return found ? *found : NULL;
 }
 
+/* OpenMP extends a section's range to its base. Of several, the one whose base this is wins, and then the lowest. */
+static Mapping *find_by_base(Accelerator *accelerator, const char *pointer)
+{
+    Mapping *best = NULL;
+    for (Mapping *mapping = LIST_FIRST(&accelerator->with_base); mapping; mapping = LIST_NEXT(mapping, with_base)) {
+        uintptr_t base = (uintptr_t)mapping->base, begin = (uintptr_t)mapping->begin;
+        if ((uintptr_t)pointer < min_u64(base, begin) || (uintptr_t)pointer > max_u64(base, begin))
+            continue;
+        int gain = best ? (mapping->base == pointer) - (best->base == pointer) : 1;
+        if (gain > 0 || (gain == 0 && begin < (uintptr_t)best->begin))
+            best = mapping;
+    }
+    return best;
+}
+
 Mapping *find_pointee(Accelerator *accelerator, const char *pointer)
 {
     Mapping *mapping = find_mapping(accelerator, pointer, 0);
-    return mapping || !pointer ? mapping : find_mapping(accelerator, pointer - 1, 0);
+    if (mapping || !pointer)
+        return mapping;
+    Mapping *extended = find_by_base(accelerator, pointer), *ended = find_mapping(accelerator, pointer - 1, 0);
+    return extended && (extended->base == pointer || !ended) ? extended : ended;
 }
 
 bool mapping_holds(const Mapping *mapping, const void *begin, size_t size)
@@ -63,8 +82,18 @@ Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_
     return insert(accelerator, mapping, "memory from omp_target_associate_ptr");
 }
 
+void note_base(Accelerator *accelerator, Mapping *mapping, const char *base)
+{
+    if (mapping->base || !base || mapping_holds(mapping, base, 1))
+        return;
+    mapping->base = base;
+    LIST_INSERT_HEAD(&accelerator->with_base, mapping, with_base);
+}
+
 void remove_mapping(Accelerator *accelerator, Mapping *mapping)
 {
+    if (mapping->base)
+        LIST_REMOVE(mapping, with_base);
     tdelete(mapping, &accelerator->mappings, compare_ranges);
     if (!mapping->is_borrowed)
         free_on(accelerator, mapping->copy - mapping->padding);

@@ -9,6 +9,7 @@
 #include "lower/omp_abi.h"
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -33,17 +34,20 @@ typedef struct Mapping {
     const HeddlePiece *owner; /* of a resident variable */
     bool is_borrowed;         /* the program owns the copy */
     char *text;
+    const char *base; /* the `a` of a section `a[i:n]`, if it lies outside; else null */
+    LIST_ENTRY(Mapping) with_base;
 } Mapping;
 
 typedef struct Accelerator {
     pthread_mutex_t lock;
     int number;
     DeviceEntry entry;
-    Device *device;         /* null until it is first used */
-    const HeddleSite *site; /* the construct in progress, or null */
-    uint64_t construct;     /* counts them */
-    void *mappings;         /* a tree of <search.h> */
-    uint64_t newest_piece;  /* whose variables are on it */
+    Device *device;                 /* null until it is first used */
+    const HeddleSite *site;         /* the construct in progress, or null */
+    uint64_t construct;             /* counts them */
+    void *mappings;                 /* a tree of <search.h> */
+    LIST_HEAD(, Mapping) with_base; /* those that have one */
+    uint64_t newest_piece;          /* whose variables are on it */
     struct LoadedKernel *kernels;
     DeviceAddress heap, output, team_results;
     size_t heap_size, team_results_size;
@@ -93,7 +97,7 @@ void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t si
 
 /* One that overlaps the range, or for an empty range holds its start. Null if there is none. */
 Mapping *find_mapping(Accelerator *accelerator, const void *begin, size_t size);
-/* The one that a pointer points into, or just past. */
+/* The one that a pointer points into or just past, or that lies beyond it in the same array. */
 Mapping *find_pointee(Accelerator *accelerator, const char *pointer);
 bool mapping_holds(const Mapping *mapping, const void *begin, size_t size);
 /* The address need not be inside the mapping. */
@@ -101,6 +105,7 @@ DeviceAddress device_address(const Mapping *mapping, const void *address);
 /* With no references yet. */
 Mapping *add_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding);
 Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_t size, DeviceAddress copy);
+void note_base(Accelerator *accelerator, Mapping *mapping, const char *base);
 void remove_mapping(Accelerator *accelerator, Mapping *mapping);
 /* These copy the part of the range that is in the mapping, and leave each side's attached pointers alone. */
 void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text);

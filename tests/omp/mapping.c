@@ -206,11 +206,33 @@ static void deferred_and_from_several_threads(void)
         CHECK_EQUAL(results[i][1], 10 * i);
 }
 
+/* A region finds a section by its base pointer, which points outside it. */
+static void sections_that_start_late(void)
+{
+    struct {
+        int unmapped[4], mapped[4];
+    } parts = {0}, *whole = &parts;
+    int storage[40] = {0}, *cells = storage + 10, *inside = cells + 2, *end = storage + 40;
+#pragma omp target data map(cells[5 : 10]) map(end[-8 : 4]) map(parts.mapped)
+#pragma omp target
+    {
+        cells[5] = 1;
+        inside[4] = 2;
+        end[-6] = 3;
+        whole->mapped[1] = 4;
+    }
+    CHECK_EQUAL(storage[15], 1);
+    CHECK_EQUAL(storage[16], 2);
+    CHECK_EQUAL(storage[34], 3);
+    CHECK_EQUAL(parts.mapped[1], 4);
+}
+
 int main(void)
 {
     reference_counts();
     members_and_pointers();
     rows_of_pointers();
+    sections_that_start_late();
     iterators(2);
     mappers();
     defaults();
