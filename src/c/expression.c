@@ -318,7 +318,7 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
     if (operand && operand->kind == EXPR_DECL && operand->decl->was_array)
         warn_at(parser, WARNING_SIZEOF_ARRAY_ARGUMENT, loc, "sizeof on array parameter '%s' gives the size of %s",
                 operand->decl->name->text, quoted(parser, type));
-    if (operand && type->has_variable_size && operand->kind != EXPR_DECL)
+    if (operand && type->has_variable_size && has_side_effects(operand))
         array_push(&parser->scratch, &parser->pending_lengths, operand);
     Expr *size = make_sizeof(parser, type, loc);
     if (size->kind == EXPR_INTEGER) {

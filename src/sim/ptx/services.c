@@ -138,6 +138,8 @@ static uint64_t service_assert(Machine *machine, uint64_t lane, const uint64_t *
 {
     const char *condition = load_string(machine, lane, arguments[0], UINT64_MAX, &machine->arena);
     const char *file = load_string(machine, lane, arguments[1], UINT64_MAX, &machine->arena);
+    if (!*file) /* Heddle's library stops a kernel this way, with a message for the condition */
+        machine_fault(machine, lane_bit(lane), "%s", condition);
     machine_fault(machine, lane_bit(lane), "assertion `%s' failed at %s:%u", condition, file, (uint32_t)arguments[2]);
 }
 
