@@ -157,6 +157,12 @@ _Noreturn void ROUTINE(abort)(void)
     __builtin_trap();
 }
 
+/* Error paths call this. No kernel can end its program in good order, so any status is a failure. */
+_Noreturn void ROUTINE(exit)(int status)
+{
+    OPERATION(stop)("a kernel called 'exit'", "", 0, "");
+}
+
 void ROUTINE(__heddle_report_error)(const char *line)
 {
     ROUTINE(fputs)(line, ROUTINE(stderr));

@@ -40,7 +40,7 @@ static void parse_map_items(const OmpClause *clause, uint32_t type, const char *
         map.element_size = element->size;
         if (mapper && !map.mapper)
             error_at(parser, map.item.loc, "there is no mapper '%s' for %s", mapper, quoted(parser, element));
-        array_push(parser->arena, &clause->directive->maps, map);
+        omp_add_map(parser, clause->directive, map);
     } while (accept_token(parser, TOKEN_COMMA));
 }
 

@@ -142,6 +142,7 @@ OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, S
 bool omp_is_declared_inside(const OmpDirective *directive, const Decl *decl);
 /* Gives a variable the attribute that a clause names, or reports why it cannot have it. */
 void omp_set_sharing(Parser *parser, OmpDirective *directive, Decl *decl, uint32_t sharing, SourceLoc loc);
+void omp_add_map(Parser *parser, OmpDirective *directive, OmpMap map);
 /* Applies the default rules, once the uses are known. */
 void omp_share_implicitly(Parser *parser, OmpDirective *directive);
 /* Applies those of tasks, which depend on the constructs around them, to an outermost directive's whole tree. */

@@ -91,13 +91,20 @@ static bool is_own_storage(const OmpItem *item)
     return omp_containing_object(item->first)->kind == EXPR_DECL;
 }
 
+void omp_add_map(Parser *parser, OmpDirective *directive, OmpMap map)
+{
+    /* A constant cannot have changed, and may lie in memory that cannot be written. */
+    bool is_const = omp_element_type(map.item.first->type)->qualifiers & QUALIFIER_CONST;
+    if (is_const && is_own_storage(&map.item) && !map.mapper)
+        map.type &= ~(uint32_t)OMP_MAP_FROM;
+    array_push(parser->arena, &directive->maps, map);
+}
+
 static void add_implicit_map(Parser *parser, OmpDirective *directive, OmpItem item, uint32_t type)
 {
     const CType *element = omp_element_type(item.first->type);
-    if (element->qualifiers & QUALIFIER_CONST)
-        type &= ~(uint32_t)OMP_MAP_FROM;
     OmpMap map = {item, type | OMP_MAP_IMPLICIT, omp_find_mapper(parser, NULL, element), element->size};
-    array_push(parser->arena, &directive->maps, map);
+    omp_add_map(parser, directive, map);
 }
 
 static OmpItem item_for_variable(Parser *parser, const OmpVariable *variable)

@@ -227,9 +227,16 @@ void enter_maps(Accelerator *accelerator, const HeddleRequest *request)
             copy_to_device(accelerator, mapping, item->map.begin, item->map.size, item->info->text);
     }
     for (const Item *item = list.at; item < list.at + list.count; item++) {
+        /* Programs count on a region's `s.p` following an earlier `map(s.p[0:n])`, which OpenMP does not promise. */
+        if (item->mapping && item->type & HEDDLE_MAP_IMPLICIT && item->mapping->created == accelerator->construct)
+            attach_earlier_sections(accelerator, item->mapping);
+    }
+    for (const Item *item = list.at; item < list.at + list.count; item++) {
         Mapping *holder = item->mapping ? find_holder(accelerator, item) : NULL;
         if (holder)
             attach_pointer(accelerator, holder, item->map.pointer, device_address(item->mapping, item->map.base));
+        else if (item->mapping && item->map.pointer)
+            note_unattached(accelerator, item->mapping, item->map.pointer);
     }
     release_list(&list);
 }

@@ -90,8 +90,17 @@ void note_base(Accelerator *accelerator, Mapping *mapping, const char *base)
     LIST_INSERT_HEAD(&accelerator->with_base, mapping, with_base);
 }
 
+void note_unattached(Accelerator *accelerator, Mapping *mapping, const void *pointer)
+{
+    if (!mapping->pointer)
+        LIST_INSERT_HEAD(&accelerator->with_pointer, mapping, with_pointer);
+    mapping->pointer = pointer;
+}
+
 void remove_mapping(Accelerator *accelerator, Mapping *mapping)
 {
+    if (mapping->pointer)
+        LIST_REMOVE(mapping, with_pointer);
     if (mapping->base)
         LIST_REMOVE(mapping, with_base);
     tdelete(mapping, &accelerator->mappings, compare_ranges);
@@ -137,6 +146,20 @@ void attach_pointer(Accelerator *accelerator, Mapping *holder, const void *point
     }
     holder->attachments[position] = (Attachment){offset, value};
     write_to(accelerator, holder->copy + offset, &value, sizeof value, NULL);
+}
+
+void attach_earlier_sections(Accelerator *accelerator, Mapping *holder)
+{
+    for (Mapping *mapping = LIST_FIRST(&accelerator->with_pointer); mapping;
+         mapping = LIST_NEXT(mapping, with_pointer)) {
+        if (!mapping_holds(holder, mapping->pointer, sizeof(char *)))
+            continue;
+        const char *value;
+        memcpy(&value, mapping->pointer, sizeof value);
+        const Mapping *section = find_pointee(accelerator, value);
+        if (section)
+            attach_pointer(accelerator, holder, mapping->pointer, device_address(section, value));
+    }
 }
 
 void detach_pointer(Accelerator *accelerator, Mapping *holder, const void *pointer)

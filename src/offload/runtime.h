@@ -34,20 +34,21 @@ typedef struct Mapping {
     const HeddlePiece *owner; /* of a resident variable */
     bool is_borrowed;         /* the program owns the copy */
     char *text;
-    const char *base; /* the `a` of a section `a[i:n]`, if it lies outside; else null */
-    LIST_ENTRY(Mapping) with_base;
+    const char *base;    /* the `a` of a section `a[i:n]`, if it lies outside; else null */
+    const void *pointer; /* the `s.p` of a section `s.p[i:n]`, if that was not on the device; else null */
+    LIST_ENTRY(Mapping) with_base, with_pointer;
 } Mapping;
 
 typedef struct Accelerator {
     pthread_mutex_t lock;
     int number;
     DeviceEntry entry;
-    Device *device;                 /* null until it is first used */
-    const HeddleSite *site;         /* the construct in progress, or null */
-    uint64_t construct;             /* counts them */
-    void *mappings;                 /* a tree of <search.h> */
-    LIST_HEAD(, Mapping) with_base; /* those that have one */
-    uint64_t newest_piece;          /* whose variables are on it */
+    Device *device;                               /* null until it is first used */
+    const HeddleSite *site;                       /* the construct in progress, or null */
+    uint64_t construct;                           /* counts them */
+    void *mappings;                               /* a tree of <search.h> */
+    LIST_HEAD(, Mapping) with_base, with_pointer; /* those that have one */
+    uint64_t newest_piece;                        /* whose variables are on it */
     struct LoadedKernel *kernels;
     DeviceAddress heap, output, team_results;
     size_t heap_size, team_results_size;
@@ -106,11 +107,14 @@ DeviceAddress device_address(const Mapping *mapping, const void *address);
 Mapping *add_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding);
 Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_t size, DeviceAddress copy);
 void note_base(Accelerator *accelerator, Mapping *mapping, const char *base);
+void note_unattached(Accelerator *accelerator, Mapping *mapping, const void *pointer);
 void remove_mapping(Accelerator *accelerator, Mapping *mapping);
 /* These copy the part of the range that is in the mapping, and leave each side's attached pointers alone. */
 void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text);
 void copy_from_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text);
 void attach_pointer(Accelerator *accelerator, Mapping *holder, const void *pointer, DeviceAddress value);
+/* Attaches the pointers in `holder` through which sections were mapped before it was. */
+void attach_earlier_sections(Accelerator *accelerator, Mapping *holder);
 void detach_pointer(Accelerator *accelerator, Mapping *holder, const void *pointer);
 
 /* ---- map_clauses.c ---- */

@@ -227,12 +227,50 @@ static void sections_that_start_late(void)
     CHECK_EQUAL(parts.mapped[1], 4);
 }
 
+static void sections_before_their_struct(void)
+{
+    int first[4] = {1}, second[4] = {0};
+    struct {
+        int count, *from, *to;
+    } pair = {4, first, second};
+#pragma omp target data map(pair.from[0 : 4], pair.to[0 : 4])
+    for (int round = 0; round < 3; round++) {
+#pragma omp target
+        pair.to[0] = pair.from[0] + pair.count;
+        int *older = pair.from;
+        pair.from = pair.to;
+        pair.to = older;
+    }
+    CHECK(pair.from == second);
+    CHECK_EQUAL(first[0], 9);
+    CHECK_EQUAL(second[0], 13);
+}
+
+static void constants(void)
+{
+    static const int table[3] = {1, 2, 3};
+    int read = 0;
+#pragma omp target map(tofrom : table, read)
+    read = table[read + 1];
+    CHECK_EQUAL(read, 2);
+
+    const struct view {
+        int *at;
+    } view = {&read};
+#pragma omp declare mapper(struct view v) map(v, v.at[0 : 1])
+#pragma omp target
+    *view.at = 5;
+    CHECK_EQUAL(read, 5);
+}
+
 int main(void)
 {
     reference_counts();
     members_and_pointers();
     rows_of_pointers();
     sections_that_start_late();
+    sections_before_their_struct();
+    constants();
     iterators(2);
     mappers();
     defaults();
