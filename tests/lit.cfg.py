@@ -7,6 +7,7 @@ Substitutions:
   %tools    tests/tools, whose C programs are built and on the PATH
   %openmp   the compiler with -fopenmp, able to link the offload runtime of a sanitized build
   %same_as_gcc FLAG...  checks that this file's program prints what gcc's build of it prints
+  %diagnoses FLAG...    checks that this file gets the messages in its comments: see tools/diagnoses.py
   %sanitize the flags that a program needs to link code from a sanitized build
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
@@ -36,6 +37,7 @@ config.test_exec_root = str(build / "tests")
 sanitizer_libraries = " -lasan -lubsan -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [
     ("%same_as_gcc", "HEDDLE=%command sh %tools/same_as_gcc.sh %s %t"),
+    ("%diagnoses", "%python %tools/diagnoses.py %s %heddle"),
     ("%openmp", "%heddle -fopenmp" + sanitizer_libraries),
     ("%heddle", f"{shlex.quote(heddle)} -fverify"),
     ("%command", shlex.quote(heddle)),

@@ -31,7 +31,8 @@ void report_warning_list(Diagnostics *diagnostics, Warning warning, SourceLoc lo
 {
     WarningLevel level = warning_level(&diagnostics->warnings, warning);
     bool shows_anywhere = diagnostics->warnings.in_system_headers || warning == WARNING_CPP;
-    if (level == WARNING_IS_IGNORED || (!shows_anywhere && source_is_system(diagnostics->sources, loc))) {
+    SourceLoc blamed = warning_blames_macro_use(warning) ? source_outermost(diagnostics->sources, loc) : loc;
+    if (level == WARNING_IS_IGNORED || (!shows_anywhere && source_is_system(diagnostics->sources, blamed))) {
         diagnostics->is_dropping_notes = true;
         return;
     }

@@ -217,6 +217,20 @@ WarningLevel warning_level(const WarningState *state, Warning warning)
     return is_error ? WARNING_IS_ERROR : WARNING_IS_SHOWN;
 }
 
+bool warning_blames_macro_use(Warning warning)
+{
+    switch (warning) {
+    case WARNING_CONSTANT_CONVERSION:
+    case WARNING_FORMAT ... WARNING_FORMAT_SECURITY:
+    case WARNING_INCOMPATIBLE_POINTER_TYPES_DISCARDS_QUALIFIERS:
+    case WARNING_LITERAL_CONVERSION:
+    case WARNING_NONNULL:
+    case WARNING_POINTER_SIGN:
+    case WARNING_VARARGS: return true;
+    default: return warnings[warning].level == WARNING_IS_ERROR;
+    }
+}
+
 const char *warning_flag(Warning warning)
 {
     return warnings[warning].flag;

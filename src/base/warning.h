@@ -128,6 +128,8 @@ bool warning_state_apply(WarningState *state, const char *flag);
 /* Sets a warning or group, named without "-W", as a pragma does. False if there is none. */
 bool warning_state_set(WarningState *state, const char *name, WarningLevel level);
 WarningLevel warning_level(const WarningState *state, Warning warning);
+/* Whether it is shown even at a token that a system header's macro wrote, as in `int x = NULL`. */
+bool warning_blames_macro_use(Warning warning);
 const char *warning_flag(Warning warning);
 
 #endif

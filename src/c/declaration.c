@@ -308,9 +308,9 @@ static Decl *new_local(Parser *parser, const Specifiers *specifiers, const Decla
 {
     Identifier *identifier = declarator->identifier;
     const Decl *previous = declared_here(parser, identifier), *outer = identifier->decl;
-    if (previous)
+    if (previous && declarator->type->kind != CTYPE_ERROR)
         report_conflict(parser, declarator->loc, "redefinition of", previous);
-    else if (outer && outer->kind == DECL_VARIABLE && warns(parser, WARNING_SHADOW)) {
+    else if (!previous && outer && outer->kind == DECL_VARIABLE && warns(parser, WARNING_SHADOW)) {
         warn_at(parser, WARNING_SHADOW, declarator->loc, "declaration shadows a %s variable",
                 outer->is_file_scope ? "global" : "local");
         note_at(parser, outer->loc, "previous declaration is here");

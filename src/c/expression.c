@@ -113,7 +113,8 @@ static Expr *parse_name(Parser *parser)
         syntax_error(parser, loc, "unexpected type name '%s': expected expression", decl->name->text);
         return error_expr(parser, loc);
     }
-    if (decl->attributes & CATTR_DEPRECATED && decl != parser->function.decl)
+    if (decl->attributes & CATTR_DEPRECATED &&
+        !(parser->function.decl && parser->function.decl->attributes & CATTR_DEPRECATED))
         warn_at(parser, WARNING_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", decl->name->text);
     advance(parser);
     Expr *expr = make_reference(

@@ -8,6 +8,15 @@
 
 enum { MAX_SUGGESTIONS = 20 };
 
+static void note_pragma_position(Parser *parser, SourceLoc after)
+{
+    if (parser->before_pragmas != after)
+        parser->warnings_before_pragmas = parser->warnings_after_pragmas;
+    parser->before_pragmas = after;
+    parser->warnings_after_pragmas = parser->diagnostics->warnings;
+    parser->function.allows_uninitialized |= parser->function.decl && !warns(parser, WARNING_SOMETIMES_UNINITIALIZED);
+}
+
 static inline void fetch(Parser *parser, Token *token)
 {
     if (parser->replayed.count) {
@@ -20,6 +29,7 @@ static inline void fetch(Parser *parser, Token *token)
             token->kind = token->identifier->kind;
         if (token->kind != TOKEN_PRAGMA)
             return;
+        note_pragma_position(parser, token == &parser->lookahead ? parser->token.loc : parser->previous_loc);
         run_parser_pragma(parser);
     }
 }
@@ -122,8 +132,13 @@ void warn_at(Parser *parser, Warning warning, SourceLoc loc, const char *format,
     va_list arguments;
     va_start(arguments, format);
     parser->diagnostics->is_dropping_notes = true;
+    WarningState ahead = parser->diagnostics->warnings;
+    if (parser->before_pragmas == parser->token.loc ||
+        (parser->before_pragmas == parser->previous_loc && loc != parser->token.loc))
+        parser->diagnostics->warnings = parser->warnings_before_pragmas;
     if (!parser->is_stalled)
         report_warning_list(parser->diagnostics, warning, loc, format, arguments);
+    parser->diagnostics->warnings = ahead;
     va_end(arguments);
 }
 
@@ -291,6 +306,8 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
                      .unit = unit,
                      .types = &unit->types,
                      .references = source->references,
+                     .warnings_before_pragmas = warnings,
+                     .warnings_after_pragmas = warnings,
                      .suggestions_left = MAX_SUGGESTIONS};
     parser.preprocessor = preprocessor_create(context, &parser.scratch, options, source);
     parser.standard = parser.preprocessor->standard;
@@ -300,6 +317,7 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
     advance(&parser);
     while (!at(&parser, TOKEN_END))
         parse_external_declaration(&parser);
+    parser.warnings_before_pragmas = parser.warnings_after_pragmas;
     if (parser.omp)
         omp_finish_unit(&parser);
     finish_declarations(&parser);

@@ -58,6 +58,7 @@ typedef struct FunctionState {
     Expr *name_literal;
     Array(Label *) labels;
     Array(PendingGoto) gotos;
+    bool allows_uninitialized; /* a pragma in the body turned that warning off */
 } FunctionState;
 
 typedef struct PragmaState {
@@ -75,6 +76,9 @@ typedef struct Parser {
     TokenKind stalled_kind;
     SourceLoc previous_loc, previous_end; /* of the last token consumed */
     uint32_t abandoned_braces;            /* of lists that a stall left open */
+    /* Pragmas run when the token after them is fetched, and the code before them may not be checked by then. */
+    SourceLoc before_pragmas; /* the token before the latest ones */
+    WarningState warnings_before_pragmas, warnings_after_pragmas;
     uint32_t nesting;
 
     Preprocessor *preprocessor;

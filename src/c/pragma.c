@@ -96,7 +96,7 @@ static void run_words(Parser *parser, const Token *words)
     else if (token_is(words, "omp"))
         warn_at(parser, WARNING_SOURCE_USES_OPENMP, words->loc, "'#pragma omp' is ignored without -fopenmp");
     else if (words->kind != TOKEN_PRAGMA_END && !token_is(words, "mark") && !token_is(words, "region") &&
-             !token_is(words, "endregion"))
+             !token_is(words, "endregion") && !token_is(&words[1], "diagnostic"))
         warn_at(parser, WARNING_UNKNOWN_PRAGMAS, words->loc, "unknown pragma ignored");
 }
 

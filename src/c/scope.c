@@ -178,6 +178,8 @@ typedef enum { WANTS_VALUE, WANTS_TYPE, WANTS_FUNCTION } Wanted;
 static bool could_be_meant(const Identifier *candidate, Wanted wanted)
 {
     const Decl *decl = candidate->decl;
+    if (candidate->kind == KEYWORD_UNSUPPORTED_TYPE)
+        return false;
     if (wanted == WANTS_TYPE)
         return decl ? decl->kind == DECL_TYPEDEF : candidate->kind >= KEYWORD_VOID && candidate->kind <= KEYWORD_RETURN;
     if (candidate->macro)

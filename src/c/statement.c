@@ -25,7 +25,13 @@ static Expr *parse_parenthesized(Parser *parser)
     SourceLoc opening = parser->token.loc;
     expect(parser, TOKEN_LEFT_PAREN);
     Expr *expr = parse_expression(parser);
-    expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+    /* Before a block it was just forgotten, and parsing can go on. */
+    if (at(parser, TOKEN_LEFT_BRACE)) {
+        error_at(parser, parser->token.loc, "expected ')'");
+        note_at(parser, opening, "to match this '('");
+    } else {
+        expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
+    }
     return expr;
 }
 

@@ -4,6 +4,7 @@
 #include "ir/link.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,11 +18,17 @@ typedef struct Job {
     bool succeeded;
 } Job;
 
+static bool terminal_wants_colour(void)
+{
+    const char *terminal = getenv("TERM"), *refusal = getenv("NO_COLOR");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0) && !(refusal && *refusal);
+}
+
 void print_diagnostics(const Command *command, Context *context)
 {
     Arena arena = arena_make(&context->pool);
     Buffer text = buffer_make(&arena);
-    bool colour = command->colour == COLOUR_AUTOMATIC ? isatty(STDERR_FILENO) : command->colour == COLOUR_ALWAYS;
+    bool colour = command->colour == COLOUR_AUTOMATIC ? terminal_wants_colour() : command->colour == COLOUR_ALWAYS;
     render_diagnostics(&context->diagnostics, colour, &text);
     fputs(buffer_string(&text), stderr);
     context->diagnostics.list.count = 0;

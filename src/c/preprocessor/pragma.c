@@ -91,7 +91,7 @@ static bool run_own_pragma(Preprocessor *pp, const Token *words)
             sources_mark_system(pp->context->sources, name->loc);
     } else if (has_vendor && token_is(name, "diagnostic")) {
         control_diagnostics(pp, name + 1);
-        return !pp->printer;
+        return false;
     } else if (has_vendor && token_is(name, "poison")) {
         poison(pp, name + 1);
     } else if (has_vendor && token_is(name, "error")) {

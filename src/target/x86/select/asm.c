@@ -220,6 +220,18 @@ static void add_operand(Selector *s, Statement *statement, uint32_t index)
         array_push(s->scratch, &statement->operands, parts[i]);
 }
 
+/* What holds no value across a statement, so that clobbering it takes no action. */
+static bool is_untracked_clobber(const char *name)
+{
+    static const char *const starts[] = {"memory", "cc", "flags", "dirflag", "fpsr", "fpcr", "redzone", "st", "mm"};
+    name += *name == '%';
+    for (uint32_t i = 0; i < COUNT_OF(starts); i++) {
+        if (!strncmp(name, starts[i], strlen(starts[i])))
+            return true;
+    }
+    return false;
+}
+
 /* Returns how many x87 inputs the statement says that it pops. */
 static uint32_t add_clobbers(Selector *s, Statement *statement)
 {
@@ -228,6 +240,8 @@ static uint32_t add_clobbers(Selector *s, Statement *statement)
         const char *name = statement->assembly->clobbers.at[i];
         Register reg = register_named(s, name, strlen(name));
         popped += !strcmp(name, "st") || !strcmp(name, "st(1)");
+        if (reg == NO_REGISTER && !is_untracked_clobber(name))
+            reject(s, "unknown register name", name);
         if (reg == NO_REGISTER || reg == RSP || statement->fixed_registers >> reg & 1)
             continue;
         statement->fixed_registers |= (uint64_t)1 << reg;
