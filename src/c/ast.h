@@ -296,6 +296,7 @@ typedef struct FunctionBody {
     bool is_strict_fp;  /* under FENV_ACCESS ON */
     int8_t contraction; /* FP_CONTRACT somewhere in it: -1 off, 1 on, 0 not said */
     bool calls_returns_twice;
+    bool allows_uninitialized; /* a pragma in the body turned that warning off */
 } FunctionBody;
 
 struct Decl {

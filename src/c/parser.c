@@ -14,7 +14,8 @@ static void note_pragma_position(Parser *parser, SourceLoc after)
         parser->warnings_before_pragmas = parser->warnings_after_pragmas;
     parser->before_pragmas = after;
     parser->warnings_after_pragmas = parser->diagnostics->warnings;
-    parser->function.allows_uninitialized |= parser->function.decl && !warns(parser, WARNING_SOMETIMES_UNINITIALIZED);
+    if (parser->function.body && !warns(parser, WARNING_SOMETIMES_UNINITIALIZED))
+        parser->function.body->allows_uninitialized = true;
 }
 
 static inline void fetch(Parser *parser, Token *token)

@@ -58,7 +58,6 @@ typedef struct FunctionState {
     Expr *name_literal;
     Array(Label *) labels;
     Array(PendingGoto) gotos;
-    bool allows_uninitialized; /* a pragma in the body turned that warning off */
 } FunctionState;
 
 typedef struct PragmaState {

@@ -1,10 +1,10 @@
 // Inside OpenMP regions a debugger sees locals, captured variables, and private copies in place of their originals.
 // REQUIRES: gdb
-// RUN: %heddle -g -fopenmp %s -o %t
+// RUN: %openmp -g %s -o %t
 // RUN: gdb -batch -nx -ex 'break stop' -ex run -ex up -ex 'print point' -ex 'print row' -ex 'print copied' \
 // RUN:   -ex 'print i' -ex 'print total' -ex continue -ex up -ex 'print j' -ex 'print doubled' -ex 'print numbers[0]' \
 // RUN:   -ex continue -ex up -ex 'print next' %t | FileCheck %s
-// RUN: %heddle -g -fopenmp -DON_DEVICE %s -o %t && env HEDDLE_DEVICE=sim:gfx1100 %t && env HEDDLE_DEVICE=sim:sm_90 %t
+// RUN: %openmp -g -DON_DEVICE %s -o %t && env HEDDLE_DEVICE=sim:gfx1100 %t && env HEDDLE_DEVICE=sim:sm_90 %t
 
 #ifdef ON_DEVICE
 #define stop() (void)0

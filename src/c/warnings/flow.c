@@ -188,7 +188,7 @@ void check_flow(Parser *parser, const Decl *function)
     Warning at_end = is_noreturn ? WARNING_INVALID_NORETURN : WARNING_RETURN_TYPE;
     bool checks_end = (is_noreturn || needs_result) && warns(parser, at_end) && !ends_in_return(body->block);
     bool tracks_variables =
-        warns(parser, WARNING_UNINITIALIZED) && !body->calls_returns_twice && !parser->function.allows_uninitialized;
+        warns(parser, WARNING_UNINITIALIZED) && !body->calls_returns_twice && !body->allows_uninitialized;
     if ((!checks_end && !tracks_variables) || source_is_system(parser->context->sources, function->loc))
         return;
     Flow flow = {.parser = parser, .arena = arena_make(parser->arena->pool)};
