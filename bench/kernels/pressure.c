@@ -4,10 +4,8 @@
 
 #define ROW(F, r, q) \
     F(r, 0, q, 1) F(r, 1, q, 2) F(r, 2, q, 3) F(r, 3, q, 4) F(r, 4, q, 5) F(r, 5, q, 6) F(r, 6, q, 7) F(r, 7, q, 0)
-#define ALL(F)                                                                                              \
-    ROW(F, 0, 15)                                                                                           \
-    ROW(F, 1, 0) ROW(F, 2, 1) ROW(F, 3, 2) ROW(F, 4, 3) ROW(F, 5, 4) ROW(F, 6, 5) ROW(F, 7, 6) ROW(F, 8, 7) \
-        ROW(F, 9, 8) ROW(F, 10, 9) ROW(F, 11, 10) ROW(F, 12, 11) ROW(F, 13, 12) ROW(F, 14, 13) ROW(F, 15, 14)
+#define FOUR(F, before, a, b, c, d) ROW(F, a, before) ROW(F, b, a) ROW(F, c, b) ROW(F, d, c)
+#define ALL(F) FOUR(F, 15, 0, 1, 2, 3) FOUR(F, 3, 4, 5, 6, 7) FOUR(F, 7, 8, 9, 10, 11) FOUR(F, 11, 12, 13, 14, 15)
 
 #define LOAD(r, c, q, d) uint32_t v##r##_##c = in[i + 27 * (8 * r + c)];
 #define MIX(r, c, q, d) v##r##_##c = (v##r##_##c << (c + 3) | v##r##_##c >> (29 - c)) + (v##q##_##d ^ v##r##_##d);

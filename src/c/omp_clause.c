@@ -395,7 +395,7 @@ static void parse_depend(const OmpClause *clause)
         if (omp_accept_word(parser, "omp_all_memory"))
             directive->depends_on_all_memory = true;
         else if (omp_parse_item(parser, &item, true))
- array_push(parser->arena, &directive->dependences, (OmpDependence){kind, item.first, iterators});
+            array_push(parser->arena, &directive->dependences, (OmpDependence){kind, item.first, iterators});
     } while (accept_token(parser, TOKEN_COMMA));
 }
 
@@ -460,7 +460,7 @@ static void parse_dist_schedule(const OmpClause *clause)
 static void parse_order(const OmpClause *clause)
 {
     clause->directive->open->is_reproducible = omp_accept_modifier(clause->parser, "reproducible");
- if (!clause->directive->open->is_reproducible)
+    if (!clause->directive->open->is_reproducible)
         omp_accept_modifier(clause->parser, "unconstrained");
     omp_parse_keyword(clause->parser, "order", WORDS("concurrent"));
     clause->directive->nest.is_concurrent = true;

@@ -60,7 +60,7 @@ static bool read_step(Parser *parser, OmpLoop *loop)
         if (amount->kind == EXPR_INTEGER && amount->is_folded && amount->type->size == 4)
             amount = make_cast(parser, amount, basic_type(parser, CTYPE_INT), amount->loc);
         loop->has_unsigned_step = !amount->type->is_signed;
- loop->step = make_cast(parser, amount, basic_type(parser, CTYPE_LONG), amount->loc);
+        loop->step = make_cast(parser, amount, basic_type(parser, CTYPE_LONG), amount->loc);
         return true;
     }
     error_at(parser, step ? step->loc : loop->stmt->loc,
@@ -106,7 +106,7 @@ static bool check_direction(Parser *parser, OmpLoop *loop)
         return false;
     }
     /* In 64 unsigned bits, a large step up is also a step down. */
-    bool is_either = loop->has_unsigned_step && (step < 0) != loop->step_is_negated ;
+    bool is_either = loop->has_unsigned_step && (step < 0) != loop->step_is_negated;
     if (!is_known || is_either || (step && (step < 0) == loop->counts_down))
         return true;
     error_at(parser, loc, "the increment must move '%s' toward the bound of the loop", loop->counter->name->text);
@@ -146,7 +146,8 @@ static bool ends_unseen(const OmpDirective *directive, const Decl *counter)
     const OmpDirective *target = directive;
     while (target && !(target->leaves & LEAF(TARGET)))
         target = target->parent;
-    if (!target || !(directive->leaves & (LEAF(TARGET) | LEAF(DISTRIBUTE))) || (counter->omp && counter->omp->is_on_device) ||
+    if (!target || !(directive->leaves & (LEAF(TARGET) | LEAF(DISTRIBUTE))) ||
+        (counter->omp && counter->omp->is_on_device) ||
         target->open->default_maps[CATEGORY_SCALAR].behaviour == DEFAULTMAP_MAP)
         return false;
     for (uint32_t i = 0; i < target->maps.count; i++) {

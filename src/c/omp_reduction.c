@@ -157,7 +157,7 @@ static TokenArray take_tokens(Parser *parser)
 
 static void parse_initializer_clause(Parser *parser, OmpReducer *reducer, SourceLoc loc)
 {
- const CType *type = reducer->type;
+    const CType *type = reducer->type;
     PairFunction function;
     begin_pair(parser, &function, type, false, loc);
     Stmt *declaration = new_stmt(parser, STMT_DECLARATION, loc);
@@ -178,7 +178,7 @@ static void parse_initializer_clause(Parser *parser, OmpReducer *reducer, Source
     if (has_clause)
         expect(parser, TOKEN_RIGHT_PAREN);
     reducer->reads_original = function.second->is_referenced;
- reducer->initialize = omp_end_helper(parser, &function.helper);
+    reducer->initialize = omp_end_helper(parser, &function.helper);
 }
 
 static void declare_for_type(Parser *parser, const char *name, const CType *type, SourceLoc loc)

@@ -1,6 +1,6 @@
 /* Whether two accesses may touch the same memory: by base and offset, object, escape, `restrict`, type and address
- * space. Queries work out and remember what they need, and stay right for values that are added or replaced after the analysis.
- * A slot that is added later must not escape. */
+ * space. Queries work out and remember what they need, and stay right for values that are added or replaced after the
+ * analysis. A slot that is added later must not escape. */
 #ifndef HEDDLE_IR_ALIAS_H
 #define HEDDLE_IR_ALIAS_H
 

@@ -134,7 +134,8 @@ Value omp_captured_or_constant(Outline *outline, uint32_t position)
 {
     const Function *outer = outline->outer->fn;
     Value value = outline->captures.at[position].value;
-    return is_const(outer, value) ? const_bits(outline->inner.fn, type_of(outer, value), immediate_of(outer, value)) : omp_captured(outline, position);
+    return is_const(outer, value) ? const_bits(outline->inner.fn, type_of(outer, value), immediate_of(outer, value))
+                                  : omp_captured(outline, position);
 }
 
 static void define_entry(Outline *outline)

@@ -71,7 +71,9 @@ static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateC
     const OmpItem *item = &copy->reduction->item;
     const OmpReducer *reducer = copy->reduction->reducer;
     const OmpRegionLowering *region = omp_region(fl);
-    const ReductionPlace *place = region->task == privates->directive ? &region->reduction_places[copy->reduction - region->task->reductions.at] : NULL;
+    const ReductionPlace *place = region->task == privates->directive
+                                      ? &region->reduction_places[copy->reduction - region->task->reductions.at]
+                                      : NULL;
     Value size = place ? place->size : lower_value(fl, item->size);
     copy->original = place ? place->first : lower_address(fl, item->first);
     copy->count = build_binary(b, OP_UDIV, size, omp_i64(fl, max_u64(reducer->type->size, 1)));

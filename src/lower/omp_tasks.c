@@ -6,7 +6,8 @@
 static Value original_for_task(FunctionLowering *fl, const OmpReduction *reduction, const Decl *decl)
 {
     bool is_joined = reduction && reduction->is_joined;
-    Value original = is_joined ? (Value)map_get(&omp_region(fl)->reduction_originals, (uintptr_t)decl).number : NO_VALUE;
+    Value original =
+        is_joined ? (Value)map_get(&omp_region(fl)->reduction_originals, (uintptr_t)decl).number : NO_VALUE;
     return original ? original : variable_address(fl, decl);
 }
 
@@ -141,7 +142,8 @@ static Outline *outline_chunk(FunctionLowering *fl, const LoopSpace *space)
     LoopSpace chunk = {.directive = directive, .axes = arena_zeroed(&inner->arena, Axis, axis_count)};
     chunk.count = omp_captured(outline, position++);
     for (uint32_t i = 0; i < axis_count; i++, position += 3) {
-        chunk.axes[i] = (Axis){space->axes[i].loop, omp_captured(outline, position), omp_captured_or_constant(outline, position + 1), omp_captured(outline, position + 2)};
+        chunk.axes[i] = (Axis){space->axes[i].loop, omp_captured(outline, position),
+                               omp_captured_or_constant(outline, position + 1), omp_captured(outline, position + 2)};
     }
     chunk.privates = omp_begin_privates(inner, directive, false);
     CancelTarget cancelled = {.guarded = inner->guarded};

@@ -45,7 +45,8 @@ static bool simplify_switch(Function *fn, Block block)
 
 static bool is_dead_end(const Function *fn, Block block)
 {
-    return op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE && first_non_phi(fn, block) == terminator_of(fn, block);
+    return op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE &&
+           first_non_phi(fn, block) == terminator_of(fn, block);
 }
 
 static bool simplify_terminator(Function *fn, Block block, bool *has_cut_edge)

@@ -49,8 +49,8 @@ static void note_uses(const Function *fn, uint8_t *uses, Arena *arena)
                 break;
             ValueList operands = operands_of(fn, value);
             for (uint32_t i = 0; i < operands.count; i++) {
-                Global *root = op_of(fn, operands.at[i]) == OP_GLOBAL ? global_of(fn, operands.at[i])
-                                                                      : roots[operands.at[i]];
+                Global *root =
+                    op_of(fn, operands.at[i]) == OP_GLOBAL ? global_of(fn, operands.at[i]) : roots[operands.at[i]];
                 if (root && op_of(fn, value) == OP_PTR_ADD)
                     roots[value] = root;
                 else if (root)

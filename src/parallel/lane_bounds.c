@@ -60,14 +60,15 @@ static bool match_inner_counter(const LaneLoop *loop, Value phi, CountedExit *co
     Function *fn = loop->iteration;
     const Loop *inner = loop_of(&loop->analysis.forest, block_of(fn, phi));
     SimpleLoop simple;
-    if (!inner || !match_simple_loop(fn, &loop->analysis.forest, inner, &simple) || !match_counted_exit(&simple, counted))
+    if (!inner || !match_simple_loop(fn, &loop->analysis.forest, inner, &simple) ||
+        !match_counted_exit(&simple, counted))
         return false;
     Value first_start = (Value)map_get(&loop->resumed_from, counted->counter.start).number;
     if (first_start)
         counted->counter.start = first_start;
-    return counted->counter.phi == phi && counted->stays == ICMP_SLT &&
-           op_of(fn, counted->counter.next) == OP_ADD && flags_of(fn, counted->counter.next) & FLAG_NSW &&
-           is_const(fn, counted->counter.step) && signed_const(fn, counted->counter.step) > 0;
+    return counted->counter.phi == phi && counted->stays == ICMP_SLT && op_of(fn, counted->counter.next) == OP_ADD &&
+           flags_of(fn, counted->counter.next) & FLAG_NSW && is_const(fn, counted->counter.step) &&
+           signed_const(fn, counted->counter.step) > 0;
 }
 
 /* `extension` is how the value becomes 64 bits wide, if it is not. */

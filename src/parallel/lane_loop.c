@@ -1,9 +1,9 @@
 /* Reading a loop for widening: how often it runs, and what one iteration hands to the next.
  *
  * Needs:  canonical loops.
- * Method: each phi of the header must be an induction, a reduction, a copy of what was loaded, or unused inside the loop. OpenMP marks its
- *         reductions; others are recognized as a chain of one associative operation that nothing else reads.
- * Cost:   linear in the loop for each phi that is not an induction. */
+ * Method: each phi of the header must be an induction, a reduction, a copy of what was loaded, or unused inside the
+ * loop. OpenMP marks its reductions; others are recognized as a chain of one associative operation that nothing else
+ * reads. Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lane_loop.h"
 
 #include "ir/cfg.h"
@@ -138,7 +138,8 @@ static bool read_carried(const Reader *r, Carried *carried)
     if (!uses || carried->combine)
         return true;
     Value next = phi_input(r->fn, carried->phi, r->latch);
-    bool is_passed_on = op_of(r->fn, next) == OP_PHI && block_of(r->fn, next) == r->natural->header && next != carried->phi;
+    bool is_passed_on =
+        op_of(r->fn, next) == OP_PHI && block_of(r->fn, next) == r->natural->header && next != carried->phi;
     if (is_passed_on || (op_of(r->fn, next) == OP_LOAD && !is_invariant(r, next))) {
         carried->kind = CARRY_PREVIOUS;
         return r->loop->permission == LANES_IF_PROVEN;

@@ -63,7 +63,7 @@ typedef struct LaneLoop {
     const char *refusal; /* why it stays scalar */
 
     Function *fn;
-    Aliasing *aliasing;     /* of `fn`; filled in when a loop first needs it */
+    Aliasing *aliasing; /* of `fn`; filled in when a loop first needs it */
     Block preheader;
     SourceLoc loc;
     Permission permission;
@@ -79,10 +79,10 @@ typedef struct LaneLoop {
     LoopAnalysis analysis;
     MaskPlan plan;
     bool has_bundled_math;
-    /* Set if lanes are refilled: two more parameters, both i32. The function then runs every `batch_width`-th of the next
-     * `batch_left` iterations. */
+    /* Set if lanes are refilled: two more parameters, both i32. The function then runs every `batch_width`-th of the
+     * next `batch_left` iterations. */
     Value batch_left, batch_width;
-    Map access_groups;        /* by access whose lanes lie apart */
+    Map access_groups;      /* by access whose lanes lie apart */
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
     bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
     Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */

@@ -33,7 +33,8 @@ static bool move_to_top(Mover *mover, Value value, uint32_t depth)
             return false;
     }
     detach_value(fn, value);
-    place_value(fn, value, ENTRY_BLOCK, mover->last_moved ? next_value(fn, mover->last_moved) : first_value(fn, ENTRY_BLOCK));
+    place_value(fn, value, ENTRY_BLOCK,
+                mover->last_moved ? next_value(fn, mover->last_moved) : first_value(fn, ENTRY_BLOCK));
     bitset_add(mover->moved, value);
     mover->last_moved = value;
     return true;
@@ -54,7 +55,8 @@ static Value first_source(const LaneLoop *loop, Value source)
 bool prepare_previous_values(LaneLoop *loop)
 {
     Function *fn = loop->iteration;
-    Mover mover = {loop, bitset_make(loop->arena, fn->value_count), bitset_make(loop->arena, fn->value_count), NO_VALUE};
+    Mover mover = {loop, bitset_make(loop->arena, fn->value_count), bitset_make(loop->arena, fn->value_count),
+                   NO_VALUE};
     for (Value value = first_value(fn, ENTRY_BLOCK); value && !has_effects(fn, value); value = next_value(fn, value))
         bitset_add(mover.movable, value);
     Value end = iteration_return(fn);

@@ -2,7 +2,8 @@
  * simulation do, a lane that is done starts its next iteration and does not wait for the others.
  *
  *     before;  do body; while (c);  after
- *  => do { if (is_fresh) before;  body;  is_fresh = !c;  if (is_fresh) { after; advance; } } while (iterations are left)
+ *  => do { if (is_fresh) before;  body;  is_fresh = !c;  if (is_fresh) { after; advance; } } while (iterations are
+ * left)
  *
  * Needs:  the iteration, with its mask plan and costs. They are stale afterwards.
  * Method: the iteration becomes a function that runs a lane's whole share of a batch. What the inner loop carried, the
@@ -23,7 +24,8 @@ static bool is_access(const Function *fn, Value value)
     return opcode_has(op_of(fn, value), TRAIT_ACCESS);
 }
 
-/* `simd` lets an iteration rely on what earlier ones do earlier in the body, which a lane that runs ahead would break. */
+/* `simd` lets an iteration rely on what earlier ones do earlier in the body, which a lane that runs ahead would break.
+ */
 static bool may_run_ahead(const LaneLoop *loop, Value store)
 {
     const Function *fn = loop->iteration;
@@ -58,7 +60,8 @@ static const Loop *choose_inner_loop(const LaneLoop *loop)
         for_each_value (fn, block, value) {
             if (is_access(fn, value) && op_of(fn, value) != OP_LOAD && !may_run_ahead(loop, value))
                 return NULL;
-            if (is_access(fn, value) && !is_varying(divergence, operand(fn, value, 0)) && !is_known_in_advance(fn, operand(fn, value, 0)))
+            if (is_access(fn, value) && !is_varying(divergence, operand(fn, value, 0)) &&
+                !is_known_in_advance(fn, operand(fn, value, 0)))
                 overhead += scattered_access;
             else if (is_access(fn, value) && shape_of(divergence, operand(fn, value, 0)).stride)
                 overhead += op_of(fn, value) == OP_LOAD ? scattered_access / 2 : scattered_access;
@@ -197,7 +200,8 @@ bool refill_lanes(LaneLoop *loop)
     Block start = split_block(fn, first_value(fn, ENTRY_BLOCK));
     array_push(loop->arena, &before, start);
 
-    Refiller r = {loop, fn, add_block(fn), add_block(fn), .carried = arena_zeroed(loop->arena, Value, loop->carried.count)};
+    Refiller r = {loop, fn, add_block(fn), add_block(fn),
+                  .carried = arena_zeroed(loop->arena, Value, loop->carried.count)};
     Builder b = builder_at_end(fn, ENTRY_BLOCK);
     Value entry_end = build_jump(&b, r.top);
     while (before.count)

@@ -57,7 +57,8 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
     if (function_has(loop->fn, ATTR_STRICT_FP))
         return refuse(loop, "it may depend on the floating-point environment");
     if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
-        !extract_iteration(loop, &analysis->forest, natural) || !prepare_previous_values(loop) || !lay_out_private_slots(loop))
+        !extract_iteration(loop, &analysis->forest, natural) || !prepare_previous_values(loop) ||
+        !lay_out_private_slots(loop))
         return false;
     analyze(loop);
     if (!check_legality(loop))
@@ -156,7 +157,8 @@ static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analys
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
     if (loop && !loop->refusal &&
-        (loop->hint.wanted_lanes || (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count)))
+        (loop->hint.wanted_lanes ||
+         (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count)))
         return own;
 
     uint32_t first_inner = pass->candidates.count;

@@ -25,7 +25,7 @@ void omp_specialize(Module *module)
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
                 call_past_alias(fn, value);
- if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
+                if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
                     replace_value(fn, value, const_int(fn, TYPE_I32, module->target.arch));
                 else if (calls_named(fn, value, "omp_is_initial_device") && type_of(fn, value) == TYPE_I32)
                     replace_value(fn, value, const_int(fn, TYPE_I32, 0));

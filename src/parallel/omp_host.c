@@ -242,8 +242,8 @@ static const char *host_prefix_for(const char *name)
     if (IS_ONE_OF(name, "omp_is_initial_device", "omp_init_lock_with_hint", "omp_init_nest_lock_with_hint"))
         return HOST_LIBRARY_PREFIX;
     if (IS_ONE_OF(name, "omp_get_num_devices", "omp_get_initial_device", "omp_get_device_num", "omp_get_mapped_ptr",
-                  "omp_pause_resource", "omp_target_alloc", "omp_target_free", "omp_target_is_present", "omp_target_is_accessible",
-                  "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect",
+                  "omp_pause_resource", "omp_target_alloc", "omp_target_free", "omp_target_is_present",
+                  "omp_target_is_accessible", "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect",
                   "omp_target_memcpy_rect_async", "omp_target_associate_ptr", "omp_target_disassociate_ptr"))
         return OFFLOAD_ENTRY_PREFIX;
     return NULL;

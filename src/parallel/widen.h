@@ -27,7 +27,7 @@ typedef struct Widener {
     Value entry_mask;      /* those that run the iteration: lane 0 is among them */
     bool is_tail;          /* the code runs seldom, so it should be short */
     Value zeros;           /* see `zeroed_memory` */
-    Map index_tables; /* by vector */
+    Map index_tables;      /* by vector */
     ValueArray prefetched; /* addresses of the iteration */
     Tally tallies[MOST_TALLIES];
 } Widener;

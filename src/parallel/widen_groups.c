@@ -30,7 +30,8 @@ static Value shuffle_blocks(Widener *w, Value x, Value y, uint32_t lanes, const 
     int32_t all[MOST_LANES];
     for (uint32_t i = 0; i < total; i++) {
         int32_t pick = picks[i % lanes];
-        all[i] = pick < 0 ? pick : (int32_t)((uint32_t)pick / lanes * total + i / lanes * lanes + (uint32_t)pick % lanes);
+        all[i] =
+            pick < 0 ? pick : (int32_t)((uint32_t)pick / lanes * total + i / lanes * lanes + (uint32_t)pick % lanes);
     }
     return build_shuffle(&w->b, x, y, total, all);
 }
@@ -54,7 +55,10 @@ static Value collect(Widener *w, const Value *sources, uint32_t count, uint32_t 
         int32_t choice[MOST_LANES];
         for (uint32_t i = 0; i < lanes; i++) {
             uint32_t from = wanted[i] / lanes, lane = wanted[i] % lanes;
-            choice[i] = from > source || !sources[from] ? -1 : (int32_t)(from == source ? lanes + lane : result ? i : lane);
+            choice[i] = from > source || !sources[from] ? -1
+                                                        : (int32_t)(from == source ? lanes + lane
+                                                                    : result       ? i
+                                                                                   : lane);
         }
         result = shuffle_blocks(w, result ? result : sources[0], sources[sources[source] ? source : 0], lanes, choice);
     }
@@ -108,7 +112,8 @@ static Value load_block(Widener *w, const AccessGroup *group, uint32_t element)
 void load_dense_group(Widener *w, const AccessGroup *group, Value *results)
 {
     Blocking blocking = blocking_of(w, group->leader);
-    uint32_t stride = small_stride(w->loop, group->leader), lanes = blocking.lanes, part_count = w->width / lanes / blocking.blocks;
+    uint32_t stride = small_stride(w->loop, group->leader), lanes = blocking.lanes,
+             part_count = w->width / lanes / blocking.blocks;
     Value registers[LARGEST_SMALL_STRIDE], *parts = arena_zeroed(w->arena, Value, group->members.count * part_count);
     for (uint32_t part = 0; part < part_count; part++) {
         for (uint32_t i = 0; i < stride; i++) {
@@ -174,7 +179,8 @@ void store_dense_group(Widener *w, const AccessGroup *group)
             Value sorted = interleave(w, phases, stride, lanes, index);
             for (uint32_t k = 0; k < blocking.blocks; k++) {
                 uint32_t block = (start / lanes + k) * stride + index;
-                Value address = address_beside(w, group->leader, group->members.at[0].offset + (int64_t)block * lanes * size);
+                Value address =
+                    address_beside(w, group->leader, group->members.at[0].offset + (int64_t)block * lanes * size);
                 Value mask = block_mask(w, whole, stride, lanes, block), stored = slice(w, sorted, k * lanes, lanes);
                 if (const_equals(w->into, mask, 1))
                     build_store(b, address, stored, aligned_access(1));

@@ -138,7 +138,8 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     for (uint32_t i = 0; i < count; i++)
         w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
     if (loop->batch_left) {
-        w->images[loop->batch_left] = build_resize(b, TYPE_I32, build_binary_const(b, OP_UMIN, left, REFILLED_BATCH), false);
+        w->images[loop->batch_left] =
+            build_resize(b, TYPE_I32, build_binary_const(b, OP_UMIN, left, REFILLED_BATCH), false);
         w->images[loop->batch_width] = const_int(w->into, TYPE_I32, w->width);
     }
     w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);

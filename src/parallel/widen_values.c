@@ -334,7 +334,8 @@ static Value widen_vector(Widener *w, Value value)
     }
 }
 
-/* A parameter whose source this is holds the source's lanes of the step before. It gets those of each lane's forerunner. */
+/* A parameter whose source this is holds the source's lanes of the step before. It gets those of each lane's
+ * forerunner. */
 static void pass_on_to_next_lanes(Widener *w, Value source)
 {
     for (uint32_t i = 0; i < w->loop->carried.count; i++) {

@@ -97,7 +97,8 @@ static const char *find_flaw(const Step *step, AmdProcessor processor)
     if (!are_aligned(step->reads, step->read_count, processor) ||
         !are_aligned(step->writes, step->write_count, processor))
         return "uses registers that are not aligned";
-    if (is_constant(instruction->dst) || is_constant(instruction->carry) || (step->format == AMD_SMEM && instruction->dst == AMD_NULL))
+    if (is_constant(instruction->dst) || is_constant(instruction->carry) ||
+        (step->format == AMD_SMEM && instruction->dst == AMD_NULL))
         return "writes to something that is not a register";
     if (!amd_is_vector_alu(step->format) || opcode == V_WRITELANE_B32)
         return NULL;

@@ -159,7 +159,8 @@ static Virtual count_set_bits(Selector *s, X86Size length, Virtual x)
     Virtual table = x86_vector_from_bytes(s, counts, length), low_bits = x86_splat_register(s, length, SIZE_8, 0x0f);
     Virtual halves[] = {x, x86_emit_vector_unary(s, X86_PSRLQ_IMM, length, x, 4)};
     for (uint32_t i = 0; i < 2; i++)
-        halves[i] = x86_emit_vector(s, X86_PSHUFB, length, table, x86_emit_vector(s, X86_PAND, length, halves[i], low_bits));
+        halves[i] =
+            x86_emit_vector(s, X86_PSHUFB, length, table, x86_emit_vector(s, X86_PAND, length, halves[i], low_bits));
     Virtual bytes = x86_emit_vector(s, X86_PADDB, length, halves[0], halves[1]);
     return x86_emit_vector(s, X86_PSADBW, length, bytes, x86_filled_register(s, FILE_VECTOR, length, false));
 }
