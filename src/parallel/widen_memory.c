@@ -2,7 +2,7 @@
  * base with indices as narrow as the source allows. */
 #include "parallel/widen.h"
 
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 1536, MOST_PREFETCHED_STREAMS = 12 };
+enum { CACHE_LINE = 64, LONGEST_PREFETCHED_STEP = 1536, MOST_PREFETCHED_STREAMS = 12 };
 
 static Access lane_access(const Widener *w, Value access)
 {
@@ -128,19 +128,18 @@ static Value access_mostly_consecutive(Widener *w, Value access, Value stored)
     return stored ? NO_VALUE : merge_cases(w, usual, rare);
 }
 
-/* A marked loop tends to sweep more than the caches hold. Asking early keeps more lines on their way at once. */
+/* Inner loops may walk more streams than the processor follows, but only slow ones have time to ask for them.
+ * The widened loop's own streams are left to the processor: prefetching those costs up to a fifth on Zen. */
 static void prefetch_stream(Widener *w, Value access)
 {
+    const LaneLoop *loop = w->loop;
+    bool is_in_slow_inner_loop = loop_of(&loop->analysis.forest, block_of(w->from, access)) &&
+                                 loop->access_groups.count && !loop->has_private_slots;
     Value address = operand(w->from, access, 0);
     uint32_t bytes = w->width * (uint32_t)shape_of(w->divergence, address).stride;
-    if (w->loop->keeps_rounding || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE || bytes > PREFETCH_DISTANCE ||
-        w->prefetched.count == MOST_PREFETCHED_STREAMS)
+    if (!is_in_slow_inner_loop || loop->keeps_rounding || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE ||
+        bytes > LONGEST_PREFETCHED_STEP || w->prefetched.count == MOST_PREFETCHED_STREAMS)
         return;
-    /* An inner loop may walk more streams than the processor follows, but only a slow one has time to ask for them. */
-    bool is_inner = loop_of(&w->loop->analysis.forest, block_of(w->from, access));
-    if (is_inner ? !w->loop->access_groups.count || w->loop->has_private_slots : !is_known_in_advance(w->from, address))
-        return;
-    uint32_t lead = is_inner ? 2 * bytes : PREFETCH_DISTANCE;
     for (uint32_t i = 0; i < w->prefetched.count; i++) {
         int64_t distance;
         if (constant_distance(w->from, w->prefetched.at[i], address, &distance) && fits_signed(distance, 10))
@@ -148,7 +147,7 @@ static void prefetch_stream(Widener *w, Value access)
     }
     array_push(w->arena, &w->prefetched, address);
     for (uint32_t offset = 0; offset < bytes; offset += CACHE_LINE) {
-        Value ahead = const_int(w->into, TYPE_I64, lead + offset);
+        Value ahead = const_int(w->into, TYPE_I64, 2 * bytes + offset);
         build_intrinsic(&w->b, INTRINSIC_PREFETCH, TYPE_VOID,
                         VALUES(build_ptr_add(&w->b, scalar_of(w, address), ahead, 0), const_int(w->into, TYPE_I32, 0),
                                const_int(w->into, TYPE_I32, 3)));
