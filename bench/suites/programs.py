@@ -43,7 +43,9 @@ def download(package: str, folder: Path, apt_state: Path) -> None:
     apt_get = ["apt-get", "-qq", "-oDir::Cache=" + str(apt_state), *(f"-oDir::{key}={to}" for key, to in settings.items())]
     if not apt_state.exists():
         (apt_state / "lists/partial").mkdir(parents=True)
-        (apt_state / "own.sources").write_text(APT_SOURCES.read_text().replace("Types: deb\n", "Types: deb-src\n"))
+        # Only upstream's tarballs are used, which security updates do not change.
+        archives = [stanza for stanza in APT_SOURCES.read_text().split("\n\n") if "-security" not in stanza]
+        (apt_state / "own.sources").write_text("\n\n".join(archives).replace("Types: deb\n", "Types: deb-src\n"))
         run([*apt_get, "update"])
     run([*apt_get, "source", "--download-only", package], folder)
 
