@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-enum { ABSENT = UINT32_MAX };
+enum { ABSENT = UINT32_MAX, FEW_PREDECESSORS = 16 };
 
 /* From the end, where the most recent edges are. */
 static uint32_t index_in(BlockArray blocks, Block block)
@@ -22,9 +22,27 @@ bool has_edge(const Function *fn, Block from, Block to)
 
 uint32_t predecessor_index(const Function *fn, Block block, Block predecessor)
 {
-    uint32_t index = index_in(predecessors_of(fn, block), predecessor);
+    BlockArray predecessors = predecessors_of(fn, block);
+    uint32_t hint = block_info(fn, predecessor)->join_hint;
+    uint32_t index =
+        hint < predecessors.count && predecessors.at[hint] == predecessor ? hint : index_in(predecessors, predecessor);
     assert(index != ABSENT);
     return index;
+}
+
+static void set_predecessor(Function *fn, Block block, uint32_t index, Block predecessor)
+{
+    BlockArray predecessors = predecessors_of(fn, block);
+    predecessors.at[index] = predecessor;
+    if (predecessors.count > FEW_PREDECESSORS)
+        block_info(fn, predecessor)->join_hint = index;
+}
+
+static void add_predecessor(Function *fn, Block block, Block predecessor)
+{
+    BlockArray *predecessors = &block_info(fn, block)->predecessors;
+    array_push(&fn->arena, predecessors, NO_BLOCK);
+    set_predecessor(fn, block, predecessors->count - 1, predecessor);
 }
 
 Value phi_input(const Function *fn, Value phi, Block predecessor)
@@ -35,7 +53,7 @@ Value phi_input(const Function *fn, Value phi, Block predecessor)
 void add_edge(Function *fn, Block from, Block to)
 {
     array_push(&fn->arena, &block_info(fn, from)->successors, to);
-    array_push(&fn->arena, &block_info(fn, to)->predecessors, from);
+    add_predecessor(fn, to, from);
 }
 
 static void remove_predecessor(Function *fn, Block block, Block predecessor)
@@ -44,7 +62,7 @@ static void remove_predecessor(Function *fn, Block block, Block predecessor)
     if (info->is_removed)
         return;
     uint32_t index = predecessor_index(fn, block, predecessor), last = --info->predecessors.count;
-    info->predecessors.at[index] = info->predecessors.at[last];
+    set_predecessor(fn, block, index, info->predecessors.at[last]);
     for_each_phi (fn, block, phi) {
         ValueList inputs = raw_operands(fn, phi);
         if (inputs.count > last) { /* else it is still being built */
@@ -56,7 +74,7 @@ static void remove_predecessor(Function *fn, Block block, Block predecessor)
 
 static void rename_predecessor(Function *fn, Block block, Block old, Block new)
 {
-    predecessors_of(fn, block).at[predecessor_index(fn, block, old)] = new;
+    set_predecessor(fn, block, predecessor_index(fn, block, old), new);
 }
 
 static void rename_case_target(BlockInfo *info, Block old, Block new)
@@ -100,7 +118,7 @@ bool redirect_edge(Function *fn, Block from, Block old_to, Block new_to)
     rename_case_target(info, old_to, new_to);
     info->successors.at[position] = new_to;
     if (twin == ABSENT) {
-        array_push(&fn->arena, &block_info(fn, new_to)->predecessors, from);
+        add_predecessor(fn, new_to, from);
         return true;
     }
     /* Dropping the later of the two leaves a switch's default first. */
@@ -119,7 +137,7 @@ Block split_edge(Function *fn, Block from, Block to)
     info->successors.at[index_in(info->successors, to)] = middle;
     rename_case_target(info, to, middle);
     rename_predecessor(fn, to, from, middle);
-    array_push(&fn->arena, &block_info(fn, middle)->predecessors, from);
+    add_predecessor(fn, middle, from);
     array_push(&fn->arena, &block_info(fn, middle)->successors, to);
     place_value(fn, add_inst(fn, (Inst){.op = OP_JUMP}, NO_VALUES, loc_of(fn, info->last)), middle, NO_VALUE);
     return middle;

@@ -94,6 +94,7 @@ static void copy_block(Compactor *compactor, Block block)
     info->first = compactor->values[from->first];
     info->last = compactor->values[from->last];
     info->predecessors = copy_edges(compactor, from->predecessors);
+    info->join_hint = from->join_hint;
     info->successors = copy_edges(compactor, from->successors);
     for (uint32_t i = 0; i < from->cases.count; i++)
         array_push(&compactor->fn->arena, &info->cases,

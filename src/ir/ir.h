@@ -62,6 +62,7 @@ typedef struct BlockInfo {
     Value first, last;
     BlockArray predecessors, successors;
     Array(SwitchCase) cases; /* by ascending value */
+    uint32_t join_hint;      /* its likely index among the predecessors of a successor that has many; saves a search */
     bool is_removed;
     bool is_address_taken; /* keeps its index; its function is never inlined or cloned */
 } BlockInfo;
