@@ -533,7 +533,9 @@ static void answer_with_help(Command *command, Use use)
     (void)use;
     Buffer text = buffer_make(command_arena(command));
     buffer_puts(&text, "Usage: heddle [OPTION]... FILE...\n"
+                       "       heddle run [OPTION]... FILE... [-- ARGUMENT...]\n"
                        "       heddle devices\n"
+                       "       heddle inspect FILE [--device D]\n"
                        "       heddle refs NAME [OPTION]... FILE...\n"
                        "       heddle launch FILE KERNEL [--device D] [--grid N] [--block N] ARGUMENT...\n\n"
                        "Options mean what they mean to clang. The main ones:\n");
