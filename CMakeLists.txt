@@ -20,6 +20,7 @@ if(HEDDLE_SANITIZE)
   set(HEDDLE_SANITIZER_FLAGS -fsanitize=${HEDDLE_SANITIZE})
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-sanitize-recover=all ${HEDDLE_SANITIZER_FLAGS}")
 endif()
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include)
 
@@ -48,6 +49,18 @@ heddle_layer(sim sim)
 if(NOT HEDDLE_SANITIZE)
   # Their loops over lanes are worth vectorizing.
   set_source_files_properties(src/sim/arithmetic.c src/sim/amd/memory.c src/sim/amd/operands.c PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+# An installed tree holds these layers four times, so a release saves space where that costs little.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT HEDDLE_SANITIZE)
+  # The later layers keep their unwind tables, since drivers and users' code run under them.
+  foreach(layer ${HEDDLE_LAYERS})
+    target_compile_options(${layer} PRIVATE -fno-asynchronous-unwind-tables -falign-functions=1)
+  endforeach()
+  # These see only kernels and parallel loops, or run once for each module.
+  file(GLOB_RECURSE cold_sources src/parallel/*.c src/target/amdgpu/*.c src/ir/text/*.c src/ir/stored/*.c src/opt/gpu/*.c
+       src/c/omp*.c src/lower/omp*.c src/api/*.c)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+  set(HEDDLE_STRIP_CORE --strip-unneeded)
 endif()
 heddle_layer(device device)
 heddle_layer(api api)

@@ -115,6 +115,7 @@ static void add_openmp_libraries(LinkLine *line)
         add(line, "-l:libgomp.so.1");
     } else if (line->is_static) {
         add(line, "%s/libheddle-offload.a", line->own_folder);
+        add(line, "%s/libheddle-core.a", line->own_folder);
         add(line, "-lgomp");
     } else {
         add(line, "%s/" OPENMP_SCRIPT, line->own_folder);
