@@ -5,12 +5,11 @@
 
 enum { FEWEST_COPIED_ITEMS = 17, MOST_COPIED_BYTES_PER_ITEM = 32 };
 
-static void fill_with_zeros(FunctionLowering *fl, Place place, uint64_t size)
+static void fill_with_zeros(FunctionLowering *fl, Place place, Value size)
 {
     Access access = {.align_log2 = place.access.align_log2, .is_volatile = place.access.is_volatile};
-    if (size)
-        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, access,
-                     VALUES(place.address, const_int(fl->fn, TYPE_I8, 0), const_bits(fl->fn, TYPE_I64, size)));
+    if (!const_equals(fl->fn, size, 0))
+        build_memory(&fl->b, OP_MEMSET, TYPE_VOID, access, VALUES(place.address, const_int(fl->fn, TYPE_I8, 0), size));
 }
 
 static void store_string(FunctionLowering *fl, Place array, const StringLiteral *string)
@@ -19,7 +18,8 @@ static void store_string(FunctionLowering *fl, Place array, const StringLiteral 
     Value text = const_global(fl->fn, global_for_string(fl->unit, string), 0);
     if (size)
         build_memcpy(&fl->b, array.address, text, size, min_u32(string->element_size, access_align(array.access)));
-    fill_with_zeros(fl, place_inside(fl, array, size, array.type), array.type->size - size);
+    fill_with_zeros(fl, place_inside(fl, array, size, array.type),
+                    const_bits(fl->fn, TYPE_I64, array.type->size - size));
 }
 
 static bool covers_object(const Initializer *initializer, uint64_t size)
@@ -81,9 +81,9 @@ void lower_initializer(FunctionLowering *fl, Place object, const Initializer *in
         return;
     /* The items do not say whether they lie in a union. */
     object.may_alias = true;
-    bool is_zeroed = !covers_object(initializer, object.type->size);
+    bool is_zeroed = object.type->has_variable_size || !covers_object(initializer, object.type->size);
     if (is_zeroed)
-        fill_with_zeros(fl, object, object.type->size);
+        fill_with_zeros(fl, object, lower_size(fl, object.type));
     uint64_t written = 0;
     for (const InitializerItem *item = initializer->items; item < initializer->items + initializer->count; item++) {
         store_item(fl, object, item, is_zeroed && item->offset >= written);

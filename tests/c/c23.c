@@ -79,6 +79,21 @@ static int labelled(int x)
     return -1;
 }
 
+[[gnu::noinline]] static void dirty_stack(void)
+{
+    volatile int words[1000];
+    for (int i = 0; i < 1000; i++)
+        words[i] = words[0] = -1;
+}
+
+[[gnu::noinline]] static bool variable_arrays_start_as_zeros(int length)
+{
+    int row[length] = {}, rows[2][length] = {}, seen = 0;
+    for (int i = 0; i < length; i++)
+        seen |= row[i] | rows[0][i] | rows[1][i];
+    return !seen;
+}
+
 int main()
 {
     const volatile short qualified = 2;
@@ -93,6 +108,8 @@ int main()
     int *null = nullptr, sum;
     assert(!null && null == nullptr && !(bool)nullptr && (bool)0.5);
     assert(!pair[1] && !variable[2] && per_thread == 4 && shape.rows == 5);
+    dirty_stack();
+    assert(variable_arrays_start_as_zeros(40));
     assert(first_of(7, 8) == 7 && labelled(0) == 1 && labelled(5) == -1);
     assert(ckd_add(&sum, INT_MAX, 1) && !ckd_mul(&sum, 6, 7L) && sum == 42);
     assert(!__builtin_strcmp(start, "<// RUN") && nothing == -1);
