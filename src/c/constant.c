@@ -200,6 +200,12 @@ static bool fold_complex_integers(const Expr *expr, const CConstant *left, const
 
 /* ---- Addresses ---- */
 
+/* What a scalar of `type` holds when it is zero or null. */
+static Int128 null_bits(const CType *type)
+{
+    return ctype_is_short_pointer(type) ? UINT32_MAX : 0;
+}
+
 static bool same_base(const AddressConstant *a, const AddressConstant *b)
 {
     return a->decl == b->decl && a->string == b->string && a->label == b->label && a->minus_label == b->minus_label;
@@ -253,7 +259,7 @@ static bool fold_addresses(const Expr *expr, CConstant *a, CConstant *b, CConsta
     }
     const CConstant *address = a->kind == CCONSTANT_ADDRESS ? a : b, *number = a == address ? b : a;
     if (is_equality)
-        return !number->integer && is_surely_nonnull(&address->address) &&
+        return number->integer == null_bits(expr->left->type) && is_surely_nonnull(&address->address) &&
                set_integer(result, expr->kind == EXPR_NOT_EQUAL);
     *result = *address;
     if (expr->kind == EXPR_ADD)
@@ -375,14 +381,14 @@ static bool evaluate_load(const Expr *object, CConstant *result)
 
 /* ---- Conversions ---- */
 
-static bool truth_of(const CConstant *value, bool *result)
+static bool truth_of(const CConstant *value, const CType *type, bool *result)
 {
     if (value->kind == CCONSTANT_ADDRESS) {
         *result = true;
         return is_surely_nonnull(&value->address);
     }
     *result = value->kind == CCONSTANT_FLOAT ? value->real != 0 || value->imaginary != 0
-                                             : value->integer || value->imaginary_integer;
+                                             : value->integer != null_bits(type) || value->imaginary_integer;
     return true;
 }
 
@@ -413,12 +419,14 @@ static bool convert_constant(CConstant *value, const CType *from, const CType *t
 {
     bool truth, keeps_imaginary = to->kind == CTYPE_COMPLEX;
     if (to->kind == CTYPE_BOOL)
-        return truth_of(value, &truth) && set_integer(value, truth);
+        return truth_of(value, from, &truth) && set_integer(value, truth);
     if (!ctype_is_scalar(to))
         return false;
     if (value->kind == CCONSTANT_ADDRESS)
         return to->kind == CTYPE_POINTER ||
                (ctype_is_integer(to) && (to->size == from->size || value->address.minus_label));
+    if (to->kind == CTYPE_POINTER && value->integer == null_bits(from))
+        return set_integer(value, null_bits(to));
     if (to->kind == CTYPE_POINTER && from->kind == CTYPE_POINTER &&
         to->element->address_space != from->element->address_space)
         return false;
@@ -668,7 +676,7 @@ bool evaluate_integer(const Expr *expr, Int128 *result)
 bool evaluate_condition(const Expr *expr, bool *result)
 {
     CConstant value;
-    return evaluate_scalar(expr, &value) && truth_of(&value, result);
+    return evaluate_scalar(expr, &value) && truth_of(&value, expr->type, result);
 }
 
 bool has_side_effects(const Expr *expr)

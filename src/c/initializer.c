@@ -33,6 +33,8 @@ typedef struct Filling {
     uint64_t length; /* of the variable, if it is an array */
     Array(Override) overrides;
     Map union_members; /* by offset and type: the position of the one that holds a value */
+    bool uses_later_union_member;
+    bool repeats_or_replaces_lists; /* which `union_members` does not follow */
 } Filling;
 
 static bool is_aggregate(const CType *type)
@@ -82,6 +84,12 @@ static void override(Filling *filling, uint64_t start, const CType *type)
                    (Override){start, type->is_complete ? start + type->size : UINT64_MAX, parser->item_stack.count});
 }
 
+static MapValue *union_member(Filling *filling, uint64_t offset, const CType *type)
+{
+    return map_slot(&filling->parser->scratch, &filling->union_members,
+                    hash_mix(hash_mix(0, offset), type->tag->index) >> 1);
+}
+
 /* The place for the next value. */
 static InitializerItem next_place(Filling *filling, SourceLoc loc)
 {
@@ -100,11 +108,11 @@ static InitializerItem next_place(Filling *filling, SourceLoc loc)
     }
     const Member *member = &type->tag->members[object->position];
     if (type->kind == CTYPE_UNION) {
-        MapValue *active = map_slot(&parser->scratch, &filling->union_members,
-                                    hash_mix(hash_mix(0, object->offset), type->tag->index) >> 1);
+        MapValue *active = union_member(filling, object->offset, type);
         if (active->number != object->position)
             override(filling, object->offset, type);
         active->number = object->position;
+        filling->uses_later_union_member |= object->position && type->tag->has_short_pointer;
     }
     return (InitializerItem){object->offset + member->offset, member->type, member->is_bit_field ? member : NULL, NULL};
 }
@@ -317,6 +325,7 @@ static void repeat_ranges(Filling *filling, uint32_t outermost, uint32_t first, 
     for (uint32_t level = parser->subobjects.count; level-- > outermost;) {
         Subobject *array = &parser->subobjects.at[level];
         uint32_t end = parser->item_stack.count;
+        filling->repeats_or_replaces_lists |= array->repeats && ctype_holds_short_pointer(array->type);
         for (uint64_t copy = 1; copy <= array->repeats && (end > first || place.offset < filling->reach); copy++) {
             uint64_t shift = copy * array->type->element->size;
             if (!place.bit_field)
@@ -428,6 +437,7 @@ static void parse_list(Filling *filling, InitializerItem place)
     }
     begin_nested(parser);
     advance(parser);
+    filling->repeats_or_replaces_lists |= place.offset < filling->reach && ctype_holds_short_pointer(place.type);
     if (!place.bit_field)
         override(filling, place.offset, place.type);
     if (is_aggregate(place.type) || place.type->kind == CTYPE_COMPLEX) {
@@ -457,15 +467,24 @@ static int compare_placements(const void *left, const void *right)
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
+static Placement *sort_items(Filling *filling)
+{
+    Parser *parser = filling->parser;
+    uint32_t first = filling->first_item, count = parser->item_stack.count - first;
+    Placement *sorted = arena_uninitialized(&parser->scratch, Placement, count);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = (Placement){parser->item_stack.at[first + i].offset, first + i};
+    if (count > 1)
+        qsort(sorted, count, sizeof *sorted, compare_placements);
+    return sorted;
+}
+
 static void drop_overridden(Filling *filling)
 {
     Parser *parser = filling->parser;
     InitializerItem *items = parser->item_stack.at;
     uint32_t count = parser->item_stack.count - filling->first_item, kept = filling->first_item;
-    Placement *sorted = arena_uninitialized(&parser->scratch, Placement, count);
-    for (uint32_t i = 0; i < count; i++)
-        sorted[i] = (Placement){items[kept + i].offset, kept + i};
-    qsort(sorted, count, sizeof *sorted, compare_placements);
+    const Placement *sorted = sort_items(filling);
     for (const Override *range = filling->overrides.at; range < filling->overrides.at + filling->overrides.count;
          range++) {
         uint32_t low = 0;
@@ -485,6 +504,63 @@ static void drop_overridden(Filling *filling)
             items[kept++] = items[i];
     }
     parser->item_stack.count = kept;
+}
+
+/* The items, for a walk by rising offset. */
+typedef struct Coverage {
+    const Placement *next;
+    uint32_t left;
+    uint64_t end; /* of the furthest item that has been passed */
+} Coverage;
+
+static bool is_covered(const Filling *filling, Coverage *coverage, uint64_t offset, uint64_t size)
+{
+    for (; coverage->left && coverage->next->offset <= offset; coverage->left--, coverage->next++)
+        coverage->end = max_u64(coverage->end, item_end(&filling->parser->item_stack.at[coverage->next->item]));
+    return coverage->end >= offset + size;
+}
+
+/* What the items leave out becomes zero bytes, so a short pointer needs an item to be null. */
+static void add_null_pointers(Filling *filling, Coverage *coverage, uint64_t offset, const CType *type)
+{
+    Parser *parser = filling->parser;
+    const Decl *variable = filling->variable;
+    uint64_t size = type->is_complete ? type->size : variable->size - offset;
+    /* A flexible array member has only the elements that were given. */
+    if (!type->is_complete && filling->reach <= offset)
+        return;
+    if (!size || !ctype_holds_short_pointer(type) || is_covered(filling, coverage, offset, size))
+        return;
+    if (type->kind == CTYPE_POINTER) {
+        Expr *zero = make_integer(parser, 0, basic_type(parser, CTYPE_INT), variable->loc);
+        add_item(filling, (InitializerItem){offset, type, NULL, convert_to(parser, zero, type->plain)});
+    } else if (type->kind == CTYPE_ARRAY) {
+        for (uint64_t at = 0; at < size && type->element->size; at += type->element->size)
+            add_null_pointers(filling, coverage, offset + at, type->element);
+    } else if (type->kind == CTYPE_STRUCT) {
+        for (uint32_t i = 0; i < type->tag->member_count; i++)
+            add_null_pointers(filling, coverage, offset + type->tag->members[i].offset, type->tag->members[i].type);
+    } else if (filling->uses_later_union_member && filling->repeats_or_replaces_lists) {
+        report_fatal(parser->diagnostics, variable->loc,
+                     "a range or an out-of-order list is not supported in the initializer of a union that holds a "
+                     "pointer to local or private memory");
+    } else {
+        Subobject chosen = {.type = type, .position = union_member(filling, offset, type)->number};
+        skip_unnamed_bit_fields(&chosen);
+        add_null_pointers(filling, coverage, offset, type->tag->members[chosen.position].type);
+    }
+}
+
+static void complete_short_pointers(Filling *filling)
+{
+    Parser *parser = filling->parser;
+    Decl *variable = filling->variable;
+    if (variable->type->has_variable_size)
+        error_at(parser, variable->loc,
+                 "initializing a variable-length array of pointers to local or private memory is not supported");
+    Coverage coverage = {.next = sort_items(filling), .left = parser->item_stack.count - filling->first_item};
+    add_null_pointers(filling, &coverage, 0, variable->type);
+    variable->size = max_u64(variable->size, filling->reach);
 }
 
 /* So that later uses of a named constant need not evaluate it again. */
@@ -523,6 +599,8 @@ static void finish(Filling *filling)
         error_at(parser, variable->loc, "a flexible array member can be initialized only in a static variable");
     if (filling->overrides.count)
         drop_overridden(filling);
+    if (ctype_holds_short_pointer(variable->type))
+        complete_short_pointers(filling);
 
     Initializer *initializer = arena_new(parser->arena, Initializer);
     initializer->count = parser->item_stack.count - filling->first_item;

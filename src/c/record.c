@@ -208,6 +208,7 @@ static void summarize_member(Parser *parser, Tag *tag, uint32_t position)
     bool is_record = ctype_is_record(type);
     tag->has_const_member |= type->qualifiers & QUALIFIER_CONST || (is_record && type->tag->has_const_member);
     tag->has_volatile_member |= type->qualifiers & QUALIFIER_VOLATILE || (is_record && type->tag->has_volatile_member);
+    tag->has_short_pointer |= ctype_holds_short_pointer(type);
     tag->depth = max_u32(tag->depth, is_record ? depth + type->tag->depth + 1 : 0);
     if (tag->depth > MAX_TYPE_DEPTH)
         report_fatal(parser->diagnostics, member->loc, "the type is nested more than %d levels deep", MAX_TYPE_DEPTH);

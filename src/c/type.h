@@ -78,6 +78,7 @@ typedef struct Tag {
     uint32_t member_count;
     Array(Decl *) enumerators;
     bool is_enum, is_transparent_union, has_flexible_array, has_const_member, has_volatile_member;
+    bool has_short_pointer;
 
     /* Used while parsing. */
     bool is_defined, is_being_defined, has_fixed_type;
@@ -161,6 +162,17 @@ static inline bool ctype_is_record(const CType *type)
 static inline bool ctype_is_enum(const CType *type)
 {
     return type->tag && type->tag->is_enum;
+}
+/* One to AMDGPU's shared or private memory. Address 0 exists there, so its null is all ones. */
+static inline bool ctype_is_short_pointer(const CType *type)
+{
+    return type->kind == CTYPE_POINTER && type->size == sizeof(uint32_t);
+}
+static inline bool ctype_holds_short_pointer(const CType *type)
+{
+    while (type->kind == CTYPE_ARRAY)
+        type = type->element;
+    return ctype_is_record(type) ? type->tag->has_short_pointer : ctype_is_short_pointer(type);
 }
 
 void ctypes_init(CTypes *types, Arena *arena, bool char_is_unsigned);

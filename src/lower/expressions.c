@@ -208,6 +208,12 @@ static Value pointer_difference(FunctionLowering *fl, const Expr *expr)
     return const_equals(fl->fn, size, 0) ? bytes : build_binary_flagged(b, OP_SDIV, FLAG_EXACT, bytes, size);
 }
 
+static bool is_constant_zero(const Expr *expr)
+{
+    Int128 number;
+    return expr->kind == EXPR_INTEGER ? !expr->integer : evaluate_integer(expr, &number) && !number;
+}
+
 static Rvalue lower_conversion(FunctionLowering *fl, const Expr *expr)
 {
     const Expr *operand = expr->operand;
@@ -215,7 +221,7 @@ static Rvalue lower_conversion(FunctionLowering *fl, const Expr *expr)
         lower_for_effect(fl, operand);
         return (Rvalue){0};
     }
-    if (expr->type->kind == CTYPE_POINTER && operand->kind == EXPR_INTEGER && !operand->integer)
+    if (ctype_is_short_pointer(expr->type) && is_constant_zero(operand))
         return scalar(null_pointer(fl, lower_type(fl->unit, expr->type)));
     return convert_rvalue(fl, lower_rvalue(fl, operand), operand->type, expr->type);
 }

@@ -2,6 +2,7 @@
  *
  * Only what is visible outside the unit is defined at first. Everything else is defined when something refers to
  * it, so the static and inline functions of headers cost nothing unless they are used. */
+#include "c/input_limits.h"
 #include "lower/lowering.h"
 
 static uint32_t lower_attributes(const UnitLowering *unit, const Decl *decl)
@@ -197,6 +198,36 @@ static void define_alias(UnitLowering *unit, const Decl *decl, Global *global)
     global->is_defined = true;
 }
 
+/* Appends zeros up to each short pointer of an object with no initializer, and then its null. */
+static void append_null_pointers(Buffer *bytes, uint64_t offset, const CType *type)
+{
+    if (!type->size || !ctype_holds_short_pointer(type))
+        return;
+    if (type->kind == CTYPE_POINTER) {
+        buffer_fill(bytes, 0, offset - bytes->size);
+        buffer_fill(bytes, UINT8_MAX, type->size);
+    } else if (type->kind == CTYPE_ARRAY) {
+        for (uint64_t at = 0; at < type->size; at += type->element->size)
+            append_null_pointers(bytes, offset + at, type->element);
+    } else {
+        for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count;
+             member++) {
+            append_null_pointers(bytes, offset + member->offset, member->type);
+            if (type->kind == CTYPE_UNION && (member->name || !member->is_bit_field))
+                break;
+        }
+    }
+}
+
+static void set_implicit_data(UnitLowering *unit, Global *global, const CType *type)
+{
+    if (type->size > MAX_STATIC_DATA_SIZE)
+        report_fatal(diagnostics_of(unit), global->loc, "an initializer cannot reach past 2 GiB");
+    Buffer bytes = buffer_make(unit->module->arena);
+    append_null_pointers(&bytes, 0, type);
+    global->data = buffer_bytes(&bytes);
+}
+
 static void define_variable(UnitLowering *unit, const Decl *decl, Global *global)
 {
     global->is_defined = true;
@@ -205,6 +236,9 @@ static void define_variable(UnitLowering *unit, const Decl *decl, Global *global
         global->align = max_u32(global->align, LARGE_ARRAY_ALIGNMENT);
     if (decl->data)
         set_initial_data(unit, global, decl->data);
+    else if (ctype_holds_short_pointer(decl->type) && global->space != SPACE_SHARED &&
+             !(global->attributes & ATTR_UNINITIALIZED))
+        set_implicit_data(unit, global, decl->type);
     if (unit->options->debug_info)
         describe_static_variable(unit, NULL, decl);
 }
