@@ -37,6 +37,21 @@ void read_arguments(Reader *r, CallText *call)
     }
 }
 
+/* A GPU's va_list walks over whole arguments, so an unnamed aggregate must keep its layout. */
+static Value copy_to_slot(Reader *r, Operand aggregate)
+{
+    Leaves leaves = leaves_of(r, aggregate.type);
+    Value slot = add_slot(r->fn, aggregate.type->size, aggregate.type->align);
+    for (uint32_t i = 0; i < leaves.count; i++) {
+        Value leaf = aggregate.leaves[i];
+        if (type_of(r->fn, leaf) == TYPE_I1)
+            leaf = build_resize(&r->b, TYPE_I8, leaf, false);
+        Access access = access_at_offset(aligned_access(aggregate.type->align), leaves.at[i].offset);
+        build_store(&r->b, build_offset(&r->b, slot, (int64_t)leaves.at[i].offset), leaf, access);
+    }
+    return slot;
+}
+
 static Operand build_plain_call(Reader *r, const CallText *call, Value callee, const TextType *declared,
                                 Param result_attributes)
 {
@@ -47,7 +62,14 @@ static Operand build_plain_call(Reader *r, const CallText *call, Value callee, c
     append_params(r, &results, call->result, result_attributes);
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         Operand argument = call->arguments.at[i];
-        append_params(r, &params, argument.type, call->attributes.at[i]);
+        Param attributes = call->attributes.at[i];
+        bool is_unnamed = declared->is_variadic && i >= declared->members.count;
+        if (is_unnamed && argument.type->form != FORM_LEAF && target_is_gpu(r->module->target)) {
+            attributes = (Param){.passing = PASS_BY_VALUE,
+                                 .layout = {.size = argument.type->size, .align = argument.type->align}};
+            argument = leaf_operand(r, leaf_type(r, TYPE_PTR), copy_to_slot(r, argument));
+        }
+        append_params(r, &params, argument.type, attributes);
         for (uint64_t leaf = 0; leaf < argument.type->leaf_count; leaf++)
             array_push(r->arena, &arguments, argument.leaves[leaf]);
         if (i < declared->members.count)
