@@ -2,7 +2,8 @@
  *
  * The image has three parts, which become executable, read-only and writable. Each symbol gets a table entry and a jump
  * through it, so that code reaches the rest of the process however far away that lies. The routines that a link would
- * take from Heddle's support library come from a copy of it, loaded the same way. */
+ * take from Heddle's support library come from a copy of it, loaded the same way. An ifunc's address
+ * is its jump, which goes through a variable that the resolver fills once the code can run. */
 #include "base/array.h"
 #include "base/bits.h"
 #include "base/buffer.h"
@@ -54,7 +55,8 @@ typedef struct Loader {
     const Elf64_Sym *symbols;
     uint64_t symbol_count;
 
-    uint64_t *section_offsets, *common_offsets; /* in the image */
+    uint64_t *section_offsets;  /* in the image */
+    uint64_t *variable_offsets; /* by symbol: of a common one, or of what an ifunc resolves to */
     uint64_t part_starts[PART_COUNT + 1], jumps, table;
 } Loader;
 
@@ -139,11 +141,16 @@ static uint64_t reserve(Loader *loader, uint64_t size, uint64_t align)
     return offset;
 }
 
+static bool is_ifunc(const Elf64_Sym *symbol)
+{
+    return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC && symbol->st_shndx != SHN_UNDEF;
+}
+
 static void lay_out(Loader *loader)
 {
     Arena *arena = &loader->module->arena;
     loader->section_offsets = arena_zeroed(arena, uint64_t, loader->section_count);
-    loader->common_offsets = arena_zeroed(arena, uint64_t, loader->symbol_count);
+    loader->variable_offsets = arena_zeroed(arena, uint64_t, loader->symbol_count);
     for (Part part = 0; part < PART_COUNT; part++) {
         loader->part_starts[part] = reserve(loader, 1, PAGE_SIZE);
         for (uint32_t i = 0; i < loader->section_count; i++) {
@@ -157,8 +164,10 @@ static void lay_out(Loader *loader)
             loader->table = reserve(loader, loader->symbol_count * sizeof(void *), sizeof(void *));
     }
     for (uint64_t i = 0; i < loader->symbol_count; i++) {
-        if (loader->symbols[i].st_shndx == SHN_COMMON)
-            loader->common_offsets[i] = reserve(loader, loader->symbols[i].st_size, loader->symbols[i].st_value);
+        if (is_ifunc(&loader->symbols[i]))
+            loader->variable_offsets[i] = reserve(loader, sizeof(void *), sizeof(void *));
+        else if (loader->symbols[i].st_shndx == SHN_COMMON)
+            loader->variable_offsets[i] = reserve(loader, loader->symbols[i].st_size, loader->symbols[i].st_value);
     }
     loader->part_starts[PART_COUNT] = reserve(loader, 0, PAGE_SIZE);
 }
@@ -202,11 +211,20 @@ static void *find_in_support(Loader *loader, const char *name)
     return hd_host_find(module->support, name);
 }
 
+/* A link takes these from libc_nonshared.a, since they pass on the handle of the caller's own library. */
+static void *find_handler_routine(Loader *loader, const char *name)
+{
+    if (strcmp(name, "atexit") != 0 && strcmp(name, "at_quick_exit") != 0 && strcmp(name, "pthread_atfork") != 0)
+        return NULL;
+    return find_in_support(loader, arena_printf(&loader->module->arena, "__heddle_loaded_%s", name));
+}
+
 /* The libraries stay open: libgomp's threads outlive the code that started them. */
 static void *find_outside(Loader *loader, const char *name)
 {
     static const char *const libraries[] = {"libm.so.6", "libgomp.so.1"};
     void *address = find_in(loader->given, loader->given_count, name);
+    address = address ? address : find_handler_routine(loader, name);
     address = address ? address : dlsym(RTLD_DEFAULT, name);
     address = address ? address : find_in_support(loader, name);
     for (size_t i = 0; !address && i < COUNT_OF(libraries); i++) {
@@ -219,12 +237,32 @@ static void *find_outside(Loader *loader, const char *name)
     return address;
 }
 
+/* __start_SECTION and __stop_SECTION, which a linker would define. */
+static void *find_section_bound(Loader *loader, const char *name)
+{
+    bool is_stop = strncmp(name, "__stop_", strlen("__stop_")) == 0;
+    if (!is_stop && strncmp(name, "__start_", strlen("__start_")) != 0)
+        return NULL;
+    const char *wanted = name + strlen(is_stop ? "__stop_" : "__start_");
+    uint8_t *bound = NULL;
+    for (uint32_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (part_of(section) == PART_COUNT ||
+            strcmp(string_at(loader, loader->section_names, section->sh_name), wanted) != 0)
+            continue;
+        if (bound)
+            refuse(loader, "'%s' is not supported, since several sections have that name", name);
+        bound = loader->module->image + loader->section_offsets[i] + (is_stop ? section->sh_size : 0);
+    }
+    return bound;
+}
+
 static void *symbol_address(Loader *loader, uint64_t index, const char *name)
 {
     const Elf64_Sym *symbol = &loader->symbols[index];
     uint8_t *image = loader->module->image;
     if (symbol->st_shndx == SHN_COMMON)
-        return image + loader->common_offsets[index];
+        return image + loader->variable_offsets[index];
     if (symbol->st_shndx == SHN_ABS)
         return (void *)(uintptr_t)symbol->st_value;
     if (symbol->st_shndx != SHN_UNDEF) {
@@ -232,7 +270,8 @@ static void *symbol_address(Loader *loader, uint64_t index, const char *name)
         return image + loader->section_offsets[symbol->st_shndx] + symbol->st_value;
     }
     void *address =
-        !*name || strcmp(name, "_GLOBAL_OFFSET_TABLE_") == 0 ? image + loader->table : find_outside(loader, name);
+        !*name || strcmp(name, "_GLOBAL_OFFSET_TABLE_") == 0 ? image + loader->table : find_section_bound(loader, name);
+    address = address ? address : find_outside(loader, name);
     if (!address && ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
         refuse(loader, "undefined symbol '%s'", name);
     return address;
@@ -245,12 +284,13 @@ static void bind_symbols(Loader *loader)
     for (uint64_t i = 0; i < loader->symbol_count; i++) {
         const Elf64_Sym *symbol = &loader->symbols[i];
         const char *name = string_at(loader, loader->symbol_names, symbol->st_name);
-        void *address = symbol_address(loader, i, name);
-        uint8_t *entry = module->image + loader->table + i * sizeof address,
+        uint8_t *entry = module->image + loader->table + i * sizeof(void *),
                 *jump = module->image + loader->jumps + i * JUMP_SIZE;
+        const uint8_t *target = is_ifunc(symbol) ? module->image + loader->variable_offsets[i] : entry;
+        void *address = is_ifunc(symbol) ? jump : symbol_address(loader, i, name);
         memcpy(entry, &address, sizeof address);
-        memcpy(jump, (uint8_t[]){0xff, 0x25}, JUMP_OPCODE_SIZE); /* jmp *entry(%rip) */
-        memcpy(jump + JUMP_OPCODE_SIZE, &(int32_t){(int32_t)(entry - jump - JUMP_LENGTH)}, sizeof(int32_t));
+        memcpy(jump, (uint8_t[]){0xff, 0x25}, JUMP_OPCODE_SIZE); /* jmp *target(%rip) */
+        memcpy(jump + JUMP_OPCODE_SIZE, &(int32_t){(int32_t)(target - jump - JUMP_LENGTH)}, sizeof(int32_t));
         if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
             array_push(&module->arena, &module->exports,
                        (hd_symbol){arena_printf(&module->arena, "%s", name), address});
@@ -293,6 +333,20 @@ static void apply_relocations(Loader *loader)
     }
 }
 
+static void run_resolvers(Loader *loader)
+{
+    for (uint64_t i = 0; i < loader->symbol_count; i++) {
+        const Elf64_Sym *symbol = &loader->symbols[i];
+        if (!is_ifunc(symbol))
+            continue;
+        const Elf64_Shdr *section = section_at(loader, symbol->st_shndx);
+        require_valid(loader, part_of(section) == PART_CODE && symbol->st_value < section->sh_size);
+        void *(*resolver)(void) = (void *(*)(void))symbol_address(loader, i, "");
+        void *chosen = resolver();
+        memcpy(loader->module->image + loader->variable_offsets[i], &chosen, sizeof chosen);
+    }
+}
+
 /* In order of the priorities that end the sections' names; a section without one comes last. */
 static RoutineLists routines_of(Loader *loader, uint32_t type)
 {
@@ -327,6 +381,7 @@ static void load_object(void *argument)
                      loader->part_starts[part + 1] - loader->part_starts[part], protections[part]) != 0)
             refuse(loader, "this process may not make memory executable");
     }
+    run_resolvers(loader);
     RoutineLists constructors = routines_of(loader, SHT_INIT_ARRAY);
     loader->module->destructors = routines_of(loader, SHT_FINI_ARRAY);
     for (uint32_t i = 0; i < constructors.count; i++) {

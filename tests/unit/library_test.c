@@ -93,6 +93,55 @@ static void host_code_can_be_called(void **state)
     hd_host_unload(module);
 }
 
+static hd_host_module *load_files(const hd_file *files, size_t count, const char *flag)
+{
+    hd_program *program;
+    hd_host_module *module;
+    hd_error error = {0};
+    size_t size;
+    hd_compile(files, count, "cpu", (const char *[]){flag, NULL}, &program);
+    assert_string_equal(hd_program_log(program), "");
+    const void *object = hd_program_code(program, &size);
+    hd_host_load(object, size, NULL, 0, &module, &error);
+    assert_string_equal(error.message, "");
+    hd_program_free(program);
+    return module;
+}
+
+static int call(const hd_host_module *module, const char *name)
+{
+    return ((int (*)(void))hd_host_find(module, name))();
+}
+
+static void loading_does_what_a_link_would(void **state)
+{
+    (void)state;
+    static const char source[] =
+        "#include <pthread.h>\n#include <stdlib.h>\n"
+        "static int answer(void) { return 42; }\n"
+        "static void *resolve(void) { return answer; }\n"
+        "int chosen(void) __attribute__((ifunc(\"resolve\")));\n"
+        "static int own(void) __attribute__((ifunc(\"resolve\")));\n"
+        "int (*pointer)(void) = own;\n"
+        "int call_all(void) { return chosen() + own() + pointer(); }\n"
+        "__attribute__((section(\"list\"), used)) static int first = 1, second = 2;\n"
+        "extern int __start_list[], __stop_list[];\n"
+        "int count(void) { return __stop_list - __start_list; }\n"
+        "int *exits;\n"
+        "static void leave(void) { ++*exits; }\n"
+        "int enrol(void) { return atexit(leave) | at_quick_exit(leave) | pthread_atfork(leave, 0, 0); }\n";
+    hd_host_module *module = load_files(&(hd_file){"f.c", source, 0}, 1, "-O2");
+    assert_int_equal(call(module, "chosen"), 42);
+    assert_int_equal(call(module, "call_all"), 126);
+    assert_int_equal(call(module, "count"), 2);
+
+    int exits = 0;
+    *(int **)hd_host_find(module, "exits") = &exits;
+    assert_int_equal(call(module, "enrol"), 0);
+    hd_host_unload(module);
+    assert_int_equal(exits, 1);
+}
+
 static void any_allocation_may_fail(void **state)
 {
     (void)state;
@@ -148,9 +197,8 @@ static void threads_compile_at_once(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(diagnostics_are_data),
-        cmocka_unit_test(host_code_can_be_called),
-        cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(diagnostics_are_data),           cmocka_unit_test(host_code_can_be_called),
+        cmocka_unit_test(loading_does_what_a_link_would), cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(threads_compile_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
