@@ -142,6 +142,25 @@ static void loading_does_what_a_link_would(void **state)
     assert_int_equal(exits, 1);
 }
 
+static void headers_are_found_as_files_are(void **state)
+{
+    (void)state;
+    hd_file files[] = {
+        {"src/main.c",
+         "#include \"d/a.h\"\n#include \"./near.h\"\n#include \"../src//near.h\"\n#include <far.h>\n"
+         "int f(void) { return SIBLING + near + FAR; }",
+         0},
+        {"d/a.h", "#include \"b.h\"", 0},
+        {"b.h", "#error the sibling comes first", 0},
+        {"d/b.h", "#define SIBLING 100", 0},
+        {"src/near.h", "#pragma once\nint near = 20;", 0},
+        {"./inc/far.h", "#define FAR 3", 0},
+    };
+    hd_host_module *module = load_files(files, sizeof files / sizeof *files, "-Iinc");
+    assert_int_equal(call(module, "f"), 123);
+    hd_host_unload(module);
+}
+
 static void any_allocation_may_fail(void **state)
 {
     (void)state;
@@ -198,8 +217,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diagnostics_are_data),           cmocka_unit_test(host_code_can_be_called),
-        cmocka_unit_test(loading_does_what_a_link_would), cmocka_unit_test(any_allocation_may_fail),
-        cmocka_unit_test(threads_compile_at_once),
+        cmocka_unit_test(loading_does_what_a_link_would), cmocka_unit_test(headers_are_found_as_files_are),
+        cmocka_unit_test(any_allocation_may_fail),        cmocka_unit_test(threads_compile_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* Finding, reading, entering and leaving files. Each path is looked up on disk once. */
+/* Finding, reading, entering and leaving files. A path is looked for among the headers that the library was given,
+ * and then, only once, on disk. */
 #include "base/bits.h"
 #include "c/input_limits.h"
 #include "c/preprocessor/preprocessor.h"
@@ -16,12 +17,52 @@ static uint64_t file_identity(const struct stat *status)
     return hash_mix(hash_mix(0, status->st_dev), status->st_ino) >> 1;
 }
 
-/* Folders that do not exist, and those already in `seen`, are left out. */
+/* Without its empty and `.` parts, and with each `..` applied. Every part is followed by a slash. */
+static const char *simplified_path(Arena *arena, const char *path)
+{
+    Buffer text = buffer_make(arena);
+    buffer_puts(&text, *path == '/' ? "/" : "");
+    uint32_t depth = 0;
+    for (size_t length; *path; path += length + (path[length] == '/')) {
+        length = strcspn(path, "/");
+        bool goes_up = length == 2 && memcmp(path, "..", 2) == 0;
+        if (goes_up && depth) {
+            depth--;
+            do
+                text.size--;
+            while (text.size && text.at[text.size - 1] != '/');
+        } else if (length > 1 || (length && *path != '.')) {
+            depth += !goes_up;
+            buffer_printf(&text, "%.*s/", (int)length, path);
+        }
+    }
+    return buffer_string(&text);
+}
+
+static const MemoryHeader *given_header_at(Preprocessor *pp, const char *path)
+{
+    if (!pp->given_headers.count)
+        return NULL;
+    const Name *simplified = intern_string(&pp->context->names, simplified_path(pp->arena, path));
+    return map_get(&pp->given_headers, simplified->id).pointer;
+}
+
+static void index_given_headers(Preprocessor *pp)
+{
+    MemoryHeaders headers = pp->options->user_headers;
+    for (uint32_t i = headers.count; i-- > 0;) {
+        const Name *simplified = intern_string(&pp->context->names, simplified_path(pp->arena, headers.at[i].name));
+        map_slot(pp->arena, &pp->given_headers, simplified->id)->pointer = (void *)&headers.at[i];
+    }
+}
+
+/* Folders that cannot hold a header, and those already in `seen`, are left out. */
 static void add_folders(Preprocessor *pp, const StringArray *paths, bool is_system, Map *seen)
 {
     for (uint32_t i = 0; i < paths->count; i++) {
         struct stat status;
-        if (stat(paths->at[i], &status) != 0 || map_slot(pp->arena, seen, file_identity(&status))->number++)
+        bool is_on_disk = stat(paths->at[i], &status) == 0;
+        if (is_on_disk ? map_slot(pp->arena, seen, file_identity(&status))->number++ : !pp->given_headers.count)
             continue;
         array_push(pp->arena, &pp->folders, (SearchFolder){.path = paths->at[i], .is_system = is_system});
     }
@@ -37,9 +78,10 @@ static void mark_folders(Preprocessor *pp, const StringArray *paths, Map *seen)
 void set_up_search(Preprocessor *pp)
 {
     const COptions *options = pp->options;
+    index_given_headers(pp);
     add_folders(pp, &options->quote_folders, false, &(Map){0});
     pp->first_angled_folder = pp->folders.count;
-    array_push(pp->arena, &pp->folders, (SearchFolder){.headers = options->user_headers});
+    array_push(pp->arena, &pp->folders, (SearchFolder){.is_system = false});
     /* A system folder keeps its own place even if -I names it too. */
     Map system_and_user = {0}, system = {0};
     if (options->folders.count) {
@@ -48,7 +90,7 @@ void set_up_search(Preprocessor *pp)
     }
     add_folders(pp, &options->folders, false, &system_and_user);
     add_folders(pp, &options->system_folders, true, &system);
-    array_push(pp->arena, &pp->folders, (SearchFolder){.headers = options->own_headers, .is_system = true});
+    array_push(pp->arena, &pp->folders, (SearchFolder){.is_system = true});
     add_folders(pp, &options->default_folders, true, &system);
 }
 
@@ -68,7 +110,22 @@ static SourceFile *new_file(Preprocessor *pp, const Name *path)
     return file;
 }
 
-static SourceFile *find_on_disk(Preprocessor *pp, const char *folder, size_t folder_length, const char *name)
+static SourceFile *file_in_memory(Preprocessor *pp, const MemoryHeader *header, bool is_own)
+{
+    MapValue *slot = map_slot(pp->arena, &pp->files_by_path, (uintptr_t)header | (uint64_t)1 << 63);
+    if (!slot->pointer) {
+        /* Tools that read line markers know that a name in angle brackets is no file. */
+        NameTable *names = &pp->context->names;
+        SourceFile *file =
+            new_file(pp, is_own ? intern_format(names, "<%s>", header->name) : intern_string(names, header->name));
+        file->text = header->text;
+        file->is_own = is_own;
+        slot->pointer = file;
+    }
+    return slot->pointer;
+}
+
+static SourceFile *find_by_path(Preprocessor *pp, const char *folder, size_t folder_length, const char *name)
 {
     Buffer *text = &pp->spelling;
     text->size = 0;
@@ -76,6 +133,9 @@ static SourceFile *find_on_disk(Preprocessor *pp, const char *folder, size_t fol
     buffer_puts(text, folder_length && folder[folder_length - 1] != '/' ? "/" : "");
     buffer_puts(text, name);
     const Name *path = intern_string(&pp->context->names, buffer_string(text));
+    const MemoryHeader *given = given_header_at(pp, path->text);
+    if (given)
+        return file_in_memory(pp, given, false);
     MapValue *slot = map_slot(pp->arena, &pp->files_by_path, path->id);
     if (!slot->pointer) {
         SourceFile *file = slot->pointer = new_file(pp, path);
@@ -92,20 +152,14 @@ static SourceFile *find_on_disk(Preprocessor *pp, const char *folder, size_t fol
 
 static SourceFile *find_in_memory(Preprocessor *pp, const SearchFolder *folder, const char *name)
 {
-    for (const MemoryHeader *header = folder->headers.at; header && header < folder->headers.at + folder->headers.count;
-         header++) {
-        if (strcmp(header->name, name) != 0)
-            continue;
-        MapValue *slot = map_slot(pp->arena, &pp->files_by_path, (uintptr_t)header | (uint64_t)1 << 63);
-        if (!slot->pointer) {
-            /* Tools that read line markers know that a name in angle brackets is no file. */
-            NameTable *names = &pp->context->names;
-            SourceFile *file =
-                new_file(pp, folder->is_system ? intern_format(names, "<%s>", name) : intern_string(names, name));
-            file->text = header->text;
-            slot->pointer = file;
-        }
-        return slot->pointer;
+    if (!folder->is_system) {
+        const MemoryHeader *given = given_header_at(pp, name);
+        return given ? file_in_memory(pp, given, false) : NULL;
+    }
+    MemoryHeaders own = pp->options->own_headers;
+    for (uint32_t i = 0; i < own.count; i++) {
+        if (strcmp(own.at[i].name, name) == 0)
+            return file_in_memory(pp, &own.at[i], true);
     }
     return NULL;
 }
@@ -114,19 +168,19 @@ static Found find_header(Preprocessor *pp, HeaderName name, bool is_next)
 {
     const OpenFile *includer = &array_last(&pp->files);
     if (*name.text == '/')
-        return (Found){.file = find_on_disk(pp, "", 0, name.text)};
+        return (Found){.file = find_by_path(pp, "", 0, name.text)};
     uint32_t first = name.is_angled ? pp->first_angled_folder : 0;
     if (is_next && includer->next_folder) {
         first = includer->next_folder;
-    } else if (!name.is_angled && (includer->file->is_on_disk || !includer->next_folder)) {
+    } else if (!name.is_angled && !includer->file->is_own) {
         const char *path = includer->file->path->text, *slash = strrchr(path, '/');
-        SourceFile *file = find_on_disk(pp, path, slash ? (size_t)(slash + 1 - path) : 0, name.text);
+        SourceFile *file = find_by_path(pp, path, slash ? (size_t)(slash + 1 - path) : 0, name.text);
         if (file && !(is_next && file == includer->file))
             return (Found){file, includer->next_folder, includer->is_system};
     }
     for (uint32_t i = first; i < pp->folders.count; i++) {
         const SearchFolder *folder = &pp->folders.at[i];
-        SourceFile *file = folder->path ? find_on_disk(pp, folder->path, strlen(folder->path), name.text)
+        SourceFile *file = folder->path ? find_by_path(pp, folder->path, strlen(folder->path), name.text)
                                         : find_in_memory(pp, folder, name.text);
         if (file)
             return (Found){file, i + 1, folder->is_system || includer->is_system};
@@ -246,7 +300,7 @@ void enter_main_file(Preprocessor *pp)
         enter_text(pp, source->path, source->text);
         return;
     }
-    SourceFile *file = find_on_disk(pp, "", 0, source->path);
+    SourceFile *file = find_by_path(pp, "", 0, source->path);
     if (!file)
         report_fatal(pp->diagnostics, 0, "no such file: '%s'", source->path);
     list_dependency(pp, file, false);

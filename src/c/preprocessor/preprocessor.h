@@ -37,12 +37,12 @@ typedef struct SourceFile {
     Bytes text;
     uint64_t identity; /* the same for every path to one file */
     Identifier *guard; /* while this is a macro, including the file has no effect */
+    bool is_own;       /* one of Heddle's headers */
     bool is_on_disk, is_loaded, is_listed;
 } SourceFile;
 
 typedef struct SearchFolder {
-    const char *path; /* null for headers in memory */
-    MemoryHeaders headers;
+    const char *path; /* null for headers in memory: Heddle's if `is_system`, else the given ones */
     bool is_system;
 } SearchFolder;
 
@@ -89,6 +89,7 @@ struct Preprocessor {
     Array(SearchFolder) folders;
     uint32_t first_angled_folder, include_count;
     Map files_by_path, included_once;
+    Map given_headers; /* by simplified path */
     Array(PushedMacro) pushed_macros;
     Array(WarningState) pushed_warnings;
 
