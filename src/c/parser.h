@@ -62,7 +62,8 @@ typedef struct FunctionState {
 
 typedef struct PragmaState {
     uint32_t pack; /* 0: no limit */
-    IndexArray pack_stack, visibility_stack;
+    Array(struct SavedPack) pack_stack;
+    IndexArray visibility_stack;
     bool is_strict_fp;
     int8_t contraction;
     Array(struct WeakPragma) weak_names;

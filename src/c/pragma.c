@@ -5,26 +5,55 @@
 #include "c/literal.h"
 #include "c/preprocessor/preprocessor.h"
 
+typedef struct SavedPack {
+    uint32_t pack;
+    const Identifier *label; /* or null */
+} SavedPack;
+
+/* An unknown label pops one entry, as in gcc. */
+static void pop_pack(Parser *parser, const Identifier *label, SourceLoc loc)
+{
+    PragmaState *state = &parser->pragmas;
+    uint32_t count = state->pack_stack.count;
+    while (label && count && state->pack_stack.at[count - 1].label != label)
+        count--;
+    if (count)
+        state->pack_stack.count = count;
+    else
+        warn_at(parser, WARNING_PRAGMAS, loc, "#pragma pack(pop) has no matching push");
+    if (state->pack_stack.count)
+        state->pack = array_pop(&state->pack_stack).pack;
+}
+
 /* `words` ends with TOKEN_PRAGMA_END, so a test of one word guards the look at the next. */
 
 static void run_pack(Parser *parser, const Token *words)
 {
     PragmaState *state = &parser->pragmas;
-    if (words[1].kind == TOKEN_LEFT_PAREN && words[2].kind == TOKEN_RIGHT_PAREN)
-        state->pack = 0;
+    bool pushes = false, pops = false, sets = words[1].kind == TOKEN_LEFT_PAREN && words[2].kind == TOKEN_RIGHT_PAREN;
+    const Identifier *label = NULL;
+    uint32_t pack = 0;
     for (const Token *word = words + 1; word->kind != TOKEN_PRAGMA_END; word++) {
-        if (token_is(word, "push")) {
-            array_push(&parser->scratch, &state->pack_stack, state->pack);
-        } else if (token_is(word, "pop")) {
-            state->pack = state->pack_stack.count ? array_pop(&state->pack_stack) : 0;
+        if (token_is_word(word) && (pushes || pops)) {
+            label = word->identifier;
         } else if (word->kind == TOKEN_NUMBER) {
             Number number = read_number(parser->diagnostics, word);
-            if (number.kind <= CTYPE_ULLONG && number.integer <= 16 && !(number.integer & (number.integer - 1)))
-                state->pack = (uint32_t)number.integer;
-            else
+            if (number.kind > CTYPE_ULLONG || number.integer > 16 || number.integer & (number.integer - 1)) {
                 warn_at(parser, WARNING_PRAGMAS, word->loc, "expected #pragma pack parameter to be 1, 2, 4, 8 or 16");
+                return;
+            }
+            pack = (uint32_t)number.integer;
+            sets = true;
         }
+        pushes |= !label && token_is(word, "push");
+        pops |= !label && token_is(word, "pop");
     }
+    if (pushes)
+        array_push(&parser->scratch, &state->pack_stack, (SavedPack){state->pack, label});
+    else if (pops)
+        pop_pack(parser, label, words->loc);
+    if (sets)
+        state->pack = pack;
 }
 
 static void run_visibility(Parser *parser, const Token *words)

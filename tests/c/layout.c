@@ -24,9 +24,28 @@ struct ByTwo { char a; long b; int c : 20, d : 20; ALIGNED(8) char e; };
 struct ByOne { char a; int : 0; char b; Pair c; };
 #pragma pack(pop)
 #pragma pack(pop)
+#pragma pack(2)
+#pragma pack(push, outer, 4)
+#pragma pack(push, inner)
+#pragma pack(push, 1)
+#pragma pack(pop, inner)
+struct AfterInner { char a; long b; };
+#pragma pack(push, 1)
+#pragma pack(push, 8)
+#pragma pack(pop, absent)
+struct AfterAbsent { char a; long b; };
+#pragma pack(pop, outer)
+struct AfterOuter { char a; long b; };
+#pragma pack(pop)
+struct AfterExtraPop { char a; long b; };
+#pragma pack()
 
 int main(void)
 {
+    SHOW((struct AfterInner), 1, 2)
+    SHOW((struct AfterAbsent), 1, 2)
+    SHOW((struct AfterOuter), 1, 2)
+    SHOW((struct AfterExtraPop), 1, 2)
     SHOW((struct { char a; double b; short c; }), 1, 2, 3)
     SHOW((struct { char a; long double b; __int128 c; _Complex float d; }), 1, 2, 3, 4)
     SHOW((union { char a[5]; int b; }), .b = -1)
