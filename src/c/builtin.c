@@ -237,29 +237,53 @@ static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const 
     return int_literal(parser, classes[make_rvalue(parser, call->arguments[0])->type->kind], call->loc);
 }
 
-/* Known only for a pointer written as an address within a named variable. */
-static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+static Int128 bytes_after(Int128 offset, uint64_t size)
 {
-    (void)info;
-    const Expr *pointer = pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
-    Expr *mode = literal_between(parser, call->arguments[1], 0, 3);
-    if (is_error(mode))
-        return mode;
-    Int128 size = mode->integer & 2 ? 0 : -1, offset = 0, index;
+    return offset >= 0 && offset < size ? size - offset : 0;
+}
+
+/* The bytes from a pointer to the end of its variable, or of the closest member or row; -1 if that is not known.
+ * It is known only for a pointer written as an address within a named variable. */
+static Int128 bytes_left(const Expr *pointer, bool in_subobject)
+{
+    Int128 offset = 0, limit = INT64_MAX, index;
     for (bool is_object = false;; pointer = pointer->operand) {
-        if (pointer->kind == EXPR_DECL && is_object && pointer->type->is_complete &&
-            !pointer->type->has_variable_size && mode->integer != 3)
-            size = offset >= 0 && offset < pointer->decl->size ? pointer->decl->size - offset : 0;
+        const CType *type = pointer->type;
+        if (pointer->kind == EXPR_DECL && is_object && type->is_complete && !type->has_variable_size) {
+            Int128 left = bytes_after(offset, max_u64(pointer->decl->size, type->size));
+            return left < limit ? left : limit;
+        }
+        /* The address of an element stays within its array. */
+        if (in_subobject && pointer->kind == EXPR_ADDRESS &&
+            (pointer->is_implicit || pointer->operand->kind != EXPR_DEREF)) {
+            const CType *part = pointer->operand->type;
+            if (part->is_complete && pointer->operand->kind != EXPR_DECL)
+                limit = bytes_after(offset, part->size);
+            in_subobject = false;
+        }
         if (pointer->kind == EXPR_MEMBER)
             offset += pointer->member->offset;
-        else if (pointer->kind == EXPR_POINTER_ADD && !pointer->type->element->has_variable_size &&
-                 evaluate_integer(pointer->right, &index))
-            offset += index * pointer->type->element->size;
+        else if ((pointer->kind == EXPR_POINTER_ADD || pointer->kind == EXPR_POINTER_SUBTRACT) &&
+                 !type->element->has_variable_size && evaluate_integer(pointer->right, &index))
+            offset += (pointer->kind == EXPR_POINTER_ADD ? index : -index) * type->element->size;
         else if (pointer->kind == EXPR_ADDRESS || pointer->kind == EXPR_DEREF)
             is_object = pointer->kind == EXPR_ADDRESS;
         else if (pointer->kind != EXPR_CONVERT)
-            return make_integer(parser, size, basic_type(parser, CTYPE_ULONG), call->loc);
+            return -1;
     }
+}
+
+static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    enum { IN_SUBOBJECT = 1, AT_LEAST = 2 };
+    (void)info;
+    const Expr *pointer = pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    Expr *mode = literal_between(parser, call->arguments[1], 0, IN_SUBOBJECT | AT_LEAST);
+    if (is_error(mode))
+        return mode;
+    Int128 size = bytes_left(pointer, mode->integer & IN_SUBOBJECT);
+    return make_integer(parser, size < 0 && mode->integer & AT_LEAST ? 0 : size, basic_type(parser, CTYPE_ULONG),
+                        call->loc);
 }
 
 static Expr *check_position(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
