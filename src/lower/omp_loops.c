@@ -128,13 +128,23 @@ static bool is_asserted_independent(const OmpDirective *directive)
     return directive->leaves & LEAF(SIMD) || directive->nest.is_concurrent;
 }
 
+static bool may_be_limited_to_one_thread(const OmpDirective *directive)
+{
+    for (; directive; directive = directive->parent) {
+        Int128 limit;
+        if (directive->thread_limit && !(evaluate_integer(directive->thread_limit, &limit) && limit > 1))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the program cannot know which iterations share a thread, so that none may rely on another. */
 static bool has_unknown_workers(const OmpDirective *directive)
 {
     const OmpLoopNest *nest = &directive->nest;
     bool has_threads = directive->leaves & LEAF(PARALLEL) && directive->leaves & LEAF(FOR);
     bool has_teams = directive->leaves & LEAF(TEAMS) && directive->leaves & LEAF(DISTRIBUTE) && !directive->team_count;
-    return ((has_threads && !directive->thread_limit) || has_teams) && !directive->parallel_condition &&
+    return ((has_threads && !may_be_limited_to_one_thread(directive)) || has_teams) && !directive->parallel_condition &&
            !directive->thread_count && !nest->chunk && !nest->team_chunk && nest->schedule != OMP_SCHEDULE_RUNTIME;
 }
 
@@ -154,6 +164,11 @@ static bool may_use_lanes(const LoopSpace *space)
         if (copy->reduction ? lane_operation(copy->reduction) == OP_NONE : variable->sharing & OMP_CONDITIONAL)
             return false;
         if (is_changed && (copy->storage != IN_SLOT || (variable->sharing & OMP_FIRSTPRIVATE && variable->is_written)))
+            return false;
+        /* This schedule tells where each thread starts, and what passes through memory is not followed. */
+        bool is_in_memory = variable->is_exposed || is_aggregate(variable->decl->type);
+        if (variable->sharing == OMP_PRIVATE && is_in_memory && nest->schedule == OMP_SCHEDULE_STATIC &&
+            !is_asserted_independent(directive))
             return false;
     }
     return is_asserted_independent(directive) || has_unknown_workers(directive);
@@ -179,12 +194,12 @@ static void begin_slot(FunctionLowering *fl, Value address)
         build_inst(&fl->b, (Inst){.op = OP_SLOT_BEGIN}, VALUES(address));
 }
 
-/* Says that nothing private comes from the iteration before, apart from the reductions. */
+/* Marks the reductions. Under `simd`, also says that nothing else private comes from the iteration before. */
 static void mark_lane_state(FunctionLowering *fl, const LoopSpace *space)
 {
     for (uint32_t i = 0; i < space->privates.copies.count; i++) {
         const PrivateCopy *copy = &space->privates.copies.at[i];
-        if (copy->variable->sharing == OMP_PRIVATE)
+        if (copy->variable->sharing == OMP_PRIVATE && is_asserted_independent(space->directive))
             begin_slot(fl, copy->copy);
         if (!copy->reduction)
             continue;

@@ -52,8 +52,31 @@ static void note_use(Extractor *e, Value value)
     array_push(e->loop->arena, list, value);
 }
 
+/* A thread's variable that only this loop touches, as with a `private` clause. Each lane stands for a thread. */
+static void find_unshared_slots(Extractor *e)
+{
+    const Function *fn = e->fn;
+    BitSet is_shared = bitset_make(e->loop->arena, fn->value_count);
+    for_each_block (fn, block) {
+        if (loop_contains(e->forest, e->natural, block))
+            continue;
+        for_each_value (fn, block, user) {
+            Opcode op = op_of(fn, user);
+            for (uint32_t i = op == OP_PTR_ADD || op == OP_SLOT_BEGIN || op == OP_SLOT_END; i < operand_count(fn, user);
+                 i++)
+                bitset_add(is_shared, address_root(fn, operand(fn, user, i)));
+        }
+    }
+    for (uint32_t i = 0; i < fn->slots.count; i++) {
+        if (op_of(fn, fn->slots.at[i]) == OP_SLOT && !bitset_has(is_shared, fn->slots.at[i]))
+            map_slot(e->loop->arena, &e->outside, fn->slots.at[i])->number = OUTSIDE_PRIVATE;
+    }
+}
+
 static bool find_private_slots(Extractor *e)
 {
+    if (e->loop->permission == LANES_IF_UNTIED)
+        find_unshared_slots(e);
     for (uint32_t b = 0; b < e->natural->blocks.count; b++) {
         if (block_info(e->fn, e->natural->blocks.at[b])->is_address_taken)
             return refuse(e->loop, "it has a label whose address is taken");

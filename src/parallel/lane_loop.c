@@ -2,8 +2,9 @@
  *
  * Needs:  canonical loops.
  * Method: each phi of the header must be an induction, a reduction, a copy of what was loaded, or unused inside the
- * loop. OpenMP marks its reductions; others are recognized as a chain of one associative operation that nothing else
- * reads. Cost:   linear in the loop for each phi that is not an induction. */
+ *         loop. OpenMP marks its reductions; others are recognized as a chain of one associative operation that
+ *         nothing else reads.
+ * Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lane_loop.h"
 
 #include "ir/cfg.h"

@@ -1,6 +1,7 @@
 /* A loop on its way to vector lanes: what the stages of widening hand to each other.
  *
  *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
+ *   lane_partial.c     checks that nothing reads a reduction's running value
  *   lane_iteration.c   copies one iteration into a function of its own, with its callees inlined
  *   lane_previous.c    readies the values that come from the iteration before
  *   lane_private.c     lays out the arrays that each lane has to itself
@@ -100,6 +101,7 @@ typedef struct LaneLoop {
 bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
 
 bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators);
+bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
 /* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
 Value build_trip_count(const LaneLoop *loop, Builder *b);
 /* For a function whose parameters begin as the iteration's do. */

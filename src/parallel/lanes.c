@@ -57,8 +57,8 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
     if (function_has(loop->fn, ATTR_STRICT_FP))
         return refuse(loop, "it may depend on the floating-point environment");
     if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
-        !extract_iteration(loop, &analysis->forest, natural) || !prepare_previous_values(loop) ||
-        !lay_out_private_slots(loop))
+        !check_partial_results(loop, analysis, natural) || !extract_iteration(loop, &analysis->forest, natural) ||
+        !prepare_previous_values(loop) || !lay_out_private_slots(loop))
         return false;
     analyze(loop);
     if (!check_legality(loop))

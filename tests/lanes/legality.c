@@ -104,3 +104,49 @@ float ordered_sum(int n, const float *x)
     for (int i = 0; i < n; i++) sum += x[i];
     return sum;
 }
+
+void private_array(int n, int *x)
+{
+    int table[40];
+    // CHECK: :[[@LINE+2]]:{{.*}} vectorized loop
+#pragma omp parallel for private(table)
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < 40; k++)
+            table[k] = (k + i) * (k ^ i) >> 3;
+        x[i] = table[x[i] & 31];
+    }
+}
+
+void private_value_of_an_earlier_iteration(int n, int *x)
+{
+    int kept;
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: an iteration uses a value from the one before
+#pragma omp parallel for private(kept)
+    for (int i = 0; i < n; i++) {
+        if (x[i])
+            kept = i;
+        x[i] = kept;
+    }
+}
+
+int running_total(int n, int *x)
+{
+    int total = 0;
+    // CHECK: :[[@LINE+2]]:{{.*}} not vectorized: it reads the running value of a reduction
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < n; i++)
+        x[i] = total += x[i];
+    return total;
+}
+
+int test_that_only_feeds_its_reduction(int n, int *x, const int *y)
+{
+    int all = 1;
+    // CHECK: :[[@LINE+2]]:{{.*}} vectorized loop
+#pragma omp parallel for reduction(&& : all)
+    for (int i = 0; i < n; i++) {
+        all = all && y[i] > 0;
+        x[i] = i * i;
+    }
+    return all;
+}
