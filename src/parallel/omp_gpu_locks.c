@@ -6,14 +6,17 @@
  *
  * Needs:  the functions as lowering left them, where few values live from one statement to the next.
  * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one,
- * and from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads into the
- * code between, that code goes in a loop. The library catches the other cases at run time. Cost:   one walk of the
- * function for each such call. */
+ *         and from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads
+ *         into the code between, that code goes in a loop. So does all of a loop that both tests and unsets a lock.
+ *         The library catches the other cases at run time.
+ * Cost:   one walk of the function for each such call. */
 #include "ir/cfg.h"
 #include "ir/loops.h"
 #include "opt/pipeline.h"
 #include "parallel/omp_calls.h"
 #include "parallel/omp_gpu.h"
+
+enum { DEEPEST_WRAPPING = 3 };
 
 typedef enum { NO_LOCK, SETS, TESTS, UNSETS } LockCall;
 
@@ -144,19 +147,6 @@ static void split_before(Function *fn, Value value)
     build_jump(&b, split_block(fn, value));
 }
 
-/* Gives the block that jumps to where the turns start, or none. */
-static Block prepare_start(Function *fn, Value acquisition, Arena *arena)
-{
-    Block before = block_of(fn, acquisition);
-    if (lock_call(fn, acquisition) == SETS) {
-        split_before(fn, acquisition);
-        return before;
-    }
-    LoopAnalysis analysis = canonicalize_loops(fn, arena);
-    const Loop *loop = loop_of(&analysis.forest, block_of(fn, acquisition));
-    return loop ? loop_preheader(fn, &analysis.forest, loop) : NO_BLOCK;
-}
-
 static void add_turns(Function *fn, Block before, Block first, Block last, SourceLoc loc)
 {
     Block head = split_edge(fn, before, first), rest = successors_of(fn, last).at[0], next = split_edge(fn, last, rest);
@@ -176,14 +166,65 @@ static void add_turns(Function *fn, Block before, Block first, Block last, Sourc
     append_operand(fn, turns, waiting);
 }
 
+/* From the end of `before` to the call that unsets the lock. */
+static void take_turns_until_unset(Function *fn, Value acquisition, Block before, Arena *arena)
+{
+    Search search = {.fn = fn, .acquisition = acquisition};
+    Block first = successors_of(fn, before).at[0];
+    if (find_unset(&search, first, arena) && !search.depths[before] && is_self_contained(&search))
+        add_turns(fn, before, first, block_of(fn, search.unset), loc_of(fn, acquisition));
+}
+
+/* Whether it is a call that may lead to a construct, such as a barrier, which lanes cannot enter one at a time. */
+static bool may_reach_construct(const Function *fn, Value value, uint32_t depth)
+{
+    if (op_of(fn, value) != OP_CALL)
+        return false;
+    const Global *callee = direct_callee(fn, value);
+    if (!callee || omp_operation_of(callee) || (callee->body && !depth))
+        return true;
+    for (Value inner = 1; callee->body && inner < callee->body->value_count; inner++) {
+        if (block_of(callee->body, inner) && may_reach_construct(callee->body, inner, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+/* As in `while (!done) if (test(l)) { ...; unset(l); done = true; }`. Returns whether the loop is of that kind. */
+static bool take_turns_through_loop(Function *fn, Value test, const LoopForest *forest, const Loop *loop, Arena *arena)
+{
+    Search search = {.fn = fn, .depths = arena_zeroed(arena, int, fn->blocks.count), .inside = loop->blocks};
+    bool unsets = false;
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        search.depths[loop->blocks.at[i]] = 1;
+        for_each_value (fn, loop->blocks.at[i], value) {
+            if (may_reach_construct(fn, value, DEEPEST_WRAPPING))
+                return false;
+            unsets |= lock_call(fn, value) == UNSETS;
+        }
+    }
+    EdgeArray exits = loop_exits(fn, forest, loop, arena);
+    if (!unsets || exits.count != 1 || !is_self_contained(&search))
+        return false;
+    Block before = loop_preheader(fn, forest, loop), last = split_edge(fn, exits.at[0].from, exits.at[0].to);
+    add_turns(fn, before, loop->header, last, loc_of(fn, test));
+    return true;
+}
+
 static void take_turns(Function *fn, Value acquisition)
 {
     Arena scratch = scratch_arena(fn);
-    Search search = {.fn = fn, .acquisition = acquisition};
-    Block before = prepare_start(fn, acquisition, &scratch);
-    Block first = before ? successors_of(fn, before).at[0] : NO_BLOCK;
-    if (first && find_unset(&search, first, &scratch) && !search.depths[before] && is_self_contained(&search))
-        add_turns(fn, before, first, block_of(fn, search.unset), loc_of(fn, acquisition));
+    if (lock_call(fn, acquisition) == SETS) {
+        Block before = block_of(fn, acquisition);
+        split_before(fn, acquisition);
+        take_turns_until_unset(fn, acquisition, before, &scratch);
+    } else {
+        LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
+        const Loop *loop = loop_of(&analysis.forest, block_of(fn, acquisition));
+        Block before = loop ? loop_preheader(fn, &analysis.forest, loop) : NO_BLOCK;
+        if (before && !take_turns_through_loop(fn, acquisition, &analysis.forest, loop, &scratch))
+            take_turns_until_unset(fn, acquisition, before, &scratch);
+    }
     arena_release(&scratch);
 }
 
@@ -202,7 +243,6 @@ static void take_turns_in(Function *fn)
 
 void omp_take_turns_at_locks(Module *module)
 {
-    enum { DEEPEST_WRAPPING = 3 };
     Arena scratch = arena_make(module->arena->pool);
     for (int round = 0; round < DEEPEST_WRAPPING && inline_wrappers(module, &scratch); round++)
         continue;

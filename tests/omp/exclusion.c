@@ -41,8 +41,8 @@ static void release(omp_lock_t *lock)
 
 static void locks(void)
 {
-    int counts[3] = {0}, wrapped = 0, polled = 0, nested = 0;
-#pragma omp target map(counts, wrapped, polled, nested)
+    int counts[3] = {0}, wrapped = 0, polled = 0, retried = 0, nested = 0;
+#pragma omp target map(counts, wrapped, polled, retried, nested)
     {
         omp_lock_t locks[3];
         omp_nest_lock_t nest;
@@ -64,6 +64,14 @@ static void locks(void)
             polled++;
             omp_unset_lock(&locks[1]);
 
+            for (int done = 0; !done;) {
+                if (omp_test_lock(&locks[2])) {
+                    retried++;
+                    omp_unset_lock(&locks[2]);
+                    done = 1;
+                }
+            }
+
             omp_set_nest_lock(&nest);
             nested += omp_test_nest_lock(&nest);
             omp_unset_nest_lock(&nest);
@@ -73,6 +81,7 @@ static void locks(void)
     CHECK_EQUAL(counts[0] * 10000 + counts[1] * 100 + counts[2], 131212);
     CHECK_EQUAL(wrapped, THREADS);
     CHECK_EQUAL(polled, THREADS);
+    CHECK_EQUAL(retried, THREADS);
     CHECK_EQUAL(nested, 2 * THREADS);
 }
 
