@@ -75,6 +75,9 @@ static void link_pointed_functions(Linker *linker)
             function = link_from_pieces(linker, name, function);
         if (!function)
             function = module_find(module, intern_string(&module->context->names, name));
+        /* A library function that only an initializer names. */
+        for (uint32_t k = 0; !function && k < linker->source->images.count; k++)
+            function = declare_stored_global(linker->images[k], name);
         if (function && !(function->attributes & ATTR_USED) &&
             (function->is_defined || is_supplied(linker, function))) {
             function->attributes |= ATTR_USED;

@@ -23,7 +23,10 @@ bool stored_image_defines(StoredImage *image, const char *name);
  * it still find it. */
 Global *link_stored_global(StoredImage *image, const char *name, Global *declaration);
 
-/* Does that for each global that `module` only declares. Returns false after an error. */
+/* Adds the image's declaration of `name`; null if it has none. */
+Global *declare_stored_global(StoredImage *image, const char *name);
+
+/* Links each global that `module` only declares. Returns false after an error. */
 bool link_stored_library(Module *module, Bytes bytes);
 
 /* Reads a whole image, keeping its linkages. Null after an error. */

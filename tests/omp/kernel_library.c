@@ -115,10 +115,25 @@ static void pointers_to_functions(void)
         CHECK_EQUAL(found[i], i % 2 ? 0 : 3 * i);
 }
 
+#pragma omp declare target
+static double (*const curves[])(double) = {cbrt, exp2};
+#pragma omp end declare target
+
+static void pointers_to_the_library(void)
+{
+    double found[2];
+#pragma omp target parallel for
+    for (int i = 0; i < 2; i++)
+        found[i] = curves[i](8);
+    CHECK_EQUAL(found[0], 2);
+    CHECK_EQUAL(found[1], 256);
+}
+
 int main(void)
 {
     heap_and_recursion();
     strings(6);
     mathematics();
     pointers_to_functions();
+    pointers_to_the_library();
 }

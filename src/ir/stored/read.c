@@ -326,6 +326,14 @@ Global *link_stored_global(StoredImage *image, const char *name, Global *declara
     return global;
 }
 
+Global *declare_stored_global(StoredImage *image, const char *name)
+{
+    uint32_t number;
+    return find_global(image, name, &number) && !take_properties(image, number).is_defined
+               ? stored_global(image, number)
+               : NULL;
+}
+
 typedef struct Request {
     Module *module;
     Bytes bytes;
