@@ -141,7 +141,8 @@ static void map_base_pointers(Parser *parser, OmpDirective *directive)
             bool is_in_root = omp_containing_object(pointer)->kind == EXPR_DECL;
             if (pointer->kind == EXPR_DECL || !root || (is_in_root && root->entry != OMP_ENTERS_MAPPED))
                 continue;
-            OmpItem holder = omp_whole_item(parser, pointer, item.text, item.loc);
+            OmpItem holder =
+                omp_whole_item(parser, pointer, arena_printf(parser->arena, "pointer in %s", item.text), item.loc);
             holder.iterators = item.iterators;
             add_implicit_map(parser, directive, holder, 0);
         }
