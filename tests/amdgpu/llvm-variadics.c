@@ -1,7 +1,7 @@
 // Structs keep their layouts on the way through `...` in clang's IR. The kernel traps at a wrong value.
 // REQUIRES: llvm22
 // RUN: for level in -O0 -O2; do \
-// RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib $level -S -emit-llvm %s -o %t.ll && \
+// RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -nostdlibinc $level -S -emit-llvm %s -o %t.ll && \
 // RUN:   %command launch %t.ll check --device sim:gfx942 $level -fverify || exit 1; done
 #include <gpuintrin.h>
 #include <stdarg.h>

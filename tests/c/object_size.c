@@ -1,6 +1,6 @@
 // __builtin_object_size measures to the end of the variable, or with an odd type to the end of the closest part.
 // RUN: %heddle -fsyntax-only %s
-// RUN: %cc -fsyntax-only %s
+// RUN: %if llvm22 %{ clang -fsyntax-only %s %}
 #define LEFT(pointer, whole, part) \
     _Static_assert(__builtin_object_size(pointer, 0) == (whole) && __builtin_object_size(pointer, 2) == (whole), ""); \
     _Static_assert(__builtin_object_size(pointer, 1) == (part) && __builtin_object_size(pointer, 3) == (part), "");
