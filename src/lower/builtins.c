@@ -209,7 +209,7 @@ static Rvalue lower_va_arg(FunctionLowering *fl, const Expr *expr)
     Inst inst = {.op = OP_VA_ARG, .type = signature_result(signature), .detail = signature->id};
     fl->b.loc = expr->loc;
     if (!is_aggregate(expr->type))
-        return (Rvalue){.value = build_inst(&fl->b, inst, VALUES(list))};
+        return (Rvalue){.value = from_passed(fl, build_inst(&fl->b, inst, VALUES(list)), expr->type)};
     Place result = new_temporary(fl, expr->type);
     build_inst(&fl->b, inst, VALUES(list, result.address));
     return load_place(fl, result);

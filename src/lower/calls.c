@@ -111,7 +111,8 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const Expr *argument = call->arguments[i];
         Rvalue value = lower_rvalue(fl, argument);
-        arguments.at[first + i] = is_aggregate(argument->type) ? spill(fl, value, argument->type).address : value.value;
+        arguments.at[first + i] = is_aggregate(argument->type) ? spill(fl, value, argument->type).address
+                                                               : to_passed(fl, value.value, argument->type);
     }
     if (checks)
         check_arguments(fl, callee, call, arguments.at + first);
@@ -129,5 +130,5 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
     if (first)
         return call->type->kind == CTYPE_COMPLEX ? load_place(fl, place_at(fl, arguments.at[0], call->type->plain))
                                                  : (Rvalue){.value = arguments.at[0]};
-    return (Rvalue){.value = call->type->kind == CTYPE_VOID ? NO_VALUE : value};
+    return (Rvalue){.value = call->type->kind == CTYPE_VOID ? NO_VALUE : from_passed(fl, value, call->type)};
 }

@@ -59,7 +59,7 @@ static void bind_parameters(FunctionLowering *fl)
     for (uint32_t i = 0; i < body->parameter_count; i++) {
         const Decl *parameter = body->parameters[i];
         const CType *passed = type->parameters[i];
-        Rvalue value = {.value = fl->fn->params.at[first + i]};
+        Rvalue value = {.value = from_passed(fl, fl->fn->params.at[first + i], passed)};
         if (is_aggregate(passed)) {
             if (parameter->alignment <= passed->plain->alignment) {
                 bind_variable(fl, parameter, value.value);

@@ -116,6 +116,10 @@ static inline bool is_aggregate(const CType *type)
 }
 /* The type of a scalar, of a vector, or of each part of a complex number. */
 Type lower_type(const UnitLowering *unit, const CType *type);
+/* The type that an argument or a result of this C type has, and the casts to and from it. */
+Type passed_type(const UnitLowering *unit, const CType *type);
+Value to_passed(FunctionLowering *fl, Value value, const CType *type);
+Value from_passed(FunctionLowering *fl, Value value, const CType *type);
 Access access_for_type(const UnitLowering *unit, const CType *type);
 Param lower_parameter(UnitLowering *unit, const CType *type);
 /* Parameters past `fixed_count` are the variable arguments of one call. */

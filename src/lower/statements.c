@@ -218,9 +218,9 @@ void lower_return(FunctionLowering *fl, const Expr *result, SourceLoc loc)
     } else if (result && type->kind == CTYPE_VOID) {
         lower_for_effect(fl, result);
     } else if (result) {
-        value = lower_value(fl, result);
+        value = to_passed(fl, lower_value(fl, result), type);
     } else if (!is_aggregate(type) && type->kind != CTYPE_VOID) {
-        value = const_undef(fl->fn, lower_type(fl->unit, type));
+        value = const_undef(fl->fn, passed_type(fl->unit, type));
     }
     fl->b.loc = loc;
     if (result && type->kind == CTYPE_POINTER && fl->decl->attributes & CATTR_RETURNS_NONNULL)

@@ -21,6 +21,15 @@ Type lower_type(const UnitLowering *unit, const CType *type)
     }
 }
 
+Type passed_type(const UnitLowering *unit, const CType *type)
+{
+    /* To the IR a vector of one element is a scalar, but System V passes __m64 in a vector register. */
+    if (type->kind == CTYPE_VECTOR && type->length == 1 && type->size >= 8 && ctype_is_integer(type->element) &&
+        !target_is_gpu(unit->module->target))
+        return vector_type(TYPE_I32, (uint32_t)type->size / 4);
+    return lower_type(unit, type);
+}
+
 static AliasType alias_type_of(const CType *type)
 {
     static const uint8_t classes[CTYPE_FUNCTION + 1] = {
@@ -74,7 +83,7 @@ static void add_fields(UnitLowering *unit, LayoutFields *fields, uint64_t offset
         for (uint64_t at = 0; at < type->size; at += type->element->size)
             add_fields(unit, fields, offset + at, type->element);
     } else {
-        add_field(unit, fields, offset, lower_type(unit, type));
+        add_field(unit, fields, offset, passed_type(unit, type));
     }
 }
 
@@ -109,7 +118,7 @@ Param lower_parameter(UnitLowering *unit, const CType *type)
 {
     if (is_aggregate(type))
         return (Param){.type = TYPE_PTR, .passing = PASS_BY_VALUE, .layout = layout_of(unit, type)};
-    Param param = {.type = lower_type(unit, type)};
+    Param param = {.type = passed_type(unit, type)};
     if (ctype_is_integer(type) && type->size < 4)
         param.attributes = type->is_signed ? PARAM_SIGN_EXTENDED : PARAM_ZERO_EXTENDED;
     return param;
@@ -172,6 +181,16 @@ const Signature *signature_for_decl(UnitLowering *unit, const Decl *function)
     if (!*known)
         *known = make_signature(unit, function->type, function, function->type->parameter_count);
     return *known;
+}
+
+Value to_passed(FunctionLowering *fl, Value value, const CType *type)
+{
+    return type->kind == CTYPE_VECTOR ? build_reinterpret(&fl->b, passed_type(fl->unit, type), value) : value;
+}
+
+Value from_passed(FunctionLowering *fl, Value value, const CType *type)
+{
+    return type->kind == CTYPE_VECTOR ? build_reinterpret(&fl->b, lower_type(fl->unit, type), value) : value;
 }
 
 Value lower_size(FunctionLowering *fl, const CType *type)

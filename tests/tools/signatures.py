@@ -13,10 +13,12 @@ PROMOTED = ["int", "unsigned", "long", "double", "long double", "void *", "__int
 PROMOTED += ["float _Complex", "double _Complex", "long double _Complex"]
 SCALARS = [*PROMOTED, "_Bool", "signed char", "unsigned char", "short", "unsigned short", "float"]
 COMMON = ["signed char", "short", "int", "long", "float", "float", "double"]
+VECTORS = [("Vector", "float", 4), ("HalfVector", "short", 4), ("LoneVector", "long long", 1)]
 HEADER = """#include <stdarg.h>
 #include <stdio.h>
 typedef float Vector __attribute__((vector_size(16)));
 typedef short HalfVector __attribute__((vector_size(8)));
+typedef long long LoneVector __attribute__((vector_size(8)));
 extern int failures;
 #define CHECK(test) if (!(test)) failures++, printf("%s:%d: %s\\n", __FILE__, __LINE__, #test)
 """
@@ -58,8 +60,8 @@ class Generator:
         if choice < [0.45, 0.15, 0][depth]:
             return self.record(depth)
         if choice > 0.96:
-            name, element = self.random.choice([("Vector", "float"), ("HalfVector", "short")])
-            return CType(name, [(f"[{i}]", element) for i in range(4)])
+            name, element, length = self.random.choice(VECTORS)
+            return CType(name, [(f"[{i}]", element) for i in range(length)])
         name = self.random.choice(scalars)
         return CType(name, [("", name)])
 
