@@ -1,6 +1,6 @@
 // What a thread carries from one iteration to the next survives, whether or not the loop could have had lanes.
 // RUN: %cc -fopenmp %s -o %t.gcc && env OMP_NUM_THREADS=2 %t.gcc > %t.out
-// RUN: %heddle -O2 -fopenmp %s -o %t && env HEDDLE_DEVICE=cpu OMP_NUM_THREADS=2 %S/Inputs/each-level %t.out %t
+// RUN: %openmp -O2 %s -o %t && env HEDDLE_DEVICE=cpu OMP_NUM_THREADS=2 %S/Inputs/each-level %t.out %t
 #include <omp.h>
 #include <stdio.h>
 

@@ -67,4 +67,5 @@ int main(void)
 #pragma omp target
     printf("rows %d %d %d %d\n", rows[0], rows[1], rows[2], rows[3]);
     printf("%g %g %ld %g %g %d\n", sum, samples.values[N - 1], largest, creal(turn), cimag(turn), hits);
+    free(samples.values);
 }
