@@ -213,6 +213,12 @@ static Provenance trace_bytes(Shaper *shaper, Value value, uint32_t depth)
     return result;
 }
 
+/* NVIDIA faults at a misaligned load, and AMD's shared memory is slow at one. */
+static bool allows_misaligned(const Function *fn, Value address)
+{
+    return fn->module->target.arch != ARCH_NVPTX && type_space(type_of(fn, address)) != SPACE_SHARED;
+}
+
 /* One load for `count` bytes of several, in either order. It goes where the last of them is. */
 static Value load_word(Shaper *shaper, const Provenance *bytes, uint32_t count, bool is_reversed)
 {
@@ -236,7 +242,7 @@ static Value load_word(Shaper *shaper, const Provenance *bytes, uint32_t count, 
             return NO_VALUE;
     }
     Access access = aligned_access(access_align(inst_of(fn, lowest)->access));
-    if (is_for_gpu(fn) && access_align(access) < count)
+    if (access_align(access) < count && !allows_misaligned(fn, base))
         return NO_VALUE;
     Builder b = builder_before(fn, last);
     return build_load(&b, integer_type(8 * count), left_of(fn, lowest), access);

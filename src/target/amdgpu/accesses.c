@@ -1,4 +1,4 @@
-/* Memory accesses: constant offsets come out of addresses, and neighbouring words move together.
+/* Memory accesses: constant offsets come out of addresses, and neighbouring words and bytes move together.
  *
  *     load (p + 4 * (i + 1)); load (p + 4 * i)   =>   one load of two words at p + 4 * i
  *
@@ -12,7 +12,7 @@
 #include "target/amdgpu/backend.h"
 
 enum { DEEPEST_OFFSET = 6, LARGEST_OFFSET = 1 << 12, LARGEST_SHARED_OFFSET = 1 << 16 };
-enum { GROUP_SIZE = 64, OPEN_GROUPS = 8, WIDEST_ACCESS = 16 };
+enum { GROUP_SIZE = 64, OPEN_GROUPS = 8, WORD = 4, WIDEST_ACCESS = 16 };
 
 typedef enum { EXTEND_NONE, EXTEND_SIGN, EXTEND_ZERO } Extension;
 
@@ -146,6 +146,13 @@ static uint32_t known_alignment_log2(const Function *fn, Value pointer)
     return of_offset ? min_u32(of_offset, known_alignment_log2(fn, left_of(fn, pointer))) : 0;
 }
 
+static Value take_field(Builder *b, Value word, const Member *member, uint32_t offset)
+{
+    Value field = offset ? build_binary_const(b, OP_LSHR, word, 8 * (int64_t)offset) : word;
+    field = build_convert(b, OP_TRUNC, integer_type(8 * member->size), field);
+    return build_reinterpret(b, type_of(b->fn, member->access), field);
+}
+
 static Value take_member(Builder *b, Value whole, const Member *member, uint32_t first)
 {
     Value part = member->size == 4 ? build_extract(b, whole, first)
@@ -179,16 +186,18 @@ static void merge_run(Function *fn, const Group *group, const Member *run, uint3
         address = build_ptr_add(&b, address, const_int(fn, as_integer(type_of(fn, address)), run->offset),
                                 flags_of(fn, original));
     inst.access = (Access){.align_log2 = max_u32(inst.access.align_log2, known_alignment_log2(fn, address)) & 31};
-    inst.type = group->stores ? TYPE_VOID : vector_type(TYPE_I32, size / 4);
+    inst.type = group->stores ? TYPE_VOID : size < WORD ? TYPE_I16 : vector_type(TYPE_I32, size / 4);
 
     Value whole =
         group->stores ? const_undef(fn, vector_type(TYPE_I32, size / 4)) : build_inst(&b, inst, VALUES(address));
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t first = (uint32_t)(run[i].offset - run->offset) / 4;
+        uint32_t offset = (uint32_t)(run[i].offset - run->offset);
         if (group->stores)
-            whole = put_member(&b, whole, &run[i], first);
+            whole = put_member(&b, whole, &run[i], offset / WORD);
+        else if (run[i].size < WORD)
+            results[i] = take_field(&b, whole, &run[i], offset);
         else
-            results[i] = take_member(&b, whole, &run[i], first);
+            results[i] = take_member(&b, whole, &run[i], offset / WORD);
     }
     if (group->stores)
         build_inst(&b, inst, VALUES(address, whole));
@@ -204,8 +213,12 @@ static void close_group(Function *fn, Group *group)
 {
     for (const Member *run = group->members, *end = run + group->count; run < end;) {
         uint32_t count = 1, size = run->size;
-        while (run + count < end && run[count].offset == run->offset + size && size + run[count].size <= WIDEST_ACCESS)
+        bool is_narrow = size < WORD;
+        while (run + count < end && run[count].offset == run->offset + size && (run[count].size < WORD) == is_narrow &&
+               size + run[count].size <= (is_narrow ? WORD : WIDEST_ACCESS))
             size += run[count++].size;
+        if (size == 3)
+            size -= run[--count].size;
         if (count > 1)
             merge_run(fn, group, run, count, size);
         run += count;
@@ -245,6 +258,16 @@ static void add_to_group(Merger *merger, Group *group, Value base, bool stores, 
     group->stores = stores;
 }
 
+/* Aligned words merge. So do loads of bytes and halves, but not from shared memory, where misaligned words are slow. */
+static bool is_mergeable(const Function *fn, Value access, uint32_t size)
+{
+    if (size >= WORD)
+        return size % WORD == 0 && size < WIDEST_ACCESS && access_align(inst_of(fn, access)->access) >= WORD;
+    AddressSpace space = type_space(type_of(fn, left_of(fn, access)));
+    return op_of(fn, access) == OP_LOAD && !is_vector(type_of(fn, access)) && type_of(fn, access) != TYPE_I1 &&
+           (space == SPACE_GLOBAL || space == SPACE_CONSTANT);
+}
+
 static void note_access(Merger *merger, Value access)
 {
     Function *fn = merger->fn;
@@ -257,7 +280,7 @@ static void note_access(Merger *merger, Value access)
            fits_signed(signed_const(fn, right_of(fn, base)), 32);
          base = left_of(fn, base))
         added.offset += signed_const(fn, right_of(fn, base));
-    bool can_merge = added.size % 4 == 0 && added.size < WIDEST_ACCESS && inst_of(fn, access)->access.align_log2 >= 2;
+    bool can_merge = is_mergeable(fn, access, added.size);
 
     for (Group *group = merger->groups; group < merger->groups + OPEN_GROUPS; group++) {
         if (!group->count)
