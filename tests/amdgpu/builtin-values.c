@@ -8,9 +8,8 @@
 // RUN:   %command launch %s %{launch} -O2 -fverify && cmp %t.out %t.expected || exit 1; \
 // RUN: done
 // RUN: gpu=gfx1200; for level in -O0 -O2; do \
-// RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=$gpu -nogpulib -ffreestanding -DFOR_IR $level -S -emit-llvm %s -o %t.ll && \
-// RUN:   %command launch %s %{launch} -DFOR_IR && mv %t.out %t.from-c && \
-// RUN:   %command launch %t.ll %{launch} -O2 -fverify && cmp %t.out %t.from-c || exit 1; \
+// RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=$gpu -nogpulib -ffreestanding $level -S -emit-llvm %s -o %t.ll && \
+// RUN:   %command launch %t.ll %{launch} -O2 -fverify && cmp %t.out %t.expected || exit 1; \
 // RUN: done
 //
 // A wrong control operand shows.
@@ -117,7 +116,6 @@ __attribute__((amdgpu_kernel)) void run(uint64_t *all)
     AMD(global_atomic_fadd_v2bf16)((GLOBAL Short2 *)cell + 1, (Short2){0x3f80, 0x4000});
 #endif
 
-#ifndef FOR_IR // in which a descriptor is a 128-bit pointer
     // Odd lanes have a descriptor of their own, and the last lanes are out of range.
     __amdgpu_buffer_rsrc_t buffer = AMD(make_buffer_rsrc)(all + 64 * (row + lane % 2), 0, 480, 0x31027000);
     row += 2;
@@ -125,7 +123,6 @@ __attribute__((amdgpu_kernel)) void run(uint64_t *all)
     AMD(raw_buffer_store_b8)(7, buffer, 8 * lane, 1, 0);
     PUT(AMD(raw_buffer_load_b32)(buffer, 8 * lane, 0, 0));
     PUT(AMD(raw_buffer_load_b16)(buffer, 8 * lane + 4, 0, 1));
-#endif
 
     uint64_t environment = AMD(get_fpenv)();
     AMD(set_fpenv)(environment);

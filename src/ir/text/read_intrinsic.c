@@ -410,7 +410,7 @@ static Operand with_overflow(const Site *s, Opcode overflows)
     return (Operand){s->call->result, arena_copy(r->arena, (Value[]){leaf_value(r, wrapped), flag}, 2 * sizeof(Value))};
 }
 
-static bool is_type_suffix(const char *suffix)
+bool is_type_suffix(const char *suffix)
 {
     const char *rest = suffix + strspn(suffix, ".vifbp");
     return !*suffix || (rest > suffix + 1 && *rest >= '0' && *rest <= '9');
@@ -508,5 +508,7 @@ Operand build_intrinsic_call(Reader *r, const CallText *call)
             return op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS ? with_overflow(&s, op)
                                                                       : single_result(&s, arithmetic(&s));
     }
-    return from_table(&s, &result) ? result : single_result(&s, math_function(&s));
+    if (restate_amdgcn_call(r, call, &result) || from_table(&s, &result))
+        return result;
+    return single_result(&s, math_function(&s));
 }

@@ -44,15 +44,23 @@ TextType *named_type(Reader *r, const Name *name)
     return slot->pointer;
 }
 
-AddressSpace read_address_space(Reader *r)
+/* LLVM types AMD's buffer descriptors, which are four words, as pointers into this space. */
+enum { DESCRIPTOR_SPACE = 8 };
+
+static uint64_t read_space_number(Reader *r, bool allows_descriptor)
 {
     expect_text(r, "(");
     SourceLoc loc = r->next.loc;
     uint64_t space = read_count(r);
-    if (space > SPACE_PRIVATE || space == 2)
+    if ((space > SPACE_PRIVATE || space == 2) && !(allows_descriptor && space == DESCRIPTOR_SPACE))
         refuse_at(r, loc, "address space %llu is not supported", (unsigned long long)space);
     expect_text(r, ")");
-    return (AddressSpace)space;
+    return space;
+}
+
+AddressSpace read_address_space(Reader *r)
+{
+    return (AddressSpace)read_space_number(r, false);
 }
 
 static uint32_t integer_width(const Name *word)
@@ -104,8 +112,10 @@ static TextType *read_array(Reader *r)
 
 static TextType *read_pointer(Reader *r)
 {
-    AddressSpace space = accept_text(r, "addrspace") ? read_address_space(r) : SPACE_GENERIC;
-    return leaf_type(r, pointer_type(r->module->target, space));
+    Target target = r->module->target;
+    uint64_t space = accept_text(r, "addrspace") ? read_space_number(r, target.arch == ARCH_AMDGPU) : SPACE_GENERIC;
+    return leaf_type(r,
+                     space == DESCRIPTOR_SPACE ? vector_type(TYPE_I32, 4) : pointer_type(target, (AddressSpace)space));
 }
 
 static TextType *read_base_type(Reader *r)

@@ -199,6 +199,8 @@ void read_arguments(Reader *r, CallText *call);
 Operand results_operand(Reader *r, TextType *type, Value value);
 Operand read_assembly(Reader *r, CallText *call); /* after the word asm */
 Operand build_intrinsic_call(Reader *r, const CallText *call);
+bool restate_amdgcn_call(Reader *r, const CallText *call, Operand *result); /* false if it needs no restating */
 bool is_intrinsic_name(const Name *name);
+bool is_type_suffix(const char *suffix); /* such as ".v4f32", or nothing */
 
 #endif
