@@ -30,7 +30,9 @@ static void require_same_leaves(Reader *r, Lexeme name, TextType *defined, TextT
 Operand read_operand(Reader *r, TextType *type)
 {
     if (r->next.kind != LEXEME_LOCAL)
-        return read_constant_operand(r, type);
+        return at_computed_constant(r) ? read_computed_constant(r, type) : read_constant_operand(r, type);
+    if (r->in_expression)
+        refuse(r, "expected a constant");
     Lexeme name = take_lexeme(r);
     MapValue *slot = map_slot(r->arena, &r->locals, name.name->id);
     Local *local = slot->pointer;

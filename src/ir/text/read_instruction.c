@@ -49,13 +49,25 @@ static Operand read_next(Reader *r, TextType *type)
     return type ? read_operand(r, type) : read_typed_operand(r);
 }
 
+/* A constant expression repeats the type. */
+static Operand read_second(Reader *r, TextType *type)
+{
+    expect_text(r, ",");
+    if (r->in_expression)
+        read_type(r);
+    return read_operand(r, type);
+}
+
 static Operand read_binary(Reader *r, Opcode op)
 {
     uint8_t flags = read_flags(r);
-    Operand x = read_typed_operand(r), y = read_next(r, x.type);
-    bool divides_signed = op == OP_SDIV || op == OP_SREM;
+    open_operands(r);
+    Operand x = read_typed_operand(r), y = read_second(r, x.type);
+    bool divides_signed = op == OP_SDIV || op == OP_SREM, divides = divides_signed || op == OP_UDIV || op == OP_UREM;
     Value left = divides_signed || op == OP_ASHR ? signed_form(r, x) : leaf_value(r, x);
     Value right = divides_signed ? signed_form(r, y) : leaf_value(r, y);
+    if (r->in_expression && divides && (!is_const(r->fn, right) || signed_const(r->fn, right) <= 0))
+        refuse_at(r, r->b.loc, "a constant expression that may trap is not supported");
     return wrapped_operand(r, x.type, build_binary_flagged(&r->b, op, x.type->odd_bits ? 0 : flags, left, right));
 }
 
@@ -78,7 +90,8 @@ static Operand read_compare(Reader *r, Opcode op)
     if (found < 0)
         refuse(r, "expected a predicate");
     Predicate predicate = (Predicate)(first + (uint32_t)found);
-    Operand x = read_typed_operand(r), y = read_next(r, x.type);
+    open_operands(r);
+    Operand x = read_typed_operand(r), y = read_second(r, x.type);
     bool is_signed = predicate_is_signed(predicate);
     Value left = is_signed ? signed_form(r, x) : leaf_value(r, x),
           right = is_signed ? signed_form(r, y) : leaf_value(r, y);
@@ -96,10 +109,22 @@ static Value with_lanes(Reader *r, Value vector, uint32_t lanes)
     return build_shuffle(&r->b, vector, const_bits(r->fn, type, 0), lanes, selector);
 }
 
+/* An i80 lives in an i128, and the IR has no cast between that and a long double. */
+static Value cast_through_memory(Reader *r, Value value, Type to)
+{
+    Value slot = add_slot(r->fn, 16, 16);
+    Access access = {.align_log2 = 4};
+    build_store(&r->b, slot, const_int(r->fn, TYPE_I128, 0), access);
+    build_store(&r->b, slot, value, access);
+    return build_load(&r->b, to, slot, access);
+}
+
 static Value bitcast_value(Reader *r, Operand x, const TextType *to)
 {
     Value value = leaf_value(r, x);
     Type from = x.type->leaf;
+    if ((from == TYPE_F80 && to->odd_bits == 80) || (x.type->odd_bits == 80 && to->leaf == TYPE_F80))
+        return cast_through_memory(r, value, to->leaf);
     if (to->odd_bits && is_vector(from))
         value = with_lanes(r, value, element_bits(to->leaf) / element_bits(from));
     if (x.type->odd_bits && is_vector(to->leaf)) {
@@ -113,6 +138,7 @@ static Operand read_conversion(Reader *r, Opcode op)
 {
     Builder *b = &r->b;
     read_flags(r);
+    open_operands(r);
     Operand x = read_typed_operand(r);
     expect_text(r, "to");
     TextType *to = read_type(r);
@@ -138,6 +164,7 @@ static Operand new_operand(Reader *r, TextType *type)
 static Operand read_select(Reader *r)
 {
     read_flags(r);
+    open_operands(r);
     Value condition = leaf_value(r, read_typed_operand(r));
     Operand x = read_next(r, NULL);
     expect_text(r, ",");
@@ -211,6 +238,7 @@ static Value read_lane(Reader *r)
 
 static Operand read_element(Reader *r, Opcode op)
 {
+    open_operands(r);
     Operand vector = read_typed_operand(r);
     Operand element = op == OP_INSERT ? read_next(r, NULL) : vector;
     Value lane = read_lane(r);

@@ -151,6 +151,7 @@ static Operand read_element_pointer(Reader *r)
 {
     Function *fn = r->fn;
     uint8_t flags = read_flags(r) & FLAG_INBOUNDS;
+    open_operands(r);
     TextType *type = measure_type(r, read_type(r));
     expect_text(r, ",");
     Value pointer = read_address(r);

@@ -119,6 +119,7 @@ typedef struct Reader {
     Function *fn;
     Builder b;
     Builder prologue; /* for the instructions that constant expressions need */
+    bool in_expression;
     Block first_block;
     uint32_t next_number; /* the name of the next unnamed value or block */
     Map locals;
@@ -159,6 +160,11 @@ AddressSpace read_address_space(Reader *r); /* after the word addrspace */
 Global *referenced_global(Reader *r, const Name *name, AddressSpace space);
 void read_constant_data(Reader *r, TextType *type, uint64_t offset, ConstantData *data);
 Operand read_constant_operand(Reader *r, TextType *type);
+
+/* read_expression.c */
+bool at_computed_constant(const Reader *r);
+Operand read_computed_constant(Reader *r, TextType *type);
+void open_operands(Reader *r); /* a constant expression has them in brackets */
 
 /* read_attribute.c */
 typedef Array(Param) Params;
