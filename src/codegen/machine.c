@@ -44,14 +44,14 @@ uint32_t machine_add_edge(MachineFunction *fn, EdgeKind kind, uint32_t from, uin
     return successors->count - 1;
 }
 
-uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t successor_index)
+uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t successor_index, uint32_t predecessor_index)
 {
     MachineEdge edge = fn->blocks.at[from].successors[EDGES_LINEAR].at[successor_index];
     uint32_t index = machine_add_block(fn, fn->blocks.at[from].frequency * edge.probability);
     MachineBlock *source = &fn->blocks.at[from], *middle = &fn->blocks.at[index], *target = &fn->blocks.at[edge.block];
 
     source->successors[EDGES_LINEAR].at[successor_index].block = index;
-    *find_edge(&target->predecessors[EDGES_LINEAR], from) = (MachineEdge){index, 1};
+    target->predecessors[EDGES_LINEAR].at[predecessor_index] = (MachineEdge){index, 1};
     array_push(fn->arena, &middle->predecessors[EDGES_LINEAR], (MachineEdge){from, edge.probability});
     array_push(fn->arena, &middle->successors[EDGES_LINEAR], (MachineEdge){edge.block, 1});
     if (array_last(&source->instructions).flags & INSTRUCTION_JUMPS_INDIRECTLY) {

@@ -158,7 +158,7 @@ uint32_t machine_add_block(MachineFunction *fn, float frequency);
 /* A repeated edge adds to the first one's probability. Returns its place in the successor list. */
 uint32_t machine_add_edge(MachineFunction *fn, EdgeKind kind, uint32_t from, uint32_t to, float probability);
 /* Puts a new block, holding only a jump, on a linear edge. Phis are not updated. */
-uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t successor_index);
+uint32_t machine_split_edge(MachineFunction *fn, uint32_t from, uint32_t successor_index, uint32_t predecessor_index);
 /* Appends copies of the allocated instructions of `from`. */
 void machine_copy_instructions(MachineFunction *fn, uint32_t to, uint32_t from);
 uint32_t machine_add_slot(MachineFunction *fn, uint64_t size, uint32_t alignment);

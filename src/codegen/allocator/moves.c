@@ -320,7 +320,20 @@ static void rebuild_block(Sequencer *sequencer, uint32_t index)
     block->instructions = out;
 }
 
-static void split_critical_edges(Sequencer *sequencer, uint32_t from)
+/* By list: the place of its critical edge among the target's predecessors, which may be too many to search. */
+static uint32_t *find_predecessor_indices(const Moves *moves)
+{
+    const Allocator *allocator = moves->allocator;
+    uint32_t *indices = arena_uninitialized(allocator->arena, uint32_t, moves->lists.count);
+    for (uint32_t to = 0; to < allocator->block_count; to++) {
+        MachineEdgeArray predecessors = allocator->fn->blocks.at[to].predecessors[EDGES_LINEAR];
+        for (uint32_t i = 0; predecessors.count > 1 && i < predecessors.count; i++)
+            indices[map_get(&moves->list_of_edge, pair_key(predecessors.at[i].block, to)).number] = i;
+    }
+    return indices;
+}
+
+static void split_critical_edges(Sequencer *sequencer, uint32_t from, const uint32_t *predecessor_indices)
 {
     MachineFunction *fn = sequencer->fn;
     const Position *block_start = sequencer->allocator->block_start;
@@ -330,7 +343,7 @@ static void split_critical_edges(Sequencer *sequencer, uint32_t from)
         uint32_t list = (uint32_t)map_get(&sequencer->moves->list_of_edge, pair_key(from, to)).number;
         if (!list || !sequencer->moves->lists.at[list])
             continue;
-        uint32_t middle = machine_split_edge(fn, from, i);
+        uint32_t middle = machine_split_edge(fn, from, i, predecessor_indices[list]);
         sequencer->out = &fn->blocks.at[middle].instructions;
         sequencer->loc = 0;
         MachineInstruction jump = array_pop(sequencer->out);
@@ -350,6 +363,9 @@ void insert_moves(Moves *moves)
     array_extend_zeroed(allocator->arena, &sequencer.writer, location_count);
     for (uint32_t i = 0; i < allocator->block_count; i++)
         rebuild_block(&sequencer, i);
-    for (uint32_t i = 0; moves->list_of_edge.count && i < allocator->block_count; i++)
-        split_critical_edges(&sequencer, i);
+    if (!moves->list_of_edge.count)
+        return;
+    const uint32_t *predecessor_indices = find_predecessor_indices(moves);
+    for (uint32_t i = 0; i < allocator->block_count; i++)
+        split_critical_edges(&sequencer, i, predecessor_indices);
 }
