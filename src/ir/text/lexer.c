@@ -173,13 +173,21 @@ bool accept_operand_comma(Reader *r)
     return accept_comma_before(r, NULL);
 }
 
-int32_t accept_one_of(Reader *r, const char *const *words, uint32_t count)
+int32_t find_one_of(const Reader *r, const char *const *words, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (words[i] && accept_text(r, words[i]))
+        if (words[i] && at_text(r, words[i]))
             return (int32_t)i;
     }
     return -1;
+}
+
+int32_t accept_one_of(Reader *r, const char *const *words, uint32_t count)
+{
+    int32_t found = find_one_of(r, words, count);
+    if (found >= 0)
+        scan(r);
+    return found;
 }
 
 uint64_t read_count(Reader *r)

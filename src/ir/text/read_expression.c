@@ -1,21 +1,12 @@
 /* Constant expressions that are more than an address plus a number. They run as instructions on entry. */
 #include "ir/text/reader.h"
 
-static bool at_one_of(const Reader *r, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (at_text(r, words[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool at_arithmetic(const Reader *r)
 {
     static const char *const words[] = {"add",  "sub",    "mul",   "sdiv", "udiv",   "srem",   "urem",
                                         "and",  "or",     "xor",   "shl",  "lshr",   "ashr",   "icmp",
                                         "zext", "select", "trunc", "sext", "sitofp", "uitofp", "extractelement"};
-    return at_one_of(r, words, COUNT_OF(words));
+    return find_one_of(r, words, COUNT_OF(words)) >= 0;
 }
 
 bool at_computed_constant(const Reader *r)
@@ -23,7 +14,7 @@ bool at_computed_constant(const Reader *r)
     static const char *const wrappers[] = {"getelementptr", "bitcast", "addrspacecast", "ptrtoint", "inttoptr"};
     if (r->next.kind != LEXEME_WORD)
         return false;
-    if (!at_one_of(r, wrappers, COUNT_OF(wrappers)))
+    if (find_one_of(r, wrappers, COUNT_OF(wrappers)) < 0)
         return at_arithmetic(r);
     Reader ahead = *r;
     for (uint32_t depth = 0; ahead.next.kind != LEXEME_END; take_lexeme(&ahead)) {

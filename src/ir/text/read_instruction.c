@@ -46,23 +46,16 @@ Operand wrapped_operand(Reader *r, TextType *type, Value value)
 static Operand read_next(Reader *r, TextType *type)
 {
     expect_text(r, ",");
-    return type ? read_operand(r, type) : read_typed_operand(r);
-}
-
-/* A constant expression repeats the type. */
-static Operand read_second(Reader *r, TextType *type)
-{
-    expect_text(r, ",");
-    if (r->in_expression)
+    if (type && r->in_expression) /* which repeats the type */
         read_type(r);
-    return read_operand(r, type);
+    return type ? read_operand(r, type) : read_typed_operand(r);
 }
 
 static Operand read_binary(Reader *r, Opcode op)
 {
     uint8_t flags = read_flags(r);
     open_operands(r);
-    Operand x = read_typed_operand(r), y = read_second(r, x.type);
+    Operand x = read_typed_operand(r), y = read_next(r, x.type);
     bool divides_signed = op == OP_SDIV || op == OP_SREM, divides = divides_signed || op == OP_UDIV || op == OP_UREM;
     Value left = divides_signed || op == OP_ASHR ? signed_form(r, x) : leaf_value(r, x);
     Value right = divides_signed ? signed_form(r, y) : leaf_value(r, y);
@@ -91,7 +84,7 @@ static Operand read_compare(Reader *r, Opcode op)
         refuse(r, "expected a predicate");
     Predicate predicate = (Predicate)(first + (uint32_t)found);
     open_operands(r);
-    Operand x = read_typed_operand(r), y = read_second(r, x.type);
+    Operand x = read_typed_operand(r), y = read_next(r, x.type);
     bool is_signed = predicate_is_signed(predicate);
     Value left = is_signed ? signed_form(r, x) : leaf_value(r, x),
           right = is_signed ? signed_form(r, y) : leaf_value(r, y);

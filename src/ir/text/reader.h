@@ -138,7 +138,8 @@ bool accept_text(Reader *r, const char *text);
 void expect_text(Reader *r, const char *text);
 bool accept_comma_and(Reader *r, const char *word);
 bool accept_operand_comma(Reader *r); /* one that is not followed by metadata */
-/* The position of the next word among `words`, which it takes; or -1. */
+/* The position of the next word among `words`, or -1. The second also takes it. */
+int32_t find_one_of(const Reader *r, const char *const *words, uint32_t count);
 int32_t accept_one_of(Reader *r, const char *const *words, uint32_t count);
 uint64_t read_count(Reader *r);
 uint32_t read_alignment(Reader *r);
