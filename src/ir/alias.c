@@ -241,7 +241,9 @@ static bool excludes(const Aliasing *aliasing, Value object, Value other)
     }
     if (!is_fresh_object(fn, object))
         return false;
-    if (is_floating(fn, other) || is_fresh_object(fn, other))
+    /* A constant is only a number, which offsets can turn into any address that has escaped. */
+    bool is_older = is_floating(fn, other) && !is_const(fn, other);
+    if (is_older || is_fresh_object(fn, other))
         return true;
     return !has_escaped(aliasing, object) && (other < aliasing->value_count || !merges_pointers(op_of(fn, other)));
 }
