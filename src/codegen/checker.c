@@ -209,6 +209,12 @@ static bool is_allocatable(const RegisterFile *file, uint32_t reg)
     return false;
 }
 
+/* Whether `size` bytes lie inside the slot, aligned as a whole. */
+static bool slot_holds(const FrameSlot *slot, int32_t offset, uint32_t size)
+{
+    return (uint64_t)offset + size <= slot->size && slot->alignment >= size;
+}
+
 static void check_constraints(AllocationChecker *checker, const MachineOperand *operands,
                               const MachineOperand *originals, uint32_t i)
 {
@@ -223,8 +229,12 @@ static void check_constraints(AllocationChecker *checker, const MachineOperand *
             fail(checker, "is not tied", before->value);
     }
     if (now->kind == OPERAND_SLOT) {
+        bool is_folded_use = (before->flags & (OPERAND_FOLDS | OPERAND_DEFINES)) == OPERAND_FOLDS;
+        if (is_folded_use && !slot_holds(&checker->fn->slots.at[now->index], now->offset, before->folded_size))
+            fail(checker, "is read from a slot that is too narrow", before->value);
         return;
-    } else if (now->flags & OPERAND_FIXED) {
+    }
+    if (now->flags & OPERAND_FIXED) {
         if (before->flags & OPERAND_FIXED && now->reg != before->reg)
             fail(checker, "is not in its fixed register", before->value);
         return;
@@ -307,6 +317,10 @@ static void run_move(AllocationChecker *checker, const MachineInstruction *move)
 
     if (to >= MAX_REGISTERS && from >= MAX_REGISTERS)
         fail(checker, "moves between slots", 0);
+    for_each_machine_operand (move, operand) {
+        if (operand->kind == OPERAND_SLOT && !slot_holds(&checker->fn->slots.at[operand->index], operand->offset, size))
+            fail(checker, "moves more than its slot holds", 0);
+    }
     write_place(checker, to, read_place(checker, from, size));
     if (move->opcode == MACHINE_SWAP)
         write_place(checker, from, displaced);

@@ -55,8 +55,8 @@ typedef enum {
     OPERAND_TIED = 1 << 3,     /* a definition in the same register as the use at operand `partner` */
     OPERAND_PREFERS = 1 << 4,  /* a definition that is best, but not necessarily, where operand `partner` is */
     OPERAND_COMMUTES = 1 << 5, /* on two uses: the allocator may exchange their values, to suit a tie */
-    /* May become OPERAND_SLOT if the value is spilled; at most one operand of an instruction does. If that
-     * is a tied definition, its partner becomes the same slot. A slot is only as large as its value. */
+    /* May become OPERAND_SLOT if the value is spilled, and has at least `folded_size` bytes. At most one operand of an
+     * instruction does. If that is a tied definition, its partner becomes the same slot. */
     OPERAND_FOLDS = 1 << 6,
     OPERAND_HINTED = 1 << 7, /* best, but not necessarily, in `reg` */
 } OperandFlags;
@@ -67,8 +67,11 @@ typedef struct MachineOperand {
     uint8_t kind, flags;
     uint8_t part, width; /* a use may read `width` registers of a tuple, from `part` on; 0: all of it */
     Register reg;
-    uint8_t size;    /* of a move's operands; otherwise the target's own */
-    uint8_t partner; /* see OPERAND_TIED; on other operands the target's own */
+    uint8_t size; /* of a move's operands; otherwise the target's own */
+    union {
+        uint8_t partner;     /* see OPERAND_TIED; on other operands the target's own */
+        uint8_t folded_size; /* of a use with OPERAND_FOLDS: the bytes that the instruction would touch in a slot */
+    };
     union {
         struct {
             VirtualRegister value;
@@ -194,6 +197,13 @@ MachineInstruction *machine_append(MachineFunction *fn, uint32_t block, uint32_t
 static inline MachineOperand use_operand(VirtualRegister value)
 {
     return (MachineOperand){.kind = OPERAND_REGISTER, .reg = NO_REGISTER, .value = value};
+}
+
+static inline MachineOperand foldable(MachineOperand use, uint32_t folded_size)
+{
+    use.flags |= OPERAND_FOLDS;
+    use.folded_size = (uint8_t)folded_size;
+    return use;
 }
 
 static inline MachineOperand with_flags(MachineOperand operand, uint32_t flags)

@@ -215,6 +215,41 @@ static void the_checker_finds_a_misdirected_use(void **state)
     }
 }
 
+/* A value that a call pushes out of its register, and is then read as `size` bytes. Returns that read. */
+static MachineOperand *read_after_a_call(Generator *generator, uint32_t size)
+{
+    *generator = (Generator){0};
+    generator->arena = arena_make(&generator->pool);
+    describe_registers(generator, 4);
+    MachineFunction *fn = generator->fn = machine_function_create(&generator->arena, &generator->registers);
+    uint32_t block = machine_add_block(fn, 1);
+    VirtualRegister value = machine_add_value(fn, SCALARS, 1, 8);
+    machine_emit(fn, block, COMPUTE, 0, def_operand(value));
+    machine_append(fn, block, CALL, 0, NULL, 0)->clobbers = &generator->clobbers;
+    return machine_emit(fn, block, RETURN, 0, foldable(use_operand(value), size))->operands;
+}
+
+static void a_slot_is_not_read_beyond_its_value(void **state)
+{
+    Generator generator;
+    SourceLoc failure;
+    (void)state;
+
+    MachineOperand *use = read_after_a_call(&generator, 16);
+    assert_true(allocate_registers_checked(generator.fn, &failure));
+    assert_int_equal(use->kind, OPERAND_REGISTER);
+    pool_release(&generator.pool);
+
+    /* The checker notices if the allocator is told less than the truth. */
+    use = read_after_a_call(&generator, 16);
+    AllocationChecker *checker = record_before_allocation(&generator.arena, generator.fn);
+    use->folded_size = 8;
+    assert_true(allocate_registers(generator.fn, &failure));
+    assert_int_equal(use->kind, OPERAND_SLOT);
+    assert_non_null(find_allocation_fault(checker));
+    pool_release(&generator.pool);
+}
+
 static uint32_t count_moves(const MachineBlock *block)
 {
     uint32_t count = 0;
@@ -270,6 +305,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_functions_pass_the_checker),
         cmocka_unit_test(the_checker_finds_a_misdirected_use),
+        cmocka_unit_test(a_slot_is_not_read_beyond_its_value),
         cmocka_unit_test(spills_stay_on_the_cold_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -201,9 +201,14 @@ static void commute(const Scan *scan, MachineInstruction *instruction, const Mac
     }
 }
 
-static UseKind register_use_kind(const MachineOperand *operand)
+static UseKind register_use_kind(const Scan *scan, const MachineOperand *operand)
 {
-    return operand->flags & OPERAND_FOLDS ? USE_FOLDABLE : USE_REGISTER;
+    if (!(operand->flags & OPERAND_FOLDS))
+        return USE_REGISTER;
+    /* A register may be read beyond the value that it holds, but a slot ends with it. */
+    bool is_overread = !(operand->flags & OPERAND_DEFINES) &&
+                       operand->folded_size > scan->allocator->fn->values.at[operand->value].size;
+    return is_overread ? USE_REGISTER : USE_FOLDABLE;
 }
 
 static void scan_definition(Scan *scan, MachineInstruction *instruction, MachineOperand *def, Position position)
@@ -224,7 +229,7 @@ static void scan_definition(Scan *scan, MachineInstruction *instruction, Machine
         return;
     }
     value->defined_at = def->flags & (OPERAND_EARLY | OPERAND_TIED) ? position : position + 1;
-    Use *use = add_use(scan, def, value->defined_at, position + 2 - value->defined_at, register_use_kind(def));
+    Use *use = add_use(scan, def, value->defined_at, position + 2 - value->defined_at, register_use_kind(scan, def));
     if (partner && is_value_operand(partner)) {
         if (partner->flags & OPERAND_COMMUTES)
             commute(scan, instruction, def, position);
@@ -259,7 +264,7 @@ static void scan_use(Scan *scan, MachineInstruction *instruction, MachineOperand
         if (is_partner)
             preferred = def->value;
     }
-    set_partner(add_use(scan, operand, position, 1, register_use_kind(operand)), preferred, -operand->part);
+    set_partner(add_use(scan, operand, position, 1, register_use_kind(scan, operand)), preferred, -operand->part);
 }
 
 static void scan_copied_definition(Scan *scan, MachineOperand *def, const MachineOperand *source, Position position)

@@ -5,7 +5,7 @@
 
 enum { MAX_REQUEST_OPERANDS = 12 };
 
-/* Every value is spilled whole, so that any instruction can read it from its slot. */
+/* Every value is spilled whole, so that an instruction of its size can read it from its slot. */
 Virtual x86_new_register(Selector *s, uint32_t file, X86Size size)
 {
     s->function->uses_wide_vectors |= file == FILE_VECTOR && size > SIZE_128;
@@ -75,11 +75,16 @@ MachineInstruction *x86_emit_raw(Selector *s, uint32_t opcode, X86Modifiers modi
     return &array_last(&s->code);
 }
 
+static X86Size operand_size(const Request *request, X86Kind kind)
+{
+    return x86_operand_size(&(X86Instruction){.size = request->size & 3, .length = request->length}, kind);
+}
+
 static Virtual new_result(Selector *s, const Request *request, X86Kind kind)
 {
     if (kind <= KIND_GPR || kind == KIND_MASK)
         return x86_new_register(s, kind == KIND_MASK ? FILE_MASK : FILE_GENERAL, SIZE_64);
-    return x86_new_register(s, FILE_VECTOR, x86_operand_size(&(X86Instruction){.length = request->length}, kind));
+    return x86_new_register(s, FILE_VECTOR, operand_size(request, kind));
 }
 
 typedef struct Operands {
@@ -105,7 +110,7 @@ static void list_row_operands(Selector *s, const Request *request, Operands *lis
         if (form.access == ACCESS_UPDATE)
             input.size = ROLE_TIED;
         else if (form.field == FIELD_RM && !(row->traits & REGISTER_ONLY))
-            input.flags = OPERAND_FOLDS;
+            input = foldable(input, 1U << operand_size(request, form.kind));
         else if (form.field == FIELD_CL)
             input = fixed_to(input, RCX);
         list->at[list->count++] = input;

@@ -209,7 +209,7 @@ static MachineOperand callee_operand(Selector *s, Value callee, bool is_tail_cal
                                 .size = ROLE_DISPLACEMENT,
                                 .index = global_symbol(s->function->owner->object, global_of(fn, callee))};
     MachineOperand target = use_operand(use(s, callee));
-    return is_tail_call ? fixed_to(target, R11) : with_flags(target, OPERAND_FOLDS); /* the epilogue spares r11 */
+    return is_tail_call ? fixed_to(target, R11) : foldable(target, sizeof(uint64_t)); /* the epilogue spares r11 */
 }
 
 static Register next_result_register(Assignment *taken, Type type)

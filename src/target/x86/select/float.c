@@ -88,7 +88,7 @@ static void select_fma(Selector *s, Value value)
             with_role(use_operand(first), 1),
             with_role(use_operand(second), addend_last ? 2 : 3),
             with_role(immediate_operand(row), ROLE_IMMEDIATE),
-            with_role(with_flags(use_operand(last.reg), OPERAND_FOLDS), addend_last ? 3 : 2),
+            with_role(foldable(use_operand(last.reg), 1U << max_u32(shape.part, SIZE_128)), addend_last ? 3 : 2),
         };
         x86_emit_raw(
             s, PSEUDO_FMA, (X86Modifiers){.length = shape.part, .broadcast = last.broadcasts, .variant = addend_last},
