@@ -136,6 +136,9 @@ static void share_settings(Command *command)
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
     c->finite_math = lower->finite_math;
     c->stack_protection = (uint8_t)lower->stack_protection;
+    if (target_is_gpu(command->target))
+        lower->host = (HostRules){.local_filling = lower->host.local_filling};
+    c->host = lower->host;
     command->compile.prefers_size = c->optimize_size;
     c->is_pic = true;
     c->is_pie = !lower->is_pic;

@@ -65,6 +65,16 @@ static int choose(Command *command, Use use, const char *choices)
     return -1;
 }
 
+static void set_choice(Command *command, Use use)
+{
+    *(unsigned *)field_of(command, use) = (unsigned)max_i64(choose(command, use, use.option->choices), 0);
+}
+
+static void check_choice(Command *command, Use use)
+{
+    choose(command, use, use.option->choices);
+}
+
 static void for_each_item(Command *command, Use use, void (*apply)(Command *, Use))
 {
     char *rest = arena_printf(command_arena(command), "%s", use.value);
@@ -333,6 +343,7 @@ static void answer_with_help(Command *command, Use use);
 #define TEXT(path) set_text, FIELD(path)
 #define APPENDS(path) append_value, FIELD(path)
 #define CHOOSES(path, value) set_enumeration, FIELD(path), .number = (value)
+#define ONE_OF(path, words) set_choice, FIELD(path), .choices = (words)
 #define HELP(value, text) .value_name = (value), .help = (text)
 #define ACCEPTED .apply = NULL
 #define REFUSED .apply = refuse
@@ -444,6 +455,20 @@ static const Option options[] = {
     {"-fstack-protector", FORM_TOGGLE, CHOOSES(lower.stack_protection, PROTECT_BUFFERS)},
     {"-fstack-protector-strong", FORM_FLAG, CHOOSES(lower.stack_protection, PROTECT_STRONG)},
     {"-fstack-protector-all", FORM_FLAG, CHOOSES(lower.stack_protection, PROTECT_ALL)},
+    {"-fstack-clash-protection", FORM_TOGGLE, SETS(lower.host.probes_stack)},
+    {"-fcf-protection", FORM_TOGGLE, CHOOSES(lower.host.flow_protection, FLOW_FULL)},
+    {"-fcf-protection=", FORM_JOINED, ONE_OF(lower.host.flow_protection, "none branch return full ")},
+    {"-fexceptions", FORM_TOGGLE, SETS(lower.host.has_exceptions)},
+    {"-ftrivial-auto-var-init=", FORM_JOINED, ONE_OF(lower.host.local_filling, "uninitialized zero pattern ")},
+    {"-fzero-call-used-regs=", FORM_JOINED,
+     ONE_OF(lower.host.register_zeroing, "skip used used-gpr used-arg used-gpr-arg all all-gpr all-arg all-gpr-arg ")},
+    {"-ftls-model=", FORM_JOINED,
+     ONE_OF(lower.host.tls_model, "global-dynamic local-dynamic initial-exec local-exec ")},
+    /* Code of the two dialects works together, on the same variables. */
+    {"-mtls-dialect=", FORM_JOINED, check_choice, .choices = "gnu gnu2 "},
+    {"-mcmodel=", FORM_JOINED, ONE_OF(lower.host.code_model, "small medium ")},
+    {"-mred-zone", FORM_FLAG, CLEARS(lower.host.has_no_red_zone)},
+    {"-mno-red-zone", FORM_FLAG, SETS(lower.host.has_no_red_zone)},
     {"-fomit-frame-pointer", FORM_TOGGLE, CLEARS(compile.keeps_frame_pointer)},
     {"-ffunction-sections", FORM_TOGGLE, SETS(compile.has_function_sections)},
     {"-fdata-sections", FORM_TOGGLE, SETS(compile.has_data_sections)},

@@ -28,6 +28,7 @@ struct Option {
     void (*apply)(Command *command, Use use); /* null: accepted, and of no effect */
     size_t field;                             /* for `apply`: an offset in Command */
     int number;                               /* for `apply` */
+    const char *choices;                      /* for `apply`: values in order, each followed by a space */
     const char *value_name, *help;            /* null: not listed by --help */
 };
 

@@ -22,8 +22,10 @@ Module *translate_source(const Command *command, Context *context, InputKind kin
     if (kind == INPUT_LLVM) {
         Module *module =
             read_module_text(context, command->target, intern_string(&context->names, source->path), source->text);
-        if (module)
+        if (module) {
             module->is_pic = command->lower.is_pic;
+            module->host = command->lower.host;
+        }
         return module;
     }
     COptions options = options_for_input(command, kind);

@@ -6,21 +6,21 @@
 /* Each ends with a space. A `*` matches any ending, and each -f flag may also be written -fno-. */
 static const char patterns[] =
     "--param=* -Qunused-arguments -faddrsig -falign-* -fansi-escape-codes -fasynchronous-unwind-tables "
-    "-fbracket-depth=* -fcaret-diagnostics -fcf-protection* -fcrossjumping -fdebug-* -fdefer-pop -fdiagnostics-* "
-    "-fdollars-in-identifiers -feliminate-unused-debug-* -fexceptions -fexcess-precision=* -fexec-charset=UTF-8 "
+    "-fbracket-depth=* -fcaret-diagnostics -fcrossjumping -fdebug-* -fdefer-pop -fdiagnostics-* "
+    "-fdollars-in-identifiers -feliminate-unused-debug-* -fexcess-precision=* -fexec-charset=UTF-8 "
     "-fexpensive-optimizations -ffat-lto-objects -ffloat-store -fforce-addr -ffp-model=precise -fgcse* -fident "
     "-finline-* -finput-charset=UTF-8 -fintegrated-as -fipa-* -fivopts -fjump-tables -fkeep-inline-functions "
     "-flax-vector-conversions* -flto* -fmacro-backtrace-limit=* -fmerge-* -fmessage-length=* -fmodulo-sched* "
     "-fno-PIE -fno-pie -fno-signaling-nans -fno-trapping-math -foptimize-sibling-calls -fpeel-loops -fpermissive "
     "-fplt -fprefetch-loop-arrays -frandom-seed=* -freciprocal-math -frecord-gcc-switches -frename-registers "
     "-freorder-* -fschedule-insns* -fsemantic-interposition -fshow-* -fsigned-bitfields -fsigned-zeros "
-    "-fslp-vectorize -fspell-checking -fstack-clash-protection -fstandalone-debug -fstrength-reduce "
-    "-fstrict-enums -fstrict-flex-arrays* -ftls-model=* -ftracer -ftree-* -funit-at-a-time -funroll-* "
+    "-fslp-vectorize -fspell-checking -fstandalone-debug -fstrength-reduce "
+    "-fstrict-enums -fstrict-flex-arrays* -ftracer -ftree-* -funit-at-a-time -funroll-* "
     "-funswitch-loops -funwind-tables -fuse-linker-plugin -fvar-tracking* -fvect-cost-model* -fvectorize "
     "-fverbose-asm -fvisibility-inlines-hidden -fweb -fwhole-program -fzero-initialized-in-bss -m64 "
-    "-maccumulate-outgoing-args -masm=att -mavx -mbmi* -mcmodel=small -mcode-object-version=5 -mcx16 -mf16c -mfma "
+    "-maccumulate-outgoing-args -masm=att -mavx -mbmi* -mcode-object-version=5 -mcx16 -mf16c -mfma "
     "-mfpmath=sse -mlzcnt -mmmx -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer -mpopcnt "
-    "-mprefer-vector-width=* -mred-zone -msse* -mssse3 -mtls-dialect=gnu -mtune=* -no-canonical-prefixes "
+    "-mprefer-vector-width=* -msse* -mssse3 -mtune=* -no-canonical-prefixes "
     "-nogpuinc -nogpulib -pedantic* -pipe -shared-libgcc -static-libgcc ";
 
 static bool matches_pattern(const char *text, const char *pattern)

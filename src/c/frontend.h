@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "c/ast.h"
+#include "ir/host_rules.h"
 
 struct Target;
 
@@ -48,6 +49,7 @@ typedef struct COptions {
     bool finite_math;
     uint8_t stack_protection;  /* 1 to 3: buffers, strong, all */
     bool no_predefined_macros; /* -undef */
+    HostRules host;
 
     Array(MacroOption) macros;
     StringArray forced_includes; /* -include */

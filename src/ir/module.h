@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/map.h"
+#include "ir/host_rules.h"
 #include "ir/target.h"
 
 typedef uint32_t Value; /* an index into its function's instructions; 0: none */
@@ -150,6 +151,7 @@ struct Global {
     uint64_t size;
     Bytes data;
     Array(DataAddress) addresses; /* by ascending offset */
+    TlsModel tls_model;           /* the least that an access to a thread-local one may assume */
 
     /* Functions. */
     const Signature *signature;
@@ -165,6 +167,7 @@ typedef struct Module {
     Context *context;
     Arena *arena;
     Target target;
+    HostRules host;
     const Name *source_name;
     bool is_pic;         /* for a shared library: another definition may replace a default-visibility one */
     bool has_convention; /* calls follow the target's convention already: by-value aggregates are in memory */

@@ -27,6 +27,7 @@ typedef struct LowerOptions {
     bool debug_info; /* types and variables; lines are always there */
     Visibility visibility;
     StackProtection stack_protection;
+    HostRules host;
     uint8_t checks, trapping_checks, fatal_checks; /* -fsanitize, -fsanitize-trap, -fno-sanitize-recover */
 } LowerOptions;
 
