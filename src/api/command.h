@@ -3,13 +3,13 @@
 #define HEDDLE_API_COMMAND_H
 
 #include "c/frontend.h"
+#include "c/identity.h"
 #include "compile/compile.h"
 #include "lower/lower.h"
 
-/* The release whose command line Heddle follows. Meson picks its flags by the first version that it reads. */
-#define CLANG_MAJOR "22"
-#define VERSION_TEXT                                                        \
-    "heddle (clang " CLANG_MAJOR ".1.0 compatible) version " HEDDLE_VERSION \
+/* Build files take a number on the first line for clang's, so Heddle's own has another. */
+#define VERSION_TEXT                                                                       \
+    "heddle clang version " CLANG_VERSION " (compatible)\nHeddle release: " HEDDLE_VERSION \
     "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
 
 /* The last step to run. Of several, the earliest wins. */

@@ -58,20 +58,6 @@ static void add_folders_from_environment(Arena *arena, const char *variable, Str
         array_push(arena, folders, *folder ? folder : ".");
 }
 
-/* CMake learns which flags a compiler takes from the macros that this one file sees. It has never heard of Heddle,
- * and would take it for a gcc too old for C11. */
-static void introduce_to_cmake(Command *command)
-{
-    static const char *const macros[] = {"__clang__", "__clang_major__=" CLANG_MAJOR, "__clang_minor__=1",
-                                         "__clang_patchlevel__=0"};
-    for (uint32_t i = 0; i < command->inputs.count; i++) {
-        if (strcmp(path_file_name(command->inputs.at[i].text), "CMakeCCompilerId.c") != 0)
-            continue;
-        for (size_t j = 0; j < COUNT_OF(macros); j++)
-            array_push(command_arena(command), &command->c.macros, (MacroOption){.text = macros[j]});
-    }
-}
-
 bool parse_process_command(Command *command, int count, char **arguments)
 {
     Arena *arena = command_arena(command);
@@ -85,6 +71,5 @@ bool parse_process_command(Command *command, int count, char **arguments)
     add_folders_from_environment(arena, "LIBRARY_PATH", &command->link.folders);
     char directory[PATH_MAX];
     command->compile.directory = arena_printf(arena, "%s", getcwd(directory, sizeof directory) ? directory : ".");
-    introduce_to_cmake(command);
     return true;
 }

@@ -1,5 +1,6 @@
 /* The predefined macros. Only what is true of Heddle and of the target is defined. */
 #include "base/bits.h"
+#include "c/identity.h"
 #include "c/preprocessor/preprocessor.h"
 #include "ir/target.h"
 
@@ -8,7 +9,14 @@
 /* A name, then a space and the value. */
 static const char *const common_macros[] = {
     "__heddle__ 1",
-    "__VERSION__ \"Heddle\"",
+    "__VERSION__ \"Heddle, compatible with Clang " CLANG_VERSION "\"",
+    "__clang__ 1",
+    "__clang_major__ " CLANG_MAJOR,
+    "__clang_minor__ " CLANG_MINOR,
+    "__clang_patchlevel__ 0",
+    "__clang_version__ \"" CLANG_VERSION " (Heddle)\"",
+    "__clang_literal_encoding__ \"UTF-8\"",
+    "__clang_wide_literal_encoding__ \"UTF-32\"",
     "__GNUC__ 4",
     "__GNUC_MINOR__ 2",
     "__GNUC_PATCHLEVEL__ 1",
@@ -90,8 +98,9 @@ static const char *const host_macros[] = {
     "__GCC_ASM_FLAG_OUTPUTS__ 1",
 };
 
-static const char *const lock_free_types[] = {"BOOL",  "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T",
-                                              "SHORT", "INT",  "LONG",     "LLONG",    "POINTER"};
+static const char *const lock_free_types[] = {
+    "BOOL_LOCK_FREE",  "CHAR_LOCK_FREE", "CHAR16_T_LOCK_FREE", "CHAR32_T_LOCK_FREE", "WCHAR_T_LOCK_FREE",
+    "SHORT_LOCK_FREE", "INT_LOCK_FREE",  "LONG_LOCK_FREE",     "LLONG_LOCK_FREE",    "POINTER_LOCK_FREE"};
 
 typedef struct IntegerFacts {
     const char *type, *max, *width, *suffix;
@@ -216,8 +225,10 @@ static void define_type_facts(Buffer *out)
         for (size_t j = 0; j < COUNT_OF(floating_facts); j++)
             define_property(out, floating_names[i], floating_facts[j].property, floating_facts[j].values[i]);
     }
-    for (size_t i = 0; i < COUNT_OF(lock_free_types); i++)
-        buffer_printf(out, "#define __GCC_ATOMIC_%s_LOCK_FREE 2\n", lock_free_types[i]);
+    for (size_t i = 0; i < COUNT_OF(lock_free_types); i++) {
+        define_property(out, "GCC_ATOMIC_", lock_free_types[i], "2");
+        define_property(out, "CLANG_ATOMIC_", lock_free_types[i], "2");
+    }
 }
 
 static void define_target(Buffer *out, const COptions *options)
