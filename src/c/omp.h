@@ -91,6 +91,8 @@ typedef struct OmpItem {
 const Expr *omp_containing_object(const Expr *lvalue);
 /* The lvalue of the pointer through which that object is reached, or null. */
 Expr *omp_base_pointer(const Expr *lvalue);
+/* The outermost struct or union of which `lvalue` is a part, or null. */
+const Expr *omp_containing_record(const Expr *lvalue);
 const CType *omp_element_type(const CType *type); /* without its array dimensions */
 
 enum {

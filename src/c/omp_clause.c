@@ -13,7 +13,7 @@ bool omp_accept_word(Parser *parser, const char *word)
     return true;
 }
 
-static int find_word(const char *word, const char *const *words)
+int omp_find_word(const char *word, const char *const *words)
 {
     for (int i = 0; words[i]; i++) {
         if (strcmp(word, words[i]) == 0)
@@ -24,7 +24,7 @@ static int find_word(const char *word, const char *const *words)
 
 int omp_parse_keyword(Parser *parser, const char *what, const char *const *words)
 {
-    int found = find_word(word_of(parser), words);
+    int found = omp_find_word(word_of(parser), words);
     if (found >= 0) {
         advance(parser);
         return found;
@@ -354,6 +354,12 @@ static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
     array_push(parser->arena, &clause->directive->sinks, offsets);
 }
 
+static void parse_source(Parser *parser)
+{
+    if (accept_token(parser, TOKEN_COLON))
+        omp_accept_word(parser, "omp_cur_iteration");
+}
+
 static void parse_doacross(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
@@ -362,7 +368,7 @@ static void parse_doacross(const OmpClause *clause)
     if (!loop || !loop->nest.ordered_depth)
         syntax_error(parser, clause->loc, "this must be directly inside a loop whose 'ordered' clause has an argument");
     else if (omp_parse_keyword(parser, "kind of dependence", WORDS("source", "sink")) != 1)
-        accept_token(parser, TOKEN_COLON);
+        parse_source(parser);
     else if (expect(parser, TOKEN_COLON))
         parse_sink(clause, loop);
 }
@@ -434,7 +440,7 @@ static void parse_schedule(const OmpClause *clause)
                                         OMP_SCHEDULE_RUNTIME, OMP_SCHEDULE_UNSET};
     Parser *parser = clause->parser;
     OmpLoopNest *nest = &clause->directive->nest;
-    for (int modifier; (modifier = find_word(word_of(parser), WORDS("monotonic", "nonmonotonic", "simd"))) >= 0;) {
+    for (int modifier; (modifier = omp_find_word(word_of(parser), WORDS("monotonic", "nonmonotonic", "simd"))) >= 0;) {
         nest->is_monotonic |= modifier == 0;
         advance(parser);
         if (!accept_token(parser, TOKEN_COMMA))

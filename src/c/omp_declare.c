@@ -108,11 +108,9 @@ static void put_on_device(Parser *parser, Decl *decl, OmpTargetBlock how, bool i
     info->is_device_only |= how.is_device_only;
     info->is_indirect |= how.is_indirect;
     decl->is_mentioned = true;
-    if (!parser->unit->omp)
-        parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
     if (info->is_listed)
         return;
-    array_push(parser->arena, &parser->unit->omp->device_decls, decl);
+    array_push(parser->arena, &omp_unit_info(parser)->device_decls, decl);
     info->is_listed = true;
     /* What its first value points to must be there too. */
     const StaticData *data = decl->kind == DECL_VARIABLE && info->is_on_device ? decl->data : NULL;
@@ -230,28 +228,37 @@ static void parse_declare_simd(Parser *parser)
     }
 }
 
+/* In the order of OmpRequirement. */
+static const char *const requirement_names[] = {"atomic_default_mem_order", "unified_shared_memory", "reverse_offload",
+                                                "unified_address",          "dynamic_allocators",    NULL};
+
+bool omp_at_requirement(const Parser *parser)
+{
+    return omp_find_word(word_of(parser), requirement_names) >= 0;
+}
+
+OmpRequirement omp_parse_requirement(Parser *parser, OmpOrder *order)
+{
+    static const OmpOrder orders[] = {OMP_ORDER_UNSET, OMP_RELAXED, OMP_ACQ_REL, OMP_SEQ_CST};
+    int found = omp_parse_keyword(parser, "requirement", requirement_names);
+    if (found == REQUIRES_MEMORY_ORDER && expect(parser, TOKEN_LEFT_PAREN)) {
+        *order = orders[omp_parse_keyword(parser, "memory order", WORDS("relaxed", "acq_rel", "seq_cst")) + 1];
+        expect(parser, TOKEN_RIGHT_PAREN);
+    }
+    return found < 0 ? REQUIRES_NOTHING : (OmpRequirement)found;
+}
+
 static void parse_requires(Parser *parser)
 {
     do {
         accept_token(parser, TOKEN_COMMA);
         SourceLoc loc = parser->token.loc;
-        const char *word = word_of(parser);
-        enum { MEMORY_ORDER, SHARED_MEMORY, REVERSE_OFFLOAD };
-        int requirement = omp_parse_keyword(parser, "requirement",
-                                            WORDS("atomic_default_mem_order", "unified_shared_memory",
-                                                  "reverse_offload", "unified_address", "dynamic_allocators"));
-        if (requirement == MEMORY_ORDER && expect(parser, TOKEN_LEFT_PAREN)) {
-            static const OmpOrder orders[] = {OMP_ORDER_UNSET, OMP_RELAXED, OMP_ACQ_REL, OMP_SEQ_CST};
-            int order = omp_parse_keyword(parser, "memory order", WORDS("relaxed", "acq_rel", "seq_cst"));
-            parser->omp->default_order = orders[order + 1];
-            expect(parser, TOKEN_RIGHT_PAREN);
-        } else if (requirement == SHARED_MEMORY) {
-            if (!parser->unit->omp)
-                parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
-            parser->unit->omp->requires_shared_memory = true;
-        } else if (requirement == REVERSE_OFFLOAD) {
-            error_at(parser, loc, "'requires %s' is not supported", word);
-        }
+        OmpRequirement requirement = omp_parse_requirement(parser, &parser->omp->default_order);
+        parser->omp->requirements |= 1U << requirement;
+        if (requirement == REQUIRES_SHARED_MEMORY)
+            omp_unit_info(parser)->requires_shared_memory = true;
+        else if (requirement == REQUIRES_REVERSE_OFFLOAD)
+            error_at(parser, loc, "'requires reverse_offload' is not supported");
     } while (!at_pragma_end(parser));
 }
 

@@ -14,18 +14,33 @@ static Expr *base_of_address(Expr *address)
     }
 }
 
+/* What `lvalue` is a member or an element of, or null. */
+static const Expr *holder_of(const Expr *lvalue)
+{
+    if (lvalue->kind == EXPR_MEMBER || lvalue->kind == EXPR_REAL || lvalue->kind == EXPR_IMAG)
+        return lvalue->operand;
+    if (lvalue->kind == EXPR_ELEMENT)
+        return lvalue->left;
+    if (lvalue->kind == EXPR_DEREF && base_of_address(lvalue->operand)->kind == EXPR_ADDRESS)
+        return base_of_address(lvalue->operand)->operand;
+    return NULL;
+}
+
 const Expr *omp_containing_object(const Expr *lvalue)
 {
-    for (;;) {
-        if (lvalue->kind == EXPR_MEMBER || lvalue->kind == EXPR_REAL || lvalue->kind == EXPR_IMAG)
-            lvalue = lvalue->operand;
-        else if (lvalue->kind == EXPR_ELEMENT)
-            lvalue = lvalue->left;
-        else if (lvalue->kind == EXPR_DEREF && base_of_address(lvalue->operand)->kind == EXPR_ADDRESS)
-            lvalue = base_of_address(lvalue->operand)->operand;
-        else
-            return lvalue;
+    while (holder_of(lvalue))
+        lvalue = holder_of(lvalue);
+    return lvalue;
+}
+
+const Expr *omp_containing_record(const Expr *lvalue)
+{
+    const Expr *record = NULL;
+    for (; lvalue; lvalue = holder_of(lvalue)) {
+        if (lvalue->kind == EXPR_MEMBER)
+            record = lvalue->operand;
     }
+    return record;
 }
 
 Expr *omp_base_pointer(const Expr *lvalue)

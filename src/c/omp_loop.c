@@ -218,7 +218,9 @@ void omp_check_loops(Parser *parser, OmpDirective *directive)
     Stmt *stmt = directive->body;
     bool is_regular = true;
     for (uint32_t level = 0; level < depth; level++) {
-        OmpLoop loop = {.stmt = level == 0 && stmt->kind != STMT_FOR ? NULL : find_loop(stmt, &is_regular)};
+        OmpLoop loop = {.stmt = find_loop(stmt, &is_regular)};
+        if (level == 0 && !is_regular)
+            loop.stmt = NULL; /* braces may stand around the outermost loop, but no other code */
         if (!loop.stmt && level == 0)
             error_at(parser, stmt->loc, "'#pragma omp %s' must be followed by a 'for' loop", directive->name);
         else if (!loop.stmt)
@@ -239,6 +241,7 @@ void omp_check_loops(Parser *parser, OmpDirective *directive)
         check_breaks(parser, directive, loop.stmt);
         stmt = loop.stmt->body;
     }
+    directive->body = nest->loops.at[0].stmt;
     if (!is_regular)
         track_last_values(directive);
     if (directive->open->is_reproducible && nest->schedule)

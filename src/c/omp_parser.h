@@ -12,6 +12,15 @@ typedef enum { BIND_UNSET, BIND_TEAMS, BIND_PARALLEL, BIND_THREAD } OmpBinding;
 typedef enum { CATEGORY_SCALAR, CATEGORY_AGGREGATE, CATEGORY_POINTER, CATEGORY_COUNT } OmpCategory;
 typedef enum { ATOMIC_FORM_UPDATE, ATOMIC_FORM_READ, ATOMIC_FORM_WRITE } OmpAtomicForm;
 
+typedef enum {
+    REQUIRES_MEMORY_ORDER,
+    REQUIRES_SHARED_MEMORY,
+    REQUIRES_REVERSE_OFFLOAD,
+    REQUIRES_UNIFIED_ADDRESS,
+    REQUIRES_DYNAMIC_ALLOCATORS,
+    REQUIRES_NOTHING, /* after an error */
+} OmpRequirement;
+
 typedef struct OmpDefaultMap {
     enum { DEFAULTMAP_USUAL, DEFAULTMAP_MAP, DEFAULTMAP_FIRSTPRIVATE, DEFAULTMAP_NONE } behaviour;
     uint32_t type;
@@ -60,6 +69,7 @@ typedef struct OmpParser {
     Array(OmpTargetBlock) target_blocks;
     Array(struct OmpVariant *) pending_variants; /* for the next declaration */
     Array(struct OmpVariant *) variant_blocks;
+    uint32_t requirements; /* a bit for each OmpRequirement */
     OmpOrder default_order;
     Map builtin_reducers;
     bool has_mappers;
@@ -103,6 +113,8 @@ bool omp_accept_word(Parser *parser, const char *word);
 /* These read the word and the token after it, if both are there. For a modifier that is a colon. */
 bool omp_accept_word_before(Parser *parser, const char *word, TokenKind next);
 bool omp_accept_modifier(Parser *parser, const char *word);
+/* The position of `word` among those given by WORDS, or -1. */
+int omp_find_word(const char *word, const char *const *words);
 /* Reads one of the words, given by WORDS, and gives its position; or reports it and gives -1. */
 int omp_parse_keyword(Parser *parser, const char *what, const char *const *words);
 Expr *omp_parse_integer(Parser *parser, CTypeKind kind);
@@ -137,6 +149,8 @@ OmpItem omp_whole_item(Parser *parser, Expr *lvalue, const char *text, SourceLoc
 /* ---- omp_sharing.c ---- */
 
 OmpDeclInfo *omp_info(Parser *parser, Decl *decl);
+/* Made at the first call, which says that the unit may have device code. */
+OmpUnitInfo *omp_unit_info(Parser *parser);
 /* The directive's entry for a variable, added if need be. Valid until the next call. */
 OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc);
 bool omp_is_declared_inside(const OmpDirective *directive, const Decl *decl);
@@ -176,6 +190,10 @@ void omp_parse_declare_reduction(Parser *parser);
 /* Reads a directive that declares something, if the pragma is one, and skips past it. `*stmt` is what it adds to the
  * block, if anything. */
 bool omp_parse_declaration(Parser *parser, Stmt **stmt);
+
+bool omp_at_requirement(const Parser *parser);
+/* Sets `*order` if the requirement names one. */
+OmpRequirement omp_parse_requirement(Parser *parser, OmpOrder *order);
 
 /* A function that the source does not declare. */
 Decl *omp_declare_routine(Parser *parser, const char *name, const CType *result, const CType *const *parameters,

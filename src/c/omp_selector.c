@@ -24,24 +24,66 @@ static const struct {
     {"arch", "nvptx64", NVIDIA}, {"arch", "amdgcn", AMD},  {"arch", "gcn", AMD},  {"vendor", "heddle", EVERYWHERE},
 };
 
-static uint32_t parse_properties(Parser *parser, const char *trait)
+/* How the properties of a selector combine. clang's extensions choose another way than the first. */
+typedef enum { MATCH_ALL, MATCH_ANY, MATCH_NONE } Matching;
+
+/* What a set of traits asks of a device. */
+typedef struct Traits {
+    uint32_t with_all, with_any; /* the architectures that have each of the properties, and at least one */
+    Matching matching;
+    Expr *device; /* or null */
+} Traits;
+
+/* A word or a string. */
+static const char *parse_property(Parser *parser)
 {
-    uint32_t matched = EVERYWHERE;
+    const char *property = word_of(parser);
+    if (!at(parser, TOKEN_STRING))
+        return expect_identifier(parser) ? property : "";
+    const Expr *string = parse_assignment(parser);
+    return string->kind == EXPR_STRING ? (const char *)string->string->bytes.at : "";
+}
+
+static void add_property(Traits *traits, uint32_t architectures)
+{
+    traits->with_all &= architectures;
+    traits->with_any |= architectures;
+}
+
+/* One program serves every processor of an architecture, so there is no `isa` that it could rely on. */
+static void parse_properties(Parser *parser, Traits *traits, const char *trait)
+{
     do {
-        const char *property = word_of(parser);
-        Expr *string = at(parser, TOKEN_STRING) ? parse_assignment(parser) : NULL;
-        if (string && string->kind == EXPR_STRING)
-            property = (const char *)string->string->bytes.at;
-        else if (!string && !expect_identifier(parser))
-            return 0;
+        const char *property = parse_property(parser);
         uint32_t architectures = 0;
         for (size_t i = 0; i < COUNT_OF(properties); i++) {
             if (strcmp(properties[i].trait, trait) == 0 && strcmp(properties[i].property, property) == 0)
                 architectures = properties[i].architectures;
         }
-        matched &= architectures;
+        add_property(traits, architectures);
     } while (accept_token(parser, TOKEN_COMMA));
-    return matched;
+}
+
+static void parse_extensions(Parser *parser, Traits *traits)
+{
+    do {
+        const char *extension = parse_property(parser);
+        if (strcmp(extension, "match_any") == 0)
+            traits->matching = MATCH_ANY;
+        else if (strcmp(extension, "match_none") == 0)
+            traits->matching = MATCH_NONE;
+        else if (strcmp(extension, "match_all") != 0 && strcmp(extension, "allow_templates") != 0)
+            add_property(traits, 0);
+    } while (accept_token(parser, TOKEN_COMMA));
+}
+
+/* A requirement holds once a `requires` directive has named it. */
+static void parse_requirement(Parser *parser, Traits *traits)
+{
+    OmpOrder order = OMP_ORDER_UNSET;
+    OmpRequirement requirement = omp_parse_requirement(parser, &order);
+    bool holds = parser->omp->requirements >> requirement & 1 && (!order || order == parser->omp->default_order);
+    add_property(traits, holds ? EVERYWHERE : 0);
 }
 
 static void parse_construct(Parser *parser, OmpSelector *selector)
@@ -66,34 +108,47 @@ static void add_condition(Parser *parser, OmpSelector *selector, Expr *condition
                                   : condition;
 }
 
-/* What a set of traits asks of a device. */
-typedef struct Traits {
-    uint32_t architectures;
-    Expr *device; /* or null */
-} Traits;
-
-static void parse_trait(Parser *parser, OmpSelector *selector, Traits *traits)
+/* `usual` is what the trait scores without a `score` of its own. */
+static void parse_score(Parser *parser, OmpSelector *selector, Int128 usual)
 {
-    const char *trait = word_of(parser);
-    enum { CONDITION, KIND, ARCH, DEVICE_NUMBER };
-    int found = omp_parse_keyword(parser, "selector", WORDS("condition", "kind", "arch", "device_num", "vendor"));
-    if (found < 0 || !expect(parser, TOKEN_LEFT_PAREN))
-        return;
-    Int128 score = found == KIND ? 1 << 8 : found == ARCH ? 1 << 9 : 0;
-    if (token_is(&parser->token, "score") && peek(parser)->kind == TOKEN_LEFT_PAREN) {
-        advance(parser);
-        advance(parser);
-        parse_integer_constant(parser, &score);
+    Int128 score = usual;
+    SourceLoc loc = parser->token.loc;
+    if (omp_accept_word_before(parser, "score", TOKEN_LEFT_PAREN)) {
+        if (parse_integer_constant(parser, &score) && score < 0)
+            error_at(parser, loc, "a score cannot be negative");
         expect(parser, TOKEN_RIGHT_PAREN);
         expect(parser, TOKEN_COLON);
     }
     selector->score += (uint64_t)score + 1;
-    if (found == CONDITION)
+}
+
+static void parse_trait(Parser *parser, OmpSelector *selector, Traits *traits)
+{
+    const char *trait = word_of(parser);
+    if (omp_at_requirement(parser)) {
+        selector->score++;
+        parse_requirement(parser, traits);
+        return;
+    }
+    enum { KIND, ARCH, ISA, VENDOR, EXTENSION, REQUIRES, DEVICE_NUMBER, CONDITION };
+    int found = omp_parse_keyword(
+        parser, "selector", WORDS("kind", "arch", "isa", "vendor", "extension", "requires", "device_num", "condition"));
+    if (found < 0 || !expect(parser, TOKEN_LEFT_PAREN))
+        return;
+    parse_score(parser, selector, found <= ISA ? 1 << (8 + found) : 0);
+    if (found == CONDITION) {
         add_condition(parser, selector, make_condition(parser, parse_assignment(parser)));
-    else if (found == DEVICE_NUMBER)
+    } else if (found == DEVICE_NUMBER) {
         traits->device = omp_parse_integer(parser, CTYPE_INT);
-    else
-        traits->architectures &= parse_properties(parser, trait);
+    } else if (found == EXTENSION) {
+        parse_extensions(parser, traits);
+    } else if (found == REQUIRES) {
+        do
+            parse_requirement(parser, traits);
+        while (accept_token(parser, TOKEN_COMMA));
+    } else {
+        parse_properties(parser, traits, trait);
+    }
     expect(parser, TOKEN_RIGHT_PAREN);
 }
 
@@ -119,35 +174,47 @@ static Expr *test_target_device(Parser *parser, Traits traits, SourceLoc loc)
     Decl *usual = omp_declare_routine(parser, "omp_get_default_device", type, &type, 0, loc);
     Decl *query = omp_declare_routine(parser, "__heddle_offload_v1_device_architecture", type, &type, 1, loc);
     Expr *device = traits.device ? traits.device : make_call(parser, make_reference(parser, usual, loc), NULL, 0, loc);
-    return is_among(parser, make_call(parser, make_reference(parser, query, loc), &device, 1, loc),
-                    traits.architectures);
+    return is_among(parser, make_call(parser, make_reference(parser, query, loc), &device, 1, loc), traits.with_all);
+}
+
+static uint32_t matched_architectures(const Traits *traits)
+{
+    if (traits->matching == MATCH_ALL)
+        return traits->with_all;
+    return traits->matching == MATCH_ANY ? traits->with_any : EVERYWHERE & ~traits->with_any;
 }
 
 OmpSelector omp_parse_selector(Parser *parser)
 {
+    enum { CONSTRUCT, TARGET_DEVICE, DEVICE, IMPLEMENTATION, USER };
     OmpSelector selector = {.architectures = EVERYWHERE};
+    Traits own = {.with_all = EVERYWHERE}, of_target = own;
+    SourceLoc loc = parser->token.loc;
+    uint32_t sets = 0;
     do {
-        SourceLoc loc = parser->token.loc;
-        enum { CONSTRUCT, TARGET_DEVICE };
         int set = omp_parse_keyword(parser, "selector set",
                                     WORDS("construct", "target_device", "device", "implementation", "user"));
-        Traits traits = {.architectures = EVERYWHERE};
+        if (set < 0)
+            return selector;
+        sets |= 1U << set;
         expect(parser, TOKEN_ASSIGN);
         expect(parser, TOKEN_LEFT_BRACE);
         do {
             if (set == CONSTRUCT)
                 parse_construct(parser, &selector);
             else
-                parse_trait(parser, &selector, &traits);
+                parse_trait(parser, &selector, set == TARGET_DEVICE ? &of_target : &own);
         } while (accept_token(parser, TOKEN_COMMA));
         expect(parser, TOKEN_RIGHT_BRACE);
-        if (set == TARGET_DEVICE)
-            add_condition(parser, &selector, test_target_device(parser, traits, loc));
-        else if (traits.device)
-            error_at(parser, loc, "'device_num' belongs in the set 'target_device'");
-        else
-            selector.architectures &= traits.architectures;
     } while (accept_token(parser, TOKEN_COMMA));
+
+    if (own.device)
+        error_at(parser, loc, "'device_num' belongs in the set 'target_device'");
+    if (own.matching != MATCH_ALL && sets & ~(1U << DEVICE | 1U << IMPLEMENTATION))
+        error_at(parser, loc, "'match_any' and 'match_none' are supported only with the set 'device'");
+    if (sets & 1U << TARGET_DEVICE)
+        add_condition(parser, &selector, test_target_device(parser, of_target, loc));
+    selector.architectures &= matched_architectures(&own);
     return selector;
 }
 

@@ -1,11 +1,19 @@
 /* Data sharing and mapping: the attributes that clauses give to variables, and the rules for all the others. */
 #include "c/omp_parser.h"
+#include "ir/target.h"
 
 OmpDeclInfo *omp_info(Parser *parser, Decl *decl)
 {
     if (!decl->omp)
         decl->omp = arena_new(parser->arena, OmpDeclInfo);
     return decl->omp;
+}
+
+OmpUnitInfo *omp_unit_info(Parser *parser)
+{
+    if (!parser->unit->omp)
+        parser->unit->omp = arena_new(parser->arena, OmpUnitInfo);
+    return parser->unit->omp;
 }
 
 OmpVariable *omp_find_variable(const OmpDirective *directive, const Decl *decl)
@@ -130,6 +138,39 @@ static void enter_by_maps(OmpDirective *directive, uint32_t first)
     }
 }
 
+/* Makes room for one of the pointers that lead to an item. */
+static void map_pointer(Parser *parser, OmpDirective *directive, const OmpItem *item, Expr *pointer)
+{
+    OmpItem holder =
+        omp_whole_item(parser, pointer, arena_printf(parser->arena, "pointer in %s", item->text), item->loc);
+    holder.iterators = item->iterators;
+    add_implicit_map(parser, directive, holder, 0);
+}
+
+static bool maps_member_of(const OmpDirective *directive, uint32_t map_count, const Expr *record)
+{
+    for (uint32_t i = 0; i < map_count; i++) {
+        const Expr *other = omp_containing_record(directive->maps.at[i].item.first);
+        if (other && omp_same_expression(other, record))
+            return true;
+    }
+    return false;
+}
+
+/* After `map(s.n, s.p[0:s.n])`, regions find only a part of `s` on the device. That part must have `s.p` in it. */
+static void map_pointers_beside_members(Parser *parser, OmpDirective *directive)
+{
+    uint32_t count = directive->maps.count;
+    for (uint32_t i = 0; i < count; i++) {
+        OmpItem item = directive->maps.at[i].item;
+        for (Expr *pointer = omp_base_pointer(item.first); pointer; pointer = omp_base_pointer(pointer)) {
+            const Expr *record = omp_containing_record(pointer);
+            if (record && maps_member_of(directive, count, record))
+                map_pointer(parser, directive, &item, pointer);
+        }
+    }
+}
+
 /* For `a->b->c[0:n]`, the pointers on the way must be on the device too. */
 static void map_base_pointers(Parser *parser, OmpDirective *directive)
 {
@@ -141,10 +182,7 @@ static void map_base_pointers(Parser *parser, OmpDirective *directive)
             bool is_in_root = omp_containing_object(pointer)->kind == EXPR_DECL;
             if (pointer->kind == EXPR_DECL || !root || (is_in_root && root->entry != OMP_ENTERS_MAPPED))
                 continue;
-            OmpItem holder =
-                omp_whole_item(parser, pointer, arena_printf(parser->arena, "pointer in %s", item.text), item.loc);
-            holder.iterators = item.iterators;
-            add_implicit_map(parser, directive, holder, 0);
+            map_pointer(parser, directive, &item, pointer);
         }
     }
     enter_by_maps(directive, count);
@@ -185,7 +223,7 @@ static bool names_device_global(const OmpDirective *directive, const Decl *decl)
         if (variable && variable->sharing & OMP_OWN_COPY)
             return false;
     }
-    return decl->omp && decl->omp->is_on_device;
+    return (decl->omp && decl->omp->is_on_device) || decl->type->address_space == SPACE_SHARED;
 }
 
 static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *variable)
@@ -218,6 +256,7 @@ static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *v
 
 static void map_implicitly(Parser *parser, OmpDirective *directive)
 {
+    omp_unit_info(parser);
     enter_by_maps(directive, 0);
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         const OmpVariable *variable = &directive->variables.at[i];
@@ -258,6 +297,8 @@ void omp_share_implicitly(Parser *parser, OmpDirective *directive)
         apply_default(parser, directive, &directive->variables.at[i]);
     if (directive->leaves & LEAF(TARGET))
         map_implicitly(parser, directive);
+    else if (directive->leaves & (LEAF(TARGET_DATA) | LEAF(ENTER_DATA)))
+        map_pointers_beside_members(parser, directive);
     for (uint32_t i = 0; i < directive->maps.count; i++) {
         const OmpItem *item = &directive->maps.at[i].item;
         if (!is_own_storage(item) || !item->variable)

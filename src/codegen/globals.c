@@ -208,7 +208,8 @@ void emit_variables(Object *object, const Module *module, bool is_separate)
     for_each_global (module, global) {
         if (!global->is_defined || global->linkage == LINKAGE_INLINE_ONLY)
             continue;
-        if (global->kind == GLOBAL_VARIABLE && global->space != SPACE_SHARED)
+        bool is_in_shared_memory = global->space == SPACE_SHARED && target_is_gpu(module->target);
+        if (global->kind == GLOBAL_VARIABLE && !is_in_shared_memory)
             emit_variable(object, global, is_separate);
         if (global->attributes & ATTR_CONSTRUCTOR)
             list_function(object, global, ".init_array", SHT_INIT_ARRAY);

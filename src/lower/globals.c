@@ -83,9 +83,10 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
 
 static bool wants_definition(const UnitLowering *unit, const Decl *decl)
 {
+    /* A device has no library that would supply an inline function's external definition. */
+    bool has_device_code = target_is_gpu(unit->module->target) || unit->tree->omp;
     if (decl->is_inline_only)
-        return decl->body && (unit->options->optimize || decl->attributes & CATTR_ALWAYS_INLINE ||
-                              target_is_gpu(unit->module->target));
+        return decl->body && (unit->options->optimize || decl->attributes & CATTR_ALWAYS_INLINE || has_device_code);
     return decl->is_defined || (!decl->symbol && decl->kind == DECL_VARIABLE);
 }
 

@@ -55,7 +55,8 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
             min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), max_u32((largest - 1) / wave * wave, 1));
         shape->block_size = (uint32_t)align_up(shape->thread_limit, wave) + 1;
     } else {
-        shape->thread_limit = limit ? min_u32(limit, MAX_TEAM_THREADS) : USUAL_GENERIC_THREADS;
+        /* Programs size buffers for their other kernels by what omp_get_max_threads says here. */
+        shape->thread_limit = limit ? min_u32(limit, MAX_TEAM_THREADS) : USUAL_PLAIN_THREADS;
         shape->block_size = traits->has_teams ? teams_per_block(request, teams, largest) : 1;
     }
 }

@@ -107,7 +107,7 @@ _Noreturn static void fail_overlap(const Accelerator *accelerator, const char *t
             size, mapping->text, mapping->size, accelerator->entry.name);
 }
 
-/* Also finds each item's mapping. An item of no bytes has none. */
+/* Also finds each item's mapping. That of an item of no bytes is the one that it points into. */
 static void list_items(Accelerator *accelerator, const HeddleRequest *request, HeddleMapList *list,
                        bool checks_presence)
 {
@@ -123,7 +123,7 @@ static void list_items(Accelerator *accelerator, const HeddleRequest *request, H
             fail_at(request->site, "'%s' must be present, but is not on %s", item->info->text, accelerator->entry.name);
         if (mapping && !mapping_holds(mapping, item->map.begin, item->map.size) && !(item->type & HEDDLE_MAP_IMPLICIT))
             fail_overlap(accelerator, item->info->text, item->map.size, mapping);
-        item->mapping = item->map.size ? mapping : NULL;
+        item->mapping = mapping;
     }
 }
 
@@ -216,9 +216,10 @@ void enter_maps(Accelerator *accelerator, const HeddleRequest *request)
         if (!item->mapping)
             item->mapping = find_mapping(accelerator, item->map.begin, item->map.size);
         Mapping *mapping = item->mapping;
-        if (!item->map.size)
+        if (!mapping)
             continue;
-        note_base(accelerator, mapping, item->map.base);
+        if (item->map.size)
+            note_base(accelerator, mapping, item->map.base);
         if (mapping->counted != accelerator->construct && mapping->references != PERMANENT)
             mapping->references++;
         mapping->counted = accelerator->construct;

@@ -208,6 +208,8 @@ static void patch_pointers(const Mapping *mapping, Span span, char *bytes, bool 
 
 void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text)
 {
+    if (!size)
+        return;
     Span span = clip(mapping, begin, size);
     char *host = mapping->begin + span.begin, *staged = NULL;
     size = span.end - span.begin;
@@ -221,6 +223,8 @@ void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begi
 
 void copy_from_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text)
 {
+    if (!size)
+        return;
     Span span = clip(mapping, begin, size);
     size = span.end - span.begin;
     char *host = mapping->begin + span.begin,

@@ -25,6 +25,12 @@ static inline const char *omp_called_operation(const Function *fn, Value value)
     return callee ? omp_operation_of(callee) : NULL;
 }
 
+/* What an alias stands for. Null if the global is none, or if only the host's loader can tell. */
+static inline Global *omp_original_of(const Global *global)
+{
+    return global->attributes & ATTR_RESOLVED ? NULL : global->aliasee;
+}
+
 static inline ForkKind omp_fork_of(const Function *fn, Value value)
 {
     const char *operation = omp_called_operation(fn, value);

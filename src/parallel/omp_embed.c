@@ -51,6 +51,9 @@ static bool lives_on_devices(const Global *global)
 static void reach(Embedding *embedding, Global *global, unsigned state)
 {
     uint8_t *known = &embedding->states[global->id];
+    /* Device code goes past an alias, in whichever piece it names one. */
+    if (omp_original_of(global))
+        reach(embedding, omp_original_of(global), IS_SYMBOL);
     if (global->kind == GLOBAL_VARIABLE && !(global->attributes & ATTR_THREAD_LOCAL)) {
         bool is_needed = state & IS_SYMBOL || global->attributes & ATTR_DECLARE_TARGET || !is_copied(NULL, global);
         bool may_reside = global->is_defined && !(global->attributes & ATTR_TARGET_LINK);

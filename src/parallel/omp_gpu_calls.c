@@ -11,11 +11,14 @@ static bool calls_named(const Function *fn, Value value, const char *name)
     return callee && !callee->is_defined && strcmp(callee->name->text, name) == 0;
 }
 
-static void call_past_alias(Function *fn, Value value)
+static void bypass_aliases(Function *fn, Value value)
 {
-    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
-    for (; callee && callee->aliasee; callee = callee->aliasee)
-        set_operand(fn, value, 0, const_global(fn, callee->aliasee, 0));
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        Value used = operand(fn, value, i);
+        Global *original = op_of(fn, used) == OP_GLOBAL ? omp_original_of(global_of(fn, used)) : NULL;
+        if (original)
+            set_operand(fn, value, i, const_global(fn, original, (int64_t)immediate_of(fn, used)));
+    }
 }
 
 void omp_specialize(Module *module)
@@ -24,7 +27,7 @@ void omp_specialize(Module *module)
     for_each_function (module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
-                call_past_alias(fn, value);
+                bypass_aliases(fn, value);
                 if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
                     replace_value(fn, value, const_int(fn, TYPE_I32, module->target.arch));
                 else if (calls_named(fn, value, "omp_is_initial_device") && type_of(fn, value) == TYPE_I32)
@@ -90,7 +93,8 @@ static void resolve_pointer_call(Function *fn, Value call, Global **candidates, 
     Block rest = split_block(fn, call);
     Value result = type_of(fn, call) ? add_phi(fn, rest, type_of(fn, call)) : NO_VALUE;
     for (uint32_t i = 0; i < count; i++) {
-        if (!candidates[i]->signature || !can_be_called_as(candidates[i]->signature, signature))
+        if (omp_original_of(candidates[i]) || !candidates[i]->signature ||
+            !can_be_called_as(candidates[i]->signature, signature))
             continue;
         Block is_meant = add_block(fn), is_not = add_block(fn);
         Value address = const_global(fn, candidates[i], 0);

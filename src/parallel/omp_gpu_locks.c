@@ -6,7 +6,7 @@
  *
  * Needs:  the functions as lowering left them, where few values live from one statement to the next.
  * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one,
- *         and from each loop that tests one. If every path ends at the one call that unsets it, and nothing else leads
+ *         and from each loop that tests one. If every path ends at a call that unsets it, and nothing else leads
  *         into the code between, that code goes in a loop. So does all of a loop that both tests and unsets a lock.
  *         The library catches the other cases at run time.
  * Cost:   one walk of the function for each such call. */
@@ -15,6 +15,8 @@
 #include "opt/pipeline.h"
 #include "parallel/omp_calls.h"
 #include "parallel/omp_gpu.h"
+
+#include <assert.h>
 
 enum { DEEPEST_WRAPPING = 3 };
 
@@ -75,7 +77,7 @@ typedef struct Search {
     Value acquisition;
     int *depths; /* by block inside: 1 + the locks held at its start, counting the first from the region's start */
     BlockArray inside;
-    Value unset;
+    BlockArray exits; /* those that end with the last lock released */
 } Search;
 
 /* Gives the call at which the last lock is released, or none. A further test is taken to succeed. */
@@ -90,7 +92,7 @@ static Value follow_block(const Search *search, Block block, int *depth)
     return NO_VALUE;
 }
 
-static bool find_unset(Search *search, Block first, Arena *arena)
+static bool find_unsets(Search *search, Block first, Arena *arena)
 {
     const Function *fn = search->fn;
     search->depths = arena_zeroed(arena, int, fn->blocks.count);
@@ -100,10 +102,13 @@ static bool find_unset(Search *search, Block first, Arena *arena)
         Block block = search->inside.at[i];
         int depth = search->depths[block] - 1;
         Value unset = follow_block(search, block, &depth);
-        if (unset ? search->unset != NO_VALUE : op_of(fn, terminator_of(fn, block)) == OP_RETURN)
+        if (unset) {
+            array_push(arena, &search->exits, block);
+            continue;
+        }
+        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
             return false;
-        search->unset = unset ? unset : search->unset;
-        BlockArray successors = unset ? (BlockArray){0} : successors_of(fn, block);
+        BlockArray successors = successors_of(fn, block);
         for (uint32_t k = 0; k < successors.count; k++) {
             int *known = &search->depths[successors.at[k]];
             if (*known && *known != depth + 1)
@@ -113,10 +118,10 @@ static bool find_unset(Search *search, Block first, Arena *arena)
             *known = depth + 1;
         }
     }
-    return search->unset;
+    return search->exits.count;
 }
 
-/* The call that unsets the lock ends its block. */
+/* A call that unsets a lock ends its block. */
 static bool is_self_contained(const Search *search)
 {
     const Function *fn = search->fn;
@@ -147,6 +152,37 @@ static void split_before(Function *fn, Value value)
     build_jump(&b, split_block(fn, value));
 }
 
+/* Leads all the exits through one block, after which each lane goes on its own way. Gives that block. */
+static Block join_exits(Function *fn, BlockArray exits, SourceLoc loc)
+{
+    if (exits.count == 1)
+        return exits.at[0];
+    Value taken = add_slot(fn, 4, 4);
+    Block joint = add_block(fn), parting = add_block(fn);
+    Builder b = builder_at_end(fn, joint);
+    b.loc = loc;
+    build_jump(&b, parting);
+    builder_move_to_end(&b, parting);
+    Value way = build_load(&b, TYPE_I32, taken, natural_access(TYPE_I32));
+    for (uint32_t i = 0; i < exits.count; i++) {
+        Block rest = successors_of(fn, exits.at[i]).at[0];
+        assert(op_of(fn, first_value(fn, rest)) != OP_PHI);
+        remove_terminator(fn, exits.at[i]);
+        Builder leaving = builder_at_end(fn, exits.at[i]);
+        leaving.loc = loc;
+        build_store(&leaving, taken, const_int(fn, TYPE_I32, i), natural_access(TYPE_I32));
+        build_jump(&leaving, joint);
+        if (i + 1 == exits.count) {
+            build_jump(&b, rest);
+            break;
+        }
+        Block other = add_block(fn);
+        build_branch(&b, build_compare_const(&b, ICMP_EQ, way, i), rest, other);
+        builder_move_to_end(&b, other);
+    }
+    return joint;
+}
+
 static void add_turns(Function *fn, Block before, Block first, Block last, SourceLoc loc)
 {
     Block head = split_edge(fn, before, first), rest = successors_of(fn, last).at[0], next = split_edge(fn, last, rest);
@@ -166,13 +202,14 @@ static void add_turns(Function *fn, Block before, Block first, Block last, Sourc
     append_operand(fn, turns, waiting);
 }
 
-/* From the end of `before` to the call that unsets the lock. */
+/* From the end of `before` to the calls that unset the lock. */
 static void take_turns_until_unset(Function *fn, Value acquisition, Block before, Arena *arena)
 {
     Search search = {.fn = fn, .acquisition = acquisition};
     Block first = successors_of(fn, before).at[0];
-    if (find_unset(&search, first, arena) && !search.depths[before] && is_self_contained(&search))
-        add_turns(fn, before, first, block_of(fn, search.unset), loc_of(fn, acquisition));
+    SourceLoc loc = loc_of(fn, acquisition);
+    if (find_unsets(&search, first, arena) && !search.depths[before] && is_self_contained(&search))
+        add_turns(fn, before, first, join_exits(fn, search.exits, loc), loc);
 }
 
 /* Whether it is a call that may lead to a construct, such as a barrier, which lanes cannot enter one at a time. */

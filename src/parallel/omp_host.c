@@ -38,8 +38,9 @@ static bool is_one_of(const char *name, const char *const *names)
 static unsigned survey_declaration(const Survey *survey, const Global *global, bool is_in_body)
 {
     const char *name = global->name->text, *operation = omp_operation_of(global);
+    /* The host has one copy of what each team of a GPU has its own of, so its teams must take turns. */
     if (global->kind == GLOBAL_VARIABLE)
-        return global->attributes & ATTR_THREAD_LOCAL ? ASKS : 0;
+        return global->attributes & ATTR_THREAD_LOCAL || global->space == SPACE_SHARED ? ASKS : 0;
     if (operation && IS_ONE_OF(operation, "team", "teams"))
         return is_in_body ? 0 : ASKS;
     if (operation)

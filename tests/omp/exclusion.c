@@ -85,6 +85,51 @@ static void locks(void)
     CHECK_EQUAL(nested, 2 * THREADS);
 }
 
+static int take_ticket(omp_lock_t *lock, int *left)
+{
+    omp_set_lock(lock);
+    if (!*left) {
+        omp_unset_lock(lock);
+        return 0;
+    }
+    int ticket = (*left)--;
+    omp_unset_lock(lock);
+    return ticket;
+}
+
+static void locks_unset_on_several_paths(void)
+{
+    int ways[3] = {0}, after[3] = {0}, left = 10, tickets = 0;
+#pragma omp target map(ways, after, left, tickets)
+    {
+        omp_lock_t lock;
+        omp_init_lock(&lock);
+#pragma omp parallel for num_threads(THREADS) reduction(+ : tickets, after)
+        for (int i = 0; i < 3 * THREADS; i++) {
+            tickets += take_ticket(&lock, &left);
+            omp_set_lock(&lock);
+            if (ways[0] < 5) {
+                ways[0]++;
+                omp_unset_lock(&lock);
+                after[0]++;
+                continue;
+            }
+            if (ways[1] < 7) {
+                ways[1]++;
+                omp_unset_lock(&lock);
+                after[1]++;
+            } else {
+                ways[2]++;
+                release(&lock);
+            }
+            after[2]++;
+        }
+    }
+    CHECK_EQUAL(tickets, 55);
+    CHECK_EQUAL(ways[2], 3 * THREADS - 12);
+    CHECK(after[0] == 5 && after[1] == 7 && after[2] == 3 * THREADS - 5);
+}
+
 static void atomics_of_every_width(void)
 {
     struct {
@@ -232,6 +277,7 @@ int main(void)
 {
     critical_with_uneven_arrivals();
     locks();
+    locks_unset_on_several_paths();
     atomics_of_every_width();
     atomics_on_a_threads_own_memory();
     one_thread_at_a_time();

@@ -246,6 +246,49 @@ static void sections_before_their_struct(void)
     CHECK_EQUAL(second[0], 13);
 }
 
+static void sections_of_no_length(void)
+{
+    int *cells = calloc(8, sizeof *cells), *middle = cells + 5, *nowhere = NULL, absent = !has_own_memory();
+#pragma omp target enter data map(to : cells[0 : 8])
+#pragma omp target enter data map(to : cells[0 : 8])
+#pragma omp target exit data map(delete : middle[: 0], nowhere[: 0])
+    CHECK_EQUAL(is_present(cells), absent);
+
+    /* Each counts as a reference, and copies nothing. */
+#pragma omp target enter data map(to : cells[0 : 8])
+    cells[5] = 1;
+#pragma omp target enter data map(always, present, to : middle[: 0])
+#pragma omp target update to(middle[: 0]) from(cells[: 0])
+#pragma omp target data map(cells[: 0])
+#pragma omp target map(always, tofrom : middle[: 0])
+    *middle += 10;
+#pragma omp target exit data map(release : cells[: 0])
+    CHECK(is_present(cells));
+#pragma omp target update from(cells[5])
+    CHECK_EQUAL(cells[5], has_own_memory() ? 10 : 11);
+#pragma omp target exit data map(from : cells[7 : 0])
+    CHECK_EQUAL(is_present(cells), absent);
+
+#pragma omp target enter data map(alloc : cells[: 0])
+    CHECK_EQUAL(is_present(cells), absent);
+    free(cells);
+}
+
+static void members_beside_sections(void)
+{
+    double values[4] = {0}, others[4] = {0};
+    Vector vector = {4, values}, other = {3, others}, *pointer = &other;
+#pragma omp target enter data map(to : pointer->length, pointer->values[0 : 4])
+#pragma omp target data map(to : vector.length) map(vector.values[0 : 4])
+#pragma omp target
+    for (int i = 0; i < vector.length; i++)
+        vector.values[i] = pointer->values[i] = i * pointer->length;
+#pragma omp target exit data map(from : pointer->length, pointer->values[0 : 4])
+    CHECK(vector.values == values && other.values == others);
+    CHECK_EQUAL(values[3] + others[2], 15);
+    CHECK_EQUAL(is_present(&other.values) + is_present(&vector.values), 2 * !has_own_memory());
+}
+
 static void constants(void)
 {
     static const int table[3] = {1, 2, 3};
@@ -270,6 +313,8 @@ int main(void)
     rows_of_pointers();
     sections_that_start_late();
     sections_before_their_struct();
+    sections_of_no_length();
+    members_beside_sections();
     constants();
     iterators(2);
     mappers();

@@ -22,6 +22,28 @@ static char vendor(void) { return 'a'; }
 this is never read
 #pragma omp end declare variant
 
+#pragma omp requires dynamic_allocators
+#pragma omp declare variant(preferred) match(device = {isa("sm_35")})
+#pragma omp declare variant(preferred) match(implementation = {unified_address})
+#pragma omp declare variant(on_gpu) match(device = {arch(nvptx64, amdgcn)}, implementation = {extension(match_any)})
+static int on_either_gpu(void) { return 0; }
+
+#pragma omp declare variant(preferred) match(implementation = {requires(dynamic_allocators)})
+static int as_required(void) { return 0; }
+
+#pragma omp declare variant(preferred) match(implementation = {extension(match_none)}, device = {kind(gpu)})
+static int on_no_gpu(void) { return 0; }
+
+static void chosen_by_other_traits(void)
+{
+    int found[3];
+#pragma omp target
+    found[0] = on_either_gpu(), found[1] = as_required(), found[2] = on_no_gpu();
+    CHECK_EQUAL(found[0], has_own_memory());
+    CHECK_EQUAL(found[1], 3);
+    CHECK_EQUAL(found[2], has_own_memory() ? 0 : 3);
+}
+
 static void chosen_by_context(void)
 {
     int found[3], expected_vendor = 'h';
@@ -91,6 +113,7 @@ static void dispatch(int yes)
 int main(void)
 {
     chosen_by_context();
+    chosen_by_other_traits();
     metadirectives(0);
     metadirectives(1);
     dispatch(1);

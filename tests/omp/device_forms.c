@@ -1,0 +1,96 @@
+// The less usual ways in which programs write device functions, variables and loops.
+// RUN: %check_on_every_device %S/Inputs/successor.c
+// RUN: %openmp -O0 -I%S/Inputs %s %S/Inputs/successor.c -o %t && env HEDDLE_DEVICE=sim:sm_90 %t
+#include "check.h"
+
+inline int successor(int x) { return x + 1; }
+
+#pragma omp declare target
+int triple(int x) { return 3 * x; }
+int thrice(int) __attribute__((alias("triple")));
+int counts[2] = {4, 5};
+extern int tallies[2] __attribute__((alias("counts")));
+#pragma omp end declare target
+
+static void inline_functions_and_aliases(void)
+{
+    int found[3];
+    int (*volatile chosen)(int) = thrice;
+#pragma omp target map(from : found)
+    {
+        int (*volatile pointer)(int) = thrice;
+        found[0] = thrice(successor(4));
+        found[1] = pointer(2) + chosen(10);
+        found[2] = tallies[1];
+    }
+    CHECK(found[0] == 15 && found[1] == 36 && found[2] == 5);
+}
+
+#define TEAM_SHARED __attribute__((address_space(3)))
+enum { TEAMS = 6, WIDTH = 8 };
+
+static TEAM_SHARED int outer_tile[WIDTH];
+
+static int add_up(const int *tile)
+{
+    int sum = 0;
+    for (int i = 0; i < WIDTH; i++)
+        sum += tile[i];
+    return sum;
+}
+
+static void arrays_in_shared_memory(void)
+{
+    int sums[TEAMS];
+#pragma omp target teams distribute num_teams(TEAMS) map(from : sums)
+    for (int team = 0; team < TEAMS; team++) {
+        static TEAM_SHARED int tile[WIDTH];
+#pragma omp parallel for
+        for (int i = 0; i < WIDTH; i++) {
+            TEAM_SHARED int *cell = &tile[i];
+            *cell = team * i;
+            outer_tile[i] = team;
+        }
+        sums[team] = add_up((int *)tile) + add_up((int *)outer_tile);
+    }
+    for (int team = 0; team < TEAMS; team++)
+        CHECK_EQUAL(sums[team], team * (sum_below(WIDTH) + WIDTH));
+}
+
+static void loops_in_braces(void)
+{
+    int sum = 0;
+#pragma omp target teams distribute parallel for collapse(2) reduction(+ : sum)
+    {
+        {
+            for (int i = 0; i < 5; i++)
+                for (int j = 0; j < 2; j++)
+                    sum += i;
+        }
+    }
+#pragma omp unroll partial(2)
+    {
+        for (int i = 0; i < 5; i++)
+            sum += 100;
+    }
+    CHECK_EQUAL(sum, 520);
+}
+
+static void bound_on_threads(void)
+{
+    int bound, team;
+#pragma omp target map(from : bound)
+    bound = omp_get_max_threads();
+#pragma omp target parallel map(from : team)
+#pragma omp masked
+    team = omp_get_num_threads();
+    CHECK(team <= bound);
+}
+
+int main(void)
+{
+    inline_functions_and_aliases();
+    arrays_in_shared_memory();
+    loops_in_braces();
+    bound_on_threads();
+}
