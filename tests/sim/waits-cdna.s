@@ -55,3 +55,12 @@ next_round_of_a_loop:
     s_waitcnt vmcnt(0) ; needed
     s_sub_u32 s6, s6, 1
     s_cbranch_scc0 1b
+
+; CHECK: store_overtakes_scalar_load: missing wait: {{.*}} reads s6, whose memory was overwritten before the wait
+store_overtakes_scalar_load:
+    s_load_dword s6, s[4:5], 0
+    s_waitcnt lgkmcnt(0) ; needed
+    v_mov_b32 v2, 1
+    global_store_dword v1, v2, s[4:5]
+    s_waitcnt lgkmcnt(0)
+    s_mov_b32 s7, s6

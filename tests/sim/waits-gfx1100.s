@@ -28,3 +28,12 @@ message:
     s_sendmsg_rtn_b64 s[6:7], sendmsg(MSG_RTN_GET_REALTIME)
     s_waitcnt lgkmcnt(0) ; needed
     s_mov_b32 s8, s6
+
+; CHECK: store_overtakes_scalar_load: missing wait: {{.*}} reads s6, whose memory was overwritten before the wait
+store_overtakes_scalar_load:
+    s_load_b32 s6, s[4:5], 0
+    s_waitcnt lgkmcnt(0) ; needed
+    v_mov_b32 v2, 1
+    global_store_b32 v1, v2, s[4:5]
+    s_waitcnt lgkmcnt(0)
+    s_mov_b32 s7, s6

@@ -41,6 +41,7 @@ def kernel_metadata(name: str, processor: str) -> str:
         f"  - {{.name: {name}, .symbol: {name}.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,"
         f" .group_segment_fixed_size: {SHARED_BYTES}, .private_segment_fixed_size: 0, .max_flat_workgroup_size: 1024,"
         f" .wavefront_size: {64 if processor.startswith('gfx9') else 32},"
+        f" .workgroup_processor_mode: {0 if processor.startswith('gfx9') else 1},"
         f" .sgpr_count: {SCALAR_REGISTERS}, .vgpr_count: {VECTOR_REGISTERS},"
         " .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]}"
     )

@@ -178,12 +178,14 @@ static void list_globals(Loader *loader)
 /* Returns what is wrong with the kernel, or null. */
 static const char *check_kernel(const AmdProgram *program, const AmdKernel *kernel, uint32_t wave_size)
 {
-    enum { CLAMP_AND_IEEE = 1 << 21 | 1 << 23 };
+    enum { CLAMP_AND_IEEE = 1 << 21 | 1 << 23, WORKGROUP_PROCESSOR_MODE_BIT = 29 };
     const KernelDescriptor *descriptor = &kernel->descriptor;
     uint32_t enabled_scalars = (descriptor->resources_2 >> 1 & 31) + count_ones(descriptor->resources_2 >> 7 & 15);
     if (kernel->shared_bytes != descriptor->shared_bytes || kernel->private_bytes != descriptor->private_bytes ||
         kernel->wave_size != (descriptor->properties & PROPERTY_WAVE32 ? 32 : 64))
         return "its metadata and its descriptor disagree";
+    if (kernel->workgroup_processor_mode != (descriptor->resources_1 >> WORKGROUP_PROCESSOR_MODE_BIT & 1))
+        return "its metadata and its descriptor disagree on '.workgroup_processor_mode'";
     if (kernel->wave_size != wave_size)
         return "the simulator models only this processor's default wave size";
     if (kernel->entry % 256 || kernel->entry < program->text_start || kernel->entry >= program->text_end)

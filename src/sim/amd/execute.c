@@ -171,6 +171,7 @@ static void start_warp(Machine *machine, Warp *warp)
     wave->has_signalled = false;
     wave->index_mode = 0;
     memcpy(wave->waits.arrived, wave->waits.issued, sizeof wave->waits.issued);
+    wave->waits.loading_scalars = wave->waits.overtaken_scalars = 0;
     amd_forget_hazards(&wave->hazards);
     for (uint32_t i = 0; i < SCALAR_CODES; i++) {
         wave->scalars[i] = GARBAGE_WORD;

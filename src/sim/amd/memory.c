@@ -37,6 +37,9 @@ static void load_scalars(AmdWave *wave, const Step *step)
         if (!allocation || allocation_holds(allocation, address, access.size) || address % access.size) {
             machine_load(machine, access, lane_bit(lane), zeros, address, lanes_in(&value));
             word = (Scalar){value.bits[lane], lane_undefined(&value.lanes, lane)};
+            if (allocation)
+                amd_record_scalar_load(wave, step, instruction->dst + i,
+                                       allocation->data + (address - allocation->address));
         } else if (allocation_holds(allocation, address, 1)) {
             memcpy(&word.bits, allocation->data + (address - allocation->address),
                    allocation->address + allocation->size - address);
@@ -220,7 +223,9 @@ static void step_counter(AmdWave *wave, const Step *step)
 
 static void read_clock(AmdWave *wave, const Step *step)
 {
-    amd_write_scalar(wave, step->instruction.dst, 2, (Scalar){.bits = wave->machine->counters.instructions});
+    bool is_real_time = step->instruction.opcode == S_MEMREALTIME;
+    uint64_t ticks = is_real_time ? real_time_ticks(wave) : wave->machine->counters.instructions;
+    amd_write_scalar(wave, step->instruction.dst, 2, (Scalar){.bits = ticks});
 }
 
 static void control_cache(AmdWave *wave, const Step *step)

@@ -98,9 +98,12 @@ static void read_kernel_entry(MetadataReader *reader, AmdKernel *kernel)
         const char *key;
         uint64_t *value;
     } numbers[] = {
-        {".kernarg_segment_size", &kernel->argument_bytes},      {".group_segment_fixed_size", &kernel->shared_bytes},
-        {".private_segment_fixed_size", &kernel->private_bytes}, {".wavefront_size", &kernel->wave_size},
+        {".kernarg_segment_size", &kernel->argument_bytes},
+        {".group_segment_fixed_size", &kernel->shared_bytes},
+        {".private_segment_fixed_size", &kernel->private_bytes},
+        {".wavefront_size", &kernel->wave_size},
         {".max_flat_workgroup_size", &kernel->max_threads},
+        {".workgroup_processor_mode", &kernel->workgroup_processor_mode},
     };
     const char *key = expect_text(reader);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {

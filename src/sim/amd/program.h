@@ -34,6 +34,7 @@ typedef struct HiddenArgument {
 typedef struct AmdKernel {
     const char *name, *symbol;
     uint64_t explicit_bytes, argument_bytes, shared_bytes, private_bytes, wave_size, max_threads;
+    uint64_t workgroup_processor_mode;
     Array(HiddenArgument) hidden;
     KernelDescriptor descriptor;
     uint64_t entry;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_USER_EXCEPTIONS = 18, MESSAGE_GET_REAL_TIME = 131 };
+enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_USER_EXCEPTIONS = 18 };
 
 static Scalar apply(const Operation *op, Scalar sources[MAX_SOURCES])
 {
@@ -162,15 +162,24 @@ static void set_index_mode(AmdWave *wave, const Step *step)
 
 static void answer_message(AmdWave *wave, const Step *step)
 {
-    Scalar answer = {.bits =
-                         step->instruction.offset == MESSAGE_GET_REAL_TIME ? wave->machine->counters.instructions : 0};
+    Scalar answer = {.bits = step->instruction.offset == AMD_MESSAGE_GET_REAL_TIME ? real_time_ticks(wave) : 0};
     amd_write_scalar(wave, step->instruction.dst, amd_result_words(wave->processor, &step->instruction), answer);
+}
+
+static bool stops_the_queue(const AmdWave *wave, const AmdInstruction *instruction)
+{
+    if (instruction->opcode == S_TRAP)
+        return instruction->offset != AMD_TRAP_ABORT || !amd_ignores_abort_trap(wave->processor);
+    return instruction->opcode == S_SENDMSG && instruction->offset == AMD_MESSAGE_INTERRUPT &&
+           wave->scalars[AMD_M0] & AMD_INTERRUPT_ABORTS;
 }
 
 static void control_wave(AmdWave *wave, const Step *step)
 {
-    if (step->instruction.opcode == S_TRAP)
+    if (stops_the_queue(wave, &step->instruction))
         machine_fault(wave->machine, active_lanes(wave), "the kernel stopped at a trap");
+    if (step->instruction.opcode == S_SETHALT && step->instruction.offset)
+        machine_fault(wave->machine, active_lanes(wave), "deadlock: the wave halts without telling the driver");
     if (step->instruction.opcode == S_CODE_END)
         machine_fault(wave->machine, active_lanes(wave), "the wave has run past the end of the code");
     if (step->instruction.opcode == S_SLEEP)

@@ -1,7 +1,8 @@
 /* Stops a wave that touches the destination of a load before it has waited for the load.
  *
  * Method: each memory instruction draws a ticket from its queue. A wait marks as arrived the tickets that
- *         its count guarantees, and no more, so the check holds for any timing of real memory. */
+ *         its count guarantees, and no more, so the check holds for any timing of real memory. A scalar load
+ *         may read memory as late as its wait, so its result is spoilt if that memory has changed by then. */
 #include "sim/amd/wave.h"
 
 #include <string.h>
@@ -36,8 +37,55 @@ static void check_run(AmdWave *wave, const Step *step, RegisterRun run, Queue ig
     }
 }
 
+static unsigned __int128 scalar_set(RegisterRun run)
+{
+    return run.first < SCALAR_CODES ? (unsigned __int128)low_bits_mask(run.count) << run.first : 0;
+}
+
+static uint32_t first_scalar(unsigned __int128 set)
+{
+    return (uint64_t)set ? trailing_zeros((uint64_t)set) : 64 + trailing_zeros((uint64_t)(set >> 64));
+}
+
+/* Only a use is a mistake, since compilers load more words than they need. */
+static void check_overtaken_loads(AmdWave *wave, const Step *step)
+{
+    Waits *waits = &wave->waits;
+    for (uint32_t i = 0; i < step->read_count; i++) {
+        unsigned __int128 spoilt = waits->overtaken_scalars & scalar_set(step->reads[i]);
+        if (spoilt)
+            machine_fault(wave->machine, active_lanes(wave),
+                          "missing wait: '%s' reads s%u, whose memory was overwritten before the wait for '%s'",
+                          amd_step_text(wave, step), first_scalar(spoilt),
+                          amd_step_text(wave, waits->origins[first_scalar(spoilt)].step));
+    }
+    for (uint32_t i = 0; i < step->write_count; i++)
+        waits->overtaken_scalars &= ~scalar_set(step->writes[i]);
+}
+
+void amd_record_scalar_load(AmdWave *wave, const Step *step, uint32_t code, const uint8_t *data)
+{
+    if (code >= SCALAR_CODES || code == AMD_NULL)
+        return;
+    wave->waits.origins[code] = (ScalarOrigin){step, data};
+    wave->waits.loading_scalars |= (unsigned __int128)1 << code;
+}
+
+static void find_overtaken_loads(AmdWave *wave)
+{
+    Waits *waits = &wave->waits;
+    for (; waits->loading_scalars; waits->loading_scalars &= waits->loading_scalars - 1) {
+        uint32_t code = first_scalar(waits->loading_scalars);
+        const ScalarOrigin *origin = &waits->origins[code];
+        if (memcmp(origin->data, &wave->scalars[code], origin->step->access.size) != 0)
+            waits->overtaken_scalars |= (unsigned __int128)1 << code;
+    }
+}
+
 void amd_check_waits(AmdWave *wave, const Step *step)
 {
+    if (wave->waits.overtaken_scalars)
+        check_overtaken_loads(wave, step);
     if (!wave->waits.is_loading)
         return;
     /* A load may follow another of its queue into a register, where they write in order. */
@@ -102,5 +150,7 @@ void amd_wait(AmdWave *wave, const Step *step)
     case S_WAIT_STORECNT_DSCNT: wait_for(waits, QUEUE_LDS, immediate & 63); break;
     default: break;
     }
+    if (waits->arrived[QUEUE_SCALAR] == waits->issued[QUEUE_SCALAR])
+        find_overtaken_loads(wave);
     waits->is_loading &= memcmp(waits->issued, waits->arrived, sizeof waits->issued) != 0;
 }

@@ -24,10 +24,19 @@ typedef struct PendingLoad {
     uint8_t halves;
 } PendingLoad;
 
+/* The memory that a scalar register was loaded from. */
+typedef struct ScalarOrigin {
+    const Step *step;
+    const uint8_t *data;
+} ScalarOrigin;
+
 typedef struct Waits {
     uint64_t issued[QUEUE_COUNT], arrived[QUEUE_COUNT];
     bool is_loading; /* false only if every load has arrived */
     PendingLoad registers[REGISTER_CODES];
+    /* A bit for each scalar register: its load is in flight; its load's memory was written before the wait. */
+    unsigned __int128 loading_scalars, overtaken_scalars;
+    ScalarOrigin origins[SCALAR_CODES];
 } Waits;
 
 /* An instruction that ran, and the clock just after it. */
@@ -85,6 +94,12 @@ static inline LaneMask active_lanes(const AmdWave *wave)
     return wave->scalars[AMD_EXEC] | (wave->processor <= GFX942 ? (uint64_t)wave->scalars[AMD_EXEC + 1] << 32 : 0);
 }
 
+/* Time passes at a nanosecond for each instruction. */
+static inline uint64_t real_time_ticks(const AmdWave *wave)
+{
+    return wave->machine->counters.instructions / amd_nanoseconds_per_tick(wave->processor);
+}
+
 static inline Lanes *vector_register(const AmdWave *wave, uint32_t code)
 {
     return &wave->vectors[code >= AMD_AGPR0 ? code - AMD_AGPR0 + wave->vector_count : code - AMD_VGPR0];
@@ -118,6 +133,7 @@ const Lanes *amd_read_moved_lanes(AmdWave *wave, const Step *step, LaneMask *act
 
 void amd_check_waits(AmdWave *wave, const Step *step);
 void amd_record_issue(AmdWave *wave, const Step *step);
+void amd_record_scalar_load(AmdWave *wave, const Step *step, uint32_t code, const uint8_t *data);
 StepAction amd_wait;
 void amd_check_hazards(AmdWave *wave, const Step *step);
 void amd_forget_hazards(Hazards *hazards);

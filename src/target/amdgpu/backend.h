@@ -90,6 +90,7 @@ typedef enum {
     CODE_WRITES_EXEC = 1 << 10,     /* without naming it */
     CODE_WRITES_RAY = 1 << 9,       /* src[2] and src[3] */
     CODE_IS_FAR = 1 << 11,          /* a branch whose distance needs more than 16 bits */
+    CODE_READS_WRITABLE = 1 << 12,  /* a scalar load of memory that the launch may write later */
 } CodeTraits;
 
 /* Before allocation, a field from here on names a register of a machine operand. */

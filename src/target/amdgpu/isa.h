@@ -188,6 +188,25 @@ typedef struct AmdWaitCounts {
 int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts);
 AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate);
 
+/* ---- Traps, messages and the clock ---- */
+
+enum { AMD_TRAP_ABORT = 2, AMD_TRAP_DEBUG = 3 };
+enum { AMD_MESSAGE_INTERRUPT = 1, AMD_MESSAGE_GET_DOORBELL = 128, AMD_MESSAGE_GET_REAL_TIME = 131 };
+/* In m0 at an interrupt. The bits below it hold the queue's doorbell. */
+enum { AMD_INTERRUPT_ABORTS = 1 << 10 };
+
+/* The driver runs this processor's waves with privilege, where AMD_TRAP_ABORT does nothing. */
+static inline bool amd_ignores_abort_trap(AmdProcessor processor)
+{
+    return processor == GFX1100;
+}
+
+/* Of the real-time clock. */
+static inline uint32_t amd_nanoseconds_per_tick(AmdProcessor processor)
+{
+    return processor == GFX90A ? 40 : 10;
+}
+
 /* ---- Bytes and text ----
  *
  * From gfx1100 on, the short form reaches only v0 to v127 with 16-bit operands. */

@@ -221,7 +221,7 @@ static void pack_arguments(Buffer *out, const Routine *kernel)
 
 static void pack_kernel(Buffer *out, const Program *program, const Routine *kernel)
 {
-    pack_map(out, is_cdna(program->processor) ? 13 : 12);
+    pack_map(out, 13);
     if (is_cdna(program->processor))
         pack_number(out, ".agpr_count", 0);
     pack_arguments(out, kernel);
@@ -238,6 +238,8 @@ static void pack_kernel(Buffer *out, const Program *program, const Routine *kern
     buffer_u8(out, PACK_FALSE + kernel->has_dynamic_stack);
     pack_number(out, ".vgpr_count", kernel->vgpr_count);
     pack_number(out, ".wavefront_size", 32 * (uint64_t)program->mask_width);
+    if (!is_cdna(program->processor))
+        pack_number(out, ".workgroup_processor_mode", 1);
 }
 
 void describe_kernels(Program *program)

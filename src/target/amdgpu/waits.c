@@ -5,19 +5,23 @@
  *         finish in order, waiting until one fewer than that remain is enough; otherwise only zero is. Ages flow
  *         along edges, the youngest winning, until nothing changes. A wait also covers the next few instructions,
  *         and loads are awaited before a loop, not in it. A callee starts by waiting for everything, and returns
- *         with only stores in flight.
+ *         with only stores in flight. A scalar load takes another path to memory than a store, so one of writable
+ *         memory is awaited before this wave writes, or lets another wave go on to.
  * Cost:   a few passes, each linear. */
 #include "target/amdgpu/backend.h"
 
 #include <string.h>
 
-/* What has an age: registers, then the last access of each kind, then the last through a generic address. */
+/* What has an age: registers, then the last access of each kind, the last through a generic address, and the last
+ * scalar load of writable memory. */
 enum {
     FIRST_VGPR_ENTRY = AMD_INTEGER_0,
     FIRST_KIND_ENTRY = FIRST_VGPR_ENTRY + MAX_FILE_REGISTERS,
     FLAT_ENTRY = FIRST_KIND_ENTRY + COUNTER_KINDS,
+    WRITABLE_ENTRY,
     ENTRY_COUNT = 400,
 };
+_Static_assert(WRITABLE_ENTRY < ENTRY_COUNT, "every entry has an age");
 
 enum { NO_WAIT = UINT8_MAX, OLDEST = 64, LOOKAHEAD = 12 };
 
@@ -148,6 +152,8 @@ static void issue(const Unit *unit, Ages *ages, const Code *code, Counter kind)
     age[FIRST_KIND_ENTRY + kind] = 1;
     if (code_format(unit, code) == AMD_FLAT)
         age[FLAT_ENTRY] = 1;
+    if (code->traits & CODE_READS_WRITABLE)
+        age[WRITABLE_ENTRY] = 1;
 }
 
 static void note_effects(const Unit *unit, Ages *ages, const Code *code)
@@ -172,6 +178,17 @@ static void note_effects(const Unit *unit, Ages *ages, const Code *code)
     }
 }
 
+/* Whether global memory may change because of this instruction: by its own write, or by a wave that it releases. */
+static bool may_lead_to_write(const Unit *unit, const Code *code)
+{
+    AmdFormat format = code_format(unit, code);
+    AmdOpcode opcode = code->instruction.opcode;
+    bool writes_global =
+        (format == AMD_GLOBAL || format == AMD_FLAT || format == AMD_MUBUF) && code->widths[FIELD_SRC0 + 1];
+    bool is_fence = code->traits & CODE_ONLY_WAITS;
+    return writes_global || is_fence || opcode == S_BARRIER || opcode == S_BARRIER_SIGNAL;
+}
+
 static Wait wait_before(const Unit *unit, const Ages *ages, const Code *code, const Code *end)
 {
     Wait wait = no_wait, extended;
@@ -181,6 +198,8 @@ static Wait wait_before(const Unit *unit, const Ages *ages, const Code *code, co
         if (code->drains >> kind & 1)
             need_entry(unit, ages, FIRST_KIND_ENTRY + kind, &wait);
     }
+    if (may_lead_to_write(unit, code))
+        need_entry(unit, ages, WRITABLE_ENTRY, &wait);
     if (code->instruction.opcode == S_SETPC_B64) {
         need_all_results(unit, ages, &wait);
         need_entry(unit, ages, FIRST_KIND_ENTRY + COUNTER_SHARED, &wait);

@@ -125,7 +125,7 @@ static Source *load_argument_words(Selector *s, const bool *is_wanted, uint32_t 
         if (first % 2 && needed > 1)
             first--, needed++;
         uint32_t width = 1U << min_u32(log2_ceil(min_u32(needed, WIDEST_LOAD)), log2_floor(readable - first));
-        Source loaded = scalar_load(s, s->inputs[INPUT_ARGUMENTS], 4 * first, width);
+        Source loaded = scalar_load(s, s->inputs[INPUT_ARGUMENTS], 4 * first, width, true);
         for (uint32_t i = 0; i < width && first < count; i++)
             words[first++] = part_of(loaded, i, 1);
     }

@@ -86,6 +86,7 @@ void draft_read(Draft *draft, uint32_t position, Source source)
     Code *code = &draft->codes[draft->code_count - 1];
     Field field = FIELD_SRC0 + position;
 
+    assert(!is_double_literal(source) || !(source.flags & (SOURCE_NEGATED | SOURCE_ABSOLUTE)));
     code->traits |= source.flags & SOURCE_HALF || code->instruction.opcode == V_CVT_F16_F32 ? CODE_HAS_HALVES : 0;
     code->instruction.neg |= (uint8_t)((source.flags & SOURCE_NEGATED ? 1 : 0) << position);
     code->instruction.abs |= (uint8_t)((source.flags & SOURCE_ABSOLUTE ? 1 : 0) << position);

@@ -42,7 +42,12 @@ Source float_source(Selector *s, Value value)
         flags |= SOURCE_ABSOLUTE;
         value = left_of(fn, value);
     }
-    return flagged(plain_float_source(s, value), flags);
+    Source source = plain_float_source(s, value);
+    if (flags & SOURCE_ABSOLUTE && is_double_literal(source))
+        source.bits &= INT64_MAX;
+    else
+        source = flagged(source, flags & SOURCE_ABSOLUTE);
+    return flags & SOURCE_NEGATED ? negated(source) : source;
 }
 
 static Source float_constant(uint32_t width, double number)

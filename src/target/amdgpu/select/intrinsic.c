@@ -2,11 +2,7 @@
 #include "target/amdgpu/select/selector.h"
 
 enum {
-    TRAP_ABORT = 2,
-    TRAP_DEBUG = 3,
     THREAD_ID_BITS = 10,
-    MESSAGE_GET_REALTIME = 131,
-    NANOSECONDS_PER_TICK = 10,
     BLOCK_BARRIER = -1,
 };
 
@@ -20,8 +16,8 @@ Source hidden_address(Selector *s)
 static Source read_geometry(Selector *s, Value value)
 {
     uint32_t offset = geometry_offset(s->fn, value);
-    Source word =
-        s->unit->is_kernel ? s->hidden_words[offset / 4] : scalar_load(s, s->inputs[INPUT_HIDDEN], offset & ~3U, 1);
+    Source word = s->unit->is_kernel ? s->hidden_words[offset / 4]
+                                     : scalar_load(s, s->inputs[INPUT_HIDDEN], offset & ~3U, 1, true);
     return offset < HIDDEN_BLOCK_SIZE ? word : extract_bits(s, word, offset % 4 * 8, 16, false);
 }
 
@@ -81,7 +77,7 @@ Source read_real_time(Selector *s)
 {
     Draft draft;
     if (!is_cdna(s->processor))
-        return send_message(s, MESSAGE_GET_REALTIME, 2);
+        return send_message(s, AMD_MESSAGE_GET_REAL_TIME, 2);
     draft_begin(&draft, s);
     draft_code(&draft, S_MEMREALTIME);
     Source ticks = draft_define(&draft, FIELD_DST, SCALAR_FILE, 2, 0);
@@ -91,10 +87,34 @@ Source read_real_time(Selector *s)
 
 static void select_clock(Selector *s, Value value)
 {
-    Source ticks = read_real_time(s), scale = constant_word(NANOSECONDS_PER_TICK);
+    Source ticks = read_real_time(s), scale = constant_word(amd_nanoseconds_per_tick(s->processor));
     Source low = part_of(ticks, 0, 1), carried = word_op(s, OP_UMULH, low, scale);
     Source high = word_op(s, OP_ADD, word_op(s, OP_MUL, part_of(ticks, 1, 1), scale), carried);
     hold_pair(s, value, word_op(s, OP_MUL, low, scale), high);
+}
+
+/* Where `s_trap` may do nothing, the wave does the trap handler's work: it interrupts the driver, which then stops its
+ * queue, and halts for good. */
+static void emit_abort(Selector *s)
+{
+    enum { FATAL_HALT = 5, BACK_TO_THE_HALT = -2 };
+    Draft draft;
+    emit_simple(s, S_TRAP, AMD_TRAP_ABORT);
+    if (!amd_ignores_abort_trap(s->processor))
+        return;
+
+    Source doorbell = send_message(s, AMD_MESSAGE_GET_DOORBELL, 1);
+    Source queue = word_op(s, OP_AND, doorbell, constant_word(AMD_INTERRUPT_ABORTS - 1));
+    Source request = in_sgpr(s, word_op(s, OP_OR, queue, constant_word(AMD_INTERRUPT_ABORTS)));
+    draft_begin(&draft, s);
+    set_field(draft_code(&draft, S_MOV_B32), FIELD_DST, AMD_M0, 1);
+    draft_read(&draft, 0, request);
+    Code *interrupt = draft_code(&draft, S_SENDMSG);
+    interrupt->instruction.offset = AMD_MESSAGE_INTERRUPT;
+    interrupt->traits |= CODE_READS_M0;
+    draft_code(&draft, S_SETHALT)->instruction.offset = FATAL_HALT;
+    draft_code(&draft, S_BRANCH)->instruction.offset = BACK_TO_THE_HALT;
+    draft_commit(&draft, 0);
 }
 
 Source read_one_lane(Selector *s, Source word, Source lane)
@@ -159,8 +179,8 @@ void select_intrinsic(Selector *s, Value value)
     Access block_fence = {.ordering = ORDER_ACQ_REL, .scope = SCOPE_BLOCK};
 
     switch ((Intrinsic)inst_of(fn, value)->detail) {
-    case INTRINSIC_TRAP: emit_simple(s, S_TRAP, TRAP_ABORT); break;
-    case INTRINSIC_DEBUG_TRAP: emit_simple(s, S_TRAP, TRAP_DEBUG); break;
+    case INTRINSIC_TRAP: emit_abort(s); break;
+    case INTRINSIC_DEBUG_TRAP: emit_simple(s, S_TRAP, AMD_TRAP_DEBUG); break;
     case INTRINSIC_PREFETCH: break;
     case INTRINSIC_THREAD_ID: hold(s, value, thread_id(s, dimension_of(fn, value))); break;
     case INTRINSIC_BLOCK_ID: hold(s, value, block_id(s, dimension_of(fn, value))); break;

@@ -226,18 +226,20 @@ void store_piece(Selector *s, Address address, Source data, uint32_t size, Acces
     draft_commit(&draft, access_is_plain(access) ? INSTRUCTION_STORES | space_flags(address.space) : 0);
 }
 
-Source scalar_load(Selector *s, Source base, uint32_t offset, uint32_t width)
+Source scalar_load(Selector *s, Source base, uint32_t offset, uint32_t width, bool is_invariant)
 {
     static const AmdOpcode opcodes[] = {S_LOAD_DWORD, S_LOAD_DWORDX2, S_LOAD_DWORDX4, S_LOAD_DWORDX8, S_LOAD_DWORDX16};
     Draft draft;
 
     base = in_sgpr(s, base);
     draft_begin(&draft, s);
-    draft_code(&draft, opcodes[log2_floor(width)])->instruction.offset = (int32_t)offset;
+    Code *code = draft_code(&draft, opcodes[log2_floor(width)]);
+    code->instruction.offset = (int32_t)offset;
+    code->traits |= is_invariant ? 0 : CODE_READS_WRITABLE;
     /* A replayed load must find its address intact. */
     Source result = draft_define(&draft, FIELD_DST, SCALAR_FILE, width, is_cdna(s->processor) ? OPERAND_EARLY : 0);
     draft_read(&draft, 0, base);
-    draft_commit(&draft, INSTRUCTION_PURE | INSTRUCTION_LOADS);
+    draft_commit(&draft, INSTRUCTION_PURE | INSTRUCTION_LOADS | (is_invariant ? 0 : INSTRUCTION_IN_GLOBAL));
     return result;
 }
 
@@ -262,7 +264,7 @@ static bool try_scalar_load(Selector *s, Value value, Value pointer)
         return false;
     for (uint32_t done = 0; done < count;) {
         uint32_t width = 1U << log2_floor(min_u32(count - done, 16));
-        Source piece = scalar_load(s, whole_of(s, base), (uint32_t)offset + 4 * done, width);
+        Source piece = scalar_load(s, whole_of(s, base), (uint32_t)offset + 4 * done, width, s->is_invariant[value]);
         for (uint32_t i = 0; i < width; i++)
             words[done++] = part_of(piece, i, 1);
     }
@@ -287,7 +289,7 @@ void select_load(Selector *s, Value value)
     for (uint32_t done = 0, size; done < total; done += size, address.offset += (int32_t)size) {
         Access piece_access = access_at_offset(access, done);
         size = next_piece_size(address, total - done, piece_access);
-        Source piece = load_piece(s, address, size, is_signed, piece_access, s->is_unwritten[value]);
+        Source piece = load_piece(s, address, size, is_signed, piece_access, s->is_invariant[value]);
         if (done % 4)
             piece = shift_and_or(s, piece, done % 4 * 8, words[done / 4]);
         for (uint32_t i = 0; i < piece.width; i++)

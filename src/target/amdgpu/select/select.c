@@ -69,6 +69,7 @@ void prepare_selection(Selector *s)
     s->is_sign_extended = arena_zeroed(s->arena, bool, fn->value_count);
     s->has_absorbed = arena_zeroed(s->arena, bool, fn->value_count);
     s->is_unwritten = arena_zeroed(s->arena, bool, fn->value_count);
+    s->is_invariant = arena_zeroed(s->arena, bool, fn->value_count);
     s->slot_offsets = arena_zeroed(s->arena, uint32_t, fn->value_count);
 
     for_each_block (fn, block) {

@@ -81,7 +81,8 @@ typedef struct Selector {
     Held *held;
     bool *is_sign_extended; /* by value: some user extends its sign */
     bool *has_absorbed;     /* by value: its instruction computes an operand too */
-    bool *is_unwritten;     /* by value: a load of what the kernel cannot have written */
+    bool *is_unwritten;     /* by value: a load of what the kernel cannot have written yet */
+    bool *is_invariant;     /* by value: and will not write later */
     uint32_t *slot_offsets; /* by value */
     Map results;            /* by tuple and position */
     Source inputs[INPUT_COUNT];
@@ -151,9 +152,19 @@ static inline Source unflagged(Source source)
     return source;
 }
 
+/* AMD's assembly language has no way to write a modifier on a double's literal bits. */
+static inline bool is_double_literal(Source source)
+{
+    return source.kind == SOURCE_CONSTANT && source.flags & SOURCE_DOUBLE &&
+           inline_constant(source.bits, 64) == AMD_LITERAL;
+}
+
 static inline Source negated(Source source)
 {
-    source.flags ^= SOURCE_NEGATED;
+    if (is_double_literal(source))
+        source.bits ^= UINT64_C(1) << 63;
+    else
+        source.flags ^= SOURCE_NEGATED;
     return source;
 }
 
@@ -302,7 +313,7 @@ typedef struct Address {
 Address match_address(Selector *s, Value pointer, uint32_t size);
 Address private_address(Selector *s, Source base, uint32_t offset);
 void draft_address(Draft *draft, Address address);
-Source scalar_load(Selector *s, Source base, uint32_t offset, uint32_t width);
+Source scalar_load(Selector *s, Source base, uint32_t offset, uint32_t width, bool is_invariant);
 Source load_piece(Selector *s, Address address, uint32_t size, bool is_signed, Access access, bool is_invariant);
 void store_piece(Selector *s, Address address, Source data, uint32_t size, Access access);
 void find_unwritten_loads(Selector *s);

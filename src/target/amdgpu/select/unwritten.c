@@ -1,5 +1,5 @@
 /* Which loads read memory that nothing has written during the launch. Only those may use the scalar cache,
- * which does not see vector stores; and they may move above any store. */
+ * which does not see vector stores. If nothing writes it later either, they may move past any store. */
 #include "target/amdgpu/select/selector.h"
 
 /* The parameter or global that a pointer is surely derived from, or NO_VALUE. */
@@ -95,7 +95,9 @@ void find_unwritten_loads(Selector *s)
                 (op_of(fn, object) == OP_GLOBAL && global_of(fn, object)->attributes & ATTR_CONSTANT);
             bool is_only_read = flags_of(fn, value) & FLAG_INVARIANT ||
                                 (is_restricted(fn, object) && !writes.to_object[object] && !writes.are_untraced);
-            s->is_unwritten[value] = is_constant_memory || is_pristine || (s->unit->is_kernel && is_only_read);
+            bool is_never_written = s->unit->is_kernel && (is_only_read || writes.first == divergence->step_count);
+            s->is_invariant[value] = is_constant_memory || is_never_written;
+            s->is_unwritten[value] = s->is_invariant[value] || is_pristine;
         }
     }
 }
