@@ -1,8 +1,7 @@
 /* From arguments to a Command: options, and what follows from them together. */
-#include "api/options.h"
+#include "api/cpu_options.h"
 
 #include <string.h>
-#include <sys/platform/x86.h>
 
 enum { DEFAULT_ERROR_LIMIT = 20 };
 
@@ -54,56 +53,19 @@ static void apply_arguments(Command *command, StringArray arguments)
     }
 }
 
-static CpuLevel host_cpu_level(void)
-{
-    /* Every processor with these has VL too, for which glibc's test overflows an int. */
-    if (CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ))
-        return CPU_AVX512;
-    return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2) ? CPU_AVX2 : CPU_BASELINE;
-}
-
-static bool cpu_level_from_name(const char *name, CpuLevel *level)
-{
-    static const char *const names[] = {
-        [CPU_BASELINE] = " x86-64 x86-64-v2 k8 nocona core2 nehalem westmere sandybridge ivybridge btver2 "
-                         "opteron athlon64 penryn corei7 corei7-avx core-avx-i atom silvermont goldmont tremont "
-                         "amdfam10 barcelona bdver1 bdver2 bdver3 ",
-        [CPU_AVX2] = " x86-64-v3 haswell core-avx2 broadwell skylake alderlake raptorlake znver1 znver2 znver3 "
-                     "meteorlake arrowlake lunarlake sierraforest ",
-        [CPU_AVX512] = " x86-64-v4 skylake-avx512 cascadelake icelake-client icelake-server tigerlake "
-                       "sapphirerapids emeraldrapids graniterapids cooperlake cannonlake rocketlake znver4 znver5 ",
-    };
-    if (strcmp(name, "native") == 0) {
-        *level = host_cpu_level();
-        return true;
-    }
-    size_t length = strlen(name);
-    for (CpuLevel candidate = CPU_BASELINE; candidate <= CPU_AVX512; candidate++) {
-        for (const char *at = names[candidate]; at[1]; at = strchr(at + 1, ' ')) {
-            if (strncmp(at + 1, name, length) == 0 && at[length + 1] == ' ') {
-                *level = candidate;
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static void choose_target(Command *command)
 {
     Target *target = &command->target;
-    CpuLevel required = target->cpu_level;
     if (command->triple && !target_from_triple(command->triple, target)) {
         command_error(command, "unknown target triple '%s'", command->triple);
         return;
     }
     Arch arch = target->arch;
     const char *name = command->processor;
-    if (name && !(target_is_gpu(*target) ? target_from_gpu_name(name, target) && target->arch == arch
-                                         : cpu_level_from_name(name, &target->cpu_level)))
+    bool is_known = target_is_gpu(*target) ? !name || (target_from_gpu_name(name, target) && target->arch == arch)
+                                           : choose_cpu(command);
+    if (!is_known)
         command_error(command, "unknown target CPU '%s' for %s", name, target_triple((Target){.arch = arch}));
-    if (arch == ARCH_X86_64 && target->cpu_level < required)
-        target->cpu_level = required;
 }
 
 static void choose_headers(Command *command)

@@ -62,6 +62,7 @@ typedef struct Command {
     bool is_verbose;
 
     const char *triple, *processor;
+    Cpu cpu_switches; /* -mavx2, -mno-fma... */
     Target target;
     Array(Target) offload_targets;
 

@@ -2,6 +2,8 @@
  * refused; one that only tunes code is accepted. */
 #include "api/options.h"
 
+#include "api/cpu_options.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -303,12 +305,6 @@ static void set_checks(Command *command, Use use)
         set_check(command, use);
 }
 
-static void require_cpu_level(Command *command, Use use)
-{
-    if ((int)command->target.cpu_level < use.option->number)
-        command->target.cpu_level = (CpuLevel)use.option->number;
-}
-
 /* ---- Messages ---- */
 
 static void set_colour(Command *command, Use use)
@@ -386,8 +382,7 @@ static const Option options[] = {
     {"-target", FORM_SEPARATE, TEXT(triple)},
     {"-march=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "native, x86-64-v3, sm_90...")},
     {"-mcpu=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "gfx90a, gfx942, gfx1100 or gfx1200")},
-    {"-mavx2", FORM_FLAG, require_cpu_level, .number = CPU_AVX2},
-    {"-mavx512", FORM_JOINED, require_cpu_level, .number = CPU_AVX512},
+    {"-m", FORM_JOINED, .apply = switch_cpu_feature, HELP("FEATURE", "Use avx2, fma...; -mno-FEATURE never does")},
 
     {"-D", FORM_EITHER, .apply = add_macro, HELP("NAME[=VALUE]", "Define a macro")},
     {"-U", FORM_EITHER, .apply = add_macro, HELP("NAME", "Undefine a macro")},

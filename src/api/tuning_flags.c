@@ -18,9 +18,9 @@ static const char patterns[] =
     "-fstrict-enums -fstrict-flex-arrays* -ftracer -ftree-* -funit-at-a-time -funroll-* "
     "-funswitch-loops -funwind-tables -fuse-linker-plugin -fvar-tracking* -fvect-cost-model* -fvectorize "
     "-fverbose-asm -fvisibility-inlines-hidden -fweb -fwhole-program -fzero-initialized-in-bss -m64 "
-    "-maccumulate-outgoing-args -masm=att -mavx -mbmi* -mcode-object-version=5 -mcx16 -mf16c -mfma "
-    "-mfpmath=sse -mlzcnt -mmmx -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer -mpopcnt "
-    "-mprefer-vector-width=* -msse* -mssse3 -mtune=* -no-canonical-prefixes "
+    "-maccumulate-outgoing-args -masm=att -mcode-object-version=5 "
+    "-mfpmath=sse -mno-omit-leaf-frame-pointer -momit-leaf-frame-pointer "
+    "-mprefer-vector-width=* -mtune=* -no-canonical-prefixes "
     "-nogpuinc -nogpulib -pedantic* -pipe -shared-libgcc -static-libgcc ";
 
 static bool matches_pattern(const char *text, const char *pattern)

@@ -79,7 +79,6 @@ static void copy_properties(Module *module, Global *to, const Global *from)
         .loc = from->loc,
         .size = from->size,
         .signature = from->signature ? intern_signature(module, *from->signature) : NULL,
-        .cpu_level = from->cpu_level,
         .max_threads = from->max_threads,
         .init_priority = from->init_priority,
     };

@@ -141,9 +141,10 @@ struct Global {
     uint32_t align;
     bool is_defined;
     bool is_removed;
-    bool has_hidden_address; /* never stored, passed or returned; known only while `optimize_module` runs */
-    bool is_linked_in;       /* external where it came from, so that other modules' uses of the name mean it */
-    const Name *section;     /* or null */
+    bool has_hidden_address;    /* never stored, passed or returned; known only while `optimize_module` runs */
+    bool is_linked_in;          /* external where it came from, so that other modules' uses of the name mean it */
+    bool is_chosen_at_run_time; /* one of the versions of a loop for several processors */
+    const Name *section;        /* or null */
     SourceLoc loc;
     uint32_t debug_record; /* in Module.debug_info, or 0 */
 
@@ -155,8 +156,9 @@ struct Global {
 
     /* Functions. */
     const Signature *signature;
-    Function *body;         /* null if not defined, or once released */
-    CpuLevel cpu_level;     /* what this function may assume, if more than the target does */
+    Function *body; /* null if not defined, or once released */
+    CpuLevel cpu_level;
+    const Cpu *cpu;         /* x86-64: null if it is the target's */
     uint32_t max_threads;   /* a kernel's largest block, or 0 */
     uint32_t init_priority; /* constructors and destructors */
 
@@ -209,6 +211,23 @@ static inline Type signature_result(const Signature *signature)
     if (signature->result_count == 1)
         return signature->results[0].type;
     return signature->result_count ? TYPE_TUPLE : TYPE_VOID;
+}
+
+static inline Cpu cpu_of(const Module *module, const Global *function)
+{
+    if (function->cpu_level)
+        return cpu_at_level((Cpu){module->target.cpu.assumed, 0}, function->cpu_level);
+    return function->cpu ? *function->cpu : module->target.cpu;
+}
+
+static inline void set_cpu(Module *module, Global *function, Cpu cpu)
+{
+    function->cpu = arena_copy(module->arena, &cpu, sizeof cpu);
+}
+
+static inline bool function_has_feature(const Module *module, const Global *function, Feature feature)
+{
+    return has_feature(cpu_of(module, function).assumed, feature);
 }
 
 static inline bool global_is_local(const Global *global)

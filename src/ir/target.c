@@ -69,10 +69,8 @@ const char *target_triple(Target target)
 
 const char *target_processor_name(Target target)
 {
-    static const char *const cpu_names[] = {
-        [CPU_BASELINE] = "x86-64", [CPU_AVX2] = "x86-64-v3", [CPU_AVX512] = "x86-64-v4"};
     if (target.arch == ARCH_X86_64)
-        return cpu_names[target.cpu_level];
+        return standard_processor_within(target.cpu.assumed);
     if (target.arch == ARCH_AMDGPU)
         return amd_names[target.processor];
     /* A card runs the code of any earlier one. */

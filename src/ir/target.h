@@ -2,23 +2,18 @@
 #ifndef HEDDLE_IR_TARGET_H
 #define HEDDLE_IR_TARGET_H
 
+#include "ir/cpu.h"
 #include "ir/type.h"
 
 typedef enum { ARCH_X86_64, ARCH_NVPTX, ARCH_AMDGPU } Arch;
 
 typedef enum { GFX90A, GFX942, GFX1100, GFX1200, AMD_PROCESSOR_COUNT } AmdProcessor;
 
-/* Each level includes those before it. */
-typedef enum {
-    CPU_BASELINE, /* SSE2 */
-    CPU_AVX2,     /* x86-64-v3: with FMA, BMI, LZCNT, POPCNT and F16C */
-    CPU_AVX512,   /* x86-64-v4: F, BW, CD, DQ and VL */
-} CpuLevel;
-
 /* Zero is baseline x86-64. */
 typedef struct Target {
     Arch arch;
-    CpuLevel cpu_level;     /* x86-64: what all code may assume */
+    Cpu cpu; /* x86-64 */
+    CpuLevel cpu_level;
     uint32_t sm;            /* NVPTX: the compute capability, such as 90 */
     AmdProcessor processor; /* AMDGPU */
 } Target;

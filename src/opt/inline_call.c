@@ -13,12 +13,46 @@ static bool params_match(const Param *a, const Param *b, uint32_t count)
     return true;
 }
 
+static bool passes_vector_wider_than(const Param *params, uint32_t count, uint32_t size)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const Param *param = &params[i];
+        if (is_vector(param->type) && type_size(param->type) > size)
+            return true;
+        for (uint32_t field = 0; param->passing != PASS_DIRECT && field < param->layout.field_count; field++) {
+            if (type_size(param->layout.fields[field].type) > size)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The callee may need no feature that `fn` lacks. And since the caller's features say how a wide vector is passed,
+ * moving a call of the callee's must not change that. */
+static bool suits_processor(const Function *fn, const Global *callee)
+{
+    FeatureSet own = cpu_of(fn->module, fn->global).assumed, needed = cpu_of(fn->module, callee).assumed;
+    if (!has_features(own, needed))
+        return false;
+    uint32_t widest = widest_vector_register(needed);
+    const Function *body = callee->body;
+    for (Value value = 1; widest != widest_vector_register(own) && value < body->value_count; value++) {
+        if (op_of(body, value) != OP_CALL || !block_of(body, value))
+            continue;
+        const Signature *signature = signature_of(body, value);
+        if (passes_vector_wider_than(signature->params, signature->param_count, widest) ||
+            passes_vector_wider_than(signature->results, signature->result_count, widest))
+            return false;
+    }
+    return true;
+}
+
 bool call_fits_callee(const Function *fn, Value call, const Global *callee)
 {
     const Signature *used = signature_of(fn, call), *defined = callee->signature;
     if (!callee->body || callee->body == fn || !definition_is_final(callee) || callee->attributes & ATTR_KERNEL)
         return false;
-    if (callee->cpu_level > fn->global->cpu_level && callee->cpu_level > fn->module->target.cpu_level)
+    if (callee->cpu != fn->global->cpu && !suits_processor(fn, callee))
         return false;
     bool has_enough =
         defined->is_variadic ? used->param_count >= defined->param_count : used->param_count == defined->param_count;

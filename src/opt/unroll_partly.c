@@ -130,7 +130,7 @@ static void unroll_loop(Unroller *unroller)
 Change unroll_partly(Optimizer *opt)
 {
     Function *fn = opt->fn;
-    if (opt->options->prefers_size || opt->options->level < 2 || fn->global->cpu_level > fn->module->target.cpu_level)
+    if (opt->options->prefers_size || opt->options->level < 2 || fn->global->is_chosen_at_run_time)
         return UNCHANGED;
     const LoopForest *forest = &require_canonical_loops(opt)->forest;
     Unroller unroller = {.fn = fn, .cloner = {.from = fn, .into = fn, .arena = &opt->scratch}};

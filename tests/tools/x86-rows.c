@@ -1,4 +1,5 @@
-/* Writes every row of the x86 table, in every form and with seeded random operands, as assembly or as bytes. */
+/* Writes every row of the x86 table, in every form and with seeded random operands, as assembly or as bytes. With
+ * "features", each line of assembly comes after directives that allow only what the table says it needs. */
 #include "base/bits.h"
 #include "target/x86/instructions.h"
 
@@ -92,9 +93,17 @@ static void print_bytes(const X86Instruction *instruction, Buffer *out)
     buffer_u8(out, '\n');
 }
 
+static void print_allowed_features(const X86Instruction *instruction, Buffer *out)
+{
+    buffer_puts(out, ".arch generic64\n.arch .cx16\n");
+    for (FeatureSet rest = x86_needed_features(instruction); rest; rest &= rest - 1)
+        buffer_printf(out, ".arch .%s\n", feature_rows[trailing_zeros(rest)].name);
+}
+
 int main(int argc, char **argv)
 {
     bool as_bytes = argc > 1 && !strcmp(argv[1], "bytes");
+    bool with_features = argc > 1 && !strcmp(argv[1], "features");
     Pool pool = {0};
     Arena arena = arena_make(&pool);
     Buffer out = buffer_make(&arena);
@@ -104,6 +113,8 @@ int main(int argc, char **argv)
         for (X86Form form = LEGACY; form <= EVEX && row->immediate != IMMEDIATE_RELATIVE; form *= 2) {
             for (uint32_t i = 0; row->forms & form && i < SAMPLES_PER_FORM; i++) {
                 X86Instruction instruction = random_instruction(&state, opcode, form);
+                if (with_features)
+                    print_allowed_features(&instruction, &out);
                 if (as_bytes)
                     print_bytes(&instruction, &out);
                 else

@@ -244,11 +244,15 @@ static void define_target(Buffer *out, const COptions *options)
                       processor + strlen("gfx"));
     } else {
         define_all(out, host_macros, COUNT_OF(host_macros));
+        for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+            if (feature_rows[feature].macro && has_feature(target.cpu.assumed, feature))
+                buffer_printf(out, "#define %s 1\n", feature_rows[feature].macro);
+        }
         define_if(out, !options->is_strict, "linux 1");
         define_if(out, !options->is_strict, "unix 1");
     }
-    define_if(out, target_is_gpu(target) || target.cpu_level >= CPU_AVX2, "__FP_FAST_FMA 1");
-    define_if(out, target_is_gpu(target) || target.cpu_level >= CPU_AVX2, "__FP_FAST_FMAF 1");
+    define_if(out, target_is_gpu(target) || has_feature(target.cpu.assumed, FEATURE_FMA), "__FP_FAST_FMA 1");
+    define_if(out, target_is_gpu(target) || has_feature(target.cpu.assumed, FEATURE_FMA), "__FP_FAST_FMAF 1");
 }
 
 static void define_modes(Buffer *out, const Preprocessor *pp)

@@ -25,6 +25,22 @@ static void print_linkage(Buffer *out, const Module *module, const Global *globa
         buffer_puts(out, visibilities[global->visibility]);
 }
 
+/* Those that the processor's name does not settle. */
+static void print_features(Buffer *out, Cpu cpu)
+{
+    FeatureSet named = 0;
+    features_of_processor(standard_processor_within(cpu.assumed), &named);
+    FeatureSet listed = (cpu.assumed & ~named) | cpu.forbidden;
+    if (!listed)
+        return;
+    buffer_puts(out, " \"target-features\"=\"");
+    for (; listed; listed &= listed - 1) {
+        Feature feature = trailing_zeros(listed);
+        buffer_printf(out, "%c%s%c", has_feature(cpu.assumed, feature) ? '+' : '-', feature_rows[feature].name,
+                      listed & (listed - 1) ? ',' : '"');
+    }
+}
+
 static void print_function_attributes(Buffer *out, const Module *module, const Global *global)
 {
     uint32_t attributes = global->attributes & ~(global->attributes & ATTR_NOINLINE ? (uint32_t)ATTR_ALWAYS_INLINE : 0);
@@ -42,9 +58,11 @@ static void print_function_attributes(Buffer *out, const Module *module, const G
         buffer_puts(out, " convergent");
 
     Target target = module->target;
-    target.cpu_level = (CpuLevel)max_u32(target.cpu_level, global->cpu_level);
-    if (global->body && (target_is_gpu(target) || target.cpu_level != CPU_BASELINE))
+    target.cpu = cpu_of(module, global);
+    if (global->body && (target_is_gpu(target) || target.cpu.assumed))
         print_ir(out, NULL, " \"target-cpu\"=%q", target_processor_name(target));
+    if (global->body && !target_is_gpu(target))
+        print_features(out, target.cpu);
     if (global->max_threads)
         print_ir(out, NULL,
                  target.arch == ARCH_NVPTX ? " \"nvvm.maxntid\"=\"%u\"" : " \"amdgpu-flat-work-group-size\"=\"1,%u\"",

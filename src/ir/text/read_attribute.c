@@ -57,6 +57,14 @@ void append_params(Reader *r, Params *params, TextType *type, Param attributes)
     }
 }
 
+/* LLVM's lists also hold a GPU's features and hints on tuning, which are passed over. */
+static void read_features(Reader *r, const char *list, Cpu *switches)
+{
+    char *rest = arena_printf(r->arena, "%s", list);
+    for (const char *item; (item = strsep(&rest, ",")) && *item;)
+        switch_feature(switches, arena_printf(r->arena, "%s%s", *item == '-' ? "no-" : "", item + 1));
+}
+
 static void read_string_attribute(Reader *r, FunctionAttributes *found)
 {
     const char *key = take_lexeme(r).name->text;
@@ -67,10 +75,18 @@ static void read_string_attribute(Reader *r, FunctionAttributes *found)
         found->max_threads = (uint32_t)strtoul(comma + 1, NULL, 10);
     else if (strcmp(key, "nvvm.maxntid") == 0 && !comma)
         found->max_threads = (uint32_t)strtoul(value, NULL, 10);
-    else if (strcmp(value, "x86-64-v4") == 0 || (strcmp(key, "target-features") == 0 && strstr(value, "+avx512vl")))
-        found->cpu_level = CPU_AVX512;
-    else if (strcmp(value, "x86-64-v3") == 0 || (strcmp(key, "target-features") == 0 && strstr(value, "+avx2")))
-        found->cpu_level = CPU_AVX2;
+    else if (strcmp(key, "target-cpu") == 0)
+        features_of_processor(value, &found->processor);
+    else if (strcmp(key, "target-features") == 0)
+        read_features(r, value, &found->switches);
+}
+
+void apply_cpu_attributes(Reader *r, Global *global, const FunctionAttributes *found)
+{
+    Cpu cpu = cpu_of(r->module, global);
+    cpu.assumed |= found->processor;
+    if (found->processor || found->switches.assumed || found->switches.forbidden)
+        set_cpu(r->module, global, cpu_with_switches(cpu, found->switches));
 }
 
 static void read_memory_attribute(Reader *r, FunctionAttributes *found)

@@ -213,7 +213,7 @@ static void read_suffix_words(Reader *r, Global *global, bool is_definition)
     }
     global->attributes |= found.attributes;
     global->max_threads = found.max_threads;
-    global->cpu_level = found.cpu_level;
+    apply_cpu_attributes(r, global, &found);
 }
 
 void read_function(Reader *r, bool is_definition)

@@ -193,7 +193,7 @@ static void resolve_forward_references(Reader *r)
         if (group) {
             global->attributes |= group->attributes;
             global->max_threads = max_u32(global->max_threads, group->max_threads);
-            global->cpu_level = (CpuLevel)max_u32(global->cpu_level, group->cpu_level);
+            apply_cpu_attributes(r, global, group);
         }
     }
     for (uint32_t i = 0; i < r->block_addresses.count; i++) {

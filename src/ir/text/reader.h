@@ -93,7 +93,8 @@ typedef struct PendingAddress {
 
 typedef struct FunctionAttributes {
     uint32_t attributes, max_threads;
-    CpuLevel cpu_level;
+    FeatureSet processor; /* "target-cpu" */
+    Cpu switches;         /* "target-features" */
 } FunctionAttributes;
 
 typedef struct GroupUse {
@@ -173,6 +174,7 @@ void read_param_attributes(Reader *r, Param *param);
 /* Appends one for each leaf of the type. */
 void append_params(Reader *r, Params *params, TextType *type, Param attributes);
 bool read_function_attribute(Reader *r, FunctionAttributes *found);
+void apply_cpu_attributes(Reader *r, Global *global, const FunctionAttributes *found);
 /* Skips linkage, calling convention and the like, recording in `global`, if given, what matters. */
 void read_prefix_words(Reader *r, Global *global);
 

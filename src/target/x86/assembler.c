@@ -14,6 +14,7 @@
 #include "codegen/lines.h"
 #include "codegen/unwind.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { CODE_ALIGNMENT = 16, FETCH_WINDOW = 32, SHORT_JUMP_SIZE = 2, LONGEST_JUMP_SIZE = 6, EXACT_ROUNDS = 8 };
@@ -116,7 +117,11 @@ static SymbolId print_new_label(Assembler *assembler)
 
 Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_count, Arena *arena)
 {
-    Assembler assembler = {.owner = owner, .global = global, .arena = arena, .code = buffer_make(arena)};
+    Assembler assembler = {.owner = owner,
+                           .global = global,
+                           .features = cpu_of(owner->module, global).assumed,
+                           .arena = arena,
+                           .code = buffer_make(arena)};
     array_extend_zeroed(arena, &assembler.labels, label_count);
     if (owner->text) {
         print_section_switch(section_of(&assembler), owner->text);
@@ -168,6 +173,7 @@ static void note_instruction(Assembler *assembler, const X86Instruction *instruc
 
 void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference reference)
 {
+    assert(has_features(assembler->features, x86_needed_features(instruction)));
     if (assembler->owner->text) {
         x86_print(instruction, x86_reference_text(assembler, reference), assembler->owner->text);
         return;

@@ -31,6 +31,7 @@ typedef struct Recent {
 typedef struct Assembler {
     X86Module *owner;
     const Global *global;
+    FeatureSet features; /* all that its instructions may need */
     Arena *arena;
     Buffer code;
     Array(Gap) gaps;

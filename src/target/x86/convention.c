@@ -10,7 +10,7 @@
 #include "target/x86/convention.h"
 
 #include "ir/cfg.h"
-#include "target/x86/function.h"
+#include "target/x86/x86.h"
 
 typedef struct Transfer {
     bool is_unchanged;
@@ -31,18 +31,18 @@ static bool is_special(const Param *param, uint32_t widest_vector)
     return param->passing != PASS_DIRECT || (is_vector(param->type) && (size < 8 || size > widest_vector));
 }
 
-static uint32_t widest_vector_of(const Signature *signature, uint32_t position, CpuLevel level)
+static uint32_t widest_vector_of(const Signature *signature, uint32_t position, uint32_t widest)
 {
-    return signature->is_variadic && position >= signature->fixed_count ? 16 : 1U << x86_vector_size(level);
+    return signature->is_variadic && position >= signature->fixed_count ? 16 : widest;
 }
 
-static bool needs_plan(const Signature *signature, CpuLevel level)
+static bool needs_plan(const Signature *signature, uint32_t widest)
 {
     for (uint32_t i = 0; i < signature->param_count; i++) {
-        if (is_special(&signature->params[i], widest_vector_of(signature, i, level)))
+        if (is_special(&signature->params[i], widest_vector_of(signature, i, widest)))
             return true;
     }
-    return signature->result_count == 1 && is_special(signature->results, 1U << x86_vector_size(level));
+    return signature->result_count == 1 && is_special(signature->results, widest);
 }
 
 static Transfer plan_transfer(const Param *param, uint32_t widest_vector, bool is_result, Arena *arena)
@@ -65,7 +65,7 @@ static void list_pieces(const Transfer *transfer, const Param *old, Passing in_m
         array_push(arena, out, (Param){.type = transfer->pieces.at[i].type});
 }
 
-static Plan make_plan(Module *module, const Signature *old, CpuLevel level, Arena *arena)
+static Plan make_plan(Module *module, const Signature *old, uint32_t widest, Arena *arena)
 {
     Plan plan = {.has_result_pointer = old->param_count && old->params[0].passing == PASS_RESULT,
                  .result = {.is_unchanged = true},
@@ -73,13 +73,13 @@ static Plan make_plan(Module *module, const Signature *old, CpuLevel level, Aren
     ParamArray params = {0}, results = {0};
     const Param *result = plan.has_result_pointer ? old->params : old->result_count ? old->results : NULL;
     if (result) {
-        plan.result = plan_transfer(result, 1U << x86_vector_size(level), true, arena);
+        plan.result = plan_transfer(result, widest, true, arena);
         list_pieces(&plan.result, result, PASS_RESULT, plan.result.pieces.in_memory ? &params : &results, arena);
     }
     uint32_t general = params.count, vector = 0, fixed_count = params.count;
     for (uint32_t i = plan.has_result_pointer; i < old->param_count; i++) {
         Transfer *transfer = &plan.params[i];
-        *transfer = plan_transfer(&old->params[i], widest_vector_of(old, i, level), false, arena);
+        *transfer = plan_transfer(&old->params[i], widest_vector_of(old, i, widest), false, arena);
         if (general + transfer->pieces.general > GENERAL_ARGUMENT_REGISTERS ||
             vector + transfer->pieces.vector > VECTOR_ARGUMENT_REGISTERS)
             transfer->pieces = (Pieces){.in_memory = true};
@@ -222,15 +222,15 @@ static void rewrite_definition(Function *fn, const Plan *plan, Arena *arena)
     }
 }
 
-static bool rewrite_body(Function *fn, CpuLevel level, Arena *arena)
+static bool rewrite_body(Function *fn, uint32_t widest, Arena *arena)
 {
     bool changed = false;
     for (Value value = 1, count = fn->value_count; value < count; value++) {
         if (op_of(fn, value) == OP_VA_ARG && block_of(fn, value)) {
             x86_expand_va_arg(fn, value);
             changed = true;
-        } else if (op_of(fn, value) == OP_CALL && block_of(fn, value) && needs_plan(signature_of(fn, value), level)) {
-            Plan plan = make_plan(fn->module, signature_of(fn, value), level, arena);
+        } else if (op_of(fn, value) == OP_CALL && block_of(fn, value) && needs_plan(signature_of(fn, value), widest)) {
+            Plan plan = make_plan(fn->module, signature_of(fn, value), widest, arena);
             if (plan.signature == signature_of(fn, value))
                 continue;
             rewrite_call(fn, value, &plan, arena);
@@ -250,11 +250,11 @@ IndexArray x86_apply_convention(Module *module, Arena *arena)
         if (!global->signature)
             continue;
         Arena scratch = arena_make(arena->pool);
-        CpuLevel level = x86_level_of(module, global);
+        uint32_t widest = widest_vector_register(cpu_of(module, global).assumed);
         Plan plan = {.signature = global->signature};
-        if (needs_plan(global->signature, level))
-            plan = make_plan(module, global->signature, level, &scratch);
-        bool has_changed = global->body && rewrite_body(global->body, level, &scratch);
+        if (needs_plan(global->signature, widest))
+            plan = make_plan(module, global->signature, widest, &scratch);
+        bool has_changed = global->body && rewrite_body(global->body, widest, &scratch);
         if (global->body && plan.signature != global->signature) {
             rewrite_definition(global->body, &plan, &scratch);
             has_changed = true;

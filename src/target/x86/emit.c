@@ -48,7 +48,7 @@ Decoded x86_decode(const Emitter *emitter, const MachineInstruction *instruction
                         .zeroing = modifiers.zeroing,
                         .broadcast = modifiers.broadcast,
                         .lock = modifiers.lock,
-                        .avx = emitter->function->level >= CPU_AVX2,
+                        .avx = has_feature(emitter->function->features, FEATURE_AVX),
                         .address = {.base = NO_ADDRESS_REGISTER,
                                     .scale = modifiers.scale,
                                     .thread_relative = modifiers.thread_relative}},
@@ -72,7 +72,7 @@ Decoded x86_decode(const Emitter *emitter, const MachineInstruction *instruction
 
 void x86_put_plain(Emitter *emitter, X86Instruction instruction)
 {
-    instruction.avx = emitter->function->level >= CPU_AVX2;
+    instruction.avx = has_feature(emitter->function->features, FEATURE_AVX);
     x86_put(&emitter->assembler, &instruction, (Reference){0});
 }
 
@@ -127,8 +127,10 @@ static void put_swap(Emitter *emitter, const MachineOperand *first, const Machin
         PUT(emitter, X86_XCHG, .size = SIZE_64, .registers = {a, b});
         return;
     }
-    X86Opcode xor = first->reg >= K0 ? X86_KXOR : X86_XORPS;
     X86Size length = first->reg >= K0 ? 0 : vector_length(max_u32(first->size, second->size));
+    X86Opcode xor = length == SIZE_512 ? X86_PXOR : X86_XORPS; /* each is the one that needs the fewest features */
+    if (first->reg >= K0)
+        xor = X86_KXOR;
     PUT(emitter, xor, .length = length,
         .registers = {
             a, a, b});

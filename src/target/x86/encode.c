@@ -38,6 +38,40 @@ X86Form x86_form_of(const X86Instruction *instruction)
     return form;
 }
 
+static FeatureSet evex_features(const X86Row *row, bool is_short)
+{
+    return FEATURE(AVX512F) | feature_bit(row->evex_feature) | (is_short ? FEATURE(AVX512VL) : 0);
+}
+
+static bool has_length(const X86Row *row)
+{
+    for (uint32_t i = 0; i < X86_MAX_OPERANDS; i++) {
+        if (row->operands[i].kind == KIND_VECTOR)
+            return true;
+    }
+    return false;
+}
+
+FeatureSet x86_needed_features(const X86Instruction *instruction)
+{
+    const X86Row *row = &x86_rows[instruction->opcode];
+    X86Form form = x86_form_of(instruction);
+    if (form == EVEX)
+        return evex_features(row, instruction->length < SIZE_512 && has_length(row));
+    FeatureSet needed = feature_bit(row->feature);
+    if (form == VEX && row->traits & V_NAMED)
+        needed |= row->traits & WIDE_NEEDS_AVX2 && instruction->length == SIZE_256 ? FEATURE(AVX2) : FEATURE(AVX);
+    return needed;
+}
+
+bool x86_has_row(FeatureSet features, X86Opcode opcode)
+{
+    const X86Row *row = &x86_rows[opcode];
+    if (row->forms == EVEX)
+        return has_features(features, evex_features(row, !(row->traits & ONLY_512) && has_length(row)));
+    return row->forms && has_feature(features, row->feature);
+}
+
 static Fields sort_operands(const X86Instruction *instruction, const X86Row *row)
 {
     Fields fields = {.registers[FIELD_REG] = row->digit};

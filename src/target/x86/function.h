@@ -127,7 +127,8 @@ typedef struct X86Frame {
 typedef struct X86Function {
     X86Module *owner;
     const Global *global;
-    CpuLevel level;
+    FeatureSet features;
+    CpuLevel level; /* of `features` */
     MachineFunction *machine;
     Array(JumpTable) tables;
     Array(DescribedSlot) described_slots;
@@ -140,26 +141,14 @@ typedef struct X86Function {
     RegisterSet call_clobbers;
 } X86Function;
 
-/* The size of the widest vector register. */
+/* The size of the parts in which vectors are computed. A register may be wider. */
 static inline X86Size x86_vector_size(CpuLevel level)
 {
     return SIZE_128 + level;
 }
 
-static inline CpuLevel x86_level_of(const Module *module, const Global *function)
-{
-    return (CpuLevel)max_u32(module->target.cpu_level, function->cpu_level);
-}
-
 /* The longest copies and fills, and the longest moves, that are done without a call. */
 enum { X86_INLINE_COPY_LIMIT = 128, X86_INLINE_MOVE_LIMIT = 64 };
-
-static inline bool x86_has_row(CpuLevel level, X86Opcode opcode)
-{
-    static const uint8_t forms[] = {
-        [CPU_BASELINE] = LEGACY, [CPU_AVX2] = LEGACY | VEX, [CPU_AVX512] = LEGACY | VEX | EVEX};
-    return x86_rows[opcode].forms & forms[level] && (level > CPU_BASELINE || !(x86_rows[opcode].traits & EXTENSION));
-}
 
 /* legalize/: rewrites each operation that selection has no instructions for. */
 void x86_legalize(X86Function *function, Function *fn);

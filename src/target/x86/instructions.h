@@ -3,6 +3,7 @@
 #define HEDDLE_TARGET_X86_INSTRUCTIONS_H
 
 #include "base/buffer.h"
+#include "ir/cpu.h"
 #include "target/x86/opcodes.h"
 
 // clang-format off
@@ -43,8 +44,7 @@ typedef struct X86OperandForm {
     uint8_t access; /* X86Access */
 } X86OperandForm;
 
-/* LEGACY rows run on every x86-64 processor, unless they have the trait EXTENSION. A vector instruction's legacy form
- * has no VVVV operand: it overwrites its first source. */
+/* A vector instruction's legacy form has no VVVV operand: it overwrites its first source. */
 typedef enum { LEGACY = 1, VEX = 2, EVEX = 4 } X86Form;
 typedef enum { MAP_PLAIN, MAP_0F, MAP_0F38, MAP_0F3A } X86Map;
 typedef enum { PREFIX_NONE, PREFIX_66, PREFIX_F3, PREFIX_F2 } X86Prefix;
@@ -78,7 +78,7 @@ typedef enum {
     V_NAMED = 1 << 16,       /* the VEX and EVEX mnemonics start with a "v" */
     LENGTH_SUFFIX = 1 << 17, /* with a memory operand, the mnemonic ends in x or y */
     INDIRECT = 1 << 18,
-    EXTENSION = 1 << 19,
+    WIDE_NEEDS_AVX2 = 1 << 19, /* AVX has it only for 16 bytes */
 } X86Trait;
 
 enum { X86_MAX_OPERANDS = 4, X86_MAX_LENGTH = 15 };
@@ -88,6 +88,8 @@ typedef struct X86Row {
     const char *evex_mnemonic;                 /* where it differs */
     X86OperandForm operands[X86_MAX_OPERANDS]; /* destination first */
     uint8_t forms;                             /* X86Form bits */
+    uint8_t feature;      /* that the legacy and VEX forms need; a vector's VEX form needs AVX too */
+    uint8_t evex_feature; /* that the EVEX form needs beside AVX512F, and AVX512VL if it is short */
     uint8_t prefix, map, opcode;
     uint8_t digit;     /* the ModRM reg field, where no operand fills it */
     uint8_t immediate; /* X86Immediate */
@@ -127,6 +129,10 @@ typedef struct X86Encoded {
 } X86Encoded;
 
 X86Form x86_form_of(const X86Instruction *instruction);
+/* What a processor must have to run it. */
+FeatureSet x86_needed_features(const X86Instruction *instruction);
+/* Whether the set has the row in some form; at every length, if that form is EVEX. */
+bool x86_has_row(FeatureSet features, X86Opcode opcode);
 X86Size x86_operand_size(const X86Instruction *instruction, X86Kind kind);
 
 /* `out` has room for X86_MAX_LENGTH + 8 bytes. */

@@ -78,10 +78,12 @@ static bool generate_code(X86Function *function, Function *fn)
 static bool compile_function(X86Module *owner, Function *fn)
 {
     Arena arena = scratch_arena(fn);
+    FeatureSet features = cpu_of(fn->module, fn->global).assumed;
     X86Function function = {
         .owner = owner,
         .global = fn->global,
-        .level = x86_level_of(fn->module, fn->global),
+        .features = features,
+        .level = cpu_level_of(features),
         .frame = {.has_frame_pointer = owner->options->keeps_frame_pointer},
     };
     function.machine = machine_function_create(&arena, &function.registers);

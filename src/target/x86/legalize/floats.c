@@ -142,10 +142,12 @@ Value x86_legalize_float(const Rewrite *r)
 {
     Opcode op = r->inst.op;
     bool is_native = type_kind(r->from) == TYPE_F32 || type_kind(r->from) == TYPE_F64;
-    bool has_avx = is_native && r->level >= CPU_AVX2, may_expand = is_native && !function_has(r->fn, ATTR_STRICT_FP);
+    bool can_fuse = is_native && has_feature(r->features, FEATURE_FMA);
+    bool can_round = is_native && x86_has_row(r->features, X86_ROUNDPS);
+    bool may_expand = is_native && !function_has(r->fn, ATTR_STRICT_FP);
     if (op == OP_FCMP)
         return legalize_compare(r);
-    if (op == OP_FMULADD && !has_avx)
+    if (op == OP_FMULADD && !can_fuse)
         return build_binary(r->b, OP_FADD, build_binary(r->b, OP_FMUL, r->x, r->y), r->z);
     if ((op == OP_FNEG || op == OP_FABS || op == OP_COPYSIGN) && !is_native && r->from != TYPE_F80)
         return change_sign_bit(r);
@@ -155,11 +157,11 @@ Value x86_legalize_float(const Rewrite *r)
     case OP_FMIN:
     case OP_FMAX: return may_expand ? expand_extreme(r) : call_library(r);
     case OP_COPYSIGN: return is_native ? NO_VALUE : call_library(r);
-    case OP_FMA: return has_avx ? NO_VALUE : call_library(r);
+    case OP_FMA: return can_fuse ? NO_VALUE : call_library(r);
     case OP_FLOOR:
     case OP_CEIL:
     case OP_FTRUNC:
-    case OP_RINT: return has_avx ? NO_VALUE : may_expand ? expand_rounding(r) : call_library(r);
+    case OP_RINT: return can_round ? NO_VALUE : may_expand ? expand_rounding(r) : call_library(r);
     default: return r->from == TYPE_F128 ? call_library(r) : NO_VALUE;
     }
 }
@@ -181,7 +183,8 @@ static Value legalize_float_resize(const Rewrite *r)
         Value bits = to_element(r, OP_ZEXT, TYPE_I32, to_element(r, OP_BITCAST, TYPE_I16, r->x));
         return to_element(r, OP_BITCAST, to, build_binary_const(r->b, OP_SHL, bits, 16));
     }
-    bool has_instruction = r->level >= CPU_AVX2 && (from == TYPE_F16 || (from == TYPE_F32 && to == TYPE_F16));
+    bool has_f16c = has_feature(r->features, FEATURE_F16C) && (!is_vector(r->from) || r->level >= CPU_AVX2);
+    bool has_instruction = has_f16c && (from == TYPE_F16 || (from == TYPE_F32 && to == TYPE_F16));
     if (!has_instruction && (is_half(from) || is_half(to) || from == TYPE_F128 || to == TYPE_F128))
         return call_conversion(r, r->inst.op == OP_FPEXT ? "extend" : "trunc", "2");
     return NO_VALUE;

@@ -231,8 +231,11 @@ static Value legalize_bit_count(const Rewrite *r)
         Value count = build_unary(b, op, op == OP_CTZ ? with_constant(r, OP_OR, wide, 1 << bits) : wide);
         return build_resize(b, r->from, op == OP_CLZ ? with_constant(r, OP_SUB, count, 32 - bits) : count, false);
     }
-    if (op == OP_POPCOUNT)
-        return (is_vector(r->from) && bits != 64) || r->level == CPU_BASELINE ? count_ones_in_parallel(r) : NO_VALUE;
+    if (op == OP_POPCOUNT) {
+        bool has_instruction =
+            is_vector(r->from) ? bits == 64 && r->level > CPU_BASELINE : x86_has_row(r->features, X86_POPCNT);
+        return has_instruction ? NO_VALUE : count_ones_in_parallel(r);
+    }
     if (!is_vector(r->from) || (op == OP_CLZ && bits >= 32 && r->level == CPU_AVX512))
         return NO_VALUE;
     Value x = r->x;
@@ -278,7 +281,7 @@ static Value legalize_extreme(const Rewrite *r)
                     [OP_UMAX] = {ICMP_UGT, X86_PMAXUB},
                     [OP_ABS] = {ICMP_SGT, X86_PABSB}};
     Opcode op = r->inst.op;
-    if (is_vector(r->from) ? x86_has_row(r->level, extremes[op].family + log2_floor(element_bits(r->from) / 8))
+    if (is_vector(r->from) ? x86_has_row(r->features, extremes[op].family + log2_floor(element_bits(r->from) / 8))
                            : r->from != TYPE_I128)
         return NO_VALUE;
     Value other = op == OP_ABS ? build_negate(r->b, r->x) : r->y;

@@ -78,7 +78,7 @@ typedef struct UseCounts {
 } UseCounts;
 
 /* Says whether the instruction was replaced. */
-static bool review(Function *fn, Value value, CpuLevel level, UseCounts *uses)
+static bool review(Function *fn, Value value, const X86Function *function, UseCounts *uses)
 {
     if (op_of(fn, value) == OP_VA_ARG) {
         x86_expand_va_arg(fn, value);
@@ -87,7 +87,12 @@ static bool review(Function *fn, Value value, CpuLevel level, UseCounts *uses)
     Builder b = builder_before(fn, value);
     b.is_verbatim = true;
     ValueList operands = operands_of(fn, value);
-    Rewrite r = {.b = &b, .fn = fn, .level = level, .value = value, .inst = *inst_of(fn, value)};
+    Rewrite r = {.b = &b,
+                 .fn = fn,
+                 .features = function->features,
+                 .level = function->level,
+                 .value = value,
+                 .inst = *inst_of(fn, value)};
     r.x = operands.count > 0 ? operands.at[0] : NO_VALUE;
     r.y = operands.count > 1 ? operands.at[1] : NO_VALUE;
     r.z = operands.count > 2 ? operands.at[2] : NO_VALUE;
@@ -130,7 +135,7 @@ void x86_legalize(X86Function *function, Function *fn)
         Value done = NO_VALUE;
         for (Value value; (value = done ? next_value(fn, done) : first_value(fn, block));) {
             function->has_vectors |= is_vector(type_of(fn, value));
-            if (is_plainly_legal(fn, value) || !review(fn, value, function->level, &uses))
+            if (is_plainly_legal(fn, value) || !review(fn, value, function, &uses))
                 done = value;
         }
     }

@@ -9,6 +9,7 @@
 typedef struct Rewrite {
     Builder *b;
     Function *fn;
+    FeatureSet features;
     CpuLevel level;
     Value value;
     Inst inst;

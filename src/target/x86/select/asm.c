@@ -94,7 +94,7 @@ static bool choose_place(Selector *s, const AsmOperand *written, Binding *bindin
                (op == OP_GLOBAL && strpbrk(constraint, "isX") && !strpbrk(constraint, "rg"))) {
         binding->place = ASM_CONSTANT;
     } else if (strpbrk(constraint, is_general(binding->type) ? "xvY" : "xvYX") && binding->type != TYPE_F80 &&
-               x86_shape_of_type(s->level, binding->type).count == 1) {
+               x86_register_shape(s, binding->type).count == 1) {
         binding->file = FILE_VECTOR;
     } else if (fits_general && (strpbrk(constraint, "rqQRlUgpX") || register_of_letter(constraint) != NO_REGISTER)) {
         binding->fixed = strpbrk(constraint, "rqRlg") ? NO_REGISTER : register_of_letter(constraint);
@@ -147,7 +147,7 @@ static bool bind_operands(Selector *s, Value value, Statement *statement)
 
 static X86Size size_of(const Selector *s, Type type)
 {
-    return is_general(type) ? element_size(type) : x86_shape_of_type(s->level, type).part;
+    return is_general(type) ? element_size(type) : x86_register_shape(s, type).part;
 }
 
 static Virtual move_between_files(Selector *s, Virtual reg, uint32_t from, uint32_t to)
@@ -168,7 +168,8 @@ static MachineOperand register_operand(Selector *s, Statement *statement, uint32
         made = with_flags(def_operand(x86_new_register(s, binding->file, size_of(s, binding->type))),
                           strchr(written->constraint, '&') ? OPERAND_EARLY : 0);
     else
-        made = use_operand(move_between_files(s, use(s, binding->value), x86_file_of(s, binding->type), binding->file));
+        made = use_operand(move_between_files(s, x86_use_whole_register(s, binding->value, 0),
+                                              x86_file_of(s, binding->type), binding->file));
     if (output && binding->fixed == NO_REGISTER) {
         statement->operands.at[output->position].flags |= OPERAND_TIED;
         statement->operands.at[output->position].partner = (uint8_t)binding->position;
@@ -286,8 +287,8 @@ static void read_output(Selector *s, const Statement *statement, const Binding *
     else
         reg = move_between_files(s, statement->operands.at[binding->position].value, binding->file,
                                  x86_file_of(s, binding->type));
-    x86_define_part(s, binding->value, 0,
-                    binding->type == TYPE_I1 ? x86_emit_immediate(s, X86_AND_IMM, SIZE_32, reg, 1) : reg);
+    x86_define_whole_register(s, binding->value, 0,
+                              binding->type == TYPE_I1 ? x86_emit_immediate(s, X86_AND_IMM, SIZE_32, reg, 1) : reg);
 }
 
 void x86_select_asm(Selector *s, Value value)

@@ -125,7 +125,8 @@ static void tie_result(const Selector *s, const Request *request, Operands *list
         list->at[1].flags |= OPERAND_COMMUTES;
         list->at[2].flags |= OPERAND_COMMUTES;
     }
-    if (list->count < 2 || (list->at[1].size != ROLE_TIED && !(has_vvvv && s->level == CPU_BASELINE)))
+    if (list->count < 2 ||
+        (list->at[1].size != ROLE_TIED && !(has_vvvv && row->forms & LEGACY && !has_feature(s->features, FEATURE_AVX))))
         return;
     bool may_be_lea = (request->opcode == X86_ADD || request->opcode == X86_ADD_IMM) && !request->sets_flags &&
                       !request->rm.is_memory;
@@ -136,7 +137,7 @@ static void tie_result(const Selector *s, const Request *request, Operands *list
 Virtual x86_emit(Selector *s, const Request *request)
 {
     const X86Row *row = &x86_rows[request->opcode];
-    assert(x86_has_row(s->level, request->opcode));
+    assert(x86_has_row(s->features, request->opcode));
     Operands list;
     list.count = 0;
     list_row_operands(s, request, &list);

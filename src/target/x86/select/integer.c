@@ -58,7 +58,7 @@ static Virtual select_and(Selector *s, Value value)
         }
         return x86_emit_immediate(s, X86_AND_IMM, SIZE_32, use(s, x), (int32_t)bits);
     }
-    for (uint32_t side = 0; side < 2 && s->level >= CPU_AVX2 && !is_const(fn, y); side++) {
+    for (uint32_t side = 0; side < 2 && x86_has_row(s->features, X86_ANDN) && !is_const(fn, y); side++) {
         Value inverted = operand(fn, value, side);
         if (is_absorbable(s, inverted, OP_XOR) && x86_complemented(s, inverted))
             return emit_with_source(s, X86_ANDN, size, x86_complemented(s, inverted), operand(fn, value, !side));
@@ -179,7 +179,7 @@ static Virtual select_shift(Selector *s, Value value)
             return emit_scaled_sum(s, size, 0, x, bits);
         return x86_emit_immediate(s, opcode + X86_FORM_SHIFT_IMM, size, x, bits);
     }
-    if (s->level >= CPU_AVX2)
+    if (x86_has_row(s->features, X86_SHLX))
         opcode = op == OP_SHL ? X86_SHLX : op == OP_LSHR ? X86_SHRX : X86_SARX;
     return EMIT(s, opcode, .size = size, .in = {use_count(s, count, size)}, .rm = in_register(x));
 }
@@ -199,7 +199,7 @@ static Virtual select_funnel_shift(Selector *s, Value value)
         request.in[kept != other] = use_count(s, count, max_u32(size, SIZE_32));
         return x86_emit(s, &request);
     }
-    bool uses_rorx = kept == other && size >= SIZE_32 && s->level >= CPU_AVX2;
+    bool uses_rorx = kept == other && size >= SIZE_32 && x86_has_row(s->features, X86_RORX);
     request.opcode = uses_rorx ? X86_RORX : request.opcode + X86_FORM_SHIFT_IMM;
     request.immediate = (uses_rorx && is_left ? -immediate_of(fn, count) : immediate_of(fn, count)) % (8U << size);
     return x86_emit(s, &request);
@@ -234,8 +234,10 @@ static Virtual select_bit_count(Selector *s, Value value)
     Opcode op = op_of(s->fn, value);
     X86Size size = working_size(type_of(s->fn, value));
     Virtual x = use(s, operand(s->fn, value, 0));
-    if (s->level >= CPU_AVX2)
-        return x86_emit_unary(s, op == OP_POPCOUNT ? X86_POPCNT : op == OP_CLZ ? X86_LZCNT : X86_TZCNT, size, x);
+    X86Opcode count = op == OP_POPCOUNT ? X86_POPCNT : op == OP_CLZ ? X86_LZCNT : X86_TZCNT;
+    if (x86_has_row(s->features, count))
+        return x86_emit_unary(s, count, size, x);
+    assert(op != OP_POPCOUNT);
     int64_t bits = 8 << size;
     Virtual position = x86_emit_unary(s, op == OP_CLZ ? X86_BSR : X86_BSF, size, x);
     if (!(inst_of(s->fn, value)->flags & FLAG_NONZERO))

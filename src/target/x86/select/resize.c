@@ -43,6 +43,37 @@ Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, Shape shape)
     return (Parts){shape, pieces};
 }
 
+Shape x86_register_shape(const Selector *s, Type type)
+{
+    Shape shape = x86_shape_of_type(s->level, type);
+    if (is_general(type) || shape.count == 1 || 1U << shape.part == widest_vector_register(s->features))
+        return shape;
+    assert(2U << shape.part == widest_vector_register(s->features));
+    return (Shape){.lanes = 2 * shape.lanes, .count = shape.count / 2, .lane = shape.lane, .part = shape.part + 1};
+}
+
+Virtual x86_use_whole_register(Selector *s, Value value, uint32_t index)
+{
+    Type type = type_of(s->fn, value);
+    X86Size part = x86_shape_of_type(s->level, type).part;
+    if (x86_register_shape(s, type).part == part)
+        return x86_use_part(s, value, index);
+    Virtual low = x86_use_part(s, value, 2 * index), high = x86_use_part(s, value, 2 * index + 1);
+    return x86_concatenate(s, low, high, part);
+}
+
+void x86_define_whole_register(Selector *s, Value value, uint32_t index, Virtual reg)
+{
+    Type type = type_of(s->fn, value);
+    X86Size part = x86_shape_of_type(s->level, type).part;
+    if (x86_register_shape(s, type).part == part) {
+        x86_define_part(s, value, index, reg);
+        return;
+    }
+    for (uint32_t half = 0; half < 2; half++)
+        x86_define_part(s, value, 2 * index + half, x86_extract_piece(s, reg, part + 1, half << part, part));
+}
+
 static X86Opcode extension_opcode(X86Size from, X86Size to, bool is_signed)
 {
     static const X86Opcode by_steps[] = {[1] = X86_PMOVSXBW, [2] = X86_PMOVSXBD, [3] = X86_PMOVSXBQ};

@@ -198,6 +198,7 @@ bool x86_select(X86Function *function, Function *fn)
         .function = function,
         .machine = function->machine,
         .fn = fn,
+        .features = function->features,
         .level = function->level,
         .scratch = &scratch,
         .dominators = compute_dominators(fn, &scratch),

@@ -30,6 +30,7 @@ typedef struct Selector {
     X86Function *function;
     MachineFunction *machine;
     Function *fn;
+    FeatureSet features;
     CpuLevel level;
     Arena *scratch;
     Dominators dominators;
@@ -202,6 +203,11 @@ static inline X86Size working_size(Type type)
 
 Shape x86_shape_of_lanes(CpuLevel level, uint32_t lanes, X86Size lane);
 Shape x86_shape_of_type(CpuLevel level, Type type);
+/* Calls and inline assembly hold a vector in whole registers, which may be wider than the parts that it is computed
+ * in: AVX has 32-byte registers, but little to do with them. */
+Shape x86_register_shape(const Selector *s, Type type);
+Virtual x86_use_whole_register(Selector *s, Value value, uint32_t index);
+void x86_define_whole_register(Selector *s, Value value, uint32_t index, Virtual reg);
 Shape x86_shape_of(const Selector *s, Value value);
 uint32_t x86_file_of(const Selector *s, Type type);
 

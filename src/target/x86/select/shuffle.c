@@ -86,7 +86,7 @@ void x86_select_extract(Selector *s, Value value)
     uint32_t position = (uint32_t)immediate_of(fn, lane), offset = position % shape.lanes << shape.lane;
     Virtual reg = x86_use_part(s, vector, position / shape.lanes % shape.count);
     bool is_integer_lane = is_general(type_of(fn, value));
-    if (is_integer_lane && offset % 16 && x86_has_row(s->level, X86_PEXTRB + shape.lane)) {
+    if (is_integer_lane && offset % 16 && x86_has_row(s->features, X86_PEXTRB + shape.lane)) {
         reg = x86_extract_piece(s, reg, shape.part, offset / 16 * 16, SIZE_128);
         x86_define(s, value,
                    EMIT(s, X86_PEXTRB + shape.lane, .in = {reg}, .rm = in_register(reg),
@@ -111,7 +111,7 @@ static Virtual blend_by_constant(Selector *s, Shape shape, uint64_t bits, Virtua
 static Virtual insert_lane(Selector *s, Shape shape, Virtual reg, Value x, uint32_t lane)
 {
     bool is_integer_lane = is_general(type_of(s->fn, x));
-    if (shape.part <= SIZE_128 && is_integer_lane && x86_has_row(s->level, X86_PINSRB + shape.lane))
+    if (shape.part <= SIZE_128 && is_integer_lane && x86_has_row(s->features, X86_PINSRB + shape.lane))
         return EMIT(s, X86_PINSRB + shape.lane, .in = {reg}, .rm = x86_source_of(s, x, shape.lane), .immediate = lane);
     if (shape.part > SIZE_128 || is_integer_lane || shape.lane < SIZE_32)
         return blend_by_constant(s, shape, (uint64_t)1 << lane, splat_part(s, shape, x), reg);
@@ -119,7 +119,7 @@ static Virtual insert_lane(Selector *s, Shape shape, Virtual reg, Value x, uint3
         return x86_emit_vector(s, X86_MOVSS_MERGE + (shape.lane == SIZE_64), SIZE_128, reg, use(s, x));
     if (lane == 1 && shape.lanes == 2)
         return x86_concatenate(s, reg, use(s, x), shape.lane);
-    if (s->level == CPU_BASELINE)
+    if (!x86_has_row(s->features, X86_INSERTPS))
         return blend_by_constant(s, shape, (uint64_t)1 << lane, splat_part(s, shape, x), reg);
     return EMIT(s, X86_INSERTPS, .in = {reg}, .rm = x86_source_of(s, x, SIZE_32), .immediate = lane << 4);
 }
@@ -261,7 +261,7 @@ static Virtual permute_and_blend(Selector *s, const Shuffle *shuffle, const int3
                                  Shape working)
 {
     uint32_t per_source = shuffle->shape.lanes;
-    bool has_two_source_permute = x86_has_row(s->level, X86_PERMT2B + working.lane);
+    bool has_two_source_permute = x86_has_row(s->features, X86_PERMT2B + working.lane);
     int32_t placed[MOST_LANES]; /* where each lane that is done lies in `result` */
     memset(placed, ANY_LANE, sizeof placed);
     Virtual result = 0;

@@ -126,7 +126,7 @@ static Virtual shift(Selector *s, Opcode op, Value x, Value count, uint32_t part
     if (is_const(fn, count))
         return x86_emit_vector_unary(s, X86_PSLLB_IMM + member, shape.part, x86_use_part(s, x, part),
                                      immediate_of(fn, count) % 64);
-    if (x86_has_row(s->level, X86_PSLLVB + member))
+    if (x86_has_row(s->features, X86_PSLLVB + member))
         return emit_plain(s, X86_PSLLVB + member, x, count, part);
     Virtual bits = x86_emit_unary(s, X86_MOVD_IN, SIZE_32, x86_use_extended(s, operand(fn, count, 0), false, SIZE_32));
     return x86_emit_vector(s, X86_PSLLB + member, shape.part, x86_use_part(s, x, part), bits);
@@ -190,7 +190,7 @@ static Virtual compute_part(Selector *s, Value value, uint32_t part)
     case OP_MUL:
         if (shape.lane == SIZE_64)
             return multiply_longs(s, x, y, part);
-        if (!x86_has_row(s->level, X86_PMULLB + shape.lane))
+        if (!x86_has_row(s->features, X86_PMULLB + shape.lane))
             return multiply_in_pairs(s, X86_PMULUDQ, EVEN_LANES, x, y, part);
         return emit_plain(s, X86_PMULLB + shape.lane, x, y, part);
     case OP_SMULH: return multiply_in_pairs(s, X86_PMULDQ, ODD_LANES, x, y, part);
