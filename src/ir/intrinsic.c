@@ -44,6 +44,13 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
         {"__builtin_heddle_is_constant", "llvm.is.constant", BOOL, {{TYPE_VOID, OPERAND_ANY_TYPE}}, 0, ON_ALL},
     [INTRINSIC_ARCH] = {"__builtin_heddle_arch", NULL, U32, {NOTHING}, 0, ON_ALL},
 
+    [INTRINSIC_STORE_MXCSR] = {"__builtin_heddle_store_mxcsr",
+                               "llvm.x86.sse.stmxcsr",
+                               NOTHING,
+                               {POINTER},
+                               INTRINSIC_WRITES | INTRINSIC_KEPT,
+                               ON_HOST},
+
     [INTRINSIC_THREAD_ID] = {"__builtin_heddle_thread_id", NULL, U32, {CONSTANT}, INTRINSIC_VARIES, ON_GPUS},
     [INTRINSIC_BLOCK_ID] = {"__builtin_heddle_block_id", NULL, U32, {CONSTANT}, 0, ON_GPUS},
     [INTRINSIC_BLOCK_SIZE] = {"__builtin_heddle_block_size", NULL, U32, {CONSTANT}, 0, ON_GPUS},

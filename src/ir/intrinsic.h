@@ -16,6 +16,9 @@ typedef enum {
     INTRINSIC_IS_CONSTANT,    /* x. Gives i1; folded to false after the last inlining */
     INTRINSIC_ARCH,           /* the i32 Arch that runs the code; folded once the device is known */
 
+    /* The host. */
+    INTRINSIC_STORE_MXCSR, /* the address of an i32 */
+
     /* GPUs. A dimension is a constant from 0 to 2; a lane mask is an i64; other integers are i32. */
     INTRINSIC_THREAD_ID,  /* dimension */
     INTRINSIC_BLOCK_ID,   /* dimension */

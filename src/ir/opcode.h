@@ -269,6 +269,9 @@ typedef struct LaneHint {
     uint32_t is_asserted : 1; /* by simd, loop or order(concurrent); else only if nothing ties iterations to a thread */
     uint32_t safe_lanes : 8;  /* safelen, or 0 */
     uint32_t wanted_lanes : 8; /* simdlen, or 0 */
+    /* Only the host reads these, so stored IR leaves them out. */
+    uint32_t is_in_teams : 1;  /* its threads are those of `teams`, whose number the program cannot rely on */
+    uint32_t is_in_target : 1; /* it may round as a GPU does */
 } LaneHint;
 
 enum {

@@ -174,9 +174,30 @@ static bool may_use_lanes(const LoopSpace *space)
     return is_asserted_independent(directive) || has_unknown_workers(directive);
 }
 
+/* Not so if its parallel region is nested in another, where it has one thread. */
+static bool has_threads_of_teams(const OmpDirective *directive)
+{
+    const OmpDirective *around = directive;
+    while (around && !(around->leaves & LEAF(TEAMS))) {
+        around = around->parent;
+        if (around && around->leaves & LEAF(PARALLEL))
+            return false;
+    }
+    return around;
+}
+
+static bool is_in_target_region(const OmpDirective *directive)
+{
+    while (directive && !(directive->leaves & LEAF(TARGET)))
+        directive = directive->parent;
+    return directive;
+}
+
 static void mark_lane_loop(FunctionLowering *fl, const OmpDirective *directive)
 {
     LaneHint hint = {.is_asserted = is_asserted_independent(directive),
+                     .is_in_teams = has_threads_of_teams(directive),
+                     .is_in_target = is_in_target_region(directive),
                      .safe_lanes = min_u32(directive->nest.safe_length, MAX_LANES) & 255,
                      .wanted_lanes = min_u32(directive->nest.simd_length, MAX_LANES) & 255};
     build_inst(&fl->b, (Inst){.op = OP_LANE_LOOP, .hint = hint}, NO_VALUES);

@@ -57,26 +57,27 @@ static void find_unshared_slots(Extractor *e)
 {
     const Function *fn = e->fn;
     BitSet is_shared = bitset_make(e->loop->arena, fn->value_count);
+    BitSet is_used = bitset_make(e->loop->arena, fn->value_count);
     for_each_block (fn, block) {
-        if (loop_contains(e->forest, e->natural, block))
-            continue;
+        BitSet touched = loop_contains(e->forest, e->natural, block) ? is_used : is_shared;
         for_each_value (fn, block, user) {
             Opcode op = op_of(fn, user);
             for (uint32_t i = op == OP_PTR_ADD || op == OP_SLOT_BEGIN || op == OP_SLOT_END; i < operand_count(fn, user);
                  i++)
-                bitset_add(is_shared, address_root(fn, operand(fn, user, i)));
+                bitset_add(touched, address_root(fn, operand(fn, user, i)));
         }
     }
     for (uint32_t i = 0; i < fn->slots.count; i++) {
-        if (op_of(fn, fn->slots.at[i]) == OP_SLOT && !bitset_has(is_shared, fn->slots.at[i]))
-            map_slot(e->loop->arena, &e->outside, fn->slots.at[i])->number = OUTSIDE_PRIVATE;
+        Value slot = fn->slots.at[i];
+        if (op_of(fn, slot) != OP_SLOT || bitset_has(is_shared, slot) || map_get(&e->outside, slot).number)
+            continue;
+        map_slot(e->loop->arena, &e->outside, slot)->number = OUTSIDE_PRIVATE;
+        e->loop->has_thread_slots |= bitset_has(is_used, slot);
     }
 }
 
 static bool find_private_slots(Extractor *e)
 {
-    if (e->loop->permission == LANES_IF_UNTIED)
-        find_unshared_slots(e);
     for (uint32_t b = 0; b < e->natural->blocks.count; b++) {
         if (block_info(e->fn, e->natural->blocks.at[b])->is_address_taken)
             return refuse(e->loop, "it has a label whose address is taken");
@@ -87,6 +88,8 @@ static bool find_private_slots(Extractor *e)
                 return refuse(e->loop, "it has a computed goto");
         }
     }
+    if (e->loop->permission == LANES_IF_UNTIED)
+        find_unshared_slots(e);
     return true;
 }
 
@@ -254,6 +257,15 @@ static void use_bundled_math(LaneLoop *loop, Value call)
     }
 }
 
+/* The math library's bounds hold either way, so it fuses even where the program's own arithmetic may not. */
+static void fuse_from(Function *fn, Value first)
+{
+    for (Value value = first; value < fn->value_count; value++) {
+        if (op_of(fn, value) == OP_FMULADD)
+            inst_of(fn, value)->op = OP_FMA;
+    }
+}
+
 /* Returns whether it inlined any. */
 static bool inline_one_level(LaneLoop *loop)
 {
@@ -268,7 +280,10 @@ static bool inline_one_level(LaneLoop *loop)
         const Global *callee = direct_callee(fn, call);
         bool is_rare = callee->attributes & ATTR_NOINLINE && callee->attributes & ATTR_NO_MEMORY;
         if (!is_rare && fn->value_count + callee->body->value_count <= INLINING_BUDGET) {
+            Value first_copied = fn->value_count;
             inline_call(fn, call);
+            if (callee->id >= loop->first_bundled)
+                fuse_from(fn, first_copied);
             has_inlined = true;
         }
     }

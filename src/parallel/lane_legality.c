@@ -2,70 +2,11 @@
  *
  * Needs:  the iteration, with its mask plan.
  * Method: a loop that OpenMP calls parallel may, unless something ties its iterations to a thread or an order. Any
- *         other loop needs a proof for each pair of accesses that has a store: by type, by object, by a constant
- *         distance, or by a comparison of addresses that is left for run time.
- * Cost:   linear; the proof is quadratic in the number of accesses, which has a limit. */
+ *         other loop needs a proof. So does a parallel loop whenever its team turns out to have one thread.
+ * Cost:   linear, and that of the proof. */
 #include "parallel/lane_loop.h"
 
 #include "ir/cfg.h"
-
-enum { MOST_ACCESSES = 128, MOST_CHECKS = 64, DEEPEST_INPUT = 5 };
-
-/* ---- Where the iteration's pointers come from ---- */
-
-/* What the loop's own function passes for a parameter of the iteration. */
-static Value argument_of(const LaneLoop *loop, Value param)
-{
-    uint32_t position = inst_of(loop->iteration, param)->detail;
-    if (position >= loop->carried.count)
-        return loop->inputs.at[position - loop->carried.count];
-    return phi_input(loop->fn, loop->carried.at[position].phi, loop->preheader);
-}
-
-static bool is_thread_local(const Function *fn, Value value)
-{
-    return op_of(fn, value) == OP_GLOBAL && global_of(fn, value)->attributes & ATTR_THREAD_LOCAL;
-}
-
-/* The optimizer may have moved the access itself out of the loop. */
-static bool comes_from_thread_local(const Function *fn, Value value, uint32_t depth)
-{
-    if (is_thread_local(fn, value))
-        return true;
-    for (uint32_t i = 0; depth && op_of(fn, value) != OP_PHI && i < operand_count(fn, value); i++) {
-        if (comes_from_thread_local(fn, operand(fn, value, i), depth - 1))
-            return true;
-    }
-    return false;
-}
-
-/* The values of the iteration that may point into the stack frame of the thread that runs the loop. */
-static BitSet find_frame_pointers(const LaneLoop *loop)
-{
-    const Function *fn = loop->iteration;
-    BitSet found = bitset_make(loop->arena, fn->value_count);
-    bool has_grown = false;
-    for (uint32_t i = 0; i < fn->params.count; i++) {
-        Opcode root = op_of(loop->fn, address_root(loop->fn, argument_of(loop, fn->params.at[i])));
-        if (root == OP_SLOT || root == OP_ALLOCA) {
-            bitset_add(found, fn->params.at[i]);
-            has_grown = true;
-        }
-    }
-    while (has_grown) {
-        has_grown = false;
-        for (Value value = 1; value < fn->value_count; value++) {
-            bool passes_on = is_pointer(type_of(fn, value)) && block_of(fn, value) && op_of(fn, value) != OP_LOAD;
-            for (uint32_t i = 0; passes_on && !bitset_has(found, value) && i < operand_count(fn, value); i++) {
-                if (bitset_has(found, operand(fn, value, i))) {
-                    bitset_add(found, value);
-                    has_grown = true;
-                }
-            }
-        }
-    }
-    return found;
-}
 
 /* ---- Single instructions ---- */
 
@@ -89,8 +30,7 @@ static bool check_call(LaneLoop *loop, Value call)
     const Global *callee = direct_callee(loop->iteration, call);
     if (!callee)
         return refuse(loop, "it calls a function through a pointer");
-    /* A const function with no argument, such as the one behind errno, can only be asking which thread this is. */
-    if (!(callee->attributes & ATTR_NO_MEMORY) || operand_count(loop->iteration, call) == 1 || loop->keeps_rounding)
+    if (!(callee->attributes & ATTR_NO_MEMORY) || depends_on_thread(loop->iteration, call) || loop->is_plain_c)
         return refuse(loop, "it calls '%s', which can be neither inlined nor assumed const", callee->name->text);
     return true;
 }
@@ -121,7 +61,7 @@ static bool check_instruction(LaneLoop *loop, Value value, const uint32_t *uses,
 {
     const Function *fn = loop->iteration;
     for (uint32_t i = 0; i < operand_count(fn, value); i++) {
-        if (is_thread_local(fn, operand(fn, value, i)))
+        if (op_of(fn, operand(fn, value, i)) == OP_GLOBAL && depends_on_thread(fn, operand(fn, value, i)))
             return refuse(loop, "it uses a thread-local variable");
     }
     if (!check_types(loop, value))
@@ -143,126 +83,7 @@ static bool check_instruction(LaneLoop *loop, Value value, const uint32_t *uses,
     }
 }
 
-/* ---- Pairs of accesses ---- */
-
-/* The pointer in the loop's own function that an access is at some offset from, if there is one. */
-static Value outer_pointer(const LaneLoop *loop, Value access)
-{
-    const Function *fn = loop->iteration;
-    Value root = address_root(fn, operand(fn, access, 0));
-    if (op_of(fn, root) == OP_GLOBAL)
-        return const_global(loop->fn, global_of(fn, root), 0);
-    return op_of(fn, root) == OP_PARAM ? argument_of(loop, root) : NO_VALUE;
-}
-
-static bool is_private(const LaneLoop *loop, Value access)
-{
-    return op_of(loop->iteration, address_root(loop->iteration, operand(loop->iteration, access, 0))) == OP_SLOT;
-}
-
-bool are_in_different_objects(const LaneLoop *loop, Value first, Value second)
-{
-    Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
-    if (!x || !y)
-        return (x && is_private(loop, second)) || (y && is_private(loop, first));
-    if (!loop->aliasing->fn)
-        *loop->aliasing = analyze_aliasing(loop->fn, loop->arena);
-    Location here = location_at(loop->aliasing, x, UNKNOWN_SIZE, (Access){0}),
-             there = location_at(loop->aliasing, y, UNKNOWN_SIZE, (Access){0});
-    return !may_alias(loop->aliasing, &here, &there);
-}
-
-bool never_meet(const LaneLoop *loop, Value first, Value second)
-{
-    Access a = inst_of(loop->iteration, first)->access, b = inst_of(loop->iteration, second)->access;
-    return (a.alias_type && b.alias_type && a.alias_type != b.alias_type) ||
-           (a.alias_member && b.alias_member && a.alias_member != b.alias_member) ||
-           are_in_different_objects(loop, first, second);
-}
-
-/* Lanes run `first` for later iterations before `second` for earlier ones. Gives the fewest iterations apart at which
- * those two touch the same bytes, or 0 if they never do. */
-static int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size)
-{
-    if (stride < 0)
-        return nearest_conflict(first_size - second_size - distance, -stride, first_size, second_size);
-    int64_t apart = distance < first_size ? 1 : (distance - first_size) / stride + 1;
-    return apart * stride < distance + second_size ? apart : 0;
-}
-
-static bool is_in_inner_loop(const LaneLoop *loop, Value value)
-{
-    return loop_of(&loop->analysis.forest, block_of(loop->iteration, value));
-}
-
-/* Whether each iteration has an element of its own, unless they are hundreds apart. */
-static bool is_own_element(const LaneLoop *loop, Value access)
-{
-    const Function *fn = loop->iteration;
-    Value index = split_address(loop, operand(fn, access, 0)).index;
-    return access_pattern(loop, access) == PATTERN_MOSTLY_CONSECUTIVE && !is_varying(&loop->plan.divergence, index);
-}
-
-static bool check_distance(LaneLoop *loop, Value first, Value second, int64_t distance)
-{
-    const Function *fn = loop->iteration;
-    int64_t stride = shape_of(&loop->plan.divergence, operand(fn, first, 0)).stride;
-    int64_t apart =
-        nearest_conflict(distance, stride, type_size(accessed_type(fn, first)), type_size(accessed_type(fn, second)));
-    if (apart && apart < MOST_LANES && (!loop->hint.safe_lanes || apart < loop->hint.safe_lanes))
-        loop->hint.safe_lanes = (uint8_t)apart;
-    return apart != 1 || refuse(loop, "an iteration touches memory that the one before does");
-}
-
-static bool check_pair(LaneLoop *loop, Value first, Value second)
-{
-    const Function *fn = loop->iteration;
-    Value from = operand(fn, first, 0), to = operand(fn, second, 0);
-    if (first != second && never_meet(loop, first, second))
-        return true;
-    /* An inner loop runs its accesses in both orders, and perhaps at many addresses. */
-    bool repeats = is_in_inner_loop(loop, first) && is_in_inner_loop(loop, second);
-    bool is_fixed = (!is_in_inner_loop(loop, first) && !is_in_inner_loop(loop, second)) ||
-                    (is_known_in_advance(fn, from) && is_known_in_advance(fn, to));
-    if (is_fixed && from == to && is_own_element(loop, first) && is_own_element(loop, second))
-        return true;
-    int64_t distance;
-    if (is_fixed && shape_of(&loop->plan.divergence, from).stride && constant_distance(fn, from, to, &distance) &&
-        fits_signed(distance, 48))
-        return check_distance(loop, first, second, distance) &&
-               (!repeats || check_distance(loop, second, first, -distance));
-    if (from == to || !has_known_bounds(loop, first) || !has_known_bounds(loop, second) ||
-        loop->checks.count >= MOST_CHECKS)
-        return refuse(loop, "two iterations may touch the same memory");
-    array_push(loop->arena, &loop->checks, (OverlapCheck){first, second});
-    if (repeats)
-        array_push(loop->arena, &loop->checks, (OverlapCheck){second, first});
-    return true;
-}
-
-static bool prove_independence(LaneLoop *loop, ValueArray accesses)
-{
-    if (accesses.count > MOST_ACCESSES || loop->has_private_slots)
-        return refuse(loop, "it has too many accesses, or a local array, to prove its iterations independent");
-    for (uint32_t i = 0; i < accesses.count; i++) {
-        for (uint32_t j = i; j < accesses.count; j++) {
-            bool stores = op_of(loop->iteration, accesses.at[i]) == OP_STORE ||
-                          op_of(loop->iteration, accesses.at[j]) == OP_STORE;
-            if (stores && !check_pair(loop, accesses.at[i], accesses.at[j]))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* ---- Tallies ---- */
-
-static bool is_counter_update(const LaneLoop *loop, Value access)
-{
-    const Function *fn = loop->iteration;
-    Access how = inst_of(fn, access)->access;
-    return op_of(fn, access) == OP_ATOMIC_RMW && (how.operation == ATOMIC_ADD || how.operation == ATOMIC_SUB);
-}
 
 /* An update of `table[index]` may be delayed if nothing else in the loop could see that. */
 static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
@@ -274,7 +95,7 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
     for (uint32_t i = 0; i < address.term_count; i++)
         is_table &= is_known_in_advance(fn, address.terms[i].value);
 
-    uint32_t old_checks = loop->checks.count;
+    uint32_t old_checks = loop->tally_checks.count;
     for (uint32_t i = 0; is_table && i < accesses.count; i++) {
         Value other = accesses.at[i];
         if (is_counter_update(loop, other) && type_of(fn, other) == type_of(fn, update))
@@ -282,13 +103,13 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
         is_table = op_of(fn, other) == OP_LOAD || op_of(fn, other) == OP_STORE || op_of(fn, other) == OP_ATOMIC_RMW;
         if (is_table && !never_meet(loop, update, other)) {
             is_table = has_known_bounds(loop, other);
-            array_push(loop->arena, &loop->checks, (OverlapCheck){update, other});
+            array_push(loop->arena, &loop->tally_checks, (OverlapCheck){update, other});
         }
     }
     if (is_table && address.term_count)
         array_push(loop->arena, &loop->tallies, update);
     else
-        loop->checks.count = old_checks;
+        loop->tally_checks.count = old_checks;
 }
 
 bool check_legality(LaneLoop *loop)
@@ -298,10 +119,8 @@ bool check_legality(LaneLoop *loop)
         if (!fits_a_lane(type_of(fn, fn->params.at[i])))
             return refuse(loop, "it has a value of a type that lanes cannot hold");
     }
-    for (uint32_t i = 0; loop->permission == LANES_IF_UNTIED && i < loop->inputs.count; i++) {
-        if (comes_from_thread_local(loop->fn, loop->inputs.at[i], DEEPEST_INPUT))
-            return refuse(loop, "it uses a thread-local variable");
-    }
+    if (loop->permission == LANES_IF_UNTIED && inputs_depend_on_thread(loop))
+        return refuse(loop, "it uses a thread-local variable");
 
     const uint32_t *uses = count_uses(fn, loop->arena);
     BitSet frame_pointers = find_frame_pointers(loop);
@@ -314,8 +133,15 @@ bool check_legality(LaneLoop *loop)
                 array_push(loop->arena, &accesses, value);
         }
     }
-    if (loop->permission == LANES_IF_PROVEN)
-        return prove_independence(loop, accesses);
+    if (wants_proof(loop))
+        loop->proof = prove_independence(loop, accesses);
+    if (loop->permission == LANES_IF_PROVEN) {
+        loop->hint.safe_lanes = loop->proof.safe_lanes;
+        return !loop->proof.flaw || refuse(loop, "%s", loop->proof.flaw);
+    }
+    /* A team of many threads should not have fewer lanes for the sake of a team of one. */
+    if (!loop->proof.flaw && loop->proof.safe_lanes)
+        loop->proof = (Proof){.flaw = "an iteration touches memory that an earlier one does"};
     for (uint32_t i = 0; i < accesses.count && loop->tallies.count < MOST_TALLIES; i++) {
         if (is_counter_update(loop, accesses.at[i]))
             consider_tally(loop, accesses.at[i], accesses);

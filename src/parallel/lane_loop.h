@@ -5,7 +5,7 @@
  *   lane_iteration.c   copies one iteration into a function of its own, with its callees inlined
  *   lane_previous.c    readies the values that come from the iteration before
  *   lane_private.c     lays out the arrays that each lane has to itself
- *   lane_legality.c    decides whether iterations may run side by side
+ *   lane_legality.c    decides whether iterations may run side by side, with lane_ties.c and lane_proof.c
  *   lane_groups.c      groups neighbouring accesses whose lanes lie apart
  *   lane_cost.c        decides whether they should, and how many
  *   lane_narrow.c, lane_unroll.c and lane_refill.c rewrite an accepted iteration to suit lanes
@@ -58,6 +58,18 @@ typedef struct OverlapCheck {
     Value first, second;
 } OverlapCheck;
 
+typedef Array(OverlapCheck) OverlapChecks;
+
+/* That lanes give what running the iterations in order would. */
+typedef struct Proof {
+    const char *flaw;     /* why there is no proof, or null */
+    OverlapChecks checks; /* what is left for run time */
+    bool needs_lockstep;  /* it fails if a lane runs ahead of the others */
+    uint8_t safe_lanes;   /* the most that it holds for, or 0 for any number */
+    /* If set, makes the checks, since the iteration has changed. It takes the wide function's arguments. */
+    Global *overlap_test;
+} Proof;
+
 typedef struct LaneLoop {
     Arena *arena;
     const LaneOptions *options;
@@ -68,7 +80,9 @@ typedef struct LaneLoop {
     Block preheader;
     SourceLoc loc;
     Permission permission;
-    bool keeps_rounding; /* it is neither marked nor inside a marked loop, so results must be the scalar loop's */
+    bool is_plain_c;        /* it is neither marked nor inside a marked loop */
+    bool is_in_target;      /* it, or the marked loop around it, is in a target region */
+    uint32_t first_bundled; /* the id from which on globals are the bundled library's */
     LaneHint hint;
     Array(Carried) carried;
     ExitTest exit;
@@ -87,7 +101,9 @@ typedef struct LaneLoop {
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
     bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
     Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */
-    Array(OverlapCheck) checks;
+    Proof proof;            /* if `wants_proof` */
+    bool has_thread_slots;  /* some private slots are the thread's, and last from one iteration to the next */
+    OverlapChecks tally_checks;
     ValueArray tallies;           /* atomic updates that may be summed up in private memory first */
     float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
     BitSet rare_steps;            /* those behind a branch that is known to be seldom taken */
@@ -119,6 +135,29 @@ bool lay_out_private_slots(LaneLoop *loop);
 
 enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
 bool check_legality(LaneLoop *loop);
+/* Whether the value is of a thread-local variable, or a call that may be asking which thread this is. */
+bool depends_on_thread(const Function *fn, Value value);
+/* Whether what the loop uses from outside is computed from such a value. */
+bool inputs_depend_on_thread(const LaneLoop *loop);
+/* The values of the iteration that may point into the stack frame of the thread that runs the loop. */
+BitSet find_frame_pointers(const LaneLoop *loop);
+
+/* A host team of one thread runs its iterations in order, so there a lane cannot count as one more thread. */
+static inline bool may_have_lone_thread(const LaneLoop *loop)
+{
+    return loop->permission == LANES_IF_UNTIED && !loop->hint.is_in_teams;
+}
+
+static inline bool wants_proof(const LaneLoop *loop)
+{
+    return loop->permission == LANES_IF_PROVEN || may_have_lone_thread(loop);
+}
+
+/* `accesses` are all of the iteration's, in the order in which lanes run them. */
+Proof prove_independence(const LaneLoop *loop, ValueArray accesses);
+bool is_counter_update(const LaneLoop *loop, Value access);
+/* What the loop's own function passes for a parameter of the iteration. */
+Value argument_of(const LaneLoop *loop, Value param);
 /* Whether two accesses of the iteration are known to touch different memory, in any iterations. */
 bool never_meet(const LaneLoop *loop, Value first, Value second);
 bool are_in_different_objects(const LaneLoop *loop, Value first, Value second);
@@ -146,6 +185,8 @@ enum { ROW_TRIPS = 4 };
  * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
 enum { RESULT_CELL = 8 };
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
+/* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
+Global *build_overlap_function(const LaneLoop *loop);
 
 /* ---- Addresses (lane_address.c) ---- */
 

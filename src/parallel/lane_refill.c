@@ -186,11 +186,21 @@ static void advance_at_return(Refiller *r, Block last)
     build_return(&b, results);
 }
 
+/* Lanes will no longer keep step, and the addresses that the checks need will be gone. */
+static void adapt_proof(LaneLoop *loop)
+{
+    if (loop->proof.needs_lockstep)
+        loop->proof = (Proof){.flaw = "two iterations may touch the same memory"};
+    if (loop->proof.checks.count)
+        loop->proof = (Proof){.overlap_test = build_overlap_function(loop)};
+}
+
 bool refill_lanes(LaneLoop *loop)
 {
     const Loop *inner = choose_inner_loop(loop);
     if (!inner)
         return false;
+    adapt_proof(loop);
     Function *fn = loop->iteration;
     const LoopForest *forest = &loop->analysis.forest;
     Block preheader = loop_preheader(fn, forest, inner), latch = loop_latch(fn, forest, inner);

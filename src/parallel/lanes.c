@@ -21,6 +21,7 @@ typedef struct Pass {
     Module *module;
     const LaneOptions *options;
     Arena arena;
+    uint32_t own_globals;         /* how many the module had before this pass */
     Aliasing *aliasing;           /* of the function whose loops are being chosen */
     Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
 } Pass;
@@ -101,10 +102,12 @@ static void remark(const Pass *pass, const LaneLoop *loop)
     Diagnostics *diagnostics = &pass->module->context->diagnostics;
     if (loop->refusal && pass->options->remarks_not_widened)
         report_remark(diagnostics, loop->loc, "-Rpass-missed=vectorize", "loop not vectorized: %s", loop->refusal);
-    if (!loop->refusal && pass->options->remarks_widened)
-        report_remark(diagnostics, loop->loc, "-Rpass=vectorize",
-                      "vectorized loop (%u lanes with AVX2, %u with AVX-512)", choose_width(loop, CPU_AVX2),
-                      choose_width(loop, CPU_AVX512));
+    if (loop->refusal || !pass->options->remarks_widened)
+        return;
+    const char *flaw = loop->proof.flaw;
+    report_remark(diagnostics, loop->loc, "-Rpass=vectorize",
+                  "vectorized loop (%u lanes with AVX2, %u with AVX-512)%s%s", choose_width(loop, CPU_AVX2),
+                  choose_width(loop, CPU_AVX512), flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
 }
 
 static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)
@@ -115,23 +118,26 @@ static SourceLoc loop_location(const Function *fn, const Loop *natural, Value ma
     return loc;
 }
 
-/* Null for a loop that is no candidate at all. */
+/* `marked` is the nearest marked loop around it, if any. Gives null for a loop that is no candidate at all. */
 static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
-                          bool is_in_marked)
+                          const LaneLoop *marked)
 {
     const OptOptions *optimizer = pass->options->optimizer;
     Value marker = loop_lane_marker(fn, &analysis->forest, natural);
-    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural, is_in_marked)))
+    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural, marked)))
         return NULL;
     LaneLoop *loop = arena_new(&pass->arena, LaneLoop);
     *loop = (LaneLoop){.arena = &pass->arena,
                        .options = pass->options,
                        .fn = fn,
-                       .keeps_rounding = !marker && !is_in_marked,
+                       .is_plain_c = !marker && !marked,
+                       .is_in_target = marked && marked->is_in_target,
+                       .first_bundled = pass->own_globals,
                        .aliasing = pass->aliasing,
                        .loc = loop_location(fn, natural, marker)};
     if (marker) {
         loop->hint = inst_of(fn, marker)->hint;
+        loop->is_in_target = loop->hint.is_in_target;
         loop->permission = loop->hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
     }
     if (!examine(loop, analysis, natural))
@@ -148,30 +154,35 @@ static void drop_candidates(Pass *pass, uint32_t first)
 
 /* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */
 static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
-                            bool is_in_marked)
+                            const LaneLoop *marked)
 {
     if (natural->depth > DEEPEST_NEST)
         return 0;
-    LaneLoop *loop = try_loop(pass, fn, analysis, natural, is_in_marked);
+    LaneLoop *loop = try_loop(pass, fn, analysis, natural, marked);
     float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0, inner = 0;
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
-    if (loop && !loop->refusal &&
-        (loop->hint.wanted_lanes ||
-         (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count)))
+    bool is_accepted = loop && !loop->refusal;
+    bool is_good = is_accepted && (loop->hint.wanted_lanes ||
+                                   (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count));
+    /* A lone thread then runs the scalar loop, and can still use lanes inside it. */
+    bool keeps_inner_loops = is_accepted && loop->proof.flaw;
+    if (is_good && !keeps_inner_loops)
         return own;
 
     uint32_t first_inner = pass->candidates.count;
-    is_in_marked |= loop && loop->permission != LANES_IF_PROVEN;
+    if (loop && loop->permission != LANES_IF_PROVEN)
+        marked = loop;
     for (const Loop *child = natural->first_child; child; child = child->next_sibling) {
-        float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, is_in_marked);
+        float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, marked);
         inner += saved > call_cost ? saved - call_cost : 0;
     }
-    if (own && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
+    if (own && !is_good && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
         refuse(loop, "a loop inside it makes better use of lanes");
         discard_iteration(loop);
     } else if (own) {
-        drop_candidates(pass, first_inner);
+        if (!keeps_inner_loops)
+            drop_candidates(pass, first_inner);
         return own;
     }
     return inner;
@@ -198,7 +209,7 @@ static void choose_loops(Pass *pass, Function *fn)
     uint32_t first = pass->candidates.count;
     for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
         if (!analysis.forest.loops.at[i]->parent)
-            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], false);
+            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], NULL);
     }
     for (uint32_t i = first; i < pass->candidates.count; i++) {
         LaneLoop *loop = pass->candidates.at[i];
@@ -316,10 +327,12 @@ static void call_from_preheader(const LaneLoop *loop)
 
 void widen_loops(Module *module, const LaneOptions *options)
 {
-    Pass pass = {.module = module, .options = options, .arena = arena_make(&module->context->pool)};
-    uint32_t own_globals = module->globals.count;
+    Pass pass = {.module = module,
+                 .options = options,
+                 .arena = arena_make(&module->context->pool),
+                 .own_globals = module->globals.count};
     /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
-    for (uint32_t id = 0; options->optimizer->level && id < own_globals; id++) {
+    for (uint32_t id = 0; options->optimizer->level && id < pass.own_globals; id++) {
         if (module->globals.at[id]->body && module->globals.at[id]->linkage != LINKAGE_INLINE_ONLY)
             choose_loops(&pass, module->globals.at[id]->body);
     }

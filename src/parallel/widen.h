@@ -30,6 +30,9 @@ typedef struct Widener {
     Map index_tables;      /* by vector */
     ValueArray prefetched; /* addresses of the iteration */
     Tally tallies[MOST_TALLIES];
+    Block declined;       /* returns at once, which leaves all the iterations to the scalar loop */
+    uint64_t stack_bytes; /* reserved so far */
+    Value heap;           /* the call that allocates what the stack should not hold, if any */
 } Widener;
 
 /* ---- widen_values.c ---- */
@@ -103,16 +106,30 @@ void store_dense_group(Widener *w, const AccessGroup *group);
 
 /* ---- widen_checks.c ---- */
 
-/* Whether `width` iterations at a time would change the order of two accesses to one place. */
-Value build_overlap_test(Widener *w, Value trips);
+/* Only before the first iteration, while there is nothing to free. */
+void decline_if(Widener *w, Value condition);
+/* Declines unless lanes are as good as the scalar loop, in this call. */
+void build_entry_checks(Widener *w, Value trips);
 /* How many bytes from `address` (an i64) on are touched by no iteration's access. */
 Value build_room_before(Widener *w, Value access, Value trips, Value address);
+
+/* ---- widen_frame.c ---- */
+
+/* Memory that lasts until `release_memory`. Both are for code that runs once: before the steps, and after them. */
+Value reserve_memory(Widener *w, uint64_t size, uint32_t align);
+void reserve_private_slots(Widener *w);
+void release_memory(Widener *w);
 
 /* ---- widen_tally.c ---- */
 
 void open_tallies(Widener *w, Value trips);
 void widen_atomic_update(Widener *w, Value update);
 void close_tallies(Widener *w);
+
+/* ---- widen_loop.c ---- */
+
+/* An empty function whose parameters are the carried values, the inputs, the number of trips and the result cells. */
+Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result);
 
 /* ---- widen_control.c ---- */
 

@@ -1,5 +1,22 @@
-/* Run-time tests, made once before a loop, that its accesses keep out of each other's way. */
+/* Run-time tests, made once before a loop, that lanes will do what the scalar loop would. */
 #include "parallel/widen.h"
+
+/* Fields of the MXCSR register. A set mask bit turns an exception's trap off. */
+enum { EXCEPTION_MASKS = 0x1f80, ROUNDING_CONTROL = 0x6000 };
+
+void decline_if(Widener *w, Value condition)
+{
+    if (const_equals(w->into, condition, 0))
+        return;
+    if (!w->declined)
+        w->declined = add_block(w->into);
+    Block accepted = add_block(w->into);
+    Value branch = build_branch(&w->b, condition, w->declined, accepted);
+    inst_of(w->into, branch)->flags = FLAG_UNLIKELY;
+    builder_move_to_end(&w->b, accepted);
+}
+
+/* ---- Accesses that overlap ---- */
 
 Value build_room_before(Widener *w, Value access, Value trips, Value address)
 {
@@ -37,15 +54,92 @@ static int64_t steady_stride(const Widener *w, Value access)
     return is_known_in_advance(w->from, address) ? shape_of(w->divergence, address).stride : 0;
 }
 
-Value build_overlap_test(Widener *w, Value trips)
+/* Whether `width` iterations at a time would change the order of two accesses to one place. A width of 0 stands for
+ * any order of iterations. */
+static Value build_overlap_test(Widener *w, Value trips)
 {
+    const Proof *proof = &w->loop->proof;
+    if (proof->overlap_test)
+        return build_call(&w->b, proof->overlap_test->signature, const_global(w->into, proof->overlap_test, 0),
+                          (ValueList){w->into->params.at, w->into->params.count});
     Value overlaps = const_bits(w->into, TYPE_I1, 0);
-    for (uint32_t i = 0; w->loop->permission == LANES_IF_PROVEN && i < w->loop->checks.count; i++) {
-        OverlapCheck check = w->loop->checks.at[i];
-        int64_t stride = steady_stride(w, check.first);
+    for (uint32_t i = 0; i < proof->checks.count; i++) {
+        OverlapCheck check = proof->checks.at[i];
+        int64_t stride = w->width ? steady_stride(w, check.first) : 0;
         Value meet = stride && stride == steady_stride(w, check.second) ? build_distance_test(w, check, stride)
                                                                         : build_range_test(w, check, trips);
         overlaps = build_binary(&w->b, OP_OR, overlaps, meet);
     }
     return overlaps;
+}
+
+Global *build_overlap_function(const LaneLoop *loop)
+{
+    Function *into = declare_for_loop(loop, "overlaps", TYPE_I1);
+    Widener w = {.loop = loop,
+                 .from = loop->iteration,
+                 .divergence = &loop->plan.divergence,
+                 .into = into,
+                 .b = builder_at_end(into, ENTRY_BLOCK)};
+    w.b.loc = loop->loc;
+    build_return(&w.b, VALUES(build_overlap_test(&w, into->params.at[into->params.count - 2])));
+    return into->global;
+}
+
+static void check_order(Widener *w, Value trips)
+{
+    const LaneLoop *loop = w->loop;
+    Value is_unproven = loop->proof.flaw ? const_bits(w->into, TYPE_I1, 1) : build_overlap_test(w, trips);
+    if (!may_have_lone_thread(loop) || const_equals(w->into, is_unproven, 0)) {
+        decline_if(w, is_unproven);
+        return;
+    }
+    Cases cases = begin_usual_case(w, build_not(&w->b, is_unproven));
+    begin_rare_case(w, cases);
+    Value threads = build_call_named(&w->b, "omp_get_num_threads", TYPE_I32, NO_VALUES);
+    decline_if(w, build_compare_const(&w->b, ICMP_EQ, threads, 1));
+    end_cases(w, cases);
+}
+
+/* ---- The floating-point environment ---- */
+
+/* Vectors of integers are divided as floating-point numbers. */
+static bool may_raise_exception(const Function *fn, Value value)
+{
+    Opcode op = op_of(fn, value);
+    bool divides = op == OP_SDIV || op == OP_UDIV || op == OP_SREM || op == OP_UREM;
+    return divides || op == OP_CALL || op == OP_ATOMIC_RMW || opcode_has(op, TRAIT_ROUNDS);
+}
+
+static bool computes_with_floats(const Function *fn)
+{
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (may_raise_exception(fn, value))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Idle lanes, both sides of branches and the bundled math all raise exceptions that the scalar loop does not. With a
+ * trap enabled the scalar loop runs, and so stops exactly where the program is wrong. The bundled math also needs
+ * rounding to nearest. */
+static void check_environment(Widener *w)
+{
+    Builder *b = &w->b;
+    if (!computes_with_floats(w->from))
+        return;
+    Value slot = add_slot(w->into, 4, 4);
+    build_intrinsic(b, INTRINSIC_STORE_MXCSR, TYPE_VOID, VALUES(slot));
+    Value control = build_load(b, TYPE_I32, slot, natural_access(TYPE_I32));
+    int64_t fields = w->loop->has_bundled_math ? EXCEPTION_MASKS | ROUNDING_CONTROL : EXCEPTION_MASKS;
+    decline_if(w, build_compare_const(b, ICMP_NE, build_binary_const(b, OP_AND, control, fields), EXCEPTION_MASKS));
+}
+
+/* The test of order may itself compute with floats, so it comes second. */
+void build_entry_checks(Widener *w, Value trips)
+{
+    check_environment(w);
+    check_order(w, trips);
 }

@@ -1,6 +1,6 @@
 /* The function that runs a loop's iterations in lanes.
  *
- *     if accesses overlap: return 0
+ *     if lanes would not do what the scalar loop does: return 0
  *     while a full step is left:   the iteration, for all of several registers' lanes
  *     while any iteration is left: the iteration, for one register's lanes under a mask
  *
@@ -190,7 +190,7 @@ static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t wi
     }
 }
 
-static Function *declare_wide_loop(const LaneLoop *loop, CpuLevel level)
+Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result)
 {
     Module *module = loop->fn->module;
     uint32_t count = loop->carried.count + loop->inputs.count;
@@ -199,17 +199,15 @@ static Function *declare_wide_loop(const LaneLoop *loop, CpuLevel level)
         params[i] = type_of(loop->iteration, loop->iteration->params.at[i]);
     params[count] = TYPE_I64;
     params[count + 1] = TYPE_PTR;
-    const char *name =
-        arena_printf(loop->arena, "%s.%s", loop->fn->global->name->text, level == CPU_AVX512 ? "avx512" : "avx2");
+    const char *name = arena_printf(loop->arena, "%s.%s", loop->fn->global->name->text, suffix);
     Global *global = module_add_internal(module, GLOBAL_FUNCTION, name);
-    global->signature = simple_signature(module, TYPE_I64, count + 2, params);
-    global->cpu_level = level;
+    global->signature = simple_signature(module, result, count + 2, params);
     global->attributes |= ATTR_NOINLINE;
     global->loc = loop->loc;
     return function_create(module, global);
 }
 
-static void store_results(Widener *w, const Progress *progress, Value cells)
+static void return_results(Widener *w, const Progress *progress, Value cells)
 {
     for (uint32_t i = 0; i < w->loop->carried.count; i++) {
         if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
@@ -219,6 +217,7 @@ static void store_results(Widener *w, const Progress *progress, Value cells)
             result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
         build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
     }
+    build_return(&w->b, VALUES(progress->done));
 }
 
 static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
@@ -227,7 +226,7 @@ static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
     bool has_small_access = false;
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
-            if (op_of(fn, value) == OP_FMULADD && !loop->keeps_rounding)
+            if (op_of(fn, value) == OP_FMULADD && !loop->is_plain_c)
                 return false;
             if (op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE)
                 has_small_access |= type_size(accessed_type(fn, value)) < 4 &&
@@ -267,7 +266,8 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
 
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
 {
-    Function *into = declare_wide_loop(loop, level);
+    Function *into = declare_for_loop(loop, level == CPU_AVX512 ? "avx512" : "avx2", TYPE_I64);
+    into->global->cpu_level = level;
     Widener w = {.loop = loop,
                  .from = loop->iteration,
                  .divergence = &loop->plan.divergence,
@@ -279,15 +279,19 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
                  .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count)};
     w.b.loc = loop->loc;
     Value trips = into->params.at[into->params.count - 2], cells = array_last(&into->params);
-    trips = build_select(&w.b, build_overlap_test(&w, trips), const_int(into, TYPE_I64, 0), trips);
-    Progress progress = {const_int(into, TYPE_I64, 0),
-                         arena_copy(loop->arena, into->params.at, loop->carried.count * sizeof(Value))};
+    const Progress start = {const_int(into, TYPE_I64, 0), into->params.at};
+    Progress progress = {start.done, arena_copy(loop->arena, start.carried, loop->carried.count * sizeof(Value))};
 
+    build_entry_checks(&w, trips);
+    reserve_private_slots(&w);
     open_tallies(&w, trips);
     build_phases(&w, &progress, trips);
     close_tallies(&w);
-
-    store_results(&w, &progress, cells);
-    build_return(&w.b, VALUES(progress.done));
+    release_memory(&w);
+    return_results(&w, &progress, cells);
+    if (w.declined) {
+        builder_move_to_end(&w.b, w.declined);
+        return_results(&w, &start, cells);
+    }
     return into;
 }

@@ -137,7 +137,7 @@ static void prefetch_stream(Widener *w, Value access)
                                  loop->access_groups.count && !loop->has_private_slots;
     Value address = operand(w->from, access, 0);
     uint32_t bytes = w->width * (uint32_t)shape_of(w->divergence, address).stride;
-    if (!is_in_slow_inner_loop || loop->keeps_rounding || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE ||
+    if (!is_in_slow_inner_loop || loop->is_plain_c || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE ||
         bytes > LONGEST_PREFETCHED_STEP || w->prefetched.count == MOST_PREFETCHED_STREAMS)
         return;
     for (uint32_t i = 0; i < w->prefetched.count; i++) {

@@ -1,7 +1,7 @@
 /* Atomic additions to a table of integers, as in a histogram.
  *
  * Method: relaxed updates whose results are unused may be delayed and merged. Updates to the start of the table go to
- *         counters on the stack, which are added to it when the loop ends. There are no more counters than the loop
+ *         private counters, which are added to it when the loop ends. There are no more counters than the loop
  *         has iterations, so clearing and flushing them costs at most in proportion. */
 #include "parallel/widen.h"
 
@@ -23,13 +23,13 @@ static Tally open_tally(Widener *w, Value update, Value trips)
     LaneAddress address = split_address(w->loop, operand(w->from, update, 0));
     uint32_t size = counter_size(w, update), most = address.index ? TALLY_BYTES / size : 1;
     Tally tally = {update, shared_address(w, &address, first_iteration_value),
-                   add_slot(w->into, (uint64_t)most * size, 16), build_binary_const(b, OP_UMIN, trips, most)};
+                   reserve_memory(w, (uint64_t)most * size, 16), build_binary_const(b, OP_UMIN, trips, most)};
 
     /* The counters stop short of whatever else the loop may touch. */
     Value low = build_reinterpret(b, TYPE_I64, tally.table);
-    for (uint32_t i = 0; i < w->loop->checks.count; i++) {
-        if (w->loop->checks.at[i].first == update) {
-            Value room = build_room_before(w, w->loop->checks.at[i].second, trips, low);
+    for (uint32_t i = 0; i < w->loop->tally_checks.count; i++) {
+        if (w->loop->tally_checks.at[i].first == update) {
+            Value room = build_room_before(w, w->loop->tally_checks.at[i].second, trips, low);
             tally.length = build_binary(b, OP_UMIN, tally.length, build_binary_const(b, OP_UDIV, room, size));
         }
     }

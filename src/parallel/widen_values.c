@@ -35,13 +35,7 @@ Value from_lane_type(Widener *w, Type type, Value lane)
 
 Value scalar_of(Widener *w, Value value)
 {
-    if (w->images[value])
-        return w->images[value];
-    if (op_of(w->from, value) != OP_SLOT)
-        return copy_constant(w->from, value, w->into);
-    uint32_t align = 1U << inst_of(w->from, value)->detail;
-    uint64_t size = align_up(max_u64(immediate_of(w->from, value), 1), max_u32(align, 8));
-    return w->images[value] = add_slot(w->into, INTERLEAVED_LANES * size, max_u32(align, vector_bits(w->level) / 8));
+    return w->images[value] ? w->images[value] : copy_constant(w->from, value, w->into);
 }
 
 Value vector_of(Widener *w, Value value)
@@ -258,12 +252,16 @@ static Value extend_first_lane(Widener *w, Value value, Opcode extension, Type t
     return build_binary(&w->b, op, x, extend_first_lane(w, operand(w->from, value, 1), extension, type, depth - 1));
 }
 
-/* Plain C must round the same way in lanes as in the scalar loop, which may be built for a processor without FMA. */
+/* Host code must round in lanes as in the scalar loop, which may be built for a processor without FMA. */
+static bool may_fuse(const LaneLoop *loop, Inst inst)
+{
+    bool scalar_fuses = loop->fn->module->target.cpu_level >= CPU_AVX2 || loop->fn->global->cpu_level >= CPU_AVX2;
+    return scalar_fuses || loop->is_in_target || (!loop->is_plain_c && inst.flags & FLAG_REASSOCIATE);
+}
+
 static Value build_arithmetic(Widener *w, Inst inst, ValueList operands)
 {
-    const LaneLoop *loop = w->loop;
-    bool scalar_fuses = loop->fn->module->target.cpu_level >= CPU_AVX2 || loop->fn->global->cpu_level >= CPU_AVX2;
-    if (inst.op != OP_FMULADD || !loop->keeps_rounding || scalar_fuses)
+    if (inst.op != OP_FMULADD || may_fuse(w->loop, inst))
         return build_inst(&w->b, inst, operands);
     return build_binary(&w->b, OP_FADD, build_binary(&w->b, OP_FMUL, operands.at[0], operands.at[1]), operands.at[2]);
 }

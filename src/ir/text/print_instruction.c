@@ -441,7 +441,8 @@ static void print_operation(Buffer *out, const Function *fn, Value value, Arena 
     } else if (op == OP_PHI) {
         print_phi(out, fn, value);
     } else if (op == OP_LANE_LOOP) {
-        print_ir(out, fn, "call void @heddle.lane.loop(i32 %u, i32 %u, i32 %u)", inst->hint.is_asserted,
+        print_ir(out, fn, "call void @heddle.lane.loop(i32 %u, i32 %u, i32 %u)",
+                 inst->hint.is_asserted | inst->hint.is_in_teams << 1 | inst->hint.is_in_target << 2,
                  inst->hint.safe_lanes, inst->hint.wanted_lanes);
     } else if (op == OP_LANE_PARTIAL) {
         print_ir(out, fn, "%v = call %t @heddle.lane.partial.%s(%V)", value, type, reduction_word((Opcode)inst->detail),

@@ -309,6 +309,8 @@ static Value across_warp(const Site *s)
 static Value lane_loop(const Site *s)
 {
     LaneHint hint = {.is_asserted = constant_argument(s, 0) & 1,
+                     .is_in_teams = constant_argument(s, 0) >> 1 & 1,
+                     .is_in_target = constant_argument(s, 0) >> 2 & 1,
                      .safe_lanes = constant_argument(s, 1) & 255,
                      .wanted_lanes = constant_argument(s, 2) & 255};
     return build_inst(s->b, (Inst){.op = OP_LANE_LOOP, .hint = hint}, NO_VALUES);

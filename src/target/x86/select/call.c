@@ -440,6 +440,7 @@ void x86_select_intrinsic(Selector *s, Value value)
     case INTRINSIC_PREFETCH:
         EMIT(s, X86_PREFETCHNTA + last % 4, .rm = in_memory(x86_match_address(s, operands.at[0])));
         break;
+    case INTRINSIC_STORE_MXCSR: EMIT(s, X86_STMXCSR, .rm = in_memory(x86_match_address(s, operands.at[0]))); break;
     case INTRINSIC_IS_CONSTANT: x86_define(s, value, x86_constant_register(s, 0)); break;
     case INTRINSIC_ARCH: x86_define(s, value, x86_constant_register(s, ARCH_X86_64)); break;
     case INTRINSIC_FRAME_ADDRESS: x86_define(s, value, frame_address(s, last)); break;
