@@ -8,6 +8,7 @@
 
 #include "c/builtin.h"
 #include "c/type.h"
+#include "ir/loop_hint.h"
 
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
@@ -293,8 +294,7 @@ typedef struct FunctionBody {
     uint32_t local_count, label_count;
     Array(Label *) address_taken_labels;
     Array(Decl *) static_locals;
-    bool is_strict_fp;  /* under FENV_ACCESS ON */
-    int8_t contraction; /* FP_CONTRACT somewhere in it: -1 off, 1 on, 0 not said */
+    bool is_strict_fp; /* under FENV_ACCESS ON */
     bool calls_returns_twice;
     bool allows_uninitialized; /* a pragma in the body turned that warning off */
 } FunctionBody;
@@ -409,13 +409,29 @@ typedef struct CAssembly {
     bool is_volatile, is_basic; /* basic: no colon, so `%` is an ordinary character */
 } CAssembly;
 
-enum { UNROLL_UNSET = 0, UNROLL_NEVER = 1, UNROLL_FULLY = UINT16_MAX };
+/* Liberties with floating point, which options and pragmas grant. */
+enum {
+    MAY_FUSE = 1 << 0,        /* a * b + c, within one expression */
+    MAY_REASSOCIATE = 1 << 1, /* and ignore the sign of zero */
+    MAY_USE_RECIPROCALS = 1 << 2,
+    MAY_ASSUME_FINITE = 1 << 3,
+    MAY_LIMIT_COMPLEX_RANGE = 1 << 4,
+};
+
+/* A liberty that is in neither set is as it is outside the block. */
+typedef struct FloatPragmas {
+    uint8_t allowed, forbidden;
+} FloatPragmas;
 
 struct Stmt {
     StmtKind kind : 8;
     bool is_fallthrough : 1; /* an empty statement with that attribute */
     bool is_musttail : 1;    /* a return with that attribute */
-    uint16_t unroll;         /* loops: what a pragma asked for, or a count */
+    Vectorize vectorize : 2; /* loops: as in a LoopHint */
+    union {
+        uint16_t unroll;     /* loops: the same */
+        FloatPragmas floats; /* blocks */
+    };
     SourceLoc loc;
     Stmt *next;
     union {

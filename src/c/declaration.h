@@ -168,7 +168,11 @@ typedef struct WeakPragma {
 /* Reads a pragma that is no part of the grammar, straight from the preprocessor. */
 void run_parser_pragma(Parser *parser);
 void apply_weak_pragmas(Parser *parser);
-/* Reads TOKEN_PRAGMA_LOOP to its end, and returns what it says of unrolling. */
-uint16_t parse_loop_pragma(Parser *parser);
+/* Each takes the words after the pragma's name. */
+void run_standard_pragma(Parser *parser, const Token *words);
+void run_clang_fp_pragma(Parser *parser, const Token *words);
+void run_float_control_pragma(Parser *parser, const Token *words);
+/* Reads TOKEN_PRAGMA_LOOP to its end. */
+LoopHint parse_loop_pragma(Parser *parser);
 
 #endif

@@ -60,8 +60,7 @@ OpenFunction open_function(Parser *parser, Decl *function)
 {
     OpenFunction open = {.outer = parser->function};
     FunctionBody *body = arena_new(parser->arena, FunctionBody);
-    body->is_strict_fp = parser->pragmas.is_strict_fp;
-    body->contraction = parser->pragmas.contraction;
+    body->is_strict_fp = parser->pragmas.floats.is_strict;
     function->body = body;
     parser->function = (FunctionState){.decl = function, .body = body};
     open.scope = open_scope(parser);
@@ -198,8 +197,6 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
         omp_note_declaration(parser, decl, &declarator->parameters);
 
     uint32_t errors_before = hard_error_count(parser->diagnostics);
-    bool was_strict_fp = parser->pragmas.is_strict_fp;
-    int8_t contraction = parser->pragmas.contraction;
     OpenFunction open = open_function(parser, decl);
     StmtList statements = {0};
     adopt_parameters(parser, &declarator->parameters, &statements);
@@ -207,8 +204,6 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
     close_function(parser, open, block);
     if (hard_error_count(parser->diagnostics) == errors_before)
         check_flow(parser, decl);
-    /* Pragmas inside the body end with it. The closing brace is consumed last, since that may read the next one. */
-    parser->pragmas.is_strict_fp = was_strict_fp;
-    parser->pragmas.contraction = contraction;
+    /* The closing brace is consumed last, since that may run the pragmas after it. */
     accept_token(parser, TOKEN_RIGHT_BRACE);
 }

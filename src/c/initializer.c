@@ -568,7 +568,7 @@ static void fold_named_constant(Parser *parser, InitializerItem *item)
 {
     CConstant value;
     const CType *type = item->value->type;
-    if (!ctype_is_real(type) || parser->pragmas.is_strict_fp || !evaluate_scalar(item->value, &value) ||
+    if (!ctype_is_real(type) || parser->pragmas.floats.is_strict || !evaluate_scalar(item->value, &value) ||
         value.kind == CCONSTANT_ADDRESS)
         return;
     SourceLoc loc = item->value->loc;

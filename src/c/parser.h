@@ -60,12 +60,17 @@ typedef struct FunctionState {
     Array(PendingGoto) gotos;
 } FunctionState;
 
+typedef struct FloatState {
+    FloatPragmas liberties;
+    bool is_strict;
+} FloatState;
+
 typedef struct PragmaState {
     uint32_t pack; /* 0: no limit */
     Array(struct SavedPack) pack_stack;
     IndexArray visibility_stack;
-    bool is_strict_fp;
-    int8_t contraction;
+    FloatState floats;
+    Array(FloatState) float_stack;
     Array(struct WeakPragma) weak_names;
 } PragmaState;
 

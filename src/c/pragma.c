@@ -67,26 +67,6 @@ static void run_visibility(Parser *parser, const Token *words)
         warn_at(parser, WARNING_PRAGMAS, words->loc, "malformed '#pragma GCC visibility' is ignored");
 }
 
-static void set_contraction(Parser *parser, int8_t contraction)
-{
-    parser->pragmas.contraction = contraction;
-    if (parser->function.body && parser->function.body->contraction >= 0)
-        parser->function.body->contraction = contraction;
-}
-
-static void run_standard(Parser *parser, const Token *words)
-{
-    if (token_is(words, "FP_CONTRACT")) {
-        set_contraction(parser, token_is(&words[1], "ON") - token_is(&words[1], "OFF"));
-    } else if (token_is(words, "FENV_ACCESS")) {
-        parser->pragmas.is_strict_fp = token_is(&words[1], "ON");
-        if (parser->function.body)
-            parser->function.body->is_strict_fp |= parser->pragmas.is_strict_fp;
-    } else if (!token_is(words, "CX_LIMITED_RANGE")) {
-        warn_at(parser, WARNING_PRAGMAS, words->loc, "unknown pragma in STDC namespace");
-    }
-}
-
 static void run_weak(Parser *parser, const Token *words)
 {
     bool has_target = words[1].kind == TOKEN_ASSIGN && words[2].kind == TOKEN_IDENTIFIER;
@@ -111,10 +91,11 @@ static void run_words(Parser *parser, const Token *words)
     else if (token_is(words, "GCC") && token_is(&words[1], "visibility"))
         run_visibility(parser, words + 2);
     else if (token_is(words, "STDC"))
-        run_standard(parser, words + 1);
-    else if (token_is(words, "clang") && token_is(&words[1], "fp") && token_is(&words[2], "contract") &&
-             words[3].kind == TOKEN_LEFT_PAREN)
-        set_contraction(parser, token_is(&words[4], "off") ? -1 : 1);
+        run_standard_pragma(parser, words + 1);
+    else if (token_is(words, "clang") && token_is(&words[1], "fp"))
+        run_clang_fp_pragma(parser, words + 2);
+    else if (token_is(words, "float_control"))
+        run_float_control_pragma(parser, words + 1);
     else if (token_is(words, "weak") && words[1].kind == TOKEN_IDENTIFIER)
         run_weak(parser, words + 1);
     else if (token_is(words, "message"))
@@ -157,45 +138,4 @@ void apply_weak_pragmas(Parser *parser)
         if (decl)
             decl->attributes |= CATTR_WEAK;
     }
-}
-
-static uint16_t parse_unroll_count(Parser *parser)
-{
-    Int128 count;
-    if (!parse_integer_constant(parser, &count))
-        return UNROLL_UNSET;
-    return count <= 1 ? UNROLL_NEVER : count < UNROLL_FULLY ? (uint16_t)count : UNROLL_FULLY;
-}
-
-/* Of the options of `#pragma clang loop`, only those on unrolling are used. */
-static uint16_t parse_loop_options(Parser *parser)
-{
-    uint16_t unroll = UNROLL_UNSET;
-    while (token_is_word(&parser->token)) {
-        Token option = parser->token;
-        advance(parser);
-        if (token_is(&option, "unroll_count")) {
-            unroll = parse_unroll_count(parser);
-        } else if (at(parser, TOKEN_LEFT_PAREN)) {
-            if (token_is(&option, "unroll"))
-                unroll = token_is(peek(parser), "disable") ? UNROLL_NEVER : UNROLL_FULLY;
-            skip_balanced(parser);
-        }
-    }
-    return unroll;
-}
-
-uint16_t parse_loop_pragma(Parser *parser)
-{
-    advance(parser);
-    Token first = parser->token;
-    advance(parser);
-    if (token_is(&first, "GCC") || token_is(&first, "clang"))
-        advance(parser);
-    uint16_t unroll = token_is(&first, "clang")      ? parse_loop_options(parser)
-                      : token_is(&first, "nounroll") ? UNROLL_NEVER
-                      : at(parser, TOKEN_PRAGMA_END) ? UNROLL_FULLY
-                                                     : parse_unroll_count(parser);
-    skip_pragma(parser);
-    return unroll;
 }

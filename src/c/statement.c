@@ -301,11 +301,15 @@ static Stmt *parse_for(Parser *parser)
 static Stmt *parse_hinted_loop(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
-    uint16_t unroll = parse_loop_pragma(parser);
+    LoopHint hint = parse_loop_pragma(parser);
     Stmt *loop = parse_statement(parser);
-    if (loop->kind < STMT_WHILE || loop->kind > STMT_FOR)
+    if (loop->kind < STMT_WHILE || loop->kind > STMT_FOR) {
         error_at(parser, loc, "expected a for, while or do loop after this pragma");
-    loop->unroll = unroll ? unroll : loop->unroll;
+        return loop;
+    }
+    hint = complete_loop_hint(hint, (LoopHint){loop->unroll, loop->vectorize});
+    loop->unroll = hint.unroll;
+    loop->vectorize = hint.vectorize;
     return loop;
 }
 
@@ -494,12 +498,17 @@ static void parse_block_item(Parser *parser, StmtList *statements)
 Stmt *parse_block_items(Parser *parser, StmtList statements)
 {
     Stmt *block = new_stmt(parser, STMT_BLOCK, parser->token.loc);
+    FloatState outer = parser->pragmas.floats;
     expect(parser, TOKEN_LEFT_BRACE);
+    block->floats = parser->pragmas.floats.liberties;
     while (!at(parser, TOKEN_RIGHT_BRACE) && !at(parser, TOKEN_END)) {
+        /* Such pragmas belong at the start. Of those that come later, only the stricter count, for the whole block. */
+        block->floats.forbidden |= parser->pragmas.floats.liberties.forbidden;
         parse_block_item(parser, &statements);
         if (parser->is_stalled)
             recover(parser);
     }
+    parser->pragmas.floats = outer;
     block->body = statements.first;
     block->end_loc = parser->token.loc;
     if (!at(parser, TOKEN_RIGHT_BRACE))

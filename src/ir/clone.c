@@ -149,6 +149,7 @@ static void copy_terminator(Region *region, Builder *b, Block block)
     if (inst.op == OP_BRANCH) {
         Value branch = build_branch(b, tested, first, copied_target(region, info.successors.at[1]));
         inst_of(cloner->into, branch)->flags = inst.flags;
+        inst_of(cloner->into, branch)->loop_hint = inst.loop_hint;
     } else {
         SwitchCase *cases = arena_copy(cloner->arena, info.cases.at, info.cases.count * sizeof *cases);
         for (uint32_t i = 0; i < info.cases.count; i++)

@@ -9,6 +9,7 @@
 #define HEDDLE_IR_IR_H
 
 #include "base/bits.h"
+#include "ir/loop_hint.h"
 #include "ir/module.h"
 #include "ir/opcode.h"
 
@@ -32,6 +33,7 @@ typedef struct Inst {
         uint32_t detail; /* for a slot, log2 of its alignment */
         Access access;
         LaneHint hint;
+        LoopHint loop_hint; /* of a branch */
     };
 } Inst;
 

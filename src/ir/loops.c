@@ -169,6 +169,32 @@ EdgeArray loop_exits(const Function *fn, const LoopForest *forest, const Loop *l
     return exits;
 }
 
+LoopHint hint_of_loop(const Function *fn, const LoopForest *forest, const Loop *loop)
+{
+    LoopHint hint = {0};
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        Block block = loop->blocks.at[i];
+        const Inst *branch = inst_of(fn, terminator_of(fn, block));
+        if (branch->op != OP_BRANCH || loop_of(forest, block) != loop)
+            continue;
+        const Block *targets = successors_of(fn, block).at;
+        if (!loop_contains(forest, loop, targets[0]) || !loop_contains(forest, loop, targets[1]))
+            hint = complete_loop_hint(hint, branch->loop_hint);
+    }
+    return hint;
+}
+
+void hint_all_loops(Module *module, LoopHint usual)
+{
+    for_each_function (module, fn) {
+        for_each_block (fn, block) {
+            Inst *branch = inst_of(fn, terminator_of(fn, block));
+            if (branch->op == OP_BRANCH)
+                branch->loop_hint = complete_loop_hint(branch->loop_hint, usual);
+        }
+    }
+}
+
 Value loop_lane_marker(const Function *fn, const LoopForest *forest, const Loop *loop)
 {
     for (uint32_t i = 0; i < loop->blocks.count; i++) {

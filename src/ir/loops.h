@@ -65,6 +65,10 @@ typedef Array(Edge) EdgeArray;
 
 EdgeArray loop_exits(const Function *fn, const LoopForest *forest, const Loop *loop, Arena *arena);
 
+LoopHint hint_of_loop(const Function *fn, const LoopForest *forest, const Loop *loop);
+/* For what no pragma has said, gives every loop this hint. */
+void hint_all_loops(Module *module, LoopHint usual);
+
 /* The OP_LANE_LOOP that marks this loop, or NO_VALUE. */
 Value loop_lane_marker(const Function *fn, const LoopForest *forest, const Loop *loop);
 

@@ -16,8 +16,10 @@ Value null_pointer(FunctionLowering *fl, Type type)
 
 Value build_float(FunctionLowering *fl, Opcode op, ValueList operands)
 {
-    return build_inst(&fl->b, (Inst){.op = op, .flags = fl->float_flags, .type = type_of(fl->fn, operands.at[0])},
-                      operands);
+    /* On a division, the flag means that it may become a product. */
+    bool is_loose = fl->liberties & (op == OP_FDIV ? MAY_USE_RECIPROCALS : MAY_REASSOCIATE);
+    uint8_t flags = (is_loose ? FLAG_REASSOCIATE : 0) | (fl->liberties & MAY_ASSUME_FINITE ? FLAG_FINITE : 0);
+    return build_inst(&fl->b, (Inst){.op = op, .flags = flags, .type = type_of(fl->fn, operands.at[0])}, operands);
 }
 
 static bool has_signed_elements(const CType *type)

@@ -41,7 +41,7 @@ static Rvalue call_support(Parts parts, const char *operation, Rvalue x, Rvalue 
 
 static bool heeds_range(Parts parts)
 {
-    return ctype_is_floating(parts.type->element) && !parts.fl->unit->options->limited_complex_range;
+    return ctype_is_floating(parts.type->element) && !(parts.fl->liberties & MAY_LIMIT_COMPLEX_RANGE);
 }
 
 static Rvalue multiply(Parts parts, Rvalue x, Rvalue y)

@@ -146,7 +146,7 @@ static bool may_fuse(const FunctionLowering *fl, ExprKind operation, const CType
 {
     const CType *element = type->kind == CTYPE_VECTOR ? type->element : type;
     return (operation == EXPR_ADD || operation == EXPR_SUBTRACT) && element->kind >= CTYPE_FLOAT16 &&
-           element->kind <= CTYPE_DOUBLE && fl->contracts;
+           element->kind <= CTYPE_DOUBLE && fl->liberties & MAY_FUSE;
 }
 
 static Term lower_term(FunctionLowering *fl, const Expr *expr, bool fuses)
@@ -319,8 +319,10 @@ static Rvalue lower_conditional(FunctionLowering *fl, const Expr *expr, Destinat
 static Rvalue lower_statement_expression(FunctionLowering *fl, const Expr *expr, Destination to)
 {
     LocalScope scope = open_local_scope(fl);
+    uint8_t outer_liberties = obey_float_pragmas(fl, expr->block);
     lower_statement_list(fl, expr->block->body);
     Rvalue result = expr->result ? deliver(fl, expr->result, to) : (Rvalue){0};
+    fl->liberties = outer_liberties;
     close_local_scope(fl, scope);
     return result;
 }

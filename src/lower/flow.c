@@ -38,8 +38,10 @@ void branch_to(FunctionLowering *fl, Value condition, uint8_t flags, Block *if_t
     Block true_block = make_target(fl, if_true ? if_true : &next);
     Block false_block = make_target(fl, if_false ? if_false : &next);
     Value branch = build_branch(&fl->b, condition, true_block, false_block);
-    if (true_block != false_block)
+    if (true_block != false_block) {
         inst_of(fl->fn, branch)->flags = flags;
+        inst_of(fl->fn, branch)->loop_hint = fl->loop_hint;
+    }
     if (next)
         builder_move_to_end(&fl->b, next);
     else

@@ -4,6 +4,21 @@
 
 #include <string.h>
 
+static uint8_t liberties_of(const LowerOptions *options)
+{
+    return (options->no_contraction ? 0 : MAY_FUSE) | (options->reassociates ? MAY_REASSOCIATE : 0) |
+           (options->uses_reciprocals || options->reassociates ? MAY_USE_RECIPROCALS : 0) |
+           (options->finite_math ? MAY_ASSUME_FINITE : 0) |
+           (options->limited_complex_range ? MAY_LIMIT_COMPLEX_RANGE : 0);
+}
+
+uint8_t obey_float_pragmas(FunctionLowering *fl, const Stmt *block)
+{
+    uint8_t outer = fl->liberties;
+    fl->liberties = (outer | block->floats.allowed) & ~block->floats.forbidden;
+    return outer;
+}
+
 void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, Global *global)
 {
     const FunctionBody *body = decl->body;
@@ -18,8 +33,7 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
         .fn = fn,
         .b = builder_at_end(fn, ENTRY_BLOCK),
         .arena = scratch_arena(fn),
-        .float_flags = (options->reassociates ? FLAG_REASSOCIATE : 0) | (options->finite_math ? FLAG_FINITE : 0),
-        .contracts = body->contraction ? body->contraction > 0 : !options->no_contraction,
+        .liberties = liberties_of(options),
         .marks_lifetimes = options->optimize && !body->calls_returns_twice,
     };
     fl->b.loc = decl->loc;
@@ -98,6 +112,7 @@ void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
     FunctionLowering fl;
     set_function_attributes(unit, decl, global);
     begin_function(&fl, unit, decl, global);
+    obey_float_pragmas(&fl, block);
     bind_parameters(&fl);
     lower_statement_list(&fl, block->body);
 

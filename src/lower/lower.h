@@ -19,7 +19,7 @@ typedef struct LowerOptions {
     bool no_strict_aliasing;
     bool keeps_null_checks; /* -fno-delete-null-pointer-checks */
     bool no_contraction;    /* -ffp-contract=off */
-    bool reassociates, finite_math, limited_complex_range, no_math_errno, rounding_math;
+    bool reassociates, uses_reciprocals, finite_math, limited_complex_range, no_math_errno, rounding_math;
     bool no_builtins;
     StringArray no_builtin_names;
     bool no_inlining;

@@ -73,8 +73,9 @@ typedef struct FunctionLowering {
     BlockArray address_taken_blocks;
     Block dispatch_block; /* all computed gotos go through it */
 
-    uint8_t float_flags;
-    bool contracts, marks_lifetimes, calls_own_symbol;
+    uint8_t liberties;  /* with floating point: MAY_FUSE and its kin */
+    LoopHint loop_hint; /* of the innermost loop */
+    bool marks_lifetimes, calls_own_symbol;
     DebugId debug_scope;  /* none unless variables are being described */
     SourceSpan construct; /* the innermost OpenMP one */
 
@@ -140,6 +141,8 @@ void set_initial_data(UnitLowering *unit, Global *global, const StaticData *data
 void lower_function(UnitLowering *unit, const Decl *decl, Global *global);
 /* Starts the body of `global`, whose signature is set, for code written inside `decl`. No variable is bound yet.
  * Several functions may be open at once. */
+/* Starts to obey a block's floating-point pragmas, and returns the liberties to put back after it. */
+uint8_t obey_float_pragmas(FunctionLowering *fl, const Stmt *block);
 void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, Global *global);
 /* The flow must have ended. */
 void end_function(FunctionLowering *fl);

@@ -117,6 +117,7 @@ FunctionLowering *omp_open_outline(Outline *outline, const char *name)
     outline->body->attributes |=
         (fl->debug_scope ? 0 : ATTR_ALWAYS_INLINE) | (outer->fn->global->attributes & ATTR_STRICT_FP);
     fl->construct = outer->construct;
+    fl->liberties = outer->liberties;
     fl->outer = outer;
     for (uint32_t i = 0; i < outline->captures.count; i++) {
         if (outline->captures.at[i].variable)

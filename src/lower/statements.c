@@ -58,7 +58,7 @@ static SourceLoc last_loc(const Stmt *statement)
     }
 }
 
-static void lower_loop(FunctionLowering *fl, const Stmt *loop)
+static void lower_while(FunctionLowering *fl, const Stmt *loop)
 {
     LocalScope scope = open_local_scope(fl);
     DebugId outer_scope = fl->debug_scope;
@@ -82,17 +82,33 @@ static void lower_loop(FunctionLowering *fl, const Stmt *loop)
     fl->debug_scope = outer_scope;
 }
 
+static bool repeats(const Stmt *loop)
+{
+    return loop->kind != STMT_DO || loop->condition->kind != EXPR_INTEGER || loop->condition->integer;
+}
+
 static void lower_do(FunctionLowering *fl, const Stmt *loop)
 {
-    bool repeats = loop->condition->kind != EXPR_INTEGER || loop->condition->integer;
     JumpTarget exit = {.guarded = fl->guarded};
     Block top = NO_BLOCK;
-    if (repeats)
+    if (repeats(loop))
         begin_block(fl, &top);
     lower_loop_body(fl, loop->body, &exit);
-    if (repeats)
+    if (repeats(loop))
         lower_branch(fl, loop->condition, &top, NULL);
     continue_at(fl, &exit.block);
+}
+
+static void lower_loop(FunctionLowering *fl, const Stmt *loop)
+{
+    LoopHint outer = fl->loop_hint;
+    if (repeats(loop))
+        fl->loop_hint = (LoopHint){loop->unroll, loop->vectorize};
+    if (loop->kind == STMT_DO)
+        lower_do(fl, loop);
+    else
+        lower_while(fl, loop);
+    fl->loop_hint = outer;
 }
 
 static Block *label_target(FunctionLowering *fl, const Label *label)
@@ -269,10 +285,23 @@ static void lower_block(FunctionLowering *fl, const Stmt *block)
 {
     LocalScope scope = open_local_scope(fl);
     DebugId outer_scope = open_debug_scope(fl, block->loc, block->end_loc);
+    uint8_t outer_liberties = obey_float_pragmas(fl, block);
     lower_statement_list(fl, block->body);
+    fl->liberties = outer_liberties;
     fl->b.loc = block->end_loc;
     close_local_scope(fl, scope);
     fl->debug_scope = outer_scope;
+}
+
+/* A construct may take its outermost blocks apart, so what their pragmas forbid is forbidden in all of it. */
+static uint8_t forbidden_in_construct(const Stmt *body)
+{
+    uint8_t forbidden = 0;
+    for (; body && (body->kind == STMT_BLOCK || body->kind == STMT_FOR); body = body->body) {
+        if (body->kind == STMT_BLOCK)
+            forbidden |= body->floats.forbidden;
+    }
+    return forbidden;
 }
 
 static void lower_construct(FunctionLowering *fl, const Stmt *statement)
@@ -280,7 +309,13 @@ static void lower_construct(FunctionLowering *fl, const Stmt *statement)
     SourceSpan outer = fl->construct;
     fl->construct = (SourceSpan){statement->loc, last_loc(statement)};
     DebugId outer_scope = open_debug_scope(fl, fl->construct.first, fl->construct.last);
+    LoopHint outer_hint = fl->loop_hint;
+    fl->loop_hint = (LoopHint){0};
+    uint8_t outer_liberties = fl->liberties;
+    fl->liberties &= ~forbidden_in_construct(statement->omp->body);
     lower_omp(fl, statement);
+    fl->liberties = outer_liberties;
+    fl->loop_hint = outer_hint;
     fl->debug_scope = outer_scope;
     fl->construct = outer;
 }
@@ -314,8 +349,8 @@ void lower_statement(FunctionLowering *fl, const Stmt *statement)
     case STMT_BLOCK: lower_block(fl, statement); break;
     case STMT_IF: lower_if(fl, statement); break;
     case STMT_WHILE:
+    case STMT_DO:
     case STMT_FOR: lower_loop(fl, statement); break;
-    case STMT_DO: lower_do(fl, statement); break;
     case STMT_SWITCH: lower_switch(fl, statement); break;
     case STMT_LABEL: lower_label(fl, statement->label); break;
     default:

@@ -73,6 +73,7 @@ Block duplicate_block(Duplicator *duplicator, Block block, BlockArray predecesso
         BlockArray targets = successors_of(fn, block);
         Value branch = build_branch(&b, value_image(cloner, left_of(fn, terminator)), targets.at[0], targets.at[1]);
         inst_of(fn, branch)->flags = flags_of(fn, terminator);
+        inst_of(fn, branch)->loop_hint = inst_of(fn, terminator)->loop_hint;
     }
     for (uint32_t i = 0; i < successors_of(fn, copy).count; i++) {
         Block target = successors_of(fn, copy).at[i];

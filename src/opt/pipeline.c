@@ -28,8 +28,8 @@ typedef enum {
     TAIL_CALLS,
     ROTATE,
     HOIST,
-    UNROLL_FULLY,
-    UNROLL_PARTLY,
+    FULL_UNROLL,
+    PARTIAL_UNROLL,
     REPLACE_LOOPS,
     SWITCH_TABLES,
     WIDEN_INDICES,
@@ -59,8 +59,8 @@ static const struct {
     [TAIL_CALLS] = {"tail-calls", mark_tail_calls},
     [ROTATE] = {"rotate-loops", rotate_loops},
     [HOIST] = {"hoist", hoist_invariants},
-    [UNROLL_FULLY] = {"unroll-fully", unroll_fully},
-    [UNROLL_PARTLY] = {"unroll-partly", unroll_partly},
+    [FULL_UNROLL] = {"unroll-fully", unroll_fully},
+    [PARTIAL_UNROLL] = {"unroll-partly", unroll_partly},
     [REPLACE_LOOPS] = {"replace-loops", replace_loops},
     [SWITCH_TABLES] = {"switch-tables", tabulate_switches},
     [WIDEN_INDICES] = {"widen-indices", widen_indices},
@@ -152,7 +152,7 @@ enum { UNROLLING_ROUNDS = 4 };
 
 static void optimize_loops(Optimizer *opt)
 {
-    for (uint32_t round = 0; round < UNROLLING_ROUNDS && run(opt, UNROLL_FULLY); round++) {
+    for (uint32_t round = 0; round < UNROLLING_ROUNDS && run(opt, FULL_UNROLL); round++) {
         run(opt, FLOW);
         run(opt, PROMOTE);
         simplify(opt);
@@ -207,7 +207,7 @@ static void finish(Optimizer *opt)
         /* A GPU's addresses take no index, so there the copies of an iteration should share its pointers. */
         if (is_for_gpu(opt->fn) && run(opt, STRENGTH))
             run(opt, DEAD_CODE);
-        if (run(opt, UNROLL_PARTLY))
+        if (run(opt, PARTIAL_UNROLL))
             simplify(opt);
         has_changed |= run(opt, WIDEN_INDICES);
         has_changed |= !is_for_gpu(opt->fn) && run(opt, STRENGTH);

@@ -4,7 +4,7 @@
  * Needs:  canonical loops.
  * Method: find the count by running the exit tests on constants, and peel that many iterations through the builder.
  * Cost:   linear in the copies, which have a budget for each loop and for the function.
- * Never:  a loop that is marked for lanes. */
+ * Never:  a loop that is marked for lanes, or whose hint forbids it. */
 #include "ir/clone.h"
 #include "ir/fold.h"
 #include "ir/induction.h"
@@ -17,6 +17,8 @@ enum {
     SLOT_FACTOR = 3,
     LARGEST_HELPED_SLOT = 1024,
     FUNCTION_BUDGET = 20000,
+    MOST_ASKED_TRIPS = 1025,
+    ASKED_BUDGET = 8000, /* under a pragma */
 };
 
 typedef struct Unrolling {
@@ -64,7 +66,10 @@ static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
     enum { FOLDING_DEPTH = 5 };
     const Function *fn = opt->fn;
     const Loop *loop = plan->loop.loop;
-    uint32_t size = 0, budget = budget_for(opt, loop);
+    uint32_t asked = hint_of_loop(fn, &opt->analysis.forest, loop).unroll;
+    if (asked == UNROLL_NEVER)
+        return 0;
+    uint32_t size = 0, budget = asked ? ASKED_BUDGET : budget_for(opt, loop);
     bool helps_slot = false;
     for (uint32_t i = 0; i < loop->blocks.count; i++) {
         if (block_info(fn, loop->blocks.at[i])->is_address_taken || size > SLOT_FACTOR * budget)
@@ -80,7 +85,8 @@ static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
         }
     }
     size = max_u32(size, 1);
-    uint32_t limit = min_u32(MOST_TRIPS, 1 + budget * (helps_slot ? SLOT_FACTOR : 1) / size);
+    uint32_t most_trips = asked ? min_u32(asked + 1, MOST_ASKED_TRIPS) : MOST_TRIPS;
+    uint32_t limit = min_u32(most_trips, 1 + budget * (helps_slot ? SLOT_FACTOR : 1) / size);
     plan->trips = simulate_trip_count(&plan->loop, &opt->analysis.dominators, limit);
     return plan->trips * size;
 }

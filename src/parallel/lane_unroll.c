@@ -16,6 +16,8 @@ static bool match_unrollable(const LaneLoop *loop, const Loop *inner, SimpleLoop
 {
     if (!inner || inner->blocks.count != 1 || loop->plan.divergence.loops[inner->index].is_divergent)
         return false;
+    if (hint_of_loop(loop->iteration, &loop->analysis.forest, inner).unroll == UNROLL_NEVER)
+        return false;
     uint32_t size = 0;
     for_each_value (loop->iteration, inner->header, value) {
         if (may_write_memory(loop->iteration, value) || ++size > LARGEST_UNROLLED_BODY)

@@ -108,7 +108,7 @@ static bool run_own_pragma(Preprocessor *pp, const Token *words)
 static bool is_loop_pragma(const Token *words)
 {
     return token_is(words, "unroll") || token_is(words, "nounroll") ||
-           (token_is(words, "GCC") && token_is(words + 1, "unroll")) ||
+           (token_is(words, "GCC") && (token_is(words + 1, "unroll") || token_is(words + 1, "novector"))) ||
            (token_is(words, "clang") && token_is(words + 1, "loop"));
 }
 

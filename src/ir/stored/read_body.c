@@ -119,8 +119,11 @@ static void take_instruction(BodyReader *r, Block block)
 {
     StoredImage *image = r->image;
     Inst inst = {.op = take_opcode(r)};
-    uint32_t word = take_below(image, 1 << 9), count = opcode_table[inst.op].operand_count;
+    uint32_t word = take_below(image, inst.op == OP_BRANCH ? 1 << 27 : 1 << 9),
+             count = opcode_table[inst.op].operand_count;
     inst.flags = (uint8_t)(word >> 1);
+    if (inst.op == OP_BRANCH)
+        inst.loop_hint = (LoopHint){.unroll = (uint16_t)(word >> 11), .vectorize = word >> 9 & 3};
     if (word & 1)
         r->loc = take_position(image);
     inst.type = checked_type(image, take_number(image));

@@ -143,7 +143,8 @@ static void put_instruction(Writer *w, Value value, SourceLoc *last_loc)
     const Inst *inst = inst_of(w->fn, value);
     bool has_moved = loc_of(w->fn, value) != *last_loc;
     put(w, w->opcode_numbers[inst->op]);
-    put(w, (uint32_t)inst->flags << 1 | has_moved);
+    LoopHint hint = inst->op == OP_BRANCH ? inst->loop_hint : (LoopHint){0};
+    put(w, (uint32_t)hint.unroll << 11 | (uint32_t)hint.vectorize << 9 | (uint32_t)inst->flags << 1 | has_moved);
     if (has_moved)
         put_position(w, *last_loc = loc_of(w->fn, value));
     put(w, generic_form(inst->type));

@@ -199,6 +199,12 @@ static void write_declarations(Emitter *e, const bool *is_needed)
     }
 }
 
+/* Whether the block starts a loop that the driver's compiler is not to unroll. */
+static bool must_stay_rolled(const Function *fn, const LoopForest *forest, Block block)
+{
+    return is_loop_header(forest, block) && hint_of_loop(fn, forest, loop_of(forest, block)).unroll == UNROLL_NEVER;
+}
+
 void write_function(Emitter *e, Function *fn)
 {
     legalize_for_ptx(fn);
@@ -206,7 +212,8 @@ void write_function(Emitter *e, Function *fn)
     Arena scratch = scratch_arena(fn);
     Buffer *out = e->out, body = buffer_make(&scratch), parameters = buffer_make(&scratch);
     Dominators dominators = compute_dominators(fn, &scratch);
-    BlockArray order = find_loops(fn, &dominators, &scratch).order;
+    LoopForest forest = find_loops(fn, &dominators, &scratch);
+    BlockArray order = forest.order;
     const bool *is_needed = find_needed(fn, order, &scratch);
 
     e->fn = fn;
@@ -218,6 +225,8 @@ void write_function(Emitter *e, Function *fn)
     e->out = &body;
     for (uint32_t i = 0; i < order.count; i++) {
         ptx_write(e, i ? "%b:\n" : "", order.at[i]);
+        if (must_stay_rolled(fn, &forest, order.at[i]))
+            ptx_statement(e, ".pragma \"nounroll\"");
         for_each_value (fn, order.at[i], value) {
             if (is_needed[value])
                 emit_value(e, value, i + 1 < order.count ? order.at[i + 1] : NO_BLOCK);
