@@ -60,6 +60,8 @@ typedef struct OverlapCheck {
 
 typedef Array(OverlapCheck) OverlapChecks;
 
+enum { MOST_WATCHED_STORES = 8 };
+
 /* That lanes give what running the iterations in order would. */
 typedef struct Proof {
     const char *flaw;     /* why there is no proof, or null */
@@ -68,6 +70,10 @@ typedef struct Proof {
     uint8_t safe_lanes;   /* the most that it holds for, or 0 for any number */
     /* If set, makes the checks, since the iteration has changed. It takes the wide function's arguments. */
     Global *overlap_test;
+    /* Loads whose addresses cannot be bounded, and that come before every write, are watched as they run. One that
+     * strays into what a store may write hands its whole step to the scalar loop. */
+    ValueArray watched_stores;
+    Map watched_loads; /* by load: a bit for each of those stores that it must keep clear of */
 } Proof;
 
 typedef struct LaneLoop {

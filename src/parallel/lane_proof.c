@@ -2,7 +2,8 @@
  *
  * Needs:  the iteration, with its mask plan.
  * Method: each pair of accesses of which one writes is kept apart: by type, by object, by a constant distance, or by a
- *         comparison of addresses that is left for run time. A lane's own slots take no part.
+ *         comparison of addresses that is left for run time: before the loop if possible, else at each load.
+ *         A lane's own slots take no part.
  * Cost:   quadratic in the number of accesses, which has a limit. */
 #include "parallel/lane_loop.h"
 
@@ -13,6 +14,7 @@ enum { MOST_ACCESSES = 128, MOST_CHECKS = 64 };
 typedef struct Prover {
     const LaneLoop *loop;
     Proof proof;
+    Value first_write;
 } Prover;
 
 static bool fail(Prover *prover, const char *flaw)
@@ -142,6 +144,44 @@ static bool updates_commute(const LaneLoop *loop, Value first, Value second)
            type_of(loop->iteration, first) == type_of(loop->iteration, second);
 }
 
+/* Whether a step has written nothing yet when it gets to the load, and so can still be abandoned. */
+static bool precedes_all_writes(const Prover *prover, Value load)
+{
+    const LaneLoop *loop = prover->loop;
+    const Function *fn = loop->iteration;
+    Block block = block_of(fn, load), writing = block_of(fn, prover->first_write);
+    const Loop *repeated = loop_of(&loop->analysis.forest, writing);
+    while (repeated && repeated->parent)
+        repeated = repeated->parent;
+    const Step *step_of = loop->plan.divergence.step_of;
+    if (repeated || block != writing)
+        return step_of[block] < step_of[repeated ? repeated->header : writing];
+    Value later = load;
+    while (later && later != prover->first_write)
+        later = next_value(fn, later);
+    return later;
+}
+
+/* The test at each load is too dear for a loop that has only its cost model to vouch for it. */
+static bool watch(Prover *prover, Value load, Value store)
+{
+    const LaneLoop *loop = prover->loop;
+    if (loop->permission == LANES_IF_PROVEN || op_of(loop->iteration, load) != OP_LOAD ||
+        !has_known_bounds(loop, store) || !precedes_all_writes(prover, load))
+        return false;
+    ValueArray *stores = &prover->proof.watched_stores;
+    uint32_t position = 0;
+    while (position < stores->count && stores->at[position] != store)
+        position++;
+    if (position == MOST_WATCHED_STORES)
+        return false;
+    if (position == stores->count)
+        array_push(loop->arena, stores, store);
+    map_slot(loop->arena, &prover->proof.watched_loads, load)->number |= 1U << position;
+    prover->proof.needs_lockstep = true;
+    return true;
+}
+
 static bool check_pair(Prover *prover, Value first, Value second)
 {
     const LaneLoop *loop = prover->loop;
@@ -165,7 +205,7 @@ static bool check_pair(Prover *prover, Value first, Value second)
                (!repeats || check_distance(prover, second, first, -distance));
     OverlapChecks *checks = &prover->proof.checks;
     if (from == to || !has_known_bounds(loop, first) || !has_known_bounds(loop, second) || checks->count >= MOST_CHECKS)
-        return fail(prover, "two iterations may touch the same memory");
+        return (from != to && watch(prover, first, second)) || fail(prover, "two iterations may touch the same memory");
     array_push(loop->arena, checks, (OverlapCheck){first, second});
     if (repeats)
         array_push(loop->arena, checks, (OverlapCheck){second, first});
@@ -192,6 +232,10 @@ Proof prove_independence(const LaneLoop *loop, ValueArray accesses)
         return (Proof){.flaw = "it has too many accesses, or a local array, to prove its iterations independent"};
 
     Prover prover = {.loop = loop};
+    for (uint32_t i = 0; i < shared.count && !prover.first_write; i++) {
+        if (op_of(fn, shared.at[i]) != OP_LOAD)
+            prover.first_write = shared.at[i];
+    }
     for (uint32_t i = 0; i < shared.count; i++) {
         for (uint32_t j = i; j < shared.count; j++) {
             bool writes = op_of(fn, shared.at[i]) != OP_LOAD || op_of(fn, shared.at[j]) != OP_LOAD;

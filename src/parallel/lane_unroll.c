@@ -38,8 +38,16 @@ bool walks_along_row(const LaneLoop *loop, Value load)
            match_constant_step(&simple, operand(fn, load, 0), &step) && step == type_size(type_of(fn, load));
 }
 
+static void copy_value(LaneLoop *loop, Cloner *cloner, Builder *b, Value value)
+{
+    clone_value(cloner, b, value);
+    uint64_t watched = map_get(&loop->proof.watched_loads, value).number;
+    if (watched)
+        map_slot(loop->arena, &loop->proof.watched_loads, value_image(cloner, value))->number |= watched;
+}
+
 /* Builds ROW_TRIPS trips, given the first values of the phis, and leaves their next values in the same array. */
-static void copy_trips(Cloner *cloner, Builder *b, ValueArray phis, Value *values)
+static void copy_trips(LaneLoop *loop, Cloner *cloner, Builder *b, ValueArray phis, Value *values)
 {
     Function *fn = b->fn;
     Block body = block_of(fn, phis.at[0]);
@@ -47,7 +55,7 @@ static void copy_trips(Cloner *cloner, Builder *b, ValueArray phis, Value *value
         for (uint32_t i = 0; i < phis.count; i++)
             set_value_image(cloner, phis.at[i], values[i]);
         for (Value value = first_non_phi(fn, body); value != terminator_of(fn, body); value = next_value(fn, value))
-            clone_value(cloner, b, value);
+            copy_value(loop, cloner, b, value);
         for (uint32_t i = 0; i < phis.count; i++)
             values[i] = value_image(cloner, phi_input(fn, phis.at[i], body));
     }
@@ -74,7 +82,7 @@ static void unroll(LaneLoop *loop, Cloner *cloner, const SimpleLoop *simple, con
     Value left = add_phi(fn, unrolled, type_of(fn, groups));
     Value *next = arena_copy(cloner->arena, copies.at, copies.count * sizeof *next);
     builder_move_to_end(&b, unrolled);
-    copy_trips(cloner, &b, phis, next);
+    copy_trips(loop, cloner, &b, phis, next);
     Value still_left = build_binary_const(&b, OP_ADD, left, -1);
     build_branch(&b, build_compare_const(&b, ICMP_NE, still_left, 0), unrolled, after);
     append_operand(fn, left, groups);

@@ -30,7 +30,10 @@ typedef struct Widener {
     Map index_tables;      /* by vector */
     ValueArray prefetched; /* addresses of the iteration */
     Tally tallies[MOST_TALLIES];
-    Block declined;       /* returns at once, which leaves all the iterations to the scalar loop */
+    Block declined;    /* returns at once, which leaves all the iterations to the scalar loop */
+    Value is_watching; /* an i1: whether the proof's watched loads matter in this call */
+    Bounds watched[MOST_WATCHED_STORES];
+    Block abandoned;      /* leaves this step and the rest to the scalar loop; made when it is first needed */
     uint64_t stack_bytes; /* reserved so far */
     Value heap;           /* the call that allocates what the stack should not hold, if any */
 } Widener;
@@ -110,6 +113,8 @@ void store_dense_group(Widener *w, const AccessGroup *group);
 void decline_if(Widener *w, Value condition);
 /* Declines unless lanes are as good as the scalar loop, in this call. */
 void build_entry_checks(Widener *w, Value trips);
+/* Goes before each load. Abandons the step if the load is watched, and strays. */
+void watch_load(Widener *w, Value load);
 /* How many bytes from `address` (an i64) on are touched by no iteration's access. */
 Value build_room_before(Widener *w, Value access, Value trips, Value address);
 

@@ -1,19 +1,24 @@
-/* Run-time tests, made once before a loop, that lanes will do what the scalar loop would. */
+/* Run-time tests, most of them made once before a loop, that lanes will do what the scalar loop would. */
 #include "parallel/widen.h"
 
 /* Fields of the MXCSR register. A set mask bit turns an exception's trap off. */
 enum { EXCEPTION_MASKS = 0x1f80, ROUNDING_CONTROL = 0x6000 };
 
-void decline_if(Widener *w, Value condition)
+static void leave_if(Widener *w, Value condition, Block *way_out)
 {
     if (const_equals(w->into, condition, 0))
         return;
-    if (!w->declined)
-        w->declined = add_block(w->into);
+    if (!*way_out)
+        *way_out = add_block(w->into);
     Block accepted = add_block(w->into);
-    Value branch = build_branch(&w->b, condition, w->declined, accepted);
+    Value branch = build_branch(&w->b, condition, *way_out, accepted);
     inst_of(w->into, branch)->flags = FLAG_UNLIKELY;
     builder_move_to_end(&w->b, accepted);
+}
+
+void decline_if(Widener *w, Value condition)
+{
+    leave_if(w, condition, &w->declined);
 }
 
 /* ---- Accesses that overlap ---- */
@@ -86,18 +91,68 @@ Global *build_overlap_function(const LaneLoop *loop)
     return into->global;
 }
 
+static Value is_lone_thread(Widener *w)
+{
+    return build_compare_const(&w->b, ICMP_EQ, build_call_named(&w->b, "omp_get_num_threads", TYPE_I32, NO_VALUES), 1);
+}
+
 static void check_order(Widener *w, Value trips)
 {
     const LaneLoop *loop = w->loop;
     Value is_unproven = loop->proof.flaw ? const_bits(w->into, TYPE_I1, 1) : build_overlap_test(w, trips);
+    if (loop->proof.watched_stores.count) {
+        w->is_watching = is_lone_thread(w);
+        decline_if(w, build_binary(&w->b, OP_AND, w->is_watching, is_unproven));
+        for (uint32_t i = 0; i < loop->proof.watched_stores.count; i++)
+            w->watched[i] = build_bounds(loop, &w->b, loop->proof.watched_stores.at[i], trips);
+        return;
+    }
     if (!may_have_lone_thread(loop) || const_equals(w->into, is_unproven, 0)) {
         decline_if(w, is_unproven);
         return;
     }
     Cases cases = begin_usual_case(w, build_not(&w->b, is_unproven));
     begin_rare_case(w, cases);
-    Value threads = build_call_named(&w->b, "omp_get_num_threads", TYPE_I32, NO_VALUES);
-    decline_if(w, build_compare_const(&w->b, ICMP_EQ, threads, 1));
+    decline_if(w, is_lone_thread(w));
+    end_cases(w, cases);
+}
+
+/* Whether any running lane's bytes from `address + offset` to `size` further on reach into the bounds. */
+static Value build_stray_test(Widener *w, Value address, int64_t offset, int64_t size, Bounds bounds)
+{
+    Builder *b = &w->b;
+    Value lowest = build_binary_const(b, OP_ADD, bounds.low, -offset - (size - 1));
+    Value highest = build_binary_const(b, OP_ADD, bounds.high, -offset);
+    bool is_shared = is_uniform(w->divergence, address);
+    Value at = is_shared ? build_reinterpret(b, TYPE_I64, scalar_of(w, address)) : vector_of(w, address);
+    Value is_above = build_compare(b, ICMP_SGE, at, is_shared ? lowest : broadcast(w, lowest));
+    Value is_below = build_compare(b, ICMP_SLE, at, is_shared ? highest : broadcast(w, highest));
+    Value strays = build_binary(b, OP_AND, is_above, is_below);
+    return is_shared ? strays : any_lane(w, build_binary(b, OP_AND, w->mask, strays));
+}
+
+void watch_load(Widener *w, Value load)
+{
+    const Proof *proof = &w->loop->proof;
+    const AccessGroup *group = group_of(w->loop, load);
+    uint64_t stores = map_get(&proof->watched_loads, load).number;
+    for (uint32_t i = 0; group && i < group->members.count; i++)
+        stores |= map_get(&proof->watched_loads, group->members.at[i].access).number;
+    /* A group is read at its leader, which is its first load. */
+    if (!stores || (group && group->leader != load))
+        return;
+    int64_t offset = group ? group->members.at[0].offset : 0;
+    int64_t size = group ? group_span(group) : type_size(type_of(w->from, load));
+
+    Cases cases = begin_usual_case(w, build_not(&w->b, w->is_watching));
+    begin_rare_case(w, cases);
+    Value strays = const_bits(w->into, TYPE_I1, 0);
+    for (uint32_t i = 0; i < proof->watched_stores.count; i++) {
+        if (stores >> i & 1)
+            strays = build_binary(&w->b, OP_OR, strays,
+                                  build_stray_test(w, operand(w->from, load, 0), offset, size, w->watched[i]));
+    }
+    leave_if(w, strays, &w->abandoned);
     end_cases(w, cases);
 }
 

@@ -116,6 +116,42 @@ static void clear_images(Widener *w)
         w->images[w->from->params.at[i]] = w->into->params.at[i];
 }
 
+static void return_results(Widener *w, const Progress *progress)
+{
+    Value cells = array_last(&w->into->params);
+    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
+        if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
+            continue;
+        Value result = progress->carried[i];
+        if (type_of(w->into, result) == TYPE_I1)
+            result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
+        build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
+    }
+    build_return(&w->b, VALUES(progress->done));
+}
+
+static void finish(Widener *w, const Progress *progress)
+{
+    close_tallies(w);
+    release_memory(w);
+    return_results(w, progress);
+}
+
+/* Finishes with what the steps before this one have left in the phis. All their lanes ran. */
+static void abandon_step(Widener *w, const Progress *progress, Value end, Value left, const Value *phis)
+{
+    builder_move_to_end(&w->b, w->abandoned);
+    w->abandoned = NO_BLOCK;
+    uint32_t count = w->loop->carried.count;
+    Progress reached = {build_binary(&w->b, OP_SUB, end, left),
+                        arena_copy(w->arena, progress->carried, count * sizeof(Value))};
+    for (uint32_t i = 0; i < count; i++) {
+        if (w->loop->carried.at[i].kind != CARRY_INDUCTION)
+            reached.carried[i] = value_after_steps(w, i, phis[i], const_int(w->into, TYPE_I64, w->width - 1));
+    }
+    finish(w, &reached);
+}
+
 /* Runs the iterations from `progress->done` up to `end`, which is further on. Leaves the carried values in `finals`. */
 static void build_steps(Widener *w, const Progress *progress, Value end, bool is_masked, Value *finals)
 {
@@ -157,6 +193,8 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     append_operand(w->into, left, total);
     append_operand(w->into, left, still_left);
     build_branch(b, build_compare_const(b, is_masked ? ICMP_SGT : ICMP_NE, still_left, 0), header, after);
+    if (w->abandoned)
+        abandon_step(w, progress, end, left, phis);
 
     builder_move_to_end(b, after);
     Value last_lane = build_binary_const(b, OP_AND, build_binary_const(b, OP_ADD, total, -1), w->width - 1);
@@ -205,19 +243,6 @@ Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result
     global->attributes |= ATTR_NOINLINE;
     global->loc = loop->loc;
     return function_create(module, global);
-}
-
-static void return_results(Widener *w, const Progress *progress, Value cells)
-{
-    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
-        if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
-            continue;
-        Value result = progress->carried[i];
-        if (type_of(w->into, result) == TYPE_I1)
-            result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
-        build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
-    }
-    build_return(&w->b, VALUES(progress->done));
 }
 
 static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
@@ -278,7 +303,7 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
                  .width = choose_width(loop, level),
                  .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count)};
     w.b.loc = loop->loc;
-    Value trips = into->params.at[into->params.count - 2], cells = array_last(&into->params);
+    Value trips = into->params.at[into->params.count - 2];
     const Progress start = {const_int(into, TYPE_I64, 0), into->params.at};
     Progress progress = {start.done, arena_copy(loop->arena, start.carried, loop->carried.count * sizeof(Value))};
 
@@ -286,12 +311,10 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
     reserve_private_slots(&w);
     open_tallies(&w, trips);
     build_phases(&w, &progress, trips);
-    close_tallies(&w);
-    release_memory(&w);
-    return_results(&w, &progress, cells);
+    finish(&w, &progress);
     if (w.declined) {
         builder_move_to_end(&w.b, w.declined);
-        return_results(&w, &start, cells);
+        return_results(&w, &start);
     }
     return into;
 }

@@ -351,6 +351,8 @@ void widen_instruction(Widener *w, Value value)
     w->b.loc = loc_of(w->from, value);
     if (op == OP_SLOT_BEGIN || op == OP_SLOT_END)
         return;
+    if (op == OP_LOAD)
+        watch_load(w, value);
     if (op == OP_ATOMIC_RMW)
         widen_atomic_update(w, value);
     else if (runs_lane_by_lane(w->loop, value))
