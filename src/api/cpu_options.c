@@ -38,6 +38,6 @@ bool choose_cpu(Command *command)
         return false;
     command->target.cpu = cpu_with_switches(processor, command->cpu_switches);
     if (has_feature(command->target.cpu.assumed, FEATURE_FMA))
-        command->target.cpu_level = cpu_level_of(command->target.cpu.assumed);
+        command->target.cpu_level = CPU_AVX2;
     return true;
 }

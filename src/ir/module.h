@@ -115,6 +115,8 @@ enum {
     ATTR_DEVICE_ONLY = 1 << 22,    /* OpenMP: device_type(nohost) */
     ATTR_TARGET_REGION = 1 << 23,  /* OpenMP: the outlined body of a target construct */
     ATTR_RESOLVED = 1 << 24,       /* an alias whose `aliasee` returns its address when the program is loaded */
+    ATTR_UNOPTIMIZED = 1 << 25,    /* on the host, it is compiled as at -O0 */
+    ATTR_KEEPS_LOOPS = 1 << 26,    /* none becomes a call of memset or memcpy */
 };
 
 enum { DEFAULT_INIT_PRIORITY = 65535 };
@@ -215,8 +217,6 @@ static inline Type signature_result(const Signature *signature)
 
 static inline Cpu cpu_of(const Module *module, const Global *function)
 {
-    if (function->cpu_level)
-        return cpu_at_level((Cpu){module->target.cpu.assumed, 0}, function->cpu_level);
     return function->cpu ? *function->cpu : module->target.cpu;
 }
 

@@ -12,8 +12,8 @@ typedef enum { GFX90A, GFX942, GFX1100, GFX1200, AMD_PROCESSOR_COUNT } AmdProces
 /* Zero is baseline x86-64. */
 typedef struct Target {
     Arch arch;
-    Cpu cpu; /* x86-64 */
     CpuLevel cpu_level;
+    Cpu cpu;                /* x86-64 */
     uint32_t sm;            /* NVPTX: the compute capability, such as 90 */
     AmdProcessor processor; /* AMDGPU */
 } Target;

@@ -145,6 +145,7 @@ static Function *declare_iteration(const LaneLoop *loop)
     Global *global = module_add_internal(fn->module, GLOBAL_FUNCTION,
                                          arena_printf(loop->arena, "%s.iteration", fn->global->name->text));
     global->signature = intern_signature(fn->module, signature);
+    global->cpu = fn->global->cpu;
     global->loc = loop->loc;
     return function_create(fn->module, global);
 }

@@ -6,6 +6,7 @@
  *         after it reads. On a processor without AVX2 it runs from the beginning.
  * Cost:   linear in the loops that pass a quick first look. */
 #include "parallel/lane_loop.h"
+#include "parallel/lane_versions.h"
 
 #include "ir/cfg.h"
 
@@ -246,6 +247,9 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
 {
     const OptOptions *optimizer = loop->options->optimizer;
     Function *wide = build_wide_loop(loop, level);
+    LaneVersions versions = lane_versions(loop->fn);
+    set_cpu(wide->module, wide->global, versions.cpu[level]);
+    wide->global->is_chosen_at_run_time = versions.needs_check;
     if (optimizer->observer.after_pass)
         optimizer->observer.after_pass(optimizer->observer.context, "widen", wide->module, wide);
     clean_up_function(wide, optimizer);
@@ -255,15 +259,17 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
 /* Goes to `scalar` if the processor has no lanes. */
 static Value build_callee(const LaneLoop *loop, Builder *b, Block scalar, const Signature **signature)
 {
-    CpuLevel assumed = max_u32(loop->fn->module->target.cpu_level, loop->fn->global->cpu_level);
-    Value callee = wide_loop_address(loop, assumed ? assumed : CPU_AVX2);
+    LaneVersions versions = lane_versions(loop->fn);
+    Value callee = wide_loop_address(loop, versions.lowest);
     *signature = global_of(b->fn, callee)->signature;
-    if (assumed)
+    if (!versions.needs_check)
         return callee;
     Value level = build_cpu_level(loop, b, scalar);
     Block wide = add_block(b->fn);
     build_branch(b, build_compare_const(b, ICMP_NE, level, CPU_BASELINE), wide, scalar);
     builder_move_to_end(b, wide);
+    if (versions.highest == versions.lowest)
+        return callee;
     return build_select(b, build_compare_const(b, ICMP_EQ, level, CPU_AVX2), callee,
                         wide_loop_address(loop, CPU_AVX512));
 }
@@ -333,11 +339,14 @@ void widen_loops(Module *module, const LaneOptions *options)
                  .own_globals = module->globals.count};
     /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
     for (uint32_t id = 0; options->optimizer->level && id < pass.own_globals; id++) {
-        if (module->globals.at[id]->body && module->globals.at[id]->linkage != LINKAGE_INLINE_ONLY)
-            choose_loops(&pass, module->globals.at[id]->body);
+        const Global *global = module->globals.at[id];
+        if (global->body && global->linkage != LINKAGE_INLINE_ONLY && !(global->attributes & ATTR_UNOPTIMIZED))
+            choose_loops(&pass, global->body);
     }
     for (uint32_t i = 0; i < pass.candidates.count; i++) {
         LaneLoop *loop = pass.candidates.at[i];
+        if (!loop->refusal)
+            loop->refusal = missing_lane_features(loop->fn, loop->has_bundled_math);
         remark(&pass, loop);
         if (!loop->refusal)
             call_from_preheader(loop);

@@ -222,6 +222,35 @@ static void rewrite_definition(Function *fn, const Plan *plan, Arena *arena)
     }
 }
 
+/* A function of this module is called as its definition expects, whatever the caller's features. */
+static uint32_t widest_vector_in_call(Function *fn, Value call, uint32_t own, Arena *arena)
+{
+    const Global *callee = direct_callee(fn, call);
+    if (!callee || !callee->body || callee->cpu == fn->global->cpu)
+        return own;
+    uint32_t expected = widest_vector_register(cpu_of(fn->module, callee).assumed);
+    const Signature *signature = signature_of(fn, call);
+    if (expected > own && needs_plan(signature, own) &&
+        make_plan(fn->module, signature, expected, arena).signature !=
+            make_plan(fn->module, signature, own, arena).signature)
+        report_error(&fn->module->context->diagnostics, loc_of(fn, call),
+                     "calling '%s' needs the target feature '%s', since a vector is passed in a register",
+                     callee->name->text, expected == 64 ? "avx512f" : "avx");
+    return min_u32(expected, own);
+}
+
+static bool rewrite_call_if_needed(Function *fn, Value call, uint32_t own_widest, Arena *arena)
+{
+    const Signature *signature = signature_of(fn, call);
+    uint32_t widest = widest_vector_in_call(fn, call, own_widest, arena);
+    if (!needs_plan(signature, widest))
+        return false;
+    Plan plan = make_plan(fn->module, signature, widest, arena);
+    if (plan.signature != signature)
+        rewrite_call(fn, call, &plan, arena);
+    return plan.signature != signature;
+}
+
 static bool rewrite_body(Function *fn, uint32_t widest, Arena *arena)
 {
     bool changed = false;
@@ -229,12 +258,8 @@ static bool rewrite_body(Function *fn, uint32_t widest, Arena *arena)
         if (op_of(fn, value) == OP_VA_ARG && block_of(fn, value)) {
             x86_expand_va_arg(fn, value);
             changed = true;
-        } else if (op_of(fn, value) == OP_CALL && block_of(fn, value) && needs_plan(signature_of(fn, value), widest)) {
-            Plan plan = make_plan(fn->module, signature_of(fn, value), widest, arena);
-            if (plan.signature == signature_of(fn, value))
-                continue;
-            rewrite_call(fn, value, &plan, arena);
-            changed = true;
+        } else if (op_of(fn, value) == OP_CALL && block_of(fn, value)) {
+            changed |= rewrite_call_if_needed(fn, value, widest, arena);
         }
     }
     return changed;

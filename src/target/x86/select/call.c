@@ -24,7 +24,7 @@ typedef struct Place {
 static Place assign_argument(const Selector *s, Assignment *taken, const Param *param, bool is_named)
 {
     Type type = param->type;
-    Shape shape = x86_shape_of_type(s->level, type);
+    Shape shape = x86_register_shape(s, type);
     uint64_t size = (uint64_t)shape.count << shape.part, alignment = size;
     uint32_t *used = is_general(type) ? &taken->general : &taken->vector;
     if (param->passing == PASS_BY_VALUE) {
@@ -63,7 +63,7 @@ static bool check_signature(Selector *s, const Signature *signature)
     for (uint32_t i = 0; i < signature->result_count; i++) {
         Type type = signature->results[i].type;
         has_mask |= is_mask(type);
-        *(is_general(type) ? &general : &vector) += x86_shape_of_type(s->level, type).count;
+        *(is_general(type) ? &general : &vector) += x86_register_shape(s, type).count;
     }
     if (has_mask)
         x86_report_unsupported(s, "passing or returning a vector of i1");
@@ -76,8 +76,9 @@ static bool check_signature(Selector *s, const Signature *signature)
 static void define_incoming(Selector *s, Value value, uint32_t part, Virtual reg)
 {
     if (value && s->values[value].first)
-        x86_define_part(s, value, part,
-                        type_of(s->fn, value) == TYPE_I1 ? x86_emit_immediate(s, X86_AND_IMM, SIZE_32, reg, 1) : reg);
+        x86_define_whole_register(s, value, part,
+                                  type_of(s->fn, value) == TYPE_I1 ? x86_emit_immediate(s, X86_AND_IMM, SIZE_32, reg, 1)
+                                                                   : reg);
 }
 
 /* ---- The function's own parameters ---- */
@@ -127,7 +128,7 @@ void x86_select_entry(Selector *s)
         Value param = s->fn->params.at[i];
         if (!s->values[param].first)
             continue;
-        Shape shape = x86_shape_of(s, param);
+        Shape shape = x86_register_shape(s, type_of(s->fn, param));
         bool is_scalar = is_general(type_of(s->fn, param));
         for (uint32_t part = 0; part < shape.count; part++) {
             Address address = {.anchor = OPERAND_ARGUMENT, .offset = place.offset + (int32_t)(part << shape.part)};
@@ -152,7 +153,7 @@ static Virtual use_argument(Selector *s, const Param *param, Value value, uint32
     if (op_of(s->fn, value) == OP_PTR_ADD && param->type == TYPE_PTR && block_of(s->fn, value) != s->block &&
         s->uses[operand(s->fn, value, 0)] > 2 && x86_is_immediate(s, operand(s->fn, value, 1), &offset))
         return x86_address_register(s, x86_match_address(s, value));
-    return x86_use_part(s, value, part);
+    return x86_use_whole_register(s, value, part);
 }
 
 static void store_argument(Selector *s, const Param *param, Value value, int32_t offset)
@@ -185,7 +186,7 @@ static bool pass_arguments(Selector *s, Value call, OperandArray *operands)
                 store_argument(s, param, value, place.offset);
             if (place.is_on_stack || !in_registers)
                 continue;
-            Shape shape = x86_shape_of(s, value);
+            Shape shape = x86_register_shape(s, type_of(s->fn, value));
             passes_wide_vectors |= shape.part > SIZE_128;
             for (uint32_t part = 0; part < shape.count; part++) {
                 Virtual reg = use_argument(s, param, value, part);
@@ -255,7 +256,7 @@ void x86_select_call(Selector *s, Value call)
     Assignment taken = {0};
     for (uint32_t i = 0; i < signature->result_count; i++) {
         Type type = signature->results[i].type;
-        Shape shape = x86_shape_of_type(s->level, type);
+        Shape shape = x86_register_shape(s, type);
         for (uint32_t part = 0; part < shape.count && type != TYPE_F80; part++) {
             Virtual reg = x86_new_register(s, x86_file_of(s, type), shape.part);
             array_push(s->scratch, &operands, fixed_def(reg, next_result_register(&taken, type)));
@@ -268,7 +269,7 @@ void x86_select_call(Selector *s, Value call)
         Type type = signature->results[i].type;
         if (type == TYPE_F80)
             x86_pop_x87(s, x86_result_of(s, call, i));
-        for (uint32_t part = 0; part < x86_shape_of_type(s->level, type).count && type != TYPE_F80; part++)
+        for (uint32_t part = 0; part < x86_register_shape(s, type).count && type != TYPE_F80; part++)
             define_incoming(s, x86_result_of(s, call, i), part, operands.at[next_def++].value);
     }
 
@@ -347,10 +348,10 @@ Value x86_select_return(Selector *s, Value value)
     bool passes_wide_vectors = false;
     for (uint32_t i = 0; i < results.count; i++) {
         Type type = type_of(fn, results.at[i]);
-        Shape shape = x86_shape_of(s, results.at[i]);
+        Shape shape = x86_register_shape(s, type);
         passes_wide_vectors |= shape.part > SIZE_128;
         for (uint32_t part = 0; part < shape.count && type != TYPE_F80; part++) {
-            Virtual reg = x86_use_part(s, results.at[i], part);
+            Virtual reg = x86_use_whole_register(s, results.at[i], part);
             array_push(s->scratch, &operands, fixed_use(reg, next_result_register(&taken, type)));
         }
     }
@@ -391,13 +392,25 @@ static Virtual read_frame_register(Selector *s, Register reg)
     return copy;
 }
 
-/* rsp moves in steps that keep it aligned for any argument. */
+/* The prologue aligns rsp for every argument of the function's calls, and it must stay so. */
+static int64_t stack_step(Selector *s)
+{
+    if (s->stack_step)
+        return s->stack_step;
+    s->stack_step = 16;
+    for (Value value = 1; value < s->fn->value_count; value++) {
+        if (op_of(s->fn, value) == OP_CALL && block_of(s->fn, value))
+            s->stack_step = max_u32(s->stack_step, assign_all(s, signature_of(s->fn, value)).stack_alignment);
+    }
+    return s->stack_step;
+}
+
 static Virtual allocate_on_stack(Selector *s, Virtual size, int64_t alignment)
 {
-    enum { STEP = 64 };
+    int64_t step = stack_step(s);
     int64_t slack = alignment > 16 ? alignment - 1 : 0;
-    size = x86_emit_immediate(s, X86_ADD_IMM, SIZE_64, size, slack + STEP - 1);
-    update_stack_pointer(s, X86_SUB, x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, -STEP));
+    size = x86_emit_immediate(s, X86_ADD_IMM, SIZE_64, size, slack + step - 1);
+    update_stack_pointer(s, X86_SUB, x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, -step));
     Virtual start = x86_new_register(s, FILE_GENERAL, SIZE_64);
     x86_emit_raw(s, PSEUDO_ALLOCA_START, (X86Modifiers){0},
                  OPERAND_LIST(def_operand(start), with_role(immediate_operand(slack), ROLE_IMMEDIATE)), NULL);

@@ -52,6 +52,7 @@ typedef struct Selector {
     InstructionArray *hoisted; /* by block: constants that the loops after it use */
     Map hoisted_registers, predecessor_positions, tuple_results, converted_masks;
     uint32_t register_save_slot; /* of a variadic function, plus one */
+    uint32_t stack_step;         /* by which rsp moves; 0 until it is needed */
     bool may_have_dead_code, failed;
 } Selector;
 
