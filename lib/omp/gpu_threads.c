@@ -4,7 +4,7 @@
  * end it. Barriers inside the region count only its own threads, so they are made of atomics. */
 #include "omp/gpu.h"
 
-enum { NO_REGION = 0, TEAM_STACK_BYTES = 4096 };
+enum { NO_REGION = 0 };
 
 /* What did not fit the team's stack. */
 typedef struct Overflow {

@@ -3,6 +3,7 @@
 #define HEDDLE_COMPILE_COMPILE_H
 
 #include "ir/ir.h"
+#include "opt/gpu/stack_use.h"
 
 typedef enum {
     OUTPUT_OBJECT,   /* an ELF object; on NVPTX, PTX */
@@ -32,6 +33,7 @@ typedef struct CompileOptions {
     bool *needs_assembler;
     const Target *offload_targets; /* --offload-arch: device code is compiled for these too, for its errors */
     uint32_t offload_target_count;
+    StackUse *stack_use; /* filled in for a GPU; may be null */
 } CompileOptions;
 
 /* Compiles a module for its target, and consumes it. Returns false after an error. */

@@ -93,6 +93,11 @@ bool compile_for_gpu(Job *job, Buffer *out)
         print_module(module, out);
         return true;
     }
+    StackUse stack_use = measure_stack_use(module);
+    if (options->stack_use)
+        *options->stack_use = stack_use;
+    if (module->target.arch == ARCH_NVPTX && !stack_use.is_dynamic)
+        buffer_printf(out, PTX_FIXED_STACK_NOTE);
     if (module->target.arch == ARCH_NVPTX)
         return ptx_compile_module(module, options->has_line_tables, out) && finish_stage(job, "ptx");
     AmdgpuOptions amdgpu = {

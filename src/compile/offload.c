@@ -123,6 +123,7 @@ static bool finish_region(Linker *linker, CompiledRegion *result)
     bool calls_by_pointer = result->traits.calls_by_pointer;
     result->traits = omp_build_kernel(linker->region);
     result->traits.calls_by_pointer = calls_by_pointer;
+    omp_check_stack(module);
     link_library(linker);
     omp_finish_kernel(module, result->bindings.count, &result->traits);
     result->has_foreign_code = linker->has_foreign_code;
@@ -131,6 +132,7 @@ static bool finish_region(Linker *linker, CompiledRegion *result)
     CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = true};
     if (linker->source->wants_assembly)
         options = (CompileOptions){.output = OUTPUT_ASSEMBLY, .opt_level = 2};
+    options.stack_use = &result->stack_use;
     bool is_compiled = compile_module(module, &options, &code);
     result->code = buffer_bytes(&code);
     return is_compiled;

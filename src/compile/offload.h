@@ -3,6 +3,7 @@
 #ifndef HEDDLE_COMPILE_OFFLOAD_H
 #define HEDDLE_COMPILE_OFFLOAD_H
 
+#include "opt/gpu/stack_use.h"
 #include "parallel/omp_gpu.h"
 
 typedef Array(Bytes) ImageArray;
@@ -18,6 +19,7 @@ typedef struct RegionSource {
 typedef struct CompiledRegion {
     Bytes code; /* what the driver loads; the kernel has the region's name */
     KernelTraits traits;
+    StackUse stack_use;
     Bindings bindings;
     bool has_foreign_code; /* from an image other than the first */
 } CompiledRegion;

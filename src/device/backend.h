@@ -28,10 +28,16 @@ struct Device {
     const Backend *backend;
     DeviceProperties properties;
     pthread_mutex_t lock;
+    const char *_Atomic loss; /* why it was abandoned, or null */
 };
+
+/* The most that the hardware can give a thread. */
+enum { NVIDIA_MAX_STACK_BYTES = 511 << 10, AMD_MAX_STACK_BYTES = (128 << 10) - 16 };
 
 /* Returns false. */
 bool device_fail(DeviceError *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The limit that gives a launch its stack. A driver gives the larger of the limit and the frame, not their sum. */
+uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes);
 bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error);
 
 bool list_simulators(DeviceList *list, DeviceError *error);

@@ -3,6 +3,7 @@
 #include "device/card.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,17 +81,38 @@ static const char *find_functions(const Vendor *vendor, void *library, Driver *d
     return missing;
 }
 
-/* Returns the number of cards; if there are none, `absence` says why. */
+/* With no `root`, wherever the dynamic linker looks. */
+static void *open_under(const Vendor *vendor, const char *root, int flags)
+{
+    void *library = NULL;
+    for (const char *const *name = vendor->libraries; *name && !library; name++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s%s%s", root ? root : "", root ? "/lib/" : "", *name);
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
+    }
+    return library;
+}
+
+/* One that the process has already comes first, since two would not share their memory. */
+static void *open_library(const Vendor *vendor, char *reason, size_t room)
+{
+    const char *named_root = vendor->root_variable ? secure_getenv(vendor->root_variable) : NULL;
+    void *library = open_under(vendor, NULL, RTLD_NOLOAD);
+    if (!library && named_root && *named_root)
+        library = open_under(vendor, named_root, 0);
+    if (!library && !(library = open_under(vendor, NULL, 0)))
+        snprintf(reason, room, "%s", dlerror());
+    if (!library && vendor->usual_root)
+        library = open_under(vendor, vendor->usual_root, 0);
+    return library;
+}
+
+/* Returns the number of cards. If there are none, or the driver has failed, `absence` says why. */
 static int start_driver(const Vendor *vendor, Driver *driver, DeviceEntry *absence)
 {
     char *reason = absence->description;
     const size_t room = sizeof absence->description;
-    void *library = NULL;
-    for (const char *const *name = vendor->libraries; *name && !library; name++) {
-        library = dlopen(*name, RTLD_NOW | RTLD_LOCAL);
-        if (!library && name == vendor->libraries)
-            snprintf(reason, room, "%s", dlerror());
-    }
+    void *library = open_library(vendor, reason, room);
     if (!library)
         return 0;
     const char *missing = find_functions(vendor, library, driver);
@@ -99,7 +121,7 @@ static int start_driver(const Vendor *vendor, Driver *driver, DeviceEntry *absen
     bool can_count = driver->initialize && driver->count_devices && (driver->get_error_text || driver->error_text);
     if (can_count && !(status = driver->initialize(0)))
         status = driver->count_devices(&count);
-    /* An old driver matters only where it has a card. */
+    /* An old driver matters only where it has a card that Heddle supports. */
     if (status == vendor->no_device[0] || status == vendor->no_device[1] || (can_count && !status && !count)) {
         snprintf(reason, room, "the driver finds no card");
         return 0;
@@ -109,7 +131,29 @@ static int start_driver(const Vendor *vendor, Driver *driver, DeviceEntry *absen
     else if (missing)
         snprintf(reason, room, "the driver is too old: it lacks %s", missing);
     absence->failed = status || missing;
-    return absence->failed ? 0 : count;
+    return status ? 0 : count;
+}
+
+/* A card that does not answer counts as present, so that opening it reports why. */
+static DeviceEntry describe_card(DeviceKind kind, const Driver *driver, int ordinal)
+{
+    Card card = {.vendor = vendor_of(kind), .driver = *driver, .ordinal = ordinal};
+    DeviceEntry entry = {kind, (uint32_t)ordinal, .present = true, .description = "a card that does not give its name"};
+    snprintf(entry.name, sizeof entry.name, "%s:%d", card.vendor->name, ordinal);
+    bool can_ask = driver->get_device && driver->get_name && driver->get_attribute &&
+                   (driver->get_properties || kind == DEVICE_CUDA);
+    if (!can_ask || driver->get_device(&card.handle, ordinal))
+        return entry;
+    DeviceError error;
+    char product[sizeof entry.description] = "";
+    if (!card.vendor->identify(&card, &error) && card.is_unsupported) {
+        entry.present = false;
+        entry.is_unsupported = true;
+        snprintf(entry.description, sizeof entry.description, "%.*s", (int)sizeof product - 1, error.message);
+    } else if (!driver->get_name(product, sizeof product - 1, card.handle)) {
+        memcpy(entry.description, product, sizeof product);
+    }
+    return entry;
 }
 
 bool list_cards(DeviceKind kind, DeviceList *list, DeviceError *error)
@@ -119,11 +163,10 @@ bool list_cards(DeviceKind kind, DeviceList *list, DeviceError *error)
     DeviceEntry absence = {.kind = kind};
     snprintf(absence.name, sizeof absence.name, "%s", vendor->name);
     int count = start_driver(vendor, &driver, &absence);
-    for (int i = 0, handle; i < count; i++) {
-        DeviceEntry entry = {kind, (uint32_t)i, .present = true};
-        snprintf(entry.name, sizeof entry.name, "%s:%d", vendor->name, i);
-        if (driver.get_device(&handle, i) || driver.get_name(entry.description, sizeof entry.description - 1, handle))
-            snprintf(entry.description, sizeof entry.description, "a card that does not give its name");
+    for (int i = 0; i < count; i++) {
+        DeviceEntry entry = describe_card(kind, &driver, i);
+        if (entry.present && absence.failed)
+            return device_list_add(list, absence, error);
         if (!device_list_add(list, entry, error))
             return false;
     }
@@ -139,10 +182,10 @@ Device *open_card(const DeviceEntry *entry, DeviceError *error)
     }
     *card = (Card){.device.backend = &backend, .vendor = vendor_of(entry->kind), .ordinal = (int)entry->ordinal};
     DeviceEntry absence = {0};
-    if (!start_driver(card->vendor, &card->driver, &absence))
+    if (!start_driver(card->vendor, &card->driver, &absence) || absence.failed)
         device_fail(error, "%s", absence.description);
     else if (card_check(card, card->driver.get_device(&card->handle, card->ordinal), "find the card", error) &&
-             card->vendor->prepare(card, error))
+             card->vendor->identify(card, error) && card->vendor->prepare(card, error))
         return &card->device;
     free(card);
     return NULL;

@@ -33,6 +33,7 @@ typedef struct Driver {
                      void **extra);
     /* CUDA only. */
     Status (*get_error_text)(Status status, const char **text);
+    Status (*get_total_memory)(size_t *bytes, int device);
     Status (*retain_context)(void **context, int device);
     Status (*release_context)(int device);
     Status (*set_context)(void *context);
@@ -64,6 +65,7 @@ typedef struct Card {
     const Vendor *vendor;
     Driver driver;
     int ordinal, handle;
+    bool is_unsupported;
     void *context;
     size_t stack_bytes; /* known to be allowed */
     CardMemory memory;
@@ -82,12 +84,15 @@ typedef struct DriverFunction {
 
 struct Vendor {
     const char *name;
-    const char *libraries[4];        /* tried in turn, up to a null */
-    const DriverFunction *functions; /* up to one without a name */
-    Status no_device[2];             /* what `initialize` says when there is simply no card */
+    const char *libraries[4];               /* tried in turn, up to a null */
+    const char *root_variable, *usual_root; /* an installation, whose lib folder may have them; or null */
+    const DriverFunction *functions;        /* up to one without a name */
+    Status no_device[2];                    /* what `initialize` says when there is simply no card */
     uintptr_t end_of_extras;
     const char *(*explain)(const Driver *driver, Status status);
-    /* Fills in the properties, and gets the card ready for `bind`. */
+    /* Fills in the processor to compile for. If the card is one that Heddle has no code for, sets `is_unsupported`. */
+    bool (*identify)(Card *card, DeviceError *error);
+    /* Fills in the other properties, and gets the card ready for `bind`. */
     bool (*prepare)(Card *card, DeviceError *error);
     /* Makes the card the calling thread's. */
     Status (*bind)(Card *card);

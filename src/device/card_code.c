@@ -8,7 +8,13 @@
 
 /* The same numbers in both drivers. */
 enum { LIMIT_STACK_SIZE = 0, EXTRA_BUFFER = 1, EXTRA_BUFFER_SIZE = 2 };
-enum { KERNEL_MAX_THREADS = 0, KERNEL_SHARED_BYTES = 1, KERNEL_REGISTERS = 4, KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8 };
+enum {
+    KERNEL_MAX_THREADS = 0,
+    KERNEL_SHARED_BYTES = 1,
+    KERNEL_FRAME_BYTES = 3,
+    KERNEL_REGISTERS = 4,
+    KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8
+};
 
 enum { SHARED_BYTES_WITHOUT_ASKING = 48 << 10, OCCUPANCY_BLOCK_SIZE = 128 };
 
@@ -71,16 +77,17 @@ void card_unload_module(Device *device, DeviceModule *module)
 static bool read_properties(Card *card, void *kernel, KernelProperties *properties, DeviceError *error)
 {
     const char *action = "read the kernel's properties";
-    int threads, shared_bytes, registers, blocks;
+    int threads, shared_bytes, frame_bytes, registers, blocks;
     if (!CARD_CALL(card, error, action, get_kernel_attribute, &threads, KERNEL_MAX_THREADS, kernel) ||
         !CARD_CALL(card, error, action, get_kernel_attribute, &shared_bytes, KERNEL_SHARED_BYTES, kernel) ||
+        !CARD_CALL(card, error, action, get_kernel_attribute, &frame_bytes, KERNEL_FRAME_BYTES, kernel) ||
         !CARD_CALL(card, error, action, get_kernel_attribute, &registers, KERNEL_REGISTERS, kernel))
         return false;
     int block_size = threads < OCCUPANCY_BLOCK_SIZE ? threads : OCCUPANCY_BLOCK_SIZE;
     if (!CARD_CALL(card, error, action, count_resident_blocks, &blocks, kernel, block_size, 0))
         return false;
     *properties = (KernelProperties){(uint32_t)threads, (uint32_t)shared_bytes, (uint32_t)registers,
-                                     (uint32_t)(blocks * block_size)};
+                                     (uint32_t)(blocks * block_size), (uint32_t)frame_bytes};
     return true;
 }
 
@@ -129,8 +136,9 @@ bool card_find_global(Device *device, DeviceModule *module, const char *name, De
 }
 
 /* The limit is the whole process's, so it is never lowered. */
-static bool allow_stack(Card *card, const CardKernel *kernel, size_t bytes, DeviceError *error)
+static bool allow_stack(Card *card, const CardKernel *kernel, const DeviceLaunch *launch, DeviceError *error)
 {
+    size_t bytes = stack_limit_for(&card->device, launch, kernel->properties.frame_bytes);
     if (!kernel->needs_stack_limit || bytes <= card->stack_bytes)
         return true;
     size_t limit;
@@ -160,7 +168,7 @@ bool card_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
     void *extra[] = {(void *)EXTRA_BUFFER, (void *)launch->arguments.at, (void *)EXTRA_BUFFER_SIZE, &size,
                      (void *)card->vendor->end_of_extras};
     const uint32_t *grid = launch->grid, *block = launch->block;
-    return allow_stack(card, kernel, launch->stack_bytes, error) &&
+    return allow_stack(card, kernel, launch, error) &&
            allow_dynamic_shared(card, kernel, launch->dynamic_shared_bytes, error) &&
            CARD_CALL(card, error, "launch the kernel", launch, kernel->handle, grid[0], grid[1], grid[2], block[0],
                      block[1], block[2], launch->dynamic_shared_bytes, NULL, NULL, size ? extra : NULL) &&

@@ -2,6 +2,7 @@
 #include "base/bits.h"
 #include "device/card.h"
 #include "ir/target.h"
+#include "opt/gpu/stack_use.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +16,7 @@ enum {
     ATTRIBUTE_MAX_GRID_X = 5,
     ATTRIBUTE_WARP_SIZE = 10,
     ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR = 39,
     ATTRIBUTE_CAPABILITY_MAJOR = 75,
     ATTRIBUTE_CAPABILITY_MINOR = 76,
     ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST = 97,
@@ -45,6 +47,7 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(count_resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor"),
     DRIVER_FUNCTION(launch, "cuLaunchKernel"),
     DRIVER_FUNCTION(get_error_text, "cuGetErrorString"),
+    DRIVER_FUNCTION(get_total_memory, "cuDeviceTotalMem_v2"),
     DRIVER_FUNCTION(retain_context, "cuDevicePrimaryCtxRetain"),
     DRIVER_FUNCTION(release_context, "cuDevicePrimaryCtxRelease_v2"),
     DRIVER_FUNCTION(set_context, "cuCtxSetCurrent"),
@@ -57,29 +60,22 @@ static const char *explain(const Driver *driver, Status status)
     return driver->get_error_text(status, &text) || !text ? "unknown error" : text;
 }
 
-static bool prepare(Card *card, DeviceError *error)
+static bool read_attribute(Card *card, int attribute, uint32_t *value, DeviceError *error)
+{
+    return card_check(card, card->driver.get_attribute((int *)value, attribute, card->handle),
+                      "read the card's properties", error);
+}
+
+static bool identify(Card *card, DeviceError *error)
 {
     DeviceProperties *properties = &card->device.properties;
-    uint32_t major = 0, minor = 0;
-    const struct {
-        int attribute;
-        uint32_t *value;
-    } queries[] = {
-        {ATTRIBUTE_CAPABILITY_MAJOR, &major},
-        {ATTRIBUTE_CAPABILITY_MINOR, &minor},
-        {ATTRIBUTE_WARP_SIZE, &properties->warp_size},
-        {ATTRIBUTE_MULTIPROCESSOR_COUNT, &properties->multiprocessor_count},
-        {ATTRIBUTE_MAX_THREADS_PER_BLOCK, &properties->max_threads_per_block},
-        {ATTRIBUTE_MAX_GRID_X, &properties->max_blocks},
-        {ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST, &properties->max_shared_bytes},
-    };
-    for (size_t i = 0; i < COUNT_OF(queries); i++) {
-        Status status = card->driver.get_attribute((int *)queries[i].value, queries[i].attribute, card->handle);
-        if (!card_check(card, status, "read the card's properties", error))
-            return false;
-    }
+    uint32_t major, minor;
+    if (!read_attribute(card, ATTRIBUTE_CAPABILITY_MAJOR, &major, error) ||
+        !read_attribute(card, ATTRIBUTE_CAPABILITY_MINOR, &minor, error))
+        return false;
     uint32_t capability = 10 * major + minor;
-    if (capability < OLDEST_CAPABILITY)
+    card->is_unsupported = capability < OLDEST_CAPABILITY;
+    if (card->is_unsupported)
         return device_fail(error, "the card is an sm_%u, but sm_70 or later is needed", capability);
     /* The driver compiles PTX for an older target to any newer card. */
     Target target;
@@ -87,6 +83,25 @@ static bool prepare(Card *card, DeviceError *error)
     do
         snprintf(properties->processor, sizeof properties->processor, "sm_%u", capability--);
     while (!target_from_gpu_name(properties->processor, &target));
+    return true;
+}
+
+static bool prepare(Card *card, DeviceError *error)
+{
+    DeviceProperties *properties = &card->device.properties;
+    uint32_t threads_each;
+    size_t memory;
+    if (!read_attribute(card, ATTRIBUTE_WARP_SIZE, &properties->warp_size, error) ||
+        !read_attribute(card, ATTRIBUTE_MULTIPROCESSOR_COUNT, &properties->multiprocessor_count, error) ||
+        !read_attribute(card, ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &threads_each, error) ||
+        !read_attribute(card, ATTRIBUTE_MAX_THREADS_PER_BLOCK, &properties->max_threads_per_block, error) ||
+        !read_attribute(card, ATTRIBUTE_MAX_GRID_X, &properties->max_blocks, error) ||
+        !read_attribute(card, ATTRIBUTE_MAX_SHARED_BYTES_ON_REQUEST, &properties->max_shared_bytes, error) ||
+        !card_check(card, card->driver.get_total_memory(&memory, card->handle), "read the card's properties", error))
+        return false;
+    /* The driver reserves a stack for every thread that the card can hold. They get a quarter of its memory at most. */
+    uint64_t threads = max_u64((uint64_t)properties->multiprocessor_count * threads_each, 1);
+    properties->max_stack_bytes = (uint32_t)min_u64(memory / 4 / threads, NVIDIA_MAX_STACK_BYTES);
     properties->code = DEVICE_CODE_PTX;
     /* The primary context is the one that other CUDA libraries in the process use. */
     return card_check(card, card->driver.retain_context(&card->context, card->handle), "open the card", error);
@@ -104,10 +119,10 @@ static Status load_module(Card *card, const char *image, void **module, char *lo
     return card->driver.load_module(module, image, COUNT_OF(options), options, values);
 }
 
-/* The driver reserves the limit for every thread that the card can hold, which takes gigabytes. */
+/* Raising the limit takes gigabytes. Another compiler's PTX does not say whether it needs that. */
 static bool needs_stack_limit(const char *image)
 {
-    return strstr(image, "call") || strstr(image, "alloca");
+    return strncmp(image, PTX_FIXED_STACK_NOTE, strlen(PTX_FIXED_STACK_NOTE)) != 0;
 }
 
 const Vendor cuda_vendor = {
@@ -117,6 +132,7 @@ const Vendor cuda_vendor = {
     .no_device = {ERROR_NO_DEVICE, ERROR_STUB_LIBRARY},
     .end_of_extras = 0,
     .explain = explain,
+    .identify = identify,
     .prepare = prepare,
     .bind = bind,
     .load_module = load_module,

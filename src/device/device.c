@@ -1,4 +1,5 @@
 /* The public calls on an open device: each takes its lock and hands over to its backend. */
+#include "base/bits.h"
 #include "device/backend.h"
 
 #include <stdio.h>
@@ -34,12 +35,21 @@ void device_close(Device *device)
     device->backend->close(device);
 }
 
+void device_abandon(Device *device, const char *reason)
+{
+    device->loss = reason;
+}
+
 const DeviceProperties *device_properties(const Device *device)
 {
     return &device->properties;
 }
 
 #define RETURN_LOCKED(T, operation, ...)                        \
+    if (device->loss) {                                         \
+        device_fail(error, "%s", device->loss);                 \
+        return 0;                                               \
+    }                                                           \
     pthread_mutex_lock(&device->lock);                          \
     T result = device->backend->operation(device, __VA_ARGS__); \
     pthread_mutex_unlock(&device->lock);                        \
@@ -52,6 +62,8 @@ bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddre
 
 bool device_free(Device *device, DeviceAddress address, DeviceError *error)
 {
+    if (device->loss)
+        return true;
     RETURN_LOCKED(bool, free, address, error);
 }
 
@@ -82,6 +94,8 @@ DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error
 
 void device_unload_module(Device *device, DeviceModule *module)
 {
+    if (device->loss)
+        return;
     pthread_mutex_lock(&device->lock);
     device->backend->unload_module(device, module);
     pthread_mutex_unlock(&device->lock);
@@ -103,8 +117,12 @@ bool device_find_global(Device *device, DeviceModule *module, const char *name, 
 
 bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
 {
-    DeviceLaunch complete = *launch;
-    if (!complete.stack_bytes)
-        complete.stack_bytes = DEVICE_DEFAULT_STACK_BYTES;
-    RETURN_LOCKED(bool, launch, &complete, error);
+    RETURN_LOCKED(bool, launch, launch, error);
+}
+
+uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes)
+{
+    if (launch->stack_bytes)
+        return (uint32_t)min_u64((uint64_t)frame_bytes + launch->stack_bytes, UINT32_MAX);
+    return min_u32(frame_bytes + DEVICE_DEFAULT_STACK_BYTES, device->properties.max_stack_bytes);
 }

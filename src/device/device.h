@@ -29,19 +29,21 @@ typedef struct DeviceEntry {
     uint32_t ordinal; /* among the cards of its kind */
     bool present;
     bool failed;           /* absent because a driver is there but does not work */
-    char name[24];         /* "cpu", "cuda:0", "sim:gfx942"; "cuda" or "hip" when absent */
+    bool is_unsupported;   /* absent because Heddle has no code for this card */
+    char name[24];         /* "cpu", "cuda:0", "sim:gfx942"; "cuda" or "hip" when there is no card */
     char description[200]; /* the product's name, or why it is absent */
 } DeviceEntry;
 
 typedef struct DeviceList {
     DeviceEntry *at;
     uint32_t count;
+    char left_out[512]; /* a line on the unsupported cards that were passed over, or empty */
 } DeviceList;
 
 /* Every device, present or not. */
 bool device_list_all(DeviceList *list, DeviceError *error);
 /* What a program uses, given HEDDLE_DEVICE or --device: one name, or several with commas between.
- * For null or "", every card, or else `cpu` alone. The list is never empty, and holds `cpu` only alone.
+ * For null or "", every supported card, or else `cpu` alone. The list is never empty, and holds `cpu` only alone.
  * An unknown or absent device is an error, and so is a driver that is there but fails. */
 bool device_list_chosen(const char *request, DeviceList *list, DeviceError *error);
 void device_list_release(DeviceList *list);
@@ -60,12 +62,16 @@ typedef struct DeviceProperties {
     uint32_t max_threads_per_block;
     uint32_t max_blocks;       /* along x */
     uint32_t max_shared_bytes; /* of a block */
+    uint32_t max_stack_bytes;  /* of a thread, as far as the device can afford it */
 } DeviceProperties;
 
 /* `entry` is present and not `cpu`. Each opening of a simulator has its own memory. */
 Device *device_open(const DeviceEntry *entry, DeviceError *error);
 /* Also frees the device's remaining modules and memory. */
 void device_close(Device *device);
+/* For when the driver must not be called again. Freeing then does nothing, and all else fails with `reason`, which is
+ * kept. */
+void device_abandon(Device *device, const char *reason);
 const DeviceProperties *device_properties(const Device *device);
 
 /* ---- Memory ---- */
@@ -96,6 +102,7 @@ typedef struct KernelProperties {
     uint32_t shared_bytes;          /* static */
     uint32_t registers;             /* a thread's vector registers; 0 on sim:sm_90, as PTX does not say */
     uint32_t resident_threads;      /* on a multiprocessor at once, as its registers and shared memory allow */
+    uint32_t frame_bytes;           /* the part of a thread's stack that the driver can work out */
 } KernelProperties;
 
 /* The kernel lives as long as its module. `properties` may be null. */
@@ -112,7 +119,7 @@ typedef struct DeviceLaunch {
     uint32_t grid[3], block[3];    /* in blocks and in threads; each at least 1 */
     Bytes arguments;               /* the explicit ones, in order, each at its natural alignment */
     uint32_t dynamic_shared_bytes; /* after the static ones */
-    uint32_t stack_bytes;          /* for a thread that recurses, calls by pointer or uses alloca; 0: the default */
+    uint32_t stack_bytes;          /* beyond the frame, for recursion, calls by pointer and alloca; 0: the default */
     bool has_independent_lanes;    /* as in OpenMP: lets a simulator report races within an AMD wave too */
     LaunchCounters *counters;      /* added to by simulators; may be null */
 } DeviceLaunch;

@@ -47,7 +47,7 @@ static const char *explain(const Driver *driver, Status status)
 
 /* hipDeviceProp_t changes between releases, but always has the product's name first, and the
  * processor's somewhere after it, as in "gfx90a:sramecc+:xnack-". */
-static bool find_processor(Card *card, DeviceError *error)
+static bool identify(Card *card, DeviceError *error)
 {
     _Alignas(16) char properties[4096] = {0};
     if (!card_check(card, card->driver.get_properties(properties, card->ordinal), "read the card's properties", error))
@@ -57,24 +57,24 @@ static bool find_processor(Card *card, DeviceError *error)
         return device_fail(error, "the card does not name its processor");
     DeviceProperties *known = &card->device.properties;
     snprintf(known->processor, sizeof known->processor, "%.*s", (int)strcspn(name, ":"), name);
-    return true;
+    Target target;
+    card->is_unsupported = !target_from_gpu_name(known->processor, &target);
+    return !card->is_unsupported ||
+           device_fail(error, "the card is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
+                       known->processor);
 }
 
 static bool prepare(Card *card, DeviceError *error)
 {
     DeviceProperties *properties = &card->device.properties;
     Target target;
-    if (!find_processor(card, error))
-        return false;
-    if (!target_from_gpu_name(properties->processor, &target))
-        return device_fail(error,
-                           "the card is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
-                           properties->processor);
+    target_from_gpu_name(properties->processor, &target);
     properties->code = DEVICE_CODE_AMDGPU;
     properties->warp_size = target_wave_size(target);
     properties->max_threads_per_block = 1024;
     properties->max_blocks = UINT32_MAX / 1024; /* a dispatch counts threads in 32 bits */
     properties->max_shared_bytes = 64 << 10;
+    properties->max_stack_bytes = AMD_MAX_STACK_BYTES;
     Status status = card->driver.get_attribute((int *)&properties->multiprocessor_count, ATTRIBUTE_MULTIPROCESSOR_COUNT,
                                                card->ordinal);
     return card_check(card, status, "read the card's properties", error);
@@ -101,10 +101,13 @@ static bool needs_stack_limit(const char *image)
 const Vendor hip_vendor = {
     .name = "hip",
     .libraries = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"},
+    .root_variable = "ROCM_PATH",
+    .usual_root = "/opt/rocm",
     .functions = functions,
     .no_device = {ERROR_NO_DEVICE, ERROR_INVALID_DEVICE},
     .end_of_extras = 3,
     .explain = explain,
+    .identify = identify,
     .prepare = prepare,
     .bind = bind,
     .load_module = load_module,

@@ -1,6 +1,7 @@
 /* Which devices there are, and which of them a program uses. */
 #include "device/backend.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,13 @@ bool device_list_all(DeviceList *list, DeviceError *error)
                    list);
 }
 
+static void note_left_out(DeviceList *list, const DeviceEntry *entry)
+{
+    size_t length = strlen(list->left_out);
+    snprintf(list->left_out + length, sizeof list->left_out - length, "%s%s is not used: %s", length ? "; " : "",
+             entry->name, entry->description);
+}
+
 static bool choose_cards(DeviceList *list, DeviceError *error)
 {
     if (!list_cards(DEVICE_CUDA, list, error) || !list_cards(DEVICE_HIP, list, error))
@@ -47,6 +55,8 @@ static bool choose_cards(DeviceList *list, DeviceError *error)
         if (list->at[i].failed)
             return device_fail(error, "%s: %s; set HEDDLE_DEVICE=cpu to run without it", list->at[i].name,
                                list->at[i].description);
+        if (list->at[i].is_unsupported)
+            note_left_out(list, &list->at[i]);
         if (list->at[i].present)
             list->at[kept++] = list->at[i];
     }
@@ -59,6 +69,18 @@ static bool is_family(const char *name, const char *family)
     return strncmp(name, family, strlen(family)) == 0 && (name[strlen(family)] == ':' || !name[strlen(family)]);
 }
 
+/* A vendor's name alone means its first card that can be used. A driver that has none to offer answers for them all. */
+static const DeviceEntry *find_named(const DeviceList *known, const char *name, bool is_card)
+{
+    bool is_vendor = is_card && !strchr(name, ':');
+    for (const DeviceEntry *entry = known->at; entry < known->at + known->count; entry++) {
+        bool is_absent_driver = is_card && !entry->present && !entry->is_unsupported;
+        if (strcmp(entry->name, name) == 0 || is_absent_driver || (is_vendor && entry->present))
+            return entry;
+    }
+    return is_vendor ? known->at : NULL;
+}
+
 /* Only the driver that the name asks for is opened. */
 static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
 {
@@ -66,11 +88,7 @@ static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
     bool is_card = is_family(name, "cuda") || is_family(name, "hip");
     bool is_listed = is_card ? list_cards(name[0] == 'c' ? DEVICE_CUDA : DEVICE_HIP, &known, error)
                              : device_list_add(&known, host, error) && list_simulators(&known, error);
-    const DeviceEntry *found = NULL;
-    for (uint32_t i = 0; i < known.count && !found; i++) {
-        if (strcmp(known.at[i].name, name) == 0 || (is_card && (!known.at[i].present || !strchr(name, ':'))))
-            found = &known.at[i];
-    }
+    const DeviceEntry *found = find_named(&known, name, is_card);
     bool is_chosen = false;
     if (found && found->present)
         is_chosen = device_list_add(list, *found, error);

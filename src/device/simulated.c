@@ -77,7 +77,8 @@ static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const cha
 {
     SimKernel *kernel = sim_find_kernel((SimModule *)module, name, REPORT(device));
     if (forward(kernel, device, error))
-        *properties = (KernelProperties){kernel->max_threads, kernel->shared_bytes, kernel->registers, SIM_MAX_THREADS};
+        *properties = (KernelProperties){kernel->max_threads, kernel->shared_bytes, kernel->registers, SIM_MAX_THREADS,
+                                         kernel->frame_bytes};
     return (DeviceKernel *)kernel;
 }
 
@@ -94,11 +95,12 @@ static void print_for_kernel(Bytes text)
 
 static bool launch_kernel(Device *device, const DeviceLaunch *launch, DeviceError *error)
 {
+    const SimKernel *kernel = (const SimKernel *)launch->kernel;
     SimLaunch request = {
-        .kernel = (const SimKernel *)launch->kernel,
+        .kernel = kernel,
         .arguments = launch->arguments,
         .dynamic_shared_bytes = launch->dynamic_shared_bytes,
-        .stack_bytes = launch->stack_bytes,
+        .stack_bytes = stack_limit_for(device, launch, kernel->frame_bytes),
         .has_independent_lanes = launch->has_independent_lanes,
         .counters = launch->counters,
         .print = print_for_kernel,
@@ -154,6 +156,7 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
         .max_threads_per_block = SIM_MAX_THREADS,
         .max_blocks = INT32_MAX,
         .max_shared_bytes = processor->max_shared_bytes,
+        .max_stack_bytes = processor->runs_ptx ? NVIDIA_MAX_STACK_BYTES : AMD_MAX_STACK_BYTES,
     };
     snprintf(properties->processor, sizeof properties->processor, "%s", processor->name);
     return &simulated->device;

@@ -4,7 +4,6 @@
 #include "offload/runtime.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { ARGUMENTS_IN_PLACE = 32 };
 
@@ -60,12 +59,6 @@ static void carry_out(HeddleRequest *request)
 /* ---- Deferral. The code that submitted a request may have moved on, so the task takes a copy of all that it names.
  * ---- */
 
-static void *duplicate(const void *bytes, size_t size)
-{
-    void *copy = resize_memory(NULL, size);
-    return size ? memcpy(copy, bytes, size) : copy;
-}
-
 static void run_deferred(void *record)
 {
     HeddleRequest *request = record;
@@ -83,14 +76,14 @@ static void run_deferred(void *record)
 static void defer(HeddleRequest request)
 {
     const HeddleSite *site = request.site;
-    request.maps = duplicate(request.maps, site->map_count * sizeof(HeddleMap));
-    request.arguments = duplicate(request.arguments, site->argument_count * sizeof(uint64_t));
+    request.maps = duplicate_memory(request.maps, site->map_count * sizeof(HeddleMap));
+    request.arguments = duplicate_memory(request.arguments, site->argument_count * sizeof(uint64_t));
     for (uint32_t i = 0; i < site->map_count; i++) {
         HeddleMap *map = &request.maps[i];
         if (site->maps[i].type & (HEDDLE_MAP_PRIVATE | HEDDLE_MAP_LIST))
-            map->begin = duplicate(map->begin, map->size);
+            map->begin = duplicate_memory(map->begin, map->size);
         if (site->maps[i].dimension_count)
-            map->pointer = duplicate(map->dimensions, site->maps[i].dimension_count * sizeof(HeddleDimension));
+            map->pointer = duplicate_memory(map->dimensions, site->maps[i].dimension_count * sizeof(HeddleDimension));
     }
     GOMP_task(run_deferred, &request, NULL, sizeof request, _Alignof(HeddleRequest), true,
               request.dependences ? HEDDLE_TASK_DEPENDS : 0, request.dependences, 0, NULL);

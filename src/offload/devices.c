@@ -11,7 +11,6 @@
 static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static Accelerator *accelerators;
 static atomic_int accelerator_count;
-static atomic_bool is_exiting;
 static bool lacks_mandatory_device;
 
 /* Other threads may hold locks that exit handlers would need. */
@@ -62,6 +61,12 @@ void *resize_memory(void *memory, size_t size)
     return resized;
 }
 
+void *duplicate_memory(const void *bytes, size_t size)
+{
+    void *copy = resize_memory(NULL, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
 /* ---- Finding and opening ---- */
 
 static bool is_offload_policy(const char *policy)
@@ -84,6 +89,7 @@ static bool meets_requirements(const DeviceEntry *entry)
 
 static void discover(void)
 {
+    watch_for_fork();
     open_trace(getenv("HEDDLE_TRACE"));
     if (is_offload_policy("disabled"))
         return;
@@ -92,12 +98,16 @@ static void discover(void)
     const char *named = getenv("HEDDLE_DEVICE");
     if (!device_list_chosen(named, &list, &error))
         fail_at(NULL, "%s", error.message);
+    if (*list.left_out)
+        fprintf(stderr, "heddle: warning: %s\n", list.left_out);
     lacks_mandatory_device = list.at[0].kind == DEVICE_CPU && !(named && *named) && is_offload_policy("mandatory");
     if (list.at[0].kind != DEVICE_CPU && meets_requirements(&list.at[0])) {
         accelerators = resize_memory(NULL, list.count * sizeof *accelerators);
         for (uint32_t i = 0; i < list.count; i++)
             accelerators[i] = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER, .number = (int)i, .entry = list.at[i]};
         accelerator_count = (int)list.count;
+        for (uint32_t i = 0; i < list.count; i++)
+            outlast_driver(&accelerators[i]);
     }
     device_list_release(&list);
 }
@@ -119,23 +129,19 @@ int resolve_device(int number, const HeddleSite *site)
     return number == HEDDLE_HOST_DEVICE ? count : number;
 }
 
-/* A driver may be gone by the time destructors run, and the process's end frees its memory anyway. */
-static void note_exit(void)
-{
-    is_exiting = true;
-}
-
 Accelerator *lock_accelerator(int number, const HeddleSite *site)
 {
     Accelerator *accelerator = &accelerators[number];
     pthread_mutex_lock(&accelerator->lock);
     accelerator->site = site;
+    if (!accelerator->device && accelerator->loss)
+        fail_at(site, "%s: %s", accelerator->entry.name, accelerator->loss);
     if (!accelerator->device) {
         DeviceError error;
         accelerator->device = device_open(&accelerator->entry, &error);
         if (!accelerator->device)
             fail_on_device(accelerator, &error);
-        atexit(note_exit);
+        outlast_driver(accelerator);
     }
     load_new_pieces(accelerator);
     return accelerator;
@@ -149,10 +155,37 @@ void unlock_accelerator(Accelerator *accelerator)
 
 void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context)
 {
-    for (int i = 0; i < accelerator_count && !is_exiting; i++) {
+    for (int i = 0; i < accelerator_count && !is_exiting(); i++) {
         pthread_mutex_lock(&accelerators[i].lock);
         if (accelerators[i].device)
             visit(&accelerators[i], context);
         pthread_mutex_unlock(&accelerators[i].lock);
+    }
+}
+
+void abandon_cards(const char *reason)
+{
+    for (int i = 0; i < accelerator_count; i++) {
+        Accelerator *accelerator = &accelerators[i];
+        if (accelerator->entry.kind == DEVICE_SIMULATOR || accelerator->loss)
+            continue;
+        accelerator->loss = reason;
+        if (accelerator->device)
+            device_abandon(accelerator->device, reason);
+    }
+}
+
+void abandon_busy_accelerators(void)
+{
+    for (int i = 0; i < accelerator_count; i++) {
+        Accelerator *accelerator = &accelerators[i];
+        if (pthread_mutex_trylock(&accelerator->lock) == 0) {
+            pthread_mutex_unlock(&accelerator->lock);
+            continue;
+        }
+        *accelerator = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                     .number = accelerator->number,
+                                     .entry = accelerator->entry,
+                                     .loss = "a child of fork cannot use a device that another thread was using"};
     }
 }

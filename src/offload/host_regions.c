@@ -12,31 +12,58 @@ static void call_region(void *context)
     request->site->run_on_host(request->arguments);
 }
 
-static void *call_with_limit(void *context)
+static void call_with_limit(const HeddleRequest *request)
 {
-    const HeddleRequest *request = context;
+    void *context = (void *)request;
     if (request->thread_limit && !(request->site->flags & HEDDLE_SITE_HAS_TEAMS))
         GOMP_teams_reg(call_region, context, 1, (unsigned)request->thread_limit, 0);
     else
         call_region(context);
+}
+
+typedef struct FreshStart {
+    const HeddleRequest *request;
+    int threads; /* for its parallel regions; 0: as the environment has it */
+} FreshStart;
+
+static void *start_afresh(void *context)
+{
+    const FreshStart *start = context;
+    if (start->threads)
+        omp_set_num_threads(start->threads);
+    call_with_limit(start->request);
     return NULL;
 }
 
-/* A region starts outside any team, with settings of its own. To libgomp, a thread that it did not make is just that.
- */
-static void call_as_initial_thread(const HeddleRequest *request)
+/* To libgomp, a thread that it did not make is outside any team, with settings and workers of its own. */
+static void call_on_new_thread(const HeddleRequest *request, int threads)
 {
-    if (omp_get_level() == 0 && omp_get_num_teams() == 1) {
-        int threads = omp_get_max_threads();
-        call_with_limit((void *)request);
-        omp_set_num_threads(threads);
-        return;
-    }
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, call_with_limit, (void *)request);
+    int error = pthread_create(&thread, NULL, start_afresh, &(FreshStart){request, threads});
     if (error)
         fail_at(request->site, "cannot start a thread for the target region: %s", strerror(error));
     pthread_join(thread, NULL);
+}
+
+static bool is_initial_thread(void)
+{
+    return omp_get_level() == 0 && omp_get_num_teams() == 1;
+}
+
+/* A region starts outside any team, and what it sets does not outlast it. */
+static void call_as_initial_thread(const HeddleRequest *request)
+{
+    if (has_lost_its_threads()) {
+        call_on_new_thread(request, is_initial_thread() ? omp_get_max_threads() : 0);
+    } else if (request->site->flags & HEDDLE_SITE_SELF_CONTAINED) {
+        call_with_limit(request);
+    } else if (is_initial_thread()) {
+        int threads = omp_get_max_threads();
+        call_with_limit(request);
+        omp_set_num_threads(threads);
+    } else {
+        call_on_new_thread(request, 0);
+    }
 }
 
 void run_on_host(const HeddleRequest *request)
@@ -53,10 +80,7 @@ void run_on_host(const HeddleRequest *request)
             fail_at(site, "out of memory");
         request->arguments[i] = (uintptr_t)memcpy(copy, copied->begin, copied->size);
     }
-    if (site->flags & HEDDLE_SITE_SELF_CONTAINED)
-        call_with_limit((void *)request);
-    else
-        call_as_initial_thread(request);
+    call_as_initial_thread(request);
     for (uint32_t i = 0; i < site->argument_count; i++) {
         if (private_map_of(request, i))
             free((void *)(uintptr_t)request->arguments[i]);

@@ -1,6 +1,7 @@
 /* Compiles a target region for a device at its first launch there, and launches it. */
 #include "offload/launch_shape.h"
 #include "offload/libgomp.h"
+#include "offload/room.h"
 #include "offload/runtime.h"
 
 #include <stdio.h>
@@ -10,7 +11,8 @@
 typedef struct LoadedKernel {
     struct LoadedKernel *next;
     const HeddleSite *site;
-    KernelTraits traits;
+    KernelTraits traits; /* with its own copy of the sizes */
+    StackUse stack_use;
     bool has_foreign_code; /* from other pieces */
     DeviceModule *module;
     DeviceKernel *function;
@@ -85,8 +87,10 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
     LoadedKernel *kernel = resize_memory(NULL, sizeof *kernel);
     *kernel = (LoadedKernel){.site = accelerator->site,
                              .traits = result->traits,
+                             .stack_use = result->stack_use,
                              .has_foreign_code = result->has_foreign_code,
                              .binding_count = result->bindings.count};
+    kernel->traits.sizes.at = duplicate_memory(result->traits.sizes.at, result->traits.sizes.count * sizeof(SizeTerm));
     DeviceError error;
     kernel->module = device_load_module(accelerator->device, result->code, &error);
     if (kernel->module)
@@ -94,6 +98,7 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
             device_find_kernel(accelerator->device, kernel->module, kernel->site->region, &kernel->properties, &error);
     if (!kernel->function)
         fail_on_device(accelerator, &error);
+    outlast_driver(accelerator);
     if (!kernel->traits.has_environment)
         return kernel;
     if (!device_find_global(accelerator->device, kernel->module, DEVICE_ENVIRONMENT_NAME, &kernel->environment, NULL,
@@ -153,6 +158,7 @@ void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
         }
         *link = kernel->next;
         device_unload_module(accelerator->device, kernel->module);
+        free(kernel->traits.sizes.at);
         free(kernel->bindings);
         free(kernel->written);
         free(kernel->pending);
@@ -210,13 +216,14 @@ static uint64_t bound_address(Accelerator *accelerator, const HeddleSymbol *symb
     return mapping ? device_address(mapping, symbol->address) : (uintptr_t)symbol->address;
 }
 
-static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape)
+static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape, Room room)
 {
     DeviceEnvironment *environment = kernel->pending;
     *environment = (DeviceEnvironment){.heap = accelerator->heap,
                                        .heap_size = accelerator->heap_size,
                                        .output = accelerator->output,
                                        .team_results = accelerator->team_results,
+                                       .stack_bytes = room.allowed_stack,
                                        .device_number = accelerator->number,
                                        .device_count = count_accelerators(),
                                        .thread_limit = (int32_t)shape.thread_limit,
@@ -235,16 +242,20 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     const HeddleSite *site = request->site;
     LoadedKernel *kernel = find_kernel(accelerator);
     provide_buffers(accelerator, &kernel->traits);
+    Room room = choose_room(
+        accelerator, request,
+        &(RoomNeeds){kernel->stack_use, kernel->properties.frame_bytes, kernel->traits.sizes, kernel->bindings});
     LaunchShape shape = choose_launch_shape(request, &kernel->traits, device_properties(accelerator->device),
-                                            &kernel->properties, accelerator->heap_size);
+                                            &kernel->properties, accelerator->heap_size, room.team);
     provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
     if (kernel->environment)
-        update_environment(accelerator, kernel, shape);
+        update_environment(accelerator, kernel, shape, room);
 
     size_t size = site->argument_count * sizeof *arguments;
     DeviceLaunch launch = {.kernel = kernel->function,
                            .grid = {shape.blocks, 1, 1},
                            .block = {shape.block_size, 1, 1},
+                           .stack_bytes = room.reserved_stack,
                            .has_independent_lanes = true,
                            .arguments = {(const uint8_t *)arguments, size}};
     DeviceAddress array = site->argument_count > MAX_KERNEL_ARGUMENTS ? allocate_on(accelerator, size, NULL, NULL) : 0;

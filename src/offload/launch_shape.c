@@ -29,6 +29,12 @@ static uint64_t threads_that_fit(const HeddleRequest *request, const KernelTrait
     return max_u64(heap_size / 4 / (request->reduction_bytes + 2 * (uint64_t)HEAP_GRAIN), 1);
 }
 
+/* The same for the teams' own variables. A card may hold all the teams at once, and in any order. */
+static uint64_t teams_that_fit(StackTotal team_stack, size_t heap_size)
+{
+    return team_stack.bytes > TEAM_STACK_BYTES ? heap_size / 4 / team_stack.bytes : UINT32_MAX;
+}
+
 /* In a serial kernel every thread is a team, so a number that was asked for must be made of whole blocks. */
 static uint32_t teams_per_block(const HeddleRequest *request, uint32_t teams, uint32_t largest)
 {
@@ -77,7 +83,8 @@ static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *t
 }
 
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
-                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size)
+                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size,
+                                StackTotal team_stack)
 {
     LaunchShape shape = {.blocks = 1};
     uint32_t teams = asked_for(request->teams, traits, omp_get_max_teams);
@@ -92,6 +99,10 @@ LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits
     uint64_t blocks = teams / (traits->mode == KERNEL_SERIAL ? shape.block_size : 1);
     if (!teams)
         blocks = usual_blocks(request, traits, device, kernel, shape.block_size);
+    if (!teams && team_stack.has_unknown_part)
+        blocks = min_u64(blocks, device->multiprocessor_count);
+    if (traits->uses_heap)
+        blocks = min_u64(blocks, teams_that_fit(team_stack, heap_size));
     blocks = min_u64(blocks, min_u64(device->max_blocks, most_threads / shape.block_size));
     if (request->reduction_bytes)
         blocks = min_u64(blocks, MOST_RESULT_BYTES / request->reduction_bytes);

@@ -5,6 +5,7 @@
 #include "compile/offload.h"
 #include "device/device.h"
 #include "lower/omp_abi.h"
+#include "offload/room.h"
 
 typedef struct LaunchShape {
     uint32_t blocks, block_size;
@@ -13,6 +14,7 @@ typedef struct LaunchShape {
 
 /* It depends on nothing but its arguments and OpenMP's settings, so that reductions repeat. */
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
-                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size);
+                                const DeviceProperties *device, const KernelProperties *kernel, size_t heap_size,
+                                StackTotal team_stack);
 
 #endif

@@ -18,8 +18,19 @@ static Registration *registrations;
 static size_t registration_count;
 static atomic_uint_least64_t newest_serial;
 
+void lock_pieces(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void unlock_pieces(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
 void OFFLOAD_ENTRY(register)(const HeddlePiece *piece)
 {
+    watch_for_fork();
     Dl_info file = {0};
     dladdr(piece, &file);
     pthread_mutex_lock(&lock);

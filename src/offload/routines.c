@@ -65,6 +65,8 @@ ROUTINE(void *, omp_target_alloc, size_t size, int device)
     DeviceError error;
     bool is_allocated =
         device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
+    if (!is_allocated && accelerator->loss)
+        fail_on_device(accelerator, &error);
     unlock_accelerator(accelerator);
     return is_allocated ? (void *)(uintptr_t)address : NULL;
 }

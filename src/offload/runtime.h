@@ -44,6 +44,7 @@ typedef struct Accelerator {
     int number;
     DeviceEntry entry;
     Device *device;                               /* null until it is first used */
+    const char *_Atomic loss;                     /* why it can no longer be used, or null */
     const HeddleSite *site;                       /* the construct in progress, or null */
     uint64_t construct;                           /* counts them */
     void *mappings;                               /* a tree of <search.h> */
@@ -69,6 +70,21 @@ _Noreturn void fail_at(const HeddleSite *site, const char *format, ...) __attrib
 _Noreturn void fail_on_device(const Accelerator *accelerator, const DeviceError *error);
 /* Like realloc, and stops the program if memory is short. */
 void *resize_memory(void *memory, size_t size);
+void *duplicate_memory(const void *bytes, size_t size);
+/* Makes each card unusable, for a reason that is kept. What is on one can still be freed. */
+void abandon_cards(const char *reason);
+/* In the child of a fork: makes unusable each device that another thread was using. */
+void abandon_busy_accelerators(void);
+
+/* ---- process.c ---- */
+
+/* Prepares for fork, once. */
+void watch_for_fork(void);
+/* Whether this thread called fork, so that libgomp believes in threads that it no longer has. */
+bool has_lost_its_threads(void);
+/* After a call in which a card's driver may have registered an exit handler: has the program's own run first. */
+void outlast_driver(const Accelerator *accelerator);
+bool is_exiting(void);
 
 /* ---- trace.c ---- */
 
@@ -140,6 +156,9 @@ typedef struct SymbolText {
 
 /* The name without what makes a static one unique. */
 SymbolText symbol_text(const HeddleSymbol *symbol);
+/* Around a fork. */
+void lock_pieces(void);
+void unlock_pieces(void);
 bool any_piece_requires(uint32_t requirement);
 void load_new_pieces(Accelerator *accelerator);
 /* All pieces, starting with `first` and the others of its file. The caller frees the array. */

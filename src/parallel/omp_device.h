@@ -13,6 +13,9 @@ typedef enum {
 
 enum { MAX_TEAM_THREADS = 1024 };
 
+/* The variables that a team shares are in this much shared memory, and the rest on the heap. */
+enum { TEAM_STACK_BYTES = 4096 };
+
 /* A kernel with more arguments takes the address of an array of them. */
 enum { MAX_KERNEL_ARGUMENTS = 256 };
 
@@ -44,6 +47,7 @@ typedef struct DeviceEnvironment {
     uint64_t heap, heap_size; /* device addresses and bytes */
     uint64_t output;
     uint64_t team_results; /* room for each team's part of the reductions */
+    uint64_t stack_bytes;  /* what a thread may take beyond the kernel's frame */
     int32_t device_number, device_count;
     int32_t thread_limit, max_teams;
     uint64_t bindings[]; /* the addresses of the variables and functions that the kernel names */

@@ -4,6 +4,7 @@
 
 #include "ir/ir.h"
 #include "parallel/omp_device.h"
+#include "parallel/omp_gpu_sizes.h"
 
 /* What a launch must know of a kernel. */
 typedef struct KernelTraits {
@@ -11,6 +12,7 @@ typedef struct KernelTraits {
     bool has_teams;
     bool has_environment, uses_heap, prints;
     bool calls_by_pointer;
+    SizeTerms sizes;
 } KernelTraits;
 
 /* The names of the variables and functions whose addresses the environment holds, in order. */
@@ -59,6 +61,11 @@ void omp_take_turns_at_locks(Module *module);
 KernelTraits omp_build_kernel(Global *region);
 /* Once the library is linked: defines the environment if anything uses it, and completes the traits. */
 void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *traits);
+
+/* ---- omp_gpu_stack.c ---- */
+
+/* Makes a thread stop before it outgrows its stack. It leaves calls to the bundled library. */
+void omp_check_stack(Module *module);
 
 /* ---- omp_gpu_globalize.c ---- */
 

@@ -109,7 +109,7 @@ static void expand_inner_fork(Expansion *expansion, Function *fn, Value fork, ui
     remove_value(fn, fork);
 }
 
-static void expand_inner_forks(Expansion *expansion)
+static void globalize_locals(Expansion *expansion)
 {
     Module *module = expansion->module;
     bool is_generic = expansion->traits.mode == KERNEL_GENERIC;
@@ -123,6 +123,13 @@ static void expand_inner_forks(Expansion *expansion)
         uint8_t role = expansion->roles[fn->global->id];
         if (role & MAY_FORK)
             omp_globalize(fn, role & RUN_BY_WORKERS);
+    }
+}
+
+static void expand_inner_forks(Expansion *expansion)
+{
+    for_each_function (expansion->module, fn) {
+        uint8_t role = expansion->roles[fn->global->id];
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
                 if (omp_fork_of(fn, value))
@@ -220,11 +227,15 @@ KernelTraits omp_build_kernel(Global *region)
 {
     Module *module = region->body->module;
     Expansion expansion = {.module = module, .region = region, .arena = arena_make(module->arena->pool)};
-    if (expand_outer_forks(&expansion)) {
+    bool has_inner_forks = expand_outer_forks(&expansion);
+    if (has_inner_forks) {
         if (expansion.traits.mode != KERNEL_PLAIN)
             expansion.traits.mode = KERNEL_GENERIC;
-        expand_inner_forks(&expansion);
+        globalize_locals(&expansion);
     }
+    expansion.traits.sizes = omp_find_sizes(region);
+    if (has_inner_forks)
+        expand_inner_forks(&expansion);
     define_answer(module, OMP_OPERATION_PREFIX "mode", expansion.traits.mode);
     define_answer(module, OMP_OPERATION_PREFIX "may_nest", expansion.may_nest);
     define_dispatch(&expansion);

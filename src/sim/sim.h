@@ -48,8 +48,9 @@ typedef struct SimKernel {
     uint32_t argument_bytes; /* up to the end of the last explicit argument */
     uint32_t shared_bytes;
     uint32_t max_threads;
-    void *code;         /* the engine's */
-    uint32_t registers; /* of a thread; 0 for PTX, which does not say */
+    void *code;           /* the engine's */
+    uint32_t registers;   /* of a thread; 0 for PTX, which does not say */
+    uint32_t frame_bytes; /* what a driver knows of a thread's stack */
 } SimKernel;
 
 SimModule *sim_load(Simulator *sim, Bytes image, SimReport *report);
@@ -62,7 +63,7 @@ typedef struct SimLaunch {
     uint32_t grid[3], block[3];
     Bytes arguments;
     uint32_t dynamic_shared_bytes;
-    uint32_t stack_bytes;
+    uint32_t stack_bytes;       /* the driver's limit: a thread gets this or what its code is known to need, if more */
     bool has_independent_lanes; /* the kernel does not count on the lanes of an AMD wave running in lockstep */
     LaunchCounters *counters;   /* added to; may be null */
     void (*print)(Bytes text);  /* receives what the kernel prints */

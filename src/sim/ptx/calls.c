@@ -23,7 +23,7 @@ void ptx_grow_stack(PtxLaunch *launch, uint64_t lane, uint64_t size)
 {
     if (size > launch->stack_limit)
         machine_fault(launch->machine, lane_bit(lane), "stack overflow: the thread needs more than its %u bytes",
-                      launch->machine->launch->stack_bytes);
+                      (uint32_t)launch->stack_limit);
     thread_resize_stack(launch->machine, thread_of_lane(launch->machine, lane), (uint32_t)size);
 }
 

@@ -410,6 +410,8 @@ static void read_function(PtxReader *reader, bool is_kernel)
             reader->frame_end = 0;
         }
         read_body(reader);
+        if (is_kernel)
+            array_last(&reader->module->kernels).frame_bytes = fn->frame_bytes + fn->frame_alignment;
     }
     leave_scope(reader, outer_count);
 }

@@ -22,11 +22,13 @@ CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1);
 CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5);
 CONSTANT(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10);
 CONSTANT(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16);
+CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39);
 CONSTANT(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75);
 CONSTANT(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76);
 CONSTANT(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97);
 CONSTANT(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0);
 CONSTANT(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1);
+CONSTANT(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3);
 CONSTANT(CU_FUNC_ATTRIBUTE_NUM_REGS, 4);
 CONSTANT(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8);
 CONSTANT(CU_JIT_ERROR_LOG_BUFFER, 5);
@@ -36,14 +38,14 @@ CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2);
 
-enum { MAX_SHARED_BYTES = 227 << 10 };
+enum { MAX_SHARED_BYTES = 227 << 10, MAX_STACK_BYTES = 512 << 10, THREADS_PER_MULTIPROCESSOR = 2048 };
 
 /* A context is the address of its count. */
 static int retentions[MAX_CARDS];
 
-static int capability(void)
+static int capability(int card)
 {
-    return (int)strtol(stand_in_setting("STAND_IN_PROCESSOR", "sm_90") + strlen("sm_"), NULL, 10);
+    return (int)strtol(stand_in_processor(card, "sm_90") + strlen("sm_"), NULL, 10);
 }
 
 EXPORT CUresult cuInit(unsigned flags)
@@ -91,17 +93,26 @@ EXPORT CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
     ENTER(NEEDS_DRIVER);
-    card_of(device);
+    int card = card_of(device);
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = SIM_MAX_THREADS; break;
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: *value = INT32_MAX; break;
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE: *value = 32; break;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = MULTIPROCESSORS; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = capability() / 10; break;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability() % 10; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: *value = THREADS_PER_MULTIPROCESSOR; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = capability(card) / 10; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability(card) % 10; break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = MAX_SHARED_BYTES; break;
     default: stand_in_abort(__func__, "a known attribute");
     }
+    return SUCCESS;
+}
+
+EXPORT CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device)
+{
+    ENTER(NEEDS_DRIVER);
+    card_of(device);
+    *bytes = stand_in_memory();
     return SUCCESS;
 }
 
@@ -134,16 +145,15 @@ EXPORT CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
 {
     ENTER(NEEDS_CARD);
     REQUIRE(limit == CU_LIMIT_STACK_SIZE);
-    *value = *stand_in_stack_limit();
+    *value = stand_in_stack_limit();
     return SUCCESS;
 }
 
 EXPORT CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(limit == CU_LIMIT_STACK_SIZE && value > *stand_in_stack_limit());
-    *stand_in_stack_limit() = value;
-    return SUCCESS;
+    REQUIRE(limit == CU_LIMIT_STACK_SIZE);
+    return stand_in_set_stack_limit(value, MAX_STACK_BYTES);
 }
 
 EXPORT CUresult cuCtxSynchronize(void)
@@ -201,7 +211,8 @@ EXPORT CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned
     const char *target = strstr(image, ".target sm_");
     long needed = target ? strtol(target + strlen(".target sm_"), NULL, 10) : 0;
     stand_in_log("  for sm_%ld\n", needed);
-    *module = needed > capability() ? NULL : (CUmodule)stand_in_load((Bytes){image, strlen(image)}, &report);
+    *module =
+        needed > capability(current_card) ? NULL : (CUmodule)stand_in_load((Bytes){image, strlen(image)}, &report);
     if (*module)
         return SUCCESS;
     snprintf(values[0], (size_t)values[1], "%s", report.message);
@@ -235,6 +246,7 @@ EXPORT CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, C
         *value = code->max_threads < RESIDENT_THREADS ? (int)code->max_threads : RESIDENT_THREADS;
         break;
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)code->shared_bytes; break;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = (int)code->frame_bytes; break;
     case CU_FUNC_ATTRIBUTE_NUM_REGS: *value = PTX_REGISTERS; break;
     default: stand_in_abort(__func__, "a known attribute");
     }

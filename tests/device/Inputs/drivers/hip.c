@@ -28,6 +28,7 @@ CONSTANT(hipErrorNoBinaryForGpu, 209);
 CONSTANT(hipDeviceAttributeMultiprocessorCount, 63);
 CONSTANT(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0);
 CONSTANT(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1);
+CONSTANT(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3);
 CONSTANT(HIP_FUNC_ATTRIBUTE_NUM_REGS, 4);
 
 static const char *processor(void)
@@ -74,7 +75,8 @@ EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordina
     ENTER(NEEDS_DRIVER);
     memset(properties, 0, sizeof *properties);
     snprintf(properties->name, sizeof properties->name, "Stand-in gfx card");
-    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s:sramecc+:xnack-", processor());
+    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s:sramecc+:xnack-",
+             stand_in_processor(ordinal, processor()));
     return ordinal < stand_in_card_count() ? SUCCESS : hipErrorInvalidDevice;
 }
 
@@ -98,16 +100,15 @@ EXPORT hipError_t hipDeviceGetLimit(size_t *value, enum hipLimit_t limit)
 {
     ENTER(NEEDS_CARD);
     REQUIRE(limit == hipLimitStackSize);
-    *value = *stand_in_stack_limit();
+    *value = stand_in_stack_limit();
     return SUCCESS;
 }
 
 EXPORT hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(limit == hipLimitStackSize && value > *stand_in_stack_limit());
-    *stand_in_stack_limit() = value;
-    return SUCCESS;
+    REQUIRE(limit == hipLimitStackSize);
+    return stand_in_set_stack_limit(value, (128 << 10) - 16);
 }
 #endif
 
@@ -199,6 +200,7 @@ EXPORT hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribut
     switch (attribute) {
     case HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = (int)code->max_threads; break;
     case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)code->shared_bytes; break;
+    case HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = (int)code->frame_bytes; break;
     case HIP_FUNC_ATTRIBUTE_NUM_REGS: *value = (int)code->registers; break;
     default: stand_in_abort(__func__, "a known attribute");
     }

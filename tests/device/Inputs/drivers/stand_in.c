@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_STACK_BYTES = 1024 };
 
@@ -22,6 +23,8 @@ static struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Simulator *sim;
+static pid_t owner; /* the process that started the driver */
+static bool has_shut_down;
 static Block *blocks;
 static uint64_t bytes_in_use;
 _Thread_local int current_card = NO_CARD;
@@ -51,6 +54,10 @@ int stand_in_enter(const char *function, Need need)
 {
     pthread_mutex_lock(&lock);
     stand_in_log("%s\n", function);
+    if (has_shut_down)
+        stand_in_abort(function, "a driver whose exit handler has not run");
+    if (sim && getpid() != owner)
+        stand_in_abort(function, "the process that started the driver");
     if (need >= NEEDS_DRIVER && !sim)
         stand_in_abort(function, "an initialized driver");
     if (need == NEEDS_CARD && current_card == NO_CARD)
@@ -85,12 +92,25 @@ int stand_in_card_count(void)
     return (int)min_u64(strtoul(stand_in_setting("STAND_IN_CARDS", "1"), NULL, 10), MAX_CARDS);
 }
 
+const char *stand_in_processor(int card, const char *usual)
+{
+    const char *others = stand_in_setting("STAND_IN_PROCESSOR", usual);
+    return card == 0 ? stand_in_setting("STAND_IN_FIRST", others) : others;
+}
+
+static void shut_down(void)
+{
+    has_shut_down = true;
+}
+
 int stand_in_start(const char *vendor, const char *simulated_processor)
 {
     if (!stand_in_card_count() || strcmp(stand_in_setting("STAND_IN_VENDOR", vendor), vendor) != 0)
         return NO_DEVICE;
     if (!sim) {
         sim = sim_create(sim_processor_named(simulated_processor));
+        owner = getpid();
+        atexit(shut_down);
         for (int i = 0; i < MAX_CARDS; i++)
             cards[i].stack_limit = DEFAULT_STACK_BYTES;
     }
@@ -104,9 +124,19 @@ int stand_in_name_card(char *name, int size, int card)
     return SUCCESS;
 }
 
-size_t *stand_in_stack_limit(void)
+size_t stand_in_stack_limit(void)
 {
-    return &cards[current_card].stack_limit;
+    return cards[current_card].stack_limit;
+}
+
+int stand_in_set_stack_limit(size_t bytes, size_t most)
+{
+    REQUIRE(bytes > cards[current_card].stack_limit);
+    stand_in_log("  stack limit %zu\n", bytes);
+    if (bytes > most)
+        return INVALID_VALUE;
+    cards[current_card].stack_limit = bytes;
+    return SUCCESS;
 }
 
 void stand_in_require_empty(int card)
@@ -118,12 +148,16 @@ void stand_in_require_empty(int card)
 
 /* ---- Memory ---- */
 
+size_t stand_in_memory(void)
+{
+    return strtoull(stand_in_setting("STAND_IN_MEMORY", "4000000000"), NULL, 10);
+}
+
 int stand_in_allocate(uint64_t *address, size_t size)
 {
     SimReport report;
     REQUIRE(size > 0);
-    if (size > strtoull(stand_in_setting("STAND_IN_MEMORY", "4000000000"), NULL, 10) - bytes_in_use ||
-        !sim_allocate(sim, size, NULL, NULL, address, &report))
+    if (size > stand_in_memory() - bytes_in_use || !sim_allocate(sim, size, NULL, NULL, address, &report))
         return OUT_OF_MEMORY;
     Block *block = malloc(sizeof *block);
     *block = (Block){blocks, *address, size, current_card};

@@ -4,6 +4,7 @@
  *     STAND_IN_VENDOR     "cuda" or "hip": the one whose driver finds cards
  *     STAND_IN_CARDS      how many there are (1)
  *     STAND_IN_PROCESSOR  such as sm_86 or gfx1100
+ *     STAND_IN_FIRST      the processor of card 0, if it differs; no code runs on that card
  *     STAND_IN_MEMORY     the bytes that all cards have together
  *     STAND_IN_FAIL       the name of a function that fails
  *     STAND_IN_LOG        if set, each call is printed on standard error */
@@ -49,11 +50,14 @@ extern _Thread_local int current_card;
 
 int stand_in_start(const char *vendor, const char *simulated_processor);
 int stand_in_card_count(void);
+const char *stand_in_processor(int card, const char *usual);
 int stand_in_name_card(char *name, int size, int card);
-size_t *stand_in_stack_limit(void);
+size_t stand_in_stack_limit(void);
+int stand_in_set_stack_limit(size_t bytes, size_t most);
 /* Requires that the card holds no memory and no module. */
 void stand_in_require_empty(int card);
 
+size_t stand_in_memory(void);
 int stand_in_allocate(uint64_t *address, size_t size);
 int stand_in_free(uint64_t address);
 int stand_in_write(uint64_t to, const void *from, size_t size);

@@ -1,0 +1,31 @@
+/* Sizes the stacks of a launch. */
+#ifndef HEDDLE_OFFLOAD_ROOM_H
+#define HEDDLE_OFFLOAD_ROOM_H
+
+#include "offload/runtime.h"
+#include "opt/gpu/stack_use.h"
+#include "parallel/omp_gpu_sizes.h"
+
+/* What is known of a kernel once it is loaded. */
+typedef struct RoomNeeds {
+    StackUse stack;
+    uint32_t frame_bytes;
+    SizeTerms sizes;
+    const HeddleSymbol **bindings; /* null if the kernel turned out to use none */
+} RoomNeeds;
+
+typedef struct StackTotal {
+    uint64_t bytes;
+    bool has_unknown_part;
+} StackTotal;
+
+typedef struct Room {
+    /* Beyond the kernel's frame: what the driver must give each thread, and what the kernel's checks let it take. */
+    uint32_t reserved_stack, allowed_stack;
+    StackTotal team; /* the variables that each team shares */
+} Room;
+
+/* The request's data must be mapped already. */
+Room choose_room(Accelerator *accelerator, const HeddleRequest *request, const RoomNeeds *needs);
+
+#endif
