@@ -303,9 +303,10 @@ struct OmpDirective {
     union {
         OmpAtomic *atomic;
         OmpLeaf cancelled;
-        bool is_inclusive;            /* scan */
-        bool is_for_simd;             /* ordered simd, without `threads` */
-        Array(const int64_t *) sinks; /* doacross: for each, an offset per loop; none for `source` */
+        bool is_inclusive; /* scan */
+        bool is_for_simd;  /* ordered simd, without `threads` */
+        Array(const int64_t *)
+            sinks; /* doacross: an offset per loop, or null for the previous iteration; none for `source` */
         struct {
             Expr *object;       /* an lvalue */
             OmpDependKind kind; /* for `update`; else 0 */

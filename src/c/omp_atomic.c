@@ -278,6 +278,10 @@ void omp_check_atomic(Parser *parser, OmpDirective *directive)
                  expected);
         return;
     }
-    if (directive->order == OMP_ORDER_UNSET)
+    if (omp_find_clause(directive, "weak") && omp_as_written(atomic->condition)->kind != EXPR_EQUAL)
+        error_at(parser, body->loc, "the comparison of a 'weak' atomic must be '=='");
+    if (directive->order == OMP_ORDER_UNSET) {
         directive->order = parser->omp->default_order;
+        parser->omp->has_default_order_atomics = true;
+    }
 }

@@ -141,6 +141,26 @@ static void parse_device_address(const OmpClause *clause)
     } while (accept_token(clause->parser, TOKEN_COMMA));
 }
 
+/* Whether the word is here, and is not the name of something that the program declares. */
+static bool at_unbound_word(const Parser *parser, const char *word)
+{
+    return token_is(&parser->token, word) && !parser->token.identifier->decl;
+}
+
+static void parse_linear_modifiers(Parser *parser, Expr **step)
+{
+    do {
+        if (at_unbound_word(parser, "val")) {
+            advance(parser);
+        } else if (omp_accept_word_before(parser, "step", TOKEN_LEFT_PAREN)) {
+            *step = omp_parse_integer(parser, CTYPE_LONG);
+            expect(parser, TOKEN_RIGHT_PAREN);
+        } else {
+            *step = omp_parse_integer(parser, CTYPE_LONG);
+        }
+    } while (accept_token(parser, TOKEN_COMMA));
+}
+
 static void parse_linear(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
@@ -150,7 +170,7 @@ static void parse_linear(const OmpClause *clause)
         expect(parser, TOKEN_RIGHT_PAREN);
     Expr *step = make_integer(parser, 1, basic_type(parser, CTYPE_LONG), clause->loc);
     if (accept_token(parser, TOKEN_COLON))
-        step = omp_parse_integer(parser, CTYPE_LONG);
+        parse_linear_modifiers(parser, &step);
     for (uint32_t i = 0; i < variables.count; i++)
         omp_variable(parser, clause->directive, variables.at[i], clause->loc)->step = step;
 }
@@ -211,7 +231,9 @@ static void parse_reduction(const OmpClause *clause)
             !(reduction.reducer = omp_find_reducer(parser, name, &reduction.item)))
             continue;
         if (clause->value == TASK_REDUCTION) {
-            array_push(&parser->scratch, &directive->open->task_reductions, reduction.item);
+            if (omp_find_task_reduction(directive, reduction.item.variable))
+                error_at(parser, reduction.item.loc, "'%s' is in more than one reduction", reduction.item.text);
+            array_push(&parser->scratch, &directive->open->task_reductions, reduction);
             continue;
         }
         omp_set_sharing(parser, directive, reduction.item.variable, OMP_REDUCED, reduction.item.loc);
@@ -230,6 +252,8 @@ static void parse_scan_list(const OmpClause *clause)
             error_at(clause->parser, clause->loc, "'%s' is not in an 'inscan' reduction of the loop",
                      variables.at[i]->name->text);
     }
+    if (loop && variables.count < loop->reductions.count)
+        error_at(clause->parser, clause->loc, "'scan' must list every variable of the loop's reductions");
 }
 
 /* ---- Threads, teams and tasks ---- */
@@ -240,12 +264,8 @@ static void parse_if(const OmpClause *clause)
         const char *word;
         OmpLeaves leaves;
     } names[] = {
-        {"parallel", LEAF(PARALLEL)},
-        {"simd", LEAF(SIMD)},
-        {"task", LEAF(TASK)},
-        {"taskloop", LEAF(TASKLOOP)},
-        {"cancel", LEAF(CANCEL)},
-        {"target", LEAF(TARGET) | LEAF(TARGET_DATA) | LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE)},
+        {"parallel", LEAF(PARALLEL)}, {"simd", LEAF(SIMD)},     {"task", LEAF(TASK)},
+        {"taskloop", LEAF(TASKLOOP)}, {"cancel", LEAF(CANCEL)}, {"target", DEVICE_USERS},
     };
     Parser *parser = clause->parser;
     OmpDirective *directive = clause->directive;
@@ -254,10 +274,14 @@ static void parse_if(const OmpClause *clause)
         if (!token_is(&parser->token, names[i].word) ||
             (peek(parser)->kind != TOKEN_COLON && !token_is_word(peek(parser))))
             continue;
-        if (!(leaves &= names[i].leaves))
-            error_at(parser, parser->token.loc, "'%s' is not a part of '%s'", names[i].word, directive->name);
-        while (*word_of(parser))
-            advance(parser);
+        SourceLoc loc = parser->token.loc;
+        const char *name = names[i].word;
+        for (advance(parser); *word_of(parser); advance(parser))
+            name = arena_printf(&parser->scratch, "%s %s", name, word_of(parser));
+        leaves &= names[i].leaves;
+        bool is_data_construct = leaves & DEVICE_USERS & ~LEAF(TARGET);
+        if (!leaves || strcmp(name, is_data_construct ? directive->name : names[i].word) != 0)
+            error_at(parser, loc, "'%s' is not a part of '%s'", name, directive->name);
         expect(parser, TOKEN_COLON);
         break;
     }
@@ -281,9 +305,13 @@ static void parse_num_threads(const OmpClause *clause)
 
 static void parse_num_teams(const OmpClause *clause)
 {
-    clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
-    if (accept_token(clause->parser, TOKEN_COLON)) /* the upper bound is what a launch gets */
-        clause->directive->team_count = parse_positive(clause->parser, CTYPE_INT);
+    Expr *lower = parse_positive(clause->parser, CTYPE_INT), *upper = lower;
+    if (accept_token(clause->parser, TOKEN_COLON))
+        upper = parse_positive(clause->parser, CTYPE_INT);
+    Int128 fewest, most;
+    if (evaluate_integer(lower, &fewest) && evaluate_integer(upper, &most) && fewest > most)
+        error_at(clause->parser, clause->loc, "the lower bound of 'num_teams' exceeds the upper one");
+    clause->directive->team_count = upper;
 }
 
 static void parse_thread_limit(const OmpClause *clause)
@@ -311,7 +339,10 @@ static void parse_final(const OmpClause *clause)
 
 static void parse_priority(const OmpClause *clause)
 {
-    clause->directive->priority = omp_parse_integer(clause->parser, CTYPE_INT);
+    Expr *priority = clause->directive->priority = omp_parse_integer(clause->parser, CTYPE_INT);
+    Int128 value;
+    if (evaluate_integer(priority, &value) && value < 0)
+        error_at(clause->parser, priority->loc, "a priority cannot be negative");
 }
 
 static void parse_detach(const OmpClause *clause)
@@ -326,21 +357,34 @@ static void parse_detach(const OmpClause *clause)
 static void parse_task_size(const OmpClause *clause)
 {
     OmpLoopNest *nest = &clause->directive->nest;
-    if (nest->grain_size || nest->task_count)
-        error_at(clause->parser, clause->loc, "'grainsize' and 'num_tasks' exclude each other");
     nest->is_strict = omp_accept_modifier(clause->parser, "strict");
     *(clause->value ? &nest->task_count : &nest->grain_size) = parse_positive(clause->parser, CTYPE_LONG);
 }
 
 /* ---- Dependences ---- */
 
+static void parse_previous_iteration(Parser *parser)
+{
+    SourceLoc loc = parser->token.loc;
+    Int128 offset = 0;
+    if (!at(parser, TOKEN_MINUS) || (parse_integer_constant(parser, &offset) && offset != -1))
+        syntax_error(parser, loc, "expected '- 1' after 'omp_cur_iteration' in a 'sink'");
+}
+
 static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
 {
     Parser *parser = clause->parser;
+    if (omp_accept_word(parser, "omp_cur_iteration")) {
+        parse_previous_iteration(parser);
+        array_push(parser->arena, &clause->directive->sinks, NULL);
+        return;
+    }
     int64_t *offsets = arena_zeroed(parser->arena, int64_t, OMP_MAX_DOACROSS_DEPTH);
     uint32_t count = 0;
     do {
-        omp_parse_variable(parser);
+        OmpSinkCounter counter = {.level = count, .loc = parser->token.loc};
+        counter.variable = omp_parse_variable(parser);
+        array_push(&parser->scratch, &loop->open->sink_counters, counter);
         Int128 offset = 0;
         if (at(parser, TOKEN_PLUS) || at(parser, TOKEN_MINUS))
             parse_integer_constant(parser, &offset);
@@ -360,11 +404,21 @@ static void parse_source(Parser *parser)
         omp_accept_word(parser, "omp_cur_iteration");
 }
 
+/* Since OpenMP 5.2, a dependence makes an `ordered` clause with no argument cover the loops that `collapse` does. */
+static bool can_order_collapsed_loops(const OmpDirective *loop)
+{
+    const OmpLoopNest *nest = &loop->nest;
+    return nest->is_ordered && !nest->ordered_depth && nest->collapse <= OMP_MAX_DOACROSS_DEPTH &&
+           !loop->open->has_ordered_region && !(loop->leaves & LEAF(SIMD)) && !omp_find_clause(loop, "linear");
+}
+
 static void parse_doacross(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
-    const OmpDirective *loop = clause->directive->parent;
+    OmpDirective *loop = clause->directive->parent;
     clause->directive->leaves = LEAF(DOACROSS);
+    if (loop && can_order_collapsed_loops(loop))
+        loop->nest.ordered_depth = max_u32(loop->nest.collapse, 1);
     if (!loop || !loop->nest.ordered_depth)
         syntax_error(parser, clause->loc, "this must be directly inside a loop whose 'ordered' clause has an argument");
     else if (omp_parse_keyword(parser, "kind of dependence", WORDS("source", "sink")) != 1)
@@ -383,6 +437,17 @@ static OmpDependKind parse_dependence_kind(Parser *parser)
     return kinds[kind < 0 ? 0 : kind];
 }
 
+static void check_dependence(Parser *parser, OmpDependKind kind, const OmpItem *item)
+{
+    Int128 size;
+    if (kind == OMP_DEPEND_OBJECT && (!omp_is_depend_object(item->first) || item->dimensions.count))
+        error_at(parser, item->loc, "expected an lvalue of type 'omp_depend_t'");
+    else if (item->has_stride)
+        error_at(parser, item->loc, "only 'target update' takes an array section with a stride");
+    else if (item->dimensions.count && evaluate_integer(item->size, &size) && size == 0)
+        error_at(parser, item->loc, "a dependence cannot be on an empty array section");
+}
+
 static void parse_depend(const OmpClause *clause)
 {
     Parser *parser = clause->parser;
@@ -398,10 +463,14 @@ static void parse_depend(const OmpClause *clause)
     expect(parser, TOKEN_COLON);
     do {
         OmpItem item;
-        if (omp_accept_word(parser, "omp_all_memory"))
+        if (omp_accept_word(parser, "omp_all_memory")) {
+            if (kind != OMP_DEPEND_OUT && kind != OMP_DEPEND_INOUT)
+                error_at(parser, clause->loc, "a dependence on 'omp_all_memory' must be 'out' or 'inout'");
             directive->depends_on_all_memory = true;
-        else if (omp_parse_item(parser, &item, true))
+        } else if (omp_parse_item(parser, &item, true)) {
+            check_dependence(parser, kind, &item);
             array_push(parser->arena, &directive->dependences, (OmpDependence){kind, item.first, iterators});
+        }
     } while (accept_token(parser, TOKEN_COMMA));
 }
 
@@ -442,10 +511,13 @@ static void parse_schedule(const OmpClause *clause)
     OmpLoopNest *nest = &clause->directive->nest;
     for (int modifier; (modifier = omp_find_word(word_of(parser), WORDS("monotonic", "nonmonotonic", "simd"))) >= 0;) {
         nest->is_monotonic |= modifier == 0;
+        clause->directive->open->is_nonmonotonic |= modifier == 1;
         advance(parser);
         if (!accept_token(parser, TOKEN_COMMA))
             expect(parser, TOKEN_COLON);
     }
+    if (nest->is_monotonic && clause->directive->open->is_nonmonotonic)
+        error_at(parser, clause->loc, "'monotonic' and 'nonmonotonic' exclude each other");
     int kind = omp_parse_keyword(parser, "schedule", WORDS("static", "dynamic", "guided", "runtime", "auto"));
     nest->schedule = kinds[kind < 0 ? 0 : kind];
     if (!accept_token(parser, TOKEN_COMMA))
@@ -521,12 +593,23 @@ static void parse_dispatch_condition(const OmpClause *clause)
 static void parse_hint(const OmpClause *clause)
 {
     Int128 hint;
-    parse_integer_constant(clause->parser, &hint);
+    if (!parse_integer_constant(clause->parser, &hint))
+        return;
+    if (hint < 0)
+        error_at(clause->parser, clause->loc, "a hint cannot be negative");
+    else if (hint && clause->directive->leaves == LEAF(CRITICAL) && !clause->directive->label)
+        error_at(clause->parser, clause->loc, "a 'critical' region needs a name to have a hint");
 }
 
 static void parse_aligned(const OmpClause *clause)
 {
-    parse_variables(clause, 0);
+    DeclArray variables = parse_variables(clause, 0);
+    for (uint32_t i = 0; i < variables.count; i++) {
+        const Decl *variable = variables.at[i];
+        if (variable->type->kind != CTYPE_POINTER && variable->type->kind != CTYPE_ARRAY)
+            error_at(clause->parser, clause->loc, "'%s' must be a pointer or an array to be in 'aligned'",
+                     variable->name->text);
+    }
     if (accept_token(clause->parser, TOKEN_COLON))
         omp_parse_count(clause->parser);
 }
@@ -628,8 +711,6 @@ static void parse_message(const OmpClause *clause)
 /* ---- The table ---- */
 
 #define TASKS (LEAF(TASK) | LEAF(TASKLOOP))
-#define DATA_MOTION (LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE))
-#define DEVICE_USERS (LEAF(TARGET) | LEAF(TARGET_DATA) | DATA_MOTION)
 #define SHARERS (LEAF(PARALLEL) | LEAF(TEAMS) | TASKS)
 #define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE))
 #define COPIERS (SHARERS | WORKSHARING | LEAF(TARGET) | LEAF(DISTRIBUTE))
@@ -759,49 +840,19 @@ static const struct ClauseRule *find_rule(Parser *parser, const OmpDirective *di
     return NULL;
 }
 
-/* What concerns the clauses as a whole. */
-static void check_clauses(Parser *parser, const OmpDirective *directive, uint32_t count)
-{
-    const OmpOpenDirective *open = directive->open;
-    if (directive->leaves & DATA_MOTION && !directive->maps.count)
-        error_at(parser, directive->loc, "'%s' needs a clause that names data", directive->name);
-    if (directive->leaves & (LEAF(TARGET_DATA) | LEAF(SCAN) | LEAF(DEPOBJ) | LEAF(MAPPER) | LEAF(TILE)) && !count)
-        error_at(parser, directive->loc, "'%s' needs a clause", directive->name);
-    if (directive->leaves == LEAF(UNROLL) && count > 1)
-        error_at(parser, directive->loc, "'full' and 'partial' exclude each other");
-    if (directive->leaves == LEAF(DEPOBJ) && (directive->has_iterators || directive->depends_on_all_memory))
-        error_at(parser, directive->loc, "'iterator' and 'omp_all_memory' are not supported in 'depobj'");
-    if (open->atomic_form != ATOMIC_FORM_UPDATE && (open->captures || open->compares))
-        error_at(parser, directive->loc, "'read' and 'write' cannot go with 'capture' or 'compare'");
-    if (directive->nest.ordered_depth && directive->nest.ordered_depth < directive->nest.collapse)
-        error_at(parser, directive->loc, "'ordered' cannot cover fewer loops than 'collapse'");
-    if (directive->has_no_group && directive->reductions.count && !directive->reductions.at[0].is_joined)
-        error_at(parser, directive->loc, "a 'taskloop' with a reduction cannot have 'nogroup'");
-    for (uint32_t i = 0; i < directive->variables.count; i++) {
-        const OmpVariable *variable = &directive->variables.at[i];
-        if (variable->allocator && !(variable->sharing & OMP_OWN_COPY) && !open->task_reductions.count)
-            error_at(parser, variable->loc, "'%s' is in an 'allocate' clause, but no clause makes it private",
-                     variable->decl->name->text);
-        if (variable->sharing & OMP_COPYPRIVATE && directive->is_nowait)
-            error_at(parser, variable->loc, "'copyprivate' cannot go with 'nowait'");
-    }
-}
-
 void omp_parse_clauses(Parser *parser, OmpDirective *directive)
 {
-    BitSet seen = bitset_make(&parser->scratch, COUNT_OF(clause_rules));
-    uint32_t count = 0, errors = parser->diagnostics->error_count;
+    uint32_t errors = parser->diagnostics->error_count;
     directive->is_fatal = true;
-    for (; !at_pragma_end(parser) && !at(parser, TOKEN_RIGHT_PAREN); count++) {
+    while (!at_pragma_end(parser) && !at(parser, TOKEN_RIGHT_PAREN)) {
         accept_token(parser, TOKEN_COMMA);
         const struct ClauseRule *rule = find_rule(parser, directive);
         if (!rule)
             return;
         OmpClause clause = {parser, directive, rule->value, parser->token.loc};
-        uint32_t index = (uint32_t)(rule - clause_rules);
-        if (bitset_has(seen, index) && !(rule->traits & REPEATS))
+        if (!(rule->traits & REPEATS) && omp_find_clause(directive, rule->name))
             error_at(parser, clause.loc, "a directive can have only one '%s' clause", rule->name);
-        bitset_add(seen, index);
+        array_push(&parser->scratch, &directive->open->clauses, (OmpWrittenClause){rule->name, clause.loc});
         advance(parser);
 
         SourceLoc opening = parser->token.loc;
@@ -815,5 +866,5 @@ void omp_parse_clauses(Parser *parser, OmpDirective *directive)
         }
     }
     if (parser->diagnostics->error_count == errors)
-        check_clauses(parser, directive, count);
+        omp_check_clauses(parser, directive);
 }

@@ -65,6 +65,20 @@ Decl *omp_end_helper(Parser *parser, OmpHelper *helper)
     return helper->decl;
 }
 
+void omp_check_variable_use(Parser *parser, const Decl *variable, SourceLoc loc)
+{
+    bool is_evaluated = !parser->unevaluated || variable->type->is_variably_modified;
+    if (!parser->omp->declaring || variable->function == parser->function.decl || !is_evaluated)
+        return;
+    if (parser->omp->declaring == DECLARING_REDUCTION)
+        error_at(
+            parser, loc,
+            "a declared reduction cannot use '%s': its variables are 'omp_in', 'omp_out', 'omp_priv' and 'omp_orig'",
+            variable->name->text);
+    else if (variable->storage == STORAGE_AUTOMATIC)
+        error_at(parser, loc, "a mapper cannot use the local variable '%s'", variable->name->text);
+}
+
 /* ---- Names that go with a type. They live among ordinary identifiers, under spellings that C cannot write. ---- */
 
 static Identifier *typed_identifier(Parser *parser, const char *name, const CType *type)
@@ -107,6 +121,8 @@ static void put_on_device(Parser *parser, Decl *decl, OmpTargetBlock how, bool i
     info->is_host_only |= how.is_host_only;
     info->is_device_only |= how.is_device_only;
     info->is_indirect |= how.is_indirect;
+    if (info->is_host_only && info->is_device_only)
+        error_at(parser, how.loc, "'%s' cannot have both the device types 'host' and 'nohost'", decl->name->text);
     decl->is_mentioned = true;
     if (info->is_listed)
         return;
@@ -171,6 +187,8 @@ static void parse_declare_target(Parser *parser, SourceLoc loc)
             parse_target_names(parser, &names, clause == LINK);
         }
     }
+    if (how.is_indirect && (how.is_host_only || how.is_device_only))
+        error_at(parser, loc, "'indirect' needs the device type 'any'");
     if (!has_list)
         array_push(&parser->scratch, &parser->omp->target_blocks, how);
     for (uint32_t i = 0; parser->options->openmp && i < names.count; i++)
@@ -248,14 +266,33 @@ OmpRequirement omp_parse_requirement(Parser *parser, OmpOrder *order)
     return found < 0 ? REQUIRES_NOTHING : (OmpRequirement)found;
 }
 
+static void require_memory_order(Parser *parser, OmpOrder order, SourceLoc loc)
+{
+    OmpParser *omp = parser->omp;
+    if (omp->default_order && omp->default_order != order)
+        error_at(parser, loc, "another default memory order is already required");
+    else if (!omp->default_order && omp->has_default_order_atomics)
+        error_at(parser, loc, "this requirement must come before every 'atomic' that has no memory order");
+    omp->default_order = order;
+}
+
 static void parse_requires(Parser *parser)
 {
+    OmpParser *omp = parser->omp;
+    if (parser->function.decl)
+        error_at(parser, parser->previous_loc, "'#pragma omp requires' is allowed only at file scope");
     do {
         accept_token(parser, TOKEN_COMMA);
         SourceLoc loc = parser->token.loc;
-        OmpRequirement requirement = omp_parse_requirement(parser, &parser->omp->default_order);
-        parser->omp->requirements |= 1U << requirement;
-        if (requirement == REQUIRES_SHARED_MEMORY)
+        OmpOrder order = OMP_ORDER_UNSET;
+        OmpRequirement requirement = omp_parse_requirement(parser, &order);
+        bool concerns_devices = requirement == REQUIRES_SHARED_MEMORY || requirement == REQUIRES_UNIFIED_ADDRESS;
+        if (concerns_devices && omp->has_device_constructs && !(omp->requirements >> requirement & 1))
+            error_at(parser, loc, "this requirement must come before every construct that uses a device");
+        omp->requirements |= 1U << requirement;
+        if (order)
+            require_memory_order(parser, order, loc);
+        else if (requirement == REQUIRES_SHARED_MEMORY)
             omp_unit_info(parser)->requires_shared_memory = true;
         else if (requirement == REQUIRES_REVERSE_OFFLOAD)
             error_at(parser, loc, "'requires reverse_offload' is not supported");
@@ -315,7 +352,9 @@ static Stmt *parse_allocate(Parser *parser, SourceLoc loc)
     expect(parser, TOKEN_LEFT_PAREN);
     do {
         Decl *variable = omp_parse_variable(parser);
-        if (variable)
+        if (variable && identifier_of(parser, variable->name)->decl_depth != parser->scope_depth)
+            error_at(parser, loc, "'allocate' must be in the scope that declares '%s'", variable->name->text);
+        else if (variable)
             array_push(&parser->scratch, &variables, variable);
     } while (accept_token(parser, TOKEN_COMMA));
     expect(parser, TOKEN_RIGHT_PAREN);
@@ -361,12 +400,19 @@ static void parse_declare(Parser *parser, SourceLoc loc)
     switch (omp_parse_keyword(parser, "kind of OpenMP declaration",
                               WORDS("target", "reduction", "mapper", "simd", "variant"))) {
     case TARGET: parse_declare_target(parser, loc); break;
-    case REDUCTION: omp_parse_declare_reduction(parser); break;
-    case MAPPER: omp_parse_declare_mapper(parser); break;
+    case REDUCTION:
+        parser->omp->declaring = DECLARING_REDUCTION;
+        omp_parse_declare_reduction(parser);
+        break;
+    case MAPPER:
+        parser->omp->declaring = DECLARING_MAPPER;
+        omp_parse_declare_mapper(parser);
+        break;
     case SIMD: parse_declare_simd(parser); break;
     case VARIANT: omp_parse_declare_variant(parser); break;
     default: break;
     }
+    parser->omp->declaring = DECLARING_NOTHING;
 }
 
 static void end_target_block(Parser *parser, SourceLoc loc)

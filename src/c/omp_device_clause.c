@@ -135,9 +135,16 @@ void omp_parse_defaultmap_clause(const OmpClause *clause)
     int category = CATEGORY_COUNT;
     if (accept_token(parser, TOKEN_COLON))
         category = omp_parse_keyword(parser, "category", WORDS("scalar", "aggregate", "pointer", "all"));
-    for (int i = 0; behaviour >= 0 && i < CATEGORY_COUNT; i++) {
-        if (category == i || category == CATEGORY_COUNT)
-            clause->directive->open->default_maps[i] = behaviours[behaviour];
+    if (behaviour < 0 || category < 0)
+        return;
+    OmpOpenDirective *open = clause->directive->open;
+    uint32_t categories = category == CATEGORY_COUNT ? (1U << CATEGORY_COUNT) - 1 : 1U << category;
+    if (open->default_map_categories & categories)
+        error_at(parser, clause->loc, "more than one 'defaultmap' clause applies to the same category");
+    open->default_map_categories |= categories;
+    for (int i = 0; i < CATEGORY_COUNT; i++) {
+        if (categories >> i & 1)
+            open->default_maps[i] = behaviours[behaviour];
     }
 }
 

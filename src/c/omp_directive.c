@@ -115,7 +115,7 @@ Stmt *omp_statement(Parser *parser, OmpDirective *directive)
     return stmt;
 }
 
-OmpDirective *omp_sole_directive(const Stmt *stmt)
+const Stmt *omp_sole_statement(const Stmt *stmt)
 {
     while (stmt && stmt->kind == STMT_BLOCK) {
         const Stmt *sole = NULL;
@@ -128,6 +128,12 @@ OmpDirective *omp_sole_directive(const Stmt *stmt)
         }
         stmt = sole;
     }
+    return stmt;
+}
+
+OmpDirective *omp_sole_directive(const Stmt *stmt)
+{
+    stmt = omp_sole_statement(stmt);
     return stmt && stmt->kind == STMT_OMP ? stmt->omp : NULL;
 }
 
@@ -189,7 +195,7 @@ static void parse_argument(Parser *parser, OmpDirective *directive)
         expect(parser, TOKEN_RIGHT_PAREN);
     } else if (directive->leaves == LEAF(DEPOBJ) && expect(parser, TOKEN_LEFT_PAREN)) {
         Expr *object = parse_expression(parser);
-        if (!is_error(object) && (!object->is_lvalue || !ctype_is_record(object->type) || object->type->size != 16))
+        if (!is_error(object) && !omp_is_depend_object(object))
             error_at(parser, object->loc, "expected an lvalue of type 'omp_depend_t'");
         directive->depobj.object = object;
         expect(parser, TOKEN_RIGHT_PAREN);
@@ -257,7 +263,7 @@ static void adopt(Parser *parser, OmpDirective *parent, OmpDirective *child)
 {
     child->parent = parent;
     if (!parent) {
-        omp_share_with_tasks(parser, child);
+        omp_share_in_context(parser, child);
         return;
     }
     array_push(&parser->scratch, &parent->open->children, child);
@@ -277,6 +283,8 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
         omp_check_atomic(parser, directive);
     else if (is_sound && directive->leaves == LEAF(DISPATCH))
         omp_check_dispatch(parser, directive);
+    else if (is_sound && directive->open->teams && parser->options->openmp)
+        omp_check_teams_stand_alone(parser, directive);
     if (!is_sound || parser->diagnostics->error_count != errors)
         return new_stmt(parser, STMT_EMPTY, directive->loc);
 
@@ -292,6 +300,7 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
         if (!directive->leaves)
             return directive->body ? directive->body : new_stmt(parser, STMT_EMPTY, directive->loc);
     }
+    parser->omp->has_device_constructs |= (directive->leaves & DEVICE_USERS) != 0;
     omp_collect_uses(parser, directive);
     omp_share_implicitly(parser, directive);
     omp_merge_teams(directive);

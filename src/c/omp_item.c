@@ -80,9 +80,15 @@ Decl *omp_parse_variable(Parser *parser)
     else if (name->decl->type->kind != CTYPE_ERROR) {
         name->decl->is_mentioned = name->decl->is_read = true;
         note_decl_use(parser, name->decl, loc, ACTION_READS);
+        omp_check_variable_use(parser, name->decl, loc);
         return name->decl;
     }
     return NULL;
+}
+
+bool omp_is_depend_object(const Expr *expr)
+{
+    return expr->is_lvalue && ctype_is_record(expr->type) && expr->type->size == 16;
 }
 
 static Expr *as_size(Parser *parser, Expr *expr)
@@ -122,6 +128,13 @@ static const OmpIterator *parse_iterator(Parser *parser, const OmpIterator *earl
     iterator->end = omp_parse_integer(parser, CTYPE_LONG);
     iterator->step = accept_token(parser, TOKEN_COLON) ? omp_parse_integer(parser, CTYPE_LONG)
                                                        : make_integer(parser, 1, basic_type(parser, CTYPE_LONG), loc);
+    Int128 step;
+    if (evaluate_integer(iterator->step, &step) && step == 0)
+        error_at(parser, iterator->step->loc, "the step of an iterator cannot be 0");
+    for (const OmpIterator *other = earlier; other; other = other->next) {
+        if (other->variable->name == name->name)
+            error_at(parser, loc, "there is already an iterator '%s'", name->name->text);
+    }
     iterator->variable = new_variable(parser, name->name, type->plain, STORAGE_AUTOMATIC, loc);
     iterator->variable->attributes |= CATTR_UNUSED;
     return iterator;
@@ -177,7 +190,8 @@ typedef struct ItemReader {
     OmpItem *item;
     Buffer text;
     bool allows_stride;
-    bool spans_several; /* a dimension so far may have more than one element */
+    bool spans_several;        /* a dimension so far may have more than one element */
+    bool surely_spans_several; /* and its length is a constant */
 } ItemReader;
 
 static Expr *parse_bound(ItemReader *reader)
@@ -206,16 +220,19 @@ static void check_constant_bounds(ItemReader *reader, const CType *array, Expr *
     Int128 start = 0, length = 0;
     bool has_start = evaluate_integer(lower, &start), has_length = evaluate_integer(count, &length);
     bool is_fixed = array->kind == CTYPE_ARRAY && array->is_complete && !array->length_variable && array->length;
+    bool is_partial = array->kind != CTYPE_ARRAY || (is_fixed && has_length && length != (Int128)array->length);
+    bool leaves_gaps =
+        (reader->spans_several && is_partial) || (reader->surely_spans_several && has_start && start > 0);
     if (has_length && length < 0)
         error_at(reader->parser, loc, "the length of an array section cannot be negative");
     else if (is_fixed && has_start && (start < 0 || start + length > (Int128)array->length))
         error_at(reader->parser, loc, "the section does not fit in an array of %llu elements",
                  (unsigned long long)array->length);
-    else if (reader->spans_several && !reader->allows_stride &&
-             (array->kind != CTYPE_ARRAY || (is_fixed && has_length && length != (Int128)array->length)))
+    else if (leaves_gaps && !reader->allows_stride)
         error_at(reader->parser, loc, "the array section is not contiguous");
     reader->item->spans_pointers |= reader->spans_several && array->kind != CTYPE_ARRAY;
     reader->spans_several |= !has_length || length > 1;
+    reader->surely_spans_several |= has_length && length > 1;
 }
 
 /* After `[`. Gives the first element. */
@@ -249,6 +266,8 @@ static Expr *parse_subscript(ItemReader *reader, Expr *base, SourceLoc loc)
         reader->item->has_stride = true;
         if (!reader->allows_stride)
             error_at(parser, stride->loc, "only 'target update' takes an array section with a stride");
+        else if (steps <= 0)
+            error_at(parser, stride->loc, "the stride of an array section must be positive");
     }
     Expr *one = make_integer(parser, 1, size_type, loc), *element_size = make_sizeof(parser, element->type, loc);
     stride = stride ? as_size(parser, stride) : one;
@@ -315,7 +334,8 @@ static Expr *parse_locator(ItemReader *reader)
 bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride)
 {
     *item = (OmpItem){.loc = parser->token.loc};
-    ItemReader reader = {parser, item, buffer_make(parser->arena), allows_stride, false};
+    ItemReader reader = {
+        .parser = parser, .item = item, .text = buffer_make(parser->arena), .allows_stride = allows_stride};
     Expr *first = parse_locator(&reader);
     if (is_error(first))
         return false;

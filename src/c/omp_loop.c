@@ -211,6 +211,56 @@ static void check_scan(Parser *parser, const OmpDirective *directive)
     }
 }
 
+/* A loop's counter is private to the nest, so what is evaluated before that loop runs cannot use it. */
+static bool check_counter_is_fresh(Parser *parser, const OmpLoopNest *nest, const OmpLoop *loop)
+{
+    bool is_used = omp_mentions(loop->start, loop->counter);
+    for (uint32_t i = 0; i < nest->loops.count; i++) {
+        const OmpLoop *outer = &nest->loops.at[i];
+        is_used |= outer->counter == loop->counter || omp_mentions(outer->bound, loop->counter) ||
+                   omp_mentions(outer->step, loop->counter);
+    }
+    if (is_used)
+        error_at(parser, loop->stmt->start->loc, "the counter '%s' is used in the nest before its own loop sets it",
+                 loop->counter->name->text);
+    return !is_used;
+}
+
+static void check_sinks(Parser *parser, const OmpDirective *directive)
+{
+    for (uint32_t i = 0; i < directive->open->sink_counters.count; i++) {
+        const OmpSinkCounter *written = &directive->open->sink_counters.at[i];
+        const Decl *counter = directive->nest.loops.at[written->level].counter;
+        if (written->variable != counter)
+            error_at(parser, written->loc, "expected '%s': a 'sink' lists the counters of the loops in order",
+                     counter->name->text);
+    }
+}
+
+static void check_ordered_once(Parser *parser, const Stmt *body)
+{
+    uint32_t count = 0;
+    for (const Stmt *item = body->kind == STMT_BLOCK ? body->body : NULL; item; item = item->next) {
+        bool is_ordered = item->kind == STMT_OMP && item->omp->leaves == LEAF(ORDERED) && !item->omp->is_for_simd;
+        if (is_ordered && count++)
+            error_at(parser, item->loc, "an iteration can run only one 'ordered' region");
+    }
+}
+
+/* Some loops can give nothing but their counters a last value. */
+static void check_last_values(Parser *parser, const OmpDirective *directive)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        const OmpVariable *variable = &directive->variables.at[i];
+        if (variable->sharing & OMP_COUNTER)
+            continue;
+        if (directive->leaves & LEAF(LOOP) && variable->sharing & OMP_LASTPRIVATE)
+            error_at(parser, variable->loc, "only the counters of '%s' can be lastprivate", directive->name);
+        else if (directive->leaves & LEAF(DISTRIBUTE) && variable->sharing & OMP_LINEAR)
+            error_at(parser, variable->loc, "only the counter of '%s' can be linear", directive->name);
+    }
+}
+
 void omp_check_loops(Parser *parser, OmpDirective *directive)
 {
     OmpLoopNest *nest = &directive->nest;
@@ -227,7 +277,7 @@ void omp_check_loops(Parser *parser, OmpDirective *directive)
             error_at(parser, stmt->loc, "expected %u nested 'for' loops after '#pragma omp %s', but found %u", depth,
                      directive->name, level);
         if (!loop.stmt || !read_start(parser, &loop) || !read_bound(parser, &loop) || !read_step(parser, &loop) ||
-            !check_direction(parser, &loop))
+            !check_direction(parser, &loop) || !check_counter_is_fresh(parser, nest, &loop))
             return;
         is_regular = is_regular && !depends_on_outer_counter(nest, &loop);
         if (!is_regular && nest->ordered_depth) {
@@ -242,6 +292,9 @@ void omp_check_loops(Parser *parser, OmpDirective *directive)
         stmt = loop.stmt->body;
     }
     directive->body = nest->loops.at[0].stmt;
+    check_sinks(parser, directive);
+    check_ordered_once(parser, stmt);
+    check_last_values(parser, directive);
     if (!is_regular)
         track_last_values(directive);
     if (directive->open->is_reproducible && nest->schedule)

@@ -2,8 +2,11 @@
  * teams construct and its loop are one. */
 #include "c/omp_parser.h"
 
+#include <string.h>
+
 #define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE))
 #define EXPLICIT_TASKS (LEAF(TASK) | LEAF(TASKLOOP))
+#define ONE_THREAD (WORKSHARING | EXPLICIT_TASKS | LEAF(CRITICAL) | LEAF(ORDERED) | LEAF(MASKED) | LEAF(LOOP))
 #define NEW_TEAM (LEAF(TARGET) | LEAF(TEAMS) | LEAF(PARALLEL))
 
 static OmpLeaves outermost_leaf(const OmpDirective *directive)
@@ -71,10 +74,12 @@ static void check_ordered(Parser *parser, const OmpDirective *directive)
         return; /* its clauses needed the loop already */
     if (loop && loop->leaves & LEAF(SIMD) && (directive->is_for_simd || loop->nest.is_ordered))
         loop->nest.safe_length = 1;
-    else if (loop && !(loop->leaves & LEAF(FOR)))
+    else if (loop && (!(loop->leaves & LEAF(FOR)) || directive->is_for_simd))
         refuse(parser, directive, loop);
     else if (loop ? !loop->nest.is_ordered || loop->nest.ordered_depth : closely_enclosing(directive, NEW_TEAM) != NULL)
         error_at(parser, directive->loc, "'ordered' must be inside a loop whose 'ordered' clause has no argument");
+    else if (loop)
+        loop->open->has_ordered_region = true;
 }
 
 static void check_critical(Parser *parser, const OmpDirective *directive)
@@ -95,27 +100,84 @@ static const OmpDirective *enclosing_target(const OmpDirective *directive)
     return outer;
 }
 
+static OmpBinding binding_of(const OmpDirective *directive)
+{
+    const OmpDirective *outer = enclosing(directive);
+    OmpBinding asked = directive->open->binding;
+    if (directive->leaves & LEAF(PARALLEL))
+        return asked == BIND_THREAD ? asked : BIND_PARALLEL;
+    if (directive->leaves & LEAF(TEAMS) || is_team_code(outer))
+        return asked == BIND_UNSET || asked == BIND_TEAMS ? BIND_TEAMS : BIND_THREAD;
+    if (outer && outer->leaves & (LEAF(LOOP) | LEAF(SIMD)))
+        return BIND_THREAD; /* the outer loop has taken the threads */
+    if (asked == BIND_UNSET && outer && (outer->leaves & ~LEAF(TARGET)) == LEAF(PARALLEL))
+        return BIND_PARALLEL;
+    return asked == BIND_UNSET ? BIND_THREAD : asked;
+}
+
+static void check_loop(Parser *parser, const OmpDirective *directive)
+{
+    const OmpDirective *outer = enclosing(directive);
+    OmpBinding asked = directive->open->binding;
+    if (!outer && asked == BIND_UNSET && parser->options->openmp)
+        error_at(parser, directive->loc, "a 'loop' outside any other construct needs a 'bind' clause");
+    else if (!outer && asked == BIND_TEAMS && directive->reductions.count)
+        error_at(parser, directive->loc, "a 'loop' that is bound to the teams of a caller cannot have a reduction");
+    else if (asked == BIND_TEAMS && outer && outer->leaves & ~(LEAF(TARGET) | LEAF(TEAMS)))
+        refuse(parser, directive, outer);
+    else if (binding_of(directive) == BIND_PARALLEL)
+        refuse(parser, directive, closely_enclosing(directive, ONE_THREAD));
+}
+
+/* The iterations of `loop` are concurrent too, but clang lets more into them, and programs make use of that. */
+static bool is_concurrent(const OmpDirective *directive)
+{
+    return directive->nest.is_concurrent && !(directive->leaves & LEAF(LOOP));
+}
+
+/* Whether a construct that starts with `leaf` may be directly inside `outer`, if that takes only some kinds. */
+static bool admits(const OmpDirective *outer, OmpLeaves leaf)
+{
+    OmpLeaves anywhere = LEAF(ATOMIC) | LEAF(LOOP) | LEAF(ASSUME) | TRANSFORM_LEAVES;
+    if (outer->leaves == LEAF(ATOMIC))
+        return false;
+    if (outer->leaves & LEAF(SIMD))
+        return leaf & (anywhere | LEAF(SIMD) | LEAF(ORDERED) | LEAF(SCAN));
+    if (is_concurrent(outer))
+        return leaf & (anywhere | LEAF(SIMD) | LEAF(PARALLEL) | LEAF(SCAN) | LEAF(ERROR));
+    if (is_team_code(outer))
+        return leaf & (anywhere | LEAF(DISTRIBUTE) | LEAF(PARALLEL) | LEAF(ERROR));
+    return true;
+}
+
+static void check_teams(Parser *parser, const OmpDirective *directive, const OmpDirective *outer)
+{
+    if (outer && outer->leaves == LEAF(TARGET))
+        outer->open->teams = directive;
+    else
+        refuse(parser, directive, outer);
+}
+
 void omp_check_nesting(Parser *parser, OmpDirective *directive)
 {
     OmpLeaves leaf = outermost_leaf(directive);
     OmpDirective *outer = enclosing(directive);
-    OmpLeaves in_lanes =
-        LEAF(SIMD) | LEAF(LOOP) | LEAF(ATOMIC) | LEAF(ORDERED) | LEAF(SCAN) | LEAF(ASSUME) | TRANSFORM_LEAVES;
-    OmpLeaves one_thread = WORKSHARING | EXPLICIT_TASKS | LEAF(CRITICAL) | LEAF(ORDERED) | LEAF(MASKED) | LEAF(LOOP);
     directive->open->has_parallel = directive->leaves & LEAF(PARALLEL);
 
-    if (outer && (outer->leaves == LEAF(ATOMIC) || (outer->leaves & LEAF(SIMD) && !(leaf & in_lanes))))
+    if (outer && !admits(outer, leaf))
         refuse(parser, directive, outer);
-    else if (leaf & (LEAF(TARGET) | LEAF(TARGET_DATA) | LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE)))
+    else if (leaf & DEVICE_USERS)
         refuse(parser, directive, enclosing_target(directive));
     else if (leaf == LEAF(TEAMS))
-        refuse(parser, directive, outer && outer->leaves != LEAF(TARGET) ? outer : NULL);
+        check_teams(parser, directive, outer);
     else if (leaf == LEAF(DISTRIBUTE))
         refuse(parser, directive, is_team_code(outer) ? NULL : outer);
     else if (leaf & (WORKSHARING | LEAF(SCOPE) | LEAF(BARRIER)))
-        refuse(parser, directive, is_team_code(outer) ? outer : closely_enclosing(directive, one_thread));
+        refuse(parser, directive, closely_enclosing(directive, ONE_THREAD));
+    else if (leaf == LEAF(LOOP))
+        check_loop(parser, directive);
     else if (leaf == LEAF(MASKED))
-        refuse(parser, directive, closely_enclosing(directive, WORKSHARING | EXPLICIT_TASKS));
+        refuse(parser, directive, closely_enclosing(directive, WORKSHARING | EXPLICIT_TASKS | LEAF(LOOP)));
     else if (leaf == LEAF(SECTION) && !(outer && outer->leaves & LEAF(SECTIONS)))
         error_at(parser, directive->loc, "'section' must be directly inside a 'sections' construct");
     else if (leaf == LEAF(SCAN) && !(outer && outer->leaves & (LEAF(FOR) | LEAF(SIMD)) && !outer->nest.scan))
@@ -130,19 +192,28 @@ void omp_check_nesting(Parser *parser, OmpDirective *directive)
         check_critical(parser, directive);
 }
 
-static OmpBinding binding_of(const OmpDirective *directive)
+/* Whether the statement of `outer` is nothing but a teams construct, or a metadirective that may choose one. */
+static bool holds_only_teams(const OmpDirective *outer)
 {
-    const OmpDirective *outer = enclosing(directive);
-    OmpBinding asked = directive->open->binding;
-    if (directive->leaves & LEAF(PARALLEL))
-        return asked == BIND_THREAD ? asked : BIND_PARALLEL;
-    if (directive->leaves & LEAF(TEAMS) || is_team_code(outer))
-        return asked == BIND_UNSET || asked == BIND_TEAMS ? BIND_TEAMS : BIND_THREAD;
-    if (outer && outer->leaves & (LEAF(LOOP) | LEAF(SIMD)))
-        return BIND_THREAD; /* the outer loop has taken the threads */
-    if (asked == BIND_UNSET && outer && (outer->leaves & ~LEAF(TARGET)) == LEAF(PARALLEL))
-        return BIND_PARALLEL;
-    return asked == BIND_UNSET ? BIND_THREAD : asked;
+    const Stmt *sole = omp_sole_statement(outer->body);
+    if (!sole || sole->kind != STMT_OMP)
+        return sole && sole == outer->open->metadirective;
+    return sole->omp->leaves == LEAF(ASSUME) ? holds_only_teams(sole->omp) : sole->omp->leaves & LEAF(TEAMS);
+}
+
+void omp_check_teams_stand_alone(Parser *parser, const OmpDirective *target)
+{
+    if (holds_only_teams(target))
+        return;
+    error_at(parser, target->loc, "a target region with a 'teams' construct cannot have any code outside of it");
+    note_at(parser, target->open->teams->loc, "the 'teams' construct is here");
+}
+
+void omp_check_routine_use(Parser *parser, const Decl *function, SourceLoc loc)
+{
+    const OmpDirective *innermost = parser->omp->current;
+    if (innermost && is_concurrent(innermost) && strcmp(function->name->text, "omp_get_thread_num") == 0)
+        error_at(parser, loc, "a loop with 'order(concurrent)' cannot call '%s'", function->name->text);
 }
 
 void omp_bind_loop(OmpDirective *directive)

@@ -26,6 +26,18 @@ typedef struct OmpDefaultMap {
     uint32_t type;
 } OmpDefaultMap;
 
+typedef struct OmpWrittenClause {
+    const char *name;
+    SourceLoc loc;
+} OmpWrittenClause;
+
+/* A variable in a `sink`, which must be the counter of the ordered loop at that level. */
+typedef struct OmpSinkCounter {
+    const Decl *variable;
+    uint32_t level;
+    SourceLoc loc;
+} OmpSinkCounter;
+
 typedef struct OmpBreak {
     const Stmt *target;
     SourceLoc loc;
@@ -42,16 +54,22 @@ typedef struct OmpOpenDirective {
     /* Declarations from these on are inside the construct. */
     uint32_t first_local, first_static;
     bool has_errors;
+    Array(OmpWrittenClause) clauses;
     Array(OmpDirective *) children;
+    const OmpDirective *teams; /* of a target construct: one that is nested in it; or null */
+    const Stmt *metadirective; /* what the last one directly inside it became; or null */
     OmpDefault default_sharing;
     OmpDefaultMap default_maps[CATEGORY_COUNT];
+    uint32_t default_map_categories; /* a bit for each that a clause has named */
     OmpBinding binding;
     OmpAtomicForm atomic_form;
     bool captures, compares;
-    bool has_threads_clause, is_reproducible, is_at_execution, has_parallel;
+    bool has_threads_clause, is_reproducible, is_nonmonotonic, is_at_execution, has_parallel;
+    bool has_ordered_region;
     bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
     Array(OmpBreak) breaks;
-    Array(OmpItem) task_reductions;
+    Array(OmpSinkCounter) sink_counters;
+    Array(OmpReduction) task_reductions;
     IndexArray tile_sizes; /* for `unroll`, the factor of `partial` */
     bool unrolls_fully;
     bool starts_with_directive;     /* its statement does */
@@ -72,8 +90,12 @@ typedef struct OmpParser {
     uint32_t requirements; /* a bit for each OmpRequirement */
     OmpOrder default_order;
     Map builtin_reducers;
-    bool has_mappers;
+    bool has_mappers, has_device_constructs, has_default_order_atomics;
+    enum { DECLARING_NOTHING, DECLARING_REDUCTION, DECLARING_MAPPER } declaring;
 } OmpParser;
+
+#define DATA_MOTION (LEAF(ENTER_DATA) | LEAF(EXIT_DATA) | LEAF(UPDATE))
+#define DEVICE_USERS (LEAF(TARGET) | LEAF(TARGET_DATA) | DATA_MOTION)
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -91,6 +113,8 @@ static inline bool at_pragma_end(const Parser *parser)
 
 /* Reads a directive's name and clauses, up to the end of the pragma or a closing parenthesis. Null after an error. */
 OmpDirective *omp_parse_directive(Parser *parser);
+/* The one statement in these braces, or the statement itself if it has none. Null if there are more, or fewer. */
+const Stmt *omp_sole_statement(const Stmt *stmt);
 /* Parses the statement that the directives share, each of which may be null, and gives each one's statement. */
 void omp_parse_alternatives(Parser *parser, OmpDirective **directives, uint32_t count, Stmt **results);
 OmpDirective *omp_new_directive(Parser *parser, OmpLeaves leaves, const char *name, SourceLoc loc);
@@ -101,6 +125,10 @@ void omp_end_pragma(Parser *parser);
 /* ---- omp_nesting.c ---- */
 
 void omp_check_nesting(Parser *parser, OmpDirective *directive);
+/* A target construct that has teams inside may have nothing else. */
+void omp_check_teams_stand_alone(Parser *parser, const OmpDirective *target);
+/* Refuses a call that asks for the thread where iterations are not tied to one. */
+void omp_check_routine_use(Parser *parser, const Decl *function, SourceLoc loc);
 /* Turns `loop` into other leaves. */
 void omp_bind_loop(OmpDirective *directive);
 /* If a teams construct holds nothing but a distributed loop, makes the two one combined construct. */
@@ -123,6 +151,12 @@ uint32_t omp_parse_count(Parser *parser);
 /* Skips a parenthesized argument, if there is one. */
 void omp_skip_argument(Parser *parser);
 
+/* ---- omp_restrictions.c ---- */
+
+void omp_check_clauses(Parser *parser, const OmpDirective *directive);
+/* The first of that name, or null. */
+const OmpWrittenClause *omp_find_clause(const OmpDirective *directive, const char *name);
+
 /* ---- omp_device_clause.c ---- */
 
 typedef struct OmpClause {
@@ -141,6 +175,7 @@ void omp_parse_uses_allocators_clause(const OmpClause *clause);
 /* ---- omp_item.c ---- */
 
 Decl *omp_parse_variable(Parser *parser);
+bool omp_is_depend_object(const Expr *expr);
 /* Reads an `iterator` modifier, if there is one, and declares its variables in the present scope. */
 const OmpIterator *omp_parse_iterators(Parser *parser, OmpDirective *directive);
 bool omp_parse_item(Parser *parser, OmpItem *item, bool allows_stride);
@@ -153,14 +188,16 @@ OmpDeclInfo *omp_info(Parser *parser, Decl *decl);
 OmpUnitInfo *omp_unit_info(Parser *parser);
 /* The directive's entry for a variable, added if need be. Valid until the next call. */
 OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc);
+/* The taskgroup's reduction of a variable, or null. */
+const OmpReduction *omp_find_task_reduction(const OmpDirective *directive, const Decl *decl);
 bool omp_is_declared_inside(const OmpDirective *directive, const Decl *decl);
 /* Gives a variable the attribute that a clause names, or reports why it cannot have it. */
 void omp_set_sharing(Parser *parser, OmpDirective *directive, Decl *decl, uint32_t sharing, SourceLoc loc);
 void omp_add_map(Parser *parser, OmpDirective *directive, OmpMap map);
 /* Applies the default rules, once the uses are known. */
 void omp_share_implicitly(Parser *parser, OmpDirective *directive);
-/* Applies those of tasks, which depend on the constructs around them, to an outermost directive's whole tree. */
-void omp_share_with_tasks(Parser *parser, OmpDirective *directive);
+/* Applies the rules that depend on the constructs around a directive to an outermost one's whole tree. */
+void omp_share_in_context(Parser *parser, OmpDirective *directive);
 
 /* ---- omp_uses.c ---- */
 
@@ -191,6 +228,8 @@ void omp_parse_declare_reduction(Parser *parser);
  * block, if anything. */
 bool omp_parse_declaration(Parser *parser, Stmt **stmt);
 
+/* Refuses a variable that the expressions of `declare reduction` or `declare mapper` cannot use. */
+void omp_check_variable_use(Parser *parser, const Decl *variable, SourceLoc loc);
 bool omp_at_requirement(const Parser *parser);
 /* Sets `*order` if the requirement names one. */
 OmpRequirement omp_parse_requirement(Parser *parser, OmpOrder *order);

@@ -186,7 +186,7 @@ static void declare_for_type(Parser *parser, const char *name, const CType *type
     if (type->kind == CTYPE_ERROR)
         return;
     if (type->kind == CTYPE_ARRAY || type->kind == CTYPE_FUNCTION || !type->is_complete || type->is_variably_modified ||
-        builtin_applies(find_builtin(name), type)) {
+        type->qualifiers || builtin_applies(find_builtin(name), type)) {
         syntax_error(parser, loc, "the reduction '%s' cannot be declared for %s", name, quoted(parser, type));
         return;
     }

@@ -293,5 +293,7 @@ Stmt *omp_parse_metadirective(Parser *parser)
         test->otherwise = chosen;
         chosen = test;
     }
+    if (parser->omp->current)
+        parser->omp->current->open->metadirective = chosen;
     return chosen;
 }

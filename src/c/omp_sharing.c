@@ -31,6 +31,15 @@ const OmpReduction *omp_find_reduction(const OmpDirective *directive, const Decl
     return NULL;
 }
 
+const OmpReduction *omp_find_task_reduction(const OmpDirective *directive, const Decl *decl)
+{
+    for (uint32_t i = 0; i < directive->open->task_reductions.count; i++) {
+        if (directive->open->task_reductions.at[i].item.variable == decl)
+            return &directive->open->task_reductions.at[i];
+    }
+    return NULL;
+}
+
 OmpVariable *omp_variable(Parser *parser, OmpDirective *directive, Decl *decl, SourceLoc loc)
 {
     MapValue *position = map_slot(parser->arena, &directive->variables_by_decl, (uintptr_t)decl);
@@ -254,16 +263,25 @@ static void enter_target(Parser *parser, OmpDirective *directive, OmpVariable *v
     }
 }
 
+static void check_mapped_variable(Parser *parser, const OmpDirective *directive, const OmpVariable *variable)
+{
+    if (!variable->entry)
+        return;
+    /* A pointer to a section is firstprivate in any case. */
+    uint32_t copies = variable->entry == OMP_ENTERS_MAPPED ? OMP_PRIVATE | OMP_FIRSTPRIVATE : OMP_PRIVATE;
+    if (directive->leaves == LEAF(TARGET) && variable->sharing & copies)
+        error_at(parser, variable->loc, "'%s' cannot be both mapped and private", variable->decl->name->text);
+    else if (variable->sharing & (OMP_DEVICE_POINTER | OMP_DEVICE_ADDRESS))
+        error_at(parser, variable->loc, "'%s' cannot be mapped, since another clause says that it is on the device",
+                 variable->decl->name->text);
+}
+
 static void map_implicitly(Parser *parser, OmpDirective *directive)
 {
     omp_unit_info(parser);
     enter_by_maps(directive, 0);
-    for (uint32_t i = 0; i < directive->variables.count; i++) {
-        const OmpVariable *variable = &directive->variables.at[i];
-        if (directive->leaves == LEAF(TARGET) && variable->entry == OMP_ENTERS_MAPPED &&
-            variable->sharing & (OMP_PRIVATE | OMP_FIRSTPRIVATE))
-            error_at(parser, variable->loc, "'%s' cannot be both mapped and private", variable->decl->name->text);
-    }
+    for (uint32_t i = 0; i < directive->variables.count; i++)
+        check_mapped_variable(parser, directive, &directive->variables.at[i]);
     map_base_pointers(parser, directive);
     uint32_t explicit_count = directive->maps.count;
     for (uint32_t i = 0; i < directive->variables.count; i++)
@@ -284,6 +302,10 @@ static void apply_default(Parser *parser, const OmpDirective *directive, OmpVari
         error_at(parser, variable->loc, "'%s' needs a data-sharing clause, because of 'default(none)'",
                  decl->name->text);
         note_at(parser, directive->loc, "the construct is here");
+    } else if (rule != DEFAULT_SHARED && decl->is_file_scope &&
+               !(omp_element_type(decl->type)->qualifiers & QUALIFIER_CONST)) {
+        error_at(parser, variable->loc, "the global '%s' needs a data-sharing clause: 'default' cannot make it private",
+                 decl->name->text);
     }
     variable->sharing = rule == DEFAULT_PRIVATE        ? OMP_PRIVATE
                         : rule == DEFAULT_FIRSTPRIVATE ? OMP_FIRSTPRIVATE
@@ -308,12 +330,14 @@ void omp_share_implicitly(Parser *parser, OmpDirective *directive)
     }
 }
 
-/* Whether every thread of the team around a task sees the same object by this name. */
-static bool is_shared_around(const OmpDirective *task, const Decl *decl)
+/* ---- Rules that depend on the constructs around ---- */
+
+/* Whether every thread of the team around a construct sees the same object by this name. */
+static bool is_shared_around(const OmpDirective *directive, const Decl *decl)
 {
-    if (task->leaves & LEAF(PARALLEL))
+    if (directive->leaves & LEAF(PARALLEL))
         return true;
-    for (const OmpDirective *outer = task->parent; outer; outer = outer->parent) {
+    for (const OmpDirective *outer = directive->parent; outer; outer = outer->parent) {
         const OmpVariable *variable = omp_find_variable(outer, decl);
         if (omp_is_declared_inside(outer, decl))
             return decl->storage != STORAGE_AUTOMATIC;
@@ -327,17 +351,57 @@ static bool is_shared_around(const OmpDirective *task, const Decl *decl)
     return decl->storage != STORAGE_AUTOMATIC;
 }
 
-/* Whether a construct in this function has set up the reduction that a task joins. */
-static bool has_visible_reduction(const OmpDirective *task, const Decl *decl)
+/* The clause by which a worksharing construct or a distributed loop reads or sets the one original. Or null. */
+static const char *clause_on_original(const OmpDirective *directive, const OmpVariable *variable)
+{
+    bool shares_work = directive->leaves & (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE));
+    if (variable->sharing & OMP_FIRSTPRIVATE && (shares_work || directive->leaves & LEAF(DISTRIBUTE)))
+        return "firstprivate";
+    if (!shares_work || variable->sharing & OMP_COUNTER)
+        return NULL;
+    if (variable->sharing & OMP_LASTPRIVATE)
+        return "lastprivate";
+    const OmpReduction *reduction = omp_find_reduction(directive, variable->decl);
+    return reduction && is_own_storage(&reduction->item) ? "reduction" : NULL;
+}
+
+/* For a construct that works with the threads or teams of another. */
+static void check_originals(Parser *parser, const OmpDirective *directive)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        const OmpVariable *variable = &directive->variables.at[i];
+        const Decl *decl = variable->decl;
+        const char *clause = clause_on_original(directive, variable);
+        if (clause && !is_shared_around(directive, decl))
+            error_at(parser, variable->loc,
+                     "'%s' is private around this '%s', but must be shared to be in its '%s' clause", decl->name->text,
+                     directive->name, clause);
+        if (variable->sharing & OMP_COPYPRIVATE && decl->storage != STORAGE_THREAD && is_shared_around(directive, decl))
+            error_at(parser, variable->loc,
+                     "'%s' is shared around this 'single', but must be private to be in 'copyprivate'",
+                     decl->name->text);
+    }
+}
+
+/* The reduction of a variable that a construct in this function has set up around a task, or null. */
+static const OmpReduction *visible_reduction(const OmpDirective *task, const Decl *decl)
+{
+    const OmpReduction *reduction = NULL;
+    for (const OmpDirective *outer = task->parent; outer && !reduction; outer = outer->parent) {
+        reduction = omp_find_reduction(outer, decl);
+        if (!reduction)
+            reduction = omp_find_task_reduction(outer, decl);
+    }
+    return reduction;
+}
+
+/* Whether the name stands for a thread's part of a reduction, which a task's copy would never be added to. */
+static bool is_reduced_by_threads(const OmpDirective *task, const Decl *decl)
 {
     for (const OmpDirective *outer = task->parent; outer; outer = outer->parent) {
         const OmpVariable *variable = omp_find_variable(outer, decl);
-        if (variable && variable->sharing & OMP_REDUCED)
-            return true;
-        for (uint32_t i = 0; i < outer->open->task_reductions.count; i++) {
-            if (outer->open->task_reductions.at[i].variable == decl)
-                return true;
-        }
+        if (variable && variable->sharing & OMP_OWN_COPY)
+            return variable->sharing & OMP_REDUCED && !(outer->leaves & (LEAF(TASK) | LEAF(TASKLOOP)));
     }
     return false;
 }
@@ -347,22 +411,33 @@ static void share_with_task(Parser *parser, OmpDirective *task)
     for (uint32_t i = 0; i < task->variables.count; i++) {
         OmpVariable *variable = &task->variables.at[i];
         Decl *decl = variable->decl;
-        if (!variable->sharing && decl->storage != STORAGE_THREAD && (!decl->name || !is_shared_around(task, decl)))
+        if (!variable->sharing && decl->storage != STORAGE_THREAD && (!decl->name || !is_shared_around(task, decl))) {
+            if (variable->is_written && is_reduced_by_threads(task, decl))
+                error_at(parser, variable->loc, "a task needs 'in_reduction' to change the reduction variable '%s'",
+                         decl->name->text);
             variable->sharing = OMP_FIRSTPRIVATE;
+        }
         if (omp_changes_original(variable) || !(variable->sharing & OMP_OWN_COPY))
             omp_info(parser, decl)->is_shared_with_task = true;
     }
     for (uint32_t i = 0; i < task->reductions.count; i++) {
         OmpReduction *reduction = &task->reductions.at[i];
-        reduction->is_undeferred = reduction->is_joined && !is_own_storage(&reduction->item) &&
-                                   !has_visible_reduction(task, reduction->item.variable);
+        if (!reduction->is_joined)
+            continue;
+        const OmpReduction *joined = visible_reduction(task, reduction->item.variable);
+        if (joined && joined->reducer != reduction->reducer)
+            error_at(parser, reduction->item.loc, "'%s' joins a reduction that has another operator",
+                     reduction->item.text);
+        reduction->is_undeferred = !joined && !is_own_storage(&reduction->item);
     }
 }
 
-void omp_share_with_tasks(Parser *parser, OmpDirective *directive)
+void omp_share_in_context(Parser *parser, OmpDirective *directive)
 {
     if (directive->leaves & (LEAF(TASK) | LEAF(TASKLOOP)))
         share_with_task(parser, directive);
+    else if (!(directive->leaves & (LEAF(TARGET) | LEAF(TEAMS))))
+        check_originals(parser, directive);
     for (uint32_t i = 0; i < directive->open->children.count; i++)
-        omp_share_with_tasks(parser, directive->open->children.at[i]);
+        omp_share_in_context(parser, directive->open->children.at[i]);
 }

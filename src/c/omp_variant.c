@@ -68,7 +68,9 @@ void omp_parse_declare_variant(Parser *parser)
 static void add_variant(Parser *parser, Decl *base, OmpVariant *variant)
 {
     variant->function->is_mentioned = base->is_mentioned = true;
-    if (!ctypes_compatible(base->type, variant->function->type) || base->type->is_variadic)
+    if (base == variant->function)
+        error_at(parser, variant->loc, "'%s' cannot be a variant of itself", base->name->text);
+    else if (!ctypes_compatible(base->type, variant->function->type) || base->type->is_variadic)
         error_at(parser, variant->loc, "'%s' and its variant must have the same type, without '...'", base->name->text);
     else
         array_push(parser->arena, &omp_info(parser, base)->variants, variant);
@@ -149,6 +151,8 @@ void omp_end_variant_block(Parser *parser, SourceLoc loc)
 
 void omp_finish_variants(Parser *parser)
 {
+    if (parser->omp->pending_variants.count)
+        error_at(parser, parser->omp->pending_variants.at[0]->loc, "'declare variant' must be followed by a function");
     if (parser->omp->variant_blocks.count)
         error_at(parser, array_last(&parser->omp->variant_blocks)->loc,
                  "this needs a '#pragma omp end declare variant'");
@@ -222,6 +226,10 @@ static Decl *choose_function(Parser *parser, Decl *base, const OmpDirective *inn
 
 Decl *omp_note_reference(Parser *parser, Decl *decl, SourceLoc loc)
 {
+    if (decl->kind == DECL_VARIABLE)
+        omp_check_variable_use(parser, decl, loc);
+    else if (decl->kind == DECL_FUNCTION)
+        omp_check_routine_use(parser, decl, loc);
     if (!decl->omp || !decl->omp->variants.count || parser->unevaluated || !at(parser, TOKEN_LEFT_PAREN))
         return decl;
     const OmpDirective *innermost = parser->omp->current;

@@ -480,13 +480,33 @@ static Value name_iteration(FunctionLowering *fl, const LoopSpace *space, const 
     return exists;
 }
 
+/* The same for the iteration that comes before the present one, as an odometer is turned back. */
+static Value name_previous_iteration(FunctionLowering *fl, const LoopSpace *space, Value name)
+{
+    Builder *b = &fl->b;
+    const OmpLoopNest *nest = &space->directive->nest;
+    name_iteration(fl, space, NULL, name);
+    Value borrows = const_int(fl->fn, TYPE_I1, 1);
+    for (uint32_t word = nest->loops.count - nest->shared_count + 1; word-- > 0;) {
+        Value count = word ? space->axes[nest->shared_count + word - 1].count : space->count;
+        Value index = omp_get(fl, TYPE_I64, name, 8 * (size_t)word),
+              is_first = build_compare_const(b, ICMP_EQ, index, 0);
+        Value before = build_binary_const(b, OP_SUB, build_select(b, is_first, count, index), 1);
+        omp_put(fl, name, 8 * (size_t)word, build_select(b, borrows, before, index));
+        borrows = build_binary(b, OP_AND, borrows, is_first);
+    }
+    return build_compare_const(b, ICMP_EQ, borrows, 0);
+}
+
 void omp_lower_doacross(FunctionLowering *fl, const OmpDirective *directive)
 {
     const LoopSpace *space = omp_region(fl)->space;
     Value name = add_slot(fl->fn, 8 * (uint64_t)OMP_MAX_DOACROSS_DEPTH, 8);
     for (uint32_t i = 0; i < directive->sinks.count; i++) {
         Block skipped = NO_BLOCK;
-        branch_to(fl, name_iteration(fl, space, directive->sinks.at[i], name), 0, NULL, &skipped);
+        const int64_t *offsets = directive->sinks.at[i];
+        Value exists = offsets ? name_iteration(fl, space, offsets, name) : name_previous_iteration(fl, space, name);
+        branch_to(fl, exists, 0, NULL, &skipped);
         omp_call(fl, "wait_for_iteration", TYPE_VOID, VALUES(name));
         continue_at(fl, &skipped);
     }

@@ -76,6 +76,41 @@ static void loops_in_braces(void)
     CHECK_EQUAL(sum, 520);
 }
 
+static void waiting_for_the_previous_iteration(void)
+{
+    int order[2][24], next[2] = {0};
+#pragma omp target parallel num_threads(5) map(order, next)
+    {
+#pragma omp for ordered(2) schedule(static, 1)
+        for (int i = 0; i < 8; i++) {
+            for (int j = 6; j > 0; j -= 2) {
+#pragma omp ordered doacross(sink : omp_cur_iteration - 1)
+                order[0][next[0]++] = 3 * i + (6 - j) / 2;
+#pragma omp ordered doacross(source : omp_cur_iteration)
+            }
+        }
+#pragma omp for ordered schedule(static, 2)
+        for (int i = 0; i < 48; i += 2) {
+#pragma omp ordered doacross(sink : omp_cur_iteration - 1)
+            order[1][next[1]++] = i / 2;
+#pragma omp ordered doacross(source :)
+        }
+    }
+    for (int i = 0; i < 24; i++)
+        CHECK(order[0][i] == i && order[1][i] == i);
+}
+
+static void linear_steps(void)
+{
+    int k = 1, sum = 0;
+#pragma omp target simd linear(k : val, step(3)) reduction(+ : sum)
+    for (int i = 0; i < 4; i++) {
+        sum += k;
+        k += 3;
+    }
+    CHECK(k == 13 && sum == 22);
+}
+
 static void bound_on_threads(void)
 {
     int bound, team;
@@ -92,5 +127,7 @@ int main(void)
     inline_functions_and_aliases();
     arrays_in_shared_memory();
     loops_in_braces();
+    waiting_for_the_previous_iteration();
+    linear_steps();
     bound_on_threads();
 }
