@@ -7,14 +7,31 @@
  * Cost:   linear.
  * Never:  loads, or anything else that may trap or has an effect. */
 #include "ir/fold.h"
-#include "opt/pass.h"
+#include "opt/float_traps.h"
 
 enum { HOST_BUDGET = 4, GPU_BUDGET = 10, TOO_COSTLY = 1000 };
+
+static bool orders_floats(const Function *fn, Value value)
+{
+    Predicate orders = op_of(fn, value) == OP_FCMP ? predicate_of(fn, value) & (FCMP_OGT | FCMP_OLT) : FCMP_FALSE;
+    return orders == FCMP_OGT || orders == FCMP_OLT;
+}
+
+/* Such a comparison may become a minimum or maximum, which traps on a NaN. Keeping one away may be what the branch is
+ * for, unless its own test is of that kind, as in a clamp. */
+static bool is_shielded_from_nan(const Optimizer *opt, Value value)
+{
+    const Function *fn = opt->fn;
+    if (runs_in_lockstep(opt) || !orders_floats(fn, value) || flags_of(fn, value) & FLAG_FINITE)
+        return false;
+    Value branch = terminator_of(fn, predecessors_of(fn, block_of(fn, value)).at[0]);
+    return !orders_floats(fn, left_of(fn, branch));
+}
 
 static uint32_t speculation_cost(const Optimizer *opt, Value value)
 {
     const Function *fn = opt->fn;
-    if (!is_speculatable(fn, value))
+    if (!is_speculatable(fn, value) || may_spring_trap(opt, value) || is_shielded_from_nan(opt, value))
         return TOO_COSTLY;
     Opcode op = op_of(fn, value);
     bool is_slow = op == OP_FDIV || op == OP_SQRT || element_bits(type_of(fn, value)) > 64;

@@ -6,10 +6,10 @@
  * Method: inner loops first. Only what would run more often than the preheader moves, since each hoisted value
  *         holds a register for the whole loop.
  * Cost:   linear for each level of nesting up to a limit; a loop with many writes keeps its loads.
- * Never:  a load that might fault, or a store, on a path that had none. */
+ * Never:  a load that might fault, arithmetic that might trap, or a store, on a path that had none. */
 #include "ir/alias.h"
 #include "ir/frequency.h"
-#include "opt/pass.h"
+#include "opt/float_traps.h"
 
 enum { MOST_WRITES = 96, MOST_ACCESSES_FOR_PROMOTION = 160, DEEPEST_LOOP = 16, MOST_PROMOTIONS = 32 };
 
@@ -27,6 +27,7 @@ typedef struct Hoister {
     ValueArray writes, accesses;
     EdgeArray exits;
     Block last_sure_block; /* it and its dominators run whenever the loop is entered, unless a call does not return */
+    Block last_block_of_trip; /* the same, given that the test in the header lets a first trip begin */
     bool may_stop;
 } Hoister;
 
@@ -51,15 +52,28 @@ static void survey_loop(Hoister *hoister)
     hoister->exits = loop_exits(fn, hoister->forest, hoister->loop, arena);
     Block sure = loop_latch(fn, hoister->forest, hoister->loop);
     sure = sure ? sure : hoister->loop->header;
-    for (uint32_t i = 0; i < hoister->exits.count; i++)
-        sure = common_dominator(dominators, sure, hoister->exits.at[i].from);
-    hoister->last_sure_block = sure;
+    bool tests_at_top = false;
+    for (uint32_t i = 0; i < hoister->exits.count; i++) {
+        if (hoister->exits.at[i].from == hoister->loop->header)
+            tests_at_top = true;
+        else
+            sure = common_dominator(dominators, sure, hoister->exits.at[i].from);
+    }
+    hoister->last_block_of_trip = sure;
+    hoister->last_sure_block = tests_at_top ? hoister->loop->header : sure;
 }
 
 static bool is_sure_to_run(const Hoister *hoister, Value value)
 {
     return !hoister->may_stop &&
            dominates(&hoister->opt->analysis.dominators, block_of(hoister->fn, value), hoister->last_sure_block);
+}
+
+/* A loop that is marked for lanes is not rotated, but OpenMP starts it only for a chunk that is not empty. */
+static bool is_on_every_trip(const Hoister *hoister, Value value)
+{
+    Block last = is_lane_loop(hoister->opt, hoister->loop) ? hoister->last_block_of_trip : hoister->last_sure_block;
+    return !hoister->may_stop && dominates(&hoister->opt->analysis.dominators, block_of(hoister->fn, value), last);
 }
 
 /* These fold into their users, so they move only when a user does. */
@@ -118,7 +132,7 @@ static bool can_hoist(const Hoister *hoister, Value value)
     if (op_of(fn, value) == OP_LOAD)
         return can_hoist_load(hoister, value);
     if (is_speculatable(fn, value))
-        return !is_free(fn, value);
+        return !is_free(fn, value) && (!may_spring_trap(hoister->opt, value) || is_on_every_trip(hoister, value));
     bool is_computation = opcode_has(op_of(fn, value), TRAIT_PURE) || op_of(fn, value) == OP_CALL;
     return is_computation && is_sure_to_run(hoister, value) && type_of(fn, value) != TYPE_TUPLE &&
            !has_effects(fn, value) && !is_convergent(fn, value) &&

@@ -252,7 +252,9 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
     wide->global->is_chosen_at_run_time = versions.needs_check;
     if (optimizer->observer.after_pass)
         optimizer->observer.after_pass(optimizer->observer.context, "widen", wide->module, wide);
-    clean_up_function(wide, optimizer);
+    OptOptions for_lanes = *optimizer;
+    for_lanes.is_for_lanes = true;
+    clean_up_function(wide, &for_lanes);
     return const_global(loop->fn, wide->global, 0);
 }
 
