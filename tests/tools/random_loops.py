@@ -6,10 +6,17 @@ Usage: random_loops.py SEED [LOOPS]
 import random
 import sys
 
-PRELUDE = """#include <stdint.h>
+PRELUDE = """#define _GNU_SOURCE
+#include <fenv.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef _OPENMP
+#include <omp.h>
+#else
+#define omp_set_num_threads(count)
+#endif
 enum { N = 211, ROOM = 9 * N + 64 };
 uint32_t in32[ROOM], out32[ROOM], counts[16];
 int32_t signed32[ROOM];
@@ -17,7 +24,7 @@ uint8_t in8[ROOM], out8[ROOM];
 int16_t in16[ROOM], out16[ROOM];
 uint64_t in64[ROOM], out64[ROOM], total;
 float in_float[ROOM], out_float[ROOM];
-double in_double[ROOM];
+double in_double[ROOM], out_double[ROOM];
 static uint32_t collatz(uint32_t x, uint32_t limit)
 {
     for (uint32_t steps = 0; steps < limit; steps++) {
@@ -38,6 +45,7 @@ static void report(int loop)
 {
     uint64_t hash = digest(digest(digest(total, out32, sizeof out32), out8, sizeof out8), out16, sizeof out16);
     hash = digest(digest(digest(hash, out64, sizeof out64), out_float, sizeof out_float), counts, sizeof counts);
+    hash = digest(hash, out_double, sizeof out_double);
     printf("loop %d: %016llx\\n", loop, (unsigned long long)hash);
 }
 static void reset(void)
@@ -50,7 +58,7 @@ static void reset(void)
         signed32[i] = (int32_t)(x >> 44) - 500000;
         in8[i] = x >> 40, in16[i] = x >> 35, in64[i] = x;
         in_float[i] = (x >> 56) * 0.25f, in_double[i] = (x >> 50) * 0.5;
-        out32[i] = out8[i] = out16[i] = out64[i] = out_float[i] = i & 127;
+        out32[i] = out8[i] = out16[i] = out64[i] = out_double[i] = out_float[i] = i & 127;
     }
 }
 """
@@ -301,12 +309,73 @@ older = old, old = now;
 total += (uint32_t)older;"""
 
 
-KINDS = [marked_loop, marked_loop, plain_loop, record_loop, pixel_loop, row_loop, history_loop, plain_nest, sliding_loop]
+def mixed(x: str) -> str:
+    """Enough work on `x` for lanes to pay."""
+    return " ".join(f"{x} = ({x} ^ {x} >> {shift}) * 2654435761u;" for shift in range(7, 17))
+
+
+def lone_thread_loop(rng: random.Random) -> str:
+    """A parallel loop that would race on many threads, run by one."""
+
+    def place(pointer: str, counter: str = "0") -> str:
+        index = rng.choice(["i", "i", "i", "N - i", "2 * i", "5", "in8[i]", "in32[i] % N", "x % 300", "i * (int)(u % 5)"])
+        return f"{pointer}[{index} + {rng.choice([0, 0, 1, 4, 9, 70])} + {counter}]"
+
+    def read() -> str:
+        guard = rng.choice(["", "", "if (x & 1)", "if (u & 1)"])
+        return guard + rng.choice([f" x += {place('q')};", f" x ^= {place(rng.choice('pq'))};",
+                                   f" for (int k = 0; k < (int)(v % 11); k++) x = x * 3 + {place('q', 'k')};"])  # fmt: skip
+
+    def write() -> str:
+        guard = rng.choice(["", "", "if (x & 2)"])
+        return guard + rng.choice([f" {place('p')} = x;", " p[i] = x;", " p[i] += x;", " sum += x;",
+                                   f" for (int k = 0; k < (int)(u % 3); k++) {place('p', 'k')} = x + k;",
+                                   f" {{\n#pragma omp atomic\n{place('p')} += x;\n}}"])  # fmt: skip
+
+    steps = [read() for _ in range(rng.randint(1, 3))] + [mixed("x")] + [write() for _ in range(rng.randint(1, 2))]
+    if rng.random() < 0.3:
+        rng.shuffle(steps)
+    body = "uint32_t x = i;\n" + "\n".join(steps) + "\nsum += x;"
+    pointers = f"uint32_t *p = out32 + u % 3 * 20, *q = out32 + v % 4 * {rng.choice([1, 7, 60, 200])};"
+    return f"{pointers}\nomp_set_num_threads(1);\n{reduced('parallel for', body)}\nomp_set_num_threads(2);"
+
+
+def thread_data_loop(rng: random.Random) -> str:
+    """Each iteration works in memory of its thread's own, which it reaches by some detour."""
+    detour = rng.choice(["even", "u & 1 ? even : odd", "x & 1 ? even : odd", "(uint32_t *[]){even, odd}[x & 1]",
+                         "(struct { uint32_t *at[2]; }){{even, odd}}.at[x & 1]", "(uint32_t *)((uintptr_t)odd + 4 * (u & 1))",
+                         "(uint32_t *)(uintptr_t[]){(uintptr_t)even, (uintptr_t)odd}[x & 1]"])  # fmt: skip
+    body = f"""uint32_t x = in32[i], *own = {detour};
+own[0] = x; {mixed("x")} own[1] = x; own[2] = i; {mixed("x")}
+sum += out32[i] = own[x % 3];"""
+    clause = rng.choice(["private", "firstprivate", "firstprivate", "lastprivate"])
+    return "uint32_t even[4] = {0}, odd[4] = {0};\n" + reduced(f"parallel for {clause}(even, odd)", body)
+
+
+def float_loop(rng: random.Random) -> str:
+    """Arithmetic whose last bits count, with guards against what would trap. Traps are on for some calls."""
+
+    def term(depth: int) -> str:
+        if not depth:
+            return rng.choice(["in_double[i] / 999", "(in_float[i + 1] - 30) / 7.0", "0.1", "u * 0.3", "in8[i] % 3 * 1.0"])
+        x, y = term(depth - 1), term(rng.randrange(depth))
+        return rng.choice([f"({x}) * ({y}) + ({term(0)})", f"({x}) - ({y}) * ({term(0)})", f"({y}) != 0 ? ({x}) / ({y}) : 1",
+                           f"({y}) >= 0 ? __builtin_sqrt({y}) : ({x})", f"({y}) * ({y}) < 4 ? (int)(({y}) * 1e9) : ({x})",
+                           f"in8[i] & 3 ? 99 / (in8[i] & 3) : ({x})"])  # fmt: skip
+
+    return f"""if (v & 1) feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+{rng.choice(["", "#pragma omp simd", "#pragma omp parallel for"])}
+for (int i = 0; i < n; i++) out_double[i] = {term(3)};
+fedisableexcept(FE_ALL_EXCEPT);"""
+
+
+KINDS = [marked_loop, marked_loop, plain_loop, record_loop, pixel_loop, row_loop, history_loop, plain_nest, sliding_loop,
+         lone_thread_loop, lone_thread_loop, thread_data_loop, float_loop]  # fmt: skip
 
 
 def main() -> None:
     rng = random.Random(int(sys.argv[1]))
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 12
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else len(KINDS)
     print(PRELUDE)
     for k in range(count):
         loop = KINDS[k % len(KINDS)](rng)
