@@ -222,7 +222,7 @@ static void *find_handler_routine(Loader *loader, const char *name)
 /* The libraries stay open: libgomp's threads outlive the code that started them. */
 static void *find_outside(Loader *loader, const char *name)
 {
-    static const char *const libraries[] = {"libm.so.6", "libgomp.so.1"};
+    static const char *const libraries[] = {"libm.so.6", "libgomp.so.1", "libgcc_s.so.1"};
     void *address = find_in(loader->given, loader->given_count, name);
     address = address ? address : find_handler_routine(loader, name);
     address = address ? address : dlsym(RTLD_DEFAULT, name);

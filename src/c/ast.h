@@ -281,6 +281,9 @@ typedef struct DeclDetails {
     uint64_t nonnull_parameters;                        /* bit N: pointer parameter N, from 0 */
     uint32_t min_threads, max_threads;                  /* launch bounds of a kernel; 0 unless given */
     uint32_t format_parameter, format_first_argument;   /* from 1; 0 if there is none */
+    uint16_t size_parameter, count_parameter;           /* of `alloc_size`, likewise */
+    uint8_t tls_model;                                  /* a TlsModel plus one; 0 unless given */
+    bool stays_uninitialized;                           /* even under -ftrivial-auto-var-init */
     bool is_scanf_format;
     bool target_is_resolver; /* `ifunc`: `alias_target` returns the function's address */
     Decl *cleanup_function;
@@ -296,6 +299,7 @@ typedef struct FunctionBody {
     Array(Decl *) static_locals;
     bool is_strict_fp; /* under FENV_ACCESS ON */
     bool calls_returns_twice;
+    bool asks_object_size;
     bool allows_uninitialized; /* a pragma in the body turned that warning off */
 } FunctionBody;
 

@@ -185,6 +185,37 @@ static void parse_cleanup(Parser *parser, Attributes *attributes)
     change_details(parser, &attributes->details)->cleanup_function = name->decl;
 }
 
+static void parse_alloc_size(Parser *parser, Attributes *attributes)
+{
+    DeclDetails *details = change_details(parser, &attributes->details);
+    details->size_parameter = (uint16_t)parse_number_between(parser, 1, UINT16_MAX);
+    if (accept_token(parser, TOKEN_COMMA))
+        details->count_parameter = (uint16_t)parse_number_between(parser, 1, UINT16_MAX);
+}
+
+static void parse_tls_model(Parser *parser, Attributes *attributes)
+{
+    static const char *const names[] = {[TLS_GLOBAL_DYNAMIC] = "global-dynamic",
+                                        [TLS_LOCAL_DYNAMIC] = "local-dynamic",
+                                        [TLS_INITIAL_EXEC] = "initial-exec",
+                                        [TLS_LOCAL_EXEC] = "local-exec"};
+    SourceLoc loc = parser->token.loc;
+    const char *name = parse_string_text(parser);
+    for (size_t model = 0; model < COUNT_OF(names); model++) {
+        if (strcmp(name, names[model]) == 0) {
+            change_details(parser, &attributes->details)->tls_model = (uint8_t)(model + 1);
+            return;
+        }
+    }
+    error_at(parser, loc,
+             "the model must be \"global-dynamic\", \"local-dynamic\", \"initial-exec\" or \"local-exec\"");
+}
+
+static void parse_uninitialized(Parser *parser, Attributes *attributes)
+{
+    change_details(parser, &attributes->details)->stays_uninitialized = true;
+}
+
 static void parse_group_sizes(Parser *parser, Attributes *attributes)
 {
     DeclDetails *details = change_details(parser, &attributes->details);
@@ -256,6 +287,9 @@ static const AttributeInfo attribute_table[] = {
     {"flatten", .flags = CATTR_FLATTEN},
     {"optnone", .flags = CATTR_OPTNONE},
     {"no_stack_protector", .flags = CATTR_NO_STACK_PROTECTOR},
+    {"alloc_size", TAKES(parse_alloc_size)},
+    {"tls_model", TAKES(parse_tls_model)},
+    {"uninitialized", .parse_arguments = parse_uninitialized},
     {"musttail", .flags = CATTR_MUSTTAIL},
     {"mode", TAKES(parse_mode)},
     {"vector_size", TAKES(parse_vector_size)},
@@ -273,7 +307,6 @@ static const AttributeInfo attribute_table[] = {
     {"convergent", .flags = CATTR_CONVERGENT},
     {.name = "access"},
     {.name = "alloc_align"},
-    {.name = "alloc_size"},
     {.name = "amdgpu_num_sgpr"},
     {.name = "amdgpu_num_vgpr"},
     {.name = "amdgpu_waves_per_eu"},
@@ -308,8 +341,6 @@ static const AttributeInfo attribute_table[] = {
     {.name = "sentinel"},
     {.name = "sysv_abi"},
     {.name = "target"},
-    {.name = "tls_model"},
-    {.name = "uninitialized"},
     {.name = "warning"},
     {"interrupt", .is_refused = true},
     {"matrix_type", .is_refused = true},
@@ -387,6 +418,8 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         return;
     if (info->needs_arguments)
         error_at(parser, name.loc, "the '%s' attribute needs an argument", info->name);
+    else if (info->parse_arguments == parse_uninitialized)
+        parse_uninitialized(parser, attributes);
     else if (info->parse_arguments == parse_aligned)
         attributes->alignment = max_u32(attributes->alignment, BIGGEST_ALIGNMENT);
     else
@@ -501,6 +534,13 @@ static void merge_details(Parser *parser, Decl *decl, const DeclDetails *added)
     details->constructor_priority = min_u32(details->constructor_priority, added->constructor_priority);
     details->destructor_priority = min_u32(details->destructor_priority, added->destructor_priority);
     details->nonnull_parameters |= added->nonnull_parameters & pointer_parameters(decl->type);
+    details->stays_uninitialized |= added->stays_uninitialized;
+    if (added->tls_model)
+        details->tls_model = added->tls_model;
+    if (added->size_parameter) {
+        details->size_parameter = added->size_parameter;
+        details->count_parameter = added->count_parameter;
+    }
     if (added->max_threads) {
         details->min_threads = added->min_threads;
         details->max_threads = added->max_threads;

@@ -4,6 +4,7 @@
 #include "c/constant.h"
 #include "c/declaration.h"
 #include "c/features.h"
+#include "c/object_size.h"
 #include "ir/target.h"
 
 #include <string.h>
@@ -237,53 +238,21 @@ static Expr *check_classify_type(Parser *parser, const BuiltinInfo *info, const 
     return int_literal(parser, classes[make_rvalue(parser, call->arguments[0])->type->kind], call->loc);
 }
 
-static Int128 bytes_after(Int128 offset, uint64_t size)
-{
-    return offset >= 0 && offset < size ? size - offset : 0;
-}
-
-/* The bytes from a pointer to the end of its variable, or of the closest member or row; -1 if that is not known.
- * It is known only for a pointer written as an address within a named variable. */
-static Int128 bytes_left(const Expr *pointer, bool in_subobject)
-{
-    Int128 offset = 0, limit = INT64_MAX, index;
-    for (bool is_object = false;; pointer = pointer->operand) {
-        const CType *type = pointer->type;
-        if (pointer->kind == EXPR_DECL && is_object && type->is_complete && !type->has_variable_size) {
-            Int128 left = bytes_after(offset, max_u64(pointer->decl->size, type->size));
-            return left < limit ? left : limit;
-        }
-        /* The address of an element stays within its array. */
-        if (in_subobject && pointer->kind == EXPR_ADDRESS &&
-            (pointer->is_implicit || pointer->operand->kind != EXPR_DEREF)) {
-            const CType *part = pointer->operand->type;
-            if (part->is_complete && pointer->operand->kind != EXPR_DECL)
-                limit = bytes_after(offset, part->size);
-            in_subobject = false;
-        }
-        if (pointer->kind == EXPR_MEMBER)
-            offset += pointer->member->offset;
-        else if ((pointer->kind == EXPR_POINTER_ADD || pointer->kind == EXPR_POINTER_SUBTRACT) &&
-                 !type->element->has_variable_size && evaluate_integer(pointer->right, &index))
-            offset += (pointer->kind == EXPR_POINTER_ADD ? index : -index) * type->element->size;
-        else if (pointer->kind == EXPR_ADDRESS || pointer->kind == EXPR_DEREF)
-            is_object = pointer->kind == EXPR_ADDRESS;
-        else if (pointer->kind != EXPR_CONVERT)
-            return -1;
-    }
-}
-
 static Expr *check_object_size(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
 {
-    enum { IN_SUBOBJECT = 1, AT_LEAST = 2 };
-    (void)info;
     const Expr *pointer = pass_argument(parser, call, 0, void_pointer(parser, QUALIFIER_CONST | QUALIFIER_VOLATILE));
-    Expr *mode = literal_between(parser, call->arguments[1], 0, IN_SUBOBJECT | AT_LEAST);
+    Expr *mode = call->arguments[1] = literal_between(parser, call->arguments[1], 0, SIZE_IN_SUBOBJECT | SIZE_AT_LEAST);
     if (is_error(mode))
         return mode;
-    Int128 size = bytes_left(pointer, mode->integer & IN_SUBOBJECT);
-    return make_integer(parser, size < 0 && mode->integer & AT_LEAST ? 0 : size, basic_type(parser, CTYPE_ULONG),
-                        call->loc);
+    const CType *type = basic_type(parser, CTYPE_ULONG);
+    Int128 size = bytes_left_in_variable(pointer, mode->integer & SIZE_IN_SUBOBJECT);
+    if (size >= 0)
+        return make_integer(parser, size, type, call->loc);
+    /* The optimizer sees whole objects, which give no lower bound for a part of one. */
+    if (!parser->function.body || has_side_effects(pointer) || mode->integer == (SIZE_IN_SUBOBJECT | SIZE_AT_LEAST))
+        return make_integer(parser, unknown_object_size((uint64_t)mode->integer), type, call->loc);
+    parser->function.body->asks_object_size = true;
+    return finish_builtin(parser, info, call, type);
 }
 
 static Expr *check_position(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
@@ -419,8 +388,8 @@ static const BuiltinInfo builtins[] = {
     ROW("unpredictable", check_identity, 1, .kind = CTYPE_LONG),
     ROW("constant_p", check_constant_p, 1, .builtin = BUILTIN_CONSTANT_P),
     ROW("classify_type", check_classify_type, 1, .kind = CTYPE_INT),
-    ROW("object_size", check_object_size, 2, .kind = CTYPE_ULONG),
-    ROW("dynamic_object_size", check_object_size, 2, .kind = CTYPE_ULONG),
+    ROW("object_size", check_object_size, 2, .builtin = BUILTIN_OBJECT_SIZE),
+    ROW("dynamic_object_size", check_object_size, 2, .builtin = BUILTIN_DYNAMIC_OBJECT_SIZE),
     ROW("assume", check_plain, 1, BUILTIN_ASSUME, .kind = CTYPE_VOID),
     ROW("unreachable", check_plain, 0, BUILTIN_UNREACHABLE, .kind = CTYPE_VOID),
     ROW("trap", check_plain, 0, BUILTIN_TRAP, .kind = CTYPE_VOID),

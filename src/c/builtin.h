@@ -26,6 +26,9 @@ typedef enum {
     BUILTIN_SETJMP,         /* (five words) */
     BUILTIN_LONGJMP,        /* (five words, 1) */
     BUILTIN_CONSTANT_P,     /* (an rvalue with no side effects, which the parser could not evaluate): 0 is right */
+    /* (a pointer with no side effects, whose object the parser could not see; literal mode): "unknown" is right */
+    BUILTIN_OBJECT_SIZE,
+    BUILTIN_DYNAMIC_OBJECT_SIZE,
     BUILTIN_CYCLE_COUNTER,
 
     /* Only for x86-64. */

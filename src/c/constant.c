@@ -1,6 +1,7 @@
 #include "c/constant.h"
 
 #include "base/bits.h"
+#include "c/object_size.h"
 
 #include <float.h>
 #include <math.h>
@@ -497,6 +498,8 @@ static bool evaluate_builtin(const Expr *expr, CConstant *result)
     CConstant arguments[CLASS_COUNT + 1] = {0};
     if (expr->builtin == BUILTIN_CONSTANT_P)
         return set_integer(result, 0);
+    if (expr->builtin == BUILTIN_OBJECT_SIZE || expr->builtin == BUILTIN_DYNAMIC_OBJECT_SIZE)
+        return set_integer(result, unknown_object_size((uint64_t)expr->arguments[1]->integer));
     if (expr->argument_count > COUNT_OF(arguments))
         return false;
     for (uint32_t i = 0; i < expr->argument_count; i++) {
@@ -698,6 +701,7 @@ bool has_side_effects(const Expr *expr)
     case EXPR_MULTIPLY ... EXPR_COMMA: return has_side_effects(expr->right) || has_side_effects(expr->left);
     case EXPR_CONDITIONAL:
         return has_side_effects(expr->condition) || has_side_effects(expr->left) || has_side_effects(expr->right);
+    case EXPR_BUILTIN: return expr->builtin != BUILTIN_OBJECT_SIZE && expr->builtin != BUILTIN_DYNAMIC_OBJECT_SIZE;
     default: return true;
     }
 }

@@ -81,8 +81,8 @@ void print_section_switch(const Section *section, Buffer *out)
     static const struct {
         uint64_t flag;
         char letter;
-    } letters[] = {{SHF_ALLOC, 'a'}, {SHF_WRITE, 'w'},   {SHF_EXECINSTR, 'x'},
-                   {SHF_MERGE, 'M'}, {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'}};
+    } letters[] = {{SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'},   {SHF_MERGE, 'M'},
+                   {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SECTION_IS_LARGE, 'l'}};
 
     buffer_puts(out, "\t.section ");
     print_name(section->name, out);
@@ -229,7 +229,7 @@ static void print_symbols_without_data(const Object *object, Buffer *out)
             print_attributes(object, i, out);
         }
         if (symbol->is_common) {
-            print_directive(object, ".comm", i, ",", out);
+            print_directive(object, symbol->is_large ? ".largecomm" : ".comm", i, ",", out);
             buffer_printf(out, "%" PRIu64 ",%" PRIu64 "\n", symbol->size, symbol->offset);
         }
     }

@@ -64,12 +64,12 @@ static void add_symbol(ElfWriter *writer, SymbolId id)
         .st_name = symbol->name ? add_string(writer, "", symbol->name->text) : 0,
         .st_info = (uint8_t)ELF64_ST_INFO(symbol->binding, symbol->type),
         .st_other = symbol->visibility,
-        .st_shndx = symbol->is_common         ? SHN_COMMON
-                    : section < SHN_LORESERVE ? (uint16_t)section
-                                              : SHN_XINDEX,
+        .st_shndx = section < SHN_LORESERVE ? (uint16_t)section : SHN_XINDEX,
         .st_value = symbol->offset,
         .st_size = symbol->size,
     };
+    if (symbol->is_common)
+        entry.st_shndx = symbol->is_large ? LARGE_COMMON_SECTION : SHN_COMMON;
     writer->symbol_index[id] = (uint32_t)(writer->symbols.size / sizeof entry);
     buffer_append(&writer->symbols, &entry, sizeof entry);
     buffer_u32(&writer->wide_indices, section < SHN_LORESERVE ? 0 : section);

@@ -106,7 +106,33 @@ static Section *named_section(Object *object, const Global *variable, uint64_t f
     return section;
 }
 
-static Section *variable_section(Object *object, const Global *variable, bool is_separate)
+static bool is_large_data(const Module *module, const Global *variable)
+{
+    enum { LARGEST_SMALL_DATA = 65536 }; /* as gcc and clang have it */
+    return module->host.code_model == CODE_MODEL_MEDIUM && variable->size > LARGEST_SMALL_DATA &&
+           variable->linkage != LINKAGE_PRIVATE && !(variable->attributes & ATTR_THREAD_LOCAL);
+}
+
+bool may_be_far(const Module *module, const Global *global)
+{
+    while (global->kind == GLOBAL_ALIAS)
+        global = global->aliasee;
+    if (module->host.code_model == CODE_MODEL_SMALL || global->kind != GLOBAL_VARIABLE)
+        return false;
+    /* Another file may give it more elements than this one declares. */
+    return is_large_data(module, global) || !definition_is_final(global);
+}
+
+static Section *large_section(Object *object, const Global *variable, bool is_separate)
+{
+    if (variable->attributes & ATTR_CONSTANT && !variable->addresses.count)
+        return section_for(object, ".lrodata", variable, is_separate, SHT_PROGBITS, SHF_ALLOC | SECTION_IS_LARGE);
+    if (is_all_zero(variable))
+        return section_for(object, ".lbss", variable, is_separate, SHT_NOBITS, WRITABLE | SECTION_IS_LARGE);
+    return section_for(object, ".ldata", variable, is_separate, SHT_PROGBITS, WRITABLE | SECTION_IS_LARGE);
+}
+
+static Section *variable_section(Object *object, const Global *variable, bool is_separate, bool is_large)
 {
     bool is_thread_local = variable->attributes & ATTR_THREAD_LOCAL;
     bool is_constant = variable->attributes & ATTR_CONSTANT && !is_thread_local;
@@ -114,6 +140,8 @@ static Section *variable_section(Object *object, const Global *variable, bool is
 
     if (variable->section)
         return named_section(object, variable, flags);
+    if (is_large)
+        return large_section(object, variable, is_separate);
     if (is_constant && is_plain_string(variable)) {
         Section *strings = object_section(object, ".rodata.str1.1", SHT_PROGBITS, SHF_ALLOC | SHF_MERGE | SHF_STRINGS);
         strings->entry_size = 1;
@@ -147,17 +175,18 @@ static void emit_address(Object *object, Section *section, uint64_t offset, cons
                     address->addend);
 }
 
-static void emit_variable(Object *object, const Global *variable, bool is_separate)
+static void emit_variable(Object *object, const Global *variable, bool is_separate, bool is_large)
 {
     SymbolId symbol = global_symbol(object, variable);
     uint32_t alignment = max_u32(variable->align, 1);
 
     if (variable->linkage == LINKAGE_COMMON && !variable->section && !(variable->attributes & ATTR_THREAD_LOCAL)) {
         object->symbols.at[symbol].is_common = true;
+        object->symbols.at[symbol].is_large = is_large;
         object_define(object, symbol, NULL, alignment, variable->size);
         return;
     }
-    Section *section = variable_section(object, variable, is_separate);
+    Section *section = variable_section(object, variable, is_separate, is_large);
     uint64_t offset = section_align(section, alignment);
     /* Distinct objects have distinct addresses, even empty ones; but a named section may be read as an array. */
     uint64_t size = variable->section ? variable->size : max_u64(variable->size, 1);
@@ -210,7 +239,7 @@ void emit_variables(Object *object, const Module *module, bool is_separate)
             continue;
         bool is_in_shared_memory = global->space == SPACE_SHARED && target_is_gpu(module->target);
         if (global->kind == GLOBAL_VARIABLE && !is_in_shared_memory)
-            emit_variable(object, global, is_separate);
+            emit_variable(object, global, is_separate, is_large_data(module, global));
         if (global->attributes & ATTR_CONSTRUCTOR)
             list_function(object, global, ".init_array", SHT_INIT_ARRAY);
         if (global->attributes & ATTR_DESTRUCTOR)

@@ -10,6 +10,9 @@ SymbolId global_symbol(Object *object, const Global *global);
 /* The label of a block whose address is taken. The target defines it when it emits the function. */
 SymbolId block_symbol(Object *object, const Global *function, Block block);
 
+/* Whether it may be a variable that -mcmodel=medium puts out of the reach of a 32-bit displacement. */
+bool may_be_far(const Module *module, const Global *global);
+
 /* `is_separate`: as under -ffunction-sections. */
 Section *function_section(Object *object, const Global *function, bool is_separate);
 

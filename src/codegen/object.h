@@ -10,6 +10,9 @@
 
 typedef uint32_t SymbolId; /* 0: none */
 
+/* The x86-64 ABI's names for data that may lie more than 2 GiB from the code. */
+enum { SECTION_IS_LARGE = 0x10000000, LARGE_COMMON_SECTION = 0xff02 };
+
 typedef struct Relocation {
     uint64_t offset;
     int64_t addend;
@@ -44,7 +47,7 @@ typedef struct ObjectSymbol {
     uint64_t offset;  /* of a common symbol: its alignment */
     uint64_t size;
     uint8_t binding, type, visibility; /* STB_*, STT_*, STV_* */
-    bool is_common;
+    bool is_common, is_large;
     SymbolId alias_of;
 } ObjectSymbol;
 
@@ -69,6 +72,7 @@ typedef struct CodeRange {
     SymbolId symbol;
     CodeOffset start, end;
     Bytes unwind;                  /* see unwind.h */
+    SymbolId call_sites;           /* its table of landing pads, or 0 */
     uint32_t first_row, row_count; /* in the object's `line_rows` */
 } CodeRange;
 
@@ -86,7 +90,8 @@ typedef struct Object {
     Array(CodeRange) functions;
     Array(LineRow) line_rows;
     uint32_t finished_rows;
-    StringArray files; /* of the line table */
+    SymbolId personality; /* where the address of the routine that reads call sites is; or 0 */
+    StringArray files;    /* of the line table */
     StringArray prefix_maps;
     Map number_of_file;
 } Object;

@@ -21,6 +21,18 @@ void unwind_unsaved_register(UnwindRules *rules, uint32_t offset, uint32_t reg);
 void unwind_remember(UnwindRules *rules, uint32_t offset);
 void unwind_restore(UnwindRules *rules, uint32_t offset);
 
+/* A call that unwinding does not simply pass: where it returns to, and where to go first. */
+typedef struct CallSite {
+    CodeOffset end, landing_pad;
+} CallSite;
+
+typedef Array(CallSite) CallSiteArray;
+
+/* Both take the sites of the function being finished, in order, and put their table in the section `name`.
+ * The first returns the table for CodeRange.call_sites. The second is for text, before `.cfi_endproc`. */
+SymbolId write_call_sites(Object *object, const char *name, CallSiteArray sites);
+void print_call_sites(Object *object, const char *name, SymbolId function, CallSiteArray sites, Buffer *out);
+
 /* For every finished function. On entry, the return address is the 8 bytes at the stack pointer. */
 void emit_unwind_tables(Object *object, uint32_t stack_pointer, uint32_t return_address);
 

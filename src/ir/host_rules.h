@@ -15,6 +15,9 @@ typedef enum { TLS_GLOBAL_DYNAMIC, TLS_LOCAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCA
 
 typedef enum { LOCALS_UNINITIALIZED, LOCALS_ZERO, LOCALS_PATTERN } LocalFilling;
 
+/* -fstrict-flex-arrays: which last members of structs may have more elements than they declare. */
+typedef enum { FLEXIBLE_ANY, FLEXIBLE_UP_TO_ONE, FLEXIBLE_IF_EMPTY, FLEXIBLE_IF_UNSIZED } FlexibleArrays;
+
 /* Which registers a function clears as it returns. */
 typedef enum {
     ZEROES_NONE,
@@ -33,6 +36,7 @@ typedef struct HostRules {
     bool has_no_red_zone; /* -mno-red-zone */
     bool has_exceptions;  /* -fexceptions: unwinding runs cleanups */
     FlowProtection flow_protection;
+    FlexibleArrays flexible_arrays;
     CodeModel code_model;
     TlsModel tls_model;
     LocalFilling local_filling;

@@ -40,6 +40,10 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
         {"__builtin_heddle_frame_address", "llvm.frameaddress", POINTER, {CONSTANT}, INTRINSIC_KEPT, ON_HOST},
     [INTRINSIC_RETURN_ADDRESS] =
         {"__builtin_heddle_return_address", "llvm.returnaddress", POINTER, {CONSTANT}, INTRINSIC_KEPT, ON_HOST},
+    [INTRINSIC_CLEANUP_BEGIN] =
+        {"__builtin_heddle_cleanup_begin", NULL, NOTHING, {POINTER, POINTER}, INTRINSIC_KEPT, ON_ALL},
+    [INTRINSIC_CLEANUP_END] = {"__builtin_heddle_cleanup_end", NULL, NOTHING, {NOTHING}, INTRINSIC_KEPT, ON_ALL},
+    [INTRINSIC_OBJECT_SIZE] = {"__builtin_heddle_object_size", NULL, U64, {POINTER, CONSTANT}, 0, ON_ALL},
     [INTRINSIC_IS_CONSTANT] =
         {"__builtin_heddle_is_constant", "llvm.is.constant", BOOL, {{TYPE_VOID, OPERAND_ANY_TYPE}}, 0, ON_ALL},
     [INTRINSIC_ARCH] = {"__builtin_heddle_arch", NULL, U32, {NOTHING}, 0, ON_ALL},

@@ -13,8 +13,13 @@ typedef enum {
     INTRINSIC_PREFETCH,       /* address, i32 is for writing, i32 locality */
     INTRINSIC_FRAME_ADDRESS,  /* i32 level */
     INTRINSIC_RETURN_ADDRESS, /* i32 level */
-    INTRINSIC_IS_CONSTANT,    /* x. Gives i1; folded to false after the last inlining */
-    INTRINSIC_ARCH,           /* the i32 Arch that runs the code; folded once the device is known */
+    INTRINSIC_CLEANUP_BEGIN,  /* slot, function: until the matching end, unwinding the host's stack calls function(slot)
+                               */
+    INTRINSIC_CLEANUP_END,    /* of the innermost one */
+    INTRINSIC_OBJECT_SIZE, /* pointer, i32 OBJECT_SIZE_... Gives the i64 bytes beyond it; folded after the last inlining
+                            */
+    INTRINSIC_IS_CONSTANT, /* x. Gives i1; folded to false after the last inlining */
+    INTRINSIC_ARCH,        /* the i32 Arch that runs the code; folded once the device is known */
 
     /* The host. */
     INTRINSIC_STORE_MXCSR, /* the address of an i32 */
@@ -42,6 +47,9 @@ typedef enum {
 
     FIRST_AMDGCN_INTRINSIC /* the rows of ir/intrinsic_amdgcn.h follow */
 } Intrinsic;
+
+/* Without these an object size is a constant upper bound, and all ones if nothing is known. */
+enum { OBJECT_SIZE_AT_LEAST = 1, OBJECT_SIZE_MAY_VARY = 2 };
 
 enum {
     INTRINSIC_READS = 1 << 0,

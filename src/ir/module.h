@@ -132,6 +132,11 @@ typedef struct DataAddress {
     uint8_t space; /* the AddressSpace of the stored pointer */
 } DataAddress;
 
+/* The arguments, counted from 1, whose product is the size of what a function allocates. 0: there is none. */
+typedef struct SizeParameters {
+    uint16_t bytes, count;
+} SizeParameters;
+
 struct Global {
     uint32_t id; /* its index in Module.globals */
     const Name *name;
@@ -160,8 +165,9 @@ struct Global {
     const Signature *signature;
     Function *body; /* null if not defined, or once released */
     CpuLevel cpu_level;
-    const Cpu *cpu;         /* x86-64: null if it is the target's */
-    uint32_t max_threads;   /* a kernel's largest block, or 0 */
+    const Cpu *cpu;       /* x86-64: null if it is the target's */
+    uint32_t max_threads; /* a kernel's largest block, or 0 */
+    SizeParameters allocated_size;
     uint32_t init_priority; /* constructors and destructors */
 
     Global *aliasee;

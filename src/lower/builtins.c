@@ -260,6 +260,15 @@ static Value lower_constant_p(FunctionLowering *fl, const Expr *operand)
     return build_intrinsic(&fl->b, INTRINSIC_IS_CONSTANT, TYPE_I1, VALUES(lower_value(fl, operand)));
 }
 
+static Value lower_alloca(FunctionLowering *fl, Value size, uint64_t align)
+{
+    protect_stack_from(fl, PROTECT_BUFFERS);
+    Value address =
+        build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size));
+    fill_uninitialized(fl, address, size, NULL);
+    return address;
+}
+
 static Value call_intrinsic(FunctionLowering *fl, Intrinsic intrinsic, const Value *arguments)
 {
     const IntrinsicInfo *info = intrinsic_info(intrinsic);
@@ -298,10 +307,7 @@ static Value apply_builtin(FunctionLowering *fl, const Expr *expr, const Value *
     case BUILTIN_PAUSE ... BUILTIN_CPU_SUPPORTS: return lower_host_builtin(fl, expr->builtin, x);
     case BUILTIN_ABS ... BUILTIN_REDUCE_XOR: return lower_lane_operation(fl, expr, x, y);
     case BUILTIN_POWI: return lower_power(fl, x, y);
-    case BUILTIN_ALLOCA:
-        protect_stack_from(fl, PROTECT_BUFFERS);
-        return build_inst(b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(immediate_of(fl->fn, y))},
-                          VALUES(x));
+    case BUILTIN_ALLOCA: return lower_alloca(fl, x, immediate_of(fl->fn, y));
     case BUILTIN_SETJMP: return lower_setjmp(fl, x);
     case BUILTIN_LONGJMP: lower_longjmp(fl, x); return NO_VALUE;
     case BUILTIN_CLZ ... BUILTIN_PARITY: return count_bits(fl, expr->builtin, x);
@@ -334,6 +340,8 @@ Rvalue lower_builtin(FunctionLowering *fl, const Expr *expr)
         result = lower_shuffle(fl, expr);
     } else if (expr->builtin == BUILTIN_CONSTANT_P) {
         result = lower_constant_p(fl, expr->arguments[0]);
+    } else if (expr->builtin == BUILTIN_OBJECT_SIZE || expr->builtin == BUILTIN_DYNAMIC_OBJECT_SIZE) {
+        result = lower_object_size(fl, expr);
     } else {
         for (uint32_t i = 0; i < expr->argument_count && i < MAX_EVALUATED; i++)
             arguments[i] = lower_value(fl, expr->arguments[i]);

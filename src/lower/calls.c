@@ -104,7 +104,11 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
         lower_library_call(fl, callee, call, &inline_result))
         return inline_result;
 
-    Value address = callee ? variable_address(fl, callee) : lower_value(fl, call->callee);
+    bool is_wrapped =
+        callee && is_inline_wrapper(fl->unit, callee) && matches_declaration(callee, call) && call != fl->tail_call;
+    Value address = NO_VALUE;
+    if (!is_wrapped)
+        address = callee ? variable_address(fl, callee) : lower_value(fl, call->callee);
     uint32_t first = is_aggregate(call->type);
     ValueList arguments = {arena_uninitialized(&fl->arena, Value, first + call->argument_count),
                            first + call->argument_count};
@@ -120,7 +124,8 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
         arguments.at[0] = result ? result : new_temporary(fl, call->type).address;
 
     fl->b.loc = call->loc;
-    Value value = build_call(&fl->b, signature_of_call(fl, callee, call), address, arguments);
+    Value value = is_wrapped ? call_inline_wrapper(fl, callee, call, arguments)
+                             : build_call(&fl->b, signature_of_call(fl, callee, call), address, arguments);
     if (call == fl->tail_call)
         inst_of(fl->fn, value)->flags |= FLAG_MUST_TAIL;
     if (call->callee->type->element->is_noreturn || (callee && callee->attributes & CATTR_NORETURN)) {

@@ -149,7 +149,7 @@ void describe_function(FunctionLowering *fl)
     const Decl *decl = fl->decl;
     Global *global = fl->fn->global;
     DebugRecord record = {.kind = DEBUG_FUNCTION, .name = global->name, .loc = global->loc ? global->loc : decl->loc};
-    if (unit->globals[decl->index] == global) {
+    if (unit->globals[decl->index] == global || map_get(&unit->wrapper_copies, decl->index).pointer == global) {
         record.name = decl->name;
         record.type = describe_type(unit, NULL, decl->type->element);
         record.has_prototype = decl->type->has_prototype;

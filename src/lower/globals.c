@@ -63,6 +63,11 @@ static Visibility lower_visibility(const UnitLowering *unit, const Decl *decl)
     }
 }
 
+static TlsModel lower_tls_model(const UnitLowering *unit, const Decl *decl)
+{
+    return decl->details && decl->details->tls_model ? decl->details->tls_model - 1U : unit->options->host.tls_model;
+}
+
 static void describe_global(UnitLowering *unit, const Decl *decl, Global *global)
 {
     global->kind = decl->kind == DECL_FUNCTION ? GLOBAL_FUNCTION : GLOBAL_VARIABLE;
@@ -74,10 +79,13 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
     if (decl->kind == DECL_FUNCTION) {
         global->signature = signature_for_decl(unit, decl);
         global->align = decl->alignment > 1 ? decl->alignment : 0;
+        if (decl->details)
+            global->allocated_size = (SizeParameters){decl->details->size_parameter, decl->details->count_parameter};
     } else {
         global->space = (AddressSpace)decl->type->address_space;
         global->size = max_u64(decl->size, decl->type->size);
         global->align = max_u32(decl->alignment, 1);
+        global->tls_model = lower_tls_model(unit, decl);
     }
 }
 
@@ -295,6 +303,7 @@ Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOpt
 {
     Module *module = module_create(context, options->target, tree->path);
     module->is_pic = options->is_pic;
+    module->host = options->host;
     UnitLowering unit = {context, module, tree, options, .arena = arena_make(&context->pool)};
     unit.globals = arena_zeroed(&unit.arena, Global *, tree->decl_count);
     unit.signatures = arena_zeroed(&unit.arena, const Signature *, tree->decl_count);

@@ -12,6 +12,26 @@ static void fill_with_zeros(FunctionLowering *fl, Place place, Value size)
         build_memory(&fl->b, OP_MEMSET, TYPE_VOID, access, VALUES(place.address, const_int(fl->fn, TYPE_I8, 0), size));
 }
 
+/* As a pointer it cannot be followed, and as a floating-point number it is a NaN. A bool must stay 0 or 1. */
+static uint8_t pattern_byte(const CType *type)
+{
+    while (type && (type->kind == CTYPE_ARRAY || type->kind == CTYPE_COMPLEX || type->kind == CTYPE_VECTOR))
+        type = type->element;
+    if (type && type->kind == CTYPE_BOOL)
+        return 0;
+    return type && ctype_is_floating(type) ? 0xff : 0xaa;
+}
+
+void fill_uninitialized(FunctionLowering *fl, Value address, Value size, const CType *type)
+{
+    LocalFilling filling = fl->unit->options->host.local_filling;
+    if (filling == LOCALS_UNINITIALIZED || const_equals(fl->fn, size, 0))
+        return;
+    Value byte = const_bits(fl->fn, TYPE_I8, filling == LOCALS_ZERO ? 0 : pattern_byte(type));
+    uint32_t align = op_of(fl->fn, address) == OP_SLOT ? 1U << inst_of(fl->fn, address)->detail : 1;
+    build_memory(&fl->b, OP_MEMSET, TYPE_VOID, aligned_access(align), VALUES(address, byte, size));
+}
+
 static void store_string(FunctionLowering *fl, Place array, const StringLiteral *string)
 {
     uint64_t size = min_u64(string->bytes.size, array.type->size);

@@ -22,6 +22,7 @@ typedef struct UnitLowering {
     Global **strings;             /* by StringLiteral.index */
     Layout *layouts;              /* by Tag.index */
     Map definitions_by_symbol, library_functions, strings_by_text, label_addresses;
+    Map wrapper_copies;          /* by Decl.index */
     Array(const Decl *) pending; /* definitions that something refers to */
     Map debug_types;
     Array(const Tag *) undescribed_tags;
@@ -172,8 +173,22 @@ void leave_guarded(FunctionLowering *fl, const Decl *kept);
 /* A jump may get past the declarations of the scoped slots from `first` on. */
 void forget_lifetimes(FunctionLowering *fl, uint32_t first);
 
+/* ---- cleanups.c. Between the two, unwinding the stack runs the variable's cleanup, if it should. ---- */
+
+void begin_cleanup_scope(FunctionLowering *fl, const Decl *variable);
+void end_cleanup_scope(FunctionLowering *fl, const Decl *variable);
+
+/* ---- object_size.c ---- */
+
+Value lower_object_size(FunctionLowering *fl, const Expr *query);
+bool is_inline_wrapper(const UnitLowering *unit, const Decl *function);
+/* The arguments match the wrapper's declaration. */
+Value call_inline_wrapper(FunctionLowering *fl, const Decl *wrapper, const Expr *call, ValueList arguments);
+
 /* ---- initializers.c ---- */
 
+/* Under -ftrivial-auto-var-init. `type` is null for what alloca gives. */
+void fill_uninitialized(FunctionLowering *fl, Value address, Value size, const CType *type);
 void lower_initializer(FunctionLowering *fl, Place object, const Initializer *initializer);
 
 /* ---- flow.c. A target is a Block that stays NO_BLOCK until something jumps to it. After a jump the flow is dead:

@@ -123,6 +123,13 @@ static void allocate_variable_array(FunctionLowering *fl, const Decl *variable)
     protect_stack_for(fl, variable);
 }
 
+static bool wants_filling(const FunctionLowering *fl, const Decl *variable)
+{
+    bool is_exempt =
+        variable->initializer || !variable->name || (variable->details && variable->details->stays_uninitialized);
+    return fl->unit->options->host.local_filling != LOCALS_UNINITIALIZED && !is_exempt && !flow_is_dead(fl);
+}
+
 void lower_declaration(FunctionLowering *fl, const Decl *variable)
 {
     if (variable->storage != STORAGE_AUTOMATIC) {
@@ -138,6 +145,8 @@ void lower_declaration(FunctionLowering *fl, const Decl *variable)
         allocate_variable_array(fl, variable);
     else if (!is_plain_value && variable->name)
         begin_lifetime(fl, variable_address(fl, variable));
+    if (wants_filling(fl, variable))
+        fill_uninitialized(fl, variable_address(fl, variable), lower_size(fl, variable->type), variable->type);
     if (variable->initializer && !flow_is_dead(fl)) {
         Place place = variable_place(fl, variable);
         place.is_private = !variable->is_address_taken;
@@ -145,12 +154,14 @@ void lower_declaration(FunctionLowering *fl, const Decl *variable)
     }
     if (variable->type->has_variable_size || variable->cleanup)
         fl->guarded = variable;
+    begin_cleanup_scope(fl, variable);
 }
 
 void leave_guarded(FunctionLowering *fl, const Decl *kept)
 {
     for (const Decl *variable = fl->guarded; variable && variable != kept && !flow_is_dead(fl);
          variable = variable->outer_guarded) {
+        end_cleanup_scope(fl, variable);
         if (variable->cleanup)
             lower_for_effect(fl, variable->cleanup);
         if (fl->locals[variable->index].saved_stack)

@@ -40,7 +40,7 @@ static int32_t constant_byte(Function *fn, Value pointer, uint64_t index)
     return byte ? (int32_t)immediate_of(fn, byte) : -1;
 }
 
-static Value fold_length(Function *fn, Value text)
+Value constant_string_length(Function *fn, Value text)
 {
     uint64_t length = 0;
     while (constant_byte(fn, text, length) > 0)
@@ -90,7 +90,7 @@ Value simplify_library_call(Function *fn, Value call)
     Builder b = builder_before(fn, call);
     Value first = operand(fn, call, 1), last = operand(fn, call, operand_count(fn, call) - 1);
     if (has_types(fn, call, TYPE_I64, TYPE_PTR, TYPE_VOID, TYPE_VOID) && strcmp(name, "strlen") == 0)
-        return fold_length(fn, first);
+        return constant_string_length(fn, first);
     if (has_types(fn, call, TYPE_I32, TYPE_PTR, TYPE_PTR, TYPE_VOID) && strcmp(name, "strcmp") == 0)
         return fold_comparison(&b, first, last, UINT64_MAX, true);
     if (has_types(fn, call, TYPE_I32, TYPE_PTR, TYPE_PTR, TYPE_I64) && is_const(fn, last) &&

@@ -7,6 +7,9 @@
 /* The name of the library function that is called, or "". */
 const char *library_callee(const Function *fn, Value call);
 
+/* An i64; or NO_VALUE. */
+Value constant_string_length(Function *fn, Value text);
+
 /* A value to replace the call, built before it without writing memory; or NO_VALUE. */
 Value simplify_library_call(Function *fn, Value call);
 /* For a test of whether `memcmp` of one word gives zero: the same test of two loads; or NO_VALUE. */

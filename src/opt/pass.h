@@ -100,6 +100,12 @@ Change mark_tail_calls(Optimizer *opt);
 Change inline_calls(Optimizer *opt);
 Change settle_constant_queries(Optimizer *opt);
 
+/* object_sizes.c. Finding leaves the questions that inlining may yet answer, and settling leaves none. */
+bool has_size_queries(const Function *fn);
+Change find_object_sizes(Optimizer *opt);
+Change settle_object_sizes(Optimizer *opt);
+Change drop_size_checks(Optimizer *opt);
+
 void survey_globals(Module *module);
 
 #endif

@@ -24,6 +24,9 @@ typedef enum {
     SHAPE_STORES,
     INLINE,
     QUERIES,
+    FIND_SIZES,
+    SETTLE_SIZES,
+    SIZE_CHECKS,
     TAIL_RECURSION,
     TAIL_CALLS,
     ROTATE,
@@ -55,6 +58,9 @@ static const struct {
     [SHAPE_STORES] = {"shape-stores", shape_stores},
     [INLINE] = {"inline", inline_calls},
     [QUERIES] = {"constant-queries", settle_constant_queries},
+    [FIND_SIZES] = {"find-sizes", find_object_sizes},
+    [SETTLE_SIZES] = {"settle-sizes", settle_object_sizes},
+    [SIZE_CHECKS] = {"size-checks", drop_size_checks},
     [TAIL_RECURSION] = {"tail-recursion", loop_tail_recursion},
     [TAIL_CALLS] = {"tail-calls", mark_tail_calls},
     [ROTATE] = {"rotate-loops", rotate_loops},
@@ -102,6 +108,16 @@ static void compact(Optimizer *opt)
     observe(opt->options, "compact", opt->fn->module, opt->fn);
 }
 
+/* A check that goes may be all that kept a variable in memory. */
+static void resolve_object_sizes(Optimizer *opt, PassId pass)
+{
+    if (!run(opt, pass))
+        return;
+    simplify(opt);
+    if (run(opt, SIZE_CHECKS))
+        run(opt, PROMOTE);
+}
+
 enum { INLINING_ROUNDS = 8 };
 
 /* A callee's own calls have been weighed already, so copies of them only get another chance where calls are dear. */
@@ -130,6 +146,8 @@ static Summary finish_simplifying(Optimizer *opt, Summary summary)
     for (uint32_t round = 1;; round++) {
         uint32_t indirect_calls = summary.indirect_calls;
         simplify(opt);
+        if (has_size_queries(opt->fn))
+            resolve_object_sizes(opt, FIND_SIZES);
         summary = summarize(opt->fn);
         if (summary.indirect_calls >= indirect_calls || round == INLINING_ROUNDS || !inline_and_promote(opt))
             return summary;
@@ -170,6 +188,10 @@ static void optimize_loops(Optimizer *opt)
 
 static void optimize_fully(Optimizer *opt)
 {
+    if (has_size_queries(opt->fn)) {
+        simplify(opt);
+        resolve_object_sizes(opt, SETTLE_SIZES);
+    }
     if (run(opt, QUERIES) || summary_of(opt->summaries, opt->fn->global)->is_deferred)
         simplify(opt);
     run(opt, TAIL_RECURSION);
@@ -228,6 +250,8 @@ static void inline_where_forced(Optimizer *opt)
 
 static void settle_unoptimized(Optimizer *opt)
 {
+    if (has_size_queries(opt->fn))
+        run(opt, SETTLE_SIZES);
     if (run(opt, QUERIES))
         simplify(opt);
 }

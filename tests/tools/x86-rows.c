@@ -95,7 +95,8 @@ static void print_bytes(const X86Instruction *instruction, Buffer *out)
 
 static void print_allowed_features(const X86Instruction *instruction, Buffer *out)
 {
-    buffer_puts(out, ".arch generic64\n.arch .cx16\n");
+    /* Processors without IBT take its one instruction as a no-op. */
+    buffer_puts(out, ".arch generic64\n.arch .cx16\n.arch .ibt\n");
     for (FeatureSet rest = x86_needed_features(instruction); rest; rest &= rest - 1)
         buffer_printf(out, ".arch .%s\n", feature_rows[trailing_zeros(rest)].name);
 }

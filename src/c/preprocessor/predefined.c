@@ -93,7 +93,6 @@ static const char *const host_macros[] = {
     "__gnu_linux__ 1",
     "__unix__ 1",
     "__unix 1",
-    "__code_model_small__ 1",
     "__NO_MATH_INLINES 1",
     "__GCC_ASM_FLAG_OUTPUTS__ 1",
 };
@@ -248,6 +247,8 @@ static void define_target(Buffer *out, const COptions *options)
             if (feature_rows[feature].macro && has_feature(target.cpu.assumed, feature))
                 buffer_printf(out, "#define %s 1\n", feature_rows[feature].macro);
         }
+        define_if(out, options->host.code_model == CODE_MODEL_SMALL, "__code_model_small__ 1");
+        define_if(out, options->host.code_model == CODE_MODEL_MEDIUM, "__code_model_medium__ 1");
         define_if(out, !options->is_strict, "linux 1");
         define_if(out, !options->is_strict, "unix 1");
     }
@@ -274,6 +275,9 @@ static void define_modes(Buffer *out, const Preprocessor *pp)
     define_if(out, options->stack_protection == 1, "__SSP__ 1");
     define_if(out, options->stack_protection == 2, "__SSP_STRONG__ 2");
     define_if(out, options->stack_protection == 3, "__SSP_ALL__ 3");
+    define_if(out, options->host.has_exceptions, "__EXCEPTIONS 1");
+    if (options->host.flow_protection)
+        buffer_printf(out, "#define __CET__ %d\n", options->host.flow_protection);
     define_if(out, options->pthread, "_REENTRANT 1");
 }
 

@@ -131,7 +131,8 @@ static bool never_returns(const Expr *call)
 
 static void walk_call(Walk *walk, const Expr *call)
 {
-    if (call->kind == EXPR_BUILTIN && (call->builtin == BUILTIN_CONSTANT_P || call->builtin == BUILTIN_ASSUME))
+    if (call->kind == EXPR_BUILTIN &&
+        (call->builtin == BUILTIN_CONSTANT_P || call->builtin == BUILTIN_ASSUME || !has_side_effects(call)))
         return;
     walk_expr(walk, call->kind == EXPR_CALL ? call->callee : NULL);
     for (uint32_t i = 0; i < call->argument_count; i++)

@@ -108,7 +108,7 @@ static Section *section_of(const Assembler *assembler)
                             assembler->owner->options->has_function_sections);
 }
 
-static SymbolId print_new_label(Assembler *assembler)
+static SymbolId define_new_label(Assembler *assembler)
 {
     SymbolId label = object_label(assembler->owner->object);
     x86_define_here(assembler, label);
@@ -128,7 +128,7 @@ Assembler x86_begin_code(X86Module *owner, const Global *global, uint32_t label_
         buffer_printf(owner->text, "\t.balign\t%u\n", max_u32(CODE_ALIGNMENT, global->align));
         print_symbol_definition(owner->object, global_symbol(owner->object, global), owner->text);
         buffer_puts(owner->text, "\t.cfi_startproc\n");
-        assembler.start = owner->options->has_line_tables ? print_new_label(&assembler) : 0;
+        assembler.start = owner->options->has_line_tables ? define_new_label(&assembler) : 0;
     }
     return assembler;
 }
@@ -186,7 +186,9 @@ void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference 
         assembler->code.size = start + encoded.displacement_at;
         Mark *mark = add_mark(assembler, MARK_RELOCATION, reference.symbol);
         mark->type = reference_kinds[reference.kind].relocation;
-        if (reference.kind == OPERAND_GOT && instruction->opcode == X86_MOV)
+        /* A linker may turn this load into a lea, which would not reach large data. */
+        if (reference.kind == OPERAND_GOT && instruction->opcode == X86_MOV &&
+            assembler->owner->module->host.code_model == CODE_MODEL_SMALL)
             mark->type = R_X86_64_REX_GOTPCRELX;
         mark->addend = instruction->address.displacement;
         if (reference.kind != OPERAND_TLS_OFFSET)
@@ -282,6 +284,20 @@ void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels)
     buffer_puts(text, "\t.popsection\n");
 }
 
+/* Until the function is written, a site holds labels, as it does in text. */
+void x86_note_landing_pad(Assembler *assembler, SymbolId pad)
+{
+    CallSite site = {define_new_label(assembler), pad};
+    array_push(assembler->arena, &assembler->call_sites, site);
+}
+
+static const char *call_site_section(const Assembler *assembler)
+{
+    if (!assembler->owner->options->has_function_sections)
+        return ".gcc_except_table";
+    return arena_printf(assembler->arena, ".gcc_except_table.%s", assembler->global->name->text);
+}
+
 static void print_line(Assembler *assembler, SourceLoc loc)
 {
     X86Module *owner = assembler->owner;
@@ -291,7 +307,7 @@ static void print_line(Assembler *assembler, SourceLoc loc)
     uint32_t file = line_table_file(owner->object, position.file);
     print_line_files(owner->object, &owner->printed_files, owner->text);
     buffer_printf(owner->text, "\t.loc\t%u %u %u\n", file, position.line, position.column);
-    object_add_line(owner->object, print_new_label(assembler), loc);
+    object_add_line(owner->object, define_new_label(assembler), loc);
 }
 
 void x86_put_line(Assembler *assembler, SourceLoc loc)
@@ -462,6 +478,17 @@ static void write_rule(UnwindRules *rules, const Mark *mark, uint32_t offset)
     }
 }
 
+static SymbolId write_landing_pads(Assembler *assembler, uint64_t start)
+{
+    Object *object = assembler->owner->object;
+    CallSiteArray sites = assembler->call_sites;
+    for (CallSite *site = sites.at; site < sites.at + sites.count; site++) {
+        site->end = (CodeOffset)(object->symbols.at[site->end].offset - start);
+        site->landing_pad = (CodeOffset)(object->symbols.at[site->landing_pad].offset - start);
+    }
+    return write_call_sites(object, call_site_section(assembler), sites);
+}
+
 static void write_function(Assembler *assembler)
 {
     Object *object = assembler->owner->object;
@@ -489,7 +516,9 @@ static void write_function(Assembler *assembler)
         case MARK_RULE: write_rule(&rules, mark, offset); break;
         }
     }
-    object_finish_function(object, symbol, buffer_bytes(&rules.bytes));
+    CodeRange *range = object_finish_function(object, symbol, buffer_bytes(&rules.bytes));
+    if (assembler->call_sites.count)
+        range->call_sites = write_landing_pads(assembler, start);
 }
 
 void x86_finish_code(Assembler *assembler)
@@ -502,8 +531,11 @@ void x86_finish_code(Assembler *assembler)
     if (assembler->start) {
         CodeRange *range = object_finish_function(assembler->owner->object, symbol, (Bytes){0});
         range->start = assembler->start;
-        range->end = print_new_label(assembler);
+        range->end = define_new_label(assembler);
     }
+    if (assembler->call_sites.count)
+        print_call_sites(assembler->owner->object, call_site_section(assembler), symbol, assembler->call_sites,
+                         assembler->owner->text);
     const char *name = symbol_text(assembler, symbol);
     buffer_printf(assembler->owner->text, "\t.cfi_endproc\n\t.size\t%s, .-%s\n\n", name, name);
 }

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_TARGET_X86_ASSEMBLER_H
 #define HEDDLE_TARGET_X86_ASSEMBLER_H
 
+#include "codegen/unwind.h"
 #include "target/x86/function.h"
 
 typedef uint32_t Label;
@@ -37,6 +38,7 @@ typedef struct Assembler {
     Array(Gap) gaps;
     Array(Mark) marks;
     Array(CodePosition) labels;
+    CallSiteArray call_sites;
     SourceLoc loc;
     bool pads_branches; /* see assembler.c */
     bool follows_prefix;
@@ -60,6 +62,8 @@ void x86_align_code(Assembler *assembler);
 void x86_define_here(Assembler *assembler, SymbolId symbol);
 /* A table, in read-only data, of the labels' 32-bit distances from the table. */
 void x86_put_jump_table(Assembler *assembler, SymbolId table, IndexArray labels);
+/* Unwinding through the call just put goes first to `pad`, which is a new label of the object. */
+void x86_note_landing_pad(Assembler *assembler, SymbolId pad);
 void x86_put_line(Assembler *assembler, SourceLoc loc);
 /* See codegen/unwind.h for what the rules mean. */
 void x86_put_frame_rule(Assembler *assembler, FrameRule rule, uint32_t reg, uint32_t distance);

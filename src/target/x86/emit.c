@@ -8,7 +8,7 @@
 
 #include <assert.h>
 
-enum { FLAGS_LOOKAHEAD = 8, TERNARY_TRUE = 0xff };
+enum { FLAGS_LOOKAHEAD = 8, TERNARY_TRUE = 0xff, NO_TRACK_PREFIX = 0x3e };
 
 /* Branches that run less often than this are not worth the bytes that align them. */
 static const float PADDED_FREQUENCY = 0.03F;
@@ -316,6 +316,8 @@ static void put_branch(Emitter *emitter, X86Condition condition)
 static void put_table_jump(Emitter *emitter, Decoded *decoded)
 {
     JumpTable *table = &emitter->function->tables.at[decoded->instruction.immediate];
+    if (x86_rules(emitter->function)->flow_protection & FLOW_BRANCHES)
+        x86_put_prefix(&emitter->assembler, NO_TRACK_PREFIX); /* the index was checked, and the table is read-only */
     put_as(emitter, decoded, X86_JMP_INDIRECT);
     if (table->is_written)
         return;
@@ -339,8 +341,10 @@ static void move_stack_arguments(Emitter *emitter, int64_t size)
 }
 
 /* A call, a return or a tail call. Code that knows nothing of AVX runs slowly while upper halves hold data. */
-static void put_transfer(Emitter *emitter, Decoded *decoded, bool passes_wide_vectors)
+static void put_transfer(Emitter *emitter, const MachineInstruction *machine, Decoded *decoded)
 {
+    X86Modifiers modifiers = {.bits = machine->modifiers};
+    bool passes_wide_vectors = modifiers.variant;
     X86Instruction *transfer = &decoded->instruction;
     if (emitter->function->uses_wide_vectors && !passes_wide_vectors)
         PUT(emitter, X86_VZEROUPPER);
@@ -348,13 +352,16 @@ static void put_transfer(Emitter *emitter, Decoded *decoded, bool passes_wide_ve
     if (is_direct)
         transfer->memory = false;
     if (transfer->opcode == PSEUDO_CALL) {
-        put_as(emitter, decoded, is_direct ? X86_CALL : X86_CALL_INDIRECT);
+        transfer->opcode = is_direct ? X86_CALL : X86_CALL_INDIRECT;
+        x86_put_call(emitter, transfer, decoded->reference);
+        if (modifiers.returns_twice)
+            x86_mark_indirect_target(emitter);
         return;
     }
     move_stack_arguments(emitter, transfer->immediate);
     transfer->immediate = 0;
     transfer->opcode = transfer->opcode == PSEUDO_RETURN ? X86_RET : is_direct ? X86_JMP : X86_JMP_INDIRECT;
-    x86_put_epilogue(emitter, decoded);
+    x86_put_epilogue(emitter, decoded, x86_registers_to_clear(emitter->function, machine));
 }
 
 static void put_pseudo(Emitter *emitter, const MachineInstruction *machine, Decoded *decoded)
@@ -376,9 +383,16 @@ static void put_pseudo(Emitter *emitter, const MachineInstruction *machine, Deco
             .address = {.base = RSP,
                         .displacement = (int32_t)(emitter->function->frame.outgoing_size + instruction->immediate)});
         break;
+    case PSEUDO_PROBE:
+        /* The last page before may not have been touched. Its bytes may be in use, so this only reads. */
+        PUT(emitter, X86_CMP_IMM, .size = SIZE_8, .memory = true, .address = {.base = RSP});
+        x86_put_probe_loop(emitter, instruction->registers[0]);
+        break;
+    case PSEUDO_CLEANUP_BEGIN:
+    case PSEUDO_CLEANUP_END: x86_pass_cleanup_marker(emitter, machine); break;
     case PSEUDO_CALL:
     case PSEUDO_RETURN:
-    case PSEUDO_TAIL_CALL: put_transfer(emitter, decoded, variant); break;
+    case PSEUDO_TAIL_CALL: put_transfer(emitter, machine, decoded); break;
     case PSEUDO_BRANCH: put_branch(emitter, instruction->condition); break;
     case PSEUDO_TABLE_JUMP: put_table_jump(emitter, decoded); break;
     case PSEUDO_UNREACHABLE: PUT(emitter, X86_UD2); break;
@@ -448,6 +462,10 @@ static void put_block(Emitter *emitter, const MachineBlock *block)
         x86_bind_label(assembler, emitter->block);
     if (block->label)
         x86_define_here(assembler, block->label);
+    if (block->label || !emitter->block)
+        x86_mark_indirect_target(emitter);
+    if (emitter->cleanups.owed_on_entry)
+        emitter->cleanups.owed = emitter->cleanups.owed_on_entry[emitter->block];
     assembler->pads_branches = emitter->function->owner->options->optimizes && block->frequency >= PADDED_FREQUENCY;
     if (block->opens_frame || (!emitter->block && !block->is_frameless))
         x86_put_prologue(emitter);
@@ -469,11 +487,15 @@ void x86_emit_function(X86Function *function)
     };
     if (function->owner->options->has_line_tables)
         x86_put_line(&emitter.assembler, function->global->loc);
+    if (function->frame.has_cleanups)
+        x86_find_cleanups(&emitter);
     for (uint32_t i = 0; i < machine->layout.count; i++) {
         emitter.block = machine->layout.at[i];
         emitter.next_block = i + 1 < machine->layout.count ? machine->layout.at[i + 1] : UINT32_MAX;
         put_block(&emitter, &machine->blocks.at[emitter.block]);
     }
+    if (function->frame.has_cleanups)
+        x86_put_landing_pads(&emitter);
     if (function->frame.has_canary)
         x86_put_canary_failure(&emitter);
     x86_finish_code(&emitter.assembler);

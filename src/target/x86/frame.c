@@ -102,12 +102,18 @@ bool x86_lay_out_frame(X86Function *function)
     uint32_t pushed = pushed_bytes(frame);
     frame->size = align_up(pushed + size, min_u32(frame->alignment, STACK_ALIGNMENT)) - pushed;
 
-    if (!frame->makes_calls && !frame->has_dynamic_size && !frame->is_realigned && frame->size <= RED_ZONE_SIZE) {
+    /* Less than a page is left over, so whatever is touched next cannot be beyond a guard. */
+    uint64_t deepest = frame->size + (frame->is_realigned ? frame->alignment : 0);
+    if (x86_rules(function)->probes_stack)
+        frame->probed_size = deepest - deepest % X86_PAGE_SIZE;
+
+    bool is_plain_leaf = !frame->makes_calls && !frame->has_dynamic_size && !frame->is_realigned;
+    if (is_plain_leaf && frame->size <= RED_ZONE_SIZE && !x86_rules(function)->has_no_red_zone) {
         for (uint32_t i = 0; i < machine->slots.count; i++)
             machine->slots.at[i].offset -= (int64_t)frame->size;
         frame->size = 0;
     }
-    return size <= LARGEST_FRAME;
+    return size <= LARGEST_FRAME && frame->probed_size <= INT32_MAX;
 }
 
 X86Address x86_frame_address(const X86Function *function, const MachineOperand *operand)

@@ -41,13 +41,16 @@ typedef enum {
     PSEUDO_FMA,    /* a * b + c; the immediate is the row of the 132 form */
     PSEUDO_GATHER, /* the immediate is the row */
     PSEUDO_SCATTER,
-    PSEUDO_TLS_ADDRESS,  /* the general dynamic model's call */
-    PSEUDO_ALLOCA_START, /* the lowest address above the outgoing arguments */
-    PSEUDO_CALL,         /* the variant says whether wide vectors are passed */
-    PSEUDO_ASM,          /* the immediate is an index into Module.assemblies */
-    PSEUDO_BRANCH,       /* to successor 0 if the condition holds, else to 1 */
-    PSEUDO_TABLE_JUMP,   /* the immediate is an index into the function's tables */
-    PSEUDO_RETURN,       /* the variant is as for a call */
+    PSEUDO_TLS_ADDRESS,   /* the general dynamic model's call */
+    PSEUDO_ALLOCA_START,  /* the lowest address above the outgoing arguments */
+    PSEUDO_PROBE,         /* moves rsp down to a register, which is whole pages away, and touches each */
+    PSEUDO_CLEANUP_BEGIN, /* a slot and a function, as for INTRINSIC_CLEANUP_BEGIN */
+    PSEUDO_CLEANUP_END,
+    PSEUDO_CALL,       /* the variant says whether wide vectors are passed */
+    PSEUDO_ASM,        /* the immediate is an index into Module.assemblies */
+    PSEUDO_BRANCH,     /* to successor 0 if the condition holds, else to 1 */
+    PSEUDO_TABLE_JUMP, /* the immediate is an index into the function's tables */
+    PSEUDO_RETURN,     /* the variant is as for a call */
     PSEUDO_TAIL_CALL,
     PSEUDO_UNREACHABLE,
 } X86Pseudo;
@@ -78,7 +81,7 @@ typedef union X86Modifiers {
     struct {
         uint32_t size : 2, length : 3, condition : 5, scale : 2;
         uint32_t thread_relative : 1, zeroing : 1, broadcast : 1, lock : 1;
-        uint32_t variant : 1;
+        uint32_t variant : 1, returns_twice : 1;
     };
     uint32_t bits;
 } X86Modifiers;
@@ -115,13 +118,14 @@ typedef struct X86Frame {
     bool makes_calls, has_dynamic_size;
     bool has_frame_pointer;
     bool is_realigned;
-    bool has_canary;
-    uint32_t canary_slot;
+    bool has_canary, has_cleanups;
+    uint32_t canary_slot, exception_slot;
 
     /* From `x86_lay_out_frame`. */
     uint32_t saved_registers; /* a bit for each; without a frame pointer's rbp */
     uint32_t alignment;
-    uint64_t size; /* taken from rsp after the pushes */
+    uint64_t size;        /* taken from rsp after the pushes */
+    uint64_t probed_size; /* the whole pages of that and of its alignment, if they are to be touched */
 } X86Frame;
 
 typedef struct X86Function {
@@ -140,6 +144,14 @@ typedef struct X86Function {
     Register general_order[16];
     RegisterSet call_clobbers;
 } X86Function;
+
+static inline const HostRules *x86_rules(const X86Function *function)
+{
+    return &function->owner->module->host;
+}
+
+/* The smallest guard below a stack. */
+enum { X86_PAGE_SIZE = 4096 };
 
 /* The size of the parts in which vectors are computed. A register may be wider. */
 static inline X86Size x86_vector_size(CpuLevel level)
@@ -169,6 +181,9 @@ void x86_shrink_wrap(X86Function *function);
 
 /* peephole.c */
 void x86_drop_redundant_instructions(MachineFunction *fn);
+
+/* hardening.c */
+void x86_note_flow_protection(Object *object, FlowProtection protection);
 
 /* emit.c */
 void x86_emit_function(X86Function *function);

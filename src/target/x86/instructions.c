@@ -211,6 +211,7 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_INT3] = GENERAL("int3", 0, PLAIN(0xcc)),
     [X86_MFENCE] = GENERAL("mfence", FIXED_MODRM, CODE(NONE, 0F, 0xae), .digit = 0xf0),
     [X86_PAUSE] = GENERAL("pause", 0, CODE(F3, PLAIN, 0x90)),
+    [X86_ENDBR64] = GENERAL("endbr64", FIXED_MODRM, CODE(F3, 0F, 0x1e), .digit = 0xfa),
     [X86_RDTSC] = GENERAL("rdtsc", 0, CODE(NONE, 0F, 0x31)),
     [X86_PREFETCHNTA] = ON_MEMORY("prefetchnta", READS, CODE(NONE, 0F, 0x18), 0),
     [X86_PREFETCHT2] = ON_MEMORY("prefetcht2", READS, CODE(NONE, 0F, 0x18), 3),

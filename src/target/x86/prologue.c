@@ -16,6 +16,18 @@ static void note_depth(Emitter *emitter, uint64_t depth)
         x86_put_frame_rule(&emitter->assembler, RULE_FRAME_ADDRESS, RSP, (uint32_t)depth);
 }
 
+/* Moves rsp down by the frame's `probed_size`. While it moves, the unwinder goes by where it will stop. */
+static void probe_frame(Emitter *emitter, uint32_t depth)
+{
+    const X86Frame *frame = &emitter->function->frame;
+    X86Address end = {.base = RSP, .displacement = -(int32_t)frame->probed_size};
+    PUT(emitter, X86_LEA, .size = SIZE_64, .registers = {R11}, .memory = true, .address = end);
+    if (!frame->has_frame_pointer)
+        x86_put_frame_rule(&emitter->assembler, RULE_FRAME_ADDRESS, R11, (uint32_t)(depth + frame->probed_size));
+    x86_put_probe_loop(emitter, R11);
+    note_depth(emitter, depth + frame->probed_size);
+}
+
 void x86_put_prologue(Emitter *emitter)
 {
     const X86Frame *frame = &emitter->function->frame;
@@ -36,8 +48,11 @@ void x86_put_prologue(Emitter *emitter)
         note_depth(emitter, depth);
         x86_put_frame_rule(assembler, RULE_SAVED, trailing_zeros(left), depth);
     }
-    if (frame->size) {
-        PUT(emitter, X86_SUB_IMM, .size = SIZE_64, .registers = {RSP}, .immediate = (int64_t)frame->size);
+    if (frame->probed_size)
+        probe_frame(emitter, depth);
+    if (frame->size != frame->probed_size) {
+        PUT(emitter, X86_SUB_IMM, .size = SIZE_64, .registers = {RSP},
+            .immediate = (int64_t)(frame->size - frame->probed_size));
         note_depth(emitter, depth + frame->size);
     }
     if (frame->is_realigned)
@@ -105,19 +120,20 @@ static bool share_epilogue(Emitter *emitter)
     return false;
 }
 
-void x86_put_epilogue(Emitter *emitter, const Decoded *exit)
+void x86_put_epilogue(Emitter *emitter, const Decoded *exit, uint64_t cleared)
 {
     if (!emitter->is_in_frame) {
+        x86_clear_registers(emitter, cleared);
         x86_put(&emitter->assembler, &exit->instruction, exit->reference);
         return;
     }
-    if (exit->instruction.opcode == X86_RET && share_epilogue(emitter))
+    if (exit->instruction.opcode == X86_RET && !cleared && share_epilogue(emitter))
         return;
     const X86Frame *frame = &emitter->function->frame;
     Assembler *assembler = &emitter->assembler;
     int32_t saved_bytes = 8 * (int32_t)count_ones(frame->saved_registers);
     bool keeps_rules = (frame->size || saved_bytes || frame->has_frame_pointer) &&
-                       (emitter->next_block != UINT32_MAX || frame->has_canary);
+                       (emitter->next_block != UINT32_MAX || frame->has_canary || frame->has_cleanups);
     if (frame->has_canary)
         check_canary(emitter);
     if (keeps_rules)
@@ -140,6 +156,7 @@ void x86_put_epilogue(Emitter *emitter, const Decoded *exit)
         PUT(emitter, X86_POP, .registers = {RBP});
         x86_put_frame_rule(assembler, RULE_FRAME_ADDRESS, RSP, depth);
     }
+    x86_clear_registers(emitter, cleared);
     x86_put(assembler, &exit->instruction, exit->reference);
     if (keeps_rules)
         x86_put_frame_rule(assembler, RULE_RESTORE, 0, 0);

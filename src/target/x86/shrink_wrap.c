@@ -156,7 +156,8 @@ void x86_shrink_wrap(X86Function *function)
 {
     MachineFunction *fn = function->machine;
     const X86Frame *frame = &function->frame;
-    if (!frame->size && !frame->saved_registers && !frame->has_frame_pointer) {
+    bool is_empty = !frame->size && !frame->saved_registers && !frame->has_frame_pointer;
+    if (is_empty || frame->probed_size) { /* probing takes r11, which is free only on entry */
         give_frame_everywhere(fn);
         return;
     }

@@ -98,6 +98,8 @@ static void finish_object(X86Module *owner, Buffer *out)
     Object *object = owner->object;
     emit_variables(object, owner->module, owner->options->has_data_sections);
     object_section(object, ".note.GNU-stack", SHT_PROGBITS, 0);
+    if (owner->module->host.flow_protection)
+        x86_note_flow_protection(object, owner->module->host.flow_protection);
     if (owner->options->has_line_tables)
         emit_debug_info(object, owner->module, owner->options->directory);
     if (owner->text) {

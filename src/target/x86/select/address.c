@@ -124,12 +124,20 @@ static Virtual load_from_got(Selector *s, uint32_t kind, SymbolId symbol)
     return x86_hoist_constant(s);
 }
 
+/* A program's own code can assume more than a library's, whatever was asked for. */
+static TlsModel tls_model_of(const Module *module, const Global *global)
+{
+    if (module->is_pic || global->tls_model == TLS_LOCAL_EXEC)
+        return global->tls_model;
+    return x86_is_resolved_locally(module, global) ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
+}
+
 static Address thread_local_address(Selector *s, const Global *global, SymbolId symbol)
 {
-    const Module *module = s->fn->module;
-    if (!module->is_pic && x86_is_resolved_locally(module, global))
+    TlsModel model = tls_model_of(s->fn->module, global);
+    if (model == TLS_LOCAL_EXEC)
         return (Address){.thread_relative = true, .anchor = OPERAND_TLS_OFFSET, .target = symbol};
-    if (!module->is_pic)
+    if (model == TLS_INITIAL_EXEC)
         return (Address){.thread_relative = true, .base = load_from_got(s, OPERAND_TLS_GOT, symbol)};
     Virtual result = x86_new_register(s, FILE_GENERAL, SIZE_64);
     Address index = symbol_address(OPERAND_TLS_INDEX, symbol);
@@ -146,7 +154,7 @@ static Address global_address(Selector *s, Value value)
     Address address = symbol_address(OPERAND_SYMBOL, symbol);
     if (global->attributes & ATTR_THREAD_LOCAL)
         address = thread_local_address(s, global, symbol);
-    else if (!x86_is_resolved_locally(s->fn->module, global))
+    else if (!x86_is_resolved_locally(s->fn->module, global) || may_be_far(s->fn->module, global))
         address = (Address){.base = load_from_got(s, OPERAND_GOT, symbol)};
 
     int64_t offset = (int64_t)immediate_of(s->fn, value);

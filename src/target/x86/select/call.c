@@ -262,7 +262,9 @@ void x86_select_call(Selector *s, Value call)
             array_push(s->scratch, &operands, fixed_def(reg, next_result_register(&taken, type)));
         }
     }
-    x86_emit_raw(s, PSEUDO_CALL, (X86Modifiers){.variant = passes_wide_vectors},
+    const Global *global = direct_callee(s->fn, call);
+    bool returns_twice = global && global->attributes & ATTR_RETURNS_TWICE;
+    x86_emit_raw(s, PSEUDO_CALL, (X86Modifiers){.variant = passes_wide_vectors, .returns_twice = returns_twice},
                  (OperandList){operands.at, operands.count}, is_in_memory ? &address : NULL)
         ->clobbers = &s->function->call_clobbers;
     for (uint32_t i = 0; i < signature->result_count; i++) {
@@ -273,8 +275,7 @@ void x86_select_call(Selector *s, Value call)
             define_incoming(s, x86_result_of(s, call, i), part, operands.at[next_def++].value);
     }
 
-    const Global *global = direct_callee(s->fn, call);
-    s->machine->calls_setjmp |= global && global->attributes & ATTR_RETURNS_TWICE;
+    s->machine->calls_setjmp |= returns_twice;
     s->function->frame.makes_calls = true;
 }
 
@@ -405,12 +406,24 @@ static int64_t stack_step(Selector *s)
     return s->stack_step;
 }
 
+/* Takes the whole pages of `size` from the stack, one at a time, and returns the rest. */
+static Virtual take_probed_pages(Selector *s, Virtual size)
+{
+    Virtual pages = x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, -X86_PAGE_SIZE);
+    Virtual end = x86_emit_binary(s, X86_SUB, SIZE_64, read_frame_register(s, RSP), pages);
+    x86_emit_raw(s, PSEUDO_PROBE, (X86Modifiers){0}, OPERAND_LIST(use_operand(end)), NULL);
+    return x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, X86_PAGE_SIZE - 1);
+}
+
 static Virtual allocate_on_stack(Selector *s, Virtual size, int64_t alignment)
 {
     int64_t step = stack_step(s);
     int64_t slack = alignment > 16 ? alignment - 1 : 0;
     size = x86_emit_immediate(s, X86_ADD_IMM, SIZE_64, size, slack + step - 1);
-    update_stack_pointer(s, X86_SUB, x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, -step));
+    size = x86_emit_immediate(s, X86_AND_IMM, SIZE_64, size, -step);
+    if (x86_rules(s->function)->probes_stack)
+        size = take_probed_pages(s, size);
+    update_stack_pointer(s, X86_SUB, size);
     Virtual start = x86_new_register(s, FILE_GENERAL, SIZE_64);
     x86_emit_raw(s, PSEUDO_ALLOCA_START, (X86Modifiers){0},
                  OPERAND_LIST(def_operand(start), with_role(immediate_operand(slack), ROLE_IMMEDIATE)), NULL);
@@ -454,6 +467,8 @@ void x86_select_intrinsic(Selector *s, Value value)
         EMIT(s, X86_PREFETCHNTA + last % 4, .rm = in_memory(x86_match_address(s, operands.at[0])));
         break;
     case INTRINSIC_STORE_MXCSR: EMIT(s, X86_STMXCSR, .rm = in_memory(x86_match_address(s, operands.at[0]))); break;
+    case INTRINSIC_CLEANUP_BEGIN:
+    case INTRINSIC_CLEANUP_END: x86_select_cleanup_marker(s, value); break;
     case INTRINSIC_IS_CONSTANT: x86_define(s, value, x86_constant_register(s, 0)); break;
     case INTRINSIC_ARCH: x86_define(s, value, x86_constant_register(s, ARCH_X86_64)); break;
     case INTRINSIC_FRAME_ADDRESS: x86_define(s, value, frame_address(s, last)); break;

@@ -313,6 +313,10 @@ void x86_select_call(Selector *s, Value call);
 Value x86_select_return(Selector *s, Value value);
 void x86_select_stack_operation(Selector *s, Value value);
 void x86_select_intrinsic(Selector *s, Value value);
+
+/* ---- cleanups.c ---- */
+
+void x86_select_cleanup_marker(Selector *s, Value marker);
 void x86_select_result(Selector *s, Value value);
 Value x86_result_of(const Selector *s, Value instruction, uint32_t position);
 void x86_select_asm(Selector *s, Value value);
