@@ -2,20 +2,22 @@
  * regions needs no library of Heddle's. */
 #define OPERATION(name) __heddle_host_##name
 #include "omp/schedule.h"
+#include "parallel/omp_libgomp.h"
 
 #include <omp.h>
 
 void GOMP_parallel(Region *region, void *record, unsigned threads, unsigned flags);
-void GOMP_teams_reg(Region *region, void *record, unsigned teams, unsigned thread_limit, unsigned flags);
-bool GOMP_loop_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit,
-                     void *reductions, void **shared);
-bool GOMP_loop_ordered_start(long begin, long end, long step, long schedule, long chunk, long *first, long *limit,
-                             void *reductions, void **shared);
-bool GOMP_loop_doacross_start(unsigned depth, const uint64_t *counts, long schedule, long chunk, long *first,
-                              long *limit, void *reductions, void **shared);
+typedef bool LoopStart(long begin, long end, long step, long chunk, long *first, long *limit);
+typedef bool RuntimeLoopStart(long begin, long end, long step, long *first, long *limit);
+typedef bool DoacrossStart(unsigned depth, const uint64_t *counts, long chunk, long *first, long *limit);
+LoopStart GOMP_loop_dynamic_start, GOMP_loop_guided_start;
+LoopStart GOMP_loop_ordered_static_start, GOMP_loop_ordered_dynamic_start, GOMP_loop_ordered_guided_start;
+RuntimeLoopStart GOMP_loop_runtime_start, GOMP_loop_ordered_runtime_start;
+DoacrossStart GOMP_loop_doacross_static_start, GOMP_loop_doacross_dynamic_start, GOMP_loop_doacross_guided_start;
+bool GOMP_loop_doacross_runtime_start(unsigned depth, const uint64_t *counts, long *first, long *limit);
 bool GOMP_loop_runtime_next(long *first, long *limit);
 bool GOMP_loop_ordered_runtime_next(long *first, long *limit);
-void GOMP_loop_end(void), GOMP_loop_end_nowait(void);
+void GOMP_loop_end_nowait(void);
 void GOMP_ordered_start(void), GOMP_ordered_end(void);
 void GOMP_doacross_post(const uint64_t *name), GOMP_doacross_wait(long first, ...);
 void GOMP_barrier(void);
@@ -23,16 +25,15 @@ bool GOMP_barrier_cancel(void), GOMP_cancel(int construct, bool cancels), GOMP_s
 void GOMP_critical_start(void), GOMP_critical_end(void);
 void GOMP_critical_name_start(void *lock), GOMP_critical_name_end(void *lock);
 void GOMP_atomic_start(void), GOMP_atomic_end(void);
-void GOMP_task(Region *region, void *record, void *copy, long size, long align, bool may_defer, unsigned flags,
-               void **dependences, int priority, void *event);
-void GOMP_taskwait(void), GOMP_taskwait_depend(void **dependences), GOMP_taskyield(void);
+void GOMP_taskwait(void), GOMP_taskyield(void);
 void GOMP_taskgroup_start(void), GOMP_taskgroup_end(void);
-void *GOMP_alloc(size_t align, size_t size, uintptr_t allocator);
-void GOMP_free(void *memory, uintptr_t allocator);
-void GOMP_error(const char *message, size_t length), GOMP_warning(const char *message, size_t length);
+void *GOMP_single_copy_start(void);
+void GOMP_single_copy_end(void *record);
 
-enum { GOMP_RUNTIME, GOMP_STATIC, GOMP_DYNAMIC, GOMP_GUIDED };
-#define GOMP_MONOTONIC 0x80000000L
+void *aligned_alloc(size_t align, size_t size);
+void free(void *memory);
+int dprintf(int file, const char *format, ...);
+_Noreturn void exit(int status);
 
 /* ---- Regions ---- */
 
@@ -43,14 +44,14 @@ INLINED void OPERATION(fork_threads)(Region *region, void *record, uint32_t flag
 
 INLINE uint32_t teams_wanted(uint32_t teams)
 {
-    teams = teams ? teams : (uint32_t)omp_get_max_teams();
+    teams = teams ? teams : (uint32_t)libgomp_max_teams();
     return teams ? teams : 1;
 }
 
 /* libgomp runs teams one after another, so there is one unless the program asks for more. */
 INLINED void OPERATION(fork_teams)(Region *region, void *record, uint32_t flags, uint32_t teams, uint32_t thread_limit)
 {
-    GOMP_teams_reg(region, record, teams_wanted(teams), thread_limit, 0);
+    libgomp_run_teams(region, record, teams_wanted(teams), thread_limit);
 }
 
 typedef struct Team {
@@ -153,19 +154,42 @@ INLINED void OPERATION(begin_loop)(HeddleLoop *loop)
         deal_team_range(loop, loop->chunk);
 }
 
-INLINE bool open_team_range(const HeddleLoop *loop, long *begin, long *end)
+INLINE bool open_doacross_range(const HeddleLoop *loop, long chunk, long *first, long *limit)
 {
-    uint32_t kind = loop->schedule & HEDDLE_SCHEDULE_KIND;
-    long schedule = kind == HEDDLE_SCHEDULE_RUNTIME ? GOMP_RUNTIME : kind ? kind : GOMP_STATIC;
-    long chunk = loop->chunk ? loop->chunk : schedule != GOMP_STATIC;
-    if (loop->schedule & (HEDDLE_SCHEDULE_MONOTONIC | HEDDLE_SCHEDULE_ORDERED))
-        schedule |= GOMP_MONOTONIC;
+    uint32_t depth = loop->ordered_depth;
+    const uint64_t *counts = loop->ordered_counts;
+    switch (loop->schedule & HEDDLE_SCHEDULE_KIND) {
+    case HEDDLE_SCHEDULE_RUNTIME: return GOMP_loop_doacross_runtime_start(depth, counts, first, limit);
+    case HEDDLE_SCHEDULE_DYNAMIC: return GOMP_loop_doacross_dynamic_start(depth, counts, chunk, first, limit);
+    case HEDDLE_SCHEDULE_GUIDED: return GOMP_loop_doacross_guided_start(depth, counts, chunk, first, limit);
+    default: return GOMP_loop_doacross_static_start(depth, counts, loop->chunk, first, limit);
+    }
+}
+
+INLINE bool open_ordered_range(const HeddleLoop *loop, long chunk, long *first, long *limit)
+{
+    long begin = loop->team_begin, end = loop->team_end;
+    switch (loop->schedule & HEDDLE_SCHEDULE_KIND) {
+    case HEDDLE_SCHEDULE_RUNTIME: return GOMP_loop_ordered_runtime_start(begin, end, 1, first, limit);
+    case HEDDLE_SCHEDULE_DYNAMIC: return GOMP_loop_ordered_dynamic_start(begin, end, 1, chunk, first, limit);
+    case HEDDLE_SCHEDULE_GUIDED: return GOMP_loop_ordered_guided_start(begin, end, 1, chunk, first, limit);
+    default: return GOMP_loop_ordered_static_start(begin, end, 1, loop->chunk, first, limit);
+    }
+}
+
+/* Each of these schedules is monotonic, which serves for `nonmonotonic` too. */
+INLINE bool open_team_range(const HeddleLoop *loop, long *first, long *limit)
+{
+    long begin = loop->team_begin, end = loop->team_end, chunk = loop->chunk ? loop->chunk : 1;
     if (loop->ordered_depth)
-        return GOMP_loop_doacross_start(loop->ordered_depth, loop->ordered_counts, schedule, chunk, begin, end, NULL,
-                                        NULL);
+        return open_doacross_range(loop, chunk, first, limit);
     if (loop->schedule & HEDDLE_SCHEDULE_ORDERED)
-        return GOMP_loop_ordered_start(loop->team_begin, loop->team_end, 1, schedule, chunk, begin, end, NULL, NULL);
-    return GOMP_loop_start(loop->team_begin, loop->team_end, 1, schedule, chunk, begin, end, NULL, NULL);
+        return open_ordered_range(loop, chunk, first, limit);
+    switch (loop->schedule & HEDDLE_SCHEDULE_KIND) {
+    case HEDDLE_SCHEDULE_RUNTIME: return GOMP_loop_runtime_start(begin, end, 1, first, limit);
+    case HEDDLE_SCHEDULE_GUIDED: return GOMP_loop_guided_start(begin, end, 1, chunk, first, limit);
+    default: return GOMP_loop_dynamic_start(begin, end, 1, chunk, first, limit);
+    }
 }
 
 INLINED int OPERATION(next_chunk)(HeddleLoop *loop)
@@ -246,18 +270,18 @@ INLINED int OPERATION(single)(void)
     return GOMP_single_start();
 }
 
-/* An empty loop is how libgomp lends a team some memory. */
+/* From thread 0. The first thread to come lends the team a place for the address. */
 void OPERATION(broadcast)(void *object, size_t size)
 {
-    void *shared = (void *)sizeof(void *);
-    GOMP_loop_start(0, 0, 1, GOMP_STATIC, 0, NULL, NULL, NULL, &shared);
-    void **source = shared;
+    void *own_place, **source = GOMP_single_copy_start();
+    if (!source)
+        GOMP_single_copy_end(source = &own_place);
     if (omp_get_thread_num() == 0)
         *source = object;
     GOMP_barrier();
     if (*source != object)
         __builtin_memcpy(object, *source, size);
-    GOMP_loop_end();
+    GOMP_barrier();
 }
 
 INLINED uint64_t OPERATION(turns)(void)
@@ -321,7 +345,7 @@ INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, s
 static __attribute__((noinline)) void wait_for_earlier_threads(void)
 {
     long begin, end;
-    GOMP_loop_ordered_start(0, omp_get_num_threads(), 1, GOMP_STATIC, 1, &begin, &end, NULL, NULL);
+    GOMP_loop_ordered_static_start(0, omp_get_num_threads(), 1, 1, &begin, &end);
     GOMP_ordered_start();
 }
 
@@ -344,13 +368,13 @@ __attribute__((noinline)) void OPERATION(leave_reduction)(void)
 INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
                              void **dependences, int priority, void *event)
 {
-    GOMP_task(region, record, NULL, size, align, may_defer, flags, dependences, priority, event);
+    libgomp_add_task(region, record, size, align, may_defer, flags, dependences, priority, event);
 }
 
 INLINED void OPERATION(wait_for_tasks)(void **dependences)
 {
     if (dependences)
-        GOMP_taskwait_depend(dependences);
+        libgomp_wait_for(dependences);
     else
         GOMP_taskwait();
 }
@@ -381,41 +405,55 @@ INLINED uint64_t OPERATION(task_begin)(uint64_t count, uint64_t task, uint64_t t
     return task_begin(count, task, tasks, fixed_grain);
 }
 
-/* ---- Memory ---- */
-
-INLINED void *OPERATION(allocate)(size_t size, size_t align, uintptr_t allocator)
+INLINED void OPERATION(error)(const char *message, int is_fatal)
 {
-    return GOMP_alloc(align, size, allocator);
+    enum { STANDARD_ERROR = 2 };
+    dprintf(STANDARD_ERROR, is_fatal ? "error: %s\n" : "warning: %s\n", message);
+    if (is_fatal)
+        exit(1);
 }
 
-INLINED void OPERATION(free)(void *memory)
+/* ---- Memory ---- */
+
+static void *allocate_plainly(size_t size, size_t align)
 {
-    GOMP_free(memory, omp_null_allocator);
+    void *memory = aligned_alloc(align, (size + align) & -align);
+    if (!memory)
+        OPERATION(error)("out of memory", true);
+    return memory;
+}
+
+/* Before libgomp 11 a program cannot make allocators, and the predefined ones all give ordinary memory. */
+void *OPERATION(allocate)(size_t size, size_t align, uintptr_t allocator)
+{
+    void *(*allocate)(size_t align, size_t size, uintptr_t allocator) = find_GOMP_alloc();
+    return allocate ? allocate(align, size, allocator) : allocate_plainly(size, align);
+}
+
+void OPERATION(free)(void *memory)
+{
+    void (*release)(void *memory, uintptr_t allocator) = find_GOMP_free();
+    if (release)
+        release(memory, omp_null_allocator);
+    else
+        free(memory);
 }
 
 INLINED void *OPERATION(move_to_allocator)(const void *object, size_t size, size_t align, uintptr_t allocator)
 {
-    return __builtin_memcpy(GOMP_alloc(align, size, allocator), object, size);
+    return __builtin_memcpy(OPERATION(allocate)(size, align, allocator), object, size);
 }
 
 /* On cache lines of its own, since a thread works in it. */
 INLINED void *OPERATION(allocate_scratch)(size_t size)
 {
     enum { CACHE_LINE = 64 };
-    return GOMP_alloc(CACHE_LINE, size + CACHE_LINE, omp_default_mem_alloc);
+    return allocate_plainly(size, CACHE_LINE);
 }
 
 INLINED void OPERATION(free_scratch)(void *memory)
 {
-    GOMP_free(memory, omp_default_mem_alloc);
-}
-
-INLINED void OPERATION(error)(const char *message, int is_fatal)
-{
-    if (is_fatal)
-        GOMP_error(message, SIZE_MAX);
-    else
-        GOMP_warning(message, SIZE_MAX);
+    free(memory);
 }
 
 /* ---- Routines that libgomp lacks, or that can be folded ---- */

@@ -85,8 +85,8 @@ static void defer(HeddleRequest request)
         if (site->maps[i].dimension_count)
             map->pointer = duplicate_memory(map->dimensions, site->maps[i].dimension_count * sizeof(HeddleDimension));
     }
-    GOMP_task(run_deferred, &request, NULL, sizeof request, _Alignof(HeddleRequest), true,
-              request.dependences ? HEDDLE_TASK_DEPENDS : 0, request.dependences, 0, NULL);
+    libgomp_add_task(run_deferred, &request, sizeof request, _Alignof(HeddleRequest), true, 0, request.dependences, 0,
+                     NULL);
 }
 
 void OFFLOAD_ENTRY(submit)(HeddleRequest *request)
@@ -97,7 +97,7 @@ void OFFLOAD_ENTRY(submit)(HeddleRequest *request)
         return;
     }
     if (request->dependences)
-        GOMP_taskwait_depend(request->dependences);
+        libgomp_wait_for(request->dependences);
     carry_out(request);
 }
 

@@ -16,7 +16,7 @@ static void call_with_limit(const HeddleRequest *request)
 {
     void *context = (void *)request;
     if (request->thread_limit && !(request->site->flags & HEDDLE_SITE_HAS_TEAMS))
-        GOMP_teams_reg(call_region, context, 1, (unsigned)request->thread_limit, 0);
+        libgomp_run_teams(call_region, context, 1, (unsigned)request->thread_limit);
     else
         call_region(context);
 }

@@ -227,7 +227,7 @@ static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, L
                                        .device_number = accelerator->number,
                                        .device_count = count_accelerators(),
                                        .thread_limit = (int32_t)shape.thread_limit,
-                                       .max_teams = omp_get_max_teams()};
+                                       .max_teams = libgomp_max_teams()};
     for (size_t i = 0; i < kernel->binding_count; i++)
         environment->bindings[i] = bound_address(accelerator, kernel->bindings[i]);
     if (memcmp(environment, kernel->written, environment_size(kernel)) == 0)

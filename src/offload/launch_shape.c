@@ -51,7 +51,7 @@ static uint32_t teams_per_block(const HeddleRequest *request, uint32_t teams, ui
 static void choose_block(LaunchShape *shape, const HeddleRequest *request, const KernelTraits *traits, uint32_t teams,
                          uint32_t wave, uint32_t largest)
 {
-    uint32_t limit = asked_for(request->thread_limit, traits, omp_get_teams_thread_limit);
+    uint32_t limit = asked_for(request->thread_limit, traits, libgomp_teams_thread_limit);
     uint32_t threads = request->threads > 0 ? (uint32_t)request->threads : 0;
     if (traits->mode == KERNEL_PLAIN) {
         shape->thread_limit = limit ? min_u32(limit, largest) : largest;
@@ -87,7 +87,7 @@ LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits
                                 StackTotal team_stack)
 {
     LaunchShape shape = {.blocks = 1};
-    uint32_t teams = asked_for(request->teams, traits, omp_get_max_teams);
+    uint32_t teams = asked_for(request->teams, traits, libgomp_max_teams);
     uint64_t most_threads = min_u64(threads_that_fit(request, traits, heap_size), INT32_MAX);
     uint32_t largest = min_u32(kernel->max_threads_per_block, MAX_TEAM_THREADS);
     if (traits->mode != KERNEL_GENERIC)

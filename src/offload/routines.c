@@ -37,10 +37,13 @@ ROUTINE(int, omp_get_device_num, void)
     return count_accelerators();
 }
 
-/* A card keeps all that it has, which a pause allows. */
+/* A card keeps all that it has, which a pause allows. So does libgomp 8. */
 ROUTINE(int, omp_pause_resource, int kind, int device)
 {
-    return is_host(device) ? omp_pause_resource_all(kind) : is_accelerator(device) ? 0 : EINVAL;
+    int (*pause_all)(int kind) = (int (*)(int))find_omp_pause_resource_all();
+    if (is_host(device))
+        return pause_all ? pause_all(kind) : 0;
+    return is_accelerator(device) ? 0 : EINVAL;
 }
 
 /* For the selector `target_device`. */
@@ -155,7 +158,7 @@ typedef struct DependObject {
 static void wait_for_objects(int count, DependObject *objects)
 {
     for (int i = 0; i < count; i++)
-        GOMP_taskwait_depend(
+        libgomp_wait_for(
             (void *[HEDDLE_DEPENDENCE_HEADER + 1]){[1] = (void *)1, [HEDDLE_DEPENDENCE_HEADER] = &objects[i]});
 }
 
