@@ -7,6 +7,7 @@
 #define HEDDLE_C_AST_H
 
 #include "c/builtin.h"
+#include "c/function_options.h"
 #include "c/type.h"
 #include "ir/loop_hint.h"
 
@@ -287,6 +288,7 @@ typedef struct DeclDetails {
     bool is_scanf_format;
     bool target_is_resolver; /* `ifunc`: `alias_target` returns the function's address */
     Decl *cleanup_function;
+    const FunctionOptions *options; /* or null */
 } DeclDetails;
 
 typedef struct FunctionBody {

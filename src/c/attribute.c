@@ -278,6 +278,8 @@ static const AttributeInfo attribute_table[] = {
     {"weakref", CATTR_WEAKREF, .parse_arguments = parse_alias},
     {"alias", TAKES(parse_alias)},
     {"ifunc", TAKES(parse_resolver)},
+    {"target", TAKES(parse_target_attribute)},
+    {"optimize", TAKES(parse_optimize_attribute)},
     {"section", TAKES(parse_section)},
     {"visibility", TAKES(parse_visibility)},
     {"constructor", CATTR_CONSTRUCTOR, .parse_arguments = parse_constructor},
@@ -336,11 +338,10 @@ static const AttributeInfo attribute_table[] = {
     {.name = "noescape"},
     {.name = "nonstring"},
     {.name = "noplt"},
-    {.name = "optimize"},
     {.name = "regparm"},
     {.name = "sentinel"},
     {.name = "sysv_abi"},
-    {.name = "target"},
+    {.name = "target_clones"}, /* the default clone computes the same, and its loops already have versions */
     {.name = "warning"},
     {"interrupt", .is_refused = true},
     {"matrix_type", .is_refused = true},
@@ -531,6 +532,7 @@ static void merge_details(Parser *parser, Decl *decl, const DeclDetails *added)
     details->alias_target = added->alias_target ? added->alias_target : details->alias_target;
     details->target_is_resolver |= added->target_is_resolver;
     details->cleanup_function = added->cleanup_function;
+    details->options = merge_function_options(parser, details->options, added->options);
     details->constructor_priority = min_u32(details->constructor_priority, added->constructor_priority);
     details->destructor_priority = min_u32(details->destructor_priority, added->destructor_priority);
     details->nonnull_parameters |= added->nonnull_parameters & pointer_parameters(decl->type);

@@ -175,4 +175,15 @@ void run_float_control_pragma(Parser *parser, const Token *words);
 /* Reads TOKEN_PRAGMA_LOOP to its end. */
 LoopHint parse_loop_pragma(Parser *parser);
 
+/* ---- function_options.c ---- */
+
+void parse_target_attribute(Parser *parser, Attributes *attributes);
+void parse_optimize_attribute(Parser *parser, Attributes *attributes);
+/* Either may be null. */
+const FunctionOptions *merge_function_options(Parser *parser, const FunctionOptions *earlier,
+                                              const FunctionOptions *later);
+/* False if the pragma is not on options. */
+bool run_options_pragma(Parser *parser, const Token *words);
+void apply_options_pragmas(Parser *parser, Decl *function);
+
 #endif

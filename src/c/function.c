@@ -191,6 +191,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
         declarator->identifier->linked = NULL;
     }
     Decl *decl = declare_linked(parser, specifiers, declarator, true);
+    apply_options_pragmas(parser, decl);
     check_definition(parser, declarator, decl, was_prototyped);
     mark_defined(parser, decl, declarator->loc);
     if (parser->omp)

@@ -69,6 +69,8 @@ typedef struct PragmaState {
     uint32_t pack; /* 0: no limit */
     Array(struct SavedPack) pack_stack;
     IndexArray visibility_stack;
+    const FunctionOptions *options; /* or null */
+    Array(const FunctionOptions *) options_stack;
     FloatState floats;
     Array(FloatState) float_stack;
     Array(struct WeakPragma) weak_names;

@@ -86,6 +86,8 @@ static void run_message(Parser *parser, const Token *words)
 
 static void run_words(Parser *parser, const Token *words)
 {
+    if (run_options_pragma(parser, words))
+        return;
     if (token_is(words, "pack"))
         run_pack(parser, words);
     else if (token_is(words, "GCC") && token_is(&words[1], "visibility"))

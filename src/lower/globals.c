@@ -304,7 +304,8 @@ Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOpt
     Module *module = module_create(context, options->target, tree->path);
     module->is_pic = options->is_pic;
     module->host = options->host;
-    UnitLowering unit = {context, module, tree, options, .arena = arena_make(&context->pool)};
+    UnitLowering unit = {
+        context, module, tree, .command_options = options, .options = options, .arena = arena_make(&context->pool)};
     unit.globals = arena_zeroed(&unit.arena, Global *, tree->decl_count);
     unit.signatures = arena_zeroed(&unit.arena, const Signature *, tree->decl_count);
     unit.strings = arena_zeroed(&unit.arena, Global *, tree->string_count);

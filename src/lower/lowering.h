@@ -15,7 +15,8 @@ typedef struct UnitLowering {
     Context *context;
     Module *module;
     const TranslationUnit *tree;
-    const LowerOptions *options;
+    const LowerOptions *command_options;
+    const LowerOptions *options;  /* those of the function being lowered, if any */
     Arena arena;                  /* lasts until the unit is lowered */
     Global **globals;             /* by Decl.index */
     const Signature **signatures; /* by Decl.index */
@@ -140,6 +141,9 @@ void set_initial_data(UnitLowering *unit, Global *global, const StaticData *data
 /* ---- function.c ---- */
 
 void lower_function(UnitLowering *unit, const Decl *decl, Global *global);
+/* function_options.c. The second sets what the passes after lowering must know. */
+LowerOptions options_of_function(const UnitLowering *unit, const Decl *function);
+void apply_function_options(const UnitLowering *unit, const Decl *function, Global *global);
 /* Starts the body of `global`, whose signature is set, for code written inside `decl`. No variable is bound yet.
  * Several functions may be open at once. */
 /* Starts to obey a block's floating-point pragmas, and returns the liberties to put back after it. */

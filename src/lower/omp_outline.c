@@ -111,6 +111,7 @@ FunctionLowering *omp_open_outline(Outline *outline, const char *name)
     FunctionLowering *outer = outline->outer, *fl = &outline->inner;
     outline->body = module_add_internal(outer->unit->module, GLOBAL_FUNCTION, name);
     outline->body->signature = body_signature(outline);
+    outline->body->cpu = outer->fn->global->cpu;
     begin_function(fl, outer->unit, outer->decl, outline->body);
     outline->body->loc = fl->b.loc = outline->directive->loc;
     /* Inlining would hide its variables from a debugger. */

@@ -275,10 +275,18 @@ static Optimizer optimizer_make(Function *fn, const OptOptions *options, Summari
                        .has_lane_loops = has_lane_marker(fn)};
 }
 
+/* A GPU's code is not affected, since its back ends rely on the passes. */
+static uint32_t level_of(const Function *fn, const OptOptions *options)
+{
+    return function_has(fn, ATTR_UNOPTIMIZED) && !is_for_gpu(fn) ? 0 : options->level;
+}
+
 static void prepare_for_callers(Function *fn, const OptOptions *options, Summaries *summaries)
 {
-    Optimizer opt = optimizer_make(fn, options, summaries);
-    if (!options->level) {
+    OptOptions own = *options;
+    own.level = level_of(fn, options);
+    Optimizer opt = optimizer_make(fn, &own, summaries);
+    if (!own.level) {
         inline_where_forced(&opt);
         forget_analyses(&opt);
         return;
@@ -300,7 +308,7 @@ static void prepare_for_callers(Function *fn, const OptOptions *options, Summari
 static void optimize_remaining(Function *fn, const OptOptions *options, Summaries *summaries)
 {
     Optimizer opt = optimizer_make(fn, options, summaries);
-    if (options->level) {
+    if (level_of(fn, options)) {
         optimize_fully(&opt);
         compact(&opt);
     } else {
@@ -359,7 +367,7 @@ void optimize_function(Function *fn, const OptOptions *options)
 
 void clean_up_function(Function *fn, const OptOptions *options)
 {
-    if (options->level)
+    if (level_of(fn, options))
         run_alone(fn, options, clean_up);
     else
         remove_unreachable_blocks(fn);
@@ -367,7 +375,7 @@ void clean_up_function(Function *fn, const OptOptions *options)
 
 void finish_function(Function *fn, const OptOptions *options)
 {
-    if (options->level)
+    if (level_of(fn, options))
         run_alone(fn, options, finish);
 }
 

@@ -241,6 +241,7 @@ Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result
     Global *global = module_add_internal(module, GLOBAL_FUNCTION, name);
     global->signature = simple_signature(module, result, count + 2, params);
     global->attributes |= ATTR_NOINLINE;
+    global->cpu = loop->fn->global->cpu;
     global->loc = loop->loc;
     return function_create(module, global);
 }
@@ -292,7 +293,6 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
 {
     Function *into = declare_for_loop(loop, level == CPU_AVX512 ? "avx512" : "avx2", TYPE_I64);
-    into->global->cpu_level = level;
     Widener w = {.loop = loop,
                  .from = loop->iteration,
                  .divergence = &loop->plan.divergence,

@@ -255,7 +255,7 @@ static Value extend_first_lane(Widener *w, Value value, Opcode extension, Type t
 /* Host code must round in lanes as in the scalar loop, which may be built for a processor without FMA. */
 static bool may_fuse(const LaneLoop *loop, Inst inst)
 {
-    bool scalar_fuses = loop->fn->module->target.cpu_level >= CPU_AVX2 || loop->fn->global->cpu_level >= CPU_AVX2;
+    bool scalar_fuses = function_has_feature(loop->fn->module, loop->fn->global, FEATURE_FMA);
     return scalar_fuses || loop->is_in_target || (!loop->is_plain_c && inst.flags & FLAG_REASSOCIATE);
 }
 

@@ -122,7 +122,8 @@ static void deliver_pragma(Preprocessor *pp, TokenArray tokens)
     }
     bool is_omp = token_is(words, "omp") && (pp->options->openmp || pp->options->openmp_simd);
     bool is_loop = is_loop_pragma(words);
-    bool expands = is_omp || is_loop || token_is(words, "pack") || token_is(words, "message");
+    bool expands = is_omp || is_loop || token_is(words, "pack") || token_is(words, "message") ||
+                   (token_is(words, "clang") && token_is(words + 1, "attribute"));
     for (uint32_t i = 1; i < (expands ? 2 : tokens.count); i++)
         tokens.at[i].flags |= TOKEN_NO_EXPAND;
     tokens.at[0].kind = is_omp ? TOKEN_PRAGMA_OMP : is_loop ? TOKEN_PRAGMA_LOOP : TOKEN_PRAGMA;

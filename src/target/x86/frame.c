@@ -41,7 +41,7 @@ void x86_choose_registers(X86Function *function)
             !(general[i] == BASE_POINTER && has_base_pointer(frame)))
             function->general_order[count++] = general[i];
     }
-    uint16_t vector_count = function->level == CPU_AVX512 ? 32 : 16;
+    uint16_t vector_count = function->level == CPU_AVX512 && !function->keeps_to_vex_registers ? 32 : 16;
     function->registers = (RegisterInfo){
         .files = {[FILE_GENERAL] = {.order = function->general_order, .order_count = count, .can_swap = true},
                   [FILE_VECTOR] = {.order = vector, .order_count = vector_count, .can_swap = true},

@@ -139,6 +139,7 @@ typedef struct X86Function {
     IndexArray stray_labels; /* of blocks whose addresses are taken, but that nothing reaches */
     X86Frame frame;
     bool has_vectors, uses_wide_vectors;
+    bool keeps_to_vex_registers; /* inline assembly has an operand that must be in one of the first 16 */
 
     RegisterInfo registers;
     Register general_order[16];

@@ -93,9 +93,14 @@ static bool choose_place(Selector *s, const AsmOperand *written, Binding *bindin
     } else if ((op == OP_CONST && is_general(binding->type) && strpbrk(constraint, "ingXIJKLMNOeZ")) ||
                (op == OP_GLOBAL && strpbrk(constraint, "isX") && !strpbrk(constraint, "rg"))) {
         binding->place = ASM_CONSTANT;
+    } else if (strchr(constraint, 'k') && !strchr(constraint, 'r')) {
+        binding->file = FILE_MASK;
+        return is_general(binding->type) && fits_general && x86_has_row(s->features, X86_KMOV);
     } else if (strpbrk(constraint, is_general(binding->type) ? "xvY" : "xvYX") && binding->type != TYPE_F80 &&
                x86_register_shape(s, binding->type).count == 1) {
         binding->file = FILE_VECTOR;
+        binding->fixed = strstr(constraint, "Yz") ? XMM0 : NO_REGISTER;
+        s->function->keeps_to_vex_registers |= !strchr(constraint, 'v');
     } else if (fits_general && (strpbrk(constraint, "rqQRlUgpX") || register_of_letter(constraint) != NO_REGISTER)) {
         binding->fixed = strpbrk(constraint, "rqRlg") ? NO_REGISTER : register_of_letter(constraint);
     } else if (strpbrk(constraint, "tuf") && binding->type >= TYPE_F32 && binding->type <= TYPE_F80) {
@@ -154,6 +159,8 @@ static Virtual move_between_files(Selector *s, Virtual reg, uint32_t from, uint3
 {
     if (from == to)
         return reg;
+    if (from == FILE_MASK || to == FILE_MASK)
+        return x86_emit_unary(s, to == FILE_MASK ? X86_KMOV_IN : X86_KMOV_OUT, 0, reg);
     return to == FILE_GENERAL ? EMIT(s, X86_MOVQ_OUT, .in = {reg}) : x86_emit_unary(s, X86_MOVQ_IN, 0, reg);
 }
 

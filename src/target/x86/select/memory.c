@@ -224,6 +224,9 @@ static void select_compare_exchange(Selector *s, Value value, Address address)
     }
     Virtual high = x86_new_register(s, FILE_GENERAL, SIZE_64);
     x86_define_part(s, value, 1, high);
+    /* Only the very first processors lack it, so it is used unless it is forbidden. */
+    if (has_feature(cpu_of(s->fn->module, s->fn->global).forbidden, FEATURE_CX16))
+        x86_report_unsupported(s, "a 16-byte atomic operation without the feature 'cx16'");
     s->function->frame.saved_registers |= 1 << RBX;
     EMIT(s, X86_CMPXCHG16B, .lock = true, .rm = in_memory(address),
          .implied =
