@@ -18,6 +18,6 @@ add_dependencies(heddle heddle-offload heddle-offload-shared)
 
 # All that a program with OpenMP links, under one name that any linker takes. The core comes from libheddle.a.
 file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a
-     CONTENT "GROUP(libheddle-offload.a libheddle-core.a libheddle-support.a AS_NEEDED(-l:libgomp.so.1 -lm))\n")
+     CONTENT "GROUP(libheddle-offload.a libheddle-core.a libheddle-support.a AS_NEEDED(libgomp.so.1 -lm))\n")
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 file(CREATE_LINK libheddle.a ${CMAKE_BINARY_DIR}/lib/libheddle-core.a SYMBOLIC)

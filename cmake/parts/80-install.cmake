@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS heddle RUNTIME DESTINATION bin)
 install(TARGETS heddle-shared heddle-static EXPORT heddle LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(TARGETS heddle-offload heddle-offload-shared heddle-support DESTINATION lib/heddle)
+install(TARGETS heddle-offload heddle-offload-shared heddle-support heddle-fast-math DESTINATION lib/heddle)
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/links)
 file(CREATE_LINK ../libheddle.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a SYMBOLIC)
 install(FILES ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a DESTINATION lib/heddle)

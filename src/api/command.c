@@ -28,6 +28,17 @@ static InputKind kind_of_file(Command *command, const char *path)
     return INPUT_C;
 }
 
+/* Heddle has no separate front end, so a flag for clang's is taken as any other. */
+static StringArray without_xclang(Command *command, StringArray arguments)
+{
+    StringArray kept = {0};
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        i += strcmp(arguments.at[i], "-Xclang") == 0 && i + 1 < arguments.count;
+        array_push(command_arena(command), &kept, arguments.at[i]);
+    }
+    return kept;
+}
+
 static void apply_arguments(Command *command, StringArray arguments)
 {
     for (uint32_t i = 0; i < arguments.count; i++) {
@@ -41,7 +52,8 @@ static void apply_arguments(Command *command, StringArray arguments)
             command_error(command, "unknown argument: '%s'", text);
             continue;
         }
-        if (use.option->form == FORM_SEPARATE || (use.option->form == FORM_EITHER && !*use.value)) {
+        OptionForm form = use.option->form;
+        if (form == FORM_SEPARATE || form == FORM_BOTH || (form == FORM_EITHER && !*use.value)) {
             if (++i == arguments.count) {
                 command_error(command, "argument to '%s' is missing (expected 1 value)", text);
                 return;
@@ -97,6 +109,9 @@ static void share_settings(Command *command)
     c->no_math_errno = lower->no_math_errno;
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
     c->finite_math = lower->finite_math;
+    command->compile.keeps_memory_loops |= lower->no_builtins;
+    if (lower->stack_protection == PROTECT_BUFFERS && command->protects_small_buffers)
+        lower->stack_protection = PROTECT_STRONG;
     c->stack_protection = (uint8_t)lower->stack_protection;
     if (target_is_gpu(command->target))
         lower->host = (HostRules){.local_filling = lower->host.local_filling};
@@ -112,11 +127,15 @@ bool parse_command(Command *command, int count, char **arguments)
 {
     command->error_limit = DEFAULT_ERROR_LIMIT;
     command->sysroot = "";
-    apply_arguments(command, (StringArray){(const char **)arguments, .count = (uint32_t)count});
+    apply_arguments(command,
+                    without_xclang(command, (StringArray){(const char **)arguments, .count = (uint32_t)count}));
+    apply_float_flags(command);
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input *input = &command->inputs.at[i];
         if (input->kind == INPUT_BY_SUFFIX)
             input->kind = kind_of_file(command, input->text);
+        if (input->kind == INPUT_C && command->emits_precompiled_header)
+            input->kind = INPUT_HEADER;
     }
     if (command->emits_llvm && command->step < STEP_ASSEMBLY)
         command_error(command, "-emit-llvm needs -S: Heddle writes LLVM IR only as text");

@@ -7,9 +7,9 @@
 #include "compile/compile.h"
 #include "lower/lower.h"
 
-/* Build files take a number on the first line for clang's, so Heddle's own has another. */
-#define VERSION_TEXT                                                                       \
-    "heddle clang version " CLANG_VERSION " (compatible)\nHeddle release: " HEDDLE_VERSION \
+/* Build files look for clang's own first words, and take any number on that line for clang's release. */
+#define VERSION_TEXT                                                               \
+    "clang version " CLANG_VERSION " compatible: heddle\nRelease: " HEDDLE_VERSION \
     "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
 
 /* The last step to run. Of several, the earliest wins. */
@@ -44,7 +44,10 @@ typedef struct DependencyOptions {
 typedef struct LinkOptions {
     bool is_shared, is_static, is_static_pie, is_relocatable, no_pie;
     bool no_start_files, no_default_libraries;
-    const char *linker; /* what follows -fuse-ld= */
+    bool flushes_to_zero, has_static_libgcc;
+    StringArray tool_folders;            /* -B: for the linker, the assembler and libraries */
+    const char *gcc_prefix, *gcc_folder; /* where gcc is installed, and where its libraries are */
+    const char *linker;                  /* what follows -fuse-ld= */
     const char *linker_path;
     StringArray folders;
 } LinkOptions;
@@ -57,14 +60,21 @@ typedef struct Command {
     Array(Input) inputs;
     InputKind language; /* from -x, for the files that follow */
     const char *output;
-    bool emits_llvm, emits_stored_ir;
-    const char *answer; /* a query such as --version prints this, and nothing is compiled */
+    bool emits_llvm, emits_stored_ir, emits_precompiled_header;
+    const char *precompiled_header; /* to include */
+    const char *answer;             /* a query such as --version prints this, and nothing is compiled */
     bool is_verbose;
 
     const char *triple, *processor;
     Cpu cpu_switches; /* -mavx2, -mno-fma... */
     Target target;
     Array(Target) offload_targets;
+    StringArray unserved_gpus; /* named for offloading, but Heddle has no code for them */
+
+    StringArray float_flags; /* in their order */
+    bool is_ofast;           /* the last -O is -Ofast */
+    bool protects_small_buffers;
+    LoopHint loop_hint; /* for loops with no pragma */
 
     const char *sysroot, *header_root;
     StringArray late_folders; /* -idirafter */

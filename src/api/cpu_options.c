@@ -9,7 +9,7 @@ void switch_cpu_feature(Command *command, Use use)
     SwitchResult result = switch_feature(&command->cpu_switches, use.value);
     if (result == SWITCH_UNSUPPORTED)
         command_error(command, "unsupported option '%s'", use.text);
-    else if (result == SWITCH_UNKNOWN && !is_tuning_flag(use.text))
+    else if (result == SWITCH_UNKNOWN)
         command_error(command, "unknown argument: '%s'", use.text);
 }
 

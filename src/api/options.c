@@ -50,7 +50,7 @@ static void refuse(Command *command, Use use)
         command_error(command, "unsupported option '%s'", use.text);
 }
 
-static void refuse_value(Command *command, Use use)
+void refuse_value(Command *command, Use use)
 {
     command_error(command, "unsupported argument '%s' to option '%s'", use.value, use.option->name);
 }
@@ -77,7 +77,7 @@ static void check_choice(Command *command, Use use)
     choose(command, use, use.option->choices);
 }
 
-static void for_each_item(Command *command, Use use, void (*apply)(Command *, Use))
+void for_each_item(Command *command, Use use, void (*apply)(Command *, Use))
 {
     char *rest = arena_printf(command_arena(command), "%s", use.value);
     while ((use.value = strsep(&rest, ",")))
@@ -166,7 +166,7 @@ static void add_quoted_target(Command *command, Use use)
 static void apply_joined_option(Command *command, Use use)
 {
     Use inner;
-    if (!find_option(use.value, &inner) || inner.option->form == FORM_SEPARATE ||
+    if (!find_option(use.value, &inner) || inner.option->form == FORM_SEPARATE || inner.option->form == FORM_BOTH ||
         (inner.option->form == FORM_EITHER && !*inner.value))
         refuse_value(command, use);
     else if (inner.option->apply)
@@ -218,11 +218,7 @@ static void search_no_headers(Command *command, Use use)
 
 /* ---- Code ---- */
 
-static void set_fast_math(Command *command, Use use)
-{
-    LowerOptions *lower = &command->lower;
-    lower->reassociates = lower->finite_math = lower->limited_complex_range = lower->no_math_errno = use.is_on;
-}
+enum { USUAL_PROTECTED_BUFFER = 8 };
 
 static void set_optimization(Command *command, Use use)
 {
@@ -232,8 +228,27 @@ static void set_optimization(Command *command, Use use)
         command->compile.opt_level = (uint32_t)min_u64(strtoul(level, NULL, 10), 3);
     else if (choose(command, use, " g s z fast ") >= 0)
         command->compile.opt_level = *level && *level != 'g' ? 2 : 1;
-    if (strcmp(level, "fast") == 0)
-        set_fast_math(command, use);
+    command->is_ofast = strcmp(level, "fast") == 0;
+    if (command->is_ofast)
+        array_push(command_arena(command), &command->float_flags, use.text);
+}
+
+static void set_unrolling(Command *command, Use use)
+{
+    command->loop_hint.unroll = use.is_on ? UNROLL_UNSET : UNROLL_NEVER;
+}
+
+static void set_vectorizing(Command *command, Use use)
+{
+    command->loop_hint.vectorize = use.is_on ? VECTORIZE_UNSET : VECTORIZE_NEVER;
+}
+
+/* gcc's other parameters are limits and costs of its optimizer. */
+static void set_parameter(Command *command, Use use)
+{
+    static const char name[] = "ssp-buffer-size=";
+    if (strncmp(use.value, name, strlen(name)) == 0)
+        command->protects_small_buffers = strtoul(use.value + strlen(name), NULL, 10) < USUAL_PROTECTED_BUFFER;
 }
 
 enum { DEBUG_NONE, DEBUG_LINES, DEBUG_FULL };
@@ -250,11 +265,6 @@ static void add_prefix_map(Command *command, Use use)
     array_push(command_arena(command), &command->compile.prefix_maps, use.value);
 }
 
-static void set_contraction(Command *command, Use use)
-{
-    command->lower.no_contraction = choose(command, use, "off on fast fast-honor-pragmas ") == 0;
-}
-
 static void set_visibility(Command *command, Use use)
 {
     int position = choose(command, use, "default hidden protected internal ");
@@ -264,21 +274,7 @@ static void set_visibility(Command *command, Use use)
 
 static void set_openmp_library(Command *command, Use use)
 {
-    command->c.openmp = choose(command, use, "libgomp libomp ") >= 0;
-}
-
-static void add_offload_target(Command *command, Use use)
-{
-    Target target;
-    if (target_from_gpu_name(use.value, &target))
-        array_push(command_arena(command), &command->offload_targets, target);
-    else
-        refuse_value(command, use);
-}
-
-static void add_offload_targets(Command *command, Use use)
-{
-    for_each_item(command, use, add_offload_target);
+    command->c.openmp = choose(command, use, "libgomp libomp libiomp5 ") >= 0;
 }
 
 static void set_check(Command *command, Use use)
@@ -331,6 +327,24 @@ static void answer_with_value(Command *command, Use use)
     command->answer = arena_printf(command_arena(command), "%s\n", use.value ? use.value : use.option->value_name);
 }
 
+/* As in gcc: what C99 made errors is a warning again. */
+static void be_permissive(Command *command, Use use)
+{
+    static const char *const flags[] = {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+                                        "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
+                                        "-Wno-error=return-mismatch"};
+    for (size_t i = 0; i < COUNT_OF(flags) && use.is_on; i++)
+        array_push(command_arena(command), &command->warning_flags, flags[i]);
+}
+
+static void answer_with_ignored_flags(Command *command, Use use)
+{
+    (void)use;
+    Buffer text = buffer_make(command_arena(command));
+    list_ignored_flags(&text);
+    command->answer = buffer_string(&text);
+}
+
 static void answer_with_help(Command *command, Use use);
 
 #define FIELD(path) .field = offsetof(Command, path)
@@ -341,7 +355,7 @@ static void answer_with_help(Command *command, Use use);
 #define CHOOSES(path, value) set_enumeration, FIELD(path), .number = (value)
 #define ONE_OF(path, words) set_choice, FIELD(path), .choices = (words)
 #define HELP(value, text) .value_name = (value), .help = (text)
-#define ACCEPTED .apply = NULL
+#define FLOAT_FLAG append_text, FIELD(float_flags)
 #define REFUSED .apply = refuse
 
 static const Option options[] = {
@@ -364,9 +378,10 @@ static const Option options[] = {
     {"-g3", FORM_FLAG, set_debug_level, .number = DEBUG_FULL},
     {"-ggdb0", FORM_FLAG, set_debug_level, .number = DEBUG_NONE},
     {"-ggdb", FORM_JOINED, set_debug_level, .number = DEBUG_FULL},
+    {"-glldb", FORM_FLAG, set_debug_level, .number = DEBUG_FULL},
+    {"-gmlt", FORM_FLAG, set_debug_level, .number = DEBUG_LINES},
     {"-gdwarf", FORM_JOINED, set_debug_level, .number = DEBUG_FULL},
     {"-gline-tables-only", FORM_FLAG, set_debug_level, .number = DEBUG_LINES},
-    {"-g", FORM_JOINED, ACCEPTED},
     {"-fdebug-prefix-map=", FORM_JOINED, APPENDS(compile.prefix_maps)},
     {"-fmacro-prefix-map=", FORM_JOINED, APPENDS(c.prefix_maps)},
     {"-ffile-prefix-map=", FORM_JOINED, .apply = add_prefix_map},
@@ -374,10 +389,17 @@ static const Option options[] = {
     {"-fopenmp", FORM_TOGGLE, SETS(c.openmp), HELP("", "Compile OpenMP, target regions included")},
     {"-fopenmp=", FORM_JOINED, .apply = set_openmp_library},
     {"-fopenmp-simd", FORM_TOGGLE, SETS(c.openmp_simd)},
-    {"-fopenmp-targets=", FORM_JOINED, ACCEPTED},
-    {"-fopenmp-version=", FORM_JOINED, ACCEPTED},
-    {"--offload-arch=", FORM_JOINED, .apply = add_offload_targets,
+    {"--offload-arch=", FORM_JOINED, .apply = add_offload_gpus,
      HELP("GPU,...", "Check device code for these GPUs now")},
+    {"--cuda-gpu-arch=", FORM_JOINED, .apply = add_offload_gpus},
+    {"-fopenmp-targets=", FORM_JOINED, .apply = check_offload_triples},
+    {"--offload-targets=", FORM_JOINED, .apply = check_offload_triples},
+    {"-Xopenmp-target", FORM_SEPARATE, .apply = add_device_flag},
+    {"-Xopenmp-target=", FORM_BOTH, .apply = add_device_flag},
+    {"-Xarch_device", FORM_SEPARATE, .apply = add_device_flag},
+    {"-Xoffload-linker", FORM_BOTH, .apply = add_device_flag},
+    {"-foffload=", FORM_JOINED, .apply = add_gcc_offload_flags},
+    {"-foffload-options=", FORM_JOINED, .apply = add_gcc_offload_flags},
     {"--target=", FORM_JOINED, TEXT(triple), HELP("TRIPLE", "x86_64-*, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa")},
     {"-target", FORM_SEPARATE, TEXT(triple)},
     {"-march=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "native, x86-64-v3, sm_90...")},
@@ -391,6 +413,8 @@ static const Option options[] = {
     {"-isystem", FORM_EITHER, APPENDS(c.system_folders), HELP(" FOLDER", "The same, without warnings")},
     {"-idirafter", FORM_EITHER, APPENDS(late_folders)},
     {"-include", FORM_EITHER, APPENDS(c.forced_includes), HELP(" FILE", "Include FILE first")},
+    {"-include-pch", FORM_SEPARATE, TEXT(precompiled_header)},
+    {"-emit-pch", FORM_FLAG, SETS(emits_precompiled_header)},
     {"-isysroot", FORM_EITHER, TEXT(header_root)},
     {"--sysroot=", FORM_JOINED, TEXT(sysroot)},
     {"--sysroot", FORM_SEPARATE, TEXT(sysroot)},
@@ -435,18 +459,18 @@ static const Option options[] = {
     {"-fcommon", FORM_TOGGLE, SETS(lower.common)},
     {"-finline", FORM_TOGGLE, CLEARS(lower.no_inlining)},
     {"-fvisibility=", FORM_JOINED, .apply = set_visibility},
-    {"-ffast-math", FORM_TOGGLE, .apply = set_fast_math, HELP("", "Reassociate, and assume finite numbers")},
-    {"-funsafe-math-optimizations", FORM_TOGGLE, SETS(lower.reassociates)},
-    {"-fassociative-math", FORM_TOGGLE, SETS(lower.reassociates)},
-    {"-ffinite-math-only", FORM_TOGGLE, SETS(lower.finite_math)},
-    {"-fcx-limited-range", FORM_TOGGLE, SETS(lower.limited_complex_range)},
-    {"-fmath-errno", FORM_TOGGLE, CLEARS(lower.no_math_errno)},
-    {"-frounding-math", FORM_TOGGLE, SETS(lower.rounding_math)},
-    {"-fsignaling-nans", FORM_FLAG, SETS(lower.rounding_math)},
-    {"-ftrapping-math", FORM_FLAG, SETS(lower.rounding_math)},
-    {"-ffp-model=strict", FORM_FLAG, SETS(lower.rounding_math)},
-    {"-ffp-exception-behavior=strict", FORM_FLAG, SETS(lower.rounding_math)},
-    {"-ffp-contract=", FORM_JOINED, .apply = set_contraction, HELP("MODE", "Fuse a * b + c: on (default) or off")},
+    {"-ffast-math", FORM_FLAG, FLOAT_FLAG, HELP("", "Reassociate, and assume finite numbers")},
+    {"-ffp-model=", FORM_JOINED, FLOAT_FLAG, HELP("MODEL", "precise (default), strict, fast or aggressive")},
+    {"-ffp-contract=", FORM_JOINED, FLOAT_FLAG, HELP("MODE", "Fuse a * b + c: on (default) or off")},
+    {"-funroll-loops", FORM_TOGGLE, .apply = set_unrolling},
+    {"-funroll-all-loops", FORM_FLAG, .apply = set_unrolling},
+    {"-fvectorize", FORM_TOGGLE, .apply = set_vectorizing},
+    {"-ftree-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
+    {"-ftree-loop-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
+    {"-ftree-loop-distribute-patterns", FORM_TOGGLE, CLEARS(compile.keeps_memory_loops)},
+    {"-foptimize-sibling-calls", FORM_TOGGLE, CLEARS(compile.keeps_call_frames)},
+    {"--param", FORM_SEPARATE, .apply = set_parameter},
+    {"--param=", FORM_JOINED, .apply = set_parameter},
     {"-fstack-protector", FORM_TOGGLE, CHOOSES(lower.stack_protection, PROTECT_BUFFERS)},
     {"-fstack-protector-strong", FORM_FLAG, CHOOSES(lower.stack_protection, PROTECT_STRONG)},
     {"-fstack-protector-all", FORM_FLAG, CHOOSES(lower.stack_protection, PROTECT_ALL)},
@@ -498,6 +522,11 @@ static const Option options[] = {
     {"-nostdlib", FORM_FLAG, .apply = link_nothing_else},
     {"-fuse-ld=", FORM_JOINED, TEXT(link.linker)},
     {"--ld-path=", FORM_JOINED, TEXT(link.linker_path)},
+    {"-B", FORM_EITHER, APPENDS(link.tool_folders)},
+    {"--gcc-toolchain=", FORM_JOINED, TEXT(link.gcc_prefix)},
+    {"-gcc-toolchain", FORM_SEPARATE, TEXT(link.gcc_prefix)},
+    {"--gcc-install-dir=", FORM_JOINED, TEXT(link.gcc_folder)},
+    {"-static-libgcc", FORM_FLAG, SETS(link.has_static_libgcc)},
     {"-Wl,", FORM_JOINED, .apply = add_linker_flags, HELP("FLAG,...", "Pass flags to the linker")},
     {"-Xlinker", FORM_SEPARATE, .apply = add_linker_flag},
     {"-Wa,", FORM_JOINED, add_assembler_flags, FIELD(assembler_flags)},
@@ -505,6 +534,9 @@ static const Option options[] = {
 
     {"-W", FORM_JOINED, append_text, FIELD(warning_flags), HELP("WARNING", "-Wall, -Wextra, -Werror, -Wno-NAME...")},
     {"-w", FORM_FLAG, append_text, FIELD(warning_flags), HELP("", "Show no warning")},
+    {"-pedantic", FORM_FLAG, append_text, FIELD(warning_flags)},
+    {"-pedantic-errors", FORM_FLAG, append_text, FIELD(warning_flags)},
+    {"-fpermissive", FORM_TOGGLE, .apply = be_permissive},
     {"-Wfatal-errors", FORM_FLAG, .apply = set_error_limit},
     {"-ferror-limit=", FORM_JOINED, .apply = set_error_limit},
     {"-fmax-errors=", FORM_JOINED, .apply = set_error_limit},
@@ -525,8 +557,8 @@ static const Option options[] = {
     {"-v", FORM_FLAG, SETS(is_verbose), HELP("", "Show the programs that are run")},
     {"--verbose", FORM_FLAG, SETS(is_verbose)},
     {"--version", FORM_FLAG, answer_with_value, .value_name = VERSION_TEXT},
-    {"-dumpversion", FORM_FLAG, answer_with_value, .value_name = HEDDLE_VERSION},
-    {"-dumpfullversion", FORM_FLAG, answer_with_value, .value_name = HEDDLE_VERSION},
+    {"-dumpversion", FORM_FLAG, answer_with_value, .value_name = CLANG_VERSION},
+    {"-dumpfullversion", FORM_FLAG, answer_with_value, .value_name = CLANG_VERSION},
     {"-dumpmachine", FORM_FLAG, answer_with_value, .value_name = "x86_64-pc-linux-gnu"},
     {"-print-multiarch", FORM_FLAG, answer_with_value, .value_name = "x86_64-linux-gnu"},
     {"-print-prog-name=", FORM_JOINED, .apply = answer_with_value},
@@ -536,9 +568,16 @@ static const Option options[] = {
     {"--print-search-dirs", FORM_FLAG, answer_with_value,
      .value_name = "programs: =/usr/bin\nlibraries: =/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"},
     {"--help", FORM_FLAG, .apply = answer_with_help},
+    {"--help-ignored", FORM_FLAG, .apply = answer_with_ignored_flags,
+     HELP("", "List the flags that have no effect, and say why")},
     {"-help", FORM_FLAG, .apply = answer_with_help},
 
-    {"--param", FORM_SEPARATE, ACCEPTED},
+    {"-fsemantic-interposition", FORM_FLAG, REFUSED},
+    {"-funsigned-bitfields", FORM_FLAG, REFUSED},
+    {"-fno-signed-bitfields", FORM_FLAG, REFUSED},
+    {"-fno-zero-initialized-in-bss", FORM_FLAG, REFUSED},
+    {"-fexcess-precision=16", FORM_FLAG, REFUSED},
+    {"-fopenacc", FORM_TOGGLE, REFUSED},
     {"-fshort-wchar", FORM_TOGGLE, REFUSED},
     {"-fpack-struct", FORM_TOGGLE, REFUSED},
     {"-fms-extensions", FORM_TOGGLE, REFUSED},
@@ -571,12 +610,12 @@ static void answer_with_help(Command *command, Use use)
 
 bool find_option(const char *text, Use *use)
 {
-    static const Option accepted = {"", FORM_FLAG, ACCEPTED};
+    static const Option ignored = {"", FORM_FLAG, .apply = NULL}, float_flag = {"", FORM_FLAG, FLOAT_FLAG};
     const char *negated = negated_flag_name(text);
     size_t longest = 0;
     for (const Option *option = options; option < options + COUNT_OF(options); option++) {
         size_t length = strlen(option->name);
-        bool joins = option->form == FORM_JOINED || option->form == FORM_EITHER;
+        bool joins = option->form == FORM_JOINED || option->form == FORM_EITHER || option->form == FORM_BOTH;
         if (negated && option->form == FORM_TOGGLE && strcmp(negated, option->name + 2) == 0) {
             *use = (Use){.option = option, .text = text};
             return true;
@@ -586,7 +625,12 @@ bool find_option(const char *text, Use *use)
             longest = length;
         }
     }
-    if (!longest)
-        *use = (Use){.option = &accepted, .text = text};
-    return longest || is_tuning_flag(text);
+    /* The option for processor features matches all that starts with -m, so the other tables go before it. */
+    if (longest && use->option->apply != switch_cpu_feature)
+        return true;
+    bool is_float = is_float_flag(text);
+    if (!is_float && !is_ignored_flag(text))
+        return longest > 0;
+    *use = (Use){.option = is_float ? &float_flag : &ignored, .text = text};
+    return true;
 }

@@ -1,5 +1,6 @@
 /* From one source to a module, as a command asks. */
 #include "api/command.h"
+#include "ir/loops.h"
 #include "ir/text.h"
 
 void configure_diagnostics(const Command *command, Diagnostics *diagnostics)
@@ -17,7 +18,7 @@ COptions options_for_input(const Command *command, InputKind kind)
     return options;
 }
 
-Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source)
+static Module *read_source(const Command *command, Context *context, InputKind kind, CSource *source)
 {
     if (kind == INPUT_LLVM) {
         Module *module =
@@ -33,6 +34,14 @@ Module *translate_source(const Command *command, Context *context, InputKind kin
     const TranslationUnit *tree = c_parse(context, &tree_arena, &options, source);
     Module *module = tree ? lower_unit(context, tree, &command->lower) : NULL;
     arena_release(&tree_arena);
+    return module;
+}
+
+Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source)
+{
+    Module *module = read_source(command, context, kind, source);
+    if (module && (command->loop_hint.unroll || command->loop_hint.vectorize))
+        hint_all_loops(module, command->loop_hint);
     return module;
 }
 

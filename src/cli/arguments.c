@@ -71,5 +71,5 @@ bool parse_process_command(Command *command, int count, char **arguments)
     add_folders_from_environment(arena, "LIBRARY_PATH", &command->link.folders);
     char directory[PATH_MAX];
     command->compile.directory = arena_printf(arena, "%s", getcwd(directory, sizeof directory) ? directory : ".");
-    return true;
+    return !command->precompiled_header || include_precompiled_header(command);
 }

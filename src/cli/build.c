@@ -47,8 +47,15 @@ static bool links_for_host(const Command *command)
     return command->step == STEP_LINK && !target_is_gpu(command->target) && !command->emits_stored_ir;
 }
 
+static bool precompiles(const Command *command, Input input)
+{
+    return input.kind == INPUT_HEADER && command->step < STEP_CHECK;
+}
+
 static const char *default_output(const Job *job)
 {
+    if (precompiles(job->command, job->input))
+        return arena_printf(command_arena(job->command), "%s.pch", job->input.text);
     switch (job->command->step) {
     case STEP_OBJECT: return name_after_input(job, ".o");
     case STEP_ASSEMBLY:
@@ -150,6 +157,13 @@ static bool compile(Job *job, Module *module)
     return needs_assembler ? assemble_text(job, &result) : write_result(job, &result);
 }
 
+static bool precompile(Job *job)
+{
+    Buffer result = buffer_make(&job->context->arena);
+    write_precompiled_header(job->command, job->input.text, &result);
+    return read_module(job) && write_result(job, &result);
+}
+
 static bool build_assembly(Job *job)
 {
     Step step = job->command->step;
@@ -175,6 +189,8 @@ static void build_source(void *data)
                                                                : preprocess(job, &text) && write_result(job, &text);
     } else if (job->input.kind == INPUT_ASSEMBLY || job->input.kind == INPUT_ASSEMBLY_WITH_MACROS) {
         job->succeeded = build_assembly(job);
+    } else if (precompiles(command, job->input)) {
+        job->succeeded = precompile(job);
     } else {
         Module *module = read_module(job);
         job->succeeded = module && (command->step == STEP_CHECK || compile(job, module));
@@ -246,8 +262,9 @@ static bool check_inputs(Command *command)
             command_error(command, "no such file or directory: '%s'", input.text);
         else if (output_exists && status.st_dev == output.st_dev && status.st_ino == output.st_ino)
             command_error(command, "input file '%s' is the same as the output file", input.text);
-        else if (input.kind == INPUT_HEADER && command->step < STEP_CHECK)
-            command_error(command, "'%s': precompiled headers are not supported", input.text);
+        else if (input.kind == INPUT_HEADER && command->step == STEP_LINK)
+            command_error(command, "'%s': a header cannot be linked; precompile it in a command of its own",
+                          input.text);
         else if (input.kind == INPUT_OBJECT && command->step != STEP_LINK)
             report_warning(&command->context->diagnostics, WARNING_UNUSED_COMMAND_LINE_ARGUMENT, 0,
                            "%s: 'linker' input unused", input.text);
@@ -270,9 +287,24 @@ static bool check_linked_regions(Command *command, const char *program)
     return !command->context->diagnostics.error_count;
 }
 
+static bool has_only_headers(const Command *command)
+{
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        if (command->inputs.at[i].kind != INPUT_HEADER)
+            return false;
+    }
+    return true;
+}
+
 bool run_command(Command *command)
 {
     configure_diagnostics(command, &command->context->diagnostics);
+    for (uint32_t i = 0; i < command->unserved_gpus.count; i++)
+        report_warning(&command->context->diagnostics, WARNING_UNUSED_COMMAND_LINE_ARGUMENT, 0,
+                       "Heddle writes no code for %s, so the program will not use such a card",
+                       command->unserved_gpus.at[i]);
+    if (command->step == STEP_LINK && has_only_headers(command))
+        command->step = STEP_OBJECT;
     if (!check_inputs(command))
         return false;
     const char *program = command->output ? command->output : "a.out";

@@ -15,6 +15,11 @@ void print_diagnostics(const Command *command, Context *context);
 /* link.c: links the inputs, which are all objects and linker flags by now. */
 bool link_inputs(Command *command, const char *output);
 
+/* precompiled.c */
+void write_precompiled_header(const Command *command, const char *header, Buffer *out);
+/* Puts what `Command.precompiled_header` stands for before the other forced includes. False after an error. */
+bool include_precompiled_header(Command *command);
+
 /* dependencies.c: a rule for make. `object` is its target unless the command names others. */
 void write_dependency_rule(const DependencyOptions *options, const CSource *source, const char *object, Buffer *out);
 

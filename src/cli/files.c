@@ -196,6 +196,18 @@ static bool run_program(Command *command, const char *role, const char **argumen
     return status == 0;
 }
 
+/* The first that a -B folder has; else the name, for a search of PATH. */
+static const char *find_tool(Command *command, const char *name)
+{
+    StringArray folders = command->link.tool_folders;
+    for (uint32_t i = 0; i < folders.count && !strchr(name, '/'); i++) {
+        const char *path = arena_printf(command_arena(command), "%s/%s", folders.at[i], name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return name;
+}
+
 bool run_tool(Command *command, const char *role, StringArray arguments, const char *output)
 {
     Arena *arena = command_arena(command);
@@ -203,6 +215,7 @@ bool run_tool(Command *command, const char *role, StringArray arguments, const c
     const char *draft = is_piped ? scratch_file(command, role, "") : begin_output(command, output);
     if (!draft)
         return cannot_write(command, output);
+    arguments.at[0] = find_tool(command, arguments.at[0]);
     array_push(arena, &arguments, "-o");
     array_push(arena, &arguments, draft);
     array_push(arena, &arguments, NULL);

@@ -51,7 +51,11 @@ static bool find_libraries(LinkLine *line)
     if (realpath("/proc/self/exe", program))
         program[path_file_name(program) - program] = '\0';
     line->own_folder = find_folder(command, program, own_folders, "libheddle-support.a");
-    line->libc_folder = find_folder(command, command->sysroot, libc_folders, "crt1.o");
+    for (uint32_t i = 0; i < line->options->tool_folders.count && !line->libc_folder; i++)
+        line->libc_folder =
+            find_folder(command, line->options->tool_folders.at[i], (const char *[]){".", NULL}, "crt1.o");
+    if (!line->libc_folder)
+        line->libc_folder = find_folder(command, command->sysroot, libc_folders, "crt1.o");
     if (!line->own_folder)
         command_error(command, "cannot find libheddle-support.a in '%slib' or '%s../lib/heddle'", program, program);
     if (!line->libc_folder)
@@ -59,18 +63,35 @@ static bool find_libraries(LinkLine *line)
     return line->own_folder && line->libc_folder;
 }
 
+/* The folder of the latest gcc under the prefix, or null. */
+static const char *find_gcc_folder(Arena *arena, const char *prefix)
+{
+    glob_t found;
+    const char *latest = NULL;
+    if (glob(arena_printf(arena, "%s/lib/gcc/x86_64-*linux*/*/libgcc.a", prefix), 0, NULL, &found) == 0) {
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            const char *path = found.gl_pathv[i];
+            if (!latest || strverscmp(path, latest) > 0)
+                latest = arena_printf(arena, "%.*s", (int)(path_file_name(path) - path - 1), path);
+        }
+    }
+    globfree(&found);
+    return latest;
+}
+
 /* Heddle needs nothing of gcc's, but -latomic, -lstdc++ and the static libgomp are in its folder. */
 static void add_gcc_folder(LinkLine *line)
 {
-    glob_t found;
-    const char *pattern =
-        arena_printf(command_arena(line->command), "%s/usr/lib/gcc/x86_64-*linux*/*/libgcc.a", line->command->sysroot);
-    if (glob(pattern, 0, NULL, &found) == 0) {
-        const char *path = found.gl_pathv[found.gl_pathc - 1];
-        add(line, "-L%.*s", (int)(path_file_name(path) - path - 1), path);
-        line->has_gcc_folder = true;
-    }
-    globfree(&found);
+    Arena *arena = command_arena(line->command);
+    const char *prefix = line->options->gcc_prefix, *folder = line->options->gcc_folder;
+    if (!folder)
+        folder = find_gcc_folder(arena, prefix ? prefix : arena_printf(arena, "%s/usr", line->command->sysroot));
+    line->has_gcc_folder = folder != NULL;
+    if (folder)
+        add(line, "-L%s", folder);
+    /* A gcc that was built from source keeps its shared libraries there. */
+    if (prefix)
+        add(line, "-L%s/lib64", prefix);
 }
 
 static void add_output_kind(LinkLine *line)
@@ -104,6 +125,10 @@ static void add_start_files(LinkLine *line)
     else
         add(line, options->is_static || options->no_pie ? "%s/crt1.o" : "%s/Scrt1.o", line->libc_folder);
     add(line, "%s/crti.o", line->libc_folder);
+    if (options->flushes_to_zero) {
+        add(line, "--undefined=__heddle_flush_to_zero");
+        add(line, "%s/libheddle-fast-math.a", line->own_folder);
+    }
 }
 
 /* A program holds the offload runtime and exports its entry, which overrides that of the shared one. */
@@ -124,20 +149,25 @@ static void add_openmp_libraries(LinkLine *line)
     add(line, "-lm");
 }
 
+static void add_if_present(LinkLine *line, const char *library)
+{
+    if (access(arena_printf(command_arena(line->command), "%s/%s", line->libc_folder, library), R_OK) == 0)
+        add(line, "-l:%s", library);
+}
+
 /* For objects that gcc built, the unwinder, and atomic objects over 8 bytes. */
 static void add_gcc_libraries(LinkLine *line)
 {
-    static const char *const shared[] = {"libgcc_s.so.1", "libatomic.so.1"};
+    bool has_static_unwinder = line->is_static || line->options->has_static_libgcc;
     if (line->has_gcc_folder)
         add(line, "-lgcc");
     /* The static C library refers to the unwinder. */
-    if (line->is_static)
+    if (line->is_static || (has_static_unwinder && line->has_gcc_folder))
         add(line, "-lgcc_eh");
-    for (size_t i = 0; i < COUNT_OF(shared) && !line->is_static; i++) {
-        const char *path = arena_printf(command_arena(line->command), "%s/%s", line->libc_folder, shared[i]);
-        if (access(path, R_OK) == 0)
-            add(line, "-l:%s", shared[i]);
-    }
+    if (!has_static_unwinder)
+        add_if_present(line, "libgcc_s.so.1");
+    if (!line->is_static)
+        add_if_present(line, "libatomic.so.1");
 }
 
 static void add_default_libraries(LinkLine *line)
@@ -169,7 +199,7 @@ bool link_inputs(Command *command, const char *output)
         return false;
     if (options->linker_path)
         add(&line, "%s", options->linker_path);
-    else if (options->linker)
+    else if (options->linker && *options->linker && strcmp(options->linker, "ld") != 0)
         add(&line, options->linker[0] == '/' ? "%s" : "ld.%s", options->linker);
     else
         add(&line, "ld");
@@ -180,6 +210,8 @@ bool link_inputs(Command *command, const char *output)
         add_start_files(&line);
     for (uint32_t i = 0; i < options->folders.count; i++)
         add(&line, "-L%s", options->folders.at[i]);
+    for (uint32_t i = 0; i < options->tool_folders.count; i++)
+        add(&line, "-L%s", options->tool_folders.at[i]);
     add_gcc_folder(&line);
     add(&line, "-L%s", line.libc_folder);
     for (uint32_t i = 0; i < command->inputs.count; i++) {

@@ -128,7 +128,10 @@ bool compile_module(Module *module, const CompileOptions *options, Buffer *out)
 {
     Job job = {.module = module,
                .options = options,
-               .optimizer = {.level = options->opt_level, .prefers_size = options->prefers_size}};
+               .optimizer = {.level = options->opt_level,
+                             .prefers_size = options->prefers_size,
+                             .keeps_call_frames = options->keeps_call_frames,
+                             .keeps_memory_loops = options->keeps_memory_loops}};
     if (options->verifies || options->print_after || options->reports_time) {
         job.optimizer.observer = (PassObserver){observe_pass, &job};
         job.last_tick = tick();

@@ -1,5 +1,6 @@
 /* Which devices there are, and which of them a program uses. */
 #include "device/backend.h"
+#include "ir/target.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,6 +82,16 @@ static const DeviceEntry *find_named(const DeviceList *known, const char *name, 
     return is_vendor ? known->at : NULL;
 }
 
+/* A simulator may be named by a target id, as in sim:gfx942:xnack-. Its plain name is kept in `storage`. */
+static const char *plain_name(const char *name, DeviceEntry *storage)
+{
+    Target target;
+    if (!is_family(name, "sim") || !strchr(name, ':') || !target_from_gpu_name(strchr(name, ':') + 1, &target))
+        return name;
+    snprintf(storage->name, sizeof storage->name, "sim:%s", target_processor_name(target));
+    return storage->name;
+}
+
 /* Only the driver that the name asks for is opened. */
 static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
 {
@@ -88,7 +99,7 @@ static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
     bool is_card = is_family(name, "cuda") || is_family(name, "hip");
     bool is_listed = is_card ? list_cards(name[0] == 'c' ? DEVICE_CUDA : DEVICE_HIP, &known, error)
                              : device_list_add(&known, host, error) && list_simulators(&known, error);
-    const DeviceEntry *found = find_named(&known, name, is_card);
+    const DeviceEntry *found = find_named(&known, plain_name(name, &(DeviceEntry){0}), is_card);
     bool is_chosen = false;
     if (found && found->present)
         is_chosen = device_list_add(list, *found, error);

@@ -18,16 +18,43 @@ static const struct {
 
 enum { DEFAULT_SM = 75 };
 
+/* What follows `prefix` in `text`, or null. */
+static const char *after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* Heddle's code objects say "any" for both features, so each setting of them is served. */
+static bool is_amd_feature_list(const char *text)
+{
+    while (*text) {
+        const char *sign = after(text, ":xnack") ? after(text, ":xnack") : after(text, ":sramecc");
+        if (!sign || (*sign != '+' && *sign != '-'))
+            return false;
+        text = sign + 1;
+    }
+    return true;
+}
+
+/* Heddle uses none of the instructions that the suffixes add, to one architecture (a) or to its family (f). */
+static bool is_nvidia_suffix(const char *text, uint32_t sm)
+{
+    return !*text || (sm >= 90 && strcmp(text, "a") == 0) || (sm >= 100 && strcmp(text, "f") == 0);
+}
+
 bool target_from_gpu_name(const char *name, Target *target)
 {
-    for (uint32_t i = 0; i < COUNT_OF(nvidia_names); i++) {
-        if (strcmp(name, nvidia_names[i].name) == 0) {
+    const char *number = after(name, "sm_") ? after(name, "sm_") : after(name, "compute_");
+    for (uint32_t i = 0; number && i < COUNT_OF(nvidia_names); i++) {
+        const char *suffix = after(number, after(nvidia_names[i].name, "sm_"));
+        if (suffix && is_nvidia_suffix(suffix, nvidia_names[i].sm)) {
             *target = (Target){.arch = ARCH_NVPTX, .sm = nvidia_names[i].sm};
             return true;
         }
     }
     for (uint32_t i = 0; i < AMD_PROCESSOR_COUNT; i++) {
-        if (strcmp(name, amd_names[i]) == 0) {
+        const char *features = after(name, amd_names[i]);
+        if (features && is_amd_feature_list(features)) {
             *target = (Target){.arch = ARCH_AMDGPU, .processor = (AmdProcessor)i};
             return true;
         }

@@ -7,8 +7,7 @@
 static uint8_t liberties_of(const LowerOptions *options)
 {
     return (options->no_contraction ? 0 : MAY_FUSE) | (options->reassociates ? MAY_REASSOCIATE : 0) |
-           (options->uses_reciprocals || options->reassociates ? MAY_USE_RECIPROCALS : 0) |
-           (options->finite_math ? MAY_ASSUME_FINITE : 0) |
+           (options->uses_reciprocals ? MAY_USE_RECIPROCALS : 0) | (options->finite_math ? MAY_ASSUME_FINITE : 0) |
            (options->limited_complex_range ? MAY_LIMIT_COMPLEX_RANGE : 0);
 }
 

@@ -11,6 +11,7 @@
 static const char json_end[] = "\n]}\n";
 
 static FILE *stream; /* null unless tracing */
+static const char *path;
 static uint64_t origin;
 
 static uint64_t nanoseconds(void)
@@ -20,6 +21,18 @@ static uint64_t nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static _Noreturn void fail_to_write(void)
+{
+    fail_at(NULL, "cannot write the trace '%s': %s", path, strerror(errno));
+}
+
+/* A full disk shows only here. */
+static void flush_file(void)
+{
+    if (fflush(stream) != 0 || ferror(stream))
+        fail_to_write();
+}
+
 void open_trace(const char *setting)
 {
     if (!setting || !*setting || strcmp(setting, "0") == 0)
@@ -27,17 +40,18 @@ void open_trace(const char *setting)
     const char *extension = strrchr(setting, '.');
     if (strcmp(setting, "1") != 0 && !(extension && strcmp(extension, ".json") == 0))
         fail_at(NULL, "HEDDLE_TRACE must be 0, 1 or the name of a .json file, not '%s'", setting);
+    path = setting;
     origin = nanoseconds();
     stream = extension ? fopen(setting, "we") : stderr;
     if (!stream)
-        fail_at(NULL, "cannot write the trace '%s': %s", setting, strerror(errno));
+        fail_to_write();
     if (stream == stderr)
         return;
     fprintf(stream,
             "{\"traceEvents\": [\n{\"ph\": \"M\", \"name\": \"process_name\", \"pid\": %d, \"args\": {\"name\": "
             "\"heddle\"}}%s",
             getpid(), json_end);
-    fflush(stream);
+    flush_file();
 }
 
 uint64_t start_trace(void)
@@ -93,7 +107,7 @@ static void print_json(const TraceEvent *event, uint64_t start, uint64_t elapsed
         fprintf(stream, ":%u\"", event->site->line);
     }
     fprintf(stream, "}}%s", json_end);
-    fflush(stream);
+    flush_file();
 }
 
 void finish_trace(uint64_t start, TraceEvent event)

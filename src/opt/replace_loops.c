@@ -68,6 +68,8 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
 {
     Function *fn = opt->fn;
     Value store = candidate->store, load = candidate->load;
+    if (opt->options->keeps_memory_loops)
+        return false;
     /* The back end may call these functions, which must not then call themselves. */
     if (is_for_gpu(fn) || strncmp(fn->global->name->text, "mem", 3) == 0 || !walks_forward(candidate, store))
         return false;

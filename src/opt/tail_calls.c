@@ -60,6 +60,8 @@ static ValueArray find_tail_calls(Optimizer *opt, bool only_recursive)
 
 Change mark_tail_calls(Optimizer *opt)
 {
+    if (opt->options->keeps_call_frames)
+        return UNCHANGED;
     Function *fn = opt->fn;
     ValueArray calls = find_tail_calls(opt, false);
     for (uint32_t i = 0; i < calls.count; i++) {
@@ -78,6 +80,8 @@ Change mark_tail_calls(Optimizer *opt)
 
 Change loop_tail_recursion(Optimizer *opt)
 {
+    if (opt->options->keeps_call_frames)
+        return UNCHANGED;
     Function *fn = opt->fn;
     ValueArray calls = definition_is_final(fn->global) && !has_restrict_parameter(fn->global->signature)
                            ? find_tail_calls(opt, true)

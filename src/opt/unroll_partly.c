@@ -8,7 +8,7 @@
 #include "ir/induction.h"
 #include "opt/pass.h"
 
-enum { HOST_BUDGET = 40, GPU_BUDGET = 128, HOST_FACTOR = 4, GPU_FACTOR = 8 };
+enum { HOST_BUDGET = 40, GPU_BUDGET = 128, GIVEN_BUDGET = 4000, HOST_FACTOR = 4, GPU_FACTOR = 8 };
 
 typedef struct Unroller {
     Function *fn;
@@ -19,17 +19,22 @@ typedef struct Unroller {
     uint32_t factor;
 } Unroller;
 
-static uint32_t choose_factor(const Function *fn, Block body)
+static uint32_t choose_factor(const Function *fn, Block body, uint32_t asked)
 {
+    bool is_given = asked != UNROLL_UNSET && asked != UNROLL_FULLY;
     uint32_t size = 0;
     for_each_value (fn, body, value) {
-        if (op_of(fn, value) == OP_CALL || !is_duplicable(fn, value) ||
-            (!is_for_gpu(fn) && is_vector(type_of(fn, value))))
+        bool gains_little = op_of(fn, value) == OP_CALL || (!is_for_gpu(fn) && is_vector(type_of(fn, value)));
+        if (!is_duplicable(fn, value) || (gains_little && !is_given))
             return 1;
         size += size_of_value(fn, value);
     }
-    uint32_t factor = is_for_gpu(fn) ? GPU_FACTOR : HOST_FACTOR;
-    while (factor > 1 && factor * size > (is_for_gpu(fn) ? GPU_BUDGET : HOST_BUDGET))
+    uint32_t factor = is_for_gpu(fn) ? GPU_FACTOR : HOST_FACTOR, budget = is_for_gpu(fn) ? GPU_BUDGET : HOST_BUDGET;
+    if (is_given) {
+        factor = 1U << log2_floor(asked); /* the count of iterations is rounded with a mask */
+        budget = GIVEN_BUDGET;
+    }
+    while (factor > 1 && (uint64_t)factor * max_u32(size, 1) > budget)
         factor /= 2;
     return factor;
 }
@@ -66,7 +71,8 @@ static void build_unrolled_loop(Unroller *unroller, Block unrolled, Value end, B
         copy_iteration(unroller, &b);
     Value counter = value_image(&unroller->cloner, unroller->counted.counter.next);
     b.is_verbatim = true;
-    build_branch(&b, build_compare(&b, ICMP_NE, counter, end), unrolled, after);
+    Value branch = build_branch(&b, build_compare(&b, ICMP_NE, counter, end), unrolled, after);
+    inst_of(fn, branch)->loop_hint.unroll = UNROLL_NEVER;
     for (uint32_t i = 0; i < new_phis.count; i++)
         append_operand(fn, new_phis.at[i], unroller->carried.at[i]);
 }
@@ -116,6 +122,8 @@ static void precede_loop(Unroller *unroller, Builder *b, Value repeats)
 static void unroll_loop(Unroller *unroller)
 {
     Function *fn = unroller->fn;
+    /* Neither loop that results should be unrolled again, by a driver's compiler. */
+    inst_of(fn, terminator_of(fn, unroller->loop.latch))->loop_hint.unroll = UNROLL_NEVER;
     unroller->phis.count = 0;
     for_each_phi (fn, unroller->loop.latch, phi)
         array_push(unroller->cloner.arena, &unroller->phis, phi);
@@ -130,7 +138,8 @@ static void unroll_loop(Unroller *unroller)
 Change unroll_partly(Optimizer *opt)
 {
     Function *fn = opt->fn;
-    if (opt->options->prefers_size || opt->options->level < 2 || fn->global->is_chosen_at_run_time)
+    bool needs_hint = opt->options->prefers_size || opt->options->level < 2;
+    if (fn->global->is_chosen_at_run_time)
         return UNCHANGED;
     const LoopForest *forest = &require_canonical_loops(opt)->forest;
     Unroller unroller = {.fn = fn, .cloner = {.from = fn, .into = fn, .arena = &opt->scratch}};
@@ -142,7 +151,8 @@ Change unroll_partly(Optimizer *opt)
             !match_counted_exit(&unroller.loop, &unroller.counted) ||
             element_bits(type_of(fn, unroller.counted.bound)) < 32)
             continue;
-        unroller.factor = choose_factor(fn, loop->header);
+        uint32_t asked = hint_of_loop(fn, forest, loop).unroll;
+        unroller.factor = needs_hint && !asked ? 1 : choose_factor(fn, loop->header, asked);
         if (unroller.factor > 1) {
             unroll_loop(&unroller);
             change = CHANGED_FLOW;

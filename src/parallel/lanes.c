@@ -125,7 +125,9 @@ static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis
 {
     const OptOptions *optimizer = pass->options->optimizer;
     Value marker = loop_lane_marker(fn, &analysis->forest, natural);
-    if (!marker && (optimizer->level < 2 || optimizer->prefers_size || !looks_promising(fn, natural, marked)))
+    Vectorize asked = hint_of_loop(fn, &analysis->forest, natural).vectorize;
+    bool is_tried = asked == VECTORIZE_WANTED || (optimizer->level >= 2 && !optimizer->prefers_size);
+    if (!marker && (!is_tried || !looks_promising(fn, natural, marked)))
         return NULL;
     LaneLoop *loop = arena_new(&pass->arena, LaneLoop);
     *loop = (LaneLoop){.arena = &pass->arena,
@@ -141,7 +143,10 @@ static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis
         loop->is_in_target = loop->hint.is_in_target;
         loop->permission = loop->hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
     }
-    if (!examine(loop, analysis, natural))
+    /* As in clang, `simd` outranks -fno-vectorize. */
+    if (asked == VECTORIZE_NEVER && !loop->hint.is_asserted)
+        refuse(loop, "a pragma or an option forbids it");
+    else if (!examine(loop, analysis, natural))
         discard_iteration(loop);
     return loop;
 }
