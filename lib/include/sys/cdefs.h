@@ -11,6 +11,9 @@
 #include_next <sys/cdefs.h>
 #pragma pop_macro("__clang_major__")
 
+#undef __attribute_overloadable__
+#define __attribute_overloadable__
+
 #if __USE_FORTIFY_LEVEL == 3
 #undef __glibc_objsize0
 #undef __glibc_objsize

@@ -5,6 +5,11 @@
 void x86_select_cleanup_marker(Selector *s, Value marker)
 {
     const Function *fn = s->fn;
+    X86Frame *frame = &s->function->frame;
+    if (!frame->has_cleanups)
+        frame->exception_slot = x86_new_temporary(s, sizeof(uint64_t), sizeof(uint64_t)).target;
+    frame->has_cleanups = frame->makes_calls = true;
+
     if (inst_of(fn, marker)->detail == INTRINSIC_CLEANUP_END) {
         x86_emit_raw(s, PSEUDO_CLEANUP_END, (X86Modifiers){0}, (OperandList){0}, NULL);
         return;
@@ -14,11 +19,6 @@ void x86_select_cleanup_marker(Selector *s, Value marker)
         x86_report_unsupported(s, "a cleanup of anything but a slot by a named function");
         return;
     }
-    X86Frame *frame = &s->function->frame;
-    if (!frame->has_cleanups)
-        frame->exception_slot = x86_new_temporary(s, sizeof(uint64_t), sizeof(uint64_t)).target;
-    frame->has_cleanups = frame->makes_calls = true;
-
     MachineOperand slot = with_role(slot_operand(x86_match_address(s, holder).target, 0), ROLE_IMPLIED);
     MachineOperand callee = {.kind = OPERAND_PLT,
                              .size = ROLE_IMPLIED,
