@@ -280,6 +280,18 @@ static void run_definitions(AllocationChecker *checker, const MachineInstruction
     }
 }
 
+/* A use that is tied to a narrower definition is read only as far as that goes. */
+static uint32_t size_read_at(const AllocationChecker *checker, const MachineInstruction *instruction,
+                             const MachineOperand *originals, uint32_t i)
+{
+    uint32_t size = checker->fn->values.at[value_read_at(instruction, originals, i)->value].size;
+    for (uint32_t j = 0; j < instruction->operand_count; j++) {
+        if (is_value_operand(&originals[j]) && originals[j].flags & OPERAND_TIED && originals[j].partner == i)
+            size = min_u32(size, checker->fn->values.at[originals[j].value].size);
+    }
+    return size;
+}
+
 static void run_instruction(AllocationChecker *checker, const MachineInstruction *instruction)
 {
     const MachineOperand *originals = map_get(&checker->original_operands, (uintptr_t)instruction->operands).pointer;
@@ -300,7 +312,7 @@ static void run_instruction(AllocationChecker *checker, const MachineInstruction
         uint32_t size = checker->fn->values.at[use->value].size;
         for (uint32_t unit = 0; unit < operand_width(checker->fn, use); unit++)
             require(checker, read_place(checker, place_of(checker, &instruction->operands[i], unit, size), size),
-                    datum_of(checker, use, unit), size);
+                    datum_of(checker, use, unit), size_read_at(checker, instruction, originals, i));
     }
     for (Place reg = 0; instruction->clobbers && reg < checker->fn->registers->register_count; reg++) {
         if (register_set_has(instruction->clobbers, reg))
