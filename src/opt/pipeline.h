@@ -16,7 +16,7 @@ typedef struct OptOptions {
     bool prefers_size;
     bool keeps_call_frames;  /* no call becomes a jump, unless it must */
     bool keeps_memory_loops; /* no loop becomes memset or memcpy */
-    bool is_for_lanes;       /* the function is about to be widened, so both sides of its branches will run */
+    bool is_for_lanes;       /* the function runs in lanes, or soon will, so both sides of its branches run */
     PassObserver observer;   /* may be zero */
 } OptOptions;
 

@@ -323,12 +323,27 @@ static bool reductions_are_carried(const Extractor *e)
     return true;
 }
 
+static bool is_straight(const Extractor *e)
+{
+    for (uint32_t b = 0; b < e->natural->blocks.count; b++) {
+        Block block = e->natural->blocks.at[b];
+        if (block != e->loop->exit.block && successors_of(e->fn, block).count != 1)
+            return false;
+        for_each_value (e->fn, block, value) {
+            if (op_of(e->fn, value) == OP_CALL)
+                return false;
+        }
+    }
+    return true;
+}
+
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural)
 {
     Extractor e = {.loop = loop, .fn = loop->fn, .forest = forest, .natural = natural};
     if (!reductions_are_carried(&e) || !find_private_slots(&e) || !find_inputs(&e))
         return false;
     copy_iteration(&e);
+    loop->is_straight = is_straight(&e);
 
     uint32_t depth = 0;
     while (depth < DEEPEST_INLINING && inline_one_level(loop))

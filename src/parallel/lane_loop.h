@@ -100,6 +100,7 @@ typedef struct LaneLoop {
     LoopAnalysis analysis;
     MaskPlan plan;
     bool has_bundled_math;
+    bool is_straight; /* the loop has no call, and no branch but its test, so the iteration speculates nothing */
     /* Set if lanes are refilled: two more parameters, both i32. The function then runs every `batch_width`-th of the
      * next `batch_left` iterations. */
     Value batch_left, batch_width;

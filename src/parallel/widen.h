@@ -26,6 +26,7 @@ typedef struct Widener {
     Value mask;            /* the lanes that run the current block */
     Value entry_mask;      /* those that run the iteration: lane 0 is among them */
     bool is_tail;          /* the code runs seldom, so it should be short */
+    bool fills_idle_lanes; /* with lane 0's operands, so that they spring no trap */
     Value zeros;           /* see `zeroed_memory` */
     Map index_tables;      /* by vector */
     ValueArray prefetched; /* addresses of the iteration */
@@ -117,6 +118,13 @@ void build_entry_checks(Widener *w, Value trips);
 void watch_load(Widener *w, Value load);
 /* How many bytes from `address` (an i64) on are touched by no iteration's access. */
 Value build_room_before(Widener *w, Value access, Value trips, Value address);
+
+/* ---- widen_traps.c ---- */
+
+/* Declines if an enabled trap could be sprung, or else sets `fills_idle_lanes` if that prevents it. */
+void check_environment(Widener *w);
+/* The vector for an operand of an instruction that works lane by lane. */
+Value vector_operand(Widener *w, Value user, uint32_t i);
 
 /* ---- widen_frame.c ---- */
 

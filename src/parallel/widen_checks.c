@@ -1,9 +1,6 @@
 /* Run-time tests, most of them made once before a loop, that lanes will do what the scalar loop would. */
 #include "parallel/widen.h"
 
-/* Fields of the MXCSR register. A set mask bit turns an exception's trap off. */
-enum { EXCEPTION_MASKS = 0x1f80, ROUNDING_CONTROL = 0x6000 };
-
 static void leave_if(Widener *w, Value condition, Block *way_out)
 {
     if (const_equals(w->into, condition, 0))
@@ -154,42 +151,6 @@ void watch_load(Widener *w, Value load)
     }
     leave_if(w, strays, &w->abandoned);
     end_cases(w, cases);
-}
-
-/* ---- The floating-point environment ---- */
-
-/* Vectors of integers are divided as floating-point numbers. */
-static bool may_raise_exception(const Function *fn, Value value)
-{
-    Opcode op = op_of(fn, value);
-    bool divides = op == OP_SDIV || op == OP_UDIV || op == OP_SREM || op == OP_UREM;
-    return divides || op == OP_CALL || op == OP_ATOMIC_RMW || opcode_has(op, TRAIT_ROUNDS);
-}
-
-static bool computes_with_floats(const Function *fn)
-{
-    for_each_block (fn, block) {
-        for_each_value (fn, block, value) {
-            if (may_raise_exception(fn, value))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* Idle lanes, both sides of branches and the bundled math all raise exceptions that the scalar loop does not. With a
- * trap enabled the scalar loop runs, and so stops exactly where the program is wrong. The bundled math also needs
- * rounding to nearest. */
-static void check_environment(Widener *w)
-{
-    Builder *b = &w->b;
-    if (!computes_with_floats(w->from))
-        return;
-    Value slot = add_slot(w->into, 4, 4);
-    build_intrinsic(b, INTRINSIC_STORE_MXCSR, TYPE_VOID, VALUES(slot));
-    Value control = build_load(b, TYPE_I32, slot, natural_access(TYPE_I32));
-    int64_t fields = w->loop->has_bundled_math ? EXCEPTION_MASKS | ROUNDING_CONTROL : EXCEPTION_MASKS;
-    decline_if(w, build_compare_const(b, ICMP_NE, build_binary_const(b, OP_AND, control, fields), EXCEPTION_MASKS));
 }
 
 /* The test of order may itself compute with floats, so it comes second. */

@@ -316,7 +316,7 @@ static Value widen_vector(Widener *w, Value value)
     ValueList original = operands_of(w->from, value);
     Value x[INLINE_OPERANDS] = {0};
     for (uint32_t i = 0; i < original.count; i++)
-        x[i] = vector_of(w, original.at[i]);
+        x[i] = vector_operand(w, value, i);
     inst.type = wide_type(w, inst.type);
     switch (inst.op) {
     case OP_PTR_ADD: return build_binary(&w->b, OP_ADD, x[0], x[1]);

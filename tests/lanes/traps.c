@@ -1,4 +1,4 @@
-// With floating-point traps on, a loop stops at the iteration where scalar code does, and nowhere else.
+// With floating-point traps on, a loop stops if scalar code does, and only then.
 // RUN: %cc %s -o %t.gcc -lm && %t.gcc > %t.out
 // RUN: %heddle -O2 -fopenmp %s -o %t -lm && %S/Inputs/each-level %t.out %t
 #define _GNU_SOURCE
@@ -11,14 +11,21 @@
 #define APART __attribute__((noinline))
 enum { N = 101 };
 
-double x[N], y[N];
+double x[N], y[N], divisors[N];
 int numbers[N], quotients[N];
 static sigjmp_buf trapped;
 
 APART void idle_lanes(int n)
 {
     for (int i = 0; i < n; i++)
-        y[i] = 1 / (x[i] + 1) + (x[i] + 1) / (numbers[i] + 1);
+        y[i] = 1 / (x[i] + 1) + 1 / divisors[i];
+}
+
+APART void idle_counter(int n)
+{
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        y[i] = 1.0F / (float)(n - i) + 1 / fabs(x[N - 1 - i] + 1);
 }
 
 APART void guarded_math(int n)
@@ -92,7 +99,7 @@ static void on_trap(int number)
 static void run(const char *what, void (*loop)(int))
 {
     for (int i = 0; i < N; i++)
-        x[i] = numbers[i] = i % 4, y[i] = quotients[i] = 0;
+        x[i] = numbers[i] = i % 4, divisors[i] = i + 1, y[i] = quotients[i] = 0;
     const char *outcome = "trapped";
     if (!sigsetjmp(trapped, 1)) {
         feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
@@ -110,6 +117,7 @@ int main(void)
 {
     signal(SIGFPE, on_trap);
     run("idle lanes", idle_lanes);
+    run("idle counter", idle_counter);
     run("math", guarded_math);
     run("conversion", guarded_conversion);
     run("integer division", guarded_integer_division);

@@ -359,7 +359,8 @@ def float_loop(rng: random.Random) -> str:
         if not depth:
             return rng.choice(["in_double[i] / 999", "(in_float[i + 1] - 30) / 7.0", "0.1", "u * 0.3", "in8[i] % 3 * 1.0"])
         x, y = term(depth - 1), term(rng.randrange(depth))
-        return rng.choice([f"({x}) * ({y}) + ({term(0)})", f"({x}) - ({y}) * ({term(0)})", f"({y}) != 0 ? ({x}) / ({y}) : 1",
+        return rng.choice([f"({x}) * ({y}) + ({term(0)})", f"({x}) - ({y}) * ({term(0)})", f"({x}) / (n - i)",
+                           f"({x}) / (in_double[i] + (i < n))", f"({y}) != 0 ? ({x}) / ({y}) : 1",
                            f"({y}) >= 0 ? __builtin_sqrt({y}) : ({x})", f"({y}) * ({y}) < 4 ? (int)(({y}) * 1e9) : ({x})",
                            f"in8[i] & 3 ? 99 / (in8[i] & 3) : ({x})"])  # fmt: skip
 
