@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "compile/compile.h"
 #include "heddle.h"
+#include "parallel/omp_libgomp.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -223,6 +224,8 @@ static void *find_handler_routine(Loader *loader, const char *name)
 static void *find_outside(Loader *loader, const char *name)
 {
     static const char *const libraries[] = {"libm.so.6", "libgomp.so.1", "libgcc_s.so.1"};
+    if (strncmp(name, LINKED_ENTRY_PREFIX, strlen(LINKED_ENTRY_PREFIX)) == 0)
+        name += strlen(LINKED_ENTRY_PREFIX);
     void *address = find_in(loader->given, loader->given_count, name);
     address = address ? address : find_handler_routine(loader, name);
     address = address ? address : dlsym(RTLD_DEFAULT, name);

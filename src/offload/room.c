@@ -123,11 +123,14 @@ Room choose_room(Accelerator *accelerator, const HeddleRequest *request, const R
                        &room.team);
     if (!needs->stack.is_dynamic)
         return room;
-    /* The frames of called functions count as use at one check, and may lie beyond it before the next. */
-    uint64_t beyond_checks = needs->stack.callee_bytes + SPILL_BYTES;
-    uint64_t wanted = arrays.bytes + chosen_stack_size() + needs->stack.callee_bytes + beyond_checks;
-    uint32_t most = device_properties(accelerator->device)->max_stack_bytes;
+    /* On AMD the frame covers the calls too, and the checks count it. On NVIDIA they count from its end. */
+    const DeviceProperties *device = device_properties(accelerator->device);
+    bool is_nvidia = device->code == DEVICE_CODE_PTX;
+    uint64_t beyond_checks = needs->stack.deep_bytes + SPILL_BYTES;
+    uint64_t wanted = arrays.bytes + chosen_stack_size() + (is_nvidia ? needs->stack.callee_bytes : 0) + beyond_checks;
+    uint32_t most = device->max_stack_bytes;
     room.reserved_stack = (uint32_t)min_u64(wanted, most - min_u32(needs->frame_bytes, most));
-    room.allowed_stack = room.reserved_stack - (uint32_t)min_u64(beyond_checks, room.reserved_stack);
+    uint32_t counted = room.reserved_stack + (is_nvidia ? 0 : needs->frame_bytes);
+    room.allowed_stack = counted - (uint32_t)min_u64(beyond_checks, counted);
     return room;
 }

@@ -20,9 +20,9 @@ typedef struct StackTotal {
 } StackTotal;
 
 typedef struct Room {
-    /* Beyond the kernel's frame: what the driver must give each thread, and what the kernel's checks let it take. */
-    uint32_t reserved_stack, allowed_stack;
-    StackTotal team; /* the variables that each team shares */
+    uint32_t reserved_stack; /* what the driver must give each thread beyond the kernel's frame */
+    uint32_t allowed_stack;  /* how far the kernel's checks let it go */
+    StackTotal team;         /* the variables that each team shares */
 } Room;
 
 /* The request's data must be mapped already. */

@@ -1,7 +1,7 @@
 /* Stack checks: a card does not notice when a thread outgrows its stack, so a kernel that could do so checks.
  *
  * Needs:  the kernel, before the library is linked.
- * Method: the kernel notes where its own frame ends. Each alloca, and one function in each cycle of calls, first
+ * Method: the kernel notes where its stack starts. Each alloca, and one function in each cycle of calls, first
  *         compares the distance from there with what the launch allows. The launch reserves more than it allows, for
  *         the fixed frames that lie between one check and the next.
  * Cost:   linear. */

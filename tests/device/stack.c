@@ -18,6 +18,11 @@
 // RUN: %with_cuda OMP_STACKSIZE=1 OMP_STACKSIZE_DEV=100000B %t deep
 // RUN: not %with_cuda OMP_STACKSIZE=lots %t deep 2>&1 | grep "error: OMP_STACKSIZE must be a size such as 64K, not 'lots'"
 
+// A thread never goes past its stack before it stops, whatever the size.
+// RUN: for size in $(seq 1 2 24); do for device in sm_90 gfx942; do \
+// RUN:   not env HEDDLE_DEVICE=sim:$device OMP_STACKSIZE_DEV=$((size * 9))B %t deep 2>&1 | grep 'stack overflow; OMP_STACKSIZE' || exit 1; \
+// RUN: done; done
+
 // The limit is reserved for every thread of the card. So calls alone do not raise it, and it leaves memory for data.
 // RUN: %with_cuda STAND_IN_LOG=1 %t fixed 2>&1 | FileCheck %s --implicit-check-not=cuCtxSetLimit
 // CHECK: cuLaunchKernel
@@ -43,6 +48,12 @@ __attribute__((noinline)) static int with_array(int count)
 {
     int array[count];
     return last_of(array, count);
+}
+
+__attribute__((noinline)) static int with_large_frame(int count)
+{
+    int fixed[25000];
+    return last_of(fixed, 25000) + with_array(count);
 }
 
 static int depth_of(int levels)
@@ -84,6 +95,10 @@ static void check_arrays(int one)
 #pragma omp target map(from : sum)
     sum = with_array(global_count);
     assert(sum == 18000);
+
+#pragma omp target map(from : sum)
+    sum = with_large_frame(one);
+    assert(sum == 25001);
 
     // An array that could not fit is no fault until it is made.
     count = 1 << 28;

@@ -53,15 +53,32 @@ static uint64_t frame_bytes(const Function *fn)
     return bytes;
 }
 
+static void mark_reached(void *context, Global *global, SourceLoc loc)
+{
+    (void)loc;
+    bool *is_reached = context;
+    if (!global->body || is_reached[global->id])
+        return;
+    is_reached[global->id] = true;
+    visit_references(global, mark_reached, is_reached);
+}
+
 StackUse measure_stack_use(const Module *module)
 {
     Arena scratch = arena_make(module->arena->pool);
     const bool *is_recursive = find_recursion(module, &scratch);
+    bool *is_deep = arena_zeroed(&scratch, bool, module->globals.count);
     StackUse use = {0};
     for_each_function (module, fn) {
-        use.is_dynamic |= is_recursive[fn->global->id] || has_dynamic_frame(fn);
-        if (!function_has(fn, ATTR_KERNEL))
-            use.callee_bytes += frame_bytes(fn);
+        if (!is_recursive[fn->global->id] && !has_dynamic_frame(fn))
+            continue;
+        use.is_dynamic = true;
+        visit_references(fn->global, mark_reached, is_deep);
+    }
+    for_each_function (module, fn) {
+        uint64_t bytes = function_has(fn, ATTR_KERNEL) ? 0 : frame_bytes(fn);
+        use.callee_bytes += bytes;
+        use.deep_bytes += is_deep[fn->global->id] ? bytes : 0;
     }
     arena_release(&scratch);
     return use;

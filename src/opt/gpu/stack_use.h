@@ -6,8 +6,10 @@
 #include "ir/ir.h"
 
 typedef struct StackUse {
-    bool is_dynamic;       /* there is recursion, a call through a pointer, or an alloca */
-    uint64_t callee_bytes; /* the locals and arguments of all functions but the kernels, without what they spill */
+    bool is_dynamic; /* there is recursion, a call through a pointer, or an alloca */
+    /* Locals and arguments, without spills: of all functions but the kernels, and of those that a dynamic one reaches.
+     */
+    uint64_t callee_bytes, deep_bytes;
 } StackUse;
 
 /* The first line of PTX whose stack is not dynamic, since PTX has no directive that says so. */
