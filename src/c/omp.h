@@ -334,6 +334,7 @@ typedef struct OmpDeclInfo {
     bool is_linked;    /* declare target link */
     bool is_host_only, is_device_only;
     bool is_indirect;         /* may be called on a device through a pointer from the host */
+    bool is_in_team_memory;   /* allocate, with omp_pteam_mem_alloc */
     bool is_mapped;           /* some map clause names its storage */
     bool is_partly_mapped;    /* and one names less than all of it */
     bool is_shared_with_task; /* which may run beside other constructs, and outlive the code of its own region */

@@ -374,6 +374,8 @@ static void parse_previous_iteration(Parser *parser)
 static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
 {
     Parser *parser = clause->parser;
+    if (!loop->open->first_sink)
+        loop->open->first_sink = clause->loc;
     if (omp_accept_word(parser, "omp_cur_iteration")) {
         parse_previous_iteration(parser);
         array_push(parser->arena, &clause->directive->sinks, NULL);
@@ -398,8 +400,9 @@ static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
     array_push(parser->arena, &clause->directive->sinks, offsets);
 }
 
-static void parse_source(Parser *parser)
+static void parse_source(Parser *parser, const OmpDirective *loop)
 {
+    loop->open->has_source = true;
     if (accept_token(parser, TOKEN_COLON))
         omp_accept_word(parser, "omp_cur_iteration");
 }
@@ -422,7 +425,7 @@ static void parse_doacross(const OmpClause *clause)
     if (!loop || !loop->nest.ordered_depth)
         syntax_error(parser, clause->loc, "this must be directly inside a loop whose 'ordered' clause has an argument");
     else if (omp_parse_keyword(parser, "kind of dependence", WORDS("source", "sink")) != 1)
-        parse_source(parser);
+        parse_source(parser, loop);
     else if (expect(parser, TOKEN_COLON))
         parse_sink(clause, loop);
 }

@@ -345,7 +345,7 @@ static Stmt *allocate_local(Parser *parser, Decl *variable, Expr *allocator, uin
     return declaration;
 }
 
-/* Every predefined allocator gives ordinary memory, so a variable that uses one stays where it is. */
+/* A variable that uses a predefined allocator stays where it is, unless it is static and each team needs its own. */
 static Stmt *parse_allocate(Parser *parser, SourceLoc loc)
 {
     Array(Decl *) variables = {0};
@@ -373,12 +373,15 @@ static Stmt *parse_allocate(Parser *parser, SourceLoc loc)
     }
 
     Stmt *first = NULL, **tail = &first;
-    Int128 handle;
+    enum { TEAM_ALLOCATOR = 7 }; /* omp_pteam_mem_alloc */
+    Int128 handle = 0;
     bool is_predefined = !allocator || is_error(allocator) || evaluate_integer(allocator, &handle);
     for (uint32_t i = 0; i < variables.count; i++) {
         Decl *variable = variables.at[i];
         if (is_predefined) {
             variable->alignment = max_u32(variable->alignment, alignment);
+            if (handle == TEAM_ALLOCATOR && variable->storage == STORAGE_STATIC && parser->options->openmp)
+                omp_info(parser, variable)->is_in_team_memory = true;
         } else if (variable->storage != STORAGE_AUTOMATIC) {
             error_at(parser, loc, "'%s' has static storage, so it needs a predefined allocator", variable->name->text);
         } else {

@@ -228,6 +228,8 @@ static bool check_counter_is_fresh(Parser *parser, const OmpLoopNest *nest, cons
 
 static void check_sinks(Parser *parser, const OmpDirective *directive)
 {
+    if (directive->open->first_sink && !directive->open->has_source)
+        error_at(parser, directive->open->first_sink, "this 'sink' would wait for ever, as the loop has no 'source'");
     for (uint32_t i = 0; i < directive->open->sink_counters.count; i++) {
         const OmpSinkCounter *written = &directive->open->sink_counters.at[i];
         const Decl *counter = directive->nest.loops.at[written->level].counter;

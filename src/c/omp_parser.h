@@ -65,7 +65,8 @@ typedef struct OmpOpenDirective {
     OmpAtomicForm atomic_form;
     bool captures, compares;
     bool has_threads_clause, is_reproducible, is_nonmonotonic, is_at_execution, has_parallel;
-    bool has_ordered_region;
+    bool has_ordered_region, has_source;
+    SourceLoc first_sink;    /* or 0 */
     bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
     Array(OmpBreak) breaks;
     Array(OmpSinkCounter) sink_counters;

@@ -222,6 +222,10 @@ void omp_lower_decl(UnitLowering *unit, const Decl *decl, Global *global)
     const OmpDeclInfo *info = decl->omp;
     global->attributes |= (info->is_on_device ? ATTR_DECLARE_TARGET : 0) | (info->is_linked ? ATTR_TARGET_LINK : 0) |
                           (info->is_host_only ? ATTR_HOST_ONLY : 0) | (info->is_device_only ? ATTR_DEVICE_ONLY : 0);
+    /* Shared memory has no first value, and the host cannot copy to it. */
+    bool is_devices_own = (info->is_on_device || decl->function) && !info->is_mapped;
+    if (info->is_in_team_memory && is_devices_own && !decl->data)
+        global->space = SPACE_SHARED;
 }
 
 /* The piece starts as a record with only its requirements, which src/parallel completes. Its addresses are the

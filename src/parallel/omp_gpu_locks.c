@@ -8,9 +8,11 @@
  * Method: inline the functions that only set or only unset a lock. Then search forward from each call that sets one,
  *         and from each loop that tests one. If every path ends at a call that unsets it, and nothing else leads
  *         into the code between, that code goes in a loop. So does all of a loop that both tests and unsets a lock.
- *         The library catches the other cases at run time.
+ *         Failing that, on AMD, the loop goes around a span of code with one way in and one way out that has all of the
+ *         function's lock calls. The library catches the other cases at run time.
  * Cost:   one walk of the function for each such call. */
 #include "ir/cfg.h"
+#include "ir/dominators.h"
 #include "ir/loops.h"
 #include "opt/pipeline.h"
 #include "parallel/omp_calls.h"
@@ -77,7 +79,8 @@ typedef struct Search {
     Value acquisition;
     int *depths; /* by block inside: 1 + the locks held at its start, counting the first from the region's start */
     BlockArray inside;
-    BlockArray exits; /* those that end with the last lock released */
+    BlockArray exits; /* those that end with the last lock released, or that lead to `bottom` */
+    Block bottom;     /* what follows a span; else none */
 } Search;
 
 /* Gives the call at which the last lock is released, or none. A further test is taken to succeed. */
@@ -202,20 +205,28 @@ static void add_turns(Function *fn, Block before, Block first, Block last, Sourc
     append_operand(fn, turns, waiting);
 }
 
-/* From the end of `before` to the calls that unset the lock. */
-static void take_turns_until_unset(Function *fn, Value acquisition, Block before, Arena *arena)
+/* From the end of `before` to the calls that unset the lock. Returns whether that could be done. */
+static bool take_turns_until_unset(Function *fn, Value acquisition, Block before, Arena *arena)
 {
     Search search = {.fn = fn, .acquisition = acquisition};
     Block first = successors_of(fn, before).at[0];
     SourceLoc loc = loc_of(fn, acquisition);
-    if (find_unsets(&search, first, arena) && !search.depths[before] && is_self_contained(&search))
-        add_turns(fn, before, first, join_exits(fn, search.exits, loc), loc);
+    if (!find_unsets(&search, first, arena) || search.depths[before] || !is_self_contained(&search))
+        return false;
+    add_turns(fn, before, first, join_exits(fn, search.exits, loc), loc);
+    return true;
+}
+
+static bool is_for_taking_turns(const char *operation)
+{
+    return operation && (strcmp(operation, "turns") == 0 || strcmp(operation, "has_turn") == 0 ||
+                         strcmp(operation, "pass_turn") == 0);
 }
 
 /* Whether it is a call that may lead to a construct, such as a barrier, which lanes cannot enter one at a time. */
 static bool may_reach_construct(const Function *fn, Value value, uint32_t depth)
 {
-    if (op_of(fn, value) != OP_CALL)
+    if (op_of(fn, value) != OP_CALL || is_for_taking_turns(omp_called_operation(fn, value)))
         return false;
     const Global *callee = direct_callee(fn, value);
     if (!callee || omp_operation_of(callee) || (callee->body && !depth))
@@ -248,13 +259,125 @@ static bool take_turns_through_loop(Function *fn, Value test, const LoopForest *
     return true;
 }
 
-static void take_turns(Function *fn, Value acquisition)
+/* ---- Locks whose calls do not pair up along each path, as in `if (c) set(l); ...; if (c) unset(l);` ---- */
+
+/* Collects the blocks from `top` up to the bottom. Returns whether lanes can go through them one at a time. */
+static bool find_span(Search *search, Block top, Arena *arena)
+{
+    const Function *fn = search->fn;
+    search->depths = arena_zeroed(arena, int, fn->blocks.count);
+    search->depths[top] = 1;
+    array_push(arena, &search->inside, top);
+    for (uint32_t i = 0; i < search->inside.count; i++) {
+        Block block = search->inside.at[i];
+        for_each_value (fn, block, value) {
+            if (may_reach_construct(fn, value, DEEPEST_WRAPPING))
+                return false;
+        }
+        BlockArray successors = successors_of(fn, block);
+        for (uint32_t k = 0; k < successors.count; k++) {
+            Block next = successors.at[k];
+            if (next == top)
+                return false;
+            if (next == search->bottom)
+                array_push(arena, &search->exits, block);
+            else if (!search->depths[next]++)
+                array_push(arena, &search->inside, next);
+        }
+    }
+    return is_self_contained(search);
+}
+
+static LockCall last_lock_call(const Function *fn, Block block)
+{
+    LockCall last = NO_LOCK;
+    for_each_value (fn, block, value) {
+        if (lock_call(fn, value))
+            last = lock_call(fn, value);
+    }
+    return last;
+}
+
+static bool leads_to_unset(const Function *fn, Block start, Arena *arena)
+{
+    bool *is_seen = arena_zeroed(arena, bool, fn->blocks.count);
+    BlockArray pending = {0};
+    array_push(arena, &pending, start);
+    while (pending.count) {
+        Block block = array_pop(&pending);
+        if (last_lock_call(fn, block) == UNSETS)
+            return true;
+        BlockArray successors = successors_of(fn, block);
+        for (uint32_t i = 0; i < successors.count; i++) {
+            if (!is_seen[successors.at[i]])
+                array_push(arena, &pending, successors.at[i]);
+            is_seen[successors.at[i]] = true;
+        }
+    }
+    return false;
+}
+
+/* The least span from `top` or above to `last` or below. A lane may keep a lock from one trip of a loop to the next,
+ * so the span takes in as many of the loops around it as it can. It has no exits if there is none. */
+static Search choose_span(const Function *fn, Block top, Block last, const Dominators *before, const Dominators *after,
+                          Arena *arena)
+{
+    LoopForest forest = find_loops(fn, before, arena);
+    Search chosen = {0};
+    for (; top; top = immediate_dominator(before, top)) {
+        Block bottom = common_dominator(after, last, top);
+        if (bottom == top || (bottom && last_lock_call(fn, bottom)))
+            bottom = immediate_dominator(after, bottom);
+        Search search = {.fn = fn, .bottom = bottom};
+        bool has_plain_ends =
+            bottom && predecessors_of(fn, top).count == 1 && op_of(fn, first_value(fn, bottom)) != OP_PHI;
+        if (!has_plain_ends || !find_span(&search, top, arena))
+            continue;
+        chosen = search;
+        if (!loop_of(&forest, top))
+            break;
+    }
+    return chosen;
+}
+
+static void take_turns_around_all_locks(Function *fn, SourceLoc loc, Arena *arena)
+{
+    /* So that the turns can start at a branch, without what comes before it. */
+    for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++) {
+        if (first_value(fn, block) && successors_of(fn, block).count > 1)
+            split_before(fn, terminator_of(fn, block));
+    }
+    Dominators before = compute_dominators(fn, arena), after = compute_post_dominators(fn, arena);
+    Block top = NO_BLOCK, last = NO_BLOCK;
+    for_each_block (fn, block) {
+        if (!last_lock_call(fn, block) || !is_reachable(&before, block))
+            continue;
+        if (!leads_to_unset(fn, block, arena))
+            return; /* the next lane would wait for ever */
+        last = top ? common_dominator(&after, last, block) : block;
+        top = top ? common_dominator(&before, top, block) : block;
+    }
+    Search span = choose_span(fn, top, last, &before, &after, arena);
+    if (!span.exits.count)
+        return;
+    top = span.inside.at[0];
+    for (uint32_t i = 0; i < span.exits.count; i++)
+        span.exits.at[i] = split_edge(fn, span.exits.at[i], span.bottom);
+    Block entry = split_edge(fn, predecessors_of(fn, top).at[0], top);
+    add_turns(fn, entry, top, join_exits(fn, span.exits, loc), loc);
+}
+
+/* ---- The whole module ---- */
+
+/* Returns false for a call that sets a lock, if the lanes still meet at it. */
+static bool take_turns(Function *fn, Value acquisition)
 {
     Arena scratch = scratch_arena(fn);
+    bool is_settled = true;
     if (lock_call(fn, acquisition) == SETS) {
         Block before = block_of(fn, acquisition);
         split_before(fn, acquisition);
-        take_turns_until_unset(fn, acquisition, before, &scratch);
+        is_settled = take_turns_until_unset(fn, acquisition, before, &scratch);
     } else {
         LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
         const Loop *loop = loop_of(&analysis.forest, block_of(fn, acquisition));
@@ -263,6 +386,7 @@ static void take_turns(Function *fn, Value acquisition)
             take_turns_until_unset(fn, acquisition, before, &scratch);
     }
     arena_release(&scratch);
+    return is_settled;
 }
 
 static void take_turns_in(Function *fn)
@@ -272,9 +396,16 @@ static void take_turns_in(Function *fn)
         if (block_of(fn, value) && lock_call(fn, value) == UNSETS)
             split_before(fn, next_value(fn, value));
     }
+    Value unsettled = NO_VALUE;
     for (Value value = 1; value < end; value++) {
-        if (block_of(fn, value) && (lock_call(fn, value) == SETS || lock_call(fn, value) == TESTS))
-            take_turns(fn, value);
+        LockCall call = block_of(fn, value) ? lock_call(fn, value) : NO_LOCK;
+        if ((call == SETS || call == TESTS) && !take_turns(fn, value))
+            unsettled = value;
+    }
+    if (unsettled && fn->module->target.arch == ARCH_AMDGPU) {
+        Arena scratch = scratch_arena(fn);
+        take_turns_around_all_locks(fn, loc_of(fn, unsettled), &scratch);
+        arena_release(&scratch);
     }
 }
 

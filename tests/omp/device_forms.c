@@ -57,6 +57,22 @@ static void arrays_in_shared_memory(void)
         CHECK_EQUAL(sums[team], team * (sum_below(WIDTH) + WIDTH));
 }
 
+static void variables_of_a_team(void)
+{
+    int sums[TEAMS];
+#pragma omp target teams distribute num_teams(TEAMS) map(from : sums)
+    for (int team = 0; team < TEAMS; team++) {
+        static int tile[WIDTH];
+#pragma omp allocate(tile) allocator(omp_pteam_mem_alloc)
+#pragma omp parallel for
+        for (int i = 0; i < WIDTH; i++)
+            tile[i] = team;
+        sums[team] = add_up(tile);
+    }
+    for (int team = 0; team < TEAMS; team++)
+        CHECK(sums[team] == team * WIDTH);
+}
+
 static void loops_in_braces(void)
 {
     int sum = 0;
@@ -126,6 +142,7 @@ int main(void)
 {
     inline_functions_and_aliases();
     arrays_in_shared_memory();
+    variables_of_a_team();
     loops_in_braces();
     waiting_for_the_previous_iteration();
     linear_steps();

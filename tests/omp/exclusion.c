@@ -130,6 +130,37 @@ static void locks_unset_on_several_paths(void)
     CHECK(after[0] == 5 && after[1] == 7 && after[2] == 3 * THREADS - 5);
 }
 
+static void locks_that_do_not_pair_up(void)
+{
+    int guarded = 0, rounds = 0;
+#pragma omp target map(guarded, rounds)
+    {
+        omp_lock_t lock;
+        omp_init_lock(&lock);
+#pragma omp parallel for num_threads(THREADS)
+        for (int i = 0; i < 2 * THREADS; i++) {
+            if (i % 2)
+                omp_set_lock(&lock);
+            if (i % 2)
+                guarded++;
+            if (i % 2)
+                omp_unset_lock(&lock);
+        }
+#pragma omp parallel num_threads(THREADS)
+        {
+            omp_set_lock(&lock);
+            for (int round = 0; round < 3; round++) {
+                rounds++;
+                omp_unset_lock(&lock);
+                omp_set_lock(&lock);
+            }
+            omp_unset_lock(&lock);
+        }
+    }
+    CHECK_EQUAL(guarded, THREADS);
+    CHECK_EQUAL(rounds, 3 * THREADS);
+}
+
 static void atomics_of_every_width(void)
 {
     struct {
@@ -277,6 +308,7 @@ int main(void)
 {
     critical_with_uneven_arrivals();
     locks();
+    locks_that_do_not_pair_up();
     locks_unset_on_several_paths();
     atomics_of_every_width();
     atomics_on_a_threads_own_memory();

@@ -138,6 +138,11 @@ void loops(int n, int k)
 #pragma omp for ordered(2)
     LOOP for (int j = 0; j < 8; j++) {
 #pragma omp ordered depend(sink : j - 1, j) // error: expected 'i'
+#pragma omp ordered depend(source)
+    }
+#pragma omp for ordered(1)
+    LOOP {
+#pragma omp ordered depend(sink : i - 1) // error: the loop has no 'source'
     }
 #pragma omp for ordered(1)
     LOOP {
