@@ -37,7 +37,5 @@ bool choose_cpu(Command *command)
     else if (command->processor && !features_of_processor(command->processor, &processor.assumed))
         return false;
     command->target.cpu = cpu_with_switches(processor, command->cpu_switches);
-    if (has_feature(command->target.cpu.assumed, FEATURE_FMA))
-        command->target.cpu_level = CPU_AVX2;
     return true;
 }

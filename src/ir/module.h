@@ -163,8 +163,7 @@ struct Global {
 
     /* Functions. */
     const Signature *signature;
-    Function *body; /* null if not defined, or once released */
-    CpuLevel cpu_level;
+    Function *body;       /* null if not defined, or once released */
     const Cpu *cpu;       /* x86-64: null if it is the target's */
     uint32_t max_threads; /* a kernel's largest block, or 0 */
     SizeParameters allocated_size;

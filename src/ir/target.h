@@ -12,7 +12,6 @@ typedef enum { GFX90A, GFX942, GFX1100, GFX1200, AMD_PROCESSOR_COUNT } AmdProces
 /* Zero is baseline x86-64. */
 typedef struct Target {
     Arch arch;
-    CpuLevel cpu_level;
     Cpu cpu;                /* x86-64 */
     uint32_t sm;            /* NVPTX: the compute capability, such as 90 */
     AmdProcessor processor; /* AMDGPU */

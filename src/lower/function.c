@@ -109,6 +109,9 @@ void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
 {
     const Stmt *block = decl->body->block;
     FunctionLowering fl;
+    const LowerOptions *outer_options = unit->options, options = options_of_function(unit, decl);
+    unit->options = &options;
+    apply_function_options(unit, decl, global);
     set_function_attributes(unit, decl, global);
     begin_function(&fl, unit, decl, global);
     obey_float_pragmas(&fl, block);
@@ -123,6 +126,7 @@ void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
         lower_return(&fl, NULL, block->end_loc);
     }
     end_function(&fl);
+    unit->options = outer_options;
 
     /* glibc's inline wrappers reach the real function through another name for the same symbol. */
     if (decl->is_inline_only && fl.calls_own_symbol) {

@@ -71,7 +71,8 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
     if (opt->options->keeps_memory_loops)
         return false;
     /* The back end may call these functions, which must not then call themselves. */
-    if (is_for_gpu(fn) || strncmp(fn->global->name->text, "mem", 3) == 0 || !walks_forward(candidate, store))
+    bool keeps_loops = function_has(fn, ATTR_KEEPS_LOOPS) || strncmp(fn->global->name->text, "mem", 3) == 0;
+    if (is_for_gpu(fn) || keeps_loops || !walks_forward(candidate, store))
         return false;
     if (load && !aliasing->fn)
         *aliasing = analyze_aliasing(fn, &opt->scratch);
