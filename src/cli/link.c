@@ -1,5 +1,6 @@
 /* Linking, by running the system's linker. Heddle's support library takes the place of libgcc and crtbegin.o. */
 #include "cli/files.h"
+#include "parallel/omp_libgomp.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -131,6 +132,22 @@ static void add_start_files(LinkLine *line)
     }
 }
 
+/* A static program cannot look up what its libgomp has, so the linker does. mold has no expressions, and so needs all
+ * of the entry points to be there. */
+static void add_later_libgomp_entries(LinkLine *line)
+{
+#define NAME_OF(entry) #entry,
+    static const char *const names[] = {FOR_EACH_LATER_ENTRY(NAME_OF)};
+    bool is_mold = line->options->linker && strcmp(path_file_name(line->options->linker), "mold") == 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        add(line, "--undefined=%s", names[i]);
+        if (is_mold)
+            add(line, "--defsym=" LINKED_ENTRY_PREFIX "%s=%s", names[i], names[i]);
+        else
+            add(line, "--defsym=" LINKED_ENTRY_PREFIX "%s=DEFINED(%s) ? %s : 0", names[i], names[i], names[i]);
+    }
+}
+
 /* A program holds the offload runtime and exports its entry, which overrides that of the shared one. */
 static void add_openmp_libraries(LinkLine *line)
 {
@@ -142,6 +159,7 @@ static void add_openmp_libraries(LinkLine *line)
         add(line, "%s/libheddle-offload.a", line->own_folder);
         add(line, "%s/libheddle-core.a", line->own_folder);
         add(line, "-lgomp");
+        add_later_libgomp_entries(line);
     } else {
         add(line, "%s/" OPENMP_SCRIPT, line->own_folder);
         add(line, "--export-dynamic-symbol=__heddle_offload_*");
