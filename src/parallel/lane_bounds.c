@@ -12,14 +12,16 @@
 
 enum { DEEPEST_VALUE = 10 };
 
-static bool is_known_within(const Function *fn, Value value, uint32_t depth)
+static bool is_known_within(const Function *fn, const Map *steady_loads, Value value, uint32_t depth)
 {
     if (is_floating(fn, value))
         return op_of(fn, value) != OP_SLOT;
+    if (op_of(fn, value) == OP_LOAD)
+        return map_get(steady_loads, value).number;
     if (!depth || !opcode_has(op_of(fn, value), TRAIT_PURE) || opcode_has(op_of(fn, value), TRAIT_MAY_TRAP))
         return false;
     for (uint32_t i = 0; i < operand_count(fn, value); i++) {
-        if (!is_known_within(fn, operand(fn, value, i), depth - 1))
+        if (!is_known_within(fn, steady_loads, operand(fn, value, i), depth - 1))
             return false;
     }
     return true;
@@ -27,7 +29,12 @@ static bool is_known_within(const Function *fn, Value value, uint32_t depth)
 
 bool is_known_in_advance(const Function *fn, Value value)
 {
-    return is_known_within(fn, value, DEEPEST_VALUE);
+    return is_known_within(fn, &(Map){0}, value, DEEPEST_VALUE);
+}
+
+bool is_known_to_checks(const LaneLoop *loop, Value value)
+{
+    return is_known_within(loop->iteration, &loop->steady_loads, value, DEEPEST_VALUE);
 }
 
 Value build_first_value(const LaneLoop *loop, Builder *b, Value value)
@@ -79,7 +86,7 @@ static BoundKind bound_kind(const LaneLoop *loop, Value value, Opcode extension,
     Shape shape = shape_of(&loop->plan.divergence, value);
     uint8_t promise = !extension ? 0 : extension == OP_SEXT ? FLAG_NSW : FLAG_NUW;
     bool is_linear =
-        shape.kind != SHAPE_VARYING && (shape.no_wrap & promise) == promise && is_known_in_advance(fn, value);
+        shape.kind != SHAPE_VARYING && (shape.no_wrap & promise) == promise && is_known_to_checks(loop, value);
     if (is_linear && (shape.kind == SHAPE_UNIFORM || op == OP_PARAM))
         return BOUND_LINEAR;
     if (!depth--)

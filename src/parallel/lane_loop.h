@@ -111,6 +111,9 @@ typedef struct LaneLoop {
     Proof proof;            /* if `wants_proof` */
     bool has_thread_slots;  /* some private slots are the thread's, and last from one iteration to the next */
     OverlapChecks tally_checks;
+    /* Loads of one place, as of `grid->cells`, that can be made before the loop. The proof shows that nothing changes
+     * what they read, so it may use them in its checks. */
+    Map steady_loads;
     ValueArray tallies;           /* atomic updates that may be summed up in private memory first */
     float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
     BitSet rare_steps;            /* those behind a branch that is known to be seldom taken */
@@ -161,7 +164,7 @@ static inline bool wants_proof(const LaneLoop *loop)
 }
 
 /* `accesses` are all of the iteration's, in the order in which lanes run them. */
-Proof prove_independence(const LaneLoop *loop, ValueArray accesses);
+Proof prove_independence(LaneLoop *loop, ValueArray accesses);
 bool is_counter_update(const LaneLoop *loop, Value access);
 /* What the loop's own function passes for a parameter of the iteration. */
 Value argument_of(const LaneLoop *loop, Value param);
@@ -279,6 +282,8 @@ static inline const AccessGroup *group_of(const LaneLoop *loop, Value value)
 
 /* Whether the value is the result of arithmetic on the iteration's parameters. */
 bool is_known_in_advance(const Function *fn, Value value);
+/* The same, but it may also come from the loop's steady loads. */
+bool is_known_to_checks(const LaneLoop *loop, Value value);
 /* Such a value in the first iteration, built in a function whose parameters begin as the iteration's do. */
 Value build_first_value(const LaneLoop *loop, Builder *b, Value value);
 

@@ -192,7 +192,7 @@ static bool check_pair(Prover *prover, Value first, Value second)
     /* An inner loop runs its accesses in both orders, and perhaps at many addresses. */
     bool repeats = is_in_inner_loop(loop, first) && is_in_inner_loop(loop, second);
     bool is_fixed = (!is_in_inner_loop(loop, first) && !is_in_inner_loop(loop, second)) ||
-                    (is_known_in_advance(fn, from) && is_known_in_advance(fn, to));
+                    (is_known_to_checks(loop, from) && is_known_to_checks(loop, to));
     bool have_own_element = is_fixed && from == to && is_own_element(loop, first) && is_own_element(loop, second);
     if (have_own_element || (first == second && keeps_own_order(loop, first))) {
         prover->proof.needs_lockstep = true;
@@ -214,7 +214,22 @@ static bool check_pair(Prover *prover, Value first, Value second)
 
 /* ---- The whole loop ---- */
 
-Proof prove_independence(const LaneLoop *loop, ValueArray accesses)
+/* Whether the access is a load of one place that the first iteration is sure to make, before it could write there. */
+static bool is_steady_load(const LaneLoop *loop, ValueArray accesses, uint32_t position)
+{
+    const Function *fn = loop->iteration;
+    Value load = accesses.at[position], address = operand(fn, load, 0);
+    if (op_of(fn, load) != OP_LOAD || !is_uniform(&loop->plan.divergence, load) || !is_known_to_checks(loop, address))
+        return false;
+    for (uint32_t i = 0; i < position; i++) {
+        if (op_of(fn, accesses.at[i]) != OP_LOAD && !never_meet(loop, accesses.at[i], load))
+            return false;
+    }
+    return !is_in_inner_loop(loop, load) &&
+           dominates(&loop->analysis.dominators, block_of(fn, load), block_of(fn, iteration_return(fn)));
+}
+
+Proof prove_independence(LaneLoop *loop, ValueArray accesses)
 {
     const Function *fn = loop->iteration;
     if (loop->has_thread_slots)
@@ -231,6 +246,10 @@ Proof prove_independence(const LaneLoop *loop, ValueArray accesses)
     if (shared.count > MOST_ACCESSES || (loop->has_private_slots && loop->permission == LANES_IF_PROVEN))
         return (Proof){.flaw = "it has too many accesses, or a local array, to prove its iterations independent"};
 
+    for (uint32_t i = 0; i < shared.count; i++) {
+        if (is_steady_load(loop, shared, i))
+            map_slot(loop->arena, &loop->steady_loads, shared.at[i])->number = true;
+    }
     Prover prover = {.loop = loop};
     for (uint32_t i = 0; i < shared.count && !prover.first_write; i++) {
         if (op_of(fn, shared.at[i]) != OP_LOAD)

@@ -53,7 +53,7 @@ static Value build_distance_test(Widener *w, OverlapCheck check, int64_t stride)
 static int64_t steady_stride(const Widener *w, Value access)
 {
     Value address = operand(w->from, access, 0);
-    return is_known_in_advance(w->from, address) ? shape_of(w->divergence, address).stride : 0;
+    return is_known_to_checks(w->loop, address) ? shape_of(w->divergence, address).stride : 0;
 }
 
 /* Whether `width` iterations at a time would change the order of two accesses to one place. A width of 0 stands for

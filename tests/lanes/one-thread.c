@@ -96,6 +96,19 @@ APART void private_table(int n, unsigned *x)
     }
 }
 
+typedef struct {
+    unsigned char *to, *from;
+} Buffers;
+
+/* A byte may be part of a pointer, so these are loaded in each iteration. */
+APART void through_members(int n, Buffers *buffers)
+{
+    // CHECK: :[[@LINE+2]]:{{.*}} with AVX-512) [
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        buffers->to[i] = (unsigned char)mix(buffers->from[i]);
+}
+
 /* Lanes that are done with the inner loop run ahead. */
 APART void histories(int n, unsigned *to, const unsigned *from)
 {
@@ -118,6 +131,8 @@ static void run_all(void)
         report("shift", 0);
         histories(N, data + distances[i], data);
         report("histories", 0);
+        through_members(N, &(Buffers){(unsigned char *)data + distances[i], (unsigned char *)data});
+        report("members", 0);
     }
     /* One load strays among the results: in the first step, a later one, the masked last, or never. */
     static const int strays[] = {1, 300, N - 2, N};

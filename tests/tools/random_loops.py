@@ -337,6 +337,9 @@ def lone_thread_loop(rng: random.Random) -> str:
         rng.shuffle(steps)
     body = "uint32_t x = i;\n" + "\n".join(steps) + "\nsum += x;"
     pointers = f"uint32_t *p = out32 + u % 3 * 20, *q = out32 + v % 4 * {rng.choice([1, 7, 60, 200])};"
+    if rng.random() < 0.3:  # the pointers are loaded in each iteration, and an offset from what may be stored to
+        pointers += " uint32_t *ends[2] = {p, q}, **volatile hidden = ends, **held = hidden;"
+        body = body.replace(" p[", " held[0][").replace(" q[", " (held[1] + out32[333] % 2 * 1L)[")
     return f"{pointers}\nomp_set_num_threads(1);\n{reduced('parallel for', body)}\nomp_set_num_threads(2);"
 
 
