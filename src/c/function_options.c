@@ -248,7 +248,7 @@ static void run_clang_attribute_pragma(Parser *parser, const Token *words)
         return;
     }
     const Token *name = words + token_is(words, "push");
-    while (name->kind == TOKEN_LEFT_PAREN || name->kind == KEYWORD_ATTRIBUTE)
+    while (name->kind == TOKEN_LEFT_PAREN || token_is(name, "__attribute__"))
         name++;
     bool is_target = token_is(words, "push") && (token_is(name, "target") || token_is(name, "__target__"));
     const Token *end = is_target && name[1].kind == TOKEN_LEFT_PAREN ? name + 2 : name;
