@@ -57,13 +57,6 @@ const FeatureRow feature_rows[FEATURE_COUNT] = {
     [FEATURE_AVX512VP2INTERSECT] = {"avx512vp2intersect", F(AVX512F), .cpuid_bit = x86_cpu_AVX512_VP2INTERSECT},
 };
 
-/* Features that imply no other, and that only inline assembly can use, so that no set needs to record them. */
-static const char untracked_features[] =
-    "3dnow 3dnowa amx-bf16 amx-complex amx-fp16 amx-int8 amx-tile cldemote clflushopt clwb clzero cmpccxadd cx8 enqcmd "
-    "fsgsbase fxsr hle hreset invpcid kl lwp movdir64b movdiri mwait mwaitx pconfig pku prefetchi prefetchwt1 prfchw "
-    "ptwrite raoint rdpid rdpru rtm sahf serialize sgx shstk tbm tsxldtrk uintr waitpkg wbnoinvd widekl xsave xsavec "
-    "xsaveopt xsaves evex512 ";
-
 #define V2 (F(SSE4_2) | F(POPCNT) | F(CRC32) | F(CX16))
 #define V3 (V2 | F(AVX2) | F(FMA) | F(F16C) | F(BMI) | F(BMI2) | F(LZCNT) | F(MOVBE))
 #define AVX512_CORE (F(AVX512F) | F(AVX512VL) | F(AVX512BW) | F(AVX512DQ) | F(AVX512CD))
@@ -83,7 +76,25 @@ static const char untracked_features[] =
 #define ZEN (SKYLAKE | F(SSE4A) | F(SHA))
 #define ZEN4 (ZEN | ICELAKE | F(AVX512BF16))
 
-/* Each name ends with a space. */
+/* Switches that have no bit of their own: names for several features, and features that only inline assembly can use,
+ * of which only what they imply matters. Here and below, each name ends with a space. */
+static const struct {
+    const char *names;
+    FeatureSet on, off;
+} other_switches[] = {
+    {"sse4 ", .on = F(SSE4_2), .off = F(SSE4_1)},
+    {"abm ", .on = F(LZCNT) | F(POPCNT), .off = F(LZCNT)},
+    {"sm3 ", .on = F(AVX)},
+    {"avxifma avxneconvert avxvnniint8 avxvnniint16 sha512 sm4 ", .on = F(AVX2)},
+    {"avx512er avx512pf avx5124fmaps avx5124vnniw ", .on = F(AVX512F)},
+    {"avx10.1 avx10.2 ", .on = AVX512_CORE | F(AVX512IFMA) | F(AVX512VBMI) | F(AVX512VBMI2) | F(AVX512VNNI) |
+                               F(AVX512BITALG) | F(AVX512VPOPCNTDQ) | F(AVX512BF16) | F(AVX512FP16)},
+    {.names = "3dnow 3dnowa amx-bf16 amx-complex amx-fp16 amx-int8 amx-tile cldemote clflushopt clwb clzero cmpccxadd "
+              "cx8 enqcmd evex512 fsgsbase fxsr hle hreset invpcid kl lwp movdir64b movdiri mwait mwaitx pconfig pku "
+              "prefetchi prefetchwt1 prfchw ptwrite raoint rdpid rdpru rtm sahf serialize sgx shstk tbm tsxldtrk uintr "
+              "waitpkg wbnoinvd widekl xsave xsavec xsaveopt xsaves "},
+};
+
 static const struct {
     const char *names;
     FeatureSet features;
@@ -210,19 +221,21 @@ SwitchResult switch_feature(Cpu *cpu, const char *text)
     bool is_on = strncmp(text, "no-", strlen("no-")) != 0;
     const char *name = is_on ? text : text + strlen("no-");
     Feature feature;
-    FeatureSet features;
-    if (strcmp(name, "sse4") == 0)
-        features = is_on ? F(SSE4_2) : F(SSE4_1);
-    else if (strcmp(name, "abm") == 0)
-        features = is_on ? F(LZCNT) | F(POPCNT) : F(LZCNT);
-    else if (!feature_from_name(name, &feature))
-        return is_among(name, untracked_features) ? SWITCH_DONE : SWITCH_UNKNOWN;
-    else if (!is_on && !feature_bit(feature) && feature != FEATURE_MMX)
-        return SWITCH_UNSUPPORTED;
-    else
-        features = feature_bit(feature);
-    (is_on ? allow : forbid)(cpu, features);
-    return SWITCH_DONE;
+    void (*change)(Cpu *, FeatureSet) = is_on ? allow : forbid;
+    if (feature_from_name(name, &feature)) {
+        bool is_always_used = !feature_bit(feature) && feature != FEATURE_MMX;
+        if (is_always_used && !is_on)
+            return SWITCH_UNSUPPORTED;
+        change(cpu, feature_bit(feature));
+        return SWITCH_DONE;
+    }
+    for (size_t i = 0; i < COUNT_OF(other_switches); i++) {
+        if (is_among(name, other_switches[i].names)) {
+            change(cpu, is_on ? other_switches[i].on : other_switches[i].off);
+            return SWITCH_DONE;
+        }
+    }
+    return SWITCH_UNKNOWN;
 }
 
 Cpu cpu_with_switches(Cpu base, Cpu switches)

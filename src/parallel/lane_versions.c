@@ -1,5 +1,5 @@
 /* A function that assumes enough for good lanes gets one version of each loop. Any other gets one for each level that
- * is not forbidden. AVX2 without FMA is not enough, since the vector math is built on FMA. */
+ * is not forbidden. AVX2 without FMA is not enough, since the vector math is built on FMA. Nor is a part of AVX-512. */
 #include "parallel/lane_versions.h"
 
 LaneVersions lane_versions(const Function *fn)
@@ -7,13 +7,16 @@ LaneVersions lane_versions(const Function *fn)
     Cpu own = cpu_of(fn->module, fn->global);
     CpuLevel level = cpu_level_of(own.assumed);
     LaneVersions versions = {.lowest = level, .highest = level};
-    if (level > CPU_BASELINE && has_feature(own.assumed | own.forbidden, FEATURE_FMA)) {
+    Cpu widest = cpu_at_level(own, CPU_AVX512);
+    bool may_gain_fma = !has_feature(own.assumed | own.forbidden, FEATURE_FMA);
+    bool may_complete_avx512 = has_feature(own.assumed, FEATURE_AVX512F) && cpu_level_of(widest.assumed) > level;
+    if (level > CPU_BASELINE && !may_gain_fma && !may_complete_avx512) {
         versions.cpu[level] = own;
         return versions;
     }
     versions.needs_check = true;
     versions.cpu[CPU_AVX2] = cpu_at_level(own, CPU_AVX2);
-    versions.cpu[CPU_AVX512] = cpu_at_level(own, CPU_AVX512);
+    versions.cpu[CPU_AVX512] = widest;
     versions.lowest = cpu_level_of(versions.cpu[CPU_AVX2].assumed);
     versions.highest = cpu_level_of(versions.cpu[CPU_AVX512].assumed);
     return versions;

@@ -98,6 +98,16 @@ static void discard_iteration(LaneLoop *loop)
     loop->iteration = NULL;
 }
 
+static const char *describe_versions(const LaneLoop *loop)
+{
+    LaneVersions versions = lane_versions(loop->fn);
+    const char *first = arena_printf(loop->arena, "%u lanes with %s", choose_width(loop, versions.lowest),
+                                     versions.lowest == CPU_AVX2 ? "AVX2" : "AVX-512");
+    if (versions.highest == versions.lowest)
+        return first;
+    return arena_printf(loop->arena, "%s, %u with AVX-512", first, choose_width(loop, versions.highest));
+}
+
 static void remark(const Pass *pass, const LaneLoop *loop)
 {
     Diagnostics *diagnostics = &pass->module->context->diagnostics;
@@ -106,9 +116,8 @@ static void remark(const Pass *pass, const LaneLoop *loop)
     if (loop->refusal || !pass->options->remarks_widened)
         return;
     const char *flaw = loop->proof.flaw;
-    report_remark(diagnostics, loop->loc, "-Rpass=vectorize",
-                  "vectorized loop (%u lanes with AVX2, %u with AVX-512)%s%s", choose_width(loop, CPU_AVX2),
-                  choose_width(loop, CPU_AVX512), flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
+    report_remark(diagnostics, loop->loc, "-Rpass=vectorize", "vectorized loop (%s)%s%s", describe_versions(loop),
+                  flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
 }
 
 static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)

@@ -1,6 +1,7 @@
 // The features decide which versions a loop has, and what they use.
 // DEFINE: %{code} = %heddle -O2 -fopenmp -fno-math-errno -S %s -o -
 // RUN: %{code} -mavx2 | FileCheck %s --check-prefixes=AVX2,AVX512,CHOSEN
+// RUN: %{code} -mavx512f | FileCheck %s --check-prefixes=AVX2,AVX512,CHOSEN
 // RUN: %{code} -mno-avx512f | FileCheck %s --check-prefixes=AVX2,CHOSEN --implicit-check-not=zmm
 // RUN: %{code} -mno-avx512bw -mno-bmi2 | FileCheck %s --check-prefix=AVX2 --implicit-check-not='{{zmm|shlx}}'
 // RUN: %{code} -mavx2 -mfma | FileCheck %s --check-prefix=AVX2 --implicit-check-not='{{zmm|shlx|cpu_level}}'

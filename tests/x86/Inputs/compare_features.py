@@ -13,7 +13,7 @@ heddle, clang, source = sys.argv[1:]
 with open(source, encoding="utf-8") as file:
     tables = file.read()
 known = set(re.findall(r'\] = \{"([^"]+)"', tables)) - {"sse", "sse2", "mmx", "cmov"}
-processors = re.findall(r'^    \{"([\w-]+) ', tables, re.MULTILINE)
+processors = re.findall(r'^    \{"([\w-]+) ', tables.partition("processors[] =")[2], re.MULTILINE)
 assert len(known) > 30 and len(processors) > 30
 
 
@@ -27,6 +27,7 @@ def features(compiler, *flags):
 
 
 lines = [[f"-march={name}"] for name in processors] + [[f"-m{name}"] for name in sorted(known)]
+lines += [["-msse4"], ["-mavx", "-mno-sse4"], ["-mavxifma"], ["-msm3"], ["-mavx10.1"], ["-mxsave"]]
 rng = random.Random(1)
 for _ in range(30):
     switches = [rng.choice(["-m", "-mno-"]) + name for name in rng.sample(sorted(known), 4)]
