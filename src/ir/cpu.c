@@ -95,6 +95,7 @@ static const struct {
               "waitpkg wbnoinvd widekl xsave xsavec xsaveopt xsaves "},
 };
 
+// NOLINTBEGIN(misc-redundant-expression): the sets that a processor joins may overlap
 static const struct {
     const char *names;
     FeatureSet features;
@@ -142,6 +143,7 @@ static const struct {
     {"znver4 ", ZEN4},
     {"znver5 ", ZEN4 | F(AVXVNNI) | F(AVX512VP2INTERSECT)},
 };
+// NOLINTEND(misc-redundant-expression)
 
 static bool is_among(const char *name, const char *words)
 {
@@ -203,9 +205,6 @@ const char *standard_processor_within(FeatureSet features)
 static void allow(Cpu *cpu, FeatureSet features)
 {
     features = with_implied(features);
-    /* These come with SSE4.2, but are switched off apart from it. */
-    if (has_feature(features, FEATURE_SSE4_2))
-        features |= (F(POPCNT) | F(CRC32)) & ~cpu->forbidden;
     cpu->assumed |= features;
     cpu->forbidden &= ~features;
 }
@@ -241,7 +240,11 @@ SwitchResult switch_feature(Cpu *cpu, const char *text)
 Cpu cpu_with_switches(Cpu base, Cpu switches)
 {
     FeatureSet forbidden = (base.forbidden & ~switches.assumed) | switches.forbidden;
-    return (Cpu){.assumed = (base.assumed | switches.assumed) & ~forbidden, .forbidden = forbidden};
+    FeatureSet assumed = (base.assumed | switches.assumed) & ~forbidden;
+    /* These come with SSE4.2, but are switched off apart from it. */
+    if (has_feature(assumed, FEATURE_SSE4_2))
+        assumed |= (F(POPCNT) | F(CRC32)) & ~forbidden;
+    return (Cpu){.assumed = assumed, .forbidden = forbidden};
 }
 
 CpuLevel cpu_level_of(FeatureSet features)
