@@ -229,7 +229,7 @@ static void print_symbols_without_data(const Object *object, Buffer *out)
             print_attributes(object, i, out);
         }
         if (symbol->is_common) {
-            print_directive(object, symbol->is_large ? ".largecomm" : ".comm", i, ",", out);
+            print_directive(object, ".comm", i, ",", out);
             buffer_printf(out, "%" PRIu64 ",%" PRIu64 "\n", symbol->size, symbol->offset);
         }
     }

@@ -69,7 +69,7 @@ static void add_symbol(ElfWriter *writer, SymbolId id)
         .st_size = symbol->size,
     };
     if (symbol->is_common)
-        entry.st_shndx = symbol->is_large ? LARGE_COMMON_SECTION : SHN_COMMON;
+        entry.st_shndx = SHN_COMMON;
     writer->symbol_index[id] = (uint32_t)(writer->symbols.size / sizeof entry);
     buffer_append(&writer->symbols, &entry, sizeof entry);
     buffer_u32(&writer->wide_indices, section < SHN_LORESERVE ? 0 : section);

@@ -182,7 +182,6 @@ static void emit_variable(Object *object, const Global *variable, bool is_separa
 
     if (variable->linkage == LINKAGE_COMMON && !variable->section && !(variable->attributes & ATTR_THREAD_LOCAL)) {
         object->symbols.at[symbol].is_common = true;
-        object->symbols.at[symbol].is_large = is_large;
         object_define(object, symbol, NULL, alignment, variable->size);
         return;
     }

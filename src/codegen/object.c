@@ -81,6 +81,21 @@ void object_relocate(Object *object, Section *section, uint64_t offset, uint32_t
     array_push(object->arena, &section->relocations, (Relocation){offset, addend, symbol, type});
 }
 
+SymbolId object_address_cell(Object *object, SymbolId symbol)
+{
+    MapValue *known = map_slot(object->arena, &object->cell_of_symbol, symbol);
+    if (known->number)
+        return (SymbolId)known->number;
+    Section *section = object_section(object, ".data.rel.ro", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE);
+    uint64_t offset = section_align(section, 8);
+    object_relocate(object, section, offset, object->format.absolute_64, symbol, 0);
+    buffer_u64(&section->data, 0);
+    SymbolId cell = object_label(object);
+    object_define(object, cell, section, offset, 8);
+    known->number = cell;
+    return cell;
+}
+
 void object_add_line(Object *object, CodeOffset offset, SourceLoc loc)
 {
     LineRow *last = object->line_rows.count > object->finished_rows ? &array_last(&object->line_rows) : NULL;

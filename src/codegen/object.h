@@ -10,8 +10,8 @@
 
 typedef uint32_t SymbolId; /* 0: none */
 
-/* The x86-64 ABI's names for data that may lie more than 2 GiB from the code. */
-enum { SECTION_IS_LARGE = 0x10000000, LARGE_COMMON_SECTION = 0xff02 };
+/* The x86-64 ABI's flag for data that may lie more than 2 GiB from the code. */
+enum { SECTION_IS_LARGE = 0x10000000 };
 
 typedef struct Relocation {
     uint64_t offset;
@@ -47,7 +47,7 @@ typedef struct ObjectSymbol {
     uint64_t offset;  /* of a common symbol: its alignment */
     uint64_t size;
     uint8_t binding, type, visibility; /* STB_*, STT_*, STV_* */
-    bool is_common, is_large;
+    bool is_common;
     SymbolId alias_of;
 } ObjectSymbol;
 
@@ -86,12 +86,11 @@ typedef struct Object {
     Array(ObjectSymbol) symbols;
     Map section_of_name, symbol_of_name;
     IndexArray symbol_of_global;
-    Map symbol_of_block;
+    Map symbol_of_block, cell_of_symbol;
     Array(CodeRange) functions;
     Array(LineRow) line_rows;
     uint32_t finished_rows;
-    SymbolId personality; /* where the address of the routine that reads call sites is; or 0 */
-    StringArray files;    /* of the line table */
+    StringArray files; /* of the line table */
     StringArray prefix_maps;
     Map number_of_file;
 } Object;
@@ -116,6 +115,8 @@ uint64_t section_align(Section *section, uint32_t alignment);
 SymbolId object_symbol(Object *object, const Name *name);
 /* A new nameless local symbol: for a constant, a jump table or a block whose address is taken. */
 SymbolId object_label(Object *object);
+/* The label of eight constant bytes that hold a symbol's address. Unlike the GOT's, no linker optimizes them away. */
+SymbolId object_address_cell(Object *object, SymbolId symbol);
 void object_define(Object *object, SymbolId symbol, Section *section, uint64_t offset, uint64_t size);
 void object_relocate(Object *object, Section *section, uint64_t offset, uint32_t type, SymbolId symbol, int64_t addend);
 

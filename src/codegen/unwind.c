@@ -84,16 +84,8 @@ static const uint8_t call_site_header[] = {POINTER_OMITTED, POINTER_OMITTED, POI
 
 static SymbolId personality_address(Object *object)
 {
-    if (object->personality)
-        return object->personality;
-    Section *section = object_section(object, ".data.rel.ro", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE);
-    SymbolId routine = object_symbol(object, intern_string(&object->context->names, "__gcc_personality_v0"));
-    uint64_t offset = section_align(section, 8);
-    object_relocate(object, section, offset, object->format.absolute_64, routine, 0);
-    buffer_u64(&section->data, 0);
-    object->personality = object_label(object);
-    object_define(object, object->personality, section, offset, 8);
-    return object->personality;
+    const Name *routine = intern_string(&object->context->names, "__gcc_personality_v0");
+    return object_address_cell(object, object_symbol(object, routine));
 }
 
 SymbolId write_call_sites(Object *object, const char *name, CallSiteArray sites)

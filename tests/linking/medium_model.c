@@ -2,6 +2,7 @@
 // RUN: %heddle -O2 -mcmodel=medium %s -o %t && %t
 // RUN: %heddle -g -mcmodel=medium -fcommon -no-pie %s -o %t && %t
 // RUN: %heddle -O2 -mcmodel=medium -fcommon -fdata-sections -S %s -o %t.s && %cc %t.s -o %t && %t
+// RUN: %heddle -O2 -mcmodel=medium -S %s -o - | not grep GOTPCREL
 // RUN: %heddle -O2 -mcmodel=medium -fPIC -fvisibility=hidden -shared %s -o %t.so
 // RUN: %heddle -O2 -mcmodel=medium -c %s -o %t.o && readelf -SW %t.o | FileCheck %s
 // RUN: not %heddle -mcmodel=large -c %s -o %t.o 2>&1 | grep "unsupported argument 'large' to option '-mcmodel='"

@@ -186,9 +186,7 @@ void x86_put(Assembler *assembler, const X86Instruction *instruction, Reference 
         assembler->code.size = start + encoded.displacement_at;
         Mark *mark = add_mark(assembler, MARK_RELOCATION, reference.symbol);
         mark->type = reference_kinds[reference.kind].relocation;
-        /* A linker may turn this load into a lea, which would not reach large data. */
-        if (reference.kind == OPERAND_GOT && instruction->opcode == X86_MOV &&
-            assembler->owner->module->host.code_model == CODE_MODEL_SMALL)
+        if (reference.kind == OPERAND_GOT && instruction->opcode == X86_MOV)
             mark->type = R_X86_64_REX_GOTPCRELX;
         mark->addend = instruction->address.displacement;
         if (reference.kind != OPERAND_TLS_OFFSET)

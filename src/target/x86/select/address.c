@@ -118,7 +118,7 @@ static Address symbol_address(uint32_t kind, SymbolId symbol)
     return (Address){.anchor = (uint8_t)kind, .target = symbol};
 }
 
-static Virtual load_from_got(Selector *s, uint32_t kind, SymbolId symbol)
+static Virtual load_address(Selector *s, uint32_t kind, SymbolId symbol)
 {
     EMIT(s, X86_MOV, .size = SIZE_64, .rm = in_memory(symbol_address(kind, symbol)));
     return x86_hoist_constant(s);
@@ -138,7 +138,7 @@ static Address thread_local_address(Selector *s, const Global *global, SymbolId 
     if (model == TLS_LOCAL_EXEC)
         return (Address){.thread_relative = true, .anchor = OPERAND_TLS_OFFSET, .target = symbol};
     if (model == TLS_INITIAL_EXEC)
-        return (Address){.thread_relative = true, .base = load_from_got(s, OPERAND_TLS_GOT, symbol)};
+        return (Address){.thread_relative = true, .base = load_address(s, OPERAND_TLS_GOT, symbol)};
     Virtual result = x86_new_register(s, FILE_GENERAL, SIZE_64);
     Address index = symbol_address(OPERAND_TLS_INDEX, symbol);
     x86_emit_raw(s, PSEUDO_TLS_ADDRESS, (X86Modifiers){.size = SIZE_64}, OPERAND_LIST(fixed_def(result, RAX)), &index)
@@ -150,12 +150,15 @@ static Address thread_local_address(Selector *s, const Global *global, SymbolId 
 static Address global_address(Selector *s, Value value)
 {
     const Global *global = global_of(s->fn, value);
-    SymbolId symbol = global_symbol(s->function->owner->object, global);
+    Object *object = s->function->owner->object;
+    SymbolId symbol = global_symbol(object, global);
     Address address = symbol_address(OPERAND_SYMBOL, symbol);
     if (global->attributes & ATTR_THREAD_LOCAL)
         address = thread_local_address(s, global, symbol);
-    else if (!x86_is_resolved_locally(s->fn->module, global) || may_be_far(s->fn->module, global))
-        address = (Address){.base = load_from_got(s, OPERAND_GOT, symbol)};
+    else if (may_be_far(s->fn->module, global))
+        address = (Address){.base = load_address(s, OPERAND_SYMBOL, object_address_cell(object, symbol))};
+    else if (!x86_is_resolved_locally(s->fn->module, global))
+        address = (Address){.base = load_address(s, OPERAND_GOT, symbol)};
 
     int64_t offset = (int64_t)immediate_of(s->fn, value);
     if (fits_signed(offset, LARGEST_OFFSET_BITS))
