@@ -166,6 +166,7 @@ struct Global {
     Function *body;       /* null if not defined, or once released */
     const Cpu *cpu;       /* x86-64: null if it is the target's */
     uint32_t max_threads; /* a kernel's largest block, or 0 */
+    bool refuses_canary;  /* no_stack_protector: it may run before there is one, or change it */
     SizeParameters allocated_size;
     uint32_t init_priority; /* constructors and destructors */
 

@@ -162,6 +162,8 @@ Value bind_variable(FunctionLowering *fl, const Decl *variable, Value address);
 void lower_declaration(FunctionLowering *fl, const Decl *variable);
 /* Gives the function a canary if the options ask for at least this level. */
 void protect_stack_from(FunctionLowering *fl, StackProtection level);
+/* The same, at the level that an object in its frame calls for. */
+void protect_stack_for(FunctionLowering *fl, const CType *type, bool is_address_taken);
 /* A slot that lasts to the end of the innermost scope; each expression statement is one. */
 Place new_temporary(FunctionLowering *fl, const CType *type);
 

@@ -96,8 +96,10 @@ static void bind_capture(FunctionLowering *fl, const Capture *capture, Value val
 {
     const Decl *decl = capture->variable->decl;
     Value address = value;
-    if (capture->kind == CAPTURE_VALUE || capture->kind == CAPTURE_SNAPSHOT)
+    if (capture->kind == CAPTURE_VALUE || capture->kind == CAPTURE_SNAPSHOT) {
         address = add_slot(fl->fn, decl->type->size, decl->alignment);
+        protect_stack_for(fl, decl->type, decl->is_address_taken);
+    }
     if (capture->kind == CAPTURE_VALUE)
         store_place(fl, place_at(fl, address, decl->type->plain), (Rvalue){.value = value});
     else if (capture->kind == CAPTURE_SNAPSHOT)

@@ -33,6 +33,7 @@ static void allocate_copy(FunctionLowering *fl, Privates *privates, PrivateCopy 
 {
     const OmpVariable *variable = copy->variable;
     align = max_u32(align, variable->alignment);
+    protect_stack_for(fl, variable->decl->type, variable->decl->is_address_taken);
     if (needs_allocator(variable)) {
         copy->storage = FROM_ALLOCATOR;
         copy->copy =

@@ -24,13 +24,13 @@ void protect_stack_from(FunctionLowering *fl, StackProtection level)
         fl->fn->global->attributes |= ATTR_STACK_PROTECTOR;
 }
 
-static void protect_stack_for(FunctionLowering *fl, const Decl *variable)
+void protect_stack_for(FunctionLowering *fl, const CType *type, bool is_address_taken)
 {
     if (!fl->unit->options->stack_protection)
         return;
-    if (variable->type->has_variable_size || holds_buffer(variable->type, false, 0))
+    if (type->has_variable_size || holds_buffer(type, false, 0))
         protect_stack_from(fl, PROTECT_BUFFERS);
-    else if (variable->is_address_taken || holds_buffer(variable->type, true, 0))
+    else if (is_address_taken || holds_buffer(type, true, 0))
         protect_stack_from(fl, PROTECT_STRONG);
 }
 
@@ -40,7 +40,7 @@ static Value add_variable_slot(FunctionLowering *fl, const Decl *variable)
     uint32_t align = max_u32(variable->alignment, 1);
     if (type->kind == CTYPE_ARRAY && type->size >= LARGE_ARRAY_ALIGNMENT)
         align = max_u32(align, LARGE_ARRAY_ALIGNMENT);
-    protect_stack_for(fl, variable);
+    protect_stack_for(fl, variable->type, variable->is_address_taken);
     return add_slot(fl->fn, type->size, align);
 }
 
@@ -107,6 +107,7 @@ void forget_lifetimes(FunctionLowering *fl, uint32_t first)
 Place new_temporary(FunctionLowering *fl, const CType *type)
 {
     Value slot = add_slot(fl->fn, type->size, max_u32(max_u32(type->alignment, type->plain->alignment), 1));
+    protect_stack_for(fl, type, false);
     begin_lifetime(fl, slot);
     return place_at(fl, slot, type->plain);
 }
@@ -120,7 +121,7 @@ static void allocate_variable_array(FunctionLowering *fl, const Decl *variable)
     bind_variable(
         fl, variable,
         build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size)));
-    protect_stack_for(fl, variable);
+    protect_stack_for(fl, variable->type, variable->is_address_taken);
 }
 
 static bool wants_filling(const FunctionLowering *fl, const Decl *variable)

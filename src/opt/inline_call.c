@@ -209,7 +209,9 @@ void inline_call(Function *fn, Value call)
     if (!callee->global->loc) /* bundled code has no lines of its own */
         inlining.cloner.loc = loc_of(fn, call);
     inlining.cloner.inlined_call = describe_inlined_call(fn, call, callee->global);
-    fn->global->attributes |= callee->global->attributes & (ATTR_STRICT_FP | ATTR_STACK_PROTECTOR);
+    fn->global->attributes |= callee->global->attributes & ATTR_STRICT_FP;
+    if (!fn->global->refuses_canary)
+        fn->global->attributes |= callee->global->attributes & ATTR_STACK_PROTECTOR;
 
     BlockArray blocks = reverse_postorder(callee, &inlining.arena);
     Builder b = builder_before(fn, call);

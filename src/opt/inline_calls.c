@@ -77,6 +77,8 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
     if (callee->attributes & ATTR_NOINLINE || summary->is_recursive || summary->has_alloca ||
         (callee->attributes & ATTR_STRICT_FP) != (fn->global->attributes & ATTR_STRICT_FP))
         return false;
+    if (fn->global->refuses_canary && callee->attributes & ATTR_STACK_PROTECTOR)
+        return false;
     if (summary->size <= call_size + 2 && summary->frame_size <= LARGEST_FRAME)
         return true;
     bool is_only_call = has_only_one_use(callee, summary);

@@ -240,7 +240,7 @@ Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result
     const char *name = arena_printf(loop->arena, "%s.%s", loop->fn->global->name->text, suffix);
     Global *global = module_add_internal(module, GLOBAL_FUNCTION, name);
     global->signature = simple_signature(module, result, count + 2, params);
-    global->attributes |= ATTR_NOINLINE;
+    global->attributes |= ATTR_NOINLINE | (loop->fn->global->attributes & ATTR_STACK_PROTECTOR);
     global->cpu = loop->fn->global->cpu;
     global->loc = loop->loc;
     return function_create(module, global);
