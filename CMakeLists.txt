@@ -21,6 +21,8 @@ if(HEDDLE_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fno-sanitize-recover=all ${HEDDLE_SANITIZER_FLAGS}")
 endif()
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# Programs link these libraries, and one object without the note of -fcf-protection takes it from the whole program.
+add_compile_options(-fcf-protection)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include)
 

@@ -3,5 +3,4 @@ file(GLOB support_sources CONFIGURE_DEPENDS lib/support/*.c)
 add_library(heddle-support STATIC ${support_sources})
 set_target_properties(heddle-support PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 # Compiled code calls these routines without a header, and links no sanitizer runtime.
-# One object without the note of -fcf-protection would take it from the whole program.
-target_compile_options(heddle-support PRIVATE -O2 -g0 -fcf-protection -ffp-contract=off -fno-sanitize=all -Wno-missing-prototypes)
+target_compile_options(heddle-support PRIVATE -O2 -g0 -ffp-contract=off -fno-sanitize=all -Wno-missing-prototypes)

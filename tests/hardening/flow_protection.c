@@ -6,8 +6,9 @@
 // RUN: %heddle -O2 -fcf-protection=return -c %s -o %t.o && readelf -n %t.o | grep 'x86 feature: SHSTK$'
 // RUN: objdump -d %t.o | not grep endbr64
 //
-// Heddle's own library does not take the note from what links it.
-// RUN: ld -r --whole-archive %build/lib/libheddle-support.a -o %t.o && readelf -n %t.o | grep 'IBT, SHSTK'
+// Heddle's own libraries do not take the note from what links them.
+// RUN: ld -r --whole-archive %build/lib/libheddle-support.a %build/lib/libheddle-offload.a %build/lib/libheddle.a -o %t.o
+// RUN: readelf -n %t.o | grep 'IBT, SHSTK'
 #include <setjmp.h>
 
 _Static_assert(__CET__, "defined");
