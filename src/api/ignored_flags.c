@@ -42,7 +42,7 @@ static const IgnoredFlags ignored_flags[] = {
     {"They ask for what Heddle always does.",
      "-fexcess-precision=fast -fexcess-precision=standard -fexec-charset=UTF-8 -ffp-eval-method=source "
      "-finput-charset=UTF-8 -fno-semantic-interposition -fno-unsigned-bitfields -fsigned-bitfields "
-     "-fstrict-flex-arrays=0 -fzero-initialized-in-bss -m64 -masm=att -mcode-object-version=5 -mfpmath=sse -mieee-fp "
+     "-fzero-initialized-in-bss -m64 -masm=att -mcode-object-version=5 -mfpmath=sse -mieee-fp "
      "-mno-omit-leaf-frame-pointer -shared-libgcc ",
      ""},
     {"A float or double is never held with more precision than its type has.", "", "float-store "},

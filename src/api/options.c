@@ -477,6 +477,8 @@ static const Option options[] = {
     {"-fstack-clash-protection", FORM_TOGGLE, SETS(lower.host.probes_stack)},
     {"-fcf-protection", FORM_TOGGLE, CHOOSES(lower.host.flow_protection, FLOW_FULL)},
     {"-fcf-protection=", FORM_JOINED, ONE_OF(lower.host.flow_protection, "none branch return full ")},
+    {"-fstrict-flex-arrays", FORM_TOGGLE, CHOOSES(lower.host.flexible_arrays, FLEXIBLE_IF_UNSIZED)},
+    {"-fstrict-flex-arrays=", FORM_JOINED, ONE_OF(lower.host.flexible_arrays, "0 1 2 3 ")},
     {"-fexceptions", FORM_TOGGLE, SETS(lower.host.has_exceptions)},
     {"-ftrivial-auto-var-init=", FORM_JOINED, ONE_OF(lower.host.local_filling, "uninitialized zero pattern ")},
     {"-fzero-call-used-regs=", FORM_JOINED,
