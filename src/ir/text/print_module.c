@@ -199,7 +199,10 @@ static void print_variable(Buffer *out, const Module *module, const Global *glob
 {
     print_ir(out, NULL, "%g = ", global);
     print_linkage(out, module, global);
-    buffer_puts(out, global->attributes & ATTR_THREAD_LOCAL ? "thread_local " : "");
+    if (global->attributes & ATTR_THREAD_LOCAL && global->tls_model != TLS_GLOBAL_DYNAMIC)
+        buffer_printf(out, "thread_local(%s) ", tls_model_words[global->tls_model]);
+    else if (global->attributes & ATTR_THREAD_LOCAL)
+        buffer_puts(out, "thread_local ");
     if (global->kind == GLOBAL_ALIAS) {
         print_ir(out, NULL, "%s, %t %g\n", global->attributes & ATTR_RESOLVED ? "ifunc void ()" : "alias i8",
                  pointer_type(module->target, global->aliasee->space), global->aliasee);

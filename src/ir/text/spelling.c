@@ -20,6 +20,13 @@ const char *const ordering_words[ORDER_SEQ_CST + 1] = {
     [ORDER_RELEASE] = "release", [ORDER_ACQ_REL] = "acq_rel",   [ORDER_SEQ_CST] = "seq_cst",
 };
 
+const char *const tls_model_words[TLS_LOCAL_EXEC + 1] = {
+    [TLS_GLOBAL_DYNAMIC] = "generaldynamic",
+    [TLS_LOCAL_DYNAMIC] = "localdynamic",
+    [TLS_INITIAL_EXEC] = "initialexec",
+    [TLS_LOCAL_EXEC] = "localexec",
+};
+
 const char *const atomic_words[ATOMIC_OPERATION_COUNT] = {
     [ATOMIC_XCHG] = "xchg",          [ATOMIC_ADD] = "add",   [ATOMIC_SUB] = "sub",   [ATOMIC_AND] = "and",
     [ATOMIC_NAND] = "nand",          [ATOMIC_OR] = "or",     [ATOMIC_XOR] = "xor",   [ATOMIC_SMAX] = "max",

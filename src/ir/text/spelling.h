@@ -13,7 +13,8 @@ extern const char *const kind_words[TYPE_PTR];
 extern const char *const predicate_words[ICMP_SLE + 1];
 extern const char *const ordering_words[ORDER_SEQ_CST + 1];
 extern const char *const atomic_words[ATOMIC_OPERATION_COUNT];
-extern const AttributeSpelling function_attribute_words[]; /* up to one with no word */
+extern const char *const tls_model_words[TLS_LOCAL_EXEC + 1]; /* LLVM leaves out the first */
+extern const AttributeSpelling function_attribute_words[];    /* up to one with no word */
 
 /* Null for the system scope, and for scopes that LLVM widens to it on this target. */
 const char *scope_word(Target target, SyncScope scope);
