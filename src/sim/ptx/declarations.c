@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { SHARED_GAP_BYTES = 4096, MAX_FRAME_BYTES = 512 << 10, MAX_NESTING = 256 };
+enum { SHARED_GAP_BYTES = 4096, MAX_FRAME_BYTES = 512 << 10, MAX_NESTING = 256, WIDEST_ACCESS = 16 };
 
 typedef struct Declaration {
     const Name *name;
@@ -59,7 +59,7 @@ static Declaration read_declaration(PtxReader *reader)
     }
     if (!declaration.type.lane.bits)
         ptx_refuse_token(reader, "a type");
-    declaration.element_bytes = max_u32(1, (uint32_t)(declaration.type.lane.bits << declaration.type.paired) / 8);
+    declaration.element_bytes = max_u32(1, ptx_type_bits(declaration.type) / 8);
     declaration.size = (uint64_t)declaration.element_bytes * vector_length;
     declaration.alignment = max_u32(declaration.alignment, (uint32_t)declaration.size);
     declaration.name = ptx_expect_kind(reader, PTX_TOKEN_WORD, "a name").name;
@@ -129,6 +129,7 @@ static void read_global(PtxReader *reader, bool is_external, bool is_constant)
     } else if (symbol->size != size) {
         ptx_refuse(reader, "'%s' was declared with another size", declaration.name->text);
     }
+    symbol->type = declaration.type;
     symbol->is_external = is_external;
     symbol->allocation->read_only_bytes = is_constant ? size : 0;
     allocation_start_zeroed(symbol->allocation);
@@ -139,6 +140,7 @@ static void read_shared(PtxReader *reader, bool is_external)
 {
     Declaration declaration = read_declaration(reader);
     PtxSymbol *symbol = declare(reader, PTX_SYMBOL_SHARED, declaration.name);
+    symbol->type = declaration.type;
     if (is_external) {
         symbol->address = PTX_DYNAMIC_SHARED_ADDRESS;
         return;
@@ -162,12 +164,18 @@ static PtxSlot read_frame_variable(PtxReader *reader, PtxSymbolKind kind)
     PtxSymbol *symbol = declare(reader, kind, declaration.name);
     symbol->address = align_up(reader->frame_end, declaration.alignment);
     symbol->size = declaration.size;
+    symbol->type = declaration.type;
     if (symbol->address + symbol->size > MAX_FRAME_BYTES)
         ptx_refuse(reader, "'%s' does not fit in the 512 KiB of a thread's local memory", symbol->name->text);
     reader->frame_end = (uint32_t)(symbol->address + symbol->size);
+    /* A vector access may take in the padding that the alignment implies. */
+    uint32_t padded_end = (uint32_t)align_up(reader->frame_end, min_u32(declaration.alignment, WIDEST_ACCESS));
     if (kind == PTX_SYMBOL_LOCAL) {
-        fn->frame_bytes = max_u32(fn->frame_bytes, reader->frame_end);
+        reader->frame_end = padded_end;
+        fn->frame_bytes = max_u32(fn->frame_bytes, padded_end);
         fn->frame_alignment = max_u32(fn->frame_alignment, declaration.alignment);
+    } else {
+        fn->padded_argument_bytes = max_u32(fn->padded_argument_bytes, padded_end);
     }
     return (PtxSlot){(uint32_t)symbol->address, (uint32_t)symbol->size};
 }
@@ -181,7 +189,7 @@ static void read_registers(PtxReader *reader)
     do {
         PtxSymbol *symbol =
             declare(reader, PTX_SYMBOL_REGISTER, ptx_expect_kind(reader, PTX_TOKEN_WORD, "a name").name);
-        symbol->register_bits = (uint32_t)type.lane.bits << type.paired;
+        symbol->type = type;
         if (ptx_accept(reader, "<")) {
             symbol->numbered = ptx_expect_count(reader);
             ptx_expect(reader, ">");
@@ -243,8 +251,9 @@ static void read_statement(PtxReader *reader)
 {
     start_instruction(reader);
     if (ptx_accept(reader, "@")) {
+        reader->mnemonic = "@";
         reader->pattern.guard_negated = ptx_accept(reader, "!");
-        reader->pattern.guard = ptx_read_result(reader);
+        reader->pattern.guard = ptx_read_result(reader, PTX_FLAG);
     }
     const Name *word = ptx_expect_kind(reader, PTX_TOKEN_WORD, "an instruction").name;
     if (ptx_accept(reader, ":"))

@@ -11,7 +11,7 @@ static void decode_bare(PtxReader *reader, const PtxMnemonic *row)
 
 static void decode_sleep(PtxReader *reader, const PtxMnemonic *row)
 {
-    ptx_read_source(reader, ptx_take_type(reader).lane, PTX_TEMPORARY);
+    ptx_read_source(reader, ptx_take_type(reader, PTX_U32_TYPE), PTX_TEMPORARY);
     ptx_emit(reader, row->code, PTX_SINK);
 }
 
@@ -26,7 +26,7 @@ static void decode_indexed_branch(PtxReader *reader, const PtxMnemonic *row)
 {
     ptx_require_choice(reader, PTX_CHOICES(".idx"));
     ptx_take(reader, ".uni");
-    PtxValue index = ptx_read_source(reader, PTX_U32, PTX_TEMPORARY);
+    PtxValue index = ptx_read_source(reader, PTX_WORD, PTX_TEMPORARY);
     ptx_expect(reader, ",");
     const PtxSymbol *list = ptx_expect_symbol(reader);
     if (list->kind != PTX_SYMBOL_TARGETS)
@@ -61,7 +61,7 @@ static void decode_call(PtxReader *reader, const PtxMnemonic *row)
     }
     const PtxSymbol *symbol = ptx_find_symbol(reader, reader->token.name);
     call->callee = symbol ? symbol->function : NULL;
-    PtxValue target = ptx_read_source(reader, PTX_U64, PTX_TEMPORARY);
+    PtxValue target = ptx_read_source(reader, PTX_ADDRESS, PTX_TEMPORARY);
     /* The prototype of an indirect call is not needed: the callee is checked against the call itself. */
     while (ptx_accept(reader, ",")) {
         if (ptx_accept(reader, "("))
@@ -75,23 +75,23 @@ static void decode_call(PtxReader *reader, const PtxMnemonic *row)
 }
 
 /* The sources are read in order, and the last is the member mask. */
-static PtxInstruction *emit_collective(PtxReader *reader, PtxCollective collective, LaneType type,
+static PtxInstruction *emit_collective(PtxReader *reader, PtxCollective collective, PtxType result_type, PtxType type,
                                        uint32_t source_count)
 {
     PtxValue result = PTX_SINK, second = PTX_SINK, sources[MAX_SOURCES] = {PTX_ZERO, PTX_ZERO, PTX_ZERO};
     ptx_require_choice(reader, PTX_CHOICES(".sync"));
     if (source_count) {
-        result = ptx_read_result(reader);
-        second = ptx_accept(reader, "|") ? ptx_read_result(reader) : PTX_SINK;
+        result = ptx_read_result(reader, result_type);
+        second = ptx_accept(reader, "|") ? ptx_read_result(reader, PTX_FLAG) : PTX_SINK;
         for (uint32_t i = 0; i < source_count; i++)
             sources[i] = ptx_next_source(reader, type, PTX_TEMPORARY + i);
         ptx_expect(reader, ",");
     }
-    sources[3] = ptx_read_source(reader, PTX_U32, PTX_TEMPORARY + 3);
+    sources[3] = ptx_read_source(reader, PTX_WORD, PTX_TEMPORARY + 3);
     PtxInstruction *instruction = ptx_emit(reader, PTX_COLLECTIVE, result);
     instruction->variant = (uint8_t)collective;
     instruction->second_result = second;
-    instruction->op = (Operation){.source_count = 2, .type = type, .result = type};
+    instruction->op = (Operation){.source_count = 2, .type = type.lane, .result = type.lane};
     memcpy(instruction->sources, sources, sizeof sources);
     return instruction;
 }
@@ -99,40 +99,42 @@ static PtxInstruction *emit_collective(PtxReader *reader, PtxCollective collecti
 static void decode_shuffle(PtxReader *reader, const PtxMnemonic *row)
 {
     int mode = ptx_require_choice(reader, PTX_CHOICES(".up", ".down", ".bfly", ".idx"));
-    emit_collective(reader, row->code + mode, ptx_take_type(reader).lane, 3);
+    PtxType type = ptx_take_type(reader, PTX_B32_TYPE);
+    emit_collective(reader, row->code + mode, type, type, 3);
 }
 
 static void decode_vote(PtxReader *reader, const PtxMnemonic *row)
 {
     int mode = ptx_require_choice(reader, PTX_CHOICES(".all", ".any", ".uni", ".ballot"));
-    ptx_take_type(reader);
-    emit_collective(reader, row->code + mode, PTX_PREDICATE, 1);
+    PtxType type = ptx_take_type(reader, row->code + mode == COLLECTIVE_BALLOT ? PTX_B32_TYPE : PTX_PREDICATE_TYPE);
+    emit_collective(reader, row->code + mode, type, PTX_FLAG, 1);
 }
 
 static void decode_match(PtxReader *reader, const PtxMnemonic *row)
 {
     int mode = ptx_require_choice(reader, PTX_CHOICES(".any", ".all"));
-    emit_collective(reader, row->code + mode, ptx_take_type(reader).lane, 1);
+    emit_collective(reader, row->code + mode, PTX_WORD, ptx_take_type(reader, PTX_LONG_BIT_TYPES), 1);
 }
 
 static void decode_reduce(PtxReader *reader, const PtxMnemonic *row)
 {
     static const LaneOpcode codes[] = {LANE_ADD, LANE_AND, LANE_OR, LANE_XOR, LANE_MINIMUM, LANE_MAXIMUM};
     int choice = ptx_require_choice(reader, PTX_CHOICES(".add", ".and", ".or", ".xor", ".min", ".max"));
-    emit_collective(reader, row->code, ptx_take_type(reader).lane, 1)->op.code = (uint8_t)codes[choice];
+    bool is_logic = codes[choice] == LANE_AND || codes[choice] == LANE_OR || codes[choice] == LANE_XOR;
+    PtxType type = ptx_take_type(reader, is_logic ? PTX_B32_TYPE : PTX_WORD_TYPES);
+    emit_collective(reader, row->code, type, type, 1)->op.code = (uint8_t)codes[choice];
 }
 
 static void decode_active_mask(PtxReader *reader, const PtxMnemonic *row)
 {
-    ptx_take_type(reader);
-    PtxValue result = ptx_read_result(reader);
+    PtxValue result = ptx_read_result(reader, ptx_take_type(reader, PTX_B32_TYPE));
     ptx_emit(reader, row->code, result)->variant = SPECIAL_ACTIVE_MASK;
 }
 
 static void decode_barrier(PtxReader *reader, const PtxMnemonic *row)
 {
     if (ptx_take(reader, ".warp")) {
-        emit_collective(reader, COLLECTIVE_SYNC, PTX_U32, 0);
+        emit_collective(reader, COLLECTIVE_SYNC, PTX_WORD, PTX_WORD, 0);
         return;
     }
     ptx_take(reader, ".cta");
@@ -141,13 +143,15 @@ static void decode_barrier(PtxReader *reader, const PtxMnemonic *row)
     PtxValue result = PTX_SINK, operands[3];
     if (reduces) {
         ptx_take(reader, ".red");
-        ptx_take_type(reader);
-        result = ptx_read_result(reader);
+        result = ptx_read_result(
+            reader, ptx_take_type(reader, variant == BARRIER_COUNT_VOTES ? PTX_U32_TYPE : PTX_PREDICATE_TYPE));
         ptx_expect(reader, ",");
     }
     uint32_t count = 0;
     do {
-        operands[count] = ptx_read_source(reader, PTX_U32, PTX_TEMPORARY + count);
+        PtxOperand operand = ptx_read_unchecked_source(reader, PTX_U32, PTX_TEMPORARY + count);
+        ptx_check_operand(reader, operand, reduces && !ptx_at(reader, ",") ? PTX_FLAG : PTX_WORD);
+        operands[count] = operand.value;
     } while (++count < 2U + reduces && ptx_accept(reader, ","));
 
     PtxInstruction *instruction = ptx_emit(reader, row->code, result);

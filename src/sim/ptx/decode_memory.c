@@ -25,22 +25,22 @@ static bool take_order(PtxReader *reader)
            0;
 }
 
+enum { MAX_ELEMENTS = 8 };
+
 typedef struct Transfer {
     StateSpace where;
     PtxType type;
     Access access;
     uint32_t count;
-    PtxValue values[8];
+    PtxValue values[MAX_ELEMENTS];
 } Transfer;
 
-static Transfer take_transfer(PtxReader *reader)
+static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
 {
     Transfer transfer = {.where = take_space(reader)};
-    transfer.type = ptx_take_type(reader);
+    transfer.type = ptx_take_type(reader, types);
     transfer.count = 1U << (1 + ptx_take_choice(reader, PTX_CHOICES(".v2", ".v4", ".v8")));
-    uint32_t size = (uint32_t)(transfer.type.lane.bits << transfer.type.paired) / 8;
-    if (!size)
-        ptx_refuse(reader, "a predicate cannot be in memory");
+    uint32_t size = ptx_type_bits(transfer.type) / 8;
     transfer.access = (Access){.size = (uint8_t)size,
                                .alignment = (uint8_t)(size * transfer.count),
                                .sign_extends = transfer.type.lane.kind == NUMBER_SIGNED};
@@ -48,22 +48,31 @@ static Transfer take_transfer(PtxReader *reader)
         transfer.access.is_atomic = take_order(reader);
         ptx_take(reader, ".nc");
         ptx_take_choice(reader, PTX_CHOICES(".weak", ".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"));
+        ptx_take_choice(reader, PTX_CHOICES(".L1::evict_normal", ".L1::evict_unchanged", ".L1::evict_first",
+                                            ".L1::evict_last", ".L1::no_allocate"));
+        ptx_take_choice(reader, PTX_CHOICES(".L2::64B", ".L2::128B", ".L2::256B"));
     }
     return transfer;
 }
 
 static void read_transfer_values(PtxReader *reader, Transfer *transfer, PtxKind kind)
 {
+    PtxOperand operands[MAX_ELEMENTS];
     bool has_braces = ptx_accept(reader, "{");
     for (uint32_t i = 0; i < transfer->count; i++) {
         if (i)
             ptx_expect(reader, ",");
-        transfer->values[i] = kind == PTX_LOAD
-                                  ? ptx_read_result(reader)
-                                  : ptx_read_source(reader, transfer->type.lane, PTX_TEMPORARY + 1 + i % 3);
+        operands[i] = kind == PTX_LOAD
+                          ? ptx_read_unchecked_result(reader)
+                          : ptx_read_unchecked_source(reader, transfer->type.lane, PTX_TEMPORARY + 1 + i % 3);
+        transfer->values[i] = operands[i].value;
     }
-    if (has_braces)
-        ptx_expect(reader, "}");
+    if (!has_braces) {
+        ptx_check_operand(reader, operands[0], transfer->type);
+        return;
+    }
+    ptx_check_elements(reader, operands, transfer->count, transfer->type);
+    ptx_expect(reader, "}");
 }
 
 static PtxInstruction *emit_access(PtxReader *reader, PtxKind kind, PtxValue result, Access access, PtxAddress address)
@@ -95,7 +104,8 @@ static void emit_transfer(PtxReader *reader, const Transfer *transfer, PtxKind k
 
 static void decode_load(PtxReader *reader, const PtxMnemonic *row)
 {
-    Transfer transfer = take_transfer(reader);
+    Transfer transfer = take_transfer(reader, PTX_MEMORY_TYPES);
+    transfer.type.may_be_wider = true;
     read_transfer_values(reader, &transfer, row->code);
     ptx_expect(reader, ",");
     emit_transfer(reader, &transfer, row->code,
@@ -104,7 +114,8 @@ static void decode_load(PtxReader *reader, const PtxMnemonic *row)
 
 static void decode_store(PtxReader *reader, const PtxMnemonic *row)
 {
-    Transfer transfer = take_transfer(reader);
+    Transfer transfer = take_transfer(reader, PTX_MEMORY_TYPES);
+    transfer.type.may_be_wider = true;
     PtxAddress address = ptx_read_address(reader, transfer.where.space, transfer.where.is_parameter);
     ptx_expect(reader, ",");
     read_transfer_values(reader, &transfer, row->code);
@@ -133,24 +144,49 @@ static Operation take_update(PtxReader *reader, Transfer transfer)
     return op;
 }
 
+static PtxTypeSet types_of_update(Operation update)
+{
+    switch (update.code) {
+    case LANE_ADD: return PTX_WORD_TYPES | PTX_U64_TYPE | PTX_FLOAT_TYPES;
+    case LANE_MINIMUM:
+    case LANE_MAXIMUM: return PTX_LONG_INTEGER_TYPES;
+    case LANE_CUSTOM:
+        if (update.source_count == 3)
+            return PTX_BIT_TYPES;
+        return update.custom == atomic_exchange ? PTX_LONG_BIT_TYPES : PTX_U32_TYPE;
+    default: return PTX_LONG_BIT_TYPES;
+    }
+}
+
+/* Each element of a vector is an atomic operation of its own. */
 static void decode_atomic(PtxReader *reader, const PtxMnemonic *row)
 {
-    Transfer transfer = take_transfer(reader);
-    if (transfer.count > 1)
-        ptx_refuse(reader, "the simulator does not model '%s' on vectors", row->name);
-    Operation op = take_update(reader, transfer);
-    PtxValue result = PTX_SINK;
-    if (row->name[0] == 'a') {
-        result = ptx_read_result(reader);
+    Transfer operands = take_transfer(reader, PTX_NUMBER_TYPES | PTX_BIT_TYPES), results = operands;
+    Operation op = take_update(reader, operands);
+    ptx_check_instruction_type(reader, operands.type,
+                               operands.count > 1 ? PTX_HALF_TYPES | PTX_F32_TYPE : types_of_update(op));
+    bool has_result = row->name[0] == 'a';
+    if (has_result) {
+        read_transfer_values(reader, &results, PTX_LOAD);
         ptx_expect(reader, ",");
     }
-    PtxAddress address = ptx_read_address(reader, transfer.where.space, false);
-    PtxValue operand = ptx_next_source(reader, op.type, PTX_TEMPORARY + 1);
-    PtxValue second = op.source_count == 3 ? ptx_next_source(reader, op.type, PTX_TEMPORARY + 2) : PTX_ZERO;
-    PtxInstruction *instruction = emit_access(reader, PTX_ATOMIC, result, transfer.access, address);
-    instruction->op = op;
-    instruction->sources[1] = operand;
-    instruction->sources[2] = second;
+    PtxAddress address = ptx_read_address(reader, operands.where.space, false);
+    ptx_expect(reader, ",");
+    read_transfer_values(reader, &operands, PTX_STORE);
+    PtxValue second = op.source_count == 3 ? ptx_next_source(reader, operands.type, PTX_TEMPORARY + 2) : PTX_ZERO;
+    for (uint32_t i = 0; i < operands.count; i++) {
+        for (uint32_t later = i + 1; has_result && later < operands.count; later++) {
+            if (results.values[i] == operands.values[later])
+                ptx_refuse(reader, "the simulator does not model an 'atom' whose result overwrites a later operand");
+        }
+        PtxInstruction *instruction =
+            emit_access(reader, PTX_ATOMIC, has_result ? results.values[i] : PTX_SINK, operands.access, address);
+        instruction->op = op;
+        instruction->sources[1] = operands.values[i];
+        instruction->sources[2] = second;
+        address.offset += operands.access.size;
+        operands.access.alignment = operands.access.size;
+    }
 }
 
 static void decode_fence(PtxReader *reader, const PtxMnemonic *row)
@@ -168,7 +204,8 @@ static void decode_address_conversion(PtxReader *reader, const PtxMnemonic *row)
 {
     uint64_t window = window_of(take_space(reader).space);
     ptx_require_choice(reader, PTX_CHOICES(".u64"));
-    PtxValue result = ptx_read_result(reader), address = ptx_next_source(reader, PTX_U64, PTX_TEMPORARY);
+    PtxValue result = ptx_read_result(reader, PTX_ADDRESS),
+             address = ptx_next_source(reader, PTX_ADDRESS, PTX_TEMPORARY);
     ptx_emit_binary(reader, row->code, result, address,
                     ptx_constant(reader, ptx_take(reader, ".to") ? -window : window));
 }
@@ -179,7 +216,8 @@ LANE_FUNCTION(is_in_window,
 static void decode_space_test(PtxReader *reader, const PtxMnemonic *row)
 {
     PtxValue window = ptx_constant(reader, window_of(take_space(reader).space));
-    PtxValue result = ptx_read_result(reader), address = ptx_next_source(reader, PTX_U64, PTX_TEMPORARY);
+    PtxValue result = ptx_read_result(reader, PTX_FLAG);
+    PtxValue address = ptx_next_source(reader, (PtxType){PTX_U32, .may_be_wider = true}, PTX_TEMPORARY);
     Operation op = {row->code, 2, PTX_U64, PTX_PREDICATE, .custom = is_in_window};
     ptx_emit_compute(reader, op, result, (PtxValue[]){address, window});
 }
@@ -187,10 +225,10 @@ static void decode_space_test(PtxReader *reader, const PtxMnemonic *row)
 static void decode_stack(PtxReader *reader, const PtxMnemonic *row)
 {
     ptx_require_choice(reader, PTX_CHOICES(".u64"));
-    PtxValue result = ptx_read_result(reader), source = result;
+    PtxValue result = ptx_read_result(reader, PTX_ADDRESS), source = result;
     uint64_t alignment = 8;
     if (row->code == PTX_ALLOCA) {
-        source = ptx_next_source(reader, PTX_U64, PTX_TEMPORARY);
+        source = ptx_next_source(reader, PTX_ADDRESS, PTX_TEMPORARY);
         if (ptx_accept(reader, ","))
             alignment = max_u64(alignment, ptx_expect_count(reader));
         if (!is_power_of_two(alignment))

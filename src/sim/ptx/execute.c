@@ -269,7 +269,7 @@ static void start_launch(Machine *machine)
     launch->program = program;
     launch->stack_limit = min_u64(max_u64(program->all_frames_bytes, request->stack_bytes), INT32_MAX);
     launch->spare_frames = arena_zeroed(&machine->arena, PtxFrame *, program->functions.count);
-    machine_allocate_arguments(machine, request->kernel->argument_bytes);
+    machine_allocate_arguments(machine, kernel->padded_argument_bytes);
     for (uint32_t i = 0; i < kernel->shared_used.count; i++) {
         const PtxShared *variable = &program->shared.at[kernel->shared_used.at[i]];
         machine_allocate_shared(machine, variable->address, variable->size, variable->name);

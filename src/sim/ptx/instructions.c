@@ -38,19 +38,20 @@ int ptx_require_choice(PtxReader *reader, const char *const *choices)
     return choice;
 }
 
-PtxType ptx_take_type(PtxReader *reader)
+PtxType ptx_take_type(PtxReader *reader, PtxTypeSet allowed)
 {
     PtxType type;
     for (uint32_t i = 0; i < reader->modifier_count; i++) {
         if (ptx_type_named(reader->modifiers[i], &type)) {
             remove_modifier(reader, i);
+            ptx_check_instruction_type(reader, type, allowed);
             return type;
         }
     }
     ptx_refuse(reader, "'%s' lacks a type that the simulator supports", reader->mnemonic);
 }
 
-PtxValue ptx_next_source(PtxReader *reader, LaneType type, PtxValue temporary)
+PtxValue ptx_next_source(PtxReader *reader, PtxType type, PtxValue temporary)
 {
     ptx_expect(reader, ",");
     return ptx_read_source(reader, type, temporary);

@@ -1,28 +1,8 @@
-/* The operands of PTX instructions: types, registers, constants and addresses. */
+/* The operands of PTX instructions: registers, constants and addresses. */
 #include "sim/floats.h"
 #include "sim/ptx/reader.h"
 
 #include <stdlib.h>
-
-bool ptx_type_named(const char *spelling, PtxType *type)
-{
-    if (strcmp(spelling, ".pred") == 0) {
-        *type = (PtxType){.lane = PTX_PREDICATE};
-        return true;
-    }
-    bool is_bfloat = strncmp(spelling, ".bf", 3) == 0;
-    if (spelling[0] != '.' || !spelling[1] || !strchr("busf", spelling[1]))
-        return false;
-    char *end;
-    unsigned long bits = strtoul(spelling + 2 + is_bfloat, &end, 10);
-    NumberKind kind = is_bfloat            ? NUMBER_BFLOAT
-                      : spelling[1] == 'f' ? NUMBER_FLOAT
-                      : spelling[1] == 's' ? NUMBER_SIGNED
-                                           : NUMBER_UNSIGNED;
-    *type = (PtxType){{(uint8_t)kind, (uint8_t)bits}, .paired = bits == 16 && strcmp(end, "x2") == 0};
-    return (!*end || type->paired) && is_power_of_two(bits) && bits >= (kind >= NUMBER_FLOAT ? 16 : 8) &&
-           bits <= (is_bfloat ? 16 : 64);
-}
 
 PtxSymbol *ptx_find_symbol(const PtxReader *reader, const Name *name)
 {
@@ -67,9 +47,8 @@ uint32_t ptx_label_number(PtxReader *reader, const Name *name)
     return (uint32_t)number->number - 1;
 }
 
-uint64_t ptx_read_literal(PtxReader *reader, LaneType type)
+static uint64_t read_signed_literal(PtxReader *reader, LaneType type, bool is_negative)
 {
-    bool is_negative = ptx_accept(reader, "-");
     if (reader->token.kind != PTX_TOKEN_FLOAT32 && reader->token.kind != PTX_TOKEN_FLOAT64) {
         uint64_t bits = ptx_expect_kind(reader, PTX_TOKEN_INTEGER, "an operand").bits;
         return is_negative ? -bits : bits;
@@ -80,6 +59,11 @@ uint64_t ptx_read_literal(PtxReader *reader, LaneType type)
     if (type.bits == 32 && written_bits == 64)
         return f32_bits((float)f64_value(bits));
     return type.bits == 64 && written_bits == 32 ? f64_bits(f32_value(bits)) : bits;
+}
+
+uint64_t ptx_read_literal(PtxReader *reader, LaneType type)
+{
+    return read_signed_literal(reader, type, ptx_accept(reader, "-"));
 }
 
 uint64_t ptx_read_offset(PtxReader *reader)
@@ -131,7 +115,7 @@ static PtxSymbol *find_register(PtxReader *reader, const Name *name, uint32_t *n
 }
 
 /* Registers get their places at first use, since declarations are often generous. */
-static bool accept_register(PtxReader *reader, PtxValue *value, uint32_t *bits)
+static bool accept_register(PtxReader *reader, PtxOperand *operand)
 {
     uint32_t number;
     PtxSymbol *symbol =
@@ -141,19 +125,23 @@ static bool accept_register(PtxReader *reader, PtxValue *value, uint32_t *bits)
     MapValue *place = map_slot(&reader->scratch, &reader->registers, pair_key(symbol->serial, number));
     if (!place->number)
         place->number = reader->function->register_count++;
-    *value = (PtxValue)place->number;
-    *bits = symbol->register_bits;
-    ptx_advance(reader);
+    *operand = (PtxOperand){(PtxValue)place->number, PTX_TOKEN_WORD, symbol->type, ptx_advance(reader).name};
     return true;
 }
 
-PtxValue ptx_read_result(PtxReader *reader)
+PtxOperand ptx_read_unchecked_result(PtxReader *reader)
 {
-    PtxValue value = PTX_SINK;
-    uint32_t bits;
-    if (!accept_register(reader, &value, &bits) && !ptx_accept(reader, "_"))
+    PtxOperand operand = {.value = PTX_SINK};
+    if (!accept_register(reader, &operand) && !ptx_accept(reader, "_"))
         ptx_refuse_token(reader, "a declared register");
-    return value;
+    return operand;
+}
+
+PtxValue ptx_read_result(PtxReader *reader, PtxType type)
+{
+    PtxOperand operand = ptx_read_unchecked_result(reader);
+    ptx_check_operand(reader, operand, type);
+    return operand.value;
 }
 
 static bool accept_special(PtxReader *reader, PtxValue result)
@@ -210,26 +198,92 @@ static PtxAddress address_of(PtxReader *reader, const PtxSymbol *symbol)
     }
 }
 
-PtxValue ptx_read_source(PtxReader *reader, LaneType type, PtxValue temporary)
+/* The simulator has one multiprocessor, and runs one grid at a time. */
+static bool accept_fixed_special(PtxReader *reader, PtxValue *value)
 {
-    PtxValue value;
-    uint32_t bits;
-    if (accept_register(reader, &value, &bits))
-        return value;
-    if (ptx_accept(reader, "!"))
-        return ptx_emit_binary(reader, LANE_XOR, temporary, ptx_read_result(reader), PTX_ALL_ONES);
-    if (reader->token.kind != PTX_TOKEN_WORD)
-        return ptx_constant(reader, ptx_read_literal(reader, type));
-    if (accept_special(reader, temporary))
-        return temporary;
-    if (ptx_accept(reader, "WARP_SZ"))
-        return ptx_constant(reader, PTX_LANES);
-    if (ptx_accept(reader, "%smid"))
-        return PTX_ZERO;
+    static const struct {
+        const char *name;
+        uint32_t number;
+    } specials[] = {{"WARP_SZ", PTX_LANES}, {"%smid", 0}, {"%nsmid", 1}, {"%nwarpid", 64}, {"%gridid", 1}};
+    for (size_t i = 0; i < COUNT_OF(specials); i++) {
+        if (ptx_accept(reader, specials[i].name)) {
+            *value = ptx_constant(reader, specials[i].number);
+            return true;
+        }
+    }
+    return false;
+}
 
-    PtxAddress address = address_of(reader, ptx_expect_symbol(reader));
-    PtxValue offset = ptx_constant(reader, address.offset + ptx_read_offset(reader));
-    return address.base == PTX_ZERO ? offset : ptx_emit_binary(reader, LANE_ADD, temporary, address.base, offset);
+/* After a variable's name: `[2]` counts elements, and `+8` bytes. */
+static PtxAddress read_variable_address(PtxReader *reader, const PtxSymbol *symbol)
+{
+    PtxAddress address = address_of(reader, symbol);
+    if (ptx_accept(reader, "[")) {
+        uint32_t element_bytes = ptx_type_bits(symbol->type) / 8;
+        PtxOperand index;
+        if (accept_register(reader, &index)) {
+            Operation scale = {LANE_MULTIPLY_ADD, 3, PTX_U64, .result = PTX_U64};
+            Operation extend = {LANE_CONVERT, 1, index.type.lane, .result = PTX_U64};
+            ptx_emit_compute(reader, extend, PTX_TEMPORARY, &index.value);
+            address.base =
+                ptx_emit_compute(reader, scale, PTX_TEMPORARY,
+                                 (PtxValue[]){PTX_TEMPORARY, ptx_constant(reader, element_bytes), address.base});
+        } else {
+            address.offset += ptx_read_literal(reader, PTX_U64) * element_bytes;
+        }
+        address.offset += ptx_read_offset(reader) * element_bytes;
+        ptx_expect(reader, "]");
+    }
+    address.offset += ptx_read_offset(reader);
+    return address;
+}
+
+static PtxOperand read_literal_operand(PtxReader *reader, LaneType type)
+{
+    bool is_negative = ptx_accept(reader, "-");
+    PtxOperand literal = {.kind = reader->token.kind, .name = reader->token.name};
+    literal.value = ptx_constant(reader, read_signed_literal(reader, type, is_negative));
+    return literal;
+}
+
+PtxOperand ptx_read_unchecked_source(PtxReader *reader, LaneType type, PtxValue temporary)
+{
+    PtxOperand operand = {.value = temporary};
+    if (ptx_accept(reader, "!")) {
+        operand = ptx_read_unchecked_result(reader);
+        ptx_check_operand(reader, operand, PTX_FLAG);
+        operand.value = ptx_emit_binary(reader, LANE_XOR, temporary, operand.value, PTX_ALL_ONES);
+        return operand;
+    }
+    if (reader->token.kind != PTX_TOKEN_WORD)
+        return read_literal_operand(reader, type);
+    if (accept_register(reader, &operand) || accept_special(reader, temporary) ||
+        accept_fixed_special(reader, &operand.value))
+        return operand;
+
+    PtxAddress address = read_variable_address(reader, ptx_expect_symbol(reader));
+    operand.value = ptx_constant(reader, address.offset);
+    if (address.base != PTX_ZERO)
+        operand.value = ptx_emit_binary(reader, LANE_ADD, temporary, address.base, operand.value);
+    return operand;
+}
+
+PtxValue ptx_read_source(PtxReader *reader, PtxType type, PtxValue temporary)
+{
+    PtxOperand operand = ptx_read_unchecked_source(reader, type.lane, temporary);
+    ptx_check_operand(reader, operand, type);
+    return operand.value;
+}
+
+static PtxAddress read_register_address(PtxReader *reader, PtxOperand base, MemoryKind space)
+{
+    ptx_check_operand(reader, base, (PtxType){{NUMBER_UNSIGNED, 8}, .may_be_wider = true});
+    PtxAddress address = {base.value, ptx_read_offset(reader), space};
+    if (ptx_type_bits(base.type) == 64)
+        return address;
+    ptx_emit_binary(reader, LANE_ADD, PTX_TEMPORARY, address.base, ptx_constant(reader, address.offset));
+    ptx_emit_binary(reader, LANE_AND, PTX_TEMPORARY, PTX_TEMPORARY, ptx_constant(reader, UINT32_MAX));
+    return (PtxAddress){PTX_TEMPORARY, 0, space};
 }
 
 PtxAddress ptx_read_address(PtxReader *reader, MemoryKind space, bool is_parameter)
@@ -237,23 +291,21 @@ PtxAddress ptx_read_address(PtxReader *reader, MemoryKind space, bool is_paramet
     if (is_parameter)
         space = reader->function->is_kernel ? MEMORY_GLOBAL : MEMORY_PRIVATE;
     PtxAddress address = {PTX_ZERO, 0, space};
-    uint32_t bits = 64;
-    ptx_expect(reader, "[");
-    if (reader->token.kind != PTX_TOKEN_WORD) {
+    PtxOperand base;
+    /* An array's element needs no brackets around it. */
+    bool has_brackets = ptx_accept(reader, "[");
+    if (has_brackets && reader->token.kind != PTX_TOKEN_WORD) {
         address.offset = ptx_read_literal(reader, PTX_U64);
-    } else if (!accept_register(reader, &address.base, &bits)) {
+        address.offset += ptx_read_offset(reader);
+    } else if (has_brackets && accept_register(reader, &base)) {
+        address = read_register_address(reader, base, space);
+    } else {
         const PtxSymbol *symbol = ptx_expect_symbol(reader);
-        address = address_of(reader, symbol);
+        address = read_variable_address(reader, symbol);
         if (address.space != space && space != MEMORY_GENERIC && !is_parameter)
             ptx_refuse(reader, "'%s' is in another state space than the instruction names", symbol->name->text);
     }
-    address.offset += ptx_read_offset(reader);
-    ptx_expect(reader, "]");
-    if (bits < 64) {
-        ptx_emit_binary(reader, LANE_ADD, PTX_TEMPORARY, address.base, ptx_constant(reader, address.offset));
-        address.base =
-            ptx_emit_binary(reader, LANE_AND, PTX_TEMPORARY, PTX_TEMPORARY, ptx_constant(reader, UINT32_MAX));
-        address.offset = 0;
-    }
+    if (has_brackets)
+        ptx_expect(reader, "]");
     return address;
 }

@@ -130,6 +130,7 @@ struct PtxFunction {
     PtxService *service;
     PtxSlots parameters, results;
     uint32_t frame_bytes, frame_alignment;
+    uint32_t padded_argument_bytes; /* of a kernel */
     uint32_t register_count;
     Array(PtxInstruction) code;
     IndexArray maybe_unset; /* registers that might be read before they are written */

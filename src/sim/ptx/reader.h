@@ -24,6 +24,69 @@ typedef struct PtxToken {
     uint32_t line;
 } PtxToken;
 
+typedef struct PtxType {
+    LaneType lane;
+    bool paired;
+    bool is_untyped;   /* .b32 and its kin */
+    bool may_be_wider; /* of an operand: a larger register will do */
+} PtxType;
+
+#define PTX_U32 ((LaneType){NUMBER_UNSIGNED, 32})
+#define PTX_U64 ((LaneType){NUMBER_UNSIGNED, 64})
+#define PTX_PREDICATE ((LaneType){NUMBER_UNSIGNED, 1})
+#define PTX_WORD ((PtxType){.lane = PTX_U32})
+#define PTX_ADDRESS ((PtxType){.lane = PTX_U64})
+#define PTX_FLAG ((PtxType){.lane = PTX_PREDICATE})
+
+static inline uint32_t ptx_type_bits(PtxType type)
+{
+    return (uint32_t)type.lane.bits << type.paired;
+}
+
+/* A bit for each type. Those of one kind follow each other by size. Halves and bfloats share theirs. */
+typedef enum {
+    PTX_PREDICATE_TYPE = 1 << 0,
+    PTX_B8_TYPE = 1 << 1,
+    PTX_B16_TYPE = 1 << 2,
+    PTX_B32_TYPE = 1 << 3,
+    PTX_B64_TYPE = 1 << 4,
+    PTX_U8_TYPE = 1 << 5,
+    PTX_U16_TYPE = 1 << 6,
+    PTX_U32_TYPE = 1 << 7,
+    PTX_U64_TYPE = 1 << 8,
+    PTX_S8_TYPE = 1 << 9,
+    PTX_S16_TYPE = 1 << 10,
+    PTX_S32_TYPE = 1 << 11,
+    PTX_S64_TYPE = 1 << 12,
+    PTX_F16_TYPE = 1 << 13,
+    PTX_F32_TYPE = 1 << 14,
+    PTX_F64_TYPE = 1 << 15,
+    PTX_INTEGER_PAIR_TYPES = 1 << 16,
+    PTX_HALF_PAIR_TYPES = 1 << 17,
+
+    PTX_BIT_TYPES = PTX_B16_TYPE | PTX_B32_TYPE | PTX_B64_TYPE,
+    PTX_LONG_BIT_TYPES = PTX_B32_TYPE | PTX_B64_TYPE,
+    PTX_LOGIC_TYPES = PTX_BIT_TYPES | PTX_PREDICATE_TYPE,
+    PTX_SIGNED_TYPES = PTX_S16_TYPE | PTX_S32_TYPE | PTX_S64_TYPE,
+    PTX_INTEGER_TYPES = PTX_SIGNED_TYPES | PTX_U16_TYPE | PTX_U32_TYPE | PTX_U64_TYPE,
+    PTX_WORD_TYPES = PTX_U32_TYPE | PTX_S32_TYPE,
+    PTX_LONG_INTEGER_TYPES = PTX_WORD_TYPES | PTX_U64_TYPE | PTX_S64_TYPE,
+    PTX_HALF_TYPES = PTX_F16_TYPE | PTX_HALF_PAIR_TYPES,
+    PTX_LONG_FLOAT_TYPES = PTX_F32_TYPE | PTX_F64_TYPE,
+    PTX_FLOAT_TYPES = PTX_LONG_FLOAT_TYPES | PTX_HALF_TYPES,
+    PTX_NUMBER_TYPES = PTX_INTEGER_TYPES | PTX_FLOAT_TYPES,
+    PTX_MOVED_TYPES = PTX_BIT_TYPES | PTX_INTEGER_TYPES | PTX_LONG_FLOAT_TYPES,
+    PTX_MEMORY_TYPES = PTX_MOVED_TYPES | PTX_B8_TYPE | PTX_U8_TYPE | PTX_S8_TYPE,
+} PtxTypeSet;
+
+/* An operand that has been read, and whose type is still to be checked. */
+typedef struct PtxOperand {
+    PtxValue value;
+    PtxTokenKind kind; /* a word for a register; a literal's own; PTX_TOKEN_END for what suits any type */
+    PtxType type;      /* of a register */
+    const Name *name;
+} PtxOperand;
+
 typedef enum {
     PTX_SYMBOL_REGISTER,
     PTX_SYMBOL_GLOBAL,
@@ -39,8 +102,8 @@ typedef struct PtxSymbol {
     const Name *name;
     struct PtxSymbol *shadowed;
     uint32_t serial;
-    uint32_t numbered;      /* the N of %r<N>, or 0 */
-    uint32_t register_bits; /* of one register */
+    uint32_t numbered; /* the N of %r<N>, or 0 */
+    PtxType type;      /* of a register, or of a variable's elements */
     uint64_t address, size;
     uint32_t shared_index;
     bool is_external, is_used;
@@ -61,6 +124,8 @@ typedef struct PtxFileUse {
 } PtxFileUse;
 
 enum { PTX_MAX_MODIFIERS = 12 };
+
+typedef struct PtxMnemonic PtxMnemonic;
 
 typedef struct PtxReader {
     SimModule *module;
@@ -103,14 +168,15 @@ PtxToken ptx_expect_kind(PtxReader *reader, PtxTokenKind kind, const char *expec
 uint32_t ptx_expect_count(PtxReader *reader);
 void ptx_skip_line(PtxReader *reader, uint32_t line);
 
-/* ---- operands.c ---- */
-
-typedef struct PtxType {
-    LaneType lane;
-    bool paired;
-} PtxType;
+/* ---- types.c ---- */
 
 bool ptx_type_named(const char *spelling, PtxType *type);
+void ptx_check_operand(PtxReader *reader, PtxOperand operand, PtxType wanted);
+void ptx_check_elements(PtxReader *reader, const PtxOperand *elements, uint32_t count, PtxType wanted);
+void ptx_check_instruction_type(PtxReader *reader, PtxType type, PtxTypeSet allowed);
+
+/* ---- operands.c ---- */
+
 PtxSymbol *ptx_find_symbol(const PtxReader *reader, const Name *name);
 PtxSymbol *ptx_expect_symbol(PtxReader *reader);
 PtxValue ptx_constant(PtxReader *reader, uint64_t bits);
@@ -125,9 +191,11 @@ PtxValue ptx_emit_compute(PtxReader *reader, Operation op, PtxValue result, cons
 /* An operation on all 64 bits. */
 PtxValue ptx_emit_binary(PtxReader *reader, LaneOpcode code, PtxValue result, PtxValue a, PtxValue b);
 
-PtxValue ptx_read_result(PtxReader *reader);
+PtxOperand ptx_read_unchecked_result(PtxReader *reader);
+PtxValue ptx_read_result(PtxReader *reader, PtxType type);
 /* Special registers, addresses of variables and negated predicates are computed into `temporary`. */
-PtxValue ptx_read_source(PtxReader *reader, LaneType type, PtxValue temporary);
+PtxOperand ptx_read_unchecked_source(PtxReader *reader, LaneType type, PtxValue temporary);
+PtxValue ptx_read_source(PtxReader *reader, PtxType type, PtxValue temporary);
 
 typedef struct PtxAddress {
     PtxValue base;
@@ -147,21 +215,21 @@ bool ptx_take(PtxReader *reader, const char *modifier);
 /* The index of the first of `choices`, a list that ends with null, that is taken; or -1. */
 int ptx_take_choice(PtxReader *reader, const char *const *choices);
 int ptx_require_choice(PtxReader *reader, const char *const *choices);
-PtxType ptx_take_type(PtxReader *reader);
-PtxValue ptx_next_source(PtxReader *reader, LaneType type, PtxValue temporary);
+PtxType ptx_take_type(PtxReader *reader, PtxTypeSet allowed);
+PtxValue ptx_next_source(PtxReader *reader, PtxType type, PtxValue temporary);
 
 #define PTX_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define PTX_U32 ((LaneType){NUMBER_UNSIGNED, 32})
-#define PTX_U64 ((LaneType){NUMBER_UNSIGNED, 64})
-#define PTX_PREDICATE ((LaneType){NUMBER_UNSIGNED, 1})
 
-typedef struct PtxMnemonic PtxMnemonic;
+/* Positions of operands. */
+enum { PTX_RESULT = 1, PTX_SOURCE_0 = 2, PTX_SOURCE_1 = 4, PTX_SOURCE_2 = 8, PTX_SOURCE_3 = 16 };
 
 struct PtxMnemonic {
     const char *name;
     void (*decode)(PtxReader *reader, const PtxMnemonic *row);
     uint8_t code; /* a LaneOpcode or a PtxKind, as `decode` has it */
     uint8_t source_count;
+    uint8_t words; /* the positions of operands that are 32-bit integers whatever the type */
+    PtxTypeSet types;
 };
 
 /* Each ends with a row without a name. */
