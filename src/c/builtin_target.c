@@ -20,7 +20,8 @@ static const CType *operand_type(Parser *parser, IntrinsicOperand operand)
     if (is_pointer(operand.type))
         return ctype_pointer(types, ctype_in_address_space(types, types->basic[CTYPE_VOID], type_space(operand.type)));
     bool is_signed = operand.traits & OPERAND_SIGNED && is_integer(operand.type) && type_kind(operand.type) != TYPE_I1;
-    const CType *element = types->basic[kinds[type_kind(operand.type)] - is_signed];
+    bool has_long_lanes = is_vector(operand.type) && type_kind(operand.type) == TYPE_I64; /* as clang types them */
+    const CType *element = types->basic[(has_long_lanes ? CTYPE_ULLONG : kinds[type_kind(operand.type)]) - is_signed];
     return is_vector(operand.type) ? ctype_vector(types, element, type_lanes(operand.type), true) : element;
 }
 

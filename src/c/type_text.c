@@ -127,7 +127,7 @@ static void write_suffix(Speller *speller, const CType *type)
         else if (type->kind != CTYPE_ARRAY)
             return;
         else if (!type->is_complete || type->has_variable_length)
-            buffer_puts(&speller->out, type->is_complete ? "[*]" : "[]");
+            buffer_puts(&speller->out, "[]");
         else
             buffer_printf(&speller->out, "[%" PRIu64 "]", type->length);
     }
@@ -146,10 +146,22 @@ const char *ctype_text(Arena *arena, const CType *type)
     return spell(arena, type, true);
 }
 
+/* The expression for the length is not kept, so the type's text has only empty brackets there. */
+static const char *variable_length_remark(const CType *type)
+{
+    bool is_array = true;
+    for (; type->kind == CTYPE_ARRAY || type->kind == CTYPE_POINTER; type = type->element) {
+        is_array &= type->kind == CTYPE_ARRAY;
+        if (type->kind == CTYPE_ARRAY && type->has_variable_length)
+            return is_array ? " (a variable-length array)" : " (with a variable-length array)";
+    }
+    return "";
+}
+
 const char *ctype_quoted(Arena *arena, const CType *type)
 {
     const char *written = spell(arena, type, true), *meaning = spell(arena, type, false);
     if (strcmp(written, meaning) == 0)
-        return arena_printf(arena, "'%s'", written);
-    return arena_printf(arena, "'%s' (aka '%s')", written, meaning);
+        return arena_printf(arena, "'%s'%s", written, variable_length_remark(type));
+    return arena_printf(arena, "'%s' (aka '%s')%s", written, meaning, variable_length_remark(type));
 }

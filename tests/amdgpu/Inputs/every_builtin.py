@@ -7,9 +7,9 @@ import re
 import sys
 from pathlib import Path
 
-SCALARS = {"VOID": "void", "BOOL": "_Bool", "ANY": "int", "F16": "_Float16", "F32": "float", "F64": "double"}
+SCALARS = {"VOID": "void", "BOOL": "_Bool", "ANY": "int", "F16": "_Float16", "F32": "float", "F64": "double", "ULLONG": "unsigned long long"}
 SCALARS |= {f"U{bits}": f"__UINT{bits}_TYPE__" for bits in (8, 16, 32, 64)} | {f"I{bits}": f"__INT{bits}_TYPE__" for bits in (16, 32, 64)}
-ELEMENTS = {"SHORTS": "I16", "INTS": "I32", "WORDS": "U32", "LONGS": "U64", "HALVES": "F16", "FLOATS": "F32", "DOUBLES": "F64"}
+ELEMENTS = {"SHORTS": "I16", "INTS": "I32", "WORDS": "U32", "LONGS": "ULLONG", "HALVES": "F16", "FLOATS": "F32", "DOUBLES": "F64"}
 SPACES = {"FLAT": 0, "GLOBAL": 1, "SHARED": 3, "CONSTANT": 4}
 GROUPS = {"gfx90a": ["CDNA"], "gfx942": ["CDNA", "NEWER"], "gfx1100": ["RDNA"], "gfx1200": ["RDNA", "NEWER"]}
 FIXED = {"FLAG": "1", "NAME": '"agent"', "OPTIONAL_NAME": '"global"', "OUTPUT(TYPE_I1)": "(_Bool *)out + i", "RAY_OUTPUT": "(float3 *)out + i"}
