@@ -64,6 +64,7 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private)
     if (run_pass(job, fn, "gpu-convention", apply_gpu_convention))
         clean_up_function(fn, optimizer);
     bool has_changed = run_pass(job, fn, "bulk-memory", expand_bulk_memory);
+    has_changed |= run_pass(job, fn, "vector-memory", expand_vector_memory);
     has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
     if (may_be_private && run_pass(job, fn, "private-atomics", guard_private_atomics))
         has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);

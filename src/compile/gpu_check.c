@@ -98,8 +98,6 @@ static const char *value_fault(const Function *fn, Value value)
         return "computed goto is not supported";
     if (inst->op == OP_ASM)
         return "inline assembly is not supported";
-    if (inst->op >= OP_MASKED_LOAD && inst->op <= OP_SCATTER)
-        return "masked vector accesses are not supported";
     if (opcode_has(inst->op, TRAIT_ACCESS) && inst->access.ordering && inst->op != OP_FENCE &&
         type_size(type_of(fn, inst->op == OP_STORE ? operands.at[1] : value)) >
             min_u32(8, 1U << inst->access.align_log2))

@@ -1,4 +1,5 @@
 /* Conversions, operators and comparisons on values that are already computed. */
+#include "ir/expand.h"
 #include "lower/lowering.h"
 
 Value integer_constant(FunctionLowering *fl, Type type, Int128 number)
@@ -75,38 +76,10 @@ static bool holds_bfloats(const CType *type)
     return (type->kind == CTYPE_VECTOR ? type->element : type)->kind == CTYPE_BF16;
 }
 
-static Value widen_bfloat(FunctionLowering *fl, Value x)
-{
-    Builder *b = &fl->b;
-    Type type = type_of(fl->fn, x);
-    Value bits =
-        build_resize(b, with_element(type, TYPE_I32), build_convert(b, OP_BITCAST, as_integer(type), x), false);
-    return build_convert(b, OP_BITCAST, with_element(type, TYPE_F32), build_binary_const(b, OP_SHL, bits, 16));
-}
-
-/* Rounds to nearest even, by way of float. The low bit of that records any rounding, so the two steps act as one. */
 static Value narrow_to_bfloat(FunctionLowering *fl, Value x, bool is_signed)
 {
-    Builder *b = &fl->b;
-    Type type = type_of(fl->fn, x), words = with_element(type, TYPE_I32);
-    if (is_integer(type))
-        x = convert_value(fl, x, is_signed, type = with_element(type, TYPE_F64), true);
-    Value single = convert_value(fl, x, true, with_element(type, TYPE_F32), true);
-    Value bits = build_convert(b, OP_BITCAST, words, single);
-    if (element_bits(type) > 32) {
-        Value rounded = convert_value(fl, single, true, type, true);
-        Value is_inexact = build_compare(b, FCMP_ONE, rounded, x);
-        Value grew =
-            build_binary(b, OP_XOR, build_compare(b, FCMP_OGT, rounded, x), build_compare_const(b, ICMP_SLT, bits, 0));
-        Value cut = build_binary(b, OP_SUB, bits, build_convert(b, OP_ZEXT, words, grew));
-        bits = build_select(b, is_inexact, build_binary_const(b, OP_OR, cut, 1), bits);
-    }
-    Value is_odd = build_binary_const(b, OP_AND, build_binary_const(b, OP_LSHR, bits, 16), 1);
-    Value number = build_binary(b, OP_ADD, build_binary_const(b, OP_ADD, bits, 0x7fff), is_odd);
-    Value quiet_nan = build_binary_const(b, OP_OR, bits, 0x400000);
-    bits = build_select(b, build_compare(b, FCMP_UNO, single, single), quiet_nan, number);
-    bits = build_resize(b, with_element(type, TYPE_I16), build_binary_const(b, OP_LSHR, bits, 16), false);
-    return build_convert(b, OP_BITCAST, with_element(type, TYPE_F16), bits);
+    Value bits = build_bfloat_bits(&fl->b, x, is_signed);
+    return build_reinterpret(&fl->b, with_element(type_of(fl->fn, bits), TYPE_F16), bits);
 }
 
 Rvalue convert_rvalue(FunctionLowering *fl, Rvalue value, const CType *from, const CType *to)
@@ -114,7 +87,7 @@ Rvalue convert_rvalue(FunctionLowering *fl, Rvalue value, const CType *from, con
     if (from->plain == to->plain || ctype_is_record(to))
         return value;
     if (holds_bfloats(from) && !holds_bfloats(to))
-        value.value = widen_bfloat(fl, value.value);
+        value.value = build_float_from_bfloat(&fl->b, value.value);
     else if (holds_bfloats(to) && !holds_bfloats(from))
         value = (Rvalue){.value = narrow_to_bfloat(fl, value.value, has_signed_elements(from))};
     if (to->kind == CTYPE_BOOL)

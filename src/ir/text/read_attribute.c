@@ -52,7 +52,7 @@ void append_params(Reader *r, Params *params, TextType *type, Param attributes)
     else if (!is_pointer(type->leaf) || (attributes.passing == PASS_RESULT && params->count))
         refuse(r, "byval needs a pointer, and sret needs one that comes first");
     for (uint32_t i = 0; i < leaves.count; i++) {
-        attributes.type = leaves.at[i].type->leaf;
+        attributes.type = type_in_call(leaves.at[i].type->leaf);
         array_push(r->arena, params, attributes);
     }
 }

@@ -6,7 +6,8 @@ Operand results_operand(Reader *r, TextType *type, Value value)
     Leaves leaves = leaves_of(r, type);
     Operand result = {type, arena_uninitialized(r->arena, Value, leaves.count)};
     for (uint32_t i = 0; i < leaves.count; i++)
-        result.leaves[i] = leaves.count == 1 ? value : build_result(&r->b, leaves.at[i].type->leaf, value, i);
+        result.leaves[i] =
+            leaves.count == 1 ? value : build_result(&r->b, type_in_call(leaves.at[i].type->leaf), value, i);
     return result;
 }
 
@@ -70,8 +71,9 @@ static Operand build_plain_call(Reader *r, const CallText *call, Value callee, c
             argument = leaf_operand(r, leaf_type(r, TYPE_PTR), copy_to_slot(r, argument));
         }
         append_params(r, &params, argument.type, attributes);
-        for (uint64_t leaf = 0; leaf < argument.type->leaf_count; leaf++)
-            array_push(r->arena, &arguments, argument.leaves[leaf]);
+        Leaves leaves = leaves_of(r, argument.type);
+        for (uint32_t k = 0; k < leaves.count; k++)
+            array_push(r->arena, &arguments, value_in_call(r, leaves.at[k].type, argument.leaves[k], attributes));
         if (i < declared->members.count)
             signature.fixed_count = params.count;
     }
@@ -87,7 +89,7 @@ static Operand build_plain_call(Reader *r, const CallText *call, Value callee, c
         global->kind = GLOBAL_FUNCTION;
         global->signature = interned;
     }
-    return results_operand(r, call->result, value);
+    return received_operand(r, results_operand(r, call->result, value));
 }
 
 Operand read_call(Reader *r)

@@ -77,11 +77,6 @@ static Wide read_integer(Reader *r)
     return text[0] == '-' ? -parse_digits(r, number, text + 1, 10) : parse_digits(r, number, text, 10);
 }
 
-static uint32_t width_of(const TextType *type)
-{
-    return type->odd_bits ? type->odd_bits : element_bits(type->leaf);
-}
-
 static Scalar read_scalar(Reader *r, TextType *type);
 
 static Scalar read_typed_scalar(Reader *r, TextType **type)
@@ -102,7 +97,7 @@ static Scalar read_element_address(Reader *r)
         Scalar index = read_typed_scalar(r, &type);
         if (index.address.address.target)
             refuse(r, "an index that is an address is not supported in a constant");
-        uint64_t position = (uint64_t)sign_extend((uint64_t)index.bits, width_of(type));
+        uint64_t position = (uint64_t)sign_extend((uint64_t)index.bits, lane_width(type));
         if (is_first)
             offset = position * indexed->size;
         else
@@ -193,7 +188,7 @@ static Scalar read_scalar(Reader *r, TextType *type)
     Scalar scalar = read_unwrapped_scalar(r, type);
     r->depth--;
     if (!scalar.address.address.target)
-        scalar.bits &= ~(Wide)0 >> (128 - width_of(type));
+        scalar.bits &= ~(Wide)0 >> (128 - lane_width(type));
     return scalar;
 }
 
@@ -238,9 +233,8 @@ static void read_members(Reader *r, TextType *type, uint64_t offset, ConstantDat
         expect_text(r, ">");
 }
 
-void read_constant_data(Reader *r, TextType *type, uint64_t offset, ConstantData *data)
+static void read_unpacked_data(Reader *r, TextType *type, uint64_t offset, ConstantData *data)
 {
-    measure_type(r, type);
     enter_nesting(r);
     if (accept_text(r, "undef") || accept_text(r, "poison")) {
         if (data->undefined_byte)
@@ -264,6 +258,30 @@ void read_constant_data(Reader *r, TextType *type, uint64_t offset, ConstantData
         store_scalar(r, data, offset, type->leaf, read_scalar(r, type));
     }
     r->depth--;
+}
+
+void read_constant_data(Reader *r, TextType *type, uint64_t offset, ConstantData *data)
+{
+    if (!is_bit_packed(measure_type(r, type))) {
+        read_unpacked_data(r, type, offset, data);
+        return;
+    }
+    ConstantData lanes = {.bytes = buffer_make(r->arena)};
+    read_unpacked_data(r, type, 0, &lanes);
+    if (lanes.addresses.count)
+        refuse(r, "an address does not fit in a lane of this width");
+    repack_constant(type, data_bytes(r, data, offset, packed_size(type)),
+                    data_bytes(r, &lanes, 0, wide_const_size(type->leaf)), true);
+}
+
+static Value leaf_constant(Reader *r, Leaf leaf, ConstantData *data)
+{
+    Type type = leaf.type->leaf;
+    if (!is_bit_packed(leaf.type))
+        return const_from_bytes(r->fn, type, data_bytes(r, data, leaf.offset, wide_const_size(type)));
+    uint8_t *lanes = arena_uninitialized(r->arena, uint8_t, wide_const_size(type));
+    repack_constant(leaf.type, lanes, data_bytes(r, data, leaf.offset, packed_size(leaf.type)), false);
+    return const_from_bytes(r->fn, type, lanes);
 }
 
 static Value block_address_value(Reader *r, const TextAddress *text, const Name *label)
@@ -300,9 +318,8 @@ Operand read_constant_operand(Reader *r, TextType *type)
 
     for (uint32_t i = 0, next = 0; i < leaves.count; i++) {
         Type leaf = leaves.at[i].type->leaf, element = element_type(leaf);
-        uint64_t offset = leaves.at[i].offset, size = wide_const_size(leaf);
-        Value value =
-            is_undefined ? const_undef(r->fn, leaf) : const_from_bytes(r->fn, leaf, data_bytes(r, &data, offset, size));
+        uint64_t offset = leaves.at[i].offset, size = packed_size(leaves.at[i].type);
+        Value value = is_undefined ? const_undef(r->fn, leaf) : leaf_constant(r, leaves.at[i], &data);
         for (; next < data.addresses.count && data.addresses.at[next].address.offset < offset + size; next++) {
             const TextAddress *address = &data.addresses.at[next];
             uint32_t lane = (uint32_t)((address->address.offset - offset) / type_size(element));

@@ -190,7 +190,7 @@ static void read_body(Reader *r, Global *global, NamedParams params)
 
     Value *leaves = r->fn->params.at;
     for (uint32_t i = 0; i < params.count; leaves += params.at[i++].type->leaf_count)
-        define_local(r, params.at[i].name, (Operand){params.at[i].type, leaves});
+        define_local(r, params.at[i].name, received_operand(r, (Operand){params.at[i].type, leaves}));
     expect_text(r, "{");
     do
         read_block(r);

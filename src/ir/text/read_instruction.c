@@ -25,22 +25,30 @@ static int64_t padding_bits(const TextType *type)
     return element_bits(type->leaf) - type->odd_bits;
 }
 
+Value signed_value(Reader *r, const TextType *type, Value value)
+{
+    if (!type->odd_bits)
+        return value;
+    int64_t padding = padding_bits(type);
+    return build_binary_const(&r->b, OP_ASHR, build_binary_const(&r->b, OP_SHL, value, padding), padding);
+}
+
 Value signed_form(Reader *r, Operand integer)
 {
-    Value value = leaf_value(r, integer);
-    if (!integer.type->odd_bits)
+    return signed_value(r, integer.type, leaf_value(r, integer));
+}
+
+Value wrapped_value(Reader *r, const TextType *type, Value value)
+{
+    if (!type->odd_bits)
         return value;
-    int64_t padding = padding_bits(integer.type);
-    return build_binary_const(&r->b, OP_ASHR, build_binary_const(&r->b, OP_SHL, value, padding), padding);
+    Value ones = build_binary_const(&r->b, OP_LSHR, const_int(r->fn, type->leaf, -1), padding_bits(type));
+    return build_binary(&r->b, OP_AND, value, ones);
 }
 
 Operand wrapped_operand(Reader *r, TextType *type, Value value)
 {
-    if (type->odd_bits) {
-        Value ones = build_binary_const(&r->b, OP_LSHR, const_int(r->fn, type->leaf, -1), padding_bits(type));
-        value = build_binary(&r->b, OP_AND, value, ones);
-    }
-    return leaf_operand(r, type, value);
+    return leaf_operand(r, type, wrapped_value(r, type, value));
 }
 
 static Operand read_next(Reader *r, TextType *type)
@@ -68,11 +76,8 @@ static Operand read_remainder(Reader *r)
 {
     read_flags(r);
     Operand x = read_typed_operand(r), y = read_next(r, x.type);
-    Type type = x.type->leaf;
-    if (type != TYPE_F32 && type != TYPE_F64 && type != TYPE_F80)
-        refuse_at(r, r->b.loc, "frem is not supported on this type");
-    const char *name = type == TYPE_F32 ? "fmodf" : type == TYPE_F64 ? "fmod" : "fmodl";
-    return leaf_operand(r, x.type, build_call_named(&r->b, name, type, VALUES(leaf_value(r, x), leaf_value(r, y))));
+    return leaf_operand(r, x.type,
+                        build_math_call(r, "fmod", x.type->leaf, VALUES(leaf_value(r, x), leaf_value(r, y))));
 }
 
 static Operand read_compare(Reader *r, Opcode op)
@@ -118,6 +123,13 @@ static Value bitcast_value(Reader *r, Operand x, const TextType *to)
     Type from = x.type->leaf;
     if ((from == TYPE_F80 && to->odd_bits == 80) || (x.type->odd_bits == 80 && to->leaf == TYPE_F80))
         return cast_through_memory(r, value, to->leaf);
+    bool has_odd_lanes = (is_vector(from) && x.type->odd_bits) || (is_vector(to->leaf) && to->odd_bits);
+    if (has_odd_lanes || (is_vector(from) && is_vector(to->leaf) && !is_power_of_two(type_bits(from)))) {
+        if (lane_width(x.type) * type_lanes(from) != lane_width(to) * type_lanes(to->leaf) || is_pointer(from) ||
+            is_pointer(to->leaf))
+            refuse_at(r, r->b.loc, "a bitcast needs two types of the same size");
+        return lanes_from_bits(r, to, bits_of_lanes(r, x.type, value));
+    }
     if (to->odd_bits && is_vector(from))
         value = with_lanes(r, value, element_bits(to->leaf) / element_bits(from));
     if (x.type->odd_bits && is_vector(to->leaf)) {
@@ -242,13 +254,14 @@ static Operand read_element(Reader *r, Opcode op)
         return leaf_operand(r, vector.type,
                             build_ternary(&r->b, op, leaf_value(r, vector), leaf_value(r, element), lane));
     Value value = build_inst(&r->b, (Inst){.op = op, .type = element_type(type)}, VALUES(leaf_value(r, vector), lane));
-    return leaf_operand(r, leaf_type(r, element_type(type)), value);
+    return leaf_operand(r, with_lane_count(r, vector.type, 1), value);
 }
 
 static Operand read_shuffle(Reader *r)
 {
     Function *fn = r->fn;
-    Value x = leaf_value(r, read_typed_operand(r)), y = leaf_value(r, read_next(r, NULL));
+    Operand first = read_typed_operand(r);
+    Value x = leaf_value(r, first), y = leaf_value(r, read_next(r, NULL));
     Value selector = leaf_value(r, read_next(r, NULL));
     uint32_t count = type_lanes(type_of(fn, selector)), source_lanes = type_lanes(type_of(fn, x));
     int32_t lanes[MAX_LANES];
@@ -262,7 +275,7 @@ static Operand read_shuffle(Reader *r)
     Value value = source_lanes > 1 ? build_shuffle(&r->b, x, y, count, lanes) : const_undef(fn, type);
     for (uint32_t i = 0; source_lanes == 1 && i < count; i++)
         value = build_insert(&r->b, value, lanes[i] == 1 ? y : x, i);
-    return leaf_operand(r, leaf_type(r, type), value);
+    return leaf_operand(r, with_lane_count(r, first.type, count), value);
 }
 
 static Block read_target(Reader *r)
@@ -331,7 +344,13 @@ static void read_return(Reader *r)
         return;
     }
     Operand result = read_typed_operand(r);
-    build_return(&r->b, (ValueList){result.leaves, (uint32_t)result.type->leaf_count});
+    Leaves leaves = leaves_of(r, result.type);
+    const Signature *signature = r->fn->global->signature;
+    ValueList passed = {arena_uninitialized(r->arena, Value, leaves.count), leaves.count};
+    for (uint32_t i = 0; i < leaves.count; i++)
+        passed.at[i] = value_in_call(r, leaves.at[i].type, result.leaves[i],
+                                     i < signature->result_count ? signature->results[i] : (Param){0});
+    build_return(&r->b, passed);
 }
 
 static bool read_terminator(Reader *r, const char *word)

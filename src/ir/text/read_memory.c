@@ -41,18 +41,30 @@ static void read_access_alignment(Reader *r, Access *access, TextType *type)
     access->align_log2 = log2_floor(accept_comma_and(r, "align") ? read_alignment(r) : measure_type(r, type)->align);
 }
 
-static uint32_t stored_size(Reader *r, const TextType *type)
+static Value load_packed(Reader *r, const TextType *type, Value address, Access access)
 {
-    if (is_vector(type->leaf) && type_kind(type->leaf) == TYPE_I1)
-        refuse_at(r, r->b.loc, "vectors of i1 in memory are not supported");
-    return type->odd_bits ? (type->odd_bits + 7) / 8 : type_size(type->leaf);
+    BitString bytes = {arena_uninitialized(r->arena, Value, packed_size(type)), packed_size(type), .width = 8};
+    for (uint32_t i = 0; i < bytes.count; i++)
+        bytes.pieces[i] = build_load(&r->b, TYPE_I8, build_offset(&r->b, address, i), access_at_offset(access, i));
+    return lanes_from_bits(r, type, bytes);
+}
+
+static void store_packed(Reader *r, const TextType *type, Value address, Value value, Access access)
+{
+    BitString lanes = bits_of_lanes(r, type, value);
+    for (uint32_t i = 0; i < packed_size(type); i++) {
+        Value byte = bits_at(r, lanes, 8 * i, 8);
+        build_store(&r->b, build_offset(&r->b, address, i), byte, access_at_offset(access, i));
+    }
 }
 
 /* An odd-width integer moves in pieces, the largest first, so that no byte beyond it is touched. */
 static Value load_leaf(Reader *r, const TextType *type, Value address, Access access)
 {
     Builder *b = &r->b;
-    uint32_t size = stored_size(r, type);
+    uint32_t size = packed_size(type);
+    if (is_bit_packed(type))
+        return load_packed(r, type, address, access);
     if (!type->odd_bits && type->leaf != TYPE_I1)
         return build_load(b, type->leaf, address, access);
     Value whole = NO_VALUE;
@@ -69,7 +81,11 @@ static Value load_leaf(Reader *r, const TextType *type, Value address, Access ac
 static void store_leaf(Reader *r, const TextType *type, Value address, Value value, Access access)
 {
     Builder *b = &r->b;
-    uint32_t size = stored_size(r, type);
+    uint32_t size = packed_size(type);
+    if (is_bit_packed(type)) {
+        store_packed(r, type, address, value, access);
+        return;
+    }
     if (!type->odd_bits && type->leaf != TYPE_I1) {
         build_store(b, address, value, access);
         return;
@@ -92,6 +108,8 @@ static Operand read_load_or_store(Reader *r, bool is_store)
         is_store ? read_operand(r, type) : (Operand){type, arena_uninitialized(r->arena, Value, leaves.count)};
     expect_text(r, ",");
     Value base = read_address(r);
+    if (is_atomic && (is_bit_packed(type) || type->odd_bits))
+        refuse_at(r, r->b.loc, "an atomic access needs a type whose size is a power of two bytes");
     if (is_atomic)
         read_atomicity(r, &access);
     read_access_alignment(r, &access, type);

@@ -24,7 +24,7 @@ static TextType *interned_leaf(Reader *r, Type leaf, uint32_t odd_bits)
         type->odd_bits = odd_bits;
         type->is_measured = true;
         type->leaf_count = leaf != TYPE_VOID;
-        type->align = 1U << log2_ceil(type_size(leaf));
+        type->align = 1U << log2_ceil(is_bit_packed(type) ? packed_size(type) : type_size(leaf));
         type->size = leaf == TYPE_VOID ? 0 : type->align;
         slot->pointer = type;
     }
@@ -34,6 +34,11 @@ static TextType *interned_leaf(Reader *r, Type leaf, uint32_t odd_bits)
 TextType *leaf_type(Reader *r, Type type)
 {
     return interned_leaf(r, type, 0);
+}
+
+TextType *with_lane_count(Reader *r, const TextType *type, uint32_t lanes)
+{
+    return interned_leaf(r, vector_type(type->leaf, lanes), type->odd_bits);
 }
 
 TextType *named_type(Reader *r, const Name *name)
@@ -92,12 +97,12 @@ static TextType *read_vector(Reader *r)
     expect_text(r, "x");
     TextType *element = read_type(r);
     expect_text(r, ">");
-    if (element->form != FORM_LEAF || element->odd_bits || is_vector(element->leaf) || element->leaf == TYPE_VOID ||
+    if (element->form != FORM_LEAF || is_vector(element->leaf) || element->leaf == TYPE_VOID ||
         element->leaf == TYPE_F80)
         refuse_at(r, loc, "vectors of this element type are not supported");
     if (lanes == 0 || lanes > MAX_LANES)
         refuse_at(r, loc, "a vector must have from 1 to %d elements", MAX_LANES);
-    return leaf_type(r, vector_type(element->leaf, (uint32_t)lanes));
+    return with_lane_count(r, element, (uint32_t)lanes);
 }
 
 static TextType *read_array(Reader *r)
@@ -223,8 +228,7 @@ TextType *member_type(Reader *r, TextType *aggregate, uint64_t index, uint64_t *
     }
     if (aggregate->form != FORM_ARRAY && !is_vector(aggregate->leaf))
         refuse(r, "the index does not suit the type");
-    TextType *element =
-        aggregate->form == FORM_ARRAY ? aggregate->element : leaf_type(r, element_type(aggregate->leaf));
+    TextType *element = aggregate->form == FORM_ARRAY ? aggregate->element : with_lane_count(r, aggregate, 1);
     *offset += index * element->size;
     return element;
 }

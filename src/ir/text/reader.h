@@ -35,7 +35,7 @@ typedef Array(TextType *) TextTypes;
 struct TextType {
     TypeForm form;
     Type leaf;
-    uint32_t odd_bits; /* an integer's width, if narrower than `leaf` */
+    uint32_t odd_bits; /* an integer's or a lane's width, if narrower than `leaf` has it */
     TextType *element; /* of an array; a function's result */
     uint64_t length;
     TextTypes members; /* of a struct; a function's parameters */
@@ -47,6 +47,11 @@ struct TextType {
     uint32_t align;
     uint64_t *offsets;
 };
+
+static inline uint32_t lane_width(const TextType *type)
+{
+    return type->odd_bits ? type->odd_bits : element_bits(type->leaf);
+}
 
 typedef struct Leaf {
     const TextType *type;
@@ -152,11 +157,34 @@ void enter_nesting(Reader *r);
 TextType *read_type(Reader *r);
 TextType *named_type(Reader *r, const Name *name);
 TextType *leaf_type(Reader *r, Type type);
+/* Lanes of the same type as those of `type`. */
+TextType *with_lane_count(Reader *r, const TextType *type, uint32_t lanes);
 TextType *measure_type(Reader *r, TextType *type);
 Leaves leaves_of(Reader *r, TextType *type);
 /* The type of member `index`, whose byte offset is added to `offset`. */
 TextType *member_type(Reader *r, TextType *aggregate, uint64_t index, uint64_t *offset);
 AddressSpace read_address_space(Reader *r); /* after the word addrspace */
+
+/* packed.c */
+
+/* Integers of `width` bits each, end to end, the lowest first. */
+typedef struct BitString {
+    Value *pieces;
+    uint32_t count, width;
+} BitString;
+
+bool is_bit_packed(const TextType *type);
+uint32_t packed_size(const TextType *type);
+BitString bits_of_lanes(Reader *r, const TextType *type, Value value);
+/* In the narrowest type that holds it, where the bits above `width` are unspecified. */
+Value bits_at(Reader *r, BitString string, uint32_t start, uint32_t width);
+Value lanes_from_bits(Reader *r, const TextType *type, BitString string);
+/* Between a constant's form in memory and that with a whole element for each lane. */
+void repack_constant(const TextType *type, uint8_t *to, const uint8_t *from, bool packs);
+/* What an argument or a result is while it crosses a call. */
+Type type_in_call(Type type);
+Value value_in_call(Reader *r, const TextType *type, Value value, Param param);
+Operand received_operand(Reader *r, Operand passed);
 
 /* read_constant.c */
 Global *referenced_global(Reader *r, const Name *name, AddressSpace space);
@@ -191,8 +219,10 @@ Operand read_instruction(Reader *r);
 bool read_memory_instruction(Reader *r, const char *word, Operand *result);
 Operand read_call(Reader *r);
 uint8_t read_flags(Reader *r);
+Value signed_value(Reader *r, const TextType *type, Value value);
 Value signed_form(Reader *r, Operand integer);
 /* Clears the bits that an odd-width integer lacks. */
+Value wrapped_value(Reader *r, const TextType *type, Value value);
 Operand wrapped_operand(Reader *r, TextType *type, Value value);
 
 typedef struct CallText {
@@ -208,6 +238,8 @@ void read_arguments(Reader *r, CallText *call);
 Operand results_operand(Reader *r, TextType *type, Value value);
 Operand read_assembly(Reader *r, CallText *call); /* after the word asm */
 Operand build_intrinsic_call(Reader *r, const CallText *call);
+/* Calls the C library's function for the type of the first argument, such as fmodf for "fmod", on each lane. */
+Value build_math_call(Reader *r, const char *name, Type result, ValueList arguments);
 bool restate_amdgcn_call(Reader *r, const CallText *call, Operand *result); /* false if it needs no restating */
 bool is_intrinsic_name(const Name *name);
 bool is_type_suffix(const char *suffix); /* such as ".v4f32", or nothing */

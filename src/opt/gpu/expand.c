@@ -68,6 +68,8 @@ Value build_promoted(Builder *b, Value value)
 {
     Function *fn = b->fn;
     Inst inst = *inst_of(fn, value);
+    if (inst.op == OP_FMA)
+        return build_narrow_fma(b, operand(fn, value, 0), operand(fn, value, 1), operand(fn, value, 2));
     Value x[INLINE_OPERANDS];
     uint32_t count = operand_count(fn, value), bits = element_bits(type_of(fn, operand(fn, value, 0)));
     for (uint32_t i = 0; i < count; i++) {
@@ -149,26 +151,6 @@ Value build_expanded(Builder *b, Value value)
     default:
         assert(op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS);
         return expand_overflow(b, op, x, operand(fn, value, 1));
-    }
-}
-
-Value build_atomic_operation(Builder *b, AtomicOperation operation, Value old, Value x)
-{
-    static const Opcode plain[ATOMIC_OPERATION_COUNT] = {
-        [ATOMIC_ADD] = OP_ADD,   [ATOMIC_SUB] = OP_SUB,   [ATOMIC_AND] = OP_AND,   [ATOMIC_OR] = OP_OR,
-        [ATOMIC_XOR] = OP_XOR,   [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_SMIN] = OP_SMIN, [ATOMIC_UMAX] = OP_UMAX,
-        [ATOMIC_UMIN] = OP_UMIN, [ATOMIC_FADD] = OP_FADD, [ATOMIC_FSUB] = OP_FSUB, [ATOMIC_FMAX] = OP_FMAX,
-        [ATOMIC_FMIN] = OP_FMIN,
-    };
-    switch (operation) {
-    case ATOMIC_XCHG: return x;
-    case ATOMIC_NAND: return build_not(b, build_binary(b, OP_AND, old, x));
-    case ATOMIC_INC_WRAP: {
-        Value wraps = build_compare(b, ICMP_UGE, old, x);
-        return build_select(b, wraps, const_bits(b->fn, type_of(b->fn, x), 0), build_binary_const(b, OP_ADD, old, 1));
-    }
-    case ATOMIC_DEC_WRAP: return build_binary(b, OP_UMIN, build_binary_const(b, OP_SUB, old, 1), x);
-    default: return build_binary(b, plain[operation], old, x);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_OPT_GPU_GPU_H
 #define HEDDLE_OPT_GPU_GPU_H
 
-#include "ir/builder.h"
+#include "ir/expand.h"
 
 /* NVPTX: where a kernel's by-value aggregate lies. On AMDGPU that is SPACE_CONSTANT. */
 enum { SPACE_KERNEL_PARAM = 6 };
@@ -23,6 +23,8 @@ void copy_kernel_aggregates(Function *fn);
 bool apply_gpu_convention(Function *fn);
 /* Leaves no OP_MEMCPY, OP_MEMMOVE or OP_MEMSET. */
 bool expand_bulk_memory(Function *fn);
+/* Leaves no masked access, gather, scatter, or atomic on a vector. */
+bool expand_vector_memory(Function *fn);
 /* Sets FLAG_INVARIANT on a kernel's loads through restrict arguments that it never writes through. */
 bool mark_read_only_loads(Function *fn);
 /* Leaves no i128, and vectors only in parameters, constants, loads, stores, calls, intrinsics, returns, and OP_EXTRACT
@@ -49,7 +51,5 @@ static inline bool is_atomic_update(const Function *fn, Value value)
 void guard_generic_atomics(Function *fn);
 /* Replaces an OP_ATOMIC_RMW or OP_CMPXCHG with a loop around a 32- or 64-bit OP_CMPXCHG. Splits its block. */
 void expand_atomic(Function *fn, Value atomic);
-/* What an OP_ATOMIC_RMW stores. */
-Value build_atomic_operation(Builder *b, AtomicOperation operation, Value old, Value x);
 
 #endif

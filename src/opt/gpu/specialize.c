@@ -20,6 +20,13 @@ static Value call_wide_routine(Builder *b, Value value)
     Value x = operand(fn, value, 0);
     Type from = type_of(fn, x);
 
+    if ((type_kind(to) != TYPE_I128 && type_kind(from) != TYPE_I128) ||
+        !(wide_division_routine(op) || op == OP_FPTOSI || op == OP_FPTOUI || op == OP_SITOFP || op == OP_UITOFP))
+        return NO_VALUE;
+    if (is_vector(to))
+        return build_lane_by_lane(b, value);
+    if (to == TYPE_BF16)
+        return build_bfloat_conversion(b, value);
     if (to == TYPE_I128 && wide_division_routine(op))
         return build_call_named(b, wide_division_routine(op), to, VALUES(x, operand(fn, value, 1)));
     if (to == TYPE_I128 && (op == OP_FPTOSI || op == OP_FPTOUI) && from <= TYPE_F64)
@@ -49,15 +56,16 @@ static Value specialized(Function *fn, Value value)
     return call_wide_routine(&b, value);
 }
 
+/* What this adds has higher indices, so it is visited in its turn. */
 void specialize_for_gpu(Function *fn)
 {
-    for_each_block (fn, block) {
-        for_each_value (fn, block, value) {
-            Value replacement = specialized(fn, value);
-            if (replacement)
-                replace_value(fn, value, replacement);
-            else if (op_of(fn, value) == OP_LANE_LOOP)
-                remove_value(fn, value);
-        }
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (!block_of(fn, value))
+            continue;
+        Value replacement = specialized(fn, value);
+        if (replacement)
+            replace_value(fn, value, replacement);
+        else if (op_of(fn, value) == OP_LANE_LOOP)
+            remove_value(fn, value);
     }
 }

@@ -172,8 +172,10 @@ static void split_pure(Splitter *s, Value value, Value *parts)
             parts[i] = x[0][i % parts_per_lane(inst.type)];
         break;
     case OP_REDUCE:
-        for (uint32_t lane = 0; inst.type != TYPE_I128 && lane < type_lanes(types[0]); lane++)
-            parts[0] = lane ? build_binary(&s->b, (Opcode)inst.detail, parts[0], x[0][lane]) : x[0][0];
+        memcpy(parts, x[0], part_count(inst.type) * sizeof *parts);
+        for (uint32_t lane = 1; lane < type_lanes(types[0]); lane++)
+            split_lane(s, (Inst){.op = (uint8_t)inst.detail, .type = inst.type}, (const Value *[]){parts, x[0]},
+                       (Type[]){inst.type, types[0]}, lane, parts);
         break;
     default:
         for (uint32_t lane = 0; lane < type_lanes(inst.type); lane++)

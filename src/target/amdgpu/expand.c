@@ -40,9 +40,7 @@ static Value expand_integer_to_float(Builder *b, Opcode op, Type to, Value x)
 {
     const Function *fn = b->fn;
     if (type_of(fn, x) != TYPE_I64)
-        return type_bits(to) > 16
-                   ? NO_VALUE
-                   : build_convert(b, OP_FPTRUNC, to, build_convert(b, op, to == TYPE_F16 ? TYPE_F32 : TYPE_F64, x));
+        return type_bits(to) > 16 ? NO_VALUE : build_convert(b, OP_FPTRUNC, to, build_convert(b, op, TYPE_F32, x));
     if (known_bits(fn, x).zeros >> 32 == UINT32_MAX)
         return build_convert(b, OP_UITOFP, to, build_convert(b, OP_TRUNC, TYPE_I32, x));
     if (op == OP_SITOFP && known_sign_bits(fn, x) > 32)
@@ -65,41 +63,14 @@ static Value expand_float_to_integer(Builder *b, Opcode op, Type to, Value x)
                         build_convert(b, OP_ZEXT, TYPE_I64, build_convert(b, OP_FPTOUI, TYPE_I32, low)));
 }
 
-/* Rounds toward zero and then sets the last bit if that was inexact, so a further rounding is right. */
-static Value double_to_odd_float(Builder *b, Value x)
-{
-    Value nearest = build_convert(b, OP_FPTRUNC, TYPE_F32, x), back = build_convert(b, OP_FPEXT, TYPE_F64, nearest);
-    Value went_up = build_compare(b, FCMP_OGT, build_unary(b, OP_FABS, back), build_unary(b, OP_FABS, x));
-    Value bits =
-        build_binary(b, OP_SUB, build_reinterpret(b, TYPE_I32, nearest), build_convert(b, OP_ZEXT, TYPE_I32, went_up));
-    Value is_inexact = build_convert(b, OP_ZEXT, TYPE_I32, build_compare(b, FCMP_ONE, back, x));
-    return build_reinterpret(b, TYPE_F32, build_binary(b, OP_OR, bits, is_inexact));
-}
-
-static Value float_to_bfloat(Builder *b, Value x)
-{
-    enum { QUIET = 1 << 22 };
-    Value bits = build_reinterpret(b, TYPE_I32, x);
-    Value bias = build_binary_const(b, OP_ADD,
-                                    build_binary_const(b, OP_AND, build_binary_const(b, OP_LSHR, bits, 16), 1), 0x7fff);
-    Value rounded = build_select(b, build_compare(b, FCMP_UNO, x, x), build_binary_const(b, OP_OR, bits, QUIET),
-                                 build_binary(b, OP_ADD, bits, bias));
-    return build_reinterpret(b, TYPE_BF16,
-                             build_convert(b, OP_TRUNC, TYPE_I16, build_binary_const(b, OP_LSHR, rounded, 16)));
-}
-
 static Value expand_float_resize(Builder *b, Opcode op, Type to, Value x)
 {
     Type from = type_of(b->fn, x);
     if (from == TYPE_F64 && to != TYPE_F32)
-        return build_convert(b, op, to, double_to_odd_float(b, x));
+        return build_convert(b, op, to, build_narrowed_to_odd(b, TYPE_F32, x));
     if (to == TYPE_F64 && from != TYPE_F32)
         return build_convert(b, op, to, build_convert(b, op, TYPE_F32, x));
-    if (from == TYPE_BF16)
-        return build_reinterpret(
-            b, to,
-            build_binary_const(b, OP_SHL, build_convert(b, OP_ZEXT, TYPE_I32, build_reinterpret(b, TYPE_I16, x)), 16));
-    return to == TYPE_BF16 ? float_to_bfloat(b, x) : NO_VALUE;
+    return NO_VALUE;
 }
 
 static Value expand_wide_integer(Builder *b, Value value)
@@ -139,8 +110,10 @@ static Value expand_value(Builder *b, Value value)
     const Function *fn = b->fn;
     Opcode op = op_of(fn, value);
     Type type = type_of(fn, value);
-    Value x = left_of(fn, value);
+    Value x = left_of(fn, value), without_bfloat = build_bfloat_conversion(b, value);
 
+    if (without_bfloat)
+        return without_bfloat;
     if (op == OP_SITOFP || op == OP_UITOFP)
         return expand_integer_to_float(b, op, type, x);
     if (op == OP_FPTOSI || op == OP_FPTOUI)
@@ -180,7 +153,7 @@ static bool has_atomic_instruction(const Function *fn, Value atomic)
         return type_size(type) >= 4;
     if (operation < ATOMIC_FADD || operation > ATOMIC_FMIN)
         return operation != ATOMIC_NAND;
-    if (space_accessed(fn, atomic) != SPACE_SHARED || operation == ATOMIC_FSUB || is_vector(type))
+    if (space_accessed(fn, atomic) != SPACE_SHARED || operation == ATOMIC_FSUB)
         return false;
     return type == TYPE_F32 || operation != ATOMIC_FADD || is_cdna(fn->module->target.processor);
 }

@@ -181,17 +181,9 @@ static void emit_extension(Emitter *e, Type to, PtxRegister result, Value x, boo
 
 static void emit_float_resize(Emitter *e, Value value, PtxRegister result, Value x)
 {
-    enum { FIRST_SM_WITH_BFLOAT = 80 };
     Type to = type_of(e->fn, value), from = type_of(e->fn, x);
-    if (from == TYPE_BF16) {
-        PtxRegister single = to == TYPE_F32 ? result : new_register(e, TYPE_F32);
-        ptx_statement(e, "shl.b32 %r, %v, 16", single, x);
-        if (to != TYPE_F32)
-            ptx_statement(e, "cvt.f64.f32 %r, %r", result, single);
-    } else if (from == TYPE_F16) {
+    if (from == TYPE_F16) {
         ptx_statement(e, "cvt.%t.f16 %r, %r", to, result, as_half(e, x));
-    } else if (to == TYPE_BF16 && (from != TYPE_F32 || e->module->target.sm < FIRST_SM_WITH_BFLOAT)) {
-        refuse_on_ptx(e, value, "this conversion to bfloat");
     } else if (element_bits(to) == 16) {
         PtxRegister half = new_half_register(e);
         ptx_statement(e, "cvt.rn.%s.%t %r, %r", to == TYPE_F16 ? "f16" : "bf16", from, half, register_of(e, x));

@@ -26,9 +26,16 @@ static bool needs_expansion(const Function *fn, Value value)
            (is_wide && (op == OP_FSHL || op == OP_FSHR || op == OP_BSWAP));
 }
 
+static bool has_bfloat_instruction(const Function *fn, Value value)
+{
+    enum { FIRST_SM_WITH_BFLOAT = 80 };
+    return op_of(fn, value) == OP_FPTRUNC && type_of(fn, operand(fn, value, 0)) == TYPE_F32 &&
+           fn->module->target.sm >= FIRST_SM_WITH_BFLOAT;
+}
+
 static bool has_atomic_instruction(const Inst *inst)
 {
-    if (type_bits(inst->type) < 32 || is_vector(inst->type))
+    if (type_bits(inst->type) < 32)
         return false;
     if (inst->op == OP_CMPXCHG)
         return true;
@@ -77,7 +84,10 @@ static void legalize_value(Function *fn, Value value)
     Builder b = builder_before(fn, value);
     b.is_verbatim = true;
 
-    if (needs_promotion(fn, value)) {
+    Value without_bfloat = has_bfloat_instruction(fn, value) ? NO_VALUE : build_bfloat_conversion(&b, value);
+    if (without_bfloat) {
+        replace_value(fn, value, without_bfloat);
+    } else if (needs_promotion(fn, value)) {
         replace_value(fn, value, build_promoted(&b, value));
     } else if (needs_expansion(fn, value)) {
         replace_value(fn, value, build_expanded(&b, value));

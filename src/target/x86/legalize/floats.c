@@ -12,15 +12,15 @@ static bool is_half(Type type)
 /* The letters by which the support library's names know a type. */
 static const char *mode_of(Type type)
 {
-    static const char *const modes[] = {[TYPE_I64] = "di", [TYPE_I128] = "ti", [TYPE_F16] = "hf", [TYPE_BF16] = "bf",
-                                        [TYPE_F32] = "sf", [TYPE_F64] = "df",  [TYPE_F80] = "xf", [TYPE_F128] = "tf"};
+    static const char *const modes[] = {[TYPE_I64] = "di", [TYPE_I128] = "ti", [TYPE_F16] = "hf", [TYPE_F32] = "sf",
+                                        [TYPE_F64] = "df", [TYPE_F80] = "xf",  [TYPE_F128] = "tf"};
     return modes[type];
 }
 
 static Value call_with_operands(const Rewrite *r, const char *name)
 {
     if (is_vector(r->from))
-        return x86_scalarize(r);
+        return build_lane_by_lane(r->b, r->value);
     return build_call_named(r->b, name, r->inst.type,
                             (ValueList){(Value[]){r->x, r->y, r->z}, operand_count(r->fn, r->value)});
 }
@@ -46,14 +46,15 @@ static Value to_element(const Rewrite *r, Opcode op, Type element, Value x)
 /* A float holds a half's sum, product, quotient or root well enough that rounding twice changes nothing. */
 static Value promote(const Rewrite *r)
 {
-    Type element = r->inst.op == OP_FMA ? TYPE_F64 : TYPE_F32;
+    if (r->inst.op == OP_FMA)
+        return build_narrow_fma(r->b, r->x, r->y, r->z);
     Value operands[] = {r->x, r->y, r->z};
     uint32_t count = operand_count(r->fn, r->value);
     for (uint32_t i = 0; i < count; i++)
-        operands[i] = to_element(r, OP_FPEXT, element, operands[i]);
+        operands[i] = to_element(r, OP_FPEXT, TYPE_F32, operands[i]);
     Inst wide = r->inst;
     if (wide.op != OP_FCMP)
-        wide.type = with_element(r->from, element);
+        wide.type = with_element(r->from, TYPE_F32);
     return build_convert(r->b, OP_FPTRUNC, r->inst.type, build_inst(r->b, wide, (ValueList){operands, count}));
 }
 
@@ -179,10 +180,6 @@ static Value legalize_float_resize(const Rewrite *r)
     Type from = element_type(r->from), to = element_type(r->inst.type);
     if (is_half(from) && to != TYPE_F32)
         return to_element(r, OP_FPEXT, to, to_element(r, OP_FPEXT, TYPE_F32, r->x));
-    if (from == TYPE_BF16) {
-        Value bits = to_element(r, OP_ZEXT, TYPE_I32, to_element(r, OP_BITCAST, TYPE_I16, r->x));
-        return to_element(r, OP_BITCAST, to, build_binary_const(r->b, OP_SHL, bits, 16));
-    }
     bool has_f16c = has_feature(r->features, FEATURE_F16C) && (!is_vector(r->from) || r->level >= CPU_AVX2);
     bool has_instruction = has_f16c && (from == TYPE_F16 || (from == TYPE_F32 && to == TYPE_F16));
     if (!has_instruction && (is_half(from) || is_half(to) || from == TYPE_F128 || to == TYPE_F128))
@@ -227,7 +224,7 @@ static Value legalize_from_integer(const Rewrite *r)
     uint32_t bits = element_bits(r->from);
     bool is_signed = r->inst.op == OP_SITOFP, has_lanes = is_vector(r->from);
     if (is_half(to))
-        return to_element(r, OP_FPTRUNC, to, to_element(r, r->inst.op, to == TYPE_F16 ? TYPE_F32 : TYPE_F64, r->x));
+        return to_element(r, OP_FPTRUNC, to, to_element(r, r->inst.op, TYPE_F32, r->x));
     if (has_lanes ? bits < 32 : bits < 64 && to >= TYPE_F80)
         return to_element(r, OP_SITOFP, to, x86_resize(r->b, has_lanes ? TYPE_I32 : TYPE_I64, r->x, is_signed));
     if (bits == 128 || to == TYPE_F128)
@@ -242,7 +239,7 @@ static Value legalize_from_integer(const Rewrite *r)
         Value biased = to_element(r, OP_SITOFP, to, build_binary_const(r->b, OP_XOR, r->x, INT32_MIN));
         return build_binary(r->b, OP_FADD, biased, const_float(r->fn, r->inst.type, 0x1p31));
     }
-    return bits == element_bits(to) ? convert_by_halves(r) : x86_scalarize(r);
+    return bits == element_bits(to) ? convert_by_halves(r) : build_lane_by_lane(r->b, r->value);
 }
 
 /* The upper half of the range is moved down into the signed one. */
@@ -271,13 +268,16 @@ static Value legalize_to_integer(const Rewrite *r)
     if (r->level == CPU_AVX512 && from != TYPE_F80)
         return NO_VALUE;
     if (has_lanes && bits == 64)
-        return x86_scalarize(r);
+        return build_lane_by_lane(r->b, r->value);
     return !is_signed && (has_lanes || bits == 64) ? convert_to_unsigned(r) : NO_VALUE;
 }
 
 Value x86_legalize_conversion(const Rewrite *r)
 {
     Type to = r->inst.type;
+    Value without_bfloat = build_bfloat_conversion(r->b, r->value);
+    if (without_bfloat)
+        return without_bfloat;
     switch (r->inst.op) {
     case OP_TRUNC:
         if (!is_vector(to) || type_kind(to) != TYPE_I1)

@@ -71,7 +71,7 @@ static Value legalize_division(const Rewrite *r)
     if (!is_vector(r->from))
         return r->from == TYPE_I128 ? build_call_named(b, helpers[op], TYPE_I128, VALUES(r->x, r->y)) : NO_VALUE;
     if (element_bits(r->from) == 64 || function_has(r->fn, ATTR_STRICT_FP))
-        return x86_scalarize(r);
+        return build_lane_by_lane(r->b, r->value);
     /* A float's quotient of such small integers is never rounded up to the next whole number. */
     bool is_signed = is_signed_operation(r);
     Type real = with_element(r->from, element_bits(r->from) == 32 ? TYPE_F64 : TYPE_F32);
@@ -156,7 +156,7 @@ static Value legalize_vector_shift(const Rewrite *r)
     uint32_t bits = element_bits(r->from);
     bool is_uniform = x86_is_uniform(r->fn, r->y);
     if (!is_uniform && r->level == CPU_BASELINE)
-        return x86_scalarize(r);
+        return build_lane_by_lane(r->b, r->value);
     if (bits == 8 || (bits == 16 && !is_uniform && r->level < CPU_AVX512))
         return promote(r, integer_type(2 * bits));
     if (bits < 64 || r->inst.op != OP_ASHR || r->level == CPU_AVX512)
@@ -301,7 +301,8 @@ Value x86_legalize_integer(const Rewrite *r)
     case OP_XOR: return NO_VALUE;
     case OP_MUL: return has_lanes && element_bits(r->from) == 8 ? promote(r, TYPE_I16) : NO_VALUE;
     case OP_ICMP:
-        return has_lanes && element_bits(r->from) == 64 && r->level == CPU_BASELINE ? x86_scalarize(r) : NO_VALUE;
+        return has_lanes && element_bits(r->from) == 64 && r->level == CPU_BASELINE ? build_lane_by_lane(r->b, r->value)
+                                                                                    : NO_VALUE;
     case OP_SDIV:
     case OP_UDIV:
     case OP_SREM:

@@ -20,30 +20,12 @@ Value x86_resize(Builder *b, Type element, Value x, bool is_signed)
     return build_resize(b, type, x, is_signed);
 }
 
-Value x86_scalarize(const Rewrite *r)
-{
-    Builder *b = r->b;
-    Inst scalar = r->inst;
-    scalar.type = element_type(r->inst.type);
-    bool gives_mask = scalar.type == TYPE_I1;
-    Value result = const_bits(r->fn, gives_mask ? with_element(r->inst.type, TYPE_I32) : r->inst.type, 0);
-    for (uint32_t lane = 0; lane < type_lanes(r->inst.type); lane++) {
-        Value operands[] = {r->x, r->y, r->z};
-        uint32_t count = operand_count(r->fn, r->value);
-        for (uint32_t i = 0; i < count; i++)
-            operands[i] = is_vector(type_of(r->fn, operands[i])) ? build_extract(b, operands[i], lane) : operands[i];
-        Value element = build_inst(b, scalar, (ValueList){operands, count});
-        result = build_insert(b, result, gives_mask ? build_resize(b, TYPE_I32, element, true) : element, lane);
-    }
-    return gives_mask ? build_compare_const(b, ICMP_SLT, result, 0) : result;
-}
-
 static Value legalize(const Rewrite *r)
 {
     Opcode op = r->inst.op;
     bool is_lanewise = op <= OP_UITOFP && !(op == OP_SELECT && !is_vector(r->from));
     if (is_lanewise && is_vector(r->inst.type) && max_u32(element_bits(r->inst.type), element_bits(r->from)) > 64)
-        return x86_scalarize(r);
+        return build_lane_by_lane(r->b, r->value);
     if (op <= OP_UMUL_OVERFLOWS || op == OP_ICMP)
         return x86_legalize_integer(r);
     if (op <= OP_RINT || op == OP_FCMP)

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_TARGET_X86_LEGALIZE_LEGALIZER_H
 #define HEDDLE_TARGET_X86_LEGALIZE_LEGALIZER_H
 
-#include "ir/builder.h"
+#include "ir/expand.h"
 #include "target/x86/function.h"
 
 /* One instruction under review, and a builder in front of it. */
@@ -25,8 +25,6 @@ Value x86_legalize_conversion(const Rewrite *r);
 Value x86_legalize_lanes(const Rewrite *r);
 Value x86_legalize_memory(const Rewrite *r);
 
-/* The same operation on each lane in turn. */
-Value x86_scalarize(const Rewrite *r);
 /* Extends or truncates the elements, and keeps a constant or a splat recognizable. */
 Value x86_resize(Builder *b, Type element, Value x, bool is_signed);
 /* Whether all lanes are known to be equal. */

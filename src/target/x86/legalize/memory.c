@@ -18,26 +18,6 @@ static Value legalize_block_operation(const Rewrite *r)
 
 /* ---- Atomics ---- */
 
-static Value updated_value(Builder *b, AtomicOperation operation, Value old, Value x)
-{
-    static const Opcode opcodes[ATOMIC_OPERATION_COUNT] = {
-        [ATOMIC_ADD] = OP_ADD,   [ATOMIC_SUB] = OP_SUB,   [ATOMIC_AND] = OP_AND,   [ATOMIC_OR] = OP_OR,
-        [ATOMIC_XOR] = OP_XOR,   [ATOMIC_SMAX] = OP_SMAX, [ATOMIC_SMIN] = OP_SMIN, [ATOMIC_UMAX] = OP_UMAX,
-        [ATOMIC_UMIN] = OP_UMIN, [ATOMIC_FADD] = OP_FADD, [ATOMIC_FSUB] = OP_FSUB, [ATOMIC_FMAX] = OP_FMAX,
-        [ATOMIC_FMIN] = OP_FMIN,
-    };
-    switch (operation) {
-    case ATOMIC_XCHG: return x;
-    case ATOMIC_NAND: return build_not(b, build_binary(b, OP_AND, old, x));
-    case ATOMIC_INC_WRAP: {
-        Value next = build_binary_const(b, OP_ADD, old, 1), zero = const_bits(b->fn, type_of(b->fn, x), 0);
-        return build_select(b, build_compare(b, ICMP_UGE, old, x), zero, next);
-    }
-    case ATOMIC_DEC_WRAP: return build_binary(b, OP_UMIN, build_binary_const(b, OP_ADD, old, -1), x);
-    default: return build_binary(b, opcodes[operation], old, x);
-    }
-}
-
 /* The first guess may be torn or stale: the exchange then fails, and tells the truth. */
 static Value update_in_loop(const Rewrite *r, AtomicOperation operation)
 {
@@ -52,7 +32,7 @@ static Value update_in_loop(const Rewrite *r, AtomicOperation operation)
     build_jump(b, loop);
     builder_move_to_end(b, loop);
     Value expected = add_phi(fn, loop, integer);
-    Value desired = updated_value(b, operation, build_reinterpret(b, type, expected), r->y);
+    Value desired = build_atomic_operation(b, operation, build_reinterpret(b, type, expected), r->y);
     Value found =
         build_memory(b, OP_CMPXCHG, integer, access, VALUES(r->x, expected, build_reinterpret(b, integer, desired)));
     Value result = build_reinterpret(b, type, found);
@@ -93,20 +73,6 @@ static Value legalize_atomic_access(const Rewrite *r)
 
 /* ---- Vectors ---- */
 
-typedef struct VectorAccess {
-    Type type;
-    Value indices, stored, mask; /* each may be absent */
-} VectorAccess;
-
-static Value lane_address(const Rewrite *r, const VectorAccess *access, uint32_t lane)
-{
-    if (!access->indices)
-        return build_ptr_add(r->b, r->x, const_bits(r->fn, TYPE_I64, lane * type_size(element_type(access->type))), 0);
-    Value index = build_resize(r->b, TYPE_I64, build_extract(r->b, access->indices, lane), true);
-    uint32_t scale = r->inst.access.operation;
-    return build_ptr_add(r->b, r->x, scale ? build_binary_const(r->b, OP_SHL, index, scale) : index, 0);
-}
-
 /* A disabled lane goes to a spare slot, which is cheaper than a branch that is hard to predict. */
 static Value access_each_lane(const Rewrite *r, VectorAccess access)
 {
@@ -122,7 +88,7 @@ static Value access_each_lane(const Rewrite *r, VectorAccess access)
         type_lanes(access.type) <= 64)
         bits = build_convert(b, OP_BITCAST, integer_type(type_lanes(access.type)), access.mask);
     for (uint32_t lane = 0; lane < type_lanes(access.type); lane++) {
-        Value address = lane_address(r, &access, lane);
+        Value address = build_lane_address(b, &access, lane);
         if (is_masked) {
             Value is_enabled =
                 bits ? build_compare_const(b, ICMP_NE,
@@ -151,21 +117,15 @@ static Value legalize_vector_access(const Rewrite *r, VectorAccess access)
 
 Value x86_legalize_memory(const Rewrite *r)
 {
-    Type type = r->inst.type;
     switch (r->inst.op) {
     case OP_LOAD:
-        return r->inst.access.ordering ? legalize_atomic_access(r)
-                                       : legalize_vector_access(r, (VectorAccess){.type = type});
     case OP_STORE:
-        if (r->inst.access.ordering)
-            return legalize_atomic_access(r);
-        return legalize_vector_access(r, (VectorAccess){type_of(r->fn, r->y), .stored = r->y});
-    case OP_MASKED_LOAD: return legalize_vector_access(r, (VectorAccess){type, .mask = r->y});
+    case OP_MASKED_LOAD:
     case OP_MASKED_STORE:
-        return legalize_vector_access(r, (VectorAccess){type_of(r->fn, r->y), .stored = r->y, .mask = r->z});
-    case OP_GATHER: return legalize_vector_access(r, (VectorAccess){type, .indices = r->y, .mask = r->z});
+    case OP_GATHER:
     case OP_SCATTER:
-        return legalize_vector_access(r, (VectorAccess){type_of(r->fn, r->z), r->y, r->z, operand(r->fn, r->value, 3)});
+        return r->inst.access.ordering ? legalize_atomic_access(r)
+                                       : legalize_vector_access(r, vector_access_of(r->fn, r->value));
     case OP_ATOMIC_RMW: return legalize_atomic_update(r);
     case OP_MEMCPY:
     case OP_MEMMOVE:
