@@ -80,6 +80,7 @@ typedef struct Command {
     StringArray late_folders; /* -idirafter */
     bool no_system_headers, no_own_headers;
     StringArray warning_flags, assembler_flags;
+    const char *pedantry; /* -pedantic or -pedantic-errors */
     uint32_t error_limit;
     Colour colour;
 

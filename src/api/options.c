@@ -327,6 +327,12 @@ static void answer_with_value(Command *command, Use use)
     command->answer = arena_printf(command_arena(command), "%s\n", use.value ? use.value : use.option->value_name);
 }
 
+static void set_pedantry(Command *command, Use use)
+{
+    if (use.option->number || !command->pedantry)
+        command->pedantry = use.option->number ? "-pedantic-errors" : "-pedantic";
+}
+
 /* As in gcc: what C99 made errors is a warning again. */
 static void be_permissive(Command *command, Use use)
 {
@@ -536,8 +542,9 @@ static const Option options[] = {
 
     {"-W", FORM_JOINED, append_text, FIELD(warning_flags), HELP("WARNING", "-Wall, -Wextra, -Werror, -Wno-NAME...")},
     {"-w", FORM_FLAG, append_text, FIELD(warning_flags), HELP("", "Show no warning")},
-    {"-pedantic", FORM_FLAG, append_text, FIELD(warning_flags)},
-    {"-pedantic-errors", FORM_FLAG, append_text, FIELD(warning_flags)},
+    {"-pedantic", FORM_FLAG, .apply = set_pedantry},
+    {"--pedantic", FORM_FLAG, .apply = set_pedantry},
+    {"-pedantic-errors", FORM_FLAG, set_pedantry, .number = true},
     {"-fpermissive", FORM_TOGGLE, .apply = be_permissive},
     {"-Wfatal-errors", FORM_FLAG, .apply = set_error_limit},
     {"-ferror-limit=", FORM_JOINED, .apply = set_error_limit},

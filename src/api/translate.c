@@ -6,6 +6,9 @@
 void configure_diagnostics(const Command *command, Diagnostics *diagnostics)
 {
     diagnostics->error_limit = command->error_limit;
+    /* A -Wno-NAME counts wherever it stands, so this goes first. */
+    if (command->pedantry)
+        diagnostics_apply_flag(diagnostics, command->pedantry);
     for (uint32_t i = 0; i < command->warning_flags.count; i++)
         diagnostics_apply_flag(diagnostics, command->warning_flags.at[i]);
 }

@@ -113,6 +113,25 @@ typedef enum {
     WARNING_VARARGS,
     WARNING_VISIBILITY,
     WARNING_VLA,
+    /* Of what the chosen standard lacks. */
+    WARNING_C99_EXTENSIONS,
+    WARNING_C11_EXTENSIONS,
+    WARNING_C23_EXTENSIONS,
+    WARNING_C2Y_EXTENSIONS,
+    WARNING_DECLARATION_AFTER_STATEMENT,
+    WARNING_EXTRA_SEMI,
+    WARNING_LONG_LONG,
+    WARNING_PEDANTIC,
+    WARNING_VLA_EXTENSION,
+    WARNING_ZERO_LENGTH_ARRAY,
+    WARNING_GNU_AUTO_TYPE,
+    WARNING_GNU_CONDITIONAL_OMITTED_OPERAND,
+    WARNING_GNU_DESIGNATOR,
+    WARNING_GNU_EMPTY_STRUCT,
+    WARNING_GNU_LABEL_AS_VALUE,
+    WARNING_GNU_POINTER_ARITH,
+    WARNING_GNU_STATEMENT_EXPRESSION,
+    WARNING_GNU_UNION_CAST,
     WARNING_COUNT,
 } Warning;
 
@@ -121,7 +140,7 @@ typedef enum { WARNING_IS_IGNORED, WARNING_IS_SHOWN, WARNING_IS_ERROR } WarningL
 /* Zero is the default. */
 typedef struct WarningState {
     int8_t enabled[WARNING_COUNT], is_error[WARNING_COUNT]; /* 1 yes, -1 no, 0 not said */
-    bool ignore_all, all_are_errors, in_system_headers;
+    bool ignore_all, all_are_errors, violations_are_errors, in_system_headers;
 } WarningState;
 
 bool warning_state_apply(WarningState *state, const char *flag);

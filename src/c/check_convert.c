@@ -444,6 +444,10 @@ Expr *make_cast(Parser *parser, Expr *expr, const CType *type, SourceLoc loc)
         result = cast_scalar(parser, expr, type, loc);
     else if (type->kind == CTYPE_VECTOR || from->kind == CTYPE_VECTOR)
         result = cast_vector(parser, expr, type, loc);
+    if (type->kind == CTYPE_UNION)
+        note_extension(parser, WARNING_GNU_UNION_CAST, loc, "a cast to a union");
+    if (type->kind == CTYPE_STRUCT)
+        note_extension(parser, WARNING_PEDANTIC, loc, "a cast to a struct");
     if (!result && type->plain == from->plain)
         result = expr;
     else if (!result && type->kind == CTYPE_UNION)

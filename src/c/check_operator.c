@@ -128,6 +128,8 @@ static Expr *make_arithmetic(Parser *parser, ExprKind kind, Expr *left, Expr *ri
 static bool check_pointer_step(Parser *parser, const CType *pointer, SourceLoc loc)
 {
     const CType *target = pointer->element;
+    if (target->kind == CTYPE_VOID || target->kind == CTYPE_FUNCTION)
+        note_extension(parser, WARNING_GNU_POINTER_ARITH, loc, "arithmetic on a pointer to void or to a function");
     if (target->is_complete || target->kind == CTYPE_VOID)
         return true;
     error_at(parser, loc, "arithmetic on a pointer to an incomplete type %s", quoted(parser, target));

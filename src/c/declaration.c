@@ -423,6 +423,9 @@ void parse_static_assert(Parser *parser)
     bool value, is_valid = evaluate_condition(condition, &value);
     if (!is_valid && !is_error(condition))
         error_at(parser, loc, "the condition of the static assertion is not a constant expression");
+    note_later_feature(parser, STANDARD_C11, loc, "a static assertion");
+    if (!at(parser, TOKEN_COMMA))
+        note_later_feature(parser, STANDARD_C23, parser->token.loc, "a static assertion with no message");
     const char *message = accept_token(parser, TOKEN_COMMA) ? parse_string_text(parser) : "";
     if (is_valid && !value)
         error_at(parser, loc, "static assertion failed%s%s", *message ? ": " : "", message);
@@ -471,9 +474,13 @@ void parse_declaration(Parser *parser, Attributes leading, StmtList *statements)
 
 void parse_external_declaration(Parser *parser)
 {
+    while (accept_token(parser, KEYWORD_EXTENSION))
+        parser->extension_depth++;
     switch (parser->token.kind) {
     case TOKEN_SEMICOLON:
-    case KEYWORD_EXTENSION: advance(parser); break;
+        note_extension(parser, WARNING_EXTRA_SEMI, parser->token.loc, "an extra ';'");
+        advance(parser);
+        break;
     case TOKEN_RIGHT_BRACE:
         error_at(parser, parser->token.loc, "extraneous closing brace ('}')");
         advance(parser);
@@ -486,6 +493,7 @@ void parse_external_declaration(Parser *parser)
     case KEYWORD_ASM: parse_file_asm(parser); break;
     default: parse_declaration(parser, (Attributes){0}, NULL); break;
     }
+    parser->extension_depth = 0;
     recover(parser);
 }
 

@@ -52,9 +52,13 @@ static void set_array_length(Parser *parser, Derivation *array, Expr *length)
             error_at(parser, start_of(length), value < 0 ? "array has a negative size" : "array is too large");
             value = 1;
         }
+        if (!value)
+            note_extension(parser, WARNING_ZERO_LENGTH_ARRAY, start_of(length), "an array of length 0");
     } else if (!parser->function.decl && !parser->prototype_depth && !parser->unevaluated) {
         error_at(parser, start_of(length), "variable-length array is not allowed at file scope");
     } else {
+        if (parser->standard < STANDARD_C99)
+            note_extension(parser, WARNING_VLA_EXTENSION, start_of(length), "a variable-length array");
         warn_at(parser, WARNING_VLA, start_of(length), "variable-length array used");
         const CType *size_type = basic_type(parser, CTYPE_ULONG);
         Expr *setting = make_temporary(parser, size_type, convert_to(parser, length, size_type));

@@ -42,8 +42,10 @@ static Decl *parse_enumerator(Parser *parser, const TagHead *head, Int128 value)
         value = given;
     Range range = {value, value};
     const CType *type = tag->has_fixed_type ? tag->type : basic_type(parser, CTYPE_INT);
-    if (!tag->has_fixed_type && !holds(type, range))
+    if (!tag->has_fixed_type && !holds(type, range)) {
+        note_later_feature(parser, STANDARD_C23, loc, "an enumerator that does not fit in 'int'");
         type = smallest_type(parser, range, CTYPE_INT);
+    }
     if (!holds(type, range))
         error_at(parser, loc, "the enumerator's value does not fit in %s",
                  quoted(parser, basic_type(parser, type->kind)));
@@ -73,6 +75,8 @@ static Range parse_enumerators(Parser *parser, const TagHead *head)
         range.least = decl->value < range.least ? decl->value : range.least;
         range.most = decl->value > range.most ? decl->value : range.most;
         next = (Int128)((Uint128)decl->value + 1);
+        if (parser->standard < STANDARD_C99 && at(parser, TOKEN_COMMA) && peek(parser)->kind == TOKEN_RIGHT_BRACE)
+            note_later_feature(parser, STANDARD_C99, parser->token.loc, "a comma after the last enumerator");
     } while (accept_token(parser, TOKEN_COMMA) && !at(parser, TOKEN_RIGHT_BRACE));
     if (!expect_closing(parser, TOKEN_RIGHT_BRACE, opening))
         parser->abandoned_braces++;
@@ -81,6 +85,7 @@ static Range parse_enumerators(Parser *parser, const TagHead *head)
 
 static void apply_fixed_type(Parser *parser, Tag *tag, const CType *type)
 {
+    note_later_feature(parser, STANDARD_C23, tag->loc, "an enumeration's underlying type");
     if (!ctype_is_integer(type) || !type->is_complete) {
         error_at(parser, tag->loc, "%s cannot underlie an enumeration", quoted(parser, type));
     } else if (!tag->type->is_complete) {

@@ -22,6 +22,9 @@ static Expr *parse_number(Parser *parser)
                         ? read_number(parser->diagnostics, &token)
                         : read_character(parser->diagnostics, &token, parser->options->char_is_unsigned);
     advance(parser);
+    Bytes spelling = token_spelling(&token);
+    if (spelling.size > 2 && spelling.at[0] == '0' && (spelling.at[1] | 0x20) == 'b')
+        note_later_feature(parser, STANDARD_C23, token.loc, "a binary constant");
     const CType *type = basic_type(parser, number.kind);
     if (number.kind == CTYPE_ERROR)
         return error_expr(parser, token.loc);
@@ -29,6 +32,7 @@ static Expr *parse_number(Parser *parser)
                                          : make_float(parser, number.real, type, token.loc);
     if (!number.is_imaginary)
         return value;
+    note_extension(parser, WARNING_C2Y_EXTENSIONS, token.loc, "an imaginary constant");
     Expr *parts[] = {ctype_is_integer(type) ? make_integer(parser, 0, type, token.loc)
                                             : make_float(parser, 0, type, token.loc),
                      value};
@@ -156,6 +160,7 @@ static void check_association(Parser *parser, AssociationTypes *earlier, const C
 static Expr *parse_generic(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
+    note_later_feature(parser, STANDARD_C11, loc, "'_Generic'");
     advance(parser);
     expect(parser, TOKEN_LEFT_PAREN);
     parser->unevaluated++;
@@ -255,6 +260,7 @@ static Expr *parse_suffixes(Parser *parser, Expr *expr)
 
 static Expr *parse_compound_literal(Parser *parser, const CType *type, SourceLoc loc)
 {
+    note_later_feature(parser, STANDARD_C99, loc, "a compound literal");
     bool is_static = !parser->function.decl && !parser->prototype_depth && !parser->unevaluated;
     Decl *decl = new_variable(parser, NULL, type, is_static ? STORAGE_STATIC : STORAGE_AUTOMATIC, loc);
     parse_initializer(parser, decl);
@@ -308,6 +314,8 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
     type = operand ? operand->type : type;
     if (operand && operand->kind == EXPR_MEMBER && operand->member->is_bit_field)
         return fail_at(parser, loc, "invalid application of '%s' to a bit-field", is_size ? "sizeof" : "alignof");
+    if (type->kind == CTYPE_VOID || type->kind == CTYPE_FUNCTION)
+        note_extension(parser, WARNING_GNU_POINTER_ARITH, loc, "measuring void or a function");
     if (!is_size || !type->has_variable_size)
         parser->pending_lengths.count = mark;
     if (!is_size) {
@@ -331,6 +339,7 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
 
 static Expr *parse_label_address(Parser *parser, SourceLoc loc)
 {
+    note_extension(parser, WARNING_GNU_LABEL_AS_VALUE, loc, "the address of a label");
     SourceLoc name_loc = parser->token.loc;
     Identifier *name = expect_identifier(parser);
     if (!name || !parser->function.decl)
@@ -350,6 +359,15 @@ static const uint8_t unary_operators[TOKEN_KIND_COUNT] = {
     [KEYWORD_REAL] = EXPR_REAL,       [KEYWORD_IMAG] = EXPR_IMAG,
 };
 
+static Expr *parse_extension(Parser *parser)
+{
+    advance(parser);
+    parser->extension_depth++;
+    Expr *expr = parse_unary(parser);
+    parser->extension_depth--;
+    return expr;
+}
+
 static Expr *parse_prefixed(Parser *parser)
 {
     TokenKind kind = parser->token.kind;
@@ -364,7 +382,7 @@ static Expr *parse_prefixed(Parser *parser)
     case KEYWORD_SIZEOF:
     case KEYWORD_ALIGNOF: advance(parser); return parse_size_or_alignment(parser, kind == KEYWORD_SIZEOF, loc);
     case TOKEN_AND: advance(parser); return parse_label_address(parser, loc);
-    case KEYWORD_EXTENSION: advance(parser); return parse_unary(parser);
+    case KEYWORD_EXTENSION: return parse_extension(parser);
     default:
         if (!unary_operators[kind])
             return parse_suffixes(parser, parse_primary(parser));
@@ -429,6 +447,7 @@ static Expr *parse_branch(Parser *parser, Expr *(*parse)(Parser *parser), bool i
 /* GNU's `a ?: b`, which evaluates `a` once. */
 static Expr *make_first_nonzero(Parser *parser, Expr *first, Expr *second, SourceLoc loc)
 {
+    note_extension(parser, WARNING_GNU_CONDITIONAL_OMITTED_OPERAND, loc, "'?:' with no middle operand");
     first = make_condition(parser, first);
     CConstant value;
     if (is_error(first) || evaluate_scalar(first, &value))

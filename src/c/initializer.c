@@ -248,6 +248,8 @@ static bool parse_index_designator(Filling *filling)
     advance(parser);
     bool is_valid = parse_integer_constant(parser, &first);
     last = first;
+    if (at(parser, TOKEN_ELLIPSIS))
+        note_extension(parser, WARNING_GNU_DESIGNATOR, parser->token.loc, "a range in a designator");
     if (accept_token(parser, TOKEN_ELLIPSIS))
         is_valid &= parse_integer_constant(parser, &last);
     expect_closing(parser, TOKEN_RIGHT_BRACKET, loc);
@@ -437,6 +439,10 @@ static void parse_list(Filling *filling, InitializerItem place)
     }
     begin_nested(parser);
     advance(parser);
+    if (at(parser, TOKEN_RIGHT_BRACE))
+        note_later_feature(parser, STANDARD_C23, opening, "an empty initializer");
+    else if (at(parser, TOKEN_DOT) || at(parser, TOKEN_LEFT_BRACKET))
+        note_later_feature(parser, STANDARD_C99, parser->token.loc, "a designator");
     filling->repeats_or_replaces_lists |= place.offset < filling->reach && ctype_holds_short_pointer(place.type);
     if (!place.bit_field)
         override(filling, place.offset, place.type);

@@ -143,6 +143,22 @@ void warn_at(Parser *parser, Warning warning, SourceLoc loc, const char *format,
     va_end(arguments);
 }
 
+void note_extension(Parser *parser, Warning warning, SourceLoc loc, const char *what)
+{
+    if (!parser->extension_depth && warns(parser, warning))
+        warn_at(parser, warning, loc, "%s is an extension to C%02d", what, parser->standard % 100);
+}
+
+void note_later_feature(Parser *parser, CStandard since, SourceLoc loc, const char *what)
+{
+    if (parser->standard >= since)
+        return;
+    if (since == STANDARD_C23)
+        note_extension(parser, WARNING_C23_EXTENSIONS, loc, what);
+    else
+        note_extension(parser, since == STANDARD_C99 ? WARNING_C99_EXTENSIONS : WARNING_C11_EXTENSIONS, loc, what);
+}
+
 const char *quoted(Parser *parser, const CType *type)
 {
     return ctype_quoted(&parser->scratch, type);

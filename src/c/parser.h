@@ -103,8 +103,9 @@ typedef struct Parser {
     Array(Shadowed) shadowed;
     FunctionState function;
     PragmaState pragmas;
-    uint32_t unevaluated; /* above 0 inside sizeof and its kin */
-    uint32_t unreachable; /* above 0 inside an operand that a constant condition skips */
+    uint32_t unevaluated;     /* above 0 inside sizeof and its kin */
+    uint32_t unreachable;     /* above 0 inside an operand that a constant condition skips */
+    uint32_t extension_depth; /* above 0 under __extension__ */
     uint32_t prototype_depth, statement_expression_depth;
     uint16_t tallest_expression; /* so far in the innermost statement expression */
     bool is_in_for_head;         /* where a stall began */
@@ -159,6 +160,9 @@ void syntax_error(Parser *parser, SourceLoc loc, const char *format, ...) REPORT
 void error_at(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FORMAT(3);
 void note_at(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FORMAT(3);
 void warn_at(Parser *parser, Warning warning, SourceLoc loc, const char *format, ...) REPORT_FORMAT(4);
+/* For -pedantic: `what` is in no standard, or only in those from `since` on. */
+void note_extension(Parser *parser, Warning warning, SourceLoc loc, const char *what);
+void note_later_feature(Parser *parser, CStandard since, SourceLoc loc, const char *what);
 const char *quoted(Parser *parser, const CType *type);
 
 /* End a stall, if there is one: skip past the end of the statement or declaration. */

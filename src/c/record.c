@@ -291,6 +291,10 @@ static bool check_member_type(Parser *parser, const Member *member)
 
 static void add_member(Parser *parser, Member member, const Attributes *attributes)
 {
+    if (member.type->kind == CTYPE_ARRAY && !member.type->is_complete)
+        note_later_feature(parser, STANDARD_C99, member.loc, "a flexible array member");
+    if (!member.name && !member.is_bit_field)
+        note_later_feature(parser, STANDARD_C11, member.loc, "an anonymous struct or union");
     check_alignas(parser, attributes, member.type, member.is_bit_field ? "a bit-field" : NULL);
     member.alignment = attributes->alignment;
     member.is_packed = attributes->flags & CATTR_PACKED;
@@ -343,12 +347,20 @@ const CType *parse_record(Parser *parser)
     head.tag->is_being_defined = true;
     advance(parser);
     while (!at(parser, TOKEN_RIGHT_BRACE) && !at(parser, TOKEN_END)) {
+        uint32_t outer_extension_depth = parser->extension_depth;
+        while (accept_token(parser, KEYWORD_EXTENSION))
+            parser->extension_depth++;
         if (at(parser, KEYWORD_STATIC_ASSERT))
             parse_static_assert(parser);
-        else if (!accept_token(parser, TOKEN_SEMICOLON) && !accept_token(parser, KEYWORD_EXTENSION))
+        else if (accept_token(parser, TOKEN_SEMICOLON))
+            note_extension(parser, WARNING_EXTRA_SEMI, parser->previous_loc, "an extra ';'");
+        else
             parse_member_declaration(parser);
+        parser->extension_depth = outer_extension_depth;
         recover(parser);
     }
+    if (parser->member_stack.count == first)
+        note_extension(parser, WARNING_GNU_EMPTY_STRUCT, opening, "a struct or union with no members");
     expect_closing(parser, TOKEN_RIGHT_BRACE, opening);
     if (at(parser, KEYWORD_ATTRIBUTE))
         parse_attributes(parser, &head.attributes);

@@ -145,6 +145,8 @@ static void add_storage_word(Parser *parser, Specifiers *specifiers, SpecifierCo
 {
     TokenKind kind = parser->token.kind;
     const char *word = parser->token.identifier->name->text;
+    if (token_is(&parser->token, "_Thread_local") || kind == KEYWORD_NORETURN)
+        note_later_feature(parser, STANDARD_C11, parser->token.loc, word);
     if (context == IN_TYPE_NAME || (context == IN_PARAMETER && kind != KEYWORD_REGISTER))
         error_at(parser, parser->token.loc, "'%s' is not allowed here", word);
     else if (kind == KEYWORD_THREAD_LOCAL)
@@ -168,22 +170,34 @@ static bool parse_modifier(Parser *parser, Specifiers *specifiers, TypeWords *wo
     TokenKind kind = parser->token.kind;
     switch (kind) {
     case KEYWORD_SHORT: words->is_short = true; break;
-    case KEYWORD_LONG: words->longs++; break;
+    case KEYWORD_LONG:
+        if (++words->longs == 2 && parser->standard < STANDARD_C99)
+            note_extension(parser, WARNING_LONG_LONG, parser->token.loc, "'long long'");
+        break;
     case KEYWORD_SIGNED:
     case KEYWORD_UNSIGNED:
         if (words->sign && words->sign != kind)
             error_at(parser, parser->token.loc, "cannot combine 'signed' and 'unsigned'");
         words->sign = kind;
         break;
-    case KEYWORD_COMPLEX: words->is_complex = true; break;
-    case KEYWORD_AUTO_TYPE: words->is_inferred = true; break;
+    case KEYWORD_COMPLEX:
+        note_later_feature(parser, STANDARD_C99, parser->token.loc, "'_Complex'");
+        words->is_complex = true;
+        break;
+    case KEYWORD_AUTO_TYPE:
+        note_extension(parser, WARNING_GNU_AUTO_TYPE, parser->token.loc, "'__auto_type'");
+        words->is_inferred = true;
+        break;
     case KEYWORD_CONST ... KEYWORD_NULLABILITY: specifiers->qualifiers |= qualifier_of(kind); break;
     case KEYWORD_EXTENSION: break;
     case KEYWORD_TYPEDEF ... KEYWORD_NORETURN:
         specifiers->has_auto |= kind == KEYWORD_AUTO;
         add_storage_word(parser, specifiers, context);
         break;
-    case KEYWORD_ALIGNAS: parse_alignas(parser, &specifiers->attributes); return true;
+    case KEYWORD_ALIGNAS:
+        note_later_feature(parser, STANDARD_C11, parser->token.loc, "'_Alignas'");
+        parse_alignas(parser, &specifiers->attributes);
+        return true;
     default:
         if (kind != KEYWORD_ATTRIBUTE && !at_standard_attribute(parser))
             return false;

@@ -164,6 +164,8 @@ static void parse_case_values(Parser *parser, const Switch *state, Label *label)
     Int128 low = 0, high;
     bool is_valid = parse_integer_constant(parser, &low);
     high = low;
+    if (at(parser, TOKEN_ELLIPSIS))
+        note_extension(parser, WARNING_C2Y_EXTENSIONS, parser->token.loc, "a case range");
     if (accept_token(parser, TOKEN_ELLIPSIS))
         is_valid &= parse_integer_constant(parser, &high);
     if (!is_valid || !state)
@@ -278,11 +280,15 @@ static Stmt *parse_for(Parser *parser)
     expect(parser, TOKEN_LEFT_PAREN);
     Scope scope = open_scope(parser);
     StmtList start = {0};
-    accept_token(parser, KEYWORD_EXTENSION);
+    bool is_extension = accept_token(parser, KEYWORD_EXTENSION);
+    parser->extension_depth += is_extension;
+    if (starts_declaration(parser))
+        note_later_feature(parser, STANDARD_C99, parser->token.loc, "a declaration in 'for'");
     if (starts_declaration(parser) || at_standard_attribute(parser))
         parse_declaration(parser, (Attributes){0}, &start);
     else if (!accept_token(parser, TOKEN_SEMICOLON))
         append_stmt(&start, parse_expression_statement(parser));
+    parser->extension_depth -= is_extension;
     loop->start = start.first;
     if (!at(parser, TOKEN_SEMICOLON))
         loop->condition = as_tested(parser, parse_expression(parser));
@@ -332,6 +338,7 @@ static Stmt *parse_goto(Parser *parser)
     SourceLoc loc = parser->token.loc;
     Stmt *jump;
     if (accept_token(parser, TOKEN_STAR)) {
+        note_extension(parser, WARNING_GNU_LABEL_AS_VALUE, loc, "'goto *'");
         jump = new_stmt(parser, STMT_COMPUTED_GOTO, loc);
         const CType *target = ctype_qualified(parser->types, basic_type(parser, CTYPE_VOID), QUALIFIER_CONST);
         jump->expr =
@@ -476,12 +483,24 @@ static void parse_local_labels(Parser *parser)
     expect_semicolon(parser, "label declaration");
 }
 
+static void check_place_of_declaration(Parser *parser, const Stmt *previous)
+{
+    if (previous && previous->kind == STMT_LABEL)
+        note_later_feature(parser, STANDARD_C23, parser->token.loc, "a declaration after a label");
+    else if (previous && previous->kind != STMT_DECLARATION && parser->standard < STANDARD_C99)
+        note_extension(parser, WARNING_DECLARATION_AFTER_STATEMENT, parser->token.loc,
+                       "a declaration after a statement");
+}
+
 static void parse_block_item(Parser *parser, StmtList *statements)
 {
     Attributes attributes = {0};
+    uint32_t outer_extension_depth = parser->extension_depth;
     while (accept_token(parser, KEYWORD_EXTENSION))
-        continue;
+        parser->extension_depth++;
     parse_attributes(parser, &attributes);
+    if (starts_declaration(parser) && !at_label(parser))
+        check_place_of_declaration(parser, statements->last);
     if (at_label(parser))
         append_stmt(statements, parse_label(parser));
     else if (starts_declaration(parser))
@@ -493,6 +512,7 @@ static void parse_block_item(Parser *parser, StmtList *statements)
         parse_local_labels(parser);
     else
         append_stmt(statements, parse_attributed(parser, &attributes));
+    parser->extension_depth = outer_extension_depth;
 }
 
 Stmt *parse_block_items(Parser *parser, StmtList statements)
@@ -522,6 +542,7 @@ Expr *parse_statement_expression(Parser *parser, SourceLoc loc)
         syntax_error(parser, loc, "a statement expression is allowed only inside a function");
         return error_expr(parser, loc);
     }
+    note_extension(parser, WARNING_GNU_STATEMENT_EXPRESSION, loc, "a statement expression");
     Expr *expr = new_expr(parser, EXPR_STATEMENTS, basic_type(parser, CTYPE_VOID), loc);
     uint16_t outer_height = parser->tallest_expression;
     parser->tallest_expression = 0;
