@@ -223,11 +223,23 @@ static void define_kernel(Expansion *expansion)
     build_return(&b, NO_VALUES);
 }
 
+static bool has_team_variables(const Module *module)
+{
+    for_each_global (module, global) {
+        if (global->kind == GLOBAL_VARIABLE && global->space == SPACE_SHARED)
+            return true;
+    }
+    return false;
+}
+
 KernelTraits omp_build_kernel(Global *region)
 {
     Module *module = region->body->module;
     Expansion expansion = {.module = module, .region = region, .arena = arena_make(module->arena->pool)};
     bool has_inner_forks = expand_outer_forks(&expansion);
+    /* The teams of a serial kernel share a block, and so would share its memory. */
+    if (expansion.traits.mode == KERNEL_SERIAL && has_team_variables(module))
+        expansion.traits.mode = KERNEL_GENERIC;
     if (has_inner_forks) {
         if (expansion.traits.mode != KERNEL_PLAIN)
             expansion.traits.mode = KERNEL_GENERIC;

@@ -59,7 +59,7 @@ static void arrays_in_shared_memory(void)
 
 static void variables_of_a_team(void)
 {
-    int sums[TEAMS];
+    int sums[TEAMS], alone[TEAMS];
 #pragma omp target teams distribute num_teams(TEAMS) map(from : sums)
     for (int team = 0; team < TEAMS; team++) {
         static int tile[WIDTH];
@@ -69,8 +69,15 @@ static void variables_of_a_team(void)
             tile[i] = team;
         sums[team] = add_up(tile);
     }
+    /* With no parallel region, teams would otherwise share a block. */
+#pragma omp target teams distribute num_teams(TEAMS) map(from : alone)
+    for (int team = 0; team < TEAMS; team++) {
+        static volatile TEAM_SHARED int own;
+        own = team;
+        alone[team] = own;
+    }
     for (int team = 0; team < TEAMS; team++)
-        CHECK(sums[team] == team * WIDTH);
+        CHECK(sums[team] == team * WIDTH && alone[team] == team);
 }
 
 static void loops_in_braces(void)
