@@ -70,4 +70,29 @@ __HEDDLE_MATH(double, )
 __HEDDLE_MATH(float, f)
 #undef __HEDDLE_MATH
 
+#ifdef _GNU_SOURCE
+double exp10(double);
+float exp10f(float);
+void sincos(double, double *, double *), sincosf(float, float *, float *);
+#endif
+
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+double lgamma_r(double, int *), __heddle_libc_jn(int, double), __heddle_libc_yn(int, double);
+float lgammaf_r(float, int *), __heddle_libc_jnf(int, float), __heddle_libc_ynf(int, float);
+
+/* Macros, so that variables may still have these names. */
+#define j0(x) __heddle_libc_jn(0, x)
+#define j1(x) __heddle_libc_jn(1, x)
+#define jn(n, x) __heddle_libc_jn(n, x)
+#define y0(x) __heddle_libc_yn(0, x)
+#define y1(x) __heddle_libc_yn(1, x)
+#define yn(n, x) __heddle_libc_yn(n, x)
+#define j0f(x) __heddle_libc_jnf(0, x)
+#define j1f(x) __heddle_libc_jnf(1, x)
+#define jnf(n, x) __heddle_libc_jnf(n, x)
+#define y0f(x) __heddle_libc_ynf(0, x)
+#define y1f(x) __heddle_libc_ynf(1, x)
+#define ynf(n, x) __heddle_libc_ynf(n, x)
+#endif
+
 #endif

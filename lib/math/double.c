@@ -1,6 +1,7 @@
 /* <math.h> for double. Each family of functions is written once, over the type `real`. */
 #include "double_format.h"
 
+#include "bessel.h"
 #include "complex_functions.h"
 #include "error_function.h"
 #include "exact.h"

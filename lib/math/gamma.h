@@ -88,4 +88,11 @@ real PUBLIC(lgamma)(real x)
     return pair_value(pair_sum(gamma.exponent, pair_negated(log_of_pair(size))));
 }
 
+real KERNEL_ONLY(lgamma_r)(real x, int *sign)
+{
+    int is_in_odd_interval = x < 0 && !is_integer(x) && !is_integer(round_down(x) / 2);
+    *sign = is_in_odd_interval || (x == 0 && is_negative(x)) ? -1 : 1;
+    return PUBLIC(lgamma)(x);
+}
+
 #endif

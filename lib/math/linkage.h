@@ -13,4 +13,11 @@ __attribute__((const, noinline)) double __heddle_reduce_huge_angle(double x, Ang
 double __heddle_tgamma(double x);
 double __heddle_lgamma(double x);
 
+/* Loops in vector lanes do not find these, and call the system's. */
+#define KERNEL_ONLY(name) __heddle_libc_##name
+
+double KERNEL_ONLY(lgamma_r)(double x, int *sign);
+double KERNEL_ONLY(jn)(int n, double x);
+double KERNEL_ONLY(yn)(int n, double x);
+
 #endif

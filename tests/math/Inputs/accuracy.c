@@ -43,6 +43,20 @@
     X(round, mpfr_rint_round, 0, -9, 9) \
     X(rint, mpfr_rint_roundeven, 0, -9, 9)
 
+/* Name, function, order, bound and interval. */
+#define BESSEL(X) \
+    X(j0, jn, 0, 1, 0, 40) \
+    X(j1, jn, 1, 1, -40, 40) \
+    X(j2, jn, 2, 1, -40, 40) \
+    X(j_minus_7, jn, -7, 1, -40, 40) \
+    X(j40, jn, 40, 1, 0, 80) \
+    X(j101, jn, 101, 1, 0, 140) \
+    X(y0, yn, 0, 1, 0, 40) \
+    X(y1, yn, 1, 1, 0, 40) \
+    X(y2, yn, 2, 1, 0, 40) \
+    X(y_minus_7, yn, -7, 1, 0, 40) \
+    X(y40, yn, 40, 1, 0, 80)
+
 #define BINARY(X) \
     X(pow, mpfr_pow, 1, 0, 9) \
     X(atan2, mpfr_atan2, 2, -3, 3) \
@@ -66,6 +80,18 @@ static int log_abs_gamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding)
 UNARY(DECLARE_UNARY)
 BINARY(DECLARE_BINARY)
 
+#define DEFINE_BESSEL(name, function, order, ...) \
+    double __heddle_libc_##function(int, double); \
+    float __heddle_libc_##function##f(int, float); \
+    static double our_##name(double x) { return __heddle_libc_##function(order, x); } \
+    static float our_##name##f(float x) { return __heddle_libc_##function##f(order, x); } \
+    static int judge_##name(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) \
+    { \
+        mpfr_##function(result, abs(order), x, rounding); \
+        return mpfr_mul_si(result, result, order < 0 && order % 2 ? -1 : 1, rounding); \
+    }
+BESSEL(DEFINE_BESSEL)
+
 typedef struct {
     const char *name;
     double bound, low, high;
@@ -73,13 +99,17 @@ typedef struct {
     float (*unary_float)(float), (*binary_float)(float, float);
     int (*unary_judge)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
     int (*binary_judge)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t);
+    bool is_bessel;
+    int order;
 } Subject;
 
 #define UNARY_ROW(name, judge, ...) \
     {#name, __VA_ARGS__, .unary = __heddle_##name, .unary_float = __heddle_##name##f, .unary_judge = judge},
 #define BINARY_ROW(name, judge, ...) \
     {#name, __VA_ARGS__, .binary = __heddle_##name, .binary_float = __heddle_##name##f, .binary_judge = judge},
-static const Subject subjects[] = {UNARY(UNARY_ROW) BINARY(BINARY_ROW)};
+#define BESSEL_ROW(name, function, n, ...) \
+    {#name, __VA_ARGS__, .unary = our_##name, .unary_float = our_##name##f, .unary_judge = judge_##name, .is_bessel = true, .order = n},
+static const Subject subjects[] = {UNARY(UNARY_ROW) BINARY(BINARY_ROW) BESSEL(BESSEL_ROW)};
 
 /* Each is tried with both signs. The last two are the float and the double nearest to a multiple of pi/2. */
 static const double edges[] = {0, 0.5, 1, 1.5, 2, 2.5, 3, 10, 1000, 27, 88.72, 89.4, 103.9, 171.6, 180.5, 709.78, 710.4, 745.1,
@@ -127,7 +157,7 @@ static double error_at(const Subject *subject, bool single, double x, double y)
     double nearest = single ? mpfr_get_flt(exact, MPFR_RNDN) : mpfr_get_d(exact, MPFR_RNDN);
     if (isnan(nearest) || isnan(ours))
         return isnan(nearest) && isnan(ours) ? 0 : INFINITY;
-    if (!signbit(nearest) != !signbit(ours))
+    if (!signbit(nearest) != !signbit(ours) && !(subject->is_bessel && mpfr_inf_p(first)))
         return INFINITY;
     if (isinf(nearest) || mpfr_zero_p(exact))
         return ours == nearest ? 0 : INFINITY;
@@ -135,6 +165,9 @@ static double error_at(const Subject *subject, bool single, double x, double y)
     /* Near its zeros on the negative axis, lgamma is bounded in units of the last place of 1. */
     if (subject->unary_judge == log_abs_gamma && x < 0)
         smallest = single ? -23 : -52;
+    /* Where a Bessel function oscillates, it is bounded in units of the last place of its amplitude. */
+    if (subject->is_bessel && fabs(x) > fmax(abs(subject->order), 0.5))
+        smallest = ilogb(sqrt(M_2_PI) / sqrt(fabs(x))) + (single ? -23 : -52);
     mpfr_sub_d(exact, exact, ours, MPFR_RNDN);
     mpfr_mul_2si(exact, exact, unit < smallest ? -smallest : -unit, MPFR_RNDN);
     return fabs(mpfr_get_d(exact, MPFR_RNDN));
