@@ -107,6 +107,15 @@ static bool draw_function(Job *job, const char *name, Buffer *out)
     return global && global->body;
 }
 
+/* They would be a fifth of the bundled library, whose readers do not want them. */
+static void forget_positions(Module *module)
+{
+    for_each_function (module, fn) {
+        for (Value value = 1; value < fn->value_count; value++)
+            fn->placements[value].loc = 0;
+    }
+}
+
 static bool run_pipeline(Job *job, Buffer *out)
 {
     Module *module = job->module;
@@ -120,6 +129,8 @@ static bool run_pipeline(Job *job, Buffer *out)
     if (job->options->output != OUTPUT_STORED_IR)
         return target_is_gpu(module->target) ? compile_for_gpu(job, out) : compile_for_host(job, out);
     remove_unused_globals(module);
+    if (!job->options->has_line_tables)
+        forget_positions(module);
     write_stored_module(module, out);
     return true;
 }
