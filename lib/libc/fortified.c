@@ -1,10 +1,28 @@
 /* What glibc's headers call under _FORTIFY_SOURCE, for any GPU code. `room` is the bytes at the destination. */
-#include <stddef.h>
+#include "libc/libc.h"
 
 static void require_room(size_t size, size_t room)
 {
     if (size > room)
         __builtin_trap();
+}
+
+void *__memcpy_chk(void *restrict to, const void *restrict from, size_t size, size_t room)
+{
+    require_room(size, room);
+    return __builtin_memcpy(to, from, size);
+}
+
+void *__memmove_chk(void *to, const void *from, size_t size, size_t room)
+{
+    require_room(size, room);
+    return __builtin_memmove(to, from, size);
+}
+
+void *__memset_chk(void *to, int byte, size_t size, size_t room)
+{
+    require_room(size, room);
+    return __builtin_memset(to, byte, size);
 }
 
 void *__mempcpy_chk(void *restrict to, const void *restrict from, size_t size, size_t room)
@@ -22,7 +40,7 @@ void __explicit_bzero_chk(void *to, size_t size, size_t room)
 
 char *__stpcpy_chk(char *restrict to, const char *restrict from, size_t room)
 {
-    return (char *)__mempcpy_chk(to, from, __builtin_strlen(from) + 1, room) - 1;
+    return (char *)__mempcpy_chk(to, from, strlen(from) + 1, room) - 1;
 }
 
 char *__strcpy_chk(char *restrict to, const char *restrict from, size_t room)
@@ -34,7 +52,7 @@ char *__strcpy_chk(char *restrict to, const char *restrict from, size_t room)
 char *__stpncpy_chk(char *restrict to, const char *restrict from, size_t size, size_t room)
 {
     require_room(size, room);
-    size_t length = __builtin_strnlen(from, size);
+    size_t length = strnlen(from, size);
     return __builtin_memset(__mempcpy_chk(to, from, length, room), 0, size - length);
 }
 
@@ -46,7 +64,7 @@ char *__strncpy_chk(char *restrict to, const char *restrict from, size_t size, s
 
 char *__strncat_chk(char *restrict to, const char *restrict from, size_t most, size_t room)
 {
-    size_t kept = __builtin_strnlen(to, room), added = __builtin_strnlen(from, most);
+    size_t kept = strnlen(to, room), added = strnlen(from, most);
     require_room(kept + added + 1, room);
     __builtin_memcpy(to + kept, from, added);
     to[kept + added] = 0;

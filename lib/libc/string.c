@@ -1,5 +1,5 @@
-/* <string.h> and other small parts of the C library, for any GPU code. */
-#include <stddef.h>
+/* <string.h> and <strings.h>. */
+#include "libc/libc.h"
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
@@ -13,29 +13,6 @@ void *memmove(void *to, const void *from, size_t size)
 
 void *memset(void *to, int byte, size_t size)
 {
-    return __builtin_memset(to, byte, size);
-}
-
-/* glibc's headers call these under _FORTIFY_SOURCE. */
-
-void *__memcpy_chk(void *restrict to, const void *restrict from, size_t size, size_t room)
-{
-    if (size > room)
-        __builtin_trap();
-    return __builtin_memcpy(to, from, size);
-}
-
-void *__memmove_chk(void *to, const void *from, size_t size, size_t room)
-{
-    if (size > room)
-        __builtin_trap();
-    return __builtin_memmove(to, from, size);
-}
-
-void *__memset_chk(void *to, int byte, size_t size, size_t room)
-{
-    if (size > room)
-        __builtin_trap();
     return __builtin_memset(to, byte, size);
 }
 
@@ -91,13 +68,19 @@ char *strchr(const char *text, int letter)
     return memchr(text, letter, strlen(text) + 1);
 }
 
-char *strrchr(const char *text, int letter)
+void *memrchr(const void *memory, int byte, size_t size)
 {
-    for (size_t i = strlen(text) + 1; i-- > 0;) {
-        if (text[i] == (char)letter)
-            return (char *)text + i;
+    const unsigned char *bytes = memory;
+    while (size--) {
+        if (bytes[size] == (unsigned char)byte)
+            return (void *)(bytes + size);
     }
     return NULL;
+}
+
+char *strrchr(const char *text, int letter)
+{
+    return memrchr(text, letter, strlen(text) + 1);
 }
 
 char *strcpy(char *restrict to, const char *restrict from)
@@ -118,24 +101,129 @@ char *strcat(char *restrict to, const char *restrict from)
     return to;
 }
 
-int abs(int x)
+char *strncat(char *restrict to, const char *restrict from, size_t most)
 {
-    return x < 0 ? -x : x;
+    char *end = to + strlen(to);
+    size_t length = strnlen(from, most);
+    __builtin_memcpy(end, from, length);
+    end[length] = '\0';
+    return to;
 }
 
-long labs(long x)
+char *stpcpy(char *restrict to, const char *restrict from)
 {
-    return x < 0 ? -x : x;
+    return strcpy(to, from) + strlen(from);
 }
 
-long long llabs(long long x)
+char *stpncpy(char *restrict to, const char *restrict from, size_t size)
 {
-    return x < 0 ? -x : x;
+    return strncpy(to, from, size) + strnlen(from, size);
 }
 
-/* Nothing in a kernel sets it, so one serves all threads. */
-int *__errno_location(void)
+void *mempcpy(void *restrict to, const void *restrict from, size_t size)
 {
-    static int error_number;
-    return &error_number;
+    return (char *)__builtin_memcpy(to, from, size) + size;
+}
+
+void *memccpy(void *restrict to, const void *restrict from, int last, size_t size)
+{
+    const char *found = memchr(from, last, size);
+    void *end = mempcpy(to, from, found ? (size_t)(found + 1 - (const char *)from) : size);
+    return found ? end : NULL;
+}
+
+void bzero(void *to, size_t size)
+{
+    __builtin_memset(to, 0, size);
+}
+
+void explicit_bzero(void *to, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        ((volatile char *)to)[i] = 0;
+}
+
+int strncasecmp(const char *left, const char *right, size_t most)
+{
+    for (size_t i = 0; i < most; i++) {
+        int order = to_lower((unsigned char)left[i]) - to_lower((unsigned char)right[i]);
+        if (order || !left[i])
+            return order;
+    }
+    return 0;
+}
+
+int strcasecmp(const char *left, const char *right)
+{
+    return strncasecmp(left, right, SIZE_MAX);
+}
+
+int strcoll(const char *left, const char *right)
+{
+    return strcmp(left, right);
+}
+
+size_t strxfrm(char *restrict to, const char *restrict from, size_t size)
+{
+    size_t length = strlen(from);
+    __builtin_memcpy(to, from, length < size ? length + 1 : size);
+    return length;
+}
+
+void *memmem(const void *memory, size_t size, const void *part, size_t part_size)
+{
+    for (size_t i = 0; part_size <= size && i <= size - part_size; i++) {
+        if (memcmp((const char *)memory + i, part, part_size) == 0)
+            return (char *)memory + i;
+    }
+    return NULL;
+}
+
+char *strstr(const char *text, const char *part)
+{
+    return memmem(text, strlen(text), part, strlen(part));
+}
+
+static size_t span(const char *text, const char *set, bool is_inside)
+{
+    size_t length = 0;
+    while (text[length] && (strchr(set, text[length]) != NULL) == is_inside)
+        length++;
+    return length;
+}
+
+size_t strspn(const char *text, const char *set)
+{
+    return span(text, set, true);
+}
+
+size_t strcspn(const char *text, const char *set)
+{
+    return span(text, set, false);
+}
+
+char *strpbrk(const char *text, const char *set)
+{
+    text += strcspn(text, set);
+    return *text ? (char *)text : NULL;
+}
+
+char *strsep(char **rest, const char *separators)
+{
+    char *token = *rest, *end = token ? strpbrk(token, separators) : NULL;
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
+    return token;
+}
+
+char *strtok_r(char *restrict text, const char *restrict separators, char **restrict rest)
+{
+    char *token = text ? text : *rest;
+    token += strspn(token, separators);
+    char *end = token + strcspn(token, separators);
+    *rest = end + (*end != '\0');
+    if (*end)
+        *end = '\0';
+    return end == token ? NULL : token;
 }

@@ -44,7 +44,7 @@ void *OPERATION(heap_allocate)(size_t size, size_t align);
 void OPERATION(heap_free)(void *memory);
 size_t OPERATION(heap_size)(const void *memory);
 /* Each argument is in a word of its own. */
-int OPERATION(print)(uint32_t stream, const char *format, const uint64_t *arguments);
+void OPERATION(print)(uint32_t stream, const char *format, const uint64_t *arguments);
 _Noreturn void OPERATION(stop)(const char *message, const char *file, uint32_t line, const char *function);
 
 INLINE uint32_t thread_index(void)

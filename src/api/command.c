@@ -80,15 +80,30 @@ static void choose_target(Command *command)
         command_error(command, "unknown target CPU '%s' for %s", name, target_triple((Target){.arch = arch}));
 }
 
+typedef Array(MemoryHeader) HeaderArray;
+
+/* Those in the folder gpu take the place of the C library's. */
+static void add_bundled_headers(Arena *arena, HeaderArray *headers, bool from_gpu_folder)
+{
+    const size_t length = strlen("gpu/");
+    for (const BundledHeader *header = bundled_headers; header->name; header++) {
+        Bytes text = {header->start, (size_t)(header->end - header->start)};
+        if ((strncmp(header->name, "gpu/", length) == 0) == from_gpu_folder)
+            array_push(arena, headers, (MemoryHeader){header->name + (from_gpu_folder ? length : 0), text});
+    }
+}
+
 static void choose_headers(Command *command)
 {
     static const char *const system_folders[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"};
     Arena *arena = command_arena(command);
     COptions *c = &command->c;
     const char *root = command->header_root ? command->header_root : command->sysroot;
-    Array(MemoryHeader) own = {0};
-    for (const BundledHeader *header = bundled_headers; header->name && !command->no_own_headers; header++)
-        array_push(arena, &own, (MemoryHeader){header->name, {header->start, (size_t)(header->end - header->start)}});
+    HeaderArray own = {0};
+    if (!command->no_own_headers && target_is_gpu(command->target))
+        add_bundled_headers(arena, &own, true);
+    if (!command->no_own_headers)
+        add_bundled_headers(arena, &own, false);
     c->own_headers = (MemoryHeaders){own.at, own.count};
     for (size_t i = 0; i < COUNT_OF(system_folders) && !command->no_system_headers; i++)
         array_push(arena, &c->default_folders, arena_printf(arena, "%s%s", root, system_folders[i]));

@@ -1,21 +1,11 @@
 /* The pipeline for GPUs, whose modules are compiled whole. */
 #include "opt/gpu/gpu.h"
 #include "compile/gpu_check.h"
-#include "compile/job.h"
+#include "compile/gpu_library.h"
 #include "ir/link.h"
 #include "ir/text.h"
 #include "target/amdgpu/amdgpu.h"
 #include "target/ptx/ptx.h"
-
-#include <string.h>
-
-/* The library has the C library's functions under a prefix of its own, so that the host can have both. */
-static bool link_by_name(Job *job, Global *declaration)
-{
-    const char *name = declaration->name->text;
-    return link_bundled(job, name, declaration) ||
-           link_bundled(job, arena_printf(job->module->arena, "__heddle_%s", name), declaration);
-}
 
 /* Specializing a function may add declarations, and linking one adds functions. */
 static bool complete_module(Job *job)
@@ -24,9 +14,9 @@ static bool complete_module(Job *job)
     Arena scratch = arena_make(module->arena->pool);
     Array(bool) is_specialized = {0};
 
+    leave_formatting_to_host(module);
     remove_unused_globals(module);
     for (bool has_grown = true; has_grown;) {
-        has_grown = false;
         array_extend_zeroed(&scratch, &is_specialized, module->globals.count);
         for (uint32_t id = 0; id < is_specialized.count; id++) {
             Function *fn = module->globals.at[id]->body;
@@ -41,8 +31,8 @@ static bool complete_module(Job *job)
         for_each_global (module, global) {
             if (global->linkage == LINKAGE_INLINE_ONLY)
                 global->linkage = LINKAGE_INTERNAL;
-            has_grown |= !global->is_defined && link_by_name(job, global);
         }
+        has_grown = link_declarations(job) || link_dependent_declarations(job);
     }
     arena_release(&scratch);
     expand_variadics(module);
@@ -84,6 +74,7 @@ bool compile_for_gpu(Job *job, Buffer *out)
     if (!complete_module(job))
         return false;
     optimize_module(module, &job->optimizer);
+    define_service_variables(module);
     if (!check_gpu_module(module))
         return false;
     bool may_be_private = has_private_memory(module);

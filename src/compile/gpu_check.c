@@ -1,5 +1,6 @@
 #include "compile/gpu_check.h"
 
+#include "compile/gpu_library.h"
 #include "ir/intrinsic.h"
 #include "ir/link.h"
 
@@ -49,16 +50,6 @@ static bool is_nonzero(Bytes data)
     while (data.size && !data.at[data.size - 1])
         data.size--;
     return data.size;
-}
-
-static bool is_supplied_by_driver(const Module *module, const Global *global)
-{
-    static const char *const names[] = {"__assertfail", "vprintf", "malloc", "free"};
-    for (size_t i = 0; module->target.arch == ARCH_NVPTX && i < COUNT_OF(names); i++) {
-        if (global->kind == GLOBAL_FUNCTION && strcmp(global->name->text, names[i]) == 0)
-            return true;
-    }
-    return false;
 }
 
 static const char *global_fault(const Module *module, const Global *global)

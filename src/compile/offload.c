@@ -2,6 +2,7 @@
 
 #include "compile/compile.h"
 #include "compile/embedded.h"
+#include "compile/gpu_library.h"
 #include "ir/link.h"
 #include "ir/stored.h"
 #include "lower/omp_abi.h"
@@ -39,22 +40,16 @@ static Global *link_from_pieces(Linker *linker, const char *name, Global *declar
 static void link_pieces(Linker *linker)
 {
     for_each_global (linker->module, global) {
-        if (is_undefined(global))
-            link_from_pieces(linker, global->name->text, global);
+        if (is_undefined(global) && !link_from_pieces(linker, global->name->text, global))
+            link_if_calling_back(linker->library, linker->module->arena, global);
     }
+    leave_formatting_to_host(linker->module);
     omp_specialize(linker->module);
 }
 
-/* Under which name the bundled library has it, or null. */
 static const char *library_name(const Linker *linker, const Global *global)
 {
-    static const char *const prefixes[] = {DEVICE_ROUTINE_PREFIX, "", "__heddle_"};
-    for (size_t i = 0; i < COUNT_OF(prefixes) && !global->is_defined; i++) {
-        const char *name = arena_printf(linker->module->arena, "%s%s", prefixes[i], global->name->text);
-        if (stored_image_defines(linker->library, name))
-            return name;
-    }
-    return NULL;
+    return library_name_in_region(linker->library, linker->module->arena, global);
 }
 
 static bool is_supplied(void *context, const Global *global)
@@ -110,9 +105,8 @@ static void link_library(Linker *linker)
 {
     for_each_global (linker->module, global) {
         const char *name = library_name(linker, global);
-        bool is_variadic = global->signature && global->signature->is_variadic;
-        if (name && link_stored_global(linker->library, name, global) && is_variadic)
-            omp_pack_print_arguments(linker->module, global);
+        if (name)
+            link_stored_global(linker->library, name, global);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_DEVICE_BACKEND_H
 #define HEDDLE_DEVICE_BACKEND_H
 
-#include "device/device.h"
+#include "device/services.h"
 
 #include <pthread.h>
 
@@ -10,6 +10,9 @@ typedef struct Backend {
     void (*close)(Device *device);
     bool (*allocate)(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
     bool (*free)(Device *device, DeviceAddress address, DeviceError *error);
+    /* Zeroed memory of the host that kernels can write, and that a fault leaves readable. Null on failure. */
+    void *(*allocate_visible)(Device *device, size_t size, DeviceAddress *address, DeviceError *error);
+    void (*free_visible)(Device *device, void *memory);
     bool (*write)(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error);
     bool (*read)(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error);
     bool (*copy)(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
@@ -28,6 +31,7 @@ struct Device {
     const Backend *backend;
     DeviceProperties properties;
     pthread_mutex_t lock;
+    Services services;
     const char *_Atomic loss; /* why it was abandoned, or null */
 };
 

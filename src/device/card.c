@@ -35,6 +35,25 @@ static bool fill_memory(Device *device, DeviceAddress to, uint8_t byte, size_t s
     return !size || CARD_CALL((Card *)device, error, "fill memory", fill, to, byte, size);
 }
 
+static void *allocate_visible(Device *device, size_t size, DeviceAddress *address, DeviceError *error)
+{
+    Card *card = (Card *)device;
+    void *memory;
+    if (!CARD_CALL(card, error, "pin host memory", allocate_on_host, &memory, size, card->vendor->visible_memory_flags))
+        return NULL;
+    if (CARD_CALL(card, error, "map host memory", get_device_address, address, memory, 0))
+        return memset(memory, 0, size);
+    card->driver.free_on_host(memory);
+    return NULL;
+}
+
+static void free_visible(Device *device, void *memory)
+{
+    Card *card = (Card *)device;
+    if (!card->vendor->bind(card))
+        card->driver.free_on_host(memory);
+}
+
 static void close_card(Device *device)
 {
     Card *card = (Card *)device;
@@ -51,6 +70,8 @@ static const Backend backend = {
     .close = close_card,
     .allocate = card_allocate,
     .free = card_free,
+    .allocate_visible = allocate_visible,
+    .free_visible = free_visible,
     .write = write_memory,
     .read = read_memory,
     .copy = copy_memory,

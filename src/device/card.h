@@ -18,6 +18,9 @@ typedef struct Driver {
     Status (*synchronize)(void);
     Status (*allocate)(DeviceAddress *address, size_t size);
     Status (*free)(DeviceAddress address);
+    Status (*allocate_on_host)(void **memory, size_t size, unsigned flags);
+    Status (*get_device_address)(DeviceAddress *address, void *memory, unsigned flags);
+    Status (*free_on_host)(void *memory);
     Status (*write)(DeviceAddress to, const void *from, size_t size);
     Status (*read)(void *to, DeviceAddress from, size_t size);
     Status (*copy)(DeviceAddress to, DeviceAddress from, size_t size);
@@ -89,6 +92,7 @@ struct Vendor {
     const DriverFunction *functions;        /* up to one without a name */
     Status no_device[2];                    /* what `initialize` says when there is simply no card */
     uintptr_t end_of_extras;
+    unsigned visible_memory_flags;
     const char *(*explain)(const Driver *driver, Status status);
     /* Fills in the processor to compile for. If the card is one that Heddle has no code for, sets `is_unsupported`. */
     bool (*identify)(Card *card, DeviceError *error);

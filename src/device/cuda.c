@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { ERROR_STUB_LIBRARY = 34, ERROR_NO_DEVICE = 100 };
+enum { HOST_MEMORY_MAPPED = 2 };
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6 };
 enum { OLDEST_CAPABILITY = 70, NEWEST_PTX_TARGET = 90 };
 
@@ -34,6 +35,9 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(synchronize, "cuCtxSynchronize"),
     DRIVER_FUNCTION(allocate, "cuMemAlloc_v2"),
     DRIVER_FUNCTION(free, "cuMemFree_v2"),
+    DRIVER_FUNCTION(allocate_on_host, "cuMemHostAlloc"),
+    DRIVER_FUNCTION(get_device_address, "cuMemHostGetDevicePointer_v2"),
+    DRIVER_FUNCTION(free_on_host, "cuMemFreeHost"),
     DRIVER_FUNCTION(write, "cuMemcpyHtoD_v2"),
     DRIVER_FUNCTION(read, "cuMemcpyDtoH_v2"),
     DRIVER_FUNCTION(copy, "cuMemcpyDtoD_v2"),
@@ -131,6 +135,7 @@ const Vendor cuda_vendor = {
     .functions = functions,
     .no_device = {ERROR_NO_DEVICE, ERROR_STUB_LIBRARY},
     .end_of_extras = 0,
+    .visible_memory_flags = HOST_MEMORY_MAPPED,
     .explain = explain,
     .identify = identify,
     .prepare = prepare,

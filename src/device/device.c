@@ -32,6 +32,7 @@ Device *device_open(const DeviceEntry *entry, DeviceError *error)
 void device_close(Device *device)
 {
     pthread_mutex_destroy(&device->lock);
+    release_services(device);
     device->backend->close(device);
 }
 
@@ -45,51 +46,59 @@ const DeviceProperties *device_properties(const Device *device)
     return &device->properties;
 }
 
-#define RETURN_LOCKED(T, operation, ...)                        \
-    if (device->loss) {                                         \
-        device_fail(error, "%s", device->loss);                 \
-        return 0;                                               \
-    }                                                           \
-    pthread_mutex_lock(&device->lock);                          \
-    T result = device->backend->operation(device, __VA_ARGS__); \
-    pthread_mutex_unlock(&device->lock);                        \
+#define RETURN_LOCKED(T, function, ...)         \
+    if (device->loss) {                         \
+        device_fail(error, "%s", device->loss); \
+        return 0;                               \
+    }                                           \
+    pthread_mutex_lock(&device->lock);          \
+    T result = function(device, __VA_ARGS__);   \
+    pthread_mutex_unlock(&device->lock);        \
     return result
 
 bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error)
 {
-    RETURN_LOCKED(bool, allocate, size, label, address, error);
+    RETURN_LOCKED(bool, device->backend->allocate, size, label, address, error);
 }
 
 bool device_free(Device *device, DeviceAddress address, DeviceError *error)
 {
     if (device->loss)
         return true;
-    RETURN_LOCKED(bool, free, address, error);
+    RETURN_LOCKED(bool, device->backend->free, address, error);
 }
 
 bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
 {
-    RETURN_LOCKED(bool, write, to, from, size, error);
+    RETURN_LOCKED(bool, device->backend->write, to, from, size, error);
 }
 
 bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)
 {
-    RETURN_LOCKED(bool, read, to, from, size, error);
+    RETURN_LOCKED(bool, device->backend->read, to, from, size, error);
 }
 
 bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error)
 {
-    RETURN_LOCKED(bool, copy, to, from, size, error);
+    RETURN_LOCKED(bool, device->backend->copy, to, from, size, error);
 }
 
 bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error)
 {
-    RETURN_LOCKED(bool, fill, to, byte, size, error);
+    RETURN_LOCKED(bool, device->backend->fill, to, byte, size, error);
+}
+
+size_t device_heap_size(Device *device)
+{
+    pthread_mutex_lock(&device->lock);
+    size_t size = device->services.heap.size;
+    pthread_mutex_unlock(&device->lock);
+    return size;
 }
 
 DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error)
 {
-    RETURN_LOCKED(DeviceModule *, load_module, image, error);
+    RETURN_LOCKED(DeviceModule *, load_with_services, image, error);
 }
 
 void device_unload_module(Device *device, DeviceModule *module)
@@ -105,19 +114,20 @@ DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const cha
                                  DeviceError *error)
 {
     KernelProperties unwanted;
-    RETURN_LOCKED(DeviceKernel *, find_kernel, module, name, properties ? properties : &unwanted, error);
+    RETURN_LOCKED(DeviceKernel *, device->backend->find_kernel, module, name, properties ? properties : &unwanted,
+                  error);
 }
 
 bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
                         DeviceError *error)
 {
     size_t unwanted;
-    RETURN_LOCKED(bool, find_global, module, name, address, size ? size : &unwanted, error);
+    RETURN_LOCKED(bool, device->backend->find_global, module, name, address, size ? size : &unwanted, error);
 }
 
 bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
 {
-    RETURN_LOCKED(bool, launch, launch, error);
+    RETURN_LOCKED(bool, launch_with_services, launch, error);
 }
 
 uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes)

@@ -1,6 +1,6 @@
 /* One interface over CUDA, HIP and the simulators. (`cpu` is OpenMP's host device, and is not opened.)
  *
- * A function that can fail returns false or null and fills `error`; nothing here prints or exits.
+ * A function that can fail returns false or null and fills `error`; nothing here exits, and only kernels print.
  * Any number of host threads may use a device at once. Copies and launches return when complete. */
 #ifndef HEDDLE_DEVICE_DEVICE_H
 #define HEDDLE_DEVICE_DEVICE_H
@@ -91,6 +91,9 @@ bool device_read(Device *device, void *to, DeviceAddress from, size_t size, Devi
 bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
 bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error);
 
+/* Of the heap that kernels draw on; 0 until a module that uses it is loaded. */
+size_t device_heap_size(Device *device);
+
 /* ---- Code ---- */
 
 /* `image` is PTX text (no NUL needed) or an AMD code object, and is not kept. */
@@ -124,7 +127,8 @@ typedef struct DeviceLaunch {
     LaunchCounters *counters;      /* added to by simulators; may be null */
 } DeviceLaunch;
 
-/* What a kernel prints through PTX's `vprintf` goes to standard output, as the CUDA driver has it. */
+/* What the kernel prints goes to the process's streams, even if it fails. If it stops itself, `error` has its reason.
+ */
 bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
 
 #endif

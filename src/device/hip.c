@@ -12,6 +12,8 @@ enum {
     PRODUCT_NAME_BYTES = 256
 };
 
+enum { HOST_MEMORY_MAPPED = 2, HOST_MEMORY_COHERENT = 0x40000000 };
+
 static const DriverFunction functions[] = {
     DRIVER_FUNCTION(initialize, "hipInit"),
     DRIVER_FUNCTION(count_devices, "hipGetDeviceCount"),
@@ -23,6 +25,9 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(synchronize, "hipDeviceSynchronize"),
     DRIVER_FUNCTION(allocate, "hipMalloc"),
     DRIVER_FUNCTION(free, "hipFree"),
+    DRIVER_FUNCTION(allocate_on_host, "hipHostMalloc"),
+    DRIVER_FUNCTION(get_device_address, "hipHostGetDevicePointer"),
+    DRIVER_FUNCTION(free_on_host, "hipHostFree"),
     DRIVER_FUNCTION(write, "hipMemcpyHtoD"),
     DRIVER_FUNCTION(read, "hipMemcpyDtoH"),
     DRIVER_FUNCTION(copy, "hipMemcpyDtoD"),
@@ -106,6 +111,7 @@ const Vendor hip_vendor = {
     .functions = functions,
     .no_device = {ERROR_NO_DEVICE, ERROR_INVALID_DEVICE},
     .end_of_extras = 3,
+    .visible_memory_flags = HOST_MEMORY_MAPPED | HOST_MEMORY_COHERENT,
     .explain = explain,
     .identify = identify,
     .prepare = prepare,

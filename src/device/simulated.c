@@ -40,6 +40,19 @@ static bool free_memory(Device *device, DeviceAddress address, DeviceError *erro
     return forward(sim_free(SIM(device), address, REPORT(device)), device, error);
 }
 
+static void *allocate_visible(Device *device, size_t size, DeviceAddress *address, DeviceError *error)
+{
+    void *memory = sim_allocate_visible(SIM(device), size, address, REPORT(device));
+    forward(memory, device, error);
+    return memory;
+}
+
+/* It goes with the simulator. */
+static void free_visible(Device *device, void *memory)
+{
+    (void)device, (void)memory;
+}
+
 static bool write_memory(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
 {
     return forward(sim_write(SIM(device), to, from, size, REPORT(device)), device, error);
@@ -114,6 +127,8 @@ static const Backend backend = {
     .close = close_simulator,
     .allocate = allocate,
     .free = free_memory,
+    .allocate_visible = allocate_visible,
+    .free_visible = free_visible,
     .write = write_memory,
     .read = read_memory,
     .copy = copy_memory,

@@ -168,32 +168,6 @@ void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
 
 /* ---- Launching ---- */
 
-static size_t chosen_heap_size(const Accelerator *accelerator)
-{
-    enum { USUAL_MIB = 256, SIMULATED_MIB = 32, MOST_MIB = 65535 };
-    const char *setting = getenv("HEDDLE_HEAP");
-    if (!setting || !*setting)
-        return (size_t)(device_properties(accelerator->device)->simulated ? SIMULATED_MIB : USUAL_MIB) << 20;
-    char *end;
-    unsigned long size = strtoul(setting, &end, 10);
-    if (*end || !size || size > MOST_MIB)
-        fail_at(NULL, "HEDDLE_HEAP must be a number of MiB from 1 to %d, not '%s'", MOST_MIB, setting);
-    return size << 20;
-}
-
-static void provide_buffers(Accelerator *accelerator, const KernelTraits *traits)
-{
-    if (traits->uses_heap && !accelerator->heap) {
-        accelerator->heap_size = chosen_heap_size(accelerator);
-        accelerator->heap = allocate_on(accelerator, accelerator->heap_size, "the device's heap", NULL);
-        write_to(accelerator, accelerator->heap, &(DeviceHeap){0}, sizeof(DeviceHeap), NULL);
-    }
-    if (traits->prints && !accelerator->output) {
-        accelerator->output = allocate_on(accelerator, sizeof(DeviceOutput) + OUTPUT_CAPACITY, NULL, NULL);
-        write_to(accelerator, accelerator->output, &(DeviceOutput){0}, sizeof(DeviceOutput), NULL);
-    }
-}
-
 static void provide_team_results(Accelerator *accelerator, size_t size)
 {
     if (size <= accelerator->team_results_size)
@@ -219,10 +193,7 @@ static uint64_t bound_address(Accelerator *accelerator, const HeddleSymbol *symb
 static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape, Room room)
 {
     DeviceEnvironment *environment = kernel->pending;
-    *environment = (DeviceEnvironment){.heap = accelerator->heap,
-                                       .heap_size = accelerator->heap_size,
-                                       .output = accelerator->output,
-                                       .team_results = accelerator->team_results,
+    *environment = (DeviceEnvironment){.team_results = accelerator->team_results,
                                        .stack_bytes = room.allowed_stack,
                                        .device_number = accelerator->number,
                                        .device_count = count_accelerators(),
@@ -241,12 +212,11 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
 {
     const HeddleSite *site = request->site;
     LoadedKernel *kernel = find_kernel(accelerator);
-    provide_buffers(accelerator, &kernel->traits);
     Room room = choose_room(
         accelerator, request,
         &(RoomNeeds){kernel->stack_use, kernel->properties.frame_bytes, kernel->traits.sizes, kernel->bindings});
     LaunchShape shape = choose_launch_shape(request, &kernel->traits, device_properties(accelerator->device),
-                                            &kernel->properties, accelerator->heap_size, room.team);
+                                            &kernel->properties, device_heap_size(accelerator->device), room.team);
     provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
     if (kernel->environment)
         update_environment(accelerator, kernel, shape, room);
@@ -268,8 +238,6 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     bool has_finished = device_launch(accelerator->device, &launch, &error);
     finish_trace(start, (TraceEvent){"launch", accelerator->entry.name, site, site->region, size,
                                      .blocks = shape.blocks, .block_size = shape.block_size});
-    if (kernel->traits.prints)
-        flush_device_output(accelerator);
     if (!has_finished)
         fail_on_device(accelerator, &error);
     if (array)

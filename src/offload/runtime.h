@@ -51,8 +51,8 @@ typedef struct Accelerator {
     LIST_HEAD(, Mapping) with_base, with_pointer; /* those that have one */
     uint64_t newest_piece;                        /* whose variables are on it */
     struct LoadedKernel *kernels;
-    DeviceAddress heap, output, team_results;
-    size_t heap_size, team_results_size;
+    DeviceAddress team_results;
+    size_t team_results_size;
 } Accelerator;
 
 /* ---- devices.c ---- */
@@ -164,14 +164,12 @@ void load_new_pieces(Accelerator *accelerator);
 /* All pieces, starting with `first` and the others of its file. The caller frees the array. */
 const HeddlePiece **list_pieces(const HeddlePiece *first, size_t *count);
 
-/* ---- kernels.c, output.c, host_regions.c ---- */
+/* ---- kernels.c, host_regions.c ---- */
 
 /* `arguments` are translated already. */
 void launch_region(Accelerator *accelerator, const HeddleRequest *request, const uint64_t *arguments);
 /* Drops the kernels that were made with the piece's code; for null, those that a new piece could change. */
 void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece);
-/* Formats and writes what kernels have printed. */
-void flush_device_output(Accelerator *accelerator);
 void run_on_host(const HeddleRequest *request);
 
 /* ---- What compiled code calls. routines.c has the routines of <omp.h>. ---- */

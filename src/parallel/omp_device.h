@@ -3,7 +3,7 @@
 #ifndef HEDDLE_PARALLEL_OMP_DEVICE_H
 #define HEDDLE_PARALLEL_OMP_DEVICE_H
 
-#include <stdint.h>
+#include "parallel/kernel_services.h"
 
 typedef enum {
     KERNEL_SERIAL,  /* there is no parallel region, so each thread is a team */
@@ -19,33 +19,8 @@ enum { TEAM_STACK_BYTES = 4096 };
 /* A kernel with more arguments takes the address of an array of them. */
 enum { MAX_KERNEL_ARGUMENTS = 256 };
 
-enum { HEAP_GRAIN = 16, HEAP_SIZE_CLASSES = 33 };
-
-/* At the start of the heap. It starts zeroed. */
-typedef struct DeviceHeap {
-    uint64_t used;
-    uint64_t free_lists[HEAP_SIZE_CLASSES];
-} DeviceHeap;
-
-enum { STREAM_OUTPUT = 1, STREAM_ERROR = 2 };
-
-/* One call of printf. The format follows with its NUL, then each argument: a string with its NUL, or 8 bytes. */
-typedef struct OutputRecord {
-    uint32_t size; /* of all of it; a multiple of 8 */
-    uint32_t stream;
-} OutputRecord;
-
-enum { OUTPUT_CAPACITY = 8 << 20 };
-
-/* Records follow. Once they no longer fit, `used` goes on counting, and `limit` is where the last whole one ends. */
-typedef struct DeviceOutput {
-    uint64_t used, limit;
-} DeviceOutput;
-
 /* A variable of each kernel's module, which the runtime writes. */
 typedef struct DeviceEnvironment {
-    uint64_t heap, heap_size; /* device addresses and bytes */
-    uint64_t output;
     uint64_t team_results; /* room for each team's part of the reductions */
     uint64_t stack_bytes;  /* what a thread may take beyond the kernel's frame */
     int32_t device_number, device_count;

@@ -10,7 +10,7 @@
 typedef struct KernelTraits {
     KernelMode mode;
     bool has_teams;
-    bool has_environment, uses_heap, prints;
+    bool has_environment, uses_heap;
     bool calls_by_pointer;
     SizeTerms sizes;
 } KernelTraits;
@@ -29,8 +29,6 @@ bool omp_calls_by_pointer(const Module *module);
 /* A function's address is the host's on every device, so such a call compares it with that of each function that
  * could be meant, and calls that one directly. */
 void omp_resolve_pointer_calls(Module *module, Global **candidates, uint32_t count);
-/* Gives the variable arguments of the library's printing functions the form of one array. */
-void omp_pack_print_arguments(Module *module, const Global *function);
 /* Makes the uses of each variable that is only declared, and of each function's address, read the environment. */
 Bindings omp_bind_symbols(Module *module, bool (*is_supplied)(void *context, const Global *global), void *context);
 

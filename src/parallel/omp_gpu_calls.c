@@ -1,4 +1,4 @@
-/* Rewrites what device code takes from its surroundings: the machine, variables, function addresses and printf. */
+/* Rewrites what device code takes from its surroundings: the machine, variables and function addresses. */
 #include "ir/cfg.h"
 #include "ir/link.h"
 #include "opt/pipeline.h"
@@ -127,42 +127,6 @@ void omp_resolve_pointer_calls(Module *module, Global **candidates, uint32_t cou
         }
         if (has_changed)
             remove_unreachable_blocks(fn);
-    }
-}
-
-/* ---- printf ---- */
-
-static void pack_arguments(Function *fn, Value call, const Global *function)
-{
-    Builder b = builder_before(fn, call);
-    uint32_t fixed = function->signature->param_count - 1, count = operand_count(fn, call) - 1;
-    if (count < fixed)
-        return;
-    Value words = count > fixed ? add_slot(fn, 8 * (uint64_t)(count - fixed), 8) : const_bits(fn, TYPE_PTR, 0);
-    for (uint32_t i = fixed; i < count; i++) {
-        Value argument = operand(fn, call, i + 1);
-        if (is_integer(type_of(fn, argument)))
-            argument = build_resize(&b, TYPE_I64, argument, true);
-        if (type_size(type_of(fn, argument)) == 8)
-            build_store(&b, build_offset(&b, words, 8 * (int64_t)(i - fixed)), argument, aligned_access(8));
-    }
-    ValueList arguments = {arena_zeroed(&fn->arena, Value, fixed + 1), fixed + 1};
-    for (uint32_t i = 0; i < fixed; i++)
-        arguments.at[i] = operand(fn, call, i + 1);
-    arguments.at[fixed] = words;
-    replace_value(fn, call, build_call(&b, function->signature, const_global(fn, function, 0), arguments));
-}
-
-void omp_pack_print_arguments(Module *module, const Global *function)
-{
-    for_each_function (module, fn) {
-        for_each_block (fn, block) {
-            for_each_value (fn, block, value) {
-                if (op_of(fn, value) == OP_CALL && direct_callee(fn, value) == function &&
-                    signature_of(fn, value)->is_variadic)
-                    pack_arguments(fn, value, function);
-            }
-        }
     }
 }
 

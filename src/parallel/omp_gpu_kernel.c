@@ -272,9 +272,7 @@ void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *tra
     /* The mode's answers rule out most of the library, and with it what a launch would have to provide. */
     optimize_module(module, &(OptOptions){.level = 1});
     remove_unused_globals(module);
-    traits->uses_heap = has_global(module, OMP_OPERATION_PREFIX "heap_allocate") ||
-                        has_global(module, OMP_OPERATION_PREFIX "heap_free");
-    traits->prints = has_global(module, OMP_OPERATION_PREFIX "print");
+    traits->uses_heap = has_global(module, KERNEL_HEAP_NAME);
     traits->has_environment = !environment->is_removed;
     environment->is_defined = traits->has_environment;
     environment->size = sizeof(DeviceEnvironment) + 8 * (uint64_t)binding_count;

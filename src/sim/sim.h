@@ -36,6 +36,8 @@ void sim_destroy(Simulator *sim);
 /* `name` and `host`, the host's copy of the first byte, are for reports and may be null. */
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address,
                   SimReport *report);
+/* Zeroed memory that the host uses in place. Null on failure. */
+void *sim_allocate_visible(Simulator *sim, size_t size, uint64_t *address, SimReport *report);
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report);
 bool sim_write(Simulator *sim, uint64_t to, const void *from, size_t size, SimReport *report);
 bool sim_read(Simulator *sim, void *to, uint64_t from, size_t size, SimReport *report);

@@ -11,9 +11,10 @@
 // RUN: %{check}
 // REDEFINE: %{with} = env HEDDLE_DEVICE=sim:gfx1200
 // RUN: %{check}
-// REDEFINE: %{with} = %with_cuda STAND_IN_LOG=1
+// REDEFINE: %{with} = %with_cuda
 // RUN: %{check}
-// RUN: %with_hip %t fits && not %with_hip %t deep && %with_hip OMP_STACKSIZE=1G %t deep
+// REDEFINE: %{with} = %with_hip
+// RUN: %{check}
 
 // RUN: %with_cuda OMP_STACKSIZE=1 OMP_STACKSIZE_DEV=100000B %t deep
 // RUN: not %with_cuda OMP_STACKSIZE=lots %t deep 2>&1 | grep "error: OMP_STACKSIZE must be a size such as 64K, not 'lots'"

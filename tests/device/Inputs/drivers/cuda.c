@@ -33,6 +33,7 @@ CONSTANT(CU_FUNC_ATTRIBUTE_NUM_REGS, 4);
 CONSTANT(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8);
 CONSTANT(CU_JIT_ERROR_LOG_BUFFER, 5);
 CONSTANT(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6);
+CONSTANT(CU_MEMHOSTALLOC_DEVICEMAP, 2);
 CONSTANT(CU_LIMIT_STACK_SIZE, 0);
 CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1);
@@ -174,6 +175,27 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr address)
 {
     ENTER(NEEDS_CARD);
     return stand_in_free(address);
+}
+
+EXPORT CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == CU_MEMHOSTALLOC_DEVICEMAP);
+    return stand_in_allocate_on_host(memory, size);
+}
+
+EXPORT CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *memory, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == 0);
+    *address = stand_in_device_address(memory);
+    return SUCCESS;
+}
+
+EXPORT CUresult cuMemFreeHost(void *memory)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_free(stand_in_device_address(memory));
 }
 
 EXPORT CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size)

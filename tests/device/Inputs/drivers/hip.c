@@ -26,6 +26,8 @@ CONSTANT(hipErrorOutOfMemory, OUT_OF_MEMORY);
 CONSTANT(hipErrorInvalidDevice, INVALID_DEVICE);
 CONSTANT(hipErrorNoBinaryForGpu, 209);
 CONSTANT(hipDeviceAttributeMultiprocessorCount, 63);
+CONSTANT(hipHostMallocMapped, 2);
+CONSTANT(hipHostMallocCoherent, 0x40000000);
 CONSTANT(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0);
 CONSTANT(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1);
 CONSTANT(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3);
@@ -130,6 +132,28 @@ EXPORT hipError_t hipFree(void *address)
 {
     ENTER(NEEDS_CARD);
     return stand_in_free((uintptr_t)address);
+}
+
+/* Memory that is not coherent gets a kernel's writes only when the kernel ends well. */
+EXPORT hipError_t hipHostMalloc(void **memory, size_t size, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == (hipHostMallocMapped | hipHostMallocCoherent));
+    return stand_in_allocate_on_host(memory, size);
+}
+
+EXPORT hipError_t hipHostGetDevicePointer(void **address, void *memory, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == 0);
+    *address = (void *)(uintptr_t)stand_in_device_address(memory);
+    return SUCCESS;
+}
+
+EXPORT hipError_t hipHostFree(void *memory)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_free(stand_in_device_address(memory));
 }
 
 EXPORT hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void *from, size_t size)

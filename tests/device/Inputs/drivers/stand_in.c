@@ -14,6 +14,7 @@ typedef struct Block {
     struct Block *next;
     uint64_t address, size;
     int card;
+    void *host; /* if it is the host's memory */
 } Block;
 
 static struct {
@@ -160,10 +161,31 @@ int stand_in_allocate(uint64_t *address, size_t size)
     if (size > stand_in_memory() - bytes_in_use || !sim_allocate(sim, size, NULL, NULL, address, &report))
         return OUT_OF_MEMORY;
     Block *block = malloc(sizeof *block);
-    *block = (Block){blocks, *address, size, current_card};
+    *block = (Block){blocks, *address, size, current_card, NULL};
     blocks = block;
     bytes_in_use += size;
     return SUCCESS;
+}
+
+int stand_in_allocate_on_host(void **memory, size_t size)
+{
+    SimReport report;
+    Block *block = malloc(sizeof *block);
+    *block = (Block){blocks, .card = current_card};
+    *memory = block->host = sim_allocate_visible(sim, size, &block->address, &report);
+    REQUIRE(*memory);
+    memset(*memory, 0xd5, size);
+    blocks = block;
+    return SUCCESS;
+}
+
+uint64_t stand_in_device_address(const void *memory)
+{
+    const Block *block = blocks;
+    while (block && block->host != memory)
+        block = block->next;
+    REQUIRE(block && block->card == current_card);
+    return block->address;
 }
 
 int stand_in_free(uint64_t address)
@@ -295,6 +317,8 @@ int stand_in_launch(const StandInKernel *kernel, SimLaunch launch, void **extra,
     if (!sim_launch(sim, &launch, &report)) {
         stand_in_log("%s\n", report.message);
         cards[current_card].fault = ILLEGAL_ADDRESS;
+        if (getenv("STAND_IN_ABORTS"))
+            abort();
     }
     return SUCCESS;
 }

@@ -7,6 +7,7 @@
  *     STAND_IN_FIRST      the processor of card 0, if it differs; no code runs on that card
  *     STAND_IN_MEMORY     the bytes that all cards have together
  *     STAND_IN_FAIL       the name of a function that fails
+ *     STAND_IN_ABORTS     if set, a fault in a kernel aborts the process, as it does in many releases of ROCm
  *     STAND_IN_LOG        if set, each call is printed on standard error */
 #ifndef HEDDLE_TESTS_STAND_IN_H
 #define HEDDLE_TESTS_STAND_IN_H
@@ -60,6 +61,9 @@ void stand_in_require_empty(int card);
 size_t stand_in_memory(void);
 int stand_in_allocate(uint64_t *address, size_t size);
 int stand_in_free(uint64_t address);
+/* Memory of the host that the current card can write. It starts with garbage. */
+int stand_in_allocate_on_host(void **memory, size_t size);
+uint64_t stand_in_device_address(const void *memory);
 int stand_in_write(uint64_t to, const void *from, size_t size);
 int stand_in_read(void *to, uint64_t from, size_t size);
 int stand_in_copy(uint64_t to, uint64_t from, size_t size);
