@@ -1,6 +1,7 @@
 // In a shared library, a thread-local variable is reached as its attribute, or else the option, says.
 // RUN: %heddle -O2 -fPIC -S %s -o - | FileCheck %s --check-prefixes=CHECK,DYNAMIC
 // RUN: %heddle -O2 -fPIC -ftls-model=initial-exec -S %s -o - | FileCheck %s --check-prefixes=CHECK,INITIAL
+// RUN: %heddle -O2 -fPIC -S -emit-llvm %s -o %t.ll && %heddle -O2 -fPIC -S %t.ll -o - | FileCheck %s
 //
 // Code of the other dialect sees the same variables.
 // RUN: %heddle -O2 -fPIC -mtls-dialect=gnu2 -shared %s -o %t.so

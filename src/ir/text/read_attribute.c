@@ -174,8 +174,10 @@ void read_prefix_words(Reader *r, Global *global)
             global->space = read_address_space(r);
         } else if (accept_text(r, "thread_local")) {
             global->attributes |= ATTR_THREAD_LOCAL;
-            if (at_text(r, "("))
-                skip_brackets(r);
+            if (accept_text(r, "(")) {
+                global->tls_model = (TlsModel)max_i64(accept_one_of(r, tls_model_words, COUNT_OF(tls_model_words)), 0);
+                expect_text(r, ")");
+            }
         } else if (accept_text(r, "unnamed_addr")) {
             global->linkage = global->linkage == LINKAGE_INTERNAL ? LINKAGE_PRIVATE : global->linkage;
         } else if (!read_linkage(r, global) && accept_one_of(r, dropped, COUNT_OF(dropped)) < 0) {
