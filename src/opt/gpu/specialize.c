@@ -57,6 +57,15 @@ static Value specialized(Function *fn, Value value)
 }
 
 /* What this adds has higher indices, so it is visited in its turn. */
+/* Nothing unwinds a device's stack. */
+static bool is_only_for_host(const Function *fn, Value value)
+{
+    const Inst *inst = inst_of(fn, value);
+    if (inst->op == OP_INTRINSIC)
+        return inst->detail == INTRINSIC_CLEANUP_BEGIN || inst->detail == INTRINSIC_CLEANUP_END;
+    return inst->op == OP_LANE_LOOP;
+}
+
 void specialize_for_gpu(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {
@@ -65,7 +74,7 @@ void specialize_for_gpu(Function *fn)
         Value replacement = specialized(fn, value);
         if (replacement)
             replace_value(fn, value, replacement);
-        else if (op_of(fn, value) == OP_LANE_LOOP)
+        else if (is_only_for_host(fn, value))
             remove_value(fn, value);
     }
 }
