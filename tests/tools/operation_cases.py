@@ -4,6 +4,7 @@ A case is the body of a function that reads its operands from one row of the inp
 first brought into the range where the result is defined, so any two compilers must agree.
 """
 
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +14,7 @@ INTEGERS = ["i1", "i5", "i8", "i16", "i24", "i32", "i48", "i64", "i100", "i128"]
 FLOAT_BITS = {"half": (16, 10), "bfloat": (16, 7), "float": (32, 23), "double": (64, 52)}  # in all, and of the fraction
 FLOATS = list(FLOAT_BITS)
 ELEMENTS = INTEGERS + FLOATS
-LANE_COUNTS = [1, 2, 3, 4, 8]
+LANE_COUNTS = [1, 2, 3, 4, 8, 16]
 OPERANDS, CELL_BYTES = 3, 128  # a row has a cell for each operand of each element type; a result has one too
 ROW_BYTES = len(ELEMENTS) * OPERANDS * CELL_BYTES
 
@@ -64,8 +65,35 @@ FALSE, I32, POINTER = Type("i1", 1).constant(0), Type("i32", 1), Type("ptr", 1)
 OUT = Value(POINTER, "%out")
 
 
+def random_integer(rng: random.Random, bits: int) -> int:
+    top = 1 << (bits - 1)
+    near_power = (1 << rng.randrange(bits)) + rng.choice([-1, 0, 1])
+    just_past_a_tie = (rng.choice([0x101, 0x801, 0x1000001]) << rng.randrange(bits)) + 1
+    kinds = [0, -1, top, top - 1, rng.randrange(-9, 10), near_power, just_past_a_tie, rng.getrandbits(rng.randint(1, bits))]
+    return rng.choice([*kinds, rng.getrandbits(bits), rng.getrandbits(bits)]) % (2 * top)
+
+
+def random_float(rng: random.Random, bits: int, fraction_bits: int) -> int:
+    """Never a signalling NaN, on which LLVM's own targets differ."""
+    highest = (1 << (bits - 1 - fraction_bits)) - 1
+    near_one, near_a_limit = rng.randrange(-3, 5), rng.choice([4, 7, 8, 15, 16, 23, 24, 31, 32, 47, 63, 64, 99, 127])
+    exponent = rng.choice([0, highest, rng.randrange(highest), *(highest // 2 + step for step in [near_one] * 3 + [near_a_limit])])
+    short = rng.getrandbits(3) << (fraction_bits - 3)
+    just_past_a_tie = 1 << max(0, fraction_bits - rng.choice([8, 11, 24])) | 1
+    fraction = rng.choice([0, short, just_past_a_tie, (1 << fraction_bits) - 1, rng.getrandbits(fraction_bits)])
+    if exponent >= highest:
+        exponent, fraction = highest, rng.choice([0, 1 << (fraction_bits - 1)])
+    return rng.getrandbits(1) << (bits - 1) | exponent << fraction_bits | fraction
+
+
+def random_bits(rng: random.Random, of: Type) -> int:
+    return random_float(rng, *FLOAT_BITS[of.element]) if of.is_float else random_integer(rng, of.bits)
+
+
 @dataclass
 class Body:
+    rng: random.Random
+    constants: list[int]  # the positions of operands that are not read from the input
     lines: list[str] = field(default_factory=list)
     declarations: set[str] = field(default_factory=set)
     ignores_sign_of_zero: bool = False
@@ -81,7 +109,16 @@ class Body:
         offset = (ELEMENTS.index(of.element) * OPERANDS + position) * CELL_BYTES
         return self.add(POINTER, f"getelementptr i8, ptr %in, i64 {offset}")
 
+    def random_constant(self, of: Type) -> Value:
+        bits = of.of(f"i{of.bits}")
+        numbers = [random_bits(self.rng, of) for _ in range(of.lanes)]
+        if of.lanes == 1 or self.rng.getrandbits(1):
+            return self.convert("bitcast", bits.constant(numbers[0]), of)
+        return self.convert("bitcast", Value(bits, f"<{', '.join(f'{bits.element} {number}' for number in numbers)}>"), of)
+
     def operand(self, of: Type, position: int = 0) -> Value:
+        if position in self.constants:
+            return self.random_constant(of)
         loaded = self.add(of.stored, f"load {of.stored}, {self.cell(of, position)}, align 16")
         return self.convert("trunc", loaded, of)
 
@@ -358,6 +395,8 @@ def arithmetic_on(of: Type) -> Iterator[tuple[str, Build]]:
 
 def conversions_from(of: Type) -> Iterator[tuple[str, Build]]:
     for to in map(of.of, ELEMENTS):
+        if to.stored.bits * to.lanes > 8 * CELL_BYTES:
+            continue
         if of.is_float != to.is_float:
             operations = ["fptosi", "fptoui", "fptosi.sat", "fptoui.sat"] if of.is_float else ["sitofp", "uitofp"]
         elif of.bits < to.bits:
@@ -393,12 +432,15 @@ class Case:
     stored: Type
 
 
-def all_cases() -> Iterator[Case]:
+def all_cases(constants: list[int], seed: int) -> Iterator[Case]:
     for element, lanes in product(ELEMENTS, LANE_COUNTS):
         of = Type(element, lanes)
+        if of.stored.bits * lanes > 8 * CELL_BYTES:
+            continue
         for name, build in [*arithmetic_on(of), *conversions_from(of), *movements_of(of)]:
-            bodies = [Body(), Body(is_for_llc=True)]
+            full_name = f"{name}:{of.suffix}"
+            bodies = [Body(random.Random(f"{full_name} {seed}"), constants, is_for_llc=flag) for flag in (False, True)]
             for body in bodies:
                 result = build(body, of)
                 stored = body.store(result) if isinstance(result, Value) else result
-            yield Case(f"{name}:{of.suffix}", bodies[0], bodies[1], stored)
+            yield Case(full_name, bodies[0], bodies[1], stored)

@@ -1,6 +1,7 @@
 """Runs LLVM's operations by types through Heddle, and compares each value with that of llc's code on the host.
 
-The PTX must also pass ptxas. Prints each case that is refused or wrong, and fails if there is one. The cases are in
+The PTX must also pass ptxas, and llvm-mc must make the same bytes of AMD's text.
+Prints each case that is refused or wrong, and fails if there is one. The cases are in
 operation_cases.py. The whole grid takes minutes; --every N takes a seeded sample.
 """
 
@@ -16,9 +17,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from operation_cases import CELL_BYTES, ELEMENTS, FLOAT_BITS, OPERANDS, ROW_BYTES, Case, Type, all_cases
+from operation_cases import CELL_BYTES, ELEMENTS, FLOAT_BITS, OPERANDS, ROW_BYTES, Case, Type, all_cases, random_bits
 
 ROWS, BATCH = 64, 60
+SAME_BYTES = Path(__file__).parent.parent / "amdgpu/Inputs/same-bytes"
 HOSTS = ["x86-64", "x86-64-v3", "x86-64-v4"]
 DRIVER = f"""#include <stdio.h>
 #include <stdlib.h>
@@ -45,35 +47,13 @@ def run(*command: object) -> None:
         raise StepError(done.stderr.partition("\n")[0] or f"{command[0]} ends with {done.returncode}")
 
 
-def random_integer(rng: random.Random, bits: int) -> int:
-    top = 1 << (bits - 1)
-    near_power = (1 << rng.randrange(bits)) + rng.choice([-1, 0, 1])
-    just_past_a_tie = (rng.choice([0x101, 0x801, 0x1000001]) << rng.randrange(bits)) + 1
-    kinds = [0, -1, top, top - 1, rng.randrange(-9, 10), near_power, just_past_a_tie, rng.getrandbits(rng.randint(1, bits))]
-    return rng.choice([*kinds, rng.getrandbits(bits), rng.getrandbits(bits)]) % (2 * top)
-
-
-def random_float(rng: random.Random, bits: int, fraction_bits: int) -> int:
-    """Never a signalling NaN, on which LLVM's own targets differ."""
-    highest = (1 << (bits - 1 - fraction_bits)) - 1
-    near_one, near_a_limit = rng.randrange(-3, 5), rng.choice([4, 7, 8, 15, 16, 23, 24, 31, 32, 47, 63, 64, 99, 127])
-    exponent = rng.choice([0, highest, rng.randrange(highest), *(highest // 2 + step for step in [near_one] * 3 + [near_a_limit])])
-    short = rng.getrandbits(3) << (fraction_bits - 3)
-    just_past_a_tie = 1 << max(0, fraction_bits - rng.choice([8, 11, 24])) | 1
-    fraction = rng.choice([0, short, just_past_a_tie, (1 << fraction_bits) - 1, rng.getrandbits(fraction_bits)])
-    if exponent >= highest:
-        exponent, fraction = highest, rng.choice([0, 1 << (fraction_bits - 1)])
-    return rng.getrandbits(1) << (bits - 1) | exponent << fraction_bits | fraction
-
-
 def make_input() -> bytes:
     rng, data = random.Random(1), bytearray()
     for element in ELEMENTS * ROWS:
         of = Type(element, 1)
         size = of.stored.bits // 8
         for _ in range(OPERANDS * CELL_BYTES // size):
-            number = random_float(rng, *FLOAT_BITS[element]) if of.is_float else random_integer(rng, of.bits)
-            data += number.to_bytes(size, "little")
+            data += random_bits(rng, of).to_bytes(size, "little")
     return bytes(data)
 
 
@@ -159,6 +139,7 @@ class Grid:
         else:
             code, device = self.folder / "grid.hsaco", f"sim:{target}"
             run(*command, "--target=amdgcn-amd-amdhsa", f"-mcpu={target}", "-o", code)
+            run(SAME_BYTES, self.heddle, target, self.folder / "grid", self.level, command[-1])
         outputs = []
         for kernel, shape in [("by_thread", "--block"), ("by_block", "--grid")][: 1 if target.startswith("sm_") else 2]:
             files = [f"in:{self.folder / 'input'}", f"out:{self.folder / 'output'}:{ROWS * len(cases) * CELL_BYTES}"]
@@ -204,12 +185,13 @@ def main() -> None:
     parser.add_argument("targets", nargs="+", help=f"{', '.join(HOSTS)}, sm_75, gfx942...")
     parser.add_argument("--level", default="2")
     parser.add_argument("--only", default="", help="a regular expression for names such as add:v4i32")
+    parser.add_argument("--constants", type=int, nargs="*", default=[], help="the positions of constant operands")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
 
     rng = random.Random(options.seed)
-    cases = [case for case in all_cases() if re.search(options.only, case.name) and not rng.randrange(options.every)]
+    cases = [case for case in all_cases(options.constants, options.seed) if re.search(options.only, case.name) and not rng.randrange(options.every)]
     grid = Grid(options.heddle, f"-O{options.level}", options.folder)
     grid.prepare()
     tallies = [compare(grid, options.targets, cases[first : first + BATCH]) for first in range(0, len(cases), BATCH)]
