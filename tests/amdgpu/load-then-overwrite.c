@@ -27,7 +27,6 @@ __gpu_kernel void other_wave(int *restrict cells, int *restrict seen)
     cells[64] = 1;
 }
 
-// The second load waits for the first, and the store must not be scheduled into that gap.
 __gpu_kernel void indexed(int *restrict cells, int *restrict seen)
 {
     if (__gpu_read_first_lane_u32(__gpu_lane_mask(), LANE))
@@ -37,11 +36,10 @@ __gpu_kernel void indexed(int *restrict cells, int *restrict seen)
     *seen = old;
 }
 
+// The second load waits for the first, and the store must not be scheduled into that gap.
 __gpu_kernel void indexed_by_lane(int *restrict cells, int *restrict seen)
 {
-    if (LANE >= 32)
-        return;
-    int old = cells[cells[LANE] + 64];
-    cells[64] = 1;
+    int old = cells[cells[LANE] + LANE];
+    cells[LANE] = (int)LANE;
     *seen = old;
 }

@@ -294,6 +294,12 @@ def merge(b: Body, of: Type) -> Value:
     return b.add(of, f"phi {of} [{x.name}, %start], [{y.name}, %side]")
 
 
+def switch(b: Body, of: Type) -> Value:
+    b.lines += [f"switch {b.operand(of)}, label %end [{of.constant(0)}, label %zero {of.constant(-1)}, label %ones]"]
+    b.lines += ["zero:", "br label %end", "ones:", "br label %end", "end:"]
+    return b.add(I32, "phi i32 [1, %zero], [2, %ones], [3, %0]")
+
+
 def pass_and_return(b: Body, of: Type) -> Value:
     b.declarations.add(f"define {of} @second.{of.suffix}({of} %x, {of} %y) noinline {{ ret {of} %y }}")
     x, y = b.operands(of, 2)
@@ -410,6 +416,8 @@ def conversions_from(of: Type) -> Iterator[tuple[str, Build]]:
 
 def movements_of(of: Type) -> Iterator[tuple[str, Build]]:
     yield from (("select", choose), ("phi", merge), ("call", pass_and_return), ("load.store", through_memory))
+    if of.lanes == 1 and not of.is_float:
+        yield "switch", switch
     if of.lanes > 1:
         yield from (("extractelement", extract), ("insertelement", insert), ("shufflevector", shuffle))
         yield "vector.reverse", partial(intrinsic, "vector.reverse", 1)

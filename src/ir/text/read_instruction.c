@@ -301,18 +301,25 @@ static void read_switch(Reader *r)
 {
     Array(SwitchCase) cases = {0};
     Value x = leaf_value(r, read_typed_operand(r));
+    /* The IR's cases have at most 64 bits, so a wider switch is on the position of the case that matches. */
+    Value position = type_of(r->fn, x) == TYPE_I128 ? const_int(r->fn, TYPE_I32, -1) : NO_VALUE;
     expect_text(r, ",");
     Block otherwise = read_target(r);
     expect_text(r, "[");
     while (!accept_text(r, "]")) {
         Value value = leaf_value(r, read_typed_operand(r));
-        if (!is_const(r->fn, value))
-            refuse(r, "a case must be an integer of at most 64 bits");
+        if (position && op_of(r->fn, value) == OP_WIDE_CONST) {
+            Value matches = build_compare(&r->b, ICMP_EQ, x, value);
+            value = const_bits(r->fn, TYPE_I32, cases.count);
+            position = build_select(&r->b, matches, value, position);
+        } else if (position || !is_const(r->fn, value)) {
+            refuse(r, "a case must be a constant of the switch's type");
+        }
         expect_text(r, ",");
         Block target = read_target(r);
         array_push(r->arena, &cases, (SwitchCase){immediate_of(r->fn, value), target});
     }
-    build_switch(&r->b, x, otherwise, cases.count, cases.at);
+    build_switch(&r->b, position ? position : x, otherwise, cases.count, cases.at);
 }
 
 static void read_indirect_branch(Reader *r)

@@ -262,6 +262,7 @@ static const Translation translations[] = {
     {"llvm.dbg", nothing, 0},
     {"llvm.assume", nothing, 0},
     {"llvm.donothing", nothing, 0},
+    {"llvm.sideeffect", nothing, 0},
     {"llvm.experimental.noalias.scope.decl", nothing, 0},
     {"llvm.va_end", nothing, 0},
     {"llvm.expect", first_argument, 0},
