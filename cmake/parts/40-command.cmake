@@ -28,7 +28,7 @@ target_compile_definitions(heddle_command PRIVATE HEDDLE_VERSION="${PROJECT_VERS
 add_executable(heddle-stage1)
 target_link_libraries(heddle-stage1 heddle_command ${HEDDLE_LAYERS} heddle_headers heddle_no_library m)
 
-file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/math/*.c lib/omp/*.c lib/libc/*.c lib/support/complex.c lib/support/integer.c lib/support/soft_float.c)
+file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/math/*.c lib/omp/*.c lib/libc/*.c lib/support/complex.c lib/support/integer.c lib/support/power.c lib/support/soft_float.c)
 file(GLOB library_inputs CONFIGURE_DEPENDS lib/*/*.[ch] src/lower/omp_abi.h src/parallel/omp_device.h src/parallel/kernel_services.h src/parallel/omp_libgomp.h)
 set(library ${CMAKE_BINARY_DIR}/library.hir)
 add_custom_command(
