@@ -124,7 +124,9 @@ static void share_settings(Command *command)
     c->no_math_errno = lower->no_math_errno;
     c->fast_math = lower->reassociates && lower->finite_math && lower->no_math_errno;
     c->finite_math = lower->finite_math;
-    command->compile.keeps_memory_loops |= lower->no_builtins;
+    lower->keeps_loops |= lower->no_builtins;
+    for (uint32_t i = 0; i < lower->no_builtin_names.count; i++)
+        lower->keeps_loops |= strncmp(lower->no_builtin_names.at[i], "mem", 3) == 0;
     if (lower->stack_protection == PROTECT_BUFFERS && command->protects_small_buffers)
         lower->stack_protection = PROTECT_STRONG;
     c->stack_protection = (uint8_t)lower->stack_protection;

@@ -74,7 +74,6 @@ typedef struct Command {
     StringArray float_flags; /* in their order */
     bool is_ofast;           /* the last -O is -Ofast */
     bool protects_small_buffers;
-    LoopHint loop_hint; /* for loops with no pragma */
 
     const char *sysroot, *header_root;
     StringArray late_folders; /* -idirafter */

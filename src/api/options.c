@@ -3,6 +3,7 @@
 #include "api/options.h"
 
 #include "api/cpu_options.h"
+#include "c/features.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -235,12 +236,12 @@ static void set_optimization(Command *command, Use use)
 
 static void set_unrolling(Command *command, Use use)
 {
-    command->loop_hint.unroll = use.is_on ? UNROLL_UNSET : UNROLL_NEVER;
+    command->lower.loop_hint.unroll = use.is_on ? UNROLL_UNSET : UNROLL_NEVER;
 }
 
 static void set_vectorizing(Command *command, Use use)
 {
-    command->loop_hint.vectorize = use.is_on ? VECTORIZE_UNSET : VECTORIZE_NEVER;
+    command->lower.loop_hint.vectorize = use.is_on ? VECTORIZE_UNSET : VECTORIZE_NEVER;
 }
 
 /* gcc's other parameters are limits and costs of its optimizer. */
@@ -348,6 +349,8 @@ static void answer_with_ignored_flags(Command *command, Use use)
     (void)use;
     Buffer text = buffer_make(command_arena(command));
     list_ignored_flags(&text);
+    list_ignored_attributes(&text);
+    list_ignored_pragmas(&text);
     command->answer = buffer_string(&text);
 }
 
@@ -473,7 +476,7 @@ static const Option options[] = {
     {"-fvectorize", FORM_TOGGLE, .apply = set_vectorizing},
     {"-ftree-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
     {"-ftree-loop-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
-    {"-ftree-loop-distribute-patterns", FORM_TOGGLE, CLEARS(compile.keeps_memory_loops)},
+    {"-ftree-loop-distribute-patterns", FORM_TOGGLE, CLEARS(lower.keeps_loops)},
     {"-foptimize-sibling-calls", FORM_TOGGLE, CLEARS(compile.keeps_call_frames)},
     {"--param", FORM_SEPARATE, .apply = set_parameter},
     {"--param=", FORM_JOINED, .apply = set_parameter},
@@ -578,7 +581,7 @@ static const Option options[] = {
      .value_name = "programs: =/usr/bin\nlibraries: =/usr/lib/x86_64-linux-gnu:/usr/lib64:/usr/lib"},
     {"--help", FORM_FLAG, .apply = answer_with_help},
     {"--help-ignored", FORM_FLAG, .apply = answer_with_ignored_flags,
-     HELP("", "List the flags that have no effect, and say why")},
+     HELP("", "List what is accepted to no effect, and why")},
     {"-help", FORM_FLAG, .apply = answer_with_help},
 
     {"-fsemantic-interposition", FORM_FLAG, REFUSED},

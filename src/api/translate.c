@@ -21,7 +21,7 @@ COptions options_for_input(const Command *command, InputKind kind)
     return options;
 }
 
-static Module *read_source(const Command *command, Context *context, InputKind kind, CSource *source)
+Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source)
 {
     if (kind == INPUT_LLVM) {
         Module *module =
@@ -29,6 +29,7 @@ static Module *read_source(const Command *command, Context *context, InputKind k
         if (module) {
             module->is_pic = command->lower.is_pic;
             module->host = command->lower.host;
+            hint_all_loops(module, command->lower.loop_hint);
         }
         return module;
     }
@@ -37,14 +38,6 @@ static Module *read_source(const Command *command, Context *context, InputKind k
     const TranslationUnit *tree = c_parse(context, &tree_arena, &options, source);
     Module *module = tree ? lower_unit(context, tree, &command->lower) : NULL;
     arena_release(&tree_arena);
-    return module;
-}
-
-Module *translate_source(const Command *command, Context *context, InputKind kind, CSource *source)
-{
-    Module *module = read_source(command, context, kind, source);
-    if (module && (command->loop_hint.unroll || command->loop_hint.vectorize))
-        hint_all_loops(module, command->loop_hint);
     return module;
 }
 

@@ -252,7 +252,7 @@ typedef enum {
     CATTR_PURE = 1 << 4,
     CATTR_MALLOC = 1 << 5,
     CATTR_COLD = 1 << 6,
-    CATTR_HOT = 1 << 7,
+    CATTR_RETAIN = 1 << 7,
     CATTR_RETURNS_TWICE = 1 << 8, /* also set on setjmp and its kin */
     CATTR_RETURNS_NONNULL = 1 << 9,
     CATTR_WEAK = 1 << 10,
@@ -285,6 +285,7 @@ typedef struct DeclDetails {
     uint16_t size_parameter, count_parameter;           /* of `alloc_size`, likewise */
     uint8_t tls_model;                                  /* a TlsModel plus one; 0 unless given */
     bool stays_uninitialized;                           /* even under -ftrivial-auto-var-init */
+    bool is_never_common;                               /* even under -fcommon */
     bool is_scanf_format;
     bool target_is_resolver; /* `ifunc`: `alias_target` returns the function's address */
     Decl *cleanup_function;

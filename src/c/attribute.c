@@ -6,6 +6,7 @@
 #include "c/input_limits.h"
 #include "ir/type.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DEFAULT_PRIORITY = 65535, BIGGEST_ALIGNMENT = 16 };
@@ -211,6 +212,11 @@ static void parse_tls_model(Parser *parser, Attributes *attributes)
              "the model must be \"global-dynamic\", \"local-dynamic\", \"initial-exec\" or \"local-exec\"");
 }
 
+static void parse_nocommon(Parser *parser, Attributes *attributes)
+{
+    change_details(parser, &attributes->details)->is_never_common = true;
+}
+
 static void parse_uninitialized(Parser *parser, Attributes *attributes)
 {
     change_details(parser, &attributes->details)->stays_uninitialized = true;
@@ -233,20 +239,42 @@ static void parse_launch_bounds(Parser *parser, Attributes *attributes)
 
 /* ---- The table ---- */
 
+typedef enum {
+    IS_HONOURED,
+    IS_UNUSED_PROMISE,
+    IS_TUNING,
+    IS_USUAL,
+    IS_FOR_MESSAGES,
+    IS_FOR_TOOLS,
+    IS_FOR_REFUSED_OPTIONS,
+    IS_A_BOUND
+} WhyIgnored;
+
+static const char *const reasons_to_ignore[] = {
+    [IS_UNUSED_PROMISE] = "They promise something that an optimizer may use, and need not.",
+    [IS_TUNING] = "They tune code, and change no result.",
+    [IS_USUAL] = "They ask for what Heddle does anyway, or mean nothing on x86-64.",
+    [IS_FOR_MESSAGES] = "They only add or drop a message of the compiler.",
+    [IS_FOR_TOOLS] = "They are notes for debuggers and other tools.",
+    [IS_FOR_REFUSED_OPTIONS] = "They exempt code from instrumentation that Heddle refuses to add.",
+    [IS_A_BOUND] = "They tell a size that __builtin_object_size may leave unknown.",
+};
+
 typedef struct AttributeInfo {
     const char *name;
     uint32_t flags;
     void (*parse_arguments)(Parser *parser, Attributes *attributes); /* if null, any are skipped */
     bool needs_arguments, is_refused;
+    WhyIgnored ignored;
     uint32_t standard_version;
 } AttributeInfo;
 
 #define TAKES(parse) .parse_arguments = (parse), .needs_arguments = true
 
-/* A row with only a name is a hint that Heddle has no use for. Those that headers use most come first. */
+/* Each row has an effect, is refused, or says why it is safe to ignore. Those that headers use most come first. */
 static const AttributeInfo attribute_table[] = {
-    {.name = "nothrow"},
-    {.name = "leaf"},
+    {"nothrow", .ignored = IS_UNUSED_PROMISE},
+    {"leaf", .ignored = IS_UNUSED_PROMISE},
     {"nonnull", .parse_arguments = parse_nonnull},
     {"const", .flags = CATTR_CONST},
     {"pure", .flags = CATTR_PURE},
@@ -264,14 +292,14 @@ static const AttributeInfo attribute_table[] = {
     {"unused", .flags = CATTR_UNUSED},
     {"maybe_unused", CATTR_UNUSED, .standard_version = 202106},
     {"fallthrough", CATTR_FALLTHROUGH, .standard_version = 201910},
-    {"unsequenced", .standard_version = 202207},
-    {"reproducible", .standard_version = 202207},
+    {"unsequenced", .ignored = IS_UNUSED_PROMISE, .standard_version = 202207},
+    {"reproducible", .ignored = IS_UNUSED_PROMISE, .standard_version = 202207},
     {"aligned", .parse_arguments = parse_aligned},
     {"packed", .flags = CATTR_PACKED},
     {"used", .flags = CATTR_USED},
-    {"retain", .flags = CATTR_USED},
+    {"retain", .flags = CATTR_USED | CATTR_RETAIN},
     {"cold", .flags = CATTR_COLD},
-    {"hot", .flags = CATTR_HOT},
+    {"hot", .ignored = IS_TUNING},
     {"returns_twice", .flags = CATTR_RETURNS_TWICE},
     {"returns_nonnull", .flags = CATTR_RETURNS_NONNULL},
     {"weak", .flags = CATTR_WEAK},
@@ -307,54 +335,78 @@ static const AttributeInfo attribute_table[] = {
     {"launch_bounds", TAKES(parse_launch_bounds)},
     {"loader_uninitialized", .flags = CATTR_LOADER_UNINITIALIZED},
     {"convergent", .flags = CATTR_CONVERGENT},
-    {.name = "access"},
-    {.name = "alloc_align"},
-    {.name = "amdgpu_num_sgpr"},
-    {.name = "amdgpu_num_vgpr"},
-    {.name = "amdgpu_waves_per_eu"},
-    {.name = "annotate"},
-    {.name = "artificial"},
-    {.name = "assume_aligned"},
-    {.name = "cdecl"},
-    {.name = "counted_by"},
-    {.name = "designated_init"},
-    {.name = "enum_extensibility"},
-    {.name = "error"},
-    {.name = "externally_visible"},
-    {.name = "flag_enum"},
-    {.name = "format_arg"},
-    {.name = "gcc_struct"},
-    {.name = "minsize"},
-    {.name = "min_vector_width"},
-    {.name = "no_instrument_function"},
-    {.name = "no_profile_instrument_function"},
-    {.name = "no_sanitize"},
-    {.name = "no_sanitize_address"},
-    {.name = "no_sanitize_memory"},
-    {.name = "no_sanitize_thread"},
-    {.name = "noclone"},
-    {.name = "nocommon"},
-    {.name = "nodebug"},
-    {.name = "noescape"},
-    {.name = "nonstring"},
-    {.name = "noplt"},
-    {.name = "regparm"},
-    {.name = "sentinel"},
-    {.name = "sysv_abi"},
-    {.name = "target_clones"}, /* the default clone computes the same, and its loops already have versions */
-    {.name = "warning"},
+    {"access", .ignored = IS_A_BOUND},
+    {"alloc_align", .ignored = IS_UNUSED_PROMISE},
+    {"amdgpu_num_sgpr", .ignored = IS_TUNING},
+    {"amdgpu_num_vgpr", .ignored = IS_TUNING},
+    {"amdgpu_waves_per_eu", .ignored = IS_TUNING},
+    {"annotate", .ignored = IS_FOR_TOOLS},
+    {"artificial", .ignored = IS_FOR_TOOLS},
+    {"assume_aligned", .ignored = IS_UNUSED_PROMISE},
+    {"cdecl", .ignored = IS_USUAL},
+    {"counted_by", .ignored = IS_A_BOUND},
+    {"designated_init", .ignored = IS_FOR_MESSAGES},
+    {"enum_extensibility", .ignored = IS_FOR_MESSAGES},
+    {"error", .ignored = IS_FOR_MESSAGES},
+    {"externally_visible", .ignored = IS_USUAL},
+    {"flag_enum", .ignored = IS_FOR_MESSAGES},
+    {"format_arg", .ignored = IS_FOR_MESSAGES},
+    {"gcc_struct", .ignored = IS_USUAL},
+    {"minsize", .ignored = IS_TUNING},
+    {"min_vector_width", .ignored = IS_TUNING},
+    {"no_instrument_function", .ignored = IS_FOR_REFUSED_OPTIONS},
+    {"no_profile_instrument_function", .ignored = IS_FOR_REFUSED_OPTIONS},
+    {"no_sanitize", TAKES(parse_no_sanitize_attribute)},
+    {"no_sanitize_address", .ignored = IS_FOR_REFUSED_OPTIONS},
+    {"no_sanitize_memory", .ignored = IS_FOR_REFUSED_OPTIONS},
+    {"no_sanitize_thread", .ignored = IS_FOR_REFUSED_OPTIONS},
+    {"noclone", .ignored = IS_TUNING},
+    {"nocommon", .parse_arguments = parse_nocommon},
+    {"nodebug", .ignored = IS_FOR_TOOLS},
+    {"noescape", .ignored = IS_UNUSED_PROMISE},
+    {"nonstring", .ignored = IS_FOR_MESSAGES},
+    {"noplt", .ignored = IS_TUNING},
+    {"regparm", .ignored = IS_USUAL},
+    {"sentinel", .ignored = IS_FOR_MESSAGES},
+    {"sysv_abi", .ignored = IS_USUAL},
+    {"target_clones", .ignored = IS_TUNING},
+    {"warning", .ignored = IS_FOR_MESSAGES},
+    {"copy", .is_refused = true},
+    {"cpu_dispatch", .is_refused = true},
+    {"cpu_specific", .is_refused = true},
+    {"enable_if", .is_refused = true},
+    {"force_align_arg_pointer", .is_refused = true},
+    {"function_return", .is_refused = true},
+    {"hardbool", .is_refused = true},
+    {"indirect_branch", .is_refused = true},
+    {"intel_ocl_bicc", .is_refused = true},
+    {"internal_linkage", .is_refused = true},
     {"interrupt", .is_refused = true},
     {"matrix_type", .is_refused = true},
     {"ms_abi", .is_refused = true},
     {"ms_struct", .is_refused = true},
     {"naked", .is_refused = true},
+    {"no_builtin", .is_refused = true},
+    {"no_caller_saved_registers", .is_refused = true},
+    {"noinit", .is_refused = true},
     {"overloadable", .is_refused = true},
+    {"pass_dynamic_object_size", .is_refused = true},
+    {"pass_object_size", .is_refused = true},
+    {"patchable_function_entry", .is_refused = true},
+    {"persistent", .is_refused = true},
     {"preserve_all", .is_refused = true},
     {"preserve_most", .is_refused = true},
     {"preserve_none", .is_refused = true},
     {"regcall", .is_refused = true},
+    {"selectany", .is_refused = true},
+    {"stack_protect", .is_refused = true},
+    {"strict_flex_array", .is_refused = true},
+    {"swiftasynccall", .is_refused = true},
+    {"swiftcall", .is_refused = true},
     {"symver", .is_refused = true},
     {"vectorcall", .is_refused = true},
+    {"weak_import", .is_refused = true},
+    {"zero_call_used_regs", .is_refused = true},
 };
 
 static const AttributeInfo *find_attribute(const char *name)
@@ -364,6 +416,18 @@ static const AttributeInfo *find_attribute(const char *name)
             return &attribute_table[i];
     }
     return NULL;
+}
+
+void list_ignored_attributes(Buffer *out)
+{
+    for (WhyIgnored why = IS_HONOURED + 1; why < COUNT_OF(reasons_to_ignore); why++) {
+        buffer_printf(out, "%s\n", reasons_to_ignore[why]);
+        for (const AttributeInfo *info = attribute_table; info < attribute_table + COUNT_OF(attribute_table); info++) {
+            assert(info->flags || info->parse_arguments || info->is_refused || info->ignored);
+            if (info->ignored == why)
+                buffer_printf(out, "  __attribute__((%s))\n", info->name);
+        }
+    }
 }
 
 bool has_attribute(const char *name)
@@ -419,8 +483,8 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         return;
     if (info->needs_arguments)
         error_at(parser, name.loc, "the '%s' attribute needs an argument", info->name);
-    else if (info->parse_arguments == parse_uninitialized)
-        parse_uninitialized(parser, attributes);
+    else if (info->parse_arguments == parse_uninitialized || info->parse_arguments == parse_nocommon)
+        info->parse_arguments(parser, attributes);
     else if (info->parse_arguments == parse_aligned)
         attributes->alignment = max_u32(attributes->alignment, BIGGEST_ALIGNMENT);
     else
@@ -536,6 +600,7 @@ static void merge_details(Parser *parser, Decl *decl, const DeclDetails *added)
     details->constructor_priority = min_u32(details->constructor_priority, added->constructor_priority);
     details->destructor_priority = min_u32(details->destructor_priority, added->destructor_priority);
     details->nonnull_parameters |= added->nonnull_parameters & pointer_parameters(decl->type);
+    details->is_never_common |= added->is_never_common;
     details->stays_uninitialized |= added->stays_uninitialized;
     if (added->tls_model)
         details->tls_model = added->tls_model;

@@ -168,6 +168,8 @@ typedef struct WeakPragma {
 /* Reads a pragma that is no part of the grammar, straight from the preprocessor. */
 void run_parser_pragma(Parser *parser);
 void apply_weak_pragmas(Parser *parser);
+/* For a pragma that has no effect: refuses it if that would be wrong. */
+void pass_over_pragma(Parser *parser, const Token *words);
 /* Each takes the words after the pragma's name. */
 void run_standard_pragma(Parser *parser, const Token *words);
 void run_clang_fp_pragma(Parser *parser, const Token *words);
@@ -179,6 +181,7 @@ LoopHint parse_loop_pragma(Parser *parser);
 
 void parse_target_attribute(Parser *parser, Attributes *attributes);
 void parse_optimize_attribute(Parser *parser, Attributes *attributes);
+void parse_no_sanitize_attribute(Parser *parser, Attributes *attributes);
 /* Either may be null. */
 const FunctionOptions *merge_function_options(Parser *parser, const FunctionOptions *earlier,
                                               const FunctionOptions *later);

@@ -88,6 +88,9 @@ static const struct {
     {"stack-protector-strong", SWITCHES(RULE_STACK_PROTECTOR)},
     {"stack-protector-all", SWITCHES(RULE_STACK_PROTECTOR)},
     {"tree-loop-distribute-patterns", SWITCHES(RULE_LOOP_PATTERNS)},
+    {"unroll-loops", SWITCHES(RULE_UNROLL)},
+    {"tree-vectorize", SWITCHES(RULE_VECTORIZE)},
+    {"tree-loop-vectorize", SWITCHES(RULE_VECTORIZE)},
     {"exceptions", .is_refused = true},
     {"non-call-exceptions", .is_refused = true},
     {"pack-struct", .is_refused = true},
@@ -130,6 +133,17 @@ static void read_optimize_option(Parser *parser, FunctionOptions *options, const
             error_at(parser, loc, "the option '%s' is not supported for a single function", name);
         apply_effect(options, negated ? meaningful_options[i].negated : meaningful_options[i].plain);
     }
+}
+
+/* Heddle has no other checks, so their names need nothing. */
+static void read_sanitizer(Parser *parser, FunctionOptions *options, const char *name, SourceLoc loc)
+{
+    (void)parser, (void)loc;
+    bool is_group = strcmp(name, "undefined") == 0 || strcmp(name, "all") == 0;
+    if (is_group || strcmp(name, "nonnull-attribute") == 0)
+        options->rules_off |= RULE_CHECK_NONNULL_ARGUMENTS;
+    if (is_group || strcmp(name, "returns-nonnull-attribute") == 0)
+        options->rules_off |= RULE_CHECK_NONNULL_RESULTS;
 }
 
 /* ---- Lists ---- */
@@ -188,6 +202,11 @@ void parse_target_attribute(Parser *parser, Attributes *attributes)
 void parse_optimize_attribute(Parser *parser, Attributes *attributes)
 {
     parse_attribute_lists(parser, attributes, read_optimize_option);
+}
+
+void parse_no_sanitize_attribute(Parser *parser, Attributes *attributes)
+{
+    parse_attribute_lists(parser, attributes, read_sanitizer);
 }
 
 /* ---- Pragmas ---- */
@@ -267,6 +286,11 @@ bool run_options_pragma(Parser *parser, const Token *words)
 {
     if (token_is(words, "clang") && token_is(&words[1], "attribute")) {
         run_clang_attribute_pragma(parser, words + 2);
+        return true;
+    }
+    if (token_is(words, "clang") && token_is(&words[1], "optimize")) {
+        Effect effect = token_is(&words[2], "off") ? (Effect){.off = RULE_OPTIMIZE} : (Effect){.on = RULE_OPTIMIZE};
+        apply_effect(change_options(parser, &parser->pragmas.options), effect);
         return true;
     }
     return token_is(words, "GCC") && run_gcc_pragma(parser, words + 1);

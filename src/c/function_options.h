@@ -20,6 +20,10 @@ enum {
     RULE_STACK_PROTECTOR = 1 << 11,
     RULE_LOOP_PATTERNS = 1 << 12, /* a loop may become a call of memset or its kin */
     RULE_OPTIMIZE = 1 << 13,
+    RULE_UNROLL = 1 << 14,
+    RULE_VECTORIZE = 1 << 15,
+    RULE_CHECK_NONNULL_ARGUMENTS = 1 << 16,
+    RULE_CHECK_NONNULL_RESULTS = 1 << 17,
 };
 
 /* Changes to what the command line says. */

@@ -102,14 +102,10 @@ static void run_words(Parser *parser, const Token *words)
         run_weak(parser, words + 1);
     else if (token_is(words, "message"))
         run_message(parser, words);
-    else if (token_is(words, "redefine_extname") || token_is(words, "scalar_storage_order") ||
-             token_is(words, "ms_struct"))
-        error_at(parser, words->loc, "'#pragma %s' is not supported", words->identifier->name->text);
     else if (token_is(words, "omp"))
         warn_at(parser, WARNING_SOURCE_USES_OPENMP, words->loc, "'#pragma omp' is ignored without -fopenmp");
-    else if (words->kind != TOKEN_PRAGMA_END && !token_is(words, "mark") && !token_is(words, "region") &&
-             !token_is(words, "endregion") && !token_is(&words[1], "diagnostic"))
-        warn_at(parser, WARNING_UNKNOWN_PRAGMAS, words->loc, "unknown pragma ignored");
+    else if (words->kind != TOKEN_PRAGMA_END && !token_is(&words[1], "diagnostic"))
+        pass_over_pragma(parser, words);
 }
 
 void run_parser_pragma(Parser *parser)

@@ -81,8 +81,8 @@ void print_section_switch(const Section *section, Buffer *out)
     static const struct {
         uint64_t flag;
         char letter;
-    } letters[] = {{SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'},   {SHF_MERGE, 'M'},
-                   {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SECTION_IS_LARGE, 'l'}};
+    } letters[] = {{SHF_ALLOC, 'a'},   {SHF_WRITE, 'w'}, {SHF_EXECINSTR, 'x'},    {SHF_MERGE, 'M'},
+                   {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},   {SECTION_IS_LARGE, 'l'}, {SECTION_IS_RETAINED, 'R'}};
 
     buffer_puts(out, "\t.section ");
     print_name(section->name, out);

@@ -217,6 +217,10 @@ void write_elf_object(const Object *object, Buffer *out)
         if (object->symbols.at[i].type == STT_GNU_IFUNC)
             header.e_ident[EI_OSABI] = ELFOSABI_GNU;
     }
+    for (uint32_t i = 0; i < object->sections.count; i++) {
+        if (object->sections.at[i]->flags & SECTION_IS_RETAINED)
+            header.e_ident[EI_OSABI] = ELFOSABI_GNU;
+    }
 
     buffer_extend(out, sizeof header);
     buffer_u8(&writer.strings, 0);

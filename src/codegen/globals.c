@@ -47,18 +47,26 @@ SymbolId block_symbol(Object *object, const Global *function, Block block)
     return (SymbolId)known->number;
 }
 
+static uint64_t retention_of(const Global *global)
+{
+    return global->attributes & ATTR_RETAINED ? SECTION_IS_RETAINED : 0;
+}
+
 static Section *section_for(Object *object, const char *kind, const Global *global, bool is_separate, uint32_t type,
                             uint64_t flags)
 {
+    is_separate |= retention_of(global) != 0;
     return object_section(object, is_separate ? arena_printf(object->arena, "%s.%s", kind, global->name->text) : kind,
-                          type, flags);
+                          type, flags | retention_of(global));
 }
 
 Section *function_section(Object *object, const Global *function, bool is_separate)
 {
-    if (function->section)
-        return object_section(object, function->section->text, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
-    return section_for(object, ".text", function, is_separate, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    if (!function->section)
+        return section_for(object, ".text", function, is_separate, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    Section *section = object_section(object, function->section->text, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
+    section->flags |= retention_of(function);
+    return section;
 }
 
 static bool is_all_zero(const Global *variable)
@@ -102,7 +110,7 @@ static Section *named_section(Object *object, const Global *variable, uint64_t f
             type = special[i].type;
     }
     Section *section = object_section(object, variable->section->text, type, flags);
-    section->flags |= flags;
+    section->flags |= flags | retention_of(variable);
     return section;
 }
 

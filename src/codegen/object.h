@@ -11,7 +11,7 @@
 typedef uint32_t SymbolId; /* 0: none */
 
 /* The x86-64 ABI's flag for data that may lie more than 2 GiB from the code. */
-enum { SECTION_IS_LARGE = 0x10000000 };
+enum { SECTION_IS_RETAINED = 0x200000, SECTION_IS_LARGE = 0x10000000 };
 
 typedef struct Relocation {
     uint64_t offset;

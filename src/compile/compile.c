@@ -141,8 +141,7 @@ bool compile_module(Module *module, const CompileOptions *options, Buffer *out)
                .options = options,
                .optimizer = {.level = options->opt_level,
                              .prefers_size = options->prefers_size,
-                             .keeps_call_frames = options->keeps_call_frames,
-                             .keeps_memory_loops = options->keeps_memory_loops}};
+                             .keeps_call_frames = options->keeps_call_frames}};
     if (options->verifies || options->print_after || options->reports_time) {
         job.optimizer.observer = (PassObserver){observe_pass, &job};
         job.last_tick = tick();

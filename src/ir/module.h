@@ -117,6 +117,7 @@ enum {
     ATTR_RESOLVED = 1 << 24,       /* an alias whose `aliasee` returns its address when the program is loaded */
     ATTR_UNOPTIMIZED = 1 << 25,    /* on the host, it is compiled as at -O0 */
     ATTR_KEEPS_LOOPS = 1 << 26,    /* none becomes a call of memset or memcpy */
+    ATTR_RETAINED = 1 << 27,       /* the linker keeps it too */
 };
 
 enum { DEFAULT_INIT_PRIORITY = 65535 };

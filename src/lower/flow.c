@@ -40,7 +40,7 @@ void branch_to(FunctionLowering *fl, Value condition, uint8_t flags, Block *if_t
     Value branch = build_branch(&fl->b, condition, true_block, false_block);
     if (true_block != false_block) {
         inst_of(fl->fn, branch)->flags = flags;
-        inst_of(fl->fn, branch)->loop_hint = fl->loop_hint;
+        inst_of(fl->fn, branch)->loop_hint = complete_loop_hint(fl->loop_hint, fl->unit->options->loop_hint);
     }
     if (next)
         builder_move_to_end(&fl->b, next);

@@ -25,6 +25,8 @@ void begin_function(FunctionLowering *fl, UnitLowering *unit, const Decl *decl, 
     bool is_strict = body->is_strict_fp || options->rounding_math;
     if (is_strict)
         global->attributes |= ATTR_STRICT_FP;
+    if (options->keeps_loops)
+        global->attributes |= ATTR_KEEPS_LOOPS;
     Function *fn = function_create(unit->module, global);
     *fl = (FunctionLowering){
         .unit = unit,

@@ -35,6 +35,14 @@ LowerOptions options_of_function(const UnitLowering *unit, const Decl *function)
     options.limited_complex_range = holds(changes, RULE_CX_LIMITED_RANGE, options.limited_complex_range);
     options.no_math_errno = !holds(changes, RULE_MATH_ERRNO, !options.no_math_errno) || target_is_gpu(options.target);
     options.rounding_math = holds(changes, RULE_ROUNDING_MATH, options.rounding_math);
+    options.keeps_loops = !holds(changes, RULE_LOOP_PATTERNS, !options.keeps_loops);
+    options.loop_hint.unroll = holds(changes, RULE_UNROLL, !options.loop_hint.unroll) ? UNROLL_UNSET : UNROLL_NEVER;
+    options.loop_hint.vectorize =
+        holds(changes, RULE_VECTORIZE, !options.loop_hint.vectorize) ? VECTORIZE_UNSET : VECTORIZE_NEVER;
+    if (changes.rules_off & RULE_CHECK_NONNULL_ARGUMENTS)
+        options.checks &= ~CHECK_NONNULL_ARGUMENTS;
+    if (changes.rules_off & RULE_CHECK_NONNULL_RESULTS)
+        options.checks &= ~CHECK_NONNULL_RESULTS;
     if (changes.rules_off & RULE_STACK_PROTECTOR)
         options.stack_protection = PROTECT_NONE;
     else if (changes.rules_on & RULE_STACK_PROTECTOR)
@@ -47,8 +55,6 @@ void apply_function_options(const UnitLowering *unit, const Decl *function, Glob
     FunctionOptions changes = changes_of(function);
     if (changes.rules_off & RULE_OPTIMIZE && !(function->attributes & CATTR_ALWAYS_INLINE))
         global->attributes |= ATTR_UNOPTIMIZED | ATTR_NOINLINE;
-    if (changes.rules_off & RULE_LOOP_PATTERNS)
-        global->attributes |= ATTR_KEEPS_LOOPS;
     if (!changes.has_processor && !changes.switches.assumed && !changes.switches.forbidden)
         return;
     Cpu cpu = unit->module->target.cpu;

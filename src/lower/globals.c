@@ -46,6 +46,7 @@ static Linkage lower_linkage(const UnitLowering *unit, const Decl *decl)
         return LINKAGE_WEAK;
     bool may_be_common = decl->kind == DECL_VARIABLE && decl->is_tentative && decl->storage == STORAGE_STATIC &&
                          !(decl->type->qualifiers & QUALIFIER_CONST) && !(decl->details && decl->details->section);
+    may_be_common &= !(decl->details && decl->details->is_never_common);
     return may_be_common && (unit->options->common || decl->attributes & CATTR_COMMON) ? LINKAGE_COMMON
                                                                                        : LINKAGE_EXTERNAL;
 }
@@ -258,6 +259,8 @@ static void define_global(UnitLowering *unit, const Decl *decl)
     Global *global = unit->globals[decl->index];
     if (decl->attributes & CATTR_USED)
         global->attributes |= ATTR_USED;
+    if (decl->attributes & CATTR_RETAIN)
+        global->attributes |= ATTR_RETAINED;
     if (decl->details)
         global->section = decl->details->section;
     if (decl->details && decl->details->alias_target)

@@ -23,6 +23,8 @@ typedef struct LowerOptions {
     bool no_builtins;
     StringArray no_builtin_names;
     bool no_inlining;
+    bool keeps_loops;   /* none becomes a call of memset or memcpy */
+    LoopHint loop_hint; /* for loops with no pragma; it only forbids */
     bool common;
     bool debug_info; /* types and variables; lines are always there */
     Visibility visibility;

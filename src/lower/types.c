@@ -132,7 +132,7 @@ static uint8_t promises_about(const UnitLowering *unit, const Decl *function, ui
     if (body && position < body->parameter_count && body->parameters[position]->type->qualifiers & QUALIFIER_RESTRICT)
         attributes |= PARAM_NOALIAS;
     /* A check that reports a broken promise and carries on must not find the optimizer relying on it. */
-    bool is_checked = unit->options->checks & CHECK_NONNULL_ARGUMENTS;
+    bool is_checked = unit->command_options->checks & CHECK_NONNULL_ARGUMENTS;
     if (!is_checked && promises_nonnull(function, position) && !options_of_function(unit, function).keeps_null_checks)
         attributes |= PARAM_NONNULL;
     return attributes;

@@ -68,8 +68,6 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
 {
     Function *fn = opt->fn;
     Value store = candidate->store, load = candidate->load;
-    if (opt->options->keeps_memory_loops)
-        return false;
     /* The back end may call these functions, which must not then call themselves. */
     bool keeps_loops = function_has(fn, ATTR_KEEPS_LOOPS) || strncmp(fn->global->name->text, "mem", 3) == 0;
     if (is_for_gpu(fn) || keeps_loops || !walks_forward(candidate, store))
