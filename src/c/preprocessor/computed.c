@@ -4,6 +4,7 @@
 #include "c/features.h"
 #include "c/literal.h"
 #include "c/preprocessor/preprocessor.h"
+#include "ir/target.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -143,6 +144,9 @@ static bool compute_has_feature(Preprocessor *pp, Token *token)
         "tls",
     };
     const char *name = read_operand(pp, token);
+    size_t length = strlen(name);
+    if (length > 4 && strncmp(name, "__", 2) == 0 && strcmp(name + length - 2, "__") == 0)
+        name = arena_printf(pp->arena, "%.*s", (int)length - 4, name + 2);
     bool has_it = false;
     for (size_t i = 0; i < COUNT_OF(features); i++)
         has_it |= strcmp(features[i], name) == 0;
@@ -161,6 +165,27 @@ static bool compute_is_identifier(Preprocessor *pp, Token *token)
 {
     const Identifier *identifier = find_identifier_string(&pp->identifiers, read_operand(pp, token));
     return become_number(pp, token, identifier->kind == TOKEN_IDENTIFIER);
+}
+
+/* Headers put these questions to any clang, about things that Heddle has none of. */
+static bool compute_no(Preprocessor *pp, Token *token)
+{
+    read_operand(pp, token);
+    return become_number(pp, token, 0);
+}
+
+static bool compute_is_target(Preprocessor *pp, Token *token)
+{
+    static const char *const questions[] = {"__is_target_arch", "__is_target_vendor", "__is_target_os",
+                                            "__is_target_environment"};
+    const char *name = read_operand(pp, token);
+    char *parts = arena_printf(pp->arena, "%s", target_triple(*pp->options->target));
+    bool matches = false;
+    for (size_t i = 0; i < COUNT_OF(questions) && parts; i++) {
+        const char *part = strsep(&parts, "-");
+        matches |= token_is(token, questions[i]) && strcasecmp(name, part) == 0;
+    }
+    return become_number(pp, token, matches);
 }
 
 void define_computed_macros(Preprocessor *pp)
@@ -189,6 +214,13 @@ void define_computed_macros(Preprocessor *pp)
         {"__has_extension", compute_has_feature},
         {"__has_warning", compute_has_warning},
         {"__is_identifier", compute_is_identifier},
+        {"__has_declspec_attribute", compute_no},
+        {"__has_constexpr_builtin", compute_no},
+        {"__building_module", compute_no},
+        {"__is_target_arch", compute_is_target},
+        {"__is_target_vendor", compute_is_target},
+        {"__is_target_os", compute_is_target},
+        {"__is_target_environment", compute_is_target},
     };
     for (size_t i = 0; i < COUNT_OF(macros); i++) {
         Identifier *identifier = find_identifier_string(&pp->identifiers, macros[i].name);
