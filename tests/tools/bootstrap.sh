@@ -2,7 +2,7 @@
 # bootstrap.sh ROOT BUILD FOLDER: Heddle compiles itself into FOLDER/second, and that compiler gives the same bytes.
 set -eu
 root=$1 build=$2 folder=$3
-version=$("$build/heddle" -dumpversion)
+version=$("$build/heddle" --version | sed -n "s/^Release: //p")
 mkdir -p "$folder"
 ln -sfn "$build/lib" "$folder/lib"
 cd "$root"
