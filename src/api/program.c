@@ -55,7 +55,7 @@ static bool read_flags(Compilation *c)
     if (!parse_command(command, (int)words.count, (char **)words.at))
         return false;
     if (command->inputs.count || command->output || command->dependencies.is_wanted || command->answer ||
-        command->emits_stored_ir)
+        command->emits_stored_ir || command->precompiled_header || command->emits_precompiled_header)
         command_error(command, "the flags may not name inputs or outputs, or ask for anything but compiling");
     return !command->context->diagnostics.error_count;
 }
