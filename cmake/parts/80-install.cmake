@@ -9,7 +9,7 @@ file(CREATE_LINK ../libheddle.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a SYMBO
 install(FILES ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a DESTINATION lib/heddle)
 install(FILES include/heddle.h DESTINATION include)
 install(FILES docs/heddle.1 DESTINATION share/man/man1)
-install(FILES README.md LICENSE DESTINATION share/doc/heddle)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/heddle)
 install(DIRECTORY docs examples DESTINATION share/doc/heddle PATTERN heddle.1 EXCLUDE)
 
 configure_file(cmake/heddle.pc.in heddle.pc @ONLY)
