@@ -1,4 +1,4 @@
-/* Heddle's builtins as clang-tidy needs to see them. src/ir/intrinsic.c defines them. */
+/* Heddle's builtins as clang-tidy needs to see them. src/ir/intrinsics/intrinsic.c defines them. */
 _Noreturn void __builtin_heddle_trap(void);
 _Noreturn void __builtin_heddle_exit(void);
 unsigned __builtin_heddle_arch(void);

@@ -1,8 +1,8 @@
 # The core: the compiler and the devices, less the C front end. libheddle and the offload runtime both build on this one
 # object, so an installed tree holds it in only one archive. Its names are hidden, and get a prefix that keeps them from
 # clashing with a program's or another release's.
-set(HEDDLE_FRONT heddle_api heddle_lower heddle_c)
-set(core_layers ${HEDDLE_LAYERS} heddle_library)
+set(HEDDLE_FRONT heddle_library heddle_driver heddle_lower heddle_front)
+set(core_layers ${HEDDLE_LAYERS} heddle_bundled_library)
 list(REMOVE_ITEM core_layers ${HEDDLE_FRONT})
 string(MAKE_C_IDENTIFIER "hd_core_${PROJECT_VERSION}_" core_prefix)
 set(core_object ${CMAKE_BINARY_DIR}/core.o)

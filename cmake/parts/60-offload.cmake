@@ -1,5 +1,5 @@
 # The offload runtime. Programs take it from an archive, and shared libraries from a shared library.
-file(GLOB offload_sources CONFIGURE_DEPENDS src/offload/*.c)
+heddle_sources(offload_sources runtime/offload)
 add_library(heddle_offload STATIC ${offload_sources})
 heddle_core_client(offload __heddle_offload_* heddle_offload)
 

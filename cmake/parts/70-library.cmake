@@ -5,11 +5,10 @@ add_custom_command(
   COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:heddle-support> -o ${support_object}
   DEPENDS heddle-support
   COMMENT "Joining the support library")
-heddle_bundle(heddle_support_object "EMBED(heddle_support_object, \"${support_object}\")
-Bytes bundled_support(void) { return (Bytes){heddle_support_object, (size_t)(heddle_support_object_end - heddle_support_object)}; }" ${support_object})
-list(APPEND HEDDLE_LIBRARIES heddle_support_object)
+heddle_bundle(support support.c ${support_object})
+list(APPEND HEDDLE_LIBRARIES heddle_bundled_support)
 
-heddle_core_client(interface hd_* ${HEDDLE_FRONT} heddle_headers heddle_support_object)
+heddle_core_client(interface hd_* ${HEDDLE_FRONT} heddle_bundled_headers heddle_bundled_support)
 
 foreach(kind shared static)
   string(TOUPPER ${kind} keyword)

@@ -6,7 +6,7 @@ endif()
 function(heddle_stand_in folder source name version)
   set(target stand-in-${folder})
   add_library(${target} SHARED tests/device/Inputs/drivers/${source} tests/device/Inputs/drivers/stand_in.c)
-  target_link_libraries(${target} heddle_sim heddle_amdgpu heddle_ir heddle_base m)
+  target_link_libraries(${target} heddle_sim heddle_backend heddle_ir heddle_base m)
   # Their prototypes are in the vendors' headers.
   target_compile_options(${target} PRIVATE -Wno-missing-prototypes)
   target_compile_definitions(${target} PRIVATE ${ARGN})

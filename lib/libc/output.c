@@ -1,5 +1,5 @@
-/* Output from a kernel, and its ways to stop. Each call adds a record to the console, which src/device/console.c
- * shows when the launch has ended. */
+/* Output from a kernel, and its ways to stop. Each call adds a record to the console, which
+ * src/runtime/device/console.c shows when the launch has ended. */
 #include "libc/libc.h"
 
 enum { END_OF_FILE = -1 };

@@ -6,8 +6,8 @@
 #define HEDDLE_OMP_GPU_H
 
 #define OPERATION(name) __heddle_omp_##name
+#include "abi/omp_device.h"
 #include "omp/operations.h"
-#include "parallel/omp_device.h"
 
 /* In a target region, a call of NAME goes to ROUTINE(NAME). The host's code in this library must not find these. */
 #define ROUTINE(name) __heddle_device_##name

@@ -1,4 +1,4 @@
-/* Stops a thread before it outgrows its stack. src/parallel/omp_gpu_stack.c puts in the calls. */
+/* Stops a thread before it outgrows its stack. src/parallel/omp/gpu_stack.c puts in the calls. */
 #include "omp/gpu.h"
 
 /* On NVIDIA. Each thread's stack is at the same addresses, so they all store one value here. */

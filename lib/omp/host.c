@@ -1,8 +1,8 @@
 /* OpenMP's operations on the host, over libgomp. They are inlined into each object, so that a program without target
  * regions needs no library of Heddle's. */
 #define OPERATION(name) __heddle_host_##name
+#include "abi/libgomp.h"
 #include "omp/schedule.h"
-#include "parallel/omp_libgomp.h"
 
 #include <omp.h>
 

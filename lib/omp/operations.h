@@ -5,7 +5,7 @@
 #ifndef HEDDLE_OMP_OPERATIONS_H
 #define HEDDLE_OMP_OPERATIONS_H
 
-#include "lower/omp_abi.h"
+#include "abi/omp.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* `heddle devices`: each device, the default ones, and why an absent one is absent. */
 #include "cli/device_commands.h"
-#include "device/device.h"
+#include "runtime/device/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

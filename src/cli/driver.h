@@ -2,7 +2,7 @@
 #ifndef HEDDLE_CLI_DRIVER_H
 #define HEDDLE_CLI_DRIVER_H
 
-#include "api/command.h"
+#include "driver/command.h"
 
 /* arguments.c: `parse_command`, with response files and the environment's search paths. */
 bool parse_process_command(Command *command, int count, char **arguments);

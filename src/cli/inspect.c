@@ -2,7 +2,7 @@
 #include "cli/files.h"
 #include "cli/subcommands.h"
 #include "compile/embedded.h"
-#include "device/device.h"
+#include "runtime/device/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "base/floats.h"
 #include "cli/device_commands.h"
 #include "cli/files.h"
-#include "device/device.h"
+#include "runtime/device/device.h"
 
 #include <errno.h>
 #include <inttypes.h>

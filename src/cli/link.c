@@ -1,6 +1,6 @@
 /* Linking, by running the system's linker. Heddle's support library takes the place of libgcc and crtbegin.o. */
+#include "abi/libgomp.h"
 #include "cli/files.h"
-#include "parallel/omp_libgomp.h"
 
 #include <glob.h>
 #include <limits.h>

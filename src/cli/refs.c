@@ -1,7 +1,7 @@
 /* `heddle refs`: lists the uses of a name, as the compiler resolves it. */
-#include "c/references.h"
 #include "cli/files.h"
 #include "cli/subcommands.h"
+#include "front/references.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The entry to the pipelines, and the watch that is kept on their stages. */
 #include "compile/job.h"
 #include "ir/link.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
 
 #include <stdlib.h>

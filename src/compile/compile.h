@@ -2,8 +2,8 @@
 #ifndef HEDDLE_COMPILE_COMPILE_H
 #define HEDDLE_COMPILE_COMPILE_H
 
+#include "ir/analysis/stack_use.h"
 #include "ir/ir.h"
-#include "opt/gpu/stack_use.h"
 
 typedef enum {
     OUTPUT_OBJECT,   /* an ELF object; on NVPTX, PTX */

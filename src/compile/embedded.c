@@ -1,7 +1,7 @@
 #include "compile/embedded.h"
 
-#include "ir/stored.h"
-#include "lower/omp_abi.h"
+#include "abi/omp.h"
+#include "ir/stored/stored.h"
 
 #include <elf.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* The pipeline for GPUs, whose modules are compiled whole. */
-#include "opt/gpu/gpu.h"
+#include "backend/gpu/gpu.h"
+#include "backend/amdgpu/amdgpu.h"
+#include "backend/ptx/ptx.h"
 #include "compile/gpu_check.h"
 #include "compile/gpu_library.h"
 #include "ir/link.h"
-#include "ir/text.h"
-#include "target/amdgpu/amdgpu.h"
-#include "target/ptx/ptx.h"
+#include "ir/text/text.h"
 
 /* Specializing a function may add declarations, and linking one adds functions. */
 static bool complete_module(Job *job)

@@ -1,7 +1,7 @@
 #include "compile/gpu_check.h"
 
 #include "compile/gpu_library.h"
-#include "ir/intrinsic.h"
+#include "ir/intrinsics/intrinsic.h"
 #include "ir/link.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "compile/gpu_library.h"
 
-#include "ir/builder.h"
-#include "parallel/omp_gpu.h"
+#include "ir/fold/builder.h"
+#include "parallel/omp/gpu.h"
 
 #include <string.h>
 

@@ -18,7 +18,7 @@ bool is_supplied_by_driver(const Module *module, const Global *global);
 bool link_declarations(Job *job);
 bool link_dependent_declarations(Job *job);
 
-/* Defines the variables of parallel/kernel_services.h that the module uses. */
+/* Defines the variables of abi/kernel_services.h that the module uses. */
 void define_service_variables(Module *module);
 
 /* ---- gpu_print.c ---- */

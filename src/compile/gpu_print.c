@@ -4,9 +4,9 @@
  *
  * Printing a double exactly takes thousands of instructions, which would slow a kernel's compilation and take its
  * registers. A call keeps them only if its result is used, or if its format is unusual or not a constant. */
+#include "abi/kernel_services.h"
 #include "compile/gpu_library.h"
-#include "ir/builder.h"
-#include "parallel/kernel_services.h"
+#include "ir/fold/builder.h"
 
 #include <string.h>
 

@@ -2,11 +2,11 @@
 #include "compile/job.h"
 #include "compile/offload.h"
 
+#include "backend/x86/x86.h"
 #include "ir/link.h"
-#include "ir/text.h"
-#include "parallel/lanes.h"
-#include "parallel/omp.h"
-#include "target/x86/x86.h"
+#include "ir/text/text.h"
+#include "parallel/lanes/lanes.h"
+#include "parallel/omp/omp.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define HEDDLE_COMPILE_JOB_H
 
 #include "compile/compile.h"
-#include "ir/stored.h"
+#include "ir/stored/stored.h"
 #include "opt/pipeline.h"
 
 typedef struct PassTime {

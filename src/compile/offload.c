@@ -1,11 +1,11 @@
 #include "compile/offload.h"
 
+#include "abi/omp.h"
 #include "compile/compile.h"
 #include "compile/embedded.h"
 #include "compile/gpu_library.h"
 #include "ir/link.h"
-#include "ir/stored.h"
-#include "lower/omp_abi.h"
+#include "ir/stored/stored.h"
 
 #include <string.h>
 

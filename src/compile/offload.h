@@ -3,8 +3,8 @@
 #ifndef HEDDLE_COMPILE_OFFLOAD_H
 #define HEDDLE_COMPILE_OFFLOAD_H
 
-#include "opt/gpu/stack_use.h"
-#include "parallel/omp_gpu.h"
+#include "ir/analysis/stack_use.h"
+#include "parallel/omp/gpu.h"
 
 typedef Array(Bytes) ImageArray;
 

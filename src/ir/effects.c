@@ -1,5 +1,5 @@
 /* What an instruction may do besides giving its result. */
-#include "ir/intrinsic.h"
+#include "ir/intrinsics/intrinsic.h"
 #include "ir/ir.h"
 
 Global *direct_callee(const Function *fn, Value call)

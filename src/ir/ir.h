@@ -255,7 +255,7 @@ static inline uint32_t wide_const_size(Type type)
     return type_size(element_type(type)) * type_lanes(type);
 }
 
-/* ---- Changing instructions. New code normally comes from ir/builder.h ---- */
+/* ---- Changing instructions. New code normally comes from ir/fold/builder.h ---- */
 
 /* Adds an instruction that is in no block yet. `operands` may point into the function. */
 Value add_inst(Function *fn, Inst inst, ValueList operands, SourceLoc loc);

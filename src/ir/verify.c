@@ -1,8 +1,8 @@
-/* The verifier. It finds dominators by itself, so that it also judges the passes that use ir/dominators.h. */
+/* The verifier. It finds dominators by itself, so that it also judges the passes that use ir/analysis/dominators.h. */
 #include "ir/verify.h"
 
 #include "ir/cfg.h"
-#include "ir/intrinsic.h"
+#include "ir/intrinsics/intrinsic.h"
 
 typedef struct Verifier {
     const Function *fn;

@@ -1,5 +1,5 @@
 /* Conversions, operators and comparisons on values that are already computed. */
-#include "ir/expand.h"
+#include "ir/edit/expand.h"
 #include "lower/lowering.h"
 
 Value integer_constant(FunctionLowering *fl, Type type, Int128 number)

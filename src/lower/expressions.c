@@ -1,5 +1,5 @@
 /* Expressions, in the four ways that they are used: for a value, into a place, for their effects, and as conditions. */
-#include "c/constant.h"
+#include "front/tree/constant.h"
 #include "lower/lowering.h"
 
 static Rvalue scalar(Value value)

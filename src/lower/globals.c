@@ -2,7 +2,7 @@
  *
  * Only what is visible outside the unit is defined at first. Everything else is defined when something refers to
  * it, so the static and inline functions of headers cost nothing unless they are used. */
-#include "c/input_limits.h"
+#include "front/tree/input_limits.h"
 #include "lower/lowering.h"
 
 static uint32_t lower_attributes(const UnitLowering *unit, const Decl *decl)

@@ -1,6 +1,6 @@
 /* Initializers of automatic objects: zero what the items leave out, then store the items. A long constant list is
  * copied from read-only data instead. */
-#include "c/constant.h"
+#include "front/tree/constant.h"
 #include "lower/lowering.h"
 
 enum { FEWEST_COPIED_ITEMS = 17, MOST_COPIED_BYTES_PER_ITEM = 32 };

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_LOWER_LOWER_H
 #define HEDDLE_LOWER_LOWER_H
 
-#include "c/ast.h"
+#include "front/tree/ast.h"
 #include "ir/module.h"
 
 typedef enum { PROTECT_NONE, PROTECT_BUFFERS, PROTECT_STRONG, PROTECT_ALL } StackProtection;

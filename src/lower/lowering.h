@@ -4,8 +4,8 @@
 #ifndef HEDDLE_LOWER_LOWERING_H
 #define HEDDLE_LOWER_LOWERING_H
 
-#include "ir/builder.h"
 #include "ir/debug.h"
+#include "ir/fold/builder.h"
 #include "lower/lower.h"
 
 /* x86-64 System V gives arrays of this size or more this alignment, and other compilers' code relies on it. */

@@ -1,5 +1,5 @@
 /* Statements. Loops keep the shape of the source, with the test at the top; the optimizer rotates them. */
-#include "c/omp.h"
+#include "front/tree/omp.h"
 #include "lower/lowering.h"
 
 /* A case range of more values than this is tested before the switch. */

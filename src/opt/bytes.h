@@ -2,7 +2,7 @@
 #ifndef HEDDLE_OPT_BYTES_H
 #define HEDDLE_OPT_BYTES_H
 
-#include "ir/builder.h"
+#include "ir/fold/builder.h"
 
 /* Whether `extract_part` can take a `part` from `offset` bytes into a `whole` that covers it. */
 bool can_extract_part(Type whole, uint64_t offset, Type part);

@@ -2,9 +2,9 @@
 #ifndef HEDDLE_OPT_PASS_H
 #define HEDDLE_OPT_PASS_H
 
-#include "ir/builder.h"
+#include "ir/analysis/loops.h"
 #include "ir/cfg.h"
-#include "ir/loops.h"
+#include "ir/fold/builder.h"
 #include "ir/match.h"
 #include "opt/pipeline.h"
 

@@ -5,9 +5,9 @@
  * function with one caller is not even simplified until it is known where its code ends up. */
 #include "opt/pipeline.h"
 
-#include "ir/compact.h"
+#include "ir/edit/compact.h"
 #include "ir/link.h"
-#include "opt/summary.h"
+#include "opt/calls/summary.h"
 
 #include <string.h>
 

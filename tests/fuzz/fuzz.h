@@ -3,7 +3,7 @@
 #define HEDDLE_TESTS_FUZZ_H
 
 #include "heddle.h"
-#include "sim/sim.h"
+#include "runtime/sim/sim.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "ir/stored.h"
+#include "ir/stored/stored.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Writes sample instructions for every row of AMD's table, in each form: `amd-rows PROCESSOR TEXT BYTES`.
  * An assembler must turn the text into the bytes. Each sample must also survive decoding. */
+#include "backend/amdgpu/isa/isa.h"
 #include "base/bits.h"
-#include "target/amdgpu/isa.h"
 
 #include <stdio.h>
 #include <string.h>

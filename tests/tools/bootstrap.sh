@@ -7,9 +7,12 @@ mkdir -p "$folder"
 ln -sfn "$build/lib" "$folder/lib"
 cd "$root"
 compile() {
-    find src -name '*.c' ! -path 'src/offload/*' | sort > "$folder/sources"
+    find src -name '*.c' ! -path 'src/runtime/offload/*' | sort > "$folder/sources"
+    "$1" -c -Isrc -DBUNDLED_FILE="\"$build/bundles/headers.def\"" cmake/bundles/headers.c -o "$folder/headers.o"
+    "$1" -c -Isrc -DBUNDLED_FILE="\"$build/library.hir\"" cmake/bundles/library.c -o "$folder/library.o"
+    "$1" -c -Isrc -DBUNDLED_FILE="\"$build/support.o\"" cmake/bundles/support.c -o "$folder/support.o"
     "$1" -O2 -D_GNU_SOURCE -DHEDDLE_VERSION="\"$version\"" -Isrc -Iinclude "@$folder/sources" \
-        "$build/heddle_headers.c" "$build/heddle_library.c" -lm -o "$folder/$2"
+        "$folder/headers.o" "$folder/library.o" "$folder/support.o" -lm -o "$folder/$2"
 }
 compile "$build/heddle" second
 compile "$folder/second" third

@@ -1,7 +1,7 @@
 /* Writes every row of the x86 table, in every form and with seeded random operands, as assembly or as bytes. With
  * "features", each line of assembly comes after directives that allow only what the table says it needs. */
+#include "backend/x86/isa/instructions.h"
 #include "base/bits.h"
-#include "target/x86/instructions.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Seeded random machine functions, under every kind of constraint, against the allocation checker. */
-#include "codegen/checker.h"
+#include "backend/codegen/checker.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

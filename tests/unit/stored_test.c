@@ -1,7 +1,7 @@
 /* The stored form of the IR: it keeps a module's meaning, and a damaged image gets an error. */
 #include "compile/compile.h"
-#include "ir/stored.h"
-#include "ir/text.h"
+#include "ir/stored/stored.h"
+#include "ir/text/text.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_IR_STORED_IMAGE_H
 #define HEDDLE_IR_STORED_IMAGE_H
 
-#include "ir/stored.h"
+#include "ir/stored/stored.h"
 
 typedef struct PendingDefinition {
     Global *global;

@@ -1,6 +1,6 @@
 /* Reading a function's body from an image. The verifier judges what the checks here do not. */
 #include "ir/cfg.h"
-#include "ir/intrinsic.h"
+#include "ir/intrinsics/intrinsic.h"
 #include "ir/stored/format.h"
 #include "ir/stored/image.h"
 #include "ir/verify.h"

@@ -1,7 +1,7 @@
 #include "ir/cfg.h"
-#include "ir/intrinsic.h"
-#include "ir/stored.h"
+#include "ir/intrinsics/intrinsic.h"
 #include "ir/stored/format.h"
+#include "ir/stored/stored.h"
 
 #include <assert.h>
 #include <stdlib.h>

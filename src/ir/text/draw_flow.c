@@ -1,6 +1,6 @@
 /* A function's control flow in Graphviz's language. */
-#include "ir/text.h"
 #include "ir/text/printer.h"
+#include "ir/text/text.h"
 
 static void print_label_text(Buffer *out, Bytes text)
 {

@@ -1,5 +1,5 @@
 /* Instructions as LLVM's text. One that LLVM lacks prints as a few, with temporaries named %vN.1 and so on. */
-#include "ir/builder.h"
+#include "ir/fold/builder.h"
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
 

@@ -1,8 +1,8 @@
 /* Globals and function bodies as LLVM's text. */
-#include "ir/intrinsic.h"
-#include "ir/text.h"
+#include "ir/intrinsics/intrinsic.h"
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
+#include "ir/text/text.h"
 
 static void print_linkage(Buffer *out, const Module *module, const Global *global)
 {

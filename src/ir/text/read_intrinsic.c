@@ -1,5 +1,5 @@
 /* Calls to LLVM's intrinsics, as operations of the IR. */
-#include "ir/expand.h"
+#include "ir/edit/expand.h"
 #include "ir/text/intrinsic_site.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The top level of LLVM's text: types, variables, aliases and attribute groups. */
-#include "ir/text.h"
 #include "ir/text/reader.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* LLVM's intrinsics on numbers: as operations of the IR where it has them, else as a few, or as calls. */
-#include "ir/expand.h"
+#include "ir/edit/expand.h"
 #include "ir/text/intrinsic_site.h"
 #include "ir/text/spelling.h"
 

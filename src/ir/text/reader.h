@@ -5,7 +5,7 @@
 #ifndef HEDDLE_IR_TEXT_READER_H
 #define HEDDLE_IR_TEXT_READER_H
 
-#include "ir/builder.h"
+#include "ir/fold/builder.h"
 
 typedef enum {
     LEXEME_END,

@@ -1,4 +1,4 @@
-"""Writes a C file that calls every builtin which intrinsic_amdgcn.def gives to a processor, and checks each result's type.
+"""Writes a C file that calls every builtin which intrinsics/amdgcn.def gives to a processor, and checks each result's type.
 
 usage: every_builtin.py TABLE PROCESSOR
 """

@@ -12,7 +12,7 @@
 #ifndef HEDDLE_TESTS_STAND_IN_H
 #define HEDDLE_TESTS_STAND_IN_H
 
-#include "sim/sim.h"
+#include "runtime/sim/sim.h"
 
 #define EXPORT __attribute__((visibility("default")))
 

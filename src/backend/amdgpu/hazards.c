@@ -1,0 +1,334 @@
+/* Hazards: pairs of instructions that the hardware does not keep apart by itself. docs/amdgpu.md lists them.
+ *
+ * Needs:  `insert_waits`, since a wait is an instruction too.
+ * Method: look back from each instruction, along every path, as far as the longest hazard reaches. A block that has not
+ *         been visited yet lacks its no-ops, which errs on the safe side. sgpr_hazards.c has gfx1200's own kind.
+ * Cost:   linear, because the reach is bounded. */
+#include "backend/amdgpu/backend.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_HAZARD = 5,
+    LONGEST_MATRIX_HAZARD = 19,
+    LONGEST_NOP = 8,
+    CALL_STATES = 2,           /* the jump, and the wait that a callee starts with */
+    TRANSCENDENTAL_SHADOW = 5, /* vector instructions */
+    MOST_BLOCKS_SEARCHED = 64,
+};
+
+typedef struct Search {
+    const Unit *unit;
+    const Code *later;
+    uint32_t reach;
+    uint32_t blocks_left; /* once they are spent, the worst is assumed */
+} Search;
+
+static uint32_t traits_of(const Code *code)
+{
+    return amd_rows[code->instruction.opcode].traits;
+}
+
+static bool is_valu(const Unit *unit, const Code *code)
+{
+    return amd_is_vector_alu(code_format(unit, code));
+}
+
+static bool writes_field_of(const Code *earlier, const Code *later, Field field)
+{
+    return later->widths[field] && code_writes(earlier, field_at(later, field), later->widths[field]);
+}
+
+static bool reads_result(const Code *earlier, const Code *later, bool (*is_in_file)(uint32_t code))
+{
+    for (Field field = 0; field < FIELD_SRC0; field++) {
+        if (earlier->widths[field] && is_in_file(field_at(earlier, field)) &&
+            code_reads(later, field_at(earlier, field), earlier->widths[field]))
+            return true;
+    }
+    return false;
+}
+
+/* ---- gfx90a and gfx942, in wait states. There only scalar instructions write exec ---- */
+
+static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const Code *later)
+{
+    AmdOpcode opcode = later->instruction.opcode;
+    AmdFormat format = code_format(unit, later);
+    bool selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
+
+    if (opcode == S_SWAPPC_B64)
+        return code_writes(earlier, 0, LAST_INPUT_SGPR + 1) ? 5 - CALL_STATES : 0;
+    if (!amd_is_vector_alu(format))
+        return is_vector_memory_format(format) && reads_result(earlier, later, is_sgpr) ? 5 : 0;
+    if ((selects_lane && writes_field_of(earlier, later, FIELD_SRC0 + 1)) ||
+        (later->traits & CODE_READS_VCC && code_writes(earlier, AMD_VCC, 2)))
+        return 4;
+    if (later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA)
+        return reads_result(earlier, later, is_vgpr) ? 2 : 0;
+    if (unit->processor != GFX942)
+        return 0;
+
+    if (reads_result(earlier, later, is_sgpr))
+        return 2;
+    bool is_late = traits_of(earlier) & AMD_TRANSCENDENTAL && !(traits_of(later) & AMD_TRANSCENDENTAL);
+    return (is_late || traits_of(later) & AMD_SCALAR_RESULT) && reads_result(earlier, later, is_vgpr);
+}
+
+/* Only a chain of one instruction on one accumulator runs without a pause. */
+static uint32_t states_after_matrix(const Unit *unit, const Code *earlier, const Code *later)
+{
+    const AmdInstruction *first = &earlier->instruction, *second = &later->instruction;
+    const char *name = amd_rows[first->opcode].name;
+    bool is_small = strstr(name, "_4X4X"), is_double = strstr(name, "_F64_");
+
+    if (first->opcode == second->opcode && first->dst == second->dst && !writes_field_of(earlier, later, FIELD_SRC0) &&
+        !writes_field_of(earlier, later, FIELD_SRC0 + 1))
+        return is_small ? 4 : 0;
+    if (reads_result(earlier, later, is_vgpr) || writes_field_of(earlier, later, FIELD_DST))
+        return is_small ? 9 : is_double || strstr(name, "_32X32X") ? LONGEST_MATRIX_HAZARD : 11;
+    bool is_fused = second->opcode == V_FMA_F64 || second->opcode == V_FMAC_F64;
+    return is_double && (is_fused || code_format(unit, later) >= AMD_DS) ? 2 : 0;
+}
+
+static uint32_t states_between(const Unit *unit, const Code *earlier, const Code *later)
+{
+    AmdFormat format = code_format(unit, earlier);
+    AmdOpcode opcode = later->instruction.opcode;
+
+    if (traits_of(earlier) & AMD_MFMA)
+        return max_u32(states_after_matrix(unit, earlier, later),
+                       code_leaves_function(later) ? LONGEST_MATRIX_HAZARD : 0);
+    if (amd_is_vector_alu(format))
+        return states_after_valu(unit, earlier, later);
+    if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2) {
+        uint32_t states = unit->processor == GFX942 ? 2 : 1;
+        if (opcode == S_SETPC_B64)
+            return states - 1;
+        return is_valu(unit, later) && writes_field_of(later, earlier, FIELD_SRC0 + 1) ? states : 0;
+    }
+    /* A callee may have ended with any vector instruction. */
+    if (earlier->instruction.opcode == S_SWAPPC_B64)
+        return later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA;
+    if (earlier->instruction.opcode == S_SETREG_B32)
+        return (opcode == S_SETREG_B32 || opcode == S_GETREG_B32) &&
+                       (earlier->instruction.offset ^ later->instruction.offset) % 64 == 0
+                   ? 2
+                   : 0;
+    return later->traits & CODE_READS_M0 && code_writes(earlier, AMD_M0, 1);
+}
+
+/* `codes` are those of the block so far, and `passed` the wait states after them. */
+static uint32_t missing_states(Search *search, uint32_t block, CodeArray codes, uint32_t passed)
+{
+    const Unit *unit = search->unit;
+    const IndexArray *predecessors = &unit->blocks.at[block].predecessors;
+    uint32_t missing = 0;
+
+    for (uint32_t i = codes.count; i-- > 0 && passed < search->reach;) {
+        const Code *earlier = &codes.at[i];
+        missing = max_u32(missing + passed, states_between(unit, earlier, search->later)) - passed;
+        passed += earlier->instruction.opcode == S_NOP ? (uint32_t)earlier->instruction.offset + 1 : 1;
+    }
+    for (uint32_t i = 0; passed < search->reach && i < predecessors->count; i++) {
+        if (!search->blocks_left)
+            return max_u32(missing, search->reach - passed);
+        search->blocks_left--;
+        missing = max_u32(
+            missing, missing_states(search, predecessors->at[i], unit->blocks.at[predecessors->at[i]].codes, passed));
+    }
+    return missing;
+}
+
+static bool is_replayed_with(const Unit *unit, const Code *code, AmdFormat format)
+{
+    return format == AMD_SMEM ? code_format(unit, code) == AMD_SMEM
+                              : is_vector_memory_format(format) && is_vector_memory_format(code_format(unit, code));
+}
+
+/* After a page fault, a whole run of accesses is repeated. So none may store once one has loaded, and none may
+ * overwrite what another reads. */
+static bool spoils_replay(const Unit *unit, CodeArray codes, const Code *later)
+{
+    enum { LONGEST_RUN = 32 };
+    AmdFormat format = code_format(unit, later);
+    const Code *end = codes.at + codes.count, *first = end;
+    bool has_loaded = false;
+
+    for (; first > codes.at && is_replayed_with(unit, first - 1, format); first--)
+        has_loaded |= first[-1].widths[FIELD_DST] != 0;
+    if (first == end || (!has_loaded && !later->widths[FIELD_DST]))
+        return false;
+    bool stores = format != AMD_SMEM && (later->widths[FIELD_SRC0 + 1] || !later->widths[FIELD_DST]);
+    if (end - first >= LONGEST_RUN || (has_loaded && stores))
+        return true;
+    for (const Code *code = first; code <= end; code++) {
+        const Code *member = code < end ? code : later;
+        for (Field field = FIELD_SRC0; field < FIELD_COUNT; field++) {
+            if (writes_field_of(later, member, field) || writes_field_of(member, later, field) ||
+                writes_field_of(member, member, field))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void add_before(const Unit *unit, CodeArray *out, Code code, const Code *later)
+{
+    code.loc = later->loc;
+    array_push(unit->arena, out, code);
+}
+
+static uint32_t states_before(const Search *start, uint32_t block, CodeArray before, const Code *code)
+{
+    Search search = {start->unit, code, start->reach, MOST_BLOCKS_SEARCHED};
+    return missing_states(&search, block, before, 0);
+}
+
+/* Moves up a later vector instruction that needs no pause itself. They leave SCC alone, so they may pass scalar ones.
+ */
+static bool fill_pause(const Search *search, uint32_t block, CodeArray before, Code *codes, uint32_t count)
+{
+    enum { LOOKAHEAD = 8 };
+    const Unit *unit = search->unit;
+
+    for (uint32_t i = 0; i < min_u32(count, LOOKAHEAD); i++) {
+        Code code = codes[i];
+        if (!(code.traits & CODE_PURE) || code_writes(&code, AMD_EXEC, 2))
+            return false;
+        bool is_free = i && is_valu(unit, &code);
+        for (uint32_t j = 0; is_free && j < i; j++)
+            is_free = !codes_conflict(&codes[j], &code);
+        if (is_free && !states_before(search, block, before, &code)) {
+            memmove(codes + 1, codes, i * sizeof *codes);
+            *codes = code;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `codes` are the rest of the block, and start with the one at hand. */
+static void separate_on_cdna(Search *search, uint32_t block, CodeArray *out, Code *codes, uint32_t count)
+{
+    const Unit *unit = search->unit;
+    bool falls_in = !out->count && block && unit->blocks.at[block - 1].codes.count;
+    uint32_t missing = missing_states(search, block, *out, 0);
+
+    if (missing && fill_pause(search, block, *out, codes, count))
+        return;
+    if (!missing)
+        missing = spoils_replay(unit, falls_in ? unit->blocks.at[block - 1].codes : *out, codes);
+    for (; missing; missing -= min_u32(missing, LONGEST_NOP))
+        add_before(unit, out, immediate_code(S_NOP, (int32_t)min_u32(missing, LONGEST_NOP) - 1), codes);
+}
+
+/* ---- gfx1100 and gfx1200, in vector instructions ---- */
+
+typedef enum { HAZARD_FOUND, HAZARD_EXPIRED, HAZARD_OPEN } Verdict;
+
+/* Vector instructions between the two, and how many of those are transcendental. */
+typedef struct Between {
+    uint32_t valu, transcendental;
+} Between;
+
+typedef Verdict HazardTest(const Unit *unit, const Code *earlier, const Code *later, Between between);
+
+static bool finds_hazard(Search *search, HazardTest *test, uint32_t block, CodeArray codes, Between between)
+{
+    enum { FARTHEST = 256 };
+    const Unit *unit = search->unit;
+    const IndexArray *predecessors = &unit->blocks.at[block].predecessors;
+
+    for (uint32_t i = codes.count; i-- > 0;) {
+        Verdict verdict = test(unit, &codes.at[i], search->later, between);
+        if (verdict != HAZARD_OPEN || codes.count - i > FARTHEST)
+            return verdict != HAZARD_EXPIRED;
+        between.valu += is_valu(unit, &codes.at[i]);
+        between.transcendental += (traits_of(&codes.at[i]) & AMD_TRANSCENDENTAL) != 0;
+    }
+    for (uint32_t i = 0; i < predecessors->count; i++) {
+        if (!search->blocks_left)
+            return true;
+        search->blocks_left--;
+        if (finds_hazard(search, test, predecessors->at[i], unit->blocks.at[predecessors->at[i]].codes, between))
+            return true;
+    }
+    return false;
+}
+
+static Verdict reads_transcendental(const Unit *unit, const Code *earlier, const Code *later, Between between)
+{
+    if (between.valu > TRANSCENDENTAL_SHADOW || between.transcendental > 1 || code_format(unit, earlier) >= AMD_DS ||
+        (earlier->instruction.opcode == S_WAITCNT_DEPCTR && !(earlier->instruction.offset & DEPENDENCY_VGPRS)))
+        return HAZARD_EXPIRED;
+    bool may_read = code_leaves_function(later) || reads_result(earlier, later, is_vgpr);
+    return traits_of(earlier) & AMD_TRANSCENDENTAL && may_read ? HAZARD_FOUND : HAZARD_OPEN;
+}
+
+static Verdict follows_exec_compare(const Unit *unit, const Code *earlier, const Code *later, Between between)
+{
+    (void)later, (void)between;
+    return !is_valu(unit, earlier) || earlier->instruction.opcode == V_NOP ? HAZARD_OPEN
+           : earlier->traits & CODE_WRITES_EXEC                            ? HAZARD_FOUND
+                                                                           : HAZARD_EXPIRED;
+}
+
+static Verdict multiplies_product(const Unit *unit, const Code *earlier, const Code *later, Between between)
+{
+    (void)between;
+    if (!is_valu(unit, earlier))
+        return HAZARD_OPEN;
+    bool reads_index = traits_of(later) & AMD_READS_RESULT && writes_field_of(earlier, later, FIELD_SRC0 + 2);
+    bool is_read =
+        reads_index || writes_field_of(earlier, later, FIELD_SRC0) || writes_field_of(earlier, later, FIELD_SRC0 + 1);
+    return traits_of(earlier) & AMD_WMMA && is_read ? HAZARD_FOUND : HAZARD_EXPIRED;
+}
+
+static void separate_on_rdna(Search *search, uint32_t block, CodeArray *out, bool has_transcendentals)
+{
+    const Unit *unit = search->unit;
+    const Code *later = search->later;
+    AmdOpcode opcode = later->instruction.opcode;
+    bool may_read = is_valu(unit, later) || code_leaves_function(later);
+
+    if (unit->processor == GFX1100 && has_transcendentals && may_read &&
+        finds_hazard(search, reads_transcendental, block, *out, (Between){0}))
+        add_before(unit, out, immediate_code(S_WAITCNT_DEPCTR, DEPENDENCY_ALL & ~DEPENDENCY_VGPRS), later);
+    if (traits_of(later) & AMD_WMMA && finds_hazard(search, multiplies_product, block, *out, (Between){0}))
+        add_before(unit, out, make_code(V_NOP), later);
+    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) &&
+        finds_hazard(search, follows_exec_compare, block, *out, (Between){0}))
+        add_before(unit, out, make_move(V_MOV_B32, later->instruction.src[0], later->instruction.src[0], 1), later);
+}
+
+static uint32_t traits_in(const Unit *unit)
+{
+    uint32_t traits = 0;
+    for (const CodeBlock *block = unit->blocks.at; block < unit->blocks.at + unit->blocks.count; block++) {
+        for (uint32_t i = 0; i < block->codes.count; i++)
+            traits |= traits_of(&block->codes.at[i]);
+    }
+    return traits;
+}
+
+void resolve_hazards(Unit *unit)
+{
+    uint32_t traits = traits_in(unit);
+    for (uint32_t block = 0; block < unit->blocks.count; block++) {
+        CodeArray codes = unit->blocks.at[block].codes, out = {0};
+        array_reserve(unit->arena, &out, codes.count + codes.count / 4 + 1);
+        for (uint32_t i = 0; i < codes.count; i++) {
+            Search search = {unit, &codes.at[i], traits & AMD_MFMA ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD,
+                             MOST_BLOCKS_SEARCHED};
+            if (is_cdna(unit->processor))
+                separate_on_cdna(&search, block, &out, codes.at + i, codes.count - i);
+            else
+                separate_on_rdna(&search, block, &out, traits & AMD_TRANSCENDENTAL);
+            array_push(unit->arena, &out, codes.at[i]);
+        }
+        unit->blocks.at[block].codes = out;
+    }
+    if (unit->processor == GFX1200)
+        resolve_sgpr_hazards(unit);
+}

@@ -1,0 +1,87 @@
+/* The instruction table, and facts that follow from it. */
+#include "backend/amdgpu/isa/isa.h"
+
+#include "base/bits.h"
+
+#define TYPES(...) TYPES_PADDED(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE, NONE, NONE)
+#define TYPES_PADDED(to, a, b, c, d, e, f, ...) \
+    .result = AMD_TYPE_##to,                    \
+    .sources = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##d, AMD_TYPE_##e, AMD_TYPE_##f}
+#define ON(processor, format, number) .codes[processor] = {AMD_##format, number}
+#define ON_CDNA(format, number) ON(GFX90A, format, number), ON(GFX942, format, number)
+#define ON_RDNA(format, number) ON(GFX1100, format, number), ON(GFX1200, format, number)
+#define ON_ALL(format, number) ON_CDNA(format, number), ON_RDNA(format, number)
+#define ROW(opcode, ...) [opcode] = {.name = #opcode, __VA_ARGS__},
+
+const AmdRow amd_rows[AMD_OPCODE_COUNT] = {
+#include "backend/amdgpu/isa/rows.def"
+};
+
+uint32_t amd_type_words(AmdProcessor processor, AmdType type)
+{
+    static const uint8_t wide[] = {[AMD_TYPE_B64] = 2,       [AMD_TYPE_F64] = 2,       [AMD_TYPE_PAIR_F32] = 2,
+                                   [AMD_TYPE_WORDS_3] = 3,   [AMD_TYPE_WORDS_4] = 4,   [AMD_TYPE_WORDS_8] = 8,
+                                   [AMD_TYPE_WORDS_10] = 10, [AMD_TYPE_WORDS_16] = 16, [AMD_TYPE_WORDS_32] = 32};
+    if (type == AMD_TYPE_MASK)
+        return processor <= GFX942 ? 2 : 1;
+    return type > AMD_TYPE_MASK ? wide[type] : type != AMD_TYPE_NONE;
+}
+
+uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction)
+{
+    return instruction->dst == AMD_ABSENT ? 0 : amd_type_words(processor, amd_rows[instruction->opcode].result);
+}
+
+uint32_t amd_source_words(AmdProcessor processor, const AmdInstruction *instruction, uint32_t source)
+{
+    if (instruction->src[source] == AMD_ABSENT)
+        return 0;
+    /* Beside a scalar base, the vector address is only an offset. */
+    if (source == 0 && amd_format(processor, instruction->opcode) == AMD_GLOBAL && instruction->src[2] != AMD_ABSENT)
+        return 1;
+    return amd_type_words(processor, amd_rows[instruction->opcode].sources[source]);
+}
+
+bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits)
+{
+    static const struct {
+        uint16_t half;
+        uint32_t single;
+        uint64_t twice;
+    } magnitudes[] = {
+        {0x3800, 0x3f000000, 0x3fe0000000000000}, {0x3c00, 0x3f800000, 0x3ff0000000000000},
+        {0x4000, 0x40000000, 0x4000000000000000}, {0x4400, 0x40800000, 0x4010000000000000},
+        {0x3118, 0x3e22f983, 0x3fc45f306dc9c882},
+    };
+    if (code >= AMD_INTEGER_0 && code < AMD_INTEGER_MINUS_1 + 16) {
+        *bits = code < AMD_INTEGER_MINUS_1 ? code - AMD_INTEGER_0 : -(uint64_t)(code - AMD_INTEGER_MINUS_1 + 1);
+        return true;
+    }
+    if (code < AMD_FLOAT_HALF || code > AMD_FLOAT_HALF + 8)
+        return false;
+    uint64_t index = (code - AMD_FLOAT_HALF) / 2, sign = code & 1;
+    if (type == AMD_TYPE_F16 || type == AMD_TYPE_PAIR_F16)
+        *bits = magnitudes[index].half | sign << 15;
+    else if (type == AMD_TYPE_B64 || type == AMD_TYPE_F64)
+        *bits = magnitudes[index].twice | sign << 63;
+    else
+        *bits = magnitudes[index].single | sign << 31;
+    return true;
+}
+
+/* The export counter, which compute kernels do not use, is left at its highest. */
+int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts)
+{
+    uint32_t vm = min_u32(counts.vm, 63);
+    if (processor <= GFX942)
+        return (int32_t)((vm & 15) | 7 << 4 | min_u32(counts.lgkm, 15) << 8 | vm >> 4 << 14);
+    return (int32_t)(7 | min_u32(counts.lgkm, 63) << 4 | vm << 10);
+}
+
+AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate)
+{
+    uint32_t bits = (uint16_t)immediate;
+    if (processor <= GFX942)
+        return (AmdWaitCounts){(bits & 15) | bits >> 14 << 4, bits >> 8 & 15};
+    return (AmdWaitCounts){bits >> 10, bits >> 4 & 63};
+}

@@ -1,0 +1,234 @@
+/* AMD's instructions: one table for four processors, and one form of an instruction that the back end
+ * builds, the encoder and printer take, and the decoder gives. */
+#ifndef HEDDLE_BACKEND_AMDGPU_ISA_ISA_H
+#define HEDDLE_BACKEND_AMDGPU_ISA_ISA_H
+
+#include "backend/amdgpu/isa/opcodes.h"
+#include "base/buffer.h"
+#include "ir/target.h"
+
+/* Operand codes are gfx9's nine-bit source encoding on every processor. */
+enum {
+    AMD_SGPR_COUNT = 106,
+    AMD_FLAT_SCRATCH = 102, /* gfx90a and gfx942 */
+    AMD_VCC = 106,
+    AMD_TTMP0 = 108,
+    AMD_M0 = 124,
+    AMD_NULL = 125, /* gfx1100 and gfx1200 */
+    AMD_EXEC = 126,
+    AMD_INTEGER_0 = 128,       /* up to 64 */
+    AMD_INTEGER_MINUS_1 = 193, /* down to -16 */
+    AMD_SHARED_BASE = 235,
+    AMD_PRIVATE_BASE = 237,
+    AMD_FLOAT_HALF = 240, /* 0.5, -0.5, 1, -1, 2, -2, 4, -4, 1/(2 pi) */
+    AMD_SCC = 253,
+    AMD_LITERAL = 255,
+    AMD_VGPR0 = 256,
+    AMD_AGPR0 = 512,
+    AMD_ABSENT = UINT16_MAX, /* "off", or an operand that the row does not have */
+};
+
+typedef enum {
+    AMD_NO_FORMAT,
+    AMD_SOP1,
+    AMD_SOP2,
+    AMD_SOPK,
+    AMD_SOPC,
+    AMD_SOPP,
+    AMD_SMEM,
+    AMD_VOP1,
+    AMD_VOP2,
+    AMD_VOPC,
+    AMD_VOP3,
+    AMD_VOP3P,
+    AMD_DS,
+    AMD_FLAT,
+    AMD_GLOBAL,
+    AMD_SCRATCH,
+    AMD_MUBUF,
+    AMD_MIMG,
+    AMD_FORMAT_COUNT
+} AmdFormat;
+
+/* How a VOP1, VOP2 or VOPC row is encoded. Other rows use AMD_FORM_NATIVE. */
+typedef enum { AMD_FORM_NATIVE, AMD_FORM_E64, AMD_FORM_DPP, AMD_FORM_DPP8, AMD_FORM_SDWA } AmdForm;
+
+/* gfx942 calls the first two sc0 and nt. On gfx1200 see `scope`; there AMD_GLC makes an atomic return. */
+enum { AMD_GLC = 1, AMD_SLC = 2, AMD_DLC = 4, AMD_SC1 = 8 };
+
+enum { AMD_MAX_SOURCES = 6 };
+
+/* The operands of each format:
+ *
+ *     SOP*, VOP*     dst, src[0..2]. A compare's mask is `dst`; a carry-out or div_scale's flag is `carry`; a
+ *                    carry-in or cndmask's mask is src[2]. They say AMD_VCC where the short form implies it.
+ *                    v_fmac and v_writelane also read `dst`.
+ *     SMEM           dst, src[0] base, src[1] offset register; `offset`
+ *     DS             dst, src[0] address, src[1] and src[2] data; `offset`, or offset0 | offset1 << 8
+ *     FLAT, GLOBAL,  dst, src[0] vector address, src[1] data, src[2] scalar address; `offset`. An atomic
+ *     SCRATCH        has a `dst` exactly when it has AMD_GLC
+ *     MUBUF          dst, src[0] vector offset (offen), src[1] data, src[2] resource, src[3] scalar offset
+ *     MIMG           dst, src[0..4] addresses, src[5] resource; `control` is 1 for a16, which has no src[4]
+ *     SOPP, SOPK     `offset` is the 16-bit immediate; dst or src[0] is SOPK's register */
+typedef struct AmdInstruction {
+    uint16_t opcode; /* AmdOpcode */
+    uint8_t form;    /* AmdForm */
+    uint16_t dst, carry;
+    uint16_t src[AMD_MAX_SOURCES];
+    uint32_t literal; /* of any AMD_LITERAL source; the high half of a double */
+    int32_t offset;
+    uint8_t neg, abs;                /* a bit for each source. VOP3P: neg_lo and neg_hi */
+    uint8_t op_sel, op_sel_hi, omod; /* op_sel: a bit for each source's high half, and bit 3 for the result's */
+    bool clamp;
+    uint8_t cache;    /* AMD_GLC... */
+    uint8_t scope;    /* gfx1200: 0 CU, 1 SE, 2 device, 3 system */
+    uint32_t control; /* the second word of DPP, DPP8 or SDWA, without its src0 field; MFMA's cbsz, abid, blgp */
+} AmdInstruction;
+
+/* With every operand absent. */
+static inline AmdInstruction amd_instruction(AmdOpcode opcode)
+{
+    return (AmdInstruction){.opcode = (uint16_t)opcode,
+                            .dst = AMD_ABSENT,
+                            .carry = AMD_ABSENT,
+                            .src = {AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT, AMD_ABSENT}};
+}
+
+/* ---- The table ---- */
+
+typedef enum {
+    AMD_TYPE_NONE,
+    AMD_TYPE_B16,
+    AMD_TYPE_F16,
+    AMD_TYPE_B32,
+    AMD_TYPE_F32,
+    AMD_TYPE_PAIR_B16,
+    AMD_TYPE_PAIR_F16,
+    AMD_TYPE_AGPR,
+    AMD_TYPE_MASK, /* a bit for each lane */
+    AMD_TYPE_B64,
+    AMD_TYPE_F64,
+    AMD_TYPE_PAIR_F32,
+    AMD_TYPE_WORDS_3,
+    AMD_TYPE_WORDS_4,
+    AMD_TYPE_WORDS_8,
+    AMD_TYPE_WORDS_10,
+    AMD_TYPE_WORDS_16,
+    AMD_TYPE_WORDS_32,
+} AmdType;
+
+typedef enum {
+    AMD_CARRY_OUT = 1 << 0,      /* has a `carry` */
+    AMD_READS_RESULT = 1 << 1,   /* accumulates into `dst`, or keeps part of it */
+    AMD_SCALAR_RESULT = 1 << 2,  /* of a vector instruction that is no compare */
+    AMD_WRITES_EXEC = 1 << 3,    /* from gfx1100 on, v_cmpx writes nothing else, and its `dst` is AMD_EXEC */
+    AMD_LITERAL_MIDDLE = 1 << 4, /* src[1] is always AMD_LITERAL */
+    AMD_LITERAL_LAST = 1 << 5,   /* the last source is */
+    AMD_ONE_FORM = 1 << 6,       /* a VOP1 or VOP2 row with no long form */
+    AMD_TRANSCENDENTAL = 1 << 7,
+    AMD_ATOMIC = 1 << 8,
+    AMD_TWO_OFFSETS = 1 << 9,
+    AMD_BRANCH = 1 << 10,    /* `offset` counts words from the next instruction */
+    AMD_IMMEDIATE = 1 << 11, /* a SOPP or SOP1 row that uses `offset` */
+    AMD_MIXED = 1 << 12,     /* v_fma_mix: op_sel_hi marks the sources that are halves */
+    AMD_MFMA = 1 << 13,
+    AMD_WMMA = 1 << 14,
+} AmdTrait;
+
+typedef struct AmdCode {
+    uint8_t format; /* AMD_NO_FORMAT where the processor lacks the instruction */
+    uint16_t number;
+} AmdCode;
+
+typedef struct AmdRow {
+    const char *name;                         /* in capitals */
+    const char *gfx11_name, *gfx12_name;      /* where it changed */
+    uint8_t result, sources[AMD_MAX_SOURCES]; /* AmdType */
+    uint16_t traits;
+    AmdCode codes[AMD_PROCESSOR_COUNT];
+} AmdRow;
+
+extern const AmdRow amd_rows[AMD_OPCODE_COUNT];
+
+/* An instruction can be VOP2 on one processor and VOP3 only on another. */
+static inline AmdFormat amd_format(AmdProcessor processor, AmdOpcode opcode)
+{
+    return (AmdFormat)amd_rows[opcode].codes[processor].format;
+}
+
+static inline bool amd_has(AmdProcessor processor, AmdOpcode opcode)
+{
+    return amd_format(processor, opcode) != AMD_NO_FORMAT;
+}
+
+static inline bool amd_is_vector_alu(AmdFormat format)
+{
+    return format >= AMD_VOP1 && format <= AMD_VOP3P;
+}
+
+/* The v_cmpx for a v_cmp. The table lists both kinds in the same order. */
+static inline AmdOpcode amd_exec_compare(AmdOpcode compare)
+{
+    return (AmdOpcode)(compare + (V_CMPX_CLASS_F16 - V_CMP_CLASS_F16));
+}
+
+uint32_t amd_type_words(AmdProcessor processor, AmdType type);
+/* The registers that an operand covers; 0 if it is absent. */
+uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction);
+uint32_t amd_source_words(AmdProcessor processor, const AmdInstruction *instruction, uint32_t source);
+
+/* The value of a free constant's code, as an operand of `type`. False for other codes. */
+bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits);
+
+/* s_waitcnt's immediate. A count above the counter's range waits for nothing. */
+typedef struct AmdWaitCounts {
+    uint32_t vm, lgkm;
+} AmdWaitCounts;
+
+int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts);
+AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate);
+
+/* ---- Traps, messages and the clock ---- */
+
+enum { AMD_TRAP_ABORT = 2, AMD_TRAP_DEBUG = 3 };
+enum { AMD_MESSAGE_INTERRUPT = 1, AMD_MESSAGE_GET_DOORBELL = 128, AMD_MESSAGE_GET_REAL_TIME = 131 };
+/* In m0 at an interrupt. The bits below it hold the queue's doorbell. */
+enum { AMD_INTERRUPT_ABORTS = 1 << 10 };
+
+/* The driver runs this processor's waves with privilege, where AMD_TRAP_ABORT does nothing. */
+static inline bool amd_ignores_abort_trap(AmdProcessor processor)
+{
+    return processor == GFX1100;
+}
+
+/* Of the real-time clock. */
+static inline uint32_t amd_nanoseconds_per_tick(AmdProcessor processor)
+{
+    return processor == GFX90A ? 40 : 10;
+}
+
+/* ---- Bytes and text ----
+ *
+ * From gfx1100 on, the short form reaches only v0 to v127 with 16-bit operands. */
+
+void amd_encode(AmdProcessor processor, const AmdInstruction *instruction, Buffer *out);
+/* As llvm-mc reads it, with no indent or newline. `symbolic`, if not null, stands for the literal or a branch's target.
+ */
+void amd_print(AmdProcessor processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out);
+
+/* gfx1100 and gfx1200: two short instructions issued as one (VOPD). False if either has no place there.
+ * The caller sees to the rules on register banks. */
+bool amd_encode_dual(const AmdInstruction pair[2], Buffer *out);
+void amd_print_dual(AmdProcessor processor, const AmdInstruction pair[2], Buffer *out);
+
+typedef struct AmdDecoder {
+    AmdProcessor processor;
+    uint16_t opcodes[AMD_FORMAT_COUNT][1024];
+} AmdDecoder;
+
+void amd_decoder_init(AmdDecoder *decoder, AmdProcessor processor);
+/* Returns the bytes used, or 0 if they are not in the table. The second instruction is AMD_NO_OPCODE
+ * unless the two are issued as one. */
+uint32_t amd_decode(const AmdDecoder *decoder, Bytes code, AmdInstruction decoded[2]);
+
+#endif

@@ -1,0 +1,55 @@
+/* Passes that bring a GPU's module down to what its back ends select. */
+#ifndef HEDDLE_BACKEND_GPU_GPU_H
+#define HEDDLE_BACKEND_GPU_GPU_H
+
+#include "ir/edit/expand.h"
+
+/* NVPTX: where a kernel's by-value aggregate lies. On AMDGPU that is SPACE_CONSTANT. */
+enum { SPACE_KERNEL_PARAM = 6 };
+
+/* ---- Before optimization ---- */
+
+/* Answers what depends on the device, drops the lane markers, and turns 128-bit division and conversions into calls. */
+void specialize_for_gpu(Function *fn);
+/* Variadic arguments travel in a buffer, whose address is one more parameter. Leaves no OP_VA_START or OP_VA_ARG. */
+void expand_variadics(Module *module);
+/* A kernel's by-value parameter becomes a pointer to read-only argument memory, from which it is copied. */
+void copy_kernel_aggregates(Function *fn);
+
+/* ---- After it, in this order. Each returns whether it changed the function ---- */
+
+/* Leaves only PASS_DIRECT parameters, kernels' aside, and no i128 ones. Small aggregates travel as several parameters
+ * or results; large ones by generic address, copied by the caller. */
+bool apply_gpu_convention(Function *fn);
+/* Leaves no OP_MEMCPY, OP_MEMMOVE or OP_MEMSET. */
+bool expand_bulk_memory(Function *fn);
+/* Leaves no masked access, gather, scatter, or atomic on a vector. */
+bool expand_vector_memory(Function *fn);
+/* Sets FLAG_INVARIANT on a kernel's loads through restrict arguments that it never writes through. */
+bool mark_read_only_loads(Function *fn);
+/* Leaves no i128, and vectors only in parameters, constants, loads, stores, calls, intrinsics, returns, and OP_EXTRACT
+ * and OP_INSERT of a constant lane. */
+bool split_wide_values(Function *fn);
+/* Accesses memory through a specific address space wherever that is known. Slots, variables and kernel parameters keep
+ * their generic type, and are reached through an OP_SPACE_CAST. No atomic on known private memory is left. */
+bool infer_address_spaces(Function *fn);
+/* Makes each atomic through a generic pointer test for private memory. Needed only if the module has any. */
+bool guard_private_atomics(Function *fn);
+bool has_private_memory(const Module *module);
+
+/* ---- For back ends ---- */
+
+/* The same scalar operation on i32 or f32, for one whose operands or result are narrower. */
+Value build_promoted(Builder *b, Value value);
+/* An overflow test, funnel shift, OP_CTZ or OP_BSWAP on i32 or i64, from simpler operations. */
+Value build_expanded(Builder *b, Value value);
+static inline bool is_atomic_update(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_ATOMIC_RMW || op_of(fn, value) == OP_CMPXCHG;
+}
+/* Makes each such update through a generic pointer a plain one if the memory turns out to be private. Splits blocks. */
+void guard_generic_atomics(Function *fn);
+/* Replaces an OP_ATOMIC_RMW or OP_CMPXCHG with a loop around a 32- or 64-bit OP_CMPXCHG. Splits its block. */
+void expand_atomic(Function *fn, Value atomic);
+
+#endif

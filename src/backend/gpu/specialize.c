@@ -1,0 +1,80 @@
+/* What is known once the device is: its architecture, its lane count, and that loops run one iteration a thread. */
+#include "backend/gpu/gpu.h"
+
+static const char *wide_division_routine(Opcode op)
+{
+    switch (op) {
+    case OP_SDIV: return "__divti3";
+    case OP_UDIV: return "__udivti3";
+    case OP_SREM: return "__modti3";
+    case OP_UREM: return "__umodti3";
+    default: return NULL;
+    }
+}
+
+static Value call_wide_routine(Builder *b, Value value)
+{
+    Function *fn = b->fn;
+    Opcode op = op_of(fn, value);
+    Type to = type_of(fn, value);
+    Value x = operand(fn, value, 0);
+    Type from = type_of(fn, x);
+
+    if ((type_kind(to) != TYPE_I128 && type_kind(from) != TYPE_I128) ||
+        !(wide_division_routine(op) || op == OP_FPTOSI || op == OP_FPTOUI || op == OP_SITOFP || op == OP_UITOFP))
+        return NO_VALUE;
+    if (is_vector(to))
+        return build_lane_by_lane(b, value);
+    if (to == TYPE_BF16)
+        return build_bfloat_conversion(b, value);
+    if (to == TYPE_I128 && wide_division_routine(op))
+        return build_call_named(b, wide_division_routine(op), to, VALUES(x, operand(fn, value, 1)));
+    if (to == TYPE_I128 && (op == OP_FPTOSI || op == OP_FPTOUI) && from <= TYPE_F64)
+        return build_call_named(b, op == OP_FPTOSI ? "__fixdfti" : "__fixunsdfti", to,
+                                VALUES(build_convert(b, OP_FPEXT, TYPE_F64, x)));
+    if (from != TYPE_I128 || (op != OP_SITOFP && op != OP_UITOFP) || to > TYPE_F64)
+        return NO_VALUE;
+    if (to == TYPE_F64)
+        return build_call_named(b, op == OP_SITOFP ? "__floattidf" : "__floatuntidf", to, VALUES(x));
+    return build_convert(b, OP_FPTRUNC, to,
+                         build_call_named(b, op == OP_SITOFP ? "__floattisf" : "__floatuntisf", TYPE_F32, VALUES(x)));
+}
+
+static Value specialized(Function *fn, Value value)
+{
+    const Inst *inst = inst_of(fn, value);
+    Target target = fn->module->target;
+    if (inst->op == OP_LANE_PARTIAL)
+        return operand(fn, value, 0);
+    if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_ARCH)
+        return const_bits(fn, TYPE_I32, target.arch);
+    if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_LANE_COUNT)
+        return const_bits(fn, TYPE_I32, target_wave_size(target));
+    if (!wide_division_routine(inst->op) && !opcode_has(inst->op, TRAIT_CONVERSION))
+        return NO_VALUE;
+    Builder b = builder_before(fn, value);
+    return call_wide_routine(&b, value);
+}
+
+/* What this adds has higher indices, so it is visited in its turn. */
+/* Nothing unwinds a device's stack. */
+static bool is_only_for_host(const Function *fn, Value value)
+{
+    const Inst *inst = inst_of(fn, value);
+    if (inst->op == OP_INTRINSIC)
+        return inst->detail == INTRINSIC_CLEANUP_BEGIN || inst->detail == INTRINSIC_CLEANUP_END;
+    return inst->op == OP_LANE_LOOP;
+}
+
+void specialize_for_gpu(Function *fn)
+{
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (!block_of(fn, value))
+            continue;
+        Value replacement = specialized(fn, value);
+        if (replacement)
+            replace_value(fn, value, replacement);
+        else if (is_only_for_host(fn, value))
+            remove_value(fn, value);
+    }
+}

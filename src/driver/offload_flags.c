@@ -1,0 +1,104 @@
+/* The flags with which build files tell clang and gcc what to offload to.
+ *
+ * Device code is compiled when the program runs, for whatever card it finds. So naming a GPU only has its code checked
+ * now, and options for a vendor's tools have nothing to act on. One that would change what device code means is
+ * refused, since host and device code come from one parse. */
+#include "driver/options.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* What follows the first of the prefixes that `text` has, or null. */
+static const char *after_prefix(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++) {
+        if (starts_with(text, *prefixes))
+            return text + strlen(*prefixes);
+    }
+    return NULL;
+}
+
+static void add_gpu(Command *command, Use use)
+{
+    static const char *const families[] = {"sm_", "compute_", "gfx", NULL};
+    const char *number = after_prefix(use.value, families);
+    Target target;
+    if (target_from_gpu_name(use.value, &target))
+        array_push(command_arena(command), &command->offload_targets, target);
+    else if (number && isdigit((unsigned char)*number) && !strchr(number, ':'))
+        array_push(command_arena(command), &command->unserved_gpus, use.value);
+    else if (strcmp(use.value, "native") != 0)
+        refuse_value(command, use);
+}
+
+void add_offload_gpus(Command *command, Use use)
+{
+    for_each_item(command, use, add_gpu);
+}
+
+static void check_triple(Command *command, Use use)
+{
+    static const char *const served[] = {"nvptx", "amdgcn", "x86_64", "default", NULL};
+    if (!after_prefix(use.value, served))
+        refuse_value(command, use);
+}
+
+void check_offload_triples(Command *command, Use use)
+{
+    for_each_item(command, use, check_triple);
+}
+
+/* Whether device code means the same without it: it tunes, relaxes, or names a library that Heddle's stands in for. */
+static bool is_needless_on_device(const char *flag)
+{
+    static const char *const needless[] = {"-O0",
+                                           "-O1",
+                                           "-O2",
+                                           "-O3",
+                                           "-Os",
+                                           "-Ofast",
+                                           "-g",
+                                           "-lm",
+                                           "-latomic",
+                                           "-lgfortran",
+                                           "-mgomp",
+                                           "-ffast-math",
+                                           "-fno-math-errno",
+                                           "-fno-stack-protector",
+                                           "-fcf-protection=none"};
+    for (size_t i = 0; i < COUNT_OF(needless); i++) {
+        if (strcmp(flag, needless[i]) == 0)
+            return true;
+    }
+    return starts_with(flag, "-mptx=") || is_ignored_flag(flag);
+}
+
+void add_device_flag(Command *command, Use use)
+{
+    static const char *const naming_gpus[] = {"-march=", "-march-map=", "-misa=", "-mcpu=", "--offload-arch=", NULL};
+    const char *gpus = after_prefix(use.value, naming_gpus);
+    if (gpus) {
+        use.value = gpus;
+        add_offload_gpus(command, use);
+    } else if (!is_needless_on_device(use.value)) {
+        refuse_value(command, use);
+    }
+}
+
+void add_gcc_offload_flags(Command *command, Use use)
+{
+    char *rest = arena_printf(command_arena(command), "%s", use.value);
+    if (*rest != '-') {
+        use.value = strsep(&rest, "=");
+        check_offload_triples(command, use);
+    }
+    while ((use.value = strsep(&rest, " "))) {
+        if (*use.value)
+            add_device_flag(command, use);
+    }
+}

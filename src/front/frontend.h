@@ -1,0 +1,94 @@
+/* The C front end: source text to preprocessed text or to a typed tree. */
+#ifndef HEDDLE_FRONT_FRONTEND_H
+#define HEDDLE_FRONT_FRONTEND_H
+
+#include "base/context.h"
+#include "front/tree/ast.h"
+#include "ir/host_rules.h"
+
+struct Target;
+
+/* Zero is the default, and the others are years, so that they compare. */
+typedef enum {
+    STANDARD_DEFAULT,
+    STANDARD_C89 = 1989,
+    STANDARD_C99 = 1999,
+    STANDARD_C11 = 2011,
+    STANDARD_C17 = 2017,
+    STANDARD_C23 = 2023
+} CStandard;
+
+typedef struct MemoryHeader {
+    const char *name; /* as written in #include */
+    Bytes text;
+} MemoryHeader;
+
+typedef struct MemoryHeaders {
+    const MemoryHeader *at;
+    uint32_t count;
+} MemoryHeaders;
+
+typedef struct MacroOption {
+    const char *text; /* what follows -D or -U: `NAME`, `NAME=VALUE`, `NAME(x)=VALUE` */
+    bool is_undefine;
+} MacroOption;
+
+/* All zero but `target` gives gnu17 with no include folders. */
+typedef struct COptions {
+    const struct Target *target;
+    CStandard standard;
+    bool is_strict; /* -std=c17 rather than gnu17 */
+    bool openmp;
+    bool openmp_simd; /* -fopenmp-simd: directives are parsed, but _OPENMP is not defined */
+    bool char_is_unsigned, short_enums, gnu89_inline, no_builtins;
+    bool is_preprocessed; /* a .i file: no predefined macros */
+    bool is_assembly;     /* a .S file, for `c_preprocess` */
+
+    /* These only choose predefined macros. */
+    bool is_freestanding, optimize, optimize_size, fast_math, no_math_errno, is_pic, is_pie, pthread;
+    bool finite_math;
+    uint8_t stack_protection;  /* 1 to 3: buffers, strong, all */
+    bool no_predefined_macros; /* -undef */
+    HostRules host;
+
+    Array(MacroOption) macros;
+    StringArray forced_includes; /* -include */
+    StringArray prefix_maps;     /* for __FILE__ */
+
+    /* Searched in this order; `quote_folders` only for "name". From `system_folders` on, headers get no warnings. */
+    StringArray quote_folders;   /* -iquote */
+    MemoryHeaders user_headers;  /* given through the library */
+    StringArray folders;         /* -I */
+    StringArray system_folders;  /* -isystem */
+    MemoryHeaders own_headers;   /* Heddle's */
+    StringArray default_folders; /* /usr/include and its kin, then -idirafter */
+
+    /* For `c_preprocess`. */
+    bool no_line_markers;       /* -P */
+    bool list_macros_only;      /* -dM */
+    bool keep_defines;          /* -dD */
+    bool allow_missing_headers; /* -MG */
+} COptions;
+
+typedef struct Dependency {
+    const Name *path;
+    bool is_system;
+} Dependency;
+
+typedef struct CSource {
+    const char *path; /* as messages and __FILE__ show it */
+    Bytes text;       /* copied; if `text.at` is null, the file at `path` is read */
+    /* Filled in: each file that was read from disk, once, in order, the source itself first. */
+    Array(Dependency) dependencies;
+    struct References *references; /* if given, `c_parse` records there the uses of a name */
+} CSource;
+
+/* Both run under the context's pool guard, and report to its diagnostics. The tree lives in `arena`; source text and
+ * names live in the context. */
+
+/* Null after any error. */
+TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options, CSource *source);
+/* Appends what -E prints, unless `out` is null. False after any error. */
+bool c_preprocess(Context *context, const COptions *options, CSource *source, Buffer *out);
+
+#endif

@@ -1,0 +1,443 @@
+/* Loads a relocatable x86-64 object into this process.
+ *
+ * The image has three parts, which become executable, read-only and writable. Each symbol gets a table entry and a jump
+ * through it, so that code reaches the rest of the process however far away that lies. The routines that a link would
+ * take from Heddle's support library come from a copy of it, loaded the same way. An ifunc's address
+ * is its jump, which goes through a variable that the resolver fills once the code can run. */
+#include "abi/libgomp.h"
+#include "base/array.h"
+#include "base/bits.h"
+#include "base/buffer.h"
+#include "compile/compile.h"
+#include "heddle.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef enum { PART_CODE, PART_CONSTANTS, PART_VARIABLES, PART_COUNT } Part;
+
+enum { PAGE_SIZE = 4096, JUMP_SIZE = 8, MAX_IMAGE_SIZE = INT32_MAX };
+
+typedef void Routine(void);
+
+typedef struct RoutineList {
+    Routine **at;
+    size_t count;
+    unsigned long priority;
+} RoutineList;
+
+typedef Array(RoutineList) RoutineLists;
+
+struct hd_host_module {
+    Pool pool;
+    Arena arena;
+    uint8_t *image;
+    size_t image_size;
+    Array(hd_symbol) exports;
+    RoutineLists destructors;
+    hd_host_module *support;
+};
+
+typedef struct Loader {
+    hd_host_module *module;
+    Bytes file;
+    const hd_symbol *given;
+    size_t given_count;
+    bool is_support;
+    hd_error *error;
+
+    const Elf64_Shdr *sections;
+    uint32_t section_count;
+    const Elf64_Shdr *section_names, *symbol_names;
+    const Elf64_Sym *symbols;
+    uint64_t symbol_count;
+
+    uint64_t *section_offsets;  /* in the image */
+    uint64_t *variable_offsets; /* by symbol: of a common one, or of what an ifunc resolves to */
+    uint64_t part_starts[PART_COUNT + 1], jumps, table;
+} Loader;
+
+static hd_status load(Loader *loader);
+
+__attribute__((format(printf, 2, 3))) _Noreturn static void refuse(Loader *loader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(loader->error->message, sizeof loader->error->message, format, arguments);
+    va_end(arguments);
+    pool_escape(&loader->module->pool, ESCAPE_FATAL_ERROR);
+}
+
+static void require_valid(Loader *loader, bool holds)
+{
+    if (!holds)
+        refuse(loader, "this is not a valid relocatable x86-64 object");
+}
+
+static const uint8_t *file_bytes(Loader *loader, uint64_t offset, uint64_t size)
+{
+    require_valid(loader, offset <= loader->file.size && size <= loader->file.size - offset);
+    return loader->file.at + offset;
+}
+
+/* A copy, since the file's bytes may have any alignment. */
+static const void *read_table(Loader *loader, uint64_t offset, uint64_t size)
+{
+    return arena_copy(&loader->module->arena, file_bytes(loader, offset, size), size);
+}
+
+static const Elf64_Shdr *section_at(Loader *loader, uint64_t index)
+{
+    require_valid(loader, index < loader->section_count);
+    return &loader->sections[index];
+}
+
+static const char *string_at(Loader *loader, const Elf64_Shdr *table, uint64_t offset)
+{
+    const uint8_t *text = file_bytes(loader, table->sh_offset, table->sh_size);
+    require_valid(loader, offset < table->sh_size && !text[table->sh_size - 1]);
+    return (const char *)text + offset;
+}
+
+static void read_headers(Loader *loader)
+{
+    const Elf64_Ehdr *header = read_table(loader, 0, sizeof *header);
+    require_valid(loader, memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_ident[EI_CLASS] == ELFCLASS64 &&
+                              header->e_type == ET_REL && header->e_machine == EM_X86_64);
+    loader->section_count = header->e_shnum;
+    loader->sections = read_table(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+    loader->section_names = section_at(loader, header->e_shstrndx);
+    for (const Elf64_Shdr *section = loader->sections; section < loader->sections + loader->section_count; section++) {
+        if (section->sh_flags & SHF_TLS)
+            refuse(loader, "thread-local variables are not supported in code that is loaded from memory");
+        if (section->sh_type == SHT_SYMTAB) {
+            loader->symbols = read_table(loader, section->sh_offset, section->sh_size);
+            loader->symbol_count = section->sh_size / sizeof(Elf64_Sym);
+            loader->symbol_names = section_at(loader, section->sh_link);
+        }
+    }
+}
+
+static Part part_of(const Elf64_Shdr *section)
+{
+    if (!(section->sh_flags & SHF_ALLOC))
+        return PART_COUNT;
+    return section->sh_flags & SHF_EXECINSTR ? PART_CODE
+           : section->sh_flags & SHF_WRITE   ? PART_VARIABLES
+                                             : PART_CONSTANTS;
+}
+
+static uint64_t reserve(Loader *loader, uint64_t size, uint64_t align)
+{
+    size_t *end = &loader->module->image_size;
+    align = max_u64(align, 1);
+    if (!is_power_of_two(align) || align > PAGE_SIZE || size > MAX_IMAGE_SIZE || *end + size > MAX_IMAGE_SIZE)
+        refuse(loader, "the object needs more than 2 GiB, or an alignment above %d bytes", PAGE_SIZE);
+    uint64_t offset = align_up(*end, align);
+    *end = offset + size;
+    return offset;
+}
+
+static bool is_ifunc(const Elf64_Sym *symbol)
+{
+    return ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC && symbol->st_shndx != SHN_UNDEF;
+}
+
+static void lay_out(Loader *loader)
+{
+    Arena *arena = &loader->module->arena;
+    loader->section_offsets = arena_zeroed(arena, uint64_t, loader->section_count);
+    loader->variable_offsets = arena_zeroed(arena, uint64_t, loader->symbol_count);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        loader->part_starts[part] = reserve(loader, 1, PAGE_SIZE);
+        for (uint32_t i = 0; i < loader->section_count; i++) {
+            if (part_of(&loader->sections[i]) == part)
+                loader->section_offsets[i] = reserve(loader, loader->sections[i].sh_size,
+                                                     max_u64(loader->sections[i].sh_addralign, sizeof(void *)));
+        }
+        if (part == PART_CODE)
+            loader->jumps = reserve(loader, loader->symbol_count * JUMP_SIZE, JUMP_SIZE);
+        if (part == PART_CONSTANTS)
+            loader->table = reserve(loader, loader->symbol_count * sizeof(void *), sizeof(void *));
+    }
+    for (uint64_t i = 0; i < loader->symbol_count; i++) {
+        if (is_ifunc(&loader->symbols[i]))
+            loader->variable_offsets[i] = reserve(loader, sizeof(void *), sizeof(void *));
+        else if (loader->symbols[i].st_shndx == SHN_COMMON)
+            loader->variable_offsets[i] = reserve(loader, loader->symbols[i].st_size, loader->symbols[i].st_value);
+    }
+    loader->part_starts[PART_COUNT] = reserve(loader, 0, PAGE_SIZE);
+}
+
+static void map_image(Loader *loader)
+{
+    hd_host_module *module = loader->module;
+    void *image = mmap(NULL, module->image_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (image == MAP_FAILED)
+        pool_escape(&module->pool, ESCAPE_OUT_OF_MEMORY);
+    module->image = image;
+    for (uint32_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (part_of(section) != PART_COUNT && section->sh_type != SHT_NOBITS)
+            memcpy(module->image + loader->section_offsets[i], file_bytes(loader, section->sh_offset, section->sh_size),
+                   section->sh_size);
+    }
+}
+
+static void *find_in(const hd_symbol *symbols, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(symbols[i].name, name) == 0)
+            return symbols[i].address;
+    }
+    return NULL;
+}
+
+static void *find_in_support(Loader *loader, const char *name)
+{
+    hd_host_module *module = loader->module;
+    if (loader->is_support || strncmp(name, "__", 2) != 0)
+        return NULL;
+    if (!module->support) {
+        Loader nested = {.file = bundled_support(), .is_support = true, .error = loader->error};
+        hd_status status = load(&nested);
+        if (status != HD_OK)
+            pool_escape(&module->pool, status == HD_OUT_OF_MEMORY ? ESCAPE_OUT_OF_MEMORY : ESCAPE_FATAL_ERROR);
+        module->support = nested.module;
+    }
+    return hd_host_find(module->support, name);
+}
+
+/* A link takes these from libc_nonshared.a, since they pass on the handle of the caller's own library. */
+static void *find_handler_routine(Loader *loader, const char *name)
+{
+    if (strcmp(name, "atexit") != 0 && strcmp(name, "at_quick_exit") != 0 && strcmp(name, "pthread_atfork") != 0)
+        return NULL;
+    return find_in_support(loader, arena_printf(&loader->module->arena, "__heddle_loaded_%s", name));
+}
+
+/* The libraries stay open: libgomp's threads outlive the code that started them. */
+static void *find_outside(Loader *loader, const char *name)
+{
+    static const char *const libraries[] = {"libm.so.6", "libgomp.so.1", "libgcc_s.so.1"};
+    if (strncmp(name, LINKED_ENTRY_PREFIX, strlen(LINKED_ENTRY_PREFIX)) == 0)
+        name += strlen(LINKED_ENTRY_PREFIX);
+    void *address = find_in(loader->given, loader->given_count, name);
+    address = address ? address : find_handler_routine(loader, name);
+    address = address ? address : dlsym(RTLD_DEFAULT, name);
+    address = address ? address : find_in_support(loader, name);
+    for (size_t i = 0; !address && i < COUNT_OF(libraries); i++) {
+        void *library = dlopen(libraries[i], RTLD_NOW | RTLD_NODELETE);
+        if (library) {
+            address = dlsym(library, name);
+            dlclose(library);
+        }
+    }
+    return address;
+}
+
+/* __start_SECTION and __stop_SECTION, which a linker would define. */
+static void *find_section_bound(Loader *loader, const char *name)
+{
+    bool is_stop = strncmp(name, "__stop_", strlen("__stop_")) == 0;
+    if (!is_stop && strncmp(name, "__start_", strlen("__start_")) != 0)
+        return NULL;
+    const char *wanted = name + strlen(is_stop ? "__stop_" : "__start_");
+    uint8_t *bound = NULL;
+    for (uint32_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (part_of(section) == PART_COUNT ||
+            strcmp(string_at(loader, loader->section_names, section->sh_name), wanted) != 0)
+            continue;
+        if (bound)
+            refuse(loader, "'%s' is not supported, since several sections have that name", name);
+        bound = loader->module->image + loader->section_offsets[i] + (is_stop ? section->sh_size : 0);
+    }
+    return bound;
+}
+
+static void *symbol_address(Loader *loader, uint64_t index, const char *name)
+{
+    const Elf64_Sym *symbol = &loader->symbols[index];
+    uint8_t *image = loader->module->image;
+    if (symbol->st_shndx == SHN_COMMON)
+        return image + loader->variable_offsets[index];
+    if (symbol->st_shndx == SHN_ABS)
+        return (void *)(uintptr_t)symbol->st_value;
+    if (symbol->st_shndx != SHN_UNDEF) {
+        require_valid(loader, symbol->st_value <= section_at(loader, symbol->st_shndx)->sh_size);
+        return image + loader->section_offsets[symbol->st_shndx] + symbol->st_value;
+    }
+    void *address =
+        !*name || strcmp(name, "_GLOBAL_OFFSET_TABLE_") == 0 ? image + loader->table : find_section_bound(loader, name);
+    address = address ? address : find_outside(loader, name);
+    if (!address && ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
+        refuse(loader, "undefined symbol '%s'", name);
+    return address;
+}
+
+static void bind_symbols(Loader *loader)
+{
+    enum { JUMP_OPCODE_SIZE = 2, JUMP_LENGTH = 6 };
+    hd_host_module *module = loader->module;
+    for (uint64_t i = 0; i < loader->symbol_count; i++) {
+        const Elf64_Sym *symbol = &loader->symbols[i];
+        const char *name = string_at(loader, loader->symbol_names, symbol->st_name);
+        uint8_t *entry = module->image + loader->table + i * sizeof(void *),
+                *jump = module->image + loader->jumps + i * JUMP_SIZE;
+        const uint8_t *target = is_ifunc(symbol) ? module->image + loader->variable_offsets[i] : entry;
+        void *address = is_ifunc(symbol) ? jump : symbol_address(loader, i, name);
+        memcpy(entry, &address, sizeof address);
+        memcpy(jump, (uint8_t[]){0xff, 0x25}, JUMP_OPCODE_SIZE); /* jmp *target(%rip) */
+        memcpy(jump + JUMP_OPCODE_SIZE, &(int32_t){(int32_t)(target - jump - JUMP_LENGTH)}, sizeof(int32_t));
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
+            array_push(&module->arena, &module->exports,
+                       (hd_symbol){arena_printf(&module->arena, "%s", name), address});
+    }
+}
+
+static void relocate(Loader *loader, const Elf64_Rela *relocation, uint32_t section)
+{
+    uint8_t *image = loader->module->image;
+    uint64_t index = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info), value;
+    uint64_t size = type == R_X86_64_64 || type == R_X86_64_PC64 ? sizeof(uint64_t) : sizeof(uint32_t),
+             limit = loader->sections[section].sh_size;
+    require_valid(loader, index < loader->symbol_count && relocation->r_offset <= limit &&
+                              size <= limit - relocation->r_offset);
+    uint8_t *place = image + loader->section_offsets[section] + relocation->r_offset,
+            *entry = image + loader->table + index * sizeof value;
+    const char *name = string_at(loader, loader->symbol_names, loader->symbols[index].st_name);
+
+    memcpy(&value, entry, sizeof value);
+    if (type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX)
+        value = (uintptr_t)entry;
+    else if (type == R_X86_64_PLT32 && loader->symbols[index].st_shndx == SHN_UNDEF)
+        value = (uintptr_t)(image + loader->jumps + index * JUMP_SIZE);
+    else if (type != R_X86_64_64 && type != R_X86_64_PC64 && type != R_X86_64_PC32 && type != R_X86_64_PLT32)
+        refuse(loader, "relocation type %u against '%s' is not supported", (unsigned)type, name);
+    value += (uint64_t)relocation->r_addend - (type == R_X86_64_64 ? 0 : (uintptr_t)place);
+    if (size == sizeof(uint32_t) && !fits_signed((int64_t)value, 32))
+        refuse(loader, "'%s' is out of reach; compile with -fPIC", name);
+    memcpy(place, &value, size);
+}
+
+static void apply_relocations(Loader *loader)
+{
+    for (const Elf64_Shdr *section = loader->sections; section < loader->sections + loader->section_count; section++) {
+        if (section->sh_type != SHT_RELA || part_of(section_at(loader, section->sh_info)) == PART_COUNT)
+            continue;
+        const Elf64_Rela *relocations = read_table(loader, section->sh_offset, section->sh_size);
+        for (uint64_t i = 0; i < section->sh_size / sizeof *relocations; i++)
+            relocate(loader, &relocations[i], section->sh_info);
+    }
+}
+
+static void run_resolvers(Loader *loader)
+{
+    for (uint64_t i = 0; i < loader->symbol_count; i++) {
+        const Elf64_Sym *symbol = &loader->symbols[i];
+        if (!is_ifunc(symbol))
+            continue;
+        const Elf64_Shdr *section = section_at(loader, symbol->st_shndx);
+        require_valid(loader, part_of(section) == PART_CODE && symbol->st_value < section->sh_size);
+        void *(*resolver)(void) = (void *(*)(void))symbol_address(loader, i, "");
+        void *chosen = resolver();
+        memcpy(loader->module->image + loader->variable_offsets[i], &chosen, sizeof chosen);
+    }
+}
+
+/* In order of the priorities that end the sections' names; a section without one comes last. */
+static RoutineLists routines_of(Loader *loader, uint32_t type)
+{
+    RoutineLists lists = {0};
+    for (uint32_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (section->sh_type != type || part_of(section) == PART_COUNT)
+            continue;
+        const char *digits = strpbrk(string_at(loader, loader->section_names, section->sh_name), "0123456789");
+        RoutineList list = {(void *)(loader->module->image + loader->section_offsets[i]),
+                            section->sh_size / sizeof(Routine *), digits ? strtoul(digits, NULL, 10) : UINT32_MAX};
+        array_push(&loader->module->arena, &lists, list);
+        uint32_t position = lists.count - 1;
+        for (; position && lists.at[position - 1].priority > list.priority; position--)
+            lists.at[position] = lists.at[position - 1];
+        lists.at[position] = list;
+    }
+    return lists;
+}
+
+static void load_object(void *argument)
+{
+    static const int protections[] = {[PART_CODE] = PROT_READ | PROT_EXEC, [PART_CONSTANTS] = PROT_READ};
+    Loader *loader = argument;
+    read_headers(loader);
+    lay_out(loader);
+    map_image(loader);
+    bind_symbols(loader);
+    apply_relocations(loader);
+    for (Part part = 0; part < PART_VARIABLES; part++) {
+        if (mprotect(loader->module->image + loader->part_starts[part],
+                     loader->part_starts[part + 1] - loader->part_starts[part], protections[part]) != 0)
+            refuse(loader, "this process may not make memory executable");
+    }
+    run_resolvers(loader);
+    RoutineLists constructors = routines_of(loader, SHT_INIT_ARRAY);
+    loader->module->destructors = routines_of(loader, SHT_FINI_ARRAY);
+    for (uint32_t i = 0; i < constructors.count; i++) {
+        for (size_t k = 0; k < constructors.at[i].count; k++)
+            constructors.at[i].at[k]();
+    }
+}
+
+static hd_status load(Loader *loader)
+{
+    hd_host_module *module = loader->module = calloc(1, sizeof *module);
+    Escape escape = ESCAPE_OUT_OF_MEMORY;
+    if (module) {
+        module->arena = arena_make(&module->pool);
+        escape = pool_guard(&module->pool, load_object, loader);
+    }
+    if (escape == ESCAPE_NONE)
+        return HD_OK;
+    hd_host_unload(module);
+    loader->module = NULL;
+    if (escape == ESCAPE_FATAL_ERROR)
+        return HD_ERROR;
+    snprintf(loader->error->message, sizeof loader->error->message, "out of memory");
+    return HD_OUT_OF_MEMORY;
+}
+
+hd_status hd_host_load(const void *object, size_t size, const hd_symbol *symbols, size_t symbol_count,
+                       hd_host_module **module, hd_error *error)
+{
+    hd_error unread;
+    Loader loader = {
+        .file = {object, size}, .given = symbols, .given_count = symbol_count, .error = error ? error : &unread};
+    hd_status status = load(&loader);
+    *module = loader.module;
+    return status;
+}
+
+void *hd_host_find(const hd_host_module *module, const char *name)
+{
+    return find_in(module->exports.at, module->exports.count, name);
+}
+
+void hd_host_unload(hd_host_module *module)
+{
+    if (!module)
+        return;
+    while (module->destructors.count) {
+        for (RoutineList list = array_pop(&module->destructors); list.count;)
+            list.at[--list.count]();
+    }
+    hd_host_unload(module->support);
+    if (module->image)
+        munmap(module->image, module->image_size);
+    pool_release(&module->pool);
+    free(module);
+}

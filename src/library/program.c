@@ -1,0 +1,187 @@
+/* The library's compiler. Each compilation has a context of its own; only copies of its results outlive the call. */
+#include "driver/command.h"
+#include "heddle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct hd_program {
+    Pool pool;
+    Arena arena;
+    Bytes code;
+    const char *log;
+    Array(hd_diagnostic) diagnostics;
+};
+
+typedef struct Compilation {
+    const hd_file *files;
+    size_t file_count;
+    const char *target;
+    const char *const *flags;
+    Command command;
+    Buffer code, log;
+    bool succeeded;
+    SourcePosition *positions; /* of the diagnostics */
+    hd_program *program;
+} Compilation;
+
+const char *hd_version(void)
+{
+    return HEDDLE_VERSION;
+}
+
+static Bytes file_text(const hd_file *file)
+{
+    const char *text = file->text ? file->text : "";
+    return (Bytes){(const uint8_t *)text, file->text && file->size ? file->size : strlen(text)};
+}
+
+static bool read_flags(Compilation *c)
+{
+    Command *command = &c->command;
+    Arena *arena = command_arena(command);
+    StringArray words = {0};
+    Target gpu;
+    if (target_from_gpu_name(c->target, &gpu)) {
+        array_push(arena, &words, arena_printf(arena, "--target=%s", target_triple(gpu)));
+        array_push(arena, &words, arena_printf(arena, "-mcpu=%s", c->target));
+    } else {
+        array_push(arena, &words, "-fPIC");
+        array_push(arena, &words,
+                   arena_printf(arena, "-march=%s", strcmp(c->target, "cpu") == 0 ? "native" : c->target));
+    }
+    for (const char *const *flag = c->flags; flag && *flag; flag++)
+        array_push(arena, &words, *flag);
+    if (!parse_command(command, (int)words.count, (char **)words.at))
+        return false;
+    if (command->inputs.count || command->output || command->dependencies.is_wanted || command->answer ||
+        command->emits_stored_ir || command->precompiled_header || command->emits_precompiled_header)
+        command_error(command, "the flags may not name inputs or outputs, or ask for anything but compiling");
+    return !command->context->diagnostics.error_count;
+}
+
+static InputKind source_kind(const Command *command, const char *name)
+{
+    size_t length = strlen(name);
+    if (command->language != INPUT_BY_SUFFIX)
+        return command->language;
+    return length >= 3 && strcmp(name + length - 3, ".ll") == 0 ? INPUT_LLVM : INPUT_C;
+}
+
+static void compile(void *argument)
+{
+    Compilation *c = argument;
+    Command *command = &c->command;
+    Context *context = command->context;
+    if (!c->file_count || !c->target)
+        report_fatal(&context->diagnostics, 0, "a source and a target are needed");
+    if (!read_flags(c))
+        return;
+    configure_diagnostics(command, &context->diagnostics);
+
+    MemoryHeader *headers = arena_uninitialized(&context->arena, MemoryHeader, c->file_count);
+    for (size_t i = 0; i < c->file_count; i++)
+        headers[i] = (MemoryHeader){c->files[i].name ? c->files[i].name : "<source>", file_text(&c->files[i])};
+    command->c.user_headers = (MemoryHeaders){headers + 1, (uint32_t)c->file_count - 1};
+    CSource source = {.path = headers->name, .text = headers->text};
+    InputKind kind = source_kind(command, source.path);
+    if (kind > INPUT_LLVM)
+        report_fatal(&context->diagnostics, 0, "the library compiles only C and LLVM IR");
+    if (command->step == STEP_PREPROCESS) {
+        c->succeeded = c_preprocess(context, &command->c, &source, &c->code);
+        return;
+    }
+    CompileOptions options = command->compile;
+    options.output = output_kind(command);
+    options.log = &c->log;
+    Module *module = translate_source(command, context, kind, &source);
+    c->succeeded = module && (command->step == STEP_CHECK || compile_module(module, &options, &c->code));
+}
+
+/* What still needs the context's memory. */
+static void finish_text(void *argument)
+{
+    Compilation *c = argument;
+    Context *context = c->command.context;
+    c->positions = arena_uninitialized(&context->arena, SourcePosition, context->diagnostics.list.count);
+    for (uint32_t i = 0; i < context->diagnostics.list.count; i++)
+        c->positions[i] = source_position(context->sources, context->diagnostics.list.at[i].loc);
+    render_diagnostics(&context->diagnostics, c->command.colour == COLOUR_ALWAYS, &c->log);
+    buffer_string(&c->log);
+    buffer_string(&c->code);
+}
+
+static const char *keep_string(hd_program *program, const char *text)
+{
+    return text ? arena_copy(&program->arena, text, strlen(text) + 1) : NULL;
+}
+
+static void keep_results(void *argument)
+{
+    Compilation *c = argument;
+    hd_program *program = c->program;
+    Context *context = c->command.context;
+    if (pool_guard(&context->pool, finish_text, c) != ESCAPE_NONE)
+        pool_escape(&program->pool, ESCAPE_OUT_OF_MEMORY);
+
+    program->log = keep_string(program, (const char *)c->log.at);
+    if (c->succeeded && !context->diagnostics.error_count)
+        program->code = (Bytes){arena_copy(&program->arena, c->code.at, c->code.size + 1), c->code.size};
+    for (uint32_t i = 0; i < context->diagnostics.list.count; i++) {
+        const Diagnostic *found = &context->diagnostics.list.at[i];
+        SourcePosition position = c->positions[i];
+        hd_diagnostic kept = {(hd_severity)min_u32(found->severity, SEVERITY_ERROR),
+                              keep_string(program, position.file ? position.file->text : NULL),
+                              position.line,
+                              position.column,
+                              keep_string(program, found->message),
+                              keep_string(program, found->option)};
+        array_push(&program->arena, &program->diagnostics, kept);
+    }
+}
+
+hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
+                     hd_program **program)
+{
+    Context *context = context_create();
+    Compilation c = {
+        files, file_count, target, flags, .command.context = context, .program = calloc(1, sizeof *c.program)};
+    bool has_memory = context && c.program;
+    if (has_memory) {
+        c.code = c.log = buffer_make(&context->arena);
+        c.program->arena = arena_make(&c.program->pool);
+        has_memory = pool_guard(&context->pool, compile, &c) != ESCAPE_OUT_OF_MEMORY &&
+                     pool_guard(&c.program->pool, keep_results, &c) == ESCAPE_NONE;
+    }
+    if (context)
+        context_destroy(context);
+    *program = has_memory ? c.program : NULL;
+    if (has_memory)
+        return c.program->code.at ? HD_OK : HD_ERROR;
+    hd_program_free(c.program);
+    return HD_OUT_OF_MEMORY;
+}
+
+const void *hd_program_code(const hd_program *program, size_t *size)
+{
+    if (size)
+        *size = program->code.size;
+    return program->code.at;
+}
+
+const hd_diagnostic *hd_program_diagnostic(const hd_program *program, size_t index)
+{
+    return index < program->diagnostics.count ? &program->diagnostics.at[index] : NULL;
+}
+
+const char *hd_program_log(const hd_program *program)
+{
+    return program->log;
+}
+
+void hd_program_free(hd_program *program)
+{
+    if (program)
+        pool_release(&program->pool);
+    free(program);
+}

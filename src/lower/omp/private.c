@@ -1,0 +1,282 @@
+/* Private copies of variables, and reductions.
+ *
+ * A combined construct makes each copy once, inside all of its leaves: a copy for the team as well would add nothing
+ * that a program can see. So its reduction goes from threads straight to the original. */
+#include "lower/omp/omp_lowering.h"
+
+#include "front/tree/constant.h"
+
+enum { LARGEST_REDUCTION_ON_STACK = 64 << 10 };
+
+bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of)
+{
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        if ((directive->variables.at[i].sharing & all_of) == all_of)
+            return true;
+    }
+    return false;
+}
+
+static bool is_task(const OmpDirective *directive)
+{
+    return directive->leaves & (LEAF(TASK) | LEAF(TASKLOOP));
+}
+
+/* A predefined allocator gives ordinary memory, which a slot is too. Handle 0 is whichever is the default. */
+static bool needs_allocator(const OmpVariable *variable)
+{
+    Int128 handle;
+    return variable->allocator && (!evaluate_integer(variable->allocator, &handle) || handle == 0);
+}
+
+static void allocate_copy(FunctionLowering *fl, Privates *privates, PrivateCopy *copy, Value size, uint32_t align)
+{
+    const OmpVariable *variable = copy->variable;
+    align = max_u32(align, variable->alignment);
+    protect_stack_for(fl, variable->decl->type, variable->decl->is_address_taken);
+    if (needs_allocator(variable)) {
+        copy->storage = FROM_ALLOCATOR;
+        copy->copy =
+            omp_call(fl, "allocate", TYPE_PTR, VALUES(size, omp_i64(fl, align), lower_value(fl, variable->allocator)));
+    } else if (is_const(fl->fn, size) &&
+               (!copy->reduction || immediate_of(fl->fn, size) <= LARGEST_REDUCTION_ON_STACK)) {
+        copy->copy = add_slot(fl->fn, immediate_of(fl->fn, size), align);
+    } else if (copy->reduction) {
+        copy->storage = IN_SCRATCH;
+        copy->copy = omp_call(fl, "allocate_scratch", TYPE_PTR, VALUES(size));
+    } else {
+        if (!privates->saved_stack)
+            privates->saved_stack = build_inst(&fl->b, (Inst){.op = OP_STACK_SAVE, .type = TYPE_PTR}, NO_VALUES);
+        copy->storage = ON_STACK;
+        copy->copy =
+            build_inst(&fl->b, (Inst){.op = OP_ALLOCA, .type = TYPE_PTR, .detail = log2_floor(align)}, VALUES(size));
+    }
+}
+
+void omp_call_reducer(FunctionLowering *fl, const PrivateCopy *copy, const Decl *function, Value first, Value second)
+{
+    Global *callee = global_for_decl(fl->unit, function);
+    CountedLoop loop = omp_begin_counted(fl, copy->count);
+    Value offset = build_binary(&fl->b, OP_MUL, loop.index, omp_i64(fl, copy->reduction->reducer->type->size));
+    build_call(&fl->b, callee->signature, const_global(fl->fn, callee, 0),
+               VALUES(build_ptr_add(&fl->b, first, offset, FLAG_INBOUNDS),
+                      build_ptr_add(&fl->b, second, offset, FLAG_INBOUNDS)));
+    omp_end_counted(fl, &loop);
+}
+
+/* Only the section is copied, so the variable is bound to where its start would be. */
+static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateCopy *copy)
+{
+    Builder *b = &fl->b;
+    const Decl *decl = copy->variable->decl;
+    const OmpItem *item = &copy->reduction->item;
+    const OmpReducer *reducer = copy->reduction->reducer;
+    const OmpRegionLowering *region = omp_region(fl);
+    const ReductionPlace *place = region->task == privates->directive
+                                      ? &region->reduction_places[copy->reduction - region->task->reductions.at]
+                                      : NULL;
+    Value size = place ? place->size : lower_value(fl, item->size);
+    copy->original = place ? place->first : lower_address(fl, item->first);
+    copy->count = build_binary(b, OP_UDIV, size, omp_i64(fl, max_u64(reducer->type->size, 1)));
+    allocate_copy(fl, privates, copy, size,
+                  item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment);
+    omp_call_reducer(fl, copy, reducer->initialize, copy->copy, copy->original);
+
+    copy->binding = copy->copy;
+    if (item->first->kind == EXPR_DECL)
+        return;
+    bool is_pointer = decl->type->kind == CTYPE_POINTER;
+    Value start = is_pointer ? load_place(fl, variable_place(fl, decl)).value : variable_address(fl, decl);
+    Value back =
+        build_binary(b, OP_SUB, build_reinterpret(b, TYPE_I64, start), build_reinterpret(b, TYPE_I64, copy->original));
+    copy->binding = build_ptr_add(b, copy->copy, back, 0);
+    if (is_pointer)
+        copy->binding = omp_new_cell(fl, copy->binding);
+}
+
+static void prepare_copy(FunctionLowering *fl, Privates *privates, PrivateCopy *copy)
+{
+    const OmpDirective *directive = privates->directive;
+    const OmpVariable *variable = copy->variable;
+    const Decl *decl = variable->decl;
+    uint32_t sharing = variable->sharing;
+    if (sharing & (OMP_FIRSTPRIVATE | OMP_LASTPRIVATE | OMP_LINEAR))
+        copy->original = variable_address(fl, decl);
+
+    /* Capturing it made a copy already, and nothing else shares that one. */
+    bool is_captured_copy = is_task(directive) || directive->leaves == LEAF(TARGET);
+    if (sharing == OMP_FIRSTPRIVATE && !needs_allocator(variable) && !variable->alignment && is_captured_copy) {
+        copy->storage = IN_PLACE;
+        copy->binding = copy->copy = copy->original;
+        return;
+    }
+    allocate_copy(fl, privates, copy, lower_size(fl, decl->type), decl->alignment);
+    copy->binding = copy->copy;
+    if (sharing & (OMP_FIRSTPRIVATE | OMP_CONDITIONAL))
+        omp_copy_object(fl, copy->copy, copy->original, decl->type);
+    if (sharing & OMP_LINEAR) {
+        copy->linear_start = load_place(fl, variable_place(fl, decl)).value;
+        copy->linear_step = lower_value(fl, variable->step);
+        if (decl->type->kind == CTYPE_POINTER)
+            copy->linear_step = build_binary(&fl->b, OP_MUL, copy->linear_step, lower_size(fl, decl->type->element));
+    }
+}
+
+static void bind_copy(FunctionLowering *fl, const OmpDirective *directive, PrivateCopy *copy)
+{
+    const Decl *decl = copy->variable->decl;
+    if (copy->reduction && (copy->reduction->takes_tasks || is_task(directive))) {
+        MapValue *slot = map_slot(&fl->arena, &omp_region(fl)->reduction_originals, (uintptr_t)decl);
+        copy->old_reduction_original = (Value)slot->number;
+        slot->number = slot->number ? slot->number : variable_address(fl, decl);
+    }
+    copy->old_binding = bind_variable(fl, decl, copy->binding);
+    copy->old_stability = omp_set_stability(fl, decl, copy->variable->is_exposed ? UNSTABLE : STABLE);
+}
+
+/* A thread that finishes early must not change an original from which another has yet to start its copy. */
+static bool must_wait_for_readers(const OmpDirective *directive)
+{
+    if (is_task(directive) || !(directive->leaves & (LEAF(PARALLEL) | LEAF(FOR) | LEAF(SECTIONS) | LEAF(SCOPE))))
+        return false;
+    for (uint32_t i = 0; i < directive->reductions.count; i++) {
+        if (directive->reductions.at[i].reducer->reads_original)
+            return true;
+    }
+    return omp_has_sharing(directive, OMP_FIRSTPRIVATE | OMP_LASTPRIVATE) || omp_has_sharing(directive, OMP_LINEAR) ||
+           omp_has_sharing(directive, OMP_CONDITIONAL);
+}
+
+Privates omp_begin_privates(FunctionLowering *fl, const OmpDirective *directive, bool are_joined)
+{
+    Privates privates = {.directive = directive};
+    for (uint32_t i = 0; i < directive->variables.count; i++) {
+        PrivateCopy copy = {.variable = &directive->variables.at[i]};
+        if (copy.variable->sharing & OMP_REDUCED)
+            copy.reduction = omp_find_reduction(directive, copy.variable->decl);
+        bool is_joined_by_target = copy.reduction && copy.reduction->is_joined && directive->leaves & LEAF(TARGET);
+        if (!(copy.variable->sharing & OMP_OWN_COPY) || is_joined_by_target != are_joined)
+            continue;
+        if (copy.reduction)
+            prepare_reduction(fl, &privates, &copy);
+        else
+            prepare_copy(fl, &privates, &copy);
+        array_push(&fl->arena, &privates.copies, copy);
+    }
+    for (uint32_t i = 0; i < privates.copies.count; i++)
+        bind_copy(fl, directive, &privates.copies.at[i]);
+    if (!are_joined && must_wait_for_readers(directive))
+        omp_barrier(fl);
+    return privates;
+}
+
+void omp_keep_last_values(FunctionLowering *fl, const Privates *privates)
+{
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        if (copy->variable->sharing & (OMP_LASTPRIVATE | OMP_LINEAR))
+            omp_copy_object(fl, copy->original, copy->copy, copy->variable->decl->type);
+    }
+}
+
+static bool is_pending(const PrivateCopy *copy)
+{
+    return copy->reduction && !copy->reduction->is_scan;
+}
+
+static void combine_into_originals(FunctionLowering *fl, const Privates *privates, bool needs_lock)
+{
+    Exclusive exclusive = needs_lock ? omp_begin_exclusive(fl, NO_VALUE) : (Exclusive){0};
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        if (is_pending(copy))
+            omp_call_reducer(fl, copy, copy->reduction->reducer->combine, copy->original, copy->copy);
+    }
+    if (needs_lock)
+        omp_end_exclusive(fl, &exclusive);
+}
+
+/* Calls one of the operations that bring copies together, for each item. */
+static void exchange_copies(FunctionLowering *fl, const Privates *privates, const char *operation, Value among)
+{
+    Builder *b = &fl->b;
+    Value offset = omp_i64(fl, 0);
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        if (!is_pending(copy))
+            continue;
+        const OmpReducer *reducer = copy->reduction->reducer;
+        Value size = omp_i64(fl, reducer->type->size),
+              other = add_slot(fl->fn, reducer->type->size, reducer->type->alignment);
+        omp_call(fl, operation, TYPE_VOID,
+                 VALUES(omp_function_address(fl, reducer->combine), copy->copy, other, size,
+                        omp_i64(fl, reducer->type->alignment), copy->count, offset, among));
+        offset = build_binary(b, OP_ADD, offset, omp_reduction_bytes(fl, build_binary(b, OP_MUL, size, copy->count)));
+    }
+}
+
+Value omp_reduction_bytes(FunctionLowering *fl, Value size)
+{
+    size = build_binary_const(&fl->b, OP_ADD, size, HEDDLE_REDUCTION_ALIGNMENT - 1);
+    return build_binary_const(&fl->b, OP_AND, size, -HEDDLE_REDUCTION_ALIGNMENT);
+}
+
+/* The runtime folds copies together as far as it likes, in a fixed order, and then lets those threads that still hold
+ * a part through, one after another. */
+static void reduce_together(FunctionLowering *fl, const Privates *privates, bool needs_lock)
+{
+    bool has_teams = privates->directive->leaves & LEAF(TEAMS);
+    Value among = omp_i32(fl, has_teams ? HEDDLE_AMONG_TEAMS : HEDDLE_AMONG_THREADS);
+    Block done = NO_BLOCK;
+    exchange_copies(fl, privates, "fold_in_team", among);
+    if (has_teams) {
+        branch_to(fl, omp_test(fl, "is_last_team", NO_VALUES), 0, NULL, &done);
+        exchange_copies(fl, privates, "fold_teams", among);
+    }
+    branch_to(fl, omp_test(fl, "enter_reduction", VALUES(among)), 0, NULL, &done);
+    combine_into_originals(fl, privates, needs_lock);
+    omp_call(fl, "leave_reduction", TYPE_VOID, NO_VALUES);
+    continue_at(fl, &done);
+}
+
+static void finish_reductions(FunctionLowering *fl, const Privates *privates)
+{
+    OmpLeaves leaves = privates->directive->leaves;
+    bool has_any = false, has_tasks = is_task(privates->directive), is_joined = false;
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        has_any |= is_pending(copy);
+        has_tasks |= copy->reduction && copy->reduction->takes_tasks;
+        is_joined |= copy->reduction && copy->reduction->is_joined;
+    }
+    if (!has_any)
+        return;
+    bool spans_teams = leaves & LEAF(DISTRIBUTE) && !(leaves & LEAF(TEAMS));
+    bool has_peers = leaves & (LEAF(TEAMS) | LEAF(PARALLEL) | LEAF(FOR) | LEAF(SECTIONS) | LEAF(SCOPE));
+    /* A thread that was cancelled would never take its turn. */
+    if (is_task(privates->directive) || is_joined || (has_peers && omp_region(fl)->cancelled_parallel))
+        combine_into_originals(fl, privates, true);
+    else if (has_peers)
+        reduce_together(fl, privates, has_tasks || spans_teams);
+    else
+        combine_into_originals(fl, privates, spans_teams);
+}
+
+void omp_end_privates(FunctionLowering *fl, Privates *privates)
+{
+    fl->b.loc = privates->directive->loc;
+    finish_reductions(fl, privates);
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        const Decl *decl = copy->variable->decl;
+        bind_variable(fl, decl, copy->old_binding);
+        omp_set_stability(fl, decl, copy->old_stability);
+        if (copy->reduction && (copy->reduction->takes_tasks || is_task(privates->directive)))
+            map_slot(&fl->arena, &omp_region(fl)->reduction_originals, (uintptr_t)decl)->number =
+                copy->old_reduction_original;
+        if (copy->storage == IN_SCRATCH || copy->storage == FROM_ALLOCATOR)
+            omp_call(fl, copy->storage == IN_SCRATCH ? "free_scratch" : "free", TYPE_VOID, VALUES(copy->copy));
+    }
+    if (privates->saved_stack)
+        build_inst(&fl->b, (Inst){.op = OP_STACK_RESTORE}, VALUES(privates->saved_stack));
+}

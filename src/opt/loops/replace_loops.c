@@ -1,0 +1,133 @@
+/* Replaces counted loops that only fill or copy memory with that operation, and removes those that do nothing.
+ *
+ * Needs:  canonical, rotated loops.
+ * Method: for a loop of one block, the store moves out first; then, if only counters are used afterwards, their final
+ *         values are computed directly and the back edge goes.
+ * Cost:   linear. */
+#include "ir/affine/induction.h"
+#include "ir/analysis/alias.h"
+#include "opt/pass.h"
+
+#include <string.h>
+
+typedef struct Candidate {
+    SimpleLoop loop;
+    CountedExit counted;
+    Value load, store;
+} Candidate;
+
+static bool match_candidate(Optimizer *opt, const Loop *loop, Candidate *candidate)
+{
+    Function *fn = opt->fn;
+    *candidate = (Candidate){0};
+    if (loop->blocks.count != 1 || !match_simple_loop(fn, &opt->analysis.forest, loop, &candidate->loop) ||
+        !match_counted_exit(&candidate->loop, &candidate->counted))
+        return false;
+    for (Value value = first_value(fn, loop->header); value != terminator_of(fn, loop->header);
+         value = next_value(fn, value)) {
+        Opcode op = op_of(fn, value);
+        Value *access = op == OP_LOAD ? &candidate->load : op == OP_STORE ? &candidate->store : NULL;
+        if (access ? *access || !access_is_plain(inst_of(fn, value)->access)
+                   : has_effects(fn, value) || may_read_memory(fn, value))
+            return false;
+        if (access)
+            *access = value;
+    }
+    return true;
+}
+
+static bool walks_forward(const Candidate *candidate, Value access)
+{
+    const Function *fn = candidate->loop.fn;
+    int64_t step;
+    return match_constant_step(&candidate->loop, left_of(fn, access), &step) &&
+           step == type_size(accessed_type(fn, access));
+}
+
+/* The byte that every byte of an invariant value equals, or NO_VALUE. */
+static Value repeated_byte(const Candidate *candidate, Value value)
+{
+    Function *fn = candidate->loop.fn;
+    if (type_of(fn, value) == TYPE_I8)
+        return varies_in(&candidate->loop, value) ? NO_VALUE : value;
+    uint64_t bits, mask = low_bits_mask(element_bits(type_of(fn, value)));
+    return match_const(fn, value, &bits) && bits == (bits & 255) * (mask / 255) ? const_bits(fn, TYPE_I8, bits)
+                                                                                : NO_VALUE;
+}
+
+static bool copies_between_objects(const Candidate *candidate, const Aliasing *aliasing)
+{
+    const Function *fn = candidate->loop.fn;
+    Location to = location_at(aliasing, left_of(fn, candidate->store), UNKNOWN_SIZE, (Access){0});
+    Location from = location_at(aliasing, left_of(fn, candidate->load), UNKNOWN_SIZE, (Access){0});
+    return right_of(fn, candidate->store) == candidate->load && walks_forward(candidate, candidate->load) &&
+           !may_alias(aliasing, &to, &from);
+}
+
+static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasing)
+{
+    Function *fn = opt->fn;
+    Value store = candidate->store, load = candidate->load;
+    /* The back end may call these functions, which must not then call themselves. */
+    bool keeps_loops = function_has(fn, ATTR_KEEPS_LOOPS) || strncmp(fn->global->name->text, "mem", 3) == 0;
+    if (is_for_gpu(fn) || keeps_loops || !walks_forward(candidate, store))
+        return false;
+    if (load && !aliasing->fn)
+        *aliasing = analyze_aliasing(fn, &opt->scratch);
+    if (load ? !copies_between_objects(candidate, aliasing) : !repeated_byte(candidate, right_of(fn, store)))
+        return false;
+
+    Builder b = builder_before(fn, terminator_of(fn, candidate->loop.preheader));
+    b.loc = loc_of(fn, store);
+    Value repeats = build_resize(&b, TYPE_I64, build_repeat_count(&candidate->loop, &candidate->counted, &b), false);
+    Value size =
+        build_binary_const(&b, OP_MUL, build_binary_const(&b, OP_ADD, repeats, 1), type_size(accessed_type(fn, store)));
+    Value to = affine_start(&candidate->loop, &b, left_of(fn, store));
+    Value from =
+        load ? affine_start(&candidate->loop, &b, left_of(fn, load)) : repeated_byte(candidate, right_of(fn, store));
+    uint32_t align =
+        min_u32(access_align(inst_of(fn, store)->access), access_align(inst_of(fn, load ? load : store)->access));
+    build_memory(&b, load ? OP_MEMCPY : OP_MEMSET, TYPE_VOID, aligned_access(align), VALUES(to, from, size));
+    remove_value(fn, store);
+    return true;
+}
+
+/* With each phi a counter, running only the last iteration gives the same values. */
+static bool skip_to_last_iteration(const Candidate *candidate, Arena *arena)
+{
+    Function *fn = candidate->loop.fn;
+    Block body = candidate->loop.latch;
+    Array(Counter) counters = {0};
+    for_each_phi (fn, body, phi) {
+        Counter counter;
+        if (!match_counter(&candidate->loop, phi, &counter))
+            return false;
+        array_push(arena, &counters, counter);
+    }
+    Builder b = builder_before(fn, terminator_of(fn, candidate->loop.preheader));
+    Value repeats = build_repeat_count(&candidate->loop, &candidate->counted, &b);
+    keep_only_edge(fn, body, candidate->counted.exit);
+    for (uint32_t i = 0; i < counters.count; i++) {
+        Counter counter = counters.at[i];
+        Value distance =
+            build_binary(&b, OP_MUL, build_resize(&b, type_of(fn, counter.step), repeats, false), counter.step);
+        replace_value(fn, counter.phi, build_binary(&b, op_of(fn, counter.next), counter.start, distance));
+    }
+    return true;
+}
+
+Change replace_loops(Optimizer *opt)
+{
+    const LoopForest *forest = &require_canonical_loops(opt)->forest;
+    Aliasing aliasing = {0};
+    Change change = UNCHANGED;
+    for (uint32_t i = 0; i < forest->loops.count; i++) {
+        Candidate candidate;
+        if (!match_candidate(opt, forest->loops.at[i], &candidate) ||
+            (candidate.store && !replace_store(opt, &candidate, &aliasing)))
+            continue;
+        if (skip_to_last_iteration(&candidate, &opt->scratch) || candidate.store)
+            change = CHANGED_FLOW;
+    }
+    return change;
+}

@@ -1,0 +1,299 @@
+/* A loop on its way to vector lanes: what the stages of widening hand to each other.
+ *
+ *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
+ *   lanes/partial.c     checks that nothing reads a reduction's running value
+ *   lanes/iteration.c   copies one iteration into a function of its own, with its callees inlined
+ *   lanes/previous.c    readies the values that come from the iteration before
+ *   lanes/private.c     lays out the arrays that each lane has to itself
+ *   lanes/legality.c    decides whether iterations may run side by side, with lanes/ties.c and lanes/proof.c
+ *   lanes/groups.c      groups neighbouring accesses whose lanes lie apart
+ *   lanes/cost.c        decides whether they should, and how many
+ *   lanes/narrow.c, lanes/unroll.c and lanes/refill.c rewrite an accepted iteration to suit lanes
+ *   widen_*.c          build the function that runs them
+ *   lanes.c            calls it from the loop's preheader */
+#ifndef HEDDLE_PARALLEL_LANES_LANE_LOOP_H
+#define HEDDLE_PARALLEL_LANES_LANE_LOOP_H
+
+#include "ir/analysis/alias.h"
+#include "ir/fold/builder.h"
+#include "ir/match.h"
+#include "parallel/lanes/lanes.h"
+#include "parallel/lockstep/mask_plan.h"
+
+typedef enum {
+    LANES_IF_PROVEN, /* no pragma */
+    LANES_IF_UNTIED, /* a combined parallel loop: if nothing ties its iterations to a thread or an order */
+    LANES_ASSERTED,  /* simd, loop or order(concurrent) */
+} Permission;
+
+typedef enum {
+    CARRY_INDUCTION,
+    CARRY_REDUCTION,
+    CARRY_LAST,     /* only the code after the loop reads it */
+    CARRY_PREVIOUS, /* what the iteration before loaded, or itself had from the one before it */
+} CarryKind;
+
+/* A phi of the loop's header. */
+typedef struct Carried {
+    Value phi;
+    CarryKind kind;
+    Value source;        /* of CARRY_PREVIOUS: its next value, in the iteration */
+    Opcode combine;      /* of a reduction */
+    Value step;          /* of an induction: a constant, or one of the loop's inputs */
+    uint32_t step_param; /* the position of that input among the parameters */
+    uint8_t no_wrap;
+} Carried;
+
+/* The back edge is taken while `induction keeps_going bound`. */
+typedef struct ExitTest {
+    Block block;
+    uint32_t induction; /* in LaneLoop.carried */
+    bool is_after_step;
+    Predicate keeps_going;
+    Value bound;
+} ExitTest;
+
+/* Two accesses of an iteration that must be shown at run time not to meet: in their order, or a tally and another. */
+typedef struct OverlapCheck {
+    Value first, second;
+} OverlapCheck;
+
+typedef Array(OverlapCheck) OverlapChecks;
+
+enum { MOST_WATCHED_STORES = 8 };
+
+/* That lanes give what running the iterations in order would. */
+typedef struct Proof {
+    const char *flaw;     /* why there is no proof, or null */
+    OverlapChecks checks; /* what is left for run time */
+    bool needs_lockstep;  /* it fails if a lane runs ahead of the others */
+    uint8_t safe_lanes;   /* the most that it holds for, or 0 for any number */
+    /* If set, makes the checks, since the iteration has changed. It takes the wide function's arguments. */
+    Global *overlap_test;
+    /* Loads whose addresses cannot be bounded, and that come before every write, are watched as they run. One that
+     * strays into what a store may write hands its whole step to the scalar loop. */
+    ValueArray watched_stores;
+    Map watched_loads; /* by load: a bit for each of those stores that it must keep clear of */
+} Proof;
+
+typedef struct LaneLoop {
+    Arena *arena;
+    const LaneOptions *options;
+    const char *refusal; /* why it stays scalar */
+
+    Function *fn;
+    Aliasing *aliasing; /* of `fn`; filled in when a loop first needs it */
+    Block preheader;
+    SourceLoc loc;
+    Permission permission;
+    bool is_plain_c;        /* it is neither marked nor inside a marked loop */
+    bool is_in_target;      /* it, or the marked loop around it, is in a target region */
+    uint32_t first_bundled; /* the id from which on globals are the bundled library's */
+    LaneHint hint;
+    Array(Carried) carried;
+    ExitTest exit;
+    ValueArray inputs; /* what it uses from outside */
+
+    /* One trip from the header to the back edge. Its parameters are the carried values and then the inputs; its results
+     * are the next values of those carried that are not inductions. */
+    Function *iteration;
+    LoopAnalysis analysis;
+    MaskPlan plan;
+    bool has_bundled_math;
+    bool is_straight; /* the loop has no call, and no branch but its test, so the iteration speculates nothing */
+    /* Set if lanes are refilled: two more parameters, both i32. The function then runs every `batch_width`-th of the
+     * next `batch_left` iterations. */
+    Value batch_left, batch_width;
+    Map access_groups;      /* by access whose lanes lie apart */
+    Map slot_strides;       /* by slot: the distance between two lanes' copies */
+    bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
+    Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */
+    Proof proof;            /* if `wants_proof` */
+    bool has_thread_slots;  /* some private slots are the thread's, and last from one iteration to the next */
+    OverlapChecks tally_checks;
+    /* Loads of one place, as of `grid->cells`, that can be made before the loop. The proof shows that nothing changes
+     * what they read, so it may use them in its checks. */
+    Map steady_loads;
+    ValueArray tallies;           /* atomic updates that may be summed up in private memory first */
+    float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
+    BitSet rare_steps;            /* those behind a branch that is known to be seldom taken */
+    float scalar_cost, wide_cost; /* of an iteration, without lanes and with them */
+    uint32_t most_lanes;
+    uint32_t lanes_bits; /* the width of the elements that most of the work is on */
+    uint32_t live_bits;  /* the most that one lane keeps in registers where it spends its time */
+} LaneLoop;
+
+/* Records why the loop stays scalar, and returns false. */
+bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
+
+bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators);
+bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
+/* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
+Value build_trip_count(const LaneLoop *loop, Builder *b);
+/* For a function whose parameters begin as the iteration's do. */
+Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in);
+/* The value of an induction `trips` iterations after it was `start`. */
+Value build_induction(Builder *b, Value start, Value step, Value trips);
+
+bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
+Value iteration_return(const Function *fn); /* none if it never returns */
+bool prepare_previous_values(LaneLoop *loop);
+void remove_lane_markers(Function *fn);
+
+enum { INTERLEAVED_LANES = 16 };
+bool lay_out_private_slots(LaneLoop *loop);
+
+enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
+bool check_legality(LaneLoop *loop);
+/* Whether the value is of a thread-local variable, or a call that may be asking which thread this is. */
+bool depends_on_thread(const Function *fn, Value value);
+/* Whether what the loop uses from outside is computed from such a value. */
+bool inputs_depend_on_thread(const LaneLoop *loop);
+/* The values of the iteration that may point into the stack frame of the thread that runs the loop. */
+BitSet find_frame_pointers(const LaneLoop *loop);
+
+/* A host team of one thread runs its iterations in order, so there a lane cannot count as one more thread. */
+static inline bool may_have_lone_thread(const LaneLoop *loop)
+{
+    return loop->permission == LANES_IF_UNTIED && !loop->hint.is_in_teams;
+}
+
+static inline bool wants_proof(const LaneLoop *loop)
+{
+    return loop->permission == LANES_IF_PROVEN || may_have_lone_thread(loop);
+}
+
+/* `accesses` are all of the iteration's, in the order in which lanes run them. */
+Proof prove_independence(LaneLoop *loop, ValueArray accesses);
+bool is_counter_update(const LaneLoop *loop, Value access);
+/* What the loop's own function passes for a parameter of the iteration. */
+Value argument_of(const LaneLoop *loop, Value param);
+/* Whether two accesses of the iteration are known to touch different memory, in any iterations. */
+bool never_meet(const LaneLoop *loop, Value first, Value second);
+bool are_in_different_objects(const LaneLoop *loop, Value first, Value second);
+
+static inline uint32_t vector_bits(CpuLevel level)
+{
+    return level == CPU_AVX512 ? 512 : 256;
+}
+
+enum { LOOP_TRIPS = 32 }; /* assumed of an inner loop */
+void estimate_costs(LaneLoop *loop);
+bool is_worth_widening(LaneLoop *loop);
+uint32_t register_lanes(const LaneLoop *loop, CpuLevel level);
+uint32_t choose_width(const LaneLoop *loop, CpuLevel level);
+
+/* These say whether they changed the iteration. */
+bool narrow_arithmetic(LaneLoop *loop);
+bool unroll_row_loops(LaneLoop *loop);
+bool refill_lanes(LaneLoop *loop);
+/* Whether unrolling will group the load with its own next ROW_TRIPS - 1 executions. */
+bool walks_along_row(const LaneLoop *loop, Value load);
+enum { ROW_TRIPS = 4 };
+
+/* Builds `i64 (carried..., inputs..., i64 trips, ptr results)`, which runs the first trips and returns how many.
+ * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
+enum { RESULT_CELL = 8 };
+Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
+/* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
+Global *build_overlap_function(const LaneLoop *loop);
+
+/* ---- Addresses (lanes/address.c) ---- */
+
+enum { MAX_ADDRESS_TERMS = 6 };
+
+typedef struct AddressTerm {
+    Value value; /* uniform */
+    Opcode extension;
+    int64_t scale;
+} AddressTerm;
+
+/* The sum of the terms, the offset, and `scale` times the index. */
+typedef struct LaneAddress {
+    AddressTerm terms[MAX_ADDRESS_TERMS];
+    uint32_t term_count;
+    int64_t offset, scale;
+    Value index;      /* not uniform; a pointer only if no term is */
+    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow; likewise of a term */
+} LaneAddress;
+
+typedef enum {
+    PATTERN_UNIFORM,
+    PATTERN_CONSECUTIVE,
+    PATTERN_REVERSED,
+    PATTERN_MOSTLY_CONSECUTIVE, /* except where the index wraps or is clamped */
+    PATTERN_STRIDED,
+    PATTERN_INDEXED,
+} AccessPattern;
+
+LaneAddress split_address(const LaneLoop *loop, Value address);
+AccessPattern access_pattern(const LaneLoop *loop, Value access);
+/* The pointer that an address is computed from by adding offsets. */
+Value address_root(const Function *fn, Value address);
+/* Whether two addresses differ by a constant; if so, sets `*distance` to `to - from`. */
+bool constant_distance(const Function *fn, Value from, Value to, int64_t *distance);
+
+/* Whether the instruction must run once for each lane, in turn. */
+bool runs_lane_by_lane(const LaneLoop *loop, Value value);
+
+/* ---- Groups of accesses (lanes/groups.c) ---- */
+
+typedef struct Member {
+    Value access;
+    int32_t offset; /* from the leader's address */
+} Member;
+
+typedef struct AccessGroup {
+    Value leader; /* where the whole group is done: at its first load, or at its last store */
+    uint32_t element_size;
+    Array(Member) members; /* by ascending offset */
+} AccessGroup;
+
+/* The bytes that one load reads for `count` members, from member `first` on. */
+typedef struct Window {
+    int32_t offset;
+    uint32_t size, first, count;
+} Window;
+
+enum { LARGEST_WINDOW = 16, LONGEST_GROUP = 128 };
+
+void find_access_groups(LaneLoop *loop);
+uint32_t group_span(const AccessGroup *group);
+Window next_window(const AccessGroup *group, uint32_t first);
+
+/* In elements, if it is a few of them; else 0. */
+uint32_t small_stride(const LaneLoop *loop, Value access);
+enum { LARGEST_SMALL_STRIDE = 16 };
+
+/* Whether stores with that small stride are better sorted into whole registers, which gaps or idle lanes must mask. */
+static inline bool is_stored_as_registers(const AccessGroup *group, uint32_t stride, CpuLevel level, bool all_lanes_run)
+{
+    bool can_mask = group->element_size >= 4 || level == CPU_AVX512;
+    return (all_lanes_run && group->members.count == stride) || (can_mask && stride <= 4 * group->members.count);
+}
+
+/* Null unless the value is a strided or indexed load, or a store with a small stride. */
+static inline const AccessGroup *group_of(const LaneLoop *loop, Value value)
+{
+    return map_get(&loop->access_groups, value).pointer;
+}
+
+/* ---- Bounds of addresses (lanes/bounds.c) ---- */
+
+/* Whether the value is the result of arithmetic on the iteration's parameters. */
+bool is_known_in_advance(const Function *fn, Value value);
+/* The same, but it may also come from the loop's steady loads. */
+bool is_known_to_checks(const LaneLoop *loop, Value value);
+/* Such a value in the first iteration, built in a function whose parameters begin as the iteration's do. */
+Value build_first_value(const LaneLoop *loop, Builder *b, Value value);
+
+typedef struct Bounds {
+    Value low, high; /* i64, both included */
+} Bounds;
+
+/* Whether the addresses that an access may have can be bounded before the loop starts. */
+bool has_known_bounds(const LaneLoop *loop, Value access);
+/* Of the bytes that it may touch in the first `trips` iterations. */
+Bounds build_bounds(const LaneLoop *loop, Builder *b, Value access, Value trips);
+
+#endif

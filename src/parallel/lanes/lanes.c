@@ -1,0 +1,374 @@
+/* Widening: runs the iterations of host loops side by side. lane_loop.h lists the stages.
+ *
+ * Needs:  optimized functions whose loops are not yet unrolled or strength-reduced.
+ * Method: each accepted loop gets a function for each CPU level, which its preheader calls. That runs every trip that
+ *         reaches the back edge; the scalar loop then starts from where it stopped, and so computes all that the code
+ *         after it reads. On a processor without AVX2 it runs from the beginning.
+ * Cost:   linear in the loops that pass a quick first look. */
+#include "parallel/lanes/lane_loop.h"
+#include "parallel/lanes/versions.h"
+
+#include "ir/cfg.h"
+
+/* An unmarked loop is left alone if it is large, or too short to repay the call. */
+enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24, DEEPEST_NEST = 64 };
+
+/* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for each of its calls. */
+static const float good_speedup = 6, call_cost = 40;
+/* Lanes that lie apart are also harder on the caches. */
+static const float scattered_discount = 0.6F;
+
+typedef struct Pass {
+    Module *module;
+    const LaneOptions *options;
+    Arena arena;
+    uint32_t own_globals;         /* how many the module had before this pass */
+    Aliasing *aliasing;           /* of the function whose loops are being chosen */
+    Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
+} Pass;
+
+/* ---- Choosing loops ---- */
+
+static Shape lane_source(void *context, const Function *fn, Value value)
+{
+    const LaneLoop *loop = context;
+    switch (op_of(fn, value)) {
+    case OP_PARAM: {
+        if (value == loop->batch_left)
+            return strided_shape(-1, FLAG_NSW);
+        if (inst_of(fn, value)->detail >= loop->carried.count)
+            return UNIFORM_SHAPE;
+        const Carried *carried = &loop->carried.at[inst_of(fn, value)->detail];
+        bool is_strided = carried->kind == CARRY_INDUCTION && is_const(loop->fn, carried->step);
+        return is_strided ? strided_shape(signed_const(loop->fn, carried->step), carried->no_wrap) : VARYING_SHAPE;
+    }
+    case OP_SLOT: return strided_shape((int64_t)map_get(&loop->slot_strides, value).number, 0);
+    case OP_ATOMIC_RMW: return VARYING_SHAPE;
+    default: return (Shape){0};
+    }
+}
+
+static void analyze(LaneLoop *loop)
+{
+    loop->analysis = prepare_for_masks(loop->iteration, false, loop->arena);
+    loop->plan = plan_masks(loop->iteration, &loop->analysis, lane_source, loop, loop->arena);
+}
+
+static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
+{
+    if (function_has(loop->fn, ATTR_STRICT_FP))
+        return refuse(loop, "it may depend on the floating-point environment");
+    if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
+        !check_partial_results(loop, analysis, natural) || !extract_iteration(loop, &analysis->forest, natural) ||
+        !prepare_previous_values(loop) || !lay_out_private_slots(loop))
+        return false;
+    analyze(loop);
+    if (!check_legality(loop))
+        return false;
+    if (narrow_arithmetic(loop))
+        analyze(loop);
+    find_access_groups(loop);
+    estimate_costs(loop);
+    return is_worth_widening(loop);
+}
+
+/* An unmarked outer loop is tried only if a sum of floats keeps lanes out of the loop inside it. */
+static bool looks_promising(const Function *fn, const Loop *natural, bool may_call)
+{
+    uint32_t size = 0;
+    bool has_ordered_sum = false;
+    for (uint32_t i = 0; i < natural->blocks.count; i++) {
+        for_each_value (fn, natural->blocks.at[i], value) {
+            if ((op_of(fn, value) == OP_CALL && !may_call) || op_of(fn, value) == OP_LANE_LOOP ||
+                ++size > LARGEST_UNMARKED_LOOP)
+                return false;
+            has_ordered_sum |= op_of(fn, value) == OP_PHI && is_float(type_of(fn, value));
+        }
+    }
+    return !natural->first_child || has_ordered_sum || may_call;
+}
+
+static void discard_iteration(LaneLoop *loop)
+{
+    if (!loop->iteration)
+        return;
+    Global *global = loop->iteration->global;
+    function_release(loop->iteration);
+    module_remove(loop->fn->module, global);
+    loop->iteration = NULL;
+}
+
+static const char *describe_versions(const LaneLoop *loop)
+{
+    LaneVersions versions = lane_versions(loop->fn);
+    const char *first = arena_printf(loop->arena, "%u lanes with %s", choose_width(loop, versions.lowest),
+                                     versions.lowest == CPU_AVX2 ? "AVX2" : "AVX-512");
+    if (versions.highest == versions.lowest)
+        return first;
+    return arena_printf(loop->arena, "%s, %u with AVX-512", first, choose_width(loop, versions.highest));
+}
+
+static void remark(const Pass *pass, const LaneLoop *loop)
+{
+    Diagnostics *diagnostics = &pass->module->context->diagnostics;
+    if (loop->refusal && pass->options->remarks_not_widened)
+        report_remark(diagnostics, loop->loc, "-Rpass-missed=vectorize", "loop not vectorized: %s", loop->refusal);
+    if (loop->refusal || !pass->options->remarks_widened)
+        return;
+    const char *flaw = loop->proof.flaw;
+    report_remark(diagnostics, loop->loc, "-Rpass=vectorize", "vectorized loop (%s)%s%s", describe_versions(loop),
+                  flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
+}
+
+static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)
+{
+    SourceLoc loc = marker ? loc_of(fn, marker) : 0;
+    for (uint32_t i = natural->blocks.count; !loc && i--;)
+        loc = loc_of(fn, terminator_of(fn, natural->blocks.at[i]));
+    return loc;
+}
+
+/* `marked` is the nearest marked loop around it, if any. Gives null for a loop that is no candidate at all. */
+static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+                          const LaneLoop *marked)
+{
+    const OptOptions *optimizer = pass->options->optimizer;
+    Value marker = loop_lane_marker(fn, &analysis->forest, natural);
+    Vectorize asked = hint_of_loop(fn, &analysis->forest, natural).vectorize;
+    bool is_tried = asked == VECTORIZE_WANTED || (optimizer->level >= 2 && !optimizer->prefers_size);
+    if (!marker && (!is_tried || !looks_promising(fn, natural, marked)))
+        return NULL;
+    LaneLoop *loop = arena_new(&pass->arena, LaneLoop);
+    *loop = (LaneLoop){.arena = &pass->arena,
+                       .options = pass->options,
+                       .fn = fn,
+                       .is_plain_c = !marker && !marked,
+                       .is_in_target = marked && marked->is_in_target,
+                       .first_bundled = pass->own_globals,
+                       .aliasing = pass->aliasing,
+                       .loc = loop_location(fn, natural, marker)};
+    if (marker) {
+        loop->hint = inst_of(fn, marker)->hint;
+        loop->is_in_target = loop->hint.is_in_target;
+        loop->permission = loop->hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;
+    }
+    /* As in clang, `simd` outranks -fno-vectorize. */
+    if (asked == VECTORIZE_NEVER && !loop->hint.is_asserted)
+        refuse(loop, "a pragma or an option forbids it");
+    else if (!examine(loop, analysis, natural))
+        discard_iteration(loop);
+    return loop;
+}
+
+/* Drops the candidates from `first` on. */
+static void drop_candidates(Pass *pass, uint32_t first)
+{
+    while (pass->candidates.count > first)
+        discard_iteration(array_pop(&pass->candidates));
+}
+
+/* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */
+static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+                            const LaneLoop *marked)
+{
+    if (natural->depth > DEEPEST_NEST)
+        return 0;
+    LaneLoop *loop = try_loop(pass, fn, analysis, natural, marked);
+    float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0, inner = 0;
+    if (loop)
+        array_push(&pass->arena, &pass->candidates, loop);
+    bool is_accepted = loop && !loop->refusal;
+    bool is_good = is_accepted && (loop->hint.wanted_lanes ||
+                                   (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count));
+    /* A lone thread then runs the scalar loop, and can still use lanes inside it. */
+    bool keeps_inner_loops = is_accepted && loop->proof.flaw;
+    if (is_good && !keeps_inner_loops)
+        return own;
+
+    uint32_t first_inner = pass->candidates.count;
+    if (loop && loop->permission != LANES_IF_PROVEN)
+        marked = loop;
+    for (const Loop *child = natural->first_child; child; child = child->next_sibling) {
+        float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, marked);
+        inner += saved > call_cost ? saved - call_cost : 0;
+    }
+    if (own && !is_good && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
+        refuse(loop, "a loop inside it makes better use of lanes");
+        discard_iteration(loop);
+    } else if (own) {
+        if (!keeps_inner_loops)
+            drop_candidates(pass, first_inner);
+        return own;
+    }
+    return inner;
+}
+
+static bool may_have_loops(const Function *fn)
+{
+    for_each_block (fn, block) {
+        for (uint32_t i = 0; i < successors_of(fn, block).count; i++) {
+            if (successors_of(fn, block).at[i] <= block)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void choose_loops(Pass *pass, Function *fn)
+{
+    if (!may_have_loops(fn))
+        return;
+    Arena scratch = scratch_arena(fn);
+    LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
+    pass->aliasing = arena_new(&scratch, Aliasing);
+    uint32_t first = pass->candidates.count;
+    for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
+        if (!analysis.forest.loops.at[i]->parent)
+            choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], NULL);
+    }
+    for (uint32_t i = first; i < pass->candidates.count; i++) {
+        LaneLoop *loop = pass->candidates.at[i];
+        if (!loop->refusal && (refill_lanes(loop) || unroll_row_loops(loop))) {
+            analyze(loop);
+            find_access_groups(loop);
+            estimate_costs(loop);
+        }
+    }
+    arena_release(&scratch);
+}
+
+/* ---- Calling the wide loops ---- */
+
+/* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
+static Value build_cpu_level(const LaneLoop *loop, Builder *b, Block unknown)
+{
+    Module *module = loop->fn->module;
+    const Name *name = intern_string(&module->context->names, "__heddle_cpu_level");
+    Global *variable = module_find(module, name);
+    if (!variable) {
+        variable = module_add(module, GLOBAL_VARIABLE, name);
+        variable->size = variable->align = 4;
+        variable->linkage = LINKAGE_WEAK;
+    }
+    Value address = const_global(b->fn, variable, 0);
+    Block present = add_block(b->fn);
+    build_branch(b, build_compare_const(b, ICMP_NE, address, 0), present, unknown);
+    builder_move_to_end(b, present);
+    return build_load(b, TYPE_I32, address, natural_access(TYPE_I32));
+}
+
+static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
+{
+    const OptOptions *optimizer = loop->options->optimizer;
+    Function *wide = build_wide_loop(loop, level);
+    LaneVersions versions = lane_versions(loop->fn);
+    set_cpu(wide->module, wide->global, versions.cpu[level]);
+    wide->global->is_chosen_at_run_time = versions.needs_check;
+    if (optimizer->observer.after_pass)
+        optimizer->observer.after_pass(optimizer->observer.context, "widen", wide->module, wide);
+    OptOptions for_lanes = *optimizer;
+    for_lanes.is_for_lanes = true;
+    clean_up_function(wide, &for_lanes);
+    return const_global(loop->fn, wide->global, 0);
+}
+
+/* Goes to `scalar` if the processor has no lanes. */
+static Value build_callee(const LaneLoop *loop, Builder *b, Block scalar, const Signature **signature)
+{
+    LaneVersions versions = lane_versions(loop->fn);
+    Value callee = wide_loop_address(loop, versions.lowest);
+    *signature = global_of(b->fn, callee)->signature;
+    if (!versions.needs_check)
+        return callee;
+    Value level = build_cpu_level(loop, b, scalar);
+    Block wide = add_block(b->fn);
+    build_branch(b, build_compare_const(b, ICMP_NE, level, CPU_BASELINE), wide, scalar);
+    builder_move_to_end(b, wide);
+    if (versions.highest == versions.lowest)
+        return callee;
+    return build_select(b, build_compare_const(b, ICMP_EQ, level, CPU_AVX2), callee,
+                        wide_loop_address(loop, CPU_AVX512));
+}
+
+/* Leaves in `starts` what the scalar loop starts from. */
+static void build_wide_call(const LaneLoop *loop, Builder *b, Value trips, Block scalar, Value *starts)
+{
+    Function *fn = loop->fn;
+    uint32_t count = loop->carried.count;
+    const Signature *signature;
+    Value callee = build_callee(loop, b, scalar, &signature),
+          cells = add_slot(fn, (uint64_t)count * RESULT_CELL, RESULT_CELL);
+    ValueList arguments = {arena_zeroed(loop->arena, Value, signature->param_count), 0};
+    for (uint32_t i = 0; i < count + loop->inputs.count; i++)
+        arguments.at[arguments.count++] = i < count ? starts[i] : resolve(fn, loop->inputs.at[i - count]);
+    arguments.at[arguments.count++] = trips;
+    arguments.at[arguments.count++] = cells;
+    Value done = build_call(b, signature, callee, arguments);
+
+    for (uint32_t i = 0; i < count; i++) {
+        Type type = type_of(fn, starts[i]);
+        if (loop->carried.at[i].kind == CARRY_INDUCTION) {
+            starts[i] = build_induction(b, starts[i], loop->carried.at[i].step, done);
+        } else {
+            Value cell = build_offset(b, cells, (int64_t)i * RESULT_CELL);
+            starts[i] = build_convert(
+                b, OP_TRUNC, type, build_load(b, type == TYPE_I1 ? TYPE_I8 : type, cell, aligned_access(RESULT_CELL)));
+        }
+    }
+}
+
+static void call_from_preheader(const LaneLoop *loop)
+{
+    Function *fn = loop->fn;
+    Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
+    b.loc = loop->loc;
+    Value trips = build_trip_count(loop, &b);
+    Value is_long =
+        build_compare_const(&b, ICMP_SGE, trips, loop->permission == LANES_IF_PROVEN ? FEWEST_UNMARKED_TRIPS : 1);
+    if (const_equals(fn, is_long, 0))
+        return;
+
+    Block scalar = split_block(fn, terminator_of(fn, loop->preheader)), wide = add_block(fn);
+    builder_move_to_end(&b, loop->preheader);
+    build_branch(&b, is_long, wide, scalar);
+    builder_move_to_end(&b, wide);
+    Value *starts = arena_zeroed(loop->arena, Value, loop->carried.count);
+    for (uint32_t i = 0; i < loop->carried.count; i++)
+        starts[i] = phi_input(fn, loop->carried.at[i].phi, scalar);
+    build_wide_call(loop, &b, trips, scalar, starts);
+    build_jump(&b, scalar);
+
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        Value phi = loop->carried.at[i].phi, start = add_phi(fn, scalar, type_of(fn, phi));
+        for (uint32_t p = 1; p < predecessors_of(fn, scalar).count; p++)
+            append_operand(fn, start, phi_input(fn, phi, scalar));
+        append_operand(fn, start, starts[i]);
+        set_operand(fn, phi, predecessor_index(fn, block_of(fn, phi), scalar), start);
+    }
+}
+
+void widen_loops(Module *module, const LaneOptions *options)
+{
+    Pass pass = {.module = module,
+                 .options = options,
+                 .arena = arena_make(&module->context->pool),
+                 .own_globals = module->globals.count};
+    /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
+    for (uint32_t id = 0; options->optimizer->level && id < pass.own_globals; id++) {
+        const Global *global = module->globals.at[id];
+        if (global->body && global->linkage != LINKAGE_INLINE_ONLY && !(global->attributes & ATTR_UNOPTIMIZED))
+            choose_loops(&pass, global->body);
+    }
+    for (uint32_t i = 0; i < pass.candidates.count; i++) {
+        LaneLoop *loop = pass.candidates.at[i];
+        if (!loop->refusal)
+            loop->refusal = missing_lane_features(loop->fn, loop->has_bundled_math);
+        remark(&pass, loop);
+        if (!loop->refusal)
+            call_from_preheader(loop);
+        discard_iteration(loop);
+    }
+    for_each_function (module, fn)
+        remove_lane_markers(fn);
+    arena_release(&pass.arena);
+}

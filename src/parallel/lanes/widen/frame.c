@@ -1,0 +1,73 @@
+/* The working memory of a wide function: each lane's copy of the private slots, and the counters of tallies.
+ *
+ * A thread's stack was sized for the scalar loop, so only a little goes there. The rest is one block from `malloc`,
+ * and the scalar loop runs if there is none to be had. */
+#include "parallel/lanes/widen/widen.h"
+
+enum { MOST_STACK_BYTES = 8192 };
+
+/* A weak reference, so that a freestanding program still links; or null, if the program uses the name for itself. */
+static Value allocator_routine(Widener *w, const char *name, const Signature *signature)
+{
+    Module *module = w->into->module;
+    Global *routine = module_find(module, intern_string(&module->context->names, name));
+    if (!routine) {
+        routine = module_declare_function(module, name, signature);
+        routine->linkage = LINKAGE_WEAK;
+    }
+    bool is_usable = routine->kind != GLOBAL_VARIABLE && !global_is_local(routine);
+    return is_usable ? const_global(w->into, routine, 0) : const_bits(w->into, TYPE_PTR, 0);
+}
+
+static const Signature *signature_of_free(const Widener *w)
+{
+    return simple_signature(w->into->module, TYPE_VOID, 1, (Type[]){TYPE_PTR});
+}
+
+/* Each reservation then adds to the size that it asks for. */
+static void allocate_heap_block(Widener *w)
+{
+    Builder *b = &w->b;
+    const Signature *signature = simple_signature(w->into->module, TYPE_PTR, 1, (Type[]){TYPE_I64});
+    Value allocate = allocator_routine(w, "malloc", signature);
+    decline_if(w, build_compare_const(b, ICMP_EQ, allocate, 0));
+    decline_if(w, build_compare_const(b, ICMP_EQ, allocator_routine(w, "free", signature_of_free(w)), 0));
+    w->heap = build_call(b, signature, allocate, VALUES(const_int(w->into, TYPE_I64, 0)));
+    decline_if(w, build_compare_const(b, ICMP_EQ, w->heap, 0));
+}
+
+Value reserve_memory(Widener *w, uint64_t size, uint32_t align)
+{
+    Builder *b = &w->b;
+    if (w->stack_bytes + size <= MOST_STACK_BYTES) {
+        w->stack_bytes += size;
+        return add_slot(w->into, size, align);
+    }
+    if (!w->heap)
+        allocate_heap_block(w);
+    uint64_t used = immediate_of(w->into, operand(w->into, w->heap, 1));
+    set_operand(w->into, w->heap, 1, const_bits(w->into, TYPE_I64, used + size + align));
+    Value start = build_offset(b, w->heap, (int64_t)used);
+    Value negated = build_binary(b, OP_SUB, const_int(w->into, TYPE_I64, 0), build_reinterpret(b, TYPE_I64, start));
+    return build_ptr_add(b, start, build_binary_const(b, OP_AND, negated, align - 1), FLAG_INBOUNDS);
+}
+
+void reserve_private_slots(Widener *w)
+{
+    const Function *fn = w->from;
+    const uint32_t *uses = count_uses(fn, w->arena);
+    for (uint32_t i = 0; i < fn->slots.count; i++) {
+        Value slot = fn->slots.at[i];
+        if (op_of(fn, slot) != OP_SLOT || !uses[slot])
+            continue;
+        uint32_t align = 1U << inst_of(fn, slot)->detail;
+        uint64_t size = align_up(max_u64(immediate_of(fn, slot), 1), max_u32(align, 8));
+        w->images[slot] = reserve_memory(w, INTERLEAVED_LANES * size, max_u32(align, vector_bits(w->level) / 8));
+    }
+}
+
+void release_memory(Widener *w)
+{
+    if (w->heap)
+        build_call(&w->b, signature_of_free(w), allocator_routine(w, "free", signature_of_free(w)), VALUES(w->heap));
+}

@@ -1,0 +1,320 @@
+/* The function that runs a loop's iterations in lanes.
+ *
+ *     if lanes would not do what the scalar loop does: return 0
+ *     while a full step is left:   the iteration, for all of several registers' lanes
+ *     while any iteration is left: the iteration, for one register's lanes under a mask
+ *
+ * A large iteration is built only once, in the masked form. AVX2 has no masked access to bytes and shorts, so with
+ * those the scalar loop does the last iterations, if it gives the same results. Each lane keeps its own part of a
+ * reduction. */
+#include "parallel/lanes/widen/widen.h"
+
+#include "ir/cfg.h"
+
+#include <math.h>
+
+enum {
+    LARGEST_REPEATED_ITERATION = 1500, /* in values */
+    REFILLED_BATCH = 1 << 20,
+};
+
+typedef struct Progress {
+    Value done;     /* an i64 */
+    Value *carried; /* scalars; an induction keeps its first value */
+} Progress;
+
+static Value identity_of(Function *fn, Opcode combine, Type type)
+{
+    uint64_t sign = (uint64_t)1 << (element_bits(type) - 1);
+    switch (combine) {
+    case OP_MUL: return const_int(fn, type, 1);
+    case OP_AND:
+    case OP_UMIN: return const_int(fn, type, -1);
+    case OP_SMIN: return const_bits(fn, type, sign - 1);
+    case OP_SMAX:
+    case OP_FADD: return const_bits(fn, type, sign);
+    case OP_FMUL: return const_float(fn, type, 1);
+    case OP_FMIN: return const_float(fn, type, INFINITY);
+    case OP_FMAX: return const_float(fn, type, -INFINITY);
+    default: return const_bits(fn, type, 0);
+    }
+}
+
+/* The number of iterations that a step covers. */
+static uint32_t step_span(const Widener *w)
+{
+    return w->loop->batch_left ? REFILLED_BATCH : w->width;
+}
+
+static Value value_before_steps(Widener *w, const Progress *progress, uint32_t i)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    Value scalar = progress->carried[i];
+    if (carried->kind == CARRY_INDUCTION)
+        return build_induction(&w->b, scalar, induction_step(w->loop, carried, w->into), progress->done);
+    Value everywhere = broadcast(w, scalar);
+    if (carried->kind != CARRY_REDUCTION)
+        return everywhere;
+    Value is_first = build_compare_const(&w->b, ICMP_EQ, lane_numbers(w, TYPE_I32, 1), 0);
+    return blend(w, is_first, everywhere, identity_of(w->into, carried->combine, type_of(w->into, everywhere)));
+}
+
+static Value image_of_carried(Widener *w, uint32_t i, Value phi)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    if (carried->kind != CARRY_INDUCTION || !is_varying(w->divergence, w->from->params.at[i]))
+        return phi;
+    Value step = induction_step(w->loop, carried, w->into);
+    Value offsets = build_binary(&w->b, OP_MUL, lane_numbers(w, type_of(w->into, step), 1), broadcast(w, step));
+    return build_binary(&w->b, OP_ADD, broadcast(w, phi), offsets);
+}
+
+static Value value_after_step(Widener *w, uint32_t i, Value phi, Value result)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    if (carried->kind != CARRY_INDUCTION)
+        return carried->kind == CARRY_REDUCTION ? blend(w, w->entry_mask, result, phi) : result;
+    Value stride = build_binary_const(&w->b, OP_MUL, induction_step(w->loop, carried, w->into), step_span(w));
+    if (is_pointer(type_of(w->into, phi)))
+        return build_ptr_add(&w->b, phi, stride, 0);
+    /* Only the step after the last can wrap, and nothing reads that. */
+    bool is_small = is_const(w->into, stride) && !w->loop->batch_left && element_bits(type_of(w->into, phi)) >= 32 &&
+                    !is_varying(w->divergence, w->from->params.at[i]);
+    uint8_t flags =
+        is_small ? carried->no_wrap & (signed_const(w->into, stride) > 0 ? FLAG_NSW | FLAG_NUW : FLAG_NSW) : 0;
+    return build_binary_flagged(&w->b, OP_ADD, flags, phi, stride);
+}
+
+static Value value_after_steps(Widener *w, uint32_t i, Value vector, Value last_lane)
+{
+    const Carried *carried = &w->loop->carried.at[i];
+    Type type = type_of(w->from, w->from->params.at[i]);
+    if (carried->kind != CARRY_REDUCTION)
+        return read_lane(w, spill_lanes(w, vector), type, last_lane);
+    if (type != TYPE_I1)
+        return from_lane_type(w, type, build_reduce(&w->b, carried->combine, vector));
+    Value bytes = build_convert(&w->b, carried->combine == OP_SMIN || carried->combine == OP_SMAX ? OP_SEXT : OP_ZEXT,
+                                wide_type(w, TYPE_I8), vector);
+    return build_convert(&w->b, OP_TRUNC, TYPE_I1, build_reduce(&w->b, carried->combine, bytes));
+}
+
+static Value lanes_below(Widener *w, Value count)
+{
+    Builder *b = &w->b;
+    Type type = integer_type(min_u32(w->loop->lanes_bits, 32));
+    Value limit = build_resize(b, type, build_binary_const(b, OP_UMIN, count, w->width), false);
+    return build_compare(b, ICMP_SLT, lane_numbers(w, type, 1), broadcast(w, limit));
+}
+
+static void clear_images(Widener *w)
+{
+    for (Value value = 1; value < w->from->value_count; value++) {
+        if (op_of(w->from, value) != OP_SLOT)
+            w->images[value] = NO_VALUE;
+    }
+    for (uint32_t i = w->loop->carried.count; i < w->loop->carried.count + w->loop->inputs.count; i++)
+        w->images[w->from->params.at[i]] = w->into->params.at[i];
+}
+
+static void return_results(Widener *w, const Progress *progress)
+{
+    Value cells = array_last(&w->into->params);
+    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
+        if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
+            continue;
+        Value result = progress->carried[i];
+        if (type_of(w->into, result) == TYPE_I1)
+            result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
+        build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
+    }
+    build_return(&w->b, VALUES(progress->done));
+}
+
+static void finish(Widener *w, const Progress *progress)
+{
+    close_tallies(w);
+    release_memory(w);
+    return_results(w, progress);
+}
+
+/* Finishes with what the steps before this one have left in the phis. All their lanes ran. */
+static void abandon_step(Widener *w, const Progress *progress, Value end, Value left, const Value *phis)
+{
+    builder_move_to_end(&w->b, w->abandoned);
+    w->abandoned = NO_BLOCK;
+    uint32_t count = w->loop->carried.count;
+    Progress reached = {build_binary(&w->b, OP_SUB, end, left),
+                        arena_copy(w->arena, progress->carried, count * sizeof(Value))};
+    for (uint32_t i = 0; i < count; i++) {
+        if (w->loop->carried.at[i].kind != CARRY_INDUCTION)
+            reached.carried[i] = value_after_steps(w, i, phis[i], const_int(w->into, TYPE_I64, w->width - 1));
+    }
+    finish(w, &reached);
+}
+
+/* Runs the iterations from `progress->done` up to `end`, which is further on. Leaves the carried values in `finals`. */
+static void build_steps(Widener *w, const Progress *progress, Value end, bool is_masked, Value *finals)
+{
+    Builder *b = &w->b;
+    const LaneLoop *loop = w->loop;
+    uint32_t count = loop->carried.count;
+    Value *phis = arena_zeroed(w->arena, Value, count), *values = arena_zeroed(w->arena, Value, count);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = value_before_steps(w, progress, i);
+    Value total = build_binary(b, OP_SUB, end, progress->done);
+    Block header = add_block(w->into), after = add_block(w->into);
+    build_jump(b, header);
+
+    builder_move_to_end(b, header);
+    Value left = add_phi(w->into, header, TYPE_I64);
+    for (uint32_t i = 0; i < count; i++)
+        phis[i] = add_phi(w->into, header, type_of(w->into, values[i]));
+    clear_images(w);
+    w->prefetched.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
+    if (loop->batch_left) {
+        w->images[loop->batch_left] =
+            build_resize(b, TYPE_I32, build_binary_const(b, OP_UMIN, left, REFILLED_BATCH), false);
+        w->images[loop->batch_width] = const_int(w->into, TYPE_I32, w->width);
+    }
+    w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
+    Value *result = arena_zeroed(w->arena, Value, count + 1);
+    widen_iteration(w, result);
+
+    b->loc = loop->loc;
+    for (uint32_t i = 0; i < count; i++) {
+        append_operand(w->into, phis[i], values[i]);
+        values[i] = value_after_step(w, i, phis[i], *result);
+        append_operand(w->into, phis[i], values[i]);
+        result += loop->carried.at[i].kind != CARRY_INDUCTION;
+    }
+    Value still_left = build_binary_const(b, OP_ADD, left, -(int64_t)step_span(w));
+    append_operand(w->into, left, total);
+    append_operand(w->into, left, still_left);
+    build_branch(b, build_compare_const(b, is_masked ? ICMP_SGT : ICMP_NE, still_left, 0), header, after);
+    if (w->abandoned)
+        abandon_step(w, progress, end, left, phis);
+
+    builder_move_to_end(b, after);
+    Value last_lane = build_binary_const(b, OP_AND, build_binary_const(b, OP_ADD, total, -1), w->width - 1);
+    for (uint32_t i = 0; i < count; i++)
+        finals[i] = loop->carried.at[i].kind == CARRY_INDUCTION ? progress->carried[i]
+                                                                : value_after_steps(w, i, values[i], last_lane);
+}
+
+static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t width, bool is_masked)
+{
+    Builder *b = &w->b;
+    uint32_t count = w->loop->carried.count;
+    w->width = width;
+    Value end = is_masked ? trips : build_binary_const(b, OP_AND, trips, -(int64_t)width);
+    Block some = add_block(w->into), after = add_block(w->into);
+    build_branch(b, build_compare(b, ICMP_NE, progress->done, end), some, after);
+    builder_move_to_end(b, some);
+    Value *finals = arena_zeroed(w->arena, Value, count);
+    build_steps(w, progress, end, is_masked, finals);
+    build_jump(b, after);
+
+    builder_move_to_end(b, after);
+    progress->done = end;
+    for (uint32_t i = 0; i < count; i++) {
+        if (finals[i] == progress->carried[i])
+            continue;
+        Value phi = add_phi(w->into, after, type_of(w->into, finals[i]));
+        append_operand(w->into, phi, progress->carried[i]);
+        append_operand(w->into, phi, finals[i]);
+        progress->carried[i] = phi;
+    }
+}
+
+Function *declare_for_loop(const LaneLoop *loop, const char *suffix, Type result)
+{
+    Module *module = loop->fn->module;
+    uint32_t count = loop->carried.count + loop->inputs.count;
+    Type *params = arena_zeroed(loop->arena, Type, count + 2);
+    for (uint32_t i = 0; i < count; i++)
+        params[i] = type_of(loop->iteration, loop->iteration->params.at[i]);
+    params[count] = TYPE_I64;
+    params[count + 1] = TYPE_PTR;
+    const char *name = arena_printf(loop->arena, "%s.%s", loop->fn->global->name->text, suffix);
+    Global *global = module_add_internal(module, GLOBAL_FUNCTION, name);
+    global->signature = simple_signature(module, result, count + 2, params);
+    global->attributes |= ATTR_NOINLINE | (loop->fn->global->attributes & ATTR_STACK_PROTECTOR);
+    global->cpu = loop->fn->global->cpu;
+    global->loc = loop->loc;
+    return function_create(module, global);
+}
+
+static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
+{
+    const Function *fn = loop->iteration;
+    bool has_small_access = false;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (op_of(fn, value) == OP_FMULADD && !loop->is_plain_c)
+                return false;
+            if (op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE)
+                has_small_access |= type_size(accessed_type(fn, value)) < 4 &&
+                                    access_pattern(loop, value) != PATTERN_UNIFORM &&
+                                    (level == CPU_AVX2 || access_pattern(loop, value) >= PATTERN_STRIDED);
+        }
+    }
+    return has_small_access && !loop->has_bundled_math && !loop->analysis.forest.loops.count;
+}
+
+static uint32_t count_values(const Function *fn)
+{
+    uint32_t count = 0;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value)
+            count++;
+    }
+    return count;
+}
+
+static void build_phases(Widener *w, Progress *progress, Value trips)
+{
+    const LaneLoop *loop = w->loop;
+    uint32_t width = w->width, narrow = register_lanes(loop, w->level);
+    bool is_repeated = !loop->batch_left && count_values(loop->iteration) <= LARGEST_REPEATED_ITERATION;
+    if (is_repeated)
+        build_phase(w, progress, trips, width, false);
+    if (is_repeated && leaves_tail_to_scalar_loop(loop, w->level)) {
+        if (width > 2 * narrow)
+            build_phase(w, progress, trips, narrow, false);
+        return;
+    }
+    /* An inner loop is bound by latency, so a narrower step would take just as long. */
+    w->is_tail = is_repeated && !loop->analysis.forest.loops.count;
+    build_phase(w, progress, trips, w->is_tail ? narrow : width, true);
+}
+
+Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
+{
+    Function *into = declare_for_loop(loop, level == CPU_AVX512 ? "avx512" : "avx2", TYPE_I64);
+    Widener w = {.loop = loop,
+                 .from = loop->iteration,
+                 .divergence = &loop->plan.divergence,
+                 .arena = loop->arena,
+                 .level = level,
+                 .into = into,
+                 .b = builder_at_end(into, ENTRY_BLOCK),
+                 .width = choose_width(loop, level),
+                 .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count)};
+    w.b.loc = loop->loc;
+    Value trips = into->params.at[into->params.count - 2];
+    const Progress start = {const_int(into, TYPE_I64, 0), into->params.at};
+    Progress progress = {start.done, arena_copy(loop->arena, start.carried, loop->carried.count * sizeof(Value))};
+
+    build_entry_checks(&w, trips);
+    reserve_private_slots(&w);
+    open_tallies(&w, trips);
+    build_phases(&w, &progress, trips);
+    finish(&w, &progress);
+    if (w.declined) {
+        builder_move_to_end(&w.b, w.declined);
+        return_results(&w, &start);
+    }
+    return into;
+}

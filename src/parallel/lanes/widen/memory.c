@@ -1,0 +1,220 @@
+/* Widening loads and stores, by how their lanes lie: as one vector where they are side by side, else from a shared
+ * base with indices as narrow as the source allows. */
+#include "parallel/lanes/widen/widen.h"
+
+enum { CACHE_LINE = 64, LONGEST_PREFETCHED_STEP = 1536, MOST_PREFETCHED_STREAMS = 12 };
+
+static Access lane_access(const Widener *w, Value access)
+{
+    Access how = inst_of(w->from, access)->access;
+    how.align_log2 = min_u32(how.align_log2, log2_floor(type_size(accessed_type(w->from, access)))) & 31;
+    return how;
+}
+
+static Value reversed(Widener *w, Value vector)
+{
+    int32_t lanes[MOST_LANES];
+    for (uint32_t i = 0; i < w->width; i++)
+        lanes[i] = (int32_t)(w->width - 1 - i);
+    return is_const(w->into, vector) ? vector : build_shuffle(&w->b, vector, vector, w->width, lanes);
+}
+
+/* Loads, or with `stored` stores, one vector. */
+static Value access_vector(Widener *w, Value access, Value address, Value mask, Value stored)
+{
+    Type type = wide_type(w, accessed_type(w->from, access));
+    Access how = lane_access(w, access);
+    if (const_equals(w->into, mask, 1))
+        return stored ? build_store(&w->b, address, stored, how) : build_load(&w->b, type, address, how);
+    if (stored)
+        return build_memory(&w->b, OP_MASKED_STORE, TYPE_VOID, how, VALUES(address, stored, mask));
+    return build_memory(&w->b, OP_MASKED_LOAD, type, how, VALUES(address, mask));
+}
+
+static Value access_reversed(Widener *w, Value access, Value stored)
+{
+    Value first = operand(w->from, access, 0);
+    Value back = const_int(w->into, TYPE_I64, (int64_t)shape_of(w->divergence, first).stride * (w->width - 1));
+    Value lowest = build_ptr_add(&w->b, scalar_of(w, first), back, 0), mask = reversed(w, w->mask);
+    Value result = access_vector(w, access, lowest, mask, stored ? reversed(w, stored) : NO_VALUE);
+    return stored ? result : reversed(w, result);
+}
+
+Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value))
+{
+    Builder *b = &w->b;
+    Value base = const_bits(w->into, TYPE_PTR, 0), offset = const_int(w->into, TYPE_I64, 0);
+    for (uint32_t i = 0; i < address->term_count; i++) {
+        Value term = term_image(w, address->terms[i].value);
+        if (address->terms[i].extension)
+            term = build_convert(b, address->terms[i].extension, TYPE_I64, term);
+        if (is_pointer(type_of(w->into, term)))
+            base = term;
+        else
+            offset = build_binary(b, OP_ADD, offset, build_binary_const(b, OP_MUL, term, address->terms[i].scale));
+    }
+    return build_ptr_add(b, build_ptr_add(b, base, offset, 0), const_int(w->into, TYPE_I64, address->offset), 0);
+}
+
+Value index_vector(Widener *w, const LaneAddress *address)
+{
+    Value index = vector_of(w, address->index);
+    if (!address->extension)
+        return index;
+    bool is_signed = address->extension == OP_SEXT;
+    bool fits = is_signed || element_bits(type_of(w->into, index)) < 32;
+    return build_resize(&w->b, wide_type(w, fits ? TYPE_I32 : TYPE_I64), index, is_signed);
+}
+
+static Value access_indexed(Widener *w, Value access, Value base, Value indices, uint32_t shift, Value stored)
+{
+    Access how = lane_access(w, access);
+    how.operation = shift & 3;
+    if (stored)
+        return build_memory(&w->b, OP_SCATTER, TYPE_VOID, how, VALUES(base, indices, stored, w->mask));
+    return build_memory(&w->b, OP_GATHER, wide_type(w, accessed_type(w->from, access)), how,
+                        VALUES(base, indices, w->mask));
+}
+
+static Value access_anywhere(Widener *w, Value access, Value stored)
+{
+    LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
+    Value indices = index_vector(w, &address), base = shared_address(w, &address, scalar_of);
+    uint32_t shift = min_u32(trailing_zeros((uint64_t)address.scale), 3);
+    if (address.scale >> shift != 1) {
+        indices = build_resize(&w->b, wide_type(w, TYPE_I64), indices, true);
+        indices = build_binary_const(&w->b, OP_MUL, indices, address.scale >> shift);
+    }
+    return access_indexed(w, access, base, indices, shift, stored);
+}
+
+/* The shortest code for an access whose lanes lie apart. */
+static Value access_apart(Widener *w, Value access, Value stored)
+{
+    Value address = operand(w->from, access, 0);
+    if (type_size(accessed_type(w->from, access)) < 4 && (!stored || w->is_tail || !all_lanes_run(w))) {
+        widen_lane_by_lane(w, access);
+        return w->images[access];
+    }
+    if (access_pattern(w->loop, access) != PATTERN_STRIDED)
+        return access_anywhere(w, access, stored);
+    return access_indexed(w, access, scalar_of(w, address),
+                          lane_numbers(w, TYPE_I32, shape_of(w->divergence, address).stride), 0, stored);
+}
+
+/* The lanes are side by side if their indices count up from the first without wrapping. */
+static Value access_mostly_consecutive(Widener *w, Value access, Value stored)
+{
+    Builder *b = &w->b;
+    LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
+    Value indices = vector_of(w, address.index);
+    bool is_signed = address.extension != OP_ZEXT, is_counting = !is_varying(w->divergence, address.index);
+    Value first = is_counting ? scalar_of(w, address.index) : build_extract(b, indices, 0);
+    Type type = type_of(w->into, first);
+    uint64_t largest = low_bits_mask(element_bits(type) - is_signed);
+    Value in_line = build_compare_const(b, is_signed ? ICMP_SLE : ICMP_ULE, first, (int64_t)(largest - (w->width - 1)));
+    if (!is_counting) {
+        Value counted = build_binary(b, OP_ADD, broadcast(w, first), lane_numbers(w, type, 1));
+        Value strays = build_binary(b, OP_AND, w->mask, build_compare(b, ICMP_NE, indices, counted));
+        in_line = build_binary(b, OP_AND, in_line, build_not(b, any_lane(w, strays)));
+    }
+    Cases cases = begin_usual_case(w, in_line);
+    Value offset = build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, first, is_signed), address.scale);
+    Value usual =
+        access_vector(w, access, build_ptr_add(b, shared_address(w, &address, scalar_of), offset, 0), w->mask, stored);
+    begin_rare_case(w, cases);
+    Value rare = access_apart(w, access, stored);
+    end_cases(w, cases);
+    return stored ? NO_VALUE : merge_cases(w, usual, rare);
+}
+
+/* Inner loops may walk more streams than the processor follows, but only slow ones have time to ask for them.
+ * The widened loop's own streams are left to the processor: prefetching those costs up to a fifth on Zen. */
+static void prefetch_stream(Widener *w, Value access)
+{
+    const LaneLoop *loop = w->loop;
+    bool is_in_slow_inner_loop = loop_of(&loop->analysis.forest, block_of(w->from, access)) &&
+                                 loop->access_groups.count && !loop->has_private_slots;
+    Value address = operand(w->from, access, 0);
+    uint32_t bytes = w->width * (uint32_t)shape_of(w->divergence, address).stride;
+    if (!is_in_slow_inner_loop || loop->is_plain_c || !all_lanes_run(w) || w->is_tail || bytes < CACHE_LINE ||
+        bytes > LONGEST_PREFETCHED_STEP || w->prefetched.count == MOST_PREFETCHED_STREAMS)
+        return;
+    for (uint32_t i = 0; i < w->prefetched.count; i++) {
+        int64_t distance;
+        if (constant_distance(w->from, w->prefetched.at[i], address, &distance) && fits_signed(distance, 10))
+            return;
+    }
+    array_push(w->arena, &w->prefetched, address);
+    for (uint32_t offset = 0; offset < bytes; offset += CACHE_LINE) {
+        Value ahead = const_int(w->into, TYPE_I64, 2 * bytes + offset);
+        build_intrinsic(&w->b, INTRINSIC_PREFETCH, TYPE_VOID,
+                        VALUES(build_ptr_add(&w->b, scalar_of(w, address), ahead, 0), const_int(w->into, TYPE_I32, 0),
+                               const_int(w->into, TYPE_I32, 3)));
+    }
+}
+
+static Value access_lanes(Widener *w, Value access, Value stored)
+{
+    switch (access_pattern(w->loop, access)) {
+    case PATTERN_CONSECUTIVE:
+        prefetch_stream(w, access);
+        return access_vector(w, access, scalar_of(w, operand(w->from, access, 0)), w->mask, stored);
+    case PATTERN_REVERSED: return access_reversed(w, access, stored);
+    case PATTERN_MOSTLY_CONSECUTIVE: return access_mostly_consecutive(w, access, stored);
+    default: return access_apart(w, access, stored);
+    }
+}
+
+static void widen_group(Widener *w, const AccessGroup *group)
+{
+    Value *results = arena_zeroed(w->arena, Value, group->members.count);
+    if (!is_dense(w, group)) {
+        gather_group(w, group, results);
+    } else if (all_lanes_run(w)) {
+        prefetch_stream(w, group->leader);
+        load_dense_group(w, group, results);
+    } else {
+        Value *rare = arena_zeroed(w->arena, Value, group->members.count);
+        Cases cases = begin_usual_case(w, every_lane(w, w->mask));
+        load_dense_group(w, group, results);
+        begin_rare_case(w, cases);
+        gather_group(w, group, rare);
+        end_cases(w, cases);
+        for (uint32_t i = 0; i < group->members.count; i++)
+            results[i] = merge_cases(w, results[i], rare[i]);
+    }
+    for (uint32_t i = 0; i < group->members.count; i++)
+        w->images[group->members.at[i].access] = results[i];
+}
+
+void widen_load(Widener *w, Value load)
+{
+    const AccessGroup *group = group_of(w->loop, load);
+    if (!group || (w->is_tail && group->members.count == 1))
+        w->images[load] = access_lanes(w, load, NO_VALUE);
+    else if (group->leader == load)
+        widen_group(w, group);
+}
+
+void widen_store(Widener *w, Value store)
+{
+    Builder *b = &w->b;
+    const AccessGroup *group = group_of(w->loop, store);
+    if (group && is_stored_as_registers(group, small_stride(w->loop, store), w->level, all_lanes_run(w))) {
+        if (group->leader == store) {
+            prefetch_stream(w, store);
+            store_dense_group(w, group);
+        }
+        return;
+    }
+    Value stored = vector_of(w, operand(w->from, store, 1));
+    if (access_pattern(w->loop, store) != PATTERN_UNIFORM) {
+        access_lanes(w, store, stored);
+        return;
+    }
+    /* The latest iteration wins. */
+    Value last = build_binary_const(b, OP_XOR, build_unary(b, OP_CLZ, mask_bits(w, w->mask)), 63);
+    Value x = read_lane(w, spill_lanes(w, stored), accessed_type(w->from, store), last);
+    build_store(b, scalar_of(w, operand(w->from, store, 0)), x, inst_of(w->from, store)->access);
+}

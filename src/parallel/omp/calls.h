@@ -1,0 +1,67 @@
+/* Recognizes and makes the calls that stand for OpenMP's operations. */
+#ifndef HEDDLE_PARALLEL_OMP_CALLS_H
+#define HEDDLE_PARALLEL_OMP_CALLS_H
+
+#include "abi/omp.h"
+#include "ir/fold/builder.h"
+
+#include <string.h>
+
+typedef enum { NOT_A_FORK, FORK_TEAMS, FORK_LEAGUE, FORK_THREADS } ForkKind;
+
+/* The operands of a fork. Where it starts threads, their number comes last. */
+enum { FORK_ENTRY_OPERAND = 1, FORK_RECORD_OPERAND, FORK_FLAGS_OPERAND, FORK_TEAMS_OPERAND };
+
+/* The name after the prefix, or null. */
+static inline const char *omp_operation_of(const Global *global)
+{
+    size_t length = strlen(OMP_OPERATION_PREFIX);
+    return strncmp(global->name->text, OMP_OPERATION_PREFIX, length) == 0 ? global->name->text + length : NULL;
+}
+
+static inline const char *omp_called_operation(const Function *fn, Value value)
+{
+    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+    return callee ? omp_operation_of(callee) : NULL;
+}
+
+/* What an alias stands for. Null if the global is none, or if only the host's loader can tell. */
+static inline Global *omp_original_of(const Global *global)
+{
+    return global->attributes & ATTR_RESOLVED ? NULL : global->aliasee;
+}
+
+static inline ForkKind omp_fork_of(const Function *fn, Value value)
+{
+    const char *operation = omp_called_operation(fn, value);
+    if (!operation || strncmp(operation, "fork_", 5) != 0)
+        return NOT_A_FORK;
+    return strncmp(operation, "fork_teams", 10) == 0    ? FORK_TEAMS
+           : strncmp(operation, "fork_league", 11) == 0 ? FORK_LEAGUE
+                                                        : FORK_THREADS;
+}
+
+static inline Global *omp_fork_entry(const Function *fn, Value fork)
+{
+    return global_of(fn, operand(fn, fork, FORK_ENTRY_OPERAND));
+}
+
+static inline uint64_t omp_fork_flags(const Function *fn, Value fork)
+{
+    return immediate_of(fn, operand(fn, fork, FORK_FLAGS_OPERAND));
+}
+
+static inline void omp_call_entry_instead(Function *fn, Value fork)
+{
+    Builder b = builder_before(fn, fork);
+    Global *entry = omp_fork_entry(fn, fork);
+    build_call(&b, entry->signature, const_global(fn, entry, 0), VALUES(operand(fn, fork, FORK_RECORD_OPERAND)));
+    remove_value(fn, fork);
+}
+
+static inline Value omp_build_operation(Builder *b, const char *operation, Type result, ValueList arguments)
+{
+    return build_call_named(b, arena_printf(&b->fn->arena, OMP_OPERATION_PREFIX "%s", operation), result, arguments);
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* OpenMP in the IR, from the target-neutral calls that lowering leaves to code for one machine. */
+#ifndef HEDDLE_PARALLEL_OMP_OMP_H
+#define HEDDLE_PARALLEL_OMP_OMP_H
+
+#include "ir/ir.h"
+
+/* ---- The host. Both run before any optimization, in this order, and return at once without OpenMP. ---- */
+
+/* Copies out what target regions and `declare target` reach, and adds it to the module as stored IR, with a
+ * constructor that registers it. Returns that image, which is empty if there is no device code. */
+Bytes omp_embed_device_code(Module *module);
+
+/* Leaves calls to libgomp, to the offload runtime, and to functions of the bundled library whose names start with
+ * HOST_LIBRARY_PREFIX. Returns whether there are any of the last kind. */
+bool omp_expand_for_host(Module *module);
+
+#define HOST_LIBRARY_PREFIX "__heddle_host_"
+
+#endif

@@ -1,0 +1,112 @@
+/* A card's memory. Allocating and freeing through a driver can cost more than a launch, and a program maps
+ * the same data again and again, so the latest small blocks are kept for reuse. */
+#include "base/bits.h"
+#include "runtime/device/card.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRAIN_BYTES = 256, MAX_SPARE_BYTES = 64 << 20, ERROR_OUT_OF_MEMORY = 2 };
+
+static int compare_blocks(const void *a, const void *b)
+{
+    DeviceAddress left = ((const CardBlock *)a)->address, right = ((const CardBlock *)b)->address;
+    return (left > right) - (left < right);
+}
+
+static CardBlock take_spare(CardMemory *memory, size_t index)
+{
+    CardBlock block = memory->spares[index];
+    memmove(&memory->spares[index], &memory->spares[index + 1], (--memory->spare_count - index) * sizeof block);
+    memory->spare_bytes -= block.size;
+    return block;
+}
+
+static bool free_oldest_spare(Card *card, DeviceError *error)
+{
+    DeviceAddress address = take_spare(&card->memory, 0).address;
+    return CARD_CALL(card, error, "free memory", free, address);
+}
+
+/* Fills in the address of `block`. */
+static bool find_block(Card *card, CardBlock *block, DeviceError *error)
+{
+    CardMemory *memory = &card->memory;
+    for (size_t i = memory->spare_count; i-- > 0;) {
+        if (memory->spares[i].size >= block->size && memory->spares[i].size - block->size <= block->size / 4) {
+            *block = take_spare(memory, i);
+            return true;
+        }
+    }
+    if (!card_bind(card, error))
+        return false;
+    Status status = card->driver.allocate(&block->address, block->size);
+    if (status == ERROR_OUT_OF_MEMORY && memory->spare_count) {
+        while (memory->spare_count) {
+            if (!free_oldest_spare(card, error))
+                return false;
+        }
+        status = card->driver.allocate(&block->address, block->size);
+    }
+    return card_check(card, status, "allocate memory", error);
+}
+
+bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error)
+{
+    (void)label;
+    Card *card = (Card *)device;
+    CardBlock *block = malloc(sizeof *block);
+    if (!block)
+        return device_fail(error, "out of memory");
+    block->size = max_u64(size, align_up(size + !size, GRAIN_BYTES));
+    if (!find_block(card, block, error)) {
+        free(block);
+        return false;
+    }
+    if (!tsearch(block, &card->memory.live, compare_blocks)) {
+        if (card_bind(card, error))
+            card->driver.free(block->address);
+        free(block);
+        return device_fail(error, "out of memory");
+    }
+    *address = block->address;
+    return true;
+}
+
+static CardBlock remove_block(CardMemory *memory, CardBlock *live)
+{
+    CardBlock block = *live;
+    tdelete(&block, &memory->live, compare_blocks);
+    free(live);
+    return block;
+}
+
+bool card_free(Device *device, DeviceAddress address, DeviceError *error)
+{
+    Card *card = (Card *)device;
+    CardMemory *memory = &card->memory;
+    CardBlock **node = tfind(&(CardBlock){.address = address}, &memory->live, compare_blocks);
+    if (!node)
+        return device_fail(error, "cannot free 0x%" PRIx64 ": no allocation starts there", address);
+    CardBlock block = remove_block(memory, *node);
+    if (block.size > MAX_SPARE_BYTES / 2)
+        return CARD_CALL(card, error, "free memory", free, address);
+    while (memory->spare_count == MAX_SPARE_BLOCKS || memory->spare_bytes + block.size > MAX_SPARE_BYTES) {
+        if (!free_oldest_spare(card, error))
+            return false;
+    }
+    memory->spares[memory->spare_count++] = block;
+    memory->spare_bytes += block.size;
+    return true;
+}
+
+void card_release_memory(Card *card)
+{
+    CardMemory *memory = &card->memory;
+    while (memory->spare_count)
+        card->driver.free(take_spare(memory, 0).address);
+    while (memory->live)
+        card->driver.free(remove_block(memory, *(CardBlock **)memory->live).address);
+}

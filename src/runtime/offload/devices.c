@@ -1,0 +1,191 @@
+/* The devices of a process: finds them, opens them on first use, and reports what happens on them. */
+#include "runtime/offload/libgomp.h"
+#include "runtime/offload/runtime.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static pthread_once_t discovery = PTHREAD_ONCE_INIT;
+static Accelerator *accelerators;
+static atomic_int accelerator_count;
+static bool lacks_mandatory_device;
+
+/* Other threads may hold locks that exit handlers would need. */
+_Noreturn static void stop_program(void)
+{
+    fflush(NULL);
+    _Exit(EXIT_FAILURE);
+}
+
+static void print_place(const HeddleSite *site)
+{
+    if (site)
+        fprintf(stderr, "%s:%u:%u: ", site->file, site->line, site->column);
+    else
+        fputs("heddle: ", stderr);
+}
+
+void fail_at(const HeddleSite *site, const char *format, ...)
+{
+    fflush(stdout);
+    flockfile(stderr);
+    print_place(site);
+    fputs("error: ", stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    stop_program();
+}
+
+void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
+{
+    if (!error->located)
+        fail_at(accelerator->site, "%s: %s", accelerator->entry.name, error->message);
+    fflush(stdout);
+    fprintf(stderr, "%s\n", error->message);
+    print_place(accelerator->site);
+    fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
+    stop_program();
+}
+
+void *resize_memory(void *memory, size_t size)
+{
+    void *resized = realloc(memory, size ? size : 1);
+    if (!resized)
+        fail_at(NULL, "out of memory");
+    return resized;
+}
+
+void *duplicate_memory(const void *bytes, size_t size)
+{
+    void *copy = resize_memory(NULL, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+/* ---- Finding and opening ---- */
+
+static bool is_offload_policy(const char *policy)
+{
+    const char *chosen = getenv("OMP_TARGET_OFFLOAD");
+    return chosen && strcasecmp(chosen, policy) == 0;
+}
+
+/* OpenMP says that a device which cannot meet a requirement is not available. */
+static bool meets_requirements(const DeviceEntry *entry)
+{
+    static const char reason[] = "the program requires unified shared memory, which Heddle does not provide on";
+    if (!any_piece_requires(HEDDLE_REQUIRES_SHARED_MEMORY))
+        return true;
+    if (is_offload_policy("mandatory"))
+        fail_at(NULL, "%s %s", reason, entry->name);
+    fprintf(stderr, "heddle: warning: %s %s; target regions run on the CPU\n", reason, entry->name);
+    return false;
+}
+
+static void discover(void)
+{
+    watch_for_fork();
+    open_trace(getenv("HEDDLE_TRACE"));
+    if (is_offload_policy("disabled"))
+        return;
+    DeviceList list;
+    DeviceError error;
+    const char *named = getenv("HEDDLE_DEVICE");
+    if (!device_list_chosen(named, &list, &error))
+        fail_at(NULL, "%s", error.message);
+    if (*list.left_out)
+        fprintf(stderr, "heddle: warning: %s\n", list.left_out);
+    lacks_mandatory_device = list.at[0].kind == DEVICE_CPU && !(named && *named) && is_offload_policy("mandatory");
+    if (list.at[0].kind != DEVICE_CPU && meets_requirements(&list.at[0])) {
+        accelerators = resize_memory(NULL, list.count * sizeof *accelerators);
+        for (uint32_t i = 0; i < list.count; i++)
+            accelerators[i] = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER, .number = (int)i, .entry = list.at[i]};
+        accelerator_count = (int)list.count;
+        for (uint32_t i = 0; i < list.count; i++)
+            outlast_driver(&accelerators[i]);
+    }
+    device_list_release(&list);
+}
+
+int count_accelerators(void)
+{
+    pthread_once(&discovery, discover);
+    return accelerator_count;
+}
+
+int resolve_device(int number, const HeddleSite *site)
+{
+    int count = count_accelerators();
+    if (number == HEDDLE_DEFAULT_DEVICE && lacks_mandatory_device)
+        fail_at(site, "OMP_TARGET_OFFLOAD is 'mandatory', but there is no card; 'heddle devices' says why");
+    number = number == HEDDLE_DEFAULT_DEVICE ? omp_get_default_device() : number;
+    if (number < HEDDLE_HOST_DEVICE || number > count)
+        fail_at(site, "there is no device %d: the program has %d, and number %d is the host", number, count, count);
+    return number == HEDDLE_HOST_DEVICE ? count : number;
+}
+
+Accelerator *lock_accelerator(int number, const HeddleSite *site)
+{
+    Accelerator *accelerator = &accelerators[number];
+    pthread_mutex_lock(&accelerator->lock);
+    accelerator->site = site;
+    if (!accelerator->device && accelerator->loss)
+        fail_at(site, "%s: %s", accelerator->entry.name, accelerator->loss);
+    if (!accelerator->device) {
+        DeviceError error;
+        accelerator->device = device_open(&accelerator->entry, &error);
+        if (!accelerator->device)
+            fail_on_device(accelerator, &error);
+        outlast_driver(accelerator);
+    }
+    load_new_pieces(accelerator);
+    return accelerator;
+}
+
+void unlock_accelerator(Accelerator *accelerator)
+{
+    accelerator->site = NULL;
+    pthread_mutex_unlock(&accelerator->lock);
+}
+
+void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context)
+{
+    for (int i = 0; i < accelerator_count && !is_exiting(); i++) {
+        pthread_mutex_lock(&accelerators[i].lock);
+        if (accelerators[i].device)
+            visit(&accelerators[i], context);
+        pthread_mutex_unlock(&accelerators[i].lock);
+    }
+}
+
+void abandon_cards(const char *reason)
+{
+    for (int i = 0; i < accelerator_count; i++) {
+        Accelerator *accelerator = &accelerators[i];
+        if (accelerator->entry.kind == DEVICE_SIMULATOR || accelerator->loss)
+            continue;
+        accelerator->loss = reason;
+        if (accelerator->device)
+            device_abandon(accelerator->device, reason);
+    }
+}
+
+void abandon_busy_accelerators(void)
+{
+    for (int i = 0; i < accelerator_count; i++) {
+        Accelerator *accelerator = &accelerators[i];
+        if (pthread_mutex_trylock(&accelerator->lock) == 0) {
+            pthread_mutex_unlock(&accelerator->lock);
+            continue;
+        }
+        *accelerator = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                     .number = accelerator->number,
+                                     .entry = accelerator->entry,
+                                     .loss = "a child of fork cannot use a device that another thread was using"};
+    }
+}

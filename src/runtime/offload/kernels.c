@@ -1,0 +1,245 @@
+/* Compiles a target region for a device at its first launch there, and launches it. */
+#include "runtime/offload/launch_shape.h"
+#include "runtime/offload/libgomp.h"
+#include "runtime/offload/room.h"
+#include "runtime/offload/runtime.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct LoadedKernel {
+    struct LoadedKernel *next;
+    const HeddleSite *site;
+    KernelTraits traits; /* with its own copy of the sizes */
+    StackUse stack_use;
+    bool has_foreign_code; /* from other pieces */
+    DeviceModule *module;
+    DeviceKernel *function;
+    KernelProperties properties;
+    const HeddleSymbol **bindings;
+    size_t binding_count;
+    DeviceAddress environment;            /* 0 if the kernel has none */
+    DeviceEnvironment *written, *pending; /* what is on the device, and what the next launch needs there */
+} LoadedKernel;
+
+static size_t environment_size(const LoadedKernel *kernel)
+{
+    return sizeof(DeviceEnvironment) + kernel->binding_count * sizeof(uint64_t);
+}
+
+/* ---- Compiling ---- */
+
+typedef struct Compilation {
+    Accelerator *accelerator;
+    Context *context;
+    const HeddlePiece **pieces;
+    size_t piece_count;
+    CompiledRegion result;
+    bool is_compiled;
+} Compilation;
+
+static void compile(void *argument)
+{
+    Compilation *compilation = argument;
+    Arena *arena = &compilation->context->arena;
+    const HeddleSite *site = compilation->accelerator->site;
+    const char *processor = device_properties(compilation->accelerator->device)->processor;
+    RegionSource source = {.name = site->region};
+    if (!target_from_gpu_name(processor, &source.target))
+        fail_at(site, "Heddle cannot compile for %s", processor);
+    for (size_t i = 0; i < compilation->piece_count; i++) {
+        const HeddlePiece *piece = compilation->pieces[i];
+        array_push(arena, &source.images, (Bytes){piece->image, piece->image_size});
+        for (uint32_t k = 0; k < piece->symbol_count; k++) {
+            if (piece->symbols[k].flags & HEDDLE_SYMBOL_FUNCTION)
+                array_push(arena, &source.pointed_functions, piece->symbols[k].name);
+        }
+    }
+    compilation->is_compiled = compile_region(compilation->context, &source, &compilation->result);
+}
+
+static void print_diagnostics(void *argument)
+{
+    Context *context = argument;
+    Buffer text = buffer_make(&context->arena);
+    render_diagnostics(&context->diagnostics, false, &text);
+    fflush(stdout);
+    fputs(buffer_string(&text), stderr);
+}
+
+static const HeddleSymbol *find_symbol(const Compilation *compilation, const char *name)
+{
+    for (size_t i = 0; i < compilation->piece_count; i++) {
+        const HeddlePiece *piece = compilation->pieces[i];
+        for (uint32_t k = 0; k < piece->symbol_count; k++) {
+            if (strcmp(piece->symbols[k].name, name) == 0)
+                return &piece->symbols[k];
+        }
+    }
+    fail_at(compilation->accelerator->site, "the region uses '%s', which no device code defines", name);
+}
+
+static LoadedKernel *load_kernel(const Compilation *compilation)
+{
+    Accelerator *accelerator = compilation->accelerator;
+    const CompiledRegion *result = &compilation->result;
+    LoadedKernel *kernel = resize_memory(NULL, sizeof *kernel);
+    *kernel = (LoadedKernel){.site = accelerator->site,
+                             .traits = result->traits,
+                             .stack_use = result->stack_use,
+                             .has_foreign_code = result->has_foreign_code,
+                             .binding_count = result->bindings.count};
+    kernel->traits.sizes.at = duplicate_memory(result->traits.sizes.at, result->traits.sizes.count * sizeof(SizeTerm));
+    DeviceError error;
+    kernel->module = device_load_module(accelerator->device, result->code, &error);
+    if (kernel->module)
+        kernel->function =
+            device_find_kernel(accelerator->device, kernel->module, kernel->site->region, &kernel->properties, &error);
+    if (!kernel->function)
+        fail_on_device(accelerator, &error);
+    outlast_driver(accelerator);
+    if (!kernel->traits.has_environment)
+        return kernel;
+    if (!device_find_global(accelerator->device, kernel->module, DEVICE_ENVIRONMENT_NAME, &kernel->environment, NULL,
+                            &error))
+        fail_on_device(accelerator, &error);
+    kernel->bindings = resize_memory(NULL, kernel->binding_count * sizeof(HeddleSymbol *));
+    for (size_t i = 0; i < kernel->binding_count; i++)
+        kernel->bindings[i] = find_symbol(compilation, result->bindings.at[i]);
+    kernel->written = memset(resize_memory(NULL, environment_size(kernel)), 0, environment_size(kernel));
+    kernel->pending = resize_memory(NULL, environment_size(kernel));
+    return kernel;
+}
+
+static LoadedKernel *build_kernel(Accelerator *accelerator)
+{
+    const HeddleSite *site = accelerator->site;
+    uint64_t start = start_trace();
+    Compilation compilation = {.accelerator = accelerator, .context = context_create()};
+    if (!compilation.context)
+        fail_at(site, "out of memory");
+    compilation.pieces = list_pieces(site->piece, &compilation.piece_count);
+    if (pool_guard(&compilation.context->pool, compile, &compilation) == ESCAPE_OUT_OF_MEMORY)
+        fail_at(site, "out of memory");
+    if (!compilation.is_compiled) {
+        pool_guard(&compilation.context->pool, print_diagnostics, compilation.context);
+        fail_at(site, "this target region cannot run on %s", accelerator->entry.name);
+    }
+    finish_trace(start, (TraceEvent){"compile", accelerator->entry.name, site, site->region,
+                                     .bytes = compilation.result.code.size});
+    LoadedKernel *kernel = load_kernel(&compilation);
+    free(compilation.pieces);
+    context_destroy(compilation.context);
+    return kernel;
+}
+
+/* The one found moves to the front, so that a loop's few kernels stay there. */
+static LoadedKernel *find_kernel(Accelerator *accelerator)
+{
+    LoadedKernel **link = &accelerator->kernels;
+    while (*link && (*link)->site != accelerator->site)
+        link = &(*link)->next;
+    LoadedKernel *kernel = *link ? *link : build_kernel(accelerator);
+    if (*link)
+        *link = kernel->next;
+    kernel->next = accelerator->kernels;
+    return accelerator->kernels = kernel;
+}
+
+void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
+{
+    for (LoadedKernel **link = &accelerator->kernels; *link;) {
+        LoadedKernel *kernel = *link;
+        if (!kernel->traits.calls_by_pointer &&
+            !(piece && (kernel->site->piece == piece || kernel->has_foreign_code))) {
+            link = &kernel->next;
+            continue;
+        }
+        *link = kernel->next;
+        device_unload_module(accelerator->device, kernel->module);
+        free(kernel->traits.sizes.at);
+        free(kernel->bindings);
+        free(kernel->written);
+        free(kernel->pending);
+        free(kernel);
+    }
+}
+
+/* ---- Launching ---- */
+
+static void provide_team_results(Accelerator *accelerator, size_t size)
+{
+    if (size <= accelerator->team_results_size)
+        return;
+    if (accelerator->team_results)
+        free_on(accelerator, accelerator->team_results);
+    accelerator->team_results = allocate_on(accelerator, size, NULL, NULL);
+    accelerator->team_results_size = size;
+}
+
+/* A linked variable that is not mapped keeps its host address, since the kernel may never touch it. */
+static uint64_t bound_address(Accelerator *accelerator, const HeddleSymbol *symbol)
+{
+    const Mapping *mapping =
+        symbol->flags & HEDDLE_SYMBOL_FUNCTION ? NULL : find_mapping(accelerator, symbol->address, symbol->size);
+    if (!mapping && !(symbol->flags & (HEDDLE_SYMBOL_FUNCTION | HEDDLE_SYMBOL_LINKED | HEDDLE_SYMBOL_RESIDENT)))
+        fail_at(accelerator->site,
+                "code that this region calls uses '%s', which is neither 'declare target' nor mapped",
+                symbol_text(symbol).text);
+    return mapping ? device_address(mapping, symbol->address) : (uintptr_t)symbol->address;
+}
+
+static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape, Room room)
+{
+    DeviceEnvironment *environment = kernel->pending;
+    *environment = (DeviceEnvironment){.team_results = accelerator->team_results,
+                                       .stack_bytes = room.allowed_stack,
+                                       .device_number = accelerator->number,
+                                       .device_count = count_accelerators(),
+                                       .thread_limit = (int32_t)shape.thread_limit,
+                                       .max_teams = libgomp_max_teams()};
+    for (size_t i = 0; i < kernel->binding_count; i++)
+        environment->bindings[i] = bound_address(accelerator, kernel->bindings[i]);
+    if (memcmp(environment, kernel->written, environment_size(kernel)) == 0)
+        return;
+    write_to(accelerator, kernel->environment, environment, environment_size(kernel), NULL);
+    kernel->pending = kernel->written;
+    kernel->written = environment;
+}
+
+void launch_region(Accelerator *accelerator, const HeddleRequest *request, const uint64_t *arguments)
+{
+    const HeddleSite *site = request->site;
+    LoadedKernel *kernel = find_kernel(accelerator);
+    Room room = choose_room(
+        accelerator, request,
+        &(RoomNeeds){kernel->stack_use, kernel->properties.frame_bytes, kernel->traits.sizes, kernel->bindings});
+    LaunchShape shape = choose_launch_shape(request, &kernel->traits, device_properties(accelerator->device),
+                                            &kernel->properties, device_heap_size(accelerator->device), room.team);
+    provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
+    if (kernel->environment)
+        update_environment(accelerator, kernel, shape, room);
+
+    size_t size = site->argument_count * sizeof *arguments;
+    DeviceLaunch launch = {.kernel = kernel->function,
+                           .grid = {shape.blocks, 1, 1},
+                           .block = {shape.block_size, 1, 1},
+                           .stack_bytes = room.reserved_stack,
+                           .has_independent_lanes = true,
+                           .arguments = {(const uint8_t *)arguments, size}};
+    DeviceAddress array = site->argument_count > MAX_KERNEL_ARGUMENTS ? allocate_on(accelerator, size, NULL, NULL) : 0;
+    if (array) {
+        write_to(accelerator, array, arguments, size, NULL);
+        launch.arguments = (Bytes){(const uint8_t *)&array, sizeof array};
+    }
+    DeviceError error;
+    uint64_t start = start_trace();
+    bool has_finished = device_launch(accelerator->device, &launch, &error);
+    finish_trace(start, (TraceEvent){"launch", accelerator->entry.name, site, site->region, size,
+                                     .blocks = shape.blocks, .block_size = shape.block_size});
+    if (!has_finished)
+        fail_on_device(accelerator, &error);
+    if (array)
+        free_on(accelerator, array);
+}

@@ -1,0 +1,273 @@
+/* Loads, stores and atomic updates for the lanes of a warp, with every check that an address needs. */
+#include "runtime/sim/machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+typedef struct Cell {
+    uint8_t *data;
+    uint8_t *written;       /* null: all of it */
+    Allocation *allocation; /* null: the thread's stack */
+} Cell;
+
+static void start_fault(Machine *machine, Access access, AccessKind kind)
+{
+    const char *verb = kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ ? "read" : "write";
+    buffer_printf(&machine->fault, "%s of %u byte%s ", verb, access.size, access.size == 1 ? "" : "s");
+}
+
+static Cell locate_private(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    Thread *thread = thread_of_lane(machine, lane);
+    if (address < machine->stack_on_demand && address + access.size > thread->stack_size)
+        thread_resize_stack(machine, thread,
+                            min_u32((uint32_t)align_up(address + access.size, 256), machine->stack_on_demand));
+    if (address > thread->stack_size || access.size > thread->stack_size - address) {
+        start_fault(machine, access, kind);
+        machine_fault(
+            machine, lane_bit(lane),
+            "out of bounds: at offset %" PRId64 " of the thread's stack, which has %u bytes\n"
+            "  the stack has overflowed, or an index is outside a local array, or the address is another thread's",
+            (int64_t)address, max_u32(thread->stack_size, machine->stack_on_demand));
+    }
+    return (Cell){thread->stack + address, thread->stack_written + address, NULL};
+}
+
+static const AllocationTable *table_of(const Machine *machine, Access access)
+{
+    return access.space == MEMORY_SHARED ? &machine->shared : &machine->sim->global;
+}
+
+static _Noreturn void fault_stray(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    start_fault(machine, access, kind);
+    explain_stray_access(table_of(machine, access), access.space == MEMORY_SHARED, address, access.size,
+                         &machine->fault);
+    machine_fault(machine, lane_bit(lane), "%s", "");
+}
+
+/* An atomic operation on one or two bytes reads and exchanges the aligned word around them, which may end outside. */
+static Allocation *find_allocation(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    bool may_end_outside = access.size == WORD_BYTES && address % WORD_BYTES == 0 && kind != ACCESS_WRITE;
+    Allocation *allocation = space_find(table_of(machine, access), address, may_end_outside ? 1 : access.size);
+    if (!allocation)
+        fault_stray(machine, access, kind, lane, address);
+    return machine->recent[access.space] = allocation;
+}
+
+static _Noreturn void fault_misaligned(Machine *machine, Access access, AccessKind kind, uint64_t lane,
+                                       uint64_t address)
+{
+    const Allocation *allocation =
+        access.space == MEMORY_PRIVATE ? NULL : find_allocation(machine, access, kind, lane, address);
+    start_fault(machine, access, kind);
+    buffer_printf(&machine->fault, "is misaligned: 0x%" PRIx64 " is not a multiple of %u", address, access.alignment);
+    if (allocation) {
+        buffer_printf(&machine->fault, "\n  it is at byte %" PRIu64 " of ", address - allocation->address);
+        describe_allocation(allocation, &machine->fault);
+    }
+    machine_fault(machine, lane_bit(lane), "%s", "");
+}
+
+ALWAYS_INLINE Cell locate(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+{
+    if (access.space == MEMORY_GENERIC) {
+        access.space = address - SHARED_WINDOW < WINDOW_SIZE    ? MEMORY_SHARED
+                       : address - PRIVATE_WINDOW < WINDOW_SIZE ? MEMORY_PRIVATE
+                                                                : MEMORY_GLOBAL;
+        if (access.space != MEMORY_GLOBAL)
+            address %= WINDOW_SIZE;
+    }
+    if (address & (access.alignment - 1U))
+        fault_misaligned(machine, access, kind, lane, address);
+    if (access.space == MEMORY_PRIVATE)
+        return locate_private(machine, access, kind, lane, address);
+
+    Allocation *allocation = machine->recent[access.space];
+    if (!allocation_holds(allocation, address, access.size))
+        allocation = find_allocation(machine, access, kind, lane, address);
+    uint64_t offset = address - allocation->address;
+    return (Cell){allocation->data + offset, allocation->written ? allocation->written + offset : NULL, allocation};
+}
+
+ALWAYS_INLINE uint64_t read_bytes(const uint8_t *from, uint32_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, from, size);
+    return value;
+}
+
+ALWAYS_INLINE uint64_t undefined_in(Cell cell, uint32_t size)
+{
+    return cell.written ? ~read_bytes(cell.written, size) & low_bits_mask(8 * size) : 0;
+}
+
+ALWAYS_INLINE void check_race(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind)
+{
+    if (cell.allocation && cell.allocation->history)
+        machine_check_race(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data), size, lane, kind);
+}
+
+static _Noreturn void fault_read_only(Machine *machine, const Allocation *allocation, uint64_t lane)
+{
+    buffer_puts(&machine->fault, "write to ");
+    describe_allocation(allocation, &machine->fault);
+    machine_fault(machine, lane_bit(lane), ", which is read-only");
+}
+
+/* Says whether the bytes changed. Storing what is already there is no race: many threads may raise one flag. */
+ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind, uint64_t bits,
+                              uint64_t undefined)
+{
+    bool changes = (read_bytes(cell.data, size) ^ bits) & low_bits_mask(8 * size);
+    if (cell.allocation) {
+        if ((uint64_t)(cell.data - cell.allocation->data) < cell.allocation->read_only_bytes)
+            fault_read_only(machine, cell.allocation, lane);
+        if (changes || kind != ACCESS_WRITE)
+            check_race(machine, cell, size, lane, kind);
+        if (undefined & low_bits_mask(8 * size) && cell.allocation->kind == ALLOCATION_MAPPED)
+            machine_check_guess(machine, lane);
+        machine->memory_changed |= changes;
+    }
+    memcpy(cell.data, &bits, size);
+    uint64_t written = ~undefined;
+    if (cell.written)
+        memcpy(cell.written, &written, size);
+    return changes;
+}
+
+/* The usual case: global memory that needs no record. Returns the lanes from the first that is not such. */
+ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, uint64_t sign, LaneMask lanes,
+                                        const uint64_t *addresses, uint64_t offset, uint64_t *result)
+{
+    const Allocation *allocation = machine->recent[MEMORY_GLOBAL];
+    if (allocation->size < access.size)
+        return lanes;
+    const uint8_t *data = allocation->data, *written = allocation->written;
+    uint64_t last = allocation->size - access.size;
+    for (offset -= allocation->address; lanes; lanes &= lanes - 1) {
+        uint64_t lane = trailing_zeros(lanes), at = addresses[lane] + offset;
+        if (at > last || at & (access.alignment - 1U) ||
+            (written && read_bytes(written + at, access.size) != low_bits_mask(8U * access.size)))
+            break;
+        result[lane] = (read_bytes(data + at, access.size) ^ sign) - sign;
+    }
+    return lanes;
+}
+
+ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
+                              uint64_t offset, Lanes *result)
+{
+    access.size = size;
+    AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ;
+    uint64_t sign = access.sign_extends ? lane_bit(8U * size - 1) : 0;
+    LaneMask tainted = 0;
+    for (LaneMask rest = lanes; rest;) {
+        uint64_t lane = trailing_zeros(rest);
+        Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
+        check_race(machine, cell, size, lane, kind);
+        uint64_t undefined = undefined_in(cell, size);
+        result->bits[lane] = (read_bytes(cell.data, size) ^ sign) - sign;
+        if (undefined) {
+            result->undefined[lane] = (undefined ^ sign) - sign;
+            tainted |= lane_bit(lane);
+            machine->unwritten_read.site = machine->site;
+            machine->unwritten_read.allocation = cell.allocation;
+        }
+        rest &= rest - 1;
+        if (cell.allocation == machine->recent[MEMORY_GLOBAL])
+            rest = load_from_recent(machine, access, sign, rest, addresses, offset, result->bits);
+    }
+    result->tainted = (result->tainted & ~lanes) | tainted;
+}
+
+void machine_load(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+                  Lanes *result)
+{
+    switch (access.size) {
+    case 1: load_lanes(machine, access, 1, lanes, addresses, offset, result); break;
+    case 2: load_lanes(machine, access, 2, lanes, addresses, offset, result); break;
+    case 4: load_lanes(machine, access, 4, lanes, addresses, offset, result); break;
+    default: load_lanes(machine, access, 8, lanes, addresses, offset, result); break;
+    }
+    if (access.is_atomic) {
+        machine->polled = true;
+        machine_fence(machine, lanes);
+    }
+}
+
+ALWAYS_INLINE void store_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
+                               uint64_t offset, const Lanes *value)
+{
+    access.size = size;
+    AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_WRITE : ACCESS_WRITE;
+    for_each_lane (lanes, lane) {
+        Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
+        write_cell(machine, cell, size, lane, kind, value->bits[lane], lane_undefined(value, lane));
+    }
+}
+
+void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+                   const Lanes *value)
+{
+    if (access.is_atomic)
+        machine_fence(machine, lanes);
+    switch (access.size) {
+    case 1: store_lanes(machine, access, 1, lanes, addresses, offset, value); break;
+    case 2: store_lanes(machine, access, 2, lanes, addresses, offset, value); break;
+    case 4: store_lanes(machine, access, 4, lanes, addresses, offset, value); break;
+    default: store_lanes(machine, access, 8, lanes, addresses, offset, value); break;
+    }
+}
+
+static void require_change_inside(Machine *machine, Access access, Cell cell, uint64_t lane, uint64_t change)
+{
+    const Allocation *allocation = cell.allocation;
+    uint64_t offset = (uint64_t)(cell.data - allocation->data), inside = allocation->size - offset;
+    access.space = allocation->kind == ALLOCATION_SHARED ? MEMORY_SHARED : MEMORY_GLOBAL;
+    if (inside < access.size && (uint32_t)change >> 8 * inside)
+        fault_stray(machine, access, ACCESS_WRITE, lane, allocation->address + offset);
+}
+
+void machine_update(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, const Operation *update,
+                    const Lanes *operand, const Lanes *second, Lanes *result)
+{
+    AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_WRITE;
+    machine_fence(machine, lanes);
+    for_each_lane (lanes, lane) {
+        Cell cell = locate(machine, access, kind, lane, addresses[lane]);
+        if (!cell.allocation)
+            machine_fault(machine, lane_bit(lane),
+                          "atomic operation on a thread's private memory, where it does not work");
+        uint64_t old = read_bytes(cell.data, access.size);
+        uint64_t updated = lane_compute(update, old, operand->bits[lane], second->bits[lane], 0);
+        require_change_inside(machine, access, cell, lane, old ^ updated);
+        if (update->code == LANE_ADD && lane_undefined(operand, lane) & low_bits_mask(8U * access.size))
+            machine_check_guess(machine, lane);
+        /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
+        uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
+        if (!write_cell(machine, cell, access.size, lane, kind, updated, undefined))
+            machine->polled = true;
+        lane_set(result, lane, old, undefined);
+    }
+}
+
+#define UPDATE(name, T, expression)                                                  \
+    uint64_t name(uint64_t memory, uint64_t first, uint64_t second, uint64_t unused) \
+    {                                                                                \
+        T old = (T)memory, operand = (T)first;                                       \
+        (void)old, (void)second, (void)unused;                                       \
+        return expression;                                                           \
+    }
+
+UPDATE(atomic_exchange, uint64_t, operand)
+UPDATE(atomic_increment_32, uint32_t, old >= operand ? 0 : old + 1)
+UPDATE(atomic_increment_64, uint64_t, old >= operand ? 0 : old + 1)
+UPDATE(atomic_decrement_32, uint32_t, old == 0 || old > operand ? operand : old - 1)
+UPDATE(atomic_decrement_64, uint64_t, old == 0 || old > operand ? operand : old - 1)
+UPDATE(atomic_compare_exchange_16, uint16_t, old == operand ? second : old)
+UPDATE(atomic_compare_exchange_32, uint32_t, old == operand ? second : old)
+UPDATE(atomic_compare_exchange_64, uint64_t, old == operand ? second : old)
