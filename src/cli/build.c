@@ -166,7 +166,7 @@ static bool precompile(Job *job)
 
 static bool build_assembly(Job *job)
 {
-    Step step = job->command->step;
+    LastStep step = job->command->step;
     Buffer text = buffer_make(&job->context->arena);
     if (step == STEP_CHECK)
         return true;

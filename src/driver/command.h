@@ -13,7 +13,7 @@
     "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
 
 /* The last step to run. Of several, the earliest wins. */
-typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } Step;
+typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } LastStep;
 
 typedef enum {
     INPUT_BY_SUFFIX,
@@ -56,7 +56,7 @@ typedef enum { COLOUR_AUTOMATIC, COLOUR_NEVER, COLOUR_ALWAYS } Colour;
 
 typedef struct Command {
     Context *context; /* owns the command's memory, and takes its errors */
-    Step step;
+    LastStep step;
     Array(Input) inputs;
     InputKind language; /* from -x, for the files that follow */
     const char *output;

@@ -90,7 +90,7 @@ void for_each_item(Command *command, Use use, void (*apply)(Command *, Use))
 static void stop_after(Command *command, Use use)
 {
     if (use.option->number > (int)command->step)
-        command->step = (Step)use.option->number;
+        command->step = (LastStep)use.option->number;
 }
 
 static void set_language(Command *command, Use use)

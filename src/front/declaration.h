@@ -149,7 +149,7 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers, Dec
 Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action action);
 Label *new_label(Parser *parser, const Name *name, SourceLoc loc);
 /* Reports a jump, from where `from` is the innermost barrier, that would pass over another. */
-void check_jump_barriers(Parser *parser, const Barrier *from, const Barrier *to, SourceLoc loc);
+void check_jump_barriers(Parser *parser, const JumpLimit *from, const JumpLimit *to, SourceLoc loc);
 
 /* ---- statement.c, assembly.c, pragma.c ---- */
 

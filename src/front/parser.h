@@ -23,15 +23,15 @@ typedef struct Shadowed {
 } Shadowed;
 
 /* The start of a stretch of a block that no jump may enter. */
-typedef struct Barrier {
-    const struct Barrier *outer;
+typedef struct JumpLimit {
+    const struct JumpLimit *outer;
     SourceLoc loc;
     const char *what;
-} Barrier;
+} JumpLimit;
 
 typedef struct Scope {
     uint32_t shadowed_count;
-    const Barrier *barrier;
+    const JumpLimit *barrier;
     Decl *guarded;
 } Scope;
 
@@ -46,7 +46,7 @@ typedef struct Jumps {
 typedef struct PendingGoto {
     Stmt *stmt;
     void *omp_region;
-    const Barrier *barrier;
+    const JumpLimit *barrier;
 } PendingGoto;
 
 typedef struct FunctionState {
@@ -54,7 +54,7 @@ typedef struct FunctionState {
     FunctionBody *body;
     Jumps jumps;
     Decl *guarded;
-    const Barrier *barrier;
+    const JumpLimit *barrier;
     Expr *name_literal;
     Array(Label *) labels;
     Array(PendingGoto) gotos;

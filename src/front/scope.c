@@ -38,7 +38,7 @@ void close_scope(Parser *parser, Scope scope)
 
 void add_barrier(Parser *parser, SourceLoc loc, const char *what)
 {
-    Barrier barrier = {parser->function.barrier, loc, what};
+    JumpLimit barrier = {parser->function.barrier, loc, what};
     parser->function.barrier = arena_copy(&parser->scratch, &barrier, sizeof barrier);
 }
 

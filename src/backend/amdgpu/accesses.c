@@ -113,18 +113,18 @@ bool split_address_offsets(Function *fn)
     return has_changed;
 }
 
-typedef struct Member {
+typedef struct MergedAccess {
     Value access;
     int64_t offset;
     uint32_t size, order;
-} Member;
+} MergedAccess;
 
 /* Loads, or stores, from one base, by ascending offset. */
 typedef struct Group {
     Value base;
     bool stores;
     uint32_t count;
-    Member members[GROUP_SIZE];
+    MergedAccess members[GROUP_SIZE];
 } Group;
 
 typedef struct Merger {
@@ -146,14 +146,14 @@ static uint32_t known_alignment_log2(const Function *fn, Value pointer)
     return of_offset ? min_u32(of_offset, known_alignment_log2(fn, left_of(fn, pointer))) : 0;
 }
 
-static Value take_field(Builder *b, Value word, const Member *member, uint32_t offset)
+static Value take_field(Builder *b, Value word, const MergedAccess *member, uint32_t offset)
 {
     Value field = offset ? build_binary_const(b, OP_LSHR, word, 8 * (int64_t)offset) : word;
     field = build_convert(b, OP_TRUNC, integer_type(8 * member->size), field);
     return build_reinterpret(b, type_of(b->fn, member->access), field);
 }
 
-static Value take_member(Builder *b, Value whole, const Member *member, uint32_t first)
+static Value take_member(Builder *b, Value whole, const MergedAccess *member, uint32_t first)
 {
     Value part = member->size == 4 ? build_extract(b, whole, first)
                                    : const_undef(b->fn, vector_type(TYPE_I32, member->size / 4));
@@ -162,7 +162,7 @@ static Value take_member(Builder *b, Value whole, const Member *member, uint32_t
     return build_reinterpret(b, type_of(b->fn, member->access), part);
 }
 
-static Value put_member(Builder *b, Value whole, const Member *member, uint32_t first)
+static Value put_member(Builder *b, Value whole, const MergedAccess *member, uint32_t first)
 {
     Value part = build_reinterpret(b, vector_type(TYPE_I32, member->size / 4), right_of(b->fn, member->access));
     for (uint32_t i = 0; i < member->size / 4; i++)
@@ -170,13 +170,13 @@ static Value put_member(Builder *b, Value whole, const Member *member, uint32_t 
     return whole;
 }
 
-static void merge_run(Function *fn, const Group *group, const Member *run, uint32_t count, uint32_t size)
+static void merge_run(Function *fn, const Group *group, const MergedAccess *run, uint32_t count, uint32_t size)
 {
-    const Member *anchor = run;
+    const MergedAccess *anchor = run;
     Inst inst = *inst_of(fn, run->access);
     Value results[WIDEST_ACCESS / 4], address = resolve(fn, group->base), original = left_of(fn, run->access);
 
-    for (const Member *member = run + 1; member < run + count; member++) {
+    for (const MergedAccess *member = run + 1; member < run + count; member++) {
         anchor = (member->order > anchor->order) == group->stores ? member : anchor;
         inst.flags &= flags_of(fn, member->access);
     }
@@ -211,7 +211,7 @@ static void merge_run(Function *fn, const Group *group, const Member *run, uint3
 
 static void close_group(Function *fn, Group *group)
 {
-    for (const Member *run = group->members, *end = run + group->count; run < end;) {
+    for (const MergedAccess *run = group->members, *end = run + group->count; run < end;) {
         uint32_t count = 1, size = run->size;
         bool is_narrow = size < WORD;
         while (run + count < end && run[count].offset == run->offset + size && (run[count].size < WORD) == is_narrow &&
@@ -231,7 +231,7 @@ static bool spaces_overlap(AddressSpace a, AddressSpace b)
     return a == b || a == SPACE_GENERIC || b == SPACE_GENERIC;
 }
 
-static bool overlaps_member(const Group *group, Member added)
+static bool overlaps_member(const Group *group, MergedAccess added)
 {
     for (uint32_t i = 0; i < group->count; i++) {
         if (group->members[i].offset < added.offset + added.size &&
@@ -241,7 +241,7 @@ static bool overlaps_member(const Group *group, Member added)
     return false;
 }
 
-static void add_to_group(Merger *merger, Group *group, Value base, bool stores, Member added)
+static void add_to_group(Merger *merger, Group *group, Value base, bool stores, MergedAccess added)
 {
     if (!group) {
         for (uint32_t tries = 0; tries < OPEN_GROUPS && (!group || group->count); tries++)
@@ -272,7 +272,7 @@ static void note_access(Merger *merger, Value access)
 {
     Function *fn = merger->fn;
     bool stores = op_of(fn, access) == OP_STORE;
-    Member added = {access, 0, type_size(type_of(fn, stores ? right_of(fn, access) : access)), merger->order++};
+    MergedAccess added = {access, 0, type_size(type_of(fn, stores ? right_of(fn, access) : access)), merger->order++};
     Value base = left_of(fn, access);
     Group *own = NULL;
 

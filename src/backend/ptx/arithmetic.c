@@ -1,12 +1,12 @@
 /* Arithmetic, compares and conversions in PTX. */
 #include "backend/ptx/emitter.h"
 
-typedef enum { WIDE_RESULT, COUNT_RESULT, SHIFT_COUNT } Shape;
+typedef enum { WIDE_RESULT, COUNT_RESULT, SHIFT_COUNT } OperandWidths;
 
 /* The operand width completes each mnemonic. Rounding is spelled out, since PTX may fuse or approximate otherwise. */
 static const struct {
     const char *mnemonic;
-    Shape shape;
+    OperandWidths shape;
 } instructions[OPCODE_COUNT] = {
     [OP_ADD] = {"add.s", WIDE_RESULT},      [OP_PTR_ADD] = {"add.s", WIDE_RESULT},
     [OP_SUB] = {"sub.s", WIDE_RESULT},      [OP_MUL] = {"mul.lo.s", WIDE_RESULT},
@@ -58,7 +58,7 @@ static void emit_from_table(Emitter *e, Value value, PtxRegister result)
     const Function *fn = e->fn;
     ValueList x = operands_of(fn, value);
     const char *mnemonic = instructions[op_of(fn, value)].mnemonic;
-    Shape shape = instructions[op_of(fn, value)].shape;
+    OperandWidths shape = instructions[op_of(fn, value)].shape;
     uint32_t bits = register_bits(type_of(fn, value));
 
     if (bits == 64 && shape == COUNT_RESULT) {

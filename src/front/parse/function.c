@@ -24,7 +24,7 @@ Label *find_label(Parser *parser, Identifier *identifier, SourceLoc loc, Action 
     return identifier->label;
 }
 
-void check_jump_barriers(Parser *parser, const Barrier *from, const Barrier *to, SourceLoc loc)
+void check_jump_barriers(Parser *parser, const JumpLimit *from, const JumpLimit *to, SourceLoc loc)
 {
     while (to && from && from != to)
         from = from->outer;

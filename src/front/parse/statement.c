@@ -8,7 +8,7 @@
 struct Switch {
     const CType *type;
     SwitchCases *cases;
-    const Barrier *barrier;
+    const JumpLimit *barrier;
     void *omp_region;
 };
 
@@ -547,7 +547,7 @@ Expr *parse_statement_expression(Parser *parser, SourceLoc loc)
     uint16_t outer_height = parser->tallest_expression;
     parser->tallest_expression = 0;
     parser->statement_expression_depth++;
-    const Barrier *outer_barrier = parser->function.barrier;
+    const JumpLimit *outer_barrier = parser->function.barrier;
     add_barrier(parser, loc, "a statement expression");
     expr->block = parse_block(parser);
     parser->function.barrier = outer_barrier;

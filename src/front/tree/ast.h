@@ -384,8 +384,8 @@ struct Label {
     Decl *function;
     Decl *guarded; /* the innermost guarded variable in scope here; or null */
     bool is_defined, is_used, is_address_taken, is_finished;
-    void *omp_region;              /* the innermost OpenMP construct around it, while parsing */
-    const struct Barrier *barrier; /* likewise, the innermost that jumps may not pass */
+    void *omp_region;                /* the innermost OpenMP construct around it, while parsing */
+    const struct JumpLimit *barrier; /* likewise, the innermost that jumps may not pass */
 };
 
 typedef struct CSwitchCase {

@@ -3,36 +3,36 @@
 
 #include <string.h>
 
-typedef enum { SHAPE_FLOAT, SHAPE_INTEGER, SHAPE_MEMORY, SHAPE_REAL_PART, SHAPE_IMAGINARY_PART, SHAPE_CONJUGATE } Shape;
+typedef enum { FORM_FLOAT, FORM_INTEGER, FORM_MEMORY, FORM_REAL_PART, FORM_IMAGINARY_PART, FORM_CONJUGATE } CallForm;
 
 typedef struct LibraryFunction {
     const char *name; /* of the double form, if there are others */
-    Shape shape;
+    CallForm shape;
     Opcode op;
     bool takes_long_double, sets_errno;
 } LibraryFunction;
 
 static const LibraryFunction library_functions[] = {
-    {"fabs", SHAPE_FLOAT, OP_FABS, .takes_long_double = true},
-    {"copysign", SHAPE_FLOAT, OP_COPYSIGN, .takes_long_double = true},
-    {"sqrt", SHAPE_FLOAT, OP_SQRT, .sets_errno = true},
-    {"floor", SHAPE_FLOAT, .op = OP_FLOOR},
-    {"ceil", SHAPE_FLOAT, .op = OP_CEIL},
-    {"trunc", SHAPE_FLOAT, .op = OP_FTRUNC},
-    {"rint", SHAPE_FLOAT, .op = OP_RINT},
-    {"fmin", SHAPE_FLOAT, .op = OP_FMIN},
-    {"fmax", SHAPE_FLOAT, .op = OP_FMAX},
-    {"fma", SHAPE_FLOAT, .op = OP_FMA},
-    {"creal", .shape = SHAPE_REAL_PART},
-    {"cimag", .shape = SHAPE_IMAGINARY_PART},
-    {"conj", .shape = SHAPE_CONJUGATE},
-    {"abs", SHAPE_INTEGER, .op = OP_ABS},
-    {"labs", SHAPE_INTEGER, .op = OP_ABS},
-    {"llabs", SHAPE_INTEGER, .op = OP_ABS},
-    {"imaxabs", SHAPE_INTEGER, .op = OP_ABS},
-    {"memcpy", SHAPE_MEMORY, .op = OP_MEMCPY},
-    {"memmove", SHAPE_MEMORY, .op = OP_MEMMOVE},
-    {"memset", SHAPE_MEMORY, .op = OP_MEMSET},
+    {"fabs", FORM_FLOAT, OP_FABS, .takes_long_double = true},
+    {"copysign", FORM_FLOAT, OP_COPYSIGN, .takes_long_double = true},
+    {"sqrt", FORM_FLOAT, OP_SQRT, .sets_errno = true},
+    {"floor", FORM_FLOAT, .op = OP_FLOOR},
+    {"ceil", FORM_FLOAT, .op = OP_CEIL},
+    {"trunc", FORM_FLOAT, .op = OP_FTRUNC},
+    {"rint", FORM_FLOAT, .op = OP_RINT},
+    {"fmin", FORM_FLOAT, .op = OP_FMIN},
+    {"fmax", FORM_FLOAT, .op = OP_FMAX},
+    {"fma", FORM_FLOAT, .op = OP_FMA},
+    {"creal", .shape = FORM_REAL_PART},
+    {"cimag", .shape = FORM_IMAGINARY_PART},
+    {"conj", .shape = FORM_CONJUGATE},
+    {"abs", FORM_INTEGER, .op = OP_ABS},
+    {"labs", FORM_INTEGER, .op = OP_ABS},
+    {"llabs", FORM_INTEGER, .op = OP_ABS},
+    {"imaxabs", FORM_INTEGER, .op = OP_ABS},
+    {"memcpy", FORM_MEMORY, .op = OP_MEMCPY},
+    {"memmove", FORM_MEMORY, .op = OP_MEMMOVE},
+    {"memset", FORM_MEMORY, .op = OP_MEMSET},
 };
 
 void index_library_functions(UnitLowering *unit)
@@ -40,7 +40,7 @@ void index_library_functions(UnitLowering *unit)
     static const char *const suffixes[] = {"", "f", "l", "f16"};
     for (size_t i = 0; i < COUNT_OF(library_functions); i++) {
         const LibraryFunction *function = &library_functions[i];
-        size_t forms = function->shape == SHAPE_INTEGER || function->shape == SHAPE_MEMORY ? 1 : COUNT_OF(suffixes);
+        size_t forms = function->shape == FORM_INTEGER || function->shape == FORM_MEMORY ? 1 : COUNT_OF(suffixes);
         for (size_t form = 0; form < forms; form++) {
             const Name *name = intern_format(&unit->context->names, "%s%s", function->name, suffixes[form]);
             map_slot(&unit->arena, &unit->library_functions, name->id)->number = i + 1;
@@ -74,12 +74,12 @@ static bool fits(const FunctionLowering *fl, const LibraryFunction *function, co
 {
     Expr *const *arguments = call->arguments;
     switch (function->shape) {
-    case SHAPE_FLOAT:
+    case FORM_FLOAT:
         return ctype_is_floating(call->type) && has_arguments_like_result(call, function->op) &&
                (call->type->kind != CTYPE_LDOUBLE || function->takes_long_double) &&
                (!function->sets_errno || fl->unit->options->no_math_errno || call->type->kind < CTYPE_FLOAT);
-    case SHAPE_INTEGER: return ctype_is_integer(call->type) && has_arguments_like_result(call, function->op);
-    case SHAPE_MEMORY:
+    case FORM_INTEGER: return ctype_is_integer(call->type) && has_arguments_like_result(call, function->op);
+    case FORM_MEMORY:
         return call->argument_count == 3 && call->type->kind == CTYPE_POINTER &&
                arguments[0]->type->kind == CTYPE_POINTER &&
                (function->op == OP_MEMSET ? ctype_is_integer(arguments[1]->type)
@@ -89,7 +89,7 @@ static bool fits(const FunctionLowering *fl, const LibraryFunction *function, co
         return call->argument_count == 1 && arguments[0]->type->kind == CTYPE_COMPLEX &&
                ctype_is_floating(arguments[0]->type->element) &&
                call->type->plain ==
-                   (function->shape == SHAPE_CONJUGATE ? arguments[0]->type : arguments[0]->type->element)->plain;
+                   (function->shape == FORM_CONJUGATE ? arguments[0]->type : arguments[0]->type->element)->plain;
     }
 }
 
@@ -130,12 +130,12 @@ bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *ca
     fl->b.loc = call->loc;
     *result = (Rvalue){.value = first.value};
     switch (function->shape) {
-    case SHAPE_FLOAT: result->value = build_float(fl, function->op, (ValueList){operands, call->argument_count}); break;
-    case SHAPE_INTEGER: result->value = build_unary(&fl->b, function->op, first.value); break;
-    case SHAPE_MEMORY: result->value = lower_memory_call(fl, function->op, call, operands); break;
-    case SHAPE_REAL_PART: break;
-    case SHAPE_IMAGINARY_PART: result->value = first.imaginary; break;
-    case SHAPE_CONJUGATE: result->imaginary = build_float(fl, OP_FNEG, VALUES(first.imaginary)); break;
+    case FORM_FLOAT: result->value = build_float(fl, function->op, (ValueList){operands, call->argument_count}); break;
+    case FORM_INTEGER: result->value = build_unary(&fl->b, function->op, first.value); break;
+    case FORM_MEMORY: result->value = lower_memory_call(fl, function->op, call, operands); break;
+    case FORM_REAL_PART: break;
+    case FORM_IMAGINARY_PART: result->value = first.imaginary; break;
+    case FORM_CONJUGATE: result->imaginary = build_float(fl, OP_FNEG, VALUES(first.imaginary)); break;
     }
     return true;
 }

@@ -16,9 +16,9 @@ typedef struct CancelTarget {
 } CancelTarget;
 
 /* How many teams and threads a construct asks for: i32s, where 0 leaves it open. */
-typedef struct Shape {
+typedef struct LeagueShape {
     Value teams, thread_limit, threads;
-} Shape;
+} LeagueShape;
 
 typedef struct ReductionPlace {
     Value first, size;
@@ -30,7 +30,7 @@ typedef struct OmpRegionLowering {
     Map reduction_originals; /* by Decl: the binding that tasks which join its reduction see */
 
     /* In a target region: what the host worked out, and for which directive `shape.threads` is. */
-    Shape shape;
+    LeagueShape shape;
     const OmpDirective *shaped;
     bool is_kernel; /* every thread of a GPU may run this function */
 

@@ -216,10 +216,10 @@ static void capture_for_threads(Outline *outline, const OmpVariable *variable)
         omp_capture(outline, variable, CAPTURE_ADDRESS, variable_address(fl, decl));
 }
 
-static Shape lower_shape(FunctionLowering *fl, const OmpDirective *directive)
+static LeagueShape lower_shape(FunctionLowering *fl, const OmpDirective *directive)
 {
-    Shape shape = {omp_value_or(fl, directive->team_count, TYPE_I32, 0),
-                   omp_value_or(fl, directive->thread_limit, TYPE_I32, 0), NO_VALUE};
+    LeagueShape shape = {omp_value_or(fl, directive->team_count, TYPE_I32, 0),
+                         omp_value_or(fl, directive->thread_limit, TYPE_I32, 0), NO_VALUE};
     shape.threads = omp_lower_thread_count(fl, directive);
     return shape;
 }
@@ -233,12 +233,12 @@ Value omp_lower_thread_count(FunctionLowering *fl, const OmpDirective *directive
 }
 
 /* Inside a target region, the host has worked out some of it. */
-static Shape shape_of_fork(FunctionLowering *fl, const OmpDirective *directive)
+static LeagueShape shape_of_fork(FunctionLowering *fl, const OmpDirective *directive)
 {
     const OmpRegionLowering *region = omp_region(fl);
     if (!region->shape.teams)
         return lower_shape(fl, directive);
-    Shape shape = region->shape;
+    LeagueShape shape = region->shape;
     if (region->shaped != directive)
         shape.threads = omp_lower_thread_count(fl, directive);
     return shape;
@@ -300,7 +300,7 @@ static Outline *outline_threads(FunctionLowering *fl, const OmpDirective *direct
 void omp_lower_fork(FunctionLowering *fl, const OmpDirective *directive, OmpLeaves leaves)
 {
     const OmpRegionLowering *region = omp_region(fl);
-    Shape shape = shape_of_fork(fl, directive);
+    LeagueShape shape = shape_of_fork(fl, directive);
     Outline *outline = outline_threads(fl, directive, leaves);
     fl->b.loc = directive->loc;
     Value entry = const_global(fl->fn, outline->entry, 0), record = omp_fill_record(outline);

@@ -314,7 +314,7 @@ static bool is_known_to_host(const OmpDirective *target, const Expr *expr, bool 
 
 /* What the host must tell the runtime about the teams and threads that a region starts. */
 typedef struct Launch {
-    Shape shape;
+    LeagueShape shape;
     const OmpDirective *shaped;
     Value iterations, reduction_bytes;
     uint32_t flags;
@@ -387,8 +387,8 @@ static const OmpDirective *whole_parallel(const OmpDirective *target)
 static Launch plan_launch(FunctionLowering *fl, const OmpDirective *target)
 {
     Launch launch = {.shaped = whole_parallel(target), .iterations = omp_i64(fl, 0), .reduction_bytes = omp_i64(fl, 0)};
-    launch.shape =
-        (Shape){omp_i32(fl, 0), omp_value_or(fl, target->thread_limit, TYPE_I32, 0), omp_i32(fl, target->most_threads)};
+    launch.shape = (LeagueShape){omp_i32(fl, 0), omp_value_or(fl, target->thread_limit, TYPE_I32, 0),
+                                 omp_i32(fl, target->most_threads)};
     if (launch.shaped)
         launch.shape.threads = omp_lower_thread_count(fl, launch.shaped);
     if (target->leaves & LEAF(TEAMS))
@@ -482,7 +482,7 @@ static Outline *outline_region(Site *site, const Launch *launch)
         counts[i] = is_const(fl->fn, counts[i]) ? omp_i32(inner, signed_const(fl->fn, counts[i]))
                                                 : omp_captured(outline, positions[i]);
     OmpRegionLowering *region = omp_region(inner);
-    region->shape = (Shape){counts[0], counts[1], counts[2]};
+    region->shape = (LeagueShape){counts[0], counts[1], counts[2]};
     region->shaped = launch->shaped;
     region->is_kernel = launch->shaped && shares_no_locals(directive);
     omp_lower_leaves(inner, directive, directive->leaves & ~LEAF(TARGET));

@@ -144,7 +144,7 @@ AccessPattern access_pattern(const LaneLoop *loop, Value access)
 {
     const Divergence *divergence = &loop->plan.divergence;
     Value address = operand(loop->iteration, access, 0);
-    Shape shape = shape_of(divergence, address);
+    LaneShape shape = shape_of(divergence, address);
     int64_t size = type_size(accessed_type(loop->iteration, access));
     if (shape.kind == SHAPE_UNIFORM)
         return PATTERN_UNIFORM;

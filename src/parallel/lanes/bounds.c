@@ -83,7 +83,7 @@ static BoundKind bound_kind(const LaneLoop *loop, Value value, Opcode extension,
 {
     const Function *fn = loop->iteration;
     Opcode op = op_of(fn, value);
-    Shape shape = shape_of(&loop->plan.divergence, value);
+    LaneShape shape = shape_of(&loop->plan.divergence, value);
     uint8_t promise = !extension ? 0 : extension == OP_SEXT ? FLAG_NSW : FLAG_NUW;
     bool is_linear =
         shape.kind != SHAPE_VARYING && (shape.no_wrap & promise) == promise && is_known_to_checks(loop, value);

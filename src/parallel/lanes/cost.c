@@ -216,7 +216,7 @@ static void make_live(void *context, Value value)
 }
 
 /* The most bits that a lane keeps live in some blocks, of the values that those blocks use. */
-static uint32_t measure_pressure(const LaneLoop *loop, Step first, Step last, BitSet in_vectors)
+static uint32_t measure_pressure(const LaneLoop *loop, PlanStep first, PlanStep last, BitSet in_vectors)
 {
     const Function *fn = loop->iteration;
     const Divergence *divergence = &loop->plan.divergence;
@@ -224,7 +224,7 @@ static uint32_t measure_pressure(const LaneLoop *loop, Step first, Step last, Bi
     uint32_t most = 0;
     /* The second walk starts with what the first left live, which stays live around a loop. */
     for (uint32_t walk = 0; walk < 2; walk++) {
-        for (Step step = last; step >= first; step--) {
+        for (PlanStep step = last; step >= first; step--) {
             for_each_value_reversed (fn, divergence->steps[step].block, value) {
                 if (bitset_has(pressure.live, value)) {
                     bitset_remove(pressure.live, value);
@@ -258,7 +258,7 @@ static bool is_seldom_entered(const Function *fn, Block block)
            flags_of(fn, branch) & (successors_of(fn, from).at[0] == block ? FLAG_UNLIKELY : FLAG_LIKELY);
 }
 
-static void weigh_block(LaneLoop *loop, Step step, BitSet in_vectors, Totals *totals)
+static void weigh_block(LaneLoop *loop, PlanStep step, BitSet in_vectors, Totals *totals)
 {
     const Function *fn = loop->iteration;
     const Divergence *divergence = &loop->plan.divergence;
@@ -316,7 +316,7 @@ void estimate_costs(LaneLoop *loop)
     loop->rare_steps = bitset_make(loop->arena, divergence->step_count);
     loop->most_lanes = limit_for_accesses(loop);
     loop->step_costs = arena_zeroed(loop->arena, float, divergence->step_count + 1);
-    for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < divergence->step_count; step++) {
         if (divergence->steps[step].block)
             weigh_block(loop, step, in_vectors, &totals);
         loop->step_costs[step + 1] += loop->step_costs[step];

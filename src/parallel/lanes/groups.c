@@ -33,10 +33,10 @@ static bool join_group(const LaneLoop *loop, AccessGroup *group, Value access)
         return false;
 
     uint32_t place = group->members.count;
-    array_push(loop->arena, &group->members, (Member){0});
+    array_push(loop->arena, &group->members, (GroupMember){0});
     for (; place && group->members.at[place - 1].offset > offset; place--)
         group->members.at[place] = group->members.at[place - 1];
-    group->members.at[place] = (Member){access, (int32_t)offset};
+    group->members.at[place] = (GroupMember){access, (int32_t)offset};
     if (op_of(fn, access) == OP_STORE) {
         group->leader = access;
         for (uint32_t i = 0; i < group->members.count; i++)
@@ -83,7 +83,7 @@ static void group_block(LaneLoop *loop, Block block)
         if (is_member && !group) {
             group = open[opened++ % OPEN_GROUPS] = arena_new(loop->arena, AccessGroup);
             *group = (AccessGroup){.leader = value, .element_size = type_size(accessed_type(fn, value))};
-            array_push(loop->arena, &group->members, (Member){value, 0});
+            array_push(loop->arena, &group->members, (GroupMember){value, 0});
         }
         if (group)
             map_slot(loop->arena, &loop->access_groups, value)->pointer = group;
@@ -100,7 +100,7 @@ void find_access_groups(LaneLoop *loop)
 /* What lies between two members is safe to read, but what lies outside them is not. */
 Window next_window(const AccessGroup *group, uint32_t first)
 {
-    const Member *members = group->members.at;
+    const GroupMember *members = group->members.at;
     int32_t size = (int32_t)group->element_size, end = array_last(&group->members).offset + size;
     uint32_t largest = min_u32(LARGEST_WINDOW, 1U << log2_floor(group_span(group))), count = 1;
     while (first + count < group->members.count &&

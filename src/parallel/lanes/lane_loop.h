@@ -238,15 +238,15 @@ bool runs_lane_by_lane(const LaneLoop *loop, Value value);
 
 /* ---- Groups of accesses (lanes/groups.c) ---- */
 
-typedef struct Member {
+typedef struct GroupMember {
     Value access;
     int32_t offset; /* from the leader's address */
-} Member;
+} GroupMember;
 
 typedef struct AccessGroup {
     Value leader; /* where the whole group is done: at its first load, or at its last store */
     uint32_t element_size;
-    Array(Member) members; /* by ascending offset */
+    Array(GroupMember) members; /* by ascending offset */
 } AccessGroup;
 
 /* The bytes that one load reads for `count` members, from member `first` on. */

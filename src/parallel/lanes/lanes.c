@@ -29,7 +29,7 @@ typedef struct Pass {
 
 /* ---- Choosing loops ---- */
 
-static Shape lane_source(void *context, const Function *fn, Value value)
+static LaneShape lane_source(void *context, const Function *fn, Value value)
 {
     const LaneLoop *loop = context;
     switch (op_of(fn, value)) {
@@ -44,7 +44,7 @@ static Shape lane_source(void *context, const Function *fn, Value value)
     }
     case OP_SLOT: return strided_shape((int64_t)map_get(&loop->slot_strides, value).number, 0);
     case OP_ATOMIC_RMW: return VARYING_SHAPE;
-    default: return (Shape){0};
+    default: return (LaneShape){0};
     }
 }
 

@@ -125,7 +125,7 @@ bool check_legality(LaneLoop *loop)
     const uint32_t *uses = count_uses(fn, loop->arena);
     BitSet frame_pointers = find_frame_pointers(loop);
     ValueArray accesses = {0};
-    for (Step step = FIRST_STEP; step < loop->plan.divergence.step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < loop->plan.divergence.step_count; step++) {
         for_each_value (fn, loop->plan.divergence.steps[step].block, value) {
             if (!check_instruction(loop, value, uses, frame_pointers))
                 return false;

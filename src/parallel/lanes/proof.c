@@ -153,7 +153,7 @@ static bool precedes_all_writes(const Prover *prover, Value load)
     const Loop *repeated = loop_of(&loop->analysis.forest, writing);
     while (repeated && repeated->parent)
         repeated = repeated->parent;
-    const Step *step_of = loop->plan.divergence.step_of;
+    const PlanStep *step_of = loop->plan.divergence.step_of;
     if (repeated || block != writing)
         return step_of[block] < step_of[repeated ? repeated->header : writing];
     Value later = load;

@@ -50,7 +50,7 @@ static const Loop *choose_inner_loop(const LaneLoop *loop)
     }
     const Loop *inner = forest->loops.at[0];
     float body = 0, overhead = carried_value * (float)loop->carried.count;
-    for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < divergence->step_count; step++) {
         Block block = divergence->steps[step].block;
         if (!block)
             continue;

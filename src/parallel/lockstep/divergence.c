@@ -28,14 +28,14 @@ typedef struct Analysis {
 
 /* ---- Shapes ---- */
 
-Shape strided_shape(int64_t stride, uint8_t no_wrap)
+LaneShape strided_shape(int64_t stride, uint8_t no_wrap)
 {
     if (stride < -LARGEST_STRIDE || stride > LARGEST_STRIDE)
         return VARYING_SHAPE;
-    return stride ? (Shape){SHAPE_STRIDED, no_wrap, (int32_t)stride} : UNIFORM_SHAPE;
+    return stride ? (LaneShape){SHAPE_STRIDED, no_wrap, (int32_t)stride} : UNIFORM_SHAPE;
 }
 
-Shape gpu_divergence_source(void *context, const Function *fn, Value value)
+LaneShape gpu_divergence_source(void *context, const Function *fn, Value value)
 {
     (void)context;
     switch (op_of(fn, value)) {
@@ -44,11 +44,11 @@ Shape gpu_divergence_source(void *context, const Function *fn, Value value)
     case OP_MASKED_LOAD:
     case OP_GATHER: {
         AddressSpace space = type_space(type_of(fn, operand(fn, value, 0)));
-        return space == SPACE_GENERIC || space == SPACE_PRIVATE ? VARYING_SHAPE : (Shape){0};
+        return space == SPACE_GENERIC || space == SPACE_PRIVATE ? VARYING_SHAPE : (LaneShape){0};
     }
     case OP_INTRINSIC: {
         uint32_t traits = intrinsic_info((Intrinsic)inst_of(fn, value)->detail)->traits;
-        return traits & INTRINSIC_UNIFORM ? UNIFORM_SHAPE : traits & INTRINSIC_VARIES ? VARYING_SHAPE : (Shape){0};
+        return traits & INTRINSIC_UNIFORM ? UNIFORM_SHAPE : traits & INTRINSIC_VARIES ? VARYING_SHAPE : (LaneShape){0};
     }
     case OP_ATOMIC_RMW:
     case OP_CMPXCHG:
@@ -56,12 +56,12 @@ Shape gpu_divergence_source(void *context, const Function *fn, Value value)
     case OP_VA_ARG:
     case OP_CALL:
     case OP_ASM: return VARYING_SHAPE;
-    default: return (Shape){0};
+    default: return (LaneShape){0};
     }
 }
 
 /* The shape of a value that is either `a` in all lanes or `b` in all lanes. */
-static Shape either_shape(Shape a, Shape b)
+static LaneShape either_shape(LaneShape a, LaneShape b)
 {
     if (a.kind == SHAPE_UNKNOWN || b.kind == SHAPE_UNKNOWN)
         return a.kind == SHAPE_UNKNOWN ? b : a;
@@ -71,12 +71,12 @@ static Shape either_shape(Shape a, Shape b)
     return a;
 }
 
-static Shape operand_shape(const Analysis *a, Value value, uint32_t i)
+static LaneShape operand_shape(const Analysis *a, Value value, uint32_t i)
 {
     return a->result.shapes[operand(a->fn, value, i)];
 }
 
-static Shape product_shape(const Analysis *a, Value value)
+static LaneShape product_shape(const Analysis *a, Value value)
 {
     const Inst *inst = inst_of(a->fn, value);
     Value amount = operand(a->fn, value, 1);
@@ -87,17 +87,17 @@ static Shape product_shape(const Analysis *a, Value value)
         factor = (uint64_t)factor < 32 ? (int64_t)1 << factor : INT64_MAX;
     if (!fits_signed(factor, 32))
         return VARYING_SHAPE;
-    Shape x = operand_shape(a, value, 0);
+    LaneShape x = operand_shape(a, value, 0);
     return strided_shape(x.stride * factor, x.no_wrap & inst->flags & (factor < 0 ? FLAG_NSW : FLAG_NSW | FLAG_NUW));
 }
 
 /* For an operation with a strided operand and no varying one. */
-static Shape affine_shape(const Analysis *a, Value value)
+static LaneShape affine_shape(const Analysis *a, Value value)
 {
     const Inst *inst = inst_of(a->fn, value);
     if (is_vector(inst->type) || inst->type == TYPE_I1 || !operand_count(a->fn, value))
         return VARYING_SHAPE;
-    Shape x = operand_shape(a, value, 0), y = operand_count(a->fn, value) > 1 ? operand_shape(a, value, 1) : x;
+    LaneShape x = operand_shape(a, value, 0), y = operand_count(a->fn, value) > 1 ? operand_shape(a, value, 1) : x;
     switch (inst->op) {
     case OP_ADD: return strided_shape((int64_t)x.stride + y.stride, x.no_wrap & y.no_wrap & inst->flags);
     case OP_SUB: return strided_shape((int64_t)x.stride - y.stride, x.no_wrap & y.no_wrap & inst->flags);
@@ -119,25 +119,25 @@ static Shape affine_shape(const Analysis *a, Value value)
     }
 }
 
-static Shape phi_shape(const Analysis *a, Value phi)
+static LaneShape phi_shape(const Analysis *a, Value phi)
 {
     Block block = block_of(a->fn, phi);
     if (a->result.steps[a->result.step_of[block]].is_join || (a->is_over_budget && is_loop_header(a->forest, block)))
         return VARYING_SHAPE;
-    Shape shape = {0};
+    LaneShape shape = {0};
     for (uint32_t i = 0; i < operand_count(a->fn, phi); i++)
         shape = either_shape(shape, operand_shape(a, phi, i));
     return shape;
 }
 
-static Shape compute_shape(const Analysis *a, Value value)
+static LaneShape compute_shape(const Analysis *a, Value value)
 {
     if (op_of(a->fn, value) == OP_PHI)
         return phi_shape(a, value);
-    Shape given = a->source(a->context, a->fn, value);
+    LaneShape given = a->source(a->context, a->fn, value);
     if (given.kind != SHAPE_UNKNOWN)
         return given;
-    ShapeKind widest = SHAPE_UNIFORM;
+    LaneShapeKind widest = SHAPE_UNIFORM;
     for (uint32_t i = 0; i < operand_count(a->fn, value); i++)
         widest = max_u32(widest, operand_shape(a, value, i).kind);
     if (widest == SHAPE_STRIDED)
@@ -147,17 +147,17 @@ static Shape compute_shape(const Analysis *a, Value value)
 
 static void update_shape(Analysis *a, Value value)
 {
-    Shape old = a->result.shapes[value];
+    LaneShape old = a->result.shapes[value];
     if (old.kind == SHAPE_VARYING)
         return;
-    Shape shape = either_shape(old, compute_shape(a, value));
+    LaneShape shape = either_shape(old, compute_shape(a, value));
     a->has_changed |= shape.kind != old.kind || shape.no_wrap != old.no_wrap;
     a->result.shapes[value] = shape;
 }
 
 /* ---- Control ---- */
 
-static const StepList *prepend(Analysis *a, Step step, const StepList *rest)
+static const StepList *prepend(Analysis *a, PlanStep step, const StepList *rest)
 {
     StepList *list = arena_new(a->arena, StepList);
     *list = (StepList){step, rest};
@@ -186,7 +186,7 @@ static void set_flag(Analysis *a, bool *flag)
 }
 
 /* The step at which lanes next stop on their way from `from`, inside `loop`, to a block. */
-static Step follow_edge(Analysis *a, const StepInfo *from, const Loop *loop, Block to, bool lanes_part)
+static PlanStep follow_edge(Analysis *a, const StepInfo *from, const Loop *loop, Block to, bool lanes_part)
 {
     for (; loop && !loop_contains(a->forest, loop, to); loop = loop->parent) {
         LoopDivergence *left = &a->result.loops[loop->index];
@@ -198,7 +198,7 @@ static Step follow_edge(Analysis *a, const StepInfo *from, const Loop *loop, Blo
     if (loop && to == loop->header && a->result.loops[loop->index].is_divergent)
         return a->result.loops[loop->index].end;
 
-    Step target = a->result.step_of[to];
+    PlanStep target = a->result.step_of[to];
     const StepList *waiting = from->waiting;
     while (waiting && waiting->step < target)
         waiting = waiting->rest;
@@ -208,7 +208,7 @@ static Step follow_edge(Analysis *a, const StepInfo *from, const Loop *loop, Blo
 }
 
 /* Runs the earliest of `targets` and of what waits at `from`, and returns it. The others wait there. */
-static Step choose_next(Analysis *a, Step from, const StepList *targets)
+static PlanStep choose_next(Analysis *a, PlanStep from, const StepList *targets)
 {
     if (targets->step <= from)
         return targets->step;
@@ -218,17 +218,17 @@ static Step choose_next(Analysis *a, Step from, const StepList *targets)
     return all->step;
 }
 
-static Step choose_among(Analysis *a, Step from, const Loop *loop, BlockArray blocks)
+static PlanStep choose_among(Analysis *a, PlanStep from, const Loop *loop, BlockArray blocks)
 {
     const StepList *targets = NULL;
     for (uint32_t i = 0; i < blocks.count; i++) {
-        Step target = follow_edge(a, &a->result.steps[from], loop, blocks.at[i], blocks.count > 1);
+        PlanStep target = follow_edge(a, &a->result.steps[from], loop, blocks.at[i], blocks.count > 1);
         targets = merge_lists(a, targets, prepend(a, target, NULL));
     }
     return targets ? choose_next(a, from, targets) : NO_STEP;
 }
 
-static void visit_block(Analysis *a, Step step)
+static void visit_block(Analysis *a, PlanStep step)
 {
     StepInfo *info = &a->result.steps[step];
     for_each_value (a->fn, info->block, value)
@@ -246,12 +246,12 @@ static void visit_block(Analysis *a, Step step)
 
 static void sweep(Analysis *a)
 {
-    for (Step step = FIRST_STEP; step < a->result.step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < a->result.step_count; step++) {
         StepInfo *info = &a->result.steps[step];
         info->waiting = NULL;
         info->next[0] = info->next[1] = NO_STEP;
     }
-    for (Step step = FIRST_STEP; step < a->result.step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < a->result.step_count; step++) {
         StepInfo *info = &a->result.steps[step];
         if (info->block) {
             visit_block(a, step);
@@ -280,7 +280,7 @@ static void number_steps(Analysis *a, const LoopAnalysis *analysis)
     const LoopForest *forest = a->forest;
     Block *parent = arena_zeroed(a->arena, Block, a->fn->blocks.count);
     uint32_t *size = arena_zeroed(a->arena, uint32_t, a->fn->blocks.count);
-    Step *next_free = arena_zeroed(a->arena, Step, a->fn->blocks.count);
+    PlanStep *next_free = arena_zeroed(a->arena, PlanStep, a->fn->blocks.count);
     for (uint32_t i = forest->order.count; i--;) {
         Block block = forest->order.at[i];
         parent[block] = dominator_outside_loops(analysis, block);
@@ -299,7 +299,7 @@ static void number_steps(Analysis *a, const LoopAnalysis *analysis)
         Block block = forest->order.at[i], above = parent[block];
         if (is_loop_header(forest, above) && next_free[above] == a->result.loops[loop_of(forest, above)->index].end)
             next_free[above]++;
-        Step step = a->result.step_of[block] = next_free[above];
+        PlanStep step = a->result.step_of[block] = next_free[above];
         next_free[above] += size[block];
         next_free[block] = step + 1;
         const Loop *loop = loop_of(forest, block);
@@ -308,7 +308,7 @@ static void number_steps(Analysis *a, const LoopAnalysis *analysis)
                                            .dominator = a->result.step_of[above],
                                            .last_dominated = step + size[block] - 1};
         if (is_loop_header(forest, block)) {
-            Step end = step + loop->blocks.count + inner_loops[loop->index];
+            PlanStep end = step + loop->blocks.count + inner_loops[loop->index];
             a->result.loops[loop->index].end = end;
             a->result.steps[end] = (StepInfo){.loop = loop, .dominator = step, .last_dominated = end};
         }
@@ -336,11 +336,11 @@ Divergence analyze_divergence(const Function *fn, const LoopAnalysis *analysis, 
     uint32_t step_count = FIRST_STEP + forest->order.count + forest->loops.count;
     Analysis a = {.fn = fn, .forest = forest, .source = source, .context = context, .arena = arena};
     a.result = (Divergence){
-        .shapes = arena_zeroed(arena, Shape, fn->value_count),
+        .shapes = arena_zeroed(arena, LaneShape, fn->value_count),
         .value_count = fn->value_count,
         .steps = arena_zeroed(arena, StepInfo, step_count),
         .step_count = step_count,
-        .step_of = arena_zeroed(arena, Step, fn->blocks.count),
+        .step_of = arena_zeroed(arena, PlanStep, fn->blocks.count),
         .loops = arena_zeroed(arena, LoopDivergence, forest->loops.count),
     };
     number_steps(&a, analysis);

@@ -12,23 +12,23 @@ typedef enum {
     SHAPE_UNIFORM,
     SHAPE_STRIDED, /* an integer or pointer: lane n holds lane 0's value plus n strides */
     SHAPE_VARYING,
-} ShapeKind;
+} LaneShapeKind;
 
-typedef struct Shape {
-    uint8_t kind;    /* ShapeKind */
+typedef struct LaneShape {
+    uint8_t kind;    /* LaneShapeKind */
     uint8_t no_wrap; /* FLAG_NSW, FLAG_NUW: the lanes stay in line when they are extended that way */
     int32_t stride;
-} Shape;
+} LaneShape;
 
-#define UNIFORM_SHAPE ((Shape){.kind = SHAPE_UNIFORM, .no_wrap = FLAG_NSW | FLAG_NUW})
-#define VARYING_SHAPE ((Shape){.kind = SHAPE_VARYING})
+#define UNIFORM_SHAPE ((LaneShape){.kind = SHAPE_UNIFORM, .no_wrap = FLAG_NSW | FLAG_NUW})
+#define VARYING_SHAPE ((LaneShape){.kind = SHAPE_VARYING})
 
 /* Uniform if the stride is zero, and varying if it is too large to matter. */
-Shape strided_shape(int64_t stride, uint8_t no_wrap);
+LaneShape strided_shape(int64_t stride, uint8_t no_wrap);
 
 /* Where lanes begin to differ. Gives the shape of a parameter, slot, load, call or the like, or SHAPE_UNKNOWN if
  * that follows from its operands. */
-typedef Shape DivergenceSource(void *context, const Function *fn, Value value);
+typedef LaneShape DivergenceSource(void *context, const Function *fn, Value value);
 
 /* For the threads of a GPU wave; needs no context. A slot's address is uniform, but what a private or
  * generic pointer loads is not. */
@@ -36,37 +36,37 @@ DivergenceSource gpu_divergence_source;
 
 /* Lockstep execution goes through steps: the blocks, and one more at the end of each loop. Steps are numbered from 1
  * so that each loop is contiguous, as is all that a block dominates within its loop, and only back edges descend. */
-typedef uint32_t Step;
+typedef uint32_t PlanStep;
 enum { NO_STEP = 0, FIRST_STEP = 1 };
 
 /* An ascending list. Lists share their tails. */
 typedef struct StepList {
-    Step step;
+    PlanStep step;
     const struct StepList *rest;
 } StepList;
 
 typedef struct StepInfo {
     Block block;             /* NO_BLOCK at the end of a loop */
     const Loop *loop;        /* the innermost, or null */
-    Step dominator;          /* the closest; a loop's header stands for all of a loop that this step is outside */
-    Step last_dominated;     /* it dominates the steps from itself to this one */
+    PlanStep dominator;      /* the closest; a loop's header stands for all of a loop that this step is outside */
+    PlanStep last_dominated; /* it dominates the steps from itself to this one */
     const StepList *waiting; /* later steps at which other lanes may be waiting while this one runs */
-    Step next[2];            /* see parallel/lockstep/mask_plan.h */
+    PlanStep next[2];        /* see parallel/lockstep/mask_plan.h */
     bool is_join;            /* lanes may come by different edges, or in different iterations */
 } StepInfo;
 
 typedef struct LoopDivergence {
-    Step end;
+    PlanStep end;
     bool is_divergent; /* its lanes may leave at different times */
     BlockArray exits;  /* the distinct blocks that they leave to */
 } LoopDivergence;
 
 typedef struct Divergence {
-    Shape *shapes; /* by value */
+    LaneShape *shapes; /* by value */
     uint32_t value_count;
     StepInfo *steps;
     uint32_t step_count;   /* includes NO_STEP */
-    Step *step_of;         /* by block */
+    PlanStep *step_of;     /* by block */
     LoopDivergence *loops; /* by Loop.index */
 } Divergence;
 
@@ -75,7 +75,7 @@ Divergence analyze_divergence(const Function *fn, const LoopAnalysis *analysis, 
                               Arena *arena);
 
 /* Of the values added since the analysis, only constants may be asked about. */
-static inline Shape shape_of(const Divergence *divergence, Value value)
+static inline LaneShape shape_of(const Divergence *divergence, Value value)
 {
     return value < divergence->value_count ? divergence->shapes[value] : UNIFORM_SHAPE;
 }

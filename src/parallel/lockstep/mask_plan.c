@@ -8,7 +8,7 @@
 #include "parallel/lockstep/mask_plan.h"
 
 /* The first waiting step of the same loop, if any. */
-static Step first_waiting_in_loop(const Divergence *divergence, const StepInfo *info)
+static PlanStep first_waiting_in_loop(const Divergence *divergence, const StepInfo *info)
 {
     if (!info->waiting || (info->loop && info->waiting->step > divergence->loops[info->loop->index].end))
         return NO_STEP;
@@ -16,10 +16,10 @@ static Step first_waiting_in_loop(const Divergence *divergence, const StepInfo *
 }
 
 /* The last step that an edge of the block leads to. A back edge leads to the end of its loop. */
-static Step furthest_successor(const Function *fn, const Divergence *divergence, const StepInfo *info)
+static PlanStep furthest_successor(const Function *fn, const Divergence *divergence, const StepInfo *info)
 {
     BlockArray successors = successors_of(fn, info->block);
-    Step furthest = NO_STEP;
+    PlanStep furthest = NO_STEP;
     for (uint32_t i = 0; i < successors.count; i++) {
         bool goes_back = info->loop && successors.at[i] == info->loop->header;
         furthest = max_u32(furthest, goes_back ? divergence->loops[info->loop->index].end
@@ -29,7 +29,7 @@ static Step furthest_successor(const Function *fn, const Divergence *divergence,
 }
 
 /* `reach` is the furthest successor of the steps from the block's dominator up to the block. */
-static Block find_same_lanes(const Divergence *divergence, Step step, Step reach)
+static Block find_same_lanes(const Divergence *divergence, PlanStep step, PlanStep reach)
 {
     const StepInfo *info = &divergence->steps[step], *above = &divergence->steps[info->dominator];
     if (info->loop && info->loop->header == info->block)
@@ -49,16 +49,16 @@ MaskPlan plan_masks(const Function *fn, const LoopAnalysis *analysis, Divergence
                      arena_zeroed(arena, BlockPlan, fn->blocks.count)};
     const Divergence *divergence = &plan.divergence;
 
-    Step *reach = arena_zeroed(arena, Step, divergence->step_count);
-    Step *subtree_reach = arena_zeroed(arena, Step, divergence->step_count);
-    for (Step step = divergence->step_count - 1; step >= FIRST_STEP; step--) {
+    PlanStep *reach = arena_zeroed(arena, PlanStep, divergence->step_count);
+    PlanStep *subtree_reach = arena_zeroed(arena, PlanStep, divergence->step_count);
+    for (PlanStep step = divergence->step_count - 1; step >= FIRST_STEP; step--) {
         const StepInfo *info = &divergence->steps[step];
         reach[step] = info->block ? furthest_successor(fn, divergence, info) : NO_STEP;
         subtree_reach[step] = max_u32(subtree_reach[step], reach[step]);
         subtree_reach[info->dominator] = max_u32(subtree_reach[info->dominator], subtree_reach[step]);
     }
 
-    for (Step step = FIRST_STEP + 1; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP + 1; step < divergence->step_count; step++) {
         const StepInfo *info = &divergence->steps[step];
         if (info->block) {
             plan.blocks[info->block].skip_to = first_waiting_in_loop(divergence, info);

@@ -32,7 +32,7 @@ LoopAnalysis prepare_for_masks(Function *fn, bool splits_edges, Arena *arena);
 typedef struct BlockPlan {
     /* If set, the block may be reached with no lanes, and control may then go straight to this step. It must do so
      * before a loop, and before any uniform operation that can trap or has an effect. */
-    Step skip_to;
+    PlanStep skip_to;
     /* If set, a dominator that last ran with exactly this block's lanes: arrived[B] need not be kept. */
     Block same_lanes_as;
 } BlockPlan;
@@ -47,7 +47,7 @@ MaskPlan plan_masks(const Function *fn, const LoopAnalysis *analysis, Divergence
                     Arena *arena);
 
 /* The end of a loop that is not divergent is never reached. */
-static inline bool step_is_used(const Divergence *divergence, Step step)
+static inline bool step_is_used(const Divergence *divergence, PlanStep step)
 {
     return divergence->steps[step].block || divergence->loops[divergence->steps[step].loop->index].is_divergent;
 }

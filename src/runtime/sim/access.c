@@ -12,13 +12,13 @@ typedef struct Cell {
     Allocation *allocation; /* null: the thread's stack */
 } Cell;
 
-static void start_fault(Machine *machine, Access access, AccessKind kind)
+static void start_fault(Machine *machine, SimAccess access, AccessKind kind)
 {
     const char *verb = kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ ? "read" : "write";
     buffer_printf(&machine->fault, "%s of %u byte%s ", verb, access.size, access.size == 1 ? "" : "s");
 }
 
-static Cell locate_private(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+static Cell locate_private(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     Thread *thread = thread_of_lane(machine, lane);
     if (address < machine->stack_on_demand && address + access.size > thread->stack_size)
@@ -35,12 +35,12 @@ static Cell locate_private(Machine *machine, Access access, AccessKind kind, uin
     return (Cell){thread->stack + address, thread->stack_written + address, NULL};
 }
 
-static const AllocationTable *table_of(const Machine *machine, Access access)
+static const AllocationTable *table_of(const Machine *machine, SimAccess access)
 {
     return access.space == MEMORY_SHARED ? &machine->shared : &machine->sim->global;
 }
 
-static _Noreturn void fault_stray(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+static _Noreturn void fault_stray(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     start_fault(machine, access, kind);
     explain_stray_access(table_of(machine, access), access.space == MEMORY_SHARED, address, access.size,
@@ -49,7 +49,7 @@ static _Noreturn void fault_stray(Machine *machine, Access access, AccessKind ki
 }
 
 /* An atomic operation on one or two bytes reads and exchanges the aligned word around them, which may end outside. */
-static Allocation *find_allocation(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+static Allocation *find_allocation(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     bool may_end_outside = access.size == WORD_BYTES && address % WORD_BYTES == 0 && kind != ACCESS_WRITE;
     Allocation *allocation = space_find(table_of(machine, access), address, may_end_outside ? 1 : access.size);
@@ -58,7 +58,7 @@ static Allocation *find_allocation(Machine *machine, Access access, AccessKind k
     return machine->recent[access.space] = allocation;
 }
 
-static _Noreturn void fault_misaligned(Machine *machine, Access access, AccessKind kind, uint64_t lane,
+static _Noreturn void fault_misaligned(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane,
                                        uint64_t address)
 {
     const Allocation *allocation =
@@ -72,7 +72,7 @@ static _Noreturn void fault_misaligned(Machine *machine, Access access, AccessKi
     machine_fault(machine, lane_bit(lane), "%s", "");
 }
 
-ALWAYS_INLINE Cell locate(Machine *machine, Access access, AccessKind kind, uint64_t lane, uint64_t address)
+ALWAYS_INLINE Cell locate(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     if (access.space == MEMORY_GENERIC) {
         access.space = address - SHARED_WINDOW < WINDOW_SIZE    ? MEMORY_SHARED
@@ -140,7 +140,7 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
 }
 
 /* The usual case: global memory that needs no record. Returns the lanes from the first that is not such. */
-ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, uint64_t sign, LaneMask lanes,
+ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, SimAccess access, uint64_t sign, LaneMask lanes,
                                         const uint64_t *addresses, uint64_t offset, uint64_t *result)
 {
     const Allocation *allocation = machine->recent[MEMORY_GLOBAL];
@@ -158,8 +158,8 @@ ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, Access access, u
     return lanes;
 }
 
-ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
-                              uint64_t offset, Lanes *result)
+ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, LaneMask lanes,
+                              const uint64_t *addresses, uint64_t offset, Lanes *result)
 {
     access.size = size;
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ;
@@ -184,7 +184,7 @@ ALWAYS_INLINE void load_lanes(Machine *machine, Access access, uint8_t size, Lan
     result->tainted = (result->tainted & ~lanes) | tainted;
 }
 
-void machine_load(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
                   Lanes *result)
 {
     switch (access.size) {
@@ -199,8 +199,8 @@ void machine_load(Machine *machine, Access access, LaneMask lanes, const uint64_
     }
 }
 
-ALWAYS_INLINE void store_lanes(Machine *machine, Access access, uint8_t size, LaneMask lanes, const uint64_t *addresses,
-                               uint64_t offset, const Lanes *value)
+ALWAYS_INLINE void store_lanes(Machine *machine, SimAccess access, uint8_t size, LaneMask lanes,
+                               const uint64_t *addresses, uint64_t offset, const Lanes *value)
 {
     access.size = size;
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_WRITE : ACCESS_WRITE;
@@ -210,7 +210,7 @@ ALWAYS_INLINE void store_lanes(Machine *machine, Access access, uint8_t size, La
     }
 }
 
-void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
                    const Lanes *value)
 {
     if (access.is_atomic)
@@ -223,7 +223,7 @@ void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64
     }
 }
 
-static void require_change_inside(Machine *machine, Access access, Cell cell, uint64_t lane, uint64_t change)
+static void require_change_inside(Machine *machine, SimAccess access, Cell cell, uint64_t lane, uint64_t change)
 {
     const Allocation *allocation = cell.allocation;
     uint64_t offset = (uint64_t)(cell.data - allocation->data), inside = allocation->size - offset;
@@ -232,8 +232,8 @@ static void require_change_inside(Machine *machine, Access access, Cell cell, ui
         fault_stray(machine, access, ACCESS_WRITE, lane, allocation->address + offset);
 }
 
-void machine_update(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, const Operation *update,
-                    const Lanes *operand, const Lanes *second, Lanes *result)
+void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses,
+                    const Operation *update, const Lanes *operand, const Lanes *second, Lanes *result)
 {
     AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_WRITE;
     machine_fence(machine, lanes);

@@ -86,11 +86,11 @@ typedef struct Thread {
     uint64_t released, acquired, met_warp; /* the times of its latest synchronizations */
 } Thread;
 
-typedef struct Barrier {
+typedef struct BlockBarrier {
     uint32_t warps; /* a bit for each that has arrived */
     uint32_t expected_warps;
     uint32_t votes, voters;
-} Barrier;
+} BlockBarrier;
 
 enum { BARRIER_COUNT = 16, MAX_WARPS = SIM_MAX_THREADS / 32 };
 
@@ -112,7 +112,7 @@ struct Machine {
     Thread *threads;
     uint32_t stack_on_demand; /* how far an access may grow a stack */
     Warp warps[MAX_WARPS];
-    Barrier barriers[BARRIER_COUNT];
+    BlockBarrier barriers[BARRIER_COUNT];
 
     Warp *warp;       /* running now */
     const Site *site; /* of the instruction running now */
@@ -184,22 +184,22 @@ bool report_failure(SimReport *report, const char *format, ...) __attribute__((f
 
 typedef enum { MEMORY_GLOBAL, MEMORY_SHARED, MEMORY_PRIVATE, MEMORY_GENERIC } MemoryKind;
 
-typedef struct Access {
+typedef struct SimAccess {
     uint8_t space;     /* MemoryKind */
     uint8_t size;      /* 1, 2, 4 or 8 bytes */
     uint8_t alignment; /* required of the address */
     bool sign_extends;
     bool is_atomic; /* or volatile: may be how threads signal each other */
-} Access;
+} SimAccess;
 
 /* Each lane accesses its address plus `offset`. */
-void machine_load(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
                   Lanes *result);
-void machine_store(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
+void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
                    const Lanes *value);
 /* Memory becomes `update(old, operand, second)`, one lane after another. `result` receives the old values. */
-void machine_update(Machine *machine, Access access, LaneMask lanes, const uint64_t *addresses, const Operation *update,
-                    const Lanes *operand, const Lanes *second, Lanes *result);
+void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses,
+                    const Operation *update, const Lanes *operand, const Lanes *second, Lanes *result);
 
 LaneFunction atomic_exchange, atomic_increment_32, atomic_decrement_32, atomic_increment_64, atomic_decrement_64;
 /* (old, expected, desired) */

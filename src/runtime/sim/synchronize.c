@@ -140,7 +140,7 @@ void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offse
 
 /* ---- Barriers ---- */
 
-static void release_barrier(Machine *machine, Barrier *barrier)
+static void release_barrier(Machine *machine, BlockBarrier *barrier)
 {
     machine->time++;
     for_each_lane (barrier->warps, index) {
@@ -150,7 +150,7 @@ static void release_barrier(Machine *machine, Barrier *barrier)
         warp->barrier_voters = barrier->voters;
         warp->released = warp->acquired = machine->time;
     }
-    *barrier = (Barrier){0};
+    *barrier = (BlockBarrier){0};
 }
 
 void machine_arrive(Machine *machine, Arrival arrival)
@@ -158,7 +158,7 @@ void machine_arrive(Machine *machine, Arrival arrival)
     Warp *warp = machine->warp;
     if (arrival.barrier >= BARRIER_COUNT)
         machine_fault(machine, arrival.lanes, "there is no barrier number %u", arrival.barrier);
-    Barrier *barrier = &machine->barriers[arrival.barrier];
+    BlockBarrier *barrier = &machine->barriers[arrival.barrier];
     uint32_t expected = arrival.expected_warps ? arrival.expected_warps : machine->warp_count;
     if (barrier->warps && barrier->expected_warps != expected)
         machine_fault(machine, arrival.lanes, "this barrier expects %u warps, but others arrived expecting %u",

@@ -148,7 +148,7 @@ static void bind(Selector *s, Arrival *arrival, uint64_t key, Source source)
 }
 
 /* A copy, without the variables of one step. */
-static Arrival without_step(Selector *s, const Arrival *arrival, Step step)
+static Arrival without_step(Selector *s, const Arrival *arrival, PlanStep step)
 {
     Arrival copy = {.exec = arrival->exec};
     for (uint32_t i = 0; i < arrival->bindings.count; i++) {
@@ -248,7 +248,7 @@ static void open_loop(Walker *walker, const Loop *loop)
 
 /* ---- Linear edges. Their source block has its terminator by now ---- */
 
-static void add_linear_edge(Walker *walker, Arrival arrival, uint32_t from, Step to, float probability)
+static void add_linear_edge(Walker *walker, Arrival arrival, uint32_t from, PlanStep to, float probability)
 {
     Selector *s = walker->s;
     StepState *target = &walker->states[to];
@@ -338,7 +338,7 @@ static Arrival take_edge(Walker *walker, Arrival arrival, Block from, Block to, 
 {
     Selector *s = walker->s;
     const Function *fn = s->fn;
-    Step step = s->divergence->step_of[to];
+    PlanStep step = s->divergence->step_of[to];
     uint32_t position = predecessor_index(fn, to, from);
     bool enters_loop = step > s->step && is_loop_header(&walker->flow->loops.forest, to);
 
@@ -564,7 +564,7 @@ static void add_blocks(Walker *walker)
     Selector *s = walker->s;
     uint64_t cost = 0;
 
-    for (Step step = FIRST_STEP; step < s->divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < s->divergence->step_count; step++) {
         const StepInfo *info = &s->divergence->steps[step];
         float frequency = (float)(1U << 3 * min_u32(info->loop ? info->loop->depth : 0, DEEPEST_WEIGHED_LOOP));
         walker->states[step].cost_before = cost;

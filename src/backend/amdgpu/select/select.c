@@ -49,7 +49,7 @@ static uint32_t *count_live_uses(Selector *s)
     const Function *fn = s->fn;
     uint32_t *counts = count_uses(fn, s->arena);
 
-    for (Step step = s->divergence->step_count; step-- > FIRST_STEP;) {
+    for (PlanStep step = s->divergence->step_count; step-- > FIRST_STEP;) {
         for_each_value_reversed (fn, s->divergence->steps[step].block, value) {
             bool is_marker = op_of(fn, value) == OP_SLOT_BEGIN || op_of(fn, value) == OP_SLOT_END;
             ValueList operands = operands_of(fn, value);

@@ -93,7 +93,7 @@ typedef struct Selector {
     uint32_t *body_of_step;
     IndexArray step_of_register;
     Map caches[CACHE_KINDS];
-    Step step;
+    PlanStep step;
     uint32_t block; /* the machine block being filled */
     bool is_in_finished_block;
     bool is_rounding; /* the value being selected depends on the floating-point environment */

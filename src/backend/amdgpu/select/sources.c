@@ -6,7 +6,7 @@
 #include "backend/object/globals.h"
 
 typedef struct Cursor {
-    Step step;
+    PlanStep step;
     uint32_t block;
     bool is_in_finished_block;
 } Cursor;
@@ -23,7 +23,7 @@ static bool find_cached(const Selector *s, CacheKind kind, uint64_t key, Source 
     VirtualRegister value = (VirtualRegister)map_get(&s->caches[kind], key).number;
     if (!value)
         return false;
-    Step made = s->step_of_register.at[value];
+    PlanStep made = s->step_of_register.at[value];
     const StepInfo *steps = s->divergence->steps;
     if (made > s->step || s->step > steps[made].last_dominated)
         return false;
@@ -35,13 +35,13 @@ static bool find_cached(const Selector *s, CacheKind kind, uint64_t key, Source 
     return true;
 }
 
-static Step step_of_source(const Selector *s, Source source)
+static PlanStep step_of_source(const Selector *s, Source source)
 {
     return is_register_source(source) ? s->step_of_register.at[source.value] : NO_STEP;
 }
 
 /* Moves to the preheader of the outermost loop that began after `available`. */
-static Cursor hoist(Selector *s, Step available)
+static Cursor hoist(Selector *s, PlanStep available)
 {
     Cursor saved = {s->step, s->block, s->is_in_finished_block};
     const Divergence *divergence = s->divergence;

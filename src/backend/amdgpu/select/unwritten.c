@@ -36,13 +36,13 @@ static bool is_restricted(const Function *fn, Value object)
 enum { OBJECT_SEARCH_DEPTH = 3 };
 
 typedef struct Writes {
-    Step first;        /* the earliest step from which global memory may have changed */
+    PlanStep first;    /* the earliest step from which global memory may have changed */
     Value first_write; /* in that step; none if it is the header of a loop */
     bool are_untraced;
     bool *to_object; /* by value */
 } Writes;
 
-static void note_write(const Selector *s, Writes *writes, Step step, Value value)
+static void note_write(const Selector *s, Writes *writes, PlanStep step, Value value)
 {
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
@@ -75,14 +75,14 @@ void find_unwritten_loads(Selector *s)
     const Divergence *divergence = s->divergence;
     Writes writes = {.first = divergence->step_count, .to_object = arena_zeroed(s->arena, bool, fn->value_count)};
 
-    for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < divergence->step_count; step++) {
         for_each_value (fn, divergence->steps[step].block, value) {
             if (may_write_memory(fn, value))
                 note_write(s, &writes, step, value);
         }
     }
     bool is_pristine = s->unit->is_kernel;
-    for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < divergence->step_count; step++) {
         is_pristine &= step < writes.first || writes.first_write;
         for_each_value (fn, divergence->steps[step].block, value) {
             is_pristine &= value != writes.first_write;

@@ -24,7 +24,7 @@ typedef struct Place {
 static Place assign_argument(const Selector *s, Assignment *taken, const Param *param, bool is_named)
 {
     Type type = param->type;
-    Shape shape = x86_register_shape(s, type);
+    VectorShape shape = x86_register_shape(s, type);
     uint64_t size = (uint64_t)shape.count << shape.part, alignment = size;
     uint32_t *used = is_general(type) ? &taken->general : &taken->vector;
     if (param->passing == PASS_BY_VALUE) {
@@ -128,7 +128,7 @@ void x86_select_entry(Selector *s)
         Value param = s->fn->params.at[i];
         if (!s->values[param].first)
             continue;
-        Shape shape = x86_register_shape(s, type_of(s->fn, param));
+        VectorShape shape = x86_register_shape(s, type_of(s->fn, param));
         bool is_scalar = is_general(type_of(s->fn, param));
         for (uint32_t part = 0; part < shape.count; part++) {
             Address address = {.anchor = OPERAND_ARGUMENT, .offset = place.offset + (int32_t)(part << shape.part)};
@@ -186,7 +186,7 @@ static bool pass_arguments(Selector *s, Value call, OperandArray *operands)
                 store_argument(s, param, value, place.offset);
             if (place.is_on_stack || !in_registers)
                 continue;
-            Shape shape = x86_register_shape(s, type_of(s->fn, value));
+            VectorShape shape = x86_register_shape(s, type_of(s->fn, value));
             passes_wide_vectors |= shape.part > SIZE_128;
             for (uint32_t part = 0; part < shape.count; part++) {
                 Virtual reg = use_argument(s, param, value, part);
@@ -256,7 +256,7 @@ void x86_select_call(Selector *s, Value call)
     Assignment taken = {0};
     for (uint32_t i = 0; i < signature->result_count; i++) {
         Type type = signature->results[i].type;
-        Shape shape = x86_register_shape(s, type);
+        VectorShape shape = x86_register_shape(s, type);
         for (uint32_t part = 0; part < shape.count && type != TYPE_F80; part++) {
             Virtual reg = x86_new_register(s, x86_file_of(s, type), shape.part);
             array_push(s->scratch, &operands, fixed_def(reg, next_result_register(&taken, type)));
@@ -349,7 +349,7 @@ Value x86_select_return(Selector *s, Value value)
     bool passes_wide_vectors = false;
     for (uint32_t i = 0; i < results.count; i++) {
         Type type = type_of(fn, results.at[i]);
-        Shape shape = x86_register_shape(s, type);
+        VectorShape shape = x86_register_shape(s, type);
         passes_wide_vectors |= shape.part > SIZE_128;
         for (uint32_t part = 0; part < shape.count && type != TYPE_F80; part++) {
             Virtual reg = x86_use_whole_register(s, results.at[i], part);

@@ -257,7 +257,7 @@ void x86_select_choice(Selector *s, Value value)
         return;
     /* The move overwrites one side, which should be one that is not needed afterwards. */
     bool swaps = dies_here(s, operand(fn, value, 1)) && !dies_here(s, operand(fn, value, 2));
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     Virtual *sides = arena_uninitialized(s->scratch, Virtual, 2 * shape.count);
     for (uint32_t i = 0; i < 2 * shape.count; i++) {
         Value side = operand(fn, value, 1 + (i % 2 ^ swaps));

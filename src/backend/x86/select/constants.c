@@ -153,7 +153,7 @@ Virtual x86_materialize(Selector *s, Value value, uint32_t part)
         return x86_floating_address(s, value);
     if (is_general(type) && op != OP_WIDE_CONST)
         return x86_constant_register(s, op == OP_CONST && !part ? (int64_t)immediate_of(fn, value) : 0);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     const uint8_t *bytes = x86_constant_bytes(s, value, shape.lane) + (part << shape.part);
     if (is_general(type)) {
         int64_t half;

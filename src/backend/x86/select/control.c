@@ -122,7 +122,7 @@ static void feed_phis(Selector *s, Block successor, uint32_t position, bool take
         if (!s->uses[phi] || op_of(fn, input) == OP_UNDEF || is_made_on_demand(fn, input) != takes_constants)
             continue;
         delay_input(s, phi, input);
-        Shape shape = x86_shape_of(s, phi);
+        VectorShape shape = x86_shape_of(s, phi);
         uint32_t first = inputs_of(s, phi, position);
         for (uint32_t part = 0; part < shape.count; part++)
             s->phi_inputs.at[first + part] = is_mask(type_of(fn, phi)) ? x86_use_mask_part(s, input, shape.lane, part)

@@ -11,7 +11,7 @@ static X86Opcode float_opcode(X86Opcode family, Type type)
 
 static Source part_source(Selector *s, Value value, uint32_t part, X86Opcode user)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (!is_vector(type_of(s->fn, value)))
         return x86_source_of(s, value, shape.lane);
     return x86_piece_source(s, value, part << shape.part, shape.part, user);
@@ -37,7 +37,7 @@ static Virtual emit_float_unary(Selector *s, X86Opcode family, Value x, uint32_t
 /* Combines each lane with its sign bit, or with all its other bits. */
 static Virtual mask_sign(Selector *s, X86Opcode family, Value x, uint32_t part, bool keeps_sign)
 {
-    Shape shape = x86_shape_of(s, x);
+    VectorShape shape = x86_shape_of(s, x);
     X86Opcode opcode = family + (shape.lane == SIZE_64);
     uint64_t sign = (uint64_t)1 << ((8 << shape.lane) - 1);
     Source bits = x86_splat_source(s, opcode, shape.part, shape.lane, keeps_sign ? sign : sign - 1);
@@ -76,7 +76,7 @@ static void select_fma(Selector *s, Value value)
     }
     bool addend_last = x86_is_memory_piece(s, c) && !x86_is_memory_piece(s, b);
     bool takes_addend = !addend_last && (is_last_use(s, c) || !is_last_use(s, a));
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     for (uint32_t part = 0; part < shape.count; part++) {
         Virtual result = x86_new_register(s, FILE_VECTOR, shape.part);
         MachineOperand def = with_flags(def_operand(result), OPERAND_PREFERS);

@@ -47,7 +47,7 @@ void x86_store_vector(Selector *s, Address address, X86Size size, Virtual reg)
 void x86_load_value(Selector *s, Value value, Address address)
 {
     Type type = type_of(s->fn, value);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (type == TYPE_F80) {
         EMIT(s, X86_FLDT, .rm = in_memory(address));
         x86_pop_x87(s, value);
@@ -64,7 +64,7 @@ void x86_load_value(Selector *s, Value value, Address address)
 void x86_store_value(Selector *s, Value value, Address address)
 {
     Type type = type_of(s->fn, value);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (type == TYPE_F80) {
         x86_push_x87(s, value);
         EMIT(s, X86_FSTPT, .rm = in_memory(address));

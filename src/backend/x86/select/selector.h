@@ -175,10 +175,10 @@ Virtual x86_hoist_constant(Selector *s);
 
 /* ---- values.c ---- */
 
-typedef struct Shape {
+typedef struct VectorShape {
     uint32_t lanes, count; /* lanes in each part, and parts */
     X86Size lane, part;    /* a part may be less than a whole register */
-} Shape;
+} VectorShape;
 
 static inline bool is_mask(Type type)
 {
@@ -202,14 +202,14 @@ static inline X86Size working_size(Type type)
     return element_bits(type) > 32 ? SIZE_64 : SIZE_32;
 }
 
-Shape x86_shape_of_lanes(CpuLevel level, uint32_t lanes, X86Size lane);
-Shape x86_shape_of_type(CpuLevel level, Type type);
+VectorShape x86_shape_of_lanes(CpuLevel level, uint32_t lanes, X86Size lane);
+VectorShape x86_shape_of_type(CpuLevel level, Type type);
 /* Calls and inline assembly hold a vector in whole registers, which may be wider than the parts that it is computed
  * in: AVX has 32-byte registers, but little to do with them. */
-Shape x86_register_shape(const Selector *s, Type type);
+VectorShape x86_register_shape(const Selector *s, Type type);
 Virtual x86_use_whole_register(Selector *s, Value value, uint32_t index);
 void x86_define_whole_register(Selector *s, Value value, uint32_t index, Virtual reg);
-Shape x86_shape_of(const Selector *s, Value value);
+VectorShape x86_shape_of(const Selector *s, Value value);
 uint32_t x86_file_of(const Selector *s, Type type);
 
 /* These may emit instructions that change the flags. */
@@ -351,6 +351,6 @@ Virtual x86_use_mask_part(Selector *s, Value mask, X86Size lane, uint32_t part);
 /* Sets the flags for whether any lane is enabled, or all are. */
 X86Condition x86_test_mask(Selector *s, Value mask, bool wants_all);
 /* if_true in the lanes that the mask enables, else if_false. */
-Virtual x86_blend(Selector *s, Shape shape, Virtual mask, Source if_true, Virtual if_false);
+Virtual x86_blend(Selector *s, VectorShape shape, Virtual mask, Source if_true, Virtual if_false);
 
 #endif

@@ -3,21 +3,21 @@
 
 enum { PHI_INPUTS_INSPECTED = 4, PHI_DEPTH_INSPECTED = 2 };
 
-Shape x86_shape_of_lanes(CpuLevel level, uint32_t lanes, X86Size lane)
+VectorShape x86_shape_of_lanes(CpuLevel level, uint32_t lanes, X86Size lane)
 {
     uint32_t whole = log2_ceil(lanes) + lane;
     X86Size part = min_u32(whole, x86_vector_size(level));
-    return (Shape){.lanes = 1U << (part - lane), .count = 1U << (whole - part), .lane = lane, .part = part};
+    return (VectorShape){.lanes = 1U << (part - lane), .count = 1U << (whole - part), .lane = lane, .part = part};
 }
 
-Shape x86_shape_of_type(CpuLevel level, Type type)
+VectorShape x86_shape_of_type(CpuLevel level, Type type)
 {
     if (is_general(type))
-        return (Shape){.lanes = 1, .count = type == TYPE_I128 ? 2 : 1, .lane = SIZE_64, .part = SIZE_64};
+        return (VectorShape){.lanes = 1, .count = type == TYPE_I128 ? 2 : 1, .lane = SIZE_64, .part = SIZE_64};
     return x86_shape_of_lanes(level, type_lanes(type), element_size(type));
 }
 
-Shape x86_shape_of(const Selector *s, Value value)
+VectorShape x86_shape_of(const Selector *s, Value value)
 {
     Type type = type_of(s->fn, value);
     if (is_mask(type))
@@ -93,7 +93,7 @@ static Virtual registers_of(Selector *s, Value value)
 {
     ValueState *state = &s->values[value];
     if (!state->first) {
-        Shape shape = x86_shape_of(s, value);
+        VectorShape shape = x86_shape_of(s, value);
         uint32_t file = x86_file_of(s, type_of(s->fn, value));
         state->first = x86_new_register(s, file, shape.part);
         for (uint32_t part = 1; part < shape.count; part++)

@@ -111,7 +111,7 @@ static Arrivals take_edge(Widener *w, Arrivals arrivals, Block from, Block to, V
 /* ---- Linear edges ---- */
 
 /* Ends the builder's block with an edge to a step. */
-static void go_to(Walker *walker, Step from, Step to, Arrivals arrivals)
+static void go_to(Walker *walker, PlanStep from, PlanStep to, Arrivals arrivals)
 {
     Widener *w = walker->w;
     if (to > from) {
@@ -217,7 +217,7 @@ static Arrivals open_loop(Walker *walker, const Loop *natural, Arrivals arrivals
     return arrivals;
 }
 
-static void widen_loop_end(Walker *walker, Step step, Arrivals arrivals)
+static void widen_loop_end(Walker *walker, PlanStep step, Arrivals arrivals)
 {
     Widener *w = walker->w;
     const StepInfo *info = &w->divergence->steps[step];
@@ -246,7 +246,7 @@ static bool needs_a_lane(const Widener *w, Block block)
     return false;
 }
 
-static bool is_worth_skipping(const Widener *w, Step step, Step skip_to)
+static bool is_worth_skipping(const Widener *w, PlanStep step, PlanStep skip_to)
 {
     const float *costs = w->loop->step_costs;
     float skipped =
@@ -256,7 +256,7 @@ static bool is_worth_skipping(const Widener *w, Step step, Step skip_to)
                           (float)register_lanes(w->loop, w->level) / (float)w->width;
 }
 
-static void widen_terminator(Walker *walker, Step step, Arrivals arrivals)
+static void widen_terminator(Walker *walker, PlanStep step, Arrivals arrivals)
 {
     Widener *w = walker->w;
     const StepInfo *info = &w->divergence->steps[step];
@@ -286,7 +286,7 @@ static void widen_terminator(Walker *walker, Step step, Arrivals arrivals)
     }
 }
 
-static void widen_block(Walker *walker, Step step, Arrivals arrivals)
+static void widen_block(Walker *walker, PlanStep step, Arrivals arrivals)
 {
     Widener *w = walker->w;
     const StepInfo *info = &w->divergence->steps[step];
@@ -330,7 +330,7 @@ void widen_iteration(Widener *w, Value *results)
         .results = results,
     };
     go_to(&walker, NO_STEP, FIRST_STEP, with_arrival(w, (Arrivals){0}, (Arrival){ENTRY_BLOCK, true, &w->entry_mask}));
-    for (Step step = FIRST_STEP; step < divergence->step_count; step++) {
+    for (PlanStep step = FIRST_STEP; step < divergence->step_count; step++) {
         if (!step_is_used(divergence, step))
             continue;
         assert(walker.incoming[step].count);

@@ -168,7 +168,7 @@ void store_dense_group(Widener *w, const AccessGroup *group)
     uint32_t stride = small_stride(w->loop, group->leader), lanes = blocking.lanes, size = group->element_size;
     Value whole[LARGEST_SMALL_STRIDE] = {0}, phases[LARGEST_SMALL_STRIDE];
     for (uint32_t i = 0; i < group->members.count; i++) {
-        Member member = group->members.at[i];
+        GroupMember member = group->members.at[i];
         whole[(uint32_t)(member.offset - group->members.at[0].offset) / size] = build_convert(
             b, OP_BITCAST, vector_type(blocking.block, w->width), vector_of(w, right_of(w->from, member.access)));
     }

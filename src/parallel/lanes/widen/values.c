@@ -40,7 +40,7 @@ Value scalar_of(Widener *w, Value value)
 
 Value vector_of(Widener *w, Value value)
 {
-    Shape shape = shape_of(w->divergence, value);
+    LaneShape shape = shape_of(w->divergence, value);
     if (shape.kind == SHAPE_VARYING)
         return w->images[value];
     Value lanes = broadcast(w, scalar_of(w, value));

@@ -104,7 +104,7 @@ static void load_segments(Loader *loader)
     }
     program->image->read_only_bytes = writable_start;
     uint64_t words = (program->text_end - program->text_start) / 4 + 1;
-    program->steps = arena_zeroed(&loader->module->arena, Step *, words);
+    program->steps = arena_zeroed(&loader->module->arena, AmdStep *, words);
     program->sites = arena_zeroed(&loader->module->arena, const Site *, words);
 }
 

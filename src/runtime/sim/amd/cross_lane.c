@@ -45,7 +45,7 @@ static LaneMask all_lanes(const AmdWave *wave)
     return low_bits_mask(wave->machine->warp_size);
 }
 
-const Lanes *amd_read_moved_lanes(AmdWave *wave, const Step *step, LaneMask *active, LaneStorage *room)
+const Lanes *amd_read_moved_lanes(AmdWave *wave, const AmdStep *step, LaneMask *active, LaneStorage *room)
 {
     LaneStorage whole;
     const Lanes *from =
@@ -67,17 +67,17 @@ const Lanes *amd_read_moved_lanes(AmdWave *wave, const Step *step, LaneMask *act
     return to;
 }
 
-static uint64_t scalar_operand(AmdWave *wave, const Step *step, uint32_t index)
+static uint64_t scalar_operand(AmdWave *wave, const AmdStep *step, uint32_t index)
 {
     return (uint32_t)amd_read_scalar(wave, step, step->instruction.src[index], AMD_TYPE_B32).bits;
 }
 
-static const Lanes *whole_operand(AmdWave *wave, const Step *step, uint32_t index, LaneStorage *room)
+static const Lanes *whole_operand(AmdWave *wave, const AmdStep *step, uint32_t index, LaneStorage *room)
 {
     return amd_read_lanes(wave, step, step->instruction.src[index], AMD_TYPE_B32, all_lanes(wave), room);
 }
 
-static void read_lane(AmdWave *wave, const Step *step)
+static void read_lane(AmdWave *wave, const AmdStep *step)
 {
     LaneStorage room;
     const Lanes *from = whole_operand(wave, step, 0, &room);
@@ -87,14 +87,14 @@ static void read_lane(AmdWave *wave, const Step *step)
     amd_write_scalar(wave, step->instruction.dst, 1, (Scalar){from->bits[lane], lane_undefined(from, lane)});
 }
 
-static void write_lane(AmdWave *wave, const Step *step)
+static void write_lane(AmdWave *wave, const AmdStep *step)
 {
     Scalar value = amd_read_scalar(wave, step, step->instruction.src[0], AMD_TYPE_B32);
     lane_set(vector_register(wave, step->instruction.dst), scalar_operand(wave, step, 1) % wave->machine->warp_size,
              value.bits, value.undefined);
 }
 
-static void count_lanes_below(AmdWave *wave, const Step *step)
+static void count_lanes_below(AmdWave *wave, const AmdStep *step)
 {
     LaneStorage rooms[2];
     const Lanes *mask = whole_operand(wave, step, 0, &rooms[0]), *addend = whole_operand(wave, step, 1, &rooms[1]);
@@ -106,7 +106,7 @@ static void count_lanes_below(AmdWave *wave, const Step *step)
     }
 }
 
-static void permute_rows(AmdWave *wave, const Step *step)
+static void permute_rows(AmdWave *wave, const AmdStep *step)
 {
     LaneStorage room, moved;
     const Lanes *from = whole_operand(wave, step, 0, &room);
@@ -130,7 +130,7 @@ static uint64_t swizzle_source(uint32_t pattern, uint64_t lane)
     return (lane & 32) | ((((lane & pattern) | pattern >> 5) ^ pattern >> 10) & 31);
 }
 
-static void permute_through_lds(AmdWave *wave, const Step *step)
+static void permute_through_lds(AmdWave *wave, const AmdStep *step)
 {
     const AmdInstruction *instruction = &step->instruction;
     LaneMask active = active_lanes(wave),
@@ -153,7 +153,7 @@ static void permute_through_lds(AmdWave *wave, const Step *step)
     lanes_copy(active, vector_register(wave, instruction->dst), moved);
 }
 
-static void swap_registers(AmdWave *wave, const Step *step)
+static void swap_registers(AmdWave *wave, const AmdStep *step)
 {
     LaneStorage room, kept;
     Lanes *first = vector_register(wave, step->instruction.dst);
@@ -163,7 +163,7 @@ static void swap_registers(AmdWave *wave, const Step *step)
         lanes_copy(active_lanes(wave), vector_register(wave, step->instruction.src[0]), &kept.lanes);
 }
 
-static void do_nothing(AmdWave *wave, const Step *step)
+static void do_nothing(AmdWave *wave, const AmdStep *step)
 {
     (void)wave, (void)step;
 }

@@ -27,7 +27,7 @@ static AmdWave *wave_of(const Machine *machine, const Warp *warp)
     return (AmdWave *)machine->engine_state + warp_index(machine, warp);
 }
 
-const char *amd_step_text(const AmdWave *wave, const Step *step)
+const char *amd_step_text(const AmdWave *wave, const AmdStep *step)
 {
     Buffer text = buffer_make(&wave->machine->arena);
     if (step->partner)
@@ -206,13 +206,13 @@ static void prepare(void *context)
         amd_prepare_step(work->program, work->offset, work->arena);
 }
 
-static const Step *next_step(AmdWave *wave)
+static const AmdStep *next_step(AmdWave *wave)
 {
     AmdProgram *program = wave->program;
     Machine *machine = wave->machine;
     if (wave->next - program->text_start >= program->text_end - program->text_start)
         machine_fault(machine, active_lanes(wave), "the wave has left the code");
-    Step *const *slot = &program->steps[(wave->next - program->text_start) / 4];
+    AmdStep *const *slot = &program->steps[(wave->next - program->text_start) / 4];
     if (*slot)
         return *slot;
     SimModule *module = machine->launch->kernel->module;
@@ -226,7 +226,7 @@ static const Step *next_step(AmdWave *wave)
                   word, (uint32_t)wave->next);
 }
 
-static const Step *add_index(AmdWave *wave, const Step *step)
+static const AmdStep *add_index(AmdWave *wave, const AmdStep *step)
 {
     bool is_vector = amd_is_vector_alu(step->format);
     uint32_t operands = step->indexed ? step->indexed : is_vector ? wave->index_mode : 0;
@@ -234,7 +234,7 @@ static const Step *add_index(AmdWave *wave, const Step *step)
         return step;
     if (wave->scalars_undefined[AMD_M0])
         machine_fault_undefined(wave->machine, active_lanes(wave), "an address");
-    Step *copy = &wave->indexed_step;
+    AmdStep *copy = &wave->indexed_step;
     *copy = *step;
     uint32_t first = is_vector ? AMD_VGPR0 : 0, count = is_vector ? wave->vector_count : wave->scalar_count;
     for_each_lane (operands, i) {
@@ -250,7 +250,7 @@ static const Step *add_index(AmdWave *wave, const Step *step)
     return copy;
 }
 
-static void check_step(AmdWave *wave, const Step *step)
+static void check_step(AmdWave *wave, const AmdStep *step)
 {
     if (!step->action)
         machine_fault(wave->machine, active_lanes(wave), "the simulator does not model '%s'",
@@ -273,7 +273,7 @@ static bool run_warp(Machine *machine)
     wave->ends_turn = machine->polled = false;
     /* A turn ends at a branch, so that a loop's state can be seen to repeat. */
     for (uint32_t steps = 0; !wave->ends_turn; steps++) {
-        const Step *step = next_step(wave);
+        const AmdStep *step = next_step(wave);
         LaneMask active = active_lanes(wave);
         machine->site = &step->site;
         machine->counters.instructions++;

@@ -11,7 +11,7 @@ static bool overlaps(RegisterRun a, RegisterRun b)
     return a.first < b.first + b.count && b.first < a.first + a.count;
 }
 
-static bool writes_into(const Step *step, RegisterRun run)
+static bool writes_into(const AmdStep *step, RegisterRun run)
 {
     for (uint32_t i = 0; i < step->write_count; i++) {
         if (overlaps(step->writes[i], run))
@@ -20,7 +20,7 @@ static bool writes_into(const Step *step, RegisterRun run)
     return false;
 }
 
-static bool writes_what_is_read(const Step *writer, const Step *reader)
+static bool writes_what_is_read(const AmdStep *writer, const AmdStep *reader)
 {
     for (uint32_t i = 0; i < reader->read_count; i++) {
         if (writes_into(writer, reader->reads[i]))
@@ -29,7 +29,7 @@ static bool writes_what_is_read(const Step *writer, const Step *reader)
     return false;
 }
 
-static _Noreturn void fault_hazard(AmdWave *wave, const Step *step, const Step *earlier, const char *remedy)
+static _Noreturn void fault_hazard(AmdWave *wave, const AmdStep *step, const AmdStep *earlier, const char *remedy)
 {
     machine_fault(wave->machine, active_lanes(wave), "hazard: '%s' needs %s after '%s'", amd_step_text(wave, step),
                   remedy, amd_step_text(wave, earlier));
@@ -37,14 +37,14 @@ static _Noreturn void fault_hazard(AmdWave *wave, const Step *step, const Step *
 
 /* ---- gfx90a and gfx942 ---- */
 
-static void require_distance(AmdWave *wave, const Step *step, Event earlier, uint32_t wait_states)
+static void require_distance(AmdWave *wave, const AmdStep *step, Event earlier, uint32_t wait_states)
 {
     if (earlier.step && wave->hazards.clock - earlier.time < wait_states)
         fault_hazard(wave, step, earlier.step,
                      arena_printf(&wave->machine->arena, "%u wait state%s", wait_states, wait_states == 1 ? "" : "s"));
 }
 
-static bool writes_part(const Step *step)
+static bool writes_part(const AmdStep *step)
 {
     const AmdInstruction *instruction = &step->instruction;
     if (instruction->form == AMD_FORM_SDWA)
@@ -53,7 +53,7 @@ static bool writes_part(const Step *step)
 }
 
 /* The wait states between a vector instruction that wrote a register and `step`, which reads it. */
-static uint32_t distance_after_write(const AmdWave *wave, const Step *writer, const Step *step, uint32_t code)
+static uint32_t distance_after_write(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
 {
     AmdOpcode opcode = step->instruction.opcode;
     bool is_gfx942 = wave->processor == GFX942, selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
@@ -72,7 +72,7 @@ static uint32_t distance_after_write(const AmdWave *wave, const Step *writer, co
 }
 
 /* After a page fault a run of loads is replayed from its start, so none may overwrite what one of them reads. */
-static void check_clause(AmdWave *wave, const Step *step)
+static void check_clause(AmdWave *wave, const AmdStep *step)
 {
     Hazards *hazards = &wave->hazards;
     bool is_load = (step->format == AMD_SMEM || step->format > AMD_DS) && step->write_count;
@@ -87,7 +87,7 @@ static void check_clause(AmdWave *wave, const Step *step)
     hazards->clause[hazards->clause_length++ % CLAUSE_LIMIT] = step;
 }
 
-static void check_gfx9_vector(AmdWave *wave, const Step *step)
+static void check_gfx9_vector(AmdWave *wave, const AmdStep *step)
 {
     Hazards *hazards = &wave->hazards;
     AmdOpcode opcode = step->instruction.opcode;
@@ -104,7 +104,7 @@ static void check_gfx9_vector(AmdWave *wave, const Step *step)
     }
 }
 
-static void check_gfx9(AmdWave *wave, const Step *step)
+static void check_gfx9(AmdWave *wave, const AmdStep *step)
 {
     Hazards *hazards = &wave->hazards;
     const AmdInstruction *instruction = &step->instruction;
@@ -143,13 +143,13 @@ static void check_gfx9(AmdWave *wave, const Step *step)
 
 enum { WAIT_SCALAR_WRITES = 1, WAIT_VECTOR_VCC = 1 << 1, WAIT_VECTOR_SCALARS = 7 << 9, WAIT_VECTOR_RESULTS = 15 << 12 };
 
-static bool waits_for(const Step *step, uint32_t field)
+static bool waits_for(const AmdStep *step, uint32_t field)
 {
     return step->instruction.opcode == S_WAITCNT_DEPCTR && !((uint32_t)step->instruction.offset & field);
 }
 
 /* The addend's high word is left out: compilers reuse it where only the low word of the result matters. */
-static bool overwrites_own_source(const Step *step)
+static bool overwrites_own_source(const AmdStep *step)
 {
     for (uint32_t i = 0; i < step->read_count; i++) {
         if (overlaps(step->writes[0], (RegisterRun){.first = step->reads[i].first, .count = 1}))
@@ -158,7 +158,7 @@ static bool overwrites_own_source(const Step *step)
     return false;
 }
 
-static void check_gfx1100(AmdWave *wave, const Step *step)
+static void check_gfx1100(AmdWave *wave, const AmdStep *step)
 {
     enum { TRANSCENDENTAL_SHADOW = 5 };
     Hazards *hazards = &wave->hazards;
@@ -183,7 +183,7 @@ static void check_gfx1100(AmdWave *wave, const Step *step)
     }
 }
 
-static void check_gfx1200(AmdWave *wave, const Step *step)
+static void check_gfx1200(AmdWave *wave, const AmdStep *step)
 {
     const unsigned __int128 one = 1, vcc = (one | one << 1) << AMD_VCC;
     Hazards *hazards = &wave->hazards;
@@ -224,9 +224,9 @@ static void check_gfx1200(AmdWave *wave, const Step *step)
     }
 }
 
-static void check_permute(AmdWave *wave, const Step *step)
+static void check_permute(AmdWave *wave, const AmdStep *step)
 {
-    const Step *last = wave->hazards.last_vector;
+    const AmdStep *last = wave->hazards.last_vector;
     AmdOpcode opcode = step->instruction.opcode;
     if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) && last && last->row->traits & AMD_WRITES_EXEC)
         fault_hazard(wave, step, last, "a vector instruction");
@@ -234,7 +234,7 @@ static void check_permute(AmdWave *wave, const Step *step)
         wave->hazards.last_vector = step;
 }
 
-void amd_check_hazards(AmdWave *wave, const Step *step)
+void amd_check_hazards(AmdWave *wave, const AmdStep *step)
 {
     if (wave->processor <= GFX942) {
         check_gfx9(wave, step);

@@ -5,12 +5,12 @@
 #include <string.h>
 
 typedef struct Addresses {
-    Access access;
+    SimAccess access;
     LaneMask lanes; /* the active ones, but for those outside a buffer's range */
     uint64_t at[MAX_WARP_SIZE];
 } Addresses;
 
-static uint64_t address_operand(AmdWave *wave, const Step *step, uint32_t code, AmdType type)
+static uint64_t address_operand(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type)
 {
     Scalar value = amd_read_scalar(wave, step, code, type);
     if (type == AMD_TYPE_B32)
@@ -21,7 +21,7 @@ static uint64_t address_operand(AmdWave *wave, const Step *step, uint32_t code, 
 }
 
 /* Compilers round a scalar load up to whole words and powers of two, so only its start must be valid. */
-static void load_scalars(AmdWave *wave, const Step *step)
+static void load_scalars(AmdWave *wave, const AmdStep *step)
 {
     const AmdInstruction *instruction = &step->instruction;
     Machine *machine = wave->machine;
@@ -31,7 +31,7 @@ static void load_scalars(AmdWave *wave, const Step *step)
     const Allocation *allocation = space_find(&machine->sim->global, address, 1);
     static const uint64_t zeros[MAX_WARP_SIZE];
     for (uint32_t i = 0; i < step->element_count; i++, address += 4) {
-        Access access = step->access;
+        SimAccess access = step->access;
         LaneStorage value;
         Scalar word = {GARBAGE_BYTE * 0x01010101U, 0};
         if (!allocation || allocation_holds(allocation, address, access.size) || address % access.size) {
@@ -55,13 +55,13 @@ static void require_scratch_base(AmdWave *wave, uint64_t base, const char *what)
                       what);
 }
 
-static void require_flat_scratch(AmdWave *wave, const Step *step)
+static void require_flat_scratch(AmdWave *wave, const AmdStep *step)
 {
     if (wave->processor == GFX90A)
         require_scratch_base(wave, amd_read_scalar(wave, step, AMD_FLAT_SCRATCH, AMD_TYPE_B64).bits, "flat_scratch");
 }
 
-static void place_in_buffer(AmdWave *wave, const Step *step, Addresses *addresses)
+static void place_in_buffer(AmdWave *wave, const AmdStep *step, Addresses *addresses)
 {
     uint32_t resource = step->instruction.src[2];
     uint64_t base = address_operand(wave, step, resource, AMD_TYPE_B64) & low_bits_mask(48);
@@ -82,7 +82,7 @@ static void place_in_buffer(AmdWave *wave, const Step *step, Addresses *addresse
 }
 
 /* The hardware chooses the aperture before it adds the offset. */
-static void check_flat(AmdWave *wave, const Step *step, const Addresses *addresses)
+static void check_flat(AmdWave *wave, const AmdStep *step, const Addresses *addresses)
 {
     for_each_lane (addresses->lanes, lane) {
         uint64_t window = addresses->at[lane] & -WINDOW_SIZE,
@@ -95,7 +95,7 @@ static void check_flat(AmdWave *wave, const Step *step, const Addresses *address
     }
 }
 
-static void find_addresses(AmdWave *wave, const Step *step, int64_t offset, Addresses *addresses)
+static void find_addresses(AmdWave *wave, const AmdStep *step, int64_t offset, Addresses *addresses)
 {
     const AmdInstruction *instruction = &step->instruction;
     AmdFormat format = step->format;
@@ -123,7 +123,7 @@ static void find_addresses(AmdWave *wave, const Step *step, int64_t offset, Addr
 }
 
 /* The distance of each word from the address, for instructions with two offsets or with one. */
-static uint64_t word_offset(const Step *step, uint32_t word)
+static uint64_t word_offset(const AmdStep *step, uint32_t word)
 {
     if (!(step->row->traits & AMD_TWO_OFFSETS))
         return 4 * (uint64_t)word;
@@ -131,14 +131,14 @@ static uint64_t word_offset(const Step *step, uint32_t word)
     return (uint64_t)(step->instruction.offset >> 8 * (word / words) & 255) * stride + 4 * (word % words);
 }
 
-static void find_word_addresses(AmdWave *wave, const Step *step, Addresses *addresses)
+static void find_word_addresses(AmdWave *wave, const AmdStep *step, Addresses *addresses)
 {
     find_addresses(wave, step,
                    step->row->traits & AMD_TWO_OFFSETS ? (int64_t)word_offset(step, 0) : step->instruction.offset,
                    addresses);
 }
 
-static void load_vectors(AmdWave *wave, const Step *step)
+static void load_vectors(AmdWave *wave, const AmdStep *step)
 {
     Addresses addresses;
     LaneStorage loaded;
@@ -159,7 +159,7 @@ static void load_vectors(AmdWave *wave, const Step *step)
     }
 }
 
-static void store_vectors(AmdWave *wave, const Step *step)
+static void store_vectors(AmdWave *wave, const AmdStep *step)
 {
     Addresses addresses;
     LaneStorage shifted;
@@ -181,7 +181,7 @@ static void store_vectors(AmdWave *wave, const Step *step)
     }
 }
 
-static void update_memory(AmdWave *wave, const Step *step)
+static void update_memory(AmdWave *wave, const AmdStep *step)
 {
     const AmdInstruction *instruction = &step->instruction;
     Addresses addresses;
@@ -204,7 +204,7 @@ static void update_memory(AmdWave *wave, const Step *step)
 }
 
 /* ds_append and ds_consume step one counter by the number of active lanes. */
-static void step_counter(AmdWave *wave, const Step *step)
+static void step_counter(AmdWave *wave, const AmdStep *step)
 {
     LaneMask active = active_lanes(wave), first = active & -active;
     if (!active)
@@ -221,20 +221,20 @@ static void step_counter(AmdWave *wave, const Step *step)
     amd_write_lanes(wave, step->instruction.dst, 1, active, amd_broadcast(result, active, &amount));
 }
 
-static void read_clock(AmdWave *wave, const Step *step)
+static void read_clock(AmdWave *wave, const AmdStep *step)
 {
     bool is_real_time = step->instruction.opcode == S_MEMREALTIME;
     uint64_t ticks = is_real_time ? real_time_ticks(wave) : wave->machine->counters.instructions;
     amd_write_scalar(wave, step->instruction.dst, 2, (Scalar){.bits = ticks});
 }
 
-static void control_cache(AmdWave *wave, const Step *step)
+static void control_cache(AmdWave *wave, const AmdStep *step)
 {
     (void)step;
     machine_fence(wave->machine, wave->machine->warp->present);
 }
 
-static void describe_transfer(Step *step)
+static void describe_transfer(AmdStep *step)
 {
     static const struct {
         const char *word;
@@ -258,7 +258,7 @@ static void describe_transfer(Step *step)
     step->access.is_atomic = step->instruction.cache & (AMD_GLC | AMD_SC1) || step->instruction.scope;
 }
 
-static StepAction *memory_action(Step *step)
+static StepAction *memory_action(AmdStep *step)
 {
     const AmdRow *row = step->row;
     AmdOpcode opcode = step->instruction.opcode;
@@ -279,13 +279,13 @@ static StepAction *memory_action(Step *step)
     return step->format == AMD_SMEM ? load_scalars : row->result ? load_vectors : store_vectors;
 }
 
-void amd_prepare_memory(Step *step)
+void amd_prepare_memory(AmdStep *step)
 {
     MemoryKind space = step->format == AMD_DS        ? MEMORY_SHARED
                        : step->format == AMD_SCRATCH ? MEMORY_PRIVATE
                        : step->format == AMD_FLAT    ? MEMORY_GENERIC
                                                      : MEMORY_GLOBAL;
-    step->access = (Access){(uint8_t)space, .size = 4, .alignment = 4};
+    step->access = (SimAccess){(uint8_t)space, .size = 4, .alignment = 4};
     step->action = amd_cross_lane_action(step->instruction.opcode);
     if (!step->action)
         step->action = memory_action(step);

@@ -1,7 +1,7 @@
 /* Reading and writing a wave's registers. */
 #include "runtime/sim/amd/wave.h"
 
-static Scalar read_literal(const Step *step, AmdType type)
+static Scalar read_literal(const AmdStep *step, AmdType type)
 {
     uint64_t literal = step->instruction.literal;
     if (type == AMD_TYPE_F64)
@@ -10,7 +10,7 @@ static Scalar read_literal(const Step *step, AmdType type)
     return (Scalar){.bits = is_signed ? (uint64_t)sign_extend(literal, 32) : literal};
 }
 
-Scalar amd_read_scalar(AmdWave *wave, const Step *step, uint32_t code, AmdType type)
+Scalar amd_read_scalar(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type)
 {
     bool is_wide = type > AMD_TYPE_MASK || (type == AMD_TYPE_MASK && wave->processor <= GFX942);
     Scalar value = {0};
@@ -60,7 +60,7 @@ Lanes *amd_broadcast(Scalar value, LaneMask active, LaneStorage *room)
     return lanes;
 }
 
-const Lanes *amd_read_lanes(AmdWave *wave, const Step *step, uint32_t code, AmdType type, LaneMask active,
+const Lanes *amd_read_lanes(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type, LaneMask active,
                             LaneStorage *room)
 {
     uint32_t first = trailing_zeros(active), end = 64 - leading_zeros(active);

@@ -63,23 +63,23 @@ typedef struct Formula {
 enum { INDEXED_SOURCE = 1, INDEXED_RESULT = 8 };
 
 typedef struct AmdWave AmdWave;
-typedef struct Step Step;
-typedef void StepAction(AmdWave *wave, const Step *step);
+typedef struct AmdStep AmdStep;
+typedef void StepAction(AmdWave *wave, const AmdStep *step);
 
-struct Step {
+struct AmdStep {
     AmdInstruction instruction;
     const AmdRow *row;
     AmdFormat format;
     uint32_t size;
     StepAction *action; /* null: not modelled */
-    Step *partner;      /* issued together with this one */
+    AmdStep *partner;   /* issued together with this one */
     const char *flaw;   /* why hardware would not run it as written, or null */
     uint8_t indexed;    /* the operands that M0 is added to: INDEXED_SOURCE... */
     RegisterRun reads[AMD_MAX_SOURCES + 1], writes[2];
     uint8_t read_count, write_count;
     uint16_t scalar_end, vector_end, accumulator_end; /* of the registers it uses */
     Formula formula;                                  /* of memory instructions too, if they are atomic */
-    Access access;
+    SimAccess access;
     uint8_t element_count;
     bool high_half, low_half; /* a 16-bit transfer to or from part of a register */
     Site site;
@@ -90,7 +90,7 @@ typedef struct AmdProgram {
     bool may_replay; /* XNACK is not switched off */
     Allocation *image;
     uint64_t text_start, text_end; /* offsets in the image */
-    Step **steps;                  /* for each word of the text, decoded when first reached */
+    AmdStep **steps;               /* for each word of the text, decoded when first reached */
     const Site **sites;            /* for each word; null where there is no line */
     AmdDecoder decoder;
 } AmdProgram;
@@ -101,9 +101,9 @@ AmdKernels amd_read_metadata(SimModule *module, Bytes note);
 void amd_read_lines(AmdProgram *program, Arena *arena, Bytes lines, Bytes line_strings);
 
 /* Null if the bytes are no instruction of the table. */
-Step *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena);
+AmdStep *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena);
 /* Fills in the registers that the step and its partner touch. */
-void amd_list_registers(Step *step, AmdProcessor processor);
+void amd_list_registers(AmdStep *step, AmdProcessor processor);
 /* False if the instruction is not plain arithmetic. */
 bool amd_find_formula(const AmdInstruction *instruction, Formula *formula);
 /* The update that an atomic instruction makes. */

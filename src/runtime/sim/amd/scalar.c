@@ -23,7 +23,7 @@ static Scalar is_nonzero(Scalar value, uint32_t words)
     return (Scalar){(value.bits & mask) != 0, !(value.bits & ~value.undefined & mask) && value.undefined & mask};
 }
 
-static void gather_sources(AmdWave *wave, const Step *step, Scalar sources[MAX_SOURCES])
+static void gather_sources(AmdWave *wave, const AmdStep *step, Scalar sources[MAX_SOURCES])
 {
     const AmdInstruction *instruction = &step->instruction;
     LaneType type = step->formula.first.type;
@@ -41,7 +41,7 @@ static void gather_sources(AmdWave *wave, const Step *step, Scalar sources[MAX_S
     sources[3].bits = (uint64_t)type.bits + (type.kind == NUMBER_SIGNED);
 }
 
-static void compute_scalar(AmdWave *wave, const Step *step)
+static void compute_scalar(AmdWave *wave, const AmdStep *step)
 {
     const Formula *formula = &step->formula;
     Scalar sources[MAX_SOURCES] = {0};
@@ -66,7 +66,7 @@ static void compute_scalar(AmdWave *wave, const Step *step)
     amd_write_scalar(wave, step->instruction.dst, words, result);
 }
 
-static void branch(AmdWave *wave, const Step *step)
+static void branch(AmdWave *wave, const AmdStep *step)
 {
     AmdOpcode opcode = step->instruction.opcode;
     Scalar condition = {.bits = 1};
@@ -86,12 +86,12 @@ static void branch(AmdWave *wave, const Step *step)
     wave->ends_turn = step->instruction.offset < 0 && wave->machine->polled;
 }
 
-static void get_address(AmdWave *wave, const Step *step)
+static void get_address(AmdWave *wave, const AmdStep *step)
 {
     amd_write_scalar(wave, step->instruction.dst, 2, (Scalar){.bits = wave->program->image->address + wave->next});
 }
 
-static void jump(AmdWave *wave, const Step *step)
+static void jump(AmdWave *wave, const AmdStep *step)
 {
     const AmdProgram *program = wave->program;
     Scalar target = amd_read_scalar(wave, step, step->instruction.src[0], AMD_TYPE_B64);
@@ -110,7 +110,7 @@ static void jump(AmdWave *wave, const Step *step)
     wave->next = offset;
 }
 
-static void meet_at_barrier(AmdWave *wave, const Step *step)
+static void meet_at_barrier(AmdWave *wave, const AmdStep *step)
 {
     Machine *machine = wave->machine;
     Warp *warp = machine->warp;
@@ -128,7 +128,7 @@ static void meet_at_barrier(AmdWave *wave, const Step *step)
     wave->ends_turn = true;
 }
 
-static void access_hardware_register(AmdWave *wave, const Step *step)
+static void access_hardware_register(AmdWave *wave, const AmdStep *step)
 {
     uint32_t field = (uint16_t)step->instruction.offset, number = field & 63, position = field >> 6 & 31;
     uint32_t mask = (uint32_t)(low_bits_mask((field >> 11) + 1) << position);
@@ -144,13 +144,13 @@ static void access_hardware_register(AmdWave *wave, const Step *step)
     *contents = (*contents & ~mask) | (value << position & mask);
 }
 
-static void set_float_mode(AmdWave *wave, const Step *step)
+static void set_float_mode(AmdWave *wave, const AmdStep *step)
 {
     uint32_t position = step->instruction.opcode == S_DENORM_MODE ? 4 : 0;
     wave->mode = (wave->mode & ~(15U << position)) | (step->instruction.offset & 15U) << position;
 }
 
-static void set_index_mode(AmdWave *wave, const Step *step)
+static void set_index_mode(AmdWave *wave, const AmdStep *step)
 {
     bool is_on = step->instruction.opcode == S_SET_GPR_IDX_ON;
     wave->index_mode = is_on ? step->instruction.offset & 15 : 0;
@@ -160,7 +160,7 @@ static void set_index_mode(AmdWave *wave, const Step *step)
     }
 }
 
-static void answer_message(AmdWave *wave, const Step *step)
+static void answer_message(AmdWave *wave, const AmdStep *step)
 {
     Scalar answer = {.bits = step->instruction.offset == AMD_MESSAGE_GET_REAL_TIME ? real_time_ticks(wave) : 0};
     amd_write_scalar(wave, step->instruction.dst, amd_result_words(wave->processor, &step->instruction), answer);
@@ -174,7 +174,7 @@ static bool stops_the_queue(const AmdWave *wave, const AmdInstruction *instructi
            wave->scalars[AMD_M0] & AMD_INTERRUPT_ABORTS;
 }
 
-static void control_wave(AmdWave *wave, const Step *step)
+static void control_wave(AmdWave *wave, const AmdStep *step)
 {
     if (stops_the_queue(wave, &step->instruction))
         machine_fault(wave->machine, active_lanes(wave), "the kernel stopped at a trap");
@@ -190,7 +190,7 @@ static void control_wave(AmdWave *wave, const Step *step)
     }
 }
 
-static StepAction *scalar_action(Step *step)
+static StepAction *scalar_action(AmdStep *step)
 {
     switch (step->instruction.opcode) {
     case S_GETPC_B64: return get_address;
@@ -217,7 +217,7 @@ static StepAction *scalar_action(Step *step)
     return amd_find_formula(&step->instruction, &step->formula) ? compute_scalar : NULL;
 }
 
-void amd_prepare_scalar(Step *step)
+void amd_prepare_scalar(AmdStep *step)
 {
     step->action = scalar_action(step);
 }

@@ -10,7 +10,7 @@ static bool is_constant(uint32_t code)
     return code >= SCALAR_CODES && code < AMD_VGPR0;
 }
 
-static void add_run(Step *step, bool writes, uint32_t code, uint32_t words, uint32_t halves)
+static void add_run(AmdStep *step, bool writes, uint32_t code, uint32_t words, uint32_t halves)
 {
     if (!words || code == AMD_NULL || is_constant(code))
         return;
@@ -33,7 +33,7 @@ static uint32_t halves_used(AmdProcessor processor, AmdType type, bool is_high)
     return processor < GFX1100 || (type != AMD_TYPE_B16 && type != AMD_TYPE_F16) ? BOTH_HALVES : is_high ? 2 : 1;
 }
 
-static void list_registers(Step *step, AmdProcessor processor, const AmdInstruction *instruction)
+static void list_registers(AmdStep *step, AmdProcessor processor, const AmdInstruction *instruction)
 {
     const AmdRow *row = &amd_rows[instruction->opcode];
     bool is_memory = step->format >= AMD_DS, is_narrow = is_memory && step->access.size < 4;
@@ -55,7 +55,7 @@ static void list_registers(Step *step, AmdProcessor processor, const AmdInstruct
     add_run(step, true, instruction->carry, instruction->carry == AMD_ABSENT ? 0 : mask_size, BOTH_HALVES);
 }
 
-void amd_list_registers(Step *step, AmdProcessor processor)
+void amd_list_registers(AmdStep *step, AmdProcessor processor)
 {
     step->read_count = step->write_count = 0;
     list_registers(step, processor, &step->instruction);
@@ -76,7 +76,7 @@ static bool are_aligned(const RegisterRun *runs, uint32_t count, AmdProcessor pr
 }
 
 /* The distinct scalar registers, and the literal, that a vector instruction reads. */
-static uint32_t count_scalar_sources(const Step *step)
+static uint32_t count_scalar_sources(const AmdStep *step)
 {
     const uint16_t *sources = step->instruction.src;
     uint32_t count = step->instruction.opcode == V_DIV_FMAS_F32 || step->instruction.opcode == V_DIV_FMAS_F64;
@@ -89,7 +89,7 @@ static uint32_t count_scalar_sources(const Step *step)
 }
 
 /* The rules that an encoding can break. The result finishes "'INSTRUCTION' ...". */
-static const char *find_flaw(const Step *step, AmdProcessor processor)
+static const char *find_flaw(const AmdStep *step, AmdProcessor processor)
 {
     enum { LONGEST_ADDRESS_SHIFT = 4 };
     const AmdInstruction *instruction = &step->instruction;
@@ -113,9 +113,9 @@ static const char *find_flaw(const Step *step, AmdProcessor processor)
     return NULL;
 }
 
-static Step *make_step(const AmdProgram *program, const AmdInstruction *instruction, Step *partner, Arena *arena)
+static AmdStep *make_step(const AmdProgram *program, const AmdInstruction *instruction, AmdStep *partner, Arena *arena)
 {
-    Step *step = arena_new(arena, Step);
+    AmdStep *step = arena_new(arena, AmdStep);
     step->instruction = *instruction;
     step->row = &amd_rows[instruction->opcode];
     step->format = amd_format(program->processor, instruction->opcode);
@@ -137,7 +137,7 @@ static Step *make_step(const AmdProgram *program, const AmdInstruction *instruct
     return step;
 }
 
-Step *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena)
+AmdStep *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena)
 {
     AmdInstruction decoded[2];
     uint32_t size =
@@ -145,7 +145,7 @@ Step *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena)
     if (!size || !amd_has(program->processor, decoded[0].opcode) ||
         (decoded[1].opcode && !amd_has(program->processor, decoded[1].opcode)))
         return NULL;
-    Step *step =
+    AmdStep *step =
         make_step(program, &decoded[0], decoded[1].opcode ? make_step(program, &decoded[1], NULL, arena) : NULL, arena);
     const Site *site = program->sites[(offset - program->text_start) / 4];
     step->size = size;

@@ -7,7 +7,7 @@ enum { SELECT_WORD_0 = 4, SELECT_DWORD = 6, UNUSED_EXTENDS = 1, UNUSED_KEEPS = 2
 /* One instruction in flight. A packed one makes two passes, one for each half. */
 typedef struct Work {
     AmdWave *wave;
-    const Step *step;
+    const AmdStep *step;
     LaneMask active;
     uint32_t half;
     const Lanes *sources[MAX_SOURCES];
@@ -88,7 +88,7 @@ static const Lanes *modify_source(Work *work, uint32_t index, AmdType type, cons
 
 static void fetch_sources(Work *work)
 {
-    const Step *step = work->step;
+    const AmdStep *step = work->step;
     const AmdInstruction *instruction = &step->instruction;
     bool is_modified = instruction->neg || instruction->abs || instruction->op_sel || instruction->op_sel_hi ||
                        instruction->form == AMD_FORM_SDWA;
@@ -146,7 +146,7 @@ static void scale_and_clamp(Work *work, Lanes *result)
 /* `result` may be one of the sources. */
 static void evaluate(Work *work, Lanes *result)
 {
-    const Step *step = work->step;
+    const AmdStep *step = work->step;
     const Formula *formula = &step->formula;
     if (formula->flag.custom && step->instruction.carry != AMD_NULL)
         lanes_apply(&formula->flag, work->active, lanes_in(&work->flag), work->sources);
@@ -189,7 +189,7 @@ static void write_sdwa_result(Work *work, Lanes *to)
 
 static void write_vector_result(Work *work)
 {
-    const Step *step = work->step;
+    const AmdStep *step = work->step;
     const AmdInstruction *instruction = &step->instruction;
     Lanes *to = vector_register(work->wave, instruction->dst), *result = &work->result.lanes;
     AmdType type = step->row->result;
@@ -216,7 +216,7 @@ static void write_vector_result(Work *work)
     }
 }
 
-static void start_work(Work *work, AmdWave *wave, const Step *step)
+static void start_work(Work *work, AmdWave *wave, const AmdStep *step)
 {
     work->wave = wave;
     work->step = step;
@@ -228,7 +228,7 @@ static void start_work(Work *work, AmdWave *wave, const Step *step)
 }
 
 /* One word in each lane, written in place. */
-static void compute_word(AmdWave *wave, const Step *step)
+static void compute_word(AmdWave *wave, const AmdStep *step)
 {
     Work work;
     start_work(&work, wave, step);
@@ -238,7 +238,7 @@ static void compute_word(AmdWave *wave, const Step *step)
         write_mask(&work, step->instruction.carry, &work.flag.lanes);
 }
 
-static void compute_any(AmdWave *wave, const Step *step)
+static void compute_any(AmdWave *wave, const AmdStep *step)
 {
     Work work;
     start_work(&work, wave, step);
@@ -266,7 +266,7 @@ static void compute_any(AmdWave *wave, const Step *step)
 }
 
 /* Both instructions read their sources before either writes. */
-static void compute_dual(AmdWave *wave, const Step *step)
+static void compute_dual(AmdWave *wave, const AmdStep *step)
 {
     Work work;
     start_work(&work, wave, step);
@@ -277,7 +277,7 @@ static void compute_dual(AmdWave *wave, const Step *step)
     write_vector_result(&work);
 }
 
-static void move_pair(AmdWave *wave, const Step *step)
+static void move_pair(AmdWave *wave, const AmdStep *step)
 {
     Work work;
     start_work(&work, wave, step);
@@ -288,7 +288,7 @@ static void move_pair(AmdWave *wave, const Step *step)
     write_vector_result(&work);
 }
 
-void amd_prepare_vector(Step *step)
+void amd_prepare_vector(AmdStep *step)
 {
     AmdType type = step->row->result;
     bool is_word = (type == AMD_TYPE_B32 || type == AMD_TYPE_F32 || type == AMD_TYPE_AGPR) &&

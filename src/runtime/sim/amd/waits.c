@@ -22,7 +22,7 @@ static bool is_pending(Waits *waits, PendingLoad *load, Queue ignored)
     return false;
 }
 
-static void check_run(AmdWave *wave, const Step *step, RegisterRun run, Queue ignored, const char *verb)
+static void check_run(AmdWave *wave, const AmdStep *step, RegisterRun run, Queue ignored, const char *verb)
 {
     for (uint32_t code = run.first; code < run.first + run.count; code++) {
         PendingLoad *load = &wave->waits.registers[code];
@@ -48,7 +48,7 @@ static uint32_t first_scalar(unsigned __int128 set)
 }
 
 /* Only a use is a mistake, since compilers load more words than they need. */
-static void check_overtaken_loads(AmdWave *wave, const Step *step)
+static void check_overtaken_loads(AmdWave *wave, const AmdStep *step)
 {
     Waits *waits = &wave->waits;
     for (uint32_t i = 0; i < step->read_count; i++) {
@@ -63,7 +63,7 @@ static void check_overtaken_loads(AmdWave *wave, const Step *step)
         waits->overtaken_scalars &= ~scalar_set(step->writes[i]);
 }
 
-void amd_record_scalar_load(AmdWave *wave, const Step *step, uint32_t code, const uint8_t *data)
+void amd_record_scalar_load(AmdWave *wave, const AmdStep *step, uint32_t code, const uint8_t *data)
 {
     if (code >= SCALAR_CODES || code == AMD_NULL)
         return;
@@ -82,7 +82,7 @@ static void find_overtaken_loads(AmdWave *wave)
     }
 }
 
-void amd_check_waits(AmdWave *wave, const Step *step)
+void amd_check_waits(AmdWave *wave, const AmdStep *step)
 {
     if (wave->waits.overtaken_scalars)
         check_overtaken_loads(wave, step);
@@ -99,7 +99,7 @@ void amd_check_waits(AmdWave *wave, const Step *step)
 }
 
 /* A bit for each queue that counts the instruction. Only gfx9 counts stores among the loads. */
-static uint32_t queues_of(const AmdWave *wave, const Step *step)
+static uint32_t queues_of(const AmdWave *wave, const AmdStep *step)
 {
     bool is_gfx9 = wave->processor <= GFX942;
     uint32_t vector = is_gfx9 || step->write_count || step->instruction.opcode == GLOBAL_INV ? 1 << QUEUE_VECTOR : 0;
@@ -108,7 +108,7 @@ static uint32_t queues_of(const AmdWave *wave, const Step *step)
     return step->format <= AMD_SMEM ? 1 << QUEUE_SCALAR : step->format == AMD_DS ? 1 << QUEUE_LDS : vector;
 }
 
-void amd_record_issue(AmdWave *wave, const Step *step)
+void amd_record_issue(AmdWave *wave, const AmdStep *step)
 {
     Waits *waits = &wave->waits;
     uint32_t queues = queues_of(wave, step);
@@ -130,7 +130,7 @@ static void wait_for(Waits *waits, Queue queue, uint64_t allowed)
         waits->arrived[queue] = waits->issued[queue] - allowed;
 }
 
-void amd_wait(AmdWave *wave, const Step *step)
+void amd_wait(AmdWave *wave, const AmdStep *step)
 {
     Waits *waits = &wave->waits;
     uint32_t immediate = (uint16_t)step->instruction.offset;

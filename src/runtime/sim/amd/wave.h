@@ -20,13 +20,13 @@ typedef enum { QUEUE_VECTOR, QUEUE_LDS, QUEUE_SCALAR, QUEUE_FLAT_VECTOR, QUEUE_F
 
 typedef struct PendingLoad {
     uint64_t tickets[QUEUE_COUNT]; /* 0: not in that queue */
-    const Step *step;              /* null once it is known to have arrived */
+    const AmdStep *step;           /* null once it is known to have arrived */
     uint8_t halves;
 } PendingLoad;
 
 /* The memory that a scalar register was loaded from. */
 typedef struct ScalarOrigin {
-    const Step *step;
+    const AmdStep *step;
     const uint8_t *data;
 } ScalarOrigin;
 
@@ -41,7 +41,7 @@ typedef struct Waits {
 
 /* An instruction that ran, and the clock just after it. */
 typedef struct Event {
-    const Step *step;
+    const AmdStep *step;
     uint64_t time;
 } Event;
 
@@ -51,7 +51,7 @@ typedef struct Hazards {
     uint64_t clock; /* in wait states on gfx9; in vector instructions on gfx1100 */
     Event vector_writes[REGISTER_CODES];
     Event wide_stores[2], set_register;
-    const Step *clause[CLAUSE_LIMIT], *last_vector;
+    const AmdStep *clause[CLAUSE_LIMIT], *last_vector;
     uint32_t clause_length;
     Event transcendentals[2];                     /* gfx1100: the latest, while their results are in flight */
     uint64_t pairs_read_by_vector;                /* gfx1200 */
@@ -76,8 +76,8 @@ struct AmdWave {
     Lanes *vectors; /* the accumulators follow, from `vector_count` */
     uint32_t scalar_count, vector_count, accumulator_count;
     bool has_signalled, ends_turn;
-    uint8_t index_mode; /* gfx9: the operands of vector instructions that are indexed */
-    Step indexed_step;  /* the latest, with the index added */
+    uint8_t index_mode;   /* gfx9: the operands of vector instructions that are indexed */
+    AmdStep indexed_step; /* the latest, with the index added */
     uint32_t call_depth;
     CallRecord calls[REMEMBERED_CALLS];
     Waits waits;
@@ -108,10 +108,10 @@ static inline Lanes *vector_register(const AmdWave *wave, uint32_t code)
 /* ---- operands.c ---- */
 
 /* A scalar register or pair, or a constant, as an operand of `type`. */
-Scalar amd_read_scalar(AmdWave *wave, const Step *step, uint32_t code, AmdType type);
+Scalar amd_read_scalar(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type);
 void amd_write_scalar(AmdWave *wave, uint32_t code, uint32_t words, Scalar value);
 /* Any operand of one or two words, in the lanes of `active`. The result is the register itself, or `room`. */
-const Lanes *amd_read_lanes(AmdWave *wave, const Step *step, uint32_t code, AmdType type, LaneMask active,
+const Lanes *amd_read_lanes(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type, LaneMask active,
                             LaneStorage *room);
 Lanes *amd_broadcast(Scalar value, LaneMask active, LaneStorage *room);
 void amd_write_lanes(AmdWave *wave, uint32_t code, uint32_t words, LaneMask active, const Lanes *value);
@@ -122,25 +122,25 @@ Operation amd_in_mode(const AmdWave *wave, const Formula *formula, Operation op)
 
 /* ---- scalar.c, vector.c, cross_lane.c, memory.c: each sets a step's action, or leaves it null ---- */
 
-void amd_prepare_scalar(Step *step);
-void amd_prepare_vector(Step *step);
-void amd_prepare_memory(Step *step);
+void amd_prepare_scalar(AmdStep *step);
+void amd_prepare_vector(AmdStep *step);
+void amd_prepare_memory(AmdStep *step);
 StepAction *amd_cross_lane_action(AmdOpcode opcode);
 /* The first source as DPP moves it between lanes. Drops from `active` the lanes that write nothing. */
-const Lanes *amd_read_moved_lanes(AmdWave *wave, const Step *step, LaneMask *active, LaneStorage *room);
+const Lanes *amd_read_moved_lanes(AmdWave *wave, const AmdStep *step, LaneMask *active, LaneStorage *room);
 
 /* ---- waits.c, hazards.c ---- */
 
-void amd_check_waits(AmdWave *wave, const Step *step);
-void amd_record_issue(AmdWave *wave, const Step *step);
-void amd_record_scalar_load(AmdWave *wave, const Step *step, uint32_t code, const uint8_t *data);
+void amd_check_waits(AmdWave *wave, const AmdStep *step);
+void amd_record_issue(AmdWave *wave, const AmdStep *step);
+void amd_record_scalar_load(AmdWave *wave, const AmdStep *step, uint32_t code, const uint8_t *data);
 StepAction amd_wait;
-void amd_check_hazards(AmdWave *wave, const Step *step);
+void amd_check_hazards(AmdWave *wave, const AmdStep *step);
 void amd_forget_hazards(Hazards *hazards);
 
 /* ---- execute.c ---- */
 
 /* The instruction's text, for reports. */
-const char *amd_step_text(const AmdWave *wave, const Step *step);
+const char *amd_step_text(const AmdWave *wave, const AmdStep *step);
 
 #endif

@@ -30,7 +30,7 @@ enum { MAX_ELEMENTS = 8 };
 typedef struct Transfer {
     StateSpace where;
     PtxType type;
-    Access access;
+    SimAccess access;
     uint32_t count;
     PtxValue values[MAX_ELEMENTS];
 } Transfer;
@@ -41,9 +41,9 @@ static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
     transfer.type = ptx_take_type(reader, types);
     transfer.count = 1U << (1 + ptx_take_choice(reader, PTX_CHOICES(".v2", ".v4", ".v8")));
     uint32_t size = ptx_type_bits(transfer.type) / 8;
-    transfer.access = (Access){.size = (uint8_t)size,
-                               .alignment = (uint8_t)(size * transfer.count),
-                               .sign_extends = transfer.type.lane.kind == NUMBER_SIGNED};
+    transfer.access = (SimAccess){.size = (uint8_t)size,
+                                  .alignment = (uint8_t)(size * transfer.count),
+                                  .sign_extends = transfer.type.lane.kind == NUMBER_SIGNED};
     if (reader->modifier_count) {
         transfer.access.is_atomic = take_order(reader);
         ptx_take(reader, ".nc");
@@ -75,7 +75,8 @@ static void read_transfer_values(PtxReader *reader, Transfer *transfer, PtxKind 
     ptx_expect(reader, "}");
 }
 
-static PtxInstruction *emit_access(PtxReader *reader, PtxKind kind, PtxValue result, Access access, PtxAddress address)
+static PtxInstruction *emit_access(PtxReader *reader, PtxKind kind, PtxValue result, SimAccess access,
+                                   PtxAddress address)
 {
     PtxInstruction *instruction = ptx_emit(reader, kind, result);
     instruction->access = access;
@@ -88,7 +89,7 @@ static PtxInstruction *emit_access(PtxReader *reader, PtxKind kind, PtxValue res
 /* A vector becomes an access for each element; the first checks the alignment of the whole. */
 static void emit_transfer(PtxReader *reader, const Transfer *transfer, PtxKind kind, PtxAddress address)
 {
-    Access access = transfer->access;
+    SimAccess access = transfer->access;
     for (uint32_t i = 0; i < transfer->count; i++) {
         if (kind == PTX_STORE) {
             emit_access(reader, kind, PTX_SINK, access, address)->sources[1] = transfer->values[i];

@@ -107,7 +107,7 @@ typedef struct PtxInstruction {
     PtxValue guard; /* PTX_ALL_ONES if there is none */
     PtxValue result, second_result, sources[MAX_SOURCES];
     uint32_t rank; /* of diverged lanes, those at the lowest rank run first */
-    Access access;
+    SimAccess access;
     Operation op;
     union {
         uint64_t offset;

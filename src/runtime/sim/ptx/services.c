@@ -11,7 +11,7 @@ static uint64_t load(Machine *machine, uint64_t lane, uint64_t address, uint8_t 
 {
     static const uint64_t zeros[PTX_LANES];
     LaneStorage value;
-    Access access = {MEMORY_GENERIC, size, .alignment = size};
+    SimAccess access = {MEMORY_GENERIC, size, .alignment = size};
     machine_load(machine, access, lane_bit(lane), zeros, address, lanes_in(&value));
     return value.bits[lane];
 }

@@ -43,7 +43,7 @@ void x86_choose_mask_sizes(Selector *s)
     }
 }
 
-Virtual x86_constant_mask(Selector *s, Shape shape, uint64_t bits)
+Virtual x86_constant_mask(Selector *s, VectorShape shape, uint64_t bits)
 {
     bits &= low_bits_mask(shape.lanes);
     if (!bits || bits == low_bits_mask(shape.lanes))
@@ -63,14 +63,14 @@ Virtual x86_use_mask_part(Selector *s, Value mask, X86Size lane, uint32_t part)
 {
     const Function *fn = s->fn;
     Type type = type_of(fn, mask);
-    Shape shape = x86_shape_of_lanes(s->level, type_lanes(type), lane);
+    VectorShape shape = x86_shape_of_lanes(s->level, type_lanes(type), lane);
     if (is_floating(fn, mask)) {
         uint64_t bits = 0;
         for (uint32_t i = 0; i < shape.lanes && (is_const(fn, mask) || op_of(fn, mask) == OP_WIDE_CONST); i++)
             bits |= const_lane(fn, mask, (part * shape.lanes + i) % type_lanes(type)) << i;
         return x86_constant_mask(s, shape, bits);
     }
-    Shape own = x86_shape_of(s, mask);
+    VectorShape own = x86_shape_of(s, mask);
     if (s->level == CPU_AVX512 ? own.count == shape.count : own.lane == lane)
         return x86_use_part(s, mask, part);
     MapValue *first = map_slot(s->scratch, &s->converted_masks, pair_key(mask, lane));
@@ -83,7 +83,7 @@ Virtual x86_use_mask_part(Selector *s, Value mask, X86Size lane, uint32_t part)
     return (Virtual)first->number + part;
 }
 
-static Parts regroup_mask_registers(Selector *s, Parts from, Shape shape)
+static Parts regroup_mask_registers(Selector *s, Parts from, VectorShape shape)
 {
     Parts to = new_parts(s, shape);
     if (shape.lanes < from.shape.lanes) {
@@ -119,7 +119,7 @@ void x86_convert_mask(Selector *s, Value mask)
 
 /* ---- Comparisons ---- */
 
-static Virtual invert(Selector *s, Shape shape, Virtual mask)
+static Virtual invert(Selector *s, VectorShape shape, Virtual mask)
 {
     if (s->level == CPU_AVX512)
         return x86_emit_unary(s, X86_KNOT, 0, mask);
@@ -128,7 +128,7 @@ static Virtual invert(Selector *s, Shape shape, Virtual mask)
 
 static Virtual flip_signs(Selector *s, Value x, uint32_t part)
 {
-    Shape shape = x86_shape_of(s, x);
+    VectorShape shape = x86_shape_of(s, x);
     uint64_t sign = (uint64_t)1 << ((8 << shape.lane) - 1);
     if (is_const(s->fn, x))
         return x86_splat_register(s, shape.part, shape.lane, immediate_of(s->fn, x) ^ sign);
@@ -140,7 +140,7 @@ static Virtual flip_signs(Selector *s, Value x, uint32_t part)
 /* Before AVX-512 there are only "equal" and "signed greater". */
 static Virtual compare_into_vector(Selector *s, Predicate predicate, Value x, Value y, uint32_t part)
 {
-    Shape shape = x86_shape_of(s, x);
+    VectorShape shape = x86_shape_of(s, x);
     switch (predicate) {
     case ICMP_EQ: return x86_emit_lanewise(s, (Request){.opcode = X86_PCMPEQB + shape.lane}, x, y, part);
     case ICMP_SGT: return x86_emit_lanewise(s, (Request){.opcode = X86_PCMPGTB + shape.lane}, x, y, part);
@@ -185,7 +185,7 @@ static Virtual compare(Selector *s, Value value, uint32_t part, Virtual within)
 
 /* ---- Logic ---- */
 
-static Virtual combine(Selector *s, X86Opcode on_vectors, X86Opcode on_masks, Shape shape, Virtual x, Virtual y)
+static Virtual combine(Selector *s, X86Opcode on_vectors, X86Opcode on_masks, VectorShape shape, Virtual x, Virtual y)
 {
     return s->level == CPU_AVX512 ? x86_emit_binary(s, on_masks, 0, x, y)
                                   : x86_emit_vector(s, on_vectors, shape.part, x, y);
@@ -195,7 +195,7 @@ static Virtual compute_logic(Selector *s, Value value, uint32_t part)
 {
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (x86_complemented(s, value))
         return invert(s, shape, x86_use_mask_part(s, x86_complemented(s, value), shape.lane, part));
     for (uint32_t side = 2; op == OP_AND && side--;) {
@@ -222,7 +222,7 @@ static Virtual compute_logic(Selector *s, Value value, uint32_t part)
 
 static Virtual compute_mask(Selector *s, Value value, uint32_t part)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     Value x = operand(s->fn, value, 0);
     switch (op_of(s->fn, value)) {
     case OP_ICMP:
@@ -248,13 +248,13 @@ void x86_select_mask(Selector *s, Value value)
 /* ---- Into general registers and flags ---- */
 
 /* There is no instruction for the signs of 16-bit lanes. */
-static Shape shape_for_signs(const Selector *s, Value mask)
+static VectorShape shape_for_signs(const Selector *s, Value mask)
 {
-    Shape shape = x86_shape_of(s, mask);
+    VectorShape shape = x86_shape_of(s, mask);
     return shape.lane == SIZE_16 && s->level < CPU_AVX512 ? reshaped(s, shape, SIZE_8) : shape;
 }
 
-static Virtual read_signs(Selector *s, Shape shape, Virtual reg)
+static Virtual read_signs(Selector *s, VectorShape shape, Virtual reg)
 {
     if (s->level == CPU_AVX512)
         return x86_emit_unary(s, X86_KMOV_OUT, 0, reg);
@@ -272,7 +272,7 @@ static Virtual keep_low_bits(Selector *s, Virtual x, uint32_t count)
 
 Virtual x86_mask_bits(Selector *s, Value mask)
 {
-    Shape shape = shape_for_signs(s, mask);
+    VectorShape shape = shape_for_signs(s, mask);
     uint32_t lanes = type_lanes(type_of(s->fn, mask));
     Virtual all = 0;
     for (uint32_t first = 0; first < lanes; first += shape.lanes) {
@@ -289,7 +289,7 @@ X86Condition x86_test_mask(Selector *s, Value mask, bool wants_all)
 {
     if (x86_complemented(s, mask))
         return x86_test_mask(s, x86_complemented(s, mask), !wants_all) ^ 1;
-    Shape shape = shape_for_signs(s, mask);
+    VectorShape shape = shape_for_signs(s, mask);
     uint32_t lanes = type_lanes(type_of(s->fn, mask));
     Virtual bits;
     if (!is_power_of_two(lanes) || (s->level == CPU_AVX512 ? shape.lanes < 8 : shape.part < SIZE_128)) {
@@ -315,7 +315,7 @@ X86Condition x86_test_mask(Selector *s, Value mask, bool wants_all)
 
 /* ---- Blends ---- */
 
-Virtual x86_blend(Selector *s, Shape shape, Virtual mask, Source if_true, Virtual if_false)
+Virtual x86_blend(Selector *s, VectorShape shape, Virtual mask, Source if_true, Virtual if_false)
 {
     if (s->level == CPU_AVX512)
         return EMIT(s, X86_PBLENDMB + shape.lane, .length = shape.part, .in = {if_false}, .rm = if_true, .mask = mask);
@@ -337,7 +337,7 @@ static Virtual merge_operation(Selector *s, Virtual mask, Value operation, Value
 static Virtual blend_part(Selector *s, Value condition, Value if_true, Value if_false, uint32_t part)
 {
     const Function *fn = s->fn;
-    Shape shape = x86_shape_of(s, if_true);
+    VectorShape shape = x86_shape_of(s, if_true);
     Virtual mask = x86_use_mask_part(s, condition, shape.lane, part);
     uint32_t offset = part << shape.part;
     if (s->level == CPU_AVX512) {

@@ -2,7 +2,7 @@
 #include "backend/x86/select/vector/vector.h"
 
 /* For a vector shorter than a register, the lanes after its end are disabled. */
-static Virtual exact_mask(Selector *s, Value mask, Shape shape, uint32_t part)
+static Virtual exact_mask(Selector *s, Value mask, VectorShape shape, uint32_t part)
 {
     Virtual reg = x86_use_mask_part(s, mask, shape.lane, part);
     if (shape.part >= SIZE_128)
@@ -16,7 +16,7 @@ void x86_select_masked_access(Selector *s, Value value)
     const Function *fn = s->fn;
     bool stores = op_of(fn, value) == OP_MASKED_STORE;
     Value data = stores ? operand(fn, value, 1) : value, mask = operand(fn, value, 1 + stores);
-    Shape shape = x86_shape_of(s, data);
+    VectorShape shape = x86_shape_of(s, data);
     Address address = x86_match_address(s, operand(fn, value, 0));
     for (uint32_t part = 0; part < shape.count; part++) {
         Request request = {.length = shape.part, .rm = in_memory(address_plus(address, part << shape.part))};
@@ -34,9 +34,9 @@ void x86_select_masked_access(Selector *s, Value value)
     }
 }
 
-static Virtual piece_register(Selector *s, Value value, Shape wider, uint32_t step)
+static Virtual piece_register(Selector *s, Value value, VectorShape wider, uint32_t step)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     X86Size size = wider.part - (wider.lane - shape.lane);
     uint32_t offset = step << size;
     return x86_extract_piece(s, x86_use_part(s, value, offset >> shape.part), shape.part, offset % (1U << shape.part),
@@ -44,7 +44,7 @@ static Virtual piece_register(Selector *s, Value value, Shape wider, uint32_t st
 }
 
 /* AVX2 wants the mask in lanes as wide as the data's. */
-static MachineOperand enabled_lanes(Selector *s, Value mask, Shape data, Shape wider, uint32_t step)
+static MachineOperand enabled_lanes(Selector *s, Value mask, VectorShape data, VectorShape wider, uint32_t step)
 {
     if (const_equals(s->fn, mask, 1))
         return (MachineOperand){.size = ROLE_IMPLIED};
@@ -62,8 +62,8 @@ void x86_select_indexed_access(Selector *s, Value value)
     const Function *fn = s->fn;
     bool stores = op_of(fn, value) == OP_SCATTER, has_mask_registers = s->level == CPU_AVX512;
     Value indices = operand(fn, value, 1), data = stores ? operand(fn, value, 2) : value;
-    Shape shape = x86_shape_of(s, data), index_shape = x86_shape_of(s, indices);
-    Shape wider = index_shape.lane > shape.lane ? index_shape : shape;
+    VectorShape shape = x86_shape_of(s, data), index_shape = x86_shape_of(s, indices);
+    VectorShape wider = index_shape.lane > shape.lane ? index_shape : shape;
     X86Size size = wider.part - (wider.lane - shape.lane);
     X86Opcode row = (stores               ? X86_SCATTERDPS
                      : has_mask_registers ? X86_GATHERDPS_K

@@ -34,7 +34,7 @@ Virtual x86_concatenate(Selector *s, Virtual low, Virtual high, X86Size half)
     return EMIT(s, opcode, .length = half + 1, .in = {low}, .rm = in_register(high), .immediate = 1);
 }
 
-Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, Shape shape)
+Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, VectorShape shape)
 {
     for (; size < shape.part; size++) {
         for (uint32_t i = 0; i < shape.count << (shape.part - size - 1); i++)
@@ -43,13 +43,14 @@ Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, Shape shape)
     return (Parts){shape, pieces};
 }
 
-Shape x86_register_shape(const Selector *s, Type type)
+VectorShape x86_register_shape(const Selector *s, Type type)
 {
-    Shape shape = x86_shape_of_type(s->level, type);
+    VectorShape shape = x86_shape_of_type(s->level, type);
     if (is_general(type) || shape.count == 1 || 1U << shape.part == widest_vector_register(s->features))
         return shape;
     assert(2U << shape.part == widest_vector_register(s->features));
-    return (Shape){.lanes = 2 * shape.lanes, .count = shape.count / 2, .lane = shape.lane, .part = shape.part + 1};
+    return (VectorShape){
+        .lanes = 2 * shape.lanes, .count = shape.count / 2, .lane = shape.lane, .part = shape.part + 1};
 }
 
 Virtual x86_use_whole_register(Selector *s, Value value, uint32_t index)
@@ -104,7 +105,7 @@ static Parts widen(Selector *s, Parts from, X86Size lane, bool is_signed)
 }
 
 /* Packing saturates, so each lane is first made the signed value of its low half. */
-static Virtual prepare_to_pack(Selector *s, Shape shape, Virtual reg, bool fits)
+static Virtual prepare_to_pack(Selector *s, VectorShape shape, Virtual reg, bool fits)
 {
     if (fits || shape.lane == SIZE_64)
         return reg;
@@ -114,7 +115,7 @@ static Virtual prepare_to_pack(Selector *s, Shape shape, Virtual reg, bool fits)
 
 static Parts narrow(Selector *s, Parts from, bool fit)
 {
-    Shape shape = from.shape;
+    VectorShape shape = from.shape;
     Parts to = new_parts(s, shape);
     to.shape = reshaped(s, shape, shape.lane - 1);
     if (s->level == CPU_AVX512) {
@@ -145,9 +146,9 @@ Parts x86_resize_lanes(Selector *s, Parts parts, X86Size lane, bool is_signed, b
 }
 
 /* Converts as many lanes at a time as the wider side has in a register. */
-static Parts convert_with(Selector *s, X86Opcode opcode, Value x, Shape to)
+static Parts convert_with(Selector *s, X86Opcode opcode, Value x, VectorShape to)
 {
-    Shape from = x86_shape_of(s, x), wider = from.lane > to.lane ? from : to;
+    VectorShape from = x86_shape_of(s, x), wider = from.lane > to.lane ? from : to;
     X86Size read = wider.part - (wider.lane - from.lane);
     Virtual *pieces = new_parts(s, wider).at;
     for (uint32_t i = 0; i < wider.count; i++) {
@@ -173,7 +174,7 @@ static X86Opcode conversion_opcode(Opcode op, X86Size from, X86Size to)
     }
 }
 
-static Parts extend_mask(Selector *s, Value mask, Shape shape)
+static Parts extend_mask(Selector *s, Value mask, VectorShape shape)
 {
     Parts parts = new_parts(s, shape);
     for (uint32_t i = 0; i < shape.count; i++) {
@@ -188,7 +189,7 @@ void x86_select_vector_conversion(Selector *s, Value value)
 {
     Opcode op = op_of(s->fn, value);
     Value x = operand(s->fn, value, 0);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (is_mask(type_of(s->fn, x)))
         x86_define_parts(s, value, extend_mask(s, x, shape));
     else if (op == OP_TRUNC || (op <= OP_SEXT && s->level == CPU_BASELINE))

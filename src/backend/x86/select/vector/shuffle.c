@@ -5,7 +5,7 @@
 
 enum { ANY_LANE = -1, MOST_LANES = 64, CLEAR_BYTE = 0x80, REPEAT_LOW_HALF = 0x44, EXCHANGE_MIDDLE = 0xd8 };
 
-static Virtual broadcast(Selector *s, Shape shape, Virtual x)
+static Virtual broadcast(Selector *s, VectorShape shape, Virtual x)
 {
     if (s->level > CPU_BASELINE)
         return x86_emit_vector_unary(s, X86_PBROADCASTB + shape.lane, shape.part, x, 0);
@@ -14,14 +14,14 @@ static Virtual broadcast(Selector *s, Shape shape, Virtual x)
     return x86_emit_vector_unary(s, X86_PSHUFD, SIZE_128, x, shape.lane == SIZE_64 ? REPEAT_LOW_HALF : 0);
 }
 
-Virtual x86_broadcast_general(Selector *s, Shape shape, Virtual x)
+Virtual x86_broadcast_general(Selector *s, VectorShape shape, Virtual x)
 {
     if (s->level == CPU_AVX512)
         return x86_emit_vector_unary(s, X86_PBROADCASTB_IN + shape.lane, shape.part, x, 0);
     return broadcast(s, shape, x86_emit_unary(s, shape.lane == SIZE_64 ? X86_MOVQ_IN : X86_MOVD_IN, 0, x));
 }
 
-static Virtual splat_part(Selector *s, Shape shape, Value x)
+static Virtual splat_part(Selector *s, VectorShape shape, Value x)
 {
     if (s->level > CPU_BASELINE && x86_is_foldable_load(s, x))
         return EMIT(s, X86_PBROADCASTB + shape.lane, .length = shape.part,
@@ -29,14 +29,14 @@ static Virtual splat_part(Selector *s, Shape shape, Value x)
     return (is_general(type_of(s->fn, x)) ? x86_broadcast_general : broadcast)(s, shape, use(s, x));
 }
 
-static Address temporary_for(Selector *s, Shape shape)
+static Address temporary_for(Selector *s, VectorShape shape)
 {
     return x86_new_temporary(s, shape.count << shape.part, 16);
 }
 
 void x86_select_splat(Selector *s, Value value)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     Value x = operand(s->fn, value, 0);
     if (shape.lane > SIZE_64) {
         Address temporary = temporary_for(s, shape);
@@ -51,7 +51,7 @@ void x86_select_splat(Selector *s, Value value)
 }
 
 /* A lane number out of range is wrapped, so that it reaches no other object. */
-static Address lane_address(Selector *s, Address vector, Shape shape, Value lane)
+static Address lane_address(Selector *s, Address vector, VectorShape shape, Value lane)
 {
     uint32_t last = shape.lanes * shape.count - 1;
     if (is_const(s->fn, lane))
@@ -76,7 +76,7 @@ void x86_select_extract(Selector *s, Value value)
 {
     const Function *fn = s->fn;
     Value vector = operand(fn, value, 0), lane = operand(fn, value, 1);
-    Shape shape = x86_shape_of(s, vector);
+    VectorShape shape = x86_shape_of(s, vector);
     if (x86_is_foldable_load(s, vector) || !is_const(fn, lane) || shape.lane > SIZE_64) {
         Address start =
             x86_is_foldable_load(s, vector) ? x86_match_address(s, operand(fn, vector, 0)) : spill_vector(s, vector);
@@ -98,7 +98,7 @@ void x86_select_extract(Selector *s, Value value)
                     is_integer_lane ? EMIT(s, shape.lane == SIZE_64 ? X86_MOVQ_OUT : X86_MOVD_OUT, .in = {reg}) : reg);
 }
 
-static Virtual blend_by_constant(Selector *s, Shape shape, uint64_t bits, Virtual if_true, Virtual if_false)
+static Virtual blend_by_constant(Selector *s, VectorShape shape, uint64_t bits, Virtual if_true, Virtual if_false)
 {
     if (s->level != CPU_AVX2 || shape.lane < SIZE_32)
         return x86_blend(s, shape, x86_constant_mask(s, shape, bits), in_register(if_true), if_false);
@@ -108,7 +108,7 @@ static Virtual blend_by_constant(Selector *s, Shape shape, uint64_t bits, Virtua
     return EMIT(s, X86_BLENDPS, .length = shape.part, .in = {if_false}, .rm = in_register(if_true), .immediate = words);
 }
 
-static Virtual insert_lane(Selector *s, Shape shape, Virtual reg, Value x, uint32_t lane)
+static Virtual insert_lane(Selector *s, VectorShape shape, Virtual reg, Value x, uint32_t lane)
 {
     bool is_integer_lane = is_general(type_of(s->fn, x));
     if (shape.part <= SIZE_128 && is_integer_lane && x86_has_row(s->features, X86_PINSRB + shape.lane))
@@ -138,7 +138,7 @@ void x86_select_insert(Selector *s, Value value)
 {
     const Function *fn = s->fn;
     Value vector = operand(fn, value, 0), x = operand(fn, value, 1), lane = operand(fn, value, 2);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (!is_const(fn, lane) || shape.lane > SIZE_64) {
         Address temporary = spill_vector(s, vector);
         x86_store_value(s, x, lane_address(s, temporary, shape, lane));
@@ -160,7 +160,7 @@ void x86_select_insert(Selector *s, Value value)
 /* Lanes are numbered through the parts of both operands. */
 typedef struct Shuffle {
     Value operands[2];
-    Shape shape; /* of each operand */
+    VectorShape shape; /* of each operand */
     Address spilled;
 } Shuffle;
 
@@ -195,7 +195,7 @@ static bool is_made_of_runs(const Shuffle *shuffle, const int32_t *lanes, uint32
 
 static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lanes, uint32_t count)
 {
-    Shape shape = shuffle->shape;
+    VectorShape shape = shuffle->shape;
     X86Size size = shape.lane + log2_floor(count);
     int32_t start = count <= shape.lanes ? run_start(lanes, count) : ANY_LANE;
     if (start != ANY_LANE)
@@ -211,7 +211,7 @@ static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lan
 }
 
 /* A register of lane numbers, each split into those of `size` pieces. `picks` is negative where it does not matter. */
-static Virtual index_register(Selector *s, Shape shape, const int32_t *picks, X86Size size)
+static Virtual index_register(Selector *s, VectorShape shape, const int32_t *picks, X86Size size)
 {
     uint8_t bytes[MOST_LANES] = {0};
     uint32_t pieces = 1U << (shape.lane - size);
@@ -222,7 +222,7 @@ static Virtual index_register(Selector *s, Shape shape, const int32_t *picks, X8
 }
 
 /* pshufb stays within halves, so it runs on the register and on a copy with the halves exchanged. */
-static Virtual permute_bytes(Selector *s, Shape shape, Virtual reg, const int32_t *picks)
+static Virtual permute_bytes(Selector *s, VectorShape shape, Virtual reg, const int32_t *picks)
 {
     int32_t half = 16 >> shape.lane;
     Virtual result = 0;
@@ -242,7 +242,7 @@ static Virtual permute_bytes(Selector *s, Shape shape, Virtual reg, const int32_
     return result;
 }
 
-static Virtual permute(Selector *s, Shape shape, Virtual reg, const int32_t *picks)
+static Virtual permute(Selector *s, VectorShape shape, Virtual reg, const int32_t *picks)
 {
     if (run_start(picks, shape.lanes) == 0)
         return reg;
@@ -258,7 +258,7 @@ static Virtual permute(Selector *s, Shape shape, Virtual reg, const int32_t *pic
 
 /* Takes in the lanes of one source register after another. */
 static Virtual permute_and_blend(Selector *s, const Shuffle *shuffle, const int32_t *lanes, uint32_t count,
-                                 Shape working)
+                                 VectorShape working)
 {
     uint32_t per_source = shuffle->shape.lanes;
     bool has_two_source_permute = x86_has_row(s->features, X86_PERMT2B + working.lane);
@@ -308,7 +308,7 @@ static Virtual permute_and_blend(Selector *s, const Shuffle *shuffle, const int3
 
 static Virtual copy_lanes(Selector *s, Shuffle *shuffle, const int32_t *lanes, uint32_t count)
 {
-    Shape shape = shuffle->shape;
+    VectorShape shape = shuffle->shape;
     uint32_t operand_size = shape.count << shape.part;
     if (!shuffle->spilled.anchor) {
         shuffle->spilled = x86_new_temporary(s, 2 * operand_size, 16);
@@ -342,7 +342,7 @@ static Virtual shuffle_within_blocks(Selector *s, const Shuffle *shuffle, const 
 }
 
 /* One shufps, or with AVX2 one that an exchange of the middle quarters completes; else 0. */
-static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t *lanes, Shape shape)
+static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
 {
     if (shape.part != shuffle->shape.part || shape.part < SIZE_128 || (shape.lane != SIZE_32 && shape.lane != SIZE_64))
         return 0;
@@ -358,7 +358,7 @@ static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t 
     return result ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, result, EXCHANGE_MIDDLE) : 0;
 }
 
-static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes, Shape shape)
+static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
 {
     if (is_made_of_runs(shuffle, lanes, shape.lanes))
         return join_runs(s, shuffle, lanes, shape.lanes);
@@ -379,7 +379,7 @@ void x86_select_shuffle(Selector *s, Value value)
     const Function *fn = s->fn;
     Value first = operand(fn, value, 0), second = operand(fn, value, 1), order = operand(fn, value, 2);
     Shuffle shuffle = {.operands = {first, second}, .shape = x86_shape_of(s, first)};
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     int32_t given = (int32_t)type_lanes(type_of(fn, first)),
             padded = (int32_t)(shuffle.shape.lanes * shuffle.shape.count);
     int32_t lanes[MAX_LANES];

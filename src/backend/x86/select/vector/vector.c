@@ -21,7 +21,7 @@ static bool can_read_memory(const Selector *s, const X86Row *row, X86Size size, 
 
 static bool can_broadcast_from_memory(const Selector *s, Value value, const X86Row *row)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     return s->level == CPU_AVX512 && row->traits & BROADCASTS && row->element == 1U << shape.lane && shape.count == 1 &&
            is_absorbable(s, value, OP_SPLAT) && x86_is_foldable_load(s, operand(s->fn, value, 0));
 }
@@ -30,7 +30,7 @@ Source x86_piece_source(Selector *s, Value value, uint32_t offset, X86Size size,
 {
     const Function *fn = s->fn;
     const X86Row *row = &x86_rows[user];
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (is_const(fn, value))
         return x86_splat_source(s, user, size, shape.lane, immediate_of(fn, value));
     if (op_of(fn, value) == OP_WIDE_CONST && can_read_memory(s, row, size, 16))
@@ -65,7 +65,7 @@ static Virtual emit_plain(Selector *s, X86Opcode opcode, Value x, Value y, uint3
 
 static Virtual high_halves(Selector *s, Value value, uint32_t part)
 {
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     if (is_const(s->fn, value))
         return x86_splat_register(s, shape.part, shape.lane,
                                   immediate_of(s->fn, value) >> (shape.lane == SIZE_64 ? 32 : 0));
@@ -121,7 +121,7 @@ static Virtual multiply_longs(Selector *s, Value x, Value y, uint32_t part)
 static Virtual shift(Selector *s, Opcode op, Value x, Value count, uint32_t part)
 {
     const Function *fn = s->fn;
-    Shape shape = x86_shape_of(s, x);
+    VectorShape shape = x86_shape_of(s, x);
     uint32_t member = (op - OP_SHL) * (X86_PSRLB - X86_PSLLB) + shape.lane;
     if (is_const(fn, count))
         return x86_emit_vector_unary(s, X86_PSLLB_IMM + member, shape.part, x86_use_part(s, x, part),
@@ -135,7 +135,7 @@ static Virtual shift(Selector *s, Opcode op, Value x, Value count, uint32_t part
 static Virtual rotate(Selector *s, Value value, uint32_t part)
 {
     const Function *fn = s->fn;
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     Value count = operand(fn, value, 2);
     bool is_left = op_of(fn, value) == OP_FSHL, is_long = shape.lane == SIZE_64;
     Virtual x = x86_use_part(s, operand(fn, value, 0), part);
@@ -184,7 +184,7 @@ static Virtual compute_part(Selector *s, Value value, uint32_t part)
 {
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
-    Shape shape = x86_shape_of(s, value);
+    VectorShape shape = x86_shape_of(s, value);
     Value x = operand(fn, value, 0), y = operand_count(fn, value) > 1 ? operand(fn, value, 1) : NO_VALUE;
     switch (op) {
     case OP_MUL:

@@ -5,17 +5,17 @@
 #include "backend/x86/select/selector.h"
 
 typedef struct Parts {
-    Shape shape;
+    VectorShape shape;
     Virtual *at;
 } Parts;
 
-static inline Parts new_parts(Selector *s, Shape shape)
+static inline Parts new_parts(Selector *s, VectorShape shape)
 {
     return (Parts){shape, arena_uninitialized(s->scratch, Virtual, shape.count)};
 }
 
 /* As many lanes, of another size. */
-static inline Shape reshaped(const Selector *s, Shape shape, X86Size lane)
+static inline VectorShape reshaped(const Selector *s, VectorShape shape, X86Size lane)
 {
     return x86_shape_of_lanes(s->level, shape.lanes * shape.count, lane);
 }
@@ -28,7 +28,7 @@ void x86_define_parts(Selector *s, Value value, Parts parts);
 Virtual x86_extract_piece(Selector *s, Virtual reg, X86Size whole, uint32_t offset, X86Size size);
 Virtual x86_concatenate(Selector *s, Virtual low, Virtual high, X86Size half);
 /* Joins pieces of `size`, in place, into the parts of a shape. */
-Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, Shape shape);
+Parts x86_join_pieces(Selector *s, Virtual *pieces, X86Size size, VectorShape shape);
 /* Signed lanes that `fit` need no care to be narrowed. */
 Parts x86_resize_lanes(Selector *s, Parts parts, X86Size lane, bool is_signed, bool fit);
 void x86_select_vector_conversion(Selector *s, Value value);
@@ -38,12 +38,12 @@ void x86_select_vector_conversion(Selector *s, Value value);
 void x86_select_mask(Selector *s, Value value); /* an operation that gives one */
 /* A bit for each of up to 64 lanes. */
 Virtual x86_mask_bits(Selector *s, Value mask);
-Virtual x86_constant_mask(Selector *s, Shape shape, uint64_t bits);
+Virtual x86_constant_mask(Selector *s, VectorShape shape, uint64_t bits);
 void x86_select_blend(Selector *s, Value value);
 
 /* ---- shuffle.c ---- */
 
-Virtual x86_broadcast_general(Selector *s, Shape shape, Virtual x);
+Virtual x86_broadcast_general(Selector *s, VectorShape shape, Virtual x);
 void x86_select_splat(Selector *s, Value value);
 void x86_select_extract(Selector *s, Value value);
 void x86_select_insert(Selector *s, Value value);
