@@ -13,10 +13,12 @@ Substitutions:
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
   llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), clang14, ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
   valgrind, avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
+With HEDDLE_SKIP_NOTHING set, a missing tool or an unknown feature is an error. Only hardware may then be absent.
 """
 
 # ruff: noqa: F821
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -52,23 +54,28 @@ config.substitutions += [
 folders = [build / "tools"]
 if llvm_as := shutil.which("llvm-as-22"):
     folders.append(Path(llvm_as).resolve().parent)
-    if shutil.which("clang-22"):
-        config.available_features.add("llvm22")
-folders.append(Path(config.filecheck).resolve().parent)
+folders += [Path(config.filecheck).resolve().parent, root / "build-judges/nvidia/cu13/bin"]
 config.environment["PATH"] = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 # Tests choose their device themselves, and give the same results on any number of cores.
 config.environment |= {"HEDDLE_DEVICE": "cpu", "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 
-config.available_features.update(filter(shutil.which, ("ptxas", "nvcc", "csmith", "gdb", "valgrind", "ccache")))
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 devices = subprocess.run([heddle, "devices"], capture_output=True, text=True, check=False).stdout
-present = {
-    "clang14": bool(shutil.which("clang-14")),
-    "mpfr": Path("/usr/include/mpfr.h").exists(),
-    "mpi": bool(shutil.which("mpicc.openmpi")),
+commands = {name: name for name in ("ptxas", "nvcc", "csmith", "gdb", "valgrind", "ccache")}
+commands |= {"clang14": "clang-14", "mpi": "mpicc.openmpi"}
+tools = {feature: shutil.which(command, path=config.environment["PATH"]) for feature, command in commands.items()}
+tools |= {"llvm22": llvm_as and shutil.which("clang-22"), "mpfr": Path("/usr/include/mpfr.h").exists()}
+present = tools | {
     "avx2": "avx2" in cpu_flags,
     "avx512": "avx512vl" in cpu_flags,
     "cuda": any(line.lstrip(" *").startswith("cuda:0") for line in devices.splitlines()),
     "sanitized": bool(config.sanitizer_flags),
 }
 config.available_features.update(feature for feature, is_present in present.items() if is_present)
+
+if os.environ.get("HEDDLE_SKIP_NOTHING"):
+    texts = [path.read_text(errors="replace") for path in (root / "tests").rglob("*") if path.suffix in config.suffixes]
+    conditions = re.findall(r"(?:REQUIRES:|UNSUPPORTED:|%if )([^%\n]*)", "\n".join(texts))
+    unknown = set(re.findall(r"\w+", " ".join(conditions))) - set(present)
+    if absent := unknown | {feature for feature, is_present in tools.items() if not is_present}:
+        lit_config.fatal(f"tests would be skipped for want of: {', '.join(sorted(absent))}")
