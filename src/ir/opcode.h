@@ -201,9 +201,22 @@ typedef enum {
 
 Predicate predicate_negated(Predicate predicate);
 Predicate predicate_swapped(Predicate predicate);
+static inline bool predicate_is_integer(Predicate predicate)
+{
+    return predicate >= ICMP_EQ && predicate <= ICMP_SLE;
+}
 static inline bool predicate_is_signed(Predicate predicate)
 {
     return predicate >= ICMP_SGT;
+}
+/* The same order of integers under the other reading. An equality stays as it is. */
+static inline Predicate predicate_as_unsigned(Predicate predicate)
+{
+    return predicate_is_signed(predicate) ? predicate - (ICMP_SGT - ICMP_UGT) : predicate;
+}
+static inline Predicate predicate_as_signed(Predicate predicate)
+{
+    return predicate >= ICMP_UGT && predicate <= ICMP_ULE ? predicate + (ICMP_SGT - ICMP_UGT) : predicate;
 }
 
 typedef enum { ORDER_NONE, ORDER_RELAXED, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST } Ordering;
@@ -287,6 +300,24 @@ enum {
     TRAIT_TERMINATOR = 1 << 9,
     TRAIT_CONVERSION = 1 << 10,
     TRAIT_ROUNDS = 1 << 11, /* depends on the floating-point environment, in a strict function */
+
+    /* Classes. Ask for one of these, since the order of Opcode means nothing. */
+    TRAIT_LANEWISE = 1 << 12,           /* works on scalars, or on each lane of vectors alone */
+    TRAIT_INTEGER_ARITHMETIC = 1 << 13, /* its operands and its result have one integer type */
+    TRAIT_FLOAT_ARITHMETIC = 1 << 14,   /* its operands and its result have one floating-point type */
+    TRAIT_OVERFLOW_TEST = 1 << 15,
+    TRAIT_COMPARISON = 1 << 16,
+    TRAIT_DIVISION = 1 << 17,      /* an integer quotient or remainder */
+    TRAIT_BITWISE = 1 << 18,       /* and, or, xor */
+    TRAIT_SHIFT = 1 << 19,         /* but not a funnel shift */
+    TRAIT_MIN_MAX = 1 << 20,       /* of integers */
+    TRAIT_BIT_POSITIONS = 1 << 21, /* rotates, reverses or searches bits, so that it cannot just be made wider */
+    TRAIT_TO_WHOLE = 1 << 22,      /* rounds a float to a whole number of the same type */
+    TRAIT_ACROSS_LANES = 1 << 23,  /* makes, takes apart or rearranges a vector */
+    TRAIT_STACK = 1 << 24,         /* manages the frame or variable arguments */
+    TRAIT_CALL = 1 << 25,          /* runs a function, an intrinsic or assembly */
+
+    TRAIT_ARITHMETIC = TRAIT_INTEGER_ARITHMETIC | TRAIT_FLOAT_ARITHMETIC | TRAIT_OVERFLOW_TEST,
 };
 
 enum { INLINE_OPERANDS = 3, POOLED_OPERANDS = 255 };
@@ -294,7 +325,7 @@ enum { INLINE_OPERANDS = 3, POOLED_OPERANDS = 255 };
 typedef struct OpcodeInfo {
     const char *name;
     uint8_t operand_count; /* or POOLED_OPERANDS: any number, in Function.operand_pool */
-    uint16_t traits;
+    uint32_t traits;
 } OpcodeInfo;
 
 extern const OpcodeInfo opcode_table[OPCODE_COUNT];
@@ -303,5 +334,10 @@ static inline bool opcode_has(Opcode op, uint32_t traits)
 {
     return opcode_table[op].traits & traits;
 }
+
+/* The comparison under which an integer minimum or maximum gives its first operand. It holds for equal operands. */
+Predicate min_max_predicate(Opcode op);
+/* The addition, subtraction or multiplication that an overflow test asks about. */
+Opcode overflow_tested_operation(Opcode op);
 
 #endif
