@@ -9,6 +9,8 @@
 #ifndef HEDDLE_IR_OPCODE_H
 #define HEDDLE_IR_OPCODE_H
 
+#include "base/enum_class.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

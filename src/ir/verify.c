@@ -4,6 +4,8 @@
 #include "ir/cfg.h"
 #include "ir/intrinsics/intrinsic.h"
 
+#include <assert.h>
+
 typedef struct Verifier {
     const Function *fn;
     Arena *scratch;
@@ -54,7 +56,8 @@ static const char *check_placements(Verifier *v, Block block)
         v->value = value;
         Opcode op = op_of(fn, value);
         REQUIRE(block_of(fn, value) == block && previous_value(fn, value) == previous, "broken links");
-        REQUIRE(op > OP_FORWARD && op < OPCODE_COUNT && !is_floating(fn, value), "this cannot be in a block");
+        REQUIRE(op != OP_NONE && op != OP_FORWARD && op < OPCODE_COUNT && !is_floating(fn, value),
+                "this cannot be in a block");
         REQUIRE(op != OP_PHI || !previous || op_of(fn, previous) == OP_PHI, "a phi follows another instruction");
         REQUIRE(!opcode_has(op_of(fn, previous), TRAIT_TERMINATOR), "an instruction follows the terminator");
         v->position[value] = ++position;
@@ -205,7 +208,7 @@ static bool conversion_is_valid(Opcode op, Type from, Type to)
     case OP_UITOFP: return is_integer(from) && is_float(to);
     case OP_PTRTOINT: return is_pointer(from) && to == as_integer(from);
     case OP_INTTOPTR: return is_pointer(to) && from == as_integer(to);
-    default: return is_pointer(from) && is_pointer(to) && from != to;
+    default: assert(op == OP_SPACE_CAST); return is_pointer(from) && is_pointer(to) && from != to;
     }
 }
 
@@ -327,11 +330,11 @@ static bool types_are_valid(const Function *fn, Value value)
     for (uint32_t i = 0; i < min_u32(operands.count, COUNT_OF(t)); i++)
         t[i] = type_of(fn, operands.at[i]);
 
-    if (op >= OP_ADD && op <= OP_BITREVERSE)
+    if (opcode_has(op, TRAIT_INTEGER_ARITHMETIC))
         return is_integer(type) && all_have_type(fn, operands, type);
-    if (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS)
+    if (opcode_has(op, TRAIT_OVERFLOW_TEST))
         return is_integer(t[0]) && t[0] == t[1] && is_mask_for(type, t[0]);
-    if (op >= OP_FADD && op <= OP_RINT)
+    if (opcode_has(op, TRAIT_FLOAT_ARITHMETIC))
         return is_float(type) && all_have_type(fn, operands, type);
     if (opcode_has(op, TRAIT_CONVERSION))
         return conversion_is_valid(op, t[0], type);
@@ -340,8 +343,8 @@ static bool types_are_valid(const Function *fn, Value value)
 
     switch (op) {
     case OP_ICMP:
-        return !is_float(t[0]) && t[0] == t[1] && is_mask_for(type, t[0]) && inst->detail >= ICMP_EQ &&
-               inst->detail <= ICMP_SLE;
+        return !is_float(t[0]) && t[0] == t[1] && is_mask_for(type, t[0]) &&
+               predicate_is_integer((Predicate)inst->detail);
     case OP_FCMP: return is_float(t[0]) && t[0] == t[1] && is_mask_for(type, t[0]) && inst->detail <= FCMP_TRUE;
     case OP_SELECT: return (t[0] == TYPE_I1 || is_mask_for(t[0], type)) && t[1] == type && t[2] == type;
     case OP_SPLAT: return is_vector(type) && t[0] == element_type(type);
@@ -352,7 +355,7 @@ static bool types_are_valid(const Function *fn, Value value)
                t[2] == with_element(type, TYPE_I32) &&
                (is_const(fn, operands.at[2]) || op_of(fn, operands.at[2]) == OP_WIDE_CONST);
     case OP_REDUCE:
-        return is_vector(t[0]) && type == element_type(t[0]) && inst->detail < OP_ICMP &&
+        return is_vector(t[0]) && type == element_type(t[0]) && inst->detail < OPCODE_COUNT &&
                opcode_has((Opcode)inst->detail, TRAIT_COMMUTES);
     case OP_PTR_ADD: return is_pointer(type) && t[0] == type && t[1] == as_integer(type);
     case OP_ALLOCA: return is_address(type) && t[0] == TYPE_I64;

@@ -75,7 +75,7 @@ bool is_speculatable(const Function *fn, Value value)
     Opcode op = op_of(fn, value);
     if (op == OP_INTRINSIC)
         return type_of(fn, value) != TYPE_TUPLE && !has_effects(fn, value) && !may_read_memory(fn, value) &&
-               !is_convergent(fn, value) && inst_of(fn, value)->detail > INTRINSIC_IS_CONSTANT;
+               !is_convergent(fn, value) && !IS_AMONG(inst_of(fn, value)->detail, INTRINSICS_BOUND_TO_PLACE);
     if (!opcode_has(op, TRAIT_PURE) || (opcode_has(op, TRAIT_ROUNDS) && function_has(fn, ATTR_STRICT_FP)))
         return false;
     if (!opcode_has(op, TRAIT_MAY_TRAP))

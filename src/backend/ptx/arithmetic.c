@@ -125,7 +125,8 @@ static void emit_compare(Emitter *e, Predicate predicate, PtxRegister result, co
 
 void emit_arithmetic(Emitter *e, Value value)
 {
-    static const char *const roundings[] = {"rmi", "rpi", "rzi", "rni"};
+    static const char *const roundings[] = {
+        [OP_FLOOR] = "rmi", [OP_CEIL] = "rpi", [OP_FTRUNC] = "rzi", [OP_RINT] = "rni"};
     const Inst *inst = inst_of(e->fn, value);
     const Value *x = operands_of(e->fn, value).at;
     PtxRegister result = register_of(e, value);
@@ -148,8 +149,8 @@ void emit_arithmetic(Emitter *e, Value value)
         ptx_statement(e, "prmt.b32 %r, %v, 0, 0x0123", result, x[0]);
     } else if (op == OP_COPYSIGN) {
         ptx_statement(e, "copysign.f%u %r, %v, %v", bits, result, x[1], x[0]);
-    } else if (op >= OP_FLOOR && op <= OP_RINT) {
-        ptx_statement(e, "cvt.%s.f%u.f%u %r, %v", roundings[op - OP_FLOOR], bits, bits, result, x[0]);
+    } else if (opcode_has(op, TRAIT_TO_WHOLE)) {
+        ptx_statement(e, "cvt.%s.f%u.f%u %r, %v", roundings[op], bits, bits, result, x[0]);
     } else if (inst->type == TYPE_F16) {
         emit_half_fma(e, result, x);
     } else if ((op != OP_MUL && op != OP_SHL) || !emit_widening_product(e, value, result)) {

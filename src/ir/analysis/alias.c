@@ -107,7 +107,8 @@ static bool only_addresses(const Aliasing *aliasing, Value user, uint32_t positi
 
 static bool may_leak_pointer(Opcode op)
 {
-    return op != OP_LOAD && op != OP_PTR_ADD && (op < OP_ADD || op > OP_FCMP) && op != OP_JUMP && op != OP_BRANCH;
+    return !opcode_has(op, TRAIT_ARITHMETIC | TRAIT_COMPARISON) &&
+           !IS_AMONG(op, OP_LOAD, OP_PTR_ADD, OP_JUMP, OP_BRANCH);
 }
 
 static void find_escapes(const Aliasing *aliasing)

@@ -226,10 +226,9 @@ static Range find_range(const Function *fn, Value value, uint32_t depth)
     Range range = range_between(known.ones, ~known.zeros, bits);
     if (match_with_const(fn, value, OP_ADD, &x, &constant))
         return range_intersection(range, range_shifted(find_range(fn, x, depth - 1), constant));
-    if (op >= OP_SMIN && op <= OP_UMAX && is_const(fn, right_of(fn, value))) {
-        static const Predicate bounds[] = {ICMP_SLE, ICMP_SGE, ICMP_ULE, ICMP_UGE};
+    if (opcode_has(op, TRAIT_MIN_MAX) && is_const(fn, right_of(fn, value))) {
         Range bounded = range;
-        range_satisfying(bounds[op - OP_SMIN], find_range(fn, right_of(fn, value), 0), &bounded);
+        range_satisfying(min_max_predicate(op), find_range(fn, right_of(fn, value), 0), &bounded);
         return range_intersection(range, bounded);
     }
     return range;

@@ -32,7 +32,7 @@ bool range_satisfying(Predicate predicate, Range other, Range *result)
     uint64_t least = range_unsigned_min(range_shifted(other, bias));
     uint64_t greatest = range_unsigned_max(range_shifted(other, bias));
     Range found = other;
-    switch (bias ? predicate - (ICMP_SGT - ICMP_UGT) : predicate) {
+    switch (predicate_as_unsigned(predicate)) {
     case ICMP_NE: found = other.span ? (Range){0, mask, mask} : range_complement(other); break;
     case ICMP_UGT:
         if (least == mask)

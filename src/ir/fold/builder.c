@@ -58,7 +58,7 @@ Value build_unary(Builder *b, Opcode op, Value x)
 Value build_binary_flagged(Builder *b, Opcode op, uint8_t flags, Value x, Value y)
 {
     Type type = type_of(b->fn, x);
-    if (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS)
+    if (opcode_has(op, TRAIT_OVERFLOW_TEST))
         type = with_element(type, TYPE_I1);
     return build_inst(b, (Inst){.op = op, .flags = flags, .type = type}, VALUES(x, y));
 }

@@ -11,15 +11,11 @@ static Value become_compare_const(Builder *b, Inst *inst, Predicate predicate, V
     return become_compare(b, inst, predicate, x, const_bits(b->fn, type_of(b->fn, x), bits));
 }
 
-static Predicate unsigned_predicate(Predicate predicate)
-{
-    return predicate_is_signed(predicate) ? predicate - (ICMP_SGT - ICMP_UGT) : predicate;
-}
-
 uint32_t accepted_orders(Predicate predicate)
 {
-    static const uint8_t orders[] = {FCMP_OEQ, FCMP_ONE, FCMP_OGT, FCMP_OGE, FCMP_OLT, FCMP_OLE};
-    return predicate < ICMP_EQ ? predicate : orders[unsigned_predicate(predicate) - ICMP_EQ];
+    static const uint8_t orders[] = {[ICMP_EQ] = FCMP_OEQ,  [ICMP_NE] = FCMP_ONE,  [ICMP_UGT] = FCMP_OGT,
+                                     [ICMP_UGE] = FCMP_OGE, [ICMP_ULT] = FCMP_OLT, [ICMP_ULE] = FCMP_OLE};
+    return predicate_is_integer(predicate) ? orders[predicate_as_unsigned(predicate)] : predicate;
 }
 
 /* GPUs compare nothing narrower than a register. */
@@ -49,7 +45,7 @@ static Value fold_equality_with_const(Builder *b, Inst *inst, uint64_t c)
     if (!c && (op_of(fn, x) == OP_ASHR || op_of(fn, x) == OP_LSHR || op_of(fn, x) == OP_SDIV) &&
         flags_of(fn, x) & FLAG_EXACT)
         return become_compare_const(b, inst, predicate, left_of(fn, x), 0);
-    if (c && op_of(fn, x) >= OP_AND && op_of(fn, x) <= OP_SHL) {
+    if (c && (opcode_has(op_of(fn, x), TRAIT_BITWISE) || op_of(fn, x) == OP_SHL)) {
         KnownBits known = known_bits(fn, x);
         if (c & known.zeros || ~c & known.ones)
             return answer(b, inst, predicate == ICMP_NE);
@@ -76,7 +72,7 @@ static Value fold_compare_with_const(Builder *b, Inst *inst, uint64_t c)
     if (is_extension(fn, x) && compares_well(fn, type_of(fn, left_of(fn, x)))) {
         uint32_t narrow = element_bits(type_of(fn, left_of(fn, x)));
         if (op_of(fn, x) == OP_ZEXT ? c <= low_bits_mask(narrow) : fits_signed(sign_extend(c, bits), narrow))
-            return become_compare_const(b, inst, op_of(fn, x) == OP_ZEXT ? unsigned_predicate(predicate) : predicate,
+            return become_compare_const(b, inst, op_of(fn, x) == OP_ZEXT ? predicate_as_unsigned(predicate) : predicate,
                                         left_of(fn, x), c);
     }
     if (is_equality(predicate))
@@ -111,7 +107,7 @@ static Value fold_pointer_compare(Builder *b, Inst *inst)
     Predicate predicate = (Predicate)inst->detail;
     Value x = inst->args[0], y = inst->args[1];
     Type offsets = as_integer(type_of(fn, x));
-    Predicate by_offset = is_equality(predicate) ? predicate : unsigned_predicate(predicate) + (ICMP_SGT - ICMP_UGT);
+    Predicate by_offset = predicate_as_signed(predicate);
     if (op_of(fn, x) == OP_GLOBAL && op_of(fn, y) == OP_GLOBAL && global_of(fn, x) == global_of(fn, y))
         return become_compare(b, inst, by_offset, const_bits(fn, offsets, immediate_of(fn, x)),
                               const_bits(fn, offsets, immediate_of(fn, y)));
@@ -161,7 +157,7 @@ Value fold_integer_compare(Builder *b, Inst *inst)
         Type source = type_of(fn, left_of(fn, x));
         if (source == type_of(fn, left_of(fn, y)) && compares_well(fn, source) &&
             !(is_pointer(source) && predicate_is_signed(predicate)))
-            return become_compare(b, inst, op_of(fn, x) == OP_ZEXT ? unsigned_predicate(predicate) : predicate,
+            return become_compare(b, inst, op_of(fn, x) == OP_ZEXT ? predicate_as_unsigned(predicate) : predicate,
                                   left_of(fn, x), left_of(fn, y));
     }
     if ((rest = match_cancelling_sum(fn, predicate, x, y)))
@@ -247,8 +243,8 @@ Value fold_joined_conditions(Builder *b, Inst *inst)
     Predicate joined = ICMP_EQ;
     while (accepted_orders(joined) != orders)
         joined++;
-    if (!is_equality(joined) && (predicate_is_signed(p) || predicate_is_signed(q)))
-        joined += ICMP_SGT - ICMP_UGT;
+    if (predicate_is_signed(p) || predicate_is_signed(q))
+        joined = predicate_as_signed(joined);
     return become_compare(b, inst, joined, x, y);
 }
 

@@ -80,7 +80,7 @@ static Value fold_extension(Builder *b, Inst *inst)
             return become_with_const(b, inst, OP_AND, 0, whole, low_bits_mask(bits_of(fn, x)));
     }
     /* A sum stays sign-extended: that is how its terms and a loop's counters are told apart. */
-    bool is_sum = op_of(fn, x) >= OP_ADD && op_of(fn, x) <= OP_MUL;
+    bool is_sum = IS_AMONG(op_of(fn, x), OP_ADD, OP_SUB, OP_MUL);
     if (inst->op == OP_SEXT && !is_sum && is_known_nonnegative(fn, x))
         return become_conversion(b, inst, OP_ZEXT, x);
     return NO_VALUE;
@@ -94,8 +94,9 @@ static Value fold_fptrunc(Builder *b, Inst *inst)
     Opcode op = op_of(fn, x);
     if (op == OP_FPEXT && type_of(fn, left_of(fn, x)) == inst->type)
         return left_of(fn, x);
-    bool is_binary = op >= OP_FADD && op <= OP_COPYSIGN;
-    if (type_kind(inst->type) != TYPE_F32 || bits_of(fn, x) != 64 || !(is_binary || (op >= OP_FNEG && op <= OP_RINT)))
+    bool is_binary = opcode_table[op].operand_count == 2;
+    bool may_narrow = opcode_has(op, TRAIT_FLOAT_ARITHMETIC) && op != OP_FMA && op != OP_FMULADD;
+    if (type_kind(inst->type) != TYPE_F32 || bits_of(fn, x) != 64 || !may_narrow)
         return NO_VALUE;
     Value left = match_narrow(b, left_of(fn, x), OP_FPEXT, inst->type);
     Value right = left && is_binary ? match_narrow(b, right_of(fn, x), OP_FPEXT, inst->type) : NO_VALUE;

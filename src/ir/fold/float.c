@@ -2,6 +2,7 @@
  * for the sign and payload of a NaN. */
 #include "ir/fold/rules.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -128,7 +129,8 @@ Value fold_float(Builder *b, Inst *inst)
             return become(b, inst, OP_FABS, inst->flags, x, NO_VALUE);
         return NO_VALUE;
     case OP_SQRT: return NO_VALUE;
-    default: /* rounding to a whole number */
-        return (source >= OP_FLOOR && source <= OP_RINT) || source == OP_SITOFP || source == OP_UITOFP ? x : NO_VALUE;
+    default:
+        assert(opcode_has((Opcode)inst->op, TRAIT_TO_WHOLE));
+        return opcode_has(source, TRAIT_TO_WHOLE) || source == OP_SITOFP || source == OP_UITOFP ? x : NO_VALUE;
     }
 }

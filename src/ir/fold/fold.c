@@ -1,6 +1,8 @@
 /* The folder's entry, and its rules for addresses and vectors. */
 #include "ir/fold/rules.h"
 
+#include <assert.h>
+
 enum { OFFSET_SEARCH_DEPTH = 4 };
 
 /* The constant term of an offset. Under an extension, only operations that cannot wrap (`needed`) distribute. */
@@ -165,7 +167,7 @@ static Value fold_reduce(Builder *b, const Inst *inst)
     Function *fn = b->fn;
     Value vector = inst->args[0];
     Opcode combine = (Opcode)inst->detail;
-    bool is_idempotent = combine == OP_AND || combine == OP_OR || (combine >= OP_SMIN && combine <= OP_UMAX);
+    bool is_idempotent = combine == OP_AND || combine == OP_OR || opcode_has(combine, TRAIT_MIN_MAX);
     if (is_idempotent && (op_of(fn, vector) == OP_SPLAT || is_const(fn, vector)))
         return build_extract(b, vector, 0);
     if (!has_narrow_lanes(fn, vector) || !is_integer(inst->type))
@@ -187,7 +189,7 @@ Value fold_vector(Builder *b, Inst *inst)
     case OP_EXTRACT: return fold_extract(b, inst);
     case OP_INSERT: return fold_insert(fn, inst);
     case OP_SHUFFLE: return fold_shuffle(b, inst);
-    default: return fold_reduce(b, inst);
+    default: assert(inst->op == OP_REDUCE); return fold_reduce(b, inst);
     }
 }
 
@@ -268,7 +270,7 @@ Value fold_inst(Builder *b, Inst *inst)
     Opcode op = (Opcode)inst->op;
     if (is_lanewise(op))
         return fold_lanewise(b, inst);
-    if (op >= OP_SPLAT && op <= OP_REDUCE)
+    if (opcode_has(op, TRAIT_ACROSS_LANES))
         return fold_vector(b, inst);
     if (op == OP_MASKED_LOAD || op == OP_MASKED_STORE)
         return fold_masked_access(b, inst);

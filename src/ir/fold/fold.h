@@ -13,7 +13,7 @@ Value fold_inst(Builder *b, Inst *inst);
 /* Whether it works on scalars, or on each lane of vectors alone. */
 static inline bool is_lanewise(Opcode op)
 {
-    return (op >= OP_ADD && op <= OP_SPACE_CAST) || op == OP_PTR_ADD;
+    return opcode_has(op, TRAIT_LANEWISE);
 }
 
 /* For a lanewise instruction whose operands are all literals. NO_VALUE if the result is not known. */

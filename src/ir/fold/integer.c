@@ -244,14 +244,13 @@ static Value fold_division(Builder *b, Inst *inst)
 
 static Value fold_min_max(Builder *b, const Inst *inst)
 {
-    static const Predicate picks_first[] = {ICMP_SLE, ICMP_SGE, ICMP_ULE, ICMP_UGE};
     Function *fn = b->fn;
     Value x = inst->args[0], y = inst->args[1];
     if (x == y || match_partner(fn, x, (Opcode)inst->op, y))
         return x;
     if (!is_const(fn, y))
         return NO_VALUE;
-    Truth truth = compare_ranges(picks_first[inst->op - OP_SMIN], known_range(fn, x), known_range(fn, y));
+    Truth truth = compare_ranges(min_max_predicate((Opcode)inst->op), known_range(fn, x), known_range(fn, y));
     return truth == UNKNOWN ? NO_VALUE : truth == KNOWN_TRUE ? x : y;
 }
 
@@ -460,8 +459,7 @@ Value fold_shift(Builder *b, Inst *inst)
         return become(b, inst, OP_LSHR, inst->flags, x, y);
     if (!match_const(fn, y, &count) || count >= bits)
         return NO_VALUE;
-    if (op_of(fn, x) >= OP_SHL && op_of(fn, x) <= OP_ASHR && match_const(fn, right_of(fn, x), &earlier) &&
-        earlier < bits)
+    if (opcode_has(op_of(fn, x), TRAIT_SHIFT) && match_const(fn, right_of(fn, x), &earlier) && earlier < bits)
         return fold_shift_of_shift(b, inst, left_of(fn, x), (uint32_t)earlier, (uint32_t)count);
     if (op != OP_LSHR)
         return NO_VALUE;

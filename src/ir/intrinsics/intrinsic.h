@@ -48,6 +48,12 @@ typedef enum {
     FIRST_AMDGCN_INTRINSIC /* the rows of ir/intrinsics/amdgcn.h follow */
 } Intrinsic;
 
+/* Those that act, or that ask about the frame or about what is known where they stand. */
+#define INTRINSICS_BOUND_TO_PLACE                                                                           \
+    ANY_OF(INTRINSIC_TRAP, INTRINSIC_DEBUG_TRAP, INTRINSIC_PREFETCH, INTRINSIC_FRAME_ADDRESS,               \
+           INTRINSIC_RETURN_ADDRESS, INTRINSIC_CLEANUP_BEGIN, INTRINSIC_CLEANUP_END, INTRINSIC_OBJECT_SIZE, \
+           INTRINSIC_IS_CONSTANT)
+
 /* Without these an object size is a constant upper bound, and all ones if nothing is known. */
 enum { OBJECT_SIZE_AT_LEAST = 1, OBJECT_SIZE_MAY_VARY = 2 };
 

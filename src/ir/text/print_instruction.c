@@ -13,7 +13,7 @@ static void print_flags(Buffer *out, const Inst *inst)
         print_ir(out, NULL, "%s%s", inst->flags & FLAG_NUW ? " nuw" : "", inst->flags & FLAG_NSW ? " nsw" : "");
     else if ((op == OP_SDIV || op == OP_UDIV || op == OP_LSHR || op == OP_ASHR) && (inst->flags & FLAG_EXACT))
         buffer_puts(out, " exact");
-    else if ((op >= OP_FADD && op <= OP_RINT) || op == OP_FCMP)
+    else if (opcode_has(op, TRAIT_FLOAT_ARITHMETIC) || op == OP_FCMP)
         print_ir(out, NULL, "%s%s", inst->flags & FLAG_REASSOCIATE ? " reassoc nsz" : "",
                  inst->flags & FLAG_FINITE ? " nnan ninf" : "");
 }
@@ -399,19 +399,18 @@ static void print_operation(Buffer *out, const Function *fn, Value value, Arena 
 
     if (op == OP_SMULH || op == OP_UMULH) {
         print_high_product(out, fn, value, scratch);
-    } else if ((op >= OP_ADD && op <= OP_ASHR) || (op >= OP_FADD && op <= OP_FDIV) || op == OP_FNEG || op == OP_ICMP ||
-               op == OP_FCMP) {
+    } else if (is_llvm_operator(op)) {
         print_ir(out, fn, "%v = %s", value, name);
         print_flags(out, inst);
-        if (op == OP_ICMP || op == OP_FCMP)
+        if (opcode_has(op, TRAIT_COMPARISON))
             print_ir(out, fn, " %s", predicate_words[inst->detail]);
         print_ir(out, fn, op == OP_FNEG ? " %V" : " %V, %v", x[0], x[1]);
-    } else if (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS) {
+    } else if (opcode_has(op, TRAIT_OVERFLOW_TEST)) {
         Type number = type_of(fn, x[0]);
         print_ir(out, fn, "%v.1 = call { %t, %t } @llvm.%s.%m(%V, %V)\n  ", value, number, type, name, number, x[0],
                  x[1]);
         print_ir(out, fn, "%v = extractvalue { %t, %t } %v.1, 1", value, number, type, value);
-    } else if (op >= OP_SMIN && op <= OP_RINT) {
+    } else if (opcode_has(op, TRAIT_ARITHMETIC)) {
         print_as_intrinsic(out, fn, value);
     } else if (opcode_has(op, TRAIT_CONVERSION)) {
         print_ir(out, fn, "%v = %s %V to %t", value, name, x[0], type);
@@ -419,9 +418,9 @@ static void print_operation(Buffer *out, const Function *fn, Value value, Arena 
         print_access(out, fn, value);
     } else if (opcode_has(op, TRAIT_TERMINATOR)) {
         print_terminator(out, fn, value);
-    } else if (op >= OP_ALLOCA && op <= OP_VA_ARG) {
+    } else if (opcode_has(op, TRAIT_STACK)) {
         print_stack_operation(out, fn, value);
-    } else if (op >= OP_CALL && op <= OP_ASM) {
+    } else if (opcode_has(op, TRAIT_CALL)) {
         print_any_call(out, fn, value, scratch);
     } else if (op == OP_SPLAT) {
         print_ir(out, fn, "%v.1 = insertelement %t undef, %V, i32 0\n  ", value, type, x[0]);

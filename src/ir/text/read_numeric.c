@@ -47,7 +47,7 @@ static Value odd_width_arithmetic(const Site *s, Opcode op, int64_t bits)
 static Value arithmetic(const Site *s)
 {
     Opcode op = (Opcode)s->choice;
-    if (s->call->result->odd_bits && op >= OP_FSHL && op <= OP_BITREVERSE && op != OP_ABS && op != OP_POPCOUNT)
+    if (s->call->result->odd_bits && opcode_has(op, TRAIT_BIT_POSITIONS))
         return odd_width_arithmetic(s, op, s->call->result->odd_bits);
     Value operands[INLINE_OPERANDS];
     uint32_t count = opcode_table[op].operand_count;
@@ -213,7 +213,9 @@ static Value float_class(const Site *s)
 
 Opcode named_combiner(const Site *s)
 {
-    for (Opcode op = OP_ADD; op <= OP_FMAX && *s->suffix; op++) {
+    for (Opcode op = 0; op < OPCODE_COUNT && *s->suffix; op++) {
+        if (!opcode_has(op, TRAIT_ARITHMETIC) || opcode_table[op].operand_count != 2)
+            continue;
         size_t length = strlen(reduction_word(op));
         if (strncmp(s->suffix + 1, reduction_word(op), length) == 0 &&
             (s->suffix[length + 1] == '.' || !s->suffix[length + 1]))
@@ -389,7 +391,9 @@ bool translate_numeric_intrinsic(Site *s, Operand *result)
 {
     if (translate_intrinsic(s, translations, COUNT_OF(translations), result))
         return true;
-    for (Opcode op = OP_SMIN; op <= OP_RINT; op++) {
+    for (Opcode op = 0; op < OPCODE_COUNT; op++) {
+        if (!opcode_has(op, TRAIT_ARITHMETIC) || is_llvm_operator(op) || op == OP_SMULH || op == OP_UMULH)
+            continue;
         s->choice = op;
         if (match_intrinsic(s, "llvm.", opcode_table[op].name)) {
             *result =

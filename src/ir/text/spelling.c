@@ -53,6 +53,12 @@ const char *scope_word(Target target, SyncScope scope)
     return words[target.arch][scope];
 }
 
+bool is_llvm_operator(Opcode op)
+{
+    return opcode_has(op, TRAIT_DIVISION | TRAIT_BITWISE | TRAIT_SHIFT | TRAIT_COMPARISON) ||
+           IS_AMONG(op, OP_ADD, OP_SUB, OP_MUL, OP_FADD, OP_FSUB, OP_FMUL, OP_FDIV, OP_FNEG);
+}
+
 const char *reduction_word(Opcode combine)
 {
     return combine == OP_FMIN ? "fmin" : combine == OP_FMAX ? "fmax" : opcode_table[combine].name;

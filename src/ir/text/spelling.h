@@ -20,5 +20,7 @@ extern const AttributeSpelling function_attribute_words[];    /* up to one with 
 const char *scope_word(Target target, SyncScope scope);
 /* The last part of an llvm.vector.reduce name. */
 const char *reduction_word(Opcode combine);
+/* Whether LLVM has this arithmetic or comparison as an instruction, and not as an intrinsic. */
+bool is_llvm_operator(Opcode op);
 
 #endif

@@ -171,7 +171,7 @@ Change lower_divisions(Optimizer *opt)
     bool has_changed = false;
     for (uint32_t i = 0; i < order.count; i++) {
         for_each_value (fn, order.at[i], value) {
-            if (op_of(fn, value) >= OP_SDIV && op_of(fn, value) <= OP_UREM)
+            if (opcode_has(op_of(fn, value), TRAIT_DIVISION))
                 has_changed |= lower_division(&divider, value);
         }
     }

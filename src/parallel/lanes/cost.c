@@ -63,9 +63,9 @@ static bool is_emulated(const Function *fn, Value value)
         return type_of(fn, value) == TYPE_I64;
     if (op == OP_SITOFP || op == OP_UITOFP)
         return type_of(fn, operand(fn, value, 0)) == TYPE_I64;
-    if (op >= OP_SDIV && op <= OP_UMULH)
+    if (opcode_has(op, TRAIT_DIVISION) || op == OP_SMULH || op == OP_UMULH)
         return type_of(fn, value) == TYPE_I64;
-    return op >= OP_POPCOUNT && op <= OP_UMUL_OVERFLOWS;
+    return opcode_has(op, TRAIT_OVERFLOW_TEST) || IS_AMONG(op, OP_POPCOUNT, OP_CLZ, OP_CTZ, OP_BSWAP, OP_BITREVERSE);
 }
 
 static bool is_tally(const LaneLoop *loop, Value value)

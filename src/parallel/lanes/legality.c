@@ -13,7 +13,8 @@
 static bool fits_a_lane(Type type)
 {
     TypeKind kind = type_kind(type);
-    return !is_vector(type) && (kind <= TYPE_I64 || kind == TYPE_F32 || kind == TYPE_F64 || kind == TYPE_PTR);
+    return !is_vector(type) &&
+           IS_AMONG(kind, TYPE_VOID, TYPE_I1, TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64, TYPE_F32, TYPE_F64, TYPE_PTR);
 }
 
 static bool check_types(LaneLoop *loop, Value value)
@@ -78,7 +79,7 @@ static bool check_instruction(LaneLoop *loop, Value value, const uint32_t *uses,
     default:
         if (opcode_has(op, TRAIT_ACCESS))
             return check_access(loop, value, uses, frame_pointers);
-        return (op >= OP_ADD && op <= OP_PTR_ADD) || opcode_has(op, TRAIT_TERMINATOR) ||
+        return opcode_has(op, TRAIT_LANEWISE | TRAIT_ACROSS_LANES | TRAIT_TERMINATOR) ||
                refuse(loop, "it has an operation with no vector form");
     }
 }

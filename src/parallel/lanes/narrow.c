@@ -84,7 +84,7 @@ static Span compute_span(const Narrower *n, Value value)
     } else if (op == OP_ABS) {
         Span x = span_of(n, left_of(fn, value));
         span = (Span){0, max_i64(-x.low, x.high)};
-    } else if (op >= OP_ADD && op <= OP_UMAX) {
+    } else if (opcode_has(op, TRAIT_INTEGER_ARITHMETIC) && opcode_table[op].operand_count == 2) {
         span = binary_span(op, span_of(n, left_of(fn, value)), span_of(n, right_of(fn, value)));
     }
     return span.low < INT32_MIN || span.high > INT32_MAX ? ANY_INT : span;

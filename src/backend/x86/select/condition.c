@@ -1,6 +1,8 @@
 /* Conditions: computed into the flags right before the branch, move or set that reads them. */
 #include "backend/x86/select/selector.h"
 
+#include <assert.h>
+
 static X86Condition integer_condition(Predicate predicate)
 {
     static const uint8_t conditions[] = {
@@ -143,7 +145,7 @@ static X86Condition test_overflow(Selector *s, Value value)
     Opcode op = op_of(s->fn, value);
     Virtual x = use(s, operand(s->fn, value, 0)), y = use(s, operand(s->fn, value, 1));
     X86Size size = element_size(type_of(s->fn, operand(s->fn, value, 0)));
-    X86Opcode opcode = op == OP_SMUL_OVERFLOWS ? X86_IMUL : op <= OP_UADD_OVERFLOWS ? X86_ADD : X86_CMP;
+    X86Opcode opcode = op == OP_SMUL_OVERFLOWS ? X86_IMUL : overflow_tested_operation(op) == OP_ADD ? X86_ADD : X86_CMP;
     if (op == OP_UMUL_OVERFLOWS)
         x86_emit_wide_multiply(s, X86_MUL_WIDE, size, x, in_register(y));
     else
@@ -160,7 +162,7 @@ static X86Condition compute_condition(Selector *s, Value value)
     case OP_FCMP: return compare_floats(s, detail, operand(fn, value, 0), operand(fn, value, 1));
     case OP_TRUNC: return test_constant_bits(s, operand(fn, value, 0), 1);
     case OP_REDUCE: return x86_test_mask(s, operand(fn, value, 0), detail == OP_AND);
-    default: return test_overflow(s, value);
+    default: assert(opcode_has(op_of(s->fn, value), TRAIT_OVERFLOW_TEST)); return test_overflow(s, value);
     }
 }
 
@@ -169,8 +171,7 @@ static bool is_worth_repeating(const Selector *s, Value value)
 {
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
-    bool sets_flags = op == OP_ICMP || op == OP_TRUNC || op == OP_REDUCE ||
-                      (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS) ||
+    bool sets_flags = op == OP_ICMP || op == OP_TRUNC || op == OP_REDUCE || opcode_has(op, TRAIT_OVERFLOW_TEST) ||
                       (op == OP_FCMP && !function_has(fn, ATTR_STRICT_FP));
     if (!sets_flags)
         return false;

@@ -1,6 +1,8 @@
 /* Float and double, as scalars and as vectors: arithmetic, choices and scalar conversions. */
 #include "backend/x86/select/selector.h"
 
+#include <assert.h>
+
 enum { ROUND_DOWN = 9, ROUND_UP = 10, ROUND_TO_ZERO = 11, ROUND_BY_MODE = 4 };
 
 /* The member of a family of four that works on `type`. */
@@ -100,7 +102,7 @@ static void select_fma(Selector *s, Value value)
 static Virtual compute_float(Selector *s, Value value, uint32_t part)
 {
     Opcode op = op_of(s->fn, value);
-    Value x = operand(s->fn, value, 0), y = op <= OP_COPYSIGN ? operand(s->fn, value, 1) : NO_VALUE;
+    Value x = operand(s->fn, value, 0), y = opcode_table[op].operand_count == 2 ? operand(s->fn, value, 1) : NO_VALUE;
     switch (op) {
     case OP_FADD: return emit_float_binary(s, X86_ADDPS, x, y, part);
     case OP_FSUB: return emit_float_binary(s, X86_SUBPS, x, y, part);

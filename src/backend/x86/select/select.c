@@ -20,14 +20,13 @@ static void select_computation(Selector *s, Value value)
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
     Type type = type_of(fn, value), from = type_of(fn, operand(fn, value, 0));
-    bool is_float_arithmetic = op >= OP_FADD && op <= OP_RINT;
-    if (is_float_arithmetic && type != TYPE_F80)
+    if (opcode_has(op, TRAIT_FLOAT_ARITHMETIC) && type != TYPE_F80)
         x86_select_float(s, value);
     else if (involves_vectors(fn, value))
         x86_select_vector(s, value);
     else if (op == OP_SELECT)
         x86_select_choice(s, value);
-    else if (op == OP_ICMP || op == OP_FCMP || op == OP_REDUCE || (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS))
+    else if (opcode_has(op, TRAIT_COMPARISON | TRAIT_OVERFLOW_TEST) || op == OP_REDUCE)
         x86_select_boolean(s, value);
     else if (type == TYPE_F80 || from == TYPE_F80)
         x86_select_x87(s, value);

@@ -4,12 +4,15 @@
  * it; only phis, choices and the like need it in a vector register as well. */
 #include "backend/x86/select/selector.h"
 
+#include <assert.h>
+
 enum { X87_SLOT_SIZE = 16, CONTROL_ROUND_TO_ZERO = 0xc00 };
 
 static bool is_computed_on_x87(const Function *fn, Value value)
 {
     Opcode op = op_of(fn, value);
-    return op == OP_LOAD || op == OP_CALL || (op >= OP_FADD && op <= OP_RINT) || op == OP_FPEXT || op == OP_SITOFP;
+    return op == OP_LOAD || op == OP_CALL || opcode_has(op, TRAIT_FLOAT_ARITHMETIC) || op == OP_FPEXT ||
+           op == OP_SITOFP;
 }
 
 static Address home_of(Selector *s, Value value)

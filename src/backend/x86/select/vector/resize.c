@@ -1,6 +1,8 @@
 /* Conversions of vectors, and the splitting and joining of registers that a change of lane size takes. */
 #include "backend/x86/select/vector/vector.h"
 
+#include <assert.h>
+
 enum { EVEN_LANES = 0x88, INTERLEAVE_HALVES = 0xd8, IDENTITY_SHUFFLE = 0xe4, ROUND_BY_MODE = 4 };
 
 Parts x86_use_parts(Selector *s, Value value)
@@ -192,7 +194,7 @@ void x86_select_vector_conversion(Selector *s, Value value)
     VectorShape shape = x86_shape_of(s, value);
     if (is_mask(type_of(s->fn, x)))
         x86_define_parts(s, value, extend_mask(s, x, shape));
-    else if (op == OP_TRUNC || (op <= OP_SEXT && s->level == CPU_BASELINE))
+    else if (op == OP_TRUNC || ((op == OP_ZEXT || op == OP_SEXT) && s->level == CPU_BASELINE))
         x86_define_parts(s, value, x86_resize_lanes(s, x86_use_parts(s, x), shape.lane, op == OP_SEXT, false));
     else
         x86_define_parts(s, value,

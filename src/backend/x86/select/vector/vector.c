@@ -1,6 +1,8 @@
 /* Integer vector arithmetic, and the way in to the rest of vector selection. */
 #include "backend/x86/select/vector/vector.h"
 
+#include <assert.h>
+
 enum { EVEN_LANES = 0x88, ODD_LANES = 0xdd, INTERLEAVE_HALVES = 0xd8 };
 
 bool x86_is_memory_piece(const Selector *s, Value value)
@@ -122,7 +124,15 @@ static Virtual shift(Selector *s, Opcode op, Value x, Value count, uint32_t part
 {
     const Function *fn = s->fn;
     VectorShape shape = x86_shape_of(s, x);
-    uint32_t member = (op - OP_SHL) * (X86_PSRLB - X86_PSLLB) + shape.lane;
+    /* The three families of shifts have their rows in one order: by direction, and then by lane. */
+    static_assert(
+        X86_PSRLB_IMM - X86_PSLLB_IMM == X86_PSRLB - X86_PSLLB && X86_PSRLVB - X86_PSLLVB == X86_PSRLB - X86_PSLLB &&
+            X86_PSRAB_IMM - X86_PSLLB_IMM == X86_PSRAB - X86_PSLLB && X86_PSRAVB - X86_PSLLVB == X86_PSRAB - X86_PSLLB,
+        "the families of shifts differ");
+    static const uint8_t directions[] = {
+        [OP_SHL] = 0, [OP_LSHR] = X86_PSRLB - X86_PSLLB, [OP_ASHR] = X86_PSRAB - X86_PSLLB};
+    assert(opcode_has(op, TRAIT_SHIFT));
+    uint32_t member = directions[op] + shape.lane;
     if (is_const(fn, count))
         return x86_emit_vector_unary(s, X86_PSLLB_IMM + member, shape.part, x86_use_part(s, x, part),
                                      immediate_of(fn, count) % 64);
@@ -246,12 +256,18 @@ void x86_select_vector(Selector *s, Value value)
         return;
     } else if (opcode_has(op, TRAIT_CONVERSION)) {
         x86_select_vector_conversion(s, value);
-    } else if (op >= OP_SPLAT && op <= OP_SHUFFLE) {
-        static void (*const selectors[])(Selector *, Value) = {x86_select_splat, x86_select_extract, x86_select_insert,
-                                                               x86_select_shuffle};
-        selectors[op - OP_SPLAT](s, value);
-    } else if (op >= OP_MASKED_LOAD) {
-        (op <= OP_MASKED_STORE ? x86_select_masked_access : x86_select_indexed_access)(s, value);
+    } else if (op == OP_SPLAT) {
+        x86_select_splat(s, value);
+    } else if (op == OP_EXTRACT) {
+        x86_select_extract(s, value);
+    } else if (op == OP_INSERT) {
+        x86_select_insert(s, value);
+    } else if (op == OP_SHUFFLE) {
+        x86_select_shuffle(s, value);
+    } else if (op == OP_MASKED_LOAD || op == OP_MASKED_STORE) {
+        x86_select_masked_access(s, value);
+    } else if (op == OP_GATHER || op == OP_SCATTER) {
+        x86_select_indexed_access(s, value);
     } else {
         for (uint32_t part = 0, count = x86_shape_of(s, value).count; part < count; part++)
             x86_define_part(s, value, part, compute_part(s, value, part));
