@@ -7,8 +7,28 @@
 #include "ir/link.h"
 #include "ir/text/text.h"
 
+typedef enum {
+    LINK,
+    SPECIALIZE,
+    KERNEL_AGGREGATES,
+    VARIADICS,
+    CONVENTION,
+    BULK_MEMORY,
+    VECTOR_MEMORY,
+    ADDRESS_SPACES,
+    PRIVATE_ATOMICS,
+    READ_ONLY,
+    SPLIT,
+    PASS_COUNT
+} PassId;
+
+static bool run(Job *job, Function *fn, PassId pass)
+{
+    return run_function_pass(job->optimizer.observer, &gpu_passes[pass], fn);
+}
+
 /* Specializing a function may add declarations, and linking one adds functions. */
-static bool complete_module(Job *job)
+static void complete_module(Job *job)
 {
     Module *module = job->module;
     Arena scratch = arena_make(module->arena->pool);
@@ -22,9 +42,9 @@ static bool complete_module(Job *job)
             Function *fn = module->globals.at[id]->body;
             if (fn && !is_specialized.at[id]) {
                 if (module->target.arch == ARCH_AMDGPU)
-                    amdgpu_translate_builtins(fn);
-                specialize_for_gpu(fn);
-                copy_kernel_aggregates(fn);
+                    run_function_pass(job->optimizer.observer, &amdgpu_passes[AMDGPU_BUILTINS], fn);
+                run(job, fn, SPECIALIZE);
+                run(job, fn, KERNEL_AGGREGATES);
                 is_specialized.at[id] = true;
             }
         }
@@ -35,43 +55,76 @@ static bool complete_module(Job *job)
         has_grown = link_declarations(job) || link_dependent_declarations(job);
     }
     arena_release(&scratch);
-    expand_variadics(module);
-    return finish_stage(job, "link");
+    run_module_pass(job->optimizer.observer, &gpu_passes[VARIADICS], module);
 }
 
-static bool run_pass(Job *job, Function *fn, const char *name, bool (*pass)(Function *fn))
-{
-    bool has_changed = pass(fn);
-    PassObserver observer = job->optimizer.observer;
-    if (observer.after_pass)
-        observer.after_pass(observer.context, name, job->module, fn);
-    return has_changed;
-}
+const Pass gpu_passes[PASS_COUNT + 1] = {
+    [LINK] = {"link", .advance_job = complete_module},
+    [SPECIALIZE] = {"specialize", .rewrite = specialize_for_gpu},
+    [KERNEL_AGGREGATES] = {"kernel-aggregates", .rewrite = copy_kernel_aggregates},
+    [VARIADICS] = {"variadics", .rewrite_module = expand_variadics},
+    [CONVENTION] = {"gpu-convention", .try_rewrite = apply_gpu_convention},
+    [BULK_MEMORY] = {"bulk-memory", .try_rewrite = expand_bulk_memory},
+    [VECTOR_MEMORY] = {"vector-memory", .try_rewrite = expand_vector_memory},
+    [ADDRESS_SPACES] = {"address-spaces", .try_rewrite = infer_address_spaces},
+    [PRIVATE_ATOMICS] = {"private-atomics", .try_rewrite = guard_private_atomics},
+    [READ_ONLY] = {"read-only", .try_rewrite = mark_read_only_loads},
+    [SPLIT] = {"split", .try_rewrite = split_wide_values},
+};
+
+enum { PTX_LEGALIZE, PTX_OUTPUT };
+const Pass ptx_passes[] = {
+    [PTX_LEGALIZE] = {"ptx-legalize", .rewrite = legalize_for_ptx}, [PTX_OUTPUT] = {.name = "ptx"}, {0}};
 
 static void legalize_function(Job *job, Function *fn, bool may_be_private)
 {
     const OptOptions *optimizer = &job->optimizer;
-    if (run_pass(job, fn, "gpu-convention", apply_gpu_convention))
+    if (run(job, fn, CONVENTION))
         clean_up_function(fn, optimizer);
-    bool has_changed = run_pass(job, fn, "bulk-memory", expand_bulk_memory);
-    has_changed |= run_pass(job, fn, "vector-memory", expand_vector_memory);
-    has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
-    if (may_be_private && run_pass(job, fn, "private-atomics", guard_private_atomics))
-        has_changed |= run_pass(job, fn, "address-spaces", infer_address_spaces);
+    bool has_changed = run(job, fn, BULK_MEMORY);
+    has_changed |= run(job, fn, VECTOR_MEMORY);
+    has_changed |= run(job, fn, ADDRESS_SPACES);
+    if (may_be_private && run(job, fn, PRIVATE_ATOMICS))
+        has_changed |= run(job, fn, ADDRESS_SPACES);
     if (has_changed)
         clean_up_function(fn, optimizer);
     if (optimizer->level)
-        run_pass(job, fn, "read-only", mark_read_only_loads);
+        run(job, fn, READ_ONLY);
     finish_function(fn, optimizer);
     /* Last, because folding may build wide values again. */
-    run_pass(job, fn, "split", split_wide_values);
+    run(job, fn, SPLIT);
+}
+
+static bool emit_ptx(Job *job, StackUse stack_use, Buffer *out)
+{
+    for_each_function (job->module, fn)
+        run_function_pass(job->optimizer.observer, &ptx_passes[PTX_LEGALIZE], fn);
+    if (!stack_use.is_dynamic)
+        buffer_printf(out, PTX_FIXED_STACK_NOTE);
+    return ptx_compile_module(job->module, job->options->has_line_tables, out) &&
+           run_stage(job, &ptx_passes[PTX_OUTPUT]);
+}
+
+static bool emit_amdgpu(Job *job, Buffer *out)
+{
+    const CompileOptions *options = job->options;
+    AmdgpuOptions amdgpu = {
+        .output = options->output == OUTPUT_ASSEMBLY ? AMDGPU_ASSEMBLY
+                  : options->output == OUTPUT_OBJECT ? AMDGPU_OBJECT
+                                                     : AMDGPU_CODE_OBJECT,
+        .opt = job->optimizer,
+        .checks_allocation = options->verifies,
+        .has_line_tables = options->has_line_tables,
+    };
+    amdgpu.opt.level = options->opt_level; /* -fpasses turns off only the optimizer */
+    return amdgpu_compile(job->module, &amdgpu, out) && run_stage(job, &amdgpu_passes[AMDGPU_OUTPUT]);
 }
 
 bool compile_for_gpu(Job *job, Buffer *out)
 {
     Module *module = job->module;
     const CompileOptions *options = job->options;
-    if (!complete_module(job))
+    if (!run_stage(job, &gpu_passes[LINK]))
         return false;
     optimize_module(module, &job->optimizer);
     define_service_variables(module);
@@ -88,17 +141,5 @@ bool compile_for_gpu(Job *job, Buffer *out)
     StackUse stack_use = measure_stack_use(module);
     if (options->stack_use)
         *options->stack_use = stack_use;
-    if (module->target.arch == ARCH_NVPTX && !stack_use.is_dynamic)
-        buffer_printf(out, PTX_FIXED_STACK_NOTE);
-    if (module->target.arch == ARCH_NVPTX)
-        return ptx_compile_module(module, options->has_line_tables, out) && finish_stage(job, "ptx");
-    AmdgpuOptions amdgpu = {
-        .output = options->output == OUTPUT_ASSEMBLY ? AMDGPU_ASSEMBLY
-                  : options->output == OUTPUT_OBJECT ? AMDGPU_OBJECT
-                                                     : AMDGPU_CODE_OBJECT,
-        .opt = job->optimizer,
-        .checks_allocation = options->verifies,
-        .has_line_tables = options->has_line_tables,
-    };
-    return amdgpu_compile(module, &amdgpu, out) && finish_stage(job, "amdgpu-output");
+    return module->target.arch == ARCH_NVPTX ? emit_ptx(job, stack_use, out) : emit_amdgpu(job, out);
 }

@@ -10,7 +10,9 @@
 
 #include <string.h>
 
-static bool expand_openmp(Job *job)
+typedef enum { OPENMP, WIDEN, CONVENTION, OUTPUT, PASS_COUNT } PassId;
+
+static void expand_openmp(Job *job)
 {
     Module *module = job->module;
     Bytes image = omp_embed_device_code(module);
@@ -23,7 +25,6 @@ static bool expand_openmp(Job *job)
                 link_bundled(job, global->name->text, global);
         }
     }
-    return finish_stage(job, "openmp");
 }
 
 static Global *link_for_lanes(void *job, const char *name)
@@ -31,28 +32,37 @@ static Global *link_for_lanes(void *job, const char *name)
     return link_bundled(job, name, NULL);
 }
 
-static bool widen(Job *job)
+static void widen(Job *job)
 {
     uint32_t global_count = job->module->globals.count;
     widen_loops(job->module, &(LaneOptions){.optimizer = &job->optimizer,
+                                            .pass = &host_passes[WIDEN],
                                             .remarks_widened = job->options->remarks_widened,
                                             .remarks_not_widened = job->options->remarks_not_widened,
                                             .link_bundled = link_for_lanes,
                                             .context = job});
     if (job->module->globals.count != global_count)
         remove_unused_globals(job->module);
-    return finish_stage(job, "widen");
 }
 
-static bool apply_convention(Job *job)
+static void apply_convention(Job *job)
 {
     Module *module = job->module;
     IndexArray changed = x86_apply_convention(module, module->arena);
-    if (!finish_stage(job, "convention"))
-        return false;
-    for (uint32_t i = 0; i < changed.count; i++)
+    for (uint32_t i = 0; i < changed.count && !module->context->diagnostics.error_count; i++)
         clean_up_function(module->globals.at[changed.at[i]]->body, &job->optimizer);
-    return true;
+}
+
+const Pass host_passes[PASS_COUNT + 1] = {
+    [OPENMP] = {"openmp", .advance_job = expand_openmp},
+    [WIDEN] = {"widen", .advance_job = widen},
+    [CONVENTION] = {"convention", .advance_job = apply_convention},
+    [OUTPUT] = {.name = "x86-64"},
+};
+
+static bool run(Job *job, PassId pass)
+{
+    return run_stage(job, &host_passes[pass]);
 }
 
 static bool emit(Job *job, Buffer *out)
@@ -81,16 +91,17 @@ static bool emit(Job *job, Buffer *out)
         .has_function_sections = options->has_function_sections,
         .has_data_sections = options->has_data_sections,
         .verifies = options->verifies,
+        .observer = job->optimizer.observer,
     };
-    return x86_compile_module(module, &x86, out) && finish_stage(job, "x86-64");
+    return x86_compile_module(module, &x86, out) && run(job, OUTPUT);
 }
 
 bool compile_for_host(Job *job, Buffer *out)
 {
-    if (!expand_openmp(job))
+    if (!run(job, OPENMP))
         return false;
     optimize_module(job->module, &job->optimizer);
-    if (!widen(job) || !apply_convention(job))
+    if (!run(job, WIDEN) || !run(job, CONVENTION))
         return false;
     for_each_function (job->module, fn)
         finish_function(fn, &job->optimizer);

@@ -7,7 +7,7 @@
 #include "opt/pipeline.h"
 
 typedef struct PassTime {
-    const char *pass;
+    const Pass *pass;
     uint64_t nanoseconds;
 } PassTime;
 
@@ -18,14 +18,26 @@ typedef struct Job {
     StoredImage *library; /* opened when first needed */
     Array(PassTime) times;
     uint64_t last_tick;
+    bool prints_all;
+    const Pass *printed_pass; /* by -fprint-after */
+    const Pass *last_pass;    /* a back end's, that ends -fpasses */
+    Buffer *last_result;      /* where what it leaves goes */
 } Job;
 
-/* Times, prints and verifies the module as the options ask. Returns false once there has been an error. */
-bool finish_stage(Job *job, const char *stage);
+/* passes.c. Each bool is false once there has been an error. */
+bool start_passes(Job *job);
+/* Runs a pass over the job, or reports one that the caller has just done. */
+bool run_stage(Job *job, const Pass *pass);
+/* -fpasses: the names are separated by commas. */
+bool run_listed_passes(Job *job, const char *list, Buffer *out);
+void report_times(Job *job);
 
 /* As `link_stored_global`, from the bundled library. */
 Global *link_bundled(Job *job, const char *name, Global *declaration);
 
+extern const Pass host_passes[], gpu_passes[], ptx_passes[];
+
+bool compile_for_target(Job *job, Buffer *out);
 bool compile_for_host(Job *job, Buffer *out);
 bool compile_for_gpu(Job *job, Buffer *out);
 

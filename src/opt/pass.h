@@ -37,8 +37,6 @@ typedef struct Optimizer {
     bool may_inline_copies; /* the last inlining copied calls that are worth weighing again */
 } Optimizer;
 
-typedef enum { UNCHANGED, CHANGED_VALUES, CHANGED_FLOW } Change;
-
 static inline Change larger_change(Change a, Change b)
 {
     return a > b ? a : b;

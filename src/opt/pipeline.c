@@ -9,8 +9,6 @@
 #include "ir/link.h"
 #include "opt/calls/summary.h"
 
-#include <string.h>
-
 typedef enum {
     PROMOTE,
     NUMBER,
@@ -39,57 +37,60 @@ typedef enum {
     STRENGTH,
     DIVIDE,
     SINK,
+    COMPACT,
+    UNUSED_GLOBALS,
+    SURVEY_GLOBALS,
     PASS_COUNT
 } PassId;
 
-static const struct {
-    const char *name;
-    Change (*run)(Optimizer *opt);
-} passes[PASS_COUNT] = {
-    [PROMOTE] = {"promote-slots", promote_slots},
-    [NUMBER] = {"number-values", number_values},
-    [FLOW] = {"simplify-flow", simplify_flow},
-    [SELECTS] = {"convert-branches", convert_branches},
-    [THREAD] = {"thread-jumps", thread_jumps},
-    [DEAD_CODE] = {"dead-code", remove_dead_code},
-    [DEAD_STORES] = {"dead-stores", remove_dead_stores},
-    [PARTIAL_LOADS] = {"partial-loads", eliminate_partial_loads},
-    [SHAPE_LOADS] = {"shape-loads", shape_loads},
-    [SHAPE_STORES] = {"shape-stores", shape_stores},
-    [INLINE] = {"inline", inline_calls},
-    [QUERIES] = {"constant-queries", settle_constant_queries},
-    [FIND_SIZES] = {"find-sizes", find_object_sizes},
-    [SETTLE_SIZES] = {"settle-sizes", settle_object_sizes},
-    [SIZE_CHECKS] = {"size-checks", drop_size_checks},
-    [TAIL_RECURSION] = {"tail-recursion", loop_tail_recursion},
-    [TAIL_CALLS] = {"tail-calls", mark_tail_calls},
-    [ROTATE] = {"rotate-loops", rotate_loops},
-    [HOIST] = {"hoist", hoist_invariants},
-    [FULL_UNROLL] = {"unroll-fully", unroll_fully},
-    [PARTIAL_UNROLL] = {"unroll-partly", unroll_partly},
-    [REPLACE_LOOPS] = {"replace-loops", replace_loops},
-    [SWITCH_TABLES] = {"switch-tables", tabulate_switches},
-    [WIDEN_INDICES] = {"widen-indices", widen_indices},
-    [STRENGTH] = {"reduce-strength", reduce_strength},
-    [DIVIDE] = {"divide", lower_divisions},
-    [SINK] = {"sink", sink_values},
-};
-
-static void observe(const OptOptions *options, const char *pass, Module *module, Function *fn)
+static Change compact(Optimizer *opt)
 {
-    if (options->observer.after_pass)
-        options->observer.after_pass(options->observer.context, pass, module, fn);
+    compact_function(opt->fn,
+                     opt->has_dominators ? opt->analysis.dominators.order : reverse_postorder(opt->fn, &opt->scratch));
+    return CHANGED_FLOW;
 }
 
-/* Says whether the pass changed anything. */
+const Pass optimizer_passes[PASS_COUNT + 1] = {
+    [PROMOTE] = {"promote-slots", .optimize = promote_slots},
+    [NUMBER] = {"number-values", .optimize = number_values},
+    [FLOW] = {"simplify-flow", .optimize = simplify_flow},
+    [SELECTS] = {"convert-branches", .optimize = convert_branches},
+    [THREAD] = {"thread-jumps", .optimize = thread_jumps},
+    [DEAD_CODE] = {"dead-code", .optimize = remove_dead_code},
+    [DEAD_STORES] = {"dead-stores", .optimize = remove_dead_stores},
+    [PARTIAL_LOADS] = {"partial-loads", .optimize = eliminate_partial_loads},
+    [SHAPE_LOADS] = {"shape-loads", .optimize = shape_loads},
+    [SHAPE_STORES] = {"shape-stores", .optimize = shape_stores},
+    [INLINE] = {"inline", .optimize = inline_calls},
+    [QUERIES] = {"constant-queries", .optimize = settle_constant_queries},
+    [FIND_SIZES] = {"find-sizes", .optimize = find_object_sizes},
+    [SETTLE_SIZES] = {"settle-sizes", .optimize = settle_object_sizes},
+    [SIZE_CHECKS] = {"size-checks", .optimize = drop_size_checks},
+    [TAIL_RECURSION] = {"tail-recursion", .optimize = loop_tail_recursion},
+    [TAIL_CALLS] = {"tail-calls", .optimize = mark_tail_calls},
+    [ROTATE] = {"rotate-loops", .optimize = rotate_loops},
+    [HOIST] = {"hoist", .optimize = hoist_invariants},
+    [FULL_UNROLL] = {"unroll-fully", .optimize = unroll_fully},
+    [PARTIAL_UNROLL] = {"unroll-partly", .optimize = unroll_partly},
+    [REPLACE_LOOPS] = {"replace-loops", .optimize = replace_loops},
+    [SWITCH_TABLES] = {"switch-tables", .optimize = tabulate_switches},
+    [WIDEN_INDICES] = {"widen-indices", .optimize = widen_indices},
+    [STRENGTH] = {"reduce-strength", .optimize = reduce_strength},
+    [DIVIDE] = {"divide", .optimize = lower_divisions},
+    [SINK] = {"sink", .optimize = sink_values},
+    [COMPACT] = {"compact", .optimize = compact},
+    [UNUSED_GLOBALS] = {"unused-globals", .rewrite_module = remove_unused_globals},
+    [SURVEY_GLOBALS] = {"survey-globals", .rewrite_module = survey_globals},
+};
+
 static bool run(Optimizer *opt, PassId pass)
 {
-    Change change = passes[pass].run(opt);
-    arena_release(&opt->scratch);
-    if (change == CHANGED_FLOW)
-        forget_analyses(opt);
-    observe(opt->options, passes[pass].name, opt->fn->module, opt->fn);
-    return change != UNCHANGED;
+    return run_optimizer_pass(opt, &optimizer_passes[pass]);
+}
+
+static void run_on_module(Module *module, const OptOptions *options, PassId pass)
+{
+    run_module_pass(options->observer, &optimizer_passes[pass], module);
 }
 
 static void simplify(Optimizer *opt)
@@ -97,15 +98,6 @@ static void simplify(Optimizer *opt)
     run(opt, NUMBER);
     run(opt, DEAD_CODE);
     run(opt, FLOW);
-}
-
-static void compact(Optimizer *opt)
-{
-    compact_function(opt->fn,
-                     opt->has_dominators ? opt->analysis.dominators.order : reverse_postorder(opt->fn, &opt->scratch));
-    arena_release(&opt->scratch);
-    forget_analyses(opt);
-    observe(opt->options, "compact", opt->fn->module, opt->fn);
 }
 
 /* A check that goes may be all that kept a variable in memory. */
@@ -302,7 +294,7 @@ static void prepare_for_callers(Function *fn, const OptOptions *options, Summari
     summary.references = summary_of(summaries, fn->global)->references;
     *summary_of(summaries, fn->global) = summary;
     infer_attributes(&opt);
-    compact(&opt);
+    run(&opt, COMPACT);
 }
 
 static void optimize_remaining(Function *fn, const OptOptions *options, Summaries *summaries)
@@ -310,7 +302,7 @@ static void optimize_remaining(Function *fn, const OptOptions *options, Summarie
     Optimizer opt = optimizer_make(fn, options, summaries);
     if (level_of(fn, options)) {
         optimize_fully(&opt);
-        compact(&opt);
+        run(&opt, COMPACT);
     } else {
         settle_unoptimized(&opt);
         forget_analyses(&opt);
@@ -327,33 +319,25 @@ static void run_alone(Function *fn, const OptOptions *options, void (*sequence)(
     arena_release(&arena);
 }
 
-static void drop_unused_globals(Module *module, const OptOptions *options)
-{
-    remove_unused_globals(module);
-    observe(options, "unused-globals", module, NULL);
-}
-
 void optimize_module(Module *module, const OptOptions *options)
 {
     Arena arena = arena_make(module->arena->pool);
     Summaries summaries = {.arena = &arena};
-    drop_unused_globals(module, options);
+    run_on_module(module, options, UNUSED_GLOBALS);
     for_each_global (module, global)
         count_references(&summaries, global, 1);
     GlobalArray order = order_callees_first(module, &arena);
     for (uint32_t i = 0; i < order.count; i++)
         prepare_for_callers(order.at[i]->body, options, &summaries);
 
-    drop_unused_globals(module, options);
-    if (options->level) {
-        survey_globals(module);
-        observe(options, "survey-globals", module, NULL);
-    }
+    run_on_module(module, options, UNUSED_GLOBALS);
+    if (options->level)
+        run_on_module(module, options, SURVEY_GLOBALS);
     for_each_function (module, fn)
         optimize_remaining(fn, options, &summaries);
     for_each_global (module, global)
         global->has_hidden_address = false; /* outlining a loop passes addresses on */
-    drop_unused_globals(module, options);
+    run_on_module(module, options, UNUSED_GLOBALS);
     arena_release(&arena);
 }
 
@@ -379,20 +363,14 @@ void finish_function(Function *fn, const OptOptions *options)
         run_alone(fn, options, finish);
 }
 
-bool run_named_pass(Module *module, const char *name, const OptOptions *options)
+void optimize_with_pass(Module *module, const Pass *pass, const OptOptions *options)
 {
-    PassId pass = 0;
-    while (pass < PASS_COUNT && strcmp(passes[pass].name, name) != 0)
-        pass++;
-    if (pass == PASS_COUNT)
-        return false;
     Arena arena = arena_make(module->arena->pool);
     Summaries summaries = {.arena = &arena, .is_on_demand = true};
     for_each_function (module, fn) {
         Optimizer opt = optimizer_make(fn, options, &summaries);
-        run(&opt, pass);
+        run_optimizer_pass(&opt, pass);
         forget_analyses(&opt);
     }
     arena_release(&arena);
-    return true;
 }

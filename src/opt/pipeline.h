@@ -2,14 +2,7 @@
 #ifndef HEDDLE_OPT_PIPELINE_H
 #define HEDDLE_OPT_PIPELINE_H
 
-#include "ir/ir.h"
-
-/* Called after each pass over each function, to verify, print or time it. After a pass over the module, `fn` is null.
- */
-typedef struct PassObserver {
-    void (*after_pass)(void *context, const char *pass, Module *module, Function *fn);
-    void *context;
-} PassObserver;
+#include "opt/runner.h"
 
 typedef struct OptOptions {
     uint32_t level; /* 0 to 3 */
@@ -35,8 +28,9 @@ void clean_up_function(Function *fn, const OptOptions *options);
  * unrolling, strength reduction, division by constants, sinking and marking tail calls. Nothing at level 0. */
 void finish_function(Function *fn, const OptOptions *options);
 
-/* Runs one pass by the name that the observer is given, for tests. False if there is none of that name. */
-bool run_named_pass(Module *module, const char *name, const OptOptions *options);
+extern const Pass optimizer_passes[];
+/* Runs one of those that take an Optimizer over each function. */
+void optimize_with_pass(Module *module, const Pass *pass, const OptOptions *options);
 
 /* Whether the call is direct, and the callee has a body that can be copied into this caller. Ignores ATTR_NOINLINE. */
 bool can_inline_call(const Function *fn, Value call);

@@ -1,5 +1,6 @@
 /* The back end's pipeline. See backend.h. */
 #include "backend/amdgpu/backend.h"
+#include "backend/amdgpu/listing.h"
 #include "backend/gpu/gpu.h"
 #include "backend/object/assembly.h"
 #include "backend/object/debug_info.h"
@@ -13,29 +14,57 @@ enum {
     LARGEST_STACK = (1 << 17) - 16, /* for one lane: what gfx90a can give each wave */
 };
 
-static void observe(const Program *program, const char *pass, Function *fn)
+const Pass amdgpu_passes[AMDGPU_PASS_COUNT + 1] = {
+    [AMDGPU_BUILTINS] = {"amdgpu-builtins", .rewrite = amdgpu_translate_builtins},
+    [AMDGPU_EXPAND] = {"amdgpu-expand", .try_rewrite = expand_for_speed},
+    [AMDGPU_OFFSETS] = {"split-offsets", .try_rewrite = split_address_offsets},
+    [AMDGPU_MERGE] = {"merge-accesses", .rewrite = merge_accesses},
+    [AMDGPU_LEGALIZE] = {"amdgpu-legalize", .rewrite = expand_for_selection},
+    [AMDGPU_SELECT] = {.name = "select"},
+    [AMDGPU_DEAD_CODE] = {.name = "dead-instructions"},
+    [AMDGPU_SCHEDULE] = {.name = "schedule-loads"},
+    [AMDGPU_TUPLES] = {.name = "shorten-tuples"},
+    [AMDGPU_VCC] = {.name = "reserve-vcc"},
+    [AMDGPU_ALLOCATE] = {.name = "allocate-registers"},
+    [AMDGPU_FINISH] = {.name = "finish-code"},
+    [AMDGPU_TIDY] = {.name = "tidy"},
+    [AMDGPU_WAITS] = {.name = "waits"},
+    [AMDGPU_HAZARDS] = {.name = "hazards"},
+    [AMDGPU_ASSEMBLE] = {.name = "amdgpu-code"},
+    [AMDGPU_OUTPUT] = {.name = "amdgpu-output"},
+};
+
+static bool run_on_ir(const Program *program, AmdgpuPass pass, Function *fn)
 {
-    PassObserver observer = program->options->opt.observer;
-    if (observer.after_pass)
-        observer.after_pass(observer.context, pass, program->module, fn);
+    return run_function_pass(program->options->opt.observer, &amdgpu_passes[pass], fn);
+}
+
+static void report(const Unit *unit, AmdgpuPass pass)
+{
+    report_pass(unit->program->options->opt.observer, &amdgpu_passes[pass],
+                (PassResult){unit->program->module, unit->fn, print_unit, unit});
+}
+
+static void run(Unit *unit, AmdgpuPass pass, void (*work)(Unit *unit))
+{
+    work(unit);
+    report(unit, pass);
 }
 
 static void prepare_function(Program *program, Function *fn)
 {
     const OptOptions *options = &program->options->opt;
-    bool has_changed = expand_for_speed(fn);
+    bool has_changed = run_on_ir(program, AMDGPU_EXPAND, fn);
 
-    has_changed |= options->level && split_address_offsets(fn);
-    observe(program, "amdgpu-expand", fn);
+    has_changed |= options->level && run_on_ir(program, AMDGPU_OFFSETS, fn);
     if (has_changed && options->level) {
         clean_up_function(fn, options);
         infer_address_spaces(fn);
         split_wide_values(fn);
     }
     if (options->level)
-        merge_accesses(fn);
-    expand_for_selection(fn);
-    observe(program, "amdgpu-legalize", fn);
+        run_on_ir(program, AMDGPU_MERGE, fn);
+    run_on_ir(program, AMDGPU_LEGALIZE, fn);
 }
 
 /* Registers are handed out from the lowest, so that a kernel asks for few and many waves fit at once. */
@@ -73,14 +102,17 @@ static void select_and_allocate(Unit *unit, const Flow *flow, uint32_t vgpr_coun
     unit->machine = machine_function_create(unit->arena, &unit->registers);
     unit->templates.count = 0;
     select_instructions(unit, flow);
+    report(unit, AMDGPU_SELECT);
     remove_dead_instructions(unit->machine);
+    report(unit, AMDGPU_DEAD_CODE);
     if (options->opt.level)
-        schedule_loads(unit);
-    shorten_tuples(unit);
-    reserve_vcc(unit);
+        run(unit, AMDGPU_SCHEDULE, schedule_loads);
+    run(unit, AMDGPU_TUPLES, shorten_tuples);
+    run(unit, AMDGPU_VCC, reserve_vcc);
     if (!(options->checks_allocation ? allocate_registers_checked : allocate_registers)(unit->machine, &failure))
         report_fatal(program_diagnostics(unit->program), failure,
                      "this operation needs more registers than '%s' may use", unit->fn->global->name->text);
+    report(unit, AMDGPU_ALLOCATE);
 }
 
 static bool needs_scratch(const Unit *unit)
@@ -167,14 +199,13 @@ static void compile_routine(Program *program, Routine *routine)
                  .is_kernel = is_kernel(routine)};
 
     allocate_until_settled(&unit);
-    finish_code(&unit);
+    run(&unit, AMDGPU_FINISH, finish_code);
     include_callees(&unit);
-    tidy_code(&unit);
-    insert_waits(&unit);
-    resolve_hazards(&unit);
-    assemble_function(&unit);
+    run(&unit, AMDGPU_TIDY, tidy_code);
+    run(&unit, AMDGPU_WAITS, insert_waits);
+    run(&unit, AMDGPU_HAZARDS, resolve_hazards);
+    run(&unit, AMDGPU_ASSEMBLE, assemble_function);
     arena_release(&arena);
-    observe(program, "amdgpu-code", unit.fn);
 }
 
 /* A call whose target is not known may reach any function, and then at least the deepest of their stacks. */

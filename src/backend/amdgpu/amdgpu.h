@@ -13,11 +13,34 @@ typedef struct AmdgpuOptions {
     bool has_line_tables;
 } AmdgpuOptions;
 
+typedef enum {
+    AMDGPU_BUILTINS,
+    AMDGPU_EXPAND,
+    AMDGPU_OFFSETS,
+    AMDGPU_MERGE,
+    AMDGPU_LEGALIZE,
+    AMDGPU_SELECT,
+    AMDGPU_DEAD_CODE,
+    AMDGPU_SCHEDULE,
+    AMDGPU_TUPLES,
+    AMDGPU_VCC,
+    AMDGPU_ALLOCATE,
+    AMDGPU_FINISH,
+    AMDGPU_TIDY,
+    AMDGPU_WAITS,
+    AMDGPU_HAZARDS,
+    AMDGPU_ASSEMBLE,
+    AMDGPU_OUTPUT,
+    AMDGPU_PASS_COUNT
+} AmdgpuPass;
+
+extern const Pass amdgpu_passes[AMDGPU_PASS_COUNT + 1];
+
 /* Before optimization: turns builtins that the IR has its own words for into those, and the reverse for the
  * library functions that are one instruction. */
 void amdgpu_translate_builtins(Function *fn);
 
-/* Needs the legalization of opt/gpu. Returns false after an error. */
+/* Needs the legalization of backend/gpu. Returns false after an error. */
 bool amdgpu_compile(Module *module, const AmdgpuOptions *options, Buffer *out);
 
 #endif

@@ -117,7 +117,8 @@ static void print_operand(const MachineOperand *operand, Buffer *out)
         buffer_printf(out, "%sr%u", operand->flags & OPERAND_FIXED ? "!" : ":", operand->reg);
 }
 
-static void print_instruction(const MachineInstruction *instruction, const char *(*opcode_name)(uint32_t), Buffer *out)
+static void print_instruction(const MachineInstruction *instruction, OpcodePrinter *print_opcode, const void *target,
+                              Buffer *out)
 {
     static const char *const shared_names[MACHINE_FIRST_TARGET_OPCODE] = {
         [MACHINE_PHI] = "phi",         [MACHINE_COPY] = "copy",
@@ -127,7 +128,11 @@ static void print_instruction(const MachineInstruction *instruction, const char 
     };
     uint32_t opcode = instruction->opcode;
 
-    buffer_printf(out, "    %s", opcode < MACHINE_FIRST_TARGET_OPCODE ? shared_names[opcode] : opcode_name(opcode));
+    buffer_puts(out, "    ");
+    if (opcode < MACHINE_FIRST_TARGET_OPCODE)
+        buffer_puts(out, shared_names[opcode]);
+    else
+        print_opcode(target, instruction, out);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         buffer_puts(out, i ? ", " : " ");
         print_operand(&instruction->operands[i], out);
@@ -137,7 +142,7 @@ static void print_instruction(const MachineInstruction *instruction, const char 
     buffer_puts(out, instruction->clobbers ? " (clobbers)\n" : "\n");
 }
 
-void print_machine_function(const MachineFunction *fn, const char *(*opcode_name)(uint32_t opcode), Buffer *out)
+void print_machine_function(const MachineFunction *fn, OpcodePrinter *print_opcode, const void *target, Buffer *out)
 {
     for (uint32_t i = 0; i < (fn->layout.count ? fn->layout.count : fn->blocks.count); i++) {
         uint32_t index = fn->layout.count ? fn->layout.at[i] : i;
@@ -150,6 +155,6 @@ void print_machine_function(const MachineFunction *fn, const char *(*opcode_name
         }
         buffer_u8(out, '\n');
         for_each_instruction (block, instruction)
-            print_instruction(instruction, opcode_name, out);
+            print_instruction(instruction, print_opcode, target, out);
     }
 }

@@ -282,7 +282,8 @@ void place_blocks(MachineFunction *fn);
 /* After that: replaces each jump that is left, if it is likely and its target is short, by a copy of the target. */
 void duplicate_tails(MachineFunction *fn);
 
-/* For people and tests. `opcode_name` is asked about the target's opcodes. */
-void print_machine_function(const MachineFunction *fn, const char *(*opcode_name)(uint32_t opcode), Buffer *out);
+/* For people and tests. `print_opcode` is given the instructions that are the target's own. */
+typedef void OpcodePrinter(const void *target, const MachineInstruction *instruction, Buffer *out);
+void print_machine_function(const MachineFunction *fn, OpcodePrinter *print_opcode, const void *target, Buffer *out);
 
 #endif

@@ -55,7 +55,6 @@ PtxAddress address_of(const Function *fn, Value pointer);
 void write_address(Emitter *e, PtxAddress address);
 
 /* Rewrites what PTX lacks: narrow arithmetic, misaligned accesses and some atomics. */
-void legalize_for_ptx(Function *fn);
 
 void emit_arithmetic(Emitter *e, Value value);
 void emit_conversion(Emitter *e, Value value);

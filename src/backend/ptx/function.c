@@ -207,7 +207,6 @@ static bool must_stay_rolled(const Function *fn, const LoopForest *forest, Block
 
 void write_function(Emitter *e, Function *fn)
 {
-    legalize_for_ptx(fn);
     remove_unreachable_blocks(fn);
     Arena scratch = scratch_arena(fn);
     Buffer *out = e->out, body = buffer_make(&scratch), parameters = buffer_make(&scratch);

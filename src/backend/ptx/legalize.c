@@ -1,6 +1,6 @@
 /* Rewrites the operations that PTX has no instruction for. */
 #include "backend/gpu/gpu.h"
-#include "backend/ptx/emitter.h"
+#include "backend/ptx/ptx.h"
 
 /* Whether the operation reads the unspecified bits above a narrow integer, or needs arithmetic that a predicate or a
  * half lacks. */

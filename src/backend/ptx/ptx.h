@@ -5,7 +5,9 @@
 
 #include "ir/ir.h"
 
-/* Appends the PTX of a module that has been through the passes of opt/gpu. Returns false after an error. */
+/* Rewrites what PTX has no instruction for. Needs the passes of backend/gpu. */
+void legalize_for_ptx(Function *fn);
+/* Appends the PTX of a legalized module. Returns false after an error. */
 bool ptx_compile_module(Module *module, bool has_line_tables, Buffer *out);
 
 #endif

@@ -5,6 +5,7 @@
 #include "backend/object/unwind.h"
 #include "backend/x86/function.h"
 #include "ir/debug.h"
+#include "ir/text/text.h"
 
 #include <string.h>
 
@@ -45,33 +46,121 @@ static void locate_variables(const X86Function *function)
     }
 }
 
+typedef enum {
+    LEGALIZE,
+    SELECT,
+    FRAMELESS,
+    ALLOCATE,
+    FRAME,
+    SHRINK_WRAP,
+    PEEPHOLE,
+    PLACE,
+    TAILS,
+    EMIT,
+    PASS_COUNT
+} PassId;
+
+const Pass x86_passes[PASS_COUNT + 1] = {
+    [LEGALIZE] = {.name = "x86-legalize"},
+    [SELECT] = {.name = "select"},
+    [FRAMELESS] = {.name = "frameless-blocks"},
+    [ALLOCATE] = {.name = "allocate-registers"},
+    [FRAME] = {.name = "frame"},
+    [SHRINK_WRAP] = {.name = "shrink-wrap"},
+    [PEEPHOLE] = {.name = "peephole"},
+    [PLACE] = {.name = "place-blocks"},
+    [TAILS] = {.name = "duplicate-tails"},
+    [EMIT] = {.name = "emit"},
+};
+
+static void print_opcode(const void *target, const MachineInstruction *instruction, Buffer *out)
+{
+    static const char *const pseudos[] = {
+        [PSEUDO_CONSTANT - X86_ROW_COUNT] = "constant",
+        [PSEUDO_ZEROS - X86_ROW_COUNT] = "zeros",
+        [PSEUDO_ONES - X86_ROW_COUNT] = "ones",
+        [PSEUDO_DIVIDE - X86_ROW_COUNT] = "divide",
+        [PSEUDO_CHOOSE - X86_ROW_COUNT] = "choose",
+        [PSEUDO_FMA - X86_ROW_COUNT] = "fma",
+        [PSEUDO_GATHER - X86_ROW_COUNT] = "gather",
+        [PSEUDO_SCATTER - X86_ROW_COUNT] = "scatter",
+        [PSEUDO_TLS_ADDRESS - X86_ROW_COUNT] = "tls_address",
+        [PSEUDO_ALLOCA_START - X86_ROW_COUNT] = "alloca_start",
+        [PSEUDO_PROBE - X86_ROW_COUNT] = "probe",
+        [PSEUDO_CLEANUP_BEGIN - X86_ROW_COUNT] = "cleanup_begin",
+        [PSEUDO_CLEANUP_END - X86_ROW_COUNT] = "cleanup_end",
+        [PSEUDO_CALL - X86_ROW_COUNT] = "call",
+        [PSEUDO_ASM - X86_ROW_COUNT] = "asm",
+        [PSEUDO_BRANCH - X86_ROW_COUNT] = "branch",
+        [PSEUDO_TABLE_JUMP - X86_ROW_COUNT] = "table_jump",
+        [PSEUDO_RETURN - X86_ROW_COUNT] = "return",
+        [PSEUDO_TAIL_CALL - X86_ROW_COUNT] = "tail_call",
+        [PSEUDO_UNREACHABLE - X86_ROW_COUNT] = "unreachable",
+    };
+    (void)target;
+    uint32_t opcode = x86_opcode_of(instruction);
+    buffer_puts(out, opcode < X86_ROW_COUNT ? x86_rows[opcode].mnemonic : pseudos[opcode - X86_ROW_COUNT]);
+}
+
+static void print_code(const void *code, Buffer *out)
+{
+    const X86Function *function = code;
+    if (function->machine->blocks.count)
+        print_machine_function(function->machine, print_opcode, NULL, out);
+    else
+        print_function(function->global->body, out);
+}
+
+static void report(const X86Function *function, PassId pass)
+{
+    report_pass(function->owner->options->observer, &x86_passes[pass],
+                (PassResult){function->owner->module, function->global->body, print_code, function});
+}
+
+static void run(X86Function *function, PassId pass, void (*work)(X86Function *function))
+{
+    work(function);
+    report(function, pass);
+}
+
+static void run_on_machine(X86Function *function, PassId pass, void (*work)(MachineFunction *machine))
+{
+    work(function->machine);
+    report(function, pass);
+}
+
 static bool generate_code(X86Function *function, Function *fn)
 {
     Diagnostics *diagnostics = &fn->module->context->diagnostics;
+    const X86Options *options = function->owner->options;
+    x86_legalize(function, fn);
+    report(function, LEGALIZE);
     if (!x86_select(function, fn))
         return false;
-    const X86Options *options = function->owner->options;
+    report(function, SELECT);
     x86_choose_registers(function);
     if (options->optimizes)
-        x86_find_frameless_blocks(function);
+        run(function, FRAMELESS, x86_find_frameless_blocks);
     SourceLoc failure = 0;
     if (!(options->verifies ? allocate_registers_checked : allocate_registers)(function->machine, &failure)) {
         report_error(diagnostics, failure, "inline assembly requires more registers than available");
         return false;
     }
+    report(function, ALLOCATE);
     if (!x86_lay_out_frame(function)) {
         report_error(diagnostics, fn->global->loc, "the stack frame of '%s' exceeds 2 GB", fn->global->name->text);
         return false;
     }
+    report(function, FRAME);
     if (options->optimizes) {
-        x86_shrink_wrap(function);
-        x86_drop_redundant_instructions(function->machine);
+        run(function, SHRINK_WRAP, x86_shrink_wrap);
+        run_on_machine(function, PEEPHOLE, x86_drop_redundant_instructions);
     }
-    place_blocks(function->machine);
+    run_on_machine(function, PLACE, place_blocks);
     if (options->optimizes)
-        duplicate_tails(function->machine);
+        run_on_machine(function, TAILS, duplicate_tails);
     locate_variables(function);
-    x86_emit_function(function);
+    run(function, EMIT, x86_emit_function);
     return true;
 }
 
@@ -87,7 +176,6 @@ static bool compile_function(X86Module *owner, Function *fn)
         .frame = {.has_frame_pointer = owner->options->keeps_frame_pointer},
     };
     function.machine = machine_function_create(&arena, &function.registers);
-    x86_legalize(&function, fn);
     bool succeeded = generate_code(&function, fn);
     arena_release(&arena);
     return succeeded;

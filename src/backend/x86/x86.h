@@ -2,7 +2,7 @@
 #ifndef HEDDLE_BACKEND_X86_X86_H
 #define HEDDLE_BACKEND_X86_X86_H
 
-#include "ir/ir.h"
+#include "opt/runner.h"
 
 /* Rewrites signatures, calls, returns and va_arg, so that each aggregate left is one that travels in memory. Does
  * nothing if the module has its convention already. Returns the ids of the functions whose bodies changed: they gained
@@ -18,7 +18,10 @@ typedef struct X86Options {
     bool keeps_frame_pointer;
     bool has_function_sections, has_data_sections;
     bool verifies; /* check each register allocation */
+    PassObserver observer;
 } X86Options;
+
+extern const Pass x86_passes[];
 
 /* Whether the module holds inline assembly, so that it can only be written as text. */
 bool x86_needs_assembler(const Module *module);

@@ -18,14 +18,14 @@ static const float good_speedup = 6, call_cost = 40;
 /* Lanes that lie apart are also harder on the caches. */
 static const float scattered_discount = 0.6F;
 
-typedef struct Pass {
+typedef struct LanePass {
     Module *module;
     const LaneOptions *options;
     Arena arena;
     uint32_t own_globals;         /* how many the module had before this pass */
     Aliasing *aliasing;           /* of the function whose loops are being chosen */
     Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
-} Pass;
+} LanePass;
 
 /* ---- Choosing loops ---- */
 
@@ -108,7 +108,7 @@ static const char *describe_versions(const LaneLoop *loop)
     return arena_printf(loop->arena, "%s, %u with AVX-512", first, choose_width(loop, versions.highest));
 }
 
-static void remark(const Pass *pass, const LaneLoop *loop)
+static void remark(const LanePass *pass, const LaneLoop *loop)
 {
     Diagnostics *diagnostics = &pass->module->context->diagnostics;
     if (loop->refusal && pass->options->remarks_not_widened)
@@ -129,7 +129,7 @@ static SourceLoc loop_location(const Function *fn, const Loop *natural, Value ma
 }
 
 /* `marked` is the nearest marked loop around it, if any. Gives null for a loop that is no candidate at all. */
-static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
                           const LaneLoop *marked)
 {
     const OptOptions *optimizer = pass->options->optimizer;
@@ -161,14 +161,14 @@ static LaneLoop *try_loop(Pass *pass, Function *fn, const LoopAnalysis *analysis
 }
 
 /* Drops the candidates from `first` on. */
-static void drop_candidates(Pass *pass, uint32_t first)
+static void drop_candidates(LanePass *pass, uint32_t first)
 {
     while (pass->candidates.count > first)
         discard_iteration(array_pop(&pass->candidates));
 }
 
 /* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */
-static float choose_in_nest(Pass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
                             const LaneLoop *marked)
 {
     if (natural->depth > DEEPEST_NEST)
@@ -214,7 +214,7 @@ static bool may_have_loops(const Function *fn)
     return false;
 }
 
-static void choose_loops(Pass *pass, Function *fn)
+static void choose_loops(LanePass *pass, Function *fn)
 {
     if (!may_have_loops(fn))
         return;
@@ -264,8 +264,7 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
     LaneVersions versions = lane_versions(loop->fn);
     set_cpu(wide->module, wide->global, versions.cpu[level]);
     wide->global->is_chosen_at_run_time = versions.needs_check;
-    if (optimizer->observer.after_pass)
-        optimizer->observer.after_pass(optimizer->observer.context, "widen", wide->module, wide);
+    report_pass(optimizer->observer, loop->options->pass, (PassResult){.module = wide->module, .fn = wide});
     OptOptions for_lanes = *optimizer;
     for_lanes.is_for_lanes = true;
     clean_up_function(wide, &for_lanes);
@@ -349,10 +348,10 @@ static void call_from_preheader(const LaneLoop *loop)
 
 void widen_loops(Module *module, const LaneOptions *options)
 {
-    Pass pass = {.module = module,
-                 .options = options,
-                 .arena = arena_make(&module->context->pool),
-                 .own_globals = module->globals.count};
+    LanePass pass = {.module = module,
+                     .options = options,
+                     .arena = arena_make(&module->context->pool),
+                     .own_globals = module->globals.count};
     /* All are chosen before any is changed, so that an iteration inlines its callees as they were. */
     for (uint32_t id = 0; options->optimizer->level && id < pass.own_globals; id++) {
         const Global *global = module->globals.at[id];

@@ -6,6 +6,7 @@
 
 typedef struct LaneOptions {
     const OptOptions *optimizer;
+    const Pass *pass; /* as which each new function is reported */
     bool remarks_widened, remarks_not_widened;
     /* Gives the module an internal copy of the bundled library's function of that name, with all that it reaches, and
      * returns it, the same one each time; or null if there is none. */
