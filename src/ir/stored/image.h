@@ -2,17 +2,18 @@
 #ifndef HEDDLE_IR_STORED_IMAGE_H
 #define HEDDLE_IR_STORED_IMAGE_H
 
+#include "base/cursor.h"
 #include "ir/stored/stored.h"
 
 typedef struct PendingDefinition {
     Global *global;
-    size_t position;
+    ByteCursor cursor;
 } PendingDefinition;
 
 struct StoredImage {
     Module *module;
     Bytes bytes;
-    size_t position;
+    ByteCursor cursor;
     bool keeps_positions, keeps_linkages;
     uint32_t string_count, global_count;
     const Name **names; /* each string, once it has been asked for */

@@ -19,14 +19,10 @@ _Noreturn void refuse_image(StoredImage *image)
 
 uint64_t take_number(StoredImage *image)
 {
-    uint64_t number = 0;
-    for (uint32_t shift = 0; shift < 64 && image->position < image->bytes.size; shift += 7) {
-        uint8_t byte = image->bytes.at[image->position++];
-        number |= (uint64_t)(byte & 127) << shift;
-        if (byte < 128)
-            return number;
-    }
-    refuse_image(image);
+    uint64_t number = cursor_leb128(&image->cursor, false);
+    if (image->cursor.overran)
+        refuse_image(image);
+    return number;
 }
 
 uint32_t take_below(StoredImage *image, uint64_t limit)
@@ -40,16 +36,14 @@ uint32_t take_below(StoredImage *image, uint64_t limit)
 uint32_t take_count(StoredImage *image)
 {
     uint64_t count = take_number(image);
-    if (count > image->bytes.size - image->position)
+    if (count > image->cursor.rest.size)
         refuse_image(image);
     return (uint32_t)count;
 }
 
 Bytes take_bytes(StoredImage *image)
 {
-    size_t size = take_count(image);
-    image->position += size;
-    return (Bytes){image->bytes.at + image->position - size, size};
+    return cursor_take(&image->cursor, take_count(image));
 }
 
 static uint32_t word_at(const StoredImage *image, size_t index)
@@ -60,10 +54,11 @@ static uint32_t word_at(const StoredImage *image, size_t index)
 }
 
 /* Moves to an entry of the offset tables, and returns the position to come back to. */
-static size_t seek_entry(StoredImage *image, size_t entry)
+static ByteCursor seek_entry(StoredImage *image, size_t entry)
 {
-    size_t before = image->position;
-    image->position = word_at(image, (STORED_HEADER_SIZE - STORED_MAGIC_SIZE) / sizeof(uint32_t) + entry);
+    ByteCursor before = image->cursor;
+    image->cursor =
+        cursor_at(image->bytes, word_at(image, (STORED_HEADER_SIZE - STORED_MAGIC_SIZE) / sizeof(uint32_t) + entry));
     return before;
 }
 
@@ -71,9 +66,9 @@ static Bytes string_bytes(StoredImage *image, uint32_t number)
 {
     if (!number)
         refuse_image(image);
-    size_t before = seek_entry(image, number - 1);
+    ByteCursor before = seek_entry(image, number - 1);
     Bytes text = take_bytes(image);
-    image->position = before;
+    image->cursor = before;
     return text;
 }
 
@@ -196,7 +191,7 @@ static Global take_properties(StoredImage *image, uint32_t number)
 static Global *add_counterpart(StoredImage *image, uint32_t number, Global *declaration)
 {
     Module *module = image->module;
-    size_t before = image->position;
+    ByteCursor before = image->cursor;
     uint32_t known_count = module->globals.count;
     Global stored = take_properties(image, number);
     Global *global =
@@ -212,9 +207,9 @@ static Global *add_counterpart(StoredImage *image, uint32_t number, Global *decl
         }
         *global = stored;
         if (stored.is_defined)
-            array_push(module->arena, &image->pending, (PendingDefinition){global, image->position});
+            array_push(module->arena, &image->pending, (PendingDefinition){global, image->cursor});
     }
-    image->position = before;
+    image->cursor = before;
     return image->globals[number] = global;
 }
 
@@ -250,7 +245,7 @@ static void take_pending_definitions(StoredImage *image)
 {
     for (uint32_t i = 0; i < image->pending.count; i++) {
         Global *global = image->pending.at[i].global;
-        image->position = image->pending.at[i].position;
+        image->cursor = image->pending.at[i].cursor;
         if (global->kind == GLOBAL_FUNCTION)
             take_body(image, global);
         else if (global->kind == GLOBAL_ALIAS)

@@ -1,5 +1,5 @@
 /* Loads a code object as AMD's loader does: through its program headers and dynamic symbols. */
-#include "runtime/sim/amd/cursor.h"
+#include "base/cursor.h"
 #include "runtime/sim/amd/program.h"
 
 #include <elf.h>

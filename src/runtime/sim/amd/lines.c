@@ -1,5 +1,5 @@
 /* Source lines from a code object's .debug_line section. */
-#include "runtime/sim/amd/cursor.h"
+#include "base/cursor.h"
 #include "runtime/sim/amd/program.h"
 
 enum { FORM_STRING = 0x08, FORM_DATA1 = 0x0b, FORM_UDATA = 0x0f, FORM_DATA16 = 0x1e, FORM_LINE_STRP = 0x1f };
@@ -36,18 +36,6 @@ static uint64_t read_fixed(LineTable *table, uint32_t size)
     return cursor_number(&table->cursor, size, false);
 }
 
-static uint64_t read_leb128(LineTable *table, bool is_signed)
-{
-    uint64_t value = 0, byte;
-    uint32_t shift = 0;
-    do {
-        byte = read_fixed(table, 1);
-        value |= (byte & 127) << shift;
-        shift += 7;
-    } while (byte & 128 && shift < 64);
-    return is_signed ? (uint64_t)sign_extend(value, shift) : value;
-}
-
 /* Folder 0 is where the compiler ran, and is left out. */
 static void add_path(LineTable *table, StringArray *paths, const char *name, uint64_t folder)
 {
@@ -61,10 +49,11 @@ static void read_described_paths(LineTable *table, StringArray *paths)
 {
     uint64_t count = read_fixed(table, 1), contents[UINT8_MAX], forms[UINT8_MAX];
     for (uint64_t i = 0; i < count; i++) {
-        contents[i] = read_leb128(table, false);
-        forms[i] = read_leb128(table, false);
+        contents[i] = cursor_leb128(&table->cursor, false);
+        forms[i] = cursor_leb128(&table->cursor, false);
     }
-    for (uint64_t entries = read_leb128(table, false); entries && count && !table->cursor.overran; entries--) {
+    for (uint64_t entries = cursor_leb128(&table->cursor, false); entries && count && !table->cursor.overran;
+         entries--) {
         const char *name = "";
         uint64_t folder = 0;
         for (uint64_t i = 0; i < count; i++) {
@@ -74,7 +63,7 @@ static void read_described_paths(LineTable *table, StringArray *paths)
             case FORM_STRING: text = cursor_string(&table->cursor); break;
             case FORM_LINE_STRP: text = string_in_table(table->strings, read_fixed(table, 4)); break;
             case FORM_DATA1: number = read_fixed(table, 1); break;
-            case FORM_UDATA: number = read_leb128(table, false); break;
+            case FORM_UDATA: number = cursor_leb128(&table->cursor, false); break;
             default: cursor_take(&table->cursor, forms[i] == FORM_DATA16 ? 16 : UINT64_MAX); break;
             }
             name = contents[i] == CONTENT_PATH ? text : name;
@@ -91,9 +80,9 @@ static void read_listed_paths(LineTable *table)
     for (const char *name; *(name = cursor_string(&table->cursor));)
         add_path(table, &table->folders, name, 0);
     for (const char *name; *(name = cursor_string(&table->cursor));) {
-        add_path(table, &table->files, name, read_leb128(table, false));
-        read_leb128(table, false); /* its time */
-        read_leb128(table, false); /* its size */
+        add_path(table, &table->files, name, cursor_leb128(&table->cursor, false));
+        cursor_leb128(&table->cursor, false); /* its time */
+        cursor_leb128(&table->cursor, false); /* its size */
     }
 }
 
@@ -146,7 +135,7 @@ static void start_sequence(LineTable *table)
 
 static void run_extended_opcode(LineTable *table)
 {
-    ByteCursor operands = {.rest = cursor_take(&table->cursor, read_leb128(table, false))};
+    ByteCursor operands = {.rest = cursor_take(&table->cursor, cursor_leb128(&table->cursor, false))};
     uint64_t opcode = cursor_number(&operands, 1, false);
     if (opcode == EXTENDED_SET_ADDRESS)
         table->address = cursor_number(&operands, 8, false);
@@ -168,17 +157,17 @@ static void run_line_opcode(LineTable *table)
     switch (opcode) {
     case LINE_EXTENDED: run_extended_opcode(table); break;
     case LINE_COPY: finish_row(table); break;
-    case LINE_ADVANCE_PC: table->address += read_leb128(table, false) * table->instruction_length; break;
-    case LINE_ADVANCE_LINE: table->line += read_leb128(table, true); break;
-    case LINE_SET_FILE: table->file = read_leb128(table, false); break;
-    case LINE_SET_COLUMN: table->column = read_leb128(table, false); break;
+    case LINE_ADVANCE_PC: table->address += cursor_leb128(&table->cursor, false) * table->instruction_length; break;
+    case LINE_ADVANCE_LINE: table->line += cursor_leb128(&table->cursor, true); break;
+    case LINE_SET_FILE: table->file = cursor_leb128(&table->cursor, false); break;
+    case LINE_SET_COLUMN: table->column = cursor_leb128(&table->cursor, false); break;
     case LINE_CONST_ADD_PC:
         table->address += (uint64_t)((255 - table->opcode_base) / table->line_range) * table->instruction_length;
         break;
     case LINE_FIXED_ADVANCE_PC: table->address += read_fixed(table, 2); break;
     default:
         for (uint32_t i = 0; i < table->operand_counts.at[opcode - 1]; i++)
-            read_leb128(table, false);
+            cursor_leb128(&table->cursor, false);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The kernels' entries in a code object's MessagePack note. */
-#include "runtime/sim/amd/cursor.h"
+#include "base/cursor.h"
 #include "runtime/sim/amd/program.h"
 
 typedef enum { ITEM_NUMBER, ITEM_TEXT, ITEM_LIST, ITEM_MAP } ItemKind;
