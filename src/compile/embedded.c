@@ -1,63 +1,36 @@
 #include "compile/embedded.h"
 
 #include "abi/omp.h"
+#include "backend/object/elf_reader.h"
+#include "base/cursor.h"
 #include "ir/stored/stored.h"
 
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-static Bytes part_of(Bytes whole, uint64_t offset, uint64_t size)
+static bool open_host_file(ElfFile *file, Bytes bytes)
 {
-    return offset <= whole.size && size <= whole.size - offset ? (Bytes){whole.at + offset, size} : (Bytes){0};
-}
-
-/* Zeros if it is not all there. */
-static void read_part(void *into, size_t size, Bytes whole, uint64_t offset)
-{
-    Bytes part = part_of(whole, offset, size);
-    if (part.at)
-        memcpy(into, part.at, size);
-    else
-        memset(into, 0, size);
-}
-
-static Bytes find_offload_section(Bytes file)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr names, section;
-    read_part(&header, sizeof header, file, 0);
-    read_part(&names, sizeof names, file, header.e_shoff + header.e_shstrndx * sizeof names);
-    for (uint32_t i = 0; i < header.e_shnum; i++) {
-        char name[sizeof OFFLOAD_SECTION];
-        read_part(&section, sizeof section, file, header.e_shoff + i * sizeof section);
-        read_part(name, sizeof name, file, names.sh_offset + section.sh_name);
-        if (memcmp(name, OFFLOAD_SECTION, sizeof name) == 0)
-            return part_of(file, section.sh_offset, section.sh_size);
-    }
-    return (Bytes){0};
+    return elf_open(file, bytes) == ELF_VALID && file->header.e_machine == EM_X86_64;
 }
 
 bool is_elf_file(Bytes file)
 {
-    Elf64_Ehdr header;
-    read_part(&header, sizeof header, file, 0);
-    bool has_sections = part_of(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)).at;
-    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine == EM_X86_64 && has_sections;
+    return open_host_file(&(ElfFile){0}, file);
 }
 
 ImageArray find_embedded_images(Context *context, Bytes file)
 {
-    Bytes section = is_elf_file(file) ? find_offload_section(file) : (Bytes){0};
+    ElfFile elf;
     ImageArray images = {0};
-    for (uint64_t offset = 0, size; offset < section.size; offset = align_up(offset + size, sizeof size)) {
-        read_part(&size, sizeof size, section, offset);
-        offset += sizeof size;
-        if (!size)
-            continue;
+    if (!open_host_file(&elf, file))
+        return images;
+    for (ByteCursor cursor = {.rest = elf_named_contents(&elf, OFFLOAD_SECTION)}; cursor.rest.size;) {
+        uint64_t size;
+        cursor_copy(&cursor, &size, sizeof size);
         /* The reader reports an image that is cut off. */
-        size = size < section.size - offset ? size : section.size - offset;
-        array_push(&context->arena, &images, part_of(section, offset, size));
+        if (size)
+            array_push(&context->arena, &images, cursor_take(&cursor, size));
+        cursor_take(&cursor, -size % sizeof size);
     }
     return images;
 }

@@ -5,6 +5,7 @@
  * take from Heddle's support library come from a copy of it, loaded the same way. An ifunc's address
  * is its jump, which goes through a variable that the resolver fills once the code can run. */
 #include "abi/libgomp.h"
+#include "backend/object/elf_reader.h"
 #include "base/array.h"
 #include "base/bits.h"
 #include "base/buffer.h"
@@ -12,7 +13,6 @@
 #include "heddle.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,15 +44,16 @@ struct hd_host_module {
 
 typedef struct Loader {
     hd_host_module *module;
-    Bytes file;
+    Bytes bytes;
     const hd_symbol *given;
     size_t given_count;
     bool is_support;
     hd_error *error;
 
+    ElfFile file;
     const Elf64_Shdr *sections;
     uint32_t section_count;
-    const Elf64_Shdr *section_names, *symbol_names;
+    ElfSymbols symbol_table;
     const Elf64_Sym *symbols;
     uint64_t symbol_count;
 
@@ -78,48 +79,33 @@ static void require_valid(Loader *loader, bool holds)
         refuse(loader, "this is not a valid relocatable x86-64 object");
 }
 
-static const uint8_t *file_bytes(Loader *loader, uint64_t offset, uint64_t size)
-{
-    require_valid(loader, offset <= loader->file.size && size <= loader->file.size - offset);
-    return loader->file.at + offset;
-}
-
-/* A copy, since the file's bytes may have any alignment. */
-static const void *read_table(Loader *loader, uint64_t offset, uint64_t size)
-{
-    return arena_copy(&loader->module->arena, file_bytes(loader, offset, size), size);
-}
-
 static const Elf64_Shdr *section_at(Loader *loader, uint64_t index)
 {
     require_valid(loader, index < loader->section_count);
     return &loader->sections[index];
 }
 
-static const char *string_at(Loader *loader, const Elf64_Shdr *table, uint64_t offset)
-{
-    const uint8_t *text = file_bytes(loader, table->sh_offset, table->sh_size);
-    require_valid(loader, offset < table->sh_size && !text[table->sh_size - 1]);
-    return (const char *)text + offset;
-}
-
 static void read_headers(Loader *loader)
 {
-    const Elf64_Ehdr *header = read_table(loader, 0, sizeof *header);
-    require_valid(loader, memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 && header->e_ident[EI_CLASS] == ELFCLASS64 &&
-                              header->e_type == ET_REL && header->e_machine == EM_X86_64);
-    loader->section_count = header->e_shnum;
-    loader->sections = read_table(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-    loader->section_names = section_at(loader, header->e_shstrndx);
-    for (const Elf64_Shdr *section = loader->sections; section < loader->sections + loader->section_count; section++) {
-        if (section->sh_flags & SHF_TLS)
+    Arena *arena = &loader->module->arena;
+    const Elf64_Ehdr *header = &loader->file.header;
+    require_valid(loader, elf_open(&loader->file, loader->bytes) == ELF_VALID && header->e_type == ET_REL &&
+                              header->e_machine == EM_X86_64 && header->e_shnum);
+    Elf64_Shdr *sections = arena_uninitialized(arena, Elf64_Shdr, header->e_shnum);
+    for (uint32_t i = 0; i < header->e_shnum; i++) {
+        sections[i] = elf_section(&loader->file, i).header;
+        if (sections[i].sh_flags & SHF_TLS)
             refuse(loader, "thread-local variables are not supported in code that is loaded from memory");
-        if (section->sh_type == SHT_SYMTAB) {
-            loader->symbols = read_table(loader, section->sh_offset, section->sh_size);
-            loader->symbol_count = section->sh_size / sizeof(Elf64_Sym);
-            loader->symbol_names = section_at(loader, section->sh_link);
-        }
     }
+    loader->sections = sections;
+    loader->section_count = header->e_shnum;
+
+    loader->symbol_table = elf_symbols(&loader->file, SHT_SYMTAB);
+    loader->symbol_count = loader->symbol_table.count;
+    Elf64_Sym *symbols = arena_uninitialized(arena, Elf64_Sym, loader->symbol_count);
+    for (uint64_t i = 0; i < loader->symbol_count; i++)
+        symbols[i] = elf_symbol(&loader->symbol_table, i);
+    loader->symbols = symbols;
 }
 
 static Part part_of(const Elf64_Shdr *section)
@@ -181,10 +167,9 @@ static void map_image(Loader *loader)
         pool_escape(&module->pool, ESCAPE_OUT_OF_MEMORY);
     module->image = image;
     for (uint32_t i = 0; i < loader->section_count; i++) {
-        const Elf64_Shdr *section = &loader->sections[i];
-        if (part_of(section) != PART_COUNT && section->sh_type != SHT_NOBITS)
-            memcpy(module->image + loader->section_offsets[i], file_bytes(loader, section->sh_offset, section->sh_size),
-                   section->sh_size);
+        Bytes contents = elf_section(&loader->file, i).contents;
+        if (part_of(&loader->sections[i]) != PART_COUNT && contents.size)
+            memcpy(module->image + loader->section_offsets[i], contents.at, contents.size);
     }
 }
 
@@ -203,7 +188,7 @@ static void *find_in_support(Loader *loader, const char *name)
     if (loader->is_support || strncmp(name, "__", 2) != 0)
         return NULL;
     if (!module->support) {
-        Loader nested = {.file = bundled_support(), .is_support = true, .error = loader->error};
+        Loader nested = {.bytes = bundled_support(), .is_support = true, .error = loader->error};
         hd_status status = load(&nested);
         if (status != HD_OK)
             pool_escape(&module->pool, status == HD_OUT_OF_MEMORY ? ESCAPE_OUT_OF_MEMORY : ESCAPE_FATAL_ERROR);
@@ -250,8 +235,7 @@ static void *find_section_bound(Loader *loader, const char *name)
     uint8_t *bound = NULL;
     for (uint32_t i = 0; i < loader->section_count; i++) {
         const Elf64_Shdr *section = &loader->sections[i];
-        if (part_of(section) == PART_COUNT ||
-            strcmp(string_at(loader, loader->section_names, section->sh_name), wanted) != 0)
+        if (part_of(section) == PART_COUNT || strcmp(elf_section(&loader->file, i).name, wanted) != 0)
             continue;
         if (bound)
             refuse(loader, "'%s' is not supported, since several sections have that name", name);
@@ -286,7 +270,7 @@ static void bind_symbols(Loader *loader)
     hd_host_module *module = loader->module;
     for (uint64_t i = 0; i < loader->symbol_count; i++) {
         const Elf64_Sym *symbol = &loader->symbols[i];
-        const char *name = string_at(loader, loader->symbol_names, symbol->st_name);
+        const char *name = elf_symbol_name(&loader->symbol_table, symbol);
         uint8_t *entry = module->image + loader->table + i * sizeof(void *),
                 *jump = module->image + loader->jumps + i * JUMP_SIZE;
         const uint8_t *target = is_ifunc(symbol) ? module->image + loader->variable_offsets[i] : entry;
@@ -310,7 +294,7 @@ static void relocate(Loader *loader, const Elf64_Rela *relocation, uint32_t sect
                               size <= limit - relocation->r_offset);
     uint8_t *place = image + loader->section_offsets[section] + relocation->r_offset,
             *entry = image + loader->table + index * sizeof value;
-    const char *name = string_at(loader, loader->symbol_names, loader->symbols[index].st_name);
+    const char *name = elf_symbol_name(&loader->symbol_table, &loader->symbols[index]);
 
     memcpy(&value, entry, sizeof value);
     if (type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX)
@@ -327,12 +311,14 @@ static void relocate(Loader *loader, const Elf64_Rela *relocation, uint32_t sect
 
 static void apply_relocations(Loader *loader)
 {
-    for (const Elf64_Shdr *section = loader->sections; section < loader->sections + loader->section_count; section++) {
-        if (section->sh_type != SHT_RELA || part_of(section_at(loader, section->sh_info)) == PART_COUNT)
+    for (uint32_t i = 0; i < loader->section_count; i++) {
+        ElfSection section = elf_section(&loader->file, i);
+        if (section.header.sh_type != SHT_RELA || part_of(section_at(loader, section.header.sh_info)) == PART_COUNT)
             continue;
-        const Elf64_Rela *relocations = read_table(loader, section->sh_offset, section->sh_size);
-        for (uint64_t i = 0; i < section->sh_size / sizeof *relocations; i++)
-            relocate(loader, &relocations[i], section->sh_info);
+        for (uint64_t k = 0; k < elf_relocation_count(&section); k++) {
+            Elf64_Rela relocation = elf_relocation(&section, k);
+            relocate(loader, &relocation, section.header.sh_info);
+        }
     }
 }
 
@@ -358,7 +344,7 @@ static RoutineLists routines_of(Loader *loader, uint32_t type)
         const Elf64_Shdr *section = &loader->sections[i];
         if (section->sh_type != type || part_of(section) == PART_COUNT)
             continue;
-        const char *digits = strpbrk(string_at(loader, loader->section_names, section->sh_name), "0123456789");
+        const char *digits = strpbrk(elf_section(&loader->file, i).name, "0123456789");
         RoutineList list = {(void *)(loader->module->image + loader->section_offsets[i]),
                             section->sh_size / sizeof(Routine *), digits ? strtoul(digits, NULL, 10) : UINT32_MAX};
         array_push(&loader->module->arena, &lists, list);
@@ -416,7 +402,7 @@ hd_status hd_host_load(const void *object, size_t size, const hd_symbol *symbols
 {
     hd_error unread;
     Loader loader = {
-        .file = {object, size}, .given = symbols, .given_count = symbol_count, .error = error ? error : &unread};
+        .bytes = {object, size}, .given = symbols, .given_count = symbol_count, .error = error ? error : &unread};
     hd_status status = load(&loader);
     *module = loader.module;
     return status;

@@ -1,8 +1,7 @@
 /* Loads a code object as AMD's loader does: through its program headers and dynamic symbols. */
+#include "backend/object/elf_reader.h"
 #include "base/cursor.h"
 #include "runtime/sim/amd/program.h"
-
-#include <elf.h>
 
 enum {
     OS_ABI_HSA = 64,
@@ -18,36 +17,32 @@ enum { MAX_ARGUMENT_BYTES = 1 << 16, MAX_PRIVATE_BYTES = 1 << 18 };
 typedef struct Loader {
     SimModule *module;
     AmdProgram *program;
-    Bytes file;
-    Elf64_Ehdr header;
-    Bytes symbols, symbol_names, metadata;
+    ElfFile file;
+    ElfSymbols symbols;
+    Bytes metadata;
 } Loader;
 
-static Bytes part_of(const Loader *loader, Bytes whole, uint64_t offset, uint64_t size)
+static void require_valid(const Loader *loader, bool holds)
 {
-    if (offset > whole.size || size > whole.size - offset)
+    if (!holds)
         module_refuse(loader->module, "the code object is cut short or malformed");
-    return (Bytes){size ? whole.at + offset : whole.at, size};
 }
-
-#define READ_ENTRY(loader, entry, table, offset, index)                                                      \
-    memcpy(&(entry), part_of(loader, table, (offset) + (uint64_t)(index) * sizeof(entry), sizeof(entry)).at, \
-           sizeof(entry))
 
 static Bytes image_of(const Loader *loader)
 {
     return (Bytes){loader->program->image->data, loader->program->image->size};
 }
 
-static void check_header(Loader *loader)
+static void open_file(Loader *loader, Bytes bytes)
 {
     static const uint8_t machines[AMD_PROCESSOR_COUNT] = {
         [GFX90A] = 0x3f, [GFX942] = 0x4c, [GFX1100] = 0x41, [GFX1200] = 0x48};
     SimModule *module = loader->module;
-    const Elf64_Ehdr *header = &loader->header;
-    if (loader->file.size < SELFMAG || memcmp(loader->file.at, ELFMAG, SELFMAG) != 0)
+    const Elf64_Ehdr *header = &loader->file.header;
+    ElfVerdict verdict = elf_open(&loader->file, bytes);
+    if (verdict == ELF_FOREIGN)
         module_refuse(module, "this is not an AMD code object");
-    READ_ENTRY(loader, loader->header, loader->file, 0, 0);
+    require_valid(loader, verdict != ELF_NO_HEADER);
     if (header->e_machine != EM_AMDGPU || header->e_ident[EI_CLASS] != ELFCLASS64 ||
         header->e_ident[EI_OSABI] != OS_ABI_HSA)
         module_refuse(module, "this ELF file is not for amdgcn-amd-amdhsa");
@@ -58,6 +53,7 @@ static void check_header(Loader *loader)
                       header->e_ident[EI_ABIVERSION] + 2);
     if ((header->e_flags & 0xff) != machines[loader->program->processor])
         module_refuse(module, "the code object is for another processor than %s", module->sim->processor->name);
+    require_valid(loader, verdict == ELF_VALID);
     loader->program->may_replay = loader->program->processor <= GFX942 && (header->e_flags & XNACK_MASK) != XNACK_OFF;
 }
 
@@ -77,9 +73,10 @@ static void load_segments(Loader *loader)
 {
     AmdProgram *program = loader->program;
     Elf64_Phdr segment;
+    Bytes contents;
     uint64_t end = 0, writable_start = UINT64_MAX;
-    for (uint32_t i = 0; i < loader->header.e_phnum; i++) {
-        READ_ENTRY(loader, segment, loader->file, loader->header.e_phoff, i);
+    for (uint32_t i = 0; i < loader->file.header.e_phnum; i++) {
+        require_valid(loader, elf_segment(&loader->file, i, &segment, &contents));
         if (segment.p_type == PT_LOAD && (segment.p_vaddr >> 32 || segment.p_memsz >> 32))
             module_refuse(loader->module, "the code object's memory is larger than 4 GiB");
         if (segment.p_type == PT_LOAD)
@@ -87,13 +84,13 @@ static void load_segments(Loader *loader)
     }
     program->image = module_allocate(loader->module, end, NULL);
     allocation_start_zeroed(program->image);
-    for (uint32_t i = 0; i < loader->header.e_phnum; i++) {
-        READ_ENTRY(loader, segment, loader->file, loader->header.e_phoff, i);
+    for (uint32_t i = 0; i < loader->file.header.e_phnum; i++) {
+        require_valid(loader, elf_segment(&loader->file, i, &segment, &contents));
         if (segment.p_type == PT_NOTE)
-            find_metadata(loader, part_of(loader, loader->file, segment.p_offset, segment.p_filesz));
+            find_metadata(loader, contents);
         if (segment.p_type != PT_LOAD)
             continue;
-        Bytes contents = part_of(loader, loader->file, segment.p_offset, min_u64(segment.p_filesz, segment.p_memsz));
+        contents.size = min_u64(contents.size, segment.p_memsz);
         allocation_write(program->image, segment.p_vaddr, contents.at, 0, contents.size);
         if (segment.p_flags & PF_W)
             writable_start = min_u64(writable_start, segment.p_vaddr);
@@ -108,68 +105,49 @@ static void load_segments(Loader *loader)
     program->sites = arena_zeroed(&loader->module->arena, const Site *, words);
 }
 
-static Bytes section_contents(const Loader *loader, uint32_t index, Elf64_Shdr *section)
-{
-    READ_ENTRY(loader, *section, loader->file, loader->header.e_shoff, index);
-    return section->sh_type == SHT_NOBITS ? (Bytes){0}
-                                          : part_of(loader, loader->file, section->sh_offset, section->sh_size);
-}
-
-static void relocate(Loader *loader, Bytes relocations)
+static void relocate(Loader *loader, const ElfSection *relocations)
 {
     Allocation *image = loader->program->image;
-    for (size_t i = 0; i < relocations.size / sizeof(Elf64_Rela); i++) {
-        Elf64_Rela relocation;
-        READ_ENTRY(loader, relocation, relocations, 0, i);
+    for (size_t i = 0; i < elf_relocation_count(relocations); i++) {
+        Elf64_Rela relocation = elf_relocation(relocations, i);
         uint64_t type = ELF64_R_TYPE(relocation.r_info), value = image->address + (uint64_t)relocation.r_addend;
         if (type == RELOCATION_ABSOLUTE_64) {
-            Elf64_Sym symbol;
-            READ_ENTRY(loader, symbol, loader->symbols, 0, ELF64_R_SYM(relocation.r_info));
+            require_valid(loader, ELF64_R_SYM(relocation.r_info) < loader->symbols.count);
+            Elf64_Sym symbol = elf_symbol(&loader->symbols, ELF64_R_SYM(relocation.r_info));
             if (symbol.st_shndx == SHN_UNDEF)
                 module_refuse(loader->module, "the code object uses '%s', which nothing defines",
-                              string_in_table(loader->symbol_names, symbol.st_name));
+                              elf_symbol_name(&loader->symbols, &symbol));
             value += symbol.st_value;
         } else if (type != RELOCATION_RELATIVE_64) {
             module_refuse(loader->module, "the code object has a relocation of the unsupported type %u",
                           (uint32_t)type);
         }
-        part_of(loader, image_of(loader), relocation.r_offset, sizeof value);
+        require_valid(loader, bytes_hold(image_of(loader), relocation.r_offset, sizeof value));
         allocation_write(image, relocation.r_offset, &value, 0, sizeof value);
     }
 }
 
 static void read_sections(Loader *loader)
 {
-    Elf64_Shdr section;
-    Bytes names = section_contents(loader, loader->header.e_shstrndx, &section), lines = {0}, line_strings = {0},
-          relocations = {0};
-    for (uint32_t i = 0; i < loader->header.e_shnum; i++) {
-        Bytes contents = section_contents(loader, i, &section);
-        const char *name = string_in_table(names, section.sh_name);
-        if (strcmp(name, ".debug_line") == 0) {
-            lines = contents;
-        } else if (strcmp(name, ".debug_line_str") == 0) {
-            line_strings = contents;
-        } else if (section.sh_type == SHT_RELA && section.sh_flags & SHF_ALLOC) {
-            relocations = contents;
-        } else if (section.sh_type == SHT_DYNSYM) {
-            loader->symbols = contents;
-            loader->symbol_names = section_contents(loader, section.sh_link, &section);
-        }
+    const ElfFile *file = &loader->file;
+    loader->symbols = elf_symbols(file, SHT_DYNSYM);
+    for (uint32_t i = 0; i < file->header.e_shnum; i++) {
+        ElfSection section = elf_section(file, i);
+        if (section.header.sh_type == SHT_RELA && section.header.sh_flags & SHF_ALLOC)
+            relocate(loader, &section);
     }
-    relocate(loader, relocations);
-    amd_read_lines(loader->program, &loader->module->arena, lines, line_strings);
+    amd_read_lines(loader->program, &loader->module->arena, elf_named_contents(file, ".debug_line"),
+                   elf_named_contents(file, ".debug_line_str"));
 }
 
 static void list_globals(Loader *loader)
 {
     SimModule *module = loader->module;
-    for (size_t i = 0; i < loader->symbols.size / sizeof(Elf64_Sym); i++) {
-        Elf64_Sym symbol;
-        READ_ENTRY(loader, symbol, loader->symbols, 0, i);
+    for (size_t i = 0; i < loader->symbols.count; i++) {
+        Elf64_Sym symbol = elf_symbol(&loader->symbols, i);
         if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF)
             continue;
-        const char *name = arena_printf(&module->arena, "%s", string_in_table(loader->symbol_names, symbol.st_name));
+        const char *name = arena_printf(&module->arena, "%s", elf_symbol_name(&loader->symbols, &symbol));
         array_push(&module->arena, &module->globals,
                    (SimGlobal){name, loader->program->image->address + symbol.st_value, symbol.st_size});
     }
@@ -217,7 +195,9 @@ static void add_kernel(Loader *loader, AmdKernel *kernel)
     if (!sim_find_global(module, kernel->symbol, &address, &size, module->report) || address % 64)
         module_refuse(module, "kernel '%s' has no descriptor '%s' aligned to 64 bytes", kernel->name, kernel->symbol);
     uint64_t offset = address - loader->program->image->address;
-    READ_ENTRY(loader, kernel->descriptor, image_of(loader), offset, 0);
+    ByteCursor cursor = cursor_at(image_of(loader), offset);
+    cursor_copy(&cursor, &kernel->descriptor, sizeof kernel->descriptor);
+    require_valid(loader, !cursor.overran);
     kernel->entry = offset + (uint64_t)kernel->descriptor.entry_offset;
     const char *problem = check_kernel(loader->program, kernel, module->sim->processor->warp_size);
     if (problem)
@@ -236,8 +216,8 @@ void amd_load_code_object(SimModule *module, Bytes file)
     program->processor = target.processor;
     amd_decoder_init(&program->decoder, target.processor);
 
-    Loader loader = {module, program, .file = file};
-    check_header(&loader);
+    Loader loader = {.module = module, .program = program};
+    open_file(&loader, file);
     load_segments(&loader);
     read_sections(&loader);
     list_globals(&loader);
