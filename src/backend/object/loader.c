@@ -1,16 +1,13 @@
-/* Loads a relocatable x86-64 object into this process.
- *
- * The image has three parts, which become executable, read-only and writable. Each symbol gets a table entry and a jump
- * through it, so that code reaches the rest of the process however far away that lies. The routines that a link would
- * take from Heddle's support library come from a copy of it, loaded the same way. An ifunc's address
- * is its jump, which goes through a variable that the resolver fills once the code can run. */
+/* A loaded image has three parts, which become executable, read-only and writable. Each symbol gets a table entry and a
+ * jump through it, so that code reaches the rest of the process however far away that lies. The routines that a link
+ * would take from Heddle's support library come from a copy of it, loaded the same way. An ifunc's address is its jump,
+ * which goes through a variable that the resolver fills once the code can run. */
+#include "backend/object/loader.h"
+
 #include "abi/libgomp.h"
 #include "backend/object/elf_reader.h"
 #include "base/array.h"
 #include "base/bits.h"
-#include "base/buffer.h"
-#include "compile/compile.h"
-#include "heddle.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -32,23 +29,24 @@ typedef struct RoutineList {
 
 typedef Array(RoutineList) RoutineLists;
 
-struct hd_host_module {
+typedef struct Export {
+    const char *name;
+    void *address;
+} Export;
+
+struct LoadedObject {
     Pool pool;
     Arena arena;
     uint8_t *image;
     size_t image_size;
-    Array(hd_symbol) exports;
+    Array(Export) exports;
     RoutineLists destructors;
-    hd_host_module *support;
+    LoadedObject *support;
 };
 
 typedef struct Loader {
-    hd_host_module *module;
-    Bytes bytes;
-    const hd_symbol *given;
-    size_t given_count;
-    bool is_support;
-    hd_error *error;
+    LoadedObject *loaded;
+    const LoadRequest *request;
 
     ElfFile file;
     const Elf64_Shdr *sections;
@@ -62,15 +60,13 @@ typedef struct Loader {
     uint64_t part_starts[PART_COUNT + 1], jumps, table;
 } Loader;
 
-static hd_status load(Loader *loader);
-
 __attribute__((format(printf, 2, 3))) _Noreturn static void refuse(Loader *loader, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(loader->error->message, sizeof loader->error->message, format, arguments);
+    vsnprintf(loader->request->message, loader->request->message_size, format, arguments);
     va_end(arguments);
-    pool_escape(&loader->module->pool, ESCAPE_FATAL_ERROR);
+    pool_escape(&loader->loaded->pool, ESCAPE_FATAL_ERROR);
 }
 
 static void require_valid(Loader *loader, bool holds)
@@ -87,9 +83,9 @@ static const Elf64_Shdr *section_at(Loader *loader, uint64_t index)
 
 static void read_headers(Loader *loader)
 {
-    Arena *arena = &loader->module->arena;
+    Arena *arena = &loader->loaded->arena;
     const Elf64_Ehdr *header = &loader->file.header;
-    require_valid(loader, elf_open(&loader->file, loader->bytes) == ELF_VALID && header->e_type == ET_REL &&
+    require_valid(loader, elf_open(&loader->file, loader->request->object) == ELF_VALID && header->e_type == ET_REL &&
                               header->e_machine == EM_X86_64 && header->e_shnum);
     Elf64_Shdr *sections = arena_uninitialized(arena, Elf64_Shdr, header->e_shnum);
     for (uint32_t i = 0; i < header->e_shnum; i++) {
@@ -119,7 +115,7 @@ static Part part_of(const Elf64_Shdr *section)
 
 static uint64_t reserve(Loader *loader, uint64_t size, uint64_t align)
 {
-    size_t *end = &loader->module->image_size;
+    size_t *end = &loader->loaded->image_size;
     align = max_u64(align, 1);
     if (!is_power_of_two(align) || align > PAGE_SIZE || size > MAX_IMAGE_SIZE || *end + size > MAX_IMAGE_SIZE)
         refuse(loader, "the object needs more than 2 GiB, or an alignment above %d bytes", PAGE_SIZE);
@@ -135,7 +131,7 @@ static bool is_ifunc(const Elf64_Sym *symbol)
 
 static void lay_out(Loader *loader)
 {
-    Arena *arena = &loader->module->arena;
+    Arena *arena = &loader->loaded->arena;
     loader->section_offsets = arena_zeroed(arena, uint64_t, loader->section_count);
     loader->variable_offsets = arena_zeroed(arena, uint64_t, loader->symbol_count);
     for (Part part = 0; part < PART_COUNT; part++) {
@@ -161,40 +157,32 @@ static void lay_out(Loader *loader)
 
 static void map_image(Loader *loader)
 {
-    hd_host_module *module = loader->module;
-    void *image = mmap(NULL, module->image_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    LoadedObject *loaded = loader->loaded;
+    void *image = mmap(NULL, loaded->image_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (image == MAP_FAILED)
-        pool_escape(&module->pool, ESCAPE_OUT_OF_MEMORY);
-    module->image = image;
+        pool_escape(&loaded->pool, ESCAPE_OUT_OF_MEMORY);
+    loaded->image = image;
     for (uint32_t i = 0; i < loader->section_count; i++) {
         Bytes contents = elf_section(&loader->file, i).contents;
         if (part_of(&loader->sections[i]) != PART_COUNT && contents.size)
-            memcpy(module->image + loader->section_offsets[i], contents.at, contents.size);
+            memcpy(loaded->image + loader->section_offsets[i], contents.at, contents.size);
     }
-}
-
-static void *find_in(const hd_symbol *symbols, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(symbols[i].name, name) == 0)
-            return symbols[i].address;
-    }
-    return NULL;
 }
 
 static void *find_in_support(Loader *loader, const char *name)
 {
-    hd_host_module *module = loader->module;
-    if (loader->is_support || strncmp(name, "__", 2) != 0)
+    LoadedObject *loaded = loader->loaded;
+    const LoadRequest *request = loader->request;
+    if (!request->support.size || strncmp(name, "__", 2) != 0)
         return NULL;
-    if (!module->support) {
-        Loader nested = {.bytes = bundled_support(), .is_support = true, .error = loader->error};
-        hd_status status = load(&nested);
-        if (status != HD_OK)
-            pool_escape(&module->pool, status == HD_OUT_OF_MEMORY ? ESCAPE_OUT_OF_MEMORY : ESCAPE_FATAL_ERROR);
-        module->support = nested.module;
+    if (!loaded->support) {
+        LoadRequest nested = {
+            .object = request->support, .message = request->message, .message_size = request->message_size};
+        Escape escape = load_object(&nested, &loaded->support);
+        if (escape != ESCAPE_NONE)
+            pool_escape(&loaded->pool, escape);
     }
-    return hd_host_find(module->support, name);
+    return find_loaded_symbol(loaded->support, name);
 }
 
 /* A link takes these from libc_nonshared.a, since they pass on the handle of the caller's own library. */
@@ -202,7 +190,7 @@ static void *find_handler_routine(Loader *loader, const char *name)
 {
     if (strcmp(name, "atexit") != 0 && strcmp(name, "at_quick_exit") != 0 && strcmp(name, "pthread_atfork") != 0)
         return NULL;
-    return find_in_support(loader, arena_printf(&loader->module->arena, "__heddle_loaded_%s", name));
+    return find_in_support(loader, arena_printf(&loader->loaded->arena, "__heddle_loaded_%s", name));
 }
 
 /* The libraries stay open: libgomp's threads outlive the code that started them. */
@@ -211,7 +199,8 @@ static void *find_outside(Loader *loader, const char *name)
     static const char *const libraries[] = {"libm.so.6", "libgomp.so.1", "libgcc_s.so.1"};
     if (strncmp(name, LINKED_ENTRY_PREFIX, strlen(LINKED_ENTRY_PREFIX)) == 0)
         name += strlen(LINKED_ENTRY_PREFIX);
-    void *address = find_in(loader->given, loader->given_count, name);
+    const LoadRequest *request = loader->request;
+    void *address = request->find_symbol ? request->find_symbol(request->context, name) : NULL;
     address = address ? address : find_handler_routine(loader, name);
     address = address ? address : dlsym(RTLD_DEFAULT, name);
     address = address ? address : find_in_support(loader, name);
@@ -239,7 +228,7 @@ static void *find_section_bound(Loader *loader, const char *name)
             continue;
         if (bound)
             refuse(loader, "'%s' is not supported, since several sections have that name", name);
-        bound = loader->module->image + loader->section_offsets[i] + (is_stop ? section->sh_size : 0);
+        bound = loader->loaded->image + loader->section_offsets[i] + (is_stop ? section->sh_size : 0);
     }
     return bound;
 }
@@ -247,7 +236,7 @@ static void *find_section_bound(Loader *loader, const char *name)
 static void *symbol_address(Loader *loader, uint64_t index, const char *name)
 {
     const Elf64_Sym *symbol = &loader->symbols[index];
-    uint8_t *image = loader->module->image;
+    uint8_t *image = loader->loaded->image;
     if (symbol->st_shndx == SHN_COMMON)
         return image + loader->variable_offsets[index];
     if (symbol->st_shndx == SHN_ABS)
@@ -267,26 +256,25 @@ static void *symbol_address(Loader *loader, uint64_t index, const char *name)
 static void bind_symbols(Loader *loader)
 {
     enum { JUMP_OPCODE_SIZE = 2, JUMP_LENGTH = 6 };
-    hd_host_module *module = loader->module;
+    LoadedObject *loaded = loader->loaded;
     for (uint64_t i = 0; i < loader->symbol_count; i++) {
         const Elf64_Sym *symbol = &loader->symbols[i];
         const char *name = elf_symbol_name(&loader->symbol_table, symbol);
-        uint8_t *entry = module->image + loader->table + i * sizeof(void *),
-                *jump = module->image + loader->jumps + i * JUMP_SIZE;
-        const uint8_t *target = is_ifunc(symbol) ? module->image + loader->variable_offsets[i] : entry;
+        uint8_t *entry = loaded->image + loader->table + i * sizeof(void *),
+                *jump = loaded->image + loader->jumps + i * JUMP_SIZE;
+        const uint8_t *target = is_ifunc(symbol) ? loaded->image + loader->variable_offsets[i] : entry;
         void *address = is_ifunc(symbol) ? jump : symbol_address(loader, i, name);
         memcpy(entry, &address, sizeof address);
         memcpy(jump, (uint8_t[]){0xff, 0x25}, JUMP_OPCODE_SIZE); /* jmp *target(%rip) */
         memcpy(jump + JUMP_OPCODE_SIZE, &(int32_t){(int32_t)(target - jump - JUMP_LENGTH)}, sizeof(int32_t));
         if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
-            array_push(&module->arena, &module->exports,
-                       (hd_symbol){arena_printf(&module->arena, "%s", name), address});
+            array_push(&loaded->arena, &loaded->exports, (Export){arena_printf(&loaded->arena, "%s", name), address});
     }
 }
 
 static void relocate(Loader *loader, const Elf64_Rela *relocation, uint32_t section)
 {
-    uint8_t *image = loader->module->image;
+    uint8_t *image = loader->loaded->image;
     uint64_t index = ELF64_R_SYM(relocation->r_info), type = ELF64_R_TYPE(relocation->r_info), value;
     uint64_t size = type == R_X86_64_64 || type == R_X86_64_PC64 ? sizeof(uint64_t) : sizeof(uint32_t),
              limit = loader->sections[section].sh_size;
@@ -332,7 +320,7 @@ static void run_resolvers(Loader *loader)
         require_valid(loader, part_of(section) == PART_CODE && symbol->st_value < section->sh_size);
         void *(*resolver)(void) = (void *(*)(void))symbol_address(loader, i, "");
         void *chosen = resolver();
-        memcpy(loader->module->image + loader->variable_offsets[i], &chosen, sizeof chosen);
+        memcpy(loader->loaded->image + loader->variable_offsets[i], &chosen, sizeof chosen);
     }
 }
 
@@ -345,9 +333,9 @@ static RoutineLists routines_of(Loader *loader, uint32_t type)
         if (section->sh_type != type || part_of(section) == PART_COUNT)
             continue;
         const char *digits = strpbrk(elf_section(&loader->file, i).name, "0123456789");
-        RoutineList list = {(void *)(loader->module->image + loader->section_offsets[i]),
+        RoutineList list = {(void *)(loader->loaded->image + loader->section_offsets[i]),
                             section->sh_size / sizeof(Routine *), digits ? strtoul(digits, NULL, 10) : UINT32_MAX};
-        array_push(&loader->module->arena, &lists, list);
+        array_push(&loader->loaded->arena, &lists, list);
         uint32_t position = lists.count - 1;
         for (; position && lists.at[position - 1].priority > list.priority; position--)
             lists.at[position] = lists.at[position - 1];
@@ -356,7 +344,7 @@ static RoutineLists routines_of(Loader *loader, uint32_t type)
     return lists;
 }
 
-static void load_object(void *argument)
+static void load_and_start(void *argument)
 {
     static const int protections[] = {[PART_CODE] = PROT_READ | PROT_EXEC, [PART_CONSTANTS] = PROT_READ};
     Loader *loader = argument;
@@ -366,64 +354,55 @@ static void load_object(void *argument)
     bind_symbols(loader);
     apply_relocations(loader);
     for (Part part = 0; part < PART_VARIABLES; part++) {
-        if (mprotect(loader->module->image + loader->part_starts[part],
+        if (mprotect(loader->loaded->image + loader->part_starts[part],
                      loader->part_starts[part + 1] - loader->part_starts[part], protections[part]) != 0)
             refuse(loader, "this process may not make memory executable");
     }
     run_resolvers(loader);
     RoutineLists constructors = routines_of(loader, SHT_INIT_ARRAY);
-    loader->module->destructors = routines_of(loader, SHT_FINI_ARRAY);
+    loader->loaded->destructors = routines_of(loader, SHT_FINI_ARRAY);
     for (uint32_t i = 0; i < constructors.count; i++) {
         for (size_t k = 0; k < constructors.at[i].count; k++)
             constructors.at[i].at[k]();
     }
 }
 
-static hd_status load(Loader *loader)
+Escape load_object(const LoadRequest *request, LoadedObject **result)
 {
-    hd_host_module *module = loader->module = calloc(1, sizeof *module);
+    LoadedObject *loaded = calloc(1, sizeof *loaded);
     Escape escape = ESCAPE_OUT_OF_MEMORY;
-    if (module) {
-        module->arena = arena_make(&module->pool);
-        escape = pool_guard(&module->pool, load_object, loader);
+    if (loaded) {
+        loaded->arena = arena_make(&loaded->pool);
+        escape = pool_guard(&loaded->pool, load_and_start, &(Loader){.loaded = loaded, .request = request});
     }
-    if (escape == ESCAPE_NONE)
-        return HD_OK;
-    hd_host_unload(module);
-    loader->module = NULL;
-    if (escape == ESCAPE_FATAL_ERROR)
-        return HD_ERROR;
-    snprintf(loader->error->message, sizeof loader->error->message, "out of memory");
-    return HD_OUT_OF_MEMORY;
+    if (escape == ESCAPE_OUT_OF_MEMORY)
+        snprintf(request->message, request->message_size, "out of memory");
+    if (escape != ESCAPE_NONE)
+        unload_object(loaded);
+    *result = escape == ESCAPE_NONE ? loaded : NULL;
+    return escape;
 }
 
-hd_status hd_host_load(const void *object, size_t size, const hd_symbol *symbols, size_t symbol_count,
-                       hd_host_module **module, hd_error *error)
+void *find_loaded_symbol(const LoadedObject *loaded, const char *name)
 {
-    hd_error unread;
-    Loader loader = {
-        .bytes = {object, size}, .given = symbols, .given_count = symbol_count, .error = error ? error : &unread};
-    hd_status status = load(&loader);
-    *module = loader.module;
-    return status;
+    for (uint32_t i = 0; i < loaded->exports.count; i++) {
+        if (strcmp(loaded->exports.at[i].name, name) == 0)
+            return loaded->exports.at[i].address;
+    }
+    return NULL;
 }
 
-void *hd_host_find(const hd_host_module *module, const char *name)
+void unload_object(LoadedObject *loaded)
 {
-    return find_in(module->exports.at, module->exports.count, name);
-}
-
-void hd_host_unload(hd_host_module *module)
-{
-    if (!module)
+    if (!loaded)
         return;
-    while (module->destructors.count) {
-        for (RoutineList list = array_pop(&module->destructors); list.count;)
+    while (loaded->destructors.count) {
+        for (RoutineList list = array_pop(&loaded->destructors); list.count;)
             list.at[--list.count]();
     }
-    hd_host_unload(module->support);
-    if (module->image)
-        munmap(module->image, module->image_size);
-    pool_release(&module->pool);
-    free(module);
+    unload_object(loaded->support);
+    if (loaded->image)
+        munmap(loaded->image, loaded->image_size);
+    pool_release(&loaded->pool);
+    free(loaded);
 }
