@@ -2,6 +2,8 @@
 
 #include "base/bits.h"
 
+#include <math.h>
+
 enum {
     DOUBLE_FRACTION_BITS = 52,
     DOUBLE_BIAS = 1023,
@@ -52,6 +54,15 @@ double widen_float(uint32_t bits, FloatFormat format)
         fraction = fraction << shift & low_bits_mask(DOUBLE_FRACTION_BITS);
     }
     return double_from_bits(sign | exponent << DOUBLE_FRACTION_BITS | fraction);
+}
+
+double round_to_odd_double(long double x)
+{
+    double nearest = (double)x;
+    uint64_t bits = double_to_bits(nearest);
+    if (bits & 1 || !islessgreater(x, nearest))
+        return nearest;
+    return double_from_bits(fabsl(x) > fabs(nearest) ? bits + 1 : bits - 1);
 }
 
 void double_to_quad(double x, uint64_t words[2])

@@ -49,6 +49,8 @@ typedef struct FloatFormat {
 /* Rounds to nearest, ties to even. A NaN keeps the top of its payload. */
 uint32_t narrow_float(double x, FloatFormat format);
 double widen_float(uint32_t bits, FloatFormat format);
+/* The neighbour whose last bit is set, unless `x` is exact. Narrowing that gives what narrowing `x` at once would. */
+double round_to_odd_double(long double x);
 
 /* The low and high words of the equal 128-bit float. */
 void double_to_quad(double x, uint64_t words[2]);

@@ -1,6 +1,7 @@
 /* Arenas, maps, names and float formats. */
 #include "base/array.h"
 #include "base/bits.h"
+#include "base/cursor.h"
 #include "base/floats.h"
 #include "base/map.h"
 #include "base/name.h"
@@ -67,13 +68,44 @@ static void every_half_survives_widening(void **state)
         assert_int_equal(narrow_float(widen_float(bits, HALF_FORMAT), HALF_FORMAT), bits);
 }
 
+static void long_doubles_are_rounded_once(void **state)
+{
+    (void)state;
+    for (uint32_t bits = 0; bits < 0x7bff; bits++) {
+        long double tie = ((long double)widen_float(bits, HALF_FORMAT) + widen_float(bits + 1, HALF_FORMAT)) / 2;
+        assert_int_equal(narrow_float(round_to_odd_double(tie), HALF_FORMAT), bits + (bits & 1));
+        assert_int_equal(narrow_float(round_to_odd_double(tie - tie * 0x1p-62L), HALF_FORMAT), bits);
+        assert_int_equal(narrow_float(round_to_odd_double(-tie - tie * 0x1p-62L), HALF_FORMAT), 0x8000 + bits + 1);
+    }
+}
+
+static void leb128_reads_back(void **state)
+{
+    (void)state;
+    Pool pool = {0};
+    Arena arena = arena_make(&pool);
+    for (uint32_t shift = 0; shift < 64; shift++) {
+        uint64_t number = (uint64_t)1 << shift;
+        Buffer buffer = buffer_make(&arena);
+        buffer_uleb128(&buffer, number);
+        buffer_sleb128(&buffer, (int64_t)(0 - number));
+        buffer_u8(&buffer, 0x80);
+        ByteCursor cursor = {.rest = buffer_bytes(&buffer)};
+        assert_int_equal(cursor_leb128(&cursor, false), number);
+        assert_int_equal(cursor_leb128(&cursor, true), 0 - number);
+        assert_false(cursor.overran);
+        assert_int_equal(cursor_leb128(&cursor, false), 0);
+        assert_true(cursor.overran);
+    }
+    pool_release(&pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(failed_allocation_escapes),
-        cmocka_unit_test(containers_keep_what_they_are_given),
-        cmocka_unit_test(singles_round_as_the_processor_does),
-        cmocka_unit_test(every_half_survives_widening),
+        cmocka_unit_test(failed_allocation_escapes),           cmocka_unit_test(containers_keep_what_they_are_given),
+        cmocka_unit_test(singles_round_as_the_processor_does), cmocka_unit_test(every_half_survives_widening),
+        cmocka_unit_test(long_doubles_are_rounded_once),       cmocka_unit_test(leb128_reads_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "front/tree/constant.h"
 
 #include "base/bits.h"
+#include "base/floats.h"
 #include "front/tree/object_size.h"
 
 #include <float.h>
@@ -27,16 +28,8 @@ static uint32_t fraction_bits_of(const CType *type)
 
 static long double round_to_16_bits(long double value, const CType *type)
 {
-    if (!isfinite(value))
-        return value;
-    int precision = (int)fraction_bits_of(type) + 1, max_exponent = 1 << (15 - precision), exponent;
-    frexpl(value, &exponent);
-    if (exponent > max_exponent)
-        return copysignl(INFINITY, value);
-    /* Adding this pushes the unwanted bits out of the 64 that a long double has. */
-    long double shifter = ldexpl(1, (int)max_i64(exponent, 3 - max_exponent) - precision + 63);
-    long double size = fabsl(value) + shifter - shifter;
-    return copysignl(size >= ldexpl(1, max_exponent) ? INFINITY : size, value);
+    FloatFormat format = type->kind == CTYPE_BF16 ? BFLOAT_FORMAT : HALF_FORMAT;
+    return widen_float(narrow_float(round_to_odd_double(value), format), format);
 }
 
 long double round_to_type(long double value, const CType *type)

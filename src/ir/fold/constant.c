@@ -1,6 +1,7 @@
 /* Evaluates operations on constants, lane by lane.
  *
  * Whatever would trap, make a NaN (whose bits differ between machines) or need more than a double is left alone. */
+#include "base/floats.h"
 #include "ir/fold/rules.h"
 
 #include <math.h>
@@ -135,28 +136,13 @@ static bool evaluate_integer(const Inst *inst, const Wide *in, uint32_t bits, Wi
     return true;
 }
 
-static double decode_half(uint32_t bits)
-{
-    uint32_t exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                       : exponent     ? (double)((uint64_t)(fraction | 1024) << exponent) * 0x1p-25
-                                      : fraction * 0x1p-24;
-    return bits >> 15 ? -magnitude : magnitude;
-}
-
 static double decode_float(Type type, uint64_t bits)
 {
     if (type_kind(type) == TYPE_F16)
-        return decode_half((uint32_t)bits);
-    if (type_kind(type) == TYPE_F64) {
-        double number;
-        memcpy(&number, &bits, sizeof number);
-        return number;
-    }
-    uint32_t word = (uint32_t)(type_kind(type) == TYPE_BF16 ? bits << 16 : bits);
-    float number;
-    memcpy(&number, &word, sizeof number);
-    return number;
+        return widen_float((uint32_t)bits, HALF_FORMAT);
+    if (type_kind(type) == TYPE_F64)
+        return double_from_bits(bits);
+    return float_from_bits((uint32_t)(type_kind(type) == TYPE_BF16 ? bits << 16 : bits));
 }
 
 bool match_float(const Function *fn, Value value, double *number)
