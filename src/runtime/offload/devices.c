@@ -1,73 +1,16 @@
-/* The devices of a process: finds them, opens them on first use, and reports what happens on them. */
+/* The devices of a process: finds them, opens them on first use, and holds their locks. */
 #include "runtime/offload/libgomp.h"
 #include "runtime/offload/runtime.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static Accelerator *accelerators;
 static atomic_int accelerator_count;
 static bool lacks_mandatory_device;
-
-/* Other threads may hold locks that exit handlers would need. */
-_Noreturn static void stop_program(void)
-{
-    fflush(NULL);
-    _Exit(EXIT_FAILURE);
-}
-
-static void print_place(const HeddleSite *site)
-{
-    if (site)
-        fprintf(stderr, "%s:%u:%u: ", site->file, site->line, site->column);
-    else
-        fputs("heddle: ", stderr);
-}
-
-void fail_at(const HeddleSite *site, const char *format, ...)
-{
-    fflush(stdout);
-    flockfile(stderr);
-    print_place(site);
-    fputs("error: ", stderr);
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    stop_program();
-}
-
-void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
-{
-    if (!error->located)
-        fail_at(accelerator->site, "%s: %s", accelerator->entry.name, error->message);
-    fflush(stdout);
-    fprintf(stderr, "%s\n", error->message);
-    print_place(accelerator->site);
-    fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
-    stop_program();
-}
-
-void *resize_memory(void *memory, size_t size)
-{
-    void *resized = realloc(memory, size ? size : 1);
-    if (!resized)
-        fail_at(NULL, "out of memory");
-    return resized;
-}
-
-void *duplicate_memory(const void *bytes, size_t size)
-{
-    void *copy = resize_memory(NULL, size);
-    return size ? memcpy(copy, bytes, size) : copy;
-}
-
-/* ---- Finding and opening ---- */
 
 static bool is_offload_policy(const char *policy)
 {

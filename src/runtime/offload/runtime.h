@@ -65,16 +65,18 @@ Accelerator *lock_accelerator(int number, const HeddleSite *site);
 void unlock_accelerator(Accelerator *accelerator);
 /* Calls `visit` with the lock of each device that is open. */
 void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context);
+/* Makes each card unusable, for a reason that is kept. What is on one can still be freed. */
+void abandon_cards(const char *reason);
+/* In the child of a fork: makes unusable each device that another thread was using. */
+void abandon_busy_accelerators(void);
+
+/* ---- failure.c ---- */
 
 _Noreturn void fail_at(const HeddleSite *site, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void fail_on_device(const Accelerator *accelerator, const DeviceError *error);
 /* Like realloc, and stops the program if memory is short. */
 void *resize_memory(void *memory, size_t size);
 void *duplicate_memory(const void *bytes, size_t size);
-/* Makes each card unusable, for a reason that is kept. What is on one can still be freed. */
-void abandon_cards(const char *reason);
-/* In the child of a fork: makes unusable each device that another thread was using. */
-void abandon_busy_accelerators(void);
 
 /* ---- process.c ---- */
 
