@@ -1,8 +1,10 @@
+/* Both checks go breadth first from their roots, so that each report has the shortest chain of calls. */
 #include "compile/gpu_check.h"
 
 #include "compile/gpu_library.h"
 #include "ir/intrinsics/intrinsic.h"
 #include "ir/link.h"
+#include "parallel/omp/calls.h"
 
 #include <string.h>
 
@@ -14,6 +16,8 @@ typedef struct Reached {
 
 typedef struct Checker {
     Module *module;
+    Arena scratch;
+    const RegionCheck *region; /* null for a whole module */
     Reached *reached;
     Global **queue;
     uint32_t queue_count;
@@ -25,15 +29,12 @@ static Diagnostics *diagnostics_of(const Checker *checker)
     return &checker->module->context->diagnostics;
 }
 
-/* The library's functions have no positions, so a fault in one is placed at the user's call. */
-static void report_fault(const Checker *checker, const Global *within, SourceLoc loc, const char *fault)
+static Checker start_checker(Module *module, const RegionCheck *region)
 {
-    for (; !loc && within; within = checker->reached[within->id].from)
-        loc = checker->reached[within->id].loc;
-    report_error(diagnostics_of(checker), loc, "%s on a GPU", fault);
-    for (; within && checker->reached[within->id].from; within = checker->reached[within->id].from)
-        report_note(diagnostics_of(checker), checker->reached[within->id].loc, "'%s' is reached from here",
-                    within->name->text);
+    Checker checker = {.module = module, .scratch = arena_make(module->arena->pool), .region = region};
+    checker.reached = arena_zeroed(&checker.scratch, Reached, module->globals.count);
+    checker.queue = arena_uninitialized(&checker.scratch, Global *, module->globals.count);
+    return checker;
 }
 
 static void reach(void *context, Global *global, SourceLoc loc)
@@ -43,6 +44,34 @@ static void reach(void *context, Global *global, SourceLoc loc)
         return;
     checker->reached[global->id] = (Reached){checker->current, loc, true};
     checker->queue[checker->queue_count++] = global;
+}
+
+static bool is_host_only(Type type)
+{
+    return type_kind(type) == TYPE_F80 || type_kind(type) == TYPE_F128;
+}
+
+static bool uses_host_only_type(const Function *fn, Value value)
+{
+    ValueList operands = operands_of(fn, value);
+    for (uint32_t i = 0; i < operands.count; i++) {
+        if (is_host_only(type_of(fn, operands.at[i])))
+            return true;
+    }
+    return is_host_only(type_of(fn, value));
+}
+
+/* ---- A whole module ---- */
+
+/* The library's functions have no positions, so a fault in one is placed at the user's call. */
+static void report_fault(const Checker *checker, const Global *within, SourceLoc loc, const char *fault)
+{
+    for (; !loc && within; within = checker->reached[within->id].from)
+        loc = checker->reached[within->id].loc;
+    report_error(diagnostics_of(checker), loc, "%s on a GPU", fault);
+    for (; within && checker->reached[within->id].from; within = checker->reached[within->id].from)
+        report_note(diagnostics_of(checker), checker->reached[within->id].loc, "'%s' is reached from here",
+                    within->name->text);
 }
 
 static bool is_nonzero(Bytes data)
@@ -69,21 +98,14 @@ static const char *global_fault(const Module *module, const Global *global)
     return NULL;
 }
 
-static bool is_host_only(Type type)
-{
-    return type_kind(type) == TYPE_F80 || type_kind(type) == TYPE_F128;
-}
-
 static const char *value_fault(const Function *fn, Value value)
 {
     const Inst *inst = inst_of(fn, value);
-    bool uses_host_type = is_host_only(inst->type), takes_label = inst->op == OP_INDIRECT_JUMP;
+    bool takes_label = inst->op == OP_INDIRECT_JUMP;
     ValueList operands = operands_of(fn, value);
-    for (uint32_t i = 0; i < operands.count; i++) {
-        uses_host_type |= is_host_only(type_of(fn, operands.at[i]));
+    for (uint32_t i = 0; i < operands.count; i++)
         takes_label |= op_of(fn, operands.at[i]) == OP_BLOCK_ADDRESS;
-    }
-    if (uses_host_type)
+    if (uses_host_only_type(fn, value))
         return "'long double' and '__float128' are not supported";
     if (takes_label)
         return "computed goto is not supported";
@@ -126,10 +148,7 @@ static void check_body(const Checker *checker, const Function *fn)
 
 bool check_gpu_module(Module *module)
 {
-    Arena scratch = arena_make(module->arena->pool);
-    Checker checker = {.module = module,
-                       .reached = arena_zeroed(&scratch, Reached, module->globals.count),
-                       .queue = arena_uninitialized(&scratch, Global *, module->globals.count)};
+    Checker checker = start_checker(module, NULL);
     uint32_t error_count = diagnostics_of(&checker)->error_count;
 
     for_each_global (module, global) {
@@ -141,11 +160,109 @@ bool check_gpu_module(Module *module)
         const char *fault = global_fault(module, global);
         if (fault)
             report_fault(&checker, checker.reached[global->id].from, checker.reached[global->id].loc,
-                         arena_printf(&scratch, fault, global->name->text));
+                         arena_printf(&checker.scratch, fault, global->name->text));
         else if (global->body)
             check_body(&checker, global->body);
         visit_references(global, reach, &checker);
     }
-    arena_release(&scratch);
+    arena_release(&checker.scratch);
     return diagnostics_of(&checker)->error_count == error_count;
+}
+
+/* ---- A target region ---- */
+
+/* A static function's name may have gained a suffix, and an outlined region's has. */
+static int plain_length(const Global *global)
+{
+    return (int)strcspn(global->name->text, ".");
+}
+
+static bool is_written_by_user(const Global *function)
+{
+    const char *name = function->name->text, *suffix = name + plain_length(function);
+    return strncmp(suffix, ".parallel", 9) != 0 && strncmp(suffix, ".teams", 6) != 0 &&
+           strncmp(suffix, ".task", 5) != 0 && strncmp(name, "omp.", 4) != 0;
+}
+
+static void report_in_region(Checker *checker, SourceLoc loc, const char *message)
+{
+    Context *context = checker->module->context;
+    Diagnostics *diagnostics = diagnostics_of(checker);
+    SourcePosition position = source_position(context->sources, loc);
+    uint64_t key = hash_mix(hash_mix(position.file ? position.file->id : 0, position.line),
+                            intern_string(&context->names, message)->id);
+    MapValue *is_reported = map_slot(&context->arena, checker->region->reported, key >> 1);
+    if (is_reported->number++)
+        return;
+    if (checker->region->is_warning)
+        report_warning(diagnostics, WARNING_OPENMP_TARGET, loc, "%s", message);
+    else
+        report_error(diagnostics, loc, "%s", message);
+    const Global *within = checker->current;
+    for (; checker->reached[within->id].from; within = checker->reached[within->id].from) {
+        if (is_written_by_user(within))
+            report_note(diagnostics, checker->reached[within->id].loc, "in '%.*s', which is called here",
+                        plain_length(within), within->name->text);
+    }
+    report_note(diagnostics, within->loc, "in this target region");
+}
+
+static void check_region_use(Checker *checker, Global *global, SourceLoc loc, bool is_called)
+{
+    const RegionCheck *check = checker->region;
+    const char *name = global->name->text;
+    if (global->attributes & ATTR_THREAD_LOCAL) {
+        report_in_region(
+            checker, loc,
+            arena_printf(&checker->scratch, "a GPU cannot use the thread-local '%.*s'", plain_length(global), name));
+        return;
+    }
+    if (!is_called || global->kind == GLOBAL_VARIABLE || omp_operation_of(global) ||
+        check->is_supplied(check->context, global))
+        return;
+    bool may_be_defined_later = check->is_partial && global->attributes & ATTR_DECLARE_TARGET;
+    if (strcmp(name, OFFLOAD_ENTRY_PREFIX "submit") == 0)
+        report_in_region(checker, loc, "a GPU cannot run a target construct of its own");
+    else if (global->aliasee)
+        check_region_use(checker, global->aliasee, loc, true);
+    else if (global->body)
+        reach(checker, global, loc);
+    else if (!may_be_defined_later)
+        report_in_region(checker, loc,
+                         arena_printf(&checker->scratch, "a GPU cannot call '%.*s', which has no device code",
+                                      plain_length(global), name));
+}
+
+static void check_region_body(Checker *checker, const Function *fn)
+{
+    bool has_reported_type = false;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            SourceLoc loc = loc_of(fn, value);
+            bool is_call = op_of(fn, value) == OP_CALL;
+            for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+                Value used = operand(fn, value, i);
+                if (op_of(fn, used) == OP_GLOBAL)
+                    check_region_use(checker, global_of(fn, used), loc,
+                                     is_call && (i == 0 || omp_called_operation(fn, value)));
+            }
+            if (loc && !has_reported_type && uses_host_only_type(fn, value)) {
+                report_in_region(checker, loc, "a GPU cannot compute with 'long double'");
+                has_reported_type = true;
+            }
+            if (op_of(fn, value) == OP_ASM)
+                report_in_region(checker, loc, "a GPU cannot run the host's inline assembly");
+        }
+    }
+}
+
+void check_target_region(Global *region, const RegionCheck *check)
+{
+    Checker checker = start_checker(region->body->module, check);
+    reach(&checker, region, region->loc);
+    for (uint32_t i = 0; i < checker.queue_count; i++) {
+        checker.current = checker.queue[i];
+        check_region_body(&checker, checker.current->body);
+    }
+    arena_release(&checker.scratch);
 }

@@ -3,6 +3,7 @@
 #include "abi/omp.h"
 #include "compile/compile.h"
 #include "compile/embedded.h"
+#include "compile/gpu_check.h"
 #include "compile/gpu_library.h"
 #include "ir/link.h"
 #include "ir/stored/stored.h"
@@ -138,8 +139,8 @@ bool compile_region(Context *context, const RegionSource *source, CompiledRegion
     *result = (CompiledRegion){.traits.calls_by_pointer = omp_calls_by_pointer(linker.module)};
     if (result->traits.calls_by_pointer)
         link_pointed_functions(&linker);
-    omp_check_device_code(linker.region,
-                          &(DeviceCheck){.is_supplied = is_supplied, .context = &linker, .reported = &(Map){0}});
+    check_target_region(linker.region,
+                        &(RegionCheck){.is_supplied = is_supplied, .context = &linker, .reported = &(Map){0}});
     return !context->diagnostics.error_count && finish_region(&linker, result);
 }
 
@@ -165,7 +166,7 @@ static bool may_be_supplied(void *context, const Global *global)
 
 static void check_regions(Context *context, RegionArray regions, Target target, const Module *host, bool is_warning)
 {
-    DeviceCheck check = {
+    RegionCheck check = {
         .is_supplied = may_be_supplied, .is_partial = true, .is_warning = is_warning, .reported = &(Map){0}};
     for (uint32_t i = 0; i < regions.count; i++) {
         RegionSource source = regions.at[i].source;
@@ -173,7 +174,7 @@ static void check_regions(Context *context, RegionArray regions, Target target, 
         Linker linker = link_region(context, &source);
         linker.host = host;
         check.context = &linker;
-        omp_check_device_code(linker.region, &check);
+        check_target_region(linker.region, &check);
         if (!is_warning && !context->diagnostics.error_count && is_complete(&linker))
             finish_region(&linker, &(CompiledRegion){0});
         for_each_function (linker.module, fn)

@@ -34,19 +34,6 @@ Bindings omp_bind_symbols(Module *module, bool (*is_supplied)(void *context, con
 
 Global *omp_environment(Module *module);
 
-/* ---- omp/gpu_check.c ---- */
-
-typedef struct DeviceCheck {
-    bool (*is_supplied)(void *context, const Global *global);
-    void *context;
-    bool is_partial; /* other pieces may yet define what is `declare target` */
-    bool is_warning; /* the program may never run on a GPU */
-    Map *reported;   /* so that regions which share code report it once */
-} DeviceCheck;
-
-/* Reports what the region reaches that no GPU can do, each with the calls that lead there. */
-void omp_check_device_code(Global *region, const DeviceCheck *check);
-
 /* ---- omp/gpu_locks.c ---- */
 
 /* Where a lock is set and then unset on every path, makes the lanes of a wave go through in turn. */
