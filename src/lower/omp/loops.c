@@ -174,6 +174,22 @@ static bool may_use_lanes(const LoopSpace *space)
     return is_asserted_independent(directive) || has_unknown_workers(directive);
 }
 
+static bool is_in_target_region(const OmpDirective *directive)
+{
+    while (directive && !(directive->leaves & LEAF(TARGET)))
+        directive = directive->parent;
+    return directive;
+}
+
+/* Whether the implementation, and not the program or its user, decides how many threads the loop is spread over. */
+static bool leaves_workers_open(const OmpDirective *loop, const OmpDirective *teams)
+{
+    Int128 count;
+    if (!is_in_target_region(teams))
+        return loop->leaves & LEAF(DISTRIBUTE) && !teams->team_count;
+    return !(teams->team_count && evaluate_integer(teams->team_count, &count) && count == 1);
+}
+
 /* Not so if its parallel region is nested in another, where it has one thread. */
 static bool has_threads_of_teams(const OmpDirective *directive)
 {
@@ -183,14 +199,7 @@ static bool has_threads_of_teams(const OmpDirective *directive)
         if (around && around->leaves & LEAF(PARALLEL))
             return false;
     }
-    return around;
-}
-
-static bool is_in_target_region(const OmpDirective *directive)
-{
-    while (directive && !(directive->leaves & LEAF(TARGET)))
-        directive = directive->parent;
-    return directive;
+    return around && leaves_workers_open(directive, around);
 }
 
 static void mark_lane_loop(FunctionLowering *fl, const OmpDirective *directive)
