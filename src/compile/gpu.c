@@ -72,9 +72,13 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [SPLIT] = {"split", .try_rewrite = split_wide_values},
 };
 
-enum { PTX_LEGALIZE, PTX_OUTPUT };
+enum { PTX_LEGALIZE, PTX_FLOAT_ATOMICS, PTX_OUTPUT };
 const Pass ptx_passes[] = {
-    [PTX_LEGALIZE] = {"ptx-legalize", .rewrite = legalize_for_ptx}, [PTX_OUTPUT] = {.name = "ptx"}, {0}};
+    [PTX_LEGALIZE] = {"ptx-legalize", .rewrite = legalize_for_ptx},
+    [PTX_FLOAT_ATOMICS] = {"ptx-float-atomics", .rewrite = keep_subnormals_in_atomics},
+    [PTX_OUTPUT] = {.name = "ptx"},
+    {0},
+};
 
 static void legalize_function(Job *job, Function *fn, bool may_be_private)
 {
@@ -97,8 +101,10 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private)
 
 static bool emit_ptx(Job *job, StackUse stack_use, Buffer *out)
 {
-    for_each_function (job->module, fn)
+    for_each_function (job->module, fn) {
         run_function_pass(job->optimizer.observer, &ptx_passes[PTX_LEGALIZE], fn);
+        run_function_pass(job->optimizer.observer, &ptx_passes[PTX_FLOAT_ATOMICS], fn);
+    }
     if (!stack_use.is_dynamic)
         buffer_printf(out, PTX_FIXED_STACK_NOTE);
     return ptx_compile_module(job->module, job->options->has_line_tables, out) &&

@@ -7,6 +7,8 @@
 
 /* Rewrites what PTX has no instruction for. Needs the passes of backend/gpu. */
 void legalize_for_ptx(Function *fn);
+/* Leaves `atom.add.f32` only the addends for which its flushing changes nothing. Needs legalized code. */
+void keep_subnormals_in_atomics(Function *fn);
 /* Appends the PTX of a legalized module. Returns false after an error. */
 bool ptx_compile_module(Module *module, bool has_line_tables, Buffer *out);
 
