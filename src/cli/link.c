@@ -112,8 +112,10 @@ static void add_output_kind(LinkLine *line)
         add(line, "-shared");
     else if (options->is_static_pie || !(options->is_static || options->no_pie))
         add(line, "-pie");
-    if (!options->is_shared)
-        add(line, line->is_static ? "--no-dynamic-linker" : "--dynamic-linker=/lib64/ld-linux-x86-64.so.2");
+    if (options->is_static_pie && !options->is_shared)
+        add(line, "--no-dynamic-linker");
+    else if (!options->is_shared && !line->is_static)
+        add(line, "--dynamic-linker=/lib64/ld-linux-x86-64.so.2");
 }
 
 static void add_start_files(LinkLine *line)
