@@ -15,24 +15,29 @@ typedef struct IgnoredFlags {
 static const IgnoredFlags ignored_flags[] = {
     {"They steer a pass of another compiler's optimizer, which keeps every result.",
      "-falign-functions= -falign-jumps= -falign-labels= -falign-loops= -finline-limit= -fira-algorithm= -fira-region= "
-     "-freorder-blocks-algorithm= -fsimd-cost-model= -fvect-cost-model= ",
+     "-fno-unroll-all-loops -freorder-blocks-algorithm= -fsimd-cost-model= -ftree-parallelize-loops= "
+     "-fvect-cost-model= ",
      "align-functions align-jumps align-labels align-loops caller-saves code-hoisting crossjumping cse-follow-jumps "
      "dce defer-pop devirtualize dse expensive-optimizations force-addr gcse gcse-after-reload gcse-las gcse-lm "
-     "gcse-sm "
-     "graphite graphite-identity guess-branch-probability if-conversion if-conversion2 inline-functions "
-     "inline-functions-called-once inline-hint-functions inline-small-functions ipa-cp ipa-cp-clone ipa-icf ipa-modref "
-     "ipa-pta ipa-pure-const ipa-ra ipa-reference ipa-sra ipa-vrp ivopts jump-tables loop-block loop-interchange "
-     "loop-nest-optimize loop-unroll-and-jam modulo-sched modulo-sched-allow-regmoves move-loop-invariants "
-     "partial-inlining peel-loops peephole peephole2 predictive-commoning prefetch-loop-arrays rename-registers "
-     "reorder-blocks reorder-blocks-and-partition reorder-functions sched-pressure schedule-insns schedule-insns2 "
-     "slp-vectorize split-loops split-paths strength-reduce thread-jumps tracer tree-ccp tree-ch tree-coalesce-vars "
-     "tree-copy-prop tree-dce tree-dominator-opts tree-dse tree-fre tree-loop-distribution tree-loop-if-convert "
-     "tree-loop-im tree-loop-ivcanon tree-loop-linear tree-loop-optimize tree-partial-pre tree-pre tree-pta "
-     "tree-reassoc tree-sink tree-slp-vectorize tree-sra tree-switch-conversion tree-tail-merge tree-ter tree-vrp "
-     "unit-at-a-time unswitch-loops variable-expansion-in-unroller vect-cost-model web "},
+     "gcse-sm graphite graphite-identity guess-branch-probability if-conversion if-conversion2 inline-atomics "
+     "inline-functions inline-functions-called-once inline-hint-functions inline-small-functions ipa-bit-cp ipa-cp "
+     "ipa-cp-alignment ipa-cp-clone ipa-icf ipa-icf-functions ipa-icf-variables ipa-matrix-reorg ipa-modref "
+     "ipa-profile ipa-pta ipa-pure-const ipa-ra ipa-reference ipa-reference-addressable ipa-sra ipa-stack-alignment "
+     "ipa-strict-aliasing ipa-struct-reorg ipa-vrp ivopts jump-tables loop-block loop-interchange loop-nest-optimize "
+     "loop-unroll-and-jam modulo-sched modulo-sched-allow-regmoves move-loop-invariants partial-inlining peel-loops "
+     "peephole peephole2 predictive-commoning prefetch-loop-arrays rename-registers reorder-blocks "
+     "reorder-blocks-and-partition reorder-functions sched-pressure schedule-insns schedule-insns2 slp-vectorize "
+     "split-loops split-paths strength-reduce thread-jumps tracer tree-bit-ccp tree-builtin-call-dce tree-ccp tree-ch "
+     "tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim tree-dce "
+     "tree-dominator-opts tree-dse tree-forwprop tree-fre tree-loop-distribution tree-loop-if-convert "
+     "tree-loop-if-convert-stores tree-loop-im tree-loop-ivcanon tree-loop-linear tree-loop-optimize tree-lrs "
+     "tree-partial-pre tree-phiprop tree-pre tree-pta tree-reassoc tree-salias tree-scev-cprop tree-sink "
+     "tree-slp-vectorize tree-slsr tree-sra tree-store-ccp tree-store-copy-prop tree-switch-conversion tree-tail-merge "
+     "tree-ter tree-vect-loop-version tree-vrp unit-at-a-time unroll-completely-grow-size unswitch-loops "
+     "variable-expansion-in-unroller vect-cost-model web "},
     {"They choose among instructions that give the same results.",
      "-maccumulate-outgoing-args -mbranches-within-32B-boundaries -mno-accumulate-outgoing-args "
-     "-momit-leaf-frame-pointer -mprefer-vector-width= -mtune= ",
+     "-momit-leaf-frame-pointer -mprefer-vector-width= -msse2avx -mtune= ",
      "plt "},
     {"They allow a liberty or make a promise, and a program is as right if it is not used.",
      "-fdenormal-fp-math-f32= -fopenmp-assume-no-nested-parallelism -fopenmp-assume-no-thread-state "
@@ -49,7 +54,8 @@ static const IgnoredFlags ignored_flags[] = {
     {"Heddle always writes position-independent code with unwind tables, which also serves where neither is needed.",
      "-fno-PIE -fno-pie ", "asynchronous-unwind-tables unwind-tables "},
     {"Objects hold finished code, which links with or without link-time optimization.",
-     "-flto-partition= -flto= -foffload-lto= ", "fat-lto-objects lto offload-lto use-linker-plugin "},
+     "-flto-compression-level= -flto-partition= -flto= -foffload-lto= ",
+     "fat-lto-objects lto lto-odr-type-merging lto-report lto-report-wpa offload-lto use-linker-plugin "},
     {"Device code is linked and compiled when the program runs, with no vendor's toolkit.",
      "--cuda-path= --libomptarget-amdgpu-bc-path= --libomptarget-nvptx-bc-path= --no-cuda-version-check "
      "--offload-new-driver --rocm-device-lib-path= --rocm-path= -fopenmp-new-driver -nogpuinc -nogpulib ",
@@ -61,14 +67,20 @@ static const IgnoredFlags ignored_flags[] = {
      "-gno-strict-dwarf -gpubnames -grecord-command-line -grecord-gcc-switches -gsplit-dwarf -gstrict-dwarf -gz -gz= "
      "-fdebug-compilation-dir= -fdebug-default-version= ",
      "addrsig debug-info-for-profiling debug-macro debug-types-section eliminate-unused-debug-symbols "
-     "eliminate-unused-debug-types ident keep-inline-functions limit-debug-info record-gcc-switches standalone-debug "
-     "var-tracking var-tracking-assignments verbose-asm "},
+     "eliminate-unused-debug-types ident keep-inline-functions limit-debug-info merge-debug-strings "
+     "record-gcc-switches standalone-debug var-tracking var-tracking-assignments var-tracking-assignments-toggle "
+     "var-tracking-uninit verbose-asm "},
     {"They shape messages, or choose which doubtful programs get one.",
-     "-Qunused-arguments -fbracket-depth= -fdiagnostics-format= -fdiagnostics-urls= -flax-vector-conversions= "
-     "-fmacro-backtrace-limit= -fmessage-length= ",
-     "ansi-escape-codes caret-diagnostics diagnostics-absolute-paths diagnostics-fixit-info diagnostics-plain-output "
-     "diagnostics-show-caret diagnostics-show-line-numbers diagnostics-show-note-include-stack diagnostics-show-option "
-     "dollars-in-identifiers lax-vector-conversions show-column show-source-location spell-checking "},
+     "-Qunused-arguments -fbracket-depth= -fdiagnostics-column-origin= -fdiagnostics-column-unit= "
+     "-fdiagnostics-escape-format= -fdiagnostics-format= -fdiagnostics-minimum-margin-width= "
+     "-fdiagnostics-path-format= -fdiagnostics-show-category= -fdiagnostics-show-location= -fdiagnostics-urls= "
+     "-flax-vector-conversions= -fmacro-backtrace-limit= -fmessage-length= -fshow-overloads= "
+     "-ftree-vectorizer-verbose= ",
+     "ansi-escape-codes caret-diagnostics diagnostics-absolute-paths diagnostics-fixit-info diagnostics-generate-patch "
+     "diagnostics-parseable-fixits diagnostics-plain-output diagnostics-show-caret diagnostics-show-cwe "
+     "diagnostics-show-labels diagnostics-show-line-numbers diagnostics-show-note-include-stack "
+     "diagnostics-show-option diagnostics-show-path-depths diagnostics-show-template-tree dollars-in-identifiers "
+     "lax-vector-conversions show-column show-source-location spell-checking "},
     {"They are about how another compiler runs its own steps.", "-no-canonical-prefixes -pipe ",
      "integrated-as pch-preprocess pch-timestamp "},
     {"They concern only C++.", "", "pch-instantiate-templates visibility-inlines-hidden "},

@@ -5,6 +5,7 @@
 #include "front/frontend.h"
 
 bool has_attribute(const char *name);
+bool is_ignored_attribute(const char *name);
 /* For a standard attribute, the date that __has_c_attribute gives; else 0. */
 uint32_t standard_attribute_version(const char *name);
 bool has_builtin(const COptions *options, const char *name);

@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "front/check.h"
 #include "front/declaration.h"
+#include "front/features.h"
 #include "front/literal.h"
 #include "ir/target.h"
 
@@ -259,7 +260,8 @@ static bool run_gcc_pragma(Parser *parser, const Token *name)
     return true;
 }
 
-/* `push (__attribute__((target("..."))), apply_to = function)`, and its `pop`. Any other attribute is refused. */
+/* `push (__attribute__((target("..."))), apply_to = function)`, and its `pop`.
+ * Another attribute is refused, unless it is one that is ignored anyway. */
 static void run_clang_attribute_pragma(Parser *parser, const Token *words)
 {
     if (token_is(words, "pop")) {
@@ -278,7 +280,7 @@ static void run_clang_attribute_pragma(Parser *parser, const Token *words)
     if (is_target && end->kind == TOKEN_RIGHT_PAREN && end[1].kind == TOKEN_RIGHT_PAREN)
         read_list(parser, read_target_option, change_options(parser, &parser->pragmas.options), buffer_string(&list),
                   name->loc);
-    else
+    else if (!token_is(words, "push") || !token_is_word(name) || !is_ignored_attribute(name->identifier->name->text))
         error_at(parser, name->loc, "'#pragma clang attribute' is supported only to push and pop 'target'");
 }
 

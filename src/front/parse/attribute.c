@@ -303,6 +303,7 @@ static const AttributeInfo attribute_table[] = {
     {"returns_twice", .flags = CATTR_RETURNS_TWICE},
     {"returns_nonnull", .flags = CATTR_RETURNS_NONNULL},
     {"weak", .flags = CATTR_WEAK},
+    {"weak_import", .flags = CATTR_WEAK},
     {"weakref", CATTR_WEAKREF, .parse_arguments = parse_alias},
     {"alias", TAKES(parse_alias)},
     {"ifunc", TAKES(parse_resolver)},
@@ -368,6 +369,7 @@ static const AttributeInfo attribute_table[] = {
     {"noplt", .ignored = IS_TUNING},
     {"regparm", .ignored = IS_USUAL},
     {"sentinel", .ignored = IS_FOR_MESSAGES},
+    {"strict_flex_array", .ignored = IS_A_BOUND},
     {"sysv_abi", .ignored = IS_USUAL},
     {"target_clones", .ignored = IS_TUNING},
     {"warning", .ignored = IS_FOR_MESSAGES},
@@ -423,12 +425,10 @@ static const AttributeInfo attribute_table[] = {
     {"regcall", .is_refused = true},
     {"selectany", .is_refused = true},
     {"stack_protect", .is_refused = true},
-    {"strict_flex_array", .is_refused = true},
     {"swiftasynccall", .is_refused = true},
     {"swiftcall", .is_refused = true},
     {"symver", .is_refused = true},
     {"vectorcall", .is_refused = true},
-    {"weak_import", .is_refused = true},
     {"zero_call_used_regs", .is_refused = true},
 };
 
@@ -451,6 +451,12 @@ void list_ignored_attributes(Buffer *out)
                 buffer_printf(out, "  __attribute__((%s))\n", info->name);
         }
     }
+}
+
+bool is_ignored_attribute(const char *name)
+{
+    const AttributeInfo *info = find_attribute(name);
+    return info && info->ignored;
 }
 
 bool has_attribute(const char *name)
