@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-static const char *const amd_names[AMD_PROCESSOR_COUNT] = {
-    [GFX90A] = "gfx90a", [GFX942] = "gfx942", [GFX1100] = "gfx1100", [GFX1200] = "gfx1200"};
-
 /* From Volta on: earlier cards have no independent progress of lanes, and no scoped atomics. */
 static const struct {
     uint32_t sm;
@@ -52,10 +49,10 @@ bool target_from_gpu_name(const char *name, Target *target)
             return true;
         }
     }
-    for (uint32_t i = 0; i < AMD_PROCESSOR_COUNT; i++) {
-        const char *features = after(name, amd_names[i]);
+    for (uint32_t i = 0; amd_processor(i); i++) {
+        const char *features = after(name, amd_processor(i)->name);
         if (features && is_amd_feature_list(features)) {
-            *target = (Target){.arch = ARCH_AMDGPU, .processor = (AmdProcessor)i};
+            *target = (Target){.arch = ARCH_AMDGPU, .processor = amd_processor(i)};
             return true;
         }
     }
@@ -80,7 +77,7 @@ bool target_from_triple(const char *triple, Target *target)
     else if (has_architecture(triple, "nvptx64"))
         *target = (Target){.arch = ARCH_NVPTX, .sm = DEFAULT_SM};
     else if (has_architecture(triple, "amdgcn"))
-        *target = (Target){.arch = ARCH_AMDGPU, .processor = GFX90A};
+        *target = (Target){.arch = ARCH_AMDGPU, .processor = amd_processor(0)};
     else
         return false;
     return true;
@@ -99,7 +96,7 @@ const char *target_processor_name(Target target)
     if (target.arch == ARCH_X86_64)
         return standard_processor_within(target.cpu.assumed);
     if (target.arch == ARCH_AMDGPU)
-        return amd_names[target.processor];
+        return target.processor->name;
     /* A card runs the code of any earlier one. */
     uint32_t i = COUNT_OF(nvidia_names) - 1;
     while (i > 0 && nvidia_names[i].sm > target.sm)

@@ -2,19 +2,18 @@
 #ifndef HEDDLE_IR_TARGET_H
 #define HEDDLE_IR_TARGET_H
 
+#include "ir/amd_processor.h"
 #include "ir/cpu.h"
 #include "ir/type.h"
 
 typedef enum { ARCH_X86_64, ARCH_NVPTX, ARCH_AMDGPU } Arch;
 
-typedef enum { GFX90A, GFX942, GFX1100, GFX1200, AMD_PROCESSOR_COUNT } AmdProcessor;
-
 /* Zero is baseline x86-64. */
 typedef struct Target {
     Arch arch;
-    Cpu cpu;                /* x86-64 */
-    uint32_t sm;            /* NVPTX: the compute capability, such as 90 */
-    AmdProcessor processor; /* AMDGPU */
+    Cpu cpu;                       /* x86-64 */
+    uint32_t sm;                   /* NVPTX: the compute capability, such as 90 */
+    const AmdProcessor *processor; /* AMDGPU */
 } Target;
 
 static inline bool target_is_gpu(Target target)
@@ -26,7 +25,7 @@ static inline bool target_is_gpu(Target target)
 static inline uint32_t target_wave_size(Target target)
 {
     if (target.arch == ARCH_AMDGPU)
-        return target.processor <= GFX942 ? 64 : 32;
+        return target.processor->wave_size;
     return target.arch == ARCH_NVPTX ? 32 : 1;
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct Sampler {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     AmdDecoder decoder;
     Pool pool;
     Arena arena;
@@ -81,7 +81,7 @@ static void sample_scalar(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
 
 static void sample_lane_forms(Sampler *sampler, AmdInstruction instruction)
 {
-    bool is_gfx9 = sampler->processor <= GFX942;
+    bool is_gfx9 = is_cdna(sampler->processor);
     instruction.form = AMD_FORM_DPP;
     for (uint32_t control = 0x11; control < (is_gfx9 ? 0x130 : 0x170); control += control == 0x121 ? 0x30 : 0x10) {
         instruction.control = 0xa5080000 | control << 8;
@@ -96,7 +96,7 @@ static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
 {
     const AmdRow *row = &amd_rows[opcode];
     AmdInstruction instruction = with_registers(opcode, AMD_VGPR0);
-    bool writes_only_exec = row->traits & AMD_WRITES_EXEC && sampler->processor >= GFX1100;
+    bool writes_only_exec = row->traits & AMD_WRITES_EXEC && !is_cdna(sampler->processor);
     if (row->result == AMD_TYPE_MASK || row->traits & AMD_SCALAR_RESULT)
         instruction.dst = writes_only_exec ? AMD_EXEC : row->result == AMD_TYPE_MASK ? AMD_VCC : 6;
     instruction.carry = row->traits & AMD_CARRY_OUT ? AMD_VCC : AMD_ABSENT;
@@ -127,7 +127,7 @@ static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         row->traits & (AMD_ONE_FORM | AMD_SCALAR_RESULT) || has_word(opcode, "LANE"))
         return;
 
-    if (sampler->processor == GFX1100 && row->sources[0] == AMD_TYPE_F16) {
+    if (sampler->processor->family == AMD_RDNA3 && row->sources[0] == AMD_TYPE_F16) {
         instruction.op_sel = 1;
         add(sampler, &instruction);
     }
@@ -152,7 +152,7 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
     }
     instruction.offset = format == AMD_DS ? 0x0408 : format == AMD_MIMG ? 0 : format == AMD_GLOBAL ? -24 : 24;
     instruction.cache = format == AMD_DS || format == AMD_MIMG ? 0 : AMD_GLC;
-    instruction.scope = sampler->processor == GFX1200 && instruction.cache ? 2 : 0;
+    instruction.scope = sampler->processor->family == AMD_RDNA4 && instruction.cache ? 2 : 0;
     if (format == AMD_GLOBAL || format == AMD_SCRATCH)
         instruction.src[2] = AMD_ABSENT;
     if (format == AMD_MUBUF) {
@@ -168,7 +168,7 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.src[0] = AMD_ABSENT;
     if (format == AMD_SMEM)
         instruction.src[1] = AMD_ABSENT;
-    if (format == AMD_MIMG && amd_has(GFX1100, opcode)) {
+    if (format == AMD_MIMG && amd_rows[opcode].codes[AMD_RDNA3].format) {
         instruction.src[4] = AMD_ABSENT;
         instruction.control = 1;
     }
@@ -185,7 +185,7 @@ static void sample_duals(Sampler *sampler)
     for (size_t i = 0; i < COUNT_OF(firsts); i++) {
         AmdInstruction pair[2] = {with_registers(firsts[i], AMD_VGPR0),
                                   with_registers(i % 2 ? V_ADD_U32 : V_LSHLREV_B32, AMD_VGPR0 + 1)};
-        sampler->failed |= !amd_encode_dual(pair, &sampler->bytes);
+        sampler->failed |= !amd_encode_dual(sampler->processor, pair, &sampler->bytes);
         amd_print_dual(sampler->processor, pair, &sampler->text);
         buffer_u8(&sampler->text, '\n');
     }
@@ -209,12 +209,12 @@ int main(int count, char **arguments)
     amd_decoder_init(&sampler.decoder, target.processor);
     for (AmdOpcode opcode = 1; opcode < AMD_OPCODE_COUNT; opcode++) {
         AmdFormat format = amd_format(target.processor, opcode);
-        if (format)
+        if (amd_has(target.processor, opcode))
             (format < AMD_SMEM           ? sample_scalar
              : amd_is_vector_alu(format) ? sample_vector
                                          : sample_memory)(&sampler, opcode, format);
     }
-    if (target.processor >= GFX1100)
+    if (amd_supports(target.processor, AMD_FEATURE_DUAL_ISSUE))
         sample_duals(&sampler);
     bool written = write_file(arguments[2], &sampler.text) && write_file(arguments[3], &sampler.bytes);
     pool_release(&sampler.pool);

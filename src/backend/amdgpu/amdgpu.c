@@ -146,7 +146,7 @@ static void allocate_until_settled(Unit *unit)
 {
     const Flow *flow = plan_flow(unit->fn, unit->arena);
     uint32_t limit = vgpr_limit(unit->program, unit->routine), kept_back = 0;
-    bool may_set_up = unit->is_kernel && unit->processor == GFX90A;
+    bool may_set_up = unit->is_kernel && !amd_supports(unit->processor, AMD_FEATURE_READY_SCRATCH);
 
     for (;;) {
         unit->routine->sets_up_scratch |= may_set_up && needs_scratch(unit);
@@ -227,15 +227,13 @@ static void cover_unknown_callees(Program *program)
     }
 }
 
-static ObjectFormat object_format(AmdProcessor processor)
+static ObjectFormat object_format(const AmdProcessor *processor)
 {
-    /* The processor; and on the first two, that xnack and sramecc may be on or off. */
-    static const uint32_t flags[] = {[GFX90A] = 0x53f, [GFX942] = 0x54c, [GFX1100] = 0x41, [GFX1200] = 0x48};
     return (ObjectFormat){
         .machine = EM_AMDGPU,
         .os_abi = OS_ABI_HSA,
         .abi_version = ABI_VERSION_5,
-        .flags = flags[processor],
+        .flags = processor->elf_flags,
         .absolute_64 = R_AMDGPU_ABS64,
         .absolute_32 = R_AMDGPU_ABS32,
         .relative_32 = R_AMDGPU_REL32,

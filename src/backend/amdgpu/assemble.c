@@ -18,7 +18,7 @@ typedef struct Assembler {
     uint32_t *block_offsets; /* from the last attempt */
 } Assembler;
 
-static uint32_t encoded_word(AmdProcessor processor, Arena *arena, AmdOpcode opcode)
+static uint32_t encoded_word(const AmdProcessor *processor, Arena *arena, AmdOpcode opcode)
 {
     Buffer bytes = buffer_make(arena);
     Code code = make_code(opcode);
@@ -86,7 +86,7 @@ static const char *label_of(const Assembler *assembler, uint32_t block)
 
 static void put_far_branch(Assembler *assembler, const Code *branch, int64_t target)
 {
-    bool extends = assembler->unit->processor == GFX1200;
+    bool extends = amd_suffers(assembler->unit->processor, AMD_ERRATUM_SHORT_PC);
     Code code;
 
     if (branch->instruction.opcode != S_BRANCH) {
@@ -128,7 +128,8 @@ static void put_branch(Assembler *assembler, Code branch)
 static uint32_t size_of(const Unit *unit, const Code *code, Buffer *scratch)
 {
     if (code->traits & CODE_IS_FAR)
-        return 20 + (unit->processor == GFX1200 ? 4 : 0) + (code->instruction.opcode != S_BRANCH ? 4 : 0);
+        return 20 + (amd_suffers(unit->processor, AMD_ERRATUM_SHORT_PC) ? 4 : 0) +
+               (code->instruction.opcode != S_BRANCH ? 4 : 0);
     scratch->size = 0;
     amd_encode(unit->processor, &code->instruction, scratch);
     return (uint32_t)scratch->size;

@@ -155,7 +155,7 @@ typedef struct Program {
     Module *module;
     const AmdgpuOptions *options;
     Arena *arena;
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     uint32_t mask_width; /* the SGPRs in a lane mask */
     Object *object;
     Buffer *text;             /* assembly; or null */
@@ -181,7 +181,7 @@ typedef struct Unit {
     Routine *routine;
     Function *fn;
     Arena *arena;
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     bool is_kernel;
     Register vector_order[MAX_FILE_REGISTERS], scalar_order[AMD_INTEGER_0];
     RegisterInfo registers;
@@ -191,10 +191,6 @@ typedef struct Unit {
     Array(CodeBlock) blocks; /* from `finish_code`, in their final order */
 } Unit;
 
-static inline bool is_cdna(AmdProcessor processor)
-{
-    return processor <= GFX942;
-}
 static inline bool is_vgpr(uint32_t code)
 {
     return code >= AMD_VGPR0 && code < AMD_AGPR0;

@@ -74,7 +74,7 @@ static void add_scratch_access(Finisher *finisher, bool is_load, uint32_t vgpr, 
         set_constant_field(&address, unit->is_kernel ? FIELD_SRC0 : FIELD_SRC0 + 1, offset);
         add(finisher, address);
     }
-    if (is_far || !unit->is_kernel || unit->processor == GFX90A)
+    if (is_far || !unit->is_kernel || !amd_supports(unit->processor, AMD_FEATURE_READY_SCRATCH))
         set_field(&access, FIELD_SRC0 + 2, is_far ? SPILL_ADDRESS : unit->is_kernel ? FRAME_POINTER : STACK_POINTER, 1);
     set_field(&access, is_load ? FIELD_DST : FIELD_SRC0 + 1, vgpr, 1);
     access.instruction.offset = is_far ? 0 : (int32_t)offset;
@@ -151,7 +151,8 @@ static void choose_encoding(const Unit *unit, Code *code)
                     is_vcc_or_absent(instruction->carry) && is_vcc_or_absent(instruction->src[2]) &&
                     (format != AMD_VOPC || instruction->dst == AMD_VCC);
     /* On RDNA, a short encoding of a 16-bit operand reaches only half the VGPRs. */
-    for (uint32_t field = 0; code->traits & CODE_HAS_HALVES && !is_cdna(unit->processor) && field < FIELD_COUNT;
+    for (uint32_t field = 0; code->traits & CODE_HAS_HALVES &&
+                             amd_supports(unit->processor, AMD_FEATURE_REGISTER_HALVES) && field < FIELD_COUNT;
          field++)
         is_short &= !is_vgpr(field_at(code, field)) || field_at(code, field) < AMD_VGPR0 + 128;
     if (!is_short)

@@ -2,7 +2,7 @@
  *
  * Needs:  `insert_waits`, since a wait is an instruction too.
  * Method: look back from each instruction, along every path, as far as the longest hazard reaches. A block that has not
- *         been visited yet lacks its no-ops, which errs on the safe side. sgpr_hazards.c has gfx1200's own kind.
+ *         been visited yet lacks its no-ops, which errs on the safe side. sgpr_hazards.c has RDNA 4's own kind.
  * Cost:   linear, because the reach is bounded. */
 #include "backend/amdgpu/backend.h"
 
@@ -49,7 +49,7 @@ static bool reads_result(const Code *earlier, const Code *later, bool (*is_in_fi
     return false;
 }
 
-/* ---- gfx90a and gfx942, in wait states. There only scalar instructions write exec ---- */
+/* ---- CDNA, in wait states. There only scalar instructions write exec ---- */
 
 static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const Code *later)
 {
@@ -66,7 +66,7 @@ static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const C
         return 4;
     if (later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA)
         return reads_result(earlier, later, is_vgpr) ? 2 : 0;
-    if (unit->processor != GFX942)
+    if (!amd_suffers(unit->processor, AMD_ERRATUM_SLOW_FORWARDING))
         return 0;
 
     if (reads_result(earlier, later, is_sgpr))
@@ -102,7 +102,7 @@ static uint32_t states_between(const Unit *unit, const Code *earlier, const Code
     if (amd_is_vector_alu(format))
         return states_after_valu(unit, earlier, later);
     if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2) {
-        uint32_t states = unit->processor == GFX942 ? 2 : 1;
+        uint32_t states = amd_suffers(unit->processor, AMD_ERRATUM_SLOW_FORWARDING) ? 2 : 1;
         if (opcode == S_SETPC_B64)
             return states - 1;
         return is_valu(unit, later) && writes_field_of(later, earlier, FIELD_SRC0 + 1) ? states : 0;
@@ -223,7 +223,7 @@ static void separate_on_cdna(Search *search, uint32_t block, CodeArray *out, Cod
         add_before(unit, out, immediate_code(S_NOP, (int32_t)min_u32(missing, LONGEST_NOP) - 1), codes);
 }
 
-/* ---- gfx1100 and gfx1200, in vector instructions ---- */
+/* ---- RDNA, in vector instructions ---- */
 
 typedef enum { HAZARD_FOUND, HAZARD_EXPIRED, HAZARD_OPEN } Verdict;
 
@@ -292,7 +292,7 @@ static void separate_on_rdna(Search *search, uint32_t block, CodeArray *out, boo
     AmdOpcode opcode = later->instruction.opcode;
     bool may_read = is_valu(unit, later) || code_leaves_function(later);
 
-    if (unit->processor == GFX1100 && has_transcendentals && may_read &&
+    if (amd_suffers(unit->processor, AMD_ERRATUM_TRANSCENDENTAL_USE) && has_transcendentals && may_read &&
         finds_hazard(search, reads_transcendental, block, *out, (Between){0}))
         add_before(unit, out, immediate_code(S_WAITCNT_DEPCTR, DEPENDENCY_ALL & ~DEPENDENCY_VGPRS), later);
     if (traits_of(later) & AMD_WMMA && finds_hazard(search, multiplies_product, block, *out, (Between){0}))
@@ -329,6 +329,6 @@ void resolve_hazards(Unit *unit)
         }
         unit->blocks.at[block].codes = out;
     }
-    if (unit->processor == GFX1200)
+    if (amd_suffers(unit->processor, AMD_ERRATUM_SGPR_READ))
         resolve_sgpr_hazards(unit);
 }

@@ -8,8 +8,8 @@
 enum {
     DESCRIPTOR_ALIGNMENT = 64,
     DESCRIPTOR_ENTRY = 16,
-    SPECIAL_SGPRS = 6, /* on gfx90a and gfx942: vcc, flat_scratch and xnack_mask */
-    GFX1100_LEAST_INITIAL_SGPRS = 16,
+    SPECIAL_SGPRS = 6, /* on CDNA: vcc, flat_scratch and xnack_mask */
+    LEAST_INITIAL_SGPRS = 16,
     NOTE_METADATA = 32,
 };
 
@@ -68,8 +68,8 @@ KernelRegisters kernel_registers(const Program *program, const Routine *kernel)
     }
     registers.scratch_base = next;
     next += kernel->sets_up_scratch ? 2 : 0;
-    if (program->processor == GFX1100)
-        next = (uint8_t)max_u32(next, GFX1100_LEAST_INITIAL_SGPRS - block_ids);
+    if (amd_suffers(program->processor, AMD_ERRATUM_FEW_INITIAL_SGPRS) && program->mask_width == 1)
+        next = (uint8_t)max_u32(next, LEAST_INITIAL_SGPRS - block_ids);
     registers.user_count = next;
     for (Input input = INPUT_BLOCK_X; input <= INPUT_BLOCK_Z; input++) {
         registers.of_input[input] = next;
@@ -100,8 +100,8 @@ static Descriptor make_descriptor(const Program *program, const Routine *kernel)
         .shared_size = (uint32_t)kernel->shared_size,
         .scratch_size = (uint32_t)kernel->stack_size,
         .argument_size = segment_size(kernel),
-        .rsrc1 = (vgprs - 1) / 8 | RSRC1_KEEPS_SUBNORMALS |
-                 (program->processor != GFX1200 ? RSRC1_DX10_CLAMP | RSRC1_IEEE : 0),
+        .rsrc1 = (vgprs - 1) / amd_descriptor_granule(program->processor) | RSRC1_KEEPS_SUBNORMALS |
+                 (amd_supports(program->processor, AMD_FEATURE_IEEE_MODE) ? RSRC1_DX10_CLAMP | RSRC1_IEEE : 0),
         .rsrc2 = (kernel->stack_size || kernel->has_dynamic_stack || kernel->sets_up_scratch ? RSRC2_SCRATCH : 0) |
                  (uint32_t)kernel_registers(program, kernel).user_count << RSRC2_USER_SGPRS_SHIFT |
                  (kernel->inputs >> INPUT_BLOCK_X & 7) << RSRC2_BLOCK_IDS_SHIFT |
@@ -115,7 +115,7 @@ static Descriptor make_descriptor(const Program *program, const Routine *kernel)
         descriptor.rsrc3 = (vgprs - 1) / 4;
     } else {
         descriptor.rsrc1 |= 7U << RSRC1_RDNA_MODES_SHIFT;
-        descriptor.properties |= PROPERTY_WAVE32;
+        descriptor.properties |= program->mask_width == 1 ? PROPERTY_WAVE32 : 0;
     }
     return descriptor;
 }

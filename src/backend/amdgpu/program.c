@@ -197,12 +197,14 @@ uint32_t shared_offset(const Program *program, const Routine *routine, const Glo
 /* All the waves of a block must fit the four SIMDs that run it. */
 uint32_t vgpr_limit(const Program *program, const Routine *routine)
 {
+    enum { GRANULES_IN_A_SIMD = 64 };
     if (!is_kernel(routine))
         return program->function_vgpr_limit;
     uint32_t threads =
         routine->global->max_threads ? min_u32(routine->global->max_threads, LARGEST_BLOCK_SIZE) : LARGEST_BLOCK_SIZE;
     uint32_t lanes = 4 * 32 * program->mask_width, waves = (threads + lanes - 1) / lanes;
-    uint32_t total = is_cdna(program->processor) ? 512 : 1536, granule = is_cdna(program->processor) ? 8 : 24;
+    uint32_t total = (program->processor->register_kib << 10) / (4 * program->processor->wave_size);
+    uint32_t granule = total / GRANULES_IN_A_SIMD;
     return min_u32(total / waves / granule * granule, MAX_FILE_REGISTERS);
 }
 

@@ -36,14 +36,14 @@ typedef struct Wait {
 
 static const Wait no_wait = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
 
-static Counter hardware_counter(AmdProcessor processor, Counter kind)
+static Counter hardware_counter(const AmdProcessor *processor, Counter kind)
 {
     if (kind == COUNTER_STORE && is_cdna(processor))
         return COUNTER_LOAD;
-    return kind == COUNTER_SCALAR && processor != GFX1200 ? COUNTER_SHARED : kind;
+    return kind == COUNTER_SCALAR && !amd_supports(processor, AMD_FEATURE_SPLIT_WAITS) ? COUNTER_SHARED : kind;
 }
 
-static uint32_t largest_count(AmdProcessor processor, Counter counter)
+static uint32_t largest_count(const AmdProcessor *processor, Counter counter)
 {
     return counter == COUNTER_SHARED && is_cdna(processor) ? 15 : counter == COUNTER_SCALAR ? 31 : 63;
 }
@@ -96,7 +96,7 @@ static void add_wait_codes(const Unit *unit, Wait wait, SourceLoc loc, CodeArray
 
     bool has_loads = wait.until[COUNTER_LOAD] != NO_WAIT, has_shared = wait.until[COUNTER_SHARED] != NO_WAIT;
 
-    if (unit->processor == GFX1200) {
+    if (amd_supports(unit->processor, AMD_FEATURE_SPLIT_WAITS)) {
         Counter partner = has_loads ? COUNTER_LOAD : COUNTER_STORE;
         if (has_shared && wait.until[partner] != NO_WAIT) {
             array_push(unit->arena, out,
@@ -166,7 +166,8 @@ static void note_effects(const Unit *unit, Ages *ages, const Code *code)
     if (format == AMD_DS || format == AMD_FLAT)
         issue(unit, ages, code, COUNTER_SHARED);
     /* gfx1200 counts ray tests apart, and selection has waited for them. */
-    if (is_vector_memory_format(format) && !(format == AMD_MIMG && unit->processor == GFX1200)) {
+    if (is_vector_memory_format(format) &&
+        !(format == AMD_MIMG && amd_supports(unit->processor, AMD_FEATURE_SPLIT_WAITS))) {
         if (code->widths[FIELD_DST] || code->widths[FIELD_SRC0 + 1])
             issue(unit, ages, code, code->widths[FIELD_DST] ? COUNTER_LOAD : COUNTER_STORE);
         else if (opcode == BUFFER_WBL2 || opcode == GLOBAL_WB)
@@ -236,7 +237,9 @@ static void run_block(const Unit *unit, uint32_t index, Ages *ages, CodeArray *o
     bool precedes_loop = enters_loop(unit, index);
 
     if (index == 0 && !unit->is_kernel) {
-        apply_wait(unit, ages, (Wait){{0, NO_WAIT, 0, unit->processor == GFX1200 ? 0 : NO_WAIT}}, 0, out);
+        apply_wait(unit, ages,
+                   (Wait){{0, NO_WAIT, 0, amd_supports(unit->processor, AMD_FEATURE_SPLIT_WAITS) ? 0 : NO_WAIT}}, 0,
+                   out);
         mark_in_flight(unit, ages, COUNTER_STORE);
     }
     for (;; code++) {

@@ -35,7 +35,7 @@
 #define RAY_OUTPUT {TYPE_F32 | 3 << 8, OPERAND_OUTPUT}
 // clang-format on
 
-enum { ON_CDNA = ON_GFX90A | ON_GFX942, ON_RDNA = ON_GFX1100 | ON_GFX1200, ON_NEWER = ON_GFX942 | ON_GFX1200 };
+#define WITH(feature) (ON_AMDGPU | AMD_FEATURE_##feature)
 
 enum {
     PURE = 0,

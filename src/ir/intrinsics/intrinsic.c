@@ -122,7 +122,7 @@ bool intrinsic_exists_on(Intrinsic intrinsic, Target target)
 {
     uint32_t targets = intrinsic_info(intrinsic)->targets;
     if (target.arch == ARCH_AMDGPU)
-        return targets >> target.processor & 1;
+        return targets & ON_AMDGPU && amd_supports(target.processor, targets & NEEDED_FEATURE);
     return targets & (target.arch == ARCH_NVPTX ? ON_NVPTX : ON_HOST);
 }
 

@@ -71,11 +71,8 @@ enum {
 
 /* Where an intrinsic exists. Code with target regions may hold any; the device's back end checks. */
 enum {
-    ON_GFX90A = 1 << GFX90A,
-    ON_GFX942 = 1 << GFX942,
-    ON_GFX1100 = 1 << GFX1100,
-    ON_GFX1200 = 1 << GFX1200,
-    ON_AMDGPU = (1 << AMD_PROCESSOR_COUNT) - 1,
+    NEEDED_FEATURE = 0xff, /* the AmdFeature, beside ON_AMDGPU */
+    ON_AMDGPU = 1 << 13,
     ON_NVPTX = 1 << 14,
     ON_HOST = 1 << 15,
     ON_GPUS = ON_AMDGPU | ON_NVPTX,

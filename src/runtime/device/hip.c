@@ -64,9 +64,8 @@ static bool identify(Card *card, DeviceError *error)
     snprintf(known->processor, sizeof known->processor, "%.*s", (int)strcspn(name, ":"), name);
     Target target;
     card->is_unsupported = !target_from_gpu_name(known->processor, &target);
-    return !card->is_unsupported ||
-           device_fail(error, "the card is a %s, but Heddle writes code for gfx90a, gfx942, gfx1100 and gfx1200 only",
-                       known->processor);
+    return !card->is_unsupported || device_fail(error, "the card is a %s, but Heddle writes code only for%s",
+                                                known->processor, amd_processor_names());
 }
 
 static bool prepare(Card *card, DeviceError *error)
@@ -78,7 +77,7 @@ static bool prepare(Card *card, DeviceError *error)
     properties->warp_size = target_wave_size(target);
     properties->max_threads_per_block = 1024;
     properties->max_blocks = UINT32_MAX / 1024; /* a dispatch counts threads in 32 bits */
-    properties->max_shared_bytes = 64 << 10;
+    properties->max_shared_bytes = target.processor->shared_bytes;
     properties->max_stack_bytes = AMD_MAX_STACK_BYTES;
     Status status = card->driver.get_attribute((int *)&properties->multiprocessor_count, ATTRIBUTE_MULTIPROCESSOR_COUNT,
                                                card->ordinal);

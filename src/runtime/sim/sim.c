@@ -10,10 +10,10 @@ const SimProcessor *sim_processor(uint32_t index)
 {
     static const SimProcessor processors[] = {
         {"sm_90", "simulated NVIDIA Hopper", .runs_ptx = true, .warp_size = 32, .max_shared_bytes = 227 << 10},
-        {"gfx90a", "simulated AMD CDNA 2", .warp_size = 64, .max_shared_bytes = 64 << 10},
-        {"gfx942", "simulated AMD CDNA 3", .warp_size = 64, .max_shared_bytes = 64 << 10},
-        {"gfx1100", "simulated AMD RDNA 3", .warp_size = 32, .max_shared_bytes = 64 << 10},
-        {"gfx1200", "simulated AMD RDNA 4", .warp_size = 32, .max_shared_bytes = 64 << 10},
+#define PROCESSOR(name, architecture, lanes, shared_kib, ...) \
+    {name, "simulated AMD " architecture, .warp_size = lanes, .max_shared_bytes = (shared_kib) << 10},
+#include "ir/amd_processors.def"
+#undef PROCESSOR
     };
     return index < COUNT_OF(processors) ? &processors[index] : NULL;
 }

@@ -1,6 +1,6 @@
-"""Writes a C file that calls every builtin which intrinsics/amdgcn.def gives to a processor, and checks each result's type.
+"""Writes a C file that calls every builtin of intrinsics/amdgcn.def that the processor has, and checks each result's type.
 
-usage: every_builtin.py TABLE PROCESSOR
+usage: every_builtin.py TABLE
 """
 
 import re
@@ -11,7 +11,6 @@ SCALARS = {"VOID": "void", "BOOL": "_Bool", "ANY": "int", "F16": "_Float16", "F3
 SCALARS |= {f"U{bits}": f"__UINT{bits}_TYPE__" for bits in (8, 16, 32, 64)} | {f"I{bits}": f"__INT{bits}_TYPE__" for bits in (16, 32, 64)}
 ELEMENTS = {"SHORTS": "I16", "INTS": "I32", "WORDS": "U32", "LONGS": "ULLONG", "HALVES": "F16", "FLOATS": "F32", "DOUBLES": "F64"}
 SPACES = {"FLAT": 0, "GLOBAL": 1, "SHARED": 3, "CONSTANT": 4}
-GROUPS = {"gfx90a": ["CDNA"], "gfx942": ["CDNA", "NEWER"], "gfx1100": ["RDNA"], "gfx1200": ["RDNA", "NEWER"]}
 FIXED = {"FLAG": "1", "NAME": '"agent"', "OPTIONAL_NAME": '"global"', "OUTPUT(TYPE_I1)": "(_Bool *)out + i", "RAY_OUTPUT": "(float3 *)out + i"}
 CONSTANTS = {"icmp": "34", "fence": "4", "sendmsg": "128"}
 
@@ -33,21 +32,22 @@ def argument(name: str, result: str, kind: str, position: int) -> str:
 
 
 def main() -> None:
-    table, processor = Path(sys.argv[1]).read_text(), sys.argv[2]
-    groups = {f"ON_{group}" for group in ["AMDGPU", processor.upper(), *GROUPS[processor]]}
+    table = Path(sys.argv[1]).read_text()
     print("#define VECTOR(T, lanes) __typeof__(T __attribute__((ext_vector_type(lanes))))\ntypedef VECTOR(float, 3) float3;")
     for row in re.findall(r"^BUILTIN\((.*(?:\n .*)*)\)$", table, re.MULTILINE):
-        _, name, _, targets, _, _, result, *operands = re.split(r",\s+", re.sub(r"BY\([^)]*\)", "BY", row))
+        _, name, _, _, _, _, result, *operands = re.split(r",\s+", re.sub(r"BY\([^)]*\)", "BY", row))
         name = name.strip('"')
-        if "." in name or groups.isdisjoint(targets.split(" | ")):
+        if "." in name:
             continue
         arguments = ", ".join(argument(name, result, kind, i) for i, kind in enumerate(operands) if kind != "VOID")
         call = f"__builtin_amdgcn_{name}({arguments})"
+        print(f"#if __has_builtin(__builtin_amdgcn_{name})")
         print(f"__attribute__((amdgpu_kernel)) void {name}_(char *out, unsigned long *in)\n{{")
         print("    unsigned i = __builtin_amdgcn_workitem_id_x();")
         if not re.search("POINTER|ANY|F16|HALVES", result) and "rsrc" not in name:  # clang's halves are __fp16
             print(f'    _Static_assert(__builtin_types_compatible_p(__typeof__({call}), {c_type(result)}), "{name}");')
         print(f"    {call};\n}}" if result == "VOID" else f"    ((__typeof__({call}) *)out)[i] = {call};\n}}")
+        print("#endif")
 
 
 if __name__ == "__main__":

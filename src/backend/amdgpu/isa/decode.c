@@ -5,19 +5,21 @@
 #include <string.h>
 
 typedef struct Decoding {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     AmdInstruction *instruction;
     const AmdRow *row;
     uint32_t fields[FIELD_COUNT];
     uint32_t extra_word;
 } Decoding;
 
-void amd_decoder_init(AmdDecoder *decoder, AmdProcessor processor)
+void amd_decoder_init(AmdDecoder *decoder, const AmdProcessor *processor)
 {
     memset(decoder, 0, sizeof *decoder);
     decoder->processor = processor;
     for (uint32_t opcode = 1; opcode < AMD_OPCODE_COUNT; opcode++) {
-        AmdCode code = amd_rows[opcode].codes[processor];
+        if (!amd_has(processor, opcode))
+            continue;
+        AmdCode code = amd_rows[opcode].codes[processor->family];
         decoder->opcodes[code.format][code.number] = (uint16_t)opcode;
         if (code.format >= AMD_VOP1 && code.format <= AMD_VOPC &&
             !(amd_rows[opcode].traits & (AMD_LITERAL_MIDDLE | AMD_LITERAL_LAST)))
@@ -51,10 +53,11 @@ static void read_scalar_load(Decoding *decoding)
     AmdInstruction *instruction = decoding->instruction;
     const uint32_t *fields = decoding->fields;
     read_scalar(decoding, AMD_SMEM);
-    instruction->offset = (int32_t)sign_extend(fields[FIELD_OFFSET], decoding->processor == GFX1200 ? 24 : 21);
-    if (decoding->processor >= GFX1100 ? instruction->src[1] == AMD_NULL : !fields[FIELD_HAS_SCALAR_OFFSET])
+    instruction->offset =
+        (int32_t)sign_extend(fields[FIELD_OFFSET], decoding->processor->family == AMD_RDNA4 ? 24 : 21);
+    if (!is_cdna(decoding->processor) ? instruction->src[1] == AMD_NULL : !fields[FIELD_HAS_SCALAR_OFFSET])
         instruction->src[1] = AMD_ABSENT;
-    if (decoding->processor < GFX1100 && !fields[FIELD_HAS_OFFSET]) {
+    if (is_cdna(decoding->processor) && !fields[FIELD_HAS_OFFSET]) {
         instruction->src[1] = fields[FIELD_OFFSET] & 127;
         instruction->offset = 0;
     }
@@ -103,7 +106,7 @@ static void read_vector(Decoding *decoding, AmdFormat format)
     instruction->dst = format == AMD_VOPC  ? AMD_VCC
                        : has_scalar_result ? any_operand(decoding, FIELD_DST)
                                            : vector_operand(decoding, FIELD_DST, row->result == AMD_TYPE_AGPR);
-    if (row->traits & AMD_WRITES_EXEC && decoding->processor >= GFX1100)
+    if (row->traits & AMD_WRITES_EXEC && !is_cdna(decoding->processor))
         instruction->dst = AMD_EXEC;
     instruction->src[0] = row->sources[0] == AMD_TYPE_AGPR ? vector_operand(decoding, FIELD_SRC0, true)
                                                            : any_operand(decoding, FIELD_SRC0);
@@ -123,7 +126,7 @@ static void read_vector(Decoding *decoding, AmdFormat format)
         instruction->form = AMD_FORM_E64;
     if (instruction->src[0] == SOURCE_DPP8 || instruction->src[0] == SOURCE_DPP || instruction->src[0] == SOURCE_SDWA)
         read_extension(decoding, format);
-    if (is_short && decoding->processor >= GFX1100) {
+    if (is_short && amd_supports(decoding->processor, AMD_FEATURE_REGISTER_HALVES)) {
         read_high_half(instruction, &instruction->dst, row->result, 8);
         read_high_half(instruction, &instruction->src[0], row->sources[0], 1);
         read_high_half(instruction, &instruction->src[1], row->sources[1], 2);
@@ -148,7 +151,7 @@ static void read_matrix(Decoding *decoding)
 static void read_memory(Decoding *decoding, AmdFormat format)
 {
     AmdInstruction *instruction = decoding->instruction;
-    AmdProcessor processor = decoding->processor;
+    const AmdProcessor *processor = decoding->processor;
     const uint32_t *fields = decoding->fields;
     bool in_accumulators = fields[FIELD_ACCUMULATORS], has_address = true;
     instruction->dst = vector_operand(decoding, format == AMD_MUBUF ? FIELD_SRC1 : FIELD_DST, in_accumulators);
@@ -165,10 +168,11 @@ static void read_memory(Decoding *decoding, AmdFormat format)
         has_address = fields[FIELD_HAS_ADDRESS];
     } else if (format != AMD_DS) {
         uint16_t base = any_operand(decoding, FIELD_SRC2);
-        instruction->src[2] = base == (processor >= GFX1100 ? AMD_NULL : GFX9_NO_SCALAR_ADDRESS) ? AMD_ABSENT : base;
-        instruction->offset = (int32_t)sign_extend(fields[FIELD_OFFSET], processor == GFX1200 ? 24 : 13);
+        instruction->src[2] = base == (!is_cdna(processor) ? AMD_NULL : GFX9_NO_SCALAR_ADDRESS) ? AMD_ABSENT : base;
+        instruction->offset = (int32_t)sign_extend(fields[FIELD_OFFSET], processor->family == AMD_RDNA4 ? 24 : 13);
         if (format == AMD_SCRATCH)
-            has_address = processor == GFX90A ? instruction->src[2] == AMD_ABSENT : fields[FIELD_HAS_ADDRESS];
+            has_address = !amd_supports(processor, AMD_FEATURE_READY_SCRATCH) ? instruction->src[2] == AMD_ABSENT
+                                                                              : fields[FIELD_HAS_ADDRESS];
         if (decoding->row->traits & AMD_ATOMIC && !(fields[FIELD_CACHE] & AMD_GLC))
             instruction->dst = AMD_ABSENT;
     }
@@ -206,7 +210,7 @@ static uint32_t decode_dual(const uint32_t words[3], AmdInstruction pair[2])
         if (!pair[i].opcode)
             return 0;
         pair[i].dst = (uint16_t)(AMD_VGPR0 + (i ? (words[1] >> 16 & 254) | (~first_result & 1) : first_result));
-        pair[i].src[0] = (uint16_t)amd_swap_m0(GFX1100, words[i] & 511);
+        pair[i].src[0] = (uint16_t)swapped_m0(words[i] & 511);
         pair[i].src[1] = (uint16_t)(AMD_VGPR0 + (words[i] >> 9 & 255));
         pair[i].src[2] = AMD_VCC;
         has_literal |= finish_operands(&pair[i], words[2]);
@@ -215,7 +219,7 @@ static uint32_t decode_dual(const uint32_t words[3], AmdInstruction pair[2])
 }
 
 /* Some formats use codes that another leaves free, and have the longer mask. */
-static AmdFormat find_format(AmdProcessor processor, uint32_t word)
+static AmdFormat find_format(const AmdProcessor *processor, uint32_t word)
 {
     AmdFormat found = AMD_NO_FORMAT;
     uint32_t longest = 0;
@@ -263,7 +267,7 @@ uint32_t amd_decode(const AmdDecoder *decoder, Bytes code, AmdInstruction decode
     uint32_t words[4] = {0};
     memcpy(words, code.at, min_u64(code.size, sizeof words));
     decoded[1].opcode = AMD_NO_OPCODE;
-    bool is_dual = decoder->processor >= GFX1100 && words[0] >> 26 == DUAL_MATCH;
+    bool is_dual = amd_supports(decoder->processor, AMD_FEATURE_DUAL_ISSUE) && words[0] >> 26 == DUAL_MATCH;
     uint32_t size = 4 * (is_dual ? decode_dual(words, decoded) : decode_single(decoder, words, decoded));
     return size <= code.size ? size : 0;
 }

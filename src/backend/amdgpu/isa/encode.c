@@ -5,7 +5,7 @@
 #include <assert.h>
 
 typedef struct Encoding {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     const AmdInstruction *instruction;
     const AmdRow *row;
     uint32_t fields[FIELD_COUNT];
@@ -18,7 +18,7 @@ static bool is_accumulator(uint32_t code)
     return code >= AMD_AGPR0 && code != AMD_ABSENT;
 }
 
-static uint32_t operand_field(AmdProcessor processor, uint32_t code)
+static uint32_t operand_field(const AmdProcessor *processor, uint32_t code)
 {
     return code == AMD_ABSENT ? 0 : is_accumulator(code) ? code - AMD_AGPR0 + AMD_VGPR0 : amd_swap_m0(processor, code);
 }
@@ -27,7 +27,7 @@ static void fill_common_fields(Encoding *encoding)
 {
     const AmdInstruction *instruction = encoding->instruction;
     uint32_t *fields = encoding->fields;
-    fields[FIELD_OPCODE] = encoding->row->codes[encoding->processor].number;
+    fields[FIELD_OPCODE] = encoding->row->codes[encoding->processor->family].number;
     fields[FIELD_DST] = operand_field(encoding->processor, instruction->dst);
     fields[FIELD_CARRY] = operand_field(encoding->processor, instruction->carry);
     for (uint32_t i = 0; i < AMD_MAX_SOURCES; i++) {
@@ -54,7 +54,7 @@ static void fill_scalar_load(Encoding *encoding)
     bool has_register = encoding->instruction->src[1] != AMD_ABSENT;
     if (encoding->row->sources[0] == AMD_TYPE_NONE)
         return;
-    if (encoding->processor >= GFX1100) {
+    if (!is_cdna(encoding->processor)) {
         fields[FIELD_SRC1] = has_register ? fields[FIELD_SRC1] : amd_swap_m0(encoding->processor, AMD_NULL);
     } else if (has_register && !fields[FIELD_OFFSET]) {
         fields[FIELD_OFFSET] = fields[FIELD_SRC1];
@@ -104,7 +104,7 @@ static void fill_short_vector(Encoding *encoding)
     assert(encoding->row->sources[2] != AMD_TYPE_MASK || instruction->src[2] == AMD_VCC);
     assert(encoding->row->result != AMD_TYPE_MASK || instruction->form == AMD_FORM_SDWA ||
            instruction->dst == AMD_VCC || encoding->row->traits & AMD_WRITES_EXEC);
-    if (encoding->processor < GFX1100)
+    if (!amd_supports(encoding->processor, AMD_FEATURE_REGISTER_HALVES))
         return;
     const struct {
         AmdField field;
@@ -144,14 +144,14 @@ static void fill_packed(Encoding *encoding)
 static void fill_flat(Encoding *encoding, AmdFormat format)
 {
     const AmdInstruction *instruction = encoding->instruction;
-    AmdProcessor processor = encoding->processor;
+    const AmdProcessor *processor = encoding->processor;
     if (instruction->src[2] == AMD_ABSENT)
-        encoding->fields[FIELD_SRC2] = processor >= GFX1100 ? amd_swap_m0(processor, AMD_NULL)
+        encoding->fields[FIELD_SRC2] = !is_cdna(processor)  ? amd_swap_m0(processor, AMD_NULL)
                                        : format == AMD_FLAT ? 0
                                                             : GFX9_NO_SCALAR_ADDRESS;
-    encoding->fields[FIELD_HAS_ADDRESS] =
-        format == AMD_SCRATCH && processor != GFX90A && instruction->src[0] != AMD_ABSENT;
-    assert(fits_signed(instruction->offset, processor == GFX1200 ? 24 : 13));
+    encoding->fields[FIELD_HAS_ADDRESS] = format == AMD_SCRATCH && amd_supports(processor, AMD_FEATURE_READY_SCRATCH) &&
+                                          instruction->src[0] != AMD_ABSENT;
+    assert(fits_signed(instruction->offset, processor->family == AMD_RDNA4 ? 24 : 13));
 }
 
 static void fill_buffer(Encoding *encoding)
@@ -197,7 +197,7 @@ static AmdFormat fill_fields(Encoding *encoding)
     return format;
 }
 
-void amd_encode(AmdProcessor processor, const AmdInstruction *instruction, Buffer *out)
+void amd_encode(const AmdProcessor *processor, const AmdInstruction *instruction, Buffer *out)
 {
     Encoding encoding = {processor, instruction, .row = &amd_rows[instruction->opcode]};
     const AmdLayout *layout = amd_layout(processor, fill_fields(&encoding));
@@ -211,7 +211,7 @@ void amd_encode(AmdProcessor processor, const AmdInstruction *instruction, Buffe
         buffer_u32(out, encoding.extra_word);
 }
 
-bool amd_encode_dual(const AmdInstruction pair[2], Buffer *out)
+bool amd_encode_dual(const AmdProcessor *processor, const AmdInstruction pair[2], Buffer *out)
 {
     uint32_t numbers[2] = {0}, sources[2];
     const AmdInstruction *with_literal = NULL;
@@ -221,7 +221,7 @@ bool amd_encode_dual(const AmdInstruction pair[2], Buffer *out)
                 return false;
         }
         uint32_t second = pair[i].src[pair[i].opcode == V_FMAMK_F32 ? 2 : 1];
-        sources[i] = operand_field(GFX1100, pair[i].src[0]) | (operand_field(GFX1100, second) & 255) << 9;
+        sources[i] = operand_field(processor, pair[i].src[0]) | (operand_field(processor, second) & 255) << 9;
         if (pair[i].src[0] == AMD_LITERAL || pair[i].src[1] == AMD_LITERAL || pair[i].src[2] == AMD_LITERAL)
             with_literal = &pair[i];
     }

@@ -3,36 +3,43 @@
 
 #include "base/bits.h"
 
+#include <assert.h>
+
 #define TYPES(...) TYPES_PADDED(__VA_ARGS__, NONE, NONE, NONE, NONE, NONE, NONE, NONE)
 #define TYPES_PADDED(to, a, b, c, d, e, f, ...) \
     .result = AMD_TYPE_##to,                    \
     .sources = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##d, AMD_TYPE_##e, AMD_TYPE_##f}
-#define ON(processor, format, number) .codes[processor] = {AMD_##format, number}
-#define ON_CDNA(format, number) ON(GFX90A, format, number), ON(GFX942, format, number)
-#define ON_RDNA(format, number) ON(GFX1100, format, number), ON(GFX1200, format, number)
+#define ON(family, format, number) .codes[AMD_##family] = {AMD_##format, number}
+#define ON_CDNA(format, number) ON(CDNA2, format, number), ON(CDNA3, format, number)
+#define ON_RDNA(format, number) ON(RDNA3, format, number), ON(RDNA4, format, number)
 #define ON_ALL(format, number) ON_CDNA(format, number), ON_RDNA(format, number)
+#define NEEDS(feature) .needs = AMD_FEATURE_##feature
 #define ROW(opcode, ...) [opcode] = {.name = #opcode, __VA_ARGS__},
 
 const AmdRow amd_rows[AMD_OPCODE_COUNT] = {
 #include "backend/amdgpu/isa/rows.def"
 };
 
-uint32_t amd_type_words(AmdProcessor processor, AmdType type)
+uint32_t amd_fixed_words(AmdType type)
 {
     static const uint8_t wide[] = {[AMD_TYPE_B64] = 2,       [AMD_TYPE_F64] = 2,       [AMD_TYPE_PAIR_F32] = 2,
                                    [AMD_TYPE_WORDS_3] = 3,   [AMD_TYPE_WORDS_4] = 4,   [AMD_TYPE_WORDS_8] = 8,
                                    [AMD_TYPE_WORDS_10] = 10, [AMD_TYPE_WORDS_16] = 16, [AMD_TYPE_WORDS_32] = 32};
-    if (type == AMD_TYPE_MASK)
-        return processor <= GFX942 ? 2 : 1;
+    assert(type != AMD_TYPE_MASK);
     return type > AMD_TYPE_MASK ? wide[type] : type != AMD_TYPE_NONE;
 }
 
-uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction)
+uint32_t amd_type_words(const AmdProcessor *processor, AmdType type)
+{
+    return type == AMD_TYPE_MASK ? processor->wave_size / 32 : amd_fixed_words(type);
+}
+
+uint32_t amd_result_words(const AmdProcessor *processor, const AmdInstruction *instruction)
 {
     return instruction->dst == AMD_ABSENT ? 0 : amd_type_words(processor, amd_rows[instruction->opcode].result);
 }
 
-uint32_t amd_source_words(AmdProcessor processor, const AmdInstruction *instruction, uint32_t source)
+uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *instruction, uint32_t source)
 {
     if (instruction->src[source] == AMD_ABSENT)
         return 0;
@@ -70,18 +77,18 @@ bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits)
 }
 
 /* The export counter, which compute kernels do not use, is left at its highest. */
-int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts)
+int32_t amd_wait_immediate(const AmdProcessor *processor, AmdWaitCounts counts)
 {
     uint32_t vm = min_u32(counts.vm, 63);
-    if (processor <= GFX942)
+    if (is_cdna(processor))
         return (int32_t)((vm & 15) | 7 << 4 | min_u32(counts.lgkm, 15) << 8 | vm >> 4 << 14);
     return (int32_t)(7 | min_u32(counts.lgkm, 63) << 4 | vm << 10);
 }
 
-AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate)
+AmdWaitCounts amd_wait_counts(const AmdProcessor *processor, int32_t immediate)
 {
     uint32_t bits = (uint16_t)immediate;
-    if (processor <= GFX942)
+    if (is_cdna(processor))
         return (AmdWaitCounts){(bits & 15) | bits >> 14 << 4, bits >> 8 & 15};
     return (AmdWaitCounts){bits >> 10, bits >> 4 & 63};
 }

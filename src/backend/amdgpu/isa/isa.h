@@ -136,7 +136,7 @@ typedef enum {
 } AmdTrait;
 
 typedef struct AmdCode {
-    uint8_t format; /* AMD_NO_FORMAT where the processor lacks the instruction */
+    uint8_t format; /* AMD_NO_FORMAT where the family lacks the instruction */
     uint16_t number;
 } AmdCode;
 
@@ -145,20 +145,21 @@ typedef struct AmdRow {
     const char *gfx11_name, *gfx12_name;      /* where it changed */
     uint8_t result, sources[AMD_MAX_SOURCES]; /* AmdType */
     uint16_t traits;
-    AmdCode codes[AMD_PROCESSOR_COUNT];
+    uint8_t needs; /* an AmdFeature, where only some processors of a family have the instruction */
+    AmdCode codes[AMD_FAMILY_COUNT];
 } AmdRow;
 
 extern const AmdRow amd_rows[AMD_OPCODE_COUNT];
 
 /* An instruction can be VOP2 on one processor and VOP3 only on another. */
-static inline AmdFormat amd_format(AmdProcessor processor, AmdOpcode opcode)
+static inline AmdFormat amd_format(const AmdProcessor *processor, AmdOpcode opcode)
 {
-    return (AmdFormat)amd_rows[opcode].codes[processor].format;
+    return (AmdFormat)amd_rows[opcode].codes[processor->family].format;
 }
 
-static inline bool amd_has(AmdProcessor processor, AmdOpcode opcode)
+static inline bool amd_has(const AmdProcessor *processor, AmdOpcode opcode)
 {
-    return amd_format(processor, opcode) != AMD_NO_FORMAT;
+    return amd_format(processor, opcode) != AMD_NO_FORMAT && amd_supports(processor, amd_rows[opcode].needs);
 }
 
 static inline bool amd_is_vector_alu(AmdFormat format)
@@ -172,10 +173,12 @@ static inline AmdOpcode amd_exec_compare(AmdOpcode compare)
     return (AmdOpcode)(compare + (V_CMPX_CLASS_F16 - V_CMP_CLASS_F16));
 }
 
-uint32_t amd_type_words(AmdProcessor processor, AmdType type);
+/* Of any type but a lane mask, whose size is the wave's. */
+uint32_t amd_fixed_words(AmdType type);
+uint32_t amd_type_words(const AmdProcessor *processor, AmdType type);
 /* The registers that an operand covers; 0 if it is absent. */
-uint32_t amd_result_words(AmdProcessor processor, const AmdInstruction *instruction);
-uint32_t amd_source_words(AmdProcessor processor, const AmdInstruction *instruction, uint32_t source);
+uint32_t amd_result_words(const AmdProcessor *processor, const AmdInstruction *instruction);
+uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *instruction, uint32_t source);
 
 /* The value of a free constant's code, as an operand of `type`. False for other codes. */
 bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits);
@@ -185,48 +188,36 @@ typedef struct AmdWaitCounts {
     uint32_t vm, lgkm;
 } AmdWaitCounts;
 
-int32_t amd_wait_immediate(AmdProcessor processor, AmdWaitCounts counts);
-AmdWaitCounts amd_wait_counts(AmdProcessor processor, int32_t immediate);
+int32_t amd_wait_immediate(const AmdProcessor *processor, AmdWaitCounts counts);
+AmdWaitCounts amd_wait_counts(const AmdProcessor *processor, int32_t immediate);
 
-/* ---- Traps, messages and the clock ---- */
+/* ---- Traps and messages ---- */
 
 enum { AMD_TRAP_ABORT = 2, AMD_TRAP_DEBUG = 3 };
 enum { AMD_MESSAGE_INTERRUPT = 1, AMD_MESSAGE_GET_DOORBELL = 128, AMD_MESSAGE_GET_REAL_TIME = 131 };
 /* In m0 at an interrupt. The bits below it hold the queue's doorbell. */
 enum { AMD_INTERRUPT_ABORTS = 1 << 10 };
 
-/* The driver runs this processor's waves with privilege, where AMD_TRAP_ABORT does nothing. */
-static inline bool amd_ignores_abort_trap(AmdProcessor processor)
-{
-    return processor == GFX1100;
-}
-
-/* Of the real-time clock. */
-static inline uint32_t amd_nanoseconds_per_tick(AmdProcessor processor)
-{
-    return processor == GFX90A ? 40 : 10;
-}
-
 /* ---- Bytes and text ----
  *
  * From gfx1100 on, the short form reaches only v0 to v127 with 16-bit operands. */
 
-void amd_encode(AmdProcessor processor, const AmdInstruction *instruction, Buffer *out);
+void amd_encode(const AmdProcessor *processor, const AmdInstruction *instruction, Buffer *out);
 /* As llvm-mc reads it, with no indent or newline. `symbolic`, if not null, stands for the literal or a branch's target.
  */
-void amd_print(AmdProcessor processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out);
+void amd_print(const AmdProcessor *processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out);
 
 /* gfx1100 and gfx1200: two short instructions issued as one (VOPD). False if either has no place there.
  * The caller sees to the rules on register banks. */
-bool amd_encode_dual(const AmdInstruction pair[2], Buffer *out);
-void amd_print_dual(AmdProcessor processor, const AmdInstruction pair[2], Buffer *out);
+bool amd_encode_dual(const AmdProcessor *processor, const AmdInstruction pair[2], Buffer *out);
+void amd_print_dual(const AmdProcessor *processor, const AmdInstruction pair[2], Buffer *out);
 
 typedef struct AmdDecoder {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     uint16_t opcodes[AMD_FORMAT_COUNT][1024];
 } AmdDecoder;
 
-void amd_decoder_init(AmdDecoder *decoder, AmdProcessor processor);
+void amd_decoder_init(AmdDecoder *decoder, const AmdProcessor *processor);
 /* Returns the bytes used, or 0 if they are not in the table. The second instruction is AMD_NO_OPCODE
  * unless the two are issued as one. */
 uint32_t amd_decode(const AmdDecoder *decoder, Bytes code, AmdInstruction decoded[2]);

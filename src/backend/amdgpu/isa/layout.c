@@ -121,18 +121,18 @@ static const AmdLayout gfx12[AMD_FORMAT_COUNT] = {
                    AT(SRC0, 64, 8), AT(SRC1, 72, 8), AT(SRC2, 80, 8), AT(SRC3, 88, 8)}},
 };
 
-const AmdLayout *amd_layout(AmdProcessor processor, AmdFormat format)
+const AmdLayout *amd_layout(const AmdProcessor *processor, AmdFormat format)
 {
-    if (processor >= GFX1200 && gfx12[format].words)
+    if (processor->family == AMD_RDNA4 && gfx12[format].words)
         return &gfx12[format];
-    if (processor >= GFX1100 && gfx11[format].words)
+    if (has_gfx11_encodings(processor) && gfx11[format].words)
         return &gfx11[format];
     return gfx9[format].words ? &gfx9[format] : NULL;
 }
 
-uint32_t amd_long_form_base(AmdProcessor processor, AmdFormat format)
+uint32_t amd_long_form_base(const AmdProcessor *processor, AmdFormat format)
 {
-    return format == AMD_VOP2 ? 0x100 : format != AMD_VOP1 ? 0 : processor <= GFX942 ? 0x140 : 0x180;
+    return format == AMD_VOP2 ? 0x100 : format != AMD_VOP1 ? 0 : is_cdna(processor) ? 0x140 : 0x180;
 }
 
 const uint16_t amd_dual_opcodes[32] = {

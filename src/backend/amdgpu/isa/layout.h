@@ -45,9 +45,9 @@ typedef struct AmdLayout {
 } AmdLayout;
 
 /* Null if the processor lacks the format. */
-const AmdLayout *amd_layout(AmdProcessor processor, AmdFormat format);
+const AmdLayout *amd_layout(const AmdProcessor *processor, AmdFormat format);
 /* What a short form's opcode number gains in the long form. */
-uint32_t amd_long_form_base(AmdProcessor processor, AmdFormat format);
+uint32_t amd_long_form_base(const AmdProcessor *processor, AmdFormat format);
 
 enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP = 250, GFX9_NO_SCALAR_ADDRESS = 127, DUAL_MATCH = 0x32 };
 
@@ -55,9 +55,14 @@ enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP = 250, GFX9_NO_SCALAR_AD
 extern const uint16_t amd_dual_opcodes[32];
 
 /* From gfx1100 on, m0 and null have each other's codes. */
-static inline uint32_t amd_swap_m0(AmdProcessor processor, uint32_t code)
+static inline uint32_t swapped_m0(uint32_t code)
 {
-    return processor >= GFX1100 && (code == AMD_M0 || code == AMD_NULL) ? code ^ 1 : code;
+    return code == AMD_M0 || code == AMD_NULL ? code ^ 1 : code;
+}
+
+static inline uint32_t amd_swap_m0(const AmdProcessor *processor, uint32_t code)
+{
+    return has_gfx11_encodings(processor) ? swapped_m0(code) : code;
 }
 
 static inline bool amd_is_half(AmdType type)

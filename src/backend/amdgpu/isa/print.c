@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct Printer {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     const AmdInstruction *instruction;
     const AmdRow *row;
     AmdFormat format;
@@ -17,9 +17,9 @@ typedef struct Printer {
 static void print_name(const Printer *printer, size_t skipped)
 {
     const AmdRow *row = printer->row;
-    const char *name = printer->processor >= GFX1200 && row->gfx12_name   ? row->gfx12_name
-                       : printer->processor >= GFX1100 && row->gfx11_name ? row->gfx11_name
-                                                                          : row->name;
+    const char *name = printer->processor->family == AMD_RDNA4 && row->gfx12_name   ? row->gfx12_name
+                       : has_gfx11_encodings(printer->processor) && row->gfx11_name ? row->gfx11_name
+                                                                                    : row->name;
     for (name += skipped; *name; name++)
         buffer_u8(printer->out, (uint8_t)(*name >= 'A' && *name <= 'Z' ? *name + 'a' - 'A' : *name));
 }
@@ -69,7 +69,7 @@ static void print_value(const Printer *printer, uint32_t code, uint32_t words, A
         buffer_puts(out, apertures[code - AMD_SHARED_BASE]);
     else if ((code & ~1U) == AMD_VCC || (code & ~1U) == AMD_EXEC)
         print_pair(out, code < AMD_EXEC ? "vcc" : "exec", code, words);
-    else if ((code & ~1U) == AMD_FLAT_SCRATCH && printer->processor <= GFX942)
+    else if ((code & ~1U) == AMD_FLAT_SCRATCH && is_cdna(printer->processor))
         print_pair(out, "flat_scratch", code, words);
     else if (code >= AMD_M0)
         buffer_puts(out, code == AMD_M0 ? "m0" : code == AMD_NULL ? "null" : code == AMD_SCC ? "src_scc" : "reserved");
@@ -80,7 +80,7 @@ static void print_value(const Printer *printer, uint32_t code, uint32_t words, A
 /* Only gfx1100's syntax names the halves of a register. */
 static bool names_halves(const Printer *printer)
 {
-    return printer->processor == GFX1100 && printer->format >= AMD_VOP1 && printer->format <= AMD_VOP3;
+    return printer->processor->family == AMD_RDNA3 && printer->format >= AMD_VOP1 && printer->format <= AMD_VOP3;
 }
 
 static void print_half(const Printer *printer, uint32_t code, AmdType type, uint32_t selector)
@@ -93,7 +93,7 @@ static void print_result(Printer *printer)
 {
     const AmdInstruction *instruction = printer->instruction;
     if (instruction->dst == AMD_ABSENT ||
-        (printer->format == AMD_VOPC && printer->row->traits & AMD_WRITES_EXEC && printer->processor >= GFX1100))
+        (printer->format == AMD_VOPC && printer->row->traits & AMD_WRITES_EXEC && !is_cdna(printer->processor)))
         return;
     next_operand(printer);
     print_value(printer, instruction->dst, amd_result_words(printer->processor, instruction), printer->row->result);
@@ -212,9 +212,9 @@ static void print_dpp(Printer *printer)
         buffer_printf(out, " %s", control < 0x140 ? by_wave[control >> 2 & 3] : fixed[control & 3]);
     else
         buffer_printf(out, " %s:%u",
-                      control >= 0x160               ? "row_xmask"
-                      : printer->processor <= GFX942 ? "row_newbcast"
-                                                     : "row_share",
+                      control >= 0x160              ? "row_xmask"
+                      : is_cdna(printer->processor) ? "row_newbcast"
+                                                    : "row_share",
                       control & 15);
     buffer_printf(out, " row_mask:0x%x bank_mask:0x%x", word >> 28, word >> 24 & 15);
     print_number(printer, "bound_ctrl", word >> 19 & 1);
@@ -249,7 +249,7 @@ static void print_packed_modifiers(Printer *printer, uint32_t count)
     if (printer->row->traits & AMD_MFMA) {
         print_number(printer, "cbsz", instruction->control & 7);
         print_number(printer, "abid", instruction->control >> 3 & 15);
-        if (printer->processor == GFX942 && strstr(printer->row->name, "_F64"))
+        if (printer->processor->family == AMD_CDNA3 && strstr(printer->row->name, "_F64"))
             print_bits(printer, "neg", instruction->control >> 7, 3, 0);
         else
             print_number(printer, "blgp", instruction->control >> 7 & 7);
@@ -295,19 +295,21 @@ static void print_vector(Printer *printer)
 
 static void print_cache_policy(Printer *printer)
 {
-    static const char *const bits[AMD_PROCESSOR_COUNT][4] = {[GFX90A] = {" glc", " slc", "", " scc"},
-                                                             [GFX942] = {" sc0", " nt", "", " sc1"},
-                                                             [GFX1100] = {" glc", " slc", " dlc", ""}};
+    static const char *const bits[AMD_FAMILY_COUNT][4] = {[AMD_CDNA2] = {" glc", " slc", "", " scc"},
+                                                          [AMD_CDNA3] = {" sc0", " nt", "", " sc1"},
+                                                          [AMD_RDNA3] = {" glc", " slc", " dlc", ""}};
     static const char *const loads[] = {"", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "RESERVED"};
     static const char *const stores[] = {"", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"};
     static const char *const atomics[] = {"",           "RETURN",   "NT",         "NT_RETURN",
                                           "CASCADE_RT", "RESERVED", "CASCADE_NT", "RESERVED"};
     static const char *const scopes[] = {"", " scope:SCOPE_SE", " scope:SCOPE_DEV", " scope:SCOPE_SYS"};
     uint32_t cache = printer->instruction->cache, scope = printer->instruction->scope & 3;
-    if (printer->processor < GFX1200) {
+    if (printer->processor->family != AMD_RDNA4) {
         for (uint32_t i = 0; i < 4; i++)
             buffer_puts(printer->out,
-                        cache >> i & 1 ? bits[printer->format == AMD_SMEM && !i ? GFX90A : printer->processor][i] : "");
+                        cache >> i & 1
+                            ? bits[printer->format == AMD_SMEM && !i ? AMD_CDNA2 : printer->processor->family][i]
+                            : "");
         return;
     }
     bool is_atomic = printer->row->traits & AMD_ATOMIC, is_store = !printer->row->result && printer->row->sources[1];
@@ -373,7 +375,7 @@ static void print_memory(Printer *printer)
     print_cache_policy(printer);
 }
 
-static Printer start_printing(AmdProcessor processor, const AmdInstruction *instruction, const char *symbolic,
+static Printer start_printing(const AmdProcessor *processor, const AmdInstruction *instruction, const char *symbolic,
                               Buffer *out)
 {
     return (Printer){processor,
@@ -385,7 +387,7 @@ static Printer start_printing(AmdProcessor processor, const AmdInstruction *inst
                      .separator = " "};
 }
 
-void amd_print(AmdProcessor processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out)
+void amd_print(const AmdProcessor *processor, const AmdInstruction *instruction, const char *symbolic, Buffer *out)
 {
     Printer printer = start_printing(processor, instruction, symbolic, out);
     print_name(&printer, 0);
@@ -397,7 +399,7 @@ void amd_print(AmdProcessor processor, const AmdInstruction *instruction, const 
         print_memory(&printer);
 }
 
-void amd_print_dual(AmdProcessor processor, const AmdInstruction pair[2], Buffer *out)
+void amd_print_dual(const AmdProcessor *processor, const AmdInstruction pair[2], Buffer *out)
 {
     for (uint32_t i = 0; i < 2; i++) {
         Printer printer = start_printing(processor, &pair[i], NULL, out);

@@ -45,7 +45,7 @@ static uint8_t scope_level(SyncScope scope)
 
 static void set_scope(const Selector *s, Code *code, uint8_t level)
 {
-    if (s->processor == GFX1200)
+    if (s->processor->family == AMD_RDNA4)
         code->instruction.scope = level;
     else
         code->instruction.cache |= (level & 1 ? AMD_GLC : 0) | (level & 2 ? AMD_SC1 : 0);
@@ -57,11 +57,11 @@ void set_cache_policy(const Selector *s, Code *code, Access access, bool is_load
         return;
     uint8_t level = scope_level(access.is_volatile ? SCOPE_SYSTEM : access.scope);
 
-    if (s->processor == GFX942 || s->processor == GFX1200)
+    if (s->processor->family == AMD_CDNA3 || s->processor->family == AMD_RDNA4)
         set_scope(s, code, level);
-    else if (is_load && level >= (s->processor == GFX90A ? 2 : 1))
+    else if (is_load && level >= (s->processor->family == AMD_CDNA2 ? 2 : 1))
         code->instruction.cache = AMD_GLC;
-    if (s->processor == GFX1100 && access.is_volatile)
+    if (s->processor->family == AMD_RDNA3 && access.is_volatile)
         code->instruction.cache |= AMD_DLC;
 }
 
@@ -89,11 +89,11 @@ void fence_before(Selector *s, Access access, FenceMemory memory)
         return;
     uint8_t level = memory == FENCE_SHARED_ONLY ? 0 : scope_level(access.scope);
 
-    if (s->processor == GFX90A && level == 3)
+    if (s->processor->family == AMD_CDNA2 && level == 3)
         emit_cache_operation(s, BUFFER_WBL2, 0);
-    else if (s->processor == GFX942 && level >= 2)
+    else if (s->processor->family == AMD_CDNA3 && level >= 2)
         emit_cache_operation(s, BUFFER_WBL2, level);
-    else if (s->processor == GFX1200 && level == 3)
+    else if (s->processor->family == AMD_RDNA4 && level == 3)
         emit_cache_operation(s, GLOBAL_WB, level);
     emit_drain(s, counters_to_drain(s, access.scope, memory));
 }
@@ -105,16 +105,16 @@ void fence_after(Selector *s, Access access, FenceMemory memory)
     uint8_t level = memory == FENCE_SHARED_ONLY ? 0 : scope_level(access.scope);
 
     emit_drain(s, counters_to_drain(s, access.scope, memory));
-    if (s->processor == GFX90A && level == 3)
+    if (s->processor->family == AMD_CDNA2 && level == 3)
         emit_cache_operation(s, BUFFER_INVL2, 0);
-    if (s->processor == GFX1100 && level >= 2)
+    if (s->processor->family == AMD_RDNA3 && level >= 2)
         emit_cache_operation(s, BUFFER_GL1_INV, 0);
     if (level < (is_cdna(s->processor) ? 2 : 1))
         return;
-    switch (s->processor) {
-    case GFX90A: emit_cache_operation(s, BUFFER_WBINVL1_VOL, 0); break;
-    case GFX942: emit_cache_operation(s, BUFFER_INV, level); break;
-    case GFX1100: emit_cache_operation(s, BUFFER_GL0_INV, 0); break;
+    switch (s->processor->family) {
+    case AMD_CDNA2: emit_cache_operation(s, BUFFER_WBINVL1_VOL, 0); break;
+    case AMD_CDNA3: emit_cache_operation(s, BUFFER_INV, level); break;
+    case AMD_RDNA3: emit_cache_operation(s, BUFFER_GL0_INV, 0); break;
     default: emit_cache_operation(s, GLOBAL_INV, level);
     }
 }
@@ -143,8 +143,8 @@ void emit_atomic(Selector *s, Value value, AmdOpcode opcode, bool returns, Acces
     draft_read(&draft, 2, second);
     if (address.space != SPACE_SHARED) {
         code->instruction.cache =
-            (returns ? AMD_GLC : 0) | (s->processor == GFX942 && access.scope == SCOPE_SYSTEM ? AMD_SC1 : 0);
-        code->instruction.scope = s->processor == GFX1200 ? scope_level(access.scope) : 0;
+            (returns ? AMD_GLC : 0) | (s->processor->family == AMD_CDNA3 && access.scope == SCOPE_SYSTEM ? AMD_SC1 : 0);
+        code->instruction.scope = s->processor->family == AMD_RDNA4 ? scope_level(access.scope) : 0;
     }
     draft_commit(&draft, 0);
     fence_after(s, access, FENCE_ALL_MEMORY);

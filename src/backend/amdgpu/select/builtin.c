@@ -101,7 +101,7 @@ static int32_t environment_field(const Selector *s, uint32_t word)
     enum { MODE = 1, TRAP_STATUS = 3, USER_EXCEPTIONS = 18, MODE_BITS = 23, FLAG_BITS = 5, SIZE_SHIFT = 11 };
     if (!word)
         return MODE | (MODE_BITS - 1) << SIZE_SHIFT;
-    return (s->processor == GFX1200 ? USER_EXCEPTIONS : TRAP_STATUS) | (FLAG_BITS - 1) << SIZE_SHIFT;
+    return (s->processor->family == AMD_RDNA4 ? USER_EXCEPTIONS : TRAP_STATUS) | (FLAG_BITS - 1) << SIZE_SHIFT;
 }
 
 static void by_get_environment(const Call *call)
@@ -191,7 +191,7 @@ static void move_across_lanes(const Call *call, AmdForm form, uint32_t controls,
     hold_words(s, call->value, words, call->width);
 }
 
-static bool has_dpp_pattern(AmdProcessor processor, uint32_t pattern)
+static bool has_dpp_pattern(const AmdProcessor *processor, uint32_t pattern)
 {
     enum { ROW_SHIFTS = 0x100, WAVE_SHIFTS = 0x130, MIRRORS = 0x140, BROADCASTS = 0x142, SHARES = 0x150, XORS = 0x160 };
     if (pattern < WAVE_SHIFTS)
@@ -347,16 +347,16 @@ static void by_counter(const Call *call)
 
 static void set_buffer_policy(const Call *call, Code *code, uint32_t position)
 {
-    enum { POLICY_BITS = 31, CDNA_SC1 = 16, GFX1200_SCOPE_SHIFT = 3 };
+    enum { POLICY_BITS = 31, CDNA_SC1 = 16, RDNA4_SCOPE_SHIFT = 3 };
     static const uint8_t known[] = {
-        [GFX90A] = 3 | CDNA_SC1, [GFX942] = 3 | CDNA_SC1, [GFX1100] = 7, [GFX1200] = POLICY_BITS};
+        [AMD_CDNA2] = 3 | CDNA_SC1, [AMD_CDNA3] = 3 | CDNA_SC1, [AMD_RDNA3] = 7, [AMD_RDNA4] = POLICY_BITS};
     uint32_t policy = control(call, position, UINT32_MAX);
 
-    if (policy & ~(uint32_t)known[call->s->processor])
+    if (policy & ~(uint32_t)known[call->s->processor->family])
         refuse_to_select(call->s, call->value,
                          arena_printf(call->s->arena, "the cache policy %#x is not supported", policy));
     code->instruction.cache = (policy & 7) | (is_cdna(call->s->processor) && policy & CDNA_SC1 ? AMD_SC1 : 0);
-    code->instruction.scope = call->s->processor == GFX1200 ? (uint8_t)(policy >> GFX1200_SCOPE_SHIFT) : 0;
+    code->instruction.scope = call->s->processor->family == AMD_RDNA4 ? (uint8_t)(policy >> RDNA4_SCOPE_SHIFT) : 0;
 }
 
 static void by_buffer(const Call *call)
@@ -369,7 +369,7 @@ static void by_buffer(const Call *call)
 
     if (!source_equals(scalar_offset, 0))
         scalar_offset = in_sgpr(s, scalar_offset);
-    else if (s->processor == GFX1200)
+    else if (s->processor->family == AMD_RDNA4)
         scalar_offset = fixed_source(AMD_NULL, 1);
     draft_begin(&draft, s);
     set_buffer_policy(call, draft_code(&draft, call->opcode), first + 3);
@@ -399,7 +399,7 @@ static void by_transposed_load(const Call *call)
 
 static void commit_ray_test(Draft *draft)
 {
-    if (draft->selector->processor == GFX1200)
+    if (amd_supports(draft->selector->processor, AMD_FEATURE_SPLIT_WAITS))
         draft_code(draft, S_WAIT_BVHCNT);
     draft_commit(draft, 0);
 }

@@ -17,7 +17,7 @@ static bool is_passed(const Selector *s, uint32_t inputs, Input input)
 {
     if (input >= INPUT_THREAD_X)
         return input == INPUT_THREAD_X && inputs >> INPUT_THREAD_X;
-    return inputs >> input & 1 && (input < INPUT_BLOCK_X || s->processor != GFX1200);
+    return inputs >> input & 1 && (input < INPUT_BLOCK_X || !amd_supports(s->processor, AMD_FEATURE_READY_BLOCK_IDS));
 }
 
 static Source define_fixed(Draft *draft, Register reg, uint32_t width)

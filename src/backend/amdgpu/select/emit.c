@@ -296,7 +296,8 @@ Source vector_op(Selector *s, AmdOpcode opcode, uint32_t width, Source a, Source
     Source sources[] = {a, b, c};
     opcode = legalize_vector_sources(s, opcode, sources, false);
     /* gfx90a misreads a count that is in the wave's last register, which the first of a pair never is. */
-    bool needs_pair = s->processor == GFX90A && is_wide_shift(opcode) && is_vector_source(sources[0]);
+    bool needs_pair = amd_suffers(s->processor, AMD_ERRATUM_SHIFT_BY_LAST_VGPR) && is_wide_shift(opcode) &&
+                      is_vector_source(sources[0]);
     if (needs_pair)
         sources[0] = join_pair(s, sources[0], NO_SOURCE);
     draft_begin(&draft, s);
@@ -311,7 +312,8 @@ Source vector_op_with_carry(Selector *s, AmdOpcode opcode, uint32_t width, Sourc
 {
     Draft draft;
     Source sources[] = {a, b, c};
-    bool forwards_badly = s->processor == GFX1100 && (opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32);
+    bool forwards_badly =
+        amd_suffers(s->processor, AMD_ERRATUM_MAD_FORWARDING) && (opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32);
 
     opcode = legalize_vector_sources(s, opcode, sources, true);
     draft_begin(&draft, s);

@@ -31,7 +31,7 @@ Source thread_id(Selector *s, uint32_t dimension)
 
 static Source block_id(Selector *s, uint32_t dimension)
 {
-    if (s->processor != GFX1200)
+    if (!amd_supports(s->processor, AMD_FEATURE_READY_BLOCK_IDS))
         return s->inputs[INPUT_BLOCK_X + dimension];
     return dimension ? extract_bits(s, fixed_source(AMD_TTMP0 + 7, 1), 16 * (dimension - 1), 16, false)
                      : fixed_source(AMD_TTMP0 + 9, 1);
@@ -52,7 +52,7 @@ void hold_mask_as_integer(Selector *s, Value value, Source mask)
 void emit_barrier(Selector *s)
 {
     Draft draft;
-    if (s->processor != GFX1200) {
+    if (!amd_has(s->processor, S_BARRIER_SIGNAL)) {
         emit_simple(s, S_BARRIER, 0);
         return;
     }
@@ -76,7 +76,7 @@ Source send_message(Selector *s, uint32_t message, uint32_t width)
 Source read_real_time(Selector *s)
 {
     Draft draft;
-    if (!is_cdna(s->processor))
+    if (!amd_supports(s->processor, AMD_FEATURE_REAL_TIME_READ))
         return send_message(s, AMD_MESSAGE_GET_REAL_TIME, 2);
     draft_begin(&draft, s);
     draft_code(&draft, S_MEMREALTIME);
@@ -87,7 +87,7 @@ Source read_real_time(Selector *s)
 
 static void select_clock(Selector *s, Value value)
 {
-    Source ticks = read_real_time(s), scale = constant_word(amd_nanoseconds_per_tick(s->processor));
+    Source ticks = read_real_time(s), scale = constant_word(s->processor->nanoseconds_per_tick);
     Source low = part_of(ticks, 0, 1), carried = word_op(s, OP_UMULH, low, scale);
     Source high = word_op(s, OP_ADD, word_op(s, OP_MUL, part_of(ticks, 1, 1), scale), carried);
     hold_pair(s, value, word_op(s, OP_MUL, low, scale), high);
@@ -100,7 +100,7 @@ static void emit_abort(Selector *s)
     enum { FATAL_HALT = 5, BACK_TO_THE_HALT = -2 };
     Draft draft;
     emit_simple(s, S_TRAP, AMD_TRAP_ABORT);
-    if (!amd_ignores_abort_trap(s->processor))
+    if (!amd_suffers(s->processor, AMD_ERRATUM_IGNORED_TRAP))
         return;
 
     Source doorbell = send_message(s, AMD_MESSAGE_GET_DOORBELL, 1);

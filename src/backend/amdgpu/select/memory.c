@@ -42,7 +42,7 @@ static uint32_t space_flags(AddressSpace space)
 
 static bool offset_fits(const Selector *s, AddressSpace space, int64_t offset, uint32_t size)
 {
-    int64_t limit = space == SPACE_SHARED ? 1 << 16 : s->processor == GFX1200 ? 1 << 23 : 1 << 12;
+    int64_t limit = space == SPACE_SHARED ? 1 << 16 : s->processor->family == AMD_RDNA4 ? 1 << 23 : 1 << 12;
     return offset >= (space == SPACE_GLOBAL ? -limit : 0) && offset <= limit - size;
 }
 
@@ -78,7 +78,7 @@ Address private_address(Selector *s, Source base, uint32_t offset)
 
     if (is_vector_source(base))
         address.vector = base;
-    else if (!source_equals(base, 0) || s->processor == GFX90A)
+    else if (!source_equals(base, 0) || !amd_supports(s->processor, AMD_FEATURE_READY_SCRATCH))
         address.scalar = base.kind == SOURCE_FIXED ? base : in_sgpr(s, base);
     return address;
 }
@@ -103,7 +103,7 @@ static Address match_private(Selector *s, Value pointer, uint32_t offset)
         if (s->unit->is_kernel)
             return private_address(s, index, total);
         /* gfx1100 loses a carry out of the low two bits when it adds a vector and a scalar address. */
-        if (is_vector_source(index) && s->processor != GFX90A && total % 4 == 0 &&
+        if (is_vector_source(index) && amd_supports(s->processor, AMD_FEATURE_READY_SCRATCH) && total % 4 == 0 &&
             offset_fits(s, SPACE_PRIVATE, total, 4 * MAX_WORDS))
             return (Address){SPACE_PRIVATE, index, frame_address(s, 0), (int32_t)total};
     }
@@ -313,7 +313,7 @@ void select_store(Selector *s, Value value)
 
     fence_before(s, access, FENCE_ALL_MEMORY);
     /* gfx1200 wants nothing in flight before a plain store at system scope. */
-    if (access.is_volatile && s->processor == GFX1200 && address.space != SPACE_SHARED)
+    if (access.is_volatile && s->processor->family == AMD_RDNA4 && address.space != SPACE_SHARED)
         emit_drain(s, ALL_COUNTERS);
     for (uint32_t done = 0, size; done < total; done += size, address.offset += (int32_t)size) {
         Access piece_access = access_at_offset(access, done);

@@ -74,7 +74,7 @@ typedef struct Selector {
     Function *fn;
     MachineFunction *machine;
     Arena *arena;
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     uint32_t mask_width;
     const Divergence *divergence;
     const uint32_t *use_counts;

@@ -133,7 +133,7 @@ static Source emit_collect(Selector *s, uint32_t file, const Source *words, uint
 Source copy_to_vgpr(Selector *s, Source source)
 {
     Source words[MAX_WORDS];
-    if (source.width == 2 && s->processor == GFX942 &&
+    if (source.width == 2 && amd_has(s->processor, V_MOV_B64) &&
         (source.kind != SOURCE_CONSTANT || inline_constant(source.bits, 64) != AMD_LITERAL))
         return emit_move(s, V_MOV_B64, VECTOR_FILE, source, INSTRUCTION_PURE);
     for (uint32_t i = 0; i < source.width; i++)
@@ -283,7 +283,7 @@ static Source emit_symbol_address(Selector *s, SymbolId symbol, int32_t offset)
     draft_begin(&draft, s);
     draft_code(&draft, S_GETPC_B64);
     Source result = draft_define(&draft, FIELD_DST, SCALAR_FILE, 2, 0);
-    if (s->processor == GFX1200) {
+    if (amd_suffers(s->processor, AMD_ERRATUM_SHORT_PC)) {
         draft_code(&draft, S_SEXT_I32_I16);
         draft_refer(&draft, FIELD_DST, 0, 1, 1);
         draft_refer(&draft, FIELD_SRC0, 0, 1, 1);

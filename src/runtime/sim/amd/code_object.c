@@ -35,8 +35,6 @@ static Bytes image_of(const Loader *loader)
 
 static void open_file(Loader *loader, Bytes bytes)
 {
-    static const uint8_t machines[AMD_PROCESSOR_COUNT] = {
-        [GFX90A] = 0x3f, [GFX942] = 0x4c, [GFX1100] = 0x41, [GFX1200] = 0x48};
     SimModule *module = loader->module;
     const Elf64_Ehdr *header = &loader->file.header;
     ElfVerdict verdict = elf_open(&loader->file, bytes);
@@ -51,10 +49,11 @@ static void open_file(Loader *loader, Bytes bytes)
     if (header->e_ident[EI_ABIVERSION] != ABI_VERSION_V5 && header->e_ident[EI_ABIVERSION] != ABI_VERSION_V6)
         module_refuse(module, "the code object is version %u, but 5 or 6 is needed",
                       header->e_ident[EI_ABIVERSION] + 2);
-    if ((header->e_flags & 0xff) != machines[loader->program->processor])
+    if ((header->e_flags & 0xff) != (loader->program->processor->elf_flags & 0xff))
         module_refuse(module, "the code object is for another processor than %s", module->sim->processor->name);
     require_valid(loader, verdict == ELF_VALID);
-    loader->program->may_replay = loader->program->processor <= GFX942 && (header->e_flags & XNACK_MASK) != XNACK_OFF;
+    loader->program->may_replay =
+        amd_supports(loader->program->processor, AMD_FEATURE_XNACK) && (header->e_flags & XNACK_MASK) != XNACK_OFF;
 }
 
 static void find_metadata(Loader *loader, Bytes notes)
@@ -178,12 +177,12 @@ static const char *check_kernel(const AmdProgram *program, const AmdKernel *kern
         return "it needs more than 256 KiB of scratch memory in a thread";
     if (descriptor->preloaded_arguments)
         return "the simulator does not model preloaded arguments";
-    if (program->processor != GFX90A && descriptor->properties & (1 | 1 << 5))
+    if (amd_supports(program->processor, AMD_FEATURE_READY_SCRATCH) && descriptor->properties & (1 | 1 << 5))
         return "it asks for scratch registers that this processor sets up itself";
-    if (program->processor == GFX1200 && descriptor->resources_1 & CLAMP_AND_IEEE)
-        return "it sets the clamp or IEEE mode, which gfx1200 lacks";
-    if (program->processor == GFX1100 && enabled_scalars < 16)
-        return "gfx1100 needs at least 16 initialized scalar registers";
+    if (!amd_supports(program->processor, AMD_FEATURE_IEEE_MODE) && descriptor->resources_1 & CLAMP_AND_IEEE)
+        return "it sets the clamp or IEEE mode, which RDNA 4 lacks";
+    if (amd_suffers(program->processor, AMD_ERRATUM_FEW_INITIAL_SGPRS) && enabled_scalars < 16)
+        return "this processor needs at least 16 initialized scalar registers";
     return NULL;
 }
 

@@ -92,7 +92,7 @@ static void make_wave(Machine *machine, AmdWave *wave)
     wave->machine = machine;
     wave->program = machine->launch->kernel->module->code;
     wave->processor = wave->program->processor;
-    bool is_gfx9 = wave->processor <= GFX942;
+    bool is_gfx9 = is_cdna(wave->processor);
     uint32_t total = allotted_registers(descriptor);
     wave->vector_count = min_u32(min_u32(total, 256), is_gfx9 ? ((descriptor->resources_3 & 63) + 1) * 4 : total);
     wave->accumulator_count = is_gfx9 ? min_u32(total - wave->vector_count, 256) : 0;
@@ -146,7 +146,7 @@ static void initialize_scalars(AmdWave *wave)
             wave->scalars[next++] = (uint32_t)(user[i].values[word / 2] >> 32 * (word % 2));
     }
     next = user_count;
-    if (wave->processor == GFX1200) {
+    if (amd_supports(wave->processor, AMD_FEATURE_READY_BLOCK_IDS)) {
         wave->scalars[TTMP_BLOCK_X] = machine->block[0];
         wave->scalars[TTMP_BLOCK_YZ] = machine->block[1] | machine->block[2] << 16;
         return;
@@ -155,7 +155,7 @@ static void initialize_scalars(AmdWave *wave)
         if (enabled >> (7 + axis) & 1)
             wave->scalars[next++] = machine->block[axis];
     }
-    if (wave->processor == GFX90A && enabled & 1)
+    if (!amd_supports(wave->processor, AMD_FEATURE_READY_SCRATCH) && enabled & 1)
         wave->scalars[next + (enabled >> 10 & 1)] = SCRATCH_WAVE_OFFSET;
 }
 

@@ -35,7 +35,7 @@ static _Noreturn void fault_hazard(AmdWave *wave, const AmdStep *step, const Amd
                   remedy, amd_step_text(wave, earlier));
 }
 
-/* ---- gfx90a and gfx942 ---- */
+/* ---- CDNA ---- */
 
 static void require_distance(AmdWave *wave, const AmdStep *step, Event earlier, uint32_t wait_states)
 {
@@ -56,19 +56,20 @@ static bool writes_part(const AmdStep *step)
 static uint32_t distance_after_write(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
 {
     AmdOpcode opcode = step->instruction.opcode;
-    bool is_gfx942 = wave->processor == GFX942, selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
+    bool is_slow = amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING),
+         selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
     if (!amd_is_vector_alu(step->format))
         return code < SCALAR_CODES && step->format > AMD_DS ? 5 : 0;
     if (code < SCALAR_CODES) {
         bool is_fmas = opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64;
         return (selects_lane && code == step->instruction.src[1]) || (is_fmas && (code & ~1U) == AMD_VCC) ? 4
-               : is_gfx942                                                                                ? 2
+               : is_slow                                                                                  ? 2
                                                                                                           : 0;
     }
     if (step->instruction.form == AMD_FORM_DPP)
         return 2;
     bool is_late = (writer->row->traits & ~step->row->traits & AMD_TRANSCENDENTAL) || writes_part(writer);
-    return is_gfx942 && (is_late || opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32);
+    return is_slow && (is_late || opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32);
 }
 
 /* After a page fault a run of loads is replayed from its start, so none may overwrite what one of them reads. */
@@ -93,14 +94,14 @@ static void check_gfx9_vector(AmdWave *wave, const AmdStep *step)
     AmdOpcode opcode = step->instruction.opcode;
     if (step->instruction.form == AMD_FORM_DPP)
         require_distance(wave, step, hazards->vector_writes[AMD_EXEC], 5);
-    if (wave->processor == GFX942 &&
+    if (amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING) &&
         (opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32 || opcode == V_WRITELANE_B32))
         require_distance(wave, step, hazards->vector_writes[AMD_EXEC], 4);
     for (uint32_t i = 0; i < COUNT_OF(hazards->wide_stores); i++) {
         Event store = hazards->wide_stores[i];
         if (store.step && hazards->clock - store.time < 2 &&
             writes_into(step, (RegisterRun){store.step->instruction.src[1], store.step->element_count, 3}))
-            require_distance(wave, step, store, wave->processor == GFX942 ? 2 : 1);
+            require_distance(wave, step, store, amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING) ? 2 : 1);
     }
 }
 
@@ -139,7 +140,7 @@ static void check_gfx9(AmdWave *wave, const AmdStep *step)
     }
 }
 
-/* ---- gfx1100 and gfx1200 ---- */
+/* ---- RDNA ---- */
 
 enum { WAIT_SCALAR_WRITES = 1, WAIT_VECTOR_VCC = 1 << 1, WAIT_VECTOR_SCALARS = 7 << 9, WAIT_VECTOR_RESULTS = 15 << 12 };
 
@@ -158,18 +159,22 @@ static bool overwrites_own_source(const AmdStep *step)
     return false;
 }
 
-static void check_gfx1100(AmdWave *wave, const AmdStep *step)
+static void check_multiply_add(AmdWave *wave, const AmdStep *step)
+{
+    AmdOpcode opcode = step->instruction.opcode;
+    if ((opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32) && overwrites_own_source(step))
+        machine_fault(wave->machine, active_lanes(wave), "hazard: on %s the result of '%s' must not overlap a source",
+                      wave->processor->name, amd_step_text(wave, step));
+}
+
+static void check_transcendental_use(AmdWave *wave, const AmdStep *step)
 {
     enum { TRANSCENDENTAL_SHADOW = 5 };
     Hazards *hazards = &wave->hazards;
-    AmdOpcode opcode = step->instruction.opcode;
     if (step->format >= AMD_DS || waits_for(step, WAIT_VECTOR_RESULTS))
         hazards->transcendentals[0] = hazards->transcendentals[1] = (Event){0};
     if (!amd_is_vector_alu(step->format))
         return;
-    if ((opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32) && overwrites_own_source(step))
-        machine_fault(wave->machine, active_lanes(wave),
-                      "hazard: on gfx1100 the result of '%s' must not overlap a source", amd_step_text(wave, step));
     for (uint32_t i = 0; i < COUNT_OF(hazards->transcendentals); i++) {
         Event earlier = hazards->transcendentals[i];
         if (earlier.step && hazards->clock - earlier.time <= TRANSCENDENTAL_SHADOW &&
@@ -183,7 +188,7 @@ static void check_gfx1100(AmdWave *wave, const AmdStep *step)
     }
 }
 
-static void check_gfx1200(AmdWave *wave, const AmdStep *step)
+static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
 {
     const unsigned __int128 one = 1, vcc = (one | one << 1) << AMD_VCC;
     Hazards *hazards = &wave->hazards;
@@ -236,12 +241,17 @@ static void check_permute(AmdWave *wave, const AmdStep *step)
 
 void amd_check_hazards(AmdWave *wave, const AmdStep *step)
 {
-    if (wave->processor <= GFX942) {
+    if (is_cdna(wave->processor)) {
         check_gfx9(wave, step);
         return;
     }
     check_permute(wave, step);
-    (wave->processor == GFX1100 ? check_gfx1100 : check_gfx1200)(wave, step);
+    if (amd_suffers(wave->processor, AMD_ERRATUM_MAD_FORWARDING))
+        check_multiply_add(wave, step);
+    if (amd_suffers(wave->processor, AMD_ERRATUM_TRANSCENDENTAL_USE))
+        check_transcendental_use(wave, step);
+    if (amd_suffers(wave->processor, AMD_ERRATUM_SGPR_READ))
+        check_sgpr_reads(wave, step);
 }
 
 void amd_forget_hazards(Hazards *hazards)

@@ -57,7 +57,7 @@ static void require_scratch_base(AmdWave *wave, uint64_t base, const char *what)
 
 static void require_flat_scratch(AmdWave *wave, const AmdStep *step)
 {
-    if (wave->processor == GFX90A)
+    if (!amd_supports(wave->processor, AMD_FEATURE_READY_SCRATCH))
         require_scratch_base(wave, amd_read_scalar(wave, step, AMD_FLAT_SCRATCH, AMD_TYPE_B64).bits, "flat_scratch");
 }
 
@@ -67,7 +67,7 @@ static void place_in_buffer(AmdWave *wave, const AmdStep *step, Addresses *addre
     uint64_t base = address_operand(wave, step, resource, AMD_TYPE_B64) & low_bits_mask(48);
     uint64_t shape = address_operand(wave, step, resource + 2, AMD_TYPE_B64);
     uint64_t offset = address_operand(wave, step, step->instruction.src[3], AMD_TYPE_B32);
-    bool is_scratch = wave->processor == GFX90A && shape >> 32 & RESOURCE_IS_SWIZZLED;
+    bool is_scratch = !amd_supports(wave->processor, AMD_FEATURE_READY_SCRATCH) && shape >> 32 & RESOURCE_IS_SWIZZLED;
     if (is_scratch) {
         require_scratch_base(wave, base, "the buffer resource");
         addresses->access.space = MEMORY_PRIVATE;
@@ -148,7 +148,7 @@ static void load_vectors(AmdWave *wave, const AmdStep *step)
         machine_load(wave->machine, addresses.access, addresses.lanes, addresses.at, 0, lanes_in(&loaded));
         /* With ECC, which code for gfx9 must allow for, the other half is lost. */
         amd_write_part(to, addresses.lanes, &loaded.lanes, step->high_half ? 16 : 0, 16,
-                       wave->processor <= GFX942 ? 0 : UINT32_MAX);
+                       amd_supports(wave->processor, AMD_FEATURE_SRAM_ECC) ? 0 : UINT32_MAX);
         return;
     }
     for (uint32_t i = 0; i < step->element_count; i++) {
@@ -190,7 +190,7 @@ static void update_memory(AmdWave *wave, const AmdStep *step)
     uint32_t words = step->access.size / 4, operand = instruction->src[1], second = AMD_ABSENT;
     if (step->formula.first.source_count == 3) {
         /* The new value comes first, except in gfx9's LDS instructions. */
-        bool compares_first = step->format == AMD_DS && wave->processor <= GFX942;
+        bool compares_first = step->format == AMD_DS && !has_gfx11_encodings(wave->processor);
         uint32_t other = step->format == AMD_DS ? instruction->src[2] : operand + words;
         second = compares_first ? other : operand;
         operand = compares_first ? operand : other;
@@ -243,7 +243,7 @@ static void describe_transfer(AmdStep *step)
     } narrow[] = {{"SBYTE", 1, true}, {"BYTE", 1, false}, {"SSHORT", 2, true}, {"SHORT", 2, false}, {"_I8", 1, true},
                   {"_U8", 1, false},  {"_B8", 1, false},  {"_I16", 2, true},   {"_U16", 2, false},  {"_B16", 2, false}};
     const AmdRow *row = step->row;
-    uint32_t words = amd_type_words(GFX90A, row->result ? row->result : row->sources[1]);
+    uint32_t words = amd_fixed_words(row->result ? row->result : row->sources[1]);
     step->element_count = (uint8_t)(!row->result && row->traits & AMD_TWO_OFFSETS ? 2 * words : words);
     step->high_half = strstr(row->name, "D16_HI") != NULL;
     step->low_half = strstr(row->name, "D16") && !step->high_half;

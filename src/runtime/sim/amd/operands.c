@@ -12,7 +12,7 @@ static Scalar read_literal(const AmdStep *step, AmdType type)
 
 Scalar amd_read_scalar(AmdWave *wave, const AmdStep *step, uint32_t code, AmdType type)
 {
-    bool is_wide = type > AMD_TYPE_MASK || (type == AMD_TYPE_MASK && wave->processor <= GFX942);
+    bool is_wide = type > AMD_TYPE_MASK || (type == AMD_TYPE_MASK && wave->processor->wave_size == 64);
     Scalar value = {0};
     if (code == AMD_NULL || code == AMD_ABSENT)
         return value;

@@ -86,7 +86,7 @@ struct AmdStep {
 };
 
 typedef struct AmdProgram {
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     bool may_replay; /* XNACK is not switched off */
     Allocation *image;
     uint64_t text_start, text_end; /* offsets in the image */
@@ -103,7 +103,7 @@ void amd_read_lines(AmdProgram *program, Arena *arena, Bytes lines, Bytes line_s
 /* Null if the bytes are no instruction of the table. */
 AmdStep *amd_prepare_step(const AmdProgram *program, uint64_t offset, Arena *arena);
 /* Fills in the registers that the step and its partner touch. */
-void amd_list_registers(AmdStep *step, AmdProcessor processor);
+void amd_list_registers(AmdStep *step, const AmdProcessor *processor);
 /* False if the instruction is not plain arithmetic. */
 bool amd_find_formula(const AmdInstruction *instruction, Formula *formula);
 /* The update that an atomic instruction makes. */

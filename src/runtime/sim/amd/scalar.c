@@ -133,7 +133,7 @@ static void access_hardware_register(AmdWave *wave, const AmdStep *step)
     uint32_t field = (uint16_t)step->instruction.offset, number = field & 63, position = field >> 6 & 31;
     uint32_t mask = (uint32_t)(low_bits_mask((field >> 11) + 1) << position);
     if (number != HARDWARE_MODE && number != HARDWARE_TRAP_STATUS &&
-        (number != HARDWARE_USER_EXCEPTIONS || wave->processor != GFX1200))
+        (number != HARDWARE_USER_EXCEPTIONS || wave->processor->family != AMD_RDNA4))
         machine_fault(wave->machine, active_lanes(wave), "the simulator does not model hardware register %u", number);
     uint32_t *contents = number == HARDWARE_MODE ? &wave->mode : &wave->trap_status;
     if (step->instruction.opcode == S_GETREG_B32) {
@@ -169,7 +169,7 @@ static void answer_message(AmdWave *wave, const AmdStep *step)
 static bool stops_the_queue(const AmdWave *wave, const AmdInstruction *instruction)
 {
     if (instruction->opcode == S_TRAP)
-        return instruction->offset != AMD_TRAP_ABORT || !amd_ignores_abort_trap(wave->processor);
+        return instruction->offset != AMD_TRAP_ABORT || !amd_suffers(wave->processor, AMD_ERRATUM_IGNORED_TRAP);
     return instruction->opcode == S_SENDMSG && instruction->offset == AMD_MESSAGE_INTERRUPT &&
            wave->scalars[AMD_M0] & AMD_INTERRUPT_ABORTS;
 }

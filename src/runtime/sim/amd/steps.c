@@ -28,12 +28,15 @@ static void add_run(AmdStep *step, bool writes, uint32_t code, uint32_t words, u
 }
 
 /* From gfx1100 on, the halves of a register can have separate lives. */
-static uint32_t halves_used(AmdProcessor processor, AmdType type, bool is_high)
+static uint32_t halves_used(const AmdProcessor *processor, AmdType type, bool is_high)
 {
-    return processor < GFX1100 || (type != AMD_TYPE_B16 && type != AMD_TYPE_F16) ? BOTH_HALVES : is_high ? 2 : 1;
+    return !amd_supports(processor, AMD_FEATURE_REGISTER_HALVES) || (type != AMD_TYPE_B16 && type != AMD_TYPE_F16)
+               ? BOTH_HALVES
+           : is_high ? 2
+                     : 1;
 }
 
-static void list_registers(AmdStep *step, AmdProcessor processor, const AmdInstruction *instruction)
+static void list_registers(AmdStep *step, const AmdProcessor *processor, const AmdInstruction *instruction)
 {
     const AmdRow *row = &amd_rows[instruction->opcode];
     bool is_memory = step->format >= AMD_DS, is_narrow = is_memory && step->access.size < 4;
@@ -55,7 +58,7 @@ static void list_registers(AmdStep *step, AmdProcessor processor, const AmdInstr
     add_run(step, true, instruction->carry, instruction->carry == AMD_ABSENT ? 0 : mask_size, BOTH_HALVES);
 }
 
-void amd_list_registers(AmdStep *step, AmdProcessor processor)
+void amd_list_registers(AmdStep *step, const AmdProcessor *processor)
 {
     step->read_count = step->write_count = 0;
     list_registers(step, processor, &step->instruction);
@@ -63,11 +66,11 @@ void amd_list_registers(AmdStep *step, AmdProcessor processor)
         list_registers(step, processor, &step->partner->instruction);
 }
 
-static bool are_aligned(const RegisterRun *runs, uint32_t count, AmdProcessor processor)
+static bool are_aligned(const RegisterRun *runs, uint32_t count, const AmdProcessor *processor)
 {
     for (const RegisterRun *run = runs; run < runs + count; run++) {
         uint32_t alignment = run->first < SCALAR_CODES ? (run->count > 2 ? 4 : run->count)
-                             : processor <= GFX942     ? min_u32(run->count, 2)
+                             : is_cdna(processor)      ? min_u32(run->count, 2)
                                                        : 1;
         if (run->first % alignment)
             return false;
@@ -89,7 +92,7 @@ static uint32_t count_scalar_sources(const AmdStep *step)
 }
 
 /* The rules that an encoding can break. The result finishes "'INSTRUCTION' ...". */
-static const char *find_flaw(const AmdStep *step, AmdProcessor processor)
+static const char *find_flaw(const AmdStep *step, const AmdProcessor *processor)
 {
     enum { LONGEST_ADDRESS_SHIFT = 4 };
     const AmdInstruction *instruction = &step->instruction;
@@ -103,9 +106,9 @@ static const char *find_flaw(const AmdStep *step, AmdProcessor processor)
     if (!amd_is_vector_alu(step->format) || opcode == V_WRITELANE_B32)
         return NULL;
     bool is_wide_shift = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
-    if (count_scalar_sources(step) > (processor <= GFX942 || is_wide_shift ? 1 : 2))
+    if (count_scalar_sources(step) > (is_cdna(processor) || is_wide_shift ? 1 : 2))
         return "reads more scalar values than the constant bus carries";
-    if (processor <= GFX942 && instruction->literal && (step->format >= AMD_VOP3 || instruction->form == AMD_FORM_E64))
+    if (is_cdna(processor) && instruction->literal && (step->format >= AMD_VOP3 || instruction->form == AMD_FORM_E64))
         return "has a literal, which its long form cannot hold";
     if (opcode == V_LSHL_ADD_U64 && instruction->src[1] > AMD_INTEGER_0 + LONGEST_ADDRESS_SHIFT &&
         instruction->src[1] < AMD_VGPR0)

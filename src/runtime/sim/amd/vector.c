@@ -210,7 +210,7 @@ static void write_vector_result(Work *work)
         bool is_old = step->format != AMD_VOP3 || instruction->opcode == V_MAD_LEGACY_U16 ||
                       instruction->opcode == V_MAD_LEGACY_I16;
         amd_write_part(to, work->active, result, instruction->op_sel & 8 ? 16 : 0, 16,
-                       is_old && work->wave->processor <= GFX942 ? 0 : UINT32_MAX);
+                       is_old && is_cdna(work->wave->processor) ? 0 : UINT32_MAX);
     } else {
         amd_write_lanes(work->wave, instruction->dst, type > AMD_TYPE_MASK ? 2 : 1, work->active, result);
     }

@@ -89,9 +89,9 @@ void amd_check_waits(AmdWave *wave, const AmdStep *step)
     if (!wave->waits.is_loading)
         return;
     /* A load may follow another of its queue into a register, where they write in order. */
-    Queue own = step->format == AMD_DS                                 ? QUEUE_LDS
-                : step->format > AMD_FLAT && wave->processor < GFX1200 ? QUEUE_VECTOR
-                                                                       : QUEUE_COUNT;
+    Queue own = step->format == AMD_DS                                                               ? QUEUE_LDS
+                : step->format > AMD_FLAT && !amd_supports(wave->processor, AMD_FEATURE_SPLIT_WAITS) ? QUEUE_VECTOR
+                                                                                                     : QUEUE_COUNT;
     for (uint32_t i = 0; i < step->read_count; i++)
         check_run(wave, step, step->reads[i], QUEUE_COUNT, "reads");
     for (uint32_t i = 0; i < step->write_count; i++)
@@ -101,7 +101,7 @@ void amd_check_waits(AmdWave *wave, const AmdStep *step)
 /* A bit for each queue that counts the instruction. Only gfx9 counts stores among the loads. */
 static uint32_t queues_of(const AmdWave *wave, const AmdStep *step)
 {
-    bool is_gfx9 = wave->processor <= GFX942;
+    bool is_gfx9 = is_cdna(wave->processor);
     uint32_t vector = is_gfx9 || step->write_count || step->instruction.opcode == GLOBAL_INV ? 1 << QUEUE_VECTOR : 0;
     if (step->format == AMD_FLAT)
         return is_gfx9 ? 1 << QUEUE_FLAT_VECTOR | 1 << QUEUE_FLAT_LDS : vector | 1 << QUEUE_LDS;

@@ -68,7 +68,7 @@ enum { REMEMBERED_CALLS = 64 };
 struct AmdWave {
     Machine *machine;
     AmdProgram *program;
-    AmdProcessor processor;
+    const AmdProcessor *processor;
     uint64_t next; /* the offset of the next instruction in the image */
     uint32_t scalars[SCALAR_CODES + 1], scalars_undefined[SCALAR_CODES + 1];
     Scalar scc;
@@ -91,13 +91,14 @@ static inline uint32_t mask_words(const AmdWave *wave)
 
 static inline LaneMask active_lanes(const AmdWave *wave)
 {
-    return wave->scalars[AMD_EXEC] | (wave->processor <= GFX942 ? (uint64_t)wave->scalars[AMD_EXEC + 1] << 32 : 0);
+    return wave->scalars[AMD_EXEC] |
+           (wave->processor->wave_size == 64 ? (uint64_t)wave->scalars[AMD_EXEC + 1] << 32 : 0);
 }
 
 /* Time passes at a nanosecond for each instruction. */
 static inline uint64_t real_time_ticks(const AmdWave *wave)
 {
-    return wave->machine->counters.instructions / amd_nanoseconds_per_tick(wave->processor);
+    return wave->machine->counters.instructions / wave->processor->nanoseconds_per_tick;
 }
 
 static inline Lanes *vector_register(const AmdWave *wave, uint32_t code)

@@ -1,0 +1,69 @@
+/* The table of AMD's processors. */
+#include "ir/amd_processor.h"
+
+#include "base/bits.h"
+
+#include <string.h>
+
+_Static_assert(AMD_FEATURE_COUNT <= 64, "a row's features are one word");
+
+#define FEATURE(name) (UINT64_C(1) << AMD_FEATURE_##name)
+#define ERRATUM(name) (UINT64_C(1) << AMD_ERRATUM_##name)
+
+#define CDNA_FEATURES                                                                                           \
+    (FEATURE(XNACK) | FEATURE(SRAM_ECC) | FEATURE(IEEE_MODE) | FEATURE(REAL_TIME_READ) | FEATURE(F64_ATOMICS) | \
+     FEATURE(GLOBAL_F16_ADD) | FEATURE(MFMA))
+#define CDNA2_FEATURES (CDNA_FEATURES | FEATURE(MFMA_CDNA2))
+#define CDNA3_FEATURES \
+    (CDNA_FEATURES | FEATURE(READY_SCRATCH) | FEATURE(FLAT_F32_ADD) | FEATURE(PACKED_ADDS) | FEATURE(MFMA_CDNA3))
+
+#define RDNA_FEATURES (FEATURE(WAVE32) | FEATURE(LANE_PERMUTES) | FEATURE(RAYS))
+#define GFX11_FEATURES                                                                         \
+    (RDNA_FEATURES | FEATURE(READY_SCRATCH) | FEATURE(REGISTER_HALVES) | FEATURE(DUAL_ISSUE) | \
+     FEATURE(MESSAGE_RESULTS) | FEATURE(RAY_STACK))
+#define RDNA3_FEATURES (GFX11_FEATURES | FEATURE(IEEE_MODE) | FEATURE(WMMA_RDNA3))
+#define RDNA4_FEATURES                                                                                 \
+    (GFX11_FEATURES | FEATURE(READY_BLOCK_IDS) | FEATURE(SPLIT_WAITS) | FEATURE(SCALAR_FLOATS) |       \
+     FEATURE(GLOBAL_F16_ADD) | FEATURE(PACKED_ADDS) | FEATURE(TRANSPOSED_LOADS) | FEATURE(WIDE_RAYS) | \
+     FEATURE(WMMA_RDNA4))
+
+#define RDNA3_ERRATA (ERRATUM(MASK_WRITE) | ERRATUM(PARTIAL_FORWARDING) | ERRATUM(HALF_WAVE_PERMUTE))
+#define RDNA3_0_ERRATA (RDNA3_ERRATA | ERRATUM(TRANSCENDENTAL_USE) | ERRATUM(MAD_FORWARDING) | ERRATUM(IGNORED_TRAP))
+#define RDNA4_ERRATA (ERRATUM(SGPR_READ) | ERRATUM(SHORT_PC))
+
+/* Each processor with its default waves, and with waves of 64. */
+static const AmdProcessor processors[][2] = {
+#define ROW(text, lanes, shared_kib, ...)                                                 \
+    {                                                                                     \
+        .name = text, .wave_size = lanes, .shared_bytes = (shared_kib) << 10, __VA_ARGS__ \
+    }
+#define PROCESSOR(text, architecture, lanes, ...) {ROW(text, lanes, __VA_ARGS__), ROW(text, 64, __VA_ARGS__)},
+#include "ir/amd_processors.def"
+#undef PROCESSOR
+};
+
+const AmdProcessor *amd_processor(uint32_t index)
+{
+    return index < COUNT_OF(processors) ? processors[index] : NULL;
+}
+
+const char *amd_processor_names(void)
+{
+#define PROCESSOR(text, ...) " " text
+    return
+#include "ir/amd_processors.def"
+        ;
+#undef PROCESSOR
+}
+
+const AmdProcessor *amd_with_wave_size(const AmdProcessor *processor, uint32_t wave_size)
+{
+    uint32_t index = 0;
+    while (strcmp(processors[index]->name, processor->name) != 0)
+        index++;
+    for (uint32_t i = 0; i < COUNT_OF(processors[index]); i++) {
+        if (processors[index][i].wave_size == wave_size)
+            return &processors[index][i];
+    }
+    return NULL;
+}
