@@ -18,7 +18,7 @@ static const Expr *outer_lvalue(const Expr *lvalue, Action action)
         bool is_function_pointer = action == ACTION_CALLS && pointer->kind == EXPR_LOAD && !lvalue->is_subscript;
         return pointer->kind == EXPR_ADDRESS || is_function_pointer ? pointer->operand : NULL;
     }
-    if (action == ACTION_CALLS || lvalue->kind < EXPR_MEMBER || lvalue->kind > EXPR_SWIZZLE)
+    if (action == ACTION_CALLS || !IS_AMONG(lvalue->kind, EXPRS_PART))
         return NULL;
     return lvalue->kind == EXPR_ELEMENT ? lvalue->left : lvalue->operand;
 }

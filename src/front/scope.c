@@ -181,7 +181,8 @@ static bool could_be_meant(const Identifier *candidate, Wanted wanted)
     if (candidate->kind == KEYWORD_UNSUPPORTED_TYPE)
         return false;
     if (wanted == WANTS_TYPE)
-        return decl ? decl->kind == DECL_TYPEDEF : candidate->kind >= KEYWORD_VOID && candidate->kind <= KEYWORD_RETURN;
+        return decl ? decl->kind == DECL_TYPEDEF
+                    : IS_AMONG(candidate->kind, KEYWORDS_STARTING_DECLARATION, KEYWORDS_STATEMENT);
     if (candidate->macro)
         return candidate->macro->is_function_like == (wanted == WANTS_FUNCTION);
     return decl && decl->type->kind != CTYPE_ERROR && !decl->is_implicit &&

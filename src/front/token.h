@@ -46,7 +46,7 @@ typedef enum {
     TOKEN_HASH,
     TOKEN_HASH_HASH,
 
-    /* Binary operators, in the order of ExprKind. */
+    /* Binary operators. */
     TOKEN_STAR,
     TOKEN_SLASH,
     TOKEN_PERCENT,
@@ -66,7 +66,7 @@ typedef enum {
     TOKEN_AND,
     TOKEN_OR,
 
-    /* Compound assignments follow in the same order. */
+    /* Assignments. */
     TOKEN_ASSIGN,
     TOKEN_STAR_ASSIGN,
     TOKEN_SLASH_ASSIGN,
@@ -149,6 +149,44 @@ typedef enum {
     TOKEN_KIND_COUNT,
 } TokenKind;
 
+/* The token has the text, since its kind does not tell it. */
+#define TOKENS_SPELLED ANY_OF(TOKEN_NUMBER, TOKEN_CHARACTER, TOKEN_STRING, TOKEN_OTHER)
+#define TOKENS_PRAGMA ANY_OF(TOKEN_PRAGMA, TOKEN_PRAGMA_OMP, TOKEN_PRAGMA_LOOP)
+#define TOKENS_POSTFIX \
+    ANY_OF(TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET, TOKEN_DOT, TOKEN_ARROW, TOKEN_PLUS_PLUS, TOKEN_MINUS_MINUS)
+#define TOKENS_COMPOUND_ASSIGNMENT                                                                             \
+    ANY_OF(TOKEN_STAR_ASSIGN, TOKEN_SLASH_ASSIGN, TOKEN_PERCENT_ASSIGN, TOKEN_PLUS_ASSIGN, TOKEN_MINUS_ASSIGN, \
+           TOKEN_SHIFT_LEFT_ASSIGN, TOKEN_SHIFT_RIGHT_ASSIGN, TOKEN_AMPERSAND_ASSIGN, TOKEN_CARET_ASSIGN,      \
+           TOKEN_BAR_ASSIGN)
+#define KEYWORDS_BASIC_TYPE                                                                                   \
+    ANY_OF(KEYWORD_VOID, KEYWORD_BOOL, KEYWORD_CHAR, KEYWORD_INT, KEYWORD_INT128, KEYWORD_BF16, KEYWORD_FP16, \
+           KEYWORD_FLOAT16, KEYWORD_FLOAT, KEYWORD_DOUBLE)
+#define KEYWORDS_NAMED_TYPE                                                                                     \
+    ANY_OF(KEYWORDS_BASIC_TYPE, KEYWORD_SHORT, KEYWORD_LONG, KEYWORD_SIGNED, KEYWORD_UNSIGNED, KEYWORD_COMPLEX, \
+           KEYWORD_STRUCT, KEYWORD_UNION, KEYWORD_ENUM)
+#define KEYWORDS_TYPE_SPECIFIER \
+    ANY_OF(KEYWORDS_NAMED_TYPE, KEYWORD_TYPEOF, KEYWORD_TYPEOF_UNQUAL, KEYWORD_AUTO_TYPE, KEYWORD_UNSUPPORTED_TYPE)
+#define KEYWORDS_QUALIFIER \
+    ANY_OF(KEYWORD_CONST, KEYWORD_VOLATILE, KEYWORD_RESTRICT, KEYWORD_ATOMIC, KEYWORD_NULLABILITY)
+/* Storage classes and function specifiers. */
+#define KEYWORDS_STORAGE                                                                                          \
+    ANY_OF(KEYWORD_TYPEDEF, KEYWORD_EXTERN, KEYWORD_STATIC, KEYWORD_AUTO, KEYWORD_REGISTER, KEYWORD_THREAD_LOCAL, \
+           KEYWORD_CONSTEXPR, KEYWORD_INLINE, KEYWORD_NORETURN)
+#define KEYWORDS_STARTING_TYPE_NAME \
+    ANY_OF(KEYWORDS_TYPE_SPECIFIER, KEYWORDS_QUALIFIER, KEYWORD_ALIGNAS, KEYWORD_ATTRIBUTE)
+#define KEYWORDS_STARTING_DECLARATION ANY_OF(KEYWORDS_STARTING_TYPE_NAME, KEYWORDS_STORAGE, KEYWORD_STATIC_ASSERT)
+#define KEYWORDS_JUMP ANY_OF(KEYWORD_BREAK, KEYWORD_CONTINUE, KEYWORD_GOTO, KEYWORD_RETURN)
+#define KEYWORDS_STATEMENT                                                                                 \
+    ANY_OF(KEYWORD_IF, KEYWORD_ELSE, KEYWORD_WHILE, KEYWORD_DO, KEYWORD_FOR, KEYWORD_SWITCH, KEYWORD_CASE, \
+           KEYWORD_DEFAULT, KEYWORDS_JUMP)
+
+/* Punctuators come after all other kinds but keywords, which come last. */
+enum { FIRST_PUNCTUATOR = TOKEN_LEFT_PAREN, FIRST_KEYWORD = KEYWORD_VOID };
+
+/* The operation of a binary operator or a compound assignment, or EXPR_ERROR. */
+ExprKind token_operation(TokenKind kind);
+const char *binary_operator_text(ExprKind kind);
+
 typedef struct Identifier {
     const Name *name;
     struct Macro *macro;
@@ -194,7 +232,7 @@ typedef Array(Token) TokenArray;
 /* An identifier or a keyword. */
 static inline bool token_is_word(const Token *token)
 {
-    return token->kind == TOKEN_IDENTIFIER || token->kind >= KEYWORD_VOID;
+    return token->kind == TOKEN_IDENTIFIER || token->kind >= (TokenKind)FIRST_KEYWORD;
 }
 
 /* How a punctuator or keyword is written. */

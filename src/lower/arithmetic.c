@@ -158,8 +158,8 @@ Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *ty
     Type value_type = type_of(fl->fn, left.value);
     if (is_float(value_type))
         return (Rvalue){.value = build_float(fl, row->for_floats, VALUES(left.value, right.value))};
-    bool is_nsw = row->overflows && type->is_signed && type->kind >= CTYPE_INT && ctype_is_integer(type) &&
-                  !fl->unit->options->wraps;
+    bool is_nsw = row->overflows && type->is_signed && !IS_AMONG(type->kind, CTYPES_PROMOTED) &&
+                  ctype_is_integer(type) && !fl->unit->options->wraps;
     Opcode op = has_signed_elements(type) ? row->for_signed : row->for_unsigned;
     Value y = build_resize(&fl->b, value_type, right.value, false);
     if (is_nsw && fl->unit->options->traps_on_overflow)

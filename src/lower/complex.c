@@ -88,7 +88,7 @@ static Rvalue add_or_subtract(Parts parts, ExprKind operation, Rvalue x, Rvalue 
 
 Rvalue lower_complex_operation(FunctionLowering *fl, ExprKind operation, const CType *type, Rvalue left, Rvalue right)
 {
-    if (ctype_is_floating(type->element) && type->element->kind < CTYPE_FLOAT) {
+    if (IS_AMONG(type->element->kind, CTYPES_HALF)) {
         const CType *wide = fl->unit->tree->types.complex[CTYPE_FLOAT];
         left = convert_rvalue(fl, left, type, wide);
         right = convert_rvalue(fl, right, type, wide);

@@ -18,7 +18,7 @@ static Value float_constant(FunctionLowering *fl, const Expr *expr)
 
 static bool is_comparison(const Expr *expr)
 {
-    return expr->kind >= EXPR_LESS && expr->kind <= EXPR_NOT_EQUAL;
+    return IS_AMONG(expr->kind, EXPRS_COMPARISON);
 }
 
 static Value compare(FunctionLowering *fl, const Expr *expr)
@@ -145,8 +145,8 @@ typedef struct Term {
 static bool may_fuse(const FunctionLowering *fl, ExprKind operation, const CType *type)
 {
     const CType *element = type->kind == CTYPE_VECTOR ? type->element : type;
-    return (operation == EXPR_ADD || operation == EXPR_SUBTRACT) && element->kind >= CTYPE_FLOAT16 &&
-           element->kind <= CTYPE_DOUBLE && fl->liberties & MAY_FUSE;
+    return (operation == EXPR_ADD || operation == EXPR_SUBTRACT) &&
+           IS_AMONG(element->kind, CTYPE_FLOAT16, CTYPE_FLOAT, CTYPE_DOUBLE) && fl->liberties & MAY_FUSE;
 }
 
 static Term lower_term(FunctionLowering *fl, const Expr *expr, bool fuses)
@@ -384,11 +384,11 @@ Rvalue lower_rvalue(FunctionLowering *fl, const Expr *expr)
     case EXPR_BITCAST: return scalar(lower_bitcast(fl, expr));
     case EXPR_NEGATE:
     case EXPR_COMPLEMENT: return lower_unary(fl, expr);
-    case EXPR_MULTIPLY ... EXPR_BIT_OR:
+    case EXPRS_COMPUTING:
     case EXPR_POINTER_ADD:
     case EXPR_POINTER_SUBTRACT: return lower_binary(fl, expr);
     case EXPR_POINTER_DIFFERENCE: return scalar(pointer_difference(fl, expr));
-    case EXPR_LESS ... EXPR_NOT_EQUAL:
+    case EXPRS_COMPARISON:
     case EXPR_NOT:
     case EXPR_AND:
     case EXPR_OR: return scalar(lower_truth_value(fl, expr));

@@ -115,7 +115,7 @@ static inline Diagnostics *diagnostics_of(const UnitLowering *unit)
 /* Whether calls pass it by address: structs, unions and complex numbers. */
 static inline bool is_aggregate(const CType *type)
 {
-    return type->kind == CTYPE_COMPLEX || (type->kind >= CTYPE_ARRAY && type->kind <= CTYPE_UNION);
+    return type->kind == CTYPE_COMPLEX || IS_AMONG(type->kind, CTYPES_AGGREGATE);
 }
 /* The type of a scalar, of a vector, or of each part of a complex number. */
 Type lower_type(const UnitLowering *unit, const CType *type);

@@ -101,7 +101,7 @@ static uint32_t expected_count(const AtomicForm *form, Family family)
 {
     bool compares = form->operation == CATOMIC_COMPARE_EXCHANGE || form->operation == CATOMIC_COMPARE_SWAP;
     uint32_t count = (family == SCOPED) + (family == SYNC || form->has_no_order ? 0 : 1 + compares);
-    if (form->operation >= CATOMIC_THREAD_FENCE)
+    if (IS_AMONG(form->operation, CATOMICS_FENCE))
         return count;
     count += 1 + (form->operation != CATOMIC_LOAD && !form->has_no_value) + compares;
     return count + (compares ? family <= SCOPED : form->is_indirect && form->operation != CATOMIC_STORE);
@@ -160,7 +160,7 @@ static Expr *take_value(AtomicReader *reader, const CType *type)
                           type);
     if (form->is_indirect)
         return keep(reader, make_rvalue(parser, make_deref(parser, take_pointer(reader, type), loc)));
-    if (form->operation < CATOMIC_ADD || type->kind != CTYPE_POINTER)
+    if (IS_AMONG(form->operation, CATOMICS_MOVING) || type->kind != CTYPE_POINTER)
         return take(reader, type);
     const CType *offset = basic_type(parser, CTYPE_LONG);
     Expr *value = keep(reader, make_cast(parser, reader->call->arguments[reader->next++], offset, loc));
@@ -174,10 +174,11 @@ static bool suits_operation(const CType *type, const AtomicForm *form, Family fa
 {
     if (ctype_is_integer(type) || type->kind == CTYPE_POINTER)
         return type->is_complete;
-    if (form->operation >= CATOMIC_AND && form->operation <= CATOMIC_NAND)
+    if (IS_AMONG(form->operation, CATOMICS_BITWISE))
         return false;
-    return ctype_is_floating(type) || (form->operation < CATOMIC_ADD && (form->is_indirect || family == C11) &&
-                                       type->is_complete && type->kind < CTYPE_FUNCTION && type->kind != CTYPE_ARRAY);
+    return ctype_is_floating(type) ||
+           (IS_AMONG(form->operation, CATOMICS_MOVING) && (form->is_indirect || family == C11) && type->is_complete &&
+            type->kind != CTYPE_FUNCTION && type->kind != CTYPE_ARRAY);
 }
 
 /* Returns the type of the object's value; null after an error. */
@@ -236,7 +237,7 @@ Expr *check_atomic_builtin(Parser *parser, const BuiltinCall *call)
                            .yields_new_value = form->yields_new_value,
                            .yields_success = form->yields_success,
                            .is_weak = form->is_weak};
-    if (form->operation < CATOMIC_THREAD_FENCE) {
+    if (!IS_AMONG(form->operation, CATOMICS_FENCE)) {
         const CType *type = take_object(&reader);
         if (!type)
             return error_expr(parser, call->loc);

@@ -174,7 +174,8 @@ static Expr *parse_convertvector(Parser *parser, SourceLoc loc)
 
 static bool is_plain_bits(const CType *type)
 {
-    return type->kind == CTYPE_VECTOR || (type->kind > CTYPE_BOOL && type->kind <= CTYPE_DOUBLE);
+    return IS_AMONG(type->kind, CTYPE_VECTOR, CTYPES_STANDARD_INTEGER, CTYPES_INT128, CTYPES_HALF, CTYPE_FLOAT,
+                    CTYPE_DOUBLE);
 }
 
 static Expr *parse_bit_cast(Parser *parser, SourceLoc loc)

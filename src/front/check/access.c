@@ -25,7 +25,7 @@ Expr *make_reference(Parser *parser, Decl *decl, SourceLoc loc)
 
 static const Expr *whole_object(const Expr *lvalue)
 {
-    while (lvalue->kind >= EXPR_MEMBER && lvalue->kind <= EXPR_SWIZZLE)
+    while (IS_AMONG(lvalue->kind, EXPRS_PART))
         lvalue = lvalue->kind == EXPR_ELEMENT ? lvalue->left : lvalue->operand;
     return lvalue;
 }

@@ -105,13 +105,13 @@ SourceLoc start_of(const Expr *expr)
     for (;;) {
         bool is_unwritten =
             expr->is_implicit || expr->kind == EXPR_LOAD || expr->kind == EXPR_MEMBER || expr->is_subscript;
-        if (is_unwritten && expr->kind > EXPR_COMPOUND_LITERAL)
+        if (is_unwritten && !IS_AMONG(expr->kind, EXPRS_PRIMARY))
             expr = expr->operand;
         else if (expr->kind == EXPR_CONDITIONAL)
             expr = expr->condition;
         else if (expr->kind == EXPR_CALL)
             expr = expr->callee;
-        else if (expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_UPDATE)
+        else if (IS_AMONG(expr->kind, EXPRS_BINARY, EXPRS_ASSIGNMENT))
             expr = expr->left;
         else
             return expr->loc;
@@ -212,7 +212,7 @@ static const CType *promote(Parser *parser, const CType *type)
 {
     if (type->kind == CTYPE_BF16 || type->kind == CTYPE_FP16)
         return basic_type(parser, CTYPE_FLOAT);
-    if (type->kind >= CTYPE_BOOL && type->kind < CTYPE_INT)
+    if (IS_AMONG(type->kind, CTYPES_PROMOTED))
         return basic_type(parser, CTYPE_INT);
     return ctype_is_enum(type) ? basic_type(parser, type->kind) : type;
 }
@@ -296,7 +296,8 @@ static void warn_of_assignment(Parser *parser, Warning warning, const char *prob
 static bool differ_only_in_sign(const CType *a, const CType *b)
 {
     bool are_integers = ctype_is_integer(a) && ctype_is_integer(b) && a->kind != CTYPE_BOOL && b->kind != CTYPE_BOOL;
-    return are_integers && a->size == b->size && (a->kind >= CTYPE_LLONG) == (b->kind >= CTYPE_LLONG);
+    return are_integers && a->size == b->size &&
+           IS_AMONG(a->kind, CTYPES_LONG_LONG) == IS_AMONG(b->kind, CTYPES_LONG_LONG);
 }
 
 static bool differ_only_in_inner_qualifiers(const CType *a, const CType *b)
@@ -386,7 +387,7 @@ Expr *convert_as_assigned(Parser *parser, Expr *expr, const CType *type, Assignm
         !require_complete(parser, type, start_of(expr), why == PASSING ? "parameter" : "target"))
         return error_expr(parser, expr->loc);
     if (ctype_is_arithmetic(from) && ctype_is_arithmetic(type)) {
-        if (expr->kind <= EXPR_FLOAT || type->tag)
+        if (IS_AMONG(expr->kind, EXPR_ERROR, EXPR_INTEGER, EXPR_FLOAT) || type->tag)
             warn_about_conversion(parser, expr, type);
         return convert_to(parser, expr, type);
     }
@@ -411,19 +412,19 @@ static Expr *cast_vector(Parser *parser, Expr *expr, const CType *type, SourceLo
 static Expr *cast_scalar(Parser *parser, Expr *expr, const CType *type, SourceLoc loc)
 {
     const CType *from = expr->type;
-    if (type->kind >= CTYPE_NULLPTR ? !ctype_is_integer(from) && from->kind < CTYPE_NULLPTR
-                                    : from->kind >= CTYPE_NULLPTR && !ctype_is_integer(type))
+    bool gives_address = IS_AMONG(type->kind, CTYPES_ADDRESS), takes_address = IS_AMONG(from->kind, CTYPES_ADDRESS);
+    if (gives_address != takes_address && !ctype_is_integer(gives_address ? from : type))
         return NULL;
     if (type->kind == CTYPE_NULLPTR ? !is_null_constant(expr)
-                                    : from->kind == CTYPE_NULLPTR && type->kind > CTYPE_BOOL && ctype_is_integer(type))
+                                    : from->kind == CTYPE_NULLPTR && type->kind != CTYPE_BOOL && ctype_is_integer(type))
         return NULL;
     if (expr->kind == EXPR_INTEGER && ctype_is_integer(type))
         return make_integer(parser, expr->integer, type, loc);
-    if (type->kind == CTYPE_POINTER && from->kind > CTYPE_BOOL && from->size < type->size && ctype_is_integer(from) &&
+    if (type->kind == CTYPE_POINTER && from->kind != CTYPE_BOOL && from->size < type->size && ctype_is_integer(from) &&
         !from->tag && expr->kind != EXPR_INTEGER)
         warn_at(parser, WARNING_INT_TO_POINTER_CAST, loc, "cast to %s from smaller integer type %s",
                 quoted(parser, type), quoted(parser, from));
-    if (from->kind == CTYPE_POINTER && type->kind > CTYPE_BOOL && type->size < from->size && ctype_is_integer(type))
+    if (from->kind == CTYPE_POINTER && type->kind != CTYPE_BOOL && type->size < from->size && ctype_is_integer(type))
         warn_at(parser, WARNING_POINTER_TO_INT_CAST, loc, "cast to smaller integer type %s from %s",
                 quoted(parser, type), quoted(parser, from));
     /* Even to the same type: the result is no longer a bit-field. */

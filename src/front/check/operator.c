@@ -5,7 +5,7 @@
 
 static bool is_comparison(ExprKind kind)
 {
-    return kind >= EXPR_LESS && kind <= EXPR_NOT_EQUAL;
+    return IS_AMONG(kind, EXPRS_COMPARISON);
 }
 
 static bool is_shift(ExprKind kind)
@@ -15,7 +15,7 @@ static bool is_shift(ExprKind kind)
 
 static bool needs_integers(ExprKind kind)
 {
-    return kind == EXPR_REMAINDER || (kind >= EXPR_SHIFT_LEFT && kind <= EXPR_BIT_OR);
+    return kind == EXPR_REMAINDER || IS_AMONG(kind, EXPRS_SHIFT, EXPRS_BITWISE);
 }
 
 static bool is_pointer_like(const CType *type)
@@ -83,7 +83,7 @@ static const CType *operation_type(Parser *parser, ExprKind kind, const Expr *le
         return NULL;
     const CType *type = is_shift(kind) ? promoted_type(parser, left)
                                        : common_type(parser, promoted_type(parser, left), promoted_type(parser, right));
-    return type->kind == CTYPE_COMPLEX && kind >= EXPR_LESS && kind < EXPR_EQUAL ? NULL : type;
+    return type->kind == CTYPE_COMPLEX && IS_AMONG(kind, EXPRS_ORDERING) ? NULL : type;
 }
 
 static Expr *convert_operand(Parser *parser, ExprKind kind, Expr *operand, const CType *type)
@@ -169,7 +169,7 @@ static Expr *compare_pointers(Parser *parser, ExprKind kind, Expr *left, Expr *r
     Expr *pointer = left->type->kind == CTYPE_POINTER || !is_pointer_like(right->type) ? left : right,
          *other = pointer == left ? right : left;
     const CType *type = pointer->type;
-    if (kind < EXPR_EQUAL && (type->kind == CTYPE_NULLPTR || other->type->kind == CTYPE_NULLPTR))
+    if (IS_AMONG(kind, EXPRS_ORDERING) && (type->kind == CTYPE_NULLPTR || other->type->kind == CTYPE_NULLPTR))
         return invalid_operands(parser, left, right, loc);
     if (other->type->kind == CTYPE_POINTER) {
         if (!targets_agree(left->type, right->type))

@@ -110,7 +110,7 @@ static bool match_update(Matcher *matcher, const Expr *expr)
     if (expr->kind == EXPR_ASSIGN) {
         const Expr *binary = omp_as_written(expr->right);
         operation = binary->kind;
-        if ((operation < EXPR_MULTIPLY || operation > EXPR_BIT_OR) && operation != EXPR_POINTER_ADD &&
+        if (!IS_AMONG(operation, EXPRS_COMPUTING) && operation != EXPR_POINTER_ADD &&
             operation != EXPR_POINTER_SUBTRACT)
             return false;
         is_reversed = !is_same(binary->left, expr->left);

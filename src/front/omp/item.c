@@ -160,7 +160,8 @@ const OmpIterator *omp_parse_iterators(Parser *parser, OmpDirective *directive)
 
 static void describe(Buffer *text, Expr *expr)
 {
-    static const char *const operators[] = {"*", "/", "%", "+", "-"};
+    static const char *const operators[] = {
+        [EXPR_MULTIPLY] = "*", [EXPR_DIVIDE] = "/", [EXPR_REMAINDER] = "%", [EXPR_ADD] = "+", [EXPR_SUBTRACT] = "-"};
     expr = omp_as_written(expr);
     if (expr->kind == EXPR_LOAD || expr->kind == EXPR_CONVERT) {
         describe(text, expr->operand);
@@ -172,10 +173,10 @@ static void describe(Buffer *text, Expr *expr)
         bool is_arrow = expr->operand->kind == EXPR_DEREF && !expr->operand->is_subscript;
         describe(text, is_arrow ? expr->operand->operand : expr->operand);
         buffer_printf(text, "%s%s", is_arrow ? "->" : ".", expr->member->name->text);
-    } else if (expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_SUBTRACT) {
+    } else if (IS_AMONG(expr->kind, EXPRS_ARITHMETIC)) {
         buffer_puts(text, expr->is_parenthesized ? "(" : "");
         describe(text, expr->left);
-        buffer_puts(text, operators[expr->kind - EXPR_MULTIPLY]);
+        buffer_puts(text, operators[expr->kind]);
         describe(text, expr->right);
         buffer_puts(text, expr->is_parenthesized ? ")" : "");
     } else {

@@ -72,7 +72,7 @@ static bool read_step(Parser *parser, OmpLoop *loop)
 static bool read_bound(Parser *parser, OmpLoop *loop)
 {
     const Expr *test = loop->stmt->condition;
-    if (test && test->kind >= EXPR_LESS && test->kind <= EXPR_NOT_EQUAL && test->kind != EXPR_EQUAL) {
+    if (test && IS_AMONG(test->kind, EXPRS_COMPARISON) && test->kind != EXPR_EQUAL) {
         bool is_first = is_counter(test->left, loop->counter);
         loop->bound = is_first ? test->right : is_counter(test->right, loop->counter) ? test->left : NULL;
         loop->counts_down = is_first == (test->kind == EXPR_GREATER || test->kind == EXPR_GREATER_EQUAL);

@@ -75,7 +75,7 @@ static void walk_all(Walk *walk, Expr *const *exprs, size_t count)
 static void walk_expression(Walk *walk, const Expr *expr)
 {
     /* Chains of binary operators grow to the left without bound. */
-    for (; expr && expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_COMMA; expr = expr->left)
+    for (; expr && IS_AMONG(expr->kind, EXPRS_BINARY); expr = expr->left)
         walk_expression(walk, expr->right);
     if (!expr)
         return;
@@ -274,7 +274,7 @@ bool omp_same_expression(const Expr *a, const Expr *b)
         return true;
     if (a->kind != b->kind)
         return false;
-    if (a->kind >= EXPR_MULTIPLY && a->kind <= EXPR_COMMA)
+    if (IS_AMONG(a->kind, EXPRS_BINARY))
         return omp_same_expression(a->left, b->left) && omp_same_expression(a->right, b->right);
     switch (a->kind) {
     case EXPR_INTEGER: return a->integer == b->integer;

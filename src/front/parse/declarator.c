@@ -282,7 +282,7 @@ static void parse_pointer(Parser *parser, NameRule rule, Declarator *declarator)
     unsigned qualifiers = 0;
     for (advance(parser);; advance(parser)) {
         parse_attributes(parser, &declarator->attributes);
-        if (parser->token.kind < KEYWORD_CONST || parser->token.kind > KEYWORD_NULLABILITY)
+        if (!IS_AMONG(parser->token.kind, KEYWORDS_QUALIFIER))
             break;
         qualifiers |= qualifier_of(parser->token.kind);
     }

@@ -240,7 +240,7 @@ static Expr *parse_suffixes(Parser *parser, Expr *expr)
     for (;;) {
         TokenKind kind = parser->token.kind;
         SourceLoc loc = parser->token.loc;
-        if (kind != TOKEN_LEFT_PAREN && kind != TOKEN_LEFT_BRACKET && (kind < TOKEN_DOT || kind > TOKEN_MINUS_MINUS))
+        if (!IS_AMONG(kind, TOKENS_POSTFIX))
             return expr;
         advance(parser);
         if (kind == TOKEN_LEFT_PAREN) {
@@ -421,10 +421,8 @@ static Expr *parse_binary(Parser *parser, int lowest)
     for (int precedence; (precedence = binary_precedence(parser->token.kind)) >= lowest;) {
         TokenKind token = parser->token.kind;
         SourceLoc loc = parser->token.loc;
-        ExprKind kind = token == TOKEN_AND  ? EXPR_AND
-                        : token == TOKEN_OR ? EXPR_OR
-                                            : EXPR_MULTIPLY + (token - TOKEN_STAR);
-        bool is_skipped = kind >= EXPR_AND && is_literal_truth(left, kind == EXPR_OR);
+        ExprKind kind = token_operation(token);
+        bool is_skipped = IS_AMONG(kind, EXPRS_LOGICAL) && is_literal_truth(left, kind == EXPR_OR);
         advance(parser);
         parser->unreachable += is_skipped;
         Expr *right = parse_binary(parser, precedence + 1);
@@ -476,13 +474,13 @@ Expr *parse_assignment(Parser *parser)
     Expr *left = parse_conditional(parser);
     TokenKind kind = parser->token.kind;
     SourceLoc loc = parser->token.loc;
-    if (kind < TOKEN_ASSIGN || kind > TOKEN_BAR_ASSIGN)
+    if (!IS_AMONG(kind, TOKEN_ASSIGN, TOKENS_COMPOUND_ASSIGNMENT))
         return left;
     advance(parser);
     Expr *right = parse_branch(parser, parse_assignment, false);
     if (kind == TOKEN_ASSIGN)
         return make_assignment(parser, left, right, loc);
-    return make_update(parser, EXPR_MULTIPLY + (kind - TOKEN_STAR_ASSIGN), left, right, loc);
+    return make_update(parser, token_operation(kind), left, right, loc);
 }
 
 Expr *parse_expression(Parser *parser)

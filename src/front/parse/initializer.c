@@ -39,7 +39,7 @@ typedef struct Filling {
 
 static bool is_aggregate(const CType *type)
 {
-    return type->kind >= CTYPE_VECTOR && type->kind <= CTYPE_UNION;
+    return IS_AMONG(type->kind, CTYPE_VECTOR, CTYPES_AGGREGATE);
 }
 
 static Subobject *top(Filling *filling)
@@ -144,8 +144,7 @@ static bool is_string_for(const CType *type, const Expr *value)
     if (type->kind != CTYPE_ARRAY || value->kind != EXPR_STRING || type->qualifiers & QUALIFIER_BIG_ENDIAN)
         return false;
     CTypeKind kind = type->element->kind;
-    return value->string->element_size == 1 ? kind >= CTYPE_CHAR && kind <= CTYPE_UCHAR
-                                            : kind == value->type->element->kind;
+    return value->string->element_size == 1 ? IS_AMONG(kind, CTYPES_CHARACTER) : kind == value->type->element->kind;
 }
 
 static void add_value(Filling *filling, InitializerItem place, Expr *value)
@@ -209,7 +208,7 @@ static bool parse_number_run(Filling *filling)
     Parser *parser = filling->parser;
     Subobject *array = top(filling);
     const CType *element = array->type->element;
-    if (array->type->kind != CTYPE_ARRAY || element->kind <= CTYPE_BOOL || element->kind > CTYPE_ULLONG ||
+    if (array->type->kind != CTYPE_ARRAY || !IS_AMONG(element->kind, CTYPES_STANDARD_INTEGER) ||
         filling->variable->storage == STORAGE_AUTOMATIC || filling->variable->is_constexpr ||
         element->qualifiers & QUALIFIER_BIG_ENDIAN || !at_plain_number(parser))
         return false;
@@ -220,7 +219,7 @@ static bool parse_number_run(Filling *filling)
     Buffer bytes = buffer_make(parser->arena);
     do {
         Number number = read_number(parser->diagnostics, &parser->token);
-        if (number.kind > CTYPE_ULLONG || number.is_imaginary ||
+        if (IS_AMONG(number.kind, CTYPES_INT128, CTYPES_FLOATING) || number.is_imaginary ||
             number.integer > low_bits_mask(8 * (uint32_t)element->size))
             break;
         buffer_append(&bytes, &number.integer, element->size);

@@ -38,7 +38,8 @@ static void run_pack(Parser *parser, const Token *words)
             label = word->identifier;
         } else if (word->kind == TOKEN_NUMBER) {
             Number number = read_number(parser->diagnostics, word);
-            if (number.kind > CTYPE_ULLONG || number.integer > 16 || number.integer & (number.integer - 1)) {
+            if (IS_AMONG(number.kind, CTYPES_INT128, CTYPES_FLOATING) || number.integer > 16 ||
+                number.integer & (number.integer - 1)) {
                 warn_at(parser, WARNING_PRAGMAS, word->loc, "expected #pragma pack parameter to be 1, 2, 4, 8 or 16");
                 return;
             }

@@ -18,7 +18,7 @@ static bool is_typedef_name(const Token *token)
 
 bool starts_type_name(const Token *token)
 {
-    return (token->kind >= KEYWORD_VOID && token->kind <= KEYWORD_ATTRIBUTE) || is_typedef_name(token);
+    return IS_AMONG(token->kind, KEYWORDS_STARTING_TYPE_NAME) || is_typedef_name(token);
 }
 
 /* An undeclared name where only a type would make sense. */
@@ -30,7 +30,8 @@ static bool at_unknown_type(Parser *parser, SpecifierContext context)
     if (next->kind == TOKEN_IDENTIFIER || next->kind == TOKEN_STAR)
         return !(next->flags & TOKEN_STARTS_LINE) || !parser->function.decl;
     return context == IN_TYPE_NAME ||
-           (next->kind >= KEYWORD_VOID && next->kind <= KEYWORD_RESTRICT && !parser->function.decl);
+           (IS_AMONG(next->kind, KEYWORDS_TYPE_SPECIFIER, KEYWORD_CONST, KEYWORD_VOLATILE, KEYWORD_RESTRICT) &&
+            !parser->function.decl);
 }
 
 bool starts_declaration(Parser *parser)
@@ -38,12 +39,18 @@ bool starts_declaration(Parser *parser)
     if (at(parser, TOKEN_IDENTIFIER))
         return is_typedef_name(&parser->token) ? peek(parser)->kind != TOKEN_COLON
                                                : at_unknown_type(parser, IN_DECLARATION);
-    return parser->token.kind >= KEYWORD_VOID && parser->token.kind <= KEYWORD_STATIC_ASSERT;
+    return IS_AMONG(parser->token.kind, KEYWORDS_STARTING_DECLARATION);
 }
 
 unsigned qualifier_of(TokenKind kind)
 {
-    return kind >= KEYWORD_CONST && kind <= KEYWORD_ATOMIC ? 1U << (kind - KEYWORD_CONST) : 0;
+    switch (kind) {
+    case KEYWORD_CONST: return QUALIFIER_CONST;
+    case KEYWORD_VOLATILE: return QUALIFIER_VOLATILE;
+    case KEYWORD_RESTRICT: return QUALIFIER_RESTRICT;
+    case KEYWORD_ATOMIC: return QUALIFIER_ATOMIC;
+    default: return 0;
+    }
 }
 
 static const CType *parse_typeof(Parser *parser)
@@ -119,11 +126,14 @@ static const CType *parse_named_type(Parser *parser, const TypeWords *words, Spe
 /* A specifier that names a type by itself; or null. */
 static const CType *parse_whole_type(Parser *parser, const TypeWords *words, SpecifierContext context)
 {
-    static const CTypeKind kinds[] = {CTYPE_VOID, CTYPE_BOOL, CTYPE_CHAR,    CTYPE_INT,   CTYPE_INT128,
-                                      CTYPE_BF16, CTYPE_FP16, CTYPE_FLOAT16, CTYPE_FLOAT, CTYPE_DOUBLE};
+    static const CTypeKind kinds[] = {
+        [KEYWORD_VOID] = CTYPE_VOID,    [KEYWORD_BOOL] = CTYPE_BOOL,       [KEYWORD_CHAR] = CTYPE_CHAR,
+        [KEYWORD_INT] = CTYPE_INT,      [KEYWORD_INT128] = CTYPE_INT128,   [KEYWORD_BF16] = CTYPE_BF16,
+        [KEYWORD_FP16] = CTYPE_FP16,    [KEYWORD_FLOAT16] = CTYPE_FLOAT16, [KEYWORD_FLOAT] = CTYPE_FLOAT,
+        [KEYWORD_DOUBLE] = CTYPE_DOUBLE};
     Token token = parser->token;
     switch (token.kind) {
-    case KEYWORD_VOID ... KEYWORD_DOUBLE: advance(parser); return basic_type(parser, kinds[token.kind - KEYWORD_VOID]);
+    case KEYWORDS_BASIC_TYPE: advance(parser); return basic_type(parser, kinds[token.kind]);
     case TOKEN_IDENTIFIER: return parse_named_type(parser, words, context);
     case KEYWORD_STRUCT:
     case KEYWORD_UNION: return parse_record(parser);
@@ -188,9 +198,9 @@ static bool parse_modifier(Parser *parser, Specifiers *specifiers, TypeWords *wo
         note_extension(parser, WARNING_GNU_AUTO_TYPE, parser->token.loc, "'__auto_type'");
         words->is_inferred = true;
         break;
-    case KEYWORD_CONST ... KEYWORD_NULLABILITY: specifiers->qualifiers |= qualifier_of(kind); break;
+    case KEYWORDS_QUALIFIER: specifiers->qualifiers |= qualifier_of(kind); break;
     case KEYWORD_EXTENSION: break;
-    case KEYWORD_TYPEDEF ... KEYWORD_NORETURN:
+    case KEYWORDS_STORAGE:
         specifiers->has_auto |= kind == KEYWORD_AUTO;
         add_storage_word(parser, specifiers, context);
         break;
@@ -258,8 +268,8 @@ static const CType *qualify(Parser *parser, const CType *type, const Specifiers 
 static bool lacks_semicolon(Parser *parser, const TypeWords *words)
 {
     TokenKind kind = parser->token.kind;
-    return words->type && words->type->tag && parser->token.flags & TOKEN_STARTS_LINE && kind >= KEYWORD_VOID &&
-           kind <= KEYWORD_ENUM;
+    return words->type && words->type->tag && parser->token.flags & TOKEN_STARTS_LINE &&
+           IS_AMONG(kind, KEYWORDS_NAMED_TYPE);
 }
 
 void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext context)
@@ -277,7 +287,7 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext c
             error_at(parser, token.loc, "cannot combine with the previous type specifier");
         if (type) {
             words.type = type;
-            words.is_basic = token.kind >= KEYWORD_VOID && token.kind <= KEYWORD_DOUBLE;
+            words.is_basic = IS_AMONG(token.kind, KEYWORDS_BASIC_TYPE);
         }
     }
     end_nested(parser);

@@ -309,7 +309,7 @@ static Stmt *parse_hinted_loop(Parser *parser)
     SourceLoc loc = parser->token.loc;
     LoopHint hint = parse_loop_pragma(parser);
     Stmt *loop = parse_statement(parser);
-    if (loop->kind < STMT_WHILE || loop->kind > STMT_FOR) {
+    if (!IS_AMONG(loop->kind, STMTS_LOOP)) {
         error_at(parser, loc, "expected a for, while or do loop after this pragma");
         return loop;
     }
@@ -382,12 +382,12 @@ static Stmt *parse_return(Parser *parser)
                 function->name->text);
     advance(parser);
     if (at(parser, TOKEN_SEMICOLON)) {
-        if (result->kind > CTYPE_VOID)
+        if (!IS_AMONG(result->kind, CTYPES_WITHOUT_VALUE))
             warn_at(parser, parser->standard >= STANDARD_C99 ? WARNING_RETURN_MISMATCH : WARNING_RETURN_TYPE, stmt->loc,
                     "non-void function '%s' should return a value", function->name->text);
     } else if (result->kind == CTYPE_VOID) {
         Expr *value = parse_expression(parser);
-        if (value->type->kind > CTYPE_VOID)
+        if (!IS_AMONG(value->type->kind, CTYPES_WITHOUT_VALUE))
             warn_at(parser, WARNING_RETURN_MISMATCH, stmt->loc, "void function '%s' should not return a value",
                     function->name->text);
         stmt->expr = make_cast(parser, value, result, value->loc);

@@ -73,7 +73,7 @@ static Operand evaluate_literal(Evaluator *evaluator)
     Number number = token.kind == TOKEN_NUMBER ? read_number(pp->diagnostics, &token)
                                                : read_character(pp->diagnostics, &token, pp->options->char_is_unsigned);
     evaluator->has_failed |= number.kind == CTYPE_ERROR;
-    if (number.kind == CTYPE_ERROR || number.kind > CTYPE_ULLONG || number.is_imaginary)
+    if (!IS_AMONG(number.kind, CTYPES_STANDARD_INTEGER) || number.is_imaginary)
         return fail(evaluator, token.loc, "floating-point or imaginary literal");
     step(evaluator);
     if (token.kind == TOKEN_CHARACTER)

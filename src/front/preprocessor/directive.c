@@ -28,6 +28,10 @@ typedef enum {
     DIRECTIVE_COUNT,
 } Directive;
 
+#define DIRECTIVES_OPENING ANY_OF(DIRECTIVE_IF, DIRECTIVE_IFDEF, DIRECTIVE_IFNDEF)
+#define DIRECTIVES_CONTINUING \
+    ANY_OF(DIRECTIVE_ELIF, DIRECTIVE_ELIFDEF, DIRECTIVE_ELIFNDEF, DIRECTIVE_ELSE, DIRECTIVE_ENDIF)
+
 static const char *const directive_names[DIRECTIVE_COUNT] = {
     [DIRECTIVE_IF] = "if",         [DIRECTIVE_IFDEF] = "ifdef",     [DIRECTIVE_IFNDEF] = "ifndef",
     [DIRECTIVE_ELIF] = "elif",     [DIRECTIVE_ELIFDEF] = "elifdef", [DIRECTIVE_ELIFNDEF] = "elifndef",
@@ -142,9 +146,9 @@ static void skip_groups(Preprocessor *pp)
         Token name;
         lex(&pp->lexer, &name);
         Directive directive = directive_of(&name);
-        if (directive == NOT_A_DIRECTIVE || directive > DIRECTIVE_ENDIF)
+        if (!IS_AMONG(directive, DIRECTIVES_OPENING, DIRECTIVES_CONTINUING))
             continue;
-        if (directive <= DIRECTIVE_IFNDEF) {
+        if (IS_AMONG(directive, DIRECTIVES_OPENING)) {
             depth++;
         } else if (depth) {
             depth -= directive == DIRECTIVE_ENDIF;
@@ -279,11 +283,13 @@ void run_directive(Preprocessor *pp, const Token *hash)
     lex(&pp->lexer, &name);
     Directive directive = directive_of(&name);
     switch (directive) {
-    case DIRECTIVE_IF ... DIRECTIVE_IFNDEF: start_conditional(pp, hash, &name); break;
-    case DIRECTIVE_ELIF ... DIRECTIVE_ENDIF: continue_conditional(pp, &name); break;
+    case DIRECTIVES_OPENING: start_conditional(pp, hash, &name); break;
+    case DIRECTIVES_CONTINUING: continue_conditional(pp, &name); break;
     case DIRECTIVE_DEFINE:
     case DIRECTIVE_UNDEF: run_definition(pp, directive); break;
-    case DIRECTIVE_INCLUDE ... DIRECTIVE_IMPORT: run_include(pp, directive); break;
+    case DIRECTIVE_INCLUDE:
+    case DIRECTIVE_INCLUDE_NEXT:
+    case DIRECTIVE_IMPORT: run_include(pp, directive); break;
     case DIRECTIVE_EMBED: run_embed(pp); break;
     case DIRECTIVE_LINE:
         next_token(pp, &name);

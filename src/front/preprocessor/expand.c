@@ -152,7 +152,7 @@ static bool collect_arguments(Preprocessor *pp, Invocation *call)
             report_error(pp->diagnostics, call->use, "unterminated invocation of macro '%s'", macro->name->text);
             return false;
         }
-        if (token.kind == TOKEN_LEFT_PAREN || (token.kind >= TOKEN_PRAGMA && token.kind < TOKEN_PRAGMA_END)) {
+        if (token.kind == TOKEN_LEFT_PAREN || IS_AMONG(token.kind, TOKENS_PRAGMA)) {
             depth++;
         } else if (depth) {
             depth -= token.kind == TOKEN_RIGHT_PAREN || token.kind == TOKEN_PRAGMA_END;
@@ -247,7 +247,7 @@ bool token_from_spelling(Preprocessor *pp, Token *token)
     lex(&lexer, &made);
     if (lexer.at != lexer.end)
         return false;
-    if (made.kind >= TOKEN_NUMBER && made.kind <= TOKEN_OTHER)
+    if (IS_AMONG(made.kind, TOKENS_SPELLED))
         made.text = arena_copy(pp->arena, text, size + 1);
     made.loc = token->loc;
     made.flags = (made.flags & TOKEN_IS_DIGRAPH) | (token->flags & SPACING);

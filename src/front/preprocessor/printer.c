@@ -79,12 +79,13 @@ static bool needs_space(const Printer *printer, const Token *token, Bytes spelli
 {
     const Token *previous = &printer->previous;
     uint8_t last = printer->out->at[printer->out->size - 1];
-    if (token->flags & TOKEN_AFTER_SPACE || (previous->kind >= TOKEN_PRAGMA && previous->kind < TOKEN_PRAGMA_END))
+    if (token->flags & TOKEN_AFTER_SPACE || IS_AMONG(previous->kind, TOKENS_PRAGMA))
         return true;
     /* Neighbours in the source did not join there. */
     if (previous->loc + previous->length == token->loc && previous->length)
         return false;
-    if (previous->kind == TOKEN_OTHER || (previous->kind == TOKEN_IDENTIFIER && token->kind >= TOKEN_LEFT_PAREN))
+    if (previous->kind == TOKEN_OTHER ||
+        (previous->kind == TOKEN_IDENTIFIER && token->kind >= (TokenKind)FIRST_PUNCTUATOR))
         return false;
     return characters_could_join(last, *spelling.at);
 }
@@ -96,7 +97,7 @@ static void print_token(Printer *printer, const Token *token)
         return;
     }
     Bytes spelling = token_spelling(token);
-    if (token->kind >= TOKEN_PRAGMA && token->kind < TOKEN_PRAGMA_END) {
+    if (IS_AMONG(token->kind, TOKENS_PRAGMA)) {
         start_line(printer, token->loc);
     } else if (token->flags & TOKEN_STARTS_LINE || !printer->is_mid_line) {
         uint32_t column = start_line(printer, token->loc);

@@ -111,6 +111,29 @@ typedef enum {
     EXPR_VARIABLE_SIZE, /* sized_type, which has a variable size: that size in bytes, from its length variables */
 } ExprKind;
 
+#define EXPRS_ARITHMETIC ANY_OF(EXPR_MULTIPLY, EXPR_DIVIDE, EXPR_REMAINDER, EXPR_ADD, EXPR_SUBTRACT)
+#define EXPRS_SHIFT ANY_OF(EXPR_SHIFT_LEFT, EXPR_SHIFT_RIGHT)
+#define EXPRS_BITWISE ANY_OF(EXPR_BIT_AND, EXPR_BIT_XOR, EXPR_BIT_OR)
+#define EXPRS_ORDERING ANY_OF(EXPR_LESS, EXPR_GREATER, EXPR_LESS_EQUAL, EXPR_GREATER_EQUAL)
+#define EXPRS_EQUALITY ANY_OF(EXPR_EQUAL, EXPR_NOT_EQUAL)
+#define EXPRS_COMPARISON ANY_OF(EXPRS_ORDERING, EXPRS_EQUALITY)
+#define EXPRS_POINTER_ARITHMETIC ANY_OF(EXPR_POINTER_ADD, EXPR_POINTER_SUBTRACT, EXPR_POINTER_DIFFERENCE)
+#define EXPRS_LOGICAL ANY_OF(EXPR_AND, EXPR_OR)
+#define EXPRS_ASSIGNMENT ANY_OF(EXPR_ASSIGN, EXPR_UPDATE)
+#define EXPRS_CALL ANY_OF(EXPR_CALL, EXPR_BUILTIN, EXPR_INTRINSIC)
+/* The operators on numbers that have a compound assignment. */
+#define EXPRS_COMPUTING ANY_OF(EXPRS_ARITHMETIC, EXPRS_SHIFT, EXPRS_BITWISE)
+/* These evaluate `left` and `right`, in either order, and do nothing else. */
+#define EXPRS_EAGER_BINARY ANY_OF(EXPRS_COMPUTING, EXPRS_COMPARISON, EXPRS_POINTER_ARITHMETIC)
+#define EXPRS_BINARY ANY_OF(EXPRS_EAGER_BINARY, EXPRS_LOGICAL, EXPR_COMMA)
+/* These compute a value from the value of `operand`. */
+#define EXPRS_UNARY ANY_OF(EXPR_CONVERT, EXPR_BITCAST, EXPR_NEGATE, EXPR_COMPLEMENT, EXPR_NOT)
+/* These name a part of `operand`. EXPR_ELEMENT has an index as well. */
+#define EXPRS_FIXED_PART ANY_OF(EXPR_MEMBER, EXPR_REAL, EXPR_IMAG, EXPR_SWIZZLE)
+#define EXPRS_PART ANY_OF(EXPRS_FIXED_PART, EXPR_ELEMENT)
+/* These have no operand. */
+#define EXPRS_PRIMARY ANY_OF(EXPR_ERROR, EXPR_INTEGER, EXPR_FLOAT, EXPR_STRING, EXPR_DECL, EXPR_COMPOUND_LITERAL)
+
 typedef enum {
     CATOMIC_LOAD,
     CATOMIC_STORE,
@@ -130,6 +153,12 @@ typedef enum {
     CATOMIC_THREAD_FENCE,
     CATOMIC_SIGNAL_FENCE,
 } CAtomicOperation;
+
+/* These only move a value, and so work on any type. */
+#define CATOMICS_MOVING \
+    ANY_OF(CATOMIC_LOAD, CATOMIC_STORE, CATOMIC_EXCHANGE, CATOMIC_COMPARE_EXCHANGE, CATOMIC_COMPARE_SWAP)
+#define CATOMICS_BITWISE ANY_OF(CATOMIC_AND, CATOMIC_OR, CATOMIC_XOR, CATOMIC_NAND)
+#define CATOMICS_FENCE ANY_OF(CATOMIC_THREAD_FENCE, CATOMIC_SIGNAL_FENCE)
 
 /* All of __atomic_*, __scoped_atomic_*, __c11_atomic_* and __sync_*. Operands that do not apply are null. */
 typedef struct AtomicCall {
@@ -376,6 +405,9 @@ typedef enum {
     STMT_ASM,    /* assembly */
     STMT_OMP,    /* omp */
 } StmtKind;
+
+#define STMTS_LOOP ANY_OF(STMT_WHILE, STMT_DO, STMT_FOR)
+#define STMTS_JUMP ANY_OF(STMT_GOTO, STMT_COMPUTED_GOTO, STMT_BREAK, STMT_CONTINUE, STMT_RETURN)
 
 struct Label {
     const Name *name; /* null for `case` and `default` */

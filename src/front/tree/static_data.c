@@ -102,7 +102,7 @@ static bool copy_object(Image *image, uint64_t offset, const Expr *object)
 static bool write_lanes(Image *image, InitializerItem item)
 {
     const Expr *value = item.value, *operands[] = {value->left, value->right};
-    uint32_t count = value->kind >= EXPR_MULTIPLY ? 2 : 1;
+    uint32_t count = IS_AMONG(value->kind, EXPRS_BINARY) ? 2 : 1;
     const CType *element = value->left->type->element, *result = item.type->element;
     Image parts[2] = {{.bytes = buffer_make(image->bytes.arena)}, {.bytes = buffer_make(image->bytes.arena)}};
     for (uint32_t i = 0; i < count; i++) {
@@ -121,7 +121,7 @@ static bool write_lanes(Image *image, InitializerItem item)
         }
         Expr scalar = {.kind = value->kind, .type = result, .left = &literals[0], .right = &literals[1]};
         Expr mask = {.kind = EXPR_NEGATE, .type = result, .operand = &scalar};
-        Expr *part = value->kind >= EXPR_LESS ? &mask : &scalar;
+        Expr *part = IS_AMONG(value->kind, EXPRS_COMPARISON) ? &mask : &scalar;
         if (!write_scalar(image, &(InitializerItem){item.offset + lane * result->size, result, NULL, part}))
             return false;
     }
@@ -144,7 +144,8 @@ static bool write_aggregate(Image *image, InitializerItem item)
         return write_aggregate(image, item);
     case EXPR_NEGATE:
     case EXPR_COMPLEMENT:
-    case EXPR_MULTIPLY ... EXPR_NOT_EQUAL: return write_lanes(image, item);
+    case EXPRS_COMPUTING:
+    case EXPRS_COMPARISON: return write_lanes(image, item);
     case EXPR_CONVERT:
         if (value->operand->type->kind == CTYPE_VECTOR)
             return write_lanes(image, item);

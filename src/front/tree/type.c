@@ -217,8 +217,7 @@ const CType *ctype_unqualified(CTypes *types, const CType *type)
 
 static bool survives_promotion(const CType *type)
 {
-    return !(type->kind >= CTYPE_BOOL && type->kind < CTYPE_INT) && type->kind != CTYPE_FLOAT &&
-           type->kind != CTYPE_FP16;
+    return !IS_AMONG(type->kind, CTYPES_PROMOTED) && type->kind != CTYPE_FLOAT && type->kind != CTYPE_FP16;
 }
 
 static bool is_member_of_transparent_union(const CType *type, const CType *holder)

@@ -6,6 +6,7 @@
 #define HEDDLE_FRONT_TREE_TYPE_H
 
 #include "base/array.h"
+#include "base/enum_class.h"
 #include "base/source.h"
 
 typedef struct CType CType;
@@ -44,6 +45,24 @@ typedef enum {
     CTYPE_UNION,
     CTYPE_FUNCTION,
 } CTypeKind;
+
+#define CTYPES_CHARACTER ANY_OF(CTYPE_CHAR, CTYPE_SCHAR, CTYPE_UCHAR)
+/* Narrower than int. */
+#define CTYPES_PROMOTED ANY_OF(CTYPE_BOOL, CTYPES_CHARACTER, CTYPE_SHORT, CTYPE_USHORT)
+#define CTYPES_LONG_LONG ANY_OF(CTYPE_LLONG, CTYPE_ULLONG)
+#define CTYPES_INT128 ANY_OF(CTYPE_INT128, CTYPE_UINT128)
+/* The integers of up to 64 bits, but for bool. */
+#define CTYPES_STANDARD_INTEGER                                                                         \
+    ANY_OF(CTYPES_CHARACTER, CTYPE_SHORT, CTYPE_USHORT, CTYPE_INT, CTYPE_UINT, CTYPE_LONG, CTYPE_ULONG, \
+           CTYPES_LONG_LONG)
+#define CTYPES_INTEGER ANY_OF(CTYPE_BOOL, CTYPES_STANDARD_INTEGER, CTYPES_INT128)
+#define CTYPES_HALF ANY_OF(CTYPE_BF16, CTYPE_FP16, CTYPE_FLOAT16)
+#define CTYPES_STANDARD_FLOATING ANY_OF(CTYPE_FLOAT, CTYPE_DOUBLE, CTYPE_LDOUBLE)
+#define CTYPES_FLOATING ANY_OF(CTYPES_HALF, CTYPES_STANDARD_FLOATING)
+#define CTYPES_REAL ANY_OF(CTYPES_INTEGER, CTYPES_FLOATING)
+#define CTYPES_ADDRESS ANY_OF(CTYPE_NULLPTR, CTYPE_POINTER)
+#define CTYPES_AGGREGATE ANY_OF(CTYPE_ARRAY, CTYPE_STRUCT, CTYPE_UNION)
+#define CTYPES_WITHOUT_VALUE ANY_OF(CTYPE_ERROR, CTYPE_VOID)
 
 enum { BASIC_CTYPE_COUNT = CTYPE_LDOUBLE + 1 };
 
@@ -137,23 +156,23 @@ typedef struct CTypes {
 
 static inline bool ctype_is_integer(const CType *type)
 {
-    return type->kind >= CTYPE_BOOL && type->kind <= CTYPE_UINT128;
+    return IS_AMONG(type->kind, CTYPES_INTEGER);
 }
 static inline bool ctype_is_floating(const CType *type)
 {
-    return type->kind >= CTYPE_BF16 && type->kind <= CTYPE_LDOUBLE;
+    return IS_AMONG(type->kind, CTYPES_FLOATING);
 }
 static inline bool ctype_is_real(const CType *type)
 {
-    return type->kind >= CTYPE_BOOL && type->kind <= CTYPE_LDOUBLE;
+    return IS_AMONG(type->kind, CTYPES_REAL);
 }
 static inline bool ctype_is_arithmetic(const CType *type)
 {
-    return type->kind >= CTYPE_BOOL && type->kind <= CTYPE_COMPLEX;
+    return IS_AMONG(type->kind, CTYPES_REAL, CTYPE_COMPLEX);
 }
 static inline bool ctype_is_scalar(const CType *type)
 {
-    return type->kind >= CTYPE_BOOL && type->kind <= CTYPE_POINTER;
+    return IS_AMONG(type->kind, CTYPES_REAL, CTYPE_COMPLEX, CTYPES_ADDRESS);
 }
 static inline bool ctype_is_record(const CType *type)
 {

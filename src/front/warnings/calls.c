@@ -34,7 +34,7 @@ static void check_sized(Parser *parser, const Expr *call)
             return;
         }
     }
-    if (size->kind >= EXPR_LESS && size->kind <= EXPR_NOT_EQUAL)
+    if (IS_AMONG(size->kind, EXPRS_COMPARISON))
         warn_at(parser, WARNING_MEMSIZE_COMPARISON, size->loc,
                 "the size passed to '%s' is a comparison; is a ')' out of place?", name);
 }

@@ -67,7 +67,7 @@ static void warn_about_signs(Parser *parser, ExprKind kind, const CType *type, c
     Int128 value;
     if (!is_live(parser) || !may_be_negative(with_sign) || (evaluate_integer(with_sign, &value) && value >= 0))
         return;
-    if (kind < EXPR_EQUAL || !is_narrow(other, type))
+    if (IS_AMONG(kind, EXPRS_ORDERING) || !is_narrow(other, type))
         warn_at(parser, WARNING_SIGN_COMPARE, loc, "comparison of integers of different signs: %s and %s",
                 quoted(parser, left->type), quoted(parser, right->type));
 }
@@ -100,7 +100,7 @@ static void warn_about_pointers(Parser *parser, ExprKind kind, const Expr *left,
         if (string_of(left) || string_of(right))
             warn_at(parser, WARNING_STRING_COMPARE, loc,
                     "comparison against a string literal compares addresses; use strcmp");
-    } else if (kind >= EXPR_EQUAL) {
+    } else if (IS_AMONG(kind, EXPRS_EQUALITY)) {
         warn_if_never_null(parser, WARNING_TAUTOLOGICAL_POINTER_COMPARE, left->kind == EXPR_ADDRESS ? left : right);
     }
 }

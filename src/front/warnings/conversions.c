@@ -14,7 +14,8 @@ static bool fits_bits(const Expr *literal, uint32_t bits)
 
 static void warn_about_integer(Parser *parser, const Expr *literal, const CType *type)
 {
-    if (type->kind > CTYPE_BOOL && type->kind <= CTYPE_UINT && !fits_bits(literal, 8 * (uint32_t)type->size))
+    if (IS_AMONG(type->kind, CTYPES_CHARACTER, CTYPE_SHORT, CTYPE_USHORT, CTYPE_INT, CTYPE_UINT) &&
+        !fits_bits(literal, 8 * (uint32_t)type->size))
         warn_at(parser, WARNING_CONSTANT_CONVERSION, literal->loc,
                 "implicit conversion from %s to %s changes value from %lld to %lld", quoted(parser, literal->type),
                 quoted(parser, type), (long long)literal->integer, (long long)wrap_to_type(literal->integer, type));

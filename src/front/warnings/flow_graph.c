@@ -151,25 +151,25 @@ static void walk_expr(Walk *walk, const Expr *expr)
         note_use(walk, expr->kind == EXPR_LOAD ? EVENT_READS : EVENT_WRITES, variable_of(expr->operand), expr->loc);
         walk_expr(walk, expr->operand);
         break;
-    case EXPR_DEREF ... EXPR_IMAG:
-    case EXPR_SWIZZLE:
-    case EXPR_CONVERT ... EXPR_NOT: walk_expr(walk, expr->operand); break;
+    case EXPR_DEREF:
+    case EXPRS_FIXED_PART:
+    case EXPRS_UNARY: walk_expr(walk, expr->operand); break;
     case EXPR_AND:
     case EXPR_OR: walk_choice(walk, expr, NULL, NULL); break;
     case EXPR_CONDITIONAL: walk_choice(walk, expr->condition, expr->left, expr->right); break;
     case EXPR_ELEMENT:
-    case EXPR_MULTIPLY ... EXPR_POINTER_DIFFERENCE:
+    case EXPRS_EAGER_BINARY:
     case EXPR_COMMA:
     case EXPR_ASSIGN:
     case EXPR_UPDATE:
         walk_expr(walk, expr->left);
         walk_expr(walk, expr->right);
         /* An update of an unset variable leaves it unset, so that one in a loop is still found. */
-        if (expr->kind >= EXPR_ASSIGN)
+        if (IS_AMONG(expr->kind, EXPRS_ASSIGNMENT))
             note_use(walk, expr->kind == EXPR_UPDATE ? EVENT_READS : EVENT_WRITES, variable_of(expr->left),
                      expr->left->loc);
         break;
-    case EXPR_CALL ... EXPR_INTRINSIC: walk_call(walk, expr); break;
+    case EXPRS_CALL: walk_call(walk, expr); break;
     case EXPR_ATOMIC:
         walk_expr(walk, expr->atomic->pointer);
         walk_expr(walk, expr->atomic->expected);
@@ -291,10 +291,10 @@ static void walk_statements(Walk *walk, const Stmt *stmt)
         case STMT_DECLARATION: walk_declaration(walk, stmt->decl); break;
         case STMT_BLOCK: walk_statements(walk, stmt->body); break;
         case STMT_IF: walk_if(walk, stmt); break;
-        case STMT_WHILE ... STMT_FOR: walk_loop(walk, stmt); break;
+        case STMTS_LOOP: walk_loop(walk, stmt); break;
         case STMT_SWITCH: walk_switch(walk, stmt); break;
         case STMT_LABEL: run_into(walk, block_of(stmt->label)); break;
-        case STMT_GOTO ... STMT_RETURN: walk_jump(walk, stmt); break;
+        case STMTS_JUMP: walk_jump(walk, stmt); break;
         case STMT_ASM: walk_assembly(walk, stmt->assembly); break;
         case STMT_OMP: add_event(walk, (FlowEvent){.kind = EVENT_MAY_WRITE_ALL}); break;
         }

@@ -6,7 +6,7 @@ static const char *operator_text(ExprKind kind)
 {
     if (kind == EXPR_AND || kind == EXPR_OR)
         return kind == EXPR_AND ? "&&" : "||";
-    return token_kind_text(TOKEN_STAR + (kind - EXPR_MULTIPLY));
+    return binary_operator_text(kind);
 }
 
 bool is_truth_value(const Expr *expr)
@@ -15,8 +15,7 @@ bool is_truth_value(const Expr *expr)
     if (expr->kind == EXPR_INTEGER && expr->was_comparison)
         return true;
     return expr->type->kind == CTYPE_BOOL || expr->kind == EXPR_NOT || expr->kind == EXPR_AND ||
-           expr->kind == EXPR_OR ||
-           (expr->kind >= EXPR_LESS && expr->kind <= EXPR_NOT_EQUAL && expr->type->kind == CTYPE_INT);
+           expr->kind == EXPR_OR || (IS_AMONG(expr->kind, EXPRS_COMPARISON) && expr->type->kind == CTYPE_INT);
 }
 
 /* ---- Precedence ---- */
@@ -40,7 +39,7 @@ static void warn_about_nesting(Parser *parser, Warning warning, const Expr *inne
 
 static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *left, const Expr *right, SourceLoc loc)
 {
-    bool is_comparison = kind >= EXPR_LESS && kind <= EXPR_NOT_EQUAL;
+    bool is_comparison = IS_AMONG(kind, EXPRS_COMPARISON);
     if ((is_comparison || kind == EXPR_BIT_AND) && is_bare(left, EXPR_NOT, EXPR_NOT) && !is_truth_value(right) &&
         !is_truth_value(left->operand))
         warn_at(parser, WARNING_LOGICAL_NOT_PARENTHESES, left->loc, "'!' applies only to the left side of this '%s'",
@@ -57,7 +56,7 @@ static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *lef
         inner = bare_operand(left, right, EXPR_ADD, EXPR_SUBTRACT);
         warn_about_nesting(parser, WARNING_SHIFT_OP_PARENTHESES, inner, kind);
         break;
-    case EXPR_BIT_AND ... EXPR_BIT_OR:
+    case EXPRS_BITWISE:
         inner = bare_operand(left, right, EXPR_LESS, EXPR_NOT_EQUAL);
         if (right->kind == EXPR_INTEGER && right->was_comparison && !right->is_parenthesized)
             inner = right;
@@ -68,7 +67,7 @@ static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *lef
         inner = bare_operand(left, right, EXPR_BIT_AND, kind - 1);
         warn_about_nesting(parser, WARNING_BITWISE_OP_PARENTHESES, inner, kind);
         break;
-    case EXPR_LESS ... EXPR_GREATER_EQUAL:
+    case EXPRS_ORDERING:
         if (is_bare(left, EXPR_LESS, EXPR_GREATER_EQUAL))
             warn_at(parser, WARNING_PARENTHESES, loc,
                     "this compares the 0 or 1 that '%s' gives; join the two with '&&'", operator_text(left->kind));
@@ -112,7 +111,7 @@ static void warn_about_literal_operand(Parser *parser, ExprKind kind, const CTyp
     else if ((kind == EXPR_DIVIDE || kind == EXPR_REMAINDER) && !value)
         warn_at(parser, WARNING_DIVISION_BY_ZERO, loc, "%s by zero is undefined",
                 kind == EXPR_DIVIDE ? "division" : "remainder");
-    else if (kind <= EXPR_SUBTRACT && left->kind == EXPR_INTEGER && type->is_signed &&
+    else if (IS_AMONG(kind, EXPRS_ARITHMETIC) && left->kind == EXPR_INTEGER && type->is_signed &&
              fold_integers(kind, left->integer, value, basic_type(parser, CTYPE_INT128), &exact) &&
              exact != wrap_to_type(exact, type))
         warn_at(parser, WARNING_INTEGER_OVERFLOW, loc, "overflow in expression; result is %lld with type %s",
@@ -137,9 +136,9 @@ static void warn_about_size_division(Parser *parser, const Expr *left, const Exp
 void warn_about_operands(Parser *parser, ExprKind kind, const CType *type, const Expr *left, const Expr *right,
                          SourceLoc loc)
 {
-    if (kind > EXPR_SUBTRACT && !source_is_from_macro(loc))
+    if (!IS_AMONG(kind, EXPRS_ARITHMETIC) && !source_is_from_macro(loc))
         warn_about_precedence(parser, kind, left, right, loc);
-    if (kind >= EXPR_LESS && kind <= EXPR_NOT_EQUAL)
+    if (IS_AMONG(kind, EXPRS_COMPARISON))
         warn_about_comparison(parser, kind, type, left, right, loc);
     else if (kind == EXPR_DIVIDE && left->is_sizeof && left->measured && right->is_sizeof)
         warn_about_size_division(parser, left, right, loc);

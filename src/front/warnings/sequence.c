@@ -16,12 +16,15 @@ typedef bool Test(Search *search, const Expr *expr);
 static bool any_part(Search *search, const Expr *expr, Test *test)
 {
     switch (expr->kind) {
-    case EXPR_DEREF ... EXPR_IMAG:
-    case EXPR_SWIZZLE ... EXPR_NOT: return test(search, expr->operand);
+    case EXPR_DEREF:
+    case EXPRS_FIXED_PART:
+    case EXPR_LOAD:
+    case EXPR_ADDRESS:
+    case EXPRS_UNARY: return test(search, expr->operand);
     case EXPR_CONDITIONAL:
         return test(search, expr->condition) || test(search, expr->left) || test(search, expr->right);
     case EXPR_ELEMENT:
-    case EXPR_MULTIPLY ... EXPR_COMMA:
+    case EXPRS_BINARY:
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return test(search, expr->left) || test(search, expr->right);
     case EXPR_CALL:
@@ -81,8 +84,8 @@ void warn_if_unsequenced(Parser *parser, const Expr *left, const Expr *right)
 /* Calls and the operators with a sequence point finish their operands' changes before they give a value. */
 static bool leaves_change_pending(Search *search, const Expr *expr)
 {
-    if (!expr->changes_variable || !spend(search) || (expr->kind >= EXPR_AND && expr->kind <= EXPR_CONDITIONAL) ||
-        expr->kind == EXPR_CALL)
+    if (!expr->changes_variable || !spend(search) ||
+        IS_AMONG(expr->kind, EXPRS_LOGICAL, EXPR_COMMA, EXPR_CONDITIONAL) || expr->kind == EXPR_CALL)
         return false;
     search->change = expr;
     return changed_variable(expr) == search->other->decl || any_part(search, expr, leaves_change_pending);

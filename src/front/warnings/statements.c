@@ -23,13 +23,21 @@ void warn_if_result_unused(Parser *parser, const Expr *expr)
                     callee->name->text);
         return;
     }
-    case EXPR_INTEGER ... EXPR_DECL:
-    case EXPR_DEREF ... EXPR_SWIZZLE:
+    case EXPR_INTEGER:
+    case EXPR_FLOAT:
+    case EXPR_STRING:
+    case EXPR_DECL:
+    case EXPR_DEREF:
+    case EXPRS_PART:
     case EXPR_ADDRESS:
-    case EXPR_NEGATE ... EXPR_POINTER_DIFFERENCE:
-        if (!is_written_out(expr) || expr->type->kind <= CTYPE_VOID || !is_live(parser) || is_beside_macro(parser))
+    case EXPR_NEGATE:
+    case EXPR_COMPLEMENT:
+    case EXPR_NOT:
+    case EXPRS_EAGER_BINARY:
+        if (!is_written_out(expr) || IS_AMONG(expr->type->kind, CTYPES_WITHOUT_VALUE) || !is_live(parser) ||
+            is_beside_macro(parser))
             return;
-        if (expr->kind >= EXPR_LESS && expr->kind <= EXPR_NOT_EQUAL)
+        if (IS_AMONG(expr->kind, EXPRS_COMPARISON))
             warn_at(parser, WARNING_UNUSED_COMPARISON, expr->loc, "comparison result unused%s",
                     expr->kind == EXPR_EQUAL ? "; did you mean '='?" : "");
         else

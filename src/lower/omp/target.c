@@ -308,7 +308,7 @@ static bool is_known_to_host(const OmpDirective *target, const Expr *expr, bool 
         expr->kind == EXPR_NEGATE || expr->kind == EXPR_NOT || (expr->kind == EXPR_ADDRESS && !must_agree))
         return is_known_to_host(target, expr->operand, must_agree);
     bool divides = expr->kind == EXPR_DIVIDE || expr->kind == EXPR_REMAINDER;
-    return expr->kind >= EXPR_MULTIPLY && expr->kind <= EXPR_OR && (!divides || expr->right->kind == EXPR_INTEGER) &&
+    return IS_AMONG(expr->kind, EXPRS_EAGER_BINARY, EXPRS_LOGICAL) && (!divides || expr->right->kind == EXPR_INTEGER) &&
            is_known_to_host(target, expr->left, must_agree) && is_known_to_host(target, expr->right, must_agree);
 }
 

@@ -85,7 +85,7 @@ static void shuffle(PtxLaunch *launch, const Exchange *exchange, PtxGroup group)
 static uint64_t combine(const PtxInstruction *instruction, const Lanes *values, LaneMask members, uint64_t lane)
 {
     uint64_t own = values->bits[lane], result = instruction->variant == COLLECTIVE_REDUCE ? own : 0;
-    if (instruction->variant >= COLLECTIVE_MATCH_ANY) {
+    if (IS_AMONG(instruction->variant, COLLECTIVE_MATCH_ANY, COLLECTIVE_MATCH_ALL, COLLECTIVE_REDUCE)) {
         for_each_lane (members, other) {
             if (instruction->variant != COLLECTIVE_REDUCE)
                 result |= (values->bits[other] ^ own) & low_bits_mask(instruction->op.type.bits) ? 0 : lane_bit(other);
@@ -108,7 +108,8 @@ static void complete(PtxLaunch *launch, const Exchange *exchange, PtxGroup group
     const PtxInstruction *instruction = group.next;
     if (instruction->variant == COLLECTIVE_SYNC)
         return;
-    if (instruction->variant <= COLLECTIVE_SHUFFLE_INDEX) {
+    if (IS_AMONG(instruction->variant, COLLECTIVE_SYNC, COLLECTIVE_SHUFFLE_UP, COLLECTIVE_SHUFFLE_DOWN,
+                 COLLECTIVE_SHUFFLE_BUTTERFLY, COLLECTIVE_SHUFFLE_INDEX)) {
         shuffle(launch, exchange, group);
         return;
     }

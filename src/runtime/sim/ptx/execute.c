@@ -4,6 +4,8 @@
  * at joins. A group that polls memory in a loop yields to the others, so a spin lock makes progress. */
 #include "runtime/sim/ptx/warp.h"
 
+#include <assert.h>
+
 enum { BRANCHES_IN_A_TURN = 2048, TURNS_BEFORE_YIELDING = 64 };
 
 void ptx_add_group(PtxLaunch *launch, PtxGroup group)
@@ -137,7 +139,7 @@ static void transfer_control(PtxLaunch *launch, PtxGroup group, LaneMask active)
         machine_fault(machine, active, "the lanes of a warp disagree at a branch that is marked uniform");
     ptx_add_group(launch, (PtxGroup){group.frame, instruction + 1, .lanes = group.lanes & ~active});
     group.lanes = active;
-    machine->counters.branches += instruction->kind <= PTX_RETURN;
+    machine->counters.branches += IS_AMONG(instruction->kind, PTX_TRANSFERS);
     switch (instruction->kind) {
     case PTX_BRANCH: jump(launch, group, instruction->target); break;
     case PTX_BRANCH_INDEXED: jump_indexed(launch, group); break;
@@ -145,6 +147,7 @@ static void transfer_control(PtxLaunch *launch, PtxGroup group, LaneMask active)
     case PTX_RETURN: ptx_return(launch, group); break;
     case PTX_EXIT: ptx_exit(launch, group); break;
     default:
+        assert(instruction->kind == PTX_BARRIER || instruction->kind == PTX_COLLECTIVE);
         group.waiting = instruction->kind == PTX_BARRIER ? WAITS_AT_BARRIER : WAITS_FOR_LANES;
         ptx_add_group(launch, group);
     }
@@ -181,7 +184,7 @@ static const PtxInstruction *run_group(PtxLaunch *launch, PtxGroup group)
             lanes_apply(&instruction->op, active, result, sources);
             if (result->tainted & active && instruction->op.code == LANE_COMPARE)
                 machine_note_guess(machine, result->tainted & active);
-        } else if (instruction->kind < PTX_BRANCH) {
+        } else if (!IS_AMONG(instruction->kind, PTX_CONTROLS)) {
             execute_in_place(launch, frame, instruction, active);
         } else {
             group.next = instruction;
@@ -189,7 +192,7 @@ static const PtxInstruction *run_group(PtxLaunch *launch, PtxGroup group)
             return instruction;
         }
         /* Another group may be next in rank at a join, or after a branch that no lane took. */
-        if (stops_at_joins && (instruction[1].starts_block || instruction->kind >= PTX_BRANCH)) {
+        if (stops_at_joins && (instruction[1].starts_block || IS_AMONG(instruction->kind, PTX_CONTROLS))) {
             group.next = instruction + 1;
             ptx_add_group(launch, group);
             return instruction;

@@ -75,8 +75,7 @@ static void find_maybe_unset(PtxFunction *fn, Arena *arena, Arena *scratch)
     const uint32_t entry_stretch = stretch;
     for (uint32_t i = 0; i < fn->code.count; i++) {
         const PtxInstruction *instruction = &fn->code.at[i];
-        stretch += instruction->starts_block ||
-                   (i && instruction[-1].kind >= PTX_BRANCH && instruction[-1].kind <= PTX_BRANCH_INDEXED);
+        stretch += instruction->starts_block || (i && IS_AMONG(instruction[-1].kind, PTX_BRANCH, PTX_BRANCH_INDEXED));
         for (uint32_t s = 0; s <= MAX_SOURCES; s++) {
             PtxValue value = s < MAX_SOURCES ? instruction->sources[s] : instruction->guard;
             if (value < PTX_FIRST_DECLARED || value & PTX_CONSTANT || bitset_has(listed, value) ||

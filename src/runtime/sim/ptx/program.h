@@ -2,6 +2,7 @@
 #ifndef HEDDLE_RUNTIME_SIM_PTX_PROGRAM_H
 #define HEDDLE_RUNTIME_SIM_PTX_PROGRAM_H
 
+#include "base/enum_class.h"
 #include "runtime/sim/machine.h"
 
 extern const Engine ptx_engine;
@@ -51,6 +52,10 @@ typedef enum {
     PTX_BARRIER,    /* number, thread count, vote */
     PTX_COLLECTIVE, /* value, lane, bounds, member mask */
 } PtxKind;
+
+#define PTX_TRANSFERS ANY_OF(PTX_BRANCH, PTX_BRANCH_INDEXED, PTX_CALL, PTX_RETURN)
+/* After one of these, a group of lanes may not go on to the next instruction. */
+#define PTX_CONTROLS ANY_OF(PTX_TRANSFERS, PTX_EXIT, PTX_BARRIER, PTX_COLLECTIVE)
 
 typedef enum {
     SPECIAL_THREAD,
