@@ -7,19 +7,20 @@
 #include <stdint.h>
 
 /* The processors of a family share their encodings, their mnemonics and their cache operations. */
-typedef enum { AMD_CDNA2, AMD_CDNA3, AMD_RDNA3, AMD_RDNA4, AMD_FAMILY_COUNT } AmdFamily;
+typedef enum { AMD_CDNA2, AMD_CDNA3, AMD_RDNA2, AMD_RDNA3, AMD_RDNA4, AMD_FAMILY_COUNT } AmdFamily;
 
 typedef enum {
     AMD_FEATURE_NONE, /* every processor has it */
 
     /* How a wave runs */
-    AMD_FEATURE_XNACK,           /* accesses may be replayed after a page fault */
-    AMD_FEATURE_SRAM_ECC,        /* a 16-bit load may lose the other half of its register */
-    AMD_FEATURE_READY_SCRATCH,   /* the hardware sets up flat_scratch; an access may have two addresses, or none */
-    AMD_FEATURE_READY_BLOCK_IDS, /* they are in trap registers, where any function can read them */
-    AMD_FEATURE_IEEE_MODE,       /* a descriptor has the IEEE and DX10 clamp bits */
-    AMD_FEATURE_SPLIT_WAITS,     /* each counter has its own wait instruction */
-    AMD_FEATURE_REGISTER_HALVES, /* a 16-bit operand names half of a register */
+    AMD_FEATURE_XNACK,               /* accesses may be replayed after a page fault */
+    AMD_FEATURE_SRAM_ECC,            /* a 16-bit load may lose the other half of its register */
+    AMD_FEATURE_READY_SCRATCH,       /* the hardware sets up flat_scratch; an access may have two addresses, or none */
+    AMD_FEATURE_READY_BLOCK_IDS,     /* they are in trap registers, where any function can read them */
+    AMD_FEATURE_SEPARATE_THREAD_IDS, /* a kernel finds them in v0 to v2, and not packed in v0 */
+    AMD_FEATURE_IEEE_MODE,           /* a descriptor has the IEEE and DX10 clamp bits */
+    AMD_FEATURE_SPLIT_WAITS,         /* each counter has its own wait instruction */
+    AMD_FEATURE_REGISTER_HALVES,     /* a 16-bit operand names half of a register */
     AMD_FEATURE_DUAL_ISSUE,
 
     /* What instructions and builtins need */
@@ -29,6 +30,7 @@ typedef enum {
     AMD_FEATURE_MESSAGE_RESULTS,
     AMD_FEATURE_SCALAR_FLOATS,
     AMD_FEATURE_F64_ATOMICS,
+    AMD_FEATURE_GLOBAL_F32_ADD,
     AMD_FEATURE_FLAT_F32_ADD,
     AMD_FEATURE_GLOBAL_F16_ADD,
     AMD_FEATURE_PACKED_ADDS,
@@ -52,6 +54,7 @@ typedef enum {
     AMD_ERRATUM_TRANSCENDENTAL_USE, /* its result may be read too early */
     AMD_ERRATUM_MAD_FORWARDING,     /* a 64-bit multiply-add must not overwrite a source */
     AMD_ERRATUM_IGNORED_TRAP,       /* waves run with privilege, where the abort trap does nothing */
+    AMD_ERRATUM_EARLY_PERMUTE,      /* v_permlane must not follow v_cmpx */
     AMD_ERRATUM_MASK_WRITE,         /* in a wave of 64, a lane mask may be overwritten too early */
     AMD_ERRATUM_PARTIAL_FORWARDING, /* in a wave of 64, results from both sides of a change of exec get mixed */
     AMD_ERRATUM_HALF_WAVE_PERMUTE,  /* in a wave of 64, ds_bpermute stays within 32 lanes */

@@ -87,9 +87,14 @@ static void sample_lane_forms(Sampler *sampler, AmdInstruction instruction)
         instruction.control = 0xa5080000 | control << 8;
         add(sampler, &instruction);
     }
-    instruction.form = is_gfx9 ? AMD_FORM_SDWA : AMD_FORM_DPP8;
-    instruction.control = is_gfx9 ? (instruction.src[1] == AMD_ABSENT ? 0x00011500 : 0x0c011500) : 0x53977a00;
-    add(sampler, &instruction);
+    instruction.form = AMD_FORM_SDWA;
+    instruction.control = instruction.src[1] == AMD_ABSENT ? 0x00011500 : 0x0c011500;
+    if (!has_gfx11_encodings(sampler->processor))
+        add(sampler, &instruction);
+    instruction.form = AMD_FORM_DPP8;
+    instruction.control = 0x53977a00;
+    if (!is_gfx9)
+        add(sampler, &instruction);
 }
 
 static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
@@ -160,6 +165,8 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.src[3] = 5;
     }
     instruction.src[5] = format == AMD_MIMG ? 12 : AMD_ABSENT;
+    for (uint32_t i = 1; format == AMD_MIMG && amd_keeps_ray_together(sampler->processor) && i < 5; i++)
+        instruction.src[i] = AMD_ABSENT;
     add(sampler, &instruction);
 
     if (format == AMD_GLOBAL || format == AMD_SCRATCH)
@@ -176,6 +183,11 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.dst = AMD_ABSENT;
     instruction.cache = instruction.cache && format != AMD_SMEM ? AMD_SLC : 0;
     add(sampler, &instruction);
+    if (format == AMD_SCRATCH && !is_cdna(sampler->processor)) {
+        instruction.src[2] = AMD_ABSENT;
+        instruction.cache = sampler->processor->family == AMD_RDNA4 ? 0 : AMD_DLC;
+        add(sampler, &instruction);
+    }
 }
 
 static void sample_duals(Sampler *sampler)

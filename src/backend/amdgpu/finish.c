@@ -4,8 +4,6 @@
  * a function saves all their lanes on entry, and around any call that may use them. */
 #include "backend/amdgpu/backend.h"
 
-enum { LARGEST_SCRATCH_OFFSET = 4095 };
-
 typedef struct Finisher {
     Unit *unit;
     CodeArray *out;
@@ -67,7 +65,7 @@ static void add_scratch_access(Finisher *finisher, bool is_load, uint32_t vgpr, 
 {
     const Unit *unit = finisher->unit;
     Code access = make_code(is_load ? SCRATCH_LOAD_DWORD : SCRATCH_STORE_DWORD);
-    bool is_far = offset > LARGEST_SCRATCH_OFFSET;
+    bool is_far = !fits_signed(offset, amd_flat_offset_bits(unit->processor));
 
     if (is_far) {
         Code address = make_move(unit->is_kernel ? S_MOV_B32 : S_ADD_U32, SPILL_ADDRESS, STACK_POINTER, 1);
@@ -193,6 +191,25 @@ static void add_call(Finisher *finisher, const MachineInstruction *call)
         transfer_spares(finisher, true, finisher->call_saves);
 }
 
+/* flat_scratch is a pair of scalar registers on CDNA, and of hardware registers on RDNA. */
+static void point_to_scratch(Finisher *finisher)
+{
+    const Unit *unit = finisher->unit;
+    KernelRegisters registers = kernel_registers(unit->program, unit->routine);
+    uint32_t sum = is_cdna(unit->processor) ? AMD_FLAT_SCRATCH : registers.scratch_base;
+
+    for (uint32_t i = 0; i < 2; i++) {
+        Code code = make_move(i ? S_ADDC_U32 : S_ADD_U32, sum + i, registers.scratch_base + i, 1);
+        set_field(&code, FIELD_SRC0 + 1, i ? AMD_INTEGER_0 : registers.wave_offset, 1);
+        add(finisher, code);
+    }
+    for (uint32_t i = 0; sum != AMD_FLAT_SCRATCH && i < 2; i++) {
+        Code code = immediate_code(S_SETREG_B32, amd_hardware_field(AMD_HARDWARE_FLAT_SCRATCH + i, 32));
+        set_field(&code, FIELD_SRC0, sum + i, 1);
+        add(finisher, code);
+    }
+}
+
 static void add_prologue(Finisher *finisher)
 {
     const Unit *unit = finisher->unit;
@@ -203,13 +220,8 @@ static void add_prologue(Finisher *finisher)
     if (!unit->routine->sets_up_scratch)
         return;
 
-    KernelRegisters registers = kernel_registers(unit->program, unit->routine);
-    for (uint32_t i = 0; i < 2; i++) {
-        Code code = make_move(i ? S_ADDC_U32 : S_ADD_U32, AMD_FLAT_SCRATCH + i, registers.scratch_base + i, 1);
-        set_field(&code, FIELD_SRC0 + 1, i ? AMD_INTEGER_0 : registers.wave_offset, 1);
-        add(finisher, code);
-    }
-    /* gfx90a's scratch instructions need a base register even for a frame at zero. */
+    point_to_scratch(finisher);
+    /* Such a processor's scratch instructions get a base register even for a frame at zero. */
     Code base = make_move(S_MOV_B32, FRAME_POINTER, AMD_INTEGER_0, 1);
     base.traits = CODE_PURE;
     add(finisher, base);

@@ -297,7 +297,8 @@ static void separate_on_rdna(Search *search, uint32_t block, CodeArray *out, boo
         add_before(unit, out, immediate_code(S_WAITCNT_DEPCTR, DEPENDENCY_ALL & ~DEPENDENCY_VGPRS), later);
     if (traits_of(later) & AMD_WMMA && finds_hazard(search, multiplies_product, block, *out, (Between){0}))
         add_before(unit, out, make_code(V_NOP), later);
-    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) &&
+    if (amd_suffers(unit->processor, AMD_ERRATUM_EARLY_PERMUTE) &&
+        (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) &&
         finds_hazard(search, follows_exec_compare, block, *out, (Between){0}))
         add_before(unit, out, make_move(V_MOV_B32, later->instruction.src[0], later->instruction.src[0], 1), later);
 }

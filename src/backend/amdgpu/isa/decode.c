@@ -161,18 +161,19 @@ static void read_memory(Decoding *decoding, AmdFormat format)
     if (format == AMD_MIMG) {
         instruction->control = fields[FIELD_CONTROL];
         instruction->src[4] = instruction->control ? AMD_ABSENT : instruction->src[4];
+        for (uint32_t i = 1; amd_keeps_ray_together(processor) && i < 5; i++)
+            instruction->src[i] = AMD_ABSENT;
         instruction->src[5] = any_operand(decoding, FIELD_SRC5);
     } else if (format == AMD_MUBUF) {
         instruction->src[2] = any_operand(decoding, FIELD_SRC2);
         instruction->src[3] = any_operand(decoding, FIELD_SRC3);
         has_address = fields[FIELD_HAS_ADDRESS];
     } else if (format != AMD_DS) {
-        uint16_t base = any_operand(decoding, FIELD_SRC2);
-        instruction->src[2] = base == (!is_cdna(processor) ? AMD_NULL : GFX9_NO_SCALAR_ADDRESS) ? AMD_ABSENT : base;
-        instruction->offset = (int32_t)sign_extend(fields[FIELD_OFFSET], processor->family == AMD_RDNA4 ? 24 : 13);
+        uint16_t base = any_operand(decoding, FIELD_SRC2), none = is_cdna(processor) ? ADDRESS_OFF : AMD_NULL;
+        instruction->src[2] = base == none || base == ADDRESS_OFF ? AMD_ABSENT : base;
+        instruction->offset = (int32_t)sign_extend(fields[FIELD_OFFSET], amd_flat_offset_bits(processor));
         if (format == AMD_SCRATCH)
-            has_address = !amd_supports(processor, AMD_FEATURE_READY_SCRATCH) ? instruction->src[2] == AMD_ABSENT
-                                                                              : fields[FIELD_HAS_ADDRESS];
+            has_address = amd_supports(processor, AMD_FEATURE_READY_SCRATCH) ? fields[FIELD_HAS_ADDRESS] : base == none;
         if (decoding->row->traits & AMD_ATOMIC && !(fields[FIELD_CACHE] & AMD_GLC))
             instruction->dst = AMD_ABSENT;
     }

@@ -141,17 +141,26 @@ static void fill_packed(Encoding *encoding)
     }
 }
 
+static uint32_t absent_scalar_address(const Encoding *encoding, AmdFormat format)
+{
+    const AmdProcessor *processor = encoding->processor;
+    if (is_cdna(processor))
+        return format == AMD_FLAT ? 0 : ADDRESS_OFF;
+    /* On RDNA 2, null would ask for the vector address instead. */
+    if (processor->family == AMD_RDNA2 && encoding->instruction->src[0] == AMD_ABSENT)
+        return ADDRESS_OFF;
+    return amd_swap_m0(processor, AMD_NULL);
+}
+
 static void fill_flat(Encoding *encoding, AmdFormat format)
 {
     const AmdInstruction *instruction = encoding->instruction;
     const AmdProcessor *processor = encoding->processor;
     if (instruction->src[2] == AMD_ABSENT)
-        encoding->fields[FIELD_SRC2] = !is_cdna(processor)  ? amd_swap_m0(processor, AMD_NULL)
-                                       : format == AMD_FLAT ? 0
-                                                            : GFX9_NO_SCALAR_ADDRESS;
+        encoding->fields[FIELD_SRC2] = absent_scalar_address(encoding, format);
     encoding->fields[FIELD_HAS_ADDRESS] = format == AMD_SCRATCH && amd_supports(processor, AMD_FEATURE_READY_SCRATCH) &&
                                           instruction->src[0] != AMD_ABSENT;
-    assert(fits_signed(instruction->offset, processor->family == AMD_RDNA4 ? 24 : 13));
+    assert(fits_signed(instruction->offset, amd_flat_offset_bits(processor)));
 }
 
 static void fill_buffer(Encoding *encoding)

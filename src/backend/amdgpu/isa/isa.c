@@ -11,7 +11,8 @@
     .sources = {AMD_TYPE_##a, AMD_TYPE_##b, AMD_TYPE_##c, AMD_TYPE_##d, AMD_TYPE_##e, AMD_TYPE_##f}
 #define ON(family, format, number) .codes[AMD_##family] = {AMD_##format, number}
 #define ON_CDNA(format, number) ON(CDNA2, format, number), ON(CDNA3, format, number)
-#define ON_RDNA(format, number) ON(RDNA3, format, number), ON(RDNA4, format, number)
+#define FROM_RDNA3(format, number) ON(RDNA3, format, number), ON(RDNA4, format, number)
+#define ON_RDNA(format, number) ON(RDNA2, format, number), FROM_RDNA3(format, number)
 #define ON_ALL(format, number) ON_CDNA(format, number), ON_RDNA(format, number)
 #define NEEDS(feature) .needs = AMD_FEATURE_##feature
 #define ROW(opcode, ...) [opcode] = {.name = #opcode, __VA_ARGS__},
@@ -41,12 +42,16 @@ uint32_t amd_result_words(const AmdProcessor *processor, const AmdInstruction *i
 
 uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *instruction, uint32_t source)
 {
+    enum { RAY_WORDS = 10, RAY_WORDS_WITH_HALVES = 7 };
     if (instruction->src[source] == AMD_ABSENT)
         return 0;
     /* Beside a scalar base, the vector address is only an offset. */
     if (source == 0 && amd_format(processor, instruction->opcode) == AMD_GLOBAL && instruction->src[2] != AMD_ABSENT)
         return 1;
-    return amd_type_words(processor, amd_rows[instruction->opcode].sources[source]);
+    uint32_t words = amd_type_words(processor, amd_rows[instruction->opcode].sources[source]);
+    if (source == 0 && amd_format(processor, instruction->opcode) == AMD_MIMG && amd_keeps_ray_together(processor))
+        words += instruction->control ? RAY_WORDS_WITH_HALVES : RAY_WORDS;
+    return words;
 }
 
 bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits)
@@ -80,15 +85,16 @@ bool amd_constant_bits(uint32_t code, AmdType type, uint64_t *bits)
 int32_t amd_wait_immediate(const AmdProcessor *processor, AmdWaitCounts counts)
 {
     uint32_t vm = min_u32(counts.vm, 63);
-    if (is_cdna(processor))
-        return (int32_t)((vm & 15) | 7 << 4 | min_u32(counts.lgkm, 15) << 8 | vm >> 4 << 14);
-    return (int32_t)(7 | min_u32(counts.lgkm, 63) << 4 | vm << 10);
+    uint32_t lgkm = min_u32(counts.lgkm, is_cdna(processor) ? 15 : 63);
+    if (has_gfx11_encodings(processor))
+        return (int32_t)(7 | lgkm << 4 | vm << 10);
+    return (int32_t)((vm & 15) | 7 << 4 | lgkm << 8 | vm >> 4 << 14);
 }
 
 AmdWaitCounts amd_wait_counts(const AmdProcessor *processor, int32_t immediate)
 {
     uint32_t bits = (uint16_t)immediate;
-    if (is_cdna(processor))
-        return (AmdWaitCounts){(bits & 15) | bits >> 14 << 4, bits >> 8 & 15};
-    return (AmdWaitCounts){bits >> 10, bits >> 4 & 63};
+    if (has_gfx11_encodings(processor))
+        return (AmdWaitCounts){bits >> 10, bits >> 4 & 63};
+    return (AmdWaitCounts){(bits & 15) | bits >> 14 << 4, bits >> 8 & (is_cdna(processor) ? 15 : 63)};
 }

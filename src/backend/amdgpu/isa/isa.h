@@ -68,7 +68,8 @@ enum { AMD_MAX_SOURCES = 6 };
  *     FLAT, GLOBAL,  dst, src[0] vector address, src[1] data, src[2] scalar address; `offset`. An atomic
  *     SCRATCH        has a `dst` exactly when it has AMD_GLC
  *     MUBUF          dst, src[0] vector offset (offen), src[1] data, src[2] resource, src[3] scalar offset
- *     MIMG           dst, src[0..4] addresses, src[5] resource; `control` is 1 for a16, which has no src[4]
+ *     MIMG           dst, src[0..4] addresses, src[5] resource; `control` is 1 for a16, which has no src[4].
+ *                    See `amd_keeps_ray_together`
  *     SOPP, SOPK     `offset` is the 16-bit immediate; dst or src[0] is SOPK's register */
 typedef struct AmdInstruction {
     uint16_t opcode; /* AmdOpcode */
@@ -141,9 +142,9 @@ typedef struct AmdCode {
 } AmdCode;
 
 typedef struct AmdRow {
-    const char *name;                         /* in capitals */
-    const char *gfx11_name, *gfx12_name;      /* where it changed */
-    uint8_t result, sources[AMD_MAX_SOURCES]; /* AmdType */
+    const char *name;                                 /* in capitals */
+    const char *gfx10_name, *gfx11_name, *gfx12_name; /* where it changed */
+    uint8_t result, sources[AMD_MAX_SOURCES];         /* AmdType */
     uint16_t traits;
     uint8_t needs; /* an AmdFeature, where only some processors of a family have the instruction */
     AmdCode codes[AMD_FAMILY_COUNT];
@@ -175,6 +176,20 @@ static inline AmdOpcode amd_exec_compare(AmdOpcode compare)
 
 /* Of any type but a lane mask, whose size is the wave's. */
 uint32_t amd_fixed_words(AmdType type);
+/* The width of the signed offset of FLAT, GLOBAL and SCRATCH. */
+static inline uint32_t amd_flat_offset_bits(const AmdProcessor *processor)
+{
+    if (processor->family == AMD_RDNA2)
+        return 12;
+    return processor->family == AMD_RDNA4 ? 24 : 13;
+}
+
+/* Whether a ray test takes its node and its ray as one run of registers, in src[0]. */
+static inline bool amd_keeps_ray_together(const AmdProcessor *processor)
+{
+    return processor->family == AMD_RDNA2;
+}
+
 uint32_t amd_type_words(const AmdProcessor *processor, AmdType type);
 /* The registers that an operand covers; 0 if it is absent. */
 uint32_t amd_result_words(const AmdProcessor *processor, const AmdInstruction *instruction);
@@ -191,7 +206,16 @@ typedef struct AmdWaitCounts {
 int32_t amd_wait_immediate(const AmdProcessor *processor, AmdWaitCounts counts);
 AmdWaitCounts amd_wait_counts(const AmdProcessor *processor, int32_t immediate);
 
-/* ---- Traps and messages ---- */
+/* ---- Hardware registers, traps and messages ---- */
+
+/* RDNA 2's flat_scratch is this hardware register and the next. */
+enum { AMD_HARDWARE_FLAT_SCRATCH = 20 };
+
+/* The immediate of s_getreg and s_setreg, for a register's low bits. */
+static inline int32_t amd_hardware_field(uint32_t number, uint32_t bits)
+{
+    return (int32_t)(number | (bits - 1) << 11);
+}
 
 enum { AMD_TRAP_ABORT = 2, AMD_TRAP_DEBUG = 3 };
 enum { AMD_MESSAGE_INTERRUPT = 1, AMD_MESSAGE_GET_DOORBELL = 128, AMD_MESSAGE_GET_REAL_TIME = 131 };

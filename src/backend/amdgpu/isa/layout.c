@@ -16,21 +16,28 @@
     AT(OPCODE, 16, 7), AT(DST, 0, 8), AT(ABS, 8, 3), AT(OP_SEL, 11, 3), PART(OP_SEL_HI, 2, 14, 1), AT(CLAMP, 15, 1), \
         AT(SRC0, 32, 9), AT(SRC1, 41, 9), AT(SRC2, 50, 9), AT(OP_SEL_HI, 59, 2), AT(NEG, 61, 3)
 #define DS_SLICES AT(OFFSET, 0, 16), AT(SRC0, 32, 8), AT(SRC1, 40, 8), AT(SRC2, 48, 8), AT(DST, 56, 8)
-#define FLAT_SLICES \
-    AT(OPCODE, 18, 7), AT(OFFSET, 0, 13), AT(SRC0, 32, 8), AT(SRC1, 40, 8), AT(SRC2, 48, 7), AT(DST, 56, 8)
-#define GFX9_FLAT(segment)                                                                                        \
-    {                                                                                                             \
-        0xfc00c000, 0xdc000000 | (segment) << 14, 2,                                                              \
-        {                                                                                                         \
-            FLAT_SLICES, AT(HAS_ADDRESS, 13, 1), AT(CACHE, 16, 2), PART(CACHE, 3, 25, 1), AT(ACCUMULATORS, 55, 1) \
-        }                                                                                                         \
+#define FLAT_SLICES(offset_bits) \
+    AT(OPCODE, 18, 7), AT(OFFSET, 0, offset_bits), AT(SRC0, 32, 8), AT(SRC1, 40, 8), AT(SRC2, 48, 7), AT(DST, 56, 8)
+#define GFX9_FLAT(segment)                                                                                            \
+    {                                                                                                                 \
+        0xfc00c000, 0xdc000000 | (segment) << 14, 2,                                                                  \
+        {                                                                                                             \
+            FLAT_SLICES(13), AT(HAS_ADDRESS, 13, 1), AT(CACHE, 16, 2), PART(CACHE, 3, 25, 1), AT(ACCUMULATORS, 55, 1) \
+        }                                                                                                             \
     }
-#define GFX11_FLAT(segment)                                                              \
-    {                                                                                    \
-        0xfc030000, 0xdc000000 | (segment) << 16, 2,                                     \
-        {                                                                                \
-            FLAT_SLICES, PART(CACHE, 2, 13, 1), AT(CACHE, 14, 2), AT(HAS_ADDRESS, 55, 1) \
-        }                                                                                \
+#define GFX10_FLAT(segment)                                                                  \
+    {                                                                                        \
+        0xfc00c000, 0xdc000000 | (segment) << 14, 2,                                         \
+        {                                                                                    \
+            FLAT_SLICES(12), PART(CACHE, 2, 12, 1), AT(UNSUPPORTED, 13, 1), AT(CACHE, 16, 2) \
+        }                                                                                    \
+    }
+#define GFX11_FLAT(segment)                                                                  \
+    {                                                                                        \
+        0xfc030000, 0xdc000000 | (segment) << 16, 2,                                         \
+        {                                                                                    \
+            FLAT_SLICES(13), PART(CACHE, 2, 13, 1), AT(CACHE, 14, 2), AT(HAS_ADDRESS, 55, 1) \
+        }                                                                                    \
     }
 #define GFX12_FLAT(segment)                                                                              \
     {                                                                                                    \
@@ -73,15 +80,38 @@ static const AmdLayout gfx9[AMD_FORMAT_COUNT] = {
                     AT(SRC0, 32, 8), AT(SRC1, 40, 8), PART(SRC2, 2, 48, 5), AT(ACCUMULATORS, 55, 1), AT(SRC3, 56, 8)}},
 };
 
+static const AmdLayout gfx10[AMD_FORMAT_COUNT] = {
+    [AMD_SMEM] = {0xfc000000,
+                  0xf4000000,
+                  2,
+                  {AT(OPCODE, 18, 8), PART(SRC0, 1, 0, 6), AT(DST, 6, 7), PART(CACHE, 2, 14, 1), AT(CACHE, 16, 1),
+                   AT(OFFSET, 32, 21), AT(SRC1, 57, 7)}},
+    [AMD_VOP3] = {0xfc000000, 0xd4000000, 2, {VOP3_SLICES}},
+    [AMD_VOP3P] = {0xff000000, 0xcc000000, 2, {VOP3P_SLICES}},
+    [AMD_DS] = {0xfc000000, 0xd8000000, 2, {AT(OPCODE, 18, 8), DS_SLICES, AT(UNSUPPORTED, 17, 1)}},
+    [AMD_FLAT] = GFX10_FLAT(0),
+    [AMD_SCRATCH] = GFX10_FLAT(1),
+    [AMD_GLOBAL] = GFX10_FLAT(2),
+    [AMD_MUBUF] = {0xfe000000,
+                   0xe0000000,
+                   2,
+                   {AT(OPCODE, 18, 7), AT(OFFSET, 0, 12), AT(HAS_ADDRESS, 12, 1), AT(UNSUPPORTED, 13, 1),
+                    AT(CACHE, 14, 1), PART(CACHE, 2, 15, 1), PART(UNSUPPORTED, 1, 16, 1), AT(SRC0, 32, 8),
+                    AT(SRC1, 40, 8), PART(SRC2, 2, 48, 5), PART(CACHE, 1, 54, 1), AT(SRC3, 56, 8)}},
+    /* With one run of address registers, all four components, unnormalized coordinates and a 128-bit resource. */
+    [AMD_MIMG] = {0xfc009f06,
+                  0xf0009f00,
+                  2,
+                  {AT(OPCODE, 18, 7), PART(OPCODE, 7, 0, 1), AT(SRC0, 32, 8), AT(DST, 40, 8), PART(SRC5, 2, 48, 5),
+                   AT(CONTROL, 62, 1)}},
+};
+
 static const AmdLayout gfx11[AMD_FORMAT_COUNT] = {
     [AMD_SMEM] = {0xfc000000,
                   0xf4000000,
                   2,
                   {AT(OPCODE, 18, 8), PART(SRC0, 1, 0, 6), AT(DST, 6, 7), PART(CACHE, 2, 13, 1), AT(CACHE, 14, 1),
                    AT(OFFSET, 32, 21), AT(SRC1, 57, 7)}},
-    [AMD_VOP3] = {0xfc000000, 0xd4000000, 2, {VOP3_SLICES}},
-    [AMD_VOP3P] = {0xff000000, 0xcc000000, 2, {VOP3P_SLICES}},
-    [AMD_DS] = {0xfc000000, 0xd8000000, 2, {AT(OPCODE, 18, 8), DS_SLICES, AT(UNSUPPORTED, 17, 1)}},
     [AMD_FLAT] = GFX11_FLAT(0),
     [AMD_SCRATCH] = GFX11_FLAT(1),
     [AMD_GLOBAL] = GFX11_FLAT(2),
@@ -127,6 +157,8 @@ const AmdLayout *amd_layout(const AmdProcessor *processor, AmdFormat format)
         return &gfx12[format];
     if (has_gfx11_encodings(processor) && gfx11[format].words)
         return &gfx11[format];
+    if (!is_cdna(processor) && gfx10[format].words)
+        return &gfx10[format];
     return gfx9[format].words ? &gfx9[format] : NULL;
 }
 

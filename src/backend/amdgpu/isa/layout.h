@@ -49,7 +49,7 @@ const AmdLayout *amd_layout(const AmdProcessor *processor, AmdFormat format);
 /* What a short form's opcode number gains in the long form. */
 uint32_t amd_long_form_base(const AmdProcessor *processor, AmdFormat format);
 
-enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP = 250, GFX9_NO_SCALAR_ADDRESS = 127, DUAL_MATCH = 0x32 };
+enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP = 250, ADDRESS_OFF = 127, DUAL_MATCH = 0x32 };
 
 /* By their numbers in VOPD. */
 extern const uint16_t amd_dual_opcodes[32];

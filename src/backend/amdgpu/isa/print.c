@@ -14,12 +14,18 @@ typedef struct Printer {
     const char *separator;
 } Printer;
 
+static const char *mnemonic(const AmdProcessor *processor, const AmdRow *row)
+{
+    if (processor->family == AMD_RDNA4 && row->gfx12_name)
+        return row->gfx12_name;
+    if (has_gfx11_encodings(processor) && row->gfx11_name)
+        return row->gfx11_name;
+    return !is_cdna(processor) && row->gfx10_name ? row->gfx10_name : row->name;
+}
+
 static void print_name(const Printer *printer, size_t skipped)
 {
-    const AmdRow *row = printer->row;
-    const char *name = printer->processor->family == AMD_RDNA4 && row->gfx12_name   ? row->gfx12_name
-                       : has_gfx11_encodings(printer->processor) && row->gfx11_name ? row->gfx11_name
-                                                                                    : row->name;
+    const char *name = mnemonic(printer->processor, printer->row);
     for (name += skipped; *name; name++)
         buffer_u8(printer->out, (uint8_t)(*name >= 'A' && *name <= 'Z' ? *name + 'a' - 'A' : *name));
 }
@@ -297,6 +303,7 @@ static void print_cache_policy(Printer *printer)
 {
     static const char *const bits[AMD_FAMILY_COUNT][4] = {[AMD_CDNA2] = {" glc", " slc", "", " scc"},
                                                           [AMD_CDNA3] = {" sc0", " nt", "", " sc1"},
+                                                          [AMD_RDNA2] = {" glc", " slc", " dlc", ""},
                                                           [AMD_RDNA3] = {" glc", " slc", " dlc", ""}};
     static const char *const loads[] = {"", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "RESERVED"};
     static const char *const stores[] = {"", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"};
@@ -341,11 +348,15 @@ static void print_scalar_load(Printer *printer)
 static void print_image(Printer *printer)
 {
     bool is_a16 = printer->instruction->control;
-    buffer_puts(next_operand(printer), "[");
-    printer->separator = "";
-    for (uint32_t i = 0; i < 5U - is_a16; i++)
-        print_source(printer, i);
-    buffer_puts(printer->out, "]");
+    if (amd_keeps_ray_together(printer->processor)) {
+        print_source(printer, 0);
+    } else {
+        buffer_puts(next_operand(printer), "[");
+        printer->separator = "";
+        for (uint32_t i = 0; i < 5U - is_a16; i++)
+            print_source(printer, i);
+        buffer_puts(printer->out, "]");
+    }
     print_source(printer, 5);
     buffer_puts(printer->out, is_a16 ? " a16" : "");
 }

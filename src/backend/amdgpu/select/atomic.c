@@ -61,7 +61,9 @@ void set_cache_policy(const Selector *s, Code *code, Access access, bool is_load
         set_scope(s, code, level);
     else if (is_load && level >= (s->processor->family == AMD_CDNA2 ? 2 : 1))
         code->instruction.cache = AMD_GLC;
-    if (s->processor->family == AMD_RDNA3 && access.is_volatile)
+    /* On RDNA 2 this bit passes the cache that a shader array shares. On RDNA 3 it keeps data out of the last one. */
+    bool passes_array = s->processor->family == AMD_RDNA2 && is_load && level >= 2;
+    if (passes_array || (s->processor->family == AMD_RDNA3 && access.is_volatile))
         code->instruction.cache |= AMD_DLC;
 }
 
@@ -107,13 +109,14 @@ void fence_after(Selector *s, Access access, FenceMemory memory)
     emit_drain(s, counters_to_drain(s, access.scope, memory));
     if (s->processor->family == AMD_CDNA2 && level == 3)
         emit_cache_operation(s, BUFFER_INVL2, 0);
-    if (s->processor->family == AMD_RDNA3 && level >= 2)
+    if (amd_has(s->processor, BUFFER_GL1_INV) && level >= 2)
         emit_cache_operation(s, BUFFER_GL1_INV, 0);
     if (level < (is_cdna(s->processor) ? 2 : 1))
         return;
     switch (s->processor->family) {
     case AMD_CDNA2: emit_cache_operation(s, BUFFER_WBINVL1_VOL, 0); break;
     case AMD_CDNA3: emit_cache_operation(s, BUFFER_INV, level); break;
+    case AMD_RDNA2:
     case AMD_RDNA3: emit_cache_operation(s, BUFFER_GL0_INV, 0); break;
     default: emit_cache_operation(s, GLOBAL_INV, level);
     }
@@ -158,8 +161,9 @@ static void select_compare_and_swap(Selector *s, Value value, AddressSpace space
 
     if (space == SPACE_SHARED) {
         /* gfx1100 exchanged the two operands. */
-        Source first = whole_of(s, is_cdna(s->processor) ? expected : desired),
-               second = whole_of(s, is_cdna(s->processor) ? desired : expected);
+        bool is_exchanged = has_gfx11_encodings(s->processor);
+        Source first = whole_of(s, is_exchanged ? desired : expected),
+               second = whole_of(s, is_exchanged ? expected : desired);
         emit_atomic(s, value, by_width(width, DS_CMPST_RTN_B32, DS_CMPST_RTN_B64), true, access, first, second);
         return;
     }

@@ -348,8 +348,11 @@ static void by_counter(const Call *call)
 static void set_buffer_policy(const Call *call, Code *code, uint32_t position)
 {
     enum { POLICY_BITS = 31, CDNA_SC1 = 16, RDNA4_SCOPE_SHIFT = 3 };
-    static const uint8_t known[] = {
-        [AMD_CDNA2] = 3 | CDNA_SC1, [AMD_CDNA3] = 3 | CDNA_SC1, [AMD_RDNA3] = 7, [AMD_RDNA4] = POLICY_BITS};
+    static const uint8_t known[] = {[AMD_CDNA2] = 3 | CDNA_SC1,
+                                    [AMD_CDNA3] = 3 | CDNA_SC1,
+                                    [AMD_RDNA2] = 7,
+                                    [AMD_RDNA3] = 7,
+                                    [AMD_RDNA4] = POLICY_BITS};
     uint32_t policy = control(call, position, UINT32_MAX);
 
     if (policy & ~(uint32_t)known[call->s->processor->family])
@@ -397,6 +400,8 @@ static void by_transposed_load(const Call *call)
 
 /* ---- Ray tracing ---- */
 
+enum { LOW_HALVES = 0x05040100, HIGH_HALVES = 0x07060302 }; /* for v_perm_b32 */
+
 static void commit_ray_test(Draft *draft)
 {
     if (amd_supports(draft->selector->processor, AMD_FEATURE_SPLIT_WAITS))
@@ -404,10 +409,33 @@ static void commit_ray_test(Draft *draft)
     draft_commit(draft, 0);
 }
 
+/* The halves of the direction follow one another, and then those of the inverse. */
+static Source chain_directions(const Call *call, Value direction, Value inverse)
+{
+    Selector *s = call->s;
+    Source words[3] = {word_of(s, direction, 0)};
+    words[1] = vector_op(s, V_PERM_B32, 1, word_of(s, inverse, 0), word_of(s, direction, 1), constant_word(LOW_HALVES));
+    words[2] = vector_op(s, V_ALIGNBIT_B32, 1, word_of(s, inverse, 1), word_of(s, inverse, 0), constant_word(16));
+    return join_words(s, (Source[]){in_vgpr(s, words[0]), words[1], words[2]}, 3);
+}
+
+/* Makes the first source of them all, and drops the others. */
+static void gather_ray(Selector *s, Source *sources, uint32_t count)
+{
+    Source words[MAX_WORDS];
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t word = 0; word < sources[i].width; word++)
+            words[total++] = part_of(sources[i], word, 1);
+        sources[i] = NO_SOURCE;
+    }
+    sources[0] = join_words(s, words, total);
+}
+
 /* Each word holds one component of the direction, and above it that of the inverse. */
 static Source pack_directions(const Call *call, Value direction, Value inverse)
 {
-    enum { LOW_HALVES = 0x05040100, HIGH_HALVES = 0x07060302 };
+
     Selector *s = call->s;
     Source words[3];
     for (uint32_t i = 0; i < 3; i++)
@@ -421,13 +449,16 @@ static void by_intersect(const Call *call)
     Selector *s = call->s;
     const Value *x = call->operands.at;
     bool has_halves = element_type(type_of(s->fn, x[3])) == TYPE_F16;
+    bool is_one_run = amd_keeps_ray_together(s->processor);
     Source sources[AMD_MAX_SOURCES] = {0};
     Draft draft;
 
     for (uint32_t i = 0; i < (has_halves ? 3U : 5U); i++)
         sources[i] = i < 2 ? vector_argument(call, i) : in_vgpr(s, words_of(s, x[i], 0, 3));
     if (has_halves)
-        sources[3] = pack_directions(call, x[3], x[4]);
+        sources[3] = (is_one_run ? chain_directions : pack_directions)(call, x[3], x[4]);
+    if (is_one_run)
+        gather_ray(s, sources, has_halves ? 4 : 5);
     sources[5] = in_sgpr(s, argument(call, 5));
     draft_begin(&draft, s);
     draft_code(&draft, call->opcode)->instruction.control = has_halves;

@@ -1,6 +1,8 @@
 /* Entries, calls and returns. See backend.h for the convention. */
 #include "backend/amdgpu/select/selector.h"
 
+#include <string.h>
+
 /* Where a function that is not a kernel finds each input. */
 static const Register input_registers[INPUT_COUNT] = {
     [INPUT_ARGUMENTS] = 2, [INPUT_DISPATCH] = 4,     [INPUT_QUEUE] = 6,
@@ -98,6 +100,8 @@ static void define_inputs(Draft *draft, const KernelRegisters *kernel)
         Register reg = !kernel ? input_registers[input] : input == INPUT_THREAD_X ? AMD_VGPR0 : kernel->of_input[input];
         s->inputs[input] = define_fixed(draft, reg, input < INPUT_BLOCK_X ? 2 : 1);
     }
+    for (uint32_t i = 1; has_separate_thread_ids(s) && s->unit->routine->inputs >> (INPUT_THREAD_X + i); i++)
+        s->inputs[INPUT_THREAD_X + i] = define_fixed(draft, (Register)(AMD_VGPR0 + i), 1);
 }
 
 static void commit_entry(Draft *draft)
@@ -259,8 +263,14 @@ void select_call(Selector *s, Value call)
     Words arguments = words_to_pass(s, (ValueList){operands.at + 1, operands.count - 1});
     Source target = in_sgpr(s, whole_of(s, operands.at[0]));
     Source frame = s->unit->routine->allocates ? s->call_stack : stack_top(s);
-    Source hidden = inputs >> INPUT_HIDDEN & 1 ? hidden_address(s) : NO_SOURCE;
+    Source passed[INPUT_COUNT];
     Draft draft;
+
+    memcpy(passed, s->inputs, sizeof passed);
+    if (is_passed(s, inputs, INPUT_HIDDEN))
+        passed[INPUT_HIDDEN] = hidden_address(s);
+    if (is_passed(s, inputs, INPUT_THREAD_X))
+        passed[INPUT_THREAD_X] = packed_thread_ids(s);
 
     store_overflow(s, arguments, frame);
     draft_begin(&draft, s);
@@ -268,7 +278,7 @@ void select_call(Selector *s, Value call)
     use_words(&draft, arguments);
     for (Input input = 0; input < INPUT_COUNT; input++) {
         if (is_passed(s, inputs, input))
-            use_fixed(&draft, input_registers[input], input == INPUT_HIDDEN ? hidden : s->inputs[input]);
+            use_fixed(&draft, input_registers[input], passed[input]);
     }
     Words results = define_words(&draft, signature->result_count, signature->results);
     MachineInstruction *instruction = draft_commit(&draft, 0);

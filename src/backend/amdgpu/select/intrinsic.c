@@ -21,8 +21,23 @@ static Source read_geometry(Selector *s, Value value)
     return offset < HIDDEN_BLOCK_SIZE ? word : extract_bits(s, word, offset % 4 * 8, 16, false);
 }
 
+bool has_separate_thread_ids(const Selector *s)
+{
+    return s->unit->is_kernel && amd_supports(s->processor, AMD_FEATURE_SEPARATE_THREAD_IDS);
+}
+
+Source packed_thread_ids(Selector *s)
+{
+    Source ids = s->inputs[INPUT_THREAD_X];
+    for (uint32_t i = 1; has_separate_thread_ids(s) && s->unit->routine->inputs >> (INPUT_THREAD_X + i); i++)
+        ids = shift_and_or(s, s->inputs[INPUT_THREAD_X + i], THREAD_ID_BITS * i, ids);
+    return ids;
+}
+
 Source thread_id(Selector *s, uint32_t dimension)
 {
+    if (has_separate_thread_ids(s))
+        return s->inputs[INPUT_THREAD_X + dimension];
     /* The hardware fills in only as many ids as a kernel asks for. */
     if (s->unit->is_kernel && !(s->unit->routine->inputs >> INPUT_THREAD_Y))
         return s->inputs[INPUT_THREAD_X];

@@ -42,7 +42,7 @@ static uint32_t space_flags(AddressSpace space)
 
 static bool offset_fits(const Selector *s, AddressSpace space, int64_t offset, uint32_t size)
 {
-    int64_t limit = space == SPACE_SHARED ? 1 << 16 : s->processor->family == AMD_RDNA4 ? 1 << 23 : 1 << 12;
+    int64_t limit = space == SPACE_SHARED ? 1 << 16 : 1 << (amd_flat_offset_bits(s->processor) - 1);
     return offset >= (space == SPACE_GLOBAL ? -limit : 0) && offset <= limit - size;
 }
 

@@ -340,6 +340,9 @@ void select_return(Selector *s, Value value);
 /* intrinsic.c, builtin.c */
 void select_intrinsic(Selector *s, Value value);
 void select_builtin(Selector *s, Value value);
+bool has_separate_thread_ids(const Selector *s);
+/* In one register, as a callee takes them. */
+Source packed_thread_ids(Selector *s);
 Source thread_id(Selector *s, uint32_t dimension);
 Source lane_id(Selector *s);
 void emit_barrier(Selector *s);

@@ -159,6 +159,24 @@ static void initialize_scalars(AmdWave *wave)
         wave->scalars[next + (enabled >> 10 & 1)] = SCRATCH_WAVE_OFFSET;
 }
 
+static void initialize_thread_ids(AmdWave *wave, const Warp *warp)
+{
+    enum { PACKED_ID_BITS = 10 };
+    uint32_t last_axis = min_u32(kernel_of(wave->machine)->descriptor.resources_2 >> 11 & 3, 2);
+    bool are_separate = amd_supports(wave->processor, AMD_FEATURE_SEPARATE_THREAD_IDS);
+    for_each_lane (warp->present, lane) {
+        uint32_t at[3];
+        thread_coordinates(wave->machine, warp->first_thread + (uint32_t)lane, at);
+        wave->vectors[0].bits[lane] = at[0];
+        for (uint32_t axis = 1; axis <= last_axis; axis++) {
+            if (are_separate)
+                wave->vectors[axis].bits[lane] = at[axis];
+            else
+                wave->vectors[0].bits[lane] |= at[axis] << PACKED_ID_BITS * axis;
+        }
+    }
+}
+
 static void start_warp(Machine *machine, Warp *warp)
 {
     AmdWave *wave = wave_of(machine, warp);
@@ -168,6 +186,7 @@ static void start_warp(Machine *machine, Warp *warp)
                  (descriptor->resources_1 >> 23 & 1) << 9;
     wave->scc = (Scalar){.bits = 1};
     wave->trap_status = wave->call_depth = 0;
+    wave->flat_scratch[0] = wave->flat_scratch[1] = GARBAGE_WORD;
     wave->has_signalled = false;
     wave->index_mode = 0;
     memcpy(wave->waits.arrived, wave->waits.issued, sizeof wave->waits.issued);
@@ -183,12 +202,7 @@ static void start_warp(Machine *machine, Warp *warp)
     }
     initialize_scalars(wave);
     amd_write_scalar(wave, AMD_EXEC, 2, (Scalar){.bits = warp->present});
-    uint32_t last_axis = descriptor->resources_2 >> 11 & 3;
-    for_each_lane (warp->present, lane) {
-        uint32_t at[3];
-        thread_coordinates(machine, warp->first_thread + (uint32_t)lane, at);
-        wave->vectors[0].bits[lane] = at[0] | (last_axis >= 1 ? at[1] << 10 : 0) | (last_axis >= 2 ? at[2] << 20 : 0);
-    }
+    initialize_thread_ids(wave, warp);
 }
 
 /* ---- Running ---- */

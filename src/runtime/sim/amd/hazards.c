@@ -245,7 +245,8 @@ void amd_check_hazards(AmdWave *wave, const AmdStep *step)
         check_gfx9(wave, step);
         return;
     }
-    check_permute(wave, step);
+    if (amd_suffers(wave->processor, AMD_ERRATUM_EARLY_PERMUTE))
+        check_permute(wave, step);
     if (amd_suffers(wave->processor, AMD_ERRATUM_MAD_FORWARDING))
         check_multiply_add(wave, step);
     if (amd_suffers(wave->processor, AMD_ERRATUM_TRANSCENDENTAL_USE))

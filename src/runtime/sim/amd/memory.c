@@ -57,8 +57,12 @@ static void require_scratch_base(AmdWave *wave, uint64_t base, const char *what)
 
 static void require_flat_scratch(AmdWave *wave, const AmdStep *step)
 {
-    if (!amd_supports(wave->processor, AMD_FEATURE_READY_SCRATCH))
-        require_scratch_base(wave, amd_read_scalar(wave, step, AMD_FLAT_SCRATCH, AMD_TYPE_B64).bits, "flat_scratch");
+    if (amd_supports(wave->processor, AMD_FEATURE_READY_SCRATCH))
+        return;
+    uint64_t base = wave->flat_scratch[0] | (uint64_t)wave->flat_scratch[1] << 32;
+    if (is_cdna(wave->processor))
+        base = amd_read_scalar(wave, step, AMD_FLAT_SCRATCH, AMD_TYPE_B64).bits;
+    require_scratch_base(wave, base, "flat_scratch");
 }
 
 static void place_in_buffer(AmdWave *wave, const AmdStep *step, Addresses *addresses)
@@ -76,8 +80,8 @@ static void place_in_buffer(AmdWave *wave, const AmdStep *step, Addresses *addre
         if (!is_scratch && addresses->at[lane] + (uint64_t)step->access.size * step->element_count > (uint32_t)shape)
             addresses->lanes &= ~lane_bit(lane);
         /* The scalar offset into scratch counts the bytes of the whole wave. */
-        addresses->at[lane] =
-            is_scratch ? (uint32_t)(addresses->at[lane] + offset / 64) : addresses->at[lane] + base + offset;
+        addresses->at[lane] = is_scratch ? (uint32_t)(addresses->at[lane] + offset / wave->machine->warp_size)
+                                         : addresses->at[lane] + base + offset;
     }
 }
 

@@ -128,14 +128,23 @@ static void meet_at_barrier(AmdWave *wave, const AmdStep *step)
     wave->ends_turn = true;
 }
 
+static uint32_t *hardware_register(AmdWave *wave, uint32_t number)
+{
+    AmdFamily family = wave->processor->family;
+    if (number == HARDWARE_MODE)
+        return &wave->mode;
+    if (number == HARDWARE_TRAP_STATUS || (number == HARDWARE_USER_EXCEPTIONS && family == AMD_RDNA4))
+        return &wave->trap_status;
+    if (number - AMD_HARDWARE_FLAT_SCRATCH < COUNT_OF(wave->flat_scratch) && family == AMD_RDNA2)
+        return &wave->flat_scratch[number - AMD_HARDWARE_FLAT_SCRATCH];
+    machine_fault(wave->machine, active_lanes(wave), "the simulator does not model hardware register %u", number);
+}
+
 static void access_hardware_register(AmdWave *wave, const AmdStep *step)
 {
     uint32_t field = (uint16_t)step->instruction.offset, number = field & 63, position = field >> 6 & 31;
     uint32_t mask = (uint32_t)(low_bits_mask((field >> 11) + 1) << position);
-    if (number != HARDWARE_MODE && number != HARDWARE_TRAP_STATUS &&
-        (number != HARDWARE_USER_EXCEPTIONS || wave->processor->family != AMD_RDNA4))
-        machine_fault(wave->machine, active_lanes(wave), "the simulator does not model hardware register %u", number);
-    uint32_t *contents = number == HARDWARE_MODE ? &wave->mode : &wave->trap_status;
+    uint32_t *contents = hardware_register(wave, number);
     if (step->instruction.opcode == S_GETREG_B32) {
         amd_write_scalar(wave, step->instruction.dst, 1, (Scalar){.bits = (*contents & mask) >> position});
         return;

@@ -6,7 +6,7 @@
 
 enum { SCALAR_CODES = 128, REGISTER_CODES = AMD_AGPR0 + 256 };
 
-/* Where gfx90a's prologue must point flat_scratch and the scratch resource, before the wave's offset. */
+/* Where a prologue must point flat_scratch and the scratch resource, before the wave's offset. */
 #define SCRATCH_BASE UINT64_C(0x0c00ffffc000)
 enum { SCRATCH_WAVE_OFFSET = 0x8000, RESOURCE_IS_SWIZZLED = 1 << 23 };
 
@@ -73,7 +73,8 @@ struct AmdWave {
     uint32_t scalars[SCALAR_CODES + 1], scalars_undefined[SCALAR_CODES + 1];
     Scalar scc;
     uint32_t mode, trap_status;
-    Lanes *vectors; /* the accumulators follow, from `vector_count` */
+    uint32_t flat_scratch[2]; /* on RDNA, where they are hardware registers */
+    Lanes *vectors;           /* the accumulators follow, from `vector_count` */
     uint32_t scalar_count, vector_count, accumulator_count;
     bool has_signalled, ends_turn;
     uint8_t index_mode;   /* gfx9: the operands of vector instructions that are indexed */
