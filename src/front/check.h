@@ -85,7 +85,7 @@ void register_library_functions(Parser *parser);
 /* Adds what is known of the library's function to the program's own declaration of it. */
 void add_library_attributes(Parser *parser, const Identifier *identifier, Decl *function);
 
-/* ---- scope.c ---- */
+/* ---- suggest.c ---- */
 
 /* How many edits apart two names may be for one to be suggested, counting down as closer ones are found. */
 typedef struct Suggestion {

@@ -291,7 +291,7 @@ void begin_nested(Parser *parser)
 static void predeclare_type(Parser *parser, const char *name, const CType *type)
 {
     Identifier *identifier = find_identifier_string(&parser->preprocessor->identifiers, name);
-    identifier->decl = new_decl(parser, DECL_TYPEDEF, identifier->name, type, 0);
+    bind_decl(parser, identifier, new_decl(parser, DECL_TYPEDEF, identifier->name, type, 0));
 }
 
 static void set_up_types(Parser *parser)

@@ -183,7 +183,26 @@ Identifier *identifier_of(Parser *parser, const Name *name);
 /* Makes these the next tokens read, ahead of the present one. */
 void replay_tokens(Parser *parser, TokenArray tokens);
 
-/* ---- Scopes (scope.c). To look a name up, read `identifier->decl`. ---- */
+/* ---- Scopes (scope.c) ---- */
+
+/* Every look-up of an ordinary name: the variable, function, typedef or enumerator that it means here; or null. */
+static inline Decl *look_up(const Identifier *identifier)
+{
+    return identifier->decl;
+}
+static inline Tag *look_up_tag(const Identifier *identifier)
+{
+    return identifier->tag;
+}
+/* Null unless the innermost scope declares it. */
+static inline Decl *look_up_innermost(const Parser *parser, const Identifier *identifier)
+{
+    return identifier->decl_depth == parser->scope_depth ? look_up(identifier) : NULL;
+}
+static inline Tag *look_up_innermost_tag(const Parser *parser, const Identifier *identifier)
+{
+    return identifier->tag_depth == parser->scope_depth ? look_up_tag(identifier) : NULL;
+}
 
 Scope open_scope(Parser *parser);
 void close_scope(Parser *parser, Scope scope);
@@ -195,7 +214,7 @@ void bind_local_label(Parser *parser, Identifier *identifier, Label *label);
 /* Not yet in any scope. Automatic storage needs `parser->function`. `name` may be null. */
 Decl *new_variable(Parser *parser, const Name *name, const CType *type, Storage storage, SourceLoc loc);
 Decl *new_decl(Parser *parser, DeclKind kind, const Name *name, const CType *type, SourceLoc loc);
-/* "use of undeclared identifier", with a suggestion if a name in scope is close. */
+/* In suggest.c: "use of undeclared identifier", with a suggestion if a name in scope is close. */
 void report_undeclared(Parser *parser, const Identifier *identifier, SourceLoc loc);
 
 static inline void note_decl_use(Parser *parser, const Decl *decl, SourceLoc loc, Action action)
@@ -203,7 +222,7 @@ static inline void note_decl_use(Parser *parser, const Decl *decl, SourceLoc loc
     note_reference(parser->references, decl->name, (Reference){loc, action, ENTITY_DECL, .decl = decl}, NULL);
 }
 
-/* ---- Grammar ---- */
+/* ---- Grammar (parse/) ---- */
 
 /* These return expressions as written: an lvalue is not yet read, and an array has not decayed. */
 Expr *parse_expression(Parser *parser);
@@ -232,7 +251,7 @@ OpenFunction open_function(Parser *parser, Decl *function);
 Decl *add_parameter(Parser *parser, Identifier *identifier, const CType *type, SourceLoc loc);
 void close_function(Parser *parser, OpenFunction open, Stmt *block);
 
-/* ---- Building checked expressions (check_*.c). Operands are given as written. ---- */
+/* ---- Building checked expressions (check/). Operands are given as written. ---- */
 
 Expr *new_expr(Parser *parser, ExprKind kind, const CType *type, SourceLoc loc);
 Expr *error_expr(Parser *parser, SourceLoc loc);
@@ -267,7 +286,7 @@ Expr *make_sizeof(Parser *parser, const CType *type, SourceLoc loc);
 typedef enum { ASSIGNING, INITIALIZING, PASSING, RETURNING } AssignmentKind;
 Expr *convert_as_assigned(Parser *parser, Expr *expr, const CType *type, AssignmentKind why);
 
-/* ---- OpenMP, in omp_*.c. Without -fopenmp the parser skips the directives itself. ---- */
+/* ---- OpenMP, in omp/. Without -fopenmp the parser skips the directives itself. ---- */
 
 /* At TOKEN_PRAGMA_OMP inside a function: the directive and its statement. Never null. `is_block_item` is false
  * where only one statement may stand, as after `if`. */

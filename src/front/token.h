@@ -196,7 +196,8 @@ typedef struct Identifier {
     uint16_t builtin, library_function; /* rows of those tables, from 1, once they are known */
     uint16_t parameter_number;          /* from 1, while a macro with such a parameter is being defined */
 
-    /* What the name means in the present scope, in each name space, and the depth of the scope that says so. */
+    /* What the name means in the present scope, in each name space, and the depth of the scope that says so.
+     * The parser reads these through `look_up` and its kin. */
     uint16_t decl_depth, tag_depth;
     Decl *decl;
     Tag *tag;

@@ -144,7 +144,7 @@ static void parse_device_address(const OmpClause *clause)
 /* Whether the word is here, and is not the name of something that the program declares. */
 static bool at_unbound_word(const Parser *parser, const char *word)
 {
-    return token_is(&parser->token, word) && !parser->token.identifier->decl;
+    return token_is(&parser->token, word) && !look_up(parser->token.identifier);
 }
 
 static void parse_linear_modifiers(Parser *parser, Expr **step)

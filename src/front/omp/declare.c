@@ -91,7 +91,7 @@ static Identifier *typed_identifier(Parser *parser, const char *name, const CTyp
 void omp_bind_typed(Parser *parser, const char *name, const CType *type, void *meaning, SourceLoc loc)
 {
     Identifier *identifier = typed_identifier(parser, name, type);
-    if (identifier->decl && identifier->decl_depth == parser->scope_depth)
+    if (look_up_innermost(parser, identifier))
         error_at(parser, loc, "the %s is already declared for %s", name, quoted(parser, type));
     Decl *holder = new_decl(parser, DECL_TYPEDEF, identifier->name, type, loc);
     holder->is_mentioned = true;
@@ -147,7 +147,7 @@ static void parse_target_names(Parser *parser, TargetNames *names, bool is_linke
 {
     expect(parser, TOKEN_LEFT_PAREN);
     do {
-        Decl *decl = token_is_word(&parser->token) ? parser->token.identifier->decl : NULL;
+        Decl *decl = token_is_word(&parser->token) ? look_up(parser->token.identifier) : NULL;
         if (decl && decl->kind == DECL_FUNCTION)
             advance(parser);
         else
@@ -352,7 +352,7 @@ static Stmt *parse_allocate(Parser *parser, SourceLoc loc)
     expect(parser, TOKEN_LEFT_PAREN);
     do {
         Decl *variable = omp_parse_variable(parser);
-        if (variable && identifier_of(parser, variable->name)->decl_depth != parser->scope_depth)
+        if (variable && !look_up_innermost(parser, identifier_of(parser, variable->name)))
             error_at(parser, loc, "'allocate' must be in the scope that declares '%s'", variable->name->text);
         else if (variable)
             array_push(&parser->scratch, &variables, variable);

@@ -51,7 +51,7 @@ static bool at_map_modifier(Parser *parser, const char *word)
         return false;
     TokenKind next = peek(parser)->kind;
     return next == TOKEN_COLON || token_is_word(peek(parser)) ||
-           (next == TOKEN_COMMA && !parser->token.identifier->decl);
+           (next == TOKEN_COMMA && !look_up(parser->token.identifier));
 }
 
 void omp_parse_map_clause(const OmpClause *clause)
@@ -152,7 +152,7 @@ void omp_parse_uses_allocators_clause(const OmpClause *clause)
 {
     do {
         Parser *parser = clause->parser;
-        const Decl *allocator = *word_of(parser) ? parser->token.identifier->decl : NULL;
+        const Decl *allocator = *word_of(parser) ? look_up(parser->token.identifier) : NULL;
         if (allocator && allocator->kind == DECL_ENUMERATOR)
             advance(parser);
         else

@@ -18,8 +18,8 @@ static void report_conflict(Parser *parser, SourceLoc loc, const char *problem, 
 /* The meaning that a name already has in the present scope. */
 static Decl *declared_here(const Parser *parser, const Identifier *identifier)
 {
-    Decl *decl = identifier->decl;
-    return decl && identifier->decl_depth == parser->scope_depth && decl->type->kind != CTYPE_ERROR ? decl : NULL;
+    Decl *decl = look_up_innermost(parser, identifier);
+    return decl && decl->type->kind != CTYPE_ERROR ? decl : NULL;
 }
 
 static void declare_typedef(Parser *parser, const Declarator *declarator)
@@ -179,7 +179,7 @@ Decl *declare_linked(Parser *parser, const Specifiers *specifiers, const Declara
         decl = new_linked(parser, declarator, linkage);
         decl->storage = specifiers->is_thread_local && decl->kind == DECL_VARIABLE ? STORAGE_THREAD : STORAGE_STATIC;
     }
-    if (identifier->decl != decl || identifier->decl_depth != parser->scope_depth)
+    if (look_up_innermost(parser, identifier) != decl)
         bind_decl(parser, identifier, decl);
     note_decl_use(parser, decl, declarator->loc, ACTION_DECLARES);
     if (declarator->asm_label && decl->symbol != decl->name && decl->symbol != declarator->asm_label)
@@ -307,7 +307,7 @@ static void guard_variable(Parser *parser, Decl *decl)
 static Decl *new_local(Parser *parser, const Specifiers *specifiers, const Declarator *declarator)
 {
     Identifier *identifier = declarator->identifier;
-    const Decl *previous = declared_here(parser, identifier), *outer = identifier->decl;
+    const Decl *previous = declared_here(parser, identifier), *outer = look_up(identifier);
     if (previous && declarator->type->kind != CTYPE_ERROR)
         report_conflict(parser, declarator->loc, "redefinition of", previous);
     else if (!previous && outer && outer->kind == DECL_VARIABLE && warns(parser, WARNING_SHADOW)) {

@@ -131,9 +131,9 @@ Decl *add_parameter(Parser *parser, Identifier *identifier, const CType *type, S
     Decl *decl = new_variable(parser, identifier ? identifier->name : NULL, type, STORAGE_AUTOMATIC, loc);
     decl->is_parameter = true;
     note_decl_use(parser, decl, loc, ACTION_DECLARES);
-    if (identifier && identifier->decl && identifier->decl_depth == parser->scope_depth) {
+    if (identifier && look_up_innermost(parser, identifier)) {
         error_at(parser, loc, "redefinition of parameter '%s'", identifier->name->text);
-        note_at(parser, identifier->decl->loc, "previous declaration is here");
+        note_at(parser, look_up(identifier)->loc, "previous declaration is here");
     }
     if (identifier)
         bind_decl(parser, identifier, decl);
@@ -208,8 +208,8 @@ static void keep_bindings(Parser *parser, Scope scope, ParameterList *list)
     for (uint32_t i = 0; i < list->binding_count; i++) {
         const Shadowed *shadowed = &parser->shadowed.at[scope.shadowed_count + i];
         Identifier *identifier = shadowed->identifier;
-        list->bindings[i] = shadowed->space == SHADOWED_TAG ? (Binding){identifier, .tag = identifier->tag}
-                                                            : (Binding){identifier, .decl = identifier->decl};
+        list->bindings[i] = shadowed->space == SHADOWED_TAG ? (Binding){identifier, .tag = look_up_tag(identifier)}
+                                                            : (Binding){identifier, .decl = look_up(identifier)};
     }
 }
 

@@ -49,9 +49,9 @@ static Decl *parse_enumerator(Parser *parser, const TagHead *head, Int128 value)
     if (!holds(type, range))
         error_at(parser, loc, "the enumerator's value does not fit in %s",
                  quoted(parser, basic_type(parser, type->kind)));
-    if (identifier->decl && identifier->decl_depth == parser->scope_depth && !head->repeated) {
+    if (look_up_innermost(parser, identifier) && !head->repeated) {
         error_at(parser, loc, "redefinition of '%s'", identifier->name->text);
-        note_at(parser, identifier->decl->loc, "previous definition is here");
+        note_at(parser, look_up(identifier)->loc, "previous definition is here");
     }
     Decl *decl = new_decl(parser, DECL_ENUMERATOR, identifier->name, type, loc);
     decl->value = wrap_to_type(value, type);

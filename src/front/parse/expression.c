@@ -110,7 +110,7 @@ static Expr *parse_undeclared(Parser *parser)
 static Expr *parse_name(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
-    Decl *decl = parser->token.identifier->decl;
+    Decl *decl = look_up(parser->token.identifier);
     if (!decl)
         return parse_undeclared(parser);
     if (decl->kind == DECL_TYPEDEF) {

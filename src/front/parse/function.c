@@ -97,7 +97,7 @@ static void parse_old_style_declaration(Parser *parser)
         parse_declarator(parser, &specifiers, NAME_REQUIRED, &declarator);
         if (!declarator.identifier)
             return;
-        Decl *decl = declarator.identifier->decl;
+        Decl *decl = look_up(declarator.identifier);
         if (!decl || !decl->is_parameter || !decl->is_implicit) {
             error_at(parser, declarator.loc, "'%s' is not a parameter that lacks a type",
                      declarator.identifier->name->text);

@@ -9,8 +9,8 @@
 static Tag *resolve_tag(Parser *parser, TagHead *head, Identifier *identifier, CTypeKind kind, SourceLoc loc)
 {
     bool defines = at(parser, TOKEN_LEFT_BRACE), declares = defines || at(parser, TOKEN_SEMICOLON);
-    Tag *tag = identifier->tag;
-    if (tag && (!declares || identifier->tag_depth == parser->scope_depth)) {
+    Tag *tag = look_up_tag(identifier);
+    if (tag && (!declares || look_up_innermost_tag(parser, identifier))) {
         bool is_same_kind = tag->is_enum ? kind == CTYPE_UINT : kind == tag->type->kind;
         if (is_same_kind && defines && tag->is_defined && parser->standard >= STANDARD_C23) {
             head->repeated = tag;

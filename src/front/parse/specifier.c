@@ -13,7 +13,8 @@ typedef struct TypeWords {
 
 static bool is_typedef_name(const Token *token)
 {
-    return token->kind == TOKEN_IDENTIFIER && token->identifier->decl && token->identifier->decl->kind == DECL_TYPEDEF;
+    return token->kind == TOKEN_IDENTIFIER && look_up(token->identifier) &&
+           look_up(token->identifier)->kind == DECL_TYPEDEF;
 }
 
 bool starts_type_name(const Token *token)
@@ -24,7 +25,7 @@ bool starts_type_name(const Token *token)
 /* An undeclared name where only a type would make sense. */
 static bool at_unknown_type(Parser *parser, SpecifierContext context)
 {
-    if (!at(parser, TOKEN_IDENTIFIER) || parser->token.identifier->decl)
+    if (!at(parser, TOKEN_IDENTIFIER) || look_up(parser->token.identifier))
         return false;
     const Token *next = peek(parser);
     if (next->kind == TOKEN_IDENTIFIER || next->kind == TOKEN_STAR)
@@ -108,7 +109,7 @@ static const CType *parse_named_type(Parser *parser, const TypeWords *words, Spe
     if (has_type(words))
         return NULL;
     if (is_typedef_name(&name)) {
-        Decl *decl = name.identifier->decl;
+        Decl *decl = look_up(name.identifier);
         decl->is_mentioned = true;
         note_decl_use(parser, decl, name.loc, ACTION_READS);
         if (decl->attributes & CATTR_DEPRECATED)
@@ -120,7 +121,7 @@ static const CType *parse_named_type(Parser *parser, const TypeWords *words, Spe
         return NULL;
     report_unknown_type(parser, name.identifier, name.loc);
     advance(parser);
-    return name.identifier->tag ? name.identifier->tag->type : basic_type(parser, CTYPE_ERROR);
+    return look_up_tag(name.identifier) ? look_up_tag(name.identifier)->type : basic_type(parser, CTYPE_ERROR);
 }
 
 /* A specifier that names a type by itself; or null. */
