@@ -49,7 +49,7 @@ Expr *make_increment(Parser *parser, ExprKind operation, Expr *operand, bool is_
 Decl *named_callee(const Expr *call);
 bool check_argument_count(Parser *parser, uint32_t count, uint32_t least, uint32_t most, SourceLoc loc);
 
-/* ---- expression.c, initializer.c ---- */
+/* ---- parse/expression.c, parse/initializer.c ---- */
 
 Expr *parse_string_literal(Parser *parser);
 /* Adjacent plain string literals; "" after an error. */
@@ -59,7 +59,7 @@ uint32_t parse_arguments(Parser *parser, SourceLoc opening);
 bool require_integer_constant(Parser *parser, Expr *expr, Int128 *value);
 void set_whole_initializer(Parser *parser, Decl *variable, Expr *value);
 
-/* ---- builtin.c, builtins/atomic.c, builtins/target.c, library.c ---- */
+/* ---- builtins/builtin.c, builtins/atomic.c, builtins/target.c, builtins/library.c ---- */
 
 /* At the name of a builtin, parses its use. Null, with nothing consumed, at any other name. */
 Expr *parse_builtin(Parser *parser);

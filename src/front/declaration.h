@@ -4,7 +4,7 @@
 
 #include "front/parser.h"
 
-/* ---- attribute.c ---- */
+/* ---- parse/attribute.c ---- */
 
 /* Flags that end up elsewhere than in a Decl; they continue CAttribute. */
 enum {
@@ -36,7 +36,7 @@ DeclDetails *change_details(Parser *parser, const DeclDetails **details);
 const CType *apply_type_attributes(Parser *parser, const CType *type, Attributes *attributes);
 void apply_decl_attributes(Parser *parser, Decl *decl, const Attributes *attributes);
 
-/* ---- specifier.c, record.c, enum.c ---- */
+/* ---- parse/specifier.c, parse/record.c, parse/enum.c ---- */
 
 typedef enum { IN_DECLARATION, IN_PARAMETER, IN_TYPE_NAME } SpecifierContext;
 
@@ -73,7 +73,7 @@ const CType *make_va_list_type(Parser *parser);
 const Member *find_member(const Parser *parser, const Tag *tag, const Name *name);
 void report_no_member(Parser *parser, const CType *record, const Name *name, SourceLoc loc);
 
-/* ---- declarator.c ---- */
+/* ---- parse/declarator.c ---- */
 
 typedef struct Binding {
     Identifier *identifier;
@@ -115,7 +115,7 @@ Expr *after_lengths(Parser *parser, uint32_t mark, Expr *expr);
 /* Reports a type that no object can have. */
 bool require_complete(Parser *parser, const CType *type, SourceLoc loc, const char *subject);
 
-/* ---- constraints.c ---- */
+/* ---- check/constraints.c ---- */
 
 /* `unsuitable`, if given, names what is being declared, which takes no `_Alignas`. */
 void check_alignas(Parser *parser, const Attributes *attributes, const CType *type, const char *unsuitable);
@@ -123,7 +123,7 @@ void check_alignas(Parser *parser, const Attributes *attributes, const CType *ty
 void check_declarator(Parser *parser, const Specifiers *specifiers, const Declarator *declarator);
 void check_constexpr_value(Parser *parser, const Expr *written, const Expr *converted);
 
-/* ---- declaration.c, function.c ---- */
+/* ---- parse/declaration.c, parse/function.c ---- */
 
 typedef struct StmtList {
     Stmt *first, *last;
@@ -151,7 +151,7 @@ Label *new_label(Parser *parser, const Name *name, SourceLoc loc);
 /* Reports a jump, from where `from` is the innermost barrier, that would pass over another. */
 void check_jump_barriers(Parser *parser, const JumpLimit *from, const JumpLimit *to, SourceLoc loc);
 
-/* ---- statement.c, assembly.c, pragma.c ---- */
+/* ---- parse/statement.c, parse/assembly.c, parse/pragma.c ---- */
 
 /* From `{` up to `}`, which is left to the caller; in the present scope, after the statements already in the list. */
 Stmt *parse_block_items(Parser *parser, StmtList statements);

@@ -41,7 +41,7 @@ static inline Decl *variable_of(const Expr *expr)
     return expr->kind == EXPR_DECL ? expr->decl : NULL;
 }
 
-/* ---- operators.c ---- */
+/* ---- warnings/operators.c ---- */
 
 /* `type` is the one that the operator works in. The operands are not yet converted to it. */
 void warn_about_operands(Parser *parser, ExprKind kind, const CType *type, const Expr *left, const Expr *right,
@@ -54,31 +54,31 @@ void warn_about_index(Parser *parser, const Expr *array, const Expr *index);
 /* Whether the value can only be 0 or 1. */
 bool is_truth_value(const Expr *expr);
 
-/* ---- comparisons.c ---- */
+/* ---- warnings/comparisons.c ---- */
 
 void warn_about_comparison(Parser *parser, ExprKind kind, const CType *type, const Expr *left, const Expr *right,
                            SourceLoc loc);
 /* For an address that is tested, or compared with null. */
 void warn_if_never_null(Parser *parser, Warning warning, const Expr *pointer);
 
-/* ---- conversions.c ---- */
+/* ---- warnings/conversions.c ---- */
 
 /* For the implicit conversion of a number. */
 void warn_about_conversion(Parser *parser, const Expr *expr, const CType *type);
 void warn_about_bit_field_store(Parser *parser, const Member *field, const Expr *value);
 
-/* ---- sequence.c ---- */
+/* ---- warnings/sequence.c ---- */
 
 /* For two operands that may be evaluated in either order. */
 void warn_if_unsequenced(Parser *parser, const Expr *left, const Expr *right);
 void warn_if_store_unsequenced(Parser *parser, const Expr *target, const Expr *value);
 
-/* ---- calls.c, format.c ---- */
+/* ---- warnings/calls.c, warnings/format.c ---- */
 
 void warn_about_call(Parser *parser, const Expr *call);
 void check_format(Parser *parser, const Expr *call, const DeclDetails *details);
 
-/* ---- statements.c ---- */
+/* ---- warnings/statements.c ---- */
 
 void warn_if_result_unused(Parser *parser, const Expr *expr);
 void warn_about_condition(Parser *parser, const Expr *condition);
@@ -88,7 +88,7 @@ void warn_about_return(Parser *parser, const Expr *value);
 void warn_about_switch(Parser *parser, const Stmt *stmt);
 void warn_if_unused(Parser *parser, const Decl *decl);
 
-/* ---- flow.c ---- */
+/* ---- warnings/flow.c ---- */
 
 /* Warns of a missing return, and of variables read before they are set. */
 void check_flow(Parser *parser, const Decl *function);

@@ -209,7 +209,7 @@ bool omp_same_expression(const Expr *a, const Expr *b);
 /* Without the conversions that the source does not spell. */
 Expr *omp_as_written(Expr *expr);
 
-/* ---- omp/loop.c, omp/transform.c, omp_atomic.c ---- */
+/* ---- omp/loop.c, omp/transform.c, omp/atomic.c ---- */
 
 void omp_check_loops(Parser *parser, OmpDirective *directive);
 /* Gives the loops that `tile` or `unroll` makes of its checked ones. */
