@@ -2,6 +2,7 @@
  *
  * A nested construct is not walked again: its own list of variables stands for it, so the cost is linear. */
 #include "front/omp/omp_parser.h"
+#include "front/tree/walk.h"
 
 typedef enum { USE_READS = 0, USE_WRITES = 1, USE_EXPOSES = 2 } Use;
 
@@ -90,35 +91,21 @@ static void walk_expression(Walk *walk, const Expr *expr)
     case EXPR_SWIZZLE: walk_place(walk, expr, USE_READS); break;
     case EXPR_COMPOUND_LITERAL: walk_initializer(walk, expr->decl); break;
     case EXPR_ADDRESS: walk_place(walk, expr->operand, USE_EXPOSES); break;
-    case EXPR_LOAD:
-    case EXPR_CONVERT:
-    case EXPR_BITCAST:
-    case EXPR_NEGATE:
-    case EXPR_COMPLEMENT:
-    case EXPR_NOT: walk_expression(walk, expr->operand); break;
-    case EXPR_CONDITIONAL: WALK_ALL(walk, expr->condition, expr->left, expr->right); break;
     case EXPR_ASSIGN:
     case EXPR_UPDATE:
         walk_place(walk, expr->left, USE_WRITES);
         walk_expression(walk, expr->right);
         break;
-    case EXPR_CALL: walk_expression(walk, expr->callee); /* fall through */
-    case EXPR_INTRINSIC: walk_all(walk, expr->arguments, expr->argument_count); break;
     case EXPR_BUILTIN:
         for (uint32_t i = 0; i < expr->argument_count; i++)
             walk_place(walk, expr->arguments[i], USE_EXPOSES); /* an lvalue here is a va_list or the like */
         break;
-    case EXPR_ATOMIC: {
-        const AtomicCall *call = expr->atomic;
-        WALK_ALL(walk, call->pointer, call->value, call->expected, call->order, call->failure_order, call->scope);
-        break;
-    }
     case EXPR_STATEMENTS:
         walk_statements(walk, expr->block);
         walk_expression(walk, expr->result);
         break;
     case EXPR_VARIABLE_SIZE: walk_type(walk, expr->sized_type, expr->loc); break;
-    default: break;
+    default: for_each_operand (expr, operand) walk_expression(walk, operand);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/floats.h"
 #include "front/tree/object_size.h"
+#include "front/tree/walk.h"
 
 #include <float.h>
 #include <math.h>
@@ -678,23 +679,22 @@ bool evaluate_condition(const Expr *expr, bool *result)
 bool has_side_effects(const Expr *expr)
 {
     switch (expr->kind) {
-    case EXPR_INTEGER:
-    case EXPR_FLOAT:
-    case EXPR_STRING:
-    case EXPR_DECL:
-    case EXPR_LABEL_ADDRESS:
-    case EXPR_VARIABLE_SIZE: return false;
-    case EXPR_LOAD:
-        return expr->operand->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC) ||
-               has_side_effects(expr->operand);
-    case EXPR_DEREF ... EXPR_IMAG:
-    case EXPR_SWIZZLE:
-    case EXPR_ADDRESS ... EXPR_NOT: return has_side_effects(expr->operand);
-    case EXPR_ELEMENT:
-    case EXPR_MULTIPLY ... EXPR_COMMA: return has_side_effects(expr->right) || has_side_effects(expr->left);
-    case EXPR_CONDITIONAL:
-        return has_side_effects(expr->condition) || has_side_effects(expr->left) || has_side_effects(expr->right);
+    case EXPR_ERROR:
+    case EXPR_COMPOUND_LITERAL:
+    case EXPR_ASSIGN:
+    case EXPR_UPDATE:
+    case EXPR_CALL:
+    case EXPR_INTRINSIC:
+    case EXPR_ATOMIC:
+    case EXPR_STATEMENTS: return true;
     case EXPR_BUILTIN: return expr->builtin != BUILTIN_OBJECT_SIZE && expr->builtin != BUILTIN_DYNAMIC_OBJECT_SIZE;
-    default: return true;
+    default: break;
     }
+    if (expr->kind == EXPR_LOAD && expr->operand->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
+        return true;
+    for_each_operand (expr, operand) {
+        if (has_side_effects(operand))
+            return true;
+    }
+    return false;
 }

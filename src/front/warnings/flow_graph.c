@@ -2,6 +2,7 @@
 
 #include "front/check.h"
 #include "front/tree/constant.h"
+#include "front/tree/walk.h"
 #include "ir/intrinsics/intrinsic.h"
 
 /* After the entry come one block for each label, and one through which computed gotos pass. */
@@ -112,6 +113,12 @@ static void walk_choice(Walk *walk, const Expr *condition, const Expr *left, con
     run_into(walk, end);
 }
 
+static void walk_operands(Walk *walk, const Expr *expr)
+{
+    for_each_operand (expr, operand)
+        walk_expr(walk, operand);
+}
+
 static void walk_initializer(Walk *walk, const Initializer *initializer)
 {
     for (uint32_t i = 0; initializer && i < initializer->count; i++)
@@ -134,16 +141,16 @@ static void walk_call(Walk *walk, const Expr *call)
     if (call->kind == EXPR_BUILTIN &&
         (call->builtin == BUILTIN_CONSTANT_P || call->builtin == BUILTIN_ASSUME || !has_side_effects(call)))
         return;
-    walk_expr(walk, call->kind == EXPR_CALL ? call->callee : NULL);
-    for (uint32_t i = 0; i < call->argument_count; i++)
-        walk_expr(walk, call->arguments[i]);
+    walk_operands(walk, call);
     if (never_returns(call))
         start_unreachable(walk);
 }
 
 static void walk_expr(Walk *walk, const Expr *expr)
 {
-    switch (expr ? expr->kind : EXPR_ERROR) {
+    if (!expr)
+        return;
+    switch (expr->kind) {
     case EXPR_COMPOUND_LITERAL: walk_initializer(walk, expr->decl->initializer); break;
     case EXPR_LOAD:
     case EXPR_ADDRESS:
@@ -151,35 +158,22 @@ static void walk_expr(Walk *walk, const Expr *expr)
         note_use(walk, expr->kind == EXPR_LOAD ? EVENT_READS : EVENT_WRITES, variable_of(expr->operand), expr->loc);
         walk_expr(walk, expr->operand);
         break;
-    case EXPR_DEREF:
-    case EXPRS_FIXED_PART:
-    case EXPRS_UNARY: walk_expr(walk, expr->operand); break;
     case EXPR_AND:
     case EXPR_OR: walk_choice(walk, expr, NULL, NULL); break;
     case EXPR_CONDITIONAL: walk_choice(walk, expr->condition, expr->left, expr->right); break;
-    case EXPR_ELEMENT:
-    case EXPRS_EAGER_BINARY:
-    case EXPR_COMMA:
     case EXPR_ASSIGN:
     case EXPR_UPDATE:
-        walk_expr(walk, expr->left);
-        walk_expr(walk, expr->right);
+        walk_operands(walk, expr);
         /* An update of an unset variable leaves it unset, so that one in a loop is still found. */
-        if (IS_AMONG(expr->kind, EXPRS_ASSIGNMENT))
-            note_use(walk, expr->kind == EXPR_UPDATE ? EVENT_READS : EVENT_WRITES, variable_of(expr->left),
-                     expr->left->loc);
+        note_use(walk, expr->kind == EXPR_UPDATE ? EVENT_READS : EVENT_WRITES, variable_of(expr->left),
+                 expr->left->loc);
         break;
     case EXPRS_CALL: walk_call(walk, expr); break;
-    case EXPR_ATOMIC:
-        walk_expr(walk, expr->atomic->pointer);
-        walk_expr(walk, expr->atomic->expected);
-        walk_expr(walk, expr->atomic->value);
-        break;
     case EXPR_STATEMENTS:
         walk_statements(walk, expr->block);
-        walk_expr(walk, expr->result);
+        walk_operands(walk, expr);
         break;
-    default: break;
+    default: walk_operands(walk, expr);
     }
 }
 

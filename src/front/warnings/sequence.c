@@ -2,6 +2,7 @@
  *
  * Cost: operands that change no variable are passed over at once, and the others are searched within a budget. */
 #include "front/check.h"
+#include "front/tree/walk.h"
 
 enum { SEARCH_BUDGET = 200 };
 
@@ -15,26 +16,17 @@ typedef bool Test(Search *search, const Expr *expr);
 
 static bool any_part(Search *search, const Expr *expr, Test *test)
 {
-    switch (expr->kind) {
-    case EXPR_DEREF:
-    case EXPRS_FIXED_PART:
-    case EXPR_LOAD:
-    case EXPR_ADDRESS:
-    case EXPRS_UNARY: return test(search, expr->operand);
-    case EXPR_CONDITIONAL:
-        return test(search, expr->condition) || test(search, expr->left) || test(search, expr->right);
-    case EXPR_ELEMENT:
-    case EXPRS_BINARY:
-    case EXPR_ASSIGN:
-    case EXPR_UPDATE: return test(search, expr->left) || test(search, expr->right);
-    case EXPR_CALL:
-        for (uint32_t i = 0; i < expr->argument_count && search->budget; i++) {
-            if (test(search, expr->arguments[i]))
-                return true;
-        }
+    /* These order their operands in ways of their own, and some builtins evaluate none. */
+    if (expr->kind == EXPR_BUILTIN || expr->kind == EXPR_INTRINSIC || expr->kind == EXPR_ATOMIC ||
+        expr->kind == EXPR_STATEMENTS)
         return false;
-    default: return false;
+    for_each_operand (expr, operand) {
+        if (test(search, operand))
+            return true;
+        if (expr->kind == EXPR_CALL && !search->budget)
+            break;
     }
+    return false;
 }
 
 static const Decl *changed_variable(const Expr *expr)
