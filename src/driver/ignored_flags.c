@@ -41,15 +41,17 @@ static const IgnoredFlags ignored_flags[] = {
      "plt "},
     {"They allow a liberty or make a promise, and a program is as right if it is not used.",
      "-fdenormal-fp-math-f32= -fopenmp-assume-no-nested-parallelism -fopenmp-assume-no-thread-state "
-     "-fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription -fveclib= -mno-unsafe-fp-atomics "
+     "-fopenmp-assume-teams-oversubscription -fopenmp-assume-threads-oversubscription -fopenmp-target-ignore-env-vars "
+     "-fveclib= -mno-unsafe-fp-atomics "
      "-munsafe-fp-atomics ",
      "approx-func merge-all-constants merge-constants openmp-cuda-mode openmp-target-fast strict-enums whole-program "},
     {"They ask for what Heddle always does.",
      "-fexcess-precision=fast -fexcess-precision=standard -fexec-charset=UTF-8 -ffp-eval-method=source "
      "-finput-charset=UTF-8 -fno-semantic-interposition -fno-unsigned-bitfields -fsigned-bitfields "
-     "-fzero-initialized-in-bss -m64 -masm=att -mcode-object-version=5 -mfpmath=sse -mieee-fp "
+     "-m64 -masm=att -mcode-object-version=5 -mfpmath=sse -mieee-fp "
      "-mno-omit-leaf-frame-pointer -shared-libgcc ",
      ""},
+    {"The loader clears a variable of zeros, in whichever section it lies.", "", "zero-initialized-in-bss "},
     {"A float or double is never held with more precision than its type has.", "", "float-store "},
     {"Heddle always writes position-independent code with unwind tables, which also serves where neither is needed.",
      "-fno-PIE -fno-pie ", "asynchronous-unwind-tables unwind-tables "},

@@ -587,7 +587,6 @@ static const Option options[] = {
     {"-fsemantic-interposition", FORM_FLAG, REFUSED},
     {"-funsigned-bitfields", FORM_FLAG, REFUSED},
     {"-fno-signed-bitfields", FORM_FLAG, REFUSED},
-    {"-fno-zero-initialized-in-bss", FORM_FLAG, REFUSED},
     {"-fexcess-precision=16", FORM_FLAG, REFUSED},
     {"-fopenacc", FORM_TOGGLE, REFUSED},
     {"-fshort-wchar", FORM_TOGGLE, REFUSED},

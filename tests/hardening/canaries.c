@@ -34,3 +34,15 @@ __attribute__((no_stack_protector)) void unguarded(void)
 {
     helper();
 }
+
+// CHECK-DAG: in_lanes.avx2:
+// CHECK-DAG: in_lanes.avx512:
+void in_lanes(int count, const int *axis, double *out)
+{
+#pragma omp simd
+    for (int i = 0; i < count; i++) {
+        double unit[8] = {0};
+        unit[axis[i]] = 1;
+        out[i] = unit[0] + 10 * unit[1];
+    }
+}

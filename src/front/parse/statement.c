@@ -390,6 +390,8 @@ static Stmt *parse_return(Parser *parser)
         if (!IS_AMONG(value->type->kind, CTYPES_WITHOUT_VALUE))
             warn_at(parser, WARNING_RETURN_MISMATCH, stmt->loc, "void function '%s' should not return a value",
                     function->name->text);
+        else if (value->type->kind == CTYPE_VOID)
+            note_extension(parser, WARNING_PEDANTIC, stmt->loc, "returning a void expression");
         stmt->expr = make_cast(parser, value, result, value->loc);
     } else {
         stmt->expr = convert_as_assigned(parser, parse_expression(parser), result, RETURNING);
