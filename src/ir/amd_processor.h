@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The processors of a family share their encodings, their mnemonics and their cache operations. */
+/* The processors of a family share their encodings, their mnemonics and their kinds of cache. CDNA 1 is a part of
+ * CDNA 2. */
 typedef enum { AMD_CDNA2, AMD_CDNA3, AMD_RDNA2, AMD_RDNA3, AMD_RDNA4, AMD_FAMILY_COUNT } AmdFamily;
 
 typedef enum {
@@ -18,9 +19,11 @@ typedef enum {
     AMD_FEATURE_READY_SCRATCH,       /* the hardware sets up flat_scratch; an access may have two addresses, or none */
     AMD_FEATURE_READY_BLOCK_IDS,     /* they are in trap registers, where any function can read them */
     AMD_FEATURE_SEPARATE_THREAD_IDS, /* a kernel finds them in v0 to v2, and not packed in v0 */
-    AMD_FEATURE_IEEE_MODE,           /* a descriptor has the IEEE and DX10 clamp bits */
-    AMD_FEATURE_SPLIT_WAITS,         /* each counter has its own wait instruction */
-    AMD_FEATURE_REGISTER_HALVES,     /* a 16-bit operand names half of a register */
+    AMD_FEATURE_UNIFIED_REGISTERS, /* vector registers and accumulators share a file, whose tuples start at even ones */
+    AMD_FEATURE_L2_CONTROL,        /* code must write back and invalidate that cache for the host */
+    AMD_FEATURE_IEEE_MODE,         /* a descriptor has the IEEE and DX10 clamp bits */
+    AMD_FEATURE_SPLIT_WAITS,       /* each counter has its own wait instruction */
+    AMD_FEATURE_REGISTER_HALVES,   /* a 16-bit operand names half of a register */
     AMD_FEATURE_DUAL_ISSUE,
 
     /* What instructions and builtins need */
@@ -29,7 +32,10 @@ typedef enum {
     AMD_FEATURE_REAL_TIME_READ,
     AMD_FEATURE_MESSAGE_RESULTS,
     AMD_FEATURE_SCALAR_FLOATS,
+    AMD_FEATURE_WIDE_ARITHMETIC, /* pairs of floats, and v_fmac_f64 */
+    AMD_FEATURE_ROW_SHARING,     /* DPP can give one lane to its whole row */
     AMD_FEATURE_F64_ATOMICS,
+    AMD_FEATURE_F64_MIN_MAX, /* as atomics on global memory */
     AMD_FEATURE_GLOBAL_F32_ADD,
     AMD_FEATURE_FLAT_F32_ADD,
     AMD_FEATURE_GLOBAL_F16_ADD,
@@ -104,7 +110,7 @@ static inline bool has_gfx11_encodings(const AmdProcessor *processor)
 /* A kernel's descriptor counts vector registers in units of this many. */
 static inline uint32_t amd_descriptor_granule(const AmdProcessor *processor)
 {
-    return is_cdna(processor) || processor->wave_size == 32 ? 8 : 4;
+    return amd_supports(processor, AMD_FEATURE_UNIFIED_REGISTERS) || processor->wave_size == 32 ? 8 : 4;
 }
 
 #endif

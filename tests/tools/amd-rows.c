@@ -165,6 +165,12 @@ static void sample_memory(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.src[3] = 5;
     }
     instruction.src[5] = format == AMD_MIMG ? 12 : AMD_ABSENT;
+    /* Without this feature, an addition of floats to global memory returns nothing. */
+    if (format == AMD_GLOBAL && has_word(opcode, "ADD_F") &&
+        !amd_supports(sampler->processor, AMD_FEATURE_GLOBAL_F32_ADD)) {
+        instruction.dst = AMD_ABSENT;
+        instruction.cache = 0;
+    }
     for (uint32_t i = 1; format == AMD_MIMG && amd_keeps_ray_together(sampler->processor) && i < 5; i++)
         instruction.src[i] = AMD_ABSENT;
     add(sampler, &instruction);

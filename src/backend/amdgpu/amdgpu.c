@@ -83,7 +83,7 @@ static void describe_registers(Unit *unit, uint32_t vgpr_count)
     for (Register i = 0; i < vgpr_count; i++)
         unit->vector_order[i] = AMD_VGPR0 + i;
 
-    uint8_t vector_alignment = is_cdna(unit->processor) ? 2 : 1;
+    uint8_t vector_alignment = amd_supports(unit->processor, AMD_FEATURE_UNIFIED_REGISTERS) ? 2 : 1;
     unit->registers = (RegisterInfo){
         .files = {[SCALAR_FILE] = {unit->scalar_order, sgpr_count, 2, 4, EDGES_LINEAR},
                   [VECTOR_FILE] = {unit->vector_order, (uint16_t)vgpr_count, vector_alignment, vector_alignment,

@@ -112,7 +112,7 @@ static Descriptor make_descriptor(const Program *program, const Routine *kernel)
     };
     if (is_cdna(program->processor)) {
         descriptor.rsrc1 |= (sgpr_count(program, kernel) - 1) / 8 << 6;
-        descriptor.rsrc3 = (vgprs - 1) / 4;
+        descriptor.rsrc3 = amd_supports(program->processor, AMD_FEATURE_UNIFIED_REGISTERS) ? (vgprs - 1) / 4 : 0;
     } else {
         descriptor.rsrc1 |= 7U << RSRC1_RDNA_MODES_SHIFT;
         descriptor.properties |= program->mask_width == 1 ? PROPERTY_WAVE32 : 0;

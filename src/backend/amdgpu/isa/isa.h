@@ -160,6 +160,8 @@ static inline AmdFormat amd_format(const AmdProcessor *processor, AmdOpcode opco
 
 static inline bool amd_has(const AmdProcessor *processor, AmdOpcode opcode)
 {
+    if (amd_rows[opcode].traits & AMD_MFMA && !amd_supports(processor, AMD_FEATURE_MFMA))
+        return false;
     return amd_format(processor, opcode) != AMD_NO_FORMAT && amd_supports(processor, amd_rows[opcode].needs);
 }
 

@@ -91,7 +91,7 @@ void fence_before(Selector *s, Access access, FenceMemory memory)
         return;
     uint8_t level = memory == FENCE_SHARED_ONLY ? 0 : scope_level(access.scope);
 
-    if (s->processor->family == AMD_CDNA2 && level == 3)
+    if (s->processor->family == AMD_CDNA2 && amd_has(s->processor, BUFFER_WBL2) && level == 3)
         emit_cache_operation(s, BUFFER_WBL2, 0);
     else if (s->processor->family == AMD_CDNA3 && level >= 2)
         emit_cache_operation(s, BUFFER_WBL2, level);
@@ -107,7 +107,7 @@ void fence_after(Selector *s, Access access, FenceMemory memory)
     uint8_t level = memory == FENCE_SHARED_ONLY ? 0 : scope_level(access.scope);
 
     emit_drain(s, counters_to_drain(s, access.scope, memory));
-    if (s->processor->family == AMD_CDNA2 && level == 3)
+    if (amd_has(s->processor, BUFFER_INVL2) && level == 3)
         emit_cache_operation(s, BUFFER_INVL2, 0);
     if (amd_has(s->processor, BUFFER_GL1_INV) && level >= 2)
         emit_cache_operation(s, BUFFER_GL1_INV, 0);

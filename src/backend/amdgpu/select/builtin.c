@@ -200,7 +200,7 @@ static bool has_dpp_pattern(const AmdProcessor *processor, uint32_t pattern)
         return is_cdna(processor) && pattern % 4 == 0;
     if (pattern < SHARES)
         return pattern < BROADCASTS + (is_cdna(processor) ? 2 : 0);
-    return pattern < XORS + (is_cdna(processor) ? 0 : 16);
+    return amd_supports(processor, AMD_FEATURE_ROW_SHARING) && pattern < XORS + (is_cdna(processor) ? 0 : 16);
 }
 
 static void by_dpp(const Call *call)
@@ -355,7 +355,8 @@ static void set_buffer_policy(const Call *call, Code *code, uint32_t position)
                                     [AMD_RDNA4] = POLICY_BITS};
     uint32_t policy = control(call, position, UINT32_MAX);
 
-    if (policy & ~(uint32_t)known[call->s->processor->family])
+    bool lacks_scope = is_cdna(call->s->processor) && !amd_supports(call->s->processor, AMD_FEATURE_L2_CONTROL);
+    if (policy & ~(uint32_t)known[call->s->processor->family] || (lacks_scope && policy & CDNA_SC1))
         refuse_to_select(call->s, call->value,
                          arena_printf(call->s->arena, "the cache policy %#x is not supported", policy));
     code->instruction.cache = (policy & 7) | (is_cdna(call->s->processor) && policy & CDNA_SC1 ? AMD_SC1 : 0);

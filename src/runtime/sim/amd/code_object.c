@@ -204,7 +204,8 @@ static void add_kernel(Loader *loader, AmdKernel *kernel)
     array_push(&module->arena, &module->kernels,
                (SimKernel){kernel->name, module, (uint32_t)kernel->explicit_bytes, (uint32_t)kernel->shared_bytes,
                            (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS), kernel,
-                           allotted_registers(&kernel->descriptor), kernel->descriptor.private_bytes});
+                           allotted_registers(loader->program->processor, &kernel->descriptor),
+                           kernel->descriptor.private_bytes});
 }
 
 void amd_load_code_object(SimModule *module, Bytes file)

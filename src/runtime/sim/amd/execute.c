@@ -93,9 +93,13 @@ static void make_wave(Machine *machine, AmdWave *wave)
     wave->program = machine->launch->kernel->module->code;
     wave->processor = wave->program->processor;
     bool is_gfx9 = is_cdna(wave->processor);
-    uint32_t total = allotted_registers(descriptor);
-    wave->vector_count = min_u32(min_u32(total, 256), is_gfx9 ? ((descriptor->resources_3 & 63) + 1) * 4 : total);
-    wave->accumulator_count = is_gfx9 ? min_u32(total - wave->vector_count, 256) : 0;
+    uint32_t total = allotted_registers(wave->processor, descriptor);
+    wave->vector_count = min_u32(total, 256);
+    wave->accumulator_count = is_gfx9 ? wave->vector_count : 0;
+    if (amd_supports(wave->processor, AMD_FEATURE_UNIFIED_REGISTERS)) {
+        wave->vector_count = min_u32(wave->vector_count, ((descriptor->resources_3 & 63) + 1) * 4);
+        wave->accumulator_count = min_u32(total - wave->vector_count, 256);
+    }
     wave->scalar_count =
         is_gfx9 ? min_u32(((descriptor->resources_1 >> 6 & 15) + 1) * 8, AMD_FLAT_SCRATCH) : AMD_SGPR_COUNT;
 

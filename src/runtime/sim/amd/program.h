@@ -20,9 +20,9 @@ typedef struct KernelDescriptor {
 enum { PROPERTY_WAVE32 = 1 << 10, PROPERTY_DYNAMIC_STACK = 1 << 11 };
 
 /* A thread's vector and accumulator registers together. */
-static inline uint32_t allotted_registers(const KernelDescriptor *descriptor)
+static inline uint32_t allotted_registers(const AmdProcessor *processor, const KernelDescriptor *descriptor)
 {
-    return ((descriptor->resources_1 & 63) + 1) * 8;
+    return ((descriptor->resources_1 & 63) + 1) * amd_descriptor_granule(processor);
 }
 
 typedef struct HiddenArgument {

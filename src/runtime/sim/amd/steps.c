@@ -69,9 +69,11 @@ void amd_list_registers(AmdStep *step, const AmdProcessor *processor)
 static bool are_aligned(const RegisterRun *runs, uint32_t count, const AmdProcessor *processor)
 {
     for (const RegisterRun *run = runs; run < runs + count; run++) {
-        uint32_t alignment = run->first < SCALAR_CODES ? (run->count > 2 ? 4 : run->count)
-                             : is_cdna(processor)      ? min_u32(run->count, 2)
-                                                       : 1;
+        uint32_t alignment = 1;
+        if (run->first < SCALAR_CODES)
+            alignment = run->count > 2 ? 4 : run->count;
+        else if (amd_supports(processor, AMD_FEATURE_UNIFIED_REGISTERS))
+            alignment = min_u32(run->count, 2);
         if (run->first % alignment)
             return false;
     }
