@@ -73,36 +73,23 @@ static Value expand_float_resize(Builder *b, Opcode op, Type to, Value x)
     return NO_VALUE;
 }
 
-static Value expand_wide_integer(Builder *b, Value value)
-{
-    static const Predicate keeps_first[] = {
-        [OP_SMIN] = ICMP_SLT, [OP_SMAX] = ICMP_SGT, [OP_UMIN] = ICMP_ULT, [OP_UMAX] = ICMP_UGT};
-    Opcode op = op_of(b->fn, value);
-    Value x = left_of(b->fn, value), y = right_of(b->fn, value);
-
-    if (op >= OP_SMIN && op <= OP_UMAX)
-        return build_select(b, build_compare(b, keeps_first[op], x, y), x, y);
-    if (op == OP_ABS)
-        return build_select(b, build_compare_const(b, ICMP_SLT, x, 0), build_negate(b, x), x);
-    return op == OP_FSHL || op == OP_FSHR ? build_expanded(b, value) : NO_VALUE;
-}
-
 static bool needs_promotion(Opcode op, Type type)
 {
     bool only_sets_sign = op == OP_FNEG || op == OP_FABS || op == OP_COPYSIGN;
     switch (type) {
-    case TYPE_I1: return op <= OP_BITREVERSE && (op < OP_AND || op > OP_XOR);
+    case TYPE_I1: return opcode_has(op, TRAIT_ARITHMETIC) && !opcode_has(op, TRAIT_BITWISE);
     case TYPE_I8:
-    case TYPE_I16: return op >= OP_FSHL && op <= OP_BITREVERSE && op != OP_ABS && op != OP_POPCOUNT;
-    case TYPE_F16: return op == OP_FDIV || (op >= OP_SQRT && op <= OP_RINT);
-    case TYPE_BF16: return op <= OP_FCMP && !only_sets_sign;
+    case TYPE_I16: return opcode_has(op, TRAIT_BIT_POSITIONS | TRAIT_OVERFLOW_TEST);
+    case TYPE_F16: return op == OP_FDIV || op == OP_SQRT || opcode_has(op, TRAIT_TO_WHOLE);
+    case TYPE_BF16: return opcode_has(op, TRAIT_ARITHMETIC | TRAIT_COMPARISON) && !only_sets_sign;
     default: return false;
     }
 }
 
-static bool is_division(Opcode op)
+static bool needs_expansion(Opcode op, Type type)
 {
-    return op >= OP_SDIV && op <= OP_UREM;
+    bool takes_only_words = opcode_has(op, TRAIT_MIN_MAX) || op == OP_ABS || op == OP_FSHL || op == OP_FSHR;
+    return opcode_has(op, TRAIT_OVERFLOW_TEST) || (type == TYPE_I64 && takes_only_words);
 }
 
 static Value expand_value(Builder *b, Value value)
@@ -114,19 +101,17 @@ static Value expand_value(Builder *b, Value value)
 
     if (without_bfloat)
         return without_bfloat;
-    if (op == OP_SITOFP || op == OP_UITOFP)
+    if (converts_from_integer(op))
         return expand_integer_to_float(b, op, type, x);
-    if (op == OP_FPTOSI || op == OP_FPTOUI)
+    if (converts_to_integer(op))
         return expand_float_to_integer(b, op, type, x);
     if (op == OP_FPTRUNC || op == OP_FPEXT)
         return expand_float_resize(b, op, type, x);
     if (needs_promotion(op, type_of(fn, x)))
-        return build_promoted(b, value);
-    if (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS)
-        return type_bits(type_of(fn, x)) < 32 ? build_promoted(b, value) : build_expanded(b, value);
-    if (is_division(op))
+        return build_promoted(b, value, TYPE_I32);
+    if (opcode_has(op, TRAIT_DIVISION))
         return build_division(b, value);
-    return type == TYPE_I64 ? expand_wide_integer(b, value) : NO_VALUE;
+    return needs_expansion(op, type) ? build_expanded(b, value) : NO_VALUE;
 }
 
 static void try_to_expand(Function *fn, Value value, bool is_verbatim)
@@ -151,7 +136,7 @@ static bool has_atomic_instruction(const Function *fn, Value atomic)
 
     if (type_size(type) < 4 || op_of(fn, atomic) == OP_CMPXCHG)
         return type_size(type) >= 4;
-    if (operation < ATOMIC_FADD || operation > ATOMIC_FMIN)
+    if (!is_float(type) || operation == ATOMIC_XCHG)
         return operation != ATOMIC_NAND;
     if (space_accessed(fn, atomic) != SPACE_SHARED || operation == ATOMIC_FSUB)
         return false;
@@ -177,7 +162,6 @@ static void expand_atomics(Function *fn)
             (space_accessed(fn, value) == SPACE_SHARED || space_accessed(fn, value) == SPACE_GENERIC))
             exchange_instead(fn, value);
     }
-    guard_generic_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
         if (is_atomic_update(fn, value) && block_of(fn, value) && !has_atomic_instruction(fn, value))
             expand_atomic(fn, value);
@@ -190,7 +174,7 @@ bool expand_for_speed(Function *fn)
     expand_allocations(fn);
     expand_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
-        if (is_division(op_of(fn, value)) && block_of(fn, value))
+        if (opcode_has(op_of(fn, value), TRAIT_DIVISION) && block_of(fn, value))
             try_to_expand(fn, value, false);
     }
     return fn->value_count != count;
@@ -199,7 +183,7 @@ bool expand_for_speed(Function *fn)
 void expand_for_selection(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {
-        if (op_of(fn, value) >= OP_ADD && op_of(fn, value) <= OP_UITOFP && block_of(fn, value))
+        if (opcode_has(op_of(fn, value), TRAIT_LANEWISE) && block_of(fn, value))
             try_to_expand(fn, value, true);
     }
     make_operands_uniform(fn);

@@ -156,16 +156,13 @@ static void drop_atomicity(Function *fn, Value value)
 {
     Inst inst = *inst_of(fn, value);
     Access plain = {.align_log2 = inst.access.align_log2, .is_volatile = inst.access.is_volatile};
-    if (inst.op != OP_ATOMIC_RMW && inst.op != OP_CMPXCHG) {
+    if (!is_atomic_update(fn, value)) {
         inst_of(fn, value)->access = plain;
         return;
     }
     Builder b = builder_before(fn, value);
-    Value address = operand(fn, value, 0), x = operand(fn, value, 1), old = build_load(&b, inst.type, address, plain);
-    Value updated = inst.op == OP_ATOMIC_RMW
-                        ? build_atomic_operation(&b, (AtomicOperation)inst.access.operation, old, x)
-                        : build_select(&b, build_compare(&b, ICMP_EQ, old, x), operand(fn, value, 2), old);
-    build_store(&b, address, updated, plain);
+    Value address = operand(fn, value, 0), old = build_load(&b, inst.type, address, plain);
+    build_store(&b, address, build_updated(&b, value, old), plain);
     replace_value(fn, value, old);
 }
 

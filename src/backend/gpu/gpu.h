@@ -2,7 +2,7 @@
 #ifndef HEDDLE_BACKEND_GPU_GPU_H
 #define HEDDLE_BACKEND_GPU_GPU_H
 
-#include "ir/edit/expand.h"
+#include "backend/legalize/rules.h"
 
 /* NVPTX: where a kernel's by-value aggregate lies. On AMDGPU that is SPACE_CONSTANT. */
 enum { SPACE_KERNEL_PARAM = 6 };
@@ -33,23 +33,15 @@ bool split_wide_values(Function *fn);
 /* Accesses memory through a specific address space wherever that is known. Slots, variables and kernel parameters keep
  * their generic type, and are reached through an OP_SPACE_CAST. No atomic on known private memory is left. */
 bool infer_address_spaces(Function *fn);
-/* Makes each atomic through a generic pointer test for private memory. Needed only if the module has any. */
+/* Makes each atomic through a generic pointer test for private memory. Needed only if the module may meet any. */
 bool guard_private_atomics(Function *fn);
 bool has_private_memory(const Module *module);
 
-/* ---- For back ends ---- */
-
-/* The same scalar operation on i32 or f32, for one whose operands or result are narrower. */
-Value build_promoted(Builder *b, Value value);
-/* An overflow test, funnel shift, OP_CTZ or OP_BSWAP on i32 or i64, from simpler operations. */
-Value build_expanded(Builder *b, Value value);
-static inline bool is_atomic_update(const Function *fn, Value value)
+/* Replaces an atomic update with a loop. No GPU exchanges less than a word. */
+static inline void expand_atomic(Function *fn, Value atomic)
 {
-    return op_of(fn, value) == OP_ATOMIC_RMW || op_of(fn, value) == OP_CMPXCHG;
+    Builder b = builder_before(fn, atomic);
+    replace_value(fn, atomic, build_atomic_loop(&b, atomic, TYPE_I32));
 }
-/* Makes each such update through a generic pointer a plain one if the memory turns out to be private. Splits blocks. */
-void guard_generic_atomics(Function *fn);
-/* Replaces an OP_ATOMIC_RMW or OP_CMPXCHG with a loop around a 32- or 64-bit OP_CMPXCHG. Splits its block. */
-void expand_atomic(Function *fn, Value atomic);
 
 #endif

@@ -57,9 +57,24 @@ bool guard_private_atomics(Function *fn)
     return fn->value_count != end;
 }
 
+/* Another module may pass anything, and the convention will put aggregates in the caller's frame. */
+static bool may_be_given_private_memory(const Function *fn)
+{
+    const Signature *signature = fn->global->signature;
+    if (function_has(fn, ATTR_KERNEL))
+        return false;
+    for (uint32_t i = 0; i < signature->param_count; i++) {
+        if (signature->params[i].passing != PASS_DIRECT)
+            return true;
+    }
+    return fn->global->linkage != LINKAGE_INTERNAL;
+}
+
 bool has_private_memory(const Module *module)
 {
     for_each_function (module, fn) {
+        if (may_be_given_private_memory(fn))
+            return true;
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
                 for (uint32_t i = 0; i < operand_count(fn, value); i++) {

@@ -1,43 +1,26 @@
 /* What is known once the device is: its architecture, its lane count, and that loops run one iteration a thread. */
 #include "backend/gpu/gpu.h"
 
-static const char *wide_division_routine(Opcode op)
-{
-    switch (op) {
-    case OP_SDIV: return "__divti3";
-    case OP_UDIV: return "__udivti3";
-    case OP_SREM: return "__modti3";
-    case OP_UREM: return "__umodti3";
-    default: return NULL;
-    }
-}
-
 static Value call_wide_routine(Builder *b, Value value)
 {
     Function *fn = b->fn;
     Opcode op = op_of(fn, value);
-    Type to = type_of(fn, value);
     Value x = operand(fn, value, 0);
-    Type from = type_of(fn, x);
+    Type to = type_of(fn, value), from = type_of(fn, x);
 
-    if ((type_kind(to) != TYPE_I128 && type_kind(from) != TYPE_I128) ||
-        !(wide_division_routine(op) || op == OP_FPTOSI || op == OP_FPTOUI || op == OP_SITOFP || op == OP_UITOFP))
+    if (type_kind(to) != TYPE_I128 && type_kind(from) != TYPE_I128)
         return NO_VALUE;
     if (is_vector(to))
         return build_lane_by_lane(b, value);
     if (to == TYPE_BF16)
         return build_bfloat_conversion(b, value);
-    if (to == TYPE_I128 && wide_division_routine(op))
-        return build_call_named(b, wide_division_routine(op), to, VALUES(x, operand(fn, value, 1)));
-    if (to == TYPE_I128 && (op == OP_FPTOSI || op == OP_FPTOUI) && from <= TYPE_F64)
-        return build_call_named(b, op == OP_FPTOSI ? "__fixdfti" : "__fixunsdfti", to,
-                                VALUES(build_convert(b, OP_FPEXT, TYPE_F64, x)));
-    if (from != TYPE_I128 || (op != OP_SITOFP && op != OP_UITOFP) || to > TYPE_F64)
-        return NO_VALUE;
-    if (to == TYPE_F64)
-        return build_call_named(b, op == OP_SITOFP ? "__floattidf" : "__floatuntidf", to, VALUES(x));
-    return build_convert(b, OP_FPTRUNC, to,
-                         build_call_named(b, op == OP_SITOFP ? "__floattisf" : "__floatuntisf", TYPE_F32, VALUES(x)));
+    if (opcode_has(op, TRAIT_DIVISION))
+        return build_support_call(b, op, to, VALUES(x, operand(fn, value, 1)));
+    if (element_bits(converts_to_integer(op) ? from : to) > 64)
+        return NO_VALUE; /* a GPU has no such float, which is reported later */
+    if (converts_to_integer(op))
+        return build_support_call(b, op, to, VALUES(build_convert(b, OP_FPEXT, TYPE_F64, x)));
+    return build_convert(b, OP_FPTRUNC, to, build_support_call(b, op, to == TYPE_F64 ? to : TYPE_F32, VALUES(x)));
 }
 
 static Value specialized(Function *fn, Value value)
@@ -50,13 +33,12 @@ static Value specialized(Function *fn, Value value)
         return const_bits(fn, TYPE_I32, target.arch);
     if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_LANE_COUNT)
         return const_bits(fn, TYPE_I32, target_wave_size(target));
-    if (!wide_division_routine(inst->op) && !opcode_has(inst->op, TRAIT_CONVERSION))
+    if (!opcode_has(inst->op, TRAIT_DIVISION) && !converts_to_integer(inst->op) && !converts_from_integer(inst->op))
         return NO_VALUE;
     Builder b = builder_before(fn, value);
     return call_wide_routine(&b, value);
 }
 
-/* What this adds has higher indices, so it is visited in its turn. */
 /* Nothing unwinds a device's stack. */
 static bool is_only_for_host(const Function *fn, Value value)
 {
@@ -66,6 +48,7 @@ static bool is_only_for_host(const Function *fn, Value value)
     return inst->op == OP_LANE_LOOP;
 }
 
+/* What this adds has higher indices, so it is visited in its turn. */
 void specialize_for_gpu(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {

@@ -260,6 +260,23 @@ static void connect_phis(Splitter *s)
     }
 }
 
+/* These need no rule of their own for halves. */
+static void expand_rare_operations(Function *fn)
+{
+    for (Value value = 1; value < fn->value_count; value++) {
+        Opcode op = op_of(fn, value);
+        bool tests_sum = opcode_has(op, TRAIT_OVERFLOW_TEST) && overflow_tested_operation(op) != OP_MUL;
+        bool counts_or_reverses =
+            op == OP_POPCOUNT || (opcode_has(op, TRAIT_BIT_POSITIONS) && operand_count(fn, value) == 1);
+        if (!(tests_sum || counts_or_reverses) || !block_of(fn, value) ||
+            type_kind(type_of(fn, operand(fn, value, 0))) != TYPE_I128)
+            continue;
+        Builder b = builder_before(fn, value);
+        b.is_verbatim = true;
+        replace_value(fn, value, build_expanded(&b, value));
+    }
+}
+
 bool split_wide_values(Function *fn)
 {
     bool has_wide_values = false;
@@ -269,6 +286,7 @@ bool split_wide_values(Function *fn)
         return false;
 
     remove_unreachable_blocks(fn);
+    expand_rare_operations(fn);
     Arena scratch = scratch_arena(fn);
     Splitter s = {.fn = fn,
                   .arena = &scratch,

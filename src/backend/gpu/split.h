@@ -11,7 +11,7 @@ typedef struct Halves {
 /* An arithmetic operation, select or extension whose result is an i128. `x` holds its operands; a narrower one is in
  * `low`. False if it is not one that can be split. */
 bool build_wide_result(Builder *b, Inst inst, const Halves *x, Halves *result);
-/* A compare, overflow test or truncation of i128 operands; or NO_VALUE. */
+/* A compare, test of a product's overflow, or truncation of i128 operands; or NO_VALUE. */
 Value build_from_wide(Builder *b, Inst inst, const Halves *x);
 
 #endif

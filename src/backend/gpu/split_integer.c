@@ -51,18 +51,9 @@ static Halves funnel(Builder *b, Opcode op, Halves upper, Halves lower, Value co
 
 static Value compare(Builder *b, Predicate predicate, Halves x, Halves y)
 {
-    Predicate below = predicate_is_signed(predicate) ? (Predicate)(predicate - ICMP_SGT + ICMP_UGT) : predicate;
+    Predicate below = predicate_as_unsigned(predicate);
     Value is_tied = build_compare(b, ICMP_EQ, x.high, y.high), by_low = build_compare(b, below, x.low, y.low);
     return build_select(b, is_tied, by_low, build_compare(b, predicate, x.high, y.high));
-}
-
-static Halves count_bits(Builder *b, Opcode op, Halves x)
-{
-    Value first = op == OP_CLZ ? x.high : x.low;
-    Value count = build_unary(b, op, first), more = build_unary(b, op, op == OP_CLZ ? x.low : x.high);
-    if (op != OP_POPCOUNT)
-        more = build_select(b, build_compare_const(b, ICMP_EQ, first, 0), more, word(b, 0));
-    return (Halves){build_binary(b, OP_ADD, count, more), word(b, 0)};
 }
 
 static Halves magnitude(Builder *b, Halves x)
@@ -73,7 +64,6 @@ static Halves magnitude(Builder *b, Halves x)
 
 bool build_wide_result(Builder *b, Inst inst, const Halves *x, Halves *result)
 {
-    static const Predicate keeps_first[] = {ICMP_SLT, ICMP_SGT, ICMP_ULT, ICMP_UGT};
     Opcode op = inst.op;
     Halves zero = {word(b, 0), word(b, 0)};
     switch (op) {
@@ -93,16 +83,8 @@ bool build_wide_result(Builder *b, Inst inst, const Halves *x, Halves *result)
     case OP_SMIN:
     case OP_SMAX:
     case OP_UMIN:
-    case OP_UMAX: *result = choose(b, compare(b, keeps_first[op - OP_SMIN], x[0], x[1]), x[0], x[1]); break;
+    case OP_UMAX: *result = choose(b, compare(b, min_max_predicate(op), x[0], x[1]), x[0], x[1]); break;
     case OP_ABS: *result = magnitude(b, x[0]); break;
-    case OP_POPCOUNT:
-    case OP_CLZ:
-    case OP_CTZ: *result = count_bits(b, op, x[0]); break;
-    case OP_BSWAP:
-    case OP_BITREVERSE:
-        result->low = build_unary(b, op, x[0].high);
-        result->high = build_unary(b, op, x[0].low);
-        break;
     case OP_SELECT: *result = choose(b, x[0].low, x[1], x[2]); break;
     case OP_ZEXT:
     case OP_SEXT:
@@ -139,15 +121,6 @@ Value build_from_wide(Builder *b, Inst inst, const Halves *x)
     switch (inst.op) {
     case OP_ICMP: return compare(b, (Predicate)inst.detail, x[0], x[1]);
     case OP_TRUNC: return build_resize(b, inst.type, x[0].low, false);
-    case OP_UADD_OVERFLOWS: return compare(b, ICMP_ULT, add_or_subtract(b, OP_ADD, x[0], x[1]), x[0]);
-    case OP_USUB_OVERFLOWS: return compare(b, ICMP_ULT, x[0], x[1]);
-    case OP_SADD_OVERFLOWS:
-    case OP_SSUB_OVERFLOWS: {
-        bool adds = inst.op == OP_SADD_OVERFLOWS;
-        Value went_down =
-            compare(b, adds ? ICMP_SLT : ICMP_SGT, add_or_subtract(b, adds ? OP_ADD : OP_SUB, x[0], x[1]), x[0]);
-        return build_binary(b, OP_XOR, went_down, build_compare_const(b, ICMP_SLT, x[1].high, 0));
-    }
     case OP_UMUL_OVERFLOWS: return unsigned_product_overflows(b, x[0], x[1]);
     case OP_SMUL_OVERFLOWS: return signed_product_overflows(b, x[0], x[1]);
     default: return NO_VALUE;

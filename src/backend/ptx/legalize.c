@@ -7,23 +7,22 @@
 static bool needs_promotion(const Function *fn, Value value)
 {
     Opcode op = op_of(fn, value);
-    if (op < OP_ADD || op > OP_UITOFP || op == OP_SELECT || (op >= OP_TRUNC && op <= OP_FPEXT))
+    if (!opcode_has(op, TRAIT_ARITHMETIC | TRAIT_COMPARISON) && !converts_to_integer(op) && !converts_from_integer(op))
         return false;
     Type type = type_of(fn, value), source = type_of(fn, operand(fn, value, 0));
-    if (op == OP_AND || op == OP_OR || op == OP_XOR || (op == OP_FMA && type == TYPE_F16))
+    if (opcode_has(op, TRAIT_BITWISE) || (op == OP_FMA && type == TYPE_F16))
         return false;
     if (op == OP_ADD || op == OP_SUB || op == OP_MUL || (op == OP_SHL && is_const(fn, operand(fn, value, 1))))
         return type == TYPE_I1;
     return element_bits(source) < 32 || (type != TYPE_I1 && element_bits(type) < 32) ||
-           (type == TYPE_I1 && op >= OP_FPTOSI);
+           (type == TYPE_I1 && converts_to_integer(op));
 }
 
 static bool needs_expansion(const Function *fn, Value value)
 {
     Opcode op = op_of(fn, value);
     bool is_wide = type_of(fn, value) == TYPE_I64;
-    return op == OP_CTZ || (op >= OP_SADD_OVERFLOWS && op <= OP_UMUL_OVERFLOWS) ||
-           (is_wide && (op == OP_FSHL || op == OP_FSHR || op == OP_BSWAP));
+    return opcode_has(op, TRAIT_OVERFLOW_TEST) || (is_wide && (op == OP_FSHL || op == OP_FSHR || op == OP_BSWAP));
 }
 
 static bool has_bfloat_instruction(const Function *fn, Value value)
@@ -88,10 +87,12 @@ static void legalize_value(Function *fn, Value value)
     if (without_bfloat) {
         replace_value(fn, value, without_bfloat);
     } else if (needs_promotion(fn, value)) {
-        replace_value(fn, value, build_promoted(&b, value));
+        replace_value(fn, value, build_promoted(&b, value, TYPE_I32));
+    } else if (inst.op == OP_CTZ) {
+        replace_value(fn, value, build_unary(&b, OP_CLZ, build_unary(&b, OP_BITREVERSE, operand(fn, value, 0))));
     } else if (needs_expansion(fn, value)) {
         replace_value(fn, value, build_expanded(&b, value));
-    } else if ((inst.op == OP_ATOMIC_RMW || inst.op == OP_CMPXCHG) && !has_atomic_instruction(&inst)) {
+    } else if (is_atomic_update(fn, value) && !has_atomic_instruction(&inst)) {
         expand_atomic(fn, value);
     } else if (inst.op == OP_LOAD && access_align(inst.access) < type_size(element_type(inst.type))) {
         replace_value(fn, value, load_in_pieces(&b, inst.type, operand(fn, value, 0), inst.access));
@@ -105,7 +106,6 @@ static void legalize_value(Function *fn, Value value)
 /* What this adds has higher indices, so it is legalized in its turn. */
 void legalize_for_ptx(Function *fn)
 {
-    guard_generic_atomics(fn);
     for (Value value = 1; value < fn->value_count; value++) {
         if (block_of(fn, value))
             legalize_value(fn, value);

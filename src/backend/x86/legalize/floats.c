@@ -9,53 +9,26 @@ static bool is_half(Type type)
     return type_kind(type) == TYPE_F16 || type_kind(type) == TYPE_BF16;
 }
 
-/* The letters by which the support library's names know a type. */
-static const char *mode_of(Type type)
-{
-    static const char *const modes[] = {[TYPE_I64] = "di", [TYPE_I128] = "ti", [TYPE_F16] = "hf", [TYPE_F32] = "sf",
-                                        [TYPE_F64] = "df", [TYPE_F80] = "xf",  [TYPE_F128] = "tf"};
-    return modes[type];
-}
-
-static Value call_with_operands(const Rewrite *r, const char *name)
-{
-    if (is_vector(r->from))
-        return build_lane_by_lane(r->b, r->value);
-    return build_call_named(r->b, name, r->inst.type,
-                            (ValueList){(Value[]){r->x, r->y, r->z}, operand_count(r->fn, r->value)});
-}
-
+/* To lib/support, or to libm if it has the operation. */
 static Value call_library(const Rewrite *r)
 {
-    static const char *const names[] = {
-        [OP_FADD] = "__addtf3", [OP_FSUB] = "__subtf3", [OP_FMUL] = "__multf3",     [OP_FDIV] = "__divtf3",
-        [OP_FMIN] = "fmin",     [OP_FMAX] = "fmax",     [OP_COPYSIGN] = "copysign", [OP_FMA] = "fma",
-        [OP_SQRT] = "sqrt",     [OP_FLOOR] = "floor",   [OP_CEIL] = "ceil",         [OP_FTRUNC] = "trunc",
-        [OP_RINT] = "rint",
+    static const char *const names[OPCODE_COUNT] = {
+        [OP_FMIN] = "fmin",   [OP_FMAX] = "fmax", [OP_COPYSIGN] = "copysign", [OP_FMA] = "fma",   [OP_SQRT] = "sqrt",
+        [OP_FLOOR] = "floor", [OP_CEIL] = "ceil", [OP_FTRUNC] = "trunc",      [OP_RINT] = "rint",
     };
     static const char *const suffixes[] = {[TYPE_F32] = "f", [TYPE_F64] = "", [TYPE_F80] = "l", [TYPE_F128] = "f128"};
-    const char *suffix = r->inst.op <= OP_FDIV ? "" : suffixes[type_kind(r->from)];
-    return call_with_operands(r, arena_printf(&r->fn->arena, "%s%s", names[r->inst.op], suffix));
+    if (is_vector(r->from))
+        return build_lane_by_lane(r->b, r->value);
+    ValueList operands = {(Value[]){r->x, r->y, r->z}, operand_count(r->fn, r->value)};
+    if (!names[r->inst.op])
+        return build_support_call(r->b, r->inst.op, r->inst.type, operands);
+    const char *name = arena_printf(&r->fn->arena, "%s%s", names[r->inst.op], suffixes[r->from]);
+    return build_call_named(r->b, name, r->inst.type, operands);
 }
 
 static Value to_element(const Rewrite *r, Opcode op, Type element, Value x)
 {
     return build_convert(r->b, op, with_element(r->from, element), x);
-}
-
-/* A float holds a half's sum, product, quotient or root well enough that rounding twice changes nothing. */
-static Value promote(const Rewrite *r)
-{
-    if (r->inst.op == OP_FMA)
-        return build_narrow_fma(r->b, r->x, r->y, r->z);
-    Value operands[] = {r->x, r->y, r->z};
-    uint32_t count = operand_count(r->fn, r->value);
-    for (uint32_t i = 0; i < count; i++)
-        operands[i] = to_element(r, OP_FPEXT, TYPE_F32, operands[i]);
-    Inst wide = r->inst;
-    if (wide.op != OP_FCMP)
-        wide.type = with_element(r->from, TYPE_F32);
-    return build_convert(r->b, OP_FPTRUNC, r->inst.type, build_inst(r->b, wide, (ValueList){operands, count}));
 }
 
 static Value change_sign_bit(const Rewrite *r)
@@ -129,7 +102,7 @@ static Value legalize_compare(const Rewrite *r)
     if (predicate == FCMP_FALSE || predicate == FCMP_TRUE)
         return const_bits(r->fn, r->inst.type, predicate == FCMP_TRUE);
     if (is_half(r->from))
-        return promote(r);
+        return build_promoted(r->b, r->value, TYPE_I32);
     bool lacks_some = r->from == TYPE_F128 || (is_vector(r->from) && r->level == CPU_BASELINE);
     if (lacks_some && (predicate == FCMP_ONE || predicate == FCMP_UEQ)) {
         Value first = build_compare(r->b, predicate == FCMP_ONE ? FCMP_OLT : FCMP_UNO, r->x, r->y);
@@ -153,7 +126,7 @@ Value x86_legalize_float(const Rewrite *r)
     if ((op == OP_FNEG || op == OP_FABS || op == OP_COPYSIGN) && !is_native && r->from != TYPE_F80)
         return change_sign_bit(r);
     if (is_half(r->from))
-        return promote(r);
+        return build_promoted(r->b, r->value, TYPE_I32);
     switch (op) {
     case OP_FMIN:
     case OP_FMAX: return may_expand ? expand_extreme(r) : call_library(r);
@@ -169,12 +142,6 @@ Value x86_legalize_float(const Rewrite *r)
 
 /* ---- Conversions ---- */
 
-static Value call_conversion(const Rewrite *r, const char *verb, const char *ending)
-{
-    return call_with_operands(r, arena_printf(&r->fn->arena, "__%s%s%s%s", verb, mode_of(element_type(r->from)),
-                                              mode_of(element_type(r->inst.type)), ending));
-}
-
 static Value legalize_float_resize(const Rewrite *r)
 {
     Type from = element_type(r->from), to = element_type(r->inst.type);
@@ -183,7 +150,7 @@ static Value legalize_float_resize(const Rewrite *r)
     bool has_f16c = has_feature(r->features, FEATURE_F16C) && (!is_vector(r->from) || r->level >= CPU_AVX2);
     bool has_instruction = has_f16c && (from == TYPE_F16 || (from == TYPE_F32 && to == TYPE_F16));
     if (!has_instruction && (is_half(from) || is_half(to) || from == TYPE_F128 || to == TYPE_F128))
-        return call_conversion(r, r->inst.op == OP_FPEXT ? "extend" : "trunc", "2");
+        return call_library(r);
     return NO_VALUE;
 }
 
@@ -226,9 +193,10 @@ static Value legalize_from_integer(const Rewrite *r)
     if (is_half(to))
         return to_element(r, OP_FPTRUNC, to, to_element(r, r->inst.op, TYPE_F32, r->x));
     if (has_lanes ? bits < 32 : bits < 64 && to >= TYPE_F80)
-        return to_element(r, OP_SITOFP, to, x86_resize(r->b, has_lanes ? TYPE_I32 : TYPE_I64, r->x, is_signed));
+        return to_element(r, OP_SITOFP, to,
+                          build_resized_elements(r->b, has_lanes ? TYPE_I32 : TYPE_I64, r->x, is_signed));
     if (bits == 128 || to == TYPE_F128)
-        return call_conversion(r, is_signed ? "float" : "floatun", "");
+        return call_library(r);
     if (r->level == CPU_AVX512 && to != TYPE_F80)
         return NO_VALUE;
     if (!has_lanes)
@@ -264,7 +232,7 @@ static Value legalize_to_integer(const Rewrite *r)
     if (has_lanes ? bits < 32 : bits == 1 || (bits < 64 && from >= TYPE_F80))
         return to_element(r, OP_TRUNC, to, to_element(r, OP_FPTOSI, has_lanes ? TYPE_I32 : TYPE_I64, r->x));
     if (bits == 128 || from == TYPE_F128)
-        return call_conversion(r, is_signed ? "fix" : "fixuns", "");
+        return call_library(r);
     if (r->level == CPU_AVX512 && from != TYPE_F80)
         return NO_VALUE;
     if (has_lanes && bits == 64)

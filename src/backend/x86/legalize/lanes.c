@@ -8,7 +8,7 @@ static bool is_mask_type(Type type)
 
 static Value mask_as_integers(const Rewrite *r, Value mask)
 {
-    return x86_resize(r->b, type_lanes(r->from) > 32 ? TYPE_I8 : TYPE_I32, mask, true);
+    return build_resized_elements(r->b, type_lanes(r->from) > 32 ? TYPE_I8 : TYPE_I32, mask, true);
 }
 
 static Value reduce_by_halves(const Rewrite *r)

@@ -9,30 +9,20 @@
 #include "backend/x86/legalize/legalizer.h"
 #include "ir/cfg.h"
 
-Value x86_resize(Builder *b, Type element, Value x, bool is_signed)
-{
-    Function *fn = b->fn;
-    Type type = with_element(type_of(fn, x), element);
-    if (is_const(fn, x))
-        return is_signed ? const_int(fn, type, signed_const(fn, x)) : const_bits(fn, type, immediate_of(fn, x));
-    if (op_of(fn, x) == OP_SPLAT)
-        return build_splat(b, type_lanes(type), build_resize(b, element, operand(fn, x, 0), is_signed));
-    return build_resize(b, type, x, is_signed);
-}
-
 static Value legalize(const Rewrite *r)
 {
     Opcode op = r->inst.op;
-    bool is_lanewise = op <= OP_UITOFP && !(op == OP_SELECT && !is_vector(r->from));
+    bool computes = opcode_has(op, TRAIT_ARITHMETIC | TRAIT_COMPARISON) || is_numeric_conversion(op);
+    bool is_lanewise = computes || (op == OP_SELECT && is_vector(r->from));
     if (is_lanewise && is_vector(r->inst.type) && max_u32(element_bits(r->inst.type), element_bits(r->from)) > 64)
         return build_lane_by_lane(r->b, r->value);
-    if (op <= OP_UMUL_OVERFLOWS || op == OP_ICMP)
+    if (opcode_has(op, TRAIT_INTEGER_ARITHMETIC | TRAIT_OVERFLOW_TEST) || op == OP_ICMP)
         return x86_legalize_integer(r);
-    if (op <= OP_RINT || op == OP_FCMP)
+    if (opcode_has(op, TRAIT_FLOAT_ARITHMETIC) || op == OP_FCMP)
         return x86_legalize_float(r);
-    if (op >= OP_TRUNC && op <= OP_UITOFP)
+    if (is_numeric_conversion(op))
         return x86_legalize_conversion(r);
-    if (op <= OP_REDUCE)
+    if (opcode_has(op, TRAIT_LANEWISE | TRAIT_ACROSS_LANES))
         return x86_legalize_lanes(r);
     return op == OP_LANE_PARTIAL ? r->x : x86_legalize_memory(r);
 }
@@ -46,10 +36,17 @@ static bool is_plainly_legal(const Function *fn, Value value)
     case OP_LOAD: return is_word;
     case OP_STORE: return !inst->access.ordering && !is_vector(type_of(fn, operand(fn, value, 1)));
     case OP_ICMP: return inst->type == TYPE_I1 && !predicate_is_signed(inst->detail);
-    case OP_PTR_ADD: return true;
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_ZEXT:
+    case OP_SEXT: return is_word;
+    case OP_VA_ARG:
+    case OP_LANE_PARTIAL: return false;
     default:
-        return inst->op > OP_VA_ARG ? inst->op != OP_LANE_PARTIAL
-                                    : is_word && (inst->op <= OP_ASHR || inst->op == OP_ZEXT || inst->op == OP_SEXT);
+        if (opcode_has(inst->op, TRAIT_BITWISE | TRAIT_SHIFT))
+            return is_word;
+        return !opcode_has(inst->op, TRAIT_LANEWISE | TRAIT_ACROSS_LANES | TRAIT_ACCESS);
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef HEDDLE_BACKEND_X86_LEGALIZE_LEGALIZER_H
 #define HEDDLE_BACKEND_X86_LEGALIZE_LEGALIZER_H
 
+#include "backend/legalize/rules.h"
 #include "backend/x86/function.h"
-#include "ir/edit/expand.h"
 
 /* One instruction under review, and a builder in front of it. */
 typedef struct Rewrite {
@@ -25,8 +25,6 @@ Value x86_legalize_conversion(const Rewrite *r);
 Value x86_legalize_lanes(const Rewrite *r);
 Value x86_legalize_memory(const Rewrite *r);
 
-/* Extends or truncates the elements, and keeps a constant or a splat recognizable. */
-Value x86_resize(Builder *b, Type element, Value x, bool is_signed);
 /* Whether all lanes are known to be equal. */
 static inline bool x86_is_uniform(const Function *fn, Value value)
 {

@@ -1,6 +1,5 @@
 /* Memory operations without an instruction: long copies, some atomics, and vector accesses done lane by lane. */
 #include "backend/x86/legalize/legalizer.h"
-#include "ir/cfg.h"
 
 static Value legalize_block_operation(const Rewrite *r)
 {
@@ -8,7 +7,7 @@ static Value legalize_block_operation(const Rewrite *r)
     uint64_t limit = op == OP_MEMMOVE ? X86_INLINE_MOVE_LIMIT : X86_INLINE_COPY_LIMIT;
     if (is_const(r->fn, r->z) && immediate_of(r->fn, r->z) <= limit && (op != OP_MEMSET || is_const(r->fn, r->y)))
         return NO_VALUE;
-    Value second = op == OP_MEMSET ? x86_resize(r->b, TYPE_I32, r->y, false) : r->y;
+    Value second = op == OP_MEMSET ? build_resized_elements(r->b, TYPE_I32, r->y, false) : r->y;
     return build_call_named(r->b,
                             op == OP_MEMSET   ? "memset"
                             : op == OP_MEMCPY ? "memcpy"
@@ -18,31 +17,6 @@ static Value legalize_block_operation(const Rewrite *r)
 
 /* ---- Atomics ---- */
 
-/* The first guess may be torn or stale: the exchange then fails, and tells the truth. */
-static Value update_in_loop(const Rewrite *r, AtomicOperation operation)
-{
-    Builder *b = r->b;
-    Function *fn = r->fn;
-    Type type = type_of(fn, r->y), integer = integer_type(type_bits(type));
-    Access access = r->inst.access;
-    access.operation = 0;
-    Value guess = build_load(b, integer, r->x, (Access){.align_log2 = access.align_log2});
-    Block before = b->block, after = split_block(fn, r->value), loop = add_block(fn);
-    builder_move_to_end(b, before);
-    build_jump(b, loop);
-    builder_move_to_end(b, loop);
-    Value expected = add_phi(fn, loop, integer);
-    Value desired = build_atomic_operation(b, operation, build_reinterpret(b, type, expected), r->y);
-    Value found =
-        build_memory(b, OP_CMPXCHG, integer, access, VALUES(r->x, expected, build_reinterpret(b, integer, desired)));
-    Value result = build_reinterpret(b, type, found);
-    Value branch = build_branch(b, build_compare(b, ICMP_EQ, found, expected), after, loop);
-    inst_of(fn, branch)->flags = FLAG_LIKELY;
-    append_operand(fn, expected, guess);
-    append_operand(fn, expected, found);
-    return result;
-}
-
 static Value legalize_atomic_update(const Rewrite *r)
 {
     AtomicOperation operation = r->inst.access.operation;
@@ -51,7 +25,7 @@ static Value legalize_atomic_update(const Rewrite *r)
     if (is_word && (operation == ATOMIC_XCHG || operation == ATOMIC_ADD || operation == ATOMIC_SUB))
         return NO_VALUE;
     bool has_instruction = operation == ATOMIC_AND || operation == ATOMIC_OR || operation == ATOMIC_XOR;
-    return is_word && has_instruction && r->is_unused ? NO_VALUE : update_in_loop(r, operation);
+    return is_word && has_instruction && r->is_unused ? NO_VALUE : build_atomic_loop(r->b, r->value, TYPE_I8);
 }
 
 static Value legalize_atomic_access(const Rewrite *r)
@@ -65,7 +39,7 @@ static Value legalize_atomic_access(const Rewrite *r)
                                  build_memory(b, OP_CMPXCHG, integer, r->inst.access, VALUES(r->x, zero, zero)));
     }
     if (integer == TYPE_I128)
-        return update_in_loop(r, ATOMIC_XCHG);
+        return build_atomic_loop(b, r->value, TYPE_I8);
     if (loads || (!is_float(type) && !is_vector(type)))
         return NO_VALUE;
     return build_store(b, r->x, build_reinterpret(b, integer, r->y), r->inst.access);
