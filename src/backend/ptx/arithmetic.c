@@ -1,6 +1,8 @@
 /* Arithmetic, compares and conversions in PTX. */
 #include "backend/ptx/emitter.h"
 
+#include <assert.h>
+
 typedef enum { WIDE_RESULT, COUNT_RESULT, SHIFT_COUNT } OperandWidths;
 
 /* The operand width completes each mnemonic. Rounding is spelled out, since PTX may fuse or approximate otherwise. */
@@ -60,6 +62,7 @@ static void emit_from_table(Emitter *e, Value value, PtxRegister result)
     const char *mnemonic = instructions[op_of(fn, value)].mnemonic;
     OperandWidths shape = instructions[op_of(fn, value)].shape;
     uint32_t bits = register_bits(type_of(fn, value));
+    assert(mnemonic && bits <= 64);
 
     if (bits == 64 && shape == COUNT_RESULT) {
         PtxRegister count = new_register(e, TYPE_I32);
@@ -103,6 +106,7 @@ static void emit_on_predicates(Emitter *e, Opcode op, PtxRegister result, const 
     } else if (op == OP_XOR && const_equals(e->fn, x[1], 1)) {
         ptx_statement(e, "not.pred %r, %v", result, x[0]);
     } else {
+        assert(opcode_has(op, TRAIT_BITWISE));
         ptx_statement(e, "%s.pred %r, %v, %v", opcode_table[op].name, result, x[0], x[1]);
     }
 }
@@ -116,6 +120,7 @@ static void emit_half_fma(Emitter *e, PtxRegister result, const Value *x)
 
 static void emit_compare(Emitter *e, Predicate predicate, PtxRegister result, const Value *x)
 {
+    assert(element_bits(type_of(e->fn, x[0])) >= 32);
     if (comparisons[predicate])
         ptx_statement(e, "setp.%s%u %r, %v, %v", comparisons[predicate], element_bits(type_of(e->fn, x[0])), result,
                       x[0], x[1]);
@@ -136,6 +141,7 @@ void emit_arithmetic(Emitter *e, Value value)
     if (op == OP_ICMP || op == OP_FCMP) {
         emit_compare(e, (Predicate)inst->detail, result, x);
     } else if (op == OP_EXTRACT) {
+        assert(is_const(e->fn, x[1]));
         ptx_write(e, "\tmov.%t %r, ", inst->type, result);
         write_lane(e, x[0], (uint32_t)immediate_of(e->fn, x[1]) % type_lanes(type_of(e->fn, x[0])));
         ptx_write(e, ";\n");
@@ -144,14 +150,17 @@ void emit_arithmetic(Emitter *e, Value value)
     } else if (op == OP_SELECT) {
         ptx_statement(e, "selp.%t %r, %v, %v, %v", inst->type, result, x[1], x[2], x[0]);
     } else if (op == OP_FSHL || op == OP_FSHR) {
+        assert(bits == 32);
         ptx_statement(e, "shf.%s.wrap.b32 %r, %v, %v, %v", op == OP_FSHL ? "l" : "r", result, x[1], x[0], x[2]);
     } else if (op == OP_BSWAP) {
+        assert(bits == 32);
         ptx_statement(e, "prmt.b32 %r, %v, 0, 0x0123", result, x[0]);
     } else if (op == OP_COPYSIGN) {
         ptx_statement(e, "copysign.f%u %r, %v, %v", bits, result, x[1], x[0]);
     } else if (opcode_has(op, TRAIT_TO_WHOLE)) {
         ptx_statement(e, "cvt.%s.f%u.f%u %r, %v", roundings[op], bits, bits, result, x[0]);
     } else if (inst->type == TYPE_F16) {
+        assert(op == OP_FMA);
         emit_half_fma(e, result, x);
     } else if ((op != OP_MUL && op != OP_SHL) || !emit_widening_product(e, value, result)) {
         emit_from_table(e, value, result);
@@ -230,6 +239,9 @@ void emit_conversion(Emitter *e, Value value)
                       register_of(e, x));
         break;
     case OP_SPACE_CAST: emit_space_cast(e, value, result, x); break;
-    default: ptx_statement(e, "mov.%t %r, %v", from, result, x); break;
+    default:
+        assert(op == OP_BITCAST || op == OP_PTRTOINT || op == OP_INTTOPTR);
+        ptx_statement(e, "mov.%t %r, %v", from, result, x);
+        break;
     }
 }

@@ -6,6 +6,8 @@
 #include "ir/analysis/loops.h"
 #include "ir/cfg.h"
 
+#include <assert.h>
+
 enum { VERSION_WITH_ALLOCA = 73 };
 
 static void emit_position(Emitter *e, Value value)
@@ -96,6 +98,7 @@ static void emit_terminator(Emitter *e, Value value, Block next)
         break;
     }
     default:
+        assert(op_of(fn, value) == OP_JUMP);
         if (to[0] != next)
             ptx_statement(e, "bra %b", to[0]);
         break;

@@ -1,6 +1,8 @@
 /* Loads, stores, atomics and fences in PTX's memory model. */
 #include "backend/ptx/emitter.h"
 
+#include <assert.h>
+
 enum { WIDEST_ACCESS = 16, MAX_ACCESS_LANES = 4 };
 
 static const char *scope_suffix(Access access)
@@ -60,6 +62,7 @@ static void emit_load_or_store(Emitter *e, Value value)
     Type element = element_type(type_of(fn, data));
     uint32_t size = type_size(element), lanes = type_lanes(type_of(fn, data));
     uint32_t widest = min_u32(MAX_ACCESS_LANES, min_u32(WIDEST_ACCESS, access_align(inst->access)) / size);
+    assert(widest); /* each lane is aligned */
 
     fence_if_sequential(e, inst->access);
     for (uint32_t lane = 0, count; lane < lanes; lane += count) {
@@ -94,6 +97,8 @@ static void emit_atomic(Emitter *e, Value value)
     uint32_t bits = element_bits(inst->type);
     PtxRegister result = register_of(e, value), source = register_of(e, x[1]);
     bool compares = inst->op == OP_CMPXCHG;
+    assert(compares || (inst->op == OP_ATOMIC_RMW && operations[access.operation]));
+    assert(bits >= 32);
 
     if (!compares && (access.operation == ATOMIC_SUB || access.operation == ATOMIC_FSUB)) {
         ptx_statement(e, "neg.%s%u %r, %r", access.operation == ATOMIC_SUB ? "s" : "f", bits, result, source);

@@ -247,6 +247,9 @@ void x86_select_terminator(Selector *s, Value value)
         break;
     case OP_SWITCH: x86_select_switch(s, value); break;
     case OP_INDIRECT_JUMP: select_indirect_jump(s, value, from); break;
-    default: x86_emit_raw(s, PSEUDO_UNREACHABLE, (X86Modifiers){0}, (OperandList){0}, NULL); break;
+    default:
+        assert(op == OP_UNREACHABLE);
+        x86_emit_raw(s, PSEUDO_UNREACHABLE, (X86Modifiers){0}, (OperandList){0}, NULL);
+        break;
     }
 }

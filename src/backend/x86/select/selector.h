@@ -304,21 +304,24 @@ void x86_copy_memory(Selector *s, Address to, Address from, uint64_t size);
 void x86_select_memory(Selector *s, Value value);
 void x86_select_bitcast(Selector *s, Value value);
 
-/* ---- call.c and asm.c ---- */
+/* ---- entry.c and call.c ---- */
 
 void x86_select_entry(Selector *s);
 void x86_locate_parameters(Selector *s);
+void x86_select_va_start(Selector *s, Address list);
 void x86_select_call(Selector *s, Value call);
-/* Returns a call that it has turned into a jump, if any. */
-Value x86_select_return(Selector *s, Value value);
-void x86_select_stack_operation(Selector *s, Value value);
-void x86_select_intrinsic(Selector *s, Value value);
-
-/* ---- cleanups.c ---- */
-
-void x86_select_cleanup_marker(Selector *s, Value marker);
 void x86_select_result(Selector *s, Value value);
 Value x86_result_of(const Selector *s, Value instruction, uint32_t position);
+/* Returns a call that it has turned into a jump, if any. */
+Value x86_select_return(Selector *s, Value value);
+
+/* ---- stack.c, intrinsic.c, cleanups.c and asm.c ---- */
+
+/* A copy of rsp or rbp. */
+Virtual x86_read_frame_register(Selector *s, Register reg);
+void x86_select_stack_operation(Selector *s, Value value);
+void x86_select_intrinsic(Selector *s, Value value);
+void x86_select_cleanup_marker(Selector *s, Value marker);
 void x86_select_asm(Selector *s, Value value);
 
 /* ---- control.c and switch.c ---- */

@@ -172,7 +172,9 @@ static X86Opcode conversion_opcode(Opcode op, X86Size from, X86Size to)
     case OP_FPTRUNC: return to == SIZE_16 ? X86_CVTPS2PH : X86_CVTPD2PS;
     case OP_SITOFP:
     case OP_UITOFP: return (op == OP_SITOFP ? X86_CVTDQ2PS : X86_CVTUDQ2PS) + 2 * (from == SIZE_64) + (to == SIZE_64);
-    default: return (op == OP_FPTOSI ? X86_CVTTPS2DQ : X86_CVTTPS2UDQ) + 2 * (to == SIZE_64) + (from == SIZE_64);
+    default:
+        assert(op == OP_FPTOSI || op == OP_FPTOUI);
+        return (op == OP_FPTOSI ? X86_CVTTPS2DQ : X86_CVTTPS2UDQ) + 2 * (to == SIZE_64) + (from == SIZE_64);
     }
 }
 

@@ -1,9 +1,9 @@
 /* Moving lanes: splats, extracts, inserts and shuffles. What no instruction does goes through the stack. */
 #include "backend/x86/select/vector/vector.h"
 
-#include <string.h>
-
-enum { ANY_LANE = -1, MOST_LANES = 64, CLEAR_BYTE = 0x80, REPEAT_LOW_HALF = 0x44, EXCHANGE_MIDDLE = 0xd8 };
+enum { ANY_LANE = -1, MOST_LANES = 64, CLEAR_BYTE = 0x80 };
+/* Controls that pick four quarters, with two bits for each. */
+enum { REPEAT_LOW_HALF = 0x44, EXCHANGE_HALVES = 0x4e, EXCHANGE_MIDDLE = 0xd8 };
 
 static Virtual broadcast(Selector *s, VectorShape shape, Virtual x)
 {
@@ -210,32 +210,37 @@ static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lan
     return x86_concatenate(s, low, join_runs(s, shuffle, lanes + count / 2, count / 2), size - 1);
 }
 
-/* A register of lane numbers, each split into those of `size` pieces. `picks` is negative where it does not matter. */
+/* A register of lane numbers, each split into those of `size` pieces. A byte shuffle clears for ANY_LANE. */
 static Virtual index_register(Selector *s, VectorShape shape, const int32_t *picks, X86Size size)
 {
+    assert(size <= shape.lane && shape.lanes << shape.lane <= MOST_LANES);
     uint8_t bytes[MOST_LANES] = {0};
     uint32_t pieces = 1U << (shape.lane - size);
-    for (uint32_t i = 0; i < shape.lanes * pieces; i++)
-        bytes[i << size] =
-            picks[i / pieces] < 0 ? CLEAR_BYTE : (uint8_t)((uint32_t)picks[i / pieces] * pieces + i % pieces);
+    for (uint32_t i = 0; i < shape.lanes * pieces; i++) {
+        int32_t pick = picks[i / pieces];
+        bytes[i << size] = pick < 0 ? CLEAR_BYTE : (uint8_t)((uint32_t)pick * pieces + i % pieces);
+    }
     return x86_vector_from_bytes(s, bytes, shape.part);
 }
 
 /* pshufb stays within halves, so it runs on the register and on a copy with the halves exchanged. */
 static Virtual permute_bytes(Selector *s, VectorShape shape, Virtual reg, const int32_t *picks)
 {
+    assert(shape.part <= SIZE_256);
     int32_t half = 16 >> shape.lane;
     Virtual result = 0;
     for (int32_t crosses = 0; crosses < 2; crosses++) {
         int32_t local[MOST_LANES];
         bool is_used = false;
         for (int32_t i = 0; i < (int32_t)shape.lanes; i++) {
-            local[i] = picks[i] >= 0 && (picks[i] / half != i / half) == crosses ? picks[i] % half : ANY_LANE;
-            is_used |= local[i] != ANY_LANE;
+            bool is_from_other_half = picks[i] / half != i / half;
+            bool moves_now = picks[i] >= 0 && is_from_other_half == crosses;
+            local[i] = moves_now ? picks[i] % half : ANY_LANE;
+            is_used |= moves_now;
         }
         if (!is_used)
             continue;
-        Virtual source = crosses ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, reg, 0x4e) : reg;
+        Virtual source = crosses ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, reg, EXCHANGE_HALVES) : reg;
         Virtual moved = x86_emit_vector(s, X86_PSHUFB, shape.part, source, index_register(s, shape, local, SIZE_8));
         result = result ? x86_emit_vector(s, X86_POR, shape.part, result, moved) : moved;
     }
@@ -256,54 +261,94 @@ static Virtual permute(Selector *s, VectorShape shape, Virtual reg, const int32_
     return x86_emit_vector_unary(s, X86_PSHUFD, SIZE_128, reg, control);
 }
 
-/* Takes in the lanes of one source register after another. */
-static Virtual permute_and_blend(Selector *s, const Shuffle *shuffle, const int32_t *lanes, uint32_t count,
-                                 VectorShape working)
+/* A register of the result, gathered from one source register after another. */
+typedef struct Gathering {
+    const Shuffle *shuffle;
+    const int32_t *lanes;
+    uint32_t count;
+    VectorShape working; /* as wide as both a source register and the result */
+} Gathering;
+
+/* Says where in one source register each lane of the result is. Returns a bit for each that it has. */
+static uint64_t find_picks(const Gathering *g, uint32_t source, int32_t picks[MOST_LANES])
 {
-    uint32_t per_source = shuffle->shape.lanes;
-    bool has_two_source_permute = x86_has_row(s->features, X86_PERMT2B + working.lane);
-    int32_t placed[MOST_LANES]; /* where each lane that is done lies in `result` */
-    memset(placed, ANY_LANE, sizeof placed);
+    assert(g->count <= g->working.lanes && g->working.lanes <= MOST_LANES);
+    int32_t per_source = (int32_t)g->shuffle->shape.lanes;
+    uint64_t taken = 0;
+    for (uint32_t i = 0; i < g->working.lanes; i++) {
+        bool takes = i < g->count && g->lanes[i] != ANY_LANE && g->lanes[i] / per_source == (int32_t)source;
+        picks[i] = takes ? g->lanes[i] % per_source : ANY_LANE;
+        taken |= (uint64_t)takes << i;
+    }
+    return taken;
+}
+
+static Virtual working_register(Selector *s, const Gathering *g, uint32_t source)
+{
+    Virtual reg = source_register(s, g->shuffle, source);
+    bool is_too_narrow = g->working.part > max_u32(g->shuffle->shape.part, SIZE_128);
+    return is_too_narrow ? x86_emit_vector_unary(s, X86_MOVAPS, g->working.part, reg, 0) : reg;
+}
+
+static Virtual permute_and_blend(Selector *s, const Gathering *g)
+{
     Virtual result = 0;
-    bool is_in_order = true;
-    for (uint32_t source = 0; source < 2 * shuffle->shape.count; source++) {
+    for (uint32_t source = 0; source < 2 * g->shuffle->shape.count; source++) {
         int32_t picks[MOST_LANES];
-        uint64_t taken = 0;
-        for (uint32_t i = 0; i < working.lanes; i++) {
-            bool takes = i < count && lanes[i] != ANY_LANE && (uint32_t)lanes[i] / per_source == source;
-            picks[i] = takes ? lanes[i] % (int32_t)per_source : ANY_LANE;
-            taken |= (uint64_t)takes << i;
-        }
+        uint64_t taken = find_picks(g, source, picks);
         if (!taken)
             continue;
-        Virtual reg = source_register(s, shuffle, source);
-        if (working.part > max_u32(shuffle->shape.part, SIZE_128))
-            reg = x86_emit_vector_unary(s, X86_MOVAPS, working.part, reg, 0);
-        if (!has_two_source_permute) {
-            /* pshufb clears the lanes that it does not fill. */
-            bool clears = working.lane < SIZE_32;
-            reg = (clears ? permute_bytes : permute)(s, working, reg, picks);
-            result = !result  ? reg
-                     : clears ? x86_emit_vector(s, X86_POR, working.part, result, reg)
-                              : blend_by_constant(s, working, taken, reg, result);
+        /* pshufb clears the lanes that it does not fill. */
+        bool clears = g->working.lane < SIZE_32;
+        Virtual moved = (clears ? permute_bytes : permute)(s, g->working, working_register(s, g, source), picks);
+        if (!result)
+            result = moved;
+        else if (clears)
+            result = x86_emit_vector(s, X86_POR, g->working.part, result, moved);
+        else
+            result = blend_by_constant(s, g->working, taken, moved, result);
+    }
+    assert(result);
+    return result;
+}
+
+/* `picks` numbers the lanes of `second` after those of `first`. */
+static Virtual permute_two(Selector *s, VectorShape shape, Virtual first, Virtual second, const int32_t *picks)
+{
+    return EMIT(s, X86_PERMT2B + shape.lane, .length = shape.part,
+                .in = {first, index_register(s, shape, picks, shape.lane)}, .rm = in_register(second));
+}
+
+/* The first source stays as it is, and each later one is merged in by a permutation of two registers. */
+static Virtual permute_in_pairs(Selector *s, const Gathering *g)
+{
+    int32_t width = (int32_t)g->working.lanes;
+    int32_t placed[MOST_LANES]; /* where each lane that is done lies in `result` */
+    Virtual result = 0;
+    bool is_in_order = false;
+    for (uint32_t source = 0; source < 2 * g->shuffle->shape.count; source++) {
+        int32_t picks[MOST_LANES];
+        if (!find_picks(g, source, result ? picks : placed))
+            continue;
+        Virtual reg = working_register(s, g, source);
+        if (!result) {
+            result = reg;
             continue;
         }
-        for (uint32_t i = 0; i < working.lanes; i++)
-            placed[i] = picks[i] != ANY_LANE ? picks[i] + (result ? (int32_t)working.lanes : 0) : placed[i];
-        is_in_order = result;
-        if (result)
-            reg = EMIT(s, X86_PERMT2B + working.lane, .length = working.part,
-                       .in = {result, index_register(s, working, placed, working.lane)}, .rm = in_register(reg));
-        for (uint32_t i = 0; i < working.lanes && result; i++)
-            placed[i] = placed[i] == ANY_LANE ? ANY_LANE : (int32_t)i;
-        result = reg;
+        for (int32_t i = 0; i < width; i++) {
+            picks[i] = picks[i] == ANY_LANE ? placed[i] : width + picks[i];
+            placed[i] = picks[i] == ANY_LANE ? ANY_LANE : i;
+        }
+        result = permute_two(s, g->working, result, reg, picks);
+        is_in_order = true;
     }
+    assert(result);
     if (is_in_order)
         return result;
-    if (working.lane >= SIZE_32)
-        return permute(s, working, result, placed);
-    return EMIT(s, X86_PERMT2W, .length = working.part, .in = {result, index_register(s, working, placed, SIZE_16)},
-                .rm = in_register(result));
+    if (g->working.lane >= SIZE_32)
+        return permute(s, g->working, result, placed);
+    assert(g->working.lane == SIZE_16);
+    return permute_two(s, g->working, result, result, placed);
 }
 
 static Virtual copy_lanes(Selector *s, Shuffle *shuffle, const int32_t *lanes, uint32_t count)
@@ -329,8 +374,8 @@ static Virtual shuffle_within_blocks(Selector *s, const Shuffle *shuffle, const 
 {
     int32_t count = 1 << (size - SIZE_32);
     for (int32_t i = 0; i < count; i++) {
-        int32_t source = words[i & 2] / count;
-        if (words[i] < 0 || words[i] != source * count + i / 4 * 4 + words[i % 4] % 4)
+        int32_t source = words[i & 2] / count, block = i / 4, in_block = words[i % 4] % 4;
+        if (words[i] < 0 || words[i] != source * count + block * 4 + in_block)
             return 0;
     }
     uint32_t control = 0;
@@ -346,14 +391,13 @@ static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t 
 {
     if (shape.part != shuffle->shape.part || shape.part < SIZE_128 || (shape.lane != SIZE_32 && shape.lane != SIZE_64))
         return 0;
-    int32_t words[MOST_LANES] = {0}, exchanged[8], per_lane = shape.lane == SIZE_64 ? 2 : 1;
+    int32_t words[MOST_LANES] = {0}, per_lane = shape.lane == SIZE_64 ? 2 : 1;
     for (int32_t i = 0; i < (int32_t)shape.lanes * per_lane; i++)
         words[i] = lanes[i / per_lane] == ANY_LANE ? ANY_LANE : lanes[i / per_lane] * per_lane + i % per_lane;
     Virtual result = shuffle_within_blocks(s, shuffle, words, shape.part);
     if (result || s->level != CPU_AVX2 || shape.part != SIZE_256)
         return result;
-    for (uint32_t i = 0; i < 8; i++)
-        exchanged[i] = words[(i & 1) | (i & 2) << 1 | (i & 4) >> 1];
+    const int32_t exchanged[] = {words[0], words[1], words[4], words[5], words[2], words[3], words[6], words[7]};
     result = shuffle_within_blocks(s, shuffle, exchanged, shape.part);
     return result ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, result, EXCHANGE_MIDDLE) : 0;
 }
@@ -366,31 +410,38 @@ static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes,
     if (simple)
         return simple;
     X86Size size = max_u32(max_u32(shape.part, shuffle->shape.part), SIZE_128);
-    bool lacks_instructions =
-        s->level == CPU_BASELINE ? shape.lane < SIZE_32 : shape.lane == SIZE_8 && size == SIZE_512;
-    if (lacks_instructions || shape.lane > SIZE_64)
+    bool lacks_byte_shuffle = s->level == CPU_BASELINE || (shape.lane == SIZE_8 && size == SIZE_512);
+    if ((shape.lane < SIZE_32 && lacks_byte_shuffle) || shape.lane > SIZE_64)
         return copy_lanes(s, shuffle, lanes, shape.lanes);
-    return permute_and_blend(s, shuffle, lanes, shape.lanes,
-                             x86_shape_of_lanes(s->level, 1U << (size - shape.lane), shape.lane));
+    Gathering g = {shuffle, lanes, shape.lanes, x86_shape_of_lanes(s->level, 1U << (size - shape.lane), shape.lane)};
+    return x86_has_row(s->features, X86_PERMT2B + shape.lane) ? permute_in_pairs(s, &g) : permute_and_blend(s, &g);
+}
+
+/* The lane that a lane of the result takes, now that the first operand is padded to whole registers. */
+static int32_t source_lane(const Function *fn, Value value, const Shuffle *shuffle, uint32_t position)
+{
+    Value first = shuffle->operands[0], second = shuffle->operands[1], order = operand(fn, value, 2);
+    if (position >= type_lanes(type_of(fn, value)) || op_of(fn, order) == OP_UNDEF)
+        return ANY_LANE;
+    int32_t lane = (int32_t)const_lane(fn, order, position), given = (int32_t)type_lanes(type_of(fn, first));
+    if (lane < given)
+        return lane;
+    if (op_of(fn, second) == OP_UNDEF)
+        return ANY_LANE;
+    int32_t start_of_second = second == first ? 0 : (int32_t)(shuffle->shape.lanes * shuffle->shape.count);
+    return start_of_second + lane - given;
 }
 
 void x86_select_shuffle(Selector *s, Value value)
 {
     const Function *fn = s->fn;
-    Value first = operand(fn, value, 0), second = operand(fn, value, 1), order = operand(fn, value, 2);
+    Value first = operand(fn, value, 0), second = operand(fn, value, 1);
     Shuffle shuffle = {.operands = {first, second}, .shape = x86_shape_of(s, first)};
     VectorShape shape = x86_shape_of(s, value);
-    int32_t given = (int32_t)type_lanes(type_of(fn, first)),
-            padded = (int32_t)(shuffle.shape.lanes * shuffle.shape.count);
+    assert(shape.lane == shuffle.shape.lane && shape.lanes * shape.count <= MAX_LANES);
     int32_t lanes[MAX_LANES];
-    for (uint32_t i = 0; i < shape.lanes * shape.count; i++) {
-        int32_t lane = i < type_lanes(type_of(fn, value)) && op_of(fn, order) != OP_UNDEF
-                           ? (int32_t)const_lane(fn, order, i)
-                           : ANY_LANE;
-        if (lane >= given)
-            lane = op_of(fn, second) == OP_UNDEF ? ANY_LANE : lane - given + (second == first ? 0 : padded);
-        lanes[i] = lane;
-    }
+    for (uint32_t i = 0; i < shape.lanes * shape.count; i++)
+        lanes[i] = source_lane(fn, value, &shuffle, i);
     for (uint32_t part = 0; part < shape.count; part++)
         x86_define_part(s, value, part, shuffle_part(s, &shuffle, lanes + part * shape.lanes, shape));
 }
