@@ -68,8 +68,11 @@ static Value expand_rounding(const Rewrite *r)
 {
     Builder *b = r->b;
     Opcode op = r->inst.op;
-    Value magnitude = build_unary(b, OP_FABS, r->x), x = op == OP_FTRUNC ? magnitude : r->x;
-    Value limit = const_float(r->fn, r->from, type_kind(r->from) == TYPE_F32 ? 0x1p23 : 0x1p52);
+    Value limit = const_float(r->fn, r->from, type_kind(r->from) == TYPE_F32 ? 0x1p23 : 0x1p52), number = r->x;
+    /* Ordering a NaN would raise an exception. A number that is as well left alone stands in for it. */
+    if (!(r->inst.flags & FLAG_FINITE))
+        number = build_select(b, build_compare(b, FCMP_UNO, r->x, r->x), limit, r->x);
+    Value magnitude = build_unary(b, OP_FABS, number), x = op == OP_FTRUNC ? magnitude : number;
     Value large = build_binary(b, OP_COPYSIGN, limit, x);
     Value whole = build_binary(b, OP_FSUB, build_binary(b, OP_FADD, x, large), large);
     if (op != OP_RINT) {
