@@ -5,7 +5,7 @@
 // RUN:   %command launch %s run --device sim:$gpu -O2 -fverify --block 2,3,2 out:%t.out:576 u32:5 && \
 // RUN:   cmp %t.out %t.expected || exit 1; \
 // RUN: done
-// RUN: %heddle --target=amdgcn-amd-amdhsa -mcpu=gfx1200 -O2 -S %s -o - | FileCheck %s
+// RUN: %heddle --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -O2 -S %s -o - | FileCheck %s
 // CHECK-DAG: s_setpc_b64 s[34:35]
 // CHECK-DAG: v_writelane_b32
 // CHECK-DAG: scratch_store_b32 off, v{{[0-9]+}}, s33

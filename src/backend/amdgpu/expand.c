@@ -140,7 +140,7 @@ static bool has_atomic_instruction(const Function *fn, Value atomic)
         return operation != ATOMIC_NAND;
     if (space_accessed(fn, atomic) != SPACE_SHARED || operation == ATOMIC_FSUB)
         return false;
-    return type == TYPE_F32 || operation != ATOMIC_FADD || is_cdna(fn->module->target.processor);
+    return type == TYPE_F32 || operation != ATOMIC_FADD || amd_has(fn->module->target.processor, DS_ADD_F64);
 }
 
 /* An exchange, unlike a plain write, tells a race checker that the store is atomic. */
