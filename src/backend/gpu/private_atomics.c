@@ -32,10 +32,11 @@ static void guard(Function *fn, Value atomic)
         &b,
         build_inst(&b, (Inst){.op = OP_INTRINSIC, .type = TYPE_I1, .detail = INTRINSIC_IS_PRIVATE}, VALUES(pointer)),
         own, other);
+    Inst cast = {.op = OP_SPACE_CAST, .flags = FLAG_NONNULL, .type = pointer_type(fn->module->target, SPACE_PRIVATE)};
     for (int is_own = 0; is_own < 2; is_own++) {
         builder_move_to_end(&b, is_own ? own : other);
         if (is_own)
-            operands[0] = build_convert(&b, OP_SPACE_CAST, pointer_type(fn->module->target, SPACE_PRIVATE), pointer);
+            operands[0] = build_inst(&b, cast, VALUES(pointer));
         Value copy = build_inst(&b, inst, list);
         build_jump(&b, rest);
         if (result)

@@ -33,6 +33,12 @@ static Value expand_overflow(Builder *b, Opcode op, Value x, Value y)
         Value sign = sign_of(b, wrapped);
         return build_compare(b, ICMP_NE, build_binary(b, OP_SMULH, x, y), sign);
     }
+    /* Where a comparison takes several instructions, the sign bits are combined first. */
+    if (is_vector(type_of(b->fn, x)) || bits_in(b, x) > 64) {
+        Value changed_sign = build_binary(b, OP_XOR, x, wrapped);
+        Value may_overflow = build_binary(b, OP_XOR, y, op == OP_SADD_OVERFLOWS ? wrapped : x);
+        return build_compare_const(b, ICMP_SLT, build_binary(b, OP_AND, changed_sign, may_overflow), 0);
+    }
     Value went_down = build_compare(b, op == OP_SADD_OVERFLOWS ? ICMP_SLT : ICMP_SGT, wrapped, x);
     return build_binary(b, OP_XOR, went_down, build_compare_const(b, ICMP_SLT, y, 0));
 }
@@ -67,7 +73,7 @@ static Value expand_min_max(Builder *b, Opcode op, Value x, Value y)
 static Value expand_magnitude(Builder *b, Value x)
 {
     Value negated = build_negate(b, x);
-    return build_select(b, build_compare_const(b, ICMP_SLT, x, 0), negated, x);
+    return build_select(b, build_compare(b, ICMP_SGT, x, negated), x, negated);
 }
 
 /* ---- Shifts ---- */

@@ -330,10 +330,12 @@ static Source funnel_shift(Selector *s, Value value)
     Source high = word_of(s, operand(fn, value, 0), 0), low = word_of(s, operand(fn, value, 1), 0);
     Source count = word_of(s, shift_count(fn, operand(fn, value, 2)), 0);
 
+    if (count.kind == SOURCE_CONSTANT) /* RDNA's assembler takes no 32-bit literal here */
+        count = constant_word((int64_t)(count.bits % 32));
     if (op_of(fn, value) == OP_FSHR)
         return permute_word(s, V_ALIGNBIT_B32, high, low, count);
-    if (count.kind == SOURCE_CONSTANT && count.bits % 32)
-        return permute_word(s, V_ALIGNBIT_B32, high, low, constant_word(32 - (int64_t)(count.bits % 32)));
+    if (count.kind == SOURCE_CONSTANT && count.bits)
+        return permute_word(s, V_ALIGNBIT_B32, high, low, constant_word(32 - (int64_t)count.bits));
     if (same_source(high, low))
         return permute_word(s, V_ALIGNBIT_B32, high, low, word_op(s, OP_SUB, constant_word(0), count));
     /* One bit first, since a shift by 32 cannot be said. */
