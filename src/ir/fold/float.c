@@ -12,6 +12,15 @@ static bool has_exact_reciprocal(Type type, double number)
     return fabs(frexp(number, &exponent)) == 0.5 && abs(exponent) < (element_bits(type) == 16 ? 14 : 126);
 }
 
+static bool has_normal_reciprocal(Type type, double number)
+{
+    static const double least_half = 0x1p-14, greatest_half = 65504;
+    double reciprocal = fabs(1 / number);
+    if (type_kind(type) == TYPE_F16)
+        return reciprocal >= least_half && reciprocal <= greatest_half;
+    return isnormal((float)reciprocal);
+}
+
 static Value fold_sum(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -43,8 +52,8 @@ static Value fold_product(Builder *b, Inst *inst)
         return number > 0 ? x : become(b, inst, OP_FNEG, inst->flags, x, NO_VALUE);
     if (op_of(fn, x) == OP_FNEG)
         return become(b, inst, op, inst->flags, left_of(fn, x), const_float(fn, inst->type, -number));
-    if (op == OP_FDIV &&
-        (has_exact_reciprocal(inst->type, number) || (inst->flags & FLAG_REASSOCIATE && isnormal((float)(1 / number)))))
+    bool may_round = inst->flags & FLAG_REASSOCIATE && has_normal_reciprocal(inst->type, number);
+    if (op == OP_FDIV && (may_round || has_exact_reciprocal(inst->type, number)))
         return become(b, inst, OP_FMUL, inst->flags, x, const_float(fn, inst->type, 1 / number));
     if (op == OP_FMUL && number == 0 && inst->flags == (FLAG_REASSOCIATE | FLAG_FINITE))
         return y;

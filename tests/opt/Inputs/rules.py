@@ -1,4 +1,4 @@
-"""Checks a table of folding rules: rules.py HEDDLE TABLE.
+"""Checks a table of folding rules: rules.py TABLE HEDDLE....
 
 A row is `BEFORE => AFTER` or `BEFORE stays`. An expression is a number, a variable or `(operation operands...)`.
 An operation is LLVM's, with dots for the spaces before its flags, its predicate or the type that it converts to.
@@ -97,12 +97,12 @@ def expression_of(text):
     raise ValueError(text)
 
 
-def main(heddle, table):
+def main(table, *heddle):
     with open(table, encoding="utf-8") as file:
         rows = [line.strip() for line in file if line.strip() and not line.startswith("#")]
     rules = [(row.removesuffix(" stays"),) * 2 if row.endswith(" stays") else row.split(" => ") for row in rows]
     module = "".join(function(number, before) for number, (before, _) in enumerate(rules))
-    command = [heddle, "-S", "-emit-llvm", "-fverify", "-fpasses=number-values,dead-code", "-x", "ir", "-", "-o", "-"]
+    command = [*heddle, "-S", "-emit-llvm", "-fpasses=number-values,dead-code", "-x", "ir", "-", "-o", "-"]
     printed = subprocess.run(command, input=module, stdout=subprocess.PIPE, text=True, check=True).stdout
     results = {int(m[1]): expression_of(m[0]) for m in re.finditer(r"^define [^@]*@rule(\d+).*?^}", printed, re.M | re.S)}
     wrong = [f"{row}\n    gives {results[i]}" for i, row in enumerate(rows) if results[i] != rules[i][1]]
