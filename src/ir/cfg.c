@@ -47,6 +47,7 @@ static void add_predecessor(Function *fn, Block block, Block predecessor)
 
 Value phi_input(const Function *fn, Value phi, Block predecessor)
 {
+    assert(op_of(fn, phi) == OP_PHI);
     return operand(fn, phi, predecessor_index(fn, block_of(fn, phi), predecessor));
 }
 
@@ -114,6 +115,7 @@ bool redirect_edge(Function *fn, Block from, Block old_to, Block new_to)
     assert(old_to != new_to && op_of(fn, terminator_of(fn, from)) != OP_INDIRECT_JUMP);
     BlockInfo *info = block_info(fn, from);
     uint32_t position = index_in(info->successors, old_to), twin = index_in(info->successors, new_to);
+    assert(position != ABSENT);
     remove_predecessor(fn, old_to, from);
     rename_case_target(info, old_to, new_to);
     info->successors.at[position] = new_to;
@@ -134,7 +136,9 @@ Block split_edge(Function *fn, Block from, Block to)
     assert(op_of(fn, terminator_of(fn, from)) != OP_INDIRECT_JUMP);
     Block middle = add_block(fn);
     BlockInfo *info = block_info(fn, from);
-    info->successors.at[index_in(info->successors, to)] = middle;
+    uint32_t position = index_in(info->successors, to);
+    assert(position != ABSENT);
+    info->successors.at[position] = middle;
     rename_case_target(info, to, middle);
     rename_predecessor(fn, to, from, middle);
     add_predecessor(fn, middle, from);
@@ -148,6 +152,7 @@ static void move_tail(Function *fn, Value first, Block to)
 {
     Block from = block_of(fn, first);
     BlockInfo *source = block_info(fn, from), *destination = block_info(fn, to);
+    assert(from && from != to && !destination->successors.count);
     Value previous = previous_value(fn, first);
 
     fn->placements[first].previous = destination->last;

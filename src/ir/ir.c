@@ -105,6 +105,7 @@ Value follow_forwarding(const Function *fn, Value value)
 
 void place_value(Function *fn, Value value, Block block, Value before)
 {
+    assert(block && !is_floating(fn, value));
     BlockInfo *info = block_info(fn, block);
     Placement *placement = &fn->placements[value];
     assert(!placement->block && (!before || block_of(fn, before) == block));
@@ -173,6 +174,7 @@ Block add_block(Function *fn)
 
 Value add_phi(Function *fn, Block block, Type type)
 {
+    assert(type != TYPE_VOID && !block_info(fn, block)->is_removed);
     Value phi = add_inst(fn, (Inst){.op = OP_PHI, .type = type}, NO_VALUES, 0);
     pool_operands(fn, inst_of(fn, phi), NO_VALUES, predecessors_of(fn, block).count);
     place_value(fn, phi, block, first_value(fn, block));

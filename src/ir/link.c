@@ -53,12 +53,6 @@ static Function *copy_storage(Module *module, Global *to, const Function *from)
     return fn;
 }
 
-Function *copy_body(Global *to, const Function *from)
-{
-    to->signature = from->global->signature;
-    return copy_storage(from->module, to, from);
-}
-
 static bool brings_definition(const Importer *importer, const Global *global)
 {
     return global->is_defined && (!importer->wants_definition || importer->wants_definition(importer->context, global));

@@ -8,10 +8,6 @@
  * `loc` is the place of the reference. */
 void visit_references(const Global *global, void (*visit)(void *context, Global *target, SourceLoc loc), void *context);
 
-/* Gives `to`, a function of the same module with no body, the signature and a copy of the body of `from`.
- * Values and blocks keep their indices. */
-Function *copy_body(Global *to, const Function *from);
-
 /* The global that a name from another module stands for here: a new one if it is local or absent. */
 Global *module_join_name(Module *module, GlobalKind kind, const Name *name, bool is_local);
 /* Whether an arriving definition replaces what is present. Two strong definitions are an error. */

@@ -356,7 +356,8 @@ static bool types_are_valid(const Function *fn, Value value)
                (is_const(fn, operands.at[2]) || op_of(fn, operands.at[2]) == OP_WIDE_CONST);
     case OP_REDUCE:
         return is_vector(t[0]) && type == element_type(t[0]) && inst->detail < OPCODE_COUNT &&
-               opcode_has((Opcode)inst->detail, TRAIT_COMMUTES);
+               opcode_has((Opcode)inst->detail, TRAIT_COMMUTES) && opcode_table[inst->detail].operand_count == 2 &&
+               !opcode_has((Opcode)inst->detail, TRAIT_OVERFLOW_TEST);
     case OP_PTR_ADD: return is_pointer(type) && t[0] == type && t[1] == as_integer(type);
     case OP_ALLOCA: return is_address(type) && t[0] == TYPE_I64;
     case OP_STACK_SAVE: return is_address(type);

@@ -47,7 +47,4 @@ BlockArray dominator_preorder(const Dominators *tree, Arena *arena);
 /* Of two reachable blocks. Costs their distance in the tree. */
 Block common_dominator(const Dominators *tree, Block a, Block b);
 
-#define for_each_dominated(tree, block, child) \
-    for (Block child = (tree)->nodes[block].first_child; child; (child) = (tree)->nodes[child].next_sibling)
-
 #endif

@@ -3,6 +3,8 @@
 #include "ir/intrinsics/intrinsic.h"
 #include "ir/match.h"
 
+#include <assert.h>
+
 enum { SEARCH_DEPTH = 4 };
 
 static uint64_t high_bits_mask(uint32_t count, uint32_t bits)
@@ -69,7 +71,9 @@ static KnownBits known_of_binary(const Inst *inst, KnownBits x, KnownBits y)
     case OP_SREM: return x.zeros & sign ? at_most(~x.zeros & mask, bits) : result;
     case OP_UMIN: return at_most(min_u64(~x.zeros & mask, ~y.zeros & mask), bits);
     case OP_SMAX: return (KnownBits){(x.zeros & y.zeros) | ((x.zeros | y.zeros) & sign), x.ones & y.ones};
-    default: return (KnownBits){x.zeros & y.zeros, x.ones & y.ones}; /* it is one of the two */
+    default:
+        assert(IS_AMONG(inst->op, OP_UMAX, OP_SMIN, OP_SELECT));
+        return (KnownBits){x.zeros & y.zeros, x.ones & y.ones}; /* it is one of the two */
     }
 }
 

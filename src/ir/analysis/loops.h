@@ -33,11 +33,6 @@ static inline Loop *loop_of(const LoopForest *forest, Block block)
     return block < forest->block_count ? forest->innermost[block] : NULL;
 }
 
-static inline uint32_t loop_depth(const LoopForest *forest, Block block)
-{
-    return loop_of(forest, block) ? loop_of(forest, block)->depth : 0;
-}
-
 static inline bool is_loop_header(const LoopForest *forest, Block block)
 {
     return loop_of(forest, block) && loop_of(forest, block)->header == block;

@@ -1,6 +1,8 @@
 /* Folding rules for integer comparisons, conditions joined by and or or, and selects. */
 #include "ir/fold/rules.h"
 
+#include <assert.h>
+
 static Value answer(Builder *b, const Inst *inst, bool holds)
 {
     return const_bits(b->fn, inst->type, holds);
@@ -27,6 +29,7 @@ static bool compares_well(const Function *fn, Type type)
 static Value fold_equality_with_const(Builder *b, Inst *inst, uint64_t c)
 {
     Function *fn = b->fn;
+    assert(is_equality((Predicate)inst->detail));
     Predicate predicate = (Predicate)inst->detail;
     Value x = inst->args[0], inner;
     uint64_t other;
@@ -140,6 +143,7 @@ static Value match_cancelling_sum(const Function *fn, Predicate predicate, Value
 Value fold_integer_compare(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(predicate_is_integer((Predicate)inst->detail));
     Predicate predicate = (Predicate)inst->detail;
     Value x = inst->args[0], y = inst->args[1], rest;
     if (x == y)
@@ -225,6 +229,7 @@ static Value join_range_tests(Builder *b, Inst *inst)
 Value fold_joined_conditions(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(opcode_has((Opcode)inst->op, TRAIT_BITWISE) && op_of(fn, inst->args[0]) == op_of(fn, inst->args[1]));
     Value first = inst->args[0], second = inst->args[1], x = left_of(fn, first), y = right_of(fn, first);
     Predicate p = predicate_of(fn, first), q = predicate_of(fn, second);
     if (left_of(fn, second) == y && right_of(fn, second) == x)
@@ -240,6 +245,7 @@ Value fold_joined_conditions(Builder *b, Inst *inst)
         return NO_VALUE;
     if (orders == FCMP_FALSE || orders == FCMP_ORD)
         return answer(b, inst, orders);
+    assert(orders < FCMP_ORD); /* so some integer predicate accepts just these */
     Predicate joined = ICMP_EQ;
     while (accepted_orders(joined) != orders)
         joined++;
@@ -251,6 +257,7 @@ Value fold_joined_conditions(Builder *b, Inst *inst)
 /* `x < y ? x : y` and its kin. The comparison may have been made strict by moving its constant one step. */
 static Opcode match_min_max(const Function *fn, Predicate predicate, Value x, Value y, Value if_true, Value if_false)
 {
+    assert(!is_equality(predicate));
     bool is_less = accepted_orders(predicate) & FCMP_OLT;
     Value other = if_true == x ? if_false : if_false == x ? if_true : NO_VALUE;
     if (other != y) {

@@ -4,6 +4,7 @@
 #include "base/floats.h"
 #include "ir/fold/rules.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -42,7 +43,7 @@ static bool compare_integers(Predicate predicate, Wide x, Wide y, uint32_t bits)
     case ICMP_SGE: return !is_less;
     case ICMP_ULT:
     case ICMP_SLT: return is_less;
-    default: return is_less || x == y;
+    default: assert(IS_AMONG(predicate, ICMP_ULE, ICMP_SLE)); return is_less || x == y;
     }
 }
 
@@ -84,7 +85,7 @@ static Wide evaluate_with_carry(Opcode op, Wide x, Wide y, uint32_t bits)
     case OP_UMUL_OVERFLOWS: return x * y >> bits != 0;
     case OP_SADD_OVERFLOWS: return as_signed(x + y, bits) != sx + sy;
     case OP_SSUB_OVERFLOWS: return as_signed(x - y, bits) != sx - sy;
-    default: return as_signed(x * y, bits) != sx * sy;
+    default: assert(op == OP_SMUL_OVERFLOWS); return as_signed(x * y, bits) != sx * sy;
     }
 }
 

@@ -1,6 +1,8 @@
 /* Folding rules for conversions. */
 #include "ir/fold/rules.h"
 
+#include <assert.h>
+
 static Value become_conversion(Builder *b, Inst *inst, Opcode op, Value x)
 {
     return type_of(b->fn, x) == inst->type ? x : become(b, inst, op, 0, x, NO_VALUE);
@@ -15,6 +17,7 @@ static uint32_t bits_of(const Function *fn, Value value)
 static Value match_narrow(Builder *b, Value value, Opcode extension, Type type)
 {
     Function *fn = b->fn;
+    assert(IS_AMONG(extension, OP_ZEXT, OP_SEXT, OP_FPEXT));
     if (!is_literal(fn, value))
         return op_of(fn, value) == extension && type_of(fn, left_of(fn, value)) == type ? left_of(fn, value) : NO_VALUE;
     Inst narrowing = {.op = extension == OP_FPEXT ? OP_FPTRUNC : OP_TRUNC, .type = type, .args = {value}};
@@ -40,6 +43,7 @@ static Value fold_high_product(Builder *b, Inst *inst, Value shift)
 static Value fold_trunc(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(bits_of(fn, inst->args[0]) > element_bits(inst->type));
     Value x = inst->args[0];
     Opcode op = op_of(fn, x);
     uint32_t bits = element_bits(inst->type);
@@ -64,6 +68,7 @@ static Value fold_trunc(Builder *b, Inst *inst)
 static Value fold_extension(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(bits_of(fn, inst->args[0]) < element_bits(inst->type));
     Value x = inst->args[0];
     if (op_of(fn, x) == OP_ZEXT || op_of(fn, x) == inst->op)
         return become_conversion(b, inst, op_of(fn, x), left_of(fn, x));

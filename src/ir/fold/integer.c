@@ -1,6 +1,8 @@
 /* Folding rules for integer arithmetic, bitwise operations and shifts. */
 #include "ir/fold/rules.h"
 
+#include <assert.h>
+
 enum { NO_WRAP = FLAG_NSW | FLAG_NUW };
 
 static bool is_zero(const Function *fn, Value value)
@@ -23,6 +25,7 @@ static Value zero_of(Builder *b, const Inst *inst)
 /* Those of `flags` that still hold when two constants are joined by `op` before they are applied. */
 static uint8_t flags_after_joining(Opcode op, uint8_t flags, uint64_t x, uint64_t y, uint32_t bits)
 {
+    assert((op == OP_ADD || op == OP_MUL) && bits <= 64);
     int64_t exact;
     uint64_t natural;
     bool overflows = op == OP_ADD ? __builtin_add_overflow(sign_extend(x, bits), sign_extend(y, bits), &exact)
@@ -201,6 +204,7 @@ static Value fold_mul(Builder *b, Inst *inst)
 static Value narrow_division(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(inst->op == OP_UDIV || inst->op == OP_UREM);
     Value x = inst->args[0], y = inst->args[1];
     if (type_kind(inst->type) != TYPE_I64 || (known_bits(fn, x).zeros & known_bits(fn, y).zeros) >> 32 != UINT32_MAX)
         return NO_VALUE;
@@ -289,6 +293,7 @@ Value fold_arithmetic(Builder *b, Inst *inst)
 static Value fold_and_const(Builder *b, Inst *inst, uint64_t c)
 {
     Function *fn = b->fn;
+    assert(c <= low_bits_mask(element_bits(inst->type)));
     Value x = inst->args[0], inner;
     uint64_t earlier;
     KnownBits known = known_bits(fn, x);
@@ -394,6 +399,7 @@ static Value fold_xor(Builder *b, Inst *inst)
 Value fold_bitwise(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
+    assert(opcode_has((Opcode)inst->op, TRAIT_BITWISE));
     Opcode op = (Opcode)inst->op;
     Value x = inst->args[0], y = inst->args[1];
     if (op_of(fn, x) == op_of(fn, y) && x != y && (op_of(fn, x) == OP_ICMP || op_of(fn, x) == OP_FCMP))
@@ -407,6 +413,7 @@ Value fold_bitwise(Builder *b, Inst *inst)
 static Value fold_shift_of_shift(Builder *b, Inst *inst, Value x, uint32_t earlier, uint32_t count)
 {
     Function *fn = b->fn;
+    assert(earlier < element_bits(inst->type) && count < element_bits(inst->type));
     Opcode op = (Opcode)inst->op, first = op_of(fn, inst->args[0]);
     uint8_t first_flags = flags_of(fn, inst->args[0]);
     uint32_t bits = element_bits(inst->type);

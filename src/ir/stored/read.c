@@ -343,21 +343,6 @@ static bool run_request(void (*work)(void *request), Module *module, Bytes bytes
     return escape == ESCAPE_NONE;
 }
 
-static void link_declared(void *argument)
-{
-    const Request *request = argument;
-    StoredImage *image = open_stored_image(request->module, request->bytes, true);
-    for_each_global (request->module, global) {
-        if (!global->is_defined)
-            link_stored_global(image, global->name->text, global);
-    }
-}
-
-bool link_stored_library(Module *module, Bytes bytes)
-{
-    return run_request(link_declared, module, bytes);
-}
-
 static void read_everything(void *argument)
 {
     const Request *request = argument;

@@ -26,9 +26,6 @@ Global *link_stored_global(StoredImage *image, const char *name, Global *declara
 /* Adds the image's declaration of `name`; null if it has none. */
 Global *declare_stored_global(StoredImage *image, const char *name);
 
-/* Links each global that `module` only declares. Returns false after an error. */
-bool link_stored_library(Module *module, Bytes bytes);
-
 /* Reads a whole image, keeping its linkages. Null after an error. */
 Module *read_stored_module(Context *context, Target target, Bytes bytes);
 

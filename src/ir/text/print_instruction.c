@@ -3,6 +3,7 @@
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -158,7 +159,10 @@ static void print_access(Buffer *out, const Function *fn, Value value)
                  opcode_table[inst->op].name, pointer, type_of(fn, x[1]), pointer, align, x[0], type_of(fn, x[1]),
                  align, x[1], x[2], volatile_flag);
         break;
-    default: print_gather_or_scatter(out, fn, value); break;
+    default:
+        assert(IS_AMONG(inst->op, OP_GATHER, OP_SCATTER));
+        print_gather_or_scatter(out, fn, value);
+        break;
     }
 }
 
@@ -365,7 +369,10 @@ static void print_terminator(Buffer *out, const Function *fn, Value value)
         buffer_u8(out, ']');
         break;
     case OP_RETURN: print_return(out, fn, value); break;
-    default: buffer_puts(out, "unreachable"); break;
+    default:
+        assert(inst->op == OP_UNREACHABLE);
+        buffer_puts(out, "unreachable");
+        break;
     }
 }
 

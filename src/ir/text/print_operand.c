@@ -3,6 +3,7 @@
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -95,7 +96,10 @@ static void print_scalar(Buffer *out, Type type, uint64_t low, uint64_t high)
         else
             buffer_puts(out, "null");
         break;
-    default: buffer_printf(out, "%" PRId64, sign_extend(low, element_bits(type))); break;
+    default:
+        assert(IS_AMONG(type_kind(type), TYPE_I8, TYPE_I16, TYPE_I32, TYPE_I64));
+        buffer_printf(out, "%" PRId64, sign_extend(low, element_bits(type)));
+        break;
     }
 }
 

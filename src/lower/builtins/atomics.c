@@ -5,6 +5,8 @@
 #include "front/tree/constant.h"
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 static bool is_lock_free(Place place)
 {
     return is_power_of_two(place.type->size) && place.type->size <= 8 &&
@@ -249,7 +251,9 @@ static AtomicOperation operation_on(CAtomicOperation operation, const CType *typ
     case CATOMIC_XOR: return ATOMIC_XOR;
     case CATOMIC_NAND: return ATOMIC_NAND;
     case CATOMIC_MIN: return is_floating_point ? ATOMIC_FMIN : type->is_signed ? ATOMIC_SMIN : ATOMIC_UMIN;
-    default: return is_floating_point ? ATOMIC_FMAX : type->is_signed ? ATOMIC_SMAX : ATOMIC_UMAX;
+    default:
+        assert(operation == CATOMIC_MAX);
+        return is_floating_point ? ATOMIC_FMAX : type->is_signed ? ATOMIC_SMAX : ATOMIC_UMAX;
     }
 }
 

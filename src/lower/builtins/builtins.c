@@ -1,6 +1,7 @@
 /* The builtins of front/tree/builtin.h. */
 #include "lower/lowering.h"
 
+#include <assert.h>
 #include <float.h>
 #include <setjmp.h>
 
@@ -27,7 +28,7 @@ static Value count_bits(FunctionLowering *fl, Builtin builtin, Value x)
         return build_select(b, build_compare_const(b, ICMP_EQ, x, 0), x, position);
     }
     case BUILTIN_PARITY: return build_binary_const(b, OP_AND, build_unary(b, OP_POPCOUNT, x), 1);
-    default: return build_unary(b, OP_POPCOUNT, x);
+    default: assert(builtin == BUILTIN_POPCOUNT); return build_unary(b, OP_POPCOUNT, x);
     }
 }
 

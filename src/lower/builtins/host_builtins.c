@@ -1,6 +1,7 @@
 /* The builtins that only x86-64 has. Most are an instruction of inline assembly. */
 #include "lower/lowering.h"
 
+#include <assert.h>
 #include <sys/platform/x86.h>
 
 /* `output` is the constraint of the result, if there is one. */
@@ -51,6 +52,6 @@ Value lower_host_builtin(FunctionLowering *fl, Builtin builtin, Value argument)
     case BUILTIN_SAVE_REGISTERS: return build_assembly(fl, "", (AsmOperand){0}, callee_saved);
     case BUILTIN_THREAD_POINTER:
         return build_assembly(fl, "movq %%fs:0, %0", (AsmOperand){"=r", .type = TYPE_PTR}, NULL);
-    default: return test_feature(fl, (uint32_t)immediate_of(fl->fn, argument));
+    default: assert(builtin == BUILTIN_CPU_SUPPORTS); return test_feature(fl, (uint32_t)immediate_of(fl->fn, argument));
     }
 }

@@ -2,6 +2,8 @@
  * not a word. */
 #include "lower/omp/omp_lowering.h"
 
+#include <assert.h>
+
 Ordering omp_ordering(OmpOrder order)
 {
     static const Ordering orderings[] = {
@@ -37,7 +39,7 @@ static AtomicOperation direct_operation(const OmpAtomic *atomic)
     case EXPR_BIT_OR: return ATOMIC_OR;
     case EXPR_BIT_XOR: return ATOMIC_XOR;
     case EXPR_LESS: return type->is_signed ? ATOMIC_SMIN : ATOMIC_UMIN;
-    default: return type->is_signed ? ATOMIC_SMAX : ATOMIC_UMAX;
+    default: assert(atomic->operation == EXPR_GREATER); return type->is_signed ? ATOMIC_SMAX : ATOMIC_UMAX;
     }
 }
 

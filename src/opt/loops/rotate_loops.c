@@ -9,6 +9,8 @@
  * Never:  a loop that is marked for lanes. */
 #include "opt/scalar/duplicate.h"
 
+#include <assert.h>
+
 enum { SIZE_LIMIT = 16 };
 
 static bool is_exit_test(const Function *fn, const LoopForest *forest, const Loop *loop, Block block)
@@ -58,6 +60,7 @@ static bool is_address_step(const Function *fn, Value value)
 static void repeat_addresses_in_body(Duplicator *duplicator, const LoopForest *forest, const Loop *loop)
 {
     Function *fn = duplicator->fn;
+    assert(is_exit_test(fn, forest, loop, loop->header));
     BlockArray successors = successors_of(fn, loop->header);
     Block body = successors.at[!loop_contains(forest, loop, successors.at[0])];
     if (body == loop->header || predecessors_of(fn, body).count != 1 || !loop_contains(forest, loop, body) ||

@@ -6,6 +6,8 @@
 #include "ir/analysis/known_bits.h"
 #include "opt/pass.h"
 
+#include <assert.h>
+
 __extension__ typedef unsigned __int128 Wide;
 
 /* `x * multiplier >> (bits + shift)` is `x / divisor` for every x below 2 to the `precision`. */
@@ -17,6 +19,7 @@ typedef struct Reciprocal {
 /* The divisor is no power of two, and is under half the type's range. */
 static Reciprocal find_reciprocal(uint64_t divisor, uint32_t bits, uint32_t precision)
 {
+    assert(divisor > 1 && precision <= bits && bits <= 64);
     for (uint32_t shift = 0;; shift++) {
         Wide scale = (Wide)1 << (bits + shift), multiplier = scale / divisor + 1;
         if (multiplier * divisor - scale <= scale >> precision)
@@ -41,6 +44,7 @@ static Value high_product(Builder *b, Value x, uint64_t multiplier, uint32_t shi
 
 static Value unsigned_quotient(Builder *b, Value x, uint64_t divisor, uint32_t precision)
 {
+    assert(divisor);
     Type type = type_of(b->fn, x);
     uint32_t bits = element_bits(type);
     if (is_power_of_two(divisor))
@@ -62,6 +66,7 @@ static Value unsigned_quotient(Builder *b, Value x, uint64_t divisor, uint32_t p
 
 static Value signed_quotient(Builder *b, Value x, uint64_t magnitude)
 {
+    assert(magnitude);
     uint32_t bits = element_bits(type_of(b->fn, x));
     if (is_power_of_two(magnitude)) {
         uint32_t shift = log2_floor(magnitude);
@@ -80,6 +85,7 @@ static Value signed_quotient(Builder *b, Value x, uint64_t magnitude)
 /* With nothing left over, multiplying by the inverse modulo the width undoes the odd factor. */
 static Value exact_quotient(Builder *b, Value x, uint64_t magnitude, bool is_signed)
 {
+    assert(magnitude);
     uint64_t odd = magnitude >> trailing_zeros(magnitude), inverse = odd;
     while (inverse * odd != 1)
         inverse *= 2 - inverse * odd;
@@ -140,6 +146,7 @@ static Value remainder_from(Builder *b, Value remainder, Value quotient)
 static bool lower_division(Divider *divider, Value division)
 {
     Function *fn = divider->opt->fn;
+    assert(opcode_has(op_of(fn, division), TRAIT_DIVISION));
     Opcode op = op_of(fn, division);
     bool is_remainder = op == OP_SREM || op == OP_UREM;
     Builder b = builder_before(fn, division);

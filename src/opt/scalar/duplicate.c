@@ -4,6 +4,8 @@
 
 #include "ir/edit/ssa_update.h"
 
+#include <assert.h>
+
 typedef struct Original {
     Block block;
     SsaVariable variable;
@@ -56,6 +58,7 @@ static void copy_phis(Duplicator *duplicator, Block block, Block copy)
 Block duplicate_block(Duplicator *duplicator, Block block, BlockArray predecessors, Block successor)
 {
     Function *fn = duplicator->fn;
+    assert(predecessors.count && !block_info(fn, block)->is_address_taken);
     Cloner *cloner = &duplicator->cloner;
     Block copy = merge_predecessors(fn, block, predecessors);
     copy_phis(duplicator, block, copy);

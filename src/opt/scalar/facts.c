@@ -3,6 +3,8 @@
 #include "ir/analysis/known_bits.h"
 #include "ir/fold/fold.h"
 
+#include <assert.h>
+
 enum { FACTS_CONSULTED = 6, CONDITION_DEPTH = 4, RANGE_DEPTH = 3, MOST_PHI_INPUTS = 4 };
 
 Facts facts_make(Function *fn, const Dominators *dominators, Arena *arena)
@@ -29,6 +31,7 @@ static void push_fact(Facts *facts, Fact fact)
 
 void facts_drop_to(Facts *facts, uint32_t height)
 {
+    assert(height > 0);
     while (facts->stack.count > height) {
         const Fact *fact = &array_pop(&facts->stack);
         facts->latest[fact->subject] = fact->earlier;

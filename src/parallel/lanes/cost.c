@@ -8,6 +8,8 @@
 
 #include "ir/cfg.h"
 
+#include <assert.h>
+
 enum { DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256 };
 
 static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 5, serial_lane = 6, rare_share = 0.001F;
@@ -123,7 +125,7 @@ static float access_cost(const LaneLoop *loop, Value access)
     case PATTERN_CONSECUTIVE: return whole;
     case PATTERN_REVERSED: return 2 * whole;
     case PATTERN_MOSTLY_CONSECUTIVE: return whole + 0.5F;
-    default: return scattered_lane;
+    default: assert(IS_AMONG(access_pattern(loop, access), PATTERN_STRIDED, PATTERN_INDEXED)); return scattered_lane;
     }
 }
 

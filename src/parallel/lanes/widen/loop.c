@@ -11,6 +11,7 @@
 
 #include "ir/cfg.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -36,7 +37,7 @@ static Value identity_of(Function *fn, Opcode combine, Type type)
     case OP_FMUL: return const_float(fn, type, 1);
     case OP_FMIN: return const_float(fn, type, INFINITY);
     case OP_FMAX: return const_float(fn, type, -INFINITY);
-    default: return const_bits(fn, type, 0);
+    default: assert(IS_AMONG(combine, OP_ADD, OP_OR, OP_XOR, OP_UMAX)); return const_bits(fn, type, 0);
     }
 }
 

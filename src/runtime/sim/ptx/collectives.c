@@ -1,6 +1,7 @@
 /* Shuffles, votes and barriers: where lanes wait for each other, perhaps in different groups. */
 #include "runtime/sim/ptx/warp.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* What the waiting lanes have brought. */
@@ -99,7 +100,7 @@ static uint64_t combine(const PtxInstruction *instruction, const Lanes *values, 
     case COLLECTIVE_ALL: return votes == members;
     case COLLECTIVE_ANY: return votes != 0;
     case COLLECTIVE_UNIFORM: return votes == members || !votes;
-    default: return votes;
+    default: assert(instruction->variant == COLLECTIVE_BALLOT); return votes;
     }
 }
 

@@ -41,7 +41,7 @@ static uint64_t special_value(const Machine *machine, const PtxInstruction *inst
                (instruction->axis & WHEN_GREATER ? -lane_bit(lane + 1) : 0);
     case SPECIAL_ACTIVE_MASK: return active;
     case SPECIAL_CLOCK: return machine->counters.instructions;
-    default: return machine->launch->dynamic_shared_bytes;
+    default: assert(instruction->variant == SPECIAL_DYNAMIC_SHARED_SIZE); return machine->launch->dynamic_shared_bytes;
     }
 }
 
@@ -103,7 +103,10 @@ static void execute_in_place(PtxLaunch *launch, PtxFrame *frame, const PtxInstru
     case PTX_FENCE: machine_fence(machine, active); break;
     case PTX_PAUSE: machine->polled = true; break;
     case PTX_TRAP: machine_fault(machine, active, "the kernel stopped at a trap");
-    default: change_stack(launch, frame, instruction, active); break;
+    default:
+        assert(IS_AMONG(instruction->kind, PTX_ALLOCA, PTX_STACK_SAVE, PTX_STACK_RESTORE));
+        change_stack(launch, frame, instruction, active);
+        break;
     }
 }
 

@@ -4,6 +4,8 @@
  * the mask is converted once, where it is defined. */
 #include "backend/x86/select/vector/vector.h"
 
+#include <assert.h>
+
 enum { UNKNOWN_SIZE = 0xff, SIZE_CHOOSING_ROUNDS = 2 };
 
 /* Logic follows its operands, and a phi the first input whose size is known. */
@@ -150,7 +152,9 @@ static Virtual compare_into_vector(Selector *s, Predicate predicate, Value x, Va
     }
     case ICMP_SLT:
     case ICMP_ULT: return compare_into_vector(s, predicate_swapped(predicate), y, x, part);
-    default: return invert(s, shape, compare_into_vector(s, predicate_negated(predicate), x, y, part));
+    default:
+        assert(IS_AMONG(predicate, ICMP_NE, ICMP_SGE, ICMP_SLE, ICMP_UGE, ICMP_ULE));
+        return invert(s, shape, compare_into_vector(s, predicate_negated(predicate), x, y, part));
     }
 }
 
