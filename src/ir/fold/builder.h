@@ -7,6 +7,8 @@
 #include "ir/intrinsics/intrinsic.h"
 #include "ir/ir.h"
 
+typedef struct Affine Affine;
+
 enum { BUILDER_RECENT_SIZE = 16 };
 
 typedef struct Builder {
@@ -69,6 +71,8 @@ Value build_reduce(Builder *b, Opcode combine, Value vector);
 
 Value build_ptr_add(Builder *b, Value pointer, Value offset, uint8_t flags);
 Value build_offset(Builder *b, Value pointer, int64_t offset); /* in bounds */
+/* Promises nothing about wrapping. An address with no pointer among its terms starts from null. */
+Value build_affine(Builder *b, const Affine *form);
 
 static inline Access aligned_access(uint64_t align)
 {

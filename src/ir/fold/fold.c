@@ -1,73 +1,7 @@
-/* The folder's entry, and its rules for addresses and vectors. */
+/* The folder's entry, and its rules for vectors and loads. */
 #include "ir/fold/rules.h"
 
 #include <assert.h>
-
-enum { OFFSET_SEARCH_DEPTH = 4 };
-
-/* The constant term of an offset. Under an extension, only operations that cannot wrap (`needed`) distribute. */
-static uint64_t constant_term(const Function *fn, Value offset, uint8_t needed, uint32_t depth)
-{
-    Opcode op = op_of(fn, offset);
-    if (!depth--)
-        return 0;
-    if (op == OP_SEXT || op == OP_ZEXT)
-        return needed ? 0 : constant_term(fn, left_of(fn, offset), op == OP_SEXT ? FLAG_NSW : FLAG_NUW, depth);
-    if ((op != OP_ADD && op != OP_MUL && op != OP_SHL) || (flags_of(fn, offset) & needed) != needed)
-        return 0;
-    Value right = right_of(fn, offset);
-    if (!is_const(fn, right))
-        return 0;
-    uint64_t constant = needed == FLAG_NUW ? immediate_of(fn, right) : (uint64_t)signed_const(fn, right);
-    if (op == OP_ADD)
-        return constant;
-    uint64_t inner = constant_term(fn, left_of(fn, offset), needed, depth);
-    return op == OP_MUL ? inner * constant : inner << (constant & 63);
-}
-
-/* The rest of an offset that has a constant term, computed in `type`. */
-static Value without_constant_term(Builder *b, Value offset, Type type, bool is_signed)
-{
-    Function *fn = b->fn;
-    Opcode op = op_of(fn, offset);
-    if (op == OP_SEXT || op == OP_ZEXT)
-        return without_constant_term(b, left_of(fn, offset), type, op == OP_SEXT);
-    if (op == OP_ADD)
-        return build_resize(b, type, left_of(fn, offset), is_signed);
-    Value scaled = without_constant_term(b, left_of(fn, offset), type, is_signed);
-    return build_binary(b, op, scaled, build_resize(b, type, right_of(fn, offset), is_signed));
-}
-
-Value fold_ptr_add(Builder *b, Inst *inst)
-{
-    Function *fn = b->fn;
-    Value pointer = inst->args[0], offset = inst->args[1], base;
-    Type offset_type = type_of(fn, offset);
-    uint64_t added, earlier;
-    bool has_earlier = match_with_const(fn, pointer, OP_PTR_ADD, &base, &earlier);
-    if (match_const(fn, offset, &added)) {
-        if (!added)
-            return pointer;
-        if (op_of(fn, pointer) == OP_GLOBAL)
-            return const_global(fn, global_of(fn, pointer),
-                                (int64_t)(immediate_of(fn, pointer) + (uint64_t)signed_const(fn, offset)));
-        if (!has_earlier)
-            return NO_VALUE;
-        return become(b, inst, OP_PTR_ADD, inst->flags & flags_of(fn, pointer), base,
-                      const_bits(fn, offset_type, earlier + added));
-    }
-
-    /* Neighbouring accesses then share one base, which is what alias analysis and address modes want. */
-    added = constant_term(fn, offset, 0, OFFSET_SEARCH_DEPTH);
-    if (!fits_signed(sign_extend(added, element_bits(offset_type)), 32))
-        added = 0;
-    if (!added && !has_earlier)
-        return NO_VALUE;
-    if (added)
-        offset = without_constant_term(b, offset, offset_type, true);
-    Value moved = build_ptr_add(b, has_earlier ? base : pointer, offset, 0);
-    return become(b, inst, OP_PTR_ADD, 0, moved, const_bits(fn, offset_type, added + (has_earlier ? earlier : 0)));
-}
 
 static bool has_narrow_lanes(const Function *fn, Value value)
 {

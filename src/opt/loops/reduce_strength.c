@@ -6,7 +6,7 @@
  * Needs:  canonical loops, with invariants hoisted and indices widened.
  * Keeps:  the control-flow graph. Leaves dead code behind.
  * Cost:   linear. */
-#include "ir/affine/induction.h"
+#include "ir/edit/induction.h"
 #include "opt/pass.h"
 
 /* Each holds a register for the whole loop. */
@@ -53,11 +53,11 @@ static bool is_scaled_counter(const Reducer *reducer, Value offset)
 }
 
 /* Rewrites the address as an invariant base plus a scaled counter, if the loop has one that fits. */
-static Value index_by_counter(Reducer *reducer, Value address)
+static Value index_by_counter(Reducer *reducer, Value address, const Affine *start, const Affine *stride)
 {
     Function *fn = reducer->fn;
-    int64_t step;
-    if (is_for_gpu(fn) || !match_constant_step(&reducer->loop, address, &step))
+    int64_t step = stride->constant;
+    if (is_for_gpu(fn) || stride->count)
         return NO_VALUE;
     for_each_phi (fn, reducer->loop.loop->header, phi) {
         Counter counter;
@@ -69,7 +69,7 @@ static Value index_by_counter(Reducer *reducer, Value address)
             continue;
         Builder *up = &reducer->preheader, b = builder_before(fn, address);
         Value skipped = build_binary_const(up, OP_MUL, counter.start, -(step / unit));
-        Value base = build_ptr_add(up, affine_start(&reducer->loop, up, address), skipped, 0);
+        Value base = build_ptr_add(up, build_affine(up, start), skipped, 0);
         return build_ptr_add(&b, base, build_binary_const(&b, OP_MUL, phi, step / unit), 0);
     }
     return NO_VALUE;
@@ -87,18 +87,20 @@ static void reduce_address(Reducer *reducer, Value address)
 {
     Function *fn = reducer->fn;
     Value base = left_of(fn, address), offset = right_of(fn, address);
-    if (!varies_in(&reducer->loop, offset) || !is_affine(&reducer->loop, address) ||
-        (!is_for_gpu(fn) && is_scaled_counter(reducer, offset) && !varies_in(&reducer->loop, base)))
+    bool fits_address_mode = !is_for_gpu(fn) && is_scaled_counter(reducer, offset) && !varies_in(&reducer->loop, base);
+    bool has_room = reducer->new_pointers < (is_for_gpu(fn) ? 2 * MOST_NEW_POINTERS : MOST_NEW_POINTERS);
+    Affine form, start, stride;
+    if (!varies_in(&reducer->loop, offset) || fits_address_mode || !has_room ||
+        !read_in_nest(&reducer->loop, address, &form))
         return;
-    if (reducer->new_pointers >= (is_for_gpu(fn) ? 2 * MOST_NEW_POINTERS : MOST_NEW_POINTERS))
-        return;
-    Value reduced = index_by_counter(reducer, address);
+    find_start(&reducer->loop, &form, &start);
+    find_stride(&reducer->loop, &form, &stride);
+    Value reduced = index_by_counter(reducer, address, &start, &stride);
     if (!reduced) {
         if (!dominates(&reducer->opt->analysis.dominators, block_of(fn, address), reducer->loop.latch))
             return;
-        Value start = affine_start(&reducer->loop, &reducer->preheader, address);
-        Value step = affine_step(&reducer->loop, &reducer->preheader, address);
-        reduced = add_pointer(reducer, start, step, end_of_iteration(reducer));
+        Value first = build_affine(&reducer->preheader, &start), step = build_affine(&reducer->preheader, &stride);
+        reduced = add_pointer(reducer, first, step, end_of_iteration(reducer));
     }
     reducer->new_pointers++;
     reducer->has_changed = true;

@@ -4,8 +4,8 @@
  * Method: for a loop of one block, the store moves out first; then, if only counters are used afterwards, their final
  *         values are computed directly and the back edge goes.
  * Cost:   linear. */
-#include "ir/affine/induction.h"
 #include "ir/analysis/alias.h"
+#include "ir/edit/induction.h"
 #include "opt/pass.h"
 
 #include <string.h>
@@ -79,12 +79,12 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
 
     Builder b = builder_before(fn, terminator_of(fn, candidate->loop.preheader));
     b.loc = loc_of(fn, store);
-    Value repeats = build_resize(&b, TYPE_I64, build_repeat_count(&candidate->loop, &candidate->counted, &b), false);
+    Value repeats = build_resize(&b, TYPE_I64, build_repeat_count(&candidate->counted, &b), false);
     Value size =
         build_binary_const(&b, OP_MUL, build_binary_const(&b, OP_ADD, repeats, 1), type_size(accessed_type(fn, store)));
-    Value to = affine_start(&candidate->loop, &b, left_of(fn, store));
-    Value from =
-        load ? affine_start(&candidate->loop, &b, left_of(fn, load)) : repeated_byte(candidate, right_of(fn, store));
+    Value to = build_affine_start(&candidate->loop, &b, left_of(fn, store));
+    Value from = load ? build_affine_start(&candidate->loop, &b, left_of(fn, load))
+                      : repeated_byte(candidate, right_of(fn, store));
     uint32_t align =
         min_u32(access_align(inst_of(fn, store)->access), access_align(inst_of(fn, load ? load : store)->access));
     build_memory(&b, load ? OP_MEMCPY : OP_MEMSET, TYPE_VOID, aligned_access(align), VALUES(to, from, size));
@@ -105,13 +105,11 @@ static bool skip_to_last_iteration(const Candidate *candidate, Arena *arena)
         array_push(arena, &counters, counter);
     }
     Builder b = builder_before(fn, terminator_of(fn, candidate->loop.preheader));
-    Value repeats = build_repeat_count(&candidate->loop, &candidate->counted, &b);
+    Value repeats = build_repeat_count(&candidate->counted, &b);
     keep_only_edge(fn, body, candidate->counted.exit);
     for (uint32_t i = 0; i < counters.count; i++) {
         Counter counter = counters.at[i];
-        Value distance =
-            build_binary(&b, OP_MUL, build_resize(&b, type_of(fn, counter.step), repeats, false), counter.step);
-        replace_value(fn, counter.phi, build_binary(&b, op_of(fn, counter.next), counter.start, distance));
+        replace_value(fn, counter.phi, build_induction(&b, counter.start, counter.step, repeats));
     }
     return true;
 }

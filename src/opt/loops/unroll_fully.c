@@ -5,8 +5,8 @@
  * Method: find the count by running the exit tests on constants, and peel that many iterations through the builder.
  * Cost:   linear in the copies, which have a budget for each loop and for the function.
  * Never:  a loop that is marked for lanes, or whose hint forbids it. */
-#include "ir/affine/induction.h"
 #include "ir/edit/clone.h"
+#include "ir/edit/induction.h"
 #include "ir/fold/fold.h"
 #include "opt/pass.h"
 

@@ -4,8 +4,8 @@
  * Method: the unrolled loop goes in front, and leaves the last iterations, at least one, to the original. So no value
  *         that is used after the loop changes. If the count is a known multiple, the original goes.
  * Cost:   linear. */
-#include "ir/affine/induction.h"
 #include "ir/edit/clone.h"
+#include "ir/edit/induction.h"
 #include "opt/pass.h"
 
 enum { HOST_BUDGET = 40, GPU_BUDGET = 128, GIVEN_BUDGET = 4000, HOST_FACTOR = 4, GPU_FACTOR = 8 };
@@ -128,7 +128,7 @@ static void unroll_loop(Unroller *unroller)
     for_each_phi (fn, unroller->loop.latch, phi)
         array_push(unroller->cloner.arena, &unroller->phis, phi);
     Builder b = builder_before(fn, terminator_of(fn, unroller->loop.preheader));
-    Value repeats = build_repeat_count(&unroller->loop, &unroller->counted, &b);
+    Value repeats = build_repeat_count(&unroller->counted, &b);
     if (is_const(fn, repeats) && (immediate_of(fn, repeats) + 1) % unroller->factor == 0)
         replace_loop(unroller, &b, build_binary_const(&b, OP_ADD, repeats, 1));
     else

@@ -9,8 +9,8 @@
  * Method: search back from each predecessor for an access to the address as it is on that edge.
  * Cost:   linear, because each load has a budget.
  * Never:  adds a load to a path that had none, or carries a value around a loop that is marked for lanes. */
-#include "ir/affine/induction.h"
 #include "ir/analysis/alias.h"
+#include "ir/edit/induction.h"
 #include "ir/edit/ssa_update.h"
 #include "opt/pass.h"
 
@@ -129,7 +129,7 @@ static Value load_on_edge(Eliminator *eliminator, const Join *join, Block from)
     Builder b = builder_before(fn, terminator_of(fn, from));
     b.loc = loc_of(fn, join->load);
     Value address = exists ? build_offset(&b, location.base, location.offset)
-                           : affine_start(&join->loop, &b, left_of(fn, join->load));
+                           : build_affine_start(&join->loop, &b, left_of(fn, join->load));
     return build_inst(&b, *inst_of(fn, join->load), VALUES(address));
 }
 

@@ -10,104 +10,98 @@
  *         order is free. A joined store takes the place of the run's last one.
  * Cost:   linear, because a run has a bounded length.
  * Never:  volatile or atomic stores, or on a GPU, whose back end knows what alignment each width needs. */
-#include "ir/analysis/alias.h"
+#include "ir/affine/neighbours.h"
 #include "opt/pass.h"
 
 enum { LONGEST_RUN = 32, WORD_BYTES = 8, SHORTEST_FILL = 16, LONGEST_FILL = 64 };
-
-/* A store of bits from `shift` up of `source`, or of a constant. */
-typedef struct Piece {
-    Value store, source;
-    uint32_t size, shift;
-    int64_t offset;
-} Piece;
 
 typedef struct Run {
     Function *fn;
     Value base, last;
     uint32_t count;
-    Piece pieces[LONGEST_RUN]; /* by ascending offset */
+    Neighbour stores[LONGEST_RUN];
     bool has_changed;
 } Run;
 
-static void trace_source(const Function *fn, Piece *piece)
+/* The bits of a value from `shift` up. */
+typedef struct StoredBits {
+    Value source;
+    uint32_t shift;
+} StoredBits;
+
+static StoredBits trace_source(const Function *fn, Neighbour store)
 {
+    StoredBits bits = {right_of(fn, store.access), 0};
     for (;;) {
-        Opcode op = op_of(fn, piece->source);
+        Opcode op = op_of(fn, bits.source);
         uint64_t count = 0;
-        if (op == OP_LSHR || op == OP_ASHR ? !match_const(fn, right_of(fn, piece->source), &count)
-                                           : op != OP_TRUNC && !is_extension(fn, piece->source))
-            return;
-        Value whole = left_of(fn, piece->source);
+        bool is_shift = (op == OP_LSHR || op == OP_ASHR) && match_const(fn, right_of(fn, bits.source), &count);
+        if (!is_shift && op != OP_TRUNC && !is_extension(fn, bits.source))
+            return bits;
+        Value whole = left_of(fn, bits.source);
         if (is_constant(fn, whole) || count >= 64 ||
-            piece->shift + count + 8 * (uint64_t)piece->size > type_bits(type_of(fn, whole)))
-            return;
-        piece->source = whole;
-        piece->shift += (uint32_t)count;
+            bits.shift + count + 8 * (uint64_t)store.size > type_bits(type_of(fn, whole)))
+            return bits;
+        bits = (StoredBits){whole, bits.shift + (uint32_t)count};
     }
 }
 
-static Value joined_constant(const Run *run, const Piece *pieces, uint32_t count, Type type)
+static Value joined_constant(Function *fn, const Neighbour *stores, uint32_t count, Type type)
 {
-    uint64_t bits = 0;
+    uint64_t word = 0, bits;
     for (uint32_t i = 0; i < count; i++) {
-        if (!is_const(run->fn, pieces[i].source))
+        if (!match_const(fn, right_of(fn, stores[i].access), &bits))
             return NO_VALUE;
-        bits |= immediate_of(run->fn, pieces[i].source) << 8 * (pieces[i].offset - pieces->offset);
+        word |= bits << 8 * (stores[i].offset - stores->offset);
     }
-    bool is_worthwhile = count > 2 || type != TYPE_I64 || fits_signed((int64_t)bits, 32);
-    return is_worthwhile ? const_bits(run->fn, type, bits) : NO_VALUE;
+    bool is_worthwhile = count > 2 || type != TYPE_I64 || fits_signed((int64_t)word, 32);
+    return is_worthwhile ? const_bits(fn, type, word) : NO_VALUE;
 }
 
-static Value joined_value(Builder *b, const Piece *pieces, uint32_t count, Type type)
+static Value joined_value(Builder *b, const Neighbour *stores, uint32_t count, Type type)
 {
-    bool is_ascending = true, is_descending = true;
-    for (uint32_t i = 0; i < count; i++) {
-        if (pieces[i].source != pieces->source)
+    StoredBits first = trace_source(b->fn, *stores), latest = first;
+    bool is_ascending = true, is_descending = stores->size == 1;
+    for (uint32_t i = 1; i < count; i++) {
+        latest = trace_source(b->fn, stores[i]);
+        if (latest.source != first.source)
             return NO_VALUE;
-        is_ascending &= pieces[i].shift == pieces->shift + 8 * (pieces[i].offset - pieces->offset);
-        is_descending &= pieces[i].size == 1 && pieces[i].shift + 8 * i == pieces->shift;
+        is_ascending &= latest.shift == first.shift + 8 * (uint32_t)(stores[i].offset - stores->offset);
+        is_descending &= stores[i].size == 1 && latest.shift + 8 * i == first.shift;
     }
     if (!is_ascending && !is_descending)
         return NO_VALUE;
-    Value word = build_binary_const(b, OP_LSHR, pieces->source, pieces[is_ascending ? 0 : count - 1].shift);
+    Value word = build_binary_const(b, OP_LSHR, first.source, is_ascending ? first.shift : latest.shift);
     word = build_convert(b, OP_TRUNC, type, word);
     return is_ascending ? word : build_unary(b, OP_BSWAP, word);
 }
 
-static bool follows(const Piece *piece)
-{
-    return piece->offset == piece[-1].offset + piece[-1].size;
-}
+/* These return how many stores, from the first on, they have made one access for. */
 
-/* These return how many pieces, from the first on, they have made one access for. */
-
-static uint32_t fill_with_zeros(const Run *run, Builder *b, const Piece *pieces, uint32_t available, Access access)
+static uint32_t fill_with_zeros(Builder *b, const Neighbour *stores, uint32_t available, Access access)
 {
-    uint32_t count = 0, size = 0;
-    while (count < available && size + pieces[count].size <= LONGEST_FILL &&
-           const_equals(run->fn, pieces[count].source, 0) && (!count || follows(&pieces[count])))
-        size += pieces[count++].size;
-    if (count < 3 || size < SHORTEST_FILL)
+    uint32_t adjacent = count_adjacent(stores, available, LONGEST_FILL), count = 0;
+    while (count < adjacent && const_equals(b->fn, right_of(b->fn, stores[count].access), 0))
+        count++;
+    if (count < 3 || neighbours_span(stores, count) < SHORTEST_FILL)
         return 0;
-    Value zero = const_bits(b->fn, TYPE_I8, 0), length = const_bits(b->fn, TYPE_I64, size);
-    build_memory(b, OP_MEMSET, TYPE_VOID, access, VALUES(left_of(b->fn, pieces->store), zero, length));
+    Value zero = const_bits(b->fn, TYPE_I8, 0), length = const_bits(b->fn, TYPE_I64, neighbours_span(stores, count));
+    build_memory(b, OP_MEMSET, TYPE_VOID, access, VALUES(left_of(b->fn, stores->access), zero, length));
     return count;
 }
 
-static uint32_t store_word(const Run *run, Builder *b, const Piece *pieces, uint32_t available, Access access)
+static uint32_t store_word(Builder *b, const Neighbour *stores, uint32_t available, Access access)
 {
-    for (uint32_t width = WORD_BYTES; width > pieces->size; width /= 2) {
-        uint32_t count = 1, size = pieces->size;
-        while (size < width && count < available && follows(&pieces[count]))
-            size += pieces[count++].size;
-        if (size != width)
+    Function *fn = b->fn;
+    for (uint32_t width = WORD_BYTES; width > stores->size; width /= 2) {
+        uint32_t count = count_adjacent(stores, available, width);
+        if (neighbours_span(stores, count) != width)
             continue;
         Type type = integer_type(8 * width);
-        Value word = is_const(b->fn, pieces->source) ? joined_constant(run, pieces, count, type)
-                                                     : joined_value(b, pieces, count, type);
+        Value word = is_const(fn, right_of(fn, stores->access)) ? joined_constant(fn, stores, count, type)
+                                                                : joined_value(b, stores, count, type);
         if (word) {
-            build_store(b, left_of(b->fn, pieces->store), word, access);
+            build_store(b, left_of(fn, stores->access), word, access);
             return count;
         }
     }
@@ -119,45 +113,28 @@ static void finish_run(Run *run)
     Function *fn = run->fn;
     Value end = next_value(fn, run->last);
     for (uint32_t first = 0; first + 1 < run->count;) {
-        const Piece *pieces = &run->pieces[first];
+        const Neighbour *stores = &run->stores[first];
         Builder b = builder_before(fn, end);
-        b.loc = loc_of(fn, pieces->store);
-        Access access = aligned_access(access_align(inst_of(fn, pieces->store)->access));
-        uint32_t joined = fill_with_zeros(run, &b, pieces, run->count - first, access);
-        joined = joined ? joined : store_word(run, &b, pieces, run->count - first, access);
+        b.loc = loc_of(fn, stores->access);
+        Access access = aligned_access(access_align(inst_of(fn, stores->access)->access));
+        uint32_t joined = fill_with_zeros(&b, stores, run->count - first, access);
+        if (!joined)
+            joined = store_word(&b, stores, run->count - first, access);
         for (uint32_t i = 0; i < joined; i++)
-            remove_value(fn, pieces[i].store);
+            remove_value(fn, stores[i].access);
         run->has_changed |= joined != 0;
         first += max_u32(joined, 1);
     }
     run->count = 0;
 }
 
-static bool overlaps_run(const Run *run, const Piece *piece)
-{
-    for (uint32_t i = 0; i < run->count; i++) {
-        const Piece *other = &run->pieces[i];
-        if (other->offset < piece->offset + piece->size && piece->offset < other->offset + other->size)
-            return true;
-    }
-    return false;
-}
-
 static void add_to_run(Run *run, Value store)
 {
-    Function *fn = run->fn;
-    Piece piece = {.store = store, .source = right_of(fn, store), .size = type_size(accessed_type(fn, store))};
-    Value base = address_base(fn, left_of(fn, store), &piece.offset);
-    bool is_near = fits_signed(piece.offset, 32);
-    if (base != run->base || run->count == LONGEST_RUN || !is_near || overlaps_run(run, &piece))
+    Value base;
+    Neighbour added = locate_access(run->fn, store, &base);
+    if (base != run->base || run->count == LONGEST_RUN || overlaps_neighbour(run->stores, run->count, added))
         finish_run(run);
-    if (!is_near)
-        return;
-    trace_source(fn, &piece);
-    uint32_t position = run->count++;
-    for (; position && run->pieces[position - 1].offset > piece.offset; position--)
-        run->pieces[position] = run->pieces[position - 1];
-    run->pieces[position] = piece;
+    add_neighbour(run->stores, &run->count, added);
     run->base = base;
     run->last = store;
 }

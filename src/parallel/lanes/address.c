@@ -1,90 +1,37 @@
 /* How the lanes of a memory access lie: the part of its address that they share, and the part that differs. */
 #include "parallel/lanes/lane_loop.h"
 
-enum { DEEPEST_ADDRESS = 8 };
+#include <assert.h>
 
-Value address_root(const Function *fn, Value address)
+/* Lanes share what is uniform, and keep one index. It stays narrow, so only what is added to it comes out of it. */
+static bool is_shared_or_index(const void *context, AffineFactor part)
 {
-    while (op_of(fn, address) == OP_PTR_ADD)
-        address = operand(fn, address, 0);
-    return address;
-}
-
-/* The constant that a 64-bit value is its first operand times, or 0. */
-static int64_t constant_factor(const Function *fn, Value value)
-{
-    Opcode op = op_of(fn, value);
-    if ((op != OP_MUL && op != OP_SHL) || !is_const(fn, operand(fn, value, 1)))
-        return 0;
-    int64_t amount = signed_const(fn, operand(fn, value, 1));
-    return op == OP_MUL ? amount : (uint64_t)amount < 63 ? (int64_t)1 << amount : 0;
-}
-
-static int64_t wrapping_product(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
-static bool add_uniform_term(const Function *fn, LaneAddress *address, Value value, Opcode extension, int64_t scale)
-{
-    if (is_const(fn, value) && !is_pointer(type_of(fn, value))) {
-        uint64_t number = extension == OP_SEXT ? (uint64_t)signed_const(fn, value) : immediate_of(fn, value);
-        address->offset = (int64_t)((uint64_t)address->offset + (uint64_t)scale * number);
-        return true;
-    }
-    if (address->term_count == MAX_ADDRESS_TERMS)
-        return false;
-    address->terms[address->term_count++] = (AddressTerm){value, extension, scale};
-    return true;
-}
-
-/* Takes what is uniform out of a narrow sum that does not wrap. */
-static void set_narrow_index(const LaneLoop *loop, LaneAddress *address, Value index)
-{
+    const LaneLoop *loop = context;
     const Function *fn = loop->iteration;
-    while (op_of(fn, index) == OP_ADD && flags_of(fn, index) & (address->extension == OP_SEXT ? FLAG_NSW : FLAG_NUW)) {
-        bool is_first = is_uniform(&loop->plan.divergence, left_of(fn, index));
-        Value shared = operand(fn, index, !is_first);
-        if (!is_uniform(&loop->plan.divergence, shared) ||
-            !add_uniform_term(fn, address, shared, address->extension, address->scale))
-            break;
-        index = operand(fn, index, is_first);
-    }
-    address->index = index;
-}
-
-/* False if there is no room for the terms, or more than one of them differs by lane. */
-static bool add_terms(const LaneLoop *loop, LaneAddress *address, Value value, int64_t scale, uint32_t depth)
-{
-    const Function *fn = loop->iteration;
-    if (is_uniform(&loop->plan.divergence, value))
-        return add_uniform_term(fn, address, value, OP_NONE, scale);
-    if (address->index)
-        return false;
-
-    Opcode op = op_of(fn, value);
-    LaneAddress whole = *address;
-    if (depth && (op == OP_ADD || op == OP_PTR_ADD) &&
-        add_terms(loop, address, operand(fn, value, 0), scale, depth - 1) &&
-        add_terms(loop, address, operand(fn, value, 1), scale, depth - 1))
+    const Divergence *divergence = &loop->plan.divergence;
+    if (is_uniform(divergence, part.value))
         return true;
-    *address = whole;
-    if (depth && constant_factor(fn, value))
-        return add_terms(loop, address, operand(fn, value, 0), wrapping_product(scale, constant_factor(fn, value)),
-                         depth - 1);
-    address->scale = scale;
-    address->extension = is_extension(fn, value) ? op : OP_NONE;
-    if (address->extension)
-        set_narrow_index(loop, address, left_of(fn, value));
-    else
-        address->index = value;
-    return true;
+    Opcode op = op_of(fn, part.value);
+    if (op == OP_ADD || op == OP_PTR_ADD)
+        return !is_uniform(divergence, left_of(fn, part.value)) && !is_uniform(divergence, right_of(fn, part.value));
+    return part.extension || op == OP_SUB || op == OP_XOR || op == OP_TRUNC;
 }
 
 LaneAddress split_address(const LaneLoop *loop, Value address)
 {
     LaneAddress parts = {0};
-    add_terms(loop, &parts, address, 1, DEEPEST_ADDRESS);
+    read_affine(loop->iteration, address, &(AffineRules){.context = loop, .keeps_whole = is_shared_or_index},
+                &parts.shared);
+    for (AffineTerm *term = parts.shared.terms; term < parts.shared.terms + parts.shared.count; term++) {
+        if (is_uniform(&loop->plan.divergence, term->factors[0].value))
+            continue;
+        assert(!parts.index);
+        parts.index = term->factors[0].value;
+        parts.extension = term->factors[0].extension;
+        parts.scale = term->scale;
+        term->scale = 0;
+    }
+    tidy_affine(&parts.shared);
     return parts;
 }
 
@@ -99,7 +46,9 @@ static bool may_be_long_period(const LaneLoop *loop, Value value)
 /* Of a choice between two values. At a boundary, the uniform one is the exception. */
 static int64_t either_stride(int64_t x, int64_t y)
 {
-    return !x || x == y ? y : !y ? x : NO_STRIDE;
+    if (!x || !y)
+        return x + y;
+    return x == y ? x : NO_STRIDE;
 }
 
 /* The stride that an index probably has, away from the places where it is clamped or wraps around. */
@@ -148,71 +97,14 @@ AccessPattern access_pattern(const LaneLoop *loop, Value access)
     int64_t size = type_size(accessed_type(loop->iteration, access));
     if (shape.kind == SHAPE_UNIFORM)
         return PATTERN_UNIFORM;
+    if (shape.kind == SHAPE_STRIDED && shape.stride == size)
+        return PATTERN_CONSECUTIVE;
     if (shape.kind == SHAPE_STRIDED)
-        return shape.stride == size ? PATTERN_CONSECUTIVE : shape.stride == -size ? PATTERN_REVERSED : PATTERN_STRIDED;
+        return shape.stride == -size ? PATTERN_REVERSED : PATTERN_STRIDED;
     LaneAddress parts = split_address(loop, address);
     bool is_in_line = parts.scale == size && element_bits(type_of(loop->iteration, parts.index)) >= 8 &&
                       usual_stride(loop, parts.index, DEEPEST_INDEX) == 1;
     return is_in_line ? PATTERN_MOSTLY_CONSECUTIVE : PATTERN_INDEXED;
-}
-
-/* ---- Distances ---- */
-
-enum { MAX_DIFFERENCE_TERMS = 16 };
-
-/* A sum of multiples of values, each perhaps extended, and a constant. */
-typedef struct Difference {
-    struct {
-        Value value;
-        Opcode extension;
-        uint64_t scale;
-    } terms[MAX_DIFFERENCE_TERMS];
-    uint32_t count;
-    uint64_t constant;
-} Difference;
-
-static bool accumulate(const Function *fn, Difference *sum, Value value, Opcode extension, uint64_t scale,
-                       uint32_t depth)
-{
-    const Inst *inst = inst_of(fn, value);
-    if (inst->op == OP_CONST) {
-        sum->constant += scale * (extension == OP_ZEXT ? immediate_of(fn, value) : (uint64_t)signed_const(fn, value));
-        return true;
-    }
-    bool distributes = depth && (!extension || inst->flags & (extension == OP_SEXT ? FLAG_NSW : FLAG_NUW));
-    if (distributes && (inst->op == OP_ADD || inst->op == OP_SUB || inst->op == OP_PTR_ADD))
-        return accumulate(fn, sum, operand(fn, value, 0), extension, scale, depth - 1) &&
-               accumulate(fn, sum, operand(fn, value, 1), extension, inst->op == OP_SUB ? -scale : scale, depth - 1);
-    if (distributes && constant_factor(fn, value) > 0)
-        return accumulate(fn, sum, operand(fn, value, 0), extension, scale * (uint64_t)constant_factor(fn, value),
-                          depth - 1);
-    if (!extension && (inst->op == OP_SEXT || inst->op == OP_ZEXT))
-        return accumulate(fn, sum, operand(fn, value, 0), (Opcode)inst->op, scale, depth);
-
-    uint32_t i = 0;
-    while (i < sum->count && (sum->terms[i].value != value || sum->terms[i].extension != extension))
-        i++;
-    if (i == MAX_DIFFERENCE_TERMS)
-        return false;
-    sum->count = max_u32(sum->count, i + 1);
-    sum->terms[i].value = value;
-    sum->terms[i].extension = extension;
-    sum->terms[i].scale += scale;
-    return true;
-}
-
-bool constant_distance(const Function *fn, Value from, Value to, int64_t *distance)
-{
-    Difference sum = {0};
-    if (!accumulate(fn, &sum, to, OP_NONE, 1, DEEPEST_ADDRESS) ||
-        !accumulate(fn, &sum, from, OP_NONE, UINT64_MAX, DEEPEST_ADDRESS))
-        return false;
-    for (uint32_t i = 0; i < sum.count; i++) {
-        if (sum.terms[i].scale)
-            return false;
-    }
-    *distance = (int64_t)sum.constant;
-    return true;
 }
 
 bool runs_lane_by_lane(const LaneLoop *loop, Value value)

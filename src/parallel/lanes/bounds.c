@@ -1,16 +1,15 @@
 /* What can be worked out about an iteration's addresses before the loop starts.
  *
- * Method: interval arithmetic, built as code. Narrow arithmetic that promises not to wrap is done again in 64 bits,
- *         since the promise holds only for the iterations that really make the access.
+ * Method: interval arithmetic on the affine form, built as code. That redoes narrow arithmetic in 64 bits, as it must:
+ *         a promise not to wrap holds only for the iterations that really make the access.
  * Cost:   bounded by a limit on depth. */
 #include "parallel/lanes/lane_loop.h"
 
-#include "ir/affine/induction.h"
 #include "ir/edit/clone.h"
 
 #include <assert.h>
 
-enum { DEEPEST_VALUE = 10 };
+enum { DEEPEST_VALUE = 10, DEEPEST_FACTOR = 5 };
 
 static bool is_known_within(const Function *fn, const Map *steady_loads, Value value, uint32_t depth)
 {
@@ -47,101 +46,133 @@ Value build_first_value(const LaneLoop *loop, Builder *b, Value value)
     Inst inst = *inst_of(fn, value);
     Value operands[INLINE_OPERANDS];
     uint32_t count = operand_count(fn, value);
+    assert(inst.op != OP_PHI && count <= INLINE_OPERANDS);
     for (uint32_t i = 0; i < count; i++)
         operands[i] = build_first_value(loop, b, operand(fn, value, i));
     inst.flags = 0;
     return build_inst(b, inst, (ValueList){operands, count});
 }
 
+/* ---- Which values have bounds ---- */
+
+/* Where the bounds of a factor come from. */
 typedef enum {
     BOUND_UNKNOWN,
-    BOUND_LINEAR,    /* uniform or strided, and known in advance */
-    BOUND_COUNTER,   /* of an inner loop */
-    BOUND_EXTENSION, /* of a value with bounds */
-    BOUND_OPERATION, /* on two values with bounds */
+    BOUND_LINEAR,   /* its first value and its stride */
+    BOUND_COUNTER,  /* the start and the end of an inner loop */
+    BOUND_OPERANDS, /* those of a product, a minimum or a maximum */
     BOUND_BY_TYPE,
 } BoundKind;
 
-static bool match_inner_counter(const LaneLoop *loop, Value phi, CountedExit *counted)
+static bool is_fixed(const void *context, Value value)
 {
-    Function *fn = loop->iteration;
-    const Loop *inner = loop_of(&loop->analysis.forest, block_of(fn, phi));
-    SimpleLoop simple;
-    if (!inner || !match_simple_loop(fn, &loop->analysis.forest, inner, &simple) ||
-        !match_counted_exit(&simple, counted))
-        return false;
-    Value first_start = (Value)map_get(&loop->resumed_from, counted->counter.start).number;
-    if (first_start)
-        counted->counter.start = first_start;
-    return counted->counter.phi == phi && counted->stays == ICMP_SLT && op_of(fn, counted->counter.next) == OP_ADD &&
-           flags_of(fn, counted->counter.next) & FLAG_NSW && is_const(fn, counted->counter.step) &&
-           signed_const(fn, counted->counter.step) > 0;
+    const LaneLoop *loop = context;
+    return is_uniform(&loop->plan.divergence, value) && is_known_to_checks(loop, value);
 }
 
-/* `extension` is how the value becomes 64 bits wide, if it is not. */
-static BoundKind bound_kind(const LaneLoop *loop, Value value, Opcode extension, uint32_t depth)
+static bool is_linear(const LaneLoop *loop, AffineFactor factor)
 {
-    const Function *fn = loop->iteration;
-    Opcode op = op_of(fn, value);
-    LaneShape shape = shape_of(&loop->plan.divergence, value);
-    uint8_t promise = !extension ? 0 : extension == OP_SEXT ? FLAG_NSW : FLAG_NUW;
-    bool is_linear =
-        shape.kind != SHAPE_VARYING && (shape.no_wrap & promise) == promise && is_known_to_checks(loop, value);
-    if (is_linear && (shape.kind == SHAPE_UNIFORM || op == OP_PARAM))
-        return BOUND_LINEAR;
-    if (!depth--)
-        return BOUND_UNKNOWN;
-    if ((op == OP_ZEXT || (op == OP_SEXT && extension != OP_ZEXT)) && bound_kind(loop, left_of(fn, value), op, depth))
-        return BOUND_EXTENSION;
-    bool is_arithmetic = op == OP_ADD || op == OP_SUB || op == OP_MUL || op == OP_PTR_ADD ||
-                         (op == OP_SHL && is_const(fn, right_of(fn, value)));
-    bool is_exact = is_arithmetic ? (flags_of(fn, value) & promise) == promise
-                                  : (op == OP_SMIN || op == OP_SMAX) && extension == OP_SEXT;
-    if (is_exact && bound_kind(loop, left_of(fn, value), extension, depth) &&
-        bound_kind(loop, right_of(fn, value), extension, depth))
-        return BOUND_OPERATION;
+    LaneShape shape = shape_of(&loop->plan.divergence, factor.value);
+    bool stays_in_line = !factor.extension || shape.no_wrap & no_wrap_flag(factor.extension);
+    return shape.kind != SHAPE_VARYING && stays_in_line && is_known_to_checks(loop, factor.value);
+}
+
+/* A byte has bounds whatever it is made of. But a linear one needs exact bounds, since checks measure distances. */
+static bool is_any_byte(const LaneLoop *loop, AffineFactor part)
+{
+    return element_bits(type_of(loop->iteration, part.value)) <= 8 && !is_linear(loop, part);
+}
+
+static bool is_fixed_or_byte(const void *loop, AffineFactor part)
+{
+    return is_fixed(loop, part.value) || is_any_byte(loop, part);
+}
+
+static void read_terms(const LaneLoop *loop, AffineFactor whole, Affine *form)
+{
+    AffineRules rules = {.context = loop, .keeps_whole = is_fixed_or_byte, .is_stride = is_fixed};
+    read_extended_affine(loop->iteration, whole, &rules, form);
+}
+
+/* Whether the factor counts up in an inner loop, from `ends[0]` to just below `ends[1]`. */
+static bool match_inner_counter(const LaneLoop *loop, AffineFactor factor, AffineFactor ends[2])
+{
+    Function *fn = loop->iteration;
+    const Loop *inner = loop_of(&loop->analysis.forest, block_of(fn, factor.value));
+    SimpleLoop simple;
     CountedExit counted;
-    if (op == OP_PHI && !is_pointer(type_of(fn, value)) && match_inner_counter(loop, value, &counted) &&
-        (extension != OP_ZEXT ||
-         (is_const(fn, counted.counter.start) && signed_const(fn, counted.counter.start) >= 0))) {
-        Opcode widening = extension ? OP_SEXT : OP_NONE;
-        if (bound_kind(loop, counted.counter.start, widening, depth) &&
-            bound_kind(loop, counted.bound, widening, depth))
-            return BOUND_COUNTER;
-    }
-    if (is_linear && !extension)
+    if (op_of(fn, factor.value) != OP_PHI || !inner || !match_simple_loop(fn, &loop->analysis.forest, inner, &simple) ||
+        !match_counted_exit(&simple, &counted))
+        return false;
+    Counter counter = counted.counter;
+    bool counts_up =
+        counted.stays == ICMP_SLT && op_of(fn, counter.next) == OP_ADD && flags_of(fn, counter.next) & FLAG_NSW;
+    if (counter.phi != factor.value || !counts_up)
+        return false;
+
+    Value start = (Value)map_get(&loop->resumed_from, counter.start).number;
+    if (!start)
+        start = counter.start;
+    Opcode extension = factor.extension ? OP_SEXT : OP_NONE;
+    ends[0] = (AffineFactor){start, extension};
+    ends[1] = (AffineFactor){counted.bound, extension};
+    return factor.extension != OP_ZEXT || (is_const(fn, start) && signed_const(fn, start) >= 0);
+}
+
+/* Whether the factor is a product, a minimum or a maximum of the two operands. */
+static bool match_operands(const Function *fn, AffineFactor factor, AffineFactor operands[2])
+{
+    Opcode op = op_of(fn, factor.value);
+    bool is_product = op == OP_MUL && commutes_with_extension(fn, factor.value, factor.extension);
+    bool is_clamp = (op == OP_SMIN || op == OP_SMAX) && factor.extension == OP_SEXT;
+    if (!is_product && !is_clamp)
+        return false;
+    operands[0] = (AffineFactor){left_of(fn, factor.value), factor.extension};
+    operands[1] = (AffineFactor){right_of(fn, factor.value), factor.extension};
+    return true;
+}
+
+static bool has_bounds(const LaneLoop *loop, AffineFactor whole, uint32_t depth);
+
+/* Sets `parts` for a counter or an operation. */
+static BoundKind bound_kind(const LaneLoop *loop, AffineFactor factor, AffineFactor parts[2], uint32_t depth)
+{
+    if (is_fixed(loop, factor.value))
         return BOUND_LINEAR;
-    return element_bits(type_of(fn, value)) <= 8 ? BOUND_BY_TYPE : BOUND_UNKNOWN;
+    bool is_counter = match_inner_counter(loop, factor, parts);
+    bool has_parts = is_counter || match_operands(loop->iteration, factor, parts);
+    if (depth && has_parts && has_bounds(loop, parts[0], depth - 1) && has_bounds(loop, parts[1], depth - 1))
+        return is_counter ? BOUND_COUNTER : BOUND_OPERANDS;
+    if (is_linear(loop, factor))
+        return BOUND_LINEAR;
+    return is_any_byte(loop, factor) ? BOUND_BY_TYPE : BOUND_UNKNOWN;
+}
+
+static bool has_bounds(const LaneLoop *loop, AffineFactor whole, uint32_t depth)
+{
+    Affine form;
+    read_terms(loop, whole, &form);
+    for (const AffineTerm *term = form.terms; term < form.terms + form.count; term++) {
+        for (uint32_t i = 0; i < term->factor_count; i++) {
+            AffineFactor parts[2];
+            if (bound_kind(loop, term->factors[i], parts, depth) == BOUND_UNKNOWN)
+                return false;
+        }
+    }
+    return true;
+}
+
+static AffineFactor address_of(const LaneLoop *loop, Value access)
+{
+    return (AffineFactor){operand(loop->iteration, access, 0), OP_NONE};
 }
 
 bool has_known_bounds(const LaneLoop *loop, Value access)
 {
-    return bound_kind(loop, operand(loop->iteration, access, 0), OP_NONE, DEEPEST_VALUE);
+    return has_bounds(loop, address_of(loop, access), DEEPEST_FACTOR);
 }
 
-static Bounds bounds_between(Builder *b, Value x, Value y)
-{
-    return (Bounds){build_binary(b, OP_SMIN, x, y), build_binary(b, OP_SMAX, x, y)};
-}
-
-static Bounds scale_bounds(Builder *b, Bounds x, Value factor)
-{
-    Value low = build_binary(b, OP_MUL, x.low, factor), high = build_binary(b, OP_MUL, x.high, factor);
-    return is_const(b->fn, factor) && signed_const(b->fn, factor) >= 0 ? (Bounds){low, high}
-                                                                       : bounds_between(b, low, high);
-}
-
-static Bounds combine_bounds(Builder *b, Opcode op, Bounds x, Bounds y)
-{
-    if (op == OP_SUB)
-        y = (Bounds){y.high, y.low};
-    if (op != OP_MUL)
-        return (Bounds){build_binary(b, op, x.low, y.low), build_binary(b, op, x.high, y.high)};
-    if (x.low == x.high || y.low == y.high)
-        return y.low == y.high ? scale_bounds(b, x, y.low) : scale_bounds(b, y, x.low);
-    Bounds first = scale_bounds(b, x, y.low), second = scale_bounds(b, x, y.high);
-    return (Bounds){build_binary(b, OP_SMIN, first.low, second.low), build_binary(b, OP_SMAX, first.high, second.high)};
-}
+/* ---- Building bounds ---- */
 
 typedef struct Bounder {
     const LaneLoop *loop;
@@ -149,45 +180,95 @@ typedef struct Bounder {
     Value last_trip;
 } Bounder;
 
-static Bounds bound(const Bounder *bounder, Value value, Opcode extension, uint32_t depth)
+static Bounds constant_bounds(Builder *b, int64_t low, int64_t high)
 {
-    const LaneLoop *loop = bounder->loop;
-    const Function *fn = loop->iteration;
+    return (Bounds){const_int(b->fn, TYPE_I64, low), const_int(b->fn, TYPE_I64, high)};
+}
+
+/* For an operation that does not fall when an operand rises. */
+static Bounds combine_bounds(Builder *b, Opcode op, Bounds x, Bounds y)
+{
+    Value low = build_binary(b, op, x.low, y.low);
+    bool is_point = x.low == x.high && y.low == y.high;
+    return (Bounds){low, is_point ? low : build_binary(b, op, x.high, y.high)};
+}
+
+static Bounds enclose(Builder *b, Bounds x, Bounds y)
+{
+    Value low = build_binary(b, OP_SMIN, x.low, y.low);
+    return (Bounds){low, build_binary(b, OP_SMAX, x.high, y.high)};
+}
+
+static Bounds scale_bounds(Builder *b, Bounds x, Value factor)
+{
+    Bounds scaled = combine_bounds(b, OP_MUL, x, (Bounds){factor, factor}), turned = {scaled.high, scaled.low};
+    if (is_const(b->fn, factor))
+        return signed_const(b->fn, factor) >= 0 ? scaled : turned;
+    return enclose(b, scaled, turned);
+}
+
+static Bounds multiply_bounds(Builder *b, Bounds x, Bounds y)
+{
+    if (y.low == y.high)
+        return scale_bounds(b, x, y.low);
+    if (x.low == x.high)
+        return scale_bounds(b, y, x.low);
+    Bounds by_low = scale_bounds(b, x, y.low);
+    return enclose(b, by_low, scale_bounds(b, x, y.high));
+}
+
+static Bounds bound_linear(const Bounder *bounder, AffineFactor factor)
+{
     Builder *b = bounder->b;
-    Opcode op = op_of(fn, value);
-    BoundKind kind = bound_kind(loop, value, extension, depth);
+    Value first = build_first_value(bounder->loop, b, factor.value);
+    first =
+        factor.extension ? build_convert(b, factor.extension, TYPE_I64, first) : build_reinterpret(b, TYPE_I64, first);
+    int32_t stride = shape_of(&bounder->loop->plan.divergence, factor.value).stride;
+    Value last = build_induction(b, first, const_int(b->fn, TYPE_I64, stride), bounder->last_trip);
+    return stride < 0 ? (Bounds){last, first} : (Bounds){first, last};
+}
+
+static Bounds bound(const Bounder *bounder, AffineFactor whole, uint32_t depth);
+
+static Bounds bound_factor(const Bounder *bounder, AffineFactor factor, uint32_t depth)
+{
+    Builder *b = bounder->b;
+    AffineFactor parts[2];
+    BoundKind kind = bound_kind(bounder->loop, factor, parts, depth);
     assert(kind != BOUND_UNKNOWN);
-    switch (kind) {
-    case BOUND_LINEAR: {
-        Value first = build_first_value(loop, b, value);
-        first = extension ? build_convert(b, extension, TYPE_I64, first) : build_reinterpret(b, TYPE_I64, first);
-        int32_t stride = shape_of(&loop->plan.divergence, value).stride;
-        Value last = build_induction(b, first, const_int(b->fn, TYPE_I64, stride), bounder->last_trip);
-        return stride < 0 ? (Bounds){last, first} : (Bounds){first, last};
+    if (kind == BOUND_LINEAR)
+        return bound_linear(bounder, factor);
+    if (kind == BOUND_BY_TYPE)
+        return factor.extension == OP_SEXT ? constant_bounds(b, INT8_MIN, INT8_MAX) : constant_bounds(b, 0, UINT8_MAX);
+
+    Bounds x = bound(bounder, parts[0], depth - 1), y = bound(bounder, parts[1], depth - 1);
+    /* The first trip is made even if it starts past the end. */
+    if (kind == BOUND_COUNTER)
+        return (Bounds){x.low, build_binary(b, OP_SMAX, x.high, build_binary_const(b, OP_ADD, y.high, -1))};
+    Opcode op = op_of(bounder->loop->iteration, factor.value);
+    return op == OP_MUL ? multiply_bounds(b, x, y) : combine_bounds(b, op, x, y);
+}
+
+static Bounds bound(const Bounder *bounder, AffineFactor whole, uint32_t depth)
+{
+    Builder *b = bounder->b;
+    Affine form;
+    read_terms(bounder->loop, whole, &form);
+    Bounds sum = constant_bounds(b, 0, 0);
+    for (const AffineTerm *term = form.terms; term < form.terms + form.count; term++) {
+        Bounds product = constant_bounds(b, term->scale, term->scale);
+        for (uint32_t i = 0; i < term->factor_count; i++)
+            product = multiply_bounds(b, bound_factor(bounder, term->factors[i], depth), product);
+        sum = combine_bounds(b, OP_ADD, sum, product);
     }
-    case BOUND_COUNTER: {
-        CountedExit counted;
-        match_inner_counter(loop, value, &counted);
-        Bounds start = bound(bounder, counted.counter.start, extension ? OP_SEXT : OP_NONE, depth - 1);
-        Value end = bound(bounder, counted.bound, extension ? OP_SEXT : OP_NONE, depth - 1).high;
-        return (Bounds){start.low, build_binary(b, OP_SMAX, start.high, build_binary_const(b, OP_ADD, end, -1))};
-    }
-    case BOUND_EXTENSION: return bound(bounder, left_of(fn, value), op, depth - 1);
-    case BOUND_OPERATION: {
-        Bounds x = bound(bounder, left_of(fn, value), extension, depth - 1);
-        Bounds y = bound(bounder, right_of(fn, value), extension, depth - 1);
-        return combine_bounds(b, op == OP_PTR_ADD ? OP_ADD : op, x, y);
-    }
-    default:
-        return (Bounds){const_int(b->fn, TYPE_I64, extension == OP_SEXT ? INT8_MIN : 0),
-                        const_int(b->fn, TYPE_I64, extension == OP_SEXT ? INT8_MAX : UINT8_MAX)};
-    }
+    return combine_bounds(b, OP_ADD, sum, constant_bounds(b, form.constant, form.constant));
 }
 
 Bounds build_bounds(const LaneLoop *loop, Builder *b, Value access, Value trips)
 {
+    assert(type_of(b->fn, trips) == TYPE_I64);
     Bounder bounder = {loop, b, build_binary_const(b, OP_ADD, trips, -1)};
-    Bounds bounds = bound(&bounder, operand(loop->iteration, access, 0), OP_NONE, DEEPEST_VALUE);
+    Bounds bounds = bound(&bounder, address_of(loop, access), DEEPEST_FACTOR);
     bounds.high = build_binary_const(b, OP_ADD, bounds.high, type_size(accessed_type(loop->iteration, access)) - 1);
     return bounds;
 }

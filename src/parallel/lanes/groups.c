@@ -5,18 +5,23 @@
  * Cost:   linear, since only the latest groups are tried. */
 #include "parallel/lanes/lane_loop.h"
 
+#include <assert.h>
+
 enum { OPEN_GROUPS = 24, LARGEST_STORED_STRIDE = 8 };
 
-uint32_t group_span(const AccessGroup *group)
+static void add_member(const LaneLoop *loop, AccessGroup *group, Value access, int32_t offset)
 {
-    return (uint32_t)(array_last(&group->members).offset - group->members.at[0].offset) + group->element_size;
+    array_reserve(loop->arena, &group->members, 1);
+    add_neighbour(group->members.at, &group->members.count,
+                  (Neighbour){.access = access, .offset = offset, .size = group->element_size});
 }
 
 uint32_t small_stride(const LaneLoop *loop, Value access)
 {
     int32_t size = (int32_t)type_size(accessed_type(loop->iteration, access));
     int32_t stride = shape_of(&loop->plan.divergence, operand(loop->iteration, access, 0)).stride;
-    return stride <= size || stride % size || stride / size > LARGEST_SMALL_STRIDE ? 0 : (uint32_t)(stride / size);
+    bool is_small = stride > size && stride % size == 0 && stride / size <= LARGEST_SMALL_STRIDE;
+    return is_small ? (uint32_t)(stride / size) : 0;
 }
 
 static bool join_group(const LaneLoop *loop, AccessGroup *group, Value access)
@@ -32,11 +37,7 @@ static bool join_group(const LaneLoop *loop, AccessGroup *group, Value access)
     if (span >= (stride > size ? min_i64(stride, LONGEST_GROUP) : LONGEST_GROUP))
         return false;
 
-    uint32_t place = group->members.count;
-    array_push(loop->arena, &group->members, (GroupMember){0});
-    for (; place && group->members.at[place - 1].offset > offset; place--)
-        group->members.at[place] = group->members.at[place - 1];
-    group->members.at[place] = (GroupMember){access, (int32_t)offset};
+    add_member(loop, group, access, (int32_t)offset);
     if (op_of(fn, access) == OP_STORE) {
         group->leader = access;
         for (uint32_t i = 0; i < group->members.count; i++)
@@ -57,8 +58,8 @@ static bool can_be_grouped(const LaneLoop *loop, Value value)
 static bool divides_group(const LaneLoop *loop, Value value, const AccessGroup *group)
 {
     const Function *fn = loop->iteration;
-    if (op_of(fn, group->leader) == OP_LOAD ? !may_write_memory(fn, value)
-                                            : !may_write_memory(fn, value) && !may_read_memory(fn, value))
+    bool group_writes = op_of(fn, group->leader) == OP_STORE;
+    if (!may_write_memory(fn, value) && !(group_writes && may_read_memory(fn, value)))
         return false;
     bool is_plain = op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE;
     return !is_plain || !are_in_different_objects(loop, value, group->leader);
@@ -83,7 +84,7 @@ static void group_block(LaneLoop *loop, Block block)
         if (is_member && !group) {
             group = open[opened++ % OPEN_GROUPS] = arena_new(loop->arena, AccessGroup);
             *group = (AccessGroup){.leader = value, .element_size = type_size(accessed_type(fn, value))};
-            array_push(loop->arena, &group->members, (GroupMember){value, 0});
+            add_member(loop, group, value, 0);
         }
         if (group)
             map_slot(loop->arena, &loop->access_groups, value)->pointer = group;
@@ -100,13 +101,15 @@ void find_access_groups(LaneLoop *loop)
 /* What lies between two members is safe to read, but what lies outside them is not. */
 Window next_window(const AccessGroup *group, uint32_t first)
 {
-    const GroupMember *members = group->members.at;
+    assert(first < group->members.count);
+    const Neighbour *members = group->members.at;
     int32_t size = (int32_t)group->element_size, end = array_last(&group->members).offset + size;
-    uint32_t largest = min_u32(LARGEST_WINDOW, 1U << log2_floor(group_span(group))), count = 1;
+    uint32_t largest = min_u32(LARGEST_WINDOW, 1U << log2_floor(neighbours_span(members, group->members.count))),
+             count = 1;
     while (first + count < group->members.count &&
            members[first + count].offset - members[first].offset < (int32_t)largest)
         count++;
-    uint32_t needed = (uint32_t)(members[first + count - 1].offset - members[first].offset + size);
+    uint32_t needed = neighbours_span(members + first, count);
     uint32_t length = 1U << log2_floor(2 * needed - 1);
     return (Window){(int32_t)min_i64(members[first].offset, end - (int32_t)length), length, first, count};
 }

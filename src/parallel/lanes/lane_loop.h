@@ -14,9 +14,9 @@
 #ifndef HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 #define HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 
+#include "ir/affine/neighbours.h"
 #include "ir/analysis/alias.h"
-#include "ir/fold/builder.h"
-#include "ir/match.h"
+#include "ir/edit/induction.h"
 #include "parallel/lanes/lanes.h"
 #include "parallel/lockstep/mask_plan.h"
 
@@ -43,15 +43,6 @@ typedef struct Carried {
     uint32_t step_param; /* the position of that input among the parameters */
     uint8_t no_wrap;
 } Carried;
-
-/* The back edge is taken while `induction keeps_going bound`. */
-typedef struct ExitTest {
-    Block block;
-    uint32_t induction; /* in LaneLoop.carried */
-    bool is_after_step;
-    Predicate keeps_going;
-    Value bound;
-} ExitTest;
 
 /* Two accesses of an iteration that must be shown at run time not to meet: in their order, or a tally and another. */
 typedef struct OverlapCheck {
@@ -91,7 +82,7 @@ typedef struct LaneLoop {
     uint32_t first_bundled; /* the id from which on globals are the bundled library's */
     LaneHint hint;
     Array(Carried) carried;
-    ExitTest exit;
+    CountedExit exit;
     ValueArray inputs; /* what it uses from outside */
 
     /* One trip from the header to the back edge. Its parameters are the carried values and then the inputs; its results
@@ -132,8 +123,6 @@ bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const L
 Value build_trip_count(const LaneLoop *loop, Builder *b);
 /* For a function whose parameters begin as the iteration's do. */
 Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in);
-/* The value of an induction `trips` iterations after it was `start`. */
-Value build_induction(Builder *b, Value start, Value step, Value trips);
 
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
 Value iteration_return(const Function *fn); /* none if it never returns */
@@ -200,21 +189,12 @@ Global *build_overlap_function(const LaneLoop *loop);
 
 /* ---- Addresses (lanes/address.c) ---- */
 
-enum { MAX_ADDRESS_TERMS = 6 };
-
-typedef struct AddressTerm {
-    Value value; /* uniform */
-    Opcode extension;
-    int64_t scale;
-} AddressTerm;
-
-/* The sum of the terms, the offset, and `scale` times the index. */
+/* The part that lanes share, plus `scale` times the index. */
 typedef struct LaneAddress {
-    AddressTerm terms[MAX_ADDRESS_TERMS];
-    uint32_t term_count;
-    int64_t offset, scale;
-    Value index;      /* not uniform; a pointer only if no term is */
-    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow; likewise of a term */
+    Affine shared; /* each term has one factor, which is uniform */
+    int64_t scale;
+    Value index;      /* not uniform, or none; a pointer only if no shared term is */
+    Opcode extension; /* OP_SEXT or OP_ZEXT if the index is narrow */
 } LaneAddress;
 
 typedef enum {
@@ -228,25 +208,16 @@ typedef enum {
 
 LaneAddress split_address(const LaneLoop *loop, Value address);
 AccessPattern access_pattern(const LaneLoop *loop, Value access);
-/* The pointer that an address is computed from by adding offsets. */
-Value address_root(const Function *fn, Value address);
-/* Whether two addresses differ by a constant; if so, sets `*distance` to `to - from`. */
-bool constant_distance(const Function *fn, Value from, Value to, int64_t *distance);
 
 /* Whether the instruction must run once for each lane, in turn. */
 bool runs_lane_by_lane(const LaneLoop *loop, Value value);
 
 /* ---- Groups of accesses (lanes/groups.c) ---- */
 
-typedef struct GroupMember {
-    Value access;
-    int32_t offset; /* from the leader's address */
-} GroupMember;
-
 typedef struct AccessGroup {
     Value leader; /* where the whole group is done: at its first load, or at its last store */
     uint32_t element_size;
-    Array(GroupMember) members; /* by ascending offset */
+    Array(Neighbour) members; /* with offsets from the leader's address */
 } AccessGroup;
 
 /* The bytes that one load reads for `count` members, from member `first` on. */
@@ -258,7 +229,6 @@ typedef struct Window {
 enum { LARGEST_WINDOW = 16, LONGEST_GROUP = 128 };
 
 void find_access_groups(LaneLoop *loop);
-uint32_t group_span(const AccessGroup *group);
 Window next_window(const AccessGroup *group, uint32_t first);
 
 /* In elements, if it is a few of them; else 0. */

@@ -93,8 +93,8 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
     LaneAddress address = split_address(loop, operand(fn, update, 0));
     int64_t size = type_size(type_of(fn, update));
     bool is_table = !address.index || (is_varying(&loop->plan.divergence, address.index) && address.scale == size);
-    for (uint32_t i = 0; i < address.term_count; i++)
-        is_table &= is_known_in_advance(fn, address.terms[i].value);
+    for (uint32_t i = 0; i < address.shared.count; i++)
+        is_table &= is_known_in_advance(fn, address.shared.terms[i].factors[0].value);
 
     uint32_t old_checks = loop->tally_checks.count;
     for (uint32_t i = 0; is_table && i < accesses.count; i++) {
@@ -107,7 +107,7 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
             array_push(loop->arena, &loop->tally_checks, (OverlapCheck){update, other});
         }
     }
-    if (is_table && address.term_count)
+    if (is_table && address.shared.count)
         array_push(loop->arena, &loop->tallies, update);
     else
         loop->tally_checks.count = old_checks;

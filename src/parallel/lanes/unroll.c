@@ -6,7 +6,6 @@
  * Cost:   linear. */
 #include "parallel/lanes/lane_loop.h"
 
-#include "ir/affine/induction.h"
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
 
@@ -66,7 +65,7 @@ static void unroll(LaneLoop *loop, Cloner *cloner, const SimpleLoop *simple, con
     Function *fn = simple->fn;
     Block body = simple->latch;
     Builder b = builder_before(fn, terminator_of(fn, simple->preheader));
-    Value trips = build_binary_const(&b, OP_ADD, build_repeat_count(simple, counted, &b), 1);
+    Value trips = build_binary_const(&b, OP_ADD, build_repeat_count(counted, &b), 1);
     Value groups = build_binary_const(&b, OP_UDIV, trips, ROW_TRIPS);
     Value has_rest = build_compare_const(&b, ICMP_NE, build_binary_const(&b, OP_UREM, trips, ROW_TRIPS), 0);
     Block rest = split_edge(fn, simple->preheader, body), unrolled = add_block(fn), after = add_block(fn);

@@ -139,7 +139,7 @@ void watch_load(Widener *w, Value load)
     if (!stores || (group && group->leader != load))
         return;
     int64_t offset = group ? group->members.at[0].offset : 0;
-    int64_t size = group ? group_span(group) : type_size(type_of(w->from, load));
+    int64_t size = group ? neighbours_span(group->members.at, group->members.count) : type_size(type_of(w->from, load));
 
     Cases cases = begin_usual_case(w, build_not(&w->b, w->is_watching));
     begin_rare_case(w, cases);

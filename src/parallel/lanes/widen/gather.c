@@ -49,6 +49,10 @@ static Places find_places(Widener *w, const AccessGroup *group)
     Value first = operand(w->from, group->leader, 0);
     if (all_lanes_run(w) && access_pattern(w->loop, group->leader) == PATTERN_STRIDED)
         return (Places){.base = scalar_of(w, first), .stride = shape_of(w->divergence, first).stride};
+    Value slot, offsets = all_lanes_run(w) ? private_offsets(w, first, &slot) : NO_VALUE;
+    if (offsets)
+        return (Places){
+            .base = slot, .table = table_of_indices(w, offsets), .stride = 1, .entry = TYPE_I32, .is_signed = true};
     LaneAddress address = split_address(w->loop, first);
     Type index = type_of(w->from, address.index);
     if (all_lanes_run(w) && is_power_of_two((uint64_t)address.scale) && (uint64_t)address.scale <= 8 &&

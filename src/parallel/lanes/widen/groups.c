@@ -99,7 +99,8 @@ static Value load_block(Widener *w, const AccessGroup *group, uint32_t element)
 {
     Type type = blocking_of(w, group->leader).block;
     uint32_t size = group->element_size, lanes = type_lanes(type);
-    uint32_t end = (w->width - 1) * small_stride(w->loop, group->leader) + group_span(group) / size;
+    uint32_t end = (w->width - 1) * small_stride(w->loop, group->leader) +
+                   neighbours_span(group->members.at, group->members.count) / size;
     uint32_t start = min_u32(element, end - lanes);
     Value loaded =
         build_load(&w->b, type, address_beside(w, group->leader, group->members.at[0].offset + (int64_t)start * size),
@@ -168,7 +169,7 @@ void store_dense_group(Widener *w, const AccessGroup *group)
     uint32_t stride = small_stride(w->loop, group->leader), lanes = blocking.lanes, size = group->element_size;
     Value whole[LARGEST_SMALL_STRIDE] = {0}, phases[LARGEST_SMALL_STRIDE];
     for (uint32_t i = 0; i < group->members.count; i++) {
-        GroupMember member = group->members.at[i];
+        Neighbour member = group->members.at[i];
         whole[(uint32_t)(member.offset - group->members.at[0].offset) / size] = build_convert(
             b, OP_BITCAST, vector_type(blocking.block, w->width), vector_of(w, right_of(w->from, member.access)));
     }

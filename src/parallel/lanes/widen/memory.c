@@ -2,6 +2,8 @@
  * base with indices as narrow as the source allows. */
 #include "parallel/lanes/widen/widen.h"
 
+#include <assert.h>
+
 enum { CACHE_LINE = 64, LONGEST_PREFETCHED_STEP = 1536, MOST_PREFETCHED_STREAMS = 12 };
 
 static Access lane_access(const Widener *w, Value access)
@@ -42,22 +44,39 @@ static Value access_reversed(Widener *w, Value access, Value stored)
 
 Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value))
 {
-    Builder *b = &w->b;
-    Value base = const_bits(w->into, TYPE_PTR, 0), offset = const_int(w->into, TYPE_I64, 0);
-    for (uint32_t i = 0; i < address->term_count; i++) {
-        Value term = term_image(w, address->terms[i].value);
-        if (address->terms[i].extension)
-            term = build_convert(b, address->terms[i].extension, TYPE_I64, term);
-        if (is_pointer(type_of(w->into, term)))
-            base = term;
-        else
-            offset = build_binary(b, OP_ADD, offset, build_binary_const(b, OP_MUL, term, address->terms[i].scale));
-    }
-    return build_ptr_add(b, build_ptr_add(b, base, offset, 0), const_int(w->into, TYPE_I64, address->offset), 0);
+    Affine image = address->shared;
+    for (uint32_t i = 0; i < image.count; i++)
+        image.terms[i].factors[0].value = term_image(w, image.terms[i].factors[0].value);
+    return build_affine(&w->b, &image);
+}
+
+static bool is_shared(const void *divergence, AffineFactor part)
+{
+    return is_uniform(divergence, part.value);
+}
+
+/* All the copies of a slot take far less than 2 GB, so the offset of a lane that runs is right in 32 bits. */
+Value private_offsets(Widener *w, Value address, Value *slot)
+{
+    Value root = address_root(w->from, address);
+    if (op_of(w->from, root) != OP_SLOT)
+        return NO_VALUE;
+    Affine form;
+    read_affine(w->from, address, &(AffineRules){.context = w->divergence, .keeps_whole = is_shared}, &form);
+    if (form.terms[0].factors[0].value != root)
+        return NO_VALUE;
+    assert(!is_varying(w->divergence, root));
+    form.type = wide_type(w, TYPE_I32);
+    form.terms[0].factors[0].value = lane_numbers(w, TYPE_I32, shape_of(w->divergence, root).stride);
+    for (uint32_t i = 1; i < form.count; i++)
+        form.terms[i].factors[0].value = vector_of(w, form.terms[i].factors[0].value);
+    *slot = scalar_of(w, root);
+    return build_affine(&w->b, &form);
 }
 
 Value index_vector(Widener *w, const LaneAddress *address)
 {
+    assert(address->index);
     Value index = vector_of(w, address->index);
     if (!address->extension)
         return index;
@@ -69,6 +88,7 @@ Value index_vector(Widener *w, const LaneAddress *address)
 static Value access_indexed(Widener *w, Value access, Value base, Value indices, uint32_t shift, Value stored)
 {
     Access how = lane_access(w, access);
+    assert(shift <= 3);
     how.operation = shift & 3;
     if (stored)
         return build_memory(&w->b, OP_SCATTER, TYPE_VOID, how, VALUES(base, indices, stored, w->mask));
@@ -78,6 +98,9 @@ static Value access_indexed(Widener *w, Value access, Value base, Value indices,
 
 static Value access_anywhere(Widener *w, Value access, Value stored)
 {
+    Value slot, offsets = private_offsets(w, operand(w->from, access, 0), &slot);
+    if (offsets)
+        return access_indexed(w, access, slot, offsets, 0, stored);
     LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
     Value indices = index_vector(w, &address), base = shared_address(w, &address, scalar_of);
     uint32_t shift = min_u32(trailing_zeros((uint64_t)address.scale), 3);

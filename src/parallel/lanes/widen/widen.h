@@ -99,6 +99,9 @@ void widen_store(Widener *w, Value store);
 Value index_vector(Widener *w, const LaneAddress *address);
 /* The rest of that address. `term_image` gives the scalar for a term. */
 Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value));
+/* For an address in a private slot: sets `*slot` to lane 0's copy, and gives each lane's i32 offset from it. Else none.
+ */
+Value private_offsets(Widener *w, Value address, Value *slot);
 
 /* ---- widen/groups.c, widen/gather.c ---- */
 
