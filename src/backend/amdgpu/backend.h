@@ -1,6 +1,7 @@
 /* What the stages of the AMDGPU back end share. For each function, callees first:
  *
- *     expand.c, accesses.c   rewrite IR that no instruction matches, and merge neighbouring accesses
+ *     expand.c               rewrite IR that no instruction matches
+ *     offsets.c, accesses.c  take constants out of addresses, and merge neighbouring accesses
  *     select/                machine IR, with exec masks from the mask plan
  *     tuples.c, schedule.c   shorten the lives of tuples, and start loads early
  *     (codegen)              allocate registers
@@ -351,8 +352,9 @@ Value build_division(Builder *b, Value value);
 void expand_allocations(Function *fn);
 void make_operands_uniform(Function *fn);
 
-/* accesses.c */
+/* offsets.c */
 bool split_address_offsets(Function *fn);
+/* accesses.c */
 void merge_accesses(Function *fn);
 
 /* select/flow.c */

@@ -9,6 +9,8 @@
 #include "ir/edit/induction.h"
 #include "opt/pass.h"
 
+#include <assert.h>
+
 /* Each holds a register for the whole loop. */
 enum { MOST_NEW_POINTERS = 6 };
 
@@ -26,6 +28,7 @@ static Value add_pointer(Reducer *reducer, Value start, Value step, Value before
 {
     Function *fn = reducer->fn;
     Block header = reducer->loop.loop->header;
+    assert(predecessors_of(fn, header).count == 2);
     Value phi = add_phi(fn, header, type_of(fn, start));
     Builder b = builder_before(fn, before);
     b.is_verbatim = true;

@@ -8,6 +8,7 @@
 #include "ir/edit/induction.h"
 #include "opt/pass.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Candidate {
@@ -95,6 +96,7 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
 /* With each phi a counter, running only the last iteration gives the same values. */
 static bool skip_to_last_iteration(const Candidate *candidate, Arena *arena)
 {
+    assert(candidate->loop.latch == candidate->loop.loop->header);
     Function *fn = candidate->loop.fn;
     Block body = candidate->loop.latch;
     Array(Counter) counters = {0};

@@ -8,6 +8,8 @@
 #include "ir/edit/induction.h"
 #include "opt/pass.h"
 
+#include <assert.h>
+
 enum { HOST_BUDGET = 40, GPU_BUDGET = 128, GIVEN_BUDGET = 4000, HOST_FACTOR = 4, GPU_FACTOR = 8 };
 
 typedef struct Unroller {
@@ -80,8 +82,7 @@ static void build_unrolled_loop(Unroller *unroller, Block unrolled, Value end, B
 static Value counter_after(Unroller *unroller, Builder *b, Value iterations)
 {
     const Counter *counter = &unroller->counted.counter;
-    return build_binary(b, op_of(b->fn, counter->next), counter->start,
-                        build_binary(b, OP_MUL, iterations, counter->step));
+    return build_induction(b, counter->start, counter->step, iterations);
 }
 
 static void replace_loop(Unroller *unroller, Builder *b, Value trips)
@@ -121,6 +122,7 @@ static void precede_loop(Unroller *unroller, Builder *b, Value repeats)
 
 static void unroll_loop(Unroller *unroller)
 {
+    assert(unroller->loop.latch == unroller->loop.loop->header && is_power_of_two(unroller->factor));
     Function *fn = unroller->fn;
     /* Neither loop that results should be unrolled again, by a driver's compiler. */
     inst_of(fn, terminator_of(fn, unroller->loop.latch))->loop_hint.unroll = UNROLL_NEVER;

@@ -128,8 +128,13 @@ static Value load_on_edge(Eliminator *eliminator, const Join *join, Block from)
     }
     Builder b = builder_before(fn, terminator_of(fn, from));
     b.loc = loc_of(fn, join->load);
-    Value address = exists ? build_offset(&b, location.base, location.offset)
-                           : build_affine_start(&join->loop, &b, left_of(fn, join->load));
+    Value address;
+    if (exists) {
+        address = build_offset(&b, location.base, location.offset);
+    } else {
+        Value start = build_affine_start(&join->loop, &b, join->location.base);
+        address = build_ptr_add(&b, start, const_int(fn, as_integer(type_of(fn, start)), join->location.offset), 0);
+    }
     return build_inst(&b, *inst_of(fn, join->load), VALUES(address));
 }
 

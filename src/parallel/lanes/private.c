@@ -5,6 +5,8 @@
  * Cost:   linear, times the length of chains of offsets. */
 #include "parallel/lanes/lane_loop.h"
 
+#include <assert.h>
+
 enum { LARGEST_PRIVATE_BYTES = 16384, LONGEST_EXPANDED_FILL = 32 };
 
 /* In a table of element sizes by slot; 0 is a slot with no access yet. */
@@ -52,6 +54,7 @@ static uint32_t *find_element_sizes(const Function *fn, Arena *arena)
 
 static void expand_fill(Function *fn, Value fill, uint32_t element)
 {
+    assert(is_constant_fill(fn, fill) && immediate_of(fn, operand(fn, fill, 2)) % element == 0);
     Builder b = builder_before(fn, fill);
     Type type = integer_type(8 * element);
     Value pattern = const_bits(fn, type, immediate_of(fn, operand(fn, fill, 1)) * 0x0101010101010101U);

@@ -9,6 +9,8 @@
 
 #include "ir/cfg.h"
 
+#include <assert.h>
+
 enum { MOST_ACCESSES = 128, MOST_CHECKS = 64 };
 
 typedef struct Prover {
@@ -27,6 +29,7 @@ static bool fail(Prover *prover, const char *flaw)
 
 Value argument_of(const LaneLoop *loop, Value param)
 {
+    assert(op_of(loop->iteration, param) == OP_PARAM);
     uint32_t position = inst_of(loop->iteration, param)->detail;
     if (position >= loop->carried.count)
         return loop->inputs.at[position - loop->carried.count];
@@ -99,6 +102,7 @@ bool is_counter_update(const LaneLoop *loop, Value access)
  * those two touch the same bytes, or 0 if they never do. */
 static int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size)
 {
+    assert(stride);
     if (stride < 0)
         return nearest_conflict(first_size - second_size - distance, -stride, first_size, second_size);
     int64_t apart = distance < first_size ? 1 : (distance - first_size) / stride + 1;
@@ -147,6 +151,7 @@ static bool updates_commute(const LaneLoop *loop, Value first, Value second)
 /* Whether a step has written nothing yet when it gets to the load, and so can still be abandoned. */
 static bool precedes_all_writes(const Prover *prover, Value load)
 {
+    assert(prover->first_write);
     const LaneLoop *loop = prover->loop;
     const Function *fn = loop->iteration;
     Block block = block_of(fn, load), writing = block_of(fn, prover->first_write);
@@ -204,7 +209,9 @@ static bool check_pair(Prover *prover, Value first, Value second)
         return check_distance(prover, first, second, distance) &&
                (!repeats || check_distance(prover, second, first, -distance));
     OverlapChecks *checks = &prover->proof.checks;
-    if (from == to || !has_known_bounds(loop, first) || !has_known_bounds(loop, second) || checks->count >= MOST_CHECKS)
+    bool can_check =
+        from != to && checks->count < MOST_CHECKS && has_known_bounds(loop, first) && has_known_bounds(loop, second);
+    if (!can_check)
         return (from != to && watch(prover, first, second)) || fail(prover, "two iterations may touch the same memory");
     array_push(loop->arena, checks, (OverlapCheck){first, second});
     if (repeats)

@@ -9,6 +9,8 @@
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
 
+#include <assert.h>
+
 enum { LARGEST_UNROLLED_BODY = 80 };
 
 static bool match_unrollable(const LaneLoop *loop, const Loop *inner, SimpleLoop *simple, CountedExit *counted)
@@ -62,6 +64,7 @@ static void copy_trips(LaneLoop *loop, Cloner *cloner, Builder *b, ValueArray ph
 
 static void unroll(LaneLoop *loop, Cloner *cloner, const SimpleLoop *simple, const CountedExit *counted)
 {
+    assert(simple->latch == simple->loop->header && counted->is_after_step);
     Function *fn = simple->fn;
     Block body = simple->latch;
     Builder b = builder_before(fn, terminator_of(fn, simple->preheader));

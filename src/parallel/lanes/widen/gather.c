@@ -4,6 +4,8 @@
  * several members of a group. Those are then sorted by shuffles that stay within 128-bit blocks. */
 #include "parallel/lanes/widen/widen.h"
 
+#include <assert.h>
+
 enum { BLOCK_BYTES = 16 };
 
 /* A lane's address is `base + lane * stride`, or with a table, `base + table[lane] * stride`. */
@@ -129,6 +131,7 @@ static void load_window(Widener *w, const AccessGroup *group, const Places *plac
     uint32_t size = type_size(element), column_count = window.size / size;
     uint32_t lanes = min_u32(vector_bits(w->level) / 8 / size, w->width),
              per_block = min_u32(BLOCK_BYTES / size, lanes);
+    assert(column_count <= MOST_COLUMNS && w->width / lanes <= MOST_PARTS);
     Value columns[MOST_COLUMNS][MOST_PARTS];
     for (uint32_t part = 0; part < w->width / lanes; part++) {
         Value registers[MOST_COLUMNS], blocks[4];

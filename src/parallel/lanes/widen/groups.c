@@ -5,6 +5,8 @@
  * Never:  a load under a mask, nor a store to a gap between members, which another thread might own. */
 #include "parallel/lanes/widen/widen.h"
 
+#include <assert.h>
+
 /* Small elements are cheap to shuffle only within 128-bit blocks, so a register is then two blocks that work apart. */
 typedef struct Blocking {
     Type block;
@@ -115,6 +117,7 @@ void load_dense_group(Widener *w, const AccessGroup *group, Value *results)
     Blocking blocking = blocking_of(w, group->leader);
     uint32_t stride = small_stride(w->loop, group->leader), lanes = blocking.lanes,
              part_count = w->width / lanes / blocking.blocks;
+    assert(stride && stride <= LARGEST_SMALL_STRIDE);
     Value registers[LARGEST_SMALL_STRIDE], *parts = arena_zeroed(w->arena, Value, group->members.count * part_count);
     for (uint32_t part = 0; part < part_count; part++) {
         for (uint32_t i = 0; i < stride; i++) {
