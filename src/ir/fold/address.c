@@ -101,7 +101,7 @@ Value fold_ptr_add(Builder *b, Inst *inst)
     Function *fn = b->fn;
     Value pointer = inst->args[0], offset = inst->args[1], base;
     Type offset_type = type_of(fn, offset);
-    uint64_t added, earlier;
+    uint64_t added, earlier = 0;
     bool has_earlier = match_with_const(fn, pointer, OP_PTR_ADD, &base, &earlier);
     if (match_const(fn, offset, &added)) {
         if (!added)
@@ -120,5 +120,5 @@ Value fold_ptr_add(Builder *b, Inst *inst)
     if (!added && !has_earlier)
         return NO_VALUE;
     Value moved = build_ptr_add(b, has_earlier ? base : pointer, offset, 0);
-    return become(b, inst, OP_PTR_ADD, 0, moved, const_bits(fn, offset_type, added + (has_earlier ? earlier : 0)));
+    return become(b, inst, OP_PTR_ADD, 0, moved, const_bits(fn, offset_type, added + earlier));
 }
