@@ -99,7 +99,7 @@ static uint64_t take_constant(Builder *b, Value *offset)
 Value fold_ptr_add(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
-    Value pointer = inst->args[0], offset = inst->args[1], base;
+    Value pointer = inst->args[0], offset = inst->args[1], base = pointer;
     Type offset_type = type_of(fn, offset);
     uint64_t added, earlier = 0;
     bool has_earlier = match_with_const(fn, pointer, OP_PTR_ADD, &base, &earlier);
@@ -119,6 +119,6 @@ Value fold_ptr_add(Builder *b, Inst *inst)
     added = may_have_constant(fn, offset) ? take_constant(b, &offset) : 0;
     if (!added && !has_earlier)
         return NO_VALUE;
-    Value moved = build_ptr_add(b, has_earlier ? base : pointer, offset, 0);
+    Value moved = build_ptr_add(b, base, offset, 0);
     return become(b, inst, OP_PTR_ADD, 0, moved, const_bits(fn, offset_type, added + earlier));
 }
