@@ -29,13 +29,13 @@
 
 // A card that Heddle has no code for is left out, with one line, unless it is asked for.
 // RUN: %with_cuda STAND_IN_PROCESSOR=sm_61 %t repeat 2>&1 | grep 'warning: cuda:0 is not used: the card is an sm_61, but sm_70 or later'
-// RUN: %with_old_hip STAND_IN_PROCESSOR=gfx1036 %t repeat 2>&1 | grep 'warning: hip:0 is not used'
-// RUN: %with_hip STAND_IN_CARDS=3 STAND_IN_FIRST=gfx1036 %t everything 2>&1 | FileCheck %s --check-prefix=LEFT-OUT
-// LEFT-OUT: heddle: warning: hip:0 is not used: the card is a gfx1036, but
+// RUN: %with_old_hip STAND_IN_PROCESSOR=gfx1012 %t repeat 2>&1 | grep 'warning: hip:0 is not used'
+// RUN: %with_hip STAND_IN_CARDS=3 STAND_IN_FIRST=gfx1012 %t everything 2>&1 | FileCheck %s --check-prefix=LEFT-OUT
+// LEFT-OUT: heddle: warning: hip:0 is not used: the card is a gfx1012, but
 // LEFT-OUT-NEXT: hello from device 1
 // LEFT-OUT-NEXT: 2 cards agree
-// RUN: %with_hip STAND_IN_CARDS=2 STAND_IN_FIRST=gfx1036 HEDDLE_DEVICE=hip HEDDLE_TRACE=1 %t repeat 2>&1 | grep 'launch hip:1'
-// RUN: not %with_hip STAND_IN_CARDS=2 STAND_IN_FIRST=gfx1036 HEDDLE_DEVICE=hip:0 %t repeat 2>&1 | grep "error: device 'hip:0' is absent: the card is a gfx1036, but"
+// RUN: %with_hip STAND_IN_CARDS=2 STAND_IN_FIRST=gfx1012 HEDDLE_DEVICE=hip HEDDLE_TRACE=1 %t repeat 2>&1 | grep 'launch hip:1'
+// RUN: not %with_hip STAND_IN_CARDS=2 STAND_IN_FIRST=gfx1012 HEDDLE_DEVICE=hip:0 %t repeat 2>&1 | grep "error: device 'hip:0' is absent: the card is a gfx1012, but"
 // RUN: not %with_cuda STAND_IN_PROCESSOR=sm_61 HEDDLE_DEVICE=cuda %t repeat 2>&1 | grep "error: device 'cuda' is absent: the card is an sm_61"
 
 // A card that fails stops the program with the driver's message, whichever call it is.
