@@ -75,12 +75,18 @@ char *buffer_string(Buffer *buffer)
     return (char *)buffer->at;
 }
 
-char *arena_printf(Arena *arena, const char *format, ...)
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
 {
     Buffer text = buffer_make(arena);
+    buffer_vprintf(&text, format, arguments);
+    return buffer_string(&text);
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    char *text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    return buffer_string(&text);
+    return text;
 }

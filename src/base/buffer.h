@@ -66,6 +66,7 @@ void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) __att
 /* The contents, followed by a NUL that `size` does not count. */
 char *buffer_string(Buffer *buffer);
 
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -12,18 +12,10 @@ static void add(Diagnostics *diagnostics, Diagnostic diagnostic)
     diagnostics->is_dropping_notes = false;
 }
 
-__attribute__((format(printf, 2, 0))) static const char *format_message(Diagnostics *diagnostics, const char *format,
-                                                                        va_list arguments)
-{
-    Buffer message = buffer_make(diagnostics->arena);
-    buffer_vprintf(&message, format, arguments);
-    return buffer_string(&message);
-}
-
 void report_list(Diagnostics *diagnostics, Severity severity, SourceLoc loc, const char *format, va_list arguments)
 {
     if (severity != SEVERITY_NOTE || !diagnostics->is_dropping_notes)
-        add(diagnostics, (Diagnostic){severity, loc, format_message(diagnostics, format, arguments), NULL});
+        add(diagnostics, (Diagnostic){severity, loc, arena_vprintf(diagnostics->arena, format, arguments), NULL});
 }
 
 void report_warning_list(Diagnostics *diagnostics, Warning warning, SourceLoc loc, const char *format,
@@ -40,7 +32,7 @@ void report_warning_list(Diagnostics *diagnostics, Warning warning, SourceLoc lo
     if (level == WARNING_IS_ERROR && warning_level(&(WarningState){0}, warning) != WARNING_IS_ERROR)
         option = arena_printf(diagnostics->arena, "-Werror,%s", option);
     Severity severity = level == WARNING_IS_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING;
-    add(diagnostics, (Diagnostic){severity, loc, format_message(diagnostics, format, arguments), option});
+    add(diagnostics, (Diagnostic){severity, loc, arena_vprintf(diagnostics->arena, format, arguments), option});
     diagnostics->promoted_count += severity == SEVERITY_ERROR;
 }
 
@@ -72,7 +64,7 @@ void report_remark(Diagnostics *diagnostics, SourceLoc loc, const char *option, 
 {
     va_list arguments;
     va_start(arguments, format);
-    add(diagnostics, (Diagnostic){SEVERITY_REMARK, loc, format_message(diagnostics, format, arguments), option});
+    add(diagnostics, (Diagnostic){SEVERITY_REMARK, loc, arena_vprintf(diagnostics->arena, format, arguments), option});
     va_end(arguments);
 }
 

@@ -60,10 +60,9 @@ const Name *intern_string(NameTable *table, const char *text)
 
 const Name *intern_format(NameTable *table, const char *format, ...)
 {
-    Buffer text = buffer_make(table->arena);
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    char *text = arena_vprintf(table->arena, format, arguments);
     va_end(arguments);
-    return intern_string(table, buffer_string(&text));
+    return intern_string(table, text);
 }

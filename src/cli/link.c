@@ -22,12 +22,11 @@ typedef struct LinkLine {
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
 {
-    Buffer text = buffer_make(command_arena(line->command));
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    char *text = arena_vprintf(command_arena(line->command), format, arguments);
     va_end(arguments);
-    array_push(text.arena, &line->arguments, buffer_string(&text));
+    array_push(command_arena(line->command), &line->arguments, text);
 }
 
 /* The first of the folders under `root` that holds `file`. */

@@ -98,13 +98,19 @@ void syntax_error(Parser *parser, SourceLoc loc, const char *format, ...)
     parser->token.kind = TOKEN_END;
 }
 
+__attribute__((format(printf, 3, 0))) static void report_unless_stalled(Parser *parser, SourceLoc loc,
+                                                                        const char *format, va_list arguments)
+{
+    parser->diagnostics->is_dropping_notes = true;
+    if (!parser->is_stalled)
+        report_list(parser->diagnostics, SEVERITY_ERROR, loc, format, arguments);
+}
+
 void error_at(Parser *parser, SourceLoc loc, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    parser->diagnostics->is_dropping_notes = true;
-    if (!parser->is_stalled)
-        report_list(parser->diagnostics, SEVERITY_ERROR, loc, format, arguments);
+    report_unless_stalled(parser, loc, format, arguments);
     va_end(arguments);
 }
 
@@ -112,9 +118,7 @@ Expr *fail_at(Parser *parser, SourceLoc loc, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    parser->diagnostics->is_dropping_notes = true;
-    if (!parser->is_stalled)
-        report_list(parser->diagnostics, SEVERITY_ERROR, loc, format, arguments);
+    report_unless_stalled(parser, loc, format, arguments);
     va_end(arguments);
     return error_expr(parser, loc);
 }

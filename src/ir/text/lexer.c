@@ -9,12 +9,11 @@ enum { MAX_NESTING = 256, MAX_ALIGNMENT = 1 << 29 };
 
 _Noreturn void refuse_at(Reader *r, SourceLoc loc, const char *format, ...)
 {
-    Buffer message = buffer_make(r->arena);
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
+    char *message = arena_vprintf(r->arena, format, arguments);
     va_end(arguments);
-    report_error(&r->module->context->diagnostics, loc, "%s", buffer_string(&message));
+    report_error(&r->module->context->diagnostics, loc, "%s", message);
     pool_escape(r->arena->pool, ESCAPE_FATAL_ERROR);
 }
 

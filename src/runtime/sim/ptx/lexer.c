@@ -7,12 +7,11 @@
 
 void ptx_refuse(PtxReader *reader, const char *format, ...)
 {
-    Buffer message = buffer_make(&reader->scratch);
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&message, format, arguments);
+    char *message = arena_vprintf(&reader->scratch, format, arguments);
     va_end(arguments);
-    module_refuse(reader->module, "line %u of the PTX: %s", reader->token.line, buffer_string(&message));
+    module_refuse(reader->module, "line %u of the PTX: %s", reader->token.line, message);
 }
 
 void ptx_refuse_token(PtxReader *reader, const char *expected)
