@@ -11,6 +11,8 @@
 #include "front/references.h"
 #include "front/token.h"
 
+#include <assert.h>
+
 typedef struct Preprocessor Preprocessor;
 typedef struct Switch Switch;
 
@@ -176,6 +178,7 @@ void skip_balanced(Parser *parser);
 void begin_nested(Parser *parser);
 static inline void end_nested(Parser *parser)
 {
+    assert(parser->nesting);
     parser->nesting--;
 }
 

@@ -61,6 +61,7 @@ void bind_tag(Parser *parser, Identifier *identifier, Tag *tag)
 
 void bind_local_label(Parser *parser, Identifier *identifier, Label *label)
 {
+    assert(parser->scope_depth);
     array_push(&parser->scratch, &parser->shadowed, (Shadowed){identifier, SHADOWED_LABEL, 0, identifier->label});
     identifier->label = label;
 }

@@ -2,6 +2,8 @@
  * fit. So all its fields agree on the accesses, and none touches a byte outside the run. */
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 /* The part of a field that lies in one piece. */
 typedef struct Piece {
     uint64_t offset; /* in the run */
@@ -12,8 +14,10 @@ typedef struct Piece {
 /* Finds the part that starts `done` bits into the field. Big-endian bits are counted from the top. */
 static Piece piece_holding(Place place, uint32_t done)
 {
+    assert(done < place.bit_field->bit_width);
     const Member *field = place.bit_field;
     uint64_t bit = (field->offset - field->run_offset) * 8 + field->bit_offset + done;
+    assert(bit / 8 < field->run_size);
     uint64_t offset = bit / 64 * 8, size = 8;
     for (; offset + size > field->run_size || bit >= (offset + size) * 8; size /= 2) {
         if (offset + size <= field->run_size)
@@ -29,6 +33,7 @@ static Piece piece_holding(Place place, uint32_t done)
 
 Place bit_field_place(FunctionLowering *fl, Place record, uint64_t run_offset, const Member *member, const CType *type)
 {
+    assert(member->is_bit_field);
     Place place = place_inside(fl, record, run_offset, type);
     place.access.alias_type = ALIAS_ANY;
     place.bit_field = member;

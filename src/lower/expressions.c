@@ -2,6 +2,8 @@
 #include "front/tree/constant.h"
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 static Rvalue scalar(Value value)
 {
     return (Rvalue){.value = value};
@@ -99,6 +101,8 @@ static bool is_expectation(const Expr *expr)
 {
     return expr->kind == EXPR_BUILTIN && expr->builtin == BUILTIN_EXPECT && !has_side_effects(expr->arguments[1]);
 }
+
+_Static_assert(offsetof(Expr, left) == offsetof(Expr, operand), "a comparison with zero is read as a unary node");
 
 static bool compares_integer_with_zero(const Expr *expr)
 {
@@ -198,6 +202,7 @@ static Rvalue lower_unary(FunctionLowering *fl, const Expr *expr)
 
 static Value pointer_difference(FunctionLowering *fl, const Expr *expr)
 {
+    assert(expr->left->type->kind == CTYPE_POINTER && expr->right->type->kind == CTYPE_POINTER);
     Builder *b = &fl->b;
     Value left = lower_value(fl, expr->left), right = lower_value(fl, expr->right);
     Type type = type_of(fl->fn, left);
@@ -228,6 +233,7 @@ static Rvalue lower_conversion(FunctionLowering *fl, const Expr *expr)
 
 static Value lower_bitcast(FunctionLowering *fl, const Expr *expr)
 {
+    assert(expr->type->size == expr->operand->type->size);
     Rvalue x = lower_rvalue(fl, expr->operand);
     Type to = lower_type(fl->unit, expr->type);
     if (type_bits(to) == type_bits(type_of(fl->fn, x.value)))
@@ -318,6 +324,7 @@ static Rvalue lower_conditional(FunctionLowering *fl, const Expr *expr, Destinat
 
 static Rvalue lower_statement_expression(FunctionLowering *fl, const Expr *expr, Destination to)
 {
+    assert(expr->block->kind == STMT_BLOCK);
     LocalScope scope = open_local_scope(fl);
     uint8_t outer_liberties = obey_float_pragmas(fl, expr->block);
     lower_statement_list(fl, expr->block->body);

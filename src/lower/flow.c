@@ -2,6 +2,8 @@
  * end in a jump leave no empty blocks behind. Dead code is built into one block that nothing reaches. */
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 void end_flow(FunctionLowering *fl)
 {
     if (!fl->dead_block || is_terminated(fl->fn, fl->dead_block))
@@ -28,6 +30,7 @@ void branch_to(FunctionLowering *fl, Value condition, uint8_t flags, Block *if_t
 {
     if (flow_is_dead(fl))
         return;
+    assert(type_of(fl->fn, condition) == TYPE_I1);
     if (is_const(fl->fn, condition)) {
         Block *taken = immediate_of(fl->fn, condition) ? if_true : if_false;
         if (taken)
@@ -77,6 +80,7 @@ static void add_join_input(Function *fn, Block block, Value *phi, Value input)
         return;
     if (!*phi)
         *phi = add_phi(fn, block, type_of(fn, input));
+    assert(type_of(fn, input) == type_of(fn, *phi));
     append_operand(fn, *phi, input);
 }
 

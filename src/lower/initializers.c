@@ -3,6 +3,8 @@
 #include "front/tree/constant.h"
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 enum { FEWEST_COPIED_ITEMS = 17, MOST_COPIED_BYTES_PER_ITEM = 32 };
 
 static void fill_with_zeros(FunctionLowering *fl, Place place, Value size)
@@ -93,6 +95,7 @@ static void store_item(FunctionLowering *fl, Place object, const InitializerItem
 
 void lower_initializer(FunctionLowering *fl, Place object, const Initializer *initializer)
 {
+    assert(!initializer->is_whole || initializer->count == 1);
     if (initializer->is_whole && object.type->kind != CTYPE_ARRAY) {
         lower_into(fl, initializer->items[0].value, plain_place(object));
         return;

@@ -1,6 +1,8 @@
 /* Lvalues: what they designate, with what is known of its alignment and aliasing; and reading and writing it. */
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 Place place_at(const FunctionLowering *fl, Value address, const CType *type)
 {
     return (Place){.address = address,
@@ -36,6 +38,7 @@ Place variable_place(FunctionLowering *fl, const Decl *variable)
 
 static Place member_place(FunctionLowering *fl, const Expr *expr)
 {
+    assert(ctype_is_record(expr->operand->type));
     const Member *member = expr->member;
     Place record = lower_place(fl, expr->operand);
     if (member->is_bit_field)
@@ -84,6 +87,7 @@ static Place vector_operand(FunctionLowering *fl, const Expr *expr, bool keeps_l
 /* The lane's own address. An index that is out of range stays within the vector. */
 static Place lane_in_memory(FunctionLowering *fl, Place place)
 {
+    assert(is_power_of_two(place.vector->size / place.type->size));
     uint64_t size = place.type->size;
     Place vector = place;
     vector.type = place.vector;
@@ -108,6 +112,7 @@ static Place lane_place(FunctionLowering *fl, Place vector, Value lane, const CT
 
 static Place element_place(FunctionLowering *fl, const Expr *expr)
 {
+    assert(expr->left->type->kind == CTYPE_VECTOR);
     bool is_constant_lane =
         expr->right->kind == EXPR_INTEGER && (Uint128)expr->right->integer < expr->left->type->length;
     Place vector = vector_operand(fl, expr->left, is_constant_lane);
@@ -137,6 +142,7 @@ static Place swizzle_place(FunctionLowering *fl, const Expr *expr)
 
 static Value load_lanes(FunctionLowering *fl, Place place)
 {
+    assert(place.lane || (place.lanes && place.type->length <= MAX_LANES));
     Type type = lower_type(fl->unit, place.vector);
     Value vector = build_load(&fl->b, type, place.address, place.access);
     if (place.lane)

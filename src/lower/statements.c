@@ -2,6 +2,8 @@
 #include "front/tree/omp.h"
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 /* A case range of more values than this is tested before the switch. */
 enum { LARGEST_EXPANDED_RANGE = 256 };
 
@@ -101,6 +103,7 @@ static void lower_do(FunctionLowering *fl, const Stmt *loop)
 
 static void lower_loop(FunctionLowering *fl, const Stmt *loop)
 {
+    assert(IS_AMONG(loop->kind, STMT_WHILE, STMT_DO, STMT_FOR));
     LoopHint outer = fl->loop_hint;
     if (repeats(loop))
         fl->loop_hint = (LoopHint){loop->unroll, loop->vectorize};
@@ -151,6 +154,7 @@ static void dispatch_cases(FunctionLowering *fl, Value x, const SwitchCases *cas
 
 static void lower_switch(FunctionLowering *fl, const Stmt *statement)
 {
+    assert(ctype_is_integer(statement->condition->type));
     const SwitchCases *cases = statement->cases;
     JumpTarget exit = {.guarded = fl->guarded}, *outer_break = fl->break_target;
     uint32_t outer_slot_count = fl->switch_slot_count;
@@ -220,6 +224,7 @@ static void jump_out(FunctionLowering *fl, Block *target, const Decl *guarded)
 
 void lower_goto(FunctionLowering *fl, const Label *label)
 {
+    assert(label->is_defined);
     jump_out(fl, label_target(fl, label), label->guarded);
 }
 

@@ -4,6 +4,8 @@
  * value seems to be carried round a loop. A jump that may get past a declaration cancels its markers. */
 #include "lower/lowering.h"
 
+#include <assert.h>
+
 enum { SMALLEST_PROTECTED_BUFFER = 8 };
 
 static bool holds_buffer(const CType *type, bool any_array, uint32_t depth)
@@ -106,6 +108,7 @@ void forget_lifetimes(FunctionLowering *fl, uint32_t first)
 
 Place new_temporary(FunctionLowering *fl, const CType *type)
 {
+    assert(!type->has_variable_size);
     Value slot = add_slot(fl->fn, type->size, max_u32(max_u32(type->alignment, type->plain->alignment), 1));
     protect_stack_for(fl, type, false);
     begin_lifetime(fl, slot);
@@ -114,6 +117,7 @@ Place new_temporary(FunctionLowering *fl, const CType *type)
 
 static void allocate_variable_array(FunctionLowering *fl, const Decl *variable)
 {
+    assert(variable->storage == STORAGE_AUTOMATIC);
     Local *local = &fl->locals[variable->index];
     Value size = lower_size(fl, variable->type);
     uint32_t align = max_u32(variable->alignment, LARGE_ARRAY_ALIGNMENT);
@@ -178,6 +182,7 @@ LocalScope open_local_scope(FunctionLowering *fl)
 
 void close_local_scope(FunctionLowering *fl, LocalScope scope)
 {
+    assert(fl->scope_depth && scope.slot_count <= fl->scoped_slots.count);
     leave_guarded(fl, scope.guarded);
     while (fl->scoped_slots.count > scope.slot_count) {
         ScopedSlot scoped = array_pop(&fl->scoped_slots);

@@ -5,6 +5,7 @@
 #include "front/tree/object_size.h"
 #include "front/tree/walk.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -29,6 +30,7 @@ static uint32_t fraction_bits_of(const CType *type)
 
 static long double round_to_16_bits(long double value, const CType *type)
 {
+    assert(type->size == 2);
     FloatFormat format = type->kind == CTYPE_BF16 ? BFLOAT_FORMAT : HALF_FORMAT;
     return widen_float(narrow_float(round_to_odd_double(value), format), format);
 }
@@ -45,6 +47,7 @@ long double round_to_type(long double value, const CType *type)
 /* Works on the bits, since a conversion by the host would quieten a signalling NaN. */
 void encode_float(long double value, const CType *type, uint8_t *bytes)
 {
+    assert(ctype_is_floating(type));
     enum { EXTENDED_SIZE = 10, EXTENDED_BIAS = 16383 };
     struct {
         uint64_t significand;
