@@ -75,7 +75,7 @@ void expand_allocations(Function *fn)
     uint32_t count = fn->value_count;
 
     for (Value value = 1; value < count; value++) {
-        if (op_of(fn, value) < OP_ALLOCA || op_of(fn, value) > OP_STACK_RESTORE || !block_of(fn, value))
+        if (!IS_AMONG(op_of(fn, value), OP_ALLOCA, OP_STACK_SAVE, OP_STACK_RESTORE) || !block_of(fn, value))
             continue;
         top_slot = top_slot ? top_slot : add_slot(fn, 4, 4);
         expand_stack_operation(fn, value, top_slot);

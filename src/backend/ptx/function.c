@@ -99,6 +99,7 @@ static void emit_terminator(Emitter *e, Value value, Block next)
     }
     default:
         assert(op_of(fn, value) == OP_JUMP);
+        assert(op_of(fn, value) == OP_JUMP);
         if (to[0] != next)
             ptx_statement(e, "bra %b", to[0]);
         break;

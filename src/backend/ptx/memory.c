@@ -121,6 +121,9 @@ void emit_access(Emitter *e, Value value)
         if (access.scope != SCOPE_THREAD && access.ordering != ORDER_RELAXED)
             ptx_statement(e, "fence.%s%s", access.ordering == ORDER_SEQ_CST ? "sc" : "acq_rel", scope_suffix(access));
         break;
-    default: emit_atomic(e, value); break;
+    default:
+        assert(IS_AMONG(op_of(e->fn, value), OP_ATOMIC_RMW, OP_CMPXCHG));
+        emit_atomic(e, value);
+        break;
     }
 }

@@ -58,7 +58,7 @@ static bool fold_words(Opcode op, Source a, Source b, Source *result)
     }
     bool absorbs = y ? op == OP_OR && y == UINT32_MAX : op == OP_AND || op == OP_MUL || op == OP_UMULH;
     bool is_identity = y ? (op == OP_AND && y == UINT32_MAX) || (op == OP_MUL && y == 1)
-                         : op == OP_ADD || op == OP_SUB || (op >= OP_OR && op <= OP_ASHR);
+                         : IS_AMONG(op, OP_ADD, OP_SUB, OP_OR, OP_XOR, OP_SHL, OP_LSHR, OP_ASHR);
     *result = unflagged(absorbs ? b : a);
     return absorbs || is_identity;
 }
@@ -222,7 +222,7 @@ static bool try_fusion(Selector *s, Value value, Opcode op)
                 return true;
         }
     }
-    return op >= OP_SMIN && try_clamp(s, value, op);
+    return opcode_has(op, TRAIT_MIN_MAX) && try_clamp(s, value, op);
 }
 
 /* (x >> first) & mask, and (x << up) >> down. */
@@ -291,7 +291,7 @@ static void select_binary(Selector *s, Value value, Opcode op)
 
     if (op == OP_AND && is_const(fn, y) && signed_const(fn, y) >= 0)
         b = flagged(b, SOURCE_ZERO_EXTENDED);
-    if (op >= OP_AND && op <= OP_XOR)
+    if (opcode_has(op, TRAIT_BITWISE))
         extension =
             (a.flags & b.flags & SOURCE_EXTENDED) | (op == OP_AND ? (a.flags | b.flags) & SOURCE_ZERO_EXTENDED : 0);
     if (op == OP_MUL && is_per_lane && product_kind(fn, value) != PRODUCT_FULL)
@@ -367,7 +367,7 @@ static Source select_bit_operation(Selector *s, Value value)
 void select_integer(Selector *s, Value value)
 {
     Opcode op = op_of(s->fn, value);
-    if (op == OP_PTR_ADD || op <= OP_UMAX)
+    if (op == OP_PTR_ADD || (opcode_has(op, TRAIT_INTEGER_ARITHMETIC) && opcode_table[op].operand_count == 2))
         select_binary(s, value, op == OP_PTR_ADD ? OP_ADD : op);
     else
         hold(s, value, unflagged(select_bit_operation(s, value)));

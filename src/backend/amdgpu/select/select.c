@@ -1,5 +1,7 @@
 #include "backend/amdgpu/select/selector.h"
 
+#include <assert.h>
+
 void refuse_to_select(Selector *s, Value value, const char *what)
 {
     const Function *fn = s->fn;
@@ -129,7 +131,7 @@ void select_value(Selector *s, Value value)
     case OP_SLOT_BEGIN:
     case OP_SLOT_END: break;
     default:
-        assert(op <= OP_PTR_ADD);
+        assert(opcode_has(op, TRAIT_LANEWISE | TRAIT_ACROSS_LANES));
         if (opcode_has(op, TRAIT_CONVERSION))
             select_conversion(s, value);
         else
