@@ -67,7 +67,7 @@ static void linking_takes_only_what_is_reached(void **state)
 {
     Context *context = *state;
     Buffer image = sample_image(context), text = buffer_make(&context->arena);
-    Module *module = module_create(context, (Target){.arch = ARCH_AMDGPU}, NULL);
+    Module *module = module_create(context, (Target){.arch = ARCH_AMDGPU, .processor = amd_processor(0)}, NULL);
     Global *count = link_stored_global(open_stored_image(module, buffer_bytes(&image), true), "count", NULL);
 
     assert_int_equal(source_position(context->sources, count->loc).line, 6);
