@@ -47,6 +47,10 @@ typedef enum {
     AMD_FEATURE_MFMA,
     AMD_FEATURE_MFMA_CDNA2, /* the shapes that CDNA 3 dropped */
     AMD_FEATURE_MFMA_CDNA3,
+    AMD_FEATURE_MFMA_CDNA4,
+    AMD_FEATURE_CDNA4_INSTRUCTIONS, /* lane swaps, transposing reads of shared memory, truth tables and conversions */
+    AMD_FEATURE_MINIMUM3,
+    AMD_FEATURE_OCP_FLOATS, /* 8-bit floats have the Open Compute Project's formats */
     AMD_FEATURE_WMMA_RDNA3,
     AMD_FEATURE_WMMA_RDNA4,
     AMD_FEATURE_COUNT
@@ -56,6 +60,7 @@ typedef enum {
 typedef enum {
     AMD_ERRATUM_SHIFT_BY_LAST_VGPR, /* a 64-bit shift misreads a count in the wave's last register */
     AMD_ERRATUM_SLOW_FORWARDING,    /* more results of the vector unit need wait states */
+    AMD_ERRATUM_LATE_MATRICES,      /* the results of MFMA need more wait states */
     AMD_ERRATUM_FEW_INITIAL_SGPRS,  /* a wave of 32 must start with at least 16 */
     AMD_ERRATUM_TRANSCENDENTAL_USE, /* its result may be read too early */
     AMD_ERRATUM_MAD_FORWARDING,     /* a 64-bit multiply-add must not overwrite a source */

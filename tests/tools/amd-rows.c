@@ -1,6 +1,6 @@
 /* Writes sample instructions for every row of AMD's table, in each form: `amd-rows PROCESSOR TEXT BYTES`.
  * An assembler must turn the text into the bytes. Each sample must also survive decoding. */
-#include "backend/amdgpu/isa/isa.h"
+#include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
 
 #include <stdio.h>
@@ -97,6 +97,27 @@ static void sample_lane_forms(Sampler *sampler, AmdInstruction instruction)
         add(sampler, &instruction);
 }
 
+/* Formats, the bytes of scales, truth tables and the controls of swaps. */
+static void sample_controls(Sampler *sampler, AmdInstruction instruction)
+{
+    const AmdRow *row = &amd_rows[instruction.opcode];
+    for (uint8_t i = 0; i < 4; i++) {
+        if (row->matrix.a == AMD_ELEMENT_CHOSEN) {
+            instruction.control = amd_matrix_control_word((AmdMatrixControls){.cbsz = i, .blgp = 4U - i});
+            instruction.op_sel = amd_is_scaled(row) ? i : 0;
+            instruction.op_sel_hi = amd_is_scaled(row) ? 3 - i : 0;
+        } else if (amd_has_truth_table(instruction.opcode)) {
+            instruction.control = 0x1bU << i;
+        } else if (amd_swaps_lanes(instruction.opcode)) {
+            instruction.form = AMD_FORM_E64;
+            instruction.op_sel = i;
+        } else {
+            return;
+        }
+        add(sampler, &instruction);
+    }
+}
+
 static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
 {
     const AmdRow *row = &amd_rows[opcode];
@@ -117,6 +138,7 @@ static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
         instruction.src[1] = instruction.src[0];
     instruction.op_sel_hi = row->traits & AMD_MFMA ? 0 : has_word(opcode, "DOT") ? 7 : 6;
     add(sampler, &instruction);
+    sample_controls(sampler, instruction);
     if (has_word(opcode, "V_CMP_"))
         sampler->failed |=
             strcmp(amd_rows[amd_exec_compare(opcode)].name + strlen("V_CMPX"), row->name + strlen("V_CMP")) != 0;
@@ -125,7 +147,7 @@ static void sample_vector(Sampler *sampler, AmdOpcode opcode, AmdFormat format)
     if (row->traits & AMD_MFMA) {
         instruction.dst += AMD_AGPR0 - AMD_VGPR0;
         instruction.src[2] = instruction.dst;
-        instruction.control = has_word(opcode, "F64") ? 0 : 1 | 1 << 3;
+        instruction.control = has_word(opcode, "F64") || row->matrix.a == AMD_ELEMENT_CHOSEN ? 0 : 1 | 1 << 3;
         add(sampler, &instruction);
     }
     if (format == AMD_VOP3P || !row->result || row->result == AMD_TYPE_AGPR ||

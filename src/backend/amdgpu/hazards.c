@@ -5,12 +5,12 @@
  *         been visited yet lacks its no-ops, which errs on the safe side. sgpr_hazards.c has RDNA 4's own kind.
  * Cost:   linear, because the reach is bounded. */
 #include "backend/amdgpu/backend.h"
+#include "backend/amdgpu/isa/matrix.h"
 
 #include <string.h>
 
 enum {
     LONGEST_HAZARD = 5,
-    LONGEST_MATRIX_HAZARD = 19,
     LONGEST_NOP = 8,
     CALL_STATES = 2,           /* the jump, and the wait that a callee starts with */
     TRANSCENDENTAL_SHADOW = 5, /* vector instructions */
@@ -41,7 +41,8 @@ static bool writes_field_of(const Code *earlier, const Code *later, Field field)
 
 static bool reads_result(const Code *earlier, const Code *later, bool (*is_in_file)(uint32_t code))
 {
-    for (Field field = 0; field < FIELD_SRC0; field++) {
+    Field end = amd_swaps_lanes(earlier->instruction.opcode) ? FIELD_SRC0 + 1 : FIELD_SRC0;
+    for (Field field = 0; field < end; field++) {
         if (earlier->widths[field] && is_in_file(field_at(earlier, field)) &&
             code_reads(later, field_at(earlier, field), earlier->widths[field]))
             return true;
@@ -50,6 +51,12 @@ static bool reads_result(const Code *earlier, const Code *later, bool (*is_in_fi
 }
 
 /* ---- CDNA, in wait states. There only scalar instructions write exec ---- */
+
+static bool reads_other_lanes(const Code *code)
+{
+    return code->instruction.form == AMD_FORM_DPP || traits_of(code) & AMD_MFMA ||
+           amd_swaps_lanes(code->instruction.opcode);
+}
 
 static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const Code *later)
 {
@@ -64,7 +71,7 @@ static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const C
     if ((selects_lane && writes_field_of(earlier, later, FIELD_SRC0 + 1)) ||
         (later->traits & CODE_READS_VCC && code_writes(earlier, AMD_VCC, 2)))
         return 4;
-    if (later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA)
+    if (reads_other_lanes(later))
         return reads_result(earlier, later, is_vgpr) ? 2 : 0;
     if (!amd_suffers(unit->processor, AMD_ERRATUM_SLOW_FORWARDING))
         return 0;
@@ -76,19 +83,31 @@ static uint32_t states_after_valu(const Unit *unit, const Code *earlier, const C
 }
 
 /* Only a chain of one instruction on one accumulator runs without a pause. */
-static uint32_t states_after_matrix(const Unit *unit, const Code *earlier, const Code *later)
+static bool continues_chain(const Code *earlier, const Code *later)
 {
     const AmdInstruction *first = &earlier->instruction, *second = &later->instruction;
-    const char *name = amd_rows[first->opcode].name;
-    bool is_small = strstr(name, "_4X4X"), is_double = strstr(name, "_F64_");
+    if (first->opcode != second->opcode || first->dst != second->dst)
+        return false;
+    if (amd_rows[first->opcode].matrix.a == AMD_ELEMENT_CHOSEN && first->control != second->control)
+        return false;
+    for (Field field = FIELD_SRC0; field < FIELD_COUNT; field++) {
+        if (field != FIELD_SRC0 + 2 && writes_field_of(earlier, later, field))
+            return false;
+    }
+    return true;
+}
 
-    if (first->opcode == second->opcode && first->dst == second->dst && !writes_field_of(earlier, later, FIELD_SRC0) &&
-        !writes_field_of(earlier, later, FIELD_SRC0 + 1))
-        return is_small ? 4 : 0;
+static uint32_t states_after_matrix(const Unit *unit, const Code *earlier, const Code *later)
+{
+    const AmdMatrix *shape = &amd_rows[earlier->instruction.opcode].matrix;
+    AmdOpcode opcode = later->instruction.opcode;
+    bool is_double = shape->a == AMD_ELEMENT_F64, is_memory = code_format(unit, later) >= AMD_DS;
+
+    if (continues_chain(earlier, later))
+        return shape->size == 4 ? shape->passes : 0;
     if (reads_result(earlier, later, is_vgpr) || writes_field_of(earlier, later, FIELD_DST))
-        return is_small ? 9 : is_double || strstr(name, "_32X32X") ? LONGEST_MATRIX_HAZARD : 11;
-    bool is_fused = second->opcode == V_FMA_F64 || second->opcode == V_FMAC_F64;
-    return is_double && (is_fused || code_format(unit, later) >= AMD_DS) ? 2 : 0;
+        return amd_matrix_wait_states(unit->processor, &earlier->instruction, is_memory);
+    return is_double && (opcode == V_FMA_F64 || opcode == V_FMAC_F64 || is_memory) ? 2 : 0;
 }
 
 static uint32_t states_between(const Unit *unit, const Code *earlier, const Code *later)
@@ -98,7 +117,7 @@ static uint32_t states_between(const Unit *unit, const Code *earlier, const Code
 
     if (traits_of(earlier) & AMD_MFMA)
         return max_u32(states_after_matrix(unit, earlier, later),
-                       code_leaves_function(later) ? LONGEST_MATRIX_HAZARD : 0);
+                       code_leaves_function(later) ? AMD_LONGEST_MATRIX_WAIT : 0);
     if (amd_is_vector_alu(format))
         return states_after_valu(unit, earlier, later);
     if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2) {
@@ -109,7 +128,7 @@ static uint32_t states_between(const Unit *unit, const Code *earlier, const Code
     }
     /* A callee may have ended with any vector instruction. */
     if (earlier->instruction.opcode == S_SWAPPC_B64)
-        return later->instruction.form == AMD_FORM_DPP || traits_of(later) & AMD_MFMA;
+        return reads_other_lanes(later);
     if (earlier->instruction.opcode == S_SETREG_B32)
         return (opcode == S_SETREG_B32 || opcode == S_GETREG_B32) &&
                        (earlier->instruction.offset ^ later->instruction.offset) % 64 == 0
@@ -320,7 +339,7 @@ void resolve_hazards(Unit *unit)
         CodeArray codes = unit->blocks.at[block].codes, out = {0};
         array_reserve(unit->arena, &out, codes.count + codes.count / 4 + 1);
         for (uint32_t i = 0; i < codes.count; i++) {
-            Search search = {unit, &codes.at[i], traits & AMD_MFMA ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD,
+            Search search = {unit, &codes.at[i], traits & AMD_MFMA ? AMD_LONGEST_MATRIX_WAIT : LONGEST_HAZARD,
                              MOST_BLOCKS_SEARCHED};
             if (is_cdna(unit->processor))
                 separate_on_cdna(&search, block, &out, codes.at + i, codes.count - i);

@@ -5,7 +5,7 @@
  * sized at the launch follows those. */
 #include "backend/amdgpu/backend.h"
 
-enum { SHARED_LIMIT = 1 << 16, SHARED_ALIGNMENT = 16, LEAST_STACK_ALIGNMENT = 16 };
+enum { SHARED_ALIGNMENT = 16, LEAST_STACK_ALIGNMENT = 16 };
 
 Input input_of_builtin(uint32_t builtin)
 {
@@ -179,10 +179,10 @@ static void lay_out_shared_memory(Program *program)
         Routine *routine = program->order.at[i];
         if (is_dynamic_in_function && routine->uses_shared)
             routine->shared_size = largest;
-        if (is_kernel(routine) && routine->shared_size > SHARED_LIMIT)
+        if (is_kernel(routine) && routine->shared_size > program->processor->shared_bytes)
             report_error(program_diagnostics(program), routine->global->loc,
-                         "'%s' needs %llu bytes of shared memory, and the limit is %d", routine->global->name->text,
-                         (unsigned long long)routine->shared_size, SHARED_LIMIT);
+                         "'%s' needs %llu bytes of shared memory, and the limit is %u", routine->global->name->text,
+                         (unsigned long long)routine->shared_size, program->processor->shared_bytes);
     }
 }
 

@@ -22,6 +22,8 @@ static const CType *operand_type(Parser *parser, IntrinsicOperand operand)
     bool is_signed = operand.traits & OPERAND_SIGNED && is_integer(operand.type) && type_kind(operand.type) != TYPE_I1;
     bool has_long_lanes = is_vector(operand.type) && type_kind(operand.type) == TYPE_I64; /* as clang types them */
     const CType *element = types->basic[(has_long_lanes ? CTYPE_ULLONG : kinds[type_kind(operand.type)]) - is_signed];
+    if (operand.traits & OPERAND_BFLOAT)
+        element = types->basic[CTYPE_BF16];
     return is_vector(operand.type) ? ctype_vector(types, element, type_lanes(operand.type), true) : element;
 }
 

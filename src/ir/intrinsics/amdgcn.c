@@ -20,6 +20,7 @@
 #define WORDS(lanes) {TYPE_I32 | (lanes) << 8, 0}
 #define LONGS(lanes) {TYPE_I64 | (lanes) << 8, 0}
 #define HALVES(lanes) {TYPE_F16 | (lanes) << 8, 0}
+#define BFLOATS(lanes) {TYPE_F16 | (lanes) << 8, OPERAND_BFLOAT}
 #define FLOATS(lanes) {TYPE_F32 | (lanes) << 8, 0}
 #define DOUBLES(lanes) {TYPE_F64 | (lanes) << 8, 0}
 #define FLAT_POINTER {TYPE_PTR, 0}

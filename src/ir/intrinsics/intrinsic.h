@@ -87,6 +87,7 @@ enum {
     OPERAND_OUTPUT = 1 << 3,   /* in C a pointer to `type`; in the IR no operand but a further result */
     OPERAND_WORD = 1 << 4,     /* in C a string literal; in the IR the i32 from `intrinsic_word` */
     OPERAND_OPTIONAL = 1 << 5, /* a trailing argument, zero if left out */
+    OPERAND_BFLOAT = 1 << 6,   /* in C __bf16, whose bits TYPE_F16 holds */
 };
 
 typedef struct IntrinsicOperand {

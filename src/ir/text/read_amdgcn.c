@@ -112,6 +112,55 @@ static Operand half_matrix(Restated *s)
         s, call_builtin(s, is_half ? "wmma_f16_16x16x16_f16_w32_gfx12" : "wmma_bf16_16x16x16_bf16_w32_gfx12", type));
 }
 
+/* Most builtins have the intrinsic's name, with other punctuation. */
+static const char *stem_as_builtin(const Restated *s)
+{
+    const char *stem = s->given->callee.name->text + strlen("llvm.amdgcn.");
+    char *name = arena_printf(s->r->arena, "%.*s", (int)(s->rest - stem), stem);
+    for (char *dot = name; (dot = strchr(dot, '.'));)
+        *dot = '_';
+    return name;
+}
+
+static Operand swap_lanes(Restated *s)
+{
+    Leaves leaves = leaves_of(s->r, s->given->result);
+    require(s, leaves.count == 2 && leaves.at[0].type->leaf == TYPE_I32 && leaves.at[1].type->leaf == TYPE_I32);
+    Value pair = call_builtin(s, stem_as_builtin(s), vector_type(TYPE_I32, 2));
+    Value parts[] = {build_extract(&s->r->b, pair, 0), build_extract(&s->r->b, pair, 1)};
+    return (Operand){s->given->result, arena_copy(s->r->arena, parts, sizeof parts)};
+}
+
+/* The builtins hold the bits of bfloats in halves. */
+static Operand bfloat_matrix(Restated *s)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        require(s, type_of(s->r->fn, argument(s, i)) == vector_type(TYPE_BF16, 8));
+        set_argument(s, i, build_reinterpret(&s->r->b, vector_type(TYPE_F16, 8), argument(s, i)));
+    }
+    return given_result(s, call_builtin(s, stem_as_builtin(s), s->given->result->leaf));
+}
+
+static Operand bfloat_tile(Restated *s)
+{
+    Value halves = call_builtin(s, stem_as_builtin(s), vector_type(TYPE_F16, 4));
+    return given_result(s, build_reinterpret(&s->r->b, vector_type(TYPE_BF16, 4), halves));
+}
+
+/* LLVM may leave out the words that a narrow format does not use. */
+static Operand scaled_matrix(Restated *s)
+{
+    for (uint32_t i = 0; i < 2; i++) {
+        Value factor = argument(s, i);
+        require(s, type_lanes(type_of(s->r->fn, factor)) >= 4);
+        int32_t lanes[8] = {0};
+        for (uint32_t lane = 0; lane < min_u32(type_lanes(type_of(s->r->fn, factor)), COUNT_OF(lanes)); lane++)
+            lanes[lane] = (int32_t)lane;
+        set_argument(s, i, build_shuffle(&s->r->b, factor, factor, COUNT_OF(lanes), lanes));
+    }
+    return given_result(s, call_builtin(s, stem_as_builtin(s), s->given->result->leaf));
+}
+
 /* With 64 lanes, this is the low half. */
 static Operand short_ballot(Restated *s)
 {
@@ -132,6 +181,13 @@ bool restate_amdgcn_call(Reader *r, const CallText *call, Operand *result)
         {"llvm.amdgcn.ds.bvh.stack", ray_stack},
         {"llvm.amdgcn.wmma.f16.16x16x16.f16.v8f16", half_matrix},
         {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v8i16", half_matrix},
+        {"llvm.amdgcn.permlane16.swap", swap_lanes},
+        {"llvm.amdgcn.permlane32.swap", swap_lanes},
+        {"llvm.amdgcn.mfma.f32.16x16x32.bf16", bfloat_matrix},
+        {"llvm.amdgcn.mfma.f32.32x32x16.bf16", bfloat_matrix},
+        {"llvm.amdgcn.ds.read.tr16.b64.v4bf16", bfloat_tile},
+        {"llvm.amdgcn.mfma.scale.f32.16x16x128.f8f6f4", scaled_matrix},
+        {"llvm.amdgcn.mfma.scale.f32.32x32x64.f8f6f4", scaled_matrix},
         {"llvm.amdgcn.ballot.i32", short_ballot},
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {

@@ -1,5 +1,6 @@
 /* Bytes to instructions: the reverse of isa/encode.c. */
 #include "backend/amdgpu/isa/layout.h"
+#include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
 
 #include <string.h>
@@ -122,6 +123,10 @@ static void read_vector(Decoding *decoding, AmdFormat format)
     instruction->op_sel_hi = (uint8_t)fields[FIELD_OP_SEL_HI];
     instruction->omod = (uint8_t)fields[FIELD_OMOD];
     instruction->clamp = fields[FIELD_CLAMP];
+    if (amd_has_truth_table(instruction->opcode)) {
+        instruction->control = fields[FIELD_NEG] | fields[FIELD_ABS] << 3 | fields[FIELD_OMOD] << 6;
+        instruction->neg = instruction->abs = instruction->omod = 0;
+    }
     if (format == AMD_VOP3 && amd_format(decoding->processor, instruction->opcode) != AMD_VOP3)
         instruction->form = AMD_FORM_E64;
     if (instruction->src[0] == SOURCE_DPP8 || instruction->src[0] == SOURCE_DPP || instruction->src[0] == SOURCE_SDWA)
@@ -234,6 +239,38 @@ static AmdFormat find_format(const AmdProcessor *processor, uint32_t word)
     return found;
 }
 
+static void take_fields(const AmdLayout *layout, const uint32_t *words, uint32_t fields[FIELD_COUNT])
+{
+    for (const AmdSlice *slice = layout->slices; slice->field; slice++)
+        fields[slice->field] |= (words[slice->at / 32] >> slice->at % 32 & ((1U << slice->width) - 1)) << slice->shift;
+}
+
+static bool chooses_known_formats(const AmdInstruction *instruction)
+{
+    return amd_rows[instruction->opcode].matrix.a != AMD_ELEMENT_CHOSEN ||
+           (amd_factor_element(instruction, 0) <= AMD_ELEMENT_FP4 &&
+            amd_factor_element(instruction, 1) <= AMD_ELEMENT_FP4);
+}
+
+/* `scales` are the fields of the first two words. */
+static uint32_t decode_scaled(const AmdDecoder *decoder, const Decoding *scales, const uint32_t words[4])
+{
+    const AmdLayout *layout = amd_layout(decoder->processor, AMD_VOP3P);
+    AmdInstruction *instruction = scales->instruction;
+    Decoding product = {decoder->processor, .instruction = instruction};
+    take_fields(layout, words + layout->words, product.fields);
+    *instruction = amd_instruction(decoder->opcodes[AMD_VOP3P][SCALED_NUMBER + product.fields[FIELD_OPCODE]]);
+    if (!instruction->opcode || find_format(decoder->processor, words[layout->words]) != AMD_VOP3P)
+        return 0;
+    product.fields[FIELD_OP_SEL] = 0;
+    read_matrix(&product);
+    instruction->src[AMD_FIRST_SCALE] = any_operand(scales, FIELD_SRC0);
+    instruction->src[AMD_FIRST_SCALE + 1] = any_operand(scales, FIELD_SRC1);
+    instruction->op_sel = scales->fields[FIELD_OP_SEL] & 3;
+    instruction->op_sel_hi = scales->fields[FIELD_OP_SEL_HI] & 3;
+    return 2U * layout->words;
+}
+
 static uint32_t decode_single(const AmdDecoder *decoder, const uint32_t words[4], AmdInstruction *instruction)
 {
     AmdFormat format = find_format(decoder->processor, words[0]);
@@ -241,9 +278,9 @@ static uint32_t decode_single(const AmdDecoder *decoder, const uint32_t words[4]
         return 0;
     const AmdLayout *layout = amd_layout(decoder->processor, format);
     Decoding decoding = {decoder->processor, instruction, .extra_word = words[layout->words]};
-    for (const AmdSlice *slice = layout->slices; slice->field; slice++)
-        decoding.fields[slice->field] |= (words[slice->at / 32] >> slice->at % 32 & ((1U << slice->width) - 1))
-                                         << slice->shift;
+    take_fields(layout, words, decoding.fields);
+    if (format == AMD_VOP3P && decoding.fields[FIELD_OPCODE] == SCALE_NUMBER)
+        return decode_scaled(decoder, &decoding, words);
     *instruction = amd_instruction(decoder->opcodes[format][decoding.fields[FIELD_OPCODE]]);
     if (!instruction->opcode || decoding.fields[FIELD_UNSUPPORTED])
         return 0;
@@ -270,5 +307,5 @@ uint32_t amd_decode(const AmdDecoder *decoder, Bytes code, AmdInstruction decode
     decoded[1].opcode = AMD_NO_OPCODE;
     bool is_dual = amd_supports(decoder->processor, AMD_FEATURE_DUAL_ISSUE) && words[0] >> 26 == DUAL_MATCH;
     uint32_t size = 4 * (is_dual ? decode_dual(words, decoded) : decode_single(decoder, words, decoded));
-    return size <= code.size ? size : 0;
+    return size && size <= code.size && chooses_known_formats(decoded) ? size : 0;
 }

@@ -1,5 +1,6 @@
 /* Instructions to bytes: first to the values of their format's fields, then through its layout. */
 #include "backend/amdgpu/isa/layout.h"
+#include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
 
 #include <assert.h>
@@ -127,7 +128,7 @@ static void fill_packed(Encoding *encoding)
     if (row->traits & AMD_MFMA) {
         /* cbsz, abid, blgp and the choice of register file take the places of the modifiers. */
         fields[FIELD_ABS] = instruction->control & 7;
-        fields[FIELD_OP_SEL] = instruction->control >> 3 & 7;
+        fields[FIELD_OP_SEL] = amd_is_scaled(row) ? 1 : instruction->control >> 3 & 7;
         fields[FIELD_OP_SEL_HI] = (instruction->control >> 4 & 4) | is_accumulator(instruction->src[0]) |
                                   (uint32_t)is_accumulator(instruction->src[1]) << 1;
         fields[FIELD_NEG] = instruction->control >> 7 & 7;
@@ -150,6 +151,14 @@ static uint32_t absent_scalar_address(const Encoding *encoding, AmdFormat format
     if (processor->family == AMD_RDNA2 && encoding->instruction->src[0] == AMD_ABSENT)
         return ADDRESS_OFF;
     return amd_swap_m0(processor, AMD_NULL);
+}
+
+static void fill_truth_table(Encoding *encoding)
+{
+    uint32_t table = encoding->instruction->control;
+    encoding->fields[FIELD_NEG] = table & 7;
+    encoding->fields[FIELD_ABS] = table >> 3 & 7;
+    encoding->fields[FIELD_OMOD] = table >> 6;
 }
 
 static void fill_flat(Encoding *encoding, AmdFormat format)
@@ -194,6 +203,10 @@ static AmdFormat fill_fields(Encoding *encoding)
         }
         fill_short_vector(encoding);
         break;
+    case AMD_VOP3:
+        if (amd_has_truth_table(instruction->opcode))
+            fill_truth_table(encoding);
+        break;
     case AMD_VOP3P: fill_packed(encoding); break;
     case AMD_FLAT:
     case AMD_GLOBAL:
@@ -206,16 +219,32 @@ static AmdFormat fill_fields(Encoding *encoding)
     return format;
 }
 
+static void put_fields(const AmdLayout *layout, const uint32_t fields[FIELD_COUNT], Buffer *out)
+{
+    uint32_t words[3] = {layout->match};
+    for (const AmdSlice *slice = layout->slices; slice->field; slice++)
+        words[slice->at / 32] |= (fields[slice->field] >> slice->shift & ((1U << slice->width) - 1)) << slice->at % 32;
+    for (uint32_t i = 0; i < layout->words; i++)
+        buffer_u32(out, words[i]);
+}
+
+static void put_scales(const AmdLayout *layout, const Encoding *encoding, Buffer *out)
+{
+    uint32_t fields[FIELD_COUNT] = {[FIELD_OPCODE] = SCALE_NUMBER,
+                                    [FIELD_SRC0] = encoding->fields[FIELD_SRC3],
+                                    [FIELD_SRC1] = encoding->fields[FIELD_SRC4],
+                                    [FIELD_OP_SEL] = encoding->instruction->op_sel,
+                                    [FIELD_OP_SEL_HI] = encoding->instruction->op_sel_hi};
+    put_fields(layout, fields, out);
+}
+
 void amd_encode(const AmdProcessor *processor, const AmdInstruction *instruction, Buffer *out)
 {
     Encoding encoding = {processor, instruction, .row = &amd_rows[instruction->opcode]};
     const AmdLayout *layout = amd_layout(processor, fill_fields(&encoding));
-    uint32_t words[3] = {layout->match};
-    for (const AmdSlice *slice = layout->slices; slice->field; slice++)
-        words[slice->at / 32] |= (encoding.fields[slice->field] >> slice->shift & ((1U << slice->width) - 1))
-                                 << slice->at % 32;
-    for (uint32_t i = 0; i < layout->words; i++)
-        buffer_u32(out, words[i]);
+    if (amd_is_scaled(encoding.row))
+        put_scales(layout, &encoding, out);
+    put_fields(layout, encoding.fields, out);
     if (encoding.has_extra_word)
         buffer_u32(out, encoding.extra_word);
 }

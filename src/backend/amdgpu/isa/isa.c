@@ -1,6 +1,8 @@
 /* The instruction table, and facts that follow from it. */
 #include "backend/amdgpu/isa/isa.h"
 
+#include "backend/amdgpu/isa/layout.h"
+#include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
 
 #include <assert.h>
@@ -15,6 +17,11 @@
 #define ON_RDNA(format, number) ON(RDNA2, format, number), FROM_RDNA3(format, number)
 #define ON_ALL(format, number) ON_CDNA(format, number), ON_RDNA(format, number)
 #define NEEDS(feature) .needs = AMD_FEATURE_##feature
+#define PRODUCT(side, terms, count, first, second, total)                                                     \
+    .matrix.size = (side), .matrix.depth = (terms), .matrix.tiles = (count), .matrix.a = AMD_ELEMENT_##first, \
+    .matrix.b = AMD_ELEMENT_##second, .matrix.sum = AMD_ELEMENT_##total
+#define PASSES(count) .matrix.passes = (count)
+#define WITH_COPIES .matrix.has_copies = true
 #define ROW(opcode, ...) [opcode] = {.name = #opcode, __VA_ARGS__},
 
 const AmdRow amd_rows[AMD_OPCODE_COUNT] = {
@@ -45,6 +52,8 @@ uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *i
     enum { RAY_WORDS = 10, RAY_WORDS_WITH_HALVES = 7 };
     if (instruction->src[source] == AMD_ABSENT)
         return 0;
+    if (source < 2 && amd_rows[instruction->opcode].matrix.a == AMD_ELEMENT_CHOSEN)
+        return amd_chosen_words(amd_factor_element(instruction, source));
     /* Beside a scalar base, the vector address is only an offset. */
     if (source == 0 && amd_format(processor, instruction->opcode) == AMD_GLOBAL && instruction->src[2] != AMD_ABSENT)
         return 1;

@@ -83,7 +83,8 @@ typedef struct AmdInstruction {
     bool clamp;
     uint8_t cache;    /* AMD_GLC... */
     uint8_t scope;    /* gfx1200: 0 CU, 1 SE, 2 device, 3 system */
-    uint32_t control; /* the second word of DPP, DPP8 or SDWA, without its src0 field; MFMA's cbsz, abid, blgp */
+    uint32_t control; /* the second word of DPP, DPP8 or SDWA, without its src0 field; MFMA's cbsz, abid, blgp;
+                         a truth table */
 } AmdInstruction;
 
 /* With every operand absent. */
@@ -136,6 +137,31 @@ typedef enum {
     AMD_WMMA = 1 << 14,
 } AmdTrait;
 
+/* The first five are in the order of their numbers in an instruction that chooses among them. */
+typedef enum {
+    AMD_ELEMENT_FP8, /* 4 bits of exponent and 3 of fraction */
+    AMD_ELEMENT_BF8, /* 5 and 2 */
+    AMD_ELEMENT_FP6, /* 2 and 3 */
+    AMD_ELEMENT_BF6, /* 3 and 2 */
+    AMD_ELEMENT_FP4, /* 2 and 1 */
+    AMD_ELEMENT_F16,
+    AMD_ELEMENT_BF16,
+    AMD_ELEMENT_F32,
+    AMD_ELEMENT_F64,
+    AMD_ELEMENT_I4,
+    AMD_ELEMENT_I8,
+    AMD_ELEMENT_I32,
+    AMD_ELEMENT_CHOSEN,
+} AmdElement;
+
+/* D = A * B + C for each of several tiles. C and D are `size` square, and each of their elements sums `depth` terms. */
+typedef struct AmdMatrix {
+    uint8_t size, depth, tiles;
+    uint8_t a, b, sum; /* AmdElement */
+    uint8_t passes;    /* of four cycles each, through MFMA's pipeline */
+    bool has_copies;   /* each half of the wave holds all of A and B */
+} AmdMatrix;
+
 typedef struct AmdCode {
     uint8_t format; /* AMD_NO_FORMAT where the family lacks the instruction */
     uint16_t number;
@@ -148,6 +174,8 @@ typedef struct AmdRow {
     uint16_t traits;
     uint8_t needs; /* an AmdFeature, where only some processors of a family have the instruction */
     AmdCode codes[AMD_FAMILY_COUNT];
+    AmdMatrix matrix;
+    uint8_t transposed_bits; /* of the elements of a transposing load */
 } AmdRow;
 
 extern const AmdRow amd_rows[AMD_OPCODE_COUNT];
@@ -168,6 +196,16 @@ static inline bool amd_has(const AmdProcessor *processor, AmdOpcode opcode)
 static inline bool amd_is_vector_alu(AmdFormat format)
 {
     return format >= AMD_VOP1 && format <= AMD_VOP3P;
+}
+
+static inline bool amd_has_truth_table(AmdOpcode opcode)
+{
+    return opcode == V_BITOP3_B16 || opcode == V_BITOP3_B32;
+}
+
+static inline bool amd_swaps_lanes(AmdOpcode opcode)
+{
+    return opcode == V_PERMLANE16_SWAP_B32 || opcode == V_PERMLANE32_SWAP_B32;
 }
 
 /* The v_cmpx for a v_cmp. The table lists both kinds in the same order. */

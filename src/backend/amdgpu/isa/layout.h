@@ -51,6 +51,10 @@ uint32_t amd_long_form_base(const AmdProcessor *processor, AmdFormat format);
 
 enum { SOURCE_DPP8 = 233, SOURCE_SDWA = 249, SOURCE_DPP = 250, ADDRESS_OFF = 127, DUAL_MATCH = 0x32 };
 
+/* A scaled MFMA is two packed instructions: one with SCALE_NUMBER that loads the scales, and then the plain MFMA with
+ * an abid of 1. Its row has the plain one's number plus SCALED_NUMBER, which the field is too narrow to hold. */
+enum { SCALE_NUMBER = 44, SCALED_NUMBER = 128 };
+
 /* By their numbers in VOPD. */
 extern const uint16_t amd_dual_opcodes[32];
 

@@ -1,5 +1,6 @@
 /* Instructions as the text that LLVM's assembler reads. */
 #include "backend/amdgpu/isa/layout.h"
+#include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
 
 #include <string.h>
@@ -253,9 +254,13 @@ static void print_packed_modifiers(Printer *printer, uint32_t count)
     AmdType type = printer->row->sources[0];
     bool is_mixed = printer->row->traits & AMD_MIXED;
     if (printer->row->traits & AMD_MFMA) {
+        if (amd_is_scaled(printer->row)) {
+            print_bits(printer, "op_sel", instruction->op_sel, 3, 0);
+            print_bits(printer, "op_sel_hi", instruction->op_sel_hi, 3, 0);
+        }
         print_number(printer, "cbsz", instruction->control & 7);
         print_number(printer, "abid", instruction->control >> 3 & 15);
-        if (printer->processor->family == AMD_CDNA3 && strstr(printer->row->name, "_F64"))
+        if (amd_negates_by_blgp(printer->processor, instruction))
             print_bits(printer, "neg", instruction->control >> 7, 3, 0);
         else
             print_number(printer, "blgp", instruction->control >> 7 & 7);
@@ -285,6 +290,13 @@ static void print_vector(Printer *printer)
         buffer_printf(printer->out, "%s%s", is_short ? "" : "_e64", suffixes[instruction->form]);
     print_result(printer);
     uint32_t count = print_sources(printer);
+    if (amd_has_truth_table(instruction->opcode))
+        print_number(printer, "bitop3", (int32_t)instruction->control);
+    if (amd_swaps_lanes(instruction->opcode)) {
+        print_number(printer, "bound_ctrl", instruction->op_sel >> 1 & 1);
+        print_number(printer, "fi", instruction->op_sel & 1);
+        return;
+    }
     if (printer->format == AMD_VOP3P)
         print_packed_modifiers(printer, count);
     else if (instruction->opcode == V_PERMLANE16_B32 || instruction->opcode == V_PERMLANEX16_B32)

@@ -1,4 +1,5 @@
 /* AMD's own builtins. Each row of ir/intrinsics/amdgcn.def names one of these functions, and its opcodes. */
+#include "backend/amdgpu/isa/matrix.h"
 #include "backend/amdgpu/select/selector.h"
 
 typedef struct Call {
@@ -71,6 +72,22 @@ static void by_arithmetic(const Call *call)
         hold(s, call->value, vector_compare(s, call->opcode, sources[0], sources[1]));
     else
         hold(s, call->value, vector_op(s, call->opcode, call->width, sources[0], sources[1], sources[2]));
+}
+
+static void by_truth_table(const Call *call)
+{
+    Source sources[3];
+    Draft draft;
+
+    for (uint32_t i = 0; i < COUNT_OF(sources); i++)
+        sources[i] = call->opcode == V_BITOP3_B16 ? vector_argument(call, i) : argument(call, i);
+    legalize_vector_sources(call->s, call->opcode, sources, true);
+    draft_begin(&draft, call->s);
+    draft_code(&draft, call->opcode)->instruction.control = control(call, 3, UINT32_MAX) & UINT8_MAX;
+    hold(call->s, call->value, draft_define(&draft, FIELD_DST, VECTOR_FILE, 1, 0));
+    for (uint32_t i = 0; i < COUNT_OF(sources); i++)
+        draft_read(&draft, i, sources[i]);
+    draft_commit(&draft, INSTRUCTION_PURE);
 }
 
 static void by_parts(const Call *call)
@@ -236,6 +253,27 @@ static void by_permute_rows(const Call *call)
     draft_commit(&draft, INSTRUCTION_PURE);
 }
 
+static void by_swap_lanes(const Call *call)
+{
+    Source first = vector_argument(call, 0), second = vector_argument(call, 1), words[2];
+    Draft draft;
+
+    /* One register cannot be tied to both results. */
+    if (first.value == second.value)
+        second = copy_to_vgpr(call->s, second);
+    draft_begin(&draft, call->s);
+    Code *code = draft_code(&draft, call->opcode);
+    code->traits = CODE_WRITES_ADDRESS;
+    code->instruction.op_sel = (uint8_t)(control(call, 2, 1) | control(call, 3, 1) << 1);
+    code->instruction.form = code->instruction.op_sel ? AMD_FORM_E64 : AMD_FORM_NATIVE;
+    words[0] = draft_update(&draft, FIELD_DST, first);
+    words[1] = draft_update(&draft, FIELD_SRC0, second);
+    draft_commit(&draft, INSTRUCTION_PURE);
+    hold_words(call->s, call->value, words, 2);
+}
+
+/* ---- Matrices ---- */
+
 /* The sources are A, B, the accumulator and a sparse matrix's index. A flag before A or B says that it is signed; one
  * at the end saturates integers, or chooses the high halves. */
 static void by_matrix(const Call *call)
@@ -255,7 +293,8 @@ static void by_matrix(const Call *call)
     draft_begin(&draft, s);
     Code *code = draft_code(&draft, call->opcode);
     if (is_mfma)
-        code->instruction.control = control(call, 3, 7) | control(call, 4, 15) << 3 | control(call, 5, 7) << 7;
+        code->instruction.control = amd_matrix_control_word(
+            (AmdMatrixControls){control(call, 3, 7), control(call, 4, 15), control(call, 5, 7)});
     else if (element_type(type_of(s->fn, call->value)) == TYPE_I32)
         code->instruction.clamp = flags >> 2;
     else
@@ -268,6 +307,39 @@ static void by_matrix(const Call *call)
         draft_read(&draft, 2, sources[3]);
     draft_read(&draft, 0, sources[0]);
     draft_read(&draft, 1, sources[1]);
+    draft_commit(&draft, INSTRUCTION_PURE);
+}
+
+/* After A, B and the accumulator come the formats of A and B, and then a byte's number and a word of scales for each.
+ * As in clang, two scales that are the constant zero mean no scaling. */
+static void by_scaled_matrix(const Call *call)
+{
+    enum { FORMATS = 3, BYTES = 5, SCALES = 6 };
+    Selector *s = call->s;
+    const Value *x = call->operands.at;
+    bool is_scaled = !const_equals(s->fn, x[SCALES], 0) || !const_equals(s->fn, x[SCALES + 2], 0);
+    Source factors[2], scales[2] = {0}, sums = vector_argument(call, 2);
+    uint32_t formats[2];
+    Draft draft;
+
+    for (uint32_t i = 0; i < 2; i++) {
+        formats[i] = control(call, FORMATS + i, AMD_ELEMENT_FP4);
+        factors[i] = unflagged(in_vgpr(s, words_of(s, x[i], 0, amd_chosen_words(formats[i]))));
+        if (is_scaled)
+            scales[i] = vector_argument(call, SCALES + 2 * i);
+    }
+    draft_begin(&draft, s);
+    AmdInstruction *instruction = &draft_code(&draft, call->opcodes[is_scaled])->instruction;
+    instruction->control = amd_matrix_control_word((AmdMatrixControls){.cbsz = formats[0], .blgp = formats[1]});
+    hold(s, call->value, draft_update(&draft, FIELD_DST, sums));
+    draft_refer(&draft, FIELD_SRC0 + 2, draft.operand_count - 1, 0, sums.width);
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t byte = is_scaled ? control(call, BYTES + 2 * i, 3) : 0;
+        instruction->op_sel |= (uint8_t)((byte & 1) << i);
+        instruction->op_sel_hi |= (uint8_t)(byte >> 1 << i);
+        draft_read(&draft, i, factors[i]);
+        draft_read(&draft, AMD_FIRST_SCALE + i, scales[i]);
+    }
     draft_commit(&draft, INSTRUCTION_PURE);
 }
 
@@ -396,7 +468,8 @@ static void by_transposed_load(const Call *call)
     draft_code(&draft, call->opcode);
     hold(call->s, call->value, draft_define(&draft, FIELD_DST, VECTOR_FILE, call->width, 0));
     draft_address(&draft, address);
-    draft_commit(&draft, INSTRUCTION_PURE | INSTRUCTION_LOADS | INSTRUCTION_IN_GLOBAL);
+    draft_commit(&draft, INSTRUCTION_PURE | INSTRUCTION_LOADS |
+                             (address.space == SPACE_SHARED ? INSTRUCTION_IN_SHARED : INSTRUCTION_IN_GLOBAL));
 }
 
 /* ---- Ray tracing ---- */

@@ -163,6 +163,28 @@ static void swap_registers(AmdWave *wave, const AmdStep *step)
         lanes_copy(active_lanes(wave), vector_register(wave, step->instruction.src[0]), &kept.lanes);
 }
 
+/* The upper half of each group of lanes in `dst` trades places with the lower half in src[0]. */
+static void swap_halves(AmdWave *wave, const AmdStep *step)
+{
+    const AmdInstruction *instruction = &step->instruction;
+    if (instruction->src[0] < AMD_VGPR0)
+        machine_fault(wave->machine, active_lanes(wave), "'%s' needs two vector registers", amd_step_text(wave, step));
+    uint64_t distance = instruction->opcode == V_PERMLANE16_SWAP_B32 ? 16 : 32;
+    Lanes *first = vector_register(wave, instruction->dst), *second = vector_register(wave, instruction->src[0]);
+    LaneMask active = active_lanes(wave), readable = instruction->op_sel & 1 ? all_lanes(wave) : active;
+    LaneStorage old_first, old_second;
+    lanes_copy(all_lanes(wave), lanes_in(&old_first), first);
+    lanes_copy(all_lanes(wave), lanes_in(&old_second), second);
+    for_each_lane (active, lane) {
+        if (!(readable >> (lane ^ distance) & 1) && !(instruction->op_sel & 2))
+            continue;
+        if (lane & distance)
+            move_lane(first, lane, &old_second.lanes, lane ^ distance, readable);
+        else
+            move_lane(second, lane, &old_first.lanes, lane ^ distance, readable);
+    }
+}
+
 static void do_nothing(AmdWave *wave, const AmdStep *step)
 {
     (void)wave, (void)step;
@@ -182,6 +204,8 @@ StepAction *amd_cross_lane_action(AmdOpcode opcode)
     case DS_BPERMUTE_B32:
     case DS_BPERMUTE_FI_B32:
     case DS_SWIZZLE_B32: return permute_through_lds;
+    case V_PERMLANE16_SWAP_B32:
+    case V_PERMLANE32_SWAP_B32: return swap_halves;
     case V_SWAP_B32: return swap_registers;
     case V_PERMLANE64_B32: /* in a wave of 32 */
     case V_NOP: return do_nothing;

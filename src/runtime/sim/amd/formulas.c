@@ -68,6 +68,20 @@ static uint64_t float_to_half_integer(uint64_t x, NumberKind kind)
     return (uint16_t)lane_compute(&convert, x, 0, 0, 0);
 }
 
+static uint64_t shift_to_byte(uint64_t x, uint64_t count, int64_t least, int64_t most)
+{
+    return (uint8_t)max_i64(least, min_i64(sign_extend(x, 32) >> (count & 31), most));
+}
+
+/* Bit 4a + 2b + c of the table is the result for those bits. */
+static uint64_t look_up_bits(uint64_t a, uint64_t b, uint64_t c, uint64_t table)
+{
+    uint64_t result = 0;
+    for_each_lane (table &UINT8_MAX, entry)
+        result |= (entry & 4 ? a : ~a) & (entry & 2 ? b : ~b) & (entry & 1 ? c : ~c);
+    return result;
+}
+
 static uint64_t joined(uint64_t high, uint64_t low)
 {
     return high << 32 | (uint32_t)low;
@@ -120,6 +134,14 @@ LANE_FUNCTION(count_zeros, count_ones(~a &low_bits_mask(WIDTH)))
 LANE_FUNCTION(scalar_distance, (uint64_t)llabs(sign_extend(a - b, 32)))
 LANE_FUNCTION(add_distance, (uint64_t)llabs(integer_of(a, d) - integer_of(b, d)) + c)
 LANE_FUNCTION(high_half_to_float, f32_bits((float)f16_value(a >> 16)))
+LANE_FUNCTION(bfloat_to_float, a << 16)
+LANE_FUNCTION(pack_halves, f16_bits(f32_value(a)) | f16_bits(f32_value(b)) << 16)
+LANE_FUNCTION(pack_bfloats, bf16_bits(f32_value(a)) | bf16_bits(f32_value(b)) << 16)
+LANE_FUNCTION(shift_to_signed_bytes, shift_to_byte(a, c, INT8_MIN, INT8_MAX) | shift_to_byte(b, c, INT8_MIN, INT8_MAX)
+                                                                                   << 8)
+LANE_FUNCTION(shift_to_bytes, shift_to_byte(a, c, 0, UINT8_MAX) | shift_to_byte(b, c, 0, UINT8_MAX) << 8)
+LANE_FUNCTION(truth_table, look_up_bits(a, b, c, d))
+LANE_FUNCTION(next_random, a << 1 ^ (a >> 31 & 1 ? 197 : 0))
 LANE_FUNCTION(dot_integers, dot_product(a, b, c, d))
 
 #define SHIFT_AND_ADD(count)                                                             \
@@ -187,6 +209,8 @@ static const Family families[] = {
     {"XOR3", LANE_XOR, .then = LANE_XOR},
     {"LSHL_OR", LANE_SHIFT_LEFT, .then = LANE_OR},
 
+    {"BITOP3", BITS(truth_table)},
+    {"PRNG", BITS(next_random)},
     {"BFE", BITS(scalar_field), .unit = SCALAR_UNIT, .tests_result = true},
     {"BFE", BITS(vector_field)},
     {"BFM", BITS(field_mask)},
@@ -297,6 +321,11 @@ static const Family families[] = {
     {"CVT_PK_RTZ", BITS(amd_pack_truncated_halves)},
     {"CVT_PK_I16_F32", BITS(pack_signed)},
     {"CVT_PK_U16_F32", BITS(pack_unsigned)},
+    {"CVT_F32_BF16", BITS(bfloat_to_float)},
+    {"CVT_PK_F16_F32", BITS(pack_halves)},
+    {"CVT_PK_BF16_F32", BITS(pack_bfloats)},
+    {"ASHR_PK_I8_I32", BITS(shift_to_signed_bytes)},
+    {"ASHR_PK_U8_I32", BITS(shift_to_bytes)},
     {"SAT_PK", BITS(pack_bytes)},
     {"CVT_PK", BITS(pack_saturated), .numbers = INTEGERS},
     {"RNDNE", LANE_ROUND, .rounding = ROUND_NEAREST},
@@ -403,6 +432,8 @@ static void follow_family(const Family *family, const Mnemonic *mnemonic, const 
     LaneType result = mnemonic->result;
     if (row->result == AMD_TYPE_B32)
         result.bits = 32;
+    else if (row->result == AMD_TYPE_B16 && family->function)
+        result.bits = 16;
     Operation op = {family->code,
                     MAX_SOURCES,
                     mnemonic->source,

@@ -1,5 +1,6 @@
 /* Stops a wave at an instruction that comes too soon after another, where the hardware does not interlock.
  * docs/simulator.md lists the rules. They are checked along the path that the wave really takes. */
+#include "backend/amdgpu/isa/matrix.h"
 #include "runtime/sim/amd/wave.h"
 
 #define for_each_register(runs, run_count, code)                             \
@@ -52,12 +53,21 @@ static bool writes_part(const AmdStep *step)
     return step->format == AMD_VOP3 && instruction->op_sel & 8;
 }
 
+static uint32_t distance_after_matrix(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
+{
+    bool is_accumulated =
+        step->row->traits & AMD_MFMA && code - step->instruction.src[2] < amd_fixed_words(step->row->result);
+    return is_accumulated ? 0 : amd_matrix_wait_states(wave->processor, &writer->instruction, step->format >= AMD_DS);
+}
+
 /* The wait states between a vector instruction that wrote a register and `step`, which reads it. */
 static uint32_t distance_after_write(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
 {
     AmdOpcode opcode = step->instruction.opcode;
     bool is_slow = amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING),
          selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
+    if (writer->row->traits & AMD_MFMA)
+        return distance_after_matrix(wave, writer, step, code);
     if (!amd_is_vector_alu(step->format))
         return code < SCALAR_CODES && step->format > AMD_DS ? 5 : 0;
     if (code < SCALAR_CODES) {
@@ -66,7 +76,7 @@ static uint32_t distance_after_write(const AmdWave *wave, const AmdStep *writer,
                : is_slow                                                                                  ? 2
                                                                                                           : 0;
     }
-    if (step->instruction.form == AMD_FORM_DPP)
+    if (step->instruction.form == AMD_FORM_DPP || step->row->traits & AMD_MFMA || amd_swaps_lanes(opcode))
         return 2;
     bool is_late = (writer->row->traits & ~step->row->traits & AMD_TRANSCENDENTAL) || writes_part(writer);
     return is_slow && (is_late || opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32);
@@ -115,7 +125,8 @@ static void check_gfx9(AmdWave *wave, const AmdStep *step)
     for_each_register(step->reads, step->format > AMD_SMEM ? step->read_count : 0, code)
     {
         Event write = hazards->vector_writes[code];
-        if (write.step && hazards->clock - write.time < 5)
+        if (write.step &&
+            hazards->clock - write.time < (write.step->row->traits & AMD_MFMA ? AMD_LONGEST_MATRIX_WAIT : 5))
             require_distance(wave, step, write, distance_after_write(wave, write.step, step, code));
     }
     if (is_vector)
@@ -257,7 +268,7 @@ void amd_check_hazards(AmdWave *wave, const AmdStep *step)
 
 void amd_forget_hazards(Hazards *hazards)
 {
-    hazards->clock += 16; /* further than any hazard reaches */
+    hazards->clock += AMD_LONGEST_MATRIX_WAIT; /* as far as any hazard reaches */
     hazards->clause_length = 0;
     hazards->last_vector = NULL;
     hazards->pairs_read_by_vector = 0;

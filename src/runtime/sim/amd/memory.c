@@ -163,6 +163,12 @@ static void load_vectors(AmdWave *wave, const AmdStep *step)
     }
 }
 
+static void load_transposed(AmdWave *wave, const AmdStep *step)
+{
+    load_vectors(wave, step);
+    amd_transpose_result(wave, step);
+}
+
 static void store_vectors(AmdWave *wave, const AmdStep *step)
 {
     Addresses addresses;
@@ -277,7 +283,11 @@ static StepAction *memory_action(AmdStep *step)
         step->access.size = step->access.alignment = step->formula.first.type.bits == 64 ? 8 : 4;
         return is_known ? update_memory : NULL;
     }
-    if (strstr(row->name, "BVH") || strstr(row->name, "_TR_"))
+    if (row->transposed_bits) {
+        step->element_count = (uint8_t)amd_fixed_words(row->result);
+        return load_transposed;
+    }
+    if (strstr(row->name, "BVH"))
         return NULL;
     describe_transfer(step);
     return step->format == AMD_SMEM ? load_scalars : row->result ? load_vectors : store_vectors;

@@ -110,6 +110,29 @@ void amd_write_part(Lanes *to, LaneMask active, const Lanes *value, uint32_t pos
                  (lane_undefined(to, lane) & kept) | (lane_undefined(value, lane) << position & field));
 }
 
+Scalar amd_read_field(const Lanes *registers, uint64_t lane, uint32_t position, uint32_t width)
+{
+    const Lanes *low = &registers[position / 32];
+    Scalar words = {(uint32_t)low->bits[lane], (uint32_t)lane_undefined(low, lane)};
+    position %= 32;
+    if (position + width > 32) {
+        words.bits |= low[1].bits[lane] << 32;
+        words.undefined |= lane_undefined(low + 1, lane) << 32;
+    }
+    return (Scalar){words.bits >> position & low_bits_mask(width), words.undefined >> position & low_bits_mask(width)};
+}
+
+void amd_write_field(Lanes *registers, uint64_t lane, uint32_t position, uint32_t width, Scalar value)
+{
+    Lanes *to = &registers[position / 32];
+    position %= 32;
+    for (uint32_t shift = 0; shift < position + width; shift += 32, to++) {
+        uint32_t field = (uint32_t)(low_bits_mask(width) << position >> shift);
+        lane_set(to, lane, (to->bits[lane] & ~field) | (value.bits << position >> shift & field),
+                 (lane_undefined(to, lane) & ~field) | (value.undefined << position >> shift & field));
+    }
+}
+
 Operation amd_in_mode(const AmdWave *wave, const Formula *formula, Operation op)
 {
     enum { USUAL_MODE = 0xf0, KEEPS_SUBNORMALS = 3 };

@@ -55,6 +55,8 @@ static void list_registers(AmdStep *step, const AmdProcessor *processor, const A
         instruction->opcode == S_CBRANCH_VCCZ || instruction->opcode == S_CBRANCH_VCCNZ)
         add_run(step, false, AMD_VCC, mask_size, BOTH_HALVES);
     add_run(step, true, instruction->dst, result_words, halves);
+    if (amd_swaps_lanes(instruction->opcode))
+        add_run(step, true, instruction->src[0], 1, BOTH_HALVES);
     add_run(step, true, instruction->carry, instruction->carry == AMD_ABSENT ? 0 : mask_size, BOTH_HALVES);
 }
 
@@ -100,7 +102,7 @@ static const char *find_flaw(const AmdStep *step, const AmdProcessor *processor)
     const AmdInstruction *instruction = &step->instruction;
     AmdOpcode opcode = instruction->opcode;
     if (!are_aligned(step->reads, step->read_count, processor) ||
-        !are_aligned(step->writes, step->write_count, processor))
+        (opcode != DS_READ_B96_TR_B6 && !are_aligned(step->writes, step->write_count, processor)))
         return "uses registers that are not aligned";
     if (is_constant(instruction->dst) || is_constant(instruction->carry) ||
         (step->format == AMD_SMEM && instruction->dst == AMD_NULL))
@@ -125,8 +127,8 @@ static AmdStep *make_step(const AmdProgram *program, const AmdInstruction *instr
     step->row = &amd_rows[instruction->opcode];
     step->format = amd_format(program->processor, instruction->opcode);
     step->partner = partner;
-    /* Only packed and mixed instructions choose their high halves. */
-    if (step->format == AMD_VOP3P && !(step->row->traits & AMD_MIXED) &&
+    /* Only packed and mixed instructions choose their high halves, and scaled ones their bytes. */
+    if (step->format == AMD_VOP3P && !(step->row->traits & (AMD_MIXED | AMD_MFMA)) &&
         strncmp(step->row->name, "V_PK_", strlen("V_PK_")) != 0)
         step->instruction.op_sel_hi = 0;
     if (step->format < AMD_SMEM)

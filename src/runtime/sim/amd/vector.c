@@ -122,6 +122,8 @@ static void fetch_sources(Work *work)
     LaneType type = step->formula.first.type;
     if (instruction->opcode == V_DIV_FMAS_F32 || instruction->opcode == V_DIV_FMAS_F64)
         work->sources[3] = amd_read_lanes(work->wave, step, AMD_VCC, AMD_TYPE_MASK, work->active, &work->rooms[3]);
+    else if (amd_has_truth_table(instruction->opcode))
+        work->sources[3] = amd_broadcast((Scalar){.bits = instruction->control}, work->active, &work->rooms[3]);
     else if (step->formula.first.custom || step->formula.flag.custom)
         work->sources[3] = amd_broadcast((Scalar){.bits = (uint64_t)type.bits + (type.kind == NUMBER_SIGNED)},
                                          work->active, &work->rooms[3]);
@@ -293,7 +295,7 @@ void amd_prepare_vector(AmdStep *step)
     AmdType type = step->row->result;
     bool is_word = (type == AMD_TYPE_B32 || type == AMD_TYPE_F32 || type == AMD_TYPE_AGPR) &&
                    step->instruction.form != AMD_FORM_SDWA && !(step->row->traits & (AMD_SCALAR_RESULT | AMD_MIXED));
-    step->action = amd_cross_lane_action(step->instruction.opcode);
+    step->action = step->row->matrix.size ? amd_multiply_matrices : amd_cross_lane_action(step->instruction.opcode);
     if (step->action || !amd_find_formula(&step->instruction, &step->formula))
         return;
     step->action = step->partner                              ? compute_dual

@@ -119,6 +119,9 @@ Lanes *amd_broadcast(Scalar value, LaneMask active, LaneStorage *room);
 void amd_write_lanes(AmdWave *wave, uint32_t code, uint32_t words, LaneMask active, const Lanes *value);
 /* Puts the low `width` bits at `position`. The register's bits in `kept` stay, and the others are cleared. */
 void amd_write_part(Lanes *to, LaneMask active, const Lanes *value, uint32_t position, uint32_t width, uint64_t kept);
+/* `width` bits, from bit `position` of one lane of a run of registers. */
+Scalar amd_read_field(const Lanes *registers, uint64_t lane, uint32_t position, uint32_t width);
+void amd_write_field(Lanes *registers, uint64_t lane, uint32_t position, uint32_t width, Scalar value);
 /* Sets the rounding and flushing of `op` as the mode register has them. */
 Operation amd_in_mode(const AmdWave *wave, const Formula *formula, Operation op);
 
@@ -130,6 +133,12 @@ void amd_prepare_memory(AmdStep *step);
 StepAction *amd_cross_lane_action(AmdOpcode opcode);
 /* The first source as DPP moves it between lanes. Drops from `active` the lanes that write nothing. */
 const Lanes *amd_read_moved_lanes(AmdWave *wave, const AmdStep *step, LaneMask *active, LaneStorage *room);
+
+/* ---- matrix.c, transpose.c ---- */
+
+StepAction amd_multiply_matrices;
+/* Rearranges what a transposing load has just put in its registers. */
+StepAction amd_transpose_result;
 
 /* ---- waits.c, hazards.c ---- */
 
