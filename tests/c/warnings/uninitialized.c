@@ -37,3 +37,4 @@ int endless(void) { int x; for (;;) if ((x = next())) break; return x; }
 int unevaluated(void) { int x; (void)x; return sizeof x; }
 int by_assembly(void) { int x; __asm__("" : "=r"(x)); return x; }
 int silenced(void) { int x = x; static int zero; return zero; }
+int as_order(int *p) { int x; return __atomic_load_n(p, x); } // -Wuninitialized
