@@ -1,7 +1,7 @@
 // Each builtin that the simulator models gives the same values from our code as from clang's, and from clang's IR.
 // REQUIRES: llvm22
 // DEFINE: %{launch} = run --device sim:$gpu --block 64 out:%t.out:65536
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   clang --target=amdgcn-amd-amdhsa -mcpu=$gpu -nogpulib -ffreestanding -O1 %s -o %t.hsaco && \
 // RUN:   %command launch %t.hsaco %{launch} && mv %t.out %t.expected && \
 // RUN:   %command launch %s %{launch} -O0 -fverify && cmp %t.out %t.expected && \
@@ -103,8 +103,10 @@ __attribute__((amdgpu_kernel)) void run(uint64_t *all)
     PUT(AMD(atomic_inc32)((uint32_t *)cell, 2, __ATOMIC_RELAXED, "agent"));
     PUT(AMD(atomic_dec64)(cell, 9, __ATOMIC_ACQ_REL, ""));
     cell = &out[64 * row++];
+#if !defined(__gfx908__) && !defined(__GFX10__)
     AMD(global_atomic_fadd_f32)((GLOBAL float *)cell, y);
-#ifdef __GFX9__
+#endif
+#if defined(__GFX9__) && !defined(__gfx908__)
     cell = &out[64 * row++];
     AMD(global_atomic_fadd_f64)((GLOBAL double *)cell, dy);
     PUT(AMD(global_atomic_fmin_f64)((GLOBAL double *)cell, 1e8));

@@ -1,5 +1,5 @@
 // The clock counts nanoseconds at each processor's own tick rate. In the simulator an instruction takes one.
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   %heddle --target=amdgcn-amd-amdhsa -mcpu=$gpu -O2 %s -o %t.hsaco && \
 // RUN:   %command launch %t.hsaco timed --device sim:$gpu --stats out:%t.time:8 > %t.stats 2>&1 && \
 // RUN:   off=$(( $(od -An -td8 %t.time) - $(grep -m1 instructions %t.stats | tr -dc 0-9) )) && \

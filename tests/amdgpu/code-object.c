@@ -3,7 +3,7 @@
 // RUN: %heddle --target=amdgcn-amd-amdhsa -mcpu=gfx90a -O2 %s -o %t.hsaco
 // RUN: llvm-readelf -h -l -r --dyn-syms -n %t.hsaco 2>&1 | FileCheck %s --implicit-check-not=Invalid --implicit-check-not=warning
 // RUN: llvm-objdump -D -j .rodata %t.hsaco | FileCheck %s --check-prefixes=DESCRIPTOR,CDNA
-// RUN: for gpu in gfx1100 gfx1200; do \
+// RUN: for gpu in gfx1030 gfx1100 gfx1200; do \
 // RUN:   %heddle --target=amdgcn-amd-amdhsa -mcpu=$gpu -O2 %s -o %t.$gpu && \
 // RUN:   llvm-readelf -n %t.$gpu | FileCheck %s --check-prefix=VALID --implicit-check-not=Invalid && \
 // RUN:   llvm-objdump -D -j .rodata %t.$gpu | FileCheck %s --check-prefixes=DESCRIPTOR,RDNA || exit 1; \

@@ -1,7 +1,7 @@
 // Code that outgrows an encoding or a register file still gives gcc's results: branches beyond 16 bits, frames beyond
 // an offset's reach, and more live values, shared by the lanes or not, than there are registers, around calls.
 // RUN: %cc -w %s -o %t.host && %t.host > %t.expected
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   %command launch %s run --device sim:$gpu -O2 -fverify --block 2,3,2 out:%t.out:576 u32:5 && \
 // RUN:   cmp %t.out %t.expected || exit 1; \
 // RUN: done

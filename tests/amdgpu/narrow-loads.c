@@ -1,7 +1,7 @@
 // Neighbouring bytes and halves arrive in one load at any alignment, and keep their values and signs.
 // RUN: %heddle --target=amdgcn-amd-amdhsa -mcpu=gfx942 -O2 -S %s -o - | FileCheck %s
 // RUN: %cc %s -o %t.host && %t.host > %t.expected
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   %command launch %s run --device sim:$gpu -O2 -fverify --grid 1 --block 64 out:%t.out:4096 && \
 // RUN:   cmp %t.out %t.expected || exit 1; \
 // RUN: done

@@ -1,6 +1,6 @@
 // Division, square roots and conversions, which take many instructions, are exact for awkward operands.
 // RUN: %cc -w -ffp-contract=off %s -lm -o %t.host && %t.host > %t.expected
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do for level in -O0 -O2; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do for level in -O0 -O2; do \
 // RUN:   %command launch %s run --device sim:$gpu $level -ffp-contract=off -fverify --grid 4 --block 256 out:%t.out:262144 && \
 // RUN:   cmp %t.out %t.expected || exit 1; \
 // RUN: done; done

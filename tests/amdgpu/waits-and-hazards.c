@@ -1,5 +1,5 @@
 // Waits, cache control and hazards that the simulator cannot see the lack of. docs/amdgpu.md lists the rules.
-// RUN: for gpu in gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for gpu in gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   %heddle --target=amdgcn-amd-amdhsa -mcpu=$gpu -O2 -S %s -o - | FileCheck %s --check-prefixes=CHECK,${gpu^^} || exit 1; \
 // RUN: done
 #include <gpuintrin.h>
@@ -13,6 +13,7 @@ static __gpu_local int tile[64] __attribute__((loader_uninitialized));
 // CHECK:        ds_{{write|store}}_b32
 // CHECK-NEXT:   {{s_waitcnt lgkmcnt\(0\)|s_wait_dscnt 0}}
 // CHECK-NEXT:   s_barrier
+// GFX1030-NEXT: buffer_gl0_inv
 // GFX1100-NEXT: buffer_gl0_inv
 // GFX1200-NEXT: s_barrier_wait
 // GFX1200-NEXT: global_inv scope:SCOPE_SE
@@ -25,10 +26,13 @@ __gpu_kernel void barrier(int *out)
 
 // CHECK-LABEL:  release:
 // CHECK:        global_store
+// GFX908-NOT:   buffer_
+// GFX908:       s_waitcnt vmcnt(0)
 // GFX90A:       buffer_wbl2
 // GFX90A-NEXT:  s_waitcnt vmcnt(0)
 // GFX942:       buffer_wbl2 sc0 sc1
 // GFX942-NEXT:  s_waitcnt vmcnt(0)
+// GFX1030:      s_waitcnt_vscnt null, 0
 // GFX1100:      s_waitcnt_vscnt null, 0
 // GFX1200:      global_wb scope:SCOPE_SYS
 // GFX1200-NEXT: s_wait_storecnt 0
@@ -43,10 +47,14 @@ __gpu_kernel void release(int *data, int *flag)
 
 // CHECK-LABEL:  acquire:
 // CHECK:        global_load_{{.*}} {{glc|sc0 sc1|scope:SCOPE_SYS}}
+// GFX1030-SAME: dlc
 // CHECK-NEXT:   {{s_waitcnt vmcnt\(0\)|s_wait_loadcnt 0}}
+// GFX908-NEXT:  buffer_wbinvl1_vol
 // GFX90A-NEXT:  buffer_invl2
 // GFX90A-NEXT:  buffer_wbinvl1_vol
 // GFX942-NEXT:  buffer_inv sc0 sc1
+// GFX1030-NEXT: buffer_gl1_inv
+// GFX1030-NEXT: buffer_gl0_inv
 // GFX1100-NEXT: buffer_gl1_inv
 // GFX1100-NEXT: buffer_gl0_inv
 // GFX1200-NEXT: global_inv scope:SCOPE_SYS
@@ -60,6 +68,7 @@ __gpu_kernel void acquire(int *data, int *flag)
 
 // CHECK-LABEL:  neighbour:
 // CHECK:        v_mul_f32
+// GFX908-NEXT:  s_nop 1
 // GFX90A-NEXT:  s_nop 1
 // GFX942-NEXT:  s_nop 1
 // CHECK-NEXT:   v_mov_b32_dpp
@@ -85,7 +94,7 @@ typedef float Float4 __attribute__((ext_vector_type(4)));
 typedef _Float16 Half8 __attribute__((ext_vector_type(8)));
 __gpu_kernel void matrices(void *memory)
 {
-#if defined(__GFX9__)
+#if defined(__GFX9__) && !defined(__gfx908__)
     Float4 *c = (Float4 *)memory + LANE;
     float a = (float)LANE;
     *c = __builtin_amdgcn_mfma_f32_16x16x4f32(a, a, __builtin_amdgcn_mfma_f32_16x16x4f32(a, a, *c, 0, 0, 0), 0, 0, 0);
@@ -123,7 +132,7 @@ int replayed(int *to, int *from, int x)
 // GFX90A-NEXT: v_fma{{c?}}_f64
 double doubles(double a, double b, double c)
 {
-#if defined(__GFX9__)
+#if defined(__GFX9__) && !defined(__gfx908__)
     c = __builtin_amdgcn_mfma_f64_4x4x4f64(a, b, c, 0, 0, 0);
 #endif
     return __builtin_fma(a, b, a) * c;

@@ -1,7 +1,7 @@
 // An offload program through the real driver code, from several threads and on several cards.
 // RUN: %openmp -O2 %s -o %t
 // RUN: %with_cuda STAND_IN_CARDS=2 %t everything | FileCheck %s --check-prefix=RIGHT
-// RUN: for processor in gfx90a gfx1100; do \
+// RUN: for processor in gfx908 gfx90a gfx1030 gfx1100; do \
 // RUN:   %with_hip STAND_IN_CARDS=2 STAND_IN_PROCESSOR=$processor %t everything | FileCheck %s --check-prefix=RIGHT || exit 1; \
 // RUN: done
 // RIGHT: hello from device 1

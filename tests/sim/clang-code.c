@@ -2,7 +2,7 @@
 // packed, 16-bit and indexed instructions, division's helpers, and atomics.
 // REQUIRES: llvm22
 // RUN: %cc -O1 -w -ffp-contract=off -DHOST %s -o %t.host -lm && %t.host > %t.expected
-// RUN: for processor in sm_90 gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for processor in sm_90 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   case $processor in \
 // RUN:     sm_*) target="--target=nvptx64-nvidia-cuda -S -march";; \
 // RUN:     *) target="--target=amdgcn-amd-amdhsa -nogpulib -mcpu";; \

@@ -1,6 +1,6 @@
 // Correct programs that come close to what the simulator reports.
 // RUN: %openmp -O2 %s -o %t && %openmp -O0 %s -o %t.plain
-// RUN: for device in sm_90 gfx90a gfx942 gfx1100 gfx1200; do \
+// RUN: for device in sm_90 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200; do \
 // RUN:   env HEDDLE_DEVICE=sim:$device %t && env HEDDLE_DEVICE=sim:$device %t.plain || exit 1; \
 // RUN: done
 #include <assert.h>
