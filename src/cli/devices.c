@@ -15,6 +15,25 @@ static bool is_listed(const DeviceList *list, const char *name)
     return false;
 }
 
+/* Simulators of one architecture share a line, unless one of them is a default. */
+static bool shares_line(const DeviceEntry *first, const DeviceEntry *next, const DeviceList *chosen)
+{
+    return first->kind == DEVICE_SIMULATOR && strcmp(first->description, next->description) == 0 &&
+           !is_listed(chosen, first->name) && !is_listed(chosen, next->name);
+}
+
+static void print_devices(const DeviceList *all, const DeviceList *chosen)
+{
+    for (uint32_t i = 0; i < all->count;) {
+        const DeviceEntry *entry = &all->at[i++];
+        printf("%-12s %s%s%s", entry->name, entry->present ? "" : "absent: ", entry->description,
+               is_listed(chosen, entry->name) ? " (default)" : "");
+        for (const char *lead = "; also"; i < all->count && shares_line(entry, &all->at[i], chosen); i++, lead = "")
+            printf("%s %s", lead, all->at[i].name);
+        putchar('\n');
+    }
+}
+
 int run_devices_command(int count, char **arguments)
 {
     if (count) {
@@ -25,11 +44,7 @@ int run_devices_command(int count, char **arguments)
     DeviceList all, chosen = {0};
     DeviceError error;
     bool succeeded = device_list_all(&all, &error) && device_list_chosen(getenv("HEDDLE_DEVICE"), &chosen, &error);
-    for (uint32_t i = 0; i < all.count; i++) {
-        const DeviceEntry *entry = &all.at[i];
-        printf("%-12s %s%s%s\n", entry->name, entry->present ? "" : "absent: ", entry->description,
-               is_listed(&chosen, entry->name) ? " (default)" : "");
-    }
+    print_devices(&all, &chosen);
     fflush(stdout);
     if (!succeeded)
         fprintf(stderr, "heddle: error: %s\n", error.message);

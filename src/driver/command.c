@@ -76,8 +76,17 @@ static void choose_target(Command *command)
     const char *name = command->processor;
     bool is_known = target_is_gpu(*target) ? !name || (target_from_gpu_name(name, target) && target->arch == arch)
                                            : choose_cpu(command);
-    if (!is_known)
+    if (!is_known && target_is_gpu((Target){.arch = arch}))
+        command_error(command, "unknown target CPU '%s' for %s; Heddle knows%s", name,
+                      target_triple((Target){.arch = arch}), target_gpu_names(command_arena(command), arch));
+    else if (!is_known)
         command_error(command, "unknown target CPU '%s' for %s", name, target_triple((Target){.arch = arch}));
+    else if (command->wants_wave64 && arch == ARCH_AMDGPU)
+        target->processor = amd_in_wave64(target->processor);
+    else if (command->wants_wave64)
+        command_error(
+            command,
+            "'-mwavefrontsize64' needs --target=amdgcn-amd-amdhsa; target regions use the card's default wave size");
 }
 
 typedef Array(MemoryHeader) HeaderArray;

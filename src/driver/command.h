@@ -66,6 +66,7 @@ typedef struct Command {
     bool is_verbose;
 
     const char *triple, *processor;
+    bool wants_wave64;
     Cpu cpu_switches; /* -mavx2, -mno-fma... */
     Target target;
     Array(Target) offload_targets;

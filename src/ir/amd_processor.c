@@ -3,8 +3,6 @@
 
 #include "base/bits.h"
 
-#include <string.h>
-
 _Static_assert(AMD_FEATURE_COUNT <= 64, "a row's features are one word");
 
 #define FEATURE(name) (UINT64_C(1) << AMD_FEATURE_##name)
@@ -22,12 +20,12 @@ _Static_assert(AMD_FEATURE_COUNT <= 64, "a row's features are one word");
 #define CDNA4_FEATURES \
     (CDNA3_FEATURES | FEATURE(MFMA_CDNA4) | FEATURE(CDNA4_INSTRUCTIONS) | FEATURE(MINIMUM3) | FEATURE(OCP_FLOATS))
 
-#define RDNA_FEATURES (FEATURE(WAVE32) | FEATURE(ROW_SHARING) | FEATURE(LANE_PERMUTES) | FEATURE(RAYS))
+#define RDNA_FEATURES (FEATURE(ROW_SHARING) | FEATURE(LANE_PERMUTES) | FEATURE(RAYS))
 #define RDNA2_FEATURES \
     (RDNA_FEATURES | FEATURE(SEPARATE_THREAD_IDS) | FEATURE(F64_MIN_MAX) | FEATURE(IEEE_MODE) | FEATURE(REAL_TIME_READ))
 #define GFX11_FEATURES                                                                             \
     (RDNA_FEATURES | FEATURE(GLOBAL_F32_ADD) | FEATURE(READY_SCRATCH) | FEATURE(REGISTER_HALVES) | \
-     FEATURE(DUAL_ISSUE) | FEATURE(MESSAGE_RESULTS) | FEATURE(RAY_STACK))
+     FEATURE(DUAL_ISSUE) | FEATURE(HALF_SWAP) | FEATURE(MESSAGE_RESULTS) | FEATURE(RAY_STACK))
 #define RDNA3_FEATURES (GFX11_FEATURES | FEATURE(IEEE_MODE) | FEATURE(WMMA_RDNA3))
 #define RDNA4_FEATURES                                                                                 \
     (GFX11_FEATURES | FEATURE(READY_BLOCK_IDS) | FEATURE(SPLIT_WAITS) | FEATURE(SCALAR_FLOATS) |       \
@@ -39,7 +37,7 @@ _Static_assert(AMD_FEATURE_COUNT <= 64, "a row's features are one word");
 #define RDNA3_0_ERRATA (RDNA3_ERRATA | ERRATUM(TRANSCENDENTAL_USE) | ERRATUM(MAD_FORWARDING) | ERRATUM(IGNORED_TRAP))
 #define RDNA4_ERRATA (ERRATUM(EARLY_PERMUTE) | ERRATUM(SGPR_READ) | ERRATUM(SHORT_PC))
 
-/* Each processor with its default waves, and with waves of 64. */
+/* Each processor with its default waves, and next to it with waves of 64. */
 static const AmdProcessor processors[][2] = {
 #define ROW(text, lanes, shared_kib, ...)                                                 \
     {                                                                                     \
@@ -64,14 +62,7 @@ const char *amd_processor_names(void)
 #undef PROCESSOR
 }
 
-const AmdProcessor *amd_with_wave_size(const AmdProcessor *processor, uint32_t wave_size)
+const AmdProcessor *amd_in_wave64(const AmdProcessor *processor)
 {
-    uint32_t index = 0;
-    while (strcmp(processors[index]->name, processor->name) != 0)
-        index++;
-    for (uint32_t i = 0; i < COUNT_OF(processors[index]); i++) {
-        if (processors[index][i].wave_size == wave_size)
-            return &processors[index][i];
-    }
-    return NULL;
+    return processor->wave_size == 64 ? processor : processor + 1;
 }

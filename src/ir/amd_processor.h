@@ -27,7 +27,7 @@ typedef enum {
     AMD_FEATURE_DUAL_ISSUE,
 
     /* What instructions and builtins need */
-    AMD_FEATURE_WAVE32, /* can run waves of 32 */
+    AMD_FEATURE_HALF_SWAP, /* the halves of a wave of 64 can trade values */
     AMD_FEATURE_LANE_PERMUTES,
     AMD_FEATURE_REAL_TIME_READ,
     AMD_FEATURE_MESSAGE_RESULTS,
@@ -88,8 +88,8 @@ typedef struct AmdProcessor {
 const AmdProcessor *amd_processor(uint32_t index);
 /* Every name, each after a space. */
 const char *amd_processor_names(void);
-/* The same processor running waves of that size; null if it cannot. */
-const AmdProcessor *amd_with_wave_size(const AmdProcessor *processor, uint32_t wave_size);
+/* The same processor running waves of 64, which every one can. */
+const AmdProcessor *amd_in_wave64(const AmdProcessor *processor);
 
 static inline bool amd_supports(const AmdProcessor *processor, AmdFeature feature)
 {
@@ -110,6 +110,12 @@ static inline bool is_cdna(const AmdProcessor *processor)
 static inline bool has_gfx11_encodings(const AmdProcessor *processor)
 {
     return processor->family == AMD_RDNA3 || processor->family == AMD_RDNA4;
+}
+
+/* ds_permute and ds_bpermute stay within aligned groups of this many lanes. */
+static inline uint32_t amd_permute_reach(const AmdProcessor *processor)
+{
+    return amd_suffers(processor, AMD_ERRATUM_HALF_WAVE_PERMUTE) ? 32 : processor->wave_size;
 }
 
 /* A kernel's descriptor counts vector registers in units of this many. */

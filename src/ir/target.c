@@ -1,6 +1,7 @@
 #include "ir/target.h"
 
 #include "base/bits.h"
+#include "base/buffer.h"
 
 #include <string.h>
 
@@ -57,6 +58,16 @@ bool target_from_gpu_name(const char *name, Target *target)
         }
     }
     return false;
+}
+
+const char *target_gpu_names(Arena *arena, Arch arch)
+{
+    if (arch == ARCH_AMDGPU)
+        return amd_processor_names();
+    Buffer names = buffer_make(arena);
+    for (uint32_t i = 0; i < COUNT_OF(nvidia_names); i++)
+        buffer_printf(&names, " %s", nvidia_names[i].name);
+    return buffer_string(&names);
 }
 
 static bool has_architecture(const char *triple, const char *architecture)

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_IR_TARGET_H
 #define HEDDLE_IR_TARGET_H
 
+#include "base/arena.h"
 #include "ir/amd_processor.h"
 #include "ir/cpu.h"
 #include "ir/type.h"
@@ -37,6 +38,8 @@ static inline Type pointer_type(Target target, AddressSpace space)
 
 /* Reads a GPU's name, such as "sm_90" or "gfx942". False if Heddle has no back end for it. */
 bool target_from_gpu_name(const char *name, Target *target);
+/* The names of an architecture's GPUs, each after a space. */
+const char *target_gpu_names(Arena *arena, Arch arch);
 /* Reads the architecture of a target triple, and sets its default processor. */
 bool target_from_triple(const char *triple, Target *target);
 const char *target_triple(Target target);

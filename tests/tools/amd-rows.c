@@ -1,4 +1,4 @@
-/* Writes sample instructions for every row of AMD's table, in each form: `amd-rows PROCESSOR TEXT BYTES`.
+/* Writes sample instructions for every row of AMD's table, in each form: `amd-rows PROCESSOR TEXT BYTES [wave64]`.
  * An assembler must turn the text into the bytes. Each sample must also survive decoding. */
 #include "backend/amdgpu/isa/matrix.h"
 #include "base/bits.h"
@@ -241,8 +241,10 @@ int main(int count, char **arguments)
 {
     static Sampler sampler;
     Target target;
-    if (count != 4 || !target_from_gpu_name(arguments[1], &target))
+    if (count < 4 || !target_from_gpu_name(arguments[1], &target))
         return 2;
+    if (count > 4)
+        target.processor = amd_in_wave64(target.processor);
     sampler.processor = target.processor;
     sampler.arena = arena_make(&sampler.pool);
     sampler.text = sampler.bytes = buffer_make(&sampler.arena);
@@ -254,7 +256,7 @@ int main(int count, char **arguments)
              : amd_is_vector_alu(format) ? sample_vector
                                          : sample_memory)(&sampler, opcode, format);
     }
-    if (amd_supports(target.processor, AMD_FEATURE_DUAL_ISSUE))
+    if (amd_supports(target.processor, AMD_FEATURE_DUAL_ISSUE) && target.processor->wave_size == 32)
         sample_duals(&sampler);
     bool written = write_file(arguments[2], &sampler.text) && write_file(arguments[3], &sampler.bytes);
     pool_release(&sampler.pool);

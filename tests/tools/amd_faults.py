@@ -1,4 +1,4 @@
-"""amd_faults.py HEDDLE SOURCE FOLDER PROCESSOR: runs pieces of AMD assembly on the simulator, with and without a fault.
+"""amd_faults.py HEDDLE SOURCE FOLDER PROCESSOR [LANES]: runs pieces of AMD assembly on the simulator, with and without a fault.
 
 Each label in SOURCE starts a kernel. It finds a buffer's address in s[4:5], and its thread's offset there in v1. A line
 that ends in `; needed` is left out of the faulty twin, and one that ends in `; fault` is only in the twin. The correct
@@ -11,6 +11,10 @@ import sys
 from pathlib import Path
 
 VECTOR_REGISTERS, SCALAR_REGISTERS, SHARED_BYTES = 16, 24, 1024
+
+
+def wave_size(processor: str) -> int:
+    return 64 if processor.startswith("gfx9") or sys.argv[5:] == ["64"] else 32
 
 
 def read_kernels(source: str) -> dict[str, list[str]]:
@@ -27,7 +31,7 @@ def kernel_text(name: str, body: list[str], processor: str) -> str:
         "group_segment_fixed_size": SHARED_BYTES,
         "next_free_vgpr": VECTOR_REGISTERS,
         "next_free_sgpr": SCALAR_REGISTERS,
-    } | ({"accum_offset": VECTOR_REGISTERS} if is_cdna else {"wavefront_size32": 1})
+    } | ({"accum_offset": VECTOR_REGISTERS} if is_cdna else {"wavefront_size32": int(wave_size(processor) == 32)})
     wait = "s_wait_kmcnt 0" if processor == "gfx1200" else "s_waitcnt lgkmcnt(0)"
     lines = [".text", f".globl {name}", f".type {name},@function", ".p2align 8", f".protected {name}", f"{name}:"]
     lines += ["s_load_dwordx2 s[4:5], s[0:1], 0", "v_lshlrev_b32 v1, 2, v0", wait, "s_nop 7", *body, "s_endpgm"]
@@ -40,7 +44,7 @@ def kernel_metadata(name: str, processor: str) -> str:
     return (
         f"  - {{.name: {name}, .symbol: {name}.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,"
         f" .group_segment_fixed_size: {SHARED_BYTES}, .private_segment_fixed_size: 0, .max_flat_workgroup_size: 1024,"
-        f" .wavefront_size: {64 if processor.startswith('gfx9') else 32},"
+        f" .wavefront_size: {wave_size(processor)},"
         f" .workgroup_processor_mode: {0 if processor.startswith('gfx9') else 1},"
         f" .sgpr_count: {SCALAR_REGISTERS}, .vgpr_count: {VECTOR_REGISTERS},"
         " .args: [{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}]}"
@@ -57,7 +61,7 @@ def build(kernels: dict[str, list[str]], processor: str, folder: Path) -> Path:
     lines += [*(kernel_metadata(name, processor) for name in twins), ".end_amdgpu_metadata", ""]
     source, relocatable, linked = (folder / f"{processor}.{suffix}" for suffix in ("s", "o", "hsaco"))
     source.write_text("\n".join(lines))
-    target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}"]
+    target = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}", f"-mattr=+wavefrontsize{wave_size(processor)}"]
     subprocess.run(["llvm-mc", *target, "-filetype=obj", str(source), "-o", str(relocatable)], check=True)
     subprocess.run(["ld.lld", "-shared", str(relocatable), "-o", str(linked)], check=True)
     return linked

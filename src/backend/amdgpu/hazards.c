@@ -249,9 +249,10 @@ typedef enum { HAZARD_FOUND, HAZARD_EXPIRED, HAZARD_OPEN } Verdict;
 /* Vector instructions between the two, and how many of those are transcendental. */
 typedef struct Between {
     uint32_t valu, transcendental;
+    bool writes_source, changes_exec; /* what `mixes_forwarded` has passed, in that order */
 } Between;
 
-typedef Verdict HazardTest(const Unit *unit, const Code *earlier, const Code *later, Between between);
+typedef Verdict HazardTest(const Unit *unit, const Code *earlier, const Code *later, Between *between);
 
 static bool finds_hazard(Search *search, HazardTest *test, uint32_t block, CodeArray codes, Between between)
 {
@@ -260,7 +261,7 @@ static bool finds_hazard(Search *search, HazardTest *test, uint32_t block, CodeA
     const IndexArray *predecessors = &unit->blocks.at[block].predecessors;
 
     for (uint32_t i = codes.count; i-- > 0;) {
-        Verdict verdict = test(unit, &codes.at[i], search->later, between);
+        Verdict verdict = test(unit, &codes.at[i], search->later, &between);
         if (verdict != HAZARD_OPEN || codes.count - i > FARTHEST)
             return verdict != HAZARD_EXPIRED;
         between.valu += is_valu(unit, &codes.at[i]);
@@ -276,16 +277,49 @@ static bool finds_hazard(Search *search, HazardTest *test, uint32_t block, CodeA
     return false;
 }
 
-static Verdict reads_transcendental(const Unit *unit, const Code *earlier, const Code *later, Between between)
+static bool drains_vector_unit(const Unit *unit, const Code *code)
 {
-    if (between.valu > TRANSCENDENTAL_SHADOW || between.transcendental > 1 || code_format(unit, earlier) >= AMD_DS ||
-        (earlier->instruction.opcode == S_WAITCNT_DEPCTR && !(earlier->instruction.offset & DEPENDENCY_VGPRS)))
+    return code_format(unit, code) >= AMD_DS ||
+           (code->instruction.opcode == S_WAITCNT_DEPCTR && !(code->instruction.offset & DEPENDENCY_VGPRS));
+}
+
+static Verdict reads_transcendental(const Unit *unit, const Code *earlier, const Code *later, Between *between)
+{
+    if (between->valu > TRANSCENDENTAL_SHADOW || between->transcendental > 1 || drains_vector_unit(unit, earlier))
         return HAZARD_EXPIRED;
     bool may_read = code_leaves_function(later) || reads_result(earlier, later, is_vgpr);
     return traits_of(earlier) & AMD_TRANSCENDENTAL && may_read ? HAZARD_FOUND : HAZARD_OPEN;
 }
 
-static Verdict follows_exec_compare(const Unit *unit, const Code *earlier, const Code *later, Between between)
+/* Whether two sources were written lately, one on each side of a scalar write to exec. */
+static Verdict mixes_forwarded(const Unit *unit, const Code *earlier, const Code *later, Between *between)
+{
+    enum { AFTER_SECOND_WRITE = 4, AFTER_FIRST_WRITE = 7 };
+    if (between->valu > (between->writes_source ? AFTER_FIRST_WRITE : AFTER_SECOND_WRITE) ||
+        drains_vector_unit(unit, earlier))
+        return HAZARD_EXPIRED;
+    if (!is_valu(unit, earlier)) {
+        between->changes_exec |= between->writes_source && code_writes(earlier, AMD_EXEC, 2);
+        return HAZARD_OPEN;
+    }
+    if (!reads_result(earlier, later, is_vgpr))
+        return HAZARD_OPEN;
+    between->writes_source = true;
+    return between->changes_exec ? HAZARD_FOUND : HAZARD_OPEN;
+}
+
+static bool may_mix_forwarded(const Unit *unit, const Code *code)
+{
+    if (unit->processor->wave_size != 64 || !amd_suffers(unit->processor, AMD_ERRATUM_PARTIAL_FORWARDING) ||
+        !is_valu(unit, code))
+        return false;
+    uint32_t sources = 0;
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        sources += code->widths[field] && field_is_read(code, field) && is_vgpr(field_at(code, field));
+    return sources > 1;
+}
+
+static Verdict follows_exec_compare(const Unit *unit, const Code *earlier, const Code *later, Between *between)
 {
     (void)later, (void)between;
     return !is_valu(unit, earlier) || earlier->instruction.opcode == V_NOP ? HAZARD_OPEN
@@ -293,7 +327,7 @@ static Verdict follows_exec_compare(const Unit *unit, const Code *earlier, const
                                                                            : HAZARD_EXPIRED;
 }
 
-static Verdict multiplies_product(const Unit *unit, const Code *earlier, const Code *later, Between between)
+static Verdict multiplies_product(const Unit *unit, const Code *earlier, const Code *later, Between *between)
 {
     (void)between;
     if (!is_valu(unit, earlier))
@@ -314,10 +348,12 @@ static void separate_on_rdna(Search *search, uint32_t block, CodeArray *out, boo
     if (amd_suffers(unit->processor, AMD_ERRATUM_TRANSCENDENTAL_USE) && has_transcendentals && may_read &&
         finds_hazard(search, reads_transcendental, block, *out, (Between){0}))
         add_before(unit, out, immediate_code(S_WAITCNT_DEPCTR, DEPENDENCY_ALL & ~DEPENDENCY_VGPRS), later);
+    if (may_mix_forwarded(unit, later) && finds_hazard(search, mixes_forwarded, block, *out, (Between){0}))
+        add_before(unit, out, immediate_code(S_WAITCNT_DEPCTR, DEPENDENCY_ALL & ~DEPENDENCY_VGPRS), later);
     if (traits_of(later) & AMD_WMMA && finds_hazard(search, multiplies_product, block, *out, (Between){0}))
         add_before(unit, out, make_code(V_NOP), later);
     if (amd_suffers(unit->processor, AMD_ERRATUM_EARLY_PERMUTE) &&
-        (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) &&
+        (opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) &&
         finds_hazard(search, follows_exec_compare, block, *out, (Between){0}))
         add_before(unit, out, make_move(V_MOV_B32, later->instruction.src[0], later->instruction.src[0], 1), later);
 }
@@ -349,6 +385,5 @@ void resolve_hazards(Unit *unit)
         }
         unit->blocks.at[block].codes = out;
     }
-    if (amd_suffers(unit->processor, AMD_ERRATUM_SGPR_READ))
-        resolve_sgpr_hazards(unit);
+    resolve_sgpr_hazards(unit);
 }

@@ -95,11 +95,21 @@ void expand_allocations(Function *fn)
     }
 }
 
+/* ds_bpermute may not reach every lane, and then a shuffle is one instruction only if its lane is uniform. */
+static bool is_shuffle_beyond_reach(const Function *fn, Value value)
+{
+    const AmdProcessor *processor = fn->module->target.processor;
+    return op_of(fn, value) == OP_INTRINSIC && inst_of(fn, value)->detail == INTRINSIC_SHUFFLE &&
+           amd_permute_reach(processor) < processor->wave_size;
+}
+
 /* The operands of an instruction that must be in SGPRs, as a bit for each. */
 static uint32_t scalar_operands(const Function *fn, Value value)
 {
     if (op_of(fn, value) == OP_CALL)
         return !direct_callee(fn, value);
+    if (is_shuffle_beyond_reach(fn, value))
+        return 1 << 1;
     uint32_t intrinsic = op_of(fn, value) == OP_INTRINSIC ? inst_of(fn, value)->detail : 0;
     if (intrinsic >= AMDGCN_RAW_BUFFER_LOAD_B8 && intrinsic <= AMDGCN_RAW_BUFFER_LOAD_B128)
         return 1 << 0 | 1 << 2;
@@ -169,6 +179,64 @@ static void take_in_turns(Function *fn, Value value, uint32_t operands)
     }
 }
 
+static Value lanes_where(Builder *b, Value condition)
+{
+    return build_intrinsic(b, INTRINSIC_BALLOT, TYPE_I64, VALUES(const_bits(b->fn, TYPE_I64, UINT64_MAX), condition));
+}
+
+/* A lane reads its own half of the wave directly. It reads the other half from the lane opposite its source, which
+ * must be active to hold the swapped word. `missed` is true in the lanes that this does not serve. */
+static Value permute_in_halves(Builder *b, Value source, Value word, Value *missed)
+{
+    enum { HALF = 32 };
+    Value address = build_binary_const(b, OP_SHL, source, 2);
+    Value apart = build_binary(b, OP_XOR, source, build_intrinsic(b, INTRINSIC_LANE_ID, TYPE_I32, NO_VALUES));
+    Value crosses = build_compare_const(b, ICMP_UGE, apart, HALF);
+    Value near = build_amdgcn(b, AMDGCN_DS_BPERMUTE, TYPE_I32, VALUES(address, word));
+
+    *missed = crosses;
+    if (!amd_supports(b->fn->module->target.processor, AMD_FEATURE_HALF_SWAP))
+        return near;
+    Value swapped = build_amdgcn(b, AMDGCN_PERMLANE64, TYPE_I32, VALUES(word));
+    Value far = build_amdgcn(b, AMDGCN_DS_BPERMUTE, TYPE_I32, VALUES(address, swapped));
+    Value opposite = build_convert(b, OP_ZEXT, TYPE_I64, build_binary_const(b, OP_XOR, source, HALF));
+    Value active = build_binary(b, OP_LSHR, build_intrinsic(b, INTRINSIC_ACTIVE_LANES, TYPE_I64, NO_VALUES), opposite);
+    Value is_held = build_binary_const(b, OP_AND, build_convert(b, OP_TRUNC, TYPE_I32, active), 1);
+    *missed = build_binary(b, OP_AND, crosses, build_compare_const(b, ICMP_EQ, is_held, 0));
+    return build_select(b, crosses, far, near);
+}
+
+/* A uniform loop reads the sources that `permute_in_halves` missed, one at a time. */
+static void shuffle_across_halves(Function *fn, Value shuffle)
+{
+    Builder b = builder_before(fn, shuffle);
+    b.is_verbatim = true;
+    Value word = operand(fn, shuffle, 2), source = build_binary_const(&b, OP_AND, operand(fn, shuffle, 1), 63), missed;
+    Value permuted = permute_in_halves(&b, source, word, &missed), first_waiting = lanes_where(&b, missed);
+    Block before = b.block, after = split_block(fn, shuffle), loop = add_block(fn);
+
+    builder_move_to_end(&b, before);
+    build_branch(&b, build_compare_const(&b, ICMP_NE, first_waiting, 0), loop, after);
+
+    Value waiting = add_phi(fn, loop, TYPE_I64), so_far = add_phi(fn, loop, TYPE_I32);
+    builder_move_to_end(&b, loop);
+    Value reader = build_convert(&b, OP_TRUNC, TYPE_I32, build_unary(&b, OP_CTZ, waiting));
+    Value wanted = build_amdgcn(&b, AMDGCN_READLANE, TYPE_I32, VALUES(source, reader));
+    Value is_served = build_compare(&b, ICMP_EQ, source, wanted);
+    Value served =
+        build_select(&b, is_served, build_amdgcn(&b, AMDGCN_READLANE, TYPE_I32, VALUES(word, wanted)), so_far);
+    Value rest = build_binary(&b, OP_AND, waiting, lanes_where(&b, build_compare(&b, ICMP_NE, source, wanted)));
+    build_branch(&b, build_compare_const(&b, ICMP_NE, rest, 0), loop, after);
+
+    Value result = add_phi(fn, after, TYPE_I32);
+    const Value phis[][3] = {{waiting, first_waiting, rest}, {so_far, permuted, served}, {result, permuted, served}};
+    for (size_t i = 0; i < COUNT_OF(phis); i++) {
+        append_operand(fn, phis[i][0], phis[i][1]);
+        append_operand(fn, phis[i][0], phis[i][2]);
+    }
+    replace_value(fn, shuffle, result);
+}
+
 void make_operands_uniform(Function *fn)
 {
     Arena scratch = scratch_arena(fn);
@@ -185,7 +253,9 @@ void make_operands_uniform(Function *fn)
             if (!x || is_constant(fn, x) || (x < plan.divergence.value_count && is_uniform(&plan.divergence, x)))
                 operands &= ~(rest & -rest);
         }
-        if (operands)
+        if (operands && is_shuffle_beyond_reach(fn, value))
+            shuffle_across_halves(fn, value);
+        else if (operands)
             take_in_turns(fn, value, operands);
     }
     arena_release(&scratch);

@@ -1,5 +1,7 @@
-/* gfx1200's hazard: once the vector unit has read a pair of SGPRs, a later write to that pair must be waited for before
- * it is read again.
+/* Two hazards of scalar registers that the vector unit has read.
+ *
+ * On RDNA 4, a later write to such a pair must be waited for before the pair is read again. On RDNA 3 this holds only
+ * for lane masks in waves of 64, and the wait follows the write at once.
  *
  * Method: the sets of such pairs, and of unfinished writes, flow along edges until they stop growing. Functions are
  *         entered and left with no write unfinished, but any pair may have been read.
@@ -13,9 +15,10 @@ typedef struct Pending {
 
 static const Scalars every_scalar = {{UINT64_MAX, UINT64_MAX}};
 
-static Scalars operands_of_code(const Code *code, bool are_written)
+static Scalars operands_of_code(const Unit *unit, const Code *code, bool are_written)
 {
-    Scalars set = !are_written && code->traits & CODE_READS_VCC ? scalars(AMD_VCC, 1) : (Scalars){0};
+    Scalars set =
+        !are_written && code->traits & CODE_READS_VCC ? scalars(AMD_VCC, unit->program->mask_width) : (Scalars){0};
     for (uint32_t field = 0; field < FIELD_COUNT; field++) {
         if (field_at(code, field) < AMD_M0 && (field < FIELD_SRC0) == are_written)
             set = scalars_in_either(set, scalars(field_at(code, field), code->widths[field]));
@@ -48,8 +51,10 @@ static uint32_t finish_vector_writes(Pending *pending, Scalars read)
     return counters;
 }
 
-/* Returns the counters that must reach zero first. */
-static uint32_t step(const Unit *unit, Pending *pending, const Code *code)
+/* Returns the counters that must reach zero before the code. */
+typedef uint32_t Rule(const Unit *unit, Pending *pending, const Code *code);
+
+static uint32_t step_over_reads(const Unit *unit, Pending *pending, const Code *code)
 {
     AmdFormat format = code_format(unit, code);
 
@@ -60,7 +65,7 @@ static uint32_t step(const Unit *unit, Pending *pending, const Code *code)
         *pending = (Pending){.watched = pending->watched};
     if (!is_valu && format > AMD_SOPP)
         return 0;
-    Scalars read = leaves ? every_scalar : operands_of_code(code, false);
+    Scalars read = leaves ? every_scalar : operands_of_code(unit, code, false);
     if (scalars_meet(read, pending->by_scalar)) {
         pending->by_scalar = (Scalars){0};
         counters = DEPENDENCY_SCALAR_SGPRS;
@@ -73,9 +78,37 @@ static uint32_t step(const Unit *unit, Pending *pending, const Code *code)
         pending->by_vector = scalars_without(pending->by_vector, read);
     }
 
-    Scalars written = scalars_in_both(operands_of_code(code, true), pending->watched);
+    Scalars written = scalars_in_both(operands_of_code(unit, code, true), pending->watched);
     Scalars *writes = is_valu ? &pending->by_vector : &pending->by_scalar;
     *writes = scalars_in_either(*writes, written);
+    return counters;
+}
+
+static Scalars mask_read_by(const Code *code)
+{
+    if (code->traits & CODE_READS_VCC)
+        return scalars(AMD_VCC, 2);
+    bool has_mask = amd_rows[code->instruction.opcode].sources[2] == AMD_TYPE_MASK && code->instruction.src[2] < AMD_M0;
+    return has_mask ? scalars(code->instruction.src[2], 2) : (Scalars){0};
+}
+
+static uint32_t step_over_masks(const Unit *unit, Pending *pending, const Code *code)
+{
+    AmdFormat format = code_format(unit, code);
+    bool is_valu = amd_is_vector_alu(format);
+    uint32_t counters = finish_vector_writes(pending, pending->by_vector);
+
+    counters |= scalars_meet(pending->by_scalar, every_scalar) ? DEPENDENCY_SCALAR_SGPRS : 0;
+    pending->by_scalar = (Scalars){0};
+    if (is_valu)
+        pending->watched = scalars_in_either(pending->watched, mask_read_by(code));
+    if (code_leaves_function(code)) {
+        pending->watched = every_scalar;
+    } else if (is_valu || format <= AMD_SOPP) {
+        Scalars written = scalars_in_both(operands_of_code(unit, code, true), pending->watched);
+        *(is_valu ? &pending->by_vector : &pending->by_scalar) = written;
+        pending->watched = scalars_without(pending->watched, written);
+    }
     return counters;
 }
 
@@ -92,10 +125,10 @@ static bool merge(Pending *into, const Pending *from)
     return has_grown;
 }
 
-void resolve_sgpr_hazards(Unit *unit)
+static void insert_alu_waits(Unit *unit, Rule *step, Pending in_callee)
 {
     Pending *at_entry = arena_zeroed(unit->arena, Pending, unit->blocks.count);
-    at_entry->watched = unit->is_kernel ? (Scalars){0} : every_scalar;
+    *at_entry = unit->is_kernel ? (Pending){0} : in_callee;
 
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
@@ -120,4 +153,13 @@ void resolve_sgpr_hazards(Unit *unit)
         }
         unit->blocks.at[index].codes = out;
     }
+}
+
+void resolve_sgpr_hazards(Unit *unit)
+{
+    if (amd_suffers(unit->processor, AMD_ERRATUM_SGPR_READ))
+        insert_alu_waits(unit, step_over_reads, (Pending){.watched = every_scalar});
+    /* The call itself writes the return address. */
+    if (amd_suffers(unit->processor, AMD_ERRATUM_MASK_WRITE) && unit->processor->wave_size == 64)
+        insert_alu_waits(unit, step_over_masks, (Pending){every_scalar, .by_scalar = scalars(RETURN_ADDRESS, 2)});
 }

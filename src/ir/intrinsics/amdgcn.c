@@ -36,6 +36,8 @@
 #define RAY_OUTPUT {TYPE_F32 | 3 << 8, OPERAND_OUTPUT}
 // clang-format on
 
+#define WITH_32(feature) (ON_AMD_WAVE32 | AMD_FEATURE_##feature)
+#define WITH_64(feature) (ON_AMD_WAVE64 | AMD_FEATURE_##feature)
 #define WITH(feature) (ON_AMDGPU | AMD_FEATURE_##feature)
 
 enum {

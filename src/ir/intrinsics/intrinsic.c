@@ -121,8 +121,10 @@ bool intrinsic_from_builtin(const char *name, Intrinsic *intrinsic)
 bool intrinsic_exists_on(Intrinsic intrinsic, Target target)
 {
     uint32_t targets = intrinsic_info(intrinsic)->targets;
-    if (target.arch == ARCH_AMDGPU)
-        return targets & ON_AMDGPU && amd_supports(target.processor, targets & NEEDED_FEATURE);
+    if (target.arch == ARCH_AMDGPU) {
+        uint32_t wave = target_wave_size(target) == 32 ? ON_AMD_WAVE32 : ON_AMD_WAVE64;
+        return targets & wave && amd_supports(target.processor, targets & NEEDED_FEATURE);
+    }
     return targets & (target.arch == ARCH_NVPTX ? ON_NVPTX : ON_HOST);
 }
 

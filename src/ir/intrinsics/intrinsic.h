@@ -72,7 +72,9 @@ enum {
 /* Where an intrinsic exists. Code with target regions may hold any; the device's back end checks. */
 enum {
     NEEDED_FEATURE = 0xff, /* the AmdFeature, beside ON_AMDGPU */
-    ON_AMDGPU = 1 << 13,
+    ON_AMD_WAVE32 = 1 << 12,
+    ON_AMD_WAVE64 = 1 << 13,
+    ON_AMDGPU = ON_AMD_WAVE32 | ON_AMD_WAVE64,
     ON_NVPTX = 1 << 14,
     ON_HOST = 1 << 15,
     ON_GPUS = ON_AMDGPU | ON_NVPTX,

@@ -108,8 +108,10 @@ static Operand half_matrix(Restated *s)
     s->call.arguments.count = OP_SEL;
     Type type = s->given->result->leaf;
     bool is_half = type_kind(type) == TYPE_F16;
-    return given_result(
-        s, call_builtin(s, is_half ? "wmma_f16_16x16x16_f16_w32_gfx12" : "wmma_bf16_16x16x16_bf16_w32_gfx12", type));
+    const char *element = is_half ? "f16" : "bf16";
+    const char *name = arena_printf(s->r->arena, "wmma_%s_16x16x16_%s_w%u_gfx12", element, element,
+                                    target_wave_size(s->r->module->target));
+    return given_result(s, call_builtin(s, name, type));
 }
 
 /* Most builtins have the intrinsic's name, with other punctuation. */
@@ -179,8 +181,10 @@ bool restate_amdgcn_call(Reader *r, const CallText *call, Operand *result)
         {"llvm.amdgcn.raw.ptr.buffer.store", buffer_store},
         {"llvm.amdgcn.image.bvh.intersect.ray", intersect_ray},
         {"llvm.amdgcn.ds.bvh.stack", ray_stack},
-        {"llvm.amdgcn.wmma.f16.16x16x16.f16.v8f16", half_matrix},
-        {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v8i16", half_matrix},
+        {"llvm.amdgcn.wmma.f16.16x16x16.f16.v8f16.v8f16", half_matrix},
+        {"llvm.amdgcn.wmma.f16.16x16x16.f16.v4f16.v4f16", half_matrix},
+        {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v8i16.v8i16", half_matrix},
+        {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v4i16.v4i16", half_matrix},
         {"llvm.amdgcn.permlane16.swap", swap_lanes},
         {"llvm.amdgcn.permlane32.swap", swap_lanes},
         {"llvm.amdgcn.mfma.f32.16x16x32.bf16", bfloat_matrix},

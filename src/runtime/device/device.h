@@ -31,13 +31,13 @@ typedef struct DeviceEntry {
     bool failed;           /* absent because a driver is there but does not work */
     bool is_unsupported;   /* absent because Heddle has no code for this card */
     char name[24];         /* "cpu", "cuda:0", "sim:gfx942"; "cuda" or "hip" when there is no card */
-    char description[200]; /* the product's name, or why it is absent */
+    char description[320]; /* the product's name, or why it is absent */
 } DeviceEntry;
 
 typedef struct DeviceList {
     DeviceEntry *at;
     uint32_t count;
-    char left_out[512]; /* a line on the unsupported cards that were passed over, or empty */
+    char left_out[1024]; /* a line on the unsupported cards that were passed over, or empty */
 } DeviceList;
 
 /* Every device, present or not. */

@@ -205,7 +205,8 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
     static const Site nowhere;
     if (!check_launch(sim, launch, report))
         return false;
-    Machine machine = {.sim = sim, .launch = launch, .site = &nowhere, .warp_size = sim->processor->warp_size};
+    Machine machine = {.sim = sim, .launch = launch, .site = &nowhere};
+    machine.warp_size = launch->kernel->warp_size ? launch->kernel->warp_size : sim->processor->warp_size;
     machine.arena = arena_make(&machine.pool);
     machine.fault = buffer_make(&machine.arena);
     machine.recent[MEMORY_GLOBAL] = machine.recent[MEMORY_SHARED] = &machine.nothing;

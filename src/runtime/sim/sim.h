@@ -53,6 +53,7 @@ typedef struct SimKernel {
     void *code;           /* the engine's */
     uint32_t registers;   /* of a thread; 0 for PTX, which does not say */
     uint32_t frame_bytes; /* what a driver knows of a thread's stack */
+    uint32_t warp_size;   /* 0 for the processor's own */
 } SimKernel;
 
 SimModule *sim_load(Simulator *sim, Bytes image, SimReport *report);

@@ -42,9 +42,21 @@ uint32_t amd_type_words(const AmdProcessor *processor, AmdType type)
     return type == AMD_TYPE_MASK ? processor->wave_size / 32 : amd_fixed_words(type);
 }
 
+/* The table gives a matrix's registers in a wave of 32. Twice the lanes need half as many. */
+static uint32_t spread_over_wave(const AmdProcessor *processor, uint32_t words)
+{
+    return processor->wave_size == 64 ? (words + 1) / 2 : words;
+}
+
 uint32_t amd_result_words(const AmdProcessor *processor, const AmdInstruction *instruction)
 {
-    return instruction->dst == AMD_ABSENT ? 0 : amd_type_words(processor, amd_rows[instruction->opcode].result);
+    AmdOpcode opcode = instruction->opcode;
+    if (instruction->dst == AMD_ABSENT)
+        return 0;
+    uint32_t words = amd_type_words(processor, amd_rows[opcode].result);
+    bool is_matrix =
+        amd_rows[opcode].traits & AMD_WMMA || opcode == GLOBAL_LOAD_TR_B64 || opcode == GLOBAL_LOAD_TR_B128;
+    return is_matrix ? spread_over_wave(processor, words) : words;
 }
 
 uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *instruction, uint32_t source)
@@ -58,6 +70,9 @@ uint32_t amd_source_words(const AmdProcessor *processor, const AmdInstruction *i
     if (source == 0 && amd_format(processor, instruction->opcode) == AMD_GLOBAL && instruction->src[2] != AMD_ABSENT)
         return 1;
     uint32_t words = amd_type_words(processor, amd_rows[instruction->opcode].sources[source]);
+    /* RDNA 3 repeats both factors in every 16 lanes. */
+    if (amd_rows[instruction->opcode].traits & AMD_WMMA && (source == 2 || processor->family != AMD_RDNA3))
+        return spread_over_wave(processor, words);
     if (source == 0 && amd_format(processor, instruction->opcode) == AMD_MIMG && amd_keeps_ray_together(processor))
         words += instruction->control ? RAY_WORDS_WITH_HALVES : RAY_WORDS;
     return words;

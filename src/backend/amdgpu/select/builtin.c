@@ -274,6 +274,23 @@ static void by_swap_lanes(const Call *call)
 
 /* ---- Matrices ---- */
 
+/* A wave of 32 has no other half. */
+static void by_half_swap(const Call *call)
+{
+    Source word = vector_argument(call, 0);
+    Draft draft;
+
+    if (call->s->mask_width == 1) {
+        hold(call->s, call->value, word);
+        return;
+    }
+    draft_begin(&draft, call->s);
+    draft_code(&draft, call->opcode);
+    hold(call->s, call->value, draft_define(&draft, FIELD_DST, VECTOR_FILE, 1, 0));
+    draft_read(&draft, 0, word);
+    draft_commit(&draft, INSTRUCTION_PURE);
+}
+
 /* The sources are A, B, the accumulator and a sparse matrix's index. A flag before A or B says that it is signed; one
  * at the end saturates integers, or chooses the high halves. */
 static void by_matrix(const Call *call)

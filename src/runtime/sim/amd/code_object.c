@@ -153,7 +153,7 @@ static void list_globals(Loader *loader)
 }
 
 /* Returns what is wrong with the kernel, or null. */
-static const char *check_kernel(const AmdProgram *program, const AmdKernel *kernel, uint32_t wave_size)
+static const char *check_kernel(const AmdProgram *program, const AmdKernel *kernel)
 {
     enum { CLAMP_AND_IEEE = 1 << 21 | 1 << 23, WORKGROUP_PROCESSOR_MODE_BIT = 29 };
     const KernelDescriptor *descriptor = &kernel->descriptor;
@@ -163,8 +163,8 @@ static const char *check_kernel(const AmdProgram *program, const AmdKernel *kern
         return "its metadata and its descriptor disagree";
     if (kernel->workgroup_processor_mode != (descriptor->resources_1 >> WORKGROUP_PROCESSOR_MODE_BIT & 1))
         return "its metadata and its descriptor disagree on '.workgroup_processor_mode'";
-    if (kernel->wave_size != wave_size)
-        return "the simulator models only this processor's default wave size";
+    if (kernel->wave_size != program->processor->wave_size)
+        return "its wave size is not the processor's, or not that of the first kernel";
     if (kernel->entry % 256 || kernel->entry < program->text_start || kernel->entry >= program->text_end)
         return "its entry is not code aligned to 256 bytes";
     if (kernel->argument_bytes > MAX_ARGUMENT_BYTES || kernel->explicit_bytes > kernel->argument_bytes)
@@ -181,7 +181,8 @@ static const char *check_kernel(const AmdProgram *program, const AmdKernel *kern
         return "it asks for scratch registers that this processor sets up itself";
     if (!amd_supports(program->processor, AMD_FEATURE_IEEE_MODE) && descriptor->resources_1 & CLAMP_AND_IEEE)
         return "it sets the clamp or IEEE mode, which RDNA 4 lacks";
-    if (amd_suffers(program->processor, AMD_ERRATUM_FEW_INITIAL_SGPRS) && enabled_scalars < 16)
+    if (amd_suffers(program->processor, AMD_ERRATUM_FEW_INITIAL_SGPRS) && kernel->wave_size == 32 &&
+        enabled_scalars < 16)
         return "this processor needs at least 16 initialized scalar registers";
     return NULL;
 }
@@ -198,14 +199,14 @@ static void add_kernel(Loader *loader, AmdKernel *kernel)
     cursor_copy(&cursor, &kernel->descriptor, sizeof kernel->descriptor);
     require_valid(loader, !cursor.overran);
     kernel->entry = offset + (uint64_t)kernel->descriptor.entry_offset;
-    const char *problem = check_kernel(loader->program, kernel, module->sim->processor->warp_size);
+    const char *problem = check_kernel(loader->program, kernel);
     if (problem)
         module_refuse(module, "kernel '%s' cannot be loaded: %s", kernel->name, problem);
     array_push(&module->arena, &module->kernels,
                (SimKernel){kernel->name, module, (uint32_t)kernel->explicit_bytes, (uint32_t)kernel->shared_bytes,
                            (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS), kernel,
                            allotted_registers(loader->program->processor, &kernel->descriptor),
-                           kernel->descriptor.private_bytes});
+                           kernel->descriptor.private_bytes, (uint32_t)kernel->wave_size});
 }
 
 void amd_load_code_object(SimModule *module, Bytes file)
@@ -214,7 +215,6 @@ void amd_load_code_object(SimModule *module, Bytes file)
     target_from_gpu_name(module->sim->processor->name, &target);
     AmdProgram *program = module->code = arena_new(&module->arena, AmdProgram);
     program->processor = target.processor;
-    amd_decoder_init(&program->decoder, target.processor);
 
     Loader loader = {.module = module, .program = program};
     open_file(&loader, file);
@@ -224,6 +224,10 @@ void amd_load_code_object(SimModule *module, Bytes file)
     if (!loader.metadata.size)
         module_refuse(module, "the code object has no metadata note");
     AmdKernels kernels = amd_read_metadata(module, loader.metadata);
+    /* Kernels may share functions, and each instruction is decoded once, so a module has one wave size. */
+    if (kernels.count && kernels.at[0].wave_size == 64)
+        program->processor = amd_in_wave64(program->processor);
+    amd_decoder_init(&program->decoder, program->processor);
     for (uint32_t i = 0; i < kernels.count; i++)
         add_kernel(&loader, &kernels.at[i]);
 }

@@ -114,7 +114,7 @@ static void permute_rows(AmdWave *wave, const AmdStep *step)
     LaneMask active = active_lanes(wave), readable = step->instruction.op_sel & 1 ? all_lanes(wave) : active;
     lanes_in(&moved);
     for_each_lane (active, lane) {
-        uint64_t source = ((lane & 16) ^ (step->instruction.opcode == V_PERMLANEX16_B32 ? 16 : 0)) |
+        uint64_t source = ((lane & ~15U) ^ (step->instruction.opcode == V_PERMLANEX16_B32 ? 16 : 0)) |
                           (selectors >> 4 * (lane & 15) & 15);
         move_lane(&moved.lanes, lane, from, source, readable);
         if (!(readable >> source & 1) && !(step->instruction.op_sel & 2))
@@ -135,6 +135,7 @@ static void permute_through_lds(AmdWave *wave, const AmdStep *step)
     const AmdInstruction *instruction = &step->instruction;
     LaneMask active = active_lanes(wave),
              readable = instruction->opcode == DS_BPERMUTE_FI_B32 ? all_lanes(wave) : active;
+    uint64_t reach = amd_permute_reach(wave->processor);
     const Lanes *first = vector_register(wave, instruction->src[0]);
     LaneStorage room;
     Lanes *moved = amd_broadcast((Scalar){0}, all_lanes(wave), &room);
@@ -142,7 +143,7 @@ static void permute_through_lds(AmdWave *wave, const AmdStep *step)
         machine_fault(wave->machine, active,
                       "the simulator does not model the rotating and FFT patterns of ds_swizzle");
     for_each_lane (active, lane) {
-        uint64_t other = (first->bits[lane] + (uint32_t)instruction->offset) / 4 % wave->machine->warp_size;
+        uint64_t other = lane / reach * reach + (first->bits[lane] + (uint32_t)instruction->offset) / 4 % reach;
         if (instruction->opcode == DS_SWIZZLE_B32)
             move_lane(moved, lane, first, swizzle_source((uint32_t)instruction->offset, lane), readable);
         else if (instruction->opcode == DS_PERMUTE_B32)
@@ -185,6 +186,19 @@ static void swap_halves(AmdWave *wave, const AmdStep *step)
     }
 }
 
+/* In a wave of 32 this does nothing. */
+static void swap_wave_halves(AmdWave *wave, const AmdStep *step)
+{
+    LaneStorage room, moved;
+    if (wave->machine->warp_size == 32)
+        return;
+    const Lanes *from = whole_operand(wave, step, 0, &room);
+    lanes_in(&moved);
+    for_each_lane (active_lanes(wave), lane)
+        move_lane(&moved.lanes, lane, from, lane ^ 32, all_lanes(wave));
+    lanes_copy(active_lanes(wave), vector_register(wave, step->instruction.dst), &moved.lanes);
+}
+
 static void do_nothing(AmdWave *wave, const AmdStep *step)
 {
     (void)wave, (void)step;
@@ -207,7 +221,7 @@ StepAction *amd_cross_lane_action(AmdOpcode opcode)
     case V_PERMLANE16_SWAP_B32:
     case V_PERMLANE32_SWAP_B32: return swap_halves;
     case V_SWAP_B32: return swap_registers;
-    case V_PERMLANE64_B32: /* in a wave of 32 */
+    case V_PERMLANE64_B32: return swap_wave_halves;
     case V_NOP: return do_nothing;
     default: return NULL;
     }

@@ -240,11 +240,75 @@ static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
     }
 }
 
+/* Once read as a lane mask and then written, a scalar register must be waited for before it is read again. */
+static void check_mask_writes(AmdWave *wave, const AmdStep *step)
+{
+    const unsigned __int128 one = 1, vcc = (one | one << 1) << AMD_VCC;
+    Hazards *hazards = &wave->hazards;
+    AmdOpcode opcode = step->instruction.opcode;
+    bool is_vector = amd_is_vector_alu(step->format);
+    if (waits_for(step, WAIT_SCALAR_WRITES))
+        hazards->scalar_wrote = 0;
+    if (waits_for(step, WAIT_VECTOR_VCC))
+        hazards->vector_wrote &= ~vcc;
+    if (waits_for(step, WAIT_VECTOR_SCALARS))
+        hazards->vector_wrote &= vcc;
+    if (!is_vector && step->format >= AMD_SMEM)
+        return;
+    /* The scalar unit waits for vector results by itself. */
+    unsigned __int128 unsafe = hazards->scalar_wrote | (is_vector ? hazards->vector_wrote : 0);
+    for_each_register(step->reads, step->read_count, code)
+    {
+        if (code < AMD_M0 && unsafe >> code & 1)
+            fault_hazard(wave, step, hazards->vector_writes[code].step, "s_waitcnt_depctr");
+    }
+    if (opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64)
+        hazards->read_as_mask |= vcc;
+    else if (step->row->sources[2] == AMD_TYPE_MASK && step->instruction.src[2] < AMD_M0)
+        hazards->read_as_mask |= (one | one << 1) << step->instruction.src[2];
+    for_each_register(step->writes, step->write_count, code)
+    {
+        if (code >= AMD_M0 || !(hazards->read_as_mask >> code & 1))
+            continue;
+        hazards->read_as_mask &= ~(one << code);
+        *(is_vector ? &hazards->vector_wrote : &hazards->scalar_wrote) |= one << code;
+        hazards->vector_writes[code].step = step;
+    }
+}
+
+/* Two sources must not come from just before and just after a scalar write to exec. */
+static void check_partial_forwarding(AmdWave *wave, const AmdStep *step)
+{
+    enum { BETWEEN_WRITES = 2, AFTER_SECOND_WRITE = 4 };
+    Hazards *hazards = &wave->hazards;
+    if (step->format >= AMD_DS || waits_for(step, WAIT_VECTOR_RESULTS))
+        hazards->drained_at = hazards->vector_count;
+    if (!amd_is_vector_alu(step->format)) {
+        if (step->row->traits & AMD_WRITES_EXEC || writes_into(step, (RegisterRun){.first = AMD_EXEC, .count = 2}))
+            hazards->exec_write = (Event){step, hazards->vector_count};
+        return;
+    }
+    uint64_t before = 0, after = 0;
+    for (const RegisterRun *run = step->reads; run < step->reads + step->read_count; run++) {
+        uint64_t written = 0;
+        for (uint32_t i = 0; run->first >= AMD_VGPR0 && i < run->count; i++)
+            written = max_u64(written, hazards->vector_writes[run->first + i].time);
+        uint64_t *latest = written > hazards->exec_write.time ? &after : &before;
+        *latest = max_u64(*latest, written);
+    }
+    if (after && before > hazards->drained_at && after - before - 1 <= BETWEEN_WRITES &&
+        hazards->vector_count - after <= AFTER_SECOND_WRITE)
+        fault_hazard(wave, step, hazards->exec_write.step, "s_waitcnt_depctr with va_vdst(0)");
+    hazards->vector_count++;
+    for_each_register(step->writes, step->write_count, code) hazards->vector_writes[code].time = hazards->vector_count;
+}
+
 static void check_permute(AmdWave *wave, const AmdStep *step)
 {
     const AmdStep *last = wave->hazards.last_vector;
     AmdOpcode opcode = step->instruction.opcode;
-    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32) && last && last->row->traits & AMD_WRITES_EXEC)
+    if ((opcode == V_PERMLANE16_B32 || opcode == V_PERMLANEX16_B32 || opcode == V_PERMLANE64_B32) && last &&
+        last->row->traits & AMD_WRITES_EXEC)
         fault_hazard(wave, step, last, "a vector instruction");
     if (amd_is_vector_alu(step->format) && opcode != V_NOP)
         wave->hazards.last_vector = step;
@@ -264,6 +328,10 @@ void amd_check_hazards(AmdWave *wave, const AmdStep *step)
         check_transcendental_use(wave, step);
     if (amd_suffers(wave->processor, AMD_ERRATUM_SGPR_READ))
         check_sgpr_reads(wave, step);
+    if (wave->processor->wave_size == 64 && amd_suffers(wave->processor, AMD_ERRATUM_MASK_WRITE))
+        check_mask_writes(wave, step);
+    if (wave->processor->wave_size == 64 && amd_suffers(wave->processor, AMD_ERRATUM_PARTIAL_FORWARDING))
+        check_partial_forwarding(wave, step);
 }
 
 void amd_forget_hazards(Hazards *hazards)
@@ -272,5 +340,6 @@ void amd_forget_hazards(Hazards *hazards)
     hazards->clause_length = 0;
     hazards->last_vector = NULL;
     hazards->pairs_read_by_vector = 0;
-    hazards->scalar_wrote = hazards->vector_wrote = 0;
+    hazards->scalar_wrote = hazards->vector_wrote = hazards->read_as_mask = 0;
+    hazards->drained_at = hazards->vector_count;
 }

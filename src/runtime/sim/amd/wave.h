@@ -56,6 +56,9 @@ typedef struct Hazards {
     Event transcendentals[2];                     /* gfx1100: the latest, while their results are in flight */
     uint64_t pairs_read_by_vector;                /* gfx1200 */
     unsigned __int128 scalar_wrote, vector_wrote; /* gfx1200: since the last s_wait_alu */
+    unsigned __int128 read_as_mask;               /* and not written since */
+    Event exec_write;                             /* by the scalar unit, timed by `vector_count` */
+    uint64_t vector_count, drained_at; /* vector instructions so far, and when their results were last all in */
 } Hazards;
 
 typedef struct CallRecord {
