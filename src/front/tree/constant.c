@@ -243,7 +243,7 @@ static bool fold_addresses(const Expr *expr, CConstant *a, CConstant *b, CConsta
 {
     bool is_equality = expr->kind == EXPR_EQUAL || expr->kind == EXPR_NOT_EQUAL;
     if (a->kind == b->kind && same_base(&a->address, &b->address) &&
-        (expr->kind == EXPR_SUBTRACT || expr->kind >= EXPR_LESS))
+        (expr->kind == EXPR_SUBTRACT || IS_AMONG(expr->kind, EXPRS_COMPARISON)))
         return set_integer(result, 0) &&
                fold_integers(expr->kind, a->address.offset, b->address.offset, expr->type, &result->integer);
     if (a->kind == b->kind && is_equality)
@@ -327,12 +327,11 @@ bool read_constant(Bytes bytes, uint64_t offset, const CType *type, CConstant *r
         memcpy(&value, bytes.at + offset, min_u64(type->size, bytes.size - offset));
     if (ctype_is_integer(type) || type->kind == CTYPE_POINTER)
         return set_integer(result, wrap_to_type(value.integer, type));
-    return type->kind >= CTYPE_FLOAT && type->kind <= CTYPE_LDOUBLE &&
-           set_float(result,
-                     type->kind == CTYPE_FLOAT    ? value.single
-                     : type->kind == CTYPE_DOUBLE ? value.twice
-                                                  : value.extended,
-                     0);
+    return IS_AMONG(type->kind, CTYPES_STANDARD_FLOATING) && set_float(result,
+                                                                       type->kind == CTYPE_FLOAT    ? value.single
+                                                                       : type->kind == CTYPE_DOUBLE ? value.twice
+                                                                                                    : value.extended,
+                                                                       0);
 }
 
 static bool read_static_data(const StaticData *data, uint64_t offset, const CType *type, CConstant *result)
@@ -646,8 +645,9 @@ bool evaluate_scalar(const Expr *expr, CConstant *result)
     case EXPR_NEGATE:
     case EXPR_COMPLEMENT: return evaluate_unary(expr, result);
     case EXPR_NOT: return evaluate_condition(expr->operand, &truth) && set_integer(result, !truth);
-    case EXPR_MULTIPLY ... EXPR_NOT_EQUAL: return evaluate_binary(expr, result);
-    case EXPR_POINTER_ADD ... EXPR_POINTER_DIFFERENCE: return evaluate_pointer_arithmetic(expr, result);
+    case EXPRS_COMPUTING:
+    case EXPRS_COMPARISON: return evaluate_binary(expr, result);
+    case EXPRS_POINTER_ARITHMETIC: return evaluate_pointer_arithmetic(expr, result);
     case EXPR_AND:
     case EXPR_OR:
         if (!evaluate_condition(expr->left, &truth))
