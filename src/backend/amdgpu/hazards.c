@@ -120,6 +120,8 @@ static uint32_t states_between(const Unit *unit, const Code *earlier, const Code
                        code_leaves_function(later) ? AMD_LONGEST_MATRIX_WAIT : 0);
     if (amd_is_vector_alu(format))
         return states_after_valu(unit, earlier, later);
+    if (format >= AMD_DS && later->instruction.form == AMD_FORM_DPP && reads_result(earlier, later, is_vgpr))
+        return 2;
     if (is_vector_memory_format(format) && earlier->widths[FIELD_SRC0 + 1] > 2) {
         uint32_t states = amd_suffers(unit->processor, AMD_ERRATUM_SLOW_FORWARDING) ? 2 : 1;
         if (opcode == S_SETPC_B64)
