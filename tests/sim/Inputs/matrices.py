@@ -1,6 +1,6 @@
 """Writes a kernel that calls each matrix builtin of a processor, its input, and the output that matrix-layouts.txt predicts.
 
-usage: matrices.py PROCESSOR PREFIX      (writes PREFIX.c, PREFIX.in and PREFIX.expected)
+usage: matrices.py PROCESSOR[:64] PREFIX      (writes PREFIX.c, PREFIX.in and PREFIX.expected)
 
 The numbers are small, so every sum is exact. Each builtin is called twice: plainly, and with its controls set.
 """
@@ -98,7 +98,7 @@ class Call:
         for (lane, bit), value in values.items():
             self.slots[matrix][lane] |= codes[value] << bit + self.half * (matrix == 2)
         if self.has_copies and matrix < 2:
-            self.slots[matrix][16:32] = self.slots[matrix][:16]
+            self.slots[matrix] = self.slots[matrix][:16] * 4
         return values
 
     def factors(self, matrix):

@@ -30,7 +30,8 @@ typedef struct Product {
     const AmdInstruction *instruction;
     AmdMatrix shape;
     bool is_mfma, is_sparse;
-    bool has_copies;  /* each half of the wave has A and B to itself */
+    bool has_copies;  /* each 16 lanes have A and B to themselves */
+    bool is_halved;   /* the layout is for 32 lanes, and 32 more take over the upper half of their registers */
     uint32_t tiles;   /* independent products, or else copies of one */
     uint32_t negated; /* a bit for each matrix, and the same for high halves or C's absolute value */
     uint32_t negated_high;
@@ -111,6 +112,11 @@ static Scalar read_field(const Product *product, uint32_t code, Place place, uin
 
 /* ---- A and B ---- */
 
+static uint32_t layout_lanes(const Product *product)
+{
+    return product->wave->machine->warp_size >> product->is_halved;
+}
+
 static uint32_t stored_depth(const Product *product, uint32_t matrix)
 {
     return product->shape.depth >> (matrix == MATRIX_A && product->is_sparse);
@@ -120,12 +126,15 @@ static uint32_t stored_depth(const Product *product, uint32_t matrix)
 static Place factor_place(const Product *product, uint32_t matrix, uint32_t tile, uint32_t row, uint32_t k)
 {
     uint32_t bits = amd_element_bits(amd_factor_element(product->instruction, matrix));
-    uint32_t stride = product->shape.size * product->tiles, sharers = product->wave->machine->warp_size / stride;
-    uint32_t run = stored_depth(product, matrix) / sharers;
+    uint32_t stride = product->shape.size * product->tiles, sharers = layout_lanes(product) / stride;
+    uint32_t run = stored_depth(product, matrix) / sharers, held_bits = run * bits;
     if (bits != 6)
         run = min_u32(run, (product->is_mfma || (product->is_sparse && matrix == MATRIX_B) ? 128 : 64) / bits);
-    return (Place){k / run % sharers * stride + tile * product->shape.size + row,
+    Place place = {k / run % sharers * stride + tile * product->shape.size + row,
                    (k / run / sharers * run + k % run) * bits};
+    if (product->is_halved && held_bits > 32)
+        return (Place){place.lane + place.bit / (held_bits / 2) * 32, place.bit % (held_bits / 2)};
+    return place;
 }
 
 /* MFMA can give several tiles the same A, and rearrange B in groups of 16 lanes. */
@@ -197,7 +206,10 @@ static uint32_t dense_position(const Product *product, uint32_t row, uint32_t k,
     if (!product->is_sparse)
         return k;
     Place place = factor_place(product, MATRIX_A, 0, row, k);
-    place.bit = (place.bit / amd_element_bits(product->shape.a) * 2 + 16 * (product->instruction->op_sel & 1U)) % 32;
+    uint32_t bits = amd_element_bits(product->shape.a);
+    uint32_t held = 32 * amd_source_words(product->wave->processor, product->instruction, MATRIX_A) / bits;
+    place.bit =
+        2 * (product->instruction->op_sel * held + place.bit / bits) % 32; /* op_sel picks one of several indexes */
     Scalar index = read_field(product, product->instruction->src[2], place, 2);
     sum->is_undefined |= index.undefined != 0;
     return k / 2 * 4 + (uint32_t)index.bits;
@@ -209,10 +221,20 @@ typedef struct Cell {
     uint32_t tile, row, column;
 } Cell;
 
+static uint32_t sums_in_a_lane(const Product *product)
+{
+    return (uint32_t)product->shape.tiles * product->shape.size * product->shape.size /
+           product->wave->machine->warp_size;
+}
+
 /* The lanes that share a column take turns to hold a run of it, and the tiles' columns follow each other. */
 static Cell cell_at(const Product *product, uint32_t lane, uint32_t index)
 {
-    uint32_t size = product->shape.size, sharers = product->wave->machine->warp_size / size;
+    if (product->is_halved) {
+        index += lane / 32 * sums_in_a_lane(product);
+        lane %= 32;
+    }
+    uint32_t size = product->shape.size, sharers = layout_lanes(product) / size;
     uint32_t sharer = lane / size, column = lane % size, run = product->is_mfma ? 4 : 8;
     if (product->has_copies)
         return (Cell){sharer, index * sharers + sharer, column};
@@ -269,7 +291,8 @@ static void start_product(Product *product, AmdWave *wave, const AmdStep *step)
     product->is_mfma = step->row->traits & AMD_MFMA;
     product->is_sparse = step->row->traits & AMD_READS_RESULT;
     product->has_copies = product->shape.has_copies;
-    product->tiles = product->has_copies ? 2 : product->shape.tiles;
+    product->tiles = product->has_copies ? wave->machine->warp_size / 16 : product->shape.tiles;
+    product->is_halved = !product->is_mfma && !product->has_copies && wave->machine->warp_size == 64;
     product->negated = instruction->neg;
     product->negated_high = instruction->abs;
     if (amd_negates_by_blgp(wave->processor, instruction))
@@ -284,11 +307,8 @@ void amd_multiply_matrices(AmdWave *wave, const AmdStep *step)
     uint32_t lanes = wave->machine->warp_size;
 
     start_product(&product, wave, step);
-    if (!product.is_mfma && lanes != 32)
-        machine_fault(wave->machine, active_lanes(wave), "the simulator models '%s' only in waves of 32",
-                      amd_step_text(wave, step));
     LaneMask written = product.is_mfma ? low_bits_mask(lanes) : active_lanes(wave);
-    uint32_t count = product.shape.tiles * product.shape.size * product.shape.size / lanes;
+    uint32_t count = sums_in_a_lane(&product);
     assert(count * lanes <= MOST_SUMS);
     read_factors(&product, MATRIX_A);
     read_factors(&product, MATRIX_B);

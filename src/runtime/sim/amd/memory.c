@@ -163,10 +163,24 @@ static void load_vectors(AmdWave *wave, const AmdStep *step)
     }
 }
 
+/* A global one loads the same tile in a wave of any size, through its first 32 lanes. */
 static void load_transposed(AmdWave *wave, const AmdStep *step)
 {
-    load_vectors(wave, step);
-    amd_transpose_result(wave, step);
+    enum { MOST_WORDS = 4 };
+    Addresses addresses;
+    LaneStorage rooms[MOST_WORDS];
+    Lanes loaded[MOST_WORDS];
+    find_word_addresses(wave, step, &addresses);
+    if (!addresses.lanes)
+        return;
+    if (addresses.lanes != low_bits_mask(wave->machine->warp_size))
+        machine_fault(wave->machine, addresses.lanes, "'%s' needs every lane of the wave", amd_step_text(wave, step));
+    LaneMask loaders = step->format == AMD_GLOBAL ? UINT32_MAX : addresses.lanes;
+    for (uint32_t i = 0; i < step->element_count; i++) {
+        loaded[i] = *lanes_in(&rooms[i]);
+        machine_load(wave->machine, addresses.access, loaders, addresses.at, word_offset(step, i), &loaded[i]);
+    }
+    amd_write_transposed(wave, step, loaded);
 }
 
 static void store_vectors(AmdWave *wave, const AmdStep *step)

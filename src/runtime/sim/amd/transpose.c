@@ -4,8 +4,6 @@
 
 #include <assert.h>
 
-enum { MOST_WORDS = 4 };
-
 /* An element of what a lane loaded. */
 typedef struct Origin {
     uint32_t lane, index;
@@ -24,26 +22,16 @@ static Origin origin_of(AmdOpcode opcode, uint32_t lane, uint32_t index, uint32_
     }
 }
 
-void amd_transpose_result(AmdWave *wave, const AmdStep *step)
+/* Where only 32 of 64 lanes have loaded, the others take over the upper half of each one's elements. */
+void amd_write_transposed(AmdWave *wave, const AmdStep *step, const Lanes *loaded)
 {
-    LaneMask all = low_bits_mask(wave->machine->warp_size), active = active_lanes(wave);
-    if (!active)
-        return;
-    if (active != all)
-        machine_fault(wave->machine, active, "'%s' needs every lane of the wave", amd_step_text(wave, step));
-
-    Lanes *result = vector_register(wave, step->instruction.dst), loaded[MOST_WORDS];
-    LaneStorage rooms[MOST_WORDS];
-    assert(step->element_count <= MOST_WORDS);
-    for (uint32_t i = 0; i < step->element_count; i++) {
-        loaded[i] = *lanes_in(&rooms[i]);
-        lanes_copy(all, &loaded[i], &result[i]);
-    }
     uint32_t bits = step->row->transposed_bits, count = 32 * step->element_count / bits;
-    for_each_lane (all, lane) {
-        for (uint32_t i = 0; i < count; i++) {
-            Origin origin = origin_of(step->instruction.opcode, (uint32_t)lane, i, count);
-            amd_write_field(result, lane, i * bits, bits,
+    uint32_t kept = 32 * amd_result_words(wave->processor, &step->instruction) / bits;
+    uint32_t lanes = wave->machine->warp_size, loaders = lanes * kept / count;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        for (uint32_t i = 0; i < kept; i++) {
+            Origin origin = origin_of(step->instruction.opcode, lane % loaders, lane / loaders * kept + i, count);
+            amd_write_field(vector_register(wave, step->instruction.dst), lane, i * bits, bits,
                             amd_read_field(loaded, origin.lane, origin.index * bits, bits));
         }
     }

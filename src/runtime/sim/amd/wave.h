@@ -140,8 +140,8 @@ const Lanes *amd_read_moved_lanes(AmdWave *wave, const AmdStep *step, LaneMask *
 /* ---- matrix.c, transpose.c ---- */
 
 StepAction amd_multiply_matrices;
-/* Rearranges what a transposing load has just put in its registers. */
-StepAction amd_transpose_result;
+/* `loaded` are the words that each lane of a transposing load has read. */
+void amd_write_transposed(AmdWave *wave, const AmdStep *step, const Lanes *loaded);
 
 /* ---- waits.c, hazards.c ---- */
 
