@@ -100,8 +100,6 @@ static uint32_t step_over_masks(const Unit *unit, Pending *pending, const Code *
 
     counters |= scalars_meet(pending->by_scalar, every_scalar) ? DEPENDENCY_SCALAR_SGPRS : 0;
     pending->by_scalar = (Scalars){0};
-    if (is_valu)
-        pending->watched = scalars_in_either(pending->watched, mask_read_by(code));
     if (code_leaves_function(code)) {
         pending->watched = every_scalar;
     } else if (is_valu || format <= AMD_SOPP) {
@@ -109,6 +107,8 @@ static uint32_t step_over_masks(const Unit *unit, Pending *pending, const Code *
         *(is_valu ? &pending->by_vector : &pending->by_scalar) = written;
         pending->watched = scalars_without(pending->watched, written);
     }
+    if (is_valu)
+        pending->watched = scalars_in_either(pending->watched, mask_read_by(code));
     return counters;
 }
 

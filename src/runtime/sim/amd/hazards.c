@@ -218,9 +218,8 @@ static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
         if (code >= AMD_M0)
             continue;
         if (!is_vector) {
-            /* The scalar unit waits for vector results by itself. */
-            if (hazards->pairs_read_by_vector >> code / 2 & 1)
-                hazards->vector_wrote &= vcc >> code & 1 ? ~vcc : vcc;
+            /* The scalar unit waits for vector results by itself, whichever register it reads. */
+            hazards->vector_wrote &= vcc >> code & 1 ? ~vcc : vcc;
             continue;
         }
         if ((hazards->scalar_wrote | hazards->vector_wrote) >> code & 1)
@@ -253,6 +252,9 @@ static void check_mask_writes(AmdWave *wave, const AmdStep *step)
         hazards->vector_wrote &= ~vcc;
     if (waits_for(step, WAIT_VECTOR_SCALARS))
         hazards->vector_wrote &= vcc;
+    /* LLVM, whose rule this is, does not follow it across a call or a return. */
+    if (opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64)
+        hazards->read_as_mask = 0;
     if (!is_vector && step->format >= AMD_SMEM)
         return;
     /* The scalar unit waits for vector results by itself. */
@@ -262,10 +264,6 @@ static void check_mask_writes(AmdWave *wave, const AmdStep *step)
         if (code < AMD_M0 && unsafe >> code & 1)
             fault_hazard(wave, step, hazards->vector_writes[code].step, "s_waitcnt_depctr");
     }
-    if (opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64)
-        hazards->read_as_mask |= vcc;
-    else if (step->row->sources[2] == AMD_TYPE_MASK && step->instruction.src[2] < AMD_M0)
-        hazards->read_as_mask |= (one | one << 1) << step->instruction.src[2];
     for_each_register(step->writes, step->write_count, code)
     {
         if (code >= AMD_M0 || !(hazards->read_as_mask >> code & 1))
@@ -274,6 +272,10 @@ static void check_mask_writes(AmdWave *wave, const AmdStep *step)
         *(is_vector ? &hazards->vector_wrote : &hazards->scalar_wrote) |= one << code;
         hazards->vector_writes[code].step = step;
     }
+    if (opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64)
+        hazards->read_as_mask |= vcc;
+    else if (step->row->sources[2] == AMD_TYPE_MASK && step->instruction.src[2] < AMD_M0)
+        hazards->read_as_mask |= (one | one << 1) << step->instruction.src[2];
 }
 
 /* Two sources must not come from just before and just after a scalar write to exec. */
