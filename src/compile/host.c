@@ -15,6 +15,8 @@ typedef enum { OPENMP, WIDEN, CONVENTION, OUTPUT, PASS_COUNT } PassId;
 static void expand_openmp(Job *job)
 {
     Module *module = job->module;
+    if (job->optimizer.level)
+        omp_carry_facts(module);
     Bytes image = omp_embed_device_code(module);
     for (uint32_t i = 0; image.size && i < job->options->offload_target_count; i++)
         check_device_code(module, image, job->options->offload_targets[i]);

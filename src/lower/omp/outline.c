@@ -4,6 +4,8 @@
  * a register; any other by address. */
 #include "lower/omp/omp_lowering.h"
 
+#include "front/tree/constant.h"
+
 enum { LARGEST_SNAPSHOT = 64 };
 
 bool omp_is_stable(FunctionLowering *fl, const Decl *variable)
@@ -11,6 +13,8 @@ bool omp_is_stable(FunctionLowering *fl, const Decl *variable)
     if ((variable->omp && variable->omp->is_shared_with_task) ||
         variable->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC))
         return false;
+    if (variable->storage == STORAGE_AUTOMATIC && constant_initializer(variable))
+        return true;
     Stability stability = (Stability)map_get(&omp_region(fl)->stability, (uintptr_t)variable).number;
     return stability ? stability == STABLE : variable->storage == STORAGE_AUTOMATIC && !variable->is_address_taken;
 }
@@ -81,15 +85,31 @@ static const Signature *body_signature(const Outline *outline)
 {
     FunctionLowering *fl = outline->outer;
     Param *params = arena_zeroed(&fl->arena, Param, outline->captures.count);
-    bool may_restrict = keeps_restrict(outline);
+    bool may_restrict = fl->unit->options->optimize && keeps_restrict(outline);
     for (uint32_t i = 0; i < outline->captures.count; i++) {
         const Capture *capture = &outline->captures.at[i];
         params[i].type = type_of(fl->fn, capture->value);
         if (may_restrict && capture->variable && capture->kind == CAPTURE_VALUE &&
-            capture->variable->decl->is_parameter && capture->variable->decl->type->qualifiers & QUALIFIER_RESTRICT)
+            capture->variable->decl->storage == STORAGE_AUTOMATIC &&
+            capture->variable->decl->type->qualifiers & QUALIFIER_RESTRICT)
             params[i].attributes = PARAM_NOALIAS;
     }
     return intern_signature(fl->unit->module, (Signature){.param_count = outline->captures.count, .params = params});
+}
+
+/* The bytes of a `const` variable whose initializer is made of numbers, or else `address`. */
+static Value constant_source(FunctionLowering *fl, const Decl *decl, Value address)
+{
+    const Initializer *initializer = constant_initializer(decl);
+    const Expr *culprit;
+    if (!initializer || decl->storage != STORAGE_AUTOMATIC || !fl->unit->options->optimize)
+        return address;
+    const StaticData *data = evaluate_initializer(&fl->arena, initializer, &culprit);
+    if (!data || data->address_count)
+        return address;
+    Global *constant = module_add_constant(fl->unit->module, "omp.constant", data->bytes, decl->alignment);
+    constant->size = decl->type->size;
+    return const_global(fl->fn, constant, 0);
 }
 
 static void bind_capture(FunctionLowering *fl, const Capture *capture, Value value)
@@ -103,7 +123,7 @@ static void bind_capture(FunctionLowering *fl, const Capture *capture, Value val
     if (capture->kind == CAPTURE_VALUE)
         store_place(fl, place_at(fl, address, decl->type->plain), (Rvalue){.value = value});
     else if (capture->kind == CAPTURE_SNAPSHOT)
-        omp_copy_object(fl, address, value, decl->type);
+        omp_copy_object(fl, address, constant_source(fl, decl, value), decl->type);
     bind_variable(fl, decl, address);
     omp_set_stability(fl, decl, capture->kind == CAPTURE_ADDRESS || capture->variable->is_exposed ? UNSTABLE : STABLE);
 }

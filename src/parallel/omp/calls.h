@@ -46,6 +46,27 @@ static inline Global *omp_fork_entry(const Function *fn, Value fork)
     return global_of(fn, operand(fn, fork, FORK_ENTRY_OPERAND));
 }
 
+/* An entry does nothing but call the region's body. */
+static inline Value omp_call_of_body(const Global *entry)
+{
+    return previous_value(entry->body, terminator_of(entry->body, ENTRY_BLOCK));
+}
+
+static inline Function *omp_body_of_entry(const Global *entry)
+{
+    return direct_callee(entry->body, omp_call_of_body(entry))->body;
+}
+
+/* Null unless the HeddleSite is a target region's. */
+static inline Global *omp_site_entry(const Global *site)
+{
+    for (uint32_t i = 0; i < site->addresses.count; i++) {
+        if (site->addresses.at[i].offset == offsetof(HeddleSite, run_on_host))
+            return site->addresses.at[i].target;
+    }
+    return NULL;
+}
+
 static inline uint64_t omp_fork_flags(const Function *fn, Value fork)
 {
     return immediate_of(fn, operand(fn, fork, FORK_FLAGS_OPERAND));

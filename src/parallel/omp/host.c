@@ -8,6 +8,7 @@
 #include "parallel/omp/omp.h"
 
 #include "ir/link.h"
+#include "opt/pass.h"
 #include "parallel/omp/calls.h"
 
 #include <string.h>
@@ -89,13 +90,6 @@ static unsigned survey_region(Survey *survey, const Function *body)
     return survey->found;
 }
 
-/* An entry does nothing but call the region's body. */
-static Function *body_of_entry(const Global *entry)
-{
-    const Function *fn = entry->body;
-    return direct_callee(fn, previous_value(fn, terminator_of(fn, ENTRY_BLOCK)))->body;
-}
-
 /* The threads are the teams; or, in a league, they are one team. */
 static void renumber_teams(Function *body, bool is_league)
 {
@@ -118,17 +112,15 @@ static bool can_run_as_threads(Survey *survey, const Function *fn, Value fork)
     bool is_league = omp_fork_of(fn, fork) == FORK_LEAGUE, is_loop = omp_fork_flags(fn, fork) & HEDDLE_FORK_IS_LOOP;
     if (!is_loop && !const_equals(fn, operand(fn, fork, FORK_TEAMS_OPERAND), 0))
         return false;
-    unsigned found = survey_region(survey, body_of_entry(omp_fork_entry(fn, fork)));
+    unsigned found = survey_region(survey, omp_body_of_entry(omp_fork_entry(fn, fork)));
     return !(found & (is_league ? ASKS : ASKS | BINDS));
 }
 
 /* Inlining would lose what `restrict` says. */
 static void keep_restrict(Function *body)
 {
-    for (uint32_t i = 0; i < body->params.count; i++) {
-        if (body->global->signature->params[i].attributes & PARAM_NOALIAS)
-            body->global->attributes = (body->global->attributes & ~(uint32_t)ATTR_ALWAYS_INLINE) | ATTR_NOINLINE;
-    }
+    if (has_restrict_parameter(body->global->signature))
+        body->global->attributes = (body->global->attributes & ~(uint32_t)ATTR_ALWAYS_INLINE) | ATTR_NOINLINE;
 }
 
 /* ---- Parallel regions inside teams that fill the cores already. A team of one needs nothing of libgomp. ---- */
@@ -184,7 +176,8 @@ static void run_inner_regions_alone(Survey *survey, Function *fn)
 {
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
-            Function *body = omp_fork_of(fn, value) == FORK_THREADS ? body_of_entry(omp_fork_entry(fn, value)) : NULL;
+            Function *body =
+                omp_fork_of(fn, value) == FORK_THREADS ? omp_body_of_entry(omp_fork_entry(fn, value)) : NULL;
             if (body && can_run_alone(survey, body)) {
                 answer_as_lone_thread(body);
                 keep_restrict(body);
@@ -198,7 +191,7 @@ static void run_inner_regions_alone(Survey *survey, Function *fn)
 
 static void expand_fork(Survey *survey, Function *fn, Value fork)
 {
-    Function *body = body_of_entry(omp_fork_entry(fn, fork));
+    Function *body = omp_body_of_entry(omp_fork_entry(fn, fork));
     keep_restrict(body);
     ForkKind kind = omp_fork_of(fn, fork);
     if (kind == FORK_THREADS || !can_run_as_threads(survey, fn, fork))
@@ -214,14 +207,13 @@ static void expand_fork(Survey *survey, Function *fn, Value fork)
 /* Whether any thread of the host can run a target region as it is, which saves handing it to a fresh one. */
 static void mark_site(Survey *survey, Global *site)
 {
-    for (uint32_t i = 0; i < site->addresses.count; i++) {
-        if (site->addresses.at[i].offset != offsetof(HeddleSite, run_on_host))
-            continue;
-        const Function *body = body_of_entry(site->addresses.at[i].target);
-        HeddleSite *fixed = arena_copy(survey->module->arena, site->data.at, sizeof *fixed);
-        fixed->flags |= survey_region(survey, body) ? 0 : HEDDLE_SITE_SELF_CONTAINED;
-        site->data.at = (const uint8_t *)fixed;
-    }
+    const Global *entry = omp_site_entry(site);
+    if (!entry)
+        return;
+    HeddleSite *fixed = arena_copy(survey->module->arena, site->data.at, sizeof *fixed);
+    fixed->flags |= survey_region(survey, omp_body_of_entry(entry)) ? 0 : HEDDLE_SITE_SELF_CONTAINED;
+    site->data.at = (const uint8_t *)fixed;
+    keep_restrict(omp_body_of_entry(entry));
 }
 
 static void expand_calls(Survey *survey, Function *fn)
@@ -233,6 +225,8 @@ static void expand_calls(Survey *survey, Function *fn)
                 replace_value(fn, value, const_int(fn, TYPE_I32, ARCH_X86_64));
             else if (operation && omp_fork_of(fn, value) != NOT_A_FORK)
                 expand_fork(survey, fn, value);
+            else if (operation && strcmp(operation, "task") == 0)
+                keep_restrict(omp_body_of_entry(omp_fork_entry(fn, value)));
         }
     }
 }

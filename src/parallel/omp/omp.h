@@ -4,7 +4,10 @@
 
 #include "ir/ir.h"
 
-/* ---- The host. Both run before any optimization, in this order, and return at once without OpenMP. ---- */
+/* ---- The host. All run before any optimization, in this order, and return at once without OpenMP. ---- */
+
+/* Tells each outlined region what is known of its arguments where it is started. Only when optimizing. */
+void omp_carry_facts(Module *module);
 
 /* Copies out what target regions and `declare target` reach, and adds it to the module as stored IR, with a
  * constructor that registers it. Returns that image, which is empty if there is no device code. */
