@@ -255,7 +255,7 @@ static bool access_is_valid(const Inst *inst, uint32_t count, const Type *t)
     case OP_CMPXCHG:
         return is_atomic && t[1] == inst->type && t[2] == inst->type && is_storable(t[1]) && !is_float(t[1]);
     case OP_MEMSET: return t[1] == TYPE_I8 && t[2] == TYPE_I64;
-    default: return is_address(t[1]) && t[2] == TYPE_I64;
+    default: assert(IS_AMONG(inst->op, OP_MEMCPY, OP_MEMMOVE)); return is_address(t[1]) && t[2] == TYPE_I64;
     }
 }
 

@@ -31,6 +31,7 @@ typedef struct LibraryFunction {
     Slot result, parameters[6];
     uint32_t attributes;
     uint8_t format; /* the position of a format parameter, from 1 */
+    bool scans;     /* the format is scanf's */
     bool is_folded; /* in constant expressions, even without the __builtin_ prefix */
 } LibraryFunction;
 
@@ -51,9 +52,9 @@ static const LibraryFunction functions[] = {
     {"fprintf", INT, {POINTER, CONST_STRING, MORE}, .format = 2},
     {"sprintf", INT, {STRING, CONST_STRING, MORE}, .format = 2},
     {"snprintf", INT, {STRING, SIZE, CONST_STRING, MORE}, .format = 3},
-    {"scanf", INT, {CONST_STRING, MORE}, .format = 1},
-    {"fscanf", INT, {POINTER, CONST_STRING, MORE}, .format = 2},
-    {"sscanf", INT, {CONST_STRING, CONST_STRING, MORE}, .format = 2},
+    {"scanf", INT, {CONST_STRING, MORE}, .format = 1, .scans = true},
+    {"fscanf", INT, {POINTER, CONST_STRING, MORE}, .format = 2, .scans = true},
+    {"sscanf", INT, {CONST_STRING, CONST_STRING, MORE}, .format = 2, .scans = true},
     {"vprintf", INT, {CONST_STRING, VA_LIST}, .format = 1},
     {"vfprintf", INT, {POINTER, CONST_STRING, VA_LIST}, .format = 2},
     {"vsprintf", INT, {STRING, CONST_STRING, VA_LIST}, .format = 2},
@@ -218,7 +219,7 @@ static void add_attributes(Parser *parser, const LibraryFunction *known, Decl *f
     DeclDetails *details = change_details(parser, &function->details);
     details->format_parameter = known->format;
     details->format_first_argument = is_variadic ? known->format + 1U : 0;
-    details->is_scanf_format = strstr(known->name, "scanf") != NULL;
+    details->is_scanf_format = known->scans;
 }
 
 Decl *new_library_function(Parser *parser, const char *name, SourceLoc loc)

@@ -12,7 +12,7 @@ static Expr *check_infinity(Parser *parser, const BuiltinInfo *info, const Built
     return make_float(parser, INFINITY, basic_type(parser, info->kind), call->loc);
 }
 
-static Expr *check_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+static Expr *make_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call, bool is_signalling)
 {
     const StringLiteral *text = string_of(call->arguments[0]);
     if (!text)
@@ -23,10 +23,24 @@ static Expr *check_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCal
                            : info->kind == CTYPE_FLOAT  ? 40
                                                         : 53;
     uint64_t payload = strtoull((const char *)text->bytes.at, NULL, 0) << unused_bits & (quiet - 1);
-    uint64_t significand = quiet << 1 | payload | (!strstr(info->name, "nans") ? quiet : payload ? 0 : quiet >> 1);
+    uint64_t significand = quiet << 1 | payload;
+    if (!is_signalling)
+        significand |= quiet;
+    else if (!payload)
+        significand |= quiet >> 1; /* or it would be an infinity */
     Expr *nan = make_float(parser, NAN, basic_type(parser, info->kind), call->loc);
     memcpy(&nan->real, &significand, sizeof significand);
     return nan;
+}
+
+static Expr *check_quiet_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    return make_nan(parser, info, call, false);
+}
+
+static Expr *check_signalling_nan(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
+{
+    return make_nan(parser, info, call, true);
 }
 
 static Expr *check_bits(Parser *parser, const BuiltinInfo *info, const BuiltinCall *call)
@@ -271,8 +285,8 @@ const BuiltinInfo number_builtins[] = {
     OVERFLOWS("mul", BUILTIN_MUL_OVERFLOW),
     BY_PRECISION("inf", check_infinity, 0),
     BY_PRECISION("huge_val", check_infinity, 0),
-    BY_PRECISION("nan", check_nan, 1),
-    BY_PRECISION("nans", check_nan, 1),
+    BY_PRECISION("nan", check_quiet_nan, 1),
+    BY_PRECISION("nans", check_signalling_nan, 1),
     CLASSIFIES("isnan", BUILTIN_ISNAN),
     CLASSIFIES("isinf", BUILTIN_ISINF),
     CLASSIFIES("finite", BUILTIN_ISFINITE),

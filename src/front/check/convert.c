@@ -282,7 +282,9 @@ static const char *describe_assignment(Parser *parser, const CType *from, const 
     case INITIALIZING:
         return arena_printf(&parser->scratch, "initializing %s with an expression of type %s", target, source);
     case PASSING: return arena_printf(&parser->scratch, "passing %s to parameter of type %s", source, target);
-    default: return arena_printf(&parser->scratch, "returning %s from a function with result type %s", source, target);
+    default:
+        assert(why == RETURNING);
+        return arena_printf(&parser->scratch, "returning %s from a function with result type %s", source, target);
     }
 }
 

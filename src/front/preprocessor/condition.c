@@ -3,6 +3,8 @@
 #include "front/preprocessor/preprocessor.h"
 #include "front/tree/input_limits.h"
 
+#include <assert.h>
+
 typedef struct Operand {
     uint64_t bits;
     bool is_unsigned;
@@ -107,6 +109,7 @@ static Operand evaluate_unary(Evaluator *evaluator)
     case TOKEN_MINUS: return (Operand){-value.bits, value.is_unsigned};
     case TOKEN_PLUS: return value;
     default:
+        assert(token.kind == TOKEN_LEFT_PAREN);
         if (evaluator->token.kind != TOKEN_RIGHT_PAREN)
             return fail(evaluator, evaluator->token.loc, "expected ')'");
         step(evaluator);
@@ -145,7 +148,7 @@ static Operand apply(Evaluator *evaluator, const Token *operator, Operand left, 
     case TOKEN_EQUAL: return (Operand){.bits = a == b};
     case TOKEN_NOT_EQUAL: return (Operand){.bits = a != b};
     case TOKEN_AND: return (Operand){.bits = a && b};
-    default: return (Operand){.bits = a || b};
+    default: assert(operator->kind == TOKEN_OR); return (Operand){.bits = a || b};
     }
 }
 

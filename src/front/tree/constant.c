@@ -104,7 +104,10 @@ bool fold_integers(ExprKind kind, Int128 a, Int128 b, const CType *type, Int128 
     case EXPR_LESS_EQUAL: x = is_less || a == b; break;
     case EXPR_GREATER_EQUAL: x = !is_less; break;
     case EXPR_EQUAL: x = a == b; break;
-    default: x = a != b; break;
+    default:
+        assert(kind == EXPR_NOT_EQUAL);
+        x = a != b;
+        break;
     }
     *result = wrap_to_type((Int128)x, type);
     return true;
@@ -189,7 +192,9 @@ static bool fold_complex_integers(const Expr *expr, const CConstant *left, const
     case EXPR_SUBTRACT: real = a - c, imaginary = b - d; break;
     case EXPR_MULTIPLY: real = a * c - b * d, imaginary = a * d + b * c; break;
     case EXPR_DIVIDE: real = a * c + b * d, imaginary = b * c - a * d, divisor = c * c + d * d; break;
-    default: return set_integer(result, (a == c && b == d) == (expr->kind == EXPR_EQUAL));
+    default:
+        assert(IS_AMONG(expr->kind, EXPR_EQUAL, EXPR_NOT_EQUAL));
+        return set_integer(result, (a == c && b == d) == (expr->kind == EXPR_EQUAL));
     }
     result->kind = CCONSTANT_INTEGER;
     return fold_integers(EXPR_DIVIDE, (Int128)real, (Int128)divisor, type, &result->integer) &&

@@ -1,6 +1,7 @@
 /* Calls of C library functions that are single operations of the IR. */
 #include "lower/lowering.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef enum { FORM_FLOAT, FORM_INTEGER, FORM_MEMORY, FORM_REAL_PART, FORM_IMAGINARY_PART, FORM_CONJUGATE } CallForm;
@@ -86,6 +87,7 @@ static bool fits(const FunctionLowering *fl, const LibraryFunction *function, co
                                           : arguments[1]->type->kind == CTYPE_POINTER) &&
                ctype_is_integer(arguments[2]->type);
     default:
+        assert(IS_AMONG(function->shape, FORM_REAL_PART, FORM_IMAGINARY_PART, FORM_CONJUGATE));
         return call->argument_count == 1 && arguments[0]->type->kind == CTYPE_COMPLEX &&
                ctype_is_floating(arguments[0]->type->element) &&
                call->type->plain ==

@@ -65,12 +65,18 @@ static bool copies_between_objects(const Candidate *candidate, const Aliasing *a
            !may_alias(aliasing, &to, &from);
 }
 
+/* The back end may call these functions, which must not then call themselves. */
+static bool is_block_routine(const Global *function)
+{
+    const char *name = function->name->text;
+    return strcmp(name, "memcpy") == 0 || strcmp(name, "memmove") == 0 || strcmp(name, "memset") == 0;
+}
+
 static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasing)
 {
     Function *fn = opt->fn;
     Value store = candidate->store, load = candidate->load;
-    /* The back end may call these functions, which must not then call themselves. */
-    bool keeps_loops = function_has(fn, ATTR_KEEPS_LOOPS) || strncmp(fn->global->name->text, "mem", 3) == 0;
+    bool keeps_loops = function_has(fn, ATTR_KEEPS_LOOPS) || is_block_routine(fn->global);
     if (is_for_gpu(fn) || keeps_loops || !walks_forward(candidate, store))
         return false;
     if (load && !aliasing->fn)

@@ -1,6 +1,7 @@
 /* Loads, stores and atomic updates for the lanes of a warp, with every check that an address needs. */
 #include "runtime/sim/machine.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -191,7 +192,10 @@ void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint
     case 1: load_lanes(machine, access, 1, lanes, addresses, offset, result); break;
     case 2: load_lanes(machine, access, 2, lanes, addresses, offset, result); break;
     case 4: load_lanes(machine, access, 4, lanes, addresses, offset, result); break;
-    default: load_lanes(machine, access, 8, lanes, addresses, offset, result); break;
+    default:
+        assert(access.size == 8);
+        load_lanes(machine, access, 8, lanes, addresses, offset, result);
+        break;
     }
     if (access.is_atomic) {
         machine->polled = true;
@@ -219,7 +223,10 @@ void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uin
     case 1: store_lanes(machine, access, 1, lanes, addresses, offset, value); break;
     case 2: store_lanes(machine, access, 2, lanes, addresses, offset, value); break;
     case 4: store_lanes(machine, access, 4, lanes, addresses, offset, value); break;
-    default: store_lanes(machine, access, 8, lanes, addresses, offset, value); break;
+    default:
+        assert(access.size == 8);
+        store_lanes(machine, access, 8, lanes, addresses, offset, value);
+        break;
     }
 }
 

@@ -2,6 +2,7 @@
 #include "base/floats.h"
 #include "backend/x86/legalize/legalizer.h"
 
+#include <assert.h>
 #include <math.h>
 
 static bool is_half(Type type)
@@ -263,6 +264,6 @@ Value x86_legalize_conversion(const Rewrite *r)
     case OP_FPTRUNC: return legalize_float_resize(r);
     case OP_SITOFP:
     case OP_UITOFP: return legalize_from_integer(r);
-    default: return legalize_to_integer(r);
+    default: assert(IS_AMONG(r->inst.op, OP_FPTOSI, OP_FPTOUI)); return legalize_to_integer(r);
     }
 }

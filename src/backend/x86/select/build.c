@@ -12,14 +12,6 @@ Virtual x86_new_register(Selector *s, uint32_t file, X86Size size)
     return machine_add_value(s->machine, file, 1, file == FILE_VECTOR ? 1U << max_u32(size, SIZE_128) : 8);
 }
 
-Virtual x86_undefined_register(Selector *s, uint32_t file, X86Size size)
-{
-    Virtual reg = x86_new_register(s, file, size);
-    MachineOperand def = def_operand(reg);
-    array_push(s->scratch, &s->code, machine_instruction(s->machine, MACHINE_UNDEFINED, s->loc, &def, 1));
-    return reg;
-}
-
 Address x86_new_temporary(Selector *s, uint64_t size, uint32_t alignment)
 {
     return slot_address(machine_add_slot(s->machine, size, alignment));

@@ -153,7 +153,6 @@ Virtual x86_emit_vector(Selector *s, X86Opcode opcode, X86Size length, Virtual x
 Virtual x86_emit_vector_unary(Selector *s, X86Opcode opcode, X86Size length, Virtual x, int64_t immediate);
 
 Virtual x86_new_register(Selector *s, uint32_t file, X86Size size);
-Virtual x86_undefined_register(Selector *s, uint32_t file, X86Size size);
 Address x86_new_temporary(Selector *s, uint64_t size, uint32_t alignment);
 /* Moves the instructions from `mark` on to the end of a machine block. */
 void x86_move_code(Selector *s, uint32_t mark, uint32_t block);
