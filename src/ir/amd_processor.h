@@ -34,6 +34,7 @@ typedef enum {
     AMD_FEATURE_SCALAR_FLOATS,
     AMD_FEATURE_WIDE_ARITHMETIC, /* pairs of floats, and v_fmac_f64 */
     AMD_FEATURE_ROW_SHARING,     /* DPP can give one lane to its whole row */
+    AMD_FEATURE_PLAIN_DOTS,      /* dot products of each signedness, which need no wait states */
     AMD_FEATURE_F64_ATOMICS,
     AMD_FEATURE_F64_MIN_MAX, /* as atomics on global memory */
     AMD_FEATURE_GLOBAL_F32_ADD,
@@ -59,6 +60,7 @@ typedef enum {
 /* Faults and hazards that only some processors have. docs/amdgpu.md gives the remedies. */
 typedef enum {
     AMD_ERRATUM_SHIFT_BY_LAST_VGPR, /* a 64-bit shift misreads a count in the wave's last register */
+    AMD_ERRATUM_BUSY_BARRIER,       /* a wave at a barrier must have no access in flight, in case one faults */
     AMD_ERRATUM_SLOW_FORWARDING,    /* more results of the vector unit need wait states */
     AMD_ERRATUM_LATE_MATRICES,      /* the results of MFMA need more wait states */
     AMD_ERRATUM_FEW_INITIAL_SGPRS,  /* a wave of 32 must start with at least 16 */

@@ -24,6 +24,18 @@ __gpu_kernel void barrier(int *out)
     out[LANE] = tile[0];
 }
 
+// gfx908 cannot leave a barrier to handle a fault, so even a store to global memory is finished first.
+// CHECK-LABEL:  stored_before:
+// CHECK:        global_store
+// GFX908-NEXT:  s_waitcnt vmcnt(0)
+// GFX90A-NOT:   vmcnt
+// CHECK:        s_barrier
+__gpu_kernel void stored_before(int *out)
+{
+    out[LANE] = 1;
+    __builtin_amdgcn_s_barrier();
+}
+
 // CHECK-LABEL:  release:
 // CHECK:        global_store
 // GFX908-NOT:   buffer_

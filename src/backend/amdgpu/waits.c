@@ -195,8 +195,9 @@ static Wait wait_before(const Unit *unit, const Ages *ages, const Code *code, co
     Wait wait = no_wait, extended;
 
     need_operands(unit, ages, code, &wait);
-    for (Counter kind = 0; code->drains && kind < COUNTER_KINDS; kind++) {
-        if (code->drains >> kind & 1)
+    bool drains_all = code->instruction.opcode == S_BARRIER && amd_suffers(unit->processor, AMD_ERRATUM_BUSY_BARRIER);
+    for (Counter kind = 0; (code->drains || drains_all) && kind < COUNTER_KINDS; kind++) {
+        if (drains_all || code->drains >> kind & 1)
             need_entry(unit, ages, FIRST_KIND_ENTRY + kind, &wait);
     }
     if (may_lead_to_write(unit, code))

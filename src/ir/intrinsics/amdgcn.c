@@ -16,6 +16,7 @@
 #define F32 {TYPE_F32, 0}
 #define F64 {TYPE_F64, 0}
 #define SHORTS(lanes) {TYPE_I16 | (lanes) << 8, OPERAND_SIGNED}
+#define USHORTS(lanes) {TYPE_I16 | (lanes) << 8, 0}
 #define INTS(lanes) {TYPE_I32 | (lanes) << 8, OPERAND_SIGNED}
 #define WORDS(lanes) {TYPE_I32 | (lanes) << 8, 0}
 #define LONGS(lanes) {TYPE_I64 | (lanes) << 8, 0}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 SCALARS = {"VOID": "void", "BOOL": "_Bool", "ANY": "int", "F16": "_Float16", "F32": "float", "F64": "double", "ULLONG": "unsigned long long"}
 SCALARS |= {f"U{bits}": f"__UINT{bits}_TYPE__" for bits in (8, 16, 32, 64)} | {f"I{bits}": f"__INT{bits}_TYPE__" for bits in (16, 32, 64)}
-ELEMENTS = {"SHORTS": "I16", "INTS": "I32", "WORDS": "U32", "LONGS": "ULLONG", "HALVES": "F16", "FLOATS": "F32", "DOUBLES": "F64"}
+ELEMENTS = {"SHORTS": "I16", "USHORTS": "U16", "INTS": "I32", "WORDS": "U32", "LONGS": "ULLONG", "HALVES": "F16", "FLOATS": "F32", "DOUBLES": "F64"}
 SCALARS["BF16"], ELEMENTS["BFLOATS"] = "__bf16", "BF16"
 SPACES = {"FLAT": 0, "GLOBAL": 1, "SHARED": 3, "CONSTANT": 4}
 FIXED = {"FLAG": "1", "NAME": '"agent"', "OPTIONAL_NAME": '"global"', "OUTPUT(TYPE_I1)": "(_Bool *)out + i", "RAY_OUTPUT": "(float3 *)out + i"}

@@ -90,6 +90,23 @@ static void by_truth_table(const Call *call)
     draft_commit(&draft, INSTRUCTION_PURE);
 }
 
+static void by_dot(const Call *call)
+{
+    Source sources[3];
+    Draft draft;
+
+    for (uint32_t i = 0; i < COUNT_OF(sources); i++)
+        sources[i] = vector_argument(call, i);
+    draft_begin(&draft, call->s);
+    Code *code = draft_code(&draft, call->opcode);
+    code->instruction.op_sel_hi = 7; /* each pair's high half is its own */
+    code->instruction.clamp = control(call, 3, 1);
+    hold(call->s, call->value, draft_define(&draft, FIELD_DST, VECTOR_FILE, 1, 0));
+    for (uint32_t i = 0; i < COUNT_OF(sources); i++)
+        draft_read(&draft, i, sources[i]);
+    draft_commit(&draft, INSTRUCTION_PURE);
+}
+
 static void by_parts(const Call *call)
 {
     Selector *s = call->s;
