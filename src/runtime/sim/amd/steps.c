@@ -107,8 +107,6 @@ static const char *find_flaw(const AmdStep *step, const AmdProcessor *processor)
     if (is_constant(instruction->dst) || is_constant(instruction->carry) ||
         (step->format == AMD_SMEM && instruction->dst == AMD_NULL))
         return "writes to something that is not a register";
-    if (step->row->transposed_bits && !is_cdna(processor) && processor->wave_size != 32)
-        return "is modelled only in waves of 32";
     if (step->partner && processor->wave_size != 32)
         return "needs a wave of 32";
     if (!amd_is_vector_alu(step->format) || opcode == V_WRITELANE_B32)
