@@ -11,6 +11,12 @@ Global *direct_callee(const Function *fn, Value call)
     return global->kind == GLOBAL_FUNCTION ? global : NULL;
 }
 
+bool sets_only_errno(const Function *fn, Value value)
+{
+    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+    return callee && callee->sets_only_errno && !function_has(fn, ATTR_STRICT_FP) && has_effects(fn, value);
+}
+
 enum { MEMORY_AND_KEPT = TRAIT_READS | TRAIT_WRITES | TRAIT_KEPT };
 
 static uint32_t call_traits(const Function *fn, Value call)

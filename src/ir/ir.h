@@ -225,6 +225,9 @@ static inline const Signature *signature_of(const Function *fn, Value call)
 /* The function that a call names, or null. Its signature may differ from the call's, as old-style C allows. */
 Global *direct_callee(const Function *fn, Value call);
 
+/* Whether it calls a function of <math.h> that may set errno, and does nothing else to memory. */
+bool sets_only_errno(const Function *fn, Value value);
+
 /* What one instruction does, with its callee, intrinsic, access and function taken into account. */
 bool may_read_memory(const Function *fn, Value value);
 bool may_write_memory(const Function *fn, Value value); /* true for volatile and ordered accesses too */

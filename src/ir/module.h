@@ -168,6 +168,8 @@ struct Global {
     const Cpu *cpu;       /* x86-64: null if it is the target's */
     uint32_t max_threads; /* a kernel's largest block, or 0 */
     bool refuses_canary;  /* no_stack_protector: it may run before there is one, or change it */
+    bool sets_only_errno; /* of <math.h>: it returns, and touches no other memory */
+    bool has_loose_bits;  /* of <math.h>, under -ffast-math: Heddle's own may stand in for it in any loop */
     SizeParameters allocated_size;
     uint32_t init_priority; /* constructors and destructors */
 

@@ -126,6 +126,8 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
     fl->b.loc = call->loc;
     Value value = is_wrapped ? call_inline_wrapper(fl, callee, call, arguments)
                              : build_call(&fl->b, signature_of_call(fl, callee, call), address, arguments);
+    if (!is_wrapped)
+        describe_math_call(fl, value);
     if (call == fl->tail_call)
         inst_of(fl->fn, value)->flags |= FLAG_MUST_TAIL;
     if (call->callee->type->element->is_noreturn || (callee && callee->attributes & CATTR_NORETURN)) {

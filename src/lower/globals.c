@@ -80,6 +80,7 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
     if (decl->kind == DECL_FUNCTION) {
         global->signature = signature_for_decl(unit, decl);
         global->align = decl->alignment > 1 ? decl->alignment : 0;
+        describe_math_function(unit, decl, global);
         global->refuses_canary = decl->attributes & CATTR_NO_STACK_PROTECTOR;
         if (decl->details)
             global->allocated_size = (SizeParameters){decl->details->size_parameter, decl->details->count_parameter};

@@ -314,6 +314,9 @@ static inline bool promises_nonnull(const Decl *function, uint32_t position)
 /* Under -fsanitize: reports or traps if `pointer` is null. */
 void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLoc loc, const char *message);
 void index_library_functions(UnitLowering *unit);
+/* Tells the optimizer what a function of <math.h> may do, and what one call of it may. */
+void describe_math_function(const UnitLowering *unit, const Decl *function, Global *global);
+void describe_math_call(FunctionLowering *fl, Value call);
 bool names_library_function(const UnitLowering *unit, const Decl *function);
 /* False if the call stays a call. */
 bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *call, Rvalue *result);

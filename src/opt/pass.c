@@ -103,7 +103,7 @@ bool always_continues(const Function *fn, Value value)
 {
     Opcode op = op_of(fn, value);
     if (op == OP_CALL || op == OP_INTRINSIC || op == OP_ASM)
-        return !has_effects(fn, value);
+        return !has_effects(fn, value) || sets_only_errno(fn, value);
     return !opcode_has(op, TRAIT_ACCESS) || !inst_of(fn, value)->access.is_volatile;
 }
 

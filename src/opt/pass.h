@@ -96,6 +96,7 @@ Change sink_values(Optimizer *opt);
 Change loop_tail_recursion(Optimizer *opt);
 Change mark_tail_calls(Optimizer *opt);
 Change inline_calls(Optimizer *opt);
+Change shape_math_calls(Optimizer *opt);
 Change settle_constant_queries(Optimizer *opt);
 
 /* object_sizes.c. Finding leaves the questions that inlining may yet answer, and settling leaves none. */

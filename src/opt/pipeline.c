@@ -21,6 +21,7 @@ typedef enum {
     SHAPE_LOADS,
     SHAPE_STORES,
     INLINE,
+    MATH_CALLS,
     QUERIES,
     FIND_SIZES,
     SETTLE_SIZES,
@@ -62,6 +63,7 @@ const Pass optimizer_passes[PASS_COUNT + 1] = {
     [SHAPE_LOADS] = {"shape-loads", .optimize = shape_loads},
     [SHAPE_STORES] = {"shape-stores", .optimize = shape_stores},
     [INLINE] = {"inline", .optimize = inline_calls},
+    [MATH_CALLS] = {"math-calls", .optimize = shape_math_calls},
     [QUERIES] = {"constant-queries", .optimize = settle_constant_queries},
     [FIND_SIZES] = {"find-sizes", .optimize = find_object_sizes},
     [SETTLE_SIZES] = {"settle-sizes", .optimize = settle_object_sizes},
@@ -230,8 +232,10 @@ static void finish(Optimizer *opt)
     if (has_changed)
         run(opt, DEAD_CODE);
     run(opt, SINK);
-    if (!is_for_gpu(opt->fn))
+    if (!is_for_gpu(opt->fn)) {
+        run(opt, MATH_CALLS);
         run(opt, TAIL_CALLS);
+    }
 }
 
 static void inline_where_forced(Optimizer *opt)

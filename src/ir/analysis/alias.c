@@ -291,10 +291,18 @@ bool may_alias(const Aliasing *aliasing, const Location *a, const Location *b)
            !excludes(aliasing, a->object, b->object) && !excludes(aliasing, b->object, a->object);
 }
 
+static bool may_be_errno(const Function *fn, const Location *location)
+{
+    bool is_own_variable = op_of(fn, location->object) == OP_GLOBAL && global_of(fn, location->object)->is_defined;
+    return has_type_of_errno(location->access) && !is_own_variable && !is_fresh_object(fn, location->object);
+}
+
 /* For an instruction that may touch any memory that others can reach. */
 static bool may_reach(const Aliasing *aliasing, Value value, const Location *location, bool is_writing)
 {
     const Function *fn = aliasing->fn;
+    if (sets_only_errno(fn, value))
+        return is_writing && may_be_errno(fn, location);
     if (!is_private_object(aliasing, location->object))
         return true;
     ValueList operands = operands_of(fn, value);
@@ -339,6 +347,15 @@ bool may_observe(const Aliasing *aliasing, Value value, const Location *location
         return false;
     Location read = op == OP_MEMCPY || op == OP_MEMMOVE ? source_of(aliasing, value) : location_of(aliasing, value);
     return may_alias(aliasing, &read, location);
+}
+
+bool may_touch_errno(const Aliasing *aliasing, Value value)
+{
+    const Function *fn = aliasing->fn;
+    if (!is_confined(fn, value) || op_of(fn, value) == OP_MEMCPY || op_of(fn, value) == OP_MEMMOVE)
+        return may_read_memory(fn, value) || may_write_memory(fn, value);
+    Location location = location_of(aliasing, value);
+    return may_be_errno(fn, &location);
 }
 
 static uint64_t object_size(const Function *fn, Value base)

@@ -41,6 +41,14 @@ bool may_alias(const Aliasing *aliasing, const Location *a, const Location *b);
 bool may_clobber(const Aliasing *aliasing, Value value, const Location *location);
 bool may_observe(const Aliasing *aliasing, Value value, const Location *location);
 
+bool may_touch_errno(const Aliasing *aliasing, Value value);
+
+/* Errno is an int, and no struct's member. */
+static inline bool has_type_of_errno(Access access)
+{
+    return !access.alias_member && (access.alias_type == ALIAS_ANY || access.alias_type == ALIAS_INT);
+}
+
 static inline bool location_covers(const Location *outer, const Location *inner)
 {
     return outer->base == inner->base && inner->size != UNKNOWN_SIZE && inner->size <= outer->size &&

@@ -187,7 +187,7 @@ static void limit_tail_calls(Function *fn, Value call, Value first_copy)
 {
     for (Value value = first_copy; value < fn->value_count; value++) {
         if (op_of(fn, value) == OP_CALL)
-            inst_of(fn, value)->flags &= inst_of(fn, call)->flags & FLAG_MUST_TAIL;
+            inst_of(fn, value)->flags &= (inst_of(fn, call)->flags & FLAG_MUST_TAIL) | FLAG_APPROXIMATE;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "ir/fold/fold.h"
 #include "opt/bytes.h"
+#include "opt/calls/math_calls.h"
 
 #include <string.h>
 
@@ -72,16 +73,6 @@ static Value fold_comparison(Builder *b, Value x, Value y, uint64_t limit, bool 
     return const_bits(fn, TYPE_I32, 0);
 }
 
-static Value fold_power(Builder *b, Value x, Value exponent)
-{
-    Type type = type_of(b->fn, x);
-    if (function_has(b->fn, ATTR_STRICT_FP))
-        return NO_VALUE;
-    if (exponent == const_float(b->fn, type, 2))
-        return build_binary(b, OP_FMUL, x, x);
-    return exponent == const_float(b->fn, type, 1) ? x : NO_VALUE;
-}
-
 Value simplify_library_call(Function *fn, Value call)
 {
     const char *name = library_callee(fn, call);
@@ -96,10 +87,7 @@ Value simplify_library_call(Function *fn, Value call)
     if (has_types(fn, call, TYPE_I32, TYPE_PTR, TYPE_PTR, TYPE_I64) && is_const(fn, last) &&
         (strcmp(name, "strncmp") == 0 || strcmp(name, "memcmp") == 0))
         return fold_comparison(&b, first, operand(fn, call, 2), immediate_of(fn, last), *name == 's');
-    if ((has_types(fn, call, TYPE_F64, TYPE_F64, TYPE_F64, TYPE_VOID) && strcmp(name, "pow") == 0) ||
-        (has_types(fn, call, TYPE_F32, TYPE_F32, TYPE_F32, TYPE_VOID) && strcmp(name, "powf") == 0))
-        return fold_power(&b, first, last);
-    return NO_VALUE;
+    return simplify_math_call(fn, call);
 }
 
 static bool is_word_size(const Function *fn, Value size)

@@ -126,17 +126,41 @@ static bool can_hoist_load(const Hoister *hoister, Value load)
     return true;
 }
 
+static bool is_steady_math_call(const Hoister *hoister, Value value)
+{
+    const Function *fn = hoister->fn;
+    return sets_only_errno(fn, value) && loop_of(hoister->forest, block_of(fn, value)) == hoister->loop &&
+           is_sure_to_run(hoister, value) && has_invariant_operands(hoister, value, 0);
+}
+
+/* Calls that set errno move only all together, so that they keep their order, and only if nothing else uses it. */
+static bool can_hoist_math_calls(const Hoister *hoister)
+{
+    if (hoister->accesses.count > MOST_ACCESSES_FOR_PROMOTION)
+        return false;
+    for (uint32_t i = 0; i < hoister->accesses.count; i++) {
+        Value access = hoister->accesses.at[i];
+        if (!is_loop_invariant(hoister->fn, hoister->forest, hoister->loop, access) &&
+            may_touch_errno(&hoister->aliasing, access) && !is_steady_math_call(hoister, access))
+            return false;
+    }
+    return true;
+}
+
 static bool can_hoist(const Hoister *hoister, Value value)
 {
     const Function *fn = hoister->fn;
     if (op_of(fn, value) == OP_LOAD)
         return can_hoist_load(hoister, value);
+    if (sets_only_errno(fn, value))
+        return can_hoist_math_calls(hoister);
     if (is_speculatable(fn, value))
         return !is_free(fn, value) && (!may_spring_trap(hoister->opt, value) || is_on_every_trip(hoister, value));
+    bool is_math = op_of(fn, value) == OP_CALL && direct_callee(fn, value) && direct_callee(fn, value)->sets_only_errno;
+    bool runs_anyway = is_math ? is_on_every_trip(hoister, value) : is_sure_to_run(hoister, value);
     bool is_computation = opcode_has(op_of(fn, value), TRAIT_PURE) || op_of(fn, value) == OP_CALL;
-    return is_computation && is_sure_to_run(hoister, value) && type_of(fn, value) != TYPE_TUPLE &&
-           !has_effects(fn, value) && !is_convergent(fn, value) &&
-           !(may_read_memory(fn, value) && hoister->writes.count);
+    return is_computation && runs_anyway && type_of(fn, value) != TYPE_TUPLE && !has_effects(fn, value) &&
+           !is_convergent(fn, value) && !(may_read_memory(fn, value) && hoister->writes.count);
 }
 
 /* `(varying + a) + b` is `varying + (a + b)`, and the same for an address. */
@@ -158,6 +182,24 @@ static void regroup_invariants(Hoister *hoister, Value value)
     hoister->has_changed = true;
 }
 
+/* Where the flags allow it, `x / invariant` is `x * (1 / invariant)`. */
+static void hoist_reciprocal(Hoister *hoister, Value division)
+{
+    Function *fn = hoister->fn;
+    Inst inst = *inst_of(fn, division);
+    Value divisor = right_of(fn, division);
+    if (!(inst.flags & FLAG_REASSOCIATE) || !is_loop_invariant(fn, hoister->forest, hoister->loop, divisor) ||
+        is_literal(fn, divisor) || element_bits(inst.type) < 32 || !is_speculatable(fn, division) ||
+        !is_on_every_trip(hoister, division))
+        return;
+    Builder b = builder_before(fn, terminator_of(fn, hoister->preheader));
+    b.loc = loc_of(fn, division);
+    Value reciprocal = build_inst(&b, inst, VALUES(const_float(fn, inst.type, 1), divisor));
+    inst_of(fn, division)->op = OP_FMUL;
+    set_operand(fn, division, 1, reciprocal);
+    hoister->has_changed = true;
+}
+
 static void hoist_values(Hoister *hoister)
 {
     enum { FREE_DEPTH = 2 };
@@ -169,7 +211,10 @@ static void hoist_values(Hoister *hoister)
             continue;
         for (Value value = first_non_phi(fn, block), next; value != terminator_of(fn, block); value = next) {
             next = next_value(fn, value);
-            if (!has_invariant_operands(hoister, value, FREE_DEPTH))
+            bool varies = !has_invariant_operands(hoister, value, FREE_DEPTH);
+            if (varies && op_of(fn, value) == OP_FDIV)
+                hoist_reciprocal(hoister, value);
+            else if (varies)
                 regroup_invariants(hoister, value);
             else if (can_hoist(hoister, value))
                 move_to_preheader(hoister, value);

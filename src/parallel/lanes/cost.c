@@ -79,7 +79,7 @@ static bool is_tally(const LaneLoop *loop, Value value)
     return false;
 }
 
-static bool is_masked(const LaneLoop *loop, Value value)
+bool is_masked(const LaneLoop *loop, Value value)
 {
     Block block = block_of(loop->iteration, value);
     while (loop->plan.blocks[block].same_lanes_as)

@@ -8,6 +8,7 @@
 
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
+#include "opt/calls/math_calls.h"
 
 enum { INLINING_BUDGET = 20000, DEEPEST_INLINING = 8, DEEPEST_HOISTED_ADDRESS = 6 };
 
@@ -235,12 +236,27 @@ static void copy_iteration(Extractor *e)
 
 /* ---- Calls ---- */
 
+bool suits_plain_loop(const Function *fn, Value call)
+{
+    const Global *callee = direct_callee(fn, call);
+    return callee && (callee->has_loose_bits || is_math_call(fn, call, "sqrt", 1));
+}
+
+/* A loop with no pragma keeps errno right. */
+static void inline_square_roots(Function *fn)
+{
+    for (Value value = fn->value_count; --value;) {
+        if (block_of(fn, value) && is_math_call(fn, value, "sqrt", 1))
+            inline_square_root(fn, value);
+    }
+}
+
 static void use_bundled_math(LaneLoop *loop, Value call)
 {
     Function *fn = loop->iteration;
     const Global *callee = direct_callee(fn, call);
     if (!callee || (callee->is_defined && callee->linkage != LINKAGE_INLINE_ONLY) ||
-        callee->attributes & ATTR_NO_BUILTIN)
+        callee->attributes & ATTR_NO_BUILTIN || (loop->is_plain_c && !callee->has_loose_bits))
         return;
     /* Of the bundled functions, only those of <math.h> and <complex.h> begin with a floating-point or complex number;
      * and the helpers for complex arithmetic, which take the place for a result and four parts. */
@@ -345,6 +361,8 @@ bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *nat
     copy_iteration(&e);
     loop->is_straight = is_straight(&e);
 
+    if (loop->is_plain_c)
+        inline_square_roots(loop->iteration);
     uint32_t depth = 0;
     while (depth < DEEPEST_INLINING && inline_one_level(loop))
         depth++;

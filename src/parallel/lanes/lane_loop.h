@@ -127,6 +127,8 @@ Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in)
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
 Value iteration_return(const Function *fn); /* none if it never returns */
 bool prepare_previous_values(LaneLoop *loop);
+/* Whether a loop with no pragma may have this call, and still get lanes. */
+bool suits_plain_loop(const Function *fn, Value call);
 void remove_lane_markers(Function *fn);
 
 enum { INTERLEAVED_LANES = 16 };
@@ -209,6 +211,8 @@ typedef enum {
 LaneAddress split_address(const LaneLoop *loop, Value address);
 AccessPattern access_pattern(const LaneLoop *loop, Value access);
 
+/* Whether some lanes may skip the instruction. */
+bool is_masked(const LaneLoop *loop, Value value);
 /* Whether the instruction must run once for each lane, in turn. */
 bool runs_lane_by_lane(const LaneLoop *loop, Value value);
 

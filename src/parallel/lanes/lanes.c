@@ -79,8 +79,8 @@ static bool looks_promising(const Function *fn, const Loop *natural, bool may_ca
     bool has_ordered_sum = false;
     for (uint32_t i = 0; i < natural->blocks.count; i++) {
         for_each_value (fn, natural->blocks.at[i], value) {
-            if ((op_of(fn, value) == OP_CALL && !may_call) || op_of(fn, value) == OP_LANE_LOOP ||
-                ++size > LARGEST_UNMARKED_LOOP)
+            if ((op_of(fn, value) == OP_CALL && !may_call && !suits_plain_loop(fn, value)) ||
+                op_of(fn, value) == OP_LANE_LOOP || ++size > LARGEST_UNMARKED_LOOP)
                 return false;
             has_ordered_sum |= op_of(fn, value) == OP_PHI && is_float(type_of(fn, value));
         }

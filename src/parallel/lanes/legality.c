@@ -7,6 +7,7 @@
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"
+#include "opt/calls/math_calls.h"
 
 /* ---- Single instructions ---- */
 
@@ -26,12 +27,42 @@ static bool check_types(LaneLoop *loop, Value value)
     return fits || refuse(loop, "it has a value of a type that lanes cannot hold");
 }
 
+/* An access that walks through an array in every iteration cannot be of errno. */
+static bool may_use_errno(const LaneLoop *loop)
+{
+    const Function *fn = loop->iteration;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (!opcode_has(op_of(fn, value), TRAIT_ACCESS) || !has_type_of_errno(inst_of(fn, value)->access))
+                continue;
+            bool is_walk = IS_AMONG(op_of(fn, value), OP_LOAD, OP_STORE) && !is_masked(loop, value) &&
+                           access_pattern(loop, value) == PATTERN_CONSECUTIVE;
+            if (!is_walk)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* All that is left of a square root is a call that sets errno to EDOM, in whatever order lanes make it. */
+static bool check_plain_call(LaneLoop *loop, Value call, const Global *callee)
+{
+    if (callee->id >= loop->first_bundled && callee->attributes & ATTR_NO_MEMORY)
+        return true;
+    if (!is_math_call(loop->iteration, call, "sqrt", 1))
+        return refuse(loop, "it calls '%s', which has no vector form", callee->name->text);
+    return (runs_lane_by_lane(loop, call) && !may_use_errno(loop)) ||
+           refuse(loop, "it may use errno, which '%s' sets unless -fno-math-errno is given", callee->name->text);
+}
+
 static bool check_call(LaneLoop *loop, Value call)
 {
     const Global *callee = direct_callee(loop->iteration, call);
     if (!callee)
         return refuse(loop, "it calls a function through a pointer");
-    if (!(callee->attributes & ATTR_NO_MEMORY) || depends_on_thread(loop->iteration, call) || loop->is_plain_c)
+    if (loop->is_plain_c)
+        return check_plain_call(loop, call, callee);
+    if (!(callee->attributes & ATTR_NO_MEMORY) || depends_on_thread(loop->iteration, call))
         return refuse(loop, "it calls '%s', which can be neither inlined nor assumed const", callee->name->text);
     return true;
 }
