@@ -64,6 +64,8 @@ bool compile_module(Module *module, const CompileOptions *options, Buffer *out)
                .options = options,
                .optimizer = {.level = options->opt_level,
                              .prefers_size = options->prefers_size,
+                             .remarks_done = options->remarks_widened,
+                             .remarks_missed = options->remarks_not_widened,
                              .keeps_call_frames = options->keeps_call_frames}};
     bool is_compiled = start_passes(&job) && run_pipeline(&job, out);
     report_times(&job);

@@ -83,6 +83,7 @@ Change eliminate_partial_loads(Optimizer *opt);
 Change shape_loads(Optimizer *opt);
 Change shape_stores(Optimizer *opt);
 Change thread_jumps(Optimizer *opt);
+Change restructure_nests(Optimizer *opt);
 Change rotate_loops(Optimizer *opt);
 Change hoist_invariants(Optimizer *opt);
 Change unroll_fully(Optimizer *opt);

@@ -28,6 +28,7 @@ typedef enum {
     SIZE_CHECKS,
     TAIL_RECURSION,
     TAIL_CALLS,
+    NESTS,
     ROTATE,
     HOIST,
     FULL_UNROLL,
@@ -70,6 +71,7 @@ const Pass optimizer_passes[PASS_COUNT + 1] = {
     [SIZE_CHECKS] = {"size-checks", .optimize = drop_size_checks},
     [TAIL_RECURSION] = {"tail-recursion", .optimize = loop_tail_recursion},
     [TAIL_CALLS] = {"tail-calls", .optimize = mark_tail_calls},
+    [NESTS] = {"restructure-nests", .optimize = restructure_nests},
     [ROTATE] = {"rotate-loops", .optimize = rotate_loops},
     [HOIST] = {"hoist", .optimize = hoist_invariants},
     [FULL_UNROLL] = {"unroll-fully", .optimize = unroll_fully},
@@ -168,6 +170,13 @@ static void optimize_loops(Optimizer *opt)
         run(opt, FLOW);
         run(opt, PROMOTE);
         simplify(opt);
+    }
+    bool wants_nests = opt->options->level >= 2 && !opt->options->prefers_size && !runs_in_lockstep(opt);
+    if (wants_nests && run(opt, NESTS)) {
+        run(opt, FLOW);
+        run(opt, PROMOTE);
+        simplify(opt);
+        run(opt, SELECTS);
     }
     if (run(opt, ROTATE)) {
         run(opt, FLOW);

@@ -7,9 +7,10 @@
 typedef struct OptOptions {
     uint32_t level; /* 0 to 3 */
     bool prefers_size;
-    bool keeps_call_frames; /* no call becomes a jump, unless it must */
-    bool is_for_lanes;      /* the function runs in lanes, or soon will, so both sides of its branches run */
-    PassObserver observer;  /* may be zero */
+    bool keeps_call_frames;            /* no call becomes a jump, unless it must */
+    bool is_for_lanes;                 /* the function runs in lanes, or soon will, so both sides of its branches run */
+    bool remarks_done, remarks_missed; /* -Rpass and -Rpass-missed */
+    PassObserver observer;             /* may be zero */
 } OptOptions;
 
 /* At every level: inlines always_inline functions, folds INTRINSIC_IS_CONSTANT, and removes unreachable blocks and

@@ -4,35 +4,16 @@
  * and the scalar loop runs if there is none to be had. */
 #include "parallel/lanes/widen/widen.h"
 
+#include "ir/edit/heap.h"
+
 enum { MOST_STACK_BYTES = 8192 };
-
-/* A weak reference, so that a freestanding program still links; or null, if the program uses the name for itself. */
-static Value allocator_routine(Widener *w, const char *name, const Signature *signature)
-{
-    Module *module = w->into->module;
-    Global *routine = module_find(module, intern_string(&module->context->names, name));
-    if (!routine) {
-        routine = module_declare_function(module, name, signature);
-        routine->linkage = LINKAGE_WEAK;
-    }
-    bool is_usable = routine->kind != GLOBAL_VARIABLE && !global_is_local(routine);
-    return is_usable ? const_global(w->into, routine, 0) : const_bits(w->into, TYPE_PTR, 0);
-}
-
-static const Signature *signature_of_free(const Widener *w)
-{
-    return simple_signature(w->into->module, TYPE_VOID, 1, (Type[]){TYPE_PTR});
-}
 
 /* Each reservation then adds to the size that it asks for. */
 static void allocate_heap_block(Widener *w)
 {
     Builder *b = &w->b;
-    const Signature *signature = simple_signature(w->into->module, TYPE_PTR, 1, (Type[]){TYPE_I64});
-    Value allocate = allocator_routine(w, "malloc", signature);
-    decline_if(w, build_compare_const(b, ICMP_EQ, allocate, 0));
-    decline_if(w, build_compare_const(b, ICMP_EQ, allocator_routine(w, "free", signature_of_free(w)), 0));
-    w->heap = build_call(b, signature, allocate, VALUES(const_int(w->into, TYPE_I64, 0)));
+    decline_if(w, build_lacks_heap(b));
+    w->heap = build_allocation(b, const_int(w->into, TYPE_I64, 0));
     decline_if(w, build_compare_const(b, ICMP_EQ, w->heap, 0));
 }
 
@@ -69,5 +50,5 @@ void reserve_private_slots(Widener *w)
 void release_memory(Widener *w)
 {
     if (w->heap)
-        build_call(&w->b, signature_of_free(w), allocator_routine(w, "free", signature_of_free(w)), VALUES(w->heap));
+        build_release(&w->b, w->heap);
 }
