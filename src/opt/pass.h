@@ -16,7 +16,8 @@ typedef struct Summary {
     uint32_t indirect_calls;
     bool is_ready;    /* measured, and its own calls are inlined */
     bool is_deferred; /* not simplified yet, in the hope that its only caller will do that */
-    bool is_copyable, is_recursive, has_calls, has_loops, has_alloca, has_lane_loop;
+    bool is_copyable, is_recursive, has_calls, has_alloca, has_lane_loop;
+    bool needs_restrict; /* a loop of it writes memory, and it has such a parameter */
 } Summary;
 
 typedef struct Summaries {
@@ -90,6 +91,8 @@ Change unroll_fully(Optimizer *opt);
 Change unroll_partly(Optimizer *opt);
 Change replace_loops(Optimizer *opt);
 Change tabulate_switches(Optimizer *opt);
+Change prefetch_searches(Optimizer *opt);
+Change unfuse_sums(Optimizer *opt);
 Change widen_indices(Optimizer *opt);
 Change reduce_strength(Optimizer *opt);
 Change lower_divisions(Optimizer *opt);

@@ -35,6 +35,8 @@ typedef enum {
     PARTIAL_UNROLL,
     REPLACE_LOOPS,
     SWITCH_TABLES,
+    SEARCHES,
+    UNFUSE,
     WIDEN_INDICES,
     STRENGTH,
     DIVIDE,
@@ -78,6 +80,8 @@ const Pass optimizer_passes[PASS_COUNT + 1] = {
     [PARTIAL_UNROLL] = {"unroll-partly", .optimize = unroll_partly},
     [REPLACE_LOOPS] = {"replace-loops", .optimize = replace_loops},
     [SWITCH_TABLES] = {"switch-tables", .optimize = tabulate_switches},
+    [SEARCHES] = {"prefetch-searches", .optimize = prefetch_searches},
+    [UNFUSE] = {"unfuse-sums", .optimize = unfuse_sums},
     [WIDEN_INDICES] = {"widen-indices", .optimize = widen_indices},
     [STRENGTH] = {"reduce-strength", .optimize = reduce_strength},
     [DIVIDE] = {"divide", .optimize = lower_divisions},
@@ -132,6 +136,7 @@ static Summary start_simplifying(Optimizer *opt)
 {
     run(opt, FLOW);
     run(opt, PROMOTE);
+    run(opt, UNFUSE);
     inline_and_promote(opt);
     return summarize(opt->fn);
 }
@@ -232,7 +237,8 @@ static void finish(Optimizer *opt)
         /* A GPU's addresses take no index, so there the copies of an iteration should share its pointers. */
         if (is_for_gpu(opt->fn) && run(opt, STRENGTH))
             run(opt, DEAD_CODE);
-        if (run(opt, PARTIAL_UNROLL))
+        bool has_searches = !is_for_gpu(opt->fn) && !opt->options->prefers_size && run(opt, SEARCHES);
+        if (run(opt, PARTIAL_UNROLL) || has_searches)
             simplify(opt);
         has_changed |= run(opt, WIDEN_INDICES);
         has_changed |= !is_for_gpu(opt->fn) && run(opt, STRENGTH);
@@ -303,7 +309,7 @@ static void prepare_for_callers(Function *fn, const OptOptions *options, Summari
     } else {
         summary = finish_simplifying(&opt, summary);
     }
-    summary.has_loops = require_dominators(&opt)->has_cycles;
+    summary.needs_restrict = needs_restrict(&opt);
     summary.references = summary_of(summaries, fn->global)->references;
     *summary_of(summaries, fn->global) = summary;
     infer_attributes(&opt);

@@ -12,7 +12,8 @@ enum {
     USUAL_LIMIT = 20,
     HINTED_LIMIT = 60,
     LOOP_BONUS = 40,
-    LEAF_BONUS = 36, /* with no call left, the caller's values need no saved registers */
+    WHOLE_LOOP_BONUS = 80, /* for the only call in a small loop, which then has none */
+    LEAF_BONUS = 36,       /* with no call left, the caller's values need no saved registers */
     CONSTANT_BONUS = 6,
     ADDRESS_BONUS = 16, /* for a slot that may become values, or a function that may be inlined in turn */
     EAGER_LIMIT = 2500,
@@ -30,6 +31,7 @@ typedef struct Site {
     Value call;
     float frequency; /* for each call of the caller */
     bool is_in_loop, is_cold;
+    bool is_whole_loop; /* the only call of a small loop, made on every trip */
 } Site;
 
 typedef struct Inliner {
@@ -65,6 +67,7 @@ static uint32_t allowed_growth(const Optimizer *opt, Site site, const Global *ca
     uint32_t limit = callee->attributes & ATTR_INLINE_HINT ? HINTED_LIMIT : USUAL_LIMIT;
     limit += argument_bonus(opt->fn, site.call) + (summary->has_calls ? 0 : LEAF_BONUS);
     limit += site.frequency > 1 ? LOOP_BONUS : 0;
+    limit += site.is_whole_loop && site.frequency > 1 && !summary->has_calls ? WHOLE_LOOP_BONUS : 0;
     if (site.frequency < rare_frequency)
         limit = (uint32_t)((float)limit * site.frequency / rare_frequency);
     return opt->options->level > 2 ? 2 * limit : limit;
@@ -88,8 +91,7 @@ static bool is_worth_inlining(const Inliner *inliner, Site site, const Global *c
         return is_only_call || (!is_cold && summary->size <= EAGER_LIMIT && total <= LARGEST_EAGER_CALLER);
 
     /* A copy would lose what `restrict` says about the callee's loops. */
-    if (is_cold || total > LARGEST_CALLER || summary->frame_size > LARGEST_FRAME ||
-        (summary->has_loops && has_restrict_parameter(callee->signature)))
+    if (is_cold || total > LARGEST_CALLER || summary->frame_size > LARGEST_FRAME || summary->needs_restrict)
         return false;
     if (is_only_call)
         return summary->size <= ONLY_CALL_LIMIT;
@@ -112,6 +114,23 @@ static const Summary *candidate_summary(Optimizer *opt, Value call)
     return summary->is_ready && summary->is_copyable && call_fits_callee(opt->fn, call, callee) ? summary : NULL;
 }
 
+static bool is_whole_loop(const Function *fn, const LoopAnalysis *analysis, Value call)
+{
+    enum { LARGEST_LOOP_OF_ONE_CALL = 100 };
+    const Loop *loop = loop_of(&analysis->forest, block_of(fn, call));
+    Block latch = loop ? loop_latch(fn, &analysis->forest, loop) : NO_BLOCK;
+    if (!latch || !dominates(&analysis->dominators, block_of(fn, call), latch))
+        return false;
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        for_each_value (fn, loop->blocks.at[i], value) {
+            if ((op_of(fn, value) == OP_CALL && value != call) || ++size > LARGEST_LOOP_OF_ONE_CALL)
+                return false;
+        }
+    }
+    return true;
+}
+
 static void find_sites(Inliner *inliner)
 {
     Optimizer *opt = inliner->opt;
@@ -127,7 +146,8 @@ static void find_sites(Inliner *inliner)
             if (!frequencies.of_block)
                 frequencies = estimate_frequencies(fn, forest, &opt->scratch);
             Site site = {value, frequencies.of_block[block], loop_of(forest, block) != NULL,
-                         op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE};
+                         op_of(fn, terminator_of(fn, block)) == OP_UNREACHABLE,
+                         is_whole_loop(fn, &opt->analysis, value)};
             array_push(&opt->scratch, &inliner->sites, site);
         }
     }

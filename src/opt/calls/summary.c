@@ -119,6 +119,21 @@ static bool addresses_own_frame(const Function *fn, Value pointer)
            (op_of(fn, pointer) == OP_GLOBAL && global_of(fn, pointer)->attributes & ATTR_CONSTANT);
 }
 
+bool needs_restrict(Optimizer *opt)
+{
+    const Function *fn = opt->fn;
+    if (!require_dominators(opt)->has_cycles || !has_restrict_parameter(fn->global->signature))
+        return false;
+    const LoopForest *forest = &require_loops(opt)->forest;
+    for_each_block (fn, block) {
+        for (Value value = first_value(fn, block); value && loop_of(forest, block); value = next_value(fn, value)) {
+            if (may_write_memory(fn, value) && !IS_AMONG(op_of(fn, value), OP_SLOT_BEGIN, OP_SLOT_END))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Those of ATTR_NO_MEMORY and ATTR_READS_ONLY that an instruction allows. */
 static uint32_t allowed_attributes(const Function *fn, Value value)
 {

@@ -22,6 +22,7 @@ typedef Array(Global *) GlobalArray;
 GlobalArray order_callees_first(Module *module, Arena *arena);
 
 /* Marks a function that never returns, or that only reads or never touches its callers' memory. */
+bool needs_restrict(Optimizer *opt);
 void infer_attributes(Optimizer *opt);
 
 /* Whether the call agrees with the definition, and this caller may hold the callee's code. */

@@ -181,6 +181,7 @@ Value build_trip_count(const LaneLoop *loop, Builder *b)
 {
     assert(b->block == loop->preheader);
     CountedExit exit = loop->exit;
+    exit.bound = resolve(loop->fn, exit.bound);
     exit.counter.start = phi_input(loop->fn, exit.counter.phi, loop->preheader);
     return build_resize(b, TYPE_I64, build_repeat_count(&exit, b), false);
 }

@@ -67,6 +67,12 @@ typedef struct Proof {
     Map watched_loads; /* by load: a bit for each of those stores that it must keep clear of */
 } Proof;
 
+typedef struct LastTrip {
+    bool is_in_lanes;
+    BlockArray blocks;  /* the loop's */
+    IndexArray results; /* the carried values whose next values are read after the loop */
+} LastTrip;
+
 typedef struct LaneLoop {
     Arena *arena;
     const LaneOptions *options;
@@ -83,6 +89,7 @@ typedef struct LaneLoop {
     LaneHint hint;
     Array(Carried) carried;
     CountedExit exit;
+    LastTrip last_trip;
     ValueArray inputs; /* what it uses from outside */
 
     /* One trip from the header to the back edge. Its parameters are the carried values and then the inputs; its results
@@ -188,6 +195,13 @@ enum { RESULT_CELL = 8 };
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
 /* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
 Global *build_overlap_function(const LaneLoop *loop);
+
+/* ---- The last trip (lanes/last_trip.c) ---- */
+
+BitSet find_values_leaving_loops(const Function *fn, const LoopForest *forest, Arena *arena);
+void plan_last_trip(LaneLoop *loop, const LoopForest *forest, const Loop *natural, BitSet leaving);
+/* Branches to the loop's exit if nothing is left to do, and leaves the builder on the other way. */
+void leave_after_last_trip(const LaneLoop *loop, Builder *b, Value has_run_all, const Value *finals);
 
 /* ---- Addresses (lanes/address.c) ---- */
 

@@ -3,7 +3,7 @@
  * Needs:  optimized functions whose loops are not yet unrolled or strength-reduced.
  * Method: each accepted loop gets a function for each CPU level, which its preheader calls. That runs every trip that
  *         reaches the back edge; the scalar loop then starts from where it stopped, and so computes all that the code
- *         after it reads. On a processor without AVX2 it runs from the beginning.
+ *         after it reads, unless last_trip.c can spare it that. On a processor without AVX2 it runs from the beginning.
  * Cost:   linear in the loops that pass a quick first look. */
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lanes/versions.h"
@@ -226,8 +226,13 @@ static void choose_loops(LanePass *pass, Function *fn)
         if (!analysis.forest.loops.at[i]->parent)
             choose_in_nest(pass, fn, &analysis, analysis.forest.loops.at[i], NULL);
     }
+    BitSet leaving = {0};
     for (uint32_t i = first; i < pass->candidates.count; i++) {
         LaneLoop *loop = pass->candidates.at[i];
+        if (!loop->refusal && !leaving.words)
+            leaving = find_values_leaving_loops(fn, &analysis.forest, &scratch);
+        if (!loop->refusal)
+            plan_last_trip(loop, &analysis.forest, loop_of(&analysis.forest, loop->exit.block), leaving);
         if (!loop->refusal && (refill_lanes(loop) || unroll_row_loops(loop))) {
             analyze(loop);
             find_access_groups(loop);
@@ -307,13 +312,24 @@ static void build_wide_call(const LaneLoop *loop, Builder *b, Value trips, Block
     for (uint32_t i = 0; i < count; i++) {
         Type type = type_of(fn, starts[i]);
         if (loop->carried.at[i].kind == CARRY_INDUCTION) {
-            starts[i] = build_induction(b, starts[i], loop->carried.at[i].step, done);
+            starts[i] = build_induction(b, starts[i], resolve(fn, loop->carried.at[i].step), done);
         } else {
             Value cell = build_offset(b, cells, (int64_t)i * RESULT_CELL);
             starts[i] = build_convert(
                 b, OP_TRUNC, type, build_load(b, type == TYPE_I1 ? TYPE_I8 : type, cell, aligned_access(RESULT_CELL)));
         }
     }
+    if (loop->last_trip.is_in_lanes)
+        leave_after_last_trip(loop, b, build_compare(b, ICMP_EQ, done, trips), starts);
+}
+
+/* The dearer an iteration, the fewer repay the call. */
+static int64_t fewest_trips(const LaneLoop *loop)
+{
+    if (loop->permission != LANES_IF_PROVEN)
+        return 1;
+    float even = 4 * call_cost / (loop->scalar_cost - loop->wide_cost);
+    return even > 0 && even < FEWEST_UNMARKED_TRIPS ? max_i64((int64_t)even, FEWEST_LANES) : FEWEST_UNMARKED_TRIPS;
 }
 
 static void call_from_preheader(const LaneLoop *loop)
@@ -321,9 +337,8 @@ static void call_from_preheader(const LaneLoop *loop)
     Function *fn = loop->fn;
     Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
     b.loc = loop->loc;
-    Value trips = build_trip_count(loop, &b);
-    Value is_long =
-        build_compare_const(&b, ICMP_SGE, trips, loop->permission == LANES_IF_PROVEN ? FEWEST_UNMARKED_TRIPS : 1);
+    Value trips = build_binary_const(&b, OP_ADD, build_trip_count(loop, &b), loop->last_trip.is_in_lanes);
+    Value is_long = build_compare_const(&b, ICMP_SGE, trips, fewest_trips(loop));
     if (const_equals(fn, is_long, 0))
         return;
 

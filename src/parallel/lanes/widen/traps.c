@@ -20,6 +20,9 @@ typedef enum {
 static Raising raising_of(const Function *fn, Value value)
 {
     Opcode op = op_of(fn, value);
+    /* As in the optimizer, a program that promises finite results has no use for traps. */
+    if (opcode_has(op, TRAIT_FLOAT_ARITHMETIC) && flags_of(fn, value) & FLAG_FINITE)
+        return RAISES_NOTHING;
     switch (op) {
     case OP_FADD:
     case OP_FSUB:
@@ -49,7 +52,7 @@ static Raising raising_of_iteration(const LaneLoop *loop)
             most = max_u32(most, raising_of(fn, value));
     }
     /* A reduction's lanes hold sums that the scalar loop never has. */
-    for (uint32_t i = 0; i < loop->carried.count; i++) {
+    for (uint32_t i = 0; most && i < loop->carried.count; i++) {
         if (loop->carried.at[i].kind == CARRY_REDUCTION && is_float(type_of(fn, fn->params.at[i])))
             return RAISES_MORE;
     }
