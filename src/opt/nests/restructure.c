@@ -7,6 +7,8 @@
  * Never:  a change in the order of the operations that give any one result. */
 #include "opt/nests/nest.h"
 
+#include "ir/edit/heap.h"
+
 typedef struct Restructurer {
     Optimizer *opt;
     Function *fn;
@@ -74,6 +76,13 @@ static void remark_on_obstacle(const Restructurer *r, const Nest *nest, const ch
 
 /* ---- The two versions ---- */
 
+static void decline_if(Builder *b, Value condition, Block old)
+{
+    Block onward = add_block(b->fn);
+    build_branch(b, condition, old, onward);
+    builder_move_to_end(b, onward);
+}
+
 /* Goes to `old` if there is no memory. */
 static void emit_with_panels(const Nest *nest, const Node *plan, Builder *b, Block old)
 {
@@ -82,15 +91,13 @@ static void emit_with_panels(const Nest *nest, const Node *plan, Builder *b, Blo
         emit_plan(nest, plan, b, NO_VALUE);
         return;
     }
-    Value memory =
-        build_call_named(b, "malloc", TYPE_PTR, VALUES(build_binary_const(b, OP_ADD, size, PANEL_ALIGNMENT)));
-    Block allocated = add_block(b->fn);
-    build_branch(b, build_compare_const(b, ICMP_NE, memory, 0), allocated, old);
-    builder_move_to_end(b, allocated);
+    decline_if(b, build_lacks_heap(b), old);
+    Value memory = build_allocation(b, build_binary_const(b, OP_ADD, size, PANEL_ALIGNMENT));
+    decline_if(b, build_compare_const(b, ICMP_EQ, memory, 0), old);
     Value padding =
         build_binary_const(b, OP_AND, build_negate(b, build_reinterpret(b, TYPE_I64, memory)), PANEL_ALIGNMENT - 1);
     emit_plan(nest, plan, b, build_ptr_add(b, memory, padding, FLAG_INBOUNDS));
-    build_call_named(b, "free", TYPE_VOID, VALUES(memory));
+    build_release(b, memory);
 }
 
 /* False if the checks are sure to fail. */
@@ -104,10 +111,9 @@ static bool add_version(const Nest *nest, const Node *plan)
     Value holds = build_checks(nest, plan, &b);
     if (const_equals(fn, holds, 0))
         return false;
-    Block old = split_block(fn, terminator_of(fn, preheader)), planned = add_block(fn);
+    Block old = split_block(fn, terminator_of(fn, preheader));
     builder_move_to_end(&b, preheader);
-    build_branch(&b, holds, planned, old);
-    builder_move_to_end(&b, planned);
+    decline_if(&b, build_not(&b, holds), old);
     emit_with_panels(nest, plan, &b, old);
     build_jump(&b, root->exit.exit);
     for_each_phi (fn, root->exit.exit, phi)
