@@ -111,6 +111,7 @@ enum {
     HEDDLE_SITE_DISTRIBUTES_THREADS = 1 << 2, /* its iterations go to threads, not just to teams */
     HEDDLE_SITE_SELF_CONTAINED = 1 << 3,      /* nothing in it can tell which host thread runs it */
     HEDDLE_SITE_IS_LOOP = 1 << 4,             /* its teams share out a loop */
+    HEDDLE_SITE_IS_LIGHT = 1 << 5, /* that loop has no loop or call inside, and cannot tell which threads run it */
 };
 
 /* One construct in the source. */

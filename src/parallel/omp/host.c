@@ -204,6 +204,48 @@ static void expand_fork(Survey *survey, Function *fn, Value fork)
     set_operand(fn, fork, 0, const_global(fn, module_declare_function(fn->module, name, signature_of(fn, fork)), 0));
 }
 
+static bool is_light_loop(const Function *fn, const Loop *loop)
+{
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        for_each_value (fn, loop->blocks.at[i], value) {
+            const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+            if (op_of(fn, value) == OP_CALL && !(callee && callee->sets_only_errno))
+                return false;
+        }
+    }
+    return !loop->first_child;
+}
+
+static bool has_light_iterations(Function *body, Arena *arena)
+{
+    Dominators dominators = compute_dominators(body, arena);
+    LoopForest forest = find_loops(body, &dominators, arena);
+    for (uint32_t i = 0; i < forest.loops.count && !forest.is_irreducible; i++) {
+        Value marker = loop_lane_marker(body, &forest, forest.loops.at[i]);
+        if (marker)
+            return inst_of(body, marker)->hint.is_in_teams && is_light_loop(body, forest.loops.at[i]);
+    }
+    return false;
+}
+
+/* Whether a target region is only a distributed loop, whose iterations are short and whose threads could be any. */
+static bool is_light_region(Survey *survey, const Function *region)
+{
+    bool is_light = false;
+    for_each_block (region, block) {
+        for_each_value (region, block, value) {
+            if (op_of(region, value) != OP_CALL)
+                continue;
+            if (omp_fork_of(region, value) != FORK_LEAGUE || !(omp_fork_flags(region, value) & HEDDLE_FORK_IS_LOOP) ||
+                !can_run_as_threads(survey, region, value) ||
+                !has_light_iterations(omp_body_of_entry(omp_fork_entry(region, value)), &survey->arena))
+                return false;
+            is_light = true;
+        }
+    }
+    return is_light;
+}
+
 /* Whether any thread of the host can run a target region as it is, which saves handing it to a fresh one. */
 static void mark_site(Survey *survey, Global *site)
 {
@@ -212,6 +254,7 @@ static void mark_site(Survey *survey, Global *site)
         return;
     HeddleSite *fixed = arena_copy(survey->module->arena, site->data.at, sizeof *fixed);
     fixed->flags |= survey_region(survey, omp_body_of_entry(entry)) ? 0 : HEDDLE_SITE_SELF_CONTAINED;
+    fixed->flags |= is_light_region(survey, omp_body_of_entry(entry)) ? HEDDLE_SITE_IS_LIGHT : 0;
     site->data.at = (const uint8_t *)fixed;
     keep_restrict(omp_body_of_entry(entry));
 }

@@ -1,5 +1,6 @@
 /* Runs a target region on the CPU, which shares the program's memory: only firstprivate variables are copied. */
 #include "base/bits.h"
+#include "runtime/offload/deputy.h"
 #include "runtime/offload/libgomp.h"
 #include "runtime/offload/runtime.h"
 
@@ -35,7 +36,7 @@ static void *start_afresh(void *context)
     return NULL;
 }
 
-/* To libgomp, a thread that it did not make is outside any team, with settings and workers of its own. */
+/* After a fork, only a new thread is sure to have no lost workers. */
 static void call_on_new_thread(const HeddleRequest *request, int threads)
 {
     pthread_t thread;
@@ -50,19 +51,35 @@ static bool is_initial_thread(void)
     return omp_get_level() == 0 && omp_get_num_teams() == 1;
 }
 
-/* A region starts outside any team, and what it sets does not outlast it. */
+/* What a region sets does not outlast it. */
+static void call_and_restore(void *request)
+{
+    int threads = omp_get_max_threads();
+    call_with_limit(request);
+    omp_set_num_threads(threads);
+}
+
+/* Whether the work takes less time than waking another thread would. */
+static bool is_brief(const HeddleRequest *request)
+{
+    enum { MOST_BRIEF_ITERATIONS = 4096 };
+    return request->site->flags & HEDDLE_SITE_IS_LIGHT && request->iterations &&
+           request->iterations <= MOST_BRIEF_ITERATIONS;
+}
+
+/* A region starts outside any team. */
 static void call_as_initial_thread(const HeddleRequest *request)
 {
     if (has_lost_its_threads()) {
         call_on_new_thread(request, is_initial_thread() ? omp_get_max_threads() : 0);
-    } else if (request->site->flags & HEDDLE_SITE_SELF_CONTAINED) {
+    } else if (request->site->flags & HEDDLE_SITE_SELF_CONTAINED || is_brief(request)) {
         call_with_limit(request);
     } else if (is_initial_thread()) {
-        int threads = omp_get_max_threads();
-        call_with_limit(request);
-        omp_set_num_threads(threads);
+        call_and_restore((void *)request);
     } else {
-        call_on_new_thread(request, 0);
+        int error = call_on_deputy(call_and_restore, (void *)request);
+        if (error)
+            fail_at(request->site, "cannot start a thread for the target region: %s", strerror(error));
     }
 }
 
