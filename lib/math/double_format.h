@@ -202,6 +202,21 @@ INLINE real erfc_polynomial(real x)
     return p * x + 0x1.03148b5f9261dp-2;
 }
 
+/* cbrt(x), for x in [0.5, 4]; error 2^-15.7. */
+INLINE real cbrt_polynomial(real x)
+{
+    real p = 0x1.82b77b45fa001p-14;
+    p = p * x - 0x1.06de39f82414bp-9;
+    p = p * x + 0x1.36db41e04da55p-6;
+    p = p * x - 0x1.a4594b9918381p-4;
+    p = p * x + 0x1.67c501a2950ccp-2;
+    p = p * x - 0x1.98a1f79ddf005p-1;
+    p = p * x + 0x1.3c04c8ab30f6cp+0;
+    p = p * x - 0x1.5844744407feep+0;
+    p = p * x + 0x1.40de13b6a54c4p+0;
+    return p * x + 0x1.8e9f4ebc6fp-2;
+}
+
 /* lgamma(2 + x) / x, for x in [-0.5, 0.5]; error 2^-56.5. */
 INLINE real lgamma_polynomial(real x)
 {

@@ -14,11 +14,21 @@ INLINE real erfc_of_positive(real x)
     return scale_by_rounded(pair_value(pair_scaled(factor, exp_significand(parts))), parts.rounded);
 }
 
+/* For x of at least 1, to the few bits fewer that its difference from 1 needs. */
+INLINE real rough_erfc(real x)
+{
+    x = at_most(x, 6);
+    ExpParts parts = exp_parts(x * -x, -REAL(0));
+    real share = unit_of_rounded(parts.rounded) / (2 * x + 1);
+    real factor = share * erfc_polynomial((x - 3) / (x + 3)) + share;
+    return factor * (parts.exact + parts.rest) + factor;
+}
+
 real PUBLIC(erf)(real x)
 {
     if (absolute(x) < 1)
         return x * erf_polynomial(x * x) + x;
-    return with_sign(1 - erfc_of_positive(absolute(x)), x);
+    return with_sign(1 - rough_erfc(absolute(x)), x);
 }
 
 real PUBLIC(erfc)(real x)

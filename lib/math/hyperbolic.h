@@ -20,9 +20,9 @@ real PUBLIC(cosh)(real x)
 
 real PUBLIC(tanh)(real x)
 {
-    real half = half_expm1(at_most(2 * absolute(x), 64));
-    real result = pair_value(pair_quotient((Pair){half, 0}, exact_sum(half, 1)));
-    return absolute(x) < NEGLIGIBLE_SQUARE ? x : with_sign(result, x);
+    ExpParts parts = exp_parts(at_most(2 * absolute(x), 64), -REAL(0));
+    real unit = unit_of_rounded(parts.rounded), excess = unit * parts.rest + (unit * parts.exact + (unit - 1));
+    return times_sign(excess / (excess + 2), x);
 }
 
 /* log(1 + excess) while x is moderate, else log(2x). */

@@ -31,16 +31,18 @@ real PUBLIC(sqrt)(real x)
     return square_root(x);
 }
 
-/* An estimate by way of the logarithm, then one Newton step with an exact residue. */
+/* An estimate by a polynomial, then Newton's steps, the last with an exact residue. */
 real PUBLIC(cbrt)(real x)
 {
     Scaled parts = split(absolute(x), 1);
     real third = (parts.exponent * REAL(1.0 / 3) + ROUNDER) - ROUNDER;
-    real cube = scale(parts.significand, parts.exponent - 3 * third);
-    real root = PUBLIC(exp)(PUBLIC(log)(cube) * REAL(1.0 / 3));
+    real cube = parts.significand * unit_of_exponent(parts.exponent - 3 * third);
+    real root = cbrt_polynomial(cube);
+    if (WORD_BITS > 32)
+        root = (2 * root + cube / (root * root)) * REAL(1.0 / 3);
     Pair square = exact_product(root, root);
     root -= (square.low * root + fused(square.high, root, -cube)) / (3 * square.high);
-    return (is_finite(x) & (x != 0)) ? with_sign(scale(root, third), x) : x;
+    return (is_finite(x) & (x != 0)) ? with_sign(root * unit_of_exponent(third), x) : x;
 }
 
 real PUBLIC(hypot)(real x, real y)

@@ -170,6 +170,16 @@ INLINE real scale_by_rounded(real x, real rounded)
     return x * from_bits(first << FRACTION_BITS) * from_bits((both - first) << FRACTION_BITS);
 }
 
+/* 2^k for the same `rounded`, if that is a normal number. */
+INLINE real unit_of_rounded(real rounded)
+{
+    return from_bits((bits_of(rounded) - EXPONENT_BIAS) << FRACTION_BITS);
+}
+INLINE real unit_of_exponent(real exponent)
+{
+    return from_bits(bits_of(exponent + (ROUNDER + EXPONENT_BIAS)) << FRACTION_BITS);
+}
+
 INLINE real scale(real x, real exponent)
 {
     return scale_by_rounded(x, exponent + EXPONENT_ROUNDER);

@@ -139,4 +139,19 @@ INLINE real erfc_polynomial(real x)
     return p * x + 0x1.03148cp-2F;
 }
 
+/* cbrt(x), for x in [0.5, 4]; error 2^-15.4. */
+INLINE real cbrt_polynomial(real x)
+{
+    real p = 0x1.82b6e6p-14F;
+    p = p * x - 0x1.06dde8p-9F;
+    p = p * x + 0x1.36daf8p-6F;
+    p = p * x - 0x1.a45904p-4F;
+    p = p * x + 0x1.67c4dap-2F;
+    p = p * x - 0x1.98a1dep-1F;
+    p = p * x + 0x1.3c04cp+0F;
+    p = p * x - 0x1.584472p+0F;
+    p = p * x + 0x1.40de14p+0F;
+    return p * x + 0x1.8e9f4ep-2F;
+}
+
 #endif

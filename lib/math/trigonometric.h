@@ -11,20 +11,22 @@ typedef struct {
 
 INLINE Angle angle_in_quadrant(Pair r, word quadrant)
 {
-    Pair square = exact_product(r.high, r.high), leading = ordered_sum(1, square.high / -2);
-    real z = square.high;
+    real z = r.high * r.high, half = r.high / -2;
+    Pair leading = {.high = fused(half, r.high, 1)};
+    leading.low = fused(half, r.high, 1 - leading.high);
     real sine_rest = r.high * z * sin_polynomial(z) + r.low * leading.high;
-    real cosine_rest = z * z * cos_polynomial(z) + (leading.low - (r.high * r.low + square.low / 2));
+    real cosine_rest = z * z * cos_polynomial(z) + (leading.low - r.high * r.low);
     return (Angle){{r.high, sine_rest}, {leading.high, cosine_rest}, quadrant};
 }
 
 INLINE Angle reduce_angle(real x)
 {
     real rounded = x * REAL(0.63661977236758134) + ROUNDER, k = rounded - ROUNDER;
-    Pair second = exact_product(k, -HALF_PI_REST), r = exact_sum(fused(k, -HALF_PI, x), second.high);
+    /* The first addend may be the smaller, but it is a multiple of the second's last place, which does as well. */
+    Pair second = exact_product(k, -HALF_PI_REST), r = ordered_sum(fused(k, -HALF_PI, x), second.high);
     r.low += k * -HALF_PI_LAST + second.low;
     word quadrant = bits_of(rounded);
-    if (__builtin_expect((absolute(x) >= HUGE_ANGLE) & is_finite(x), 0)) {
+    if (__builtin_expect(absolute(x) >= HUGE_ANGLE, 0) && is_finite(x)) {
         double remainder = __heddle_reduce_huge_angle((double)x, ANGLE_REMAINDER);
         r.high = (real)remainder;
         r.low = (real)((remainder - (double)r.high) + __heddle_reduce_huge_angle((double)x, ANGLE_REMAINDER_REST));
