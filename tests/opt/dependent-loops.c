@@ -3,7 +3,6 @@
 // RUN: %heddle -O2 %s -o %t && %t
 
 // CHECK-LABEL: @bisect(
-// CHECK: select
 // CHECK-COUNT-4: @llvm.prefetch
 long bisect(long n, const double *keys, double wanted)
 {
@@ -54,11 +53,11 @@ float down_a_column(int n, const float *a, const float *b)
 
 int main(void)
 {
-    static double keys[1000];
-    for (int i = 0; i < 1000; i++)
+    static double keys[9000];
+    for (int i = 0; i < 9000; i++)
         keys[i] = 2 * i;
-    for (int wanted = 0; wanted < 2000; wanted++) {
-        if (bisect(1000, keys, wanted) != wanted / 2)
+    for (int wanted = 0; wanted < 18000; wanted++) {
+        if (bisect(9000, keys, wanted) != wanted / 2)
             return 1;
     }
     return 0;

@@ -1,10 +1,10 @@
 /* Prefetching for searches by halving, whose next probe depends on what the present one loads.
  *
  * With branches, a processor guesses its way ahead and is wrong half the time. With selects, it waits for each miss of
- * the cache in turn. So the selects stay, and each trip prefetches all the places that a later probe may have.
+ * the cache in turn. So the selects stay, and each trip prefetches all the places that a later probe may have, if
+ * the table is larger than the nearest cache.
  *
  * Needs:  canonical loops, with branches converted.
- * Keeps:  the control-flow graph. Value numbering should follow.
  * Method: the probe's address and the loop's step are pure functions of the header's phis and of one comparison. They
  *         are copied for each sequence of that comparison's outcomes.
  * Cost:   linear, in small innermost loops. */
@@ -25,6 +25,7 @@ typedef struct Search {
     Value comparison, address;
     Slice to_address, to_bounds;
     Value bounds[MOST_BOUNDS]; /* the header's phis that the address depends on */
+    Value next_bounds[MOST_BOUNDS];
     uint32_t bound_count;
     bool halves, uses_comparison;
 } Search;
@@ -84,7 +85,8 @@ static bool match_search(Search *search, Value probe)
     if (is_in_small_table(fn, search->address) || !add_to_slice(search, &search->to_address, search->address, 0))
         return false;
     for (uint32_t i = 0; i < search->bound_count; i++) {
-        if (!add_to_slice(search, &search->to_bounds, phi_input(fn, search->bounds[i], search->loop.latch), 0))
+        search->next_bounds[i] = phi_input(fn, search->bounds[i], search->loop.latch);
+        if (!add_to_slice(search, &search->to_bounds, search->next_bounds[i], 0))
             return false;
     }
     return search->halves && search->uses_comparison;
@@ -98,25 +100,58 @@ static void copy_slice(const Search *search, const Slice *slice, const Value *bo
         clone_value(cloner, b, slice->values[i]);
 }
 
-static void prefetch_ahead(const Search *search, const Value *bounds, uint32_t probes, Cloner *cloner, Builder *b)
+/* Builds the addresses of the probe that is `probes` trips on, and returns the end of them in `addresses`. */
+static Value *build_addresses(const Search *search, const Value *bounds, uint32_t probes, Cloner *cloner, Builder *b,
+                              Value *addresses)
 {
-    enum { FOR_READING = 0, EVERY_CACHE = 3 };
-    Function *fn = b->fn;
     if (!probes) {
         copy_slice(search, &search->to_address, bounds, cloner, b);
-        build_intrinsic(b, INTRINSIC_PREFETCH, TYPE_VOID,
-                        VALUES(value_image(cloner, search->address), const_int(fn, TYPE_I32, FOR_READING),
-                               const_int(fn, TYPE_I32, EVERY_CACHE)));
-        return;
+        *addresses = value_image(cloner, search->address);
+        return addresses + 1;
     }
     for (uint32_t outcome = 0; outcome < 2; outcome++) {
         Value next[MOST_BOUNDS];
-        set_value_image(cloner, search->comparison, const_bits(fn, TYPE_I1, outcome));
+        set_value_image(cloner, search->comparison, const_bits(b->fn, TYPE_I1, outcome));
         copy_slice(search, &search->to_bounds, bounds, cloner, b);
         for (uint32_t i = 0; i < search->bound_count; i++)
-            next[i] = value_image(cloner, phi_input(fn, search->bounds[i], search->loop.latch));
-        prefetch_ahead(search, next, probes - 1, cloner, b);
+            next[i] = value_image(cloner, search->next_bounds[i]);
+        addresses = build_addresses(search, next, probes - 1, cloner, b, addresses);
     }
+    return addresses;
+}
+
+/* The two places of the second probe are half the table apart. */
+static Value build_size_test(const Search *search, Cloner *cloner)
+{
+    Function *fn = search->loop.fn;
+    Builder b = builder_before(fn, terminator_of(fn, search->loop.preheader));
+    Value starts[MOST_BOUNDS], second[2];
+    for (uint32_t i = 0; i < search->bound_count; i++)
+        starts[i] = phi_input(fn, search->bounds[i], search->loop.preheader);
+    build_addresses(search, starts, 1, cloner, &b, second);
+    Value low = build_reinterpret(&b, TYPE_I64, second[0]), high = build_reinterpret(&b, TYPE_I64, second[1]);
+    Value distance = build_unary(&b, OP_ABS, build_binary(&b, OP_SUB, high, low));
+    return build_compare_const(&b, ICMP_UGT, distance, LARGEST_CACHED_TABLE / 2);
+}
+
+static void add_prefetches(const Search *search, Arena *arena)
+{
+    enum { FOR_READING = 0, EVERY_CACHE = 3 };
+    Function *fn = search->loop.fn;
+    Cloner cloner = cloner_make(fn, fn, arena);
+    Value is_large = build_size_test(search, &cloner), addresses[1 << PROBES_AHEAD];
+    Block header = search->loop.loop->header;
+    Builder b = builder_before(fn, first_non_phi(fn, header));
+    Block rest = split_block(fn, b.before), ahead = add_block(fn);
+    builder_move_to_end(&b, header);
+    build_branch(&b, is_large, ahead, rest);
+    builder_move_to_end(&b, ahead);
+    build_addresses(search, search->bounds, PROBES_AHEAD, &cloner, &b, addresses);
+    for (size_t i = 0; i < COUNT_OF(addresses); i++)
+        build_intrinsic(
+            &b, INTRINSIC_PREFETCH, TYPE_VOID,
+            VALUES(addresses[i], const_int(fn, TYPE_I32, FOR_READING), const_int(fn, TYPE_I32, EVERY_CACHE)));
+    build_jump(&b, rest);
 }
 
 static bool find_search(const SimpleLoop *loop, Search *search)
@@ -150,10 +185,8 @@ Change prefetch_searches(Optimizer *opt)
         Search search;
         if (loop->first_child || !match_simple_loop(fn, forest, loop, &simple) || !find_search(&simple, &search))
             continue;
-        Cloner cloner = cloner_make(fn, fn, &opt->scratch);
-        Builder b = builder_before(fn, terminator_of(fn, loop->header));
-        prefetch_ahead(&search, search.bounds, PROBES_AHEAD, &cloner, &b);
-        change = CHANGED_VALUES;
+        add_prefetches(&search, &opt->scratch);
+        change = CHANGED_FLOW;
     }
     return change;
 }
