@@ -169,13 +169,18 @@ static bool has_cycles(Optimizer *opt)
 /* Each round takes one level of a nest. */
 enum { UNROLLING_ROUNDS = 4 };
 
-static void optimize_loops(Optimizer *opt)
+static void unroll_nests(Optimizer *opt)
 {
     for (uint32_t round = 0; round < UNROLLING_ROUNDS && run(opt, FULL_UNROLL); round++) {
         run(opt, FLOW);
         run(opt, PROMOTE);
         simplify(opt);
     }
+}
+
+static void optimize_loops(Optimizer *opt)
+{
+    unroll_nests(opt);
     bool wants_nests = opt->options->level >= 2 && !opt->options->prefers_size && !runs_in_lockstep(opt);
     if (wants_nests && run(opt, NESTS)) {
         run(opt, FLOW);
@@ -226,6 +231,21 @@ static void clean_up(Optimizer *opt)
     simplify(opt);
     if (has_cycles(opt) && run(opt, HOIST))
         run(opt, PROMOTE);
+}
+
+static void rotate_and_clean_up(Optimizer *opt)
+{
+    if (run(opt, ROTATE))
+        run(opt, FLOW);
+    clean_up(opt);
+}
+
+static void unroll_and_clean_up(Optimizer *opt)
+{
+    unroll_nests(opt);
+    clean_up(opt);
+    if (run(opt, DEAD_STORES))
+        run(opt, DEAD_CODE);
 }
 
 static void finish(Optimizer *opt)
@@ -374,6 +394,16 @@ void clean_up_function(Function *fn, const OptOptions *options)
         run_alone(fn, options, clean_up);
     else
         remove_unreachable_blocks(fn);
+}
+
+void rotate_again(Function *fn, const OptOptions *options)
+{
+    run_alone(fn, options, rotate_and_clean_up);
+}
+
+void unroll_again(Function *fn, const OptOptions *options)
+{
+    run_alone(fn, options, unroll_and_clean_up);
 }
 
 void finish_function(Function *fn, const OptOptions *options)

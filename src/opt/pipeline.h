@@ -25,6 +25,10 @@ void optimize_function(Function *fn, const OptOptions *options);
  * folding, value numbering, hoisting, dead code and simpler control flow. Only unreachable blocks at level 0. */
 void clean_up_function(Function *fn, const OptOptions *options);
 
+/* The same, after rotating loops that have lost their markers, or unrolling those that vectors made small. */
+void rotate_again(Function *fn, const OptOptions *options);
+void unroll_again(Function *fn, const OptOptions *options);
+
 /* The last step before a back end, after any widening. It does what would hide facts from the other passes: partial
  * unrolling, strength reduction, division by constants, sinking and marking tail calls. Nothing at level 0. */
 void finish_function(Function *fn, const OptOptions *options);
