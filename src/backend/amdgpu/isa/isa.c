@@ -17,6 +17,8 @@
 #define ON_RDNA(format, number) ON(RDNA2, format, number), FROM_RDNA3(format, number)
 #define ON_ALL(format, number) ON_CDNA(format, number), ON_RDNA(format, number)
 #define NEEDS(feature) .needs = AMD_FEATURE_##feature
+#define BYTES(count) .narrow_bytes = (count)
+#define SIGNED_BYTES(count) BYTES(count), .sign_extends = true
 #define PRODUCT(side, terms, count, first, second, total)                                                     \
     .matrix.size = (side), .matrix.depth = (terms), .matrix.tiles = (count), .matrix.a = AMD_ELEMENT_##first, \
     .matrix.b = AMD_ELEMENT_##second, .matrix.sum = AMD_ELEMENT_##total

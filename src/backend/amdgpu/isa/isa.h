@@ -135,6 +135,14 @@ typedef enum {
     AMD_MIXED = 1 << 12,     /* v_fma_mix: op_sel_hi marks the sources that are halves */
     AMD_MFMA = 1 << 13,
     AMD_WMMA = 1 << 14,
+    AMD_PACKED = 1 << 15,         /* works on both halves, and op_sel_hi chooses the high one's sources */
+    AMD_LOW_HALF = 1 << 16,       /* loads into 16 bits of a register */
+    AMD_HIGH_HALF = 1 << 17,      /* loads into, or stores from, the other 16 */
+    AMD_STRIDES_64 = 1 << 18,     /* its two offsets count 64 elements each */
+    AMD_INDEXES_SOURCE = 1 << 19, /* M0 is added to the number of that register */
+    AMD_INDEXES_RESULT = 1 << 20,
+    AMD_WAITS = 1 << 21, /* for a counter */
+    AMD_TRACES_RAYS = 1 << 22,
 } AmdTrait;
 
 /* The first five are in the order of their numbers in an instruction that chooses among them. */
@@ -171,11 +179,13 @@ typedef struct AmdRow {
     const char *name;                                 /* in capitals */
     const char *gfx10_name, *gfx11_name, *gfx12_name; /* where it changed */
     uint8_t result, sources[AMD_MAX_SOURCES];         /* AmdType */
-    uint16_t traits;
+    uint32_t traits;
     uint8_t needs; /* an AmdFeature, where only some processors of a family have the instruction */
     AmdCode codes[AMD_FAMILY_COUNT];
     AmdMatrix matrix;
     uint8_t transposed_bits; /* of the elements of a transposing load */
+    uint8_t narrow_bytes;    /* of a load or store of less than a word */
+    bool sign_extends;
 } AmdRow;
 
 extern const AmdRow amd_rows[AMD_OPCODE_COUNT];

@@ -44,16 +44,23 @@ static uint16_t dimensions_of(const SimLaunch *launch)
     return launch->grid[2] * launch->block[2] > 1 ? 3 : launch->grid[1] * launch->block[1] > 1 ? 2 : 1;
 }
 
+/* The kinds that are not listed are 0. */
 static uint64_t hidden_value(const SimLaunch *launch, const char *kind)
 {
-    uint32_t axis = (uint32_t)(kind[strlen(kind) - 1] - 'x') % 3;
-    if (strstr(kind, "block_count"))
-        return launch->grid[axis];
-    if (strstr(kind, "group_size"))
-        return launch->block[axis];
-    if (strstr(kind, "grid_dims"))
-        return dimensions_of(launch);
-    return strstr(kind, "dynamic_lds_size") ? launch->dynamic_shared_bytes : 0;
+    const struct {
+        const char *kind;
+        uint64_t value;
+    } values[] = {
+        {"hidden_block_count_x", launch->grid[0]},   {"hidden_group_size_x", launch->block[0]},
+        {"hidden_block_count_y", launch->grid[1]},   {"hidden_group_size_y", launch->block[1]},
+        {"hidden_block_count_z", launch->grid[2]},   {"hidden_group_size_z", launch->block[2]},
+        {"hidden_grid_dims", dimensions_of(launch)}, {"hidden_dynamic_lds_size", launch->dynamic_shared_bytes},
+    };
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        if (strcmp(kind, values[i].kind) == 0)
+            return values[i].value;
+    }
+    return 0;
 }
 
 static uint64_t packet_offset(const AmdKernel *kernel)

@@ -47,10 +47,31 @@ static void require_distance(AmdWave *wave, const AmdStep *step, Event earlier, 
 
 static bool writes_part(const AmdStep *step)
 {
+    enum { SDWA_WHOLE_WORD = 6, SELECTS_HIGH_RESULT = 8 };
     const AmdInstruction *instruction = &step->instruction;
     if (instruction->form == AMD_FORM_SDWA)
-        return step->format != AMD_VOPC && (instruction->control >> 8 & 7) != 6;
-    return step->format == AMD_VOP3 && instruction->op_sel & 8;
+        return step->format != AMD_VOPC && (instruction->control >> 8 & 7) != SDWA_WHOLE_WORD;
+    return step->format == AMD_VOP3 && instruction->op_sel & SELECTS_HIGH_RESULT;
+}
+
+static bool is_vector_memory(const AmdStep *step)
+{
+    return step->format > AMD_DS;
+}
+
+static bool reads_one_lane(AmdOpcode opcode)
+{
+    return opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32;
+}
+
+static bool divides_by_vcc(AmdOpcode opcode)
+{
+    return opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64;
+}
+
+static bool forwards_slowly(const AmdWave *wave)
+{
+    return amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING);
 }
 
 static uint32_t distance_after_matrix(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
@@ -60,33 +81,45 @@ static uint32_t distance_after_matrix(const AmdWave *wave, const AmdStep *writer
     return is_accumulated ? 0 : amd_matrix_wait_states(wave->processor, &writer->instruction, step->format >= AMD_DS);
 }
 
+static uint32_t distance_after_scalar_result(const AmdWave *wave, const AmdStep *step, uint32_t code)
+{
+    AmdOpcode opcode = step->instruction.opcode;
+    if (!amd_is_vector_alu(step->format))
+        return is_vector_memory(step) ? 5 : 0;
+    bool is_lane_number = (opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32) && code == step->instruction.src[1];
+    bool is_scale_flag = divides_by_vcc(opcode) && (code & ~1U) == AMD_VCC;
+    if (is_lane_number || is_scale_flag)
+        return 4;
+    return forwards_slowly(wave) ? 2 : 0;
+}
+
+static uint32_t distance_after_vector_result(const AmdWave *wave, const AmdStep *writer, const AmdStep *step)
+{
+    AmdOpcode opcode = step->instruction.opcode;
+    if (!amd_is_vector_alu(step->format))
+        return 0;
+    if (step->instruction.form == AMD_FORM_DPP || step->row->traits & AMD_MFMA || amd_swaps_lanes(opcode))
+        return 2;
+    bool leaves_transcendental_unit = writer->row->traits & ~step->row->traits & AMD_TRANSCENDENTAL;
+    bool is_late = leaves_transcendental_unit || writes_part(writer) || reads_one_lane(opcode);
+    return is_late && forwards_slowly(wave) ? 1 : 0;
+}
+
 /* The wait states between a vector instruction that wrote a register and `step`, which reads it. */
 static uint32_t distance_after_write(const AmdWave *wave, const AmdStep *writer, const AmdStep *step, uint32_t code)
 {
-    AmdOpcode opcode = step->instruction.opcode;
-    bool is_slow = amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING),
-         selects_lane = opcode == V_READLANE_B32 || opcode == V_WRITELANE_B32;
     if (writer->row->traits & AMD_MFMA)
         return distance_after_matrix(wave, writer, step, code);
-    if (!amd_is_vector_alu(step->format))
-        return code < SCALAR_CODES && step->format > AMD_DS ? 5 : 0;
-    if (code < SCALAR_CODES) {
-        bool is_fmas = opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64;
-        return (selects_lane && code == step->instruction.src[1]) || (is_fmas && (code & ~1U) == AMD_VCC) ? 4
-               : is_slow                                                                                  ? 2
-                                                                                                          : 0;
-    }
-    if (step->instruction.form == AMD_FORM_DPP || step->row->traits & AMD_MFMA || amd_swaps_lanes(opcode))
-        return 2;
-    bool is_late = (writer->row->traits & ~step->row->traits & AMD_TRANSCENDENTAL) || writes_part(writer);
-    return is_slow && (is_late || opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32);
+    if (code < SCALAR_CODES)
+        return distance_after_scalar_result(wave, step, code);
+    return distance_after_vector_result(wave, writer, step);
 }
 
 /* After a page fault a run of loads is replayed from its start, so none may overwrite what one of them reads. */
 static void check_clause(AmdWave *wave, const AmdStep *step)
 {
     Hazards *hazards = &wave->hazards;
-    bool is_load = (step->format == AMD_SMEM || step->format > AMD_DS) && step->write_count;
+    bool is_load = (step->format == AMD_SMEM || is_vector_memory(step)) && step->write_count;
     if (!is_load || (hazards->clause_length && (hazards->clause[0]->format == AMD_SMEM) != (step->format == AMD_SMEM)))
         hazards->clause_length = 0;
     if (!is_load)
@@ -98,57 +131,97 @@ static void check_clause(AmdWave *wave, const AmdStep *step)
     hazards->clause[hazards->clause_length++ % CLAUSE_LIMIT] = step;
 }
 
-static void check_gfx9_vector(AmdWave *wave, const AmdStep *step)
+static void check_recent_writes(AmdWave *wave, const AmdStep *step)
 {
-    Hazards *hazards = &wave->hazards;
+    enum { LONGEST_OTHER_WAIT = 5 };
+    const Hazards *hazards = &wave->hazards;
+    for_each_register(step->reads, step->read_count, code)
+    {
+        Event write = hazards->vector_writes[code];
+        if (!write.step)
+            continue;
+        uint32_t reach = write.step->row->traits & AMD_MFMA ? AMD_LONGEST_MATRIX_WAIT : LONGEST_OTHER_WAIT;
+        if (hazards->clock - write.time < reach)
+            require_distance(wave, step, write, distance_after_write(wave, write.step, step, code));
+    }
+}
+
+static void check_recent_exec_write(AmdWave *wave, const AmdStep *step)
+{
     AmdOpcode opcode = step->instruction.opcode;
+    Event write = wave->hazards.vector_writes[AMD_EXEC];
     if (step->instruction.form == AMD_FORM_DPP)
-        require_distance(wave, step, hazards->vector_writes[AMD_EXEC], 5);
-    if (amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING) &&
-        (opcode == V_READLANE_B32 || opcode == V_READFIRSTLANE_B32 || opcode == V_WRITELANE_B32))
-        require_distance(wave, step, hazards->vector_writes[AMD_EXEC], 4);
+        require_distance(wave, step, write, 5);
+    if (forwards_slowly(wave) && (reads_one_lane(opcode) || opcode == V_WRITELANE_B32))
+        require_distance(wave, step, write, 4);
+}
+
+/* A store of more than two words is still reading its data when the next instruction starts. */
+static bool is_wide_store(const AmdStep *step)
+{
+    if (!is_vector_memory(step) || step->row->result || step->element_count <= 2)
+        return false;
+    bool has_offset_register = step->format == AMD_MUBUF && step->instruction.src[3] < SCALAR_CODES;
+    return !has_offset_register;
+}
+
+static void check_wide_stores(AmdWave *wave, const AmdStep *step)
+{
+    const Hazards *hazards = &wave->hazards;
     for (uint32_t i = 0; i < COUNT_OF(hazards->wide_stores); i++) {
         Event store = hazards->wide_stores[i];
-        if (store.step && hazards->clock - store.time < 2 &&
-            writes_into(step, (RegisterRun){store.step->instruction.src[1], store.step->element_count, 3}))
-            require_distance(wave, step, store, amd_suffers(wave->processor, AMD_ERRATUM_SLOW_FORWARDING) ? 2 : 1);
+        if (!store.step || hazards->clock - store.time >= 2)
+            continue;
+        RegisterRun data = {.first = store.step->instruction.src[1], .count = store.step->element_count};
+        if (writes_into(step, data))
+            require_distance(wave, step, store, forwards_slowly(wave) ? 2 : 1);
+    }
+}
+
+static bool sets_hardware_register(AmdOpcode opcode)
+{
+    return opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32;
+}
+
+static void check_hardware_register(AmdWave *wave, const AmdStep *step)
+{
+    enum { REGISTER_NUMBER_MASK = 63 };
+    Event set = wave->hazards.set_register;
+    if (set.step && ((set.step->instruction.offset ^ step->instruction.offset) & REGISTER_NUMBER_MASK) == 0)
+        require_distance(wave, step, set, 2);
+}
+
+static void record_gfx9(Hazards *hazards, const AmdStep *step)
+{
+    const AmdInstruction *instruction = &step->instruction;
+    hazards->clock += instruction->opcode == S_NOP ? (instruction->offset & 15U) + 1 : 1;
+    Event event = {step, hazards->clock};
+    if (amd_is_vector_alu(step->format)) {
+        for_each_register(step->writes, step->write_count, code) hazards->vector_writes[code] = event;
+        if (step->row->traits & AMD_WRITES_EXEC)
+            hazards->vector_writes[AMD_EXEC] = event;
+    } else if (sets_hardware_register(instruction->opcode)) {
+        hazards->set_register = event;
+    } else if (is_wide_store(step)) {
+        hazards->wide_stores[1] = hazards->wide_stores[0];
+        hazards->wide_stores[0] = event;
     }
 }
 
 static void check_gfx9(AmdWave *wave, const AmdStep *step)
 {
-    Hazards *hazards = &wave->hazards;
-    const AmdInstruction *instruction = &step->instruction;
-    AmdOpcode opcode = instruction->opcode;
-    bool is_vector = amd_is_vector_alu(step->format),
-         sets_register = opcode == S_SETREG_B32 || opcode == S_SETREG_IMM32_B32;
-    for_each_register(step->reads, step->format > AMD_SMEM ? step->read_count : 0, code)
-    {
-        Event write = hazards->vector_writes[code];
-        if (write.step &&
-            hazards->clock - write.time < (write.step->row->traits & AMD_MFMA ? AMD_LONGEST_MATRIX_WAIT : 5))
-            require_distance(wave, step, write, distance_after_write(wave, write.step, step, code));
+    AmdOpcode opcode = step->instruction.opcode;
+    if (step->format > AMD_SMEM)
+        check_recent_writes(wave, step);
+    if (amd_is_vector_alu(step->format)) {
+        check_recent_exec_write(wave, step);
+        check_wide_stores(wave, step);
     }
-    if (is_vector)
-        check_gfx9_vector(wave, step);
-    if ((sets_register || opcode == S_GETREG_B32) && hazards->set_register.step &&
-        ((hazards->set_register.step->instruction.offset ^ instruction->offset) & 63) == 0)
-        require_distance(wave, step, hazards->set_register, 2);
+    if (sets_hardware_register(opcode) || opcode == S_GETREG_B32)
+        check_hardware_register(wave, step);
     if (wave->program->may_replay)
         check_clause(wave, step);
-
-    hazards->clock += opcode == S_NOP ? (instruction->offset & 15U) + 1 : 1;
-    Event event = {step, hazards->clock};
-    for_each_register(step->writes, is_vector ? step->write_count : 0, code) hazards->vector_writes[code] = event;
-    if (is_vector && step->row->traits & AMD_WRITES_EXEC)
-        hazards->vector_writes[AMD_EXEC] = event;
-    if (sets_register)
-        hazards->set_register = event;
-    if (step->format > AMD_DS && !step->row->result && step->element_count > 2 &&
-        (step->format != AMD_MUBUF || instruction->src[3] >= SCALAR_CODES)) {
-        hazards->wide_stores[1] = hazards->wide_stores[0];
-        hazards->wide_stores[0] = event;
-    }
+    record_gfx9(&wave->hazards, step);
 }
 
 /* ---- RDNA ---- */
@@ -199,18 +272,42 @@ static void check_transcendental_use(AmdWave *wave, const AmdStep *step)
     }
 }
 
+/* A bit for each scalar register. */
+typedef unsigned __int128 ScalarSet;
+
+static const ScalarSet vcc = (ScalarSet)3 << AMD_VCC;
+
+static bool holds(ScalarSet set, uint32_t code)
+{
+    return code < AMD_M0 && set >> code & 1;
+}
+
+static void forget_awaited_writes(Hazards *hazards, const AmdStep *step)
+{
+    if (waits_for(step, WAIT_SCALAR_WRITES))
+        hazards->scalar_wrote = 0;
+    if (waits_for(step, WAIT_VECTOR_VCC))
+        hazards->vector_wrote &= ~vcc;
+    if (waits_for(step, WAIT_VECTOR_SCALARS))
+        hazards->vector_wrote &= vcc;
+}
+
+static void note_write_in_flight(Hazards *hazards, const AmdStep *step, uint32_t code)
+{
+    if (amd_is_vector_alu(step->format))
+        hazards->vector_wrote |= (ScalarSet)1 << code;
+    else
+        hazards->scalar_wrote |= (ScalarSet)1 << code;
+    hazards->vector_writes[code].step = step;
+}
+
 static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
 {
-    const unsigned __int128 one = 1, vcc = (one | one << 1) << AMD_VCC;
     Hazards *hazards = &wave->hazards;
     bool is_vector = amd_is_vector_alu(step->format), is_memory = !is_vector && step->format >= AMD_SMEM;
-    bool settles = is_memory && step->format != AMD_DS;
-    if (settles || waits_for(step, WAIT_SCALAR_WRITES))
-        hazards->scalar_wrote = 0;
-    if (settles || waits_for(step, WAIT_VECTOR_VCC))
-        hazards->vector_wrote &= ~vcc;
-    if (settles || waits_for(step, WAIT_VECTOR_SCALARS))
-        hazards->vector_wrote &= vcc;
+    forget_awaited_writes(hazards, step);
+    if (is_memory && step->format != AMD_DS)
+        hazards->scalar_wrote = hazards->vector_wrote = 0;
     if (is_memory)
         return;
     for_each_register(step->reads, step->read_count, code)
@@ -219,10 +316,10 @@ static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
             continue;
         if (!is_vector) {
             /* The scalar unit waits for vector results by itself, whichever register it reads. */
-            hazards->vector_wrote &= vcc >> code & 1 ? ~vcc : vcc;
+            hazards->vector_wrote &= holds(vcc, code) ? ~vcc : vcc;
             continue;
         }
-        if ((hazards->scalar_wrote | hazards->vector_wrote) >> code & 1)
+        if (holds(hazards->scalar_wrote | hazards->vector_wrote, code))
             fault_hazard(wave, step, hazards->vector_writes[code].step, "s_wait_alu");
         hazards->pairs_read_by_vector |= lane_bit(code / 2);
     }
@@ -230,52 +327,44 @@ static void check_sgpr_reads(AmdWave *wave, const AmdStep *step)
     {
         if (code >= AMD_M0 || !(hazards->pairs_read_by_vector >> code / 2 & 1))
             continue;
-        if (vcc >> code & 1) {
+        if (holds(vcc, code)) {
             hazards->scalar_wrote &= ~vcc;
             hazards->vector_wrote &= ~vcc;
         }
-        *(is_vector ? &hazards->vector_wrote : &hazards->scalar_wrote) |= one << code;
-        hazards->vector_writes[code].step = step;
+        note_write_in_flight(hazards, step, code);
     }
 }
 
 /* Once read as a lane mask and then written, a scalar register must be waited for before it is read again. */
 static void check_mask_writes(AmdWave *wave, const AmdStep *step)
 {
-    const unsigned __int128 one = 1, vcc = (one | one << 1) << AMD_VCC;
     Hazards *hazards = &wave->hazards;
     AmdOpcode opcode = step->instruction.opcode;
     bool is_vector = amd_is_vector_alu(step->format);
-    if (waits_for(step, WAIT_SCALAR_WRITES))
-        hazards->scalar_wrote = 0;
-    if (waits_for(step, WAIT_VECTOR_VCC))
-        hazards->vector_wrote &= ~vcc;
-    if (waits_for(step, WAIT_VECTOR_SCALARS))
-        hazards->vector_wrote &= vcc;
+    forget_awaited_writes(hazards, step);
     /* LLVM, whose rule this is, does not follow it across a call or a return. */
     if (opcode == S_SWAPPC_B64 || opcode == S_SETPC_B64)
         hazards->read_as_mask = 0;
     if (!is_vector && step->format >= AMD_SMEM)
         return;
     /* The scalar unit waits for vector results by itself. */
-    unsigned __int128 unsafe = hazards->scalar_wrote | (is_vector ? hazards->vector_wrote : 0);
+    ScalarSet unsafe = hazards->scalar_wrote | (is_vector ? hazards->vector_wrote : 0);
     for_each_register(step->reads, step->read_count, code)
     {
-        if (code < AMD_M0 && unsafe >> code & 1)
+        if (holds(unsafe, code))
             fault_hazard(wave, step, hazards->vector_writes[code].step, "s_waitcnt_depctr");
     }
     for_each_register(step->writes, step->write_count, code)
     {
-        if (code >= AMD_M0 || !(hazards->read_as_mask >> code & 1))
+        if (!holds(hazards->read_as_mask, code))
             continue;
-        hazards->read_as_mask &= ~(one << code);
-        *(is_vector ? &hazards->vector_wrote : &hazards->scalar_wrote) |= one << code;
-        hazards->vector_writes[code].step = step;
+        hazards->read_as_mask &= ~((ScalarSet)1 << code);
+        note_write_in_flight(hazards, step, code);
     }
-    if (opcode == V_DIV_FMAS_F32 || opcode == V_DIV_FMAS_F64)
+    if (divides_by_vcc(opcode))
         hazards->read_as_mask |= vcc;
     else if (step->row->sources[2] == AMD_TYPE_MASK && step->instruction.src[2] < AMD_M0)
-        hazards->read_as_mask |= (one | one << 1) << step->instruction.src[2];
+        hazards->read_as_mask |= (ScalarSet)3 << step->instruction.src[2];
 }
 
 /* Two sources must not come from just before and just after a scalar write to exec. */

@@ -131,7 +131,7 @@ static uint64_t word_offset(const AmdStep *step, uint32_t word)
 {
     if (!(step->row->traits & AMD_TWO_OFFSETS))
         return 4 * (uint64_t)word;
-    uint32_t words = step->element_count / 2, stride = strstr(step->row->name, "ST64") ? 256 * words : 4 * words;
+    uint32_t words = step->element_count / 2, stride = step->row->traits & AMD_STRIDES_64 ? 256 * words : 4 * words;
     return (uint64_t)(step->instruction.offset >> 8 * (word / words) & 255) * stride + 4 * (word % words);
 }
 
@@ -260,23 +260,14 @@ static void control_cache(AmdWave *wave, const AmdStep *step)
 
 static void describe_transfer(AmdStep *step)
 {
-    static const struct {
-        const char *word;
-        uint8_t size;
-        bool sign_extends;
-    } narrow[] = {{"SBYTE", 1, true}, {"BYTE", 1, false}, {"SSHORT", 2, true}, {"SHORT", 2, false}, {"_I8", 1, true},
-                  {"_U8", 1, false},  {"_B8", 1, false},  {"_I16", 2, true},   {"_U16", 2, false},  {"_B16", 2, false}};
     const AmdRow *row = step->row;
     uint32_t words = amd_fixed_words(row->result ? row->result : row->sources[1]);
     step->element_count = (uint8_t)(!row->result && row->traits & AMD_TWO_OFFSETS ? 2 * words : words);
-    step->high_half = strstr(row->name, "D16_HI") != NULL;
-    step->low_half = strstr(row->name, "D16") && !step->high_half;
-    for (size_t i = 0; i < COUNT_OF(narrow) && step->access.size == 4; i++) {
-        if (strstr(row->name, narrow[i].word)) {
-            step->access.size = narrow[i].size;
-            step->access.sign_extends = narrow[i].sign_extends;
-        }
-    }
+    step->high_half = row->traits & AMD_HIGH_HALF;
+    step->low_half = row->traits & AMD_LOW_HALF;
+    if (row->narrow_bytes)
+        step->access.size = row->narrow_bytes;
+    step->access.sign_extends = row->sign_extends;
     /* Vector memory takes any alignment; scalar memory would drop the low bits. */
     step->access.alignment = step->format == AMD_SMEM ? step->access.size : 1;
     step->access.is_atomic = step->instruction.cache & (AMD_GLC | AMD_SC1) || step->instruction.scope;
@@ -301,7 +292,7 @@ static StepAction *memory_action(AmdStep *step)
         step->element_count = (uint8_t)amd_fixed_words(row->result);
         return load_transposed;
     }
-    if (strstr(row->name, "BVH"))
+    if (row->traits & AMD_TRACES_RAYS)
         return NULL;
     describe_transfer(step);
     return step->format == AMD_SMEM ? load_scalars : row->result ? load_vectors : store_vectors;

@@ -219,7 +219,7 @@ static StepAction *scalar_action(AmdStep *step)
     case S_SENDMSG_RTN_B64: return answer_message;
     default: break;
     }
-    if (strncmp(step->row->name, "S_WAIT", strlen("S_WAIT")) == 0)
+    if (step->row->traits & AMD_WAITS)
         return amd_wait;
     if (step->format == AMD_SOPP)
         return step->row->traits & AMD_BRANCH ? branch : control_wave;

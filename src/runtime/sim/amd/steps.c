@@ -130,8 +130,7 @@ static AmdStep *make_step(const AmdProgram *program, const AmdInstruction *instr
     step->format = amd_format(program->processor, instruction->opcode);
     step->partner = partner;
     /* Only packed and mixed instructions choose their high halves, and scaled ones their bytes. */
-    if (step->format == AMD_VOP3P && !(step->row->traits & (AMD_MIXED | AMD_MFMA)) &&
-        strncmp(step->row->name, "V_PK_", strlen("V_PK_")) != 0)
+    if (step->format == AMD_VOP3P && !(step->row->traits & (AMD_PACKED | AMD_MIXED | AMD_MFMA)))
         step->instruction.op_sel_hi = 0;
     if (step->format < AMD_SMEM)
         amd_prepare_scalar(step);
@@ -141,8 +140,10 @@ static AmdStep *make_step(const AmdProgram *program, const AmdInstruction *instr
         amd_prepare_memory(step);
     amd_list_registers(step, program->processor);
     step->flaw = find_flaw(step, program->processor);
-    if (strstr(step->row->name, "MOVREL"))
-        step->indexed = strstr(step->row->name, "MOVRELS") ? INDEXED_SOURCE : INDEXED_RESULT;
+    if (step->row->traits & AMD_INDEXES_SOURCE)
+        step->indexed = INDEXED_SOURCE;
+    else if (step->row->traits & AMD_INDEXES_RESULT)
+        step->indexed = INDEXED_RESULT;
     return step;
 }
 
