@@ -45,9 +45,9 @@ constant_bus:
     .long 0xd1340002, 0x00000804 ; needed
     .long 0xd1340002, 0x00000a04 ; fault
 
-; CHECK: matrix: the simulator does not model 'v_mfma_f32_4x4x1_16b_f32
-matrix:
-    v_mfma_f32_4x4x1_16b_f32 v[4:7], v0, v1, v[4:7] ; fault
+; CHECK: unmodelled: the simulator does not model 'v_trig_preop_f64
+unmodelled:
+    v_trig_preop_f64 v[4:5], v[0:1], v2 ; fault
 
 ; CHECK: not_an_instruction: the simulator does not know the instruction 0xffffffff
 not_an_instruction:
