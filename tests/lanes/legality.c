@@ -93,8 +93,10 @@ void unmarked(int n, float *x, const float *y, const int *where)
     for (int i = 0; i < n; i++) x[i + 1] = x[i] + y[i];
     // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: two iterations may touch the same memory
     for (int i = 0; i < n; i++) x[where[i]] += 1;
-    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it can be left early
+    // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
     for (int i = 0; i < n && y[i] > 0; i++) x[i] = 0;
+    // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it can be left early, by a test that lanes cannot safely make
+    for (int i = 0; i < n && y[where[i]] > 0; i++) x[i] = 0;
 }
 
 float ordered_sum(int n, const float *x)

@@ -1,6 +1,6 @@
 """Prints a seeded random C program of loops with divergent control flow, whose output any correct compiler agrees on.
 
-Usage: random_loops.py SEED [LOOPS]
+Usage: random_loops.py SEED [LOOPS [KIND...]]
 """
 
 import random
@@ -12,6 +12,7 @@ PRELUDE = """#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #ifdef _OPENMP
 #include <omp.h>
 #else
@@ -47,6 +48,18 @@ static void report(int loop)
     hash = digest(digest(digest(hash, out64, sizeof out64), out_float, sizeof out_float), counts, sizeof counts);
     hash = digest(hash, out_double, sizeof out_double);
     printf("loop %d: %016llx\\n", loop, (unsigned long long)hash);
+}
+/* Three pages of small numbers, between two that cannot be read. */
+static uint8_t *fenced(void)
+{
+    static uint8_t *pages;
+    if (!pages) {
+        pages = (uint8_t *)mmap(0, 5 * 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 4096;
+        mprotect(pages, 3 * 4096, PROT_READ | PROT_WRITE);
+    }
+    for (int i = 0; i < 3 * 4096; i++)
+        pages[i] = in8[i % 1999 % ROOM] % 50 + 1;
+    return pages;
 }
 static void reset(void)
 {
@@ -373,16 +386,107 @@ for (int i = 0; i < n; i++) out_double[i] = {term(3)};
 fedisableexcept(FE_ALL_EXCEPT);"""
 
 
+def tangled_loop(rng: random.Random) -> str:
+    """No pragma. Statements use what others have left, in memory and in variables, and may leave early."""
+    array, element = rng.choice([("out32", "uint32_t"), ("out32", "uint32_t"), ("out8", "uint8_t"), ("out64", "uint64_t")])
+    indices = rng.choice([["i"], ["i"], ["i"], ["2 * i"], ["i", "i", "n - i", "n / 2", "2 * i"], ["i", "back"], ["i", "j"]])
+
+    def place() -> str:
+        return f"{rng.choice('pq')}[{rng.choice(indices)} + {rng.choice([0, 0, 1, 1, 2, 5, 17])}]"
+
+    def value() -> str:
+        return " + ".join(rng.choices([place(), place(), "in32[i]", "in8[i] * 3", "old", "older", "i"], k=rng.randint(1, 3)))
+
+    def statement() -> str:
+        rare = f"({element})({value()}) % {rng.choice([61, 199, 997])} == v % 7"
+        return rng.choice([f"{place()} = {value()};", f"{place()} = {value()};", f"{place()} += {value()};",
+                           f"if (in8[i] & 1) {place()} = {value()};", f"older = old, old = {value()};", f"old = {place()};",
+                           f"sum += {value()};", f"if ({rare}) {{ sum += i; break; }}", f"if (u & 1 && {rare}) goto out;",
+                           f"if (in8[i] > 199) {{ out16[j++] = i; }} else {{ sum++; {rng.choice(['j++;', 'j++;', ''])} }}"])  # fmt: skip
+
+    pointers = rng.choice([f"*p = {array} + u % 3 * 20, *q = {array} + v % 4 * {rng.choice([1, 20, 300])}",
+                           f"*p = {array}, *q = {array} + {rng.choice([0, 3, 1000])}", f"*p = {array}, *q = in{array[3:]}"])  # fmt: skip
+    head = rng.choice(["i = 0; i < n", "i = 0; i < n", "i = u; i <= n"])
+    statements = "\n".join(statement() for _ in range(rng.randint(1, 4)))
+    return f"""{element} {pointers}, old = u, older = v;
+uint32_t sum = 0;
+n += n / 2;
+{rng.choice(["int", "long"])} i, j = u, back = n;
+for ({head}; back = i++) {{
+{statements}
+}}
+sum++;
+out: total = total * 3 + sum + old + 5 * older + 7 * i + 9 * j;"""
+
+
+def search_loop(rng: random.Random) -> str:
+    """The best or the last of some elements, and where it is, among many ties, both zeros and perhaps NaN."""
+    element = rng.choice(["float", "float", "double", "int32_t", "uint32_t", "uint8_t", "int16_t", "int64_t"])
+    special = ["0.0", "-0.0", "-0.0", "__builtin_nan(\"\")"] if element in ("float", "double") else ["0", "-1"]
+    fill = f"in8[i] % {rng.choice([2, 5, 250])} * {rng.choice([1, -1])}"
+    test = rng.choice(["x {0} best", "best {0} x", "!(x {0} best)", "x {0} 1"]).format(rng.choice(["<", ">", "<=", ">="]))
+    test = rng.choice([test, test, f"in8[i + 1] & 1 && {test}", f"{test} && i % 3", f"{test} || i == 70"])
+    updates = rng.sample(["where = i;", "other = y;", "seen = 1;", rng.choice(["", "", "", "sum += i;"])], rng.randint(0, 3))
+    extra = rng.choice(["", "", "", "out32[i] = y;", "if (y % 5 == 1) last = i;", "if (y % 499 == 3) break;",
+                        "if (y % 64 == 1) where = -1;", "sum += y;", "out32[i] = where;"])  # fmt: skip
+    return f"""{element} data[N + 1];
+for (int i = 0; i <= N; i++) data[i] = in8[i + u] < {rng.choice([0, 2, 40])} ? {rng.choice(special)} : in8[i + v] < 60 ? {rng.choice(special[:2])} : {fill};
+{element} best = u == 3 ? {special[-1]} : data[v];
+{rng.choice(["int", "long"])} where = -7, last = -1;
+uint32_t other = 0, sum = 0;
+_Bool seen = 0;
+for (int {rng.choice(["i = 0; i < n; i++", "i = n; i > 0; i--"])}) {{
+{element} x = data[i];
+uint32_t y = in32[i];
+if ({test}) {{ best = x; {" ".join(updates)} }}
+{extra}
+}}
+total = digest(total, &best, sizeof best) + where + 3 * last + 5 * other + 7 * seen + sum;"""
+
+
+def fenced_loop(rng: random.Random) -> str:
+    """A search whose count goes beyond the memory that can be read, and whose early exit comes just in time."""
+    element = rng.choice(["uint8_t", "uint16_t", "uint32_t", "uint64_t"])
+    step = rng.choice([1, 1, 1, -1, 2])
+    body = rng.choice(["if (!p[{0}]) break;", "if (!p[{0}]) break; sum += p[{0}];", "if (!p[{0}]) break; if (!q[{0}]) break;",
+                       "if (p[{0}] == 0 || q[{0}] == 7) break;", "out32[i & 1023] = i; if (!p[{0}]) break;",
+                       "if (!p[{0}]) break; sum += 1000 / p[{0}];", "if (!old) break; old = p[{0}];",
+                       "if (!p[{0}]) break; if (1000 / p[{0}] == 77) break;", "if (i > 20 && !p[{0}]) break; if (!p[{0}]) break;"])  # fmt: skip
+    return f"""{element} *first = ({element} *)fenced(), *end = first + {"0" if step < 0 else "3 * 4096 / sizeof *first - 1"}, old = 1;
+{element} *p = end - n * (int)(u % 3 + 1) * {step}, *q = p + (int)(v & 1) * {step};
+*end = 0;
+uint64_t sum = 0;
+int i;
+for (i = 0; i < 5000 + n; i++) {{ {body.format(f"i * {step}")} }}
+total = total * 3 + sum + i;"""
+
+
+def strided_loop(rng: random.Random) -> str:
+    """Strides that are known only at run time, and often 1."""
+    head, index = rng.choice([("i = 0; i < n; i++", "i * one"), ("i = 0; i < n; i++", "i * (long)one"), ("i = 0; i < n; i += one", "i"),
+                              ("i = 0; i < n; i++, k += one", "k"), ("i = 0; i < n; i++, p += one", "0"), ("i = 1; i <= n; i += one", "2 * i")])  # fmt: skip
+    source = rng.choice(["in32[i * two]", "in32[i]", "in32[N * 3 - i * two]", "q[i * two]", f"p[{index} + one]"])
+    statement = rng.choice([f"p[{index}] += {source};", f"p[{index}] = {source} * 3;", f"sum += p[{index}] * {source};"])
+    pragma = rng.choice(["", "#pragma omp simd reduction(+: sum)"]) if "in32" in source and "," not in head else ""
+    return f"""int one = u % 4 ? 1 : u / 4 + 2, two = v % 4 ? 1 : v % 3, k = 0;
+uint32_t *p = out32 + u, *q = out32 + v % 3 * 100, sum = 0;
+{pragma}
+for (int {head}) {statement}
+total += sum + k + (p - out32);"""
+
+
 KINDS = [marked_loop, marked_loop, plain_loop, record_loop, pixel_loop, row_loop, history_loop, plain_nest, sliding_loop,
-         lone_thread_loop, lone_thread_loop, thread_data_loop, float_loop]  # fmt: skip
+         lone_thread_loop, lone_thread_loop, thread_data_loop, float_loop, tangled_loop, tangled_loop,
+         search_loop, fenced_loop, strided_loop]  # fmt: skip
 
 
 def main() -> None:
     rng = random.Random(int(sys.argv[1]))
     count = int(sys.argv[2]) if len(sys.argv) > 2 else len(KINDS)
+    kinds = [kind for kind in KINDS if kind.__name__ in sys.argv[3:]] or KINDS
     print(PRELUDE)
     for k in range(count):
-        loop = KINDS[k % len(KINDS)](rng)
+        loop = kinds[k % len(kinds)](rng)
         print(f"__attribute__((noinline)) void loop{k}(int n, uint32_t u, uint32_t v)\n{{\n{loop}\n}}")
     print("int main(void)\n{")
     for k in range(count):

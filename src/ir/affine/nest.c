@@ -25,7 +25,7 @@ bool match_counter(const SimpleLoop *loop, Value phi, Counter *counter)
 
 /* ---- Exits ---- */
 
-static bool leads_towards_bound(Predicate stays, int64_t step)
+bool leads_towards_bound(Predicate stays, int64_t step)
 {
     if (!step || is_equality(stays))
         return step && stays == ICMP_NE;
@@ -33,7 +33,7 @@ static bool leads_towards_bound(Predicate stays, int64_t step)
     return stays_below == (step > 0);
 }
 
-bool match_exit_test(const SimpleLoop *loop, Block block, CountedExit *counted)
+bool match_counter_test(const SimpleLoop *loop, Block block, CountedExit *counted)
 {
     const Function *fn = loop->fn;
     Value test = match_unary(fn, terminator_of(fn, block), OP_BRANCH);
@@ -53,10 +53,14 @@ bool match_exit_test(const SimpleLoop *loop, Block block, CountedExit *counted)
     if (varies_in(loop, counted->bound) || loop_contains(loop->forest, loop->loop, counted->exit))
         return false;
     Counter *counter = &counted->counter;
-    if (!match_counter(loop, counted->is_after_step ? left_of(fn, tested) : tested, counter))
-        return false;
-    return (!counted->is_after_step || tested == counter->next) && is_const(fn, counter->step) &&
-           leads_towards_bound(counted->stays, signed_const(fn, counter->step));
+    Value phi = counted->is_after_step ? operand(fn, tested, !varies_in(loop, left_of(fn, tested))) : tested;
+    return match_counter(loop, phi, counter) && (!counted->is_after_step || tested == counter->next);
+}
+
+bool match_exit_test(const SimpleLoop *loop, Block block, CountedExit *counted)
+{
+    return match_counter_test(loop, block, counted) && is_const(loop->fn, counted->counter.step) &&
+           leads_towards_bound(counted->stays, signed_const(loop->fn, counted->counter.step));
 }
 
 static bool leaves_only_from_latch(const SimpleLoop *loop)

@@ -57,6 +57,9 @@ static int64_t usual_stride(const LaneLoop *loop, Value value, uint32_t depth)
     const Function *fn = loop->iteration;
     if (!is_varying(&loop->plan.divergence, value))
         return shape_of(&loop->plan.divergence, value).stride;
+    const Carried *carried = carried_as(loop, value);
+    if (depth && carried && carried->kind == CARRY_PREVIOUS)
+        return usual_stride(loop, feed_of(loop, carried), depth - 1);
     Opcode op = op_of(fn, value);
     uint32_t first = op == OP_SELECT, count = operand_count(fn, value) - first;
     if (!depth || op == OP_LOAD || !count || count > 2)

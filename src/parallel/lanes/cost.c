@@ -300,6 +300,9 @@ static void weigh_block(LaneLoop *loop, PlanStep step, BitSet in_vectors, Totals
 static uint32_t limit_for_accesses(const LaneLoop *loop)
 {
     uint32_t most = loop->has_private_slots ? INTERLEAVED_LANES : MOST_LANES;
+    /* The scalar loop repeats the step that stops. */
+    if (loop->early_exits.count)
+        most = min_u32(most, MOST_LANES / 2);
     for_each_block (loop->iteration, block) {
         for_each_value (loop->iteration, block, value) {
             Opcode op = op_of(loop->iteration, value);

@@ -1,13 +1,14 @@
 /* Copying one iteration of a loop into a function of its own, where it can be inlined into, optimized and analysed
  * while the loop itself stays as it is, for processors without vector lanes.
  *
- * Method: the header's phis and the values from outside become parameters, the exit test is dropped, and the back edge
- *         returns. Slots whose life begins in the loop are the copy's own. Calls to libm go to the bundled math.
- * Cost:   linear in the loop and in what is inlined, which has a budget. */
+ * Method: the header's phis and the values from outside become parameters, the exits are dropped, and the back edge
+ *         returns, and says whether an early exit was due. Slots whose life begins in the loop are the copy's own.
+ * Calls to libm go to the bundled math. Cost:   linear in the loop and in what is inlined, which has a budget. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
+#include "ir/edit/ssa_update.h"
 #include "opt/calls/math_calls.h"
 
 enum { INLINING_BUDGET = 20000, DEEPEST_INLINING = 8, DEEPEST_HOISTED_ADDRESS = 6 };
@@ -21,6 +22,7 @@ typedef struct Extractor {
     const Loop *natural;
     Map outside;        /* OutsideValue, by value */
     ValueArray hoisted; /* computed outside the loop from a private slot; each after its operands */
+    ValueArray assumed; /* from outside, and constant in this version */
     Cloner cloner;
 } Extractor;
 
@@ -45,6 +47,10 @@ static void note_use(Extractor *e, Value value)
     bool is_rebuilt = is_floating(e->fn, value) && op != OP_PARAM && op != OP_SLOT && op != OP_BLOCK_ADDRESS;
     if (is_rebuilt || !is_loop_invariant(e->fn, e->forest, e->natural, value) || map_get(&e->outside, value).number)
         return;
+    if (as_assumed(e->loop, value) != value) {
+        array_push(e->loop->arena, &e->assumed, value);
+        return;
+    }
     bool is_private = uses_private_slot(e, value, DEEPEST_HOISTED_ADDRESS);
     for (uint32_t i = 0; is_private && i < operand_count(e->fn, value); i++)
         note_use(e, operand(e->fn, value, i));
@@ -162,7 +168,8 @@ static void copy_terminator(Extractor *e, Builder *b, Block block, Block last)
     Value end = terminator_of(e->fn, block);
     BlockArray successors = successors_of(e->fn, block);
     b->loc = loc_of(e->fn, end);
-    if (block == e->loop->exit.block || op_of(e->fn, end) == OP_JUMP) {
+    if (!loop_contains(e->forest, e->natural, successors.at[0]) ||
+        !loop_contains(e->forest, e->natural, array_last(&successors)) || op_of(e->fn, end) == OP_JUMP) {
         build_jump(b, target_image(e, successors.at[!loop_contains(e->forest, e->natural, successors.at[0])], last));
         return;
     }
@@ -210,6 +217,20 @@ static void copy_blocks(Extractor *e, Builder *b, Block last)
     }
 }
 
+/* Whether the iteration would have left by the edge. */
+static Value build_exit_flag(Extractor *e, Edge exit, Block last)
+{
+    Function *into = e->loop->iteration;
+    Block block = block_image(&e->cloner, exit.from);
+    Builder b = builder_before(into, terminator_of(into, block));
+    Value test = value_image(&e->cloner, operand(e->fn, terminator_of(e->fn, exit.from), 0));
+    SsaVariable leaves = {.fn = into, .arena = e->loop->arena, .type = TYPE_I1};
+    if (block != ENTRY_BLOCK)
+        ssa_define(&leaves, ENTRY_BLOCK, const_bits(into, TYPE_I1, 0));
+    ssa_define(&leaves, block, successors_of(e->fn, exit.from).at[0] == exit.to ? test : build_not(&b, test));
+    return ssa_value_at_start(&leaves, last);
+}
+
 static void copy_iteration(Extractor *e)
 {
     LaneLoop *loop = e->loop;
@@ -219,6 +240,8 @@ static void copy_iteration(Extractor *e)
         Value original = i < loop->carried.count ? loop->carried.at[i].phi : loop->inputs.at[i - loop->carried.count];
         set_value_image(&e->cloner, original, into->params.at[i]);
     }
+    for (uint32_t i = 0; i < e->assumed.count; i++)
+        set_value_image(&e->cloner, e->assumed.at[i], copy_constant(e->fn, as_assumed(loop, e->assumed.at[i]), into));
     Builder b = builder_at_end(into, ENTRY_BLOCK);
     for (uint32_t i = 0; i < e->hoisted.count; i++)
         clone_value(&e->cloner, &b, e->hoisted.at[i]);
@@ -232,6 +255,49 @@ static void copy_iteration(Extractor *e)
     }
     builder_move_to_end(&b, last);
     build_return(&b, results);
+    for (uint32_t i = 0; i < loop->early_exits.count; i++)
+        array_push(loop->arena, &loop->stops, add_result(loop, build_exit_flag(e, loop->early_exits.at[i], last)));
+}
+
+/* ---- Parameters and results ---- */
+
+Value iteration_return(const Function *fn)
+{
+    for_each_block (fn, block) {
+        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
+            return terminator_of(fn, block);
+    }
+    return NO_VALUE;
+}
+
+Value iteration_result(const LaneLoop *loop, uint32_t position)
+{
+    return operand(loop->iteration, iteration_return(loop->iteration), position);
+}
+
+uint32_t add_result(const LaneLoop *loop, Value value)
+{
+    Function *fn = loop->iteration;
+    Signature signature = *fn->global->signature;
+    Param *results = arena_zeroed(loop->arena, Param, signature.result_count + 1);
+    for (uint32_t i = 0; i < signature.result_count; i++)
+        results[i] = signature.results[i];
+    results[signature.result_count++].type = type_of(fn, value);
+    signature.results = results;
+    fn->global->signature = intern_signature(fn->module, signature);
+    append_operand(fn, iteration_return(fn), value);
+    return signature.result_count - 1;
+}
+
+const Carried *carried_as(const LaneLoop *loop, Value value)
+{
+    const Inst *inst = inst_of(loop->iteration, value);
+    return inst->op == OP_PARAM && inst->detail < loop->carried.count ? &loop->carried.at[inst->detail] : NULL;
+}
+
+Value feed_of(const LaneLoop *loop, const Carried *carried)
+{
+    return carried->kind == CARRY_PREVIOUS ? iteration_result(loop, carried->result) : NO_VALUE;
 }
 
 /* ---- Calls ---- */
@@ -307,15 +373,6 @@ static bool inline_one_level(LaneLoop *loop)
     return has_inlined;
 }
 
-Value iteration_return(const Function *fn)
-{
-    for_each_block (fn, block) {
-        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
-            return terminator_of(fn, block);
-    }
-    return NO_VALUE;
-}
-
 void remove_lane_markers(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {
@@ -353,6 +410,27 @@ static bool is_straight(const Extractor *e)
     return true;
 }
 
+static OptOptions options_for_lanes(const LaneLoop *loop)
+{
+    OptOptions options = *loop->options->optimizer;
+    options.is_for_lanes = true;
+    return options;
+}
+
+void clean_up_iteration(const LaneLoop *loop)
+{
+    OptOptions options = options_for_lanes(loop);
+    clean_up_function(loop->iteration, &options);
+}
+
+static uint32_t count_returns(const Function *fn)
+{
+    uint32_t count = 0;
+    for_each_block (fn, block)
+        count += op_of(fn, terminator_of(fn, block)) == OP_RETURN;
+    return count;
+}
+
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural)
 {
     Extractor e = {.loop = loop, .fn = loop->fn, .forest = forest, .natural = natural};
@@ -367,11 +445,11 @@ bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *nat
     while (depth < DEEPEST_INLINING && inline_one_level(loop))
         depth++;
     remove_lane_markers(loop->iteration);
-    OptOptions options = *loop->options->optimizer;
-    options.is_for_lanes = true;
+    OptOptions options = options_for_lanes(loop);
     if (depth || natural->blocks.count > 1)
         optimize_function(loop->iteration, &options);
     else
-        clean_up_function(loop->iteration, &options);
-    return true;
+        clean_up_iteration(loop);
+    return loop->permission != LANES_IF_PROVEN || count_returns(loop->iteration) == 1 ||
+           refuse(loop, "it can be left early");
 }

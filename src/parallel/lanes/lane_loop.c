@@ -1,16 +1,17 @@
 /* Reading a loop for widening: how often it runs, and what one iteration hands to the next.
  *
  * Needs:  canonical loops.
- * Method: each phi of the header must be an induction, a reduction, a copy of what was loaded, or unused inside the
- *         loop. OpenMP marks its reductions; others are recognized as a chain of one associative operation that
- *         nothing else reads.
- * Cost:   linear in the loop for each phi that is not an induction. */
+ * Method: each phi of the header must be an induction, a reduction, a choice, unused inside the loop, or no part of its
+ *         own next value. OpenMP marks its reductions; others are recognized as a chain of one associative operation
+ * that nothing else reads. Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
 
 #include <assert.h>
+
+enum { LONGEST_UPDATE = 32 }; /* in instructions between a phi and its next value, over all paths */
 
 typedef struct Reader {
     LaneLoop *loop;
@@ -37,9 +38,50 @@ static bool read_induction(const Reader *r, Carried *carried)
     if (!match_counter(&r->simple, carried->phi, &counter))
         return false;
     carried->kind = CARRY_INDUCTION;
-    carried->step = counter.step;
+    carried->step = as_assumed(r->loop, counter.step);
     if (op_of(r->fn, counter.next) == OP_ADD)
         carried->no_wrap = flags_of(r->fn, counter.next) & (FLAG_NSW | FLAG_NUW);
+    return true;
+}
+
+/* Whether `value` is the phi plus the same constant on every path, as when both sides of a branch count. */
+static bool read_common_step(const Reader *r, Carried *carried, Value value, uint64_t *step, uint32_t *budget)
+{
+    const Function *fn = r->fn;
+    Opcode op = op_of(fn, value);
+    *step = 0;
+    if (value == carried->phi || !*budget || !varies_in(&r->simple, value))
+        return value == carried->phi;
+    --*budget;
+    if ((op == OP_ADD || op == OP_PTR_ADD) && is_const(fn, right_of(fn, value))) {
+        carried->no_wrap &= op == OP_ADD ? flags_of(fn, value) : 0;
+        bool is_common = read_common_step(r, carried, left_of(fn, value), step, budget);
+        *step += (uint64_t)signed_const(fn, right_of(fn, value));
+        return is_common;
+    }
+    if (op != OP_PHI || is_loop_header(r->forest, block_of(fn, value)))
+        return false;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        uint64_t other;
+        if (!read_common_step(r, carried, operand(fn, value, i), &other, budget) || (i && other != *step))
+            return false;
+        *step = other;
+    }
+    return true;
+}
+
+static bool read_branching_induction(const Reader *r, Carried *carried)
+{
+    Type type = as_integer(type_of(r->fn, carried->phi));
+    Carried induction = {.phi = carried->phi, .kind = CARRY_INDUCTION, .no_wrap = FLAG_NSW};
+    uint64_t step;
+    uint32_t budget = LONGEST_UPDATE;
+    if (!IS_AMONG(type, TYPE_I32, TYPE_I64) ||
+        !read_common_step(r, &induction, phi_input(r->fn, carried->phi, r->simple.latch), &step, &budget) || !step ||
+        !fits_signed((int64_t)step, 32))
+        return false;
+    induction.step = const_int(r->fn, type, (int64_t)step);
+    *carried = induction;
     return true;
 }
 
@@ -111,9 +153,53 @@ static bool read_unmarked_reduction(const Reader *r, Carried *carried)
     return carried->combine;
 }
 
+/* The values that an iteration of an innermost loop computes from the phi. */
+static Map find_dependents(const Reader *r, Value phi)
+{
+    Map dependents = {0};
+    map_slot(r->loop->arena, &dependents, phi)->number = true;
+    for (uint32_t b = 0; b < r->natural->blocks.count; b++) {
+        Block block = r->natural->blocks.at[b];
+        for (Value user = b ? first_value(r->fn, block) : first_non_phi(r->fn, block); user;
+             user = next_value(r->fn, user)) {
+            for (uint32_t i = 0; i < operand_count(r->fn, user); i++) {
+                if (map_get(&dependents, operand(r->fn, user, i)).number)
+                    map_slot(r->loop->arena, &dependents, user)->number = true;
+            }
+        }
+    }
+    return dependents;
+}
+
+/* Whether `value` is the phi, or something that owes nothing to it, on every path. */
+static bool is_kept_or_replaced(const Reader *r, const Map *dependents, Value phi, Value value, uint32_t *budget)
+{
+    if (value == phi || !map_get(dependents, value).number)
+        return true;
+    Opcode op = op_of(r->fn, value);
+    if (!*budget || (op != OP_PHI && op != OP_SELECT && !opcode_has(op, TRAIT_MIN_MAX)))
+        return false;
+    --*budget;
+    for (uint32_t i = op == OP_SELECT; i < operand_count(r->fn, value); i++) {
+        if (!is_kept_or_replaced(r, dependents, phi, operand(r->fn, value, i), budget))
+            return false;
+    }
+    return true;
+}
+
+/* Later stages check that lanes can follow what this only suggests. */
+static bool read_recurrence(const Reader *r, Carried *carried, Value next)
+{
+    Map dependents = find_dependents(r, carried->phi);
+    uint32_t budget = LONGEST_UPDATE;
+    carried->combine = OP_NONE;
+    carried->kind = map_get(&dependents, next).number ? CARRY_CHOICE : CARRY_PREVIOUS;
+    return is_kept_or_replaced(r, &dependents, carried->phi, next, &budget);
+}
+
 static bool read_carried(const Reader *r, Carried *carried)
 {
-    if (read_induction(r, carried))
+    if (read_induction(r, carried) || read_branching_induction(r, carried))
         return true;
     uint32_t uses = 0;
     for (uint32_t b = 0; b < r->natural->blocks.count; b++) {
@@ -136,7 +222,10 @@ static bool read_carried(const Reader *r, Carried *carried)
         carried->kind = CARRY_PREVIOUS;
         return r->loop->permission == LANES_IF_PROVEN;
     }
-    return !r->natural->first_child && read_unmarked_reduction(r, carried);
+    if (r->natural->first_child)
+        return false;
+    return read_unmarked_reduction(r, carried) ||
+           (r->loop->permission == LANES_IF_PROVEN && read_recurrence(r, carried, next));
 }
 
 /* In the iterations that lanes run, a counter that is compared before its step has not passed the bound. */
@@ -147,28 +236,66 @@ static uint8_t promise_of_test(const CountedExit *exit)
     return predicate_is_signed(exit->stays) ? FLAG_NSW : FLAG_NUW;
 }
 
-bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators)
+/* An iteration need not reach the test, since any that does will stay, for as many trips as are counted. */
+static bool read_counted_exit(const Reader *r, Block block, CountedExit *exit)
+{
+    if (loop_of(r->forest, block) != r->natural || !match_counter_test(&r->simple, block, exit))
+        return false;
+    exit->counter.step = as_assumed(r->loop, exit->counter.step);
+    return is_const(r->fn, exit->counter.step) &&
+           leads_towards_bound(exit->stays, signed_const(r->fn, exit->counter.step));
+}
+
+static bool read_exits(const Reader *r)
+{
+    LaneLoop *loop = r->loop;
+    EdgeArray exits = loop_exits(r->fn, r->forest, r->natural, loop->arena);
+    uint32_t after_counted = exits.count;
+    while (after_counted && !read_counted_exit(r, exits.at[after_counted - 1].from, &loop->exit))
+        after_counted--;
+    if (!after_counted)
+        return refuse(loop, "its number of iterations is not known when it starts");
+    for (uint32_t i = 0; i < exits.count; i++) {
+        if (i == after_counted - 1)
+            continue;
+        if (loop->permission != LANES_IF_PROVEN || r->natural->first_child ||
+            op_of(r->fn, terminator_of(r->fn, exits.at[i].from)) != OP_BRANCH)
+            return refuse(loop, "it can be left early");
+        array_push(loop->arena, &loop->early_exits, exits.at[i]);
+    }
+    return true;
+}
+
+bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural)
 {
     Function *fn = loop->fn;
     Reader r = {.loop = loop, .fn = fn, .forest = forest, .natural = natural};
     if (!match_simple_loop(fn, forest, natural, &r.simple))
         return refuse(loop, "it is the target of a computed goto");
     loop->preheader = r.simple.preheader;
-    EdgeArray exits = loop_exits(fn, forest, natural, loop->arena);
-    if (exits.count != 1 || loop_of(forest, exits.at[0].from) != natural ||
-        !dominates(dominators, exits.at[0].from, r.simple.latch))
-        return refuse(loop, "it can be left early");
-    bool is_counted = match_exit_test(&r.simple, exits.at[0].from, &loop->exit);
-
+    if (!read_exits(&r))
+        return false;
+    uint32_t result_count = 0;
     for_each_phi (fn, natural->header, phi) {
         Carried carried = {.phi = phi};
         if (!read_carried(&r, &carried))
             return refuse(loop, "an iteration uses a value from the one before");
-        if (is_counted && phi == loop->exit.counter.phi)
+        if (phi == loop->exit.counter.phi)
             carried.no_wrap |= promise_of_test(&loop->exit);
+        if (carried.kind != CARRY_INDUCTION)
+            carried.result = result_count++;
         array_push(loop->arena, &loop->carried, carried);
     }
-    return is_counted || refuse(loop, "its number of iterations is not known when it starts");
+    return true;
+}
+
+bool carries(const LaneLoop *loop, CarryKind kind)
+{
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        if (loop->carried.at[i].kind == kind)
+            return true;
+    }
+    return false;
 }
 
 Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in)
@@ -177,11 +304,10 @@ Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in)
     return carried->step_param ? in->params.at[carried->step_param] : copy_constant(loop->fn, carried->step, in);
 }
 
-Value build_trip_count(const LaneLoop *loop, Builder *b)
+Value build_trip_count(const LaneLoop *loop, Builder *b, Block preheader)
 {
-    assert(b->block == loop->preheader);
     CountedExit exit = loop->exit;
     exit.bound = resolve(loop->fn, exit.bound);
-    exit.counter.start = phi_input(loop->fn, exit.counter.phi, loop->preheader);
+    exit.counter.start = phi_input(loop->fn, exit.counter.phi, preheader);
     return build_resize(b, TYPE_I64, build_repeat_count(&exit, b), false);
 }

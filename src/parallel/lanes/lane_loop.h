@@ -3,14 +3,15 @@
  *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
  *   lanes/partial.c     checks that nothing reads a reduction's running value
  *   lanes/iteration.c   copies one iteration into a function of its own, with its callees inlined
- *   lanes/previous.c    readies the values that come from the iteration before
+ *   lanes/choices.c     readies searches, such as for a maximum and its place
  *   lanes/private.c     lays out the arrays that each lane has to itself
+ *   lanes/order.c       reorders the iteration, so that what lanes need from each other comes first
  *   lanes/legality.c    decides whether iterations may run side by side, with lanes/ties.c and lanes/proof.c
  *   lanes/groups.c      groups neighbouring accesses whose lanes lie apart
  *   lanes/cost.c        decides whether they should, and how many
  *   lanes/narrow.c, lanes/unroll.c and lanes/refill.c rewrite an accepted iteration to suit lanes
  *   widen_*.c          build the function that runs them
- *   lanes.c            calls it from the loop's preheader */
+ *   lanes/call.c       calls it from the loop's preheader */
 #ifndef HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 #define HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 
@@ -30,14 +31,18 @@ typedef enum {
     CARRY_INDUCTION,
     CARRY_REDUCTION,
     CARRY_LAST,     /* only the code after the loop reads it */
-    CARRY_PREVIOUS, /* what the iteration before loaded, or itself had from the one before it */
+    CARRY_PREVIOUS, /* what the iteration before computed without it */
+    CARRY_CHOICE,   /* kept or replaced: see lanes/choices.c */
 } CarryKind;
 
 /* A phi of the loop's header. */
 typedef struct Carried {
     Value phi;
     CarryKind kind;
-    Value source;        /* of CARRY_PREVIOUS: its next value, in the iteration */
+    uint32_t result;     /* unless it is an induction: the position of its next value among the iteration's results */
+    uint32_t helper;     /* of a choice: that of the flag which says that it is replaced */
+    uint32_t leader;     /* of a choice: the one that it is replaced together with, or itself */
+    Predicate beats;     /* of a leader: how a rival must compare with it; or 0, and the latest choice wins */
     Opcode combine;      /* of a reduction */
     Value step;          /* of an induction: a constant, or one of the loop's inputs */
     uint32_t step_param; /* the position of that input among the parameters */
@@ -47,6 +52,8 @@ typedef struct Carried {
 /* Two accesses of an iteration that must be shown at run time not to meet: in their order, or a tally and another. */
 typedef struct OverlapCheck {
     Value first, second;
+    bool is_turned;   /* the source has them in the other order, so they must not meet in one iteration either */
+    bool is_crossing; /* they move through one object at different speeds, so they meet only for a while */
 } OverlapCheck;
 
 typedef Array(OverlapCheck) OverlapChecks;
@@ -58,6 +65,7 @@ typedef struct Proof {
     const char *flaw;     /* why there is no proof, or null */
     OverlapChecks checks; /* what is left for run time */
     bool needs_lockstep;  /* it fails if a lane runs ahead of the others */
+    bool has_crossing;    /* some check is of such a pair */
     uint8_t safe_lanes;   /* the most that it holds for, or 0 for any number */
     /* If set, makes the checks, since the iteration has changed. It takes the wide function's arguments. */
     Global *overlap_test;
@@ -66,6 +74,14 @@ typedef struct Proof {
     ValueArray watched_stores;
     Map watched_loads; /* by load: a bit for each of those stores that it must keep clear of */
 } Proof;
+
+/* That a value from outside the loop is a certain number. */
+typedef struct Assumption {
+    Value value;
+    int64_t number;
+} Assumption;
+
+typedef Array(Assumption) Assumptions;
 
 typedef struct LastTrip {
     bool is_in_lanes;
@@ -89,12 +105,19 @@ typedef struct LaneLoop {
     LaneHint hint;
     Array(Carried) carried;
     CountedExit exit;
+    EdgeArray early_exits;     /* the other ways out */
+    Assumptions assumptions;   /* under which this version of the loop is called */
+    struct LaneLoop *fallback; /* a version without them, which is called next */
     LastTrip last_trip;
     ValueArray inputs; /* what it uses from outside */
 
     /* One trip from the header to the back edge. Its parameters are the carried values and then the inputs; its results
-     * are the next values of those carried that are not inductions. */
+     * are the next values of those carried that are not inductions, and then what `add_result` has added. */
     Function *iteration;
+    /* The results that, if true in any lane, hand the step and the rest to the scalar loop; early exits' come first. */
+    IndexArray stops;
+    ValueArray early_loads; /* those that lanes make before they know that their iteration runs */
+    uint32_t *ranks;        /* by value: its place before the iteration was reordered */
     LoopAnalysis analysis;
     MaskPlan plan;
     bool has_bundled_math;
@@ -124,19 +147,35 @@ typedef struct LaneLoop {
 /* Records why the loop stays scalar, and returns false. */
 bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
 
-bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural, const Dominators *dominators);
+bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
 bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
 /* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
-Value build_trip_count(const LaneLoop *loop, Builder *b);
+Value build_trip_count(const LaneLoop *loop, Builder *b, Block preheader);
+bool carries(const LaneLoop *loop, CarryKind kind);
 /* For a function whose parameters begin as the iteration's do. */
 Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in);
 
 bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
 Value iteration_return(const Function *fn); /* none if it never returns */
-bool prepare_previous_values(LaneLoop *loop);
+Value iteration_result(const LaneLoop *loop, uint32_t position);
+uint32_t add_result(const LaneLoop *loop, Value value); /* gives its position */
+void clean_up_iteration(const LaneLoop *loop);
+/* What a value of the iteration carries, if it is such a parameter; else null. */
+const Carried *carried_as(const LaneLoop *loop, Value value);
+/* The value of the iteration whose lanes must be ready before those of the carried value are, if any. */
+Value feed_of(const LaneLoop *loop, const Carried *carried);
 /* Whether a loop with no pragma may have this call, and still get lanes. */
 bool suits_plain_loop(const Function *fn, Value call);
 void remove_lane_markers(Function *fn);
+
+/* None unless they would make the loop's variable strides small. */
+Assumptions guess_unit_strides(Function *fn, const LoopForest *forest, const Loop *natural, Arena *arena);
+/* For a value of the loop's own function: the constant that it is assumed to be, or else itself. */
+Value as_assumed(const LaneLoop *loop, Value value);
+
+bool prepare_choices(LaneLoop *loop);
+enum { LONGEST_EARLY_STRIDE = 64, MOST_PROVEN_ACCESSES = 128 };
+bool order_iteration(LaneLoop *loop);
 
 enum { INTERLEAVED_LANES = 16 };
 bool lay_out_private_slots(LaneLoop *loop);
@@ -163,6 +202,9 @@ static inline bool wants_proof(const LaneLoop *loop)
 
 /* `accesses` are all of the iteration's, in the order in which lanes run them. */
 Proof prove_independence(LaneLoop *loop, ValueArray accesses);
+/* Lanes run `first` for later iterations before `second` for earlier ones. Gives the fewest iterations apart at which
+ * those two touch the same bytes, or 0 if they never do. */
+int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size);
 bool is_counter_update(const LaneLoop *loop, Value access);
 /* What the loop's own function passes for a parameter of the iteration. */
 Value argument_of(const LaneLoop *loop, Value param);
@@ -176,6 +218,7 @@ static inline uint32_t vector_bits(CpuLevel level)
 }
 
 enum { LOOP_TRIPS = 32 }; /* assumed of an inner loop */
+enum { CALL_COST = 40 };  /* of a wide function, in the units of lanes/cost.c */
 void estimate_costs(LaneLoop *loop);
 bool is_worth_widening(LaneLoop *loop);
 uint32_t register_lanes(const LaneLoop *loop, CpuLevel level);
@@ -193,6 +236,13 @@ enum { ROW_TRIPS = 4 };
  * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
 enum { RESULT_CELL = 8 };
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
+/* Whether that may stop short of the trips that it could run, and should then be called again. */
+static inline bool runs_in_parts(const LaneLoop *loop)
+{
+    return loop->early_loads.count || loop->proof.has_crossing || carries(loop, CARRY_CHOICE);
+}
+/* Builds those functions, and calls them from the loop's own. */
+void call_wide_loop(const LaneLoop *loop);
 /* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
 Global *build_overlap_function(const LaneLoop *loop);
 

@@ -8,13 +8,11 @@
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lanes/versions.h"
 
-#include "ir/cfg.h"
-
-/* An unmarked loop is left alone if it is large, or too short to repay the call. */
-enum { LARGEST_UNMARKED_LOOP = 400, FEWEST_UNMARKED_TRIPS = 24, DEEPEST_NEST = 64 };
+/* An unmarked loop is left alone if it is large. */
+enum { LARGEST_UNMARKED_LOOP = 400, DEEPEST_NEST = 64 };
 
 /* An outer loop this good is taken at once. Against a worse one, an inner loop must pay for each of its calls. */
-static const float good_speedup = 6, call_cost = 40;
+static const float good_speedup = 6;
 /* Lanes that lie apart are also harder on the caches. */
 static const float scattered_discount = 0.6F;
 
@@ -58,12 +56,11 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
 {
     if (function_has(loop->fn, ATTR_STRICT_FP))
         return refuse(loop, "it may depend on the floating-point environment");
-    if (!read_loop(loop, &analysis->forest, natural, &analysis->dominators) ||
-        !check_partial_results(loop, analysis, natural) || !extract_iteration(loop, &analysis->forest, natural) ||
-        !prepare_previous_values(loop) || !lay_out_private_slots(loop))
+    if (!read_loop(loop, &analysis->forest, natural) || !check_partial_results(loop, analysis, natural) ||
+        !extract_iteration(loop, &analysis->forest, natural) || !prepare_choices(loop) || !lay_out_private_slots(loop))
         return false;
     analyze(loop);
-    if (!check_legality(loop))
+    if (!order_iteration(loop) || !check_legality(loop))
         return false;
     if (narrow_arithmetic(loop))
         analyze(loop);
@@ -116,7 +113,8 @@ static void remark(const LanePass *pass, const LaneLoop *loop)
     if (loop->refusal || !pass->options->remarks_widened)
         return;
     const char *flaw = loop->proof.flaw;
-    report_remark(diagnostics, loop->loc, "-Rpass=vectorize", "vectorized loop (%s)%s%s", describe_versions(loop),
+    report_remark(diagnostics, loop->loc, "-Rpass=vectorize", "vectorized loop (%s)%s%s%s", describe_versions(loop),
+                  loop->assumptions.count ? " for strides of 1" : "",
                   flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
 }
 
@@ -130,7 +128,7 @@ static SourceLoc loop_location(const Function *fn, const Loop *natural, Value ma
 
 /* `marked` is the nearest marked loop around it, if any. Gives null for a loop that is no candidate at all. */
 static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
-                          const LaneLoop *marked)
+                          const LaneLoop *marked, Assumptions assumptions)
 {
     const OptOptions *optimizer = pass->options->optimizer;
     Value marker = loop_lane_marker(fn, &analysis->forest, natural);
@@ -146,6 +144,7 @@ static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *anal
                        .is_in_target = marked && marked->is_in_target,
                        .first_bundled = pass->own_globals,
                        .aliasing = pass->aliasing,
+                       .assumptions = assumptions,
                        .loc = loop_location(fn, natural, marker)};
     if (marker) {
         loop->hint = inst_of(fn, marker)->hint;
@@ -158,6 +157,22 @@ static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *anal
     else if (!examine(loop, analysis, natural))
         discard_iteration(loop);
     return loop;
+}
+
+/* Gives the version for strides of 1 if there is one, which takes the general one as its fallback; or else that. */
+static LaneLoop *try_versions(LanePass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
+                              const LaneLoop *marked)
+{
+    LaneLoop *general = try_loop(pass, fn, analysis, natural, marked, (Assumptions){0});
+    Assumptions guesses = general ? guess_unit_strides(fn, &analysis->forest, natural, &pass->arena) : (Assumptions){0};
+    LaneLoop *version = guesses.count ? try_loop(pass, fn, analysis, natural, marked, guesses) : NULL;
+    if (!version || version->refusal)
+        return general;
+    if (general->refusal || version->early_exits.count)
+        discard_iteration(general);
+    else
+        version->fallback = general;
+    return version;
 }
 
 /* Drops the candidates from `first` on. */
@@ -173,10 +188,12 @@ static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *an
 {
     if (natural->depth > DEEPEST_NEST)
         return 0;
-    LaneLoop *loop = try_loop(pass, fn, analysis, natural, marked);
+    LaneLoop *loop = try_versions(pass, fn, analysis, natural, marked);
     float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0, inner = 0;
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
+    if (loop && loop->fallback)
+        array_push(&pass->arena, &pass->candidates, loop->fallback);
     bool is_accepted = loop && !loop->refusal;
     bool is_good = is_accepted && (loop->hint.wanted_lanes ||
                                    (loop->scalar_cost >= good_speedup * loop->wide_cost && !loop->access_groups.count));
@@ -190,7 +207,7 @@ static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *an
         marked = loop;
     for (const Loop *child = natural->first_child; child; child = child->next_sibling) {
         float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, marked);
-        inner += saved > call_cost ? saved - call_cost : 0;
+        inner += saved > CALL_COST ? saved - CALL_COST : 0;
     }
     if (own && !is_good && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
         refuse(loop, "a loop inside it makes better use of lanes");
@@ -231,7 +248,7 @@ static void choose_loops(LanePass *pass, Function *fn)
         LaneLoop *loop = pass->candidates.at[i];
         if (!loop->refusal && !leaving.words)
             leaving = find_values_leaving_loops(fn, &analysis.forest, &scratch);
-        if (!loop->refusal)
+        if (!loop->refusal && !loop->fallback)
             plan_last_trip(loop, &analysis.forest, loop_of(&analysis.forest, loop->exit.block), leaving);
         if (!loop->refusal && (refill_lanes(loop) || unroll_row_loops(loop))) {
             analyze(loop);
@@ -240,125 +257,6 @@ static void choose_loops(LanePass *pass, Function *fn)
         }
     }
     arena_release(&scratch);
-}
-
-/* ---- Calling the wide loops ---- */
-
-/* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
-static Value build_cpu_level(const LaneLoop *loop, Builder *b, Block unknown)
-{
-    Module *module = loop->fn->module;
-    const Name *name = intern_string(&module->context->names, "__heddle_cpu_level");
-    Global *variable = module_find(module, name);
-    if (!variable) {
-        variable = module_add(module, GLOBAL_VARIABLE, name);
-        variable->size = variable->align = 4;
-        variable->linkage = LINKAGE_WEAK;
-    }
-    Value address = const_global(b->fn, variable, 0);
-    Block present = add_block(b->fn);
-    build_branch(b, build_compare_const(b, ICMP_NE, address, 0), present, unknown);
-    builder_move_to_end(b, present);
-    return build_load(b, TYPE_I32, address, natural_access(TYPE_I32));
-}
-
-static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
-{
-    const OptOptions *optimizer = loop->options->optimizer;
-    Function *wide = build_wide_loop(loop, level);
-    LaneVersions versions = lane_versions(loop->fn);
-    set_cpu(wide->module, wide->global, versions.cpu[level]);
-    wide->global->is_chosen_at_run_time = versions.needs_check;
-    report_pass(optimizer->observer, loop->options->pass, (PassResult){.module = wide->module, .fn = wide});
-    OptOptions for_lanes = *optimizer;
-    for_lanes.is_for_lanes = true;
-    clean_up_function(wide, &for_lanes);
-    return const_global(loop->fn, wide->global, 0);
-}
-
-/* Goes to `scalar` if the processor has no lanes. */
-static Value build_callee(const LaneLoop *loop, Builder *b, Block scalar, const Signature **signature)
-{
-    LaneVersions versions = lane_versions(loop->fn);
-    Value callee = wide_loop_address(loop, versions.lowest);
-    *signature = global_of(b->fn, callee)->signature;
-    if (!versions.needs_check)
-        return callee;
-    Value level = build_cpu_level(loop, b, scalar);
-    Block wide = add_block(b->fn);
-    build_branch(b, build_compare_const(b, ICMP_NE, level, CPU_BASELINE), wide, scalar);
-    builder_move_to_end(b, wide);
-    if (versions.highest == versions.lowest)
-        return callee;
-    return build_select(b, build_compare_const(b, ICMP_EQ, level, CPU_AVX2), callee,
-                        wide_loop_address(loop, CPU_AVX512));
-}
-
-/* Leaves in `starts` what the scalar loop starts from. */
-static void build_wide_call(const LaneLoop *loop, Builder *b, Value trips, Block scalar, Value *starts)
-{
-    Function *fn = loop->fn;
-    uint32_t count = loop->carried.count;
-    const Signature *signature;
-    Value callee = build_callee(loop, b, scalar, &signature),
-          cells = add_slot(fn, (uint64_t)count * RESULT_CELL, RESULT_CELL);
-    ValueList arguments = {arena_zeroed(loop->arena, Value, signature->param_count), 0};
-    for (uint32_t i = 0; i < count + loop->inputs.count; i++)
-        arguments.at[arguments.count++] = i < count ? starts[i] : resolve(fn, loop->inputs.at[i - count]);
-    arguments.at[arguments.count++] = trips;
-    arguments.at[arguments.count++] = cells;
-    Value done = build_call(b, signature, callee, arguments);
-
-    for (uint32_t i = 0; i < count; i++) {
-        Type type = type_of(fn, starts[i]);
-        if (loop->carried.at[i].kind == CARRY_INDUCTION) {
-            starts[i] = build_induction(b, starts[i], resolve(fn, loop->carried.at[i].step), done);
-        } else {
-            Value cell = build_offset(b, cells, (int64_t)i * RESULT_CELL);
-            starts[i] = build_convert(
-                b, OP_TRUNC, type, build_load(b, type == TYPE_I1 ? TYPE_I8 : type, cell, aligned_access(RESULT_CELL)));
-        }
-    }
-    if (loop->last_trip.is_in_lanes)
-        leave_after_last_trip(loop, b, build_compare(b, ICMP_EQ, done, trips), starts);
-}
-
-/* The dearer an iteration, the fewer repay the call. */
-static int64_t fewest_trips(const LaneLoop *loop)
-{
-    if (loop->permission != LANES_IF_PROVEN)
-        return 1;
-    float even = 4 * call_cost / (loop->scalar_cost - loop->wide_cost);
-    return even > 0 && even < FEWEST_UNMARKED_TRIPS ? max_i64((int64_t)even, FEWEST_LANES) : FEWEST_UNMARKED_TRIPS;
-}
-
-static void call_from_preheader(const LaneLoop *loop)
-{
-    Function *fn = loop->fn;
-    Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
-    b.loc = loop->loc;
-    Value trips = build_binary_const(&b, OP_ADD, build_trip_count(loop, &b), loop->last_trip.is_in_lanes);
-    Value is_long = build_compare_const(&b, ICMP_SGE, trips, fewest_trips(loop));
-    if (const_equals(fn, is_long, 0))
-        return;
-
-    Block scalar = split_block(fn, terminator_of(fn, loop->preheader)), wide = add_block(fn);
-    builder_move_to_end(&b, loop->preheader);
-    build_branch(&b, is_long, wide, scalar);
-    builder_move_to_end(&b, wide);
-    Value *starts = arena_zeroed(loop->arena, Value, loop->carried.count);
-    for (uint32_t i = 0; i < loop->carried.count; i++)
-        starts[i] = phi_input(fn, loop->carried.at[i].phi, scalar);
-    build_wide_call(loop, &b, trips, scalar, starts);
-    build_jump(&b, scalar);
-
-    for (uint32_t i = 0; i < loop->carried.count; i++) {
-        Value phi = loop->carried.at[i].phi, start = add_phi(fn, scalar, type_of(fn, phi));
-        for (uint32_t p = 1; p < predecessors_of(fn, scalar).count; p++)
-            append_operand(fn, start, phi_input(fn, phi, scalar));
-        append_operand(fn, start, starts[i]);
-        set_operand(fn, phi, predecessor_index(fn, block_of(fn, phi), scalar), start);
-    }
 }
 
 void widen_loops(Module *module, const LaneOptions *options)
@@ -379,7 +277,7 @@ void widen_loops(Module *module, const LaneOptions *options)
             loop->refusal = missing_lane_features(loop->fn, loop->has_bundled_math);
         remark(&pass, loop);
         if (!loop->refusal)
-            call_from_preheader(loop);
+            call_wide_loop(loop);
         discard_iteration(loop);
     }
     for_each_function (module, fn)

@@ -135,7 +135,7 @@ static void consider_tally(LaneLoop *loop, Value update, ValueArray accesses)
         is_table = op_of(fn, other) == OP_LOAD || op_of(fn, other) == OP_STORE || op_of(fn, other) == OP_ATOMIC_RMW;
         if (is_table && !never_meet(loop, update, other)) {
             is_table = has_known_bounds(loop, other);
-            array_push(loop->arena, &loop->tally_checks, (OverlapCheck){update, other});
+            array_push(loop->arena, &loop->tally_checks, (OverlapCheck){.first = update, .second = other});
         }
     }
     if (is_table && address.shared.count)

@@ -11,7 +11,7 @@
 
 #include <assert.h>
 
-enum { MOST_ACCESSES = 128, MOST_CHECKS = 64 };
+enum { MOST_CHECKS = 64 };
 
 typedef struct Prover {
     const LaneLoop *loop;
@@ -98,9 +98,7 @@ bool is_counter_update(const LaneLoop *loop, Value access)
     return op_of(fn, access) == OP_ATOMIC_RMW && (how.operation == ATOMIC_ADD || how.operation == ATOMIC_SUB);
 }
 
-/* Lanes run `first` for later iterations before `second` for earlier ones. Gives the fewest iterations apart at which
- * those two touch the same bytes, or 0 if they never do. */
-static int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size)
+int64_t nearest_conflict(int64_t distance, int64_t stride, int64_t first_size, int64_t second_size)
 {
     assert(stride);
     if (stride < 0)
@@ -187,6 +185,17 @@ static bool watch(Prover *prover, Value load, Value store)
     return true;
 }
 
+static bool cross_each_other(const LaneLoop *loop, Value first, Value second)
+{
+    const Function *fn = loop->iteration;
+    LaneShape one = shape_of(&loop->plan.divergence, operand(fn, first, 0));
+    LaneShape other = shape_of(&loop->plan.divergence, operand(fn, second, 0));
+    Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
+    return loop->permission == LANES_IF_PROVEN && !loop->analysis.forest.loops.count && one.kind != SHAPE_VARYING &&
+           other.kind != SHAPE_VARYING && one.stride != other.stride && x && y &&
+           object_of(loop->aliasing, x) == object_of(loop->aliasing, y);
+}
+
 static bool check_pair(Prover *prover, Value first, Value second)
 {
     const LaneLoop *loop = prover->loop;
@@ -213,9 +222,12 @@ static bool check_pair(Prover *prover, Value first, Value second)
         from != to && checks->count < MOST_CHECKS && has_known_bounds(loop, first) && has_known_bounds(loop, second);
     if (!can_check)
         return (from != to && watch(prover, first, second)) || fail(prover, "two iterations may touch the same memory");
-    array_push(loop->arena, checks, (OverlapCheck){first, second});
+    OverlapCheck check = {first, second, .is_turned = loop->ranks[first] > loop->ranks[second]};
+    check.is_crossing = !check.is_turned && cross_each_other(loop, first, second);
+    prover->proof.has_crossing |= check.is_crossing;
+    array_push(loop->arena, checks, check);
     if (repeats)
-        array_push(loop->arena, checks, (OverlapCheck){second, first});
+        array_push(loop->arena, checks, (OverlapCheck){.first = second, .second = first});
     return true;
 }
 
@@ -250,10 +262,10 @@ Proof prove_independence(LaneLoop *loop, ValueArray accesses)
             return (Proof){.flaw = "it copies or fills memory"};
         array_push(loop->arena, &shared, accesses.at[i]);
     }
-    if (shared.count > MOST_ACCESSES || (loop->has_private_slots && loop->permission == LANES_IF_PROVEN))
+    if (shared.count > MOST_PROVEN_ACCESSES || (loop->has_private_slots && loop->permission == LANES_IF_PROVEN))
         return (Proof){.flaw = "it has too many accesses, or a local array, to prove its iterations independent"};
 
-    for (uint32_t i = 0; i < shared.count; i++) {
+    for (uint32_t i = 0; i < shared.count && !loop->early_exits.count; i++) {
         if (is_steady_load(loop, shared, i))
             map_slot(loop->arena, &loop->steady_loads, shared.at[i])->number = true;
     }

@@ -1,6 +1,8 @@
 /* Run-time tests, most of them made once before a loop, that lanes will do what the scalar loop would. */
 #include "parallel/lanes/widen/widen.h"
 
+enum { FEWEST_TRIPS_AROUND_CROSSING = 256 };
+
 static void leave_if(Widener *w, Value condition, Block *way_out)
 {
     if (const_equals(w->into, condition, 0))
@@ -16,6 +18,11 @@ static void leave_if(Widener *w, Value condition, Block *way_out)
 void decline_if(Widener *w, Value condition)
 {
     leave_if(w, condition, &w->declined);
+}
+
+void stop_if(Widener *w, Value condition)
+{
+    leave_if(w, any_lane(w, build_binary(&w->b, OP_AND, w->mask, condition)), &w->abandoned);
 }
 
 /* ---- Accesses that overlap ---- */
@@ -41,9 +48,9 @@ static Value build_range_test(Widener *w, OverlapCheck check, Value trips)
 static Value build_distance_test(Widener *w, OverlapCheck check, int64_t stride)
 {
     Builder *b = &w->b;
-    int64_t far = stride * (w->width - 1);
-    int64_t lowest = min_i64(stride, far) - type_size(accessed_type(w->from, check.second)) + 1;
-    int64_t highest = max_i64(stride, far) + type_size(accessed_type(w->from, check.first)) - 1;
+    int64_t near = check.is_turned ? 0 : stride, far = stride * (w->width - 1);
+    int64_t lowest = min_i64(near, far) - type_size(accessed_type(w->from, check.second)) + 1;
+    int64_t highest = max_i64(near, far) + type_size(accessed_type(w->from, check.first)) - 1;
     Value one = const_int(w->into, TYPE_I64, 1), first = build_bounds(w->loop, b, check.first, one).low;
     Value distance = build_binary(b, OP_SUB, build_bounds(w->loop, b, check.second, one).low, first);
     return build_compare_const(b, ICMP_ULE, build_binary_const(b, OP_ADD, distance, -lowest), highest - lowest);
@@ -67,12 +74,37 @@ static Value build_overlap_test(Widener *w, Value trips)
     Value overlaps = const_bits(w->into, TYPE_I1, 0);
     for (uint32_t i = 0; i < proof->checks.count; i++) {
         OverlapCheck check = proof->checks.at[i];
+        if (check.is_crossing)
+            continue;
         int64_t stride = w->width ? steady_stride(w, check.first) : 0;
         Value meet = stride && stride == steady_stride(w, check.second) ? build_distance_test(w, check, stride)
                                                                         : build_range_test(w, check, trips);
         overlaps = build_binary(&w->b, OP_OR, overlaps, meet);
     }
     return overlaps;
+}
+
+/* Halves the trips until the accesses that cross each other do not yet meet, or one is left, which is always right. */
+static Value stop_before_crossing(Widener *w, Value trips)
+{
+    Builder *b = &w->b;
+    const OverlapChecks *checks = &w->loop->proof.checks;
+    Block again = add_block(w->into), halving = add_block(w->into), after = add_block(w->into);
+    build_jump(b, again);
+    builder_move_to_end(b, again);
+    Value part = add_phi(w->into, again, TYPE_I64), meet = const_bits(w->into, TYPE_I1, 0);
+    for (uint32_t i = 0; i < checks->count; i++) {
+        if (checks->at[i].is_crossing)
+            meet = build_binary(b, OP_OR, meet, build_range_test(w, checks->at[i], part));
+    }
+    build_branch(b, build_binary(b, OP_AND, meet, build_compare_const(b, ICMP_SGT, part, 1)), halving, after);
+    builder_move_to_end(b, halving);
+    decline_if(w, build_compare_const(b, ICMP_SLT, trips, FEWEST_TRIPS_AROUND_CROSSING));
+    append_operand(w->into, part, trips);
+    append_operand(w->into, part, build_binary_const(b, OP_LSHR, part, 1));
+    build_jump(b, again);
+    builder_move_to_end(b, after);
+    return part;
 }
 
 Global *build_overlap_function(const LaneLoop *loop)
@@ -154,8 +186,12 @@ void watch_load(Widener *w, Value load)
 }
 
 /* The test of order may itself compute with floats, so it comes second. */
-void build_entry_checks(Widener *w, Value trips)
+Value build_entry_checks(Widener *w, Value trips)
 {
     check_environment(w);
+    trips = limit_trips(w, trips);
+    if (w->loop->proof.has_crossing)
+        trips = stop_before_crossing(w, trips);
     check_order(w, trips);
+    return trips;
 }

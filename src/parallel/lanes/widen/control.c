@@ -314,6 +314,7 @@ static void widen_block(Walker *walker, PlanStep step, Arrivals arrivals)
             w->images[value] = *brought++;
         else if (value != terminator_of(w->from, block))
             widen_instruction(w, value);
+        use_new_image(w, value);
     }
     widen_terminator(walker, step, arrivals);
 }

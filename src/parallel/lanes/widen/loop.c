@@ -24,6 +24,12 @@ typedef struct Progress {
     Value *carried; /* scalars; an induction keeps its first value */
 } Progress;
 
+/* What one step hands to the next of a carried value. Of an induction, that is lane 0's. */
+typedef struct Lanes {
+    Value value;
+    Value marks; /* of a choice that leads */
+} Lanes;
+
 static Value identity_of(Function *fn, Opcode combine, Type type)
 {
     uint64_t sign = (uint64_t)1 << (element_bits(type) - 1);
@@ -74,7 +80,7 @@ static Value value_after_step(Widener *w, uint32_t i, Value phi, Value result)
 {
     const Carried *carried = &w->loop->carried.at[i];
     if (carried->kind != CARRY_INDUCTION)
-        return carried->kind == CARRY_REDUCTION ? blend(w, w->entry_mask, result, phi) : result;
+        return IS_AMONG(carried->kind, CARRY_REDUCTION, CARRY_CHOICE) ? blend(w, w->entry_mask, result, phi) : result;
     Value stride = build_binary_const(&w->b, OP_MUL, induction_step(w->loop, carried, w->into), step_span(w));
     if (is_pointer(type_of(w->into, phi)))
         return build_ptr_add(&w->b, phi, stride, 0);
@@ -97,6 +103,28 @@ static Value value_after_steps(Widener *w, uint32_t i, Value vector, Value last_
     Value bytes = build_convert(&w->b, carried->combine == OP_SMIN || carried->combine == OP_SMAX ? OP_SEXT : OP_ZEXT,
                                 wide_type(w, TYPE_I8), vector);
     return build_convert(&w->b, OP_TRUNC, TYPE_I1, build_reduce(&w->b, carried->combine, bytes));
+}
+
+static bool is_leader(const LaneLoop *loop, uint32_t i)
+{
+    return loop->carried.at[i].kind == CARRY_CHOICE && loop->carried.at[i].leader == i;
+}
+
+/* Turns the lanes of all but the inductions back into scalars. */
+static void collect_carried(Widener *w, const Lanes *lanes, Value last_lane, Value *scalars)
+{
+    const LaneLoop *loop = w->loop;
+    Value *winners = arena_zeroed(w->arena, Value, loop->carried.count);
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        if (is_leader(loop, i))
+            winners[i] = winning_lane(w, &loop->carried.at[i], lanes[i].value, lanes[i].marks);
+    }
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        const Carried *carried = &loop->carried.at[i];
+        Value lane = carried->kind == CARRY_CHOICE ? winners[carried->leader] : last_lane;
+        if (carried->kind != CARRY_INDUCTION)
+            scalars[i] = value_after_steps(w, i, lanes[i].value, lane);
+    }
 }
 
 static Value lanes_below(Widener *w, Value count)
@@ -139,18 +167,39 @@ static void finish(Widener *w, const Progress *progress)
 }
 
 /* Finishes with what the steps before this one have left in the phis. All their lanes ran. */
-static void abandon_step(Widener *w, const Progress *progress, Value end, Value left, const Value *phis)
+static void abandon_step(Widener *w, const Progress *progress, Value end, Value left, const Lanes *phis)
 {
     builder_move_to_end(&w->b, w->abandoned);
     w->abandoned = NO_BLOCK;
     uint32_t count = w->loop->carried.count;
     Progress reached = {build_binary(&w->b, OP_SUB, end, left),
                         arena_copy(w->arena, progress->carried, count * sizeof(Value))};
-    for (uint32_t i = 0; i < count; i++) {
-        if (w->loop->carried.at[i].kind != CARRY_INDUCTION)
-            reached.carried[i] = value_after_steps(w, i, phis[i], const_int(w->into, TYPE_I64, w->width - 1));
-    }
+    collect_carried(w, phis, const_int(w->into, TYPE_I64, w->width - 1), reached.carried);
     finish(w, &reached);
+}
+
+static Value start_phi(Widener *w, Value first)
+{
+    Value phi = add_phi(w->into, w->b.block, type_of(w->into, first));
+    append_operand(w->into, phi, first);
+    return phi;
+}
+
+/* Gives the iteration's parameters their images, with `left` trips to go. */
+static void begin_step(Widener *w, const Lanes *phis, Value left, bool is_masked)
+{
+    const LaneLoop *loop = w->loop;
+    clear_images(w);
+    w->prefetched.count = 0;
+    for (uint32_t i = 0; i < loop->carried.count; i++)
+        w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i].value);
+    if (loop->batch_left) {
+        w->images[loop->batch_left] =
+            build_resize(&w->b, TYPE_I32, build_binary_const(&w->b, OP_UMIN, left, REFILLED_BATCH), false);
+        w->images[loop->batch_width] = const_int(w->into, TYPE_I32, w->width);
+    }
+    w->mask = w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
+    feed_from_inductions(w);
 }
 
 /* Runs the iterations from `progress->done` up to `end`, which is further on. Leaves the carried values in `finals`. */
@@ -159,49 +208,41 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     Builder *b = &w->b;
     const LaneLoop *loop = w->loop;
     uint32_t count = loop->carried.count;
-    Value *phis = arena_zeroed(w->arena, Value, count), *values = arena_zeroed(w->arena, Value, count);
+    Lanes *phis = arena_zeroed(w->arena, Lanes, count), *next = arena_zeroed(w->arena, Lanes, count);
     for (uint32_t i = 0; i < count; i++)
-        values[i] = value_before_steps(w, progress, i);
+        next[i].value = value_before_steps(w, progress, i);
     Value total = build_binary(b, OP_SUB, end, progress->done);
     Block header = add_block(w->into), after = add_block(w->into);
     build_jump(b, header);
 
     builder_move_to_end(b, header);
-    Value left = add_phi(w->into, header, TYPE_I64);
+    Value left = start_phi(w, total);
     for (uint32_t i = 0; i < count; i++)
-        phis[i] = add_phi(w->into, header, type_of(w->into, values[i]));
-    clear_images(w);
-    w->prefetched.count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        w->images[w->from->params.at[i]] = image_of_carried(w, i, phis[i]);
-    if (loop->batch_left) {
-        w->images[loop->batch_left] =
-            build_resize(b, TYPE_I32, build_binary_const(b, OP_UMIN, left, REFILLED_BATCH), false);
-        w->images[loop->batch_width] = const_int(w->into, TYPE_I32, w->width);
-    }
-    w->entry_mask = is_masked ? lanes_below(w, left) : const_bits(w->into, wide_type(w, TYPE_I1), 1);
-    Value *result = arena_zeroed(w->arena, Value, count + 1);
-    widen_iteration(w, result);
+        phis[i] = (Lanes){start_phi(w, next[i].value), is_leader(loop, i) ? start_phi(w, first_marks(w)) : NO_VALUE};
+    begin_step(w, phis, left, is_masked);
+    Value *results = arena_zeroed(w->arena, Value, w->from->global->signature->result_count + 1);
+    widen_iteration(w, results);
 
     b->loc = loop->loc;
-    for (uint32_t i = 0; i < count; i++) {
-        append_operand(w->into, phis[i], values[i]);
-        values[i] = value_after_step(w, i, phis[i], *result);
-        append_operand(w->into, phis[i], values[i]);
-        result += loop->carried.at[i].kind != CARRY_INDUCTION;
-    }
     Value still_left = build_binary_const(b, OP_ADD, left, -(int64_t)step_span(w));
-    append_operand(w->into, left, total);
     append_operand(w->into, left, still_left);
+    for (uint32_t i = 0; i < count; i++) {
+        const Carried *carried = &loop->carried.at[i];
+        next[i].value = value_after_step(w, i, phis[i].value, results[carried->result]);
+        append_operand(w->into, phis[i].value, next[i].value);
+        if (!phis[i].marks)
+            continue;
+        next[i].marks =
+            next_marks(w, phis[i].marks, results[carried->helper], build_binary(b, OP_SUB, total, still_left));
+        append_operand(w->into, phis[i].marks, next[i].marks);
+    }
     build_branch(b, build_compare_const(b, is_masked ? ICMP_SGT : ICMP_NE, still_left, 0), header, after);
     if (w->abandoned)
         abandon_step(w, progress, end, left, phis);
 
     builder_move_to_end(b, after);
-    Value last_lane = build_binary_const(b, OP_AND, build_binary_const(b, OP_ADD, total, -1), w->width - 1);
-    for (uint32_t i = 0; i < count; i++)
-        finals[i] = loop->carried.at[i].kind == CARRY_INDUCTION ? progress->carried[i]
-                                                                : value_after_steps(w, i, values[i], last_lane);
+    collect_carried(w, next, build_binary_const(b, OP_AND, build_binary_const(b, OP_ADD, total, -1), w->width - 1),
+                    finals);
 }
 
 static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t width, bool is_masked)
@@ -213,7 +254,7 @@ static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t wi
     Block some = add_block(w->into), after = add_block(w->into);
     build_branch(b, build_compare(b, ICMP_NE, progress->done, end), some, after);
     builder_move_to_end(b, some);
-    Value *finals = arena_zeroed(w->arena, Value, count);
+    Value *finals = arena_copy(w->arena, progress->carried, count * sizeof(Value));
     build_steps(w, progress, end, is_masked, finals);
     build_jump(b, after);
 
@@ -261,7 +302,8 @@ static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
                                     (level == CPU_AVX2 || access_pattern(loop, value) >= PATTERN_STRIDED);
         }
     }
-    return has_small_access && !loop->has_bundled_math && !loop->analysis.forest.loops.count;
+    bool is_called_again = loop->early_loads.count || loop->proof.has_crossing;
+    return has_small_access && !is_called_again && !loop->has_bundled_math && !loop->analysis.forest.loops.count;
 }
 
 static uint32_t count_values(const Function *fn)
@@ -308,7 +350,7 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
     const Progress start = {const_int(into, TYPE_I64, 0), into->params.at};
     Progress progress = {start.done, arena_copy(loop->arena, start.carried, loop->carried.count * sizeof(Value))};
 
-    build_entry_checks(&w, trips);
+    trips = build_entry_checks(&w, trips);
     reserve_private_slots(&w);
     open_tallies(&w, trips);
     build_phases(&w, &progress, trips);

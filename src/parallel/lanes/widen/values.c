@@ -332,16 +332,34 @@ static Value widen_vector(Widener *w, Value value)
     }
 }
 
-/* A parameter whose source this is holds the source's lanes of the step before. It gets those of each lane's
- * forerunner. */
-static void pass_on_to_next_lanes(Widener *w, Value source)
+/* The parameter holds its feed's lanes of the step before. It gets those of each lane's forerunner. */
+static void feed_parameter(Widener *w, Value param, Value feed)
 {
-    for (uint32_t i = 0; i < w->loop->carried.count; i++) {
-        Value param = w->from->params.at[i];
-        if (w->loop->carried.at[i].source == source) {
-            w->images[param] = take_lanes(w, w->images[param], vector_of(w, source), w->width - 1, w->width);
-            pass_on_to_next_lanes(w, param);
-        }
+    w->images[param] = take_lanes(w, w->images[param], vector_of(w, feed), w->width - 1, w->width);
+    use_new_image(w, param);
+}
+
+void feed_from_inductions(Widener *w)
+{
+    const LaneLoop *loop = w->loop;
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        Value feed = feed_of(loop, &loop->carried.at[i]);
+        bool is_fed_itself = carried_as(loop, feed) && feed_of(loop, carried_as(loop, feed));
+        if (feed && is_floating(w->from, feed) && !is_fed_itself)
+            feed_parameter(w, w->from->params.at[i], feed);
+    }
+}
+
+void use_new_image(Widener *w, Value value)
+{
+    const LaneLoop *loop = w->loop;
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        if (feed_of(loop, &loop->carried.at[i]) == value)
+            feed_parameter(w, w->from->params.at[i], value);
+    }
+    for (uint32_t i = 0; i < loop->stops.count; i++) {
+        if (iteration_result(loop, loop->stops.at[i]) == value)
+            stop_if(w, vector_of(w, value));
     }
 }
 
@@ -365,6 +383,4 @@ void widen_instruction(Widener *w, Value value)
         widen_store(w, value);
     else
         w->images[value] = widen_vector(w, value);
-    if (op == OP_LOAD)
-        pass_on_to_next_lanes(w, value);
 }

@@ -48,6 +48,10 @@ Value from_lane_type(Widener *w, Type type, Value lane); /* undoes what `wide_ty
 Value scalar_of(Widener *w, Value value);
 Value vector_of(Widener *w, Value value);
 void widen_instruction(Widener *w, Value value);
+/* Begins a step, for the carried values that are fed by no instruction. */
+void feed_from_inductions(Widener *w);
+/* Follows the making of each image, for the carried values that it feeds and the stops that it decides. */
+void use_new_image(Widener *w, Value value);
 
 static inline bool all_lanes_run(const Widener *w)
 {
@@ -115,12 +119,24 @@ void store_dense_group(Widener *w, const AccessGroup *group);
 
 /* Only before the first iteration, while there is nothing to free. */
 void decline_if(Widener *w, Value condition);
-/* Declines unless lanes are as good as the scalar loop, in this call. */
-void build_entry_checks(Widener *w, Value trips);
+/* Declines unless lanes are as good as the scalar loop, in this call. Gives how many of the trips they may run. */
+Value build_entry_checks(Widener *w, Value trips);
+/* Abandons the step if the condition holds in any lane. */
+void stop_if(Widener *w, Value condition);
 /* Goes before each load. Abandons the step if the load is watched, and strays. */
 void watch_load(Widener *w, Value load);
 /* How many bytes from `address` (an i64) on are touched by no iteration's access. */
 Value build_room_before(Widener *w, Value access, Value trips, Value address);
+
+/* ---- widen/parts.c ---- */
+
+Value limit_trips(Widener *w, Value trips);
+
+/* ---- widen/choices.c ---- */
+
+Value first_marks(Widener *w);
+Value next_marks(Widener *w, Value marks, Value has_chosen, Value trips_run);
+Value winning_lane(Widener *w, const Carried *leader, Value values, Value marks); /* an i64 */
 
 /* ---- widen/traps.c ---- */
 
