@@ -1,6 +1,7 @@
 /* Floating-point operations and conversions that need other types, several instructions, or a library. */
 #include "base/floats.h"
 #include "backend/x86/legalize/legalizer.h"
+#include "ir/match.h"
 
 #include <assert.h>
 #include <math.h>
@@ -189,11 +190,23 @@ static Value convert_unsigned_long(const Rewrite *r)
     return build_binary(b, OP_FADD, converted, addend);
 }
 
+/* `(double)(int)x` is twice as quick if the integer stays in a vector register. Both lanes hold x, so that the other
+ * raises nothing of its own. */
+static Value convert_there_and_back(const Rewrite *r)
+{
+    Value pair = build_splat(r->b, 2, left_of(r->fn, r->x));
+    Value whole = build_convert(r->b, OP_FPTOSI, vector_type(TYPE_I32, 2), pair);
+    return build_extract(r->b, build_convert(r->b, OP_SITOFP, vector_type(TYPE_F64, 2), whole), 0);
+}
+
 static Value legalize_from_integer(const Rewrite *r)
 {
     Type to = element_type(r->inst.type);
     uint32_t bits = element_bits(r->from);
     bool is_signed = r->inst.op == OP_SITOFP, has_lanes = is_vector(r->from);
+    bool was_double = type_of(r->fn, match_unary(r->fn, r->x, OP_FPTOSI)) == TYPE_F64;
+    if (is_signed && r->from == TYPE_I32 && to == TYPE_F64 && was_double)
+        return convert_there_and_back(r);
     if (is_half(to))
         return to_element(r, OP_FPTRUNC, to, to_element(r, r->inst.op, TYPE_F32, r->x));
     if (has_lanes ? bits < 32 : bits < 64 && to >= TYPE_F80)
