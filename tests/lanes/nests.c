@@ -42,7 +42,7 @@ void down_columns(int n, double a[][100])
 
 void row_sums(int n, double *y, const double *a, const double *x)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} remark: unrolled and jammed loop by 4
+    // CHECK: :[[@LINE+1]]:{{.*}} remark: unrolled and jammed loop by 8
     for (int i = 0; i < n; i++)
         for (int j = 0; j < n; j++)
             y[i] += a[i * n + j] * x[j];
@@ -61,4 +61,22 @@ void already_in_order(int n, double a[][100], double b[][100])
     for (int i = 1; i < n; i++)
         for (int j = 0; j < n; j++)
             a[i][j] = b[i - 1][j] + b[i][j];
+}
+
+void substitution(int n, double l[n][n], double *x)
+{
+    // CHECK: :[[@LINE+1]]:{{.*}} remark: unrolled and jammed loop by 8
+    for (int i = 0; i < n; i++) {
+        for (int j = 0; j < i; j++)
+            x[i] -= l[i][j] * x[j];
+        x[i] /= l[i][i];
+    }
+}
+
+void lower_triangle(int n, float a[n][n], float b[n][n])
+{
+    for (int j = 0; j < n; j++)
+        // CHECK: :[[@LINE+1]]:{{.*}} remark: interchanged nest to put this loop outside
+        for (int i = j; i < n; i++)
+            a[i][j] += b[i][j];
 }

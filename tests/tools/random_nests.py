@@ -125,11 +125,21 @@ class Kernel:
         body = f"{self.element('c', [row, column], counters)} = {before} * s + {self.input(scope + counters)};"
         return self.loops(counters, scope, body)
 
+    def solve(self, scope: list[str]) -> str:
+        """Each element is a sum over those before it."""
+        row, earlier = self.fresh(2)
+        both = [*scope, row, earlier]
+        place, known = (self.element("c", [*scope, counter], both[: len(scope) + 1 + (counter == earlier)]) for counter in (row, earlier))
+        total, test = self.rng.choice([place, "t"]), self.rng.choice(["<", "<", "<=", "+ 1 <"])
+        inner = f"for ({self.index} {earlier} = {self.rng.choice('003')}; {earlier} {test} {row}; {earlier}++)"
+        body = f"{self.type} t = {place};\n{inner} {total} -= {self.input(both)} * {known};\n{place} = {total} * s;"
+        return self.loops([row], scope, body)
+
     def nest(self, scope: list[str]) -> str:
         if not scope and self.rng.random() < 0.3:
             outer = self.fresh(1)
             return self.loops(outer, [], "\n".join(self.nest(outer) for _ in range(2)))
-        return self.rng.choice([self.permuted, self.permuted, self.sandwich, self.sandwich, self.recurrence])(scope)
+        return self.rng.choice([self.permuted, self.sandwich] * 2 + [self.recurrence, self.solve])(scope)
 
     def definition(self, number: int) -> str:
         shape = {"fixed": "(*{})[SIDE]", "variable": "(*{})[w]", "flat": "*{}"}[self.layout]

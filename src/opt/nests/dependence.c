@@ -151,6 +151,13 @@ static void require_bounds(System *system, const Level *level, const Naming *nam
     }
 }
 
+static void require_shared(System *system, const Level *shared, const Naming *own, const Naming *other)
+{
+    Linear counter = {0};
+    counter.counters[shared->depth] = 1;
+    require_at_most(system, &counter, own, &shared->highest, other, 0);
+}
+
 Timings within_one_run(const Level *level)
 {
     Timings timings = {0};
@@ -185,13 +192,15 @@ bool may_depend(const Reference *a, const Reference *b, Timings timings)
     }
     require_bounds(&system, a->level, &of_a);
     require_bounds(&system, b->level, &of_b);
+    if (timings.shared && is_within(a->level, timings.shared))
+        require_shared(&system, timings.shared, &of_a, &of_b);
+    if (timings.shared && is_within(b->level, timings.shared))
+        require_shared(&system, timings.shared, &of_b, &of_a);
     return may_have_solution(&system);
 }
 
-bool may_carry_dependence(const Nest *nest, const Node *node, const Level *level)
+bool may_depend_within(const Nest *nest, const Node *node, Timings timings)
 {
-    Timings timings = within_one_run(node->level);
-    timings.at[level->depth] = EARLIER;
     for (uint32_t a = node->first; a < node->end; a++) {
         for (uint32_t b = node->first; b < node->end; b++) {
             if (may_depend(&nest->references.at[a], &nest->references.at[b], timings))

@@ -22,9 +22,9 @@ typedef struct Emitter {
     const Nest *nest;
     Function *fn;
     Builder *b;
-    const Level *rows; /* the loop that is jammed, or null */
-    uint32_t row_count;
-    Map images, slots; /* by row and value. A slot holds a phi, or the cell of an access */
+    const Level *rows;           /* the loop that is jammed, or null */
+    uint32_t first_row, end_row; /* the copies of the code that are being made */
+    Map images, slots;           /* by row and value. A slot holds a phi, or the cell of an access */
     Value panels;
     /* In a tile: by load, the start of its panel; and the first values of the counters that index the panels. */
     Map panel_of;
@@ -44,6 +44,8 @@ typedef struct OpenLoop {
     Block header, exit;
     Course course;
 } OpenLoop;
+
+#define for_each_row(e, row) for (uint32_t row = (e)->first_row; (row) < (e)->end_row; (row)++)
 
 static void emit_node(Emitter *e, const Node *node);
 
@@ -111,12 +113,12 @@ static Value narrow_counter(const Emitter *e, const Level *level, Value value)
 
 static Value wide_counter(Emitter *e, const Level *level)
 {
-    return widen_counter(e, level, image_of(e, 0, level->exit.counter.phi));
+    return widen_counter(e, level, image_of(e, e->first_row, level->exit.counter.phi));
 }
 
 static void set_counter(Emitter *e, const Level *level, Value value)
 {
-    for (uint32_t row = 0; row < e->row_count; row++)
+    for_each_row (e, row)
         set_image(e, row, level->exit.counter.phi, value);
 }
 
@@ -242,7 +244,7 @@ static void forget_body(Emitter *e, const Node *node)
         const Node *child = node->children.at[i];
         for (uint32_t j = 0; child->kind == NODE_CODE && j < child->blocks.count; j++) {
             for_each_value (e->fn, child->blocks.at[j], value) {
-                for (uint32_t row = 0; row < e->row_count; row++)
+                for_each_row (e, row)
                     set_image(e, row, value, NO_VALUE);
             }
         }
@@ -307,7 +309,8 @@ static void close_loop(const Emitter *e, const OpenLoop *loop)
 static Course written_course(Emitter *e, const Level *level)
 {
     const CountedExit *exit = &level->exit;
-    return (Course){image_of(e, 0, exit->counter.start), image_of(e, 0, exit->bound), exit->stays, level->step};
+    return (Course){image_of(e, e->first_row, exit->counter.start), image_of(e, e->first_row, exit->bound), exit->stays,
+                    level->step};
 }
 
 /* Over the i64 values from `low` up to `end`, in the level's own type. Both must fit that, or be equal. */
@@ -321,8 +324,12 @@ static Course ascending_course(const Emitter *e, const Level *level, Value low, 
 
 /* What the cells of one row held when their loop began. */
 typedef struct HeldCell {
+    const Cell *cell;
+    uint32_t row;
     Value address, slot, first;
 } HeldCell;
+
+typedef Array(HeldCell) HeldCells;
 
 static void assign_cell(Emitter *e, const Node *loop, const Cell *cell, uint32_t row, Value slot)
 {
@@ -332,12 +339,12 @@ static void assign_cell(Emitter *e, const Node *loop, const Cell *cell, uint32_t
     }
 }
 
-/* The address does not depend on the loop's counter, though it may be computed from it. */
+/* The loop's counter must be at its start. */
 static HeldCell hold_cell(Emitter *e, const Node *loop, const Cell *cell, uint32_t row)
 {
     Value access = cell->leader->access;
     Type type = accessed_type(e->fn, access);
-    HeldCell held = {image_of(e, row, left_of(e->fn, access)), new_slot(e, type), NO_VALUE};
+    HeldCell held = {cell, row, image_of(e, row, left_of(e->fn, access)), new_slot(e, type), NO_VALUE};
     held.first = build_load(e->b, type, held.address, inst_of(e->fn, access)->access);
     store_slot(e, held.slot, held.first);
     assign_cell(e, loop, cell, row, held.slot);
@@ -345,9 +352,10 @@ static HeldCell hold_cell(Emitter *e, const Node *loop, const Cell *cell, uint32
 }
 
 /* A place that the program may not have written is written only if it has changed. */
-static void release_cell(Emitter *e, const Node *loop, const Cell *cell, uint32_t row, HeldCell held)
+static void release_cell(Emitter *e, const Node *loop, HeldCell held)
 {
-    assign_cell(e, loop, cell, row, NO_VALUE);
+    const Cell *cell = held.cell;
+    assign_cell(e, loop, cell, held.row, NO_VALUE);
     if (!cell->is_written)
         return;
     Builder *b = e->b;
@@ -363,17 +371,22 @@ static void release_cell(Emitter *e, const Node *loop, const Cell *cell, uint32_
         close_if(e, after);
 }
 
-static void emit_iterations(Emitter *e, const Node *node, Course course)
+static void emit_iterations(Emitter *e, const Node *node, Course course, HeldCells held)
 {
     const Level *level = node->level;
     Value counter = level->exit.counter.phi;
     OpenLoop loop = open_loop(e, level, course, false);
     set_counter(e, level, loop.counter);
-    for (uint32_t row = 0; row < e->row_count; row++)
+    for_each_row (e, row)
         load_phis(e, row, level->exit.block, counter);
     emit_children(e, node);
-    for (uint32_t row = 0; row < e->row_count; row++)
+    for_each_row (e, row)
         store_phis(e, row, level->simple.latch, level->exit.block, counter);
+    for (uint32_t i = 0; i < held.count; i++) {
+        const Reference *source = held.at[i].cell->source;
+        if (source)
+            store_slot(e, held.at[i].slot, image_of(e, held.at[i].row, right_of(e->fn, source->access)));
+    }
     forget_body(e, node);
     close_loop(e, &loop);
 }
@@ -381,29 +394,36 @@ static void emit_iterations(Emitter *e, const Node *node, Course course)
 static void emit_with_cells(Emitter *e, const Node *node, Course course, CellArray cells)
 {
     Block after = open_if(e, build_compare(e->b, course.stays, course.start, course.bound));
-    uint32_t count = cells.count * e->row_count;
-    HeldCell *held = arena_zeroed(e->nest->arena, HeldCell, count);
+    HeldCells held = {0};
     set_counter(e, node->level, course.start);
-    for (uint32_t i = 0; i < count; i++)
-        held[i] = hold_cell(e, node, &cells.at[i % cells.count], i / cells.count);
-    emit_iterations(e, node, course);
-    for (uint32_t i = 0; i < count; i++)
-        release_cell(e, node, &cells.at[i % cells.count], i / cells.count, held[i]);
+    for_each_row (e, row) {
+        for (uint32_t i = 0; i < cells.count; i++)
+            array_push(e->nest->arena, &held, hold_cell(e, node, &cells.at[i], row));
+    }
+    emit_iterations(e, node, course, held);
+    for (uint32_t i = 0; i < held.count; i++)
+        release_cell(e, node, held.at[i]);
     close_if(e, after);
+}
+
+/* With what its phis hold already. */
+static void resume_loop(Emitter *e, const Node *node, Course course)
+{
+    CellArray cells = inner_loop_of(node) ? (CellArray){0} : find_cells(e->nest, node, e->rows);
+    if (cells.count)
+        emit_with_cells(e, node, course, cells);
+    else
+        emit_iterations(e, node, course, (HeldCells){0});
+    for_each_row (e, row)
+        load_phis(e, row, node->level->exit.block, node->level->exit.counter.phi);
 }
 
 static void emit_loop(Emitter *e, const Node *node, Course course)
 {
     const Level *level = node->level;
-    for (uint32_t row = 0; row < e->row_count; row++)
+    for_each_row (e, row)
         store_phis(e, row, level->simple.preheader, level->exit.block, level->exit.counter.phi);
-    CellArray cells = inner_loop_of(node) ? (CellArray){0} : find_cells(e->nest, node, e->rows);
-    if (cells.count)
-        emit_with_cells(e, node, course, cells);
-    else
-        emit_iterations(e, node, course);
-    for (uint32_t row = 0; row < e->row_count; row++)
-        load_phis(e, row, level->exit.block, level->exit.counter.phi);
+    resume_loop(e, node, course);
 }
 
 /* ---- Rows ---- */
@@ -411,9 +431,9 @@ static void emit_loop(Emitter *e, const Node *node, Course course)
 /* From here on, code is copied for `count` iterations of the level, the first of which has this counter. */
 static void start_rows(Emitter *e, const Level *level, Value first, uint32_t count, int64_t step)
 {
-    assert(e->row_count == 1);
+    assert(e->end_row == 1);
     e->rows = count > 1 ? level : NULL;
-    e->row_count = count;
+    e->end_row = count;
     uint8_t flags = level->is_signed ? FLAG_NSW : FLAG_NUW;
     /* The other rows see all that is outside as the first does. */
     for (uint32_t i = 0; count > 1 && i < e->nest->loop->blocks.count; i++) {
@@ -432,7 +452,31 @@ static void start_rows(Emitter *e, const Level *level, Value first, uint32_t cou
 static void end_rows(Emitter *e)
 {
     e->rows = NULL;
-    e->row_count = 1;
+    e->first_row = 0;
+    e->end_row = 1;
+}
+
+/* The rows share the iterations that the first has of the inner loop. Then each in turn does the rest of its work. */
+static void emit_triangle(Emitter *e, const Node *jam)
+{
+    const Node *inner = inner_loop_of(jam);
+    uint32_t after = 0;
+    do
+        emit_node(e, jam->children.at[after]);
+    while (jam->children.at[after++] != inner);
+    Value shared_end = build_binary(e->b, OP_SMAX, build_lowest(e, inner->level), build_end(e, inner->level));
+    e->rows = NULL;
+    for (uint32_t row = 0; row < jam->row_count; row++) {
+        e->first_row = row;
+        e->end_row = row + 1;
+        Course rest = written_course(e, inner->level);
+        rest.start = narrow_counter(e, inner->level, shared_end);
+        if (row)
+            resume_loop(e, inner, rest);
+        for (uint32_t i = after; i < jam->children.count; i++)
+            emit_node(e, jam->children.at[i]);
+        forget_body(e, jam);
+    }
 }
 
 static void emit_jam(Emitter *e, const Node *node)
@@ -450,7 +494,10 @@ static void emit_jam(Emitter *e, const Node *node)
         course.stays = ICMP_ULT;
     OpenLoop loop = open_loop(e, level, course, false);
     start_rows(e, level, loop.counter, node->row_count, level->step);
-    emit_body(e, node);
+    if (has_bound_in(inner_loop_of(node)->level, level))
+        emit_triangle(e, node);
+    else
+        emit_body(e, node);
     end_rows(e);
     close_loop(e, &loop);
     rest.start = course.bound;
@@ -500,6 +547,80 @@ static void emit_sweep(Emitter *e, const Node *node)
     close_loop_by(e, &done, at_once);
 }
 
+/* ---- Interchange ---- */
+
+/* The values of a counter, from `low` up to but without `end`. */
+typedef struct Strip {
+    Value low, end;
+} Strip;
+
+static Strip strip_of(Emitter *e, const Level *level)
+{
+    Value low = build_lowest(e, level);
+    return (Strip){low, build_end(e, level)};
+}
+
+/* Of `inner`, in one iteration of `outer`. */
+static Strip strip_in_row(Emitter *e, const Level *inner, const Level *outer, Value row)
+{
+    set_counter(e, outer, narrow_counter(e, outer, row));
+    return strip_of(e, inner);
+}
+
+/* Of `inner`, in all the rows. There must be some. */
+static Strip strip_in_rows(Emitter *e, const Level *inner, const Level *outer, Strip rows)
+{
+    Strip top = strip_in_row(e, inner, outer, rows.low);
+    Strip bottom = strip_in_row(e, inner, outer, build_binary_const(e->b, OP_ADD, rows.end, -1));
+    Value low = build_binary(e->b, OP_SMIN, top.low, bottom.low);
+    return (Strip){low, build_binary(e->b, OP_SMAX, top.end, bottom.end)};
+}
+
+/* In the level's own direction. The strip is not empty. */
+static Course course_over(const Emitter *e, const Level *level, Strip strip)
+{
+    if (level->step > 0)
+        return ascending_course(e, level, strip.low, strip.end);
+    Value highest = narrow_counter(e, level, build_binary_const(e->b, OP_ADD, strip.end, -1));
+    return (Course){highest, narrow_counter(e, level, strip.low), ICMP_SGE, -1};
+}
+
+/* Keeps the values x for which `slack + scale * x` is not negative. */
+static void keep_nonnegative(const Emitter *e, Strip *outer, Value slack, int64_t scale)
+{
+    assert(scale >= -1 && scale <= 1);
+    if (scale > 0)
+        outer->low = build_binary(e->b, OP_SMAX, outer->low, build_negate(e->b, slack));
+    if (scale < 0)
+        outer->end = build_binary(e->b, OP_SMIN, outer->end, build_binary_const(e->b, OP_ADD, slack, 1));
+}
+
+static void emit_turned(Emitter *e, const Node *node)
+{
+    Builder *b = e->b;
+    const Node *inside = inner_loop_of(node);
+    const Level *inner = node->level, *outer = inside->level; /* as they were written */
+    Strip rows = strip_of(e, outer);
+    Block no_rows = open_if(e, build_compare(b, ICMP_SLT, rows.low, rows.end));
+    Strip all = strip_in_rows(e, inner, outer, rows);
+    Block no_columns = open_if(e, build_compare(b, ICMP_SLT, all.low, all.end));
+    Strip at_zero = strip_in_row(e, inner, outer, const_int(e->fn, TYPE_I64, 0));
+    OpenLoop loop = open_loop(e, inner, course_over(e, inner, all), false);
+    set_counter(e, inner, loop.counter);
+    Value column = wide_counter(e, inner), beyond = build_binary_const(b, OP_ADD, column, 1);
+    keep_nonnegative(e, &rows, build_binary(b, OP_SUB, column, at_zero.low), -inner->lowest.counters[outer->depth]);
+    keep_nonnegative(e, &rows, build_binary(b, OP_SUB, at_zero.end, beyond), inner->highest.counters[outer->depth]);
+    Block none_left = open_if(e, build_compare(b, ICMP_SLT, rows.low, rows.end));
+    if (inside->kind == NODE_LANES)
+        emit_lanes(e, inside, rows.low, rows.end);
+    else
+        emit_loop(e, inside, course_over(e, outer, rows));
+    close_if(e, none_left);
+    close_loop(e, &loop);
+    close_if(e, no_columns);
+    close_if(e, no_rows);
+}
+
 /* ---- Tiles ---- */
 
 static Value build_panel_bytes(const Nest *nest, const Node *tile, const Reference *load, Builder *b)
@@ -531,21 +652,11 @@ static void emit_panel(Emitter *e, const Reference *load, Value low, Value end)
     OpenLoop inner = open_loop(e, across, ascending_course(e, across, low, end), is_in_order);
     set_counter(e, across, inner.counter);
     Type type = type_of(e->fn, access);
-    Value element = build_load(e->b, type, image_of(e, 0, left_of(e->fn, access)), inst_of(e->fn, access)->access);
+    Value element =
+        build_load(e->b, type, image_of(e, e->first_row, left_of(e->fn, access)), inst_of(e->fn, access)->access);
     build_store(e->b, panel_address(e, access), element, natural_access(type));
     close_loop(e, &inner);
     close_loop(e, &outer);
-}
-
-/* The lanes of one row. */
-typedef struct Strip {
-    Value low, end;
-} Strip;
-
-static Strip lanes_of_row(Emitter *e, const Node *tile, Value row)
-{
-    set_counter(e, tile->rows, narrow_counter(e, tile->rows, row));
-    return (Strip){build_lowest(e, tile->level), build_end(e, tile->level)};
 }
 
 static Strip clip(const Emitter *e, Strip strip, Strip limits)
@@ -566,8 +677,8 @@ static void emit_strip(Emitter *e, const Node *tile, Strip rows, Strip strip)
     Builder *b = e->b;
     OpenLoop loop = open_loop(e, tile->rows, (Course){rows.low, rows.end, ICMP_SLT, 0}, false);
     Value last = build_binary_const(b, OP_ADD, loop.counter, tile->row_count - 1);
-    Strip lanes = clip(e, lanes_of_row(e, tile, loop.counter), strip),
-          below = clip(e, lanes_of_row(e, tile, last), strip);
+    Strip lanes = clip(e, strip_in_row(e, tile->level, tile->rows, loop.counter), strip);
+    Strip below = clip(e, strip_in_row(e, tile->level, tile->rows, last), strip);
     Value are_alike = build_binary(b, OP_AND, build_compare(b, ICMP_EQ, lanes.low, below.low),
                                    build_compare(b, ICMP_EQ, lanes.end, below.end));
     Value is_whole = build_binary(b, OP_AND, are_alike, build_compare(b, ICMP_SLT, last, rows.end));
@@ -586,11 +697,9 @@ static void emit_tile(Emitter *e, const Node *tile)
 {
     Builder *b = e->b;
     const Reference *first = e->nest->references.at + tile->first, *end = e->nest->references.at + tile->end;
-    Strip rows = {build_lowest(e, tile->rows), build_end(e, tile->rows)};
+    Strip rows = strip_of(e, tile->rows);
     Block after = open_if(e, build_compare(b, ICMP_SLT, rows.low, rows.end));
-    Strip top = lanes_of_row(e, tile, rows.low);
-    Strip bottom = lanes_of_row(e, tile, build_binary_const(b, OP_ADD, rows.end, -1));
-    Strip all = {build_binary(b, OP_SMIN, top.low, bottom.low), build_binary(b, OP_SMAX, top.end, bottom.end)};
+    Strip all = strip_in_rows(e, tile->level, tile->rows, rows);
     e->tile = tile;
     e->first_depth = build_lowest(e, inner_loop_of(tile)->level);
     e->panel_of = (Map){0};
@@ -616,7 +725,7 @@ static void emit_node(Emitter *e, const Node *node)
 {
     switch (node->kind) {
     case NODE_CODE:
-        for (uint32_t row = 0; row < e->row_count; row++)
+        for_each_row (e, row)
             emit_code(e, row, node->blocks);
         break;
     case NODE_LOOP: emit_loop(e, node, written_course(e, node->level)); break;
@@ -628,11 +737,12 @@ static void emit_node(Emitter *e, const Node *node)
     }
     case NODE_SWEEP: emit_sweep(e, node); break;
     case NODE_TILE: emit_tile(e, node); break;
+    case NODE_TURNED: emit_turned(e, node); break;
     case NODE_SERIES: emit_children(e, node); break;
     }
 }
 
 void emit_plan(const Nest *nest, const Node *plan, Builder *b, Value panels)
 {
-    emit_node(&(Emitter){.nest = nest, .fn = nest->fn, .b = b, .row_count = 1, .panels = panels}, plan);
+    emit_node(&(Emitter){.nest = nest, .fn = nest->fn, .b = b, .end_row = 1, .panels = panels}, plan);
 }

@@ -61,6 +61,7 @@ typedef enum {
     NODE_LANES,  /* its iterations run in lanes */
     NODE_SWEEP,  /* the same, over a few iterations of its only inner loop at a time, to go through memory in order */
     NODE_TILE,   /* strips of its iterations run in lanes, for a few iterations of `rows` at a time */
+    NODE_TURNED, /* it was inside its only inner loop, and its bounds may depend on that one's counter */
     NODE_SERIES, /* its children, in order */
 } NodeKind;
 
@@ -113,6 +114,7 @@ bool read_subscripts(Nest *nest);
 /* What stands for all the offsets from one object. */
 Value array_base(Function *fn, Value address);
 
+bool is_constant_form(const Linear *form);
 void add_linear(Linear *sum, const Linear *other, int64_t scale);
 /* A bound, in the parameters alone, on a form in the body of `level`. */
 Linear extreme_of(const Linear *form, const Level *level, bool is_highest);
@@ -138,14 +140,16 @@ typedef enum { AT_ANY_TIME, IN_SAME_ITERATION, EARLIER, LATER } Timing;
 
 typedef struct Timings {
     Timing at[MOST_LEVELS]; /* by depth */
+    /* If set, a reference in this loop runs only in the iterations that the loop also has for the other one. */
+    const Level *shared;
 } Timings;
 
 /* The same iteration of each loop around `level`, and any of the others. */
 Timings within_one_run(const Level *level);
 /* Whether the two may touch the same byte, one of them writing it, with `a` timed so against `b`. */
 bool may_depend(const Reference *a, const Reference *b, Timings timings);
-/* Whether two iterations of `level` may depend on each other in one run of the node, which is or surrounds it. */
-bool may_carry_dependence(const Nest *nest, const Node *node, const Level *level);
+/* The same for any two references of the node. */
+bool may_depend_within(const Nest *nest, const Node *node, Timings timings);
 
 /* ---- plan.c ---- */
 
@@ -172,6 +176,7 @@ Value build_most_trips(const Nest *nest, Builder *b, const Level *level);
 typedef struct Cell {
     const Reference *leader;
     bool is_written, is_always_written;
+    const Reference *source; /* if set, the place moves: this store wrote it in the iteration before */
 } Cell;
 
 typedef Array(Cell) CellArray;

@@ -11,11 +11,20 @@
 #include <stdlib.h>
 
 /* How much a plan is thought to gain in each iteration. Only their order matters. */
-enum { GAIN_JAM = 2, GAIN_STRIPS = 4, GAIN_SWEEP = 5, GAIN_REUSED_STRIPS = 6, GAIN_FAR_TILE = 8, GAIN_TILE = 9 };
+enum {
+    GAIN_CELLS = 1,
+    GAIN_JAM,
+    GAIN_INTERCHANGE,
+    GAIN_STRIPS,
+    GAIN_SWEEP,
+    GAIN_REUSED_STRIPS,
+    GAIN_FAR_TILE = 8,
+    GAIN_TILE = 9
+};
 enum { ASSUMED_TRIPS = 16, SHORTEST_LOOP = 8 };
 /* Six rows of four registers and their operands fill AVX-512's 32. With AVX2, two registers a row fill its 16. */
 enum { TILE_ACCUMULATORS = 6, STRIP_BYTES = 256, MOST_PANELS = 4, LARGEST_TILE_BODY = 24 };
-enum { JAMMED_ROWS = 4, LARGEST_JAMMED_BODY = 40 };
+enum { JAMMED_ROWS = 4, SMALL_JAMMED_BODY = 5, LARGEST_JAMMED_BODY = 40 };
 
 typedef struct Plan {
     Node *node;
@@ -60,6 +69,29 @@ static Node *sole_loop_of(const Node *node)
 
 /* ---- What the loops inside a node do ---- */
 
+/* The loop that its code was written in. */
+static const Level *written_level(const Node *innermost)
+{
+    return innermost->children.at[0]->level;
+}
+
+static uint64_t work_of(const Node *innermost)
+{
+    uint64_t work = 1;
+    for (uint32_t depth = 0; depth <= written_level(innermost)->depth; depth++)
+        work *= ASSUMED_TRIPS;
+    return work;
+}
+
+static bool is_within_pragma(const Level *level)
+{
+    for (uint32_t depth = 0; depth <= level->depth; depth++) {
+        if (level->around[depth]->is_marked)
+            return true;
+    }
+    return false;
+}
+
 typedef struct Survey {
     uint32_t height;      /* the most loops around anything, below the node */
     uint64_t work;        /* a guess at the iterations of the innermost loops */
@@ -80,10 +112,7 @@ static void survey_below(const Nest *nest, const Node *top, const Node *node, ui
         if (inner_loop_of(child))
             continue;
         array_push(nest->arena, &survey->innermost, child);
-        uint64_t work = 1;
-        for (uint32_t depth = 0; depth <= child->children.at[0]->level->depth; depth++)
-            work *= ASSUMED_TRIPS;
-        survey->work += work;
+        survey->work += work_of(child);
     }
 }
 
@@ -92,12 +121,6 @@ static Survey survey_of(const Nest *nest, const Node *node)
     Survey survey = {0};
     survey_below(nest, node, node, 0, &survey);
     return survey;
-}
-
-/* The loop that its code was written in. */
-static const Level *written_level(const Node *innermost)
-{
-    return innermost->children.at[0]->level;
 }
 
 static uint32_t count_strides(const Nest *nest, const Node *node, const Level *level, Stride stride)
@@ -157,11 +180,7 @@ static bool is_short(const Level *level)
     Linear span = level->highest;
     add_linear(&span, &level->lowest, -1);
     span = extreme_of(&span, level, true);
-    for (uint32_t i = 0; i < MOST_PARAMETERS; i++) {
-        if (span.parameters[i])
-            return false;
-    }
-    return span.constant + 1 < SHORTEST_LOOP;
+    return is_constant_form(&span) && span.constant + 1 < SHORTEST_LOOP;
 }
 
 /* A pragma's loop is left to get the lanes, unless they would lie apart. */
@@ -219,7 +238,9 @@ static bool can_rise(const Band *band, const Level *level, const Level *allowed)
 
 static bool is_parallel(Nest *nest, const Band *band, const Level *level)
 {
-    if (!may_carry_dependence(nest, band->top, level))
+    Timings timings = within_one_run(band->top->level);
+    timings.at[level->depth] = EARLIER;
+    if (!may_depend_within(nest, band->top, timings))
         return true;
     nest->obstacle = "an iteration may depend on another";
     return false;
@@ -340,21 +361,57 @@ static Plan plan_lanes(Nest *nest, const Band *band, uint32_t lanes)
     return (Plan){node, survey.work * (is_reused ? GAIN_REUSED_STRIPS : GAIN_STRIPS)};
 }
 
+/* ---- Interchange ---- */
+
+/* For two loops that lanes alone cannot put right: the outer one bounds the inner, or carries a dependence. */
+static Plan plan_interchange(Nest *nest, const Band *band)
+{
+    if (band->count != 2 || inner_loop_of(band->loops[1]))
+        return (Plan){0};
+    const Node *top = band->top, *innermost = band->loops[1];
+    const Level *outer = top->level, *inner = innermost->level;
+    bool has_simple_bounds = llabs(outer->step) == 1 && llabs(inner->step) == 1 &&
+                             llabs(inner->lowest.counters[outer->depth]) <= 1 &&
+                             llabs(inner->highest.counters[outer->depth]) <= 1;
+    if (!has_simple_bounds || is_short(outer) || !overrules_pragmas(nest, innermost) ||
+        2 * count_strides(nest, top, outer, STRIDE_FAR) >= count_strides(nest, top, inner, STRIDE_FAR))
+        return (Plan){0};
+    Timings timings = within_one_run(outer);
+    timings.at[outer->depth] = EARLIER;
+    timings.at[inner->depth] = LATER;
+    if (may_depend_within(nest, top, timings))
+        return (Plan){0};
+    Node *node = rearrange(nest, band, NODE_TURNED, 1, 1);
+    timings.at[inner->depth] = IN_SAME_ITERATION;
+    if (!may_depend_within(nest, top, timings))
+        inner_loop_of(node)->kind = NODE_LANES;
+    return (Plan){node, work_of(innermost) * GAIN_INTERCHANGE};
+}
+
 /* ---- Unroll and jam ---- */
+
+/* Whether a later row may not run reference `b` before an earlier row runs `a`, which is in `child`. */
+static bool may_be_overtaken(const Node *jam, const Node *child, const Reference *a, const Reference *b,
+                             bool is_b_before)
+{
+    const Level *inner = inner_loop_of(jam)->level;
+    Timings timings = within_one_run(jam->level);
+    timings.at[jam->level->depth] = EARLIER;
+    timings.shared = has_bound_in(inner, jam->level) ? inner : NULL;
+    if (!is_b_before)
+        timings.at[child->level->depth] = LATER;
+    return may_depend(a, b, timings);
+}
 
 /* Jamming runs a child for several rows before the next child, and so for each iteration of an inner loop. */
 static bool can_jam(const Nest *nest, const Node *node)
 {
-    Timings timings = within_one_run(node->level);
-    timings.at[node->level->depth] = EARLIER;
-    Timings backwards = timings;
-    backwards.at[node->level->depth + 1] = LATER;
     const Reference *all = nest->references.at;
     for (uint32_t i = 0; i < node->children.count; i++) {
         const Node *child = node->children.at[i];
         for (uint32_t a = child->first; a < child->end; a++) {
             for (uint32_t b = node->first; b < (child->kind == NODE_CODE ? child->first : child->end); b++) {
-                if (may_depend(&all[a], &all[b], b < child->first ? timings : backwards))
+                if (may_be_overtaken(node, child, &all[a], &all[b], b < child->first))
                     return false;
             }
         }
@@ -362,22 +419,27 @@ static bool can_jam(const Nest *nest, const Node *node)
     return true;
 }
 
+/* Whether its only inner loop starts at one place, and goes further in each row. */
+static bool is_triangle(const Node *loop, const Survey *survey)
+{
+    const Level *rows = loop->level, *inner = survey->innermost.at[0]->level;
+    return survey->innermost.count == 1 && inner->step == 1 && !inner->lowest.counters[rows->depth] &&
+           inner->highest.counters[rows->depth] == rows->step;
+}
+
 static Plan plan_jam(Nest *nest, const Node *loop)
 {
     Survey survey = survey_of(nest, loop);
-    if (survey.height != 1 || survey.has_tied_bounds || llabs(loop->level->step) != 1 || is_short(loop->level) ||
-        body_size(nest, loop) > LARGEST_JAMMED_BODY)
+    if (survey.height != 1 || (survey.has_tied_bounds && !is_triangle(loop, &survey)) ||
+        llabs(loop->level->step) != 1 || is_short(loop->level) || body_size(nest, loop) > LARGEST_JAMMED_BODY)
         return (Plan){0};
-    for (uint32_t depth = 0; depth <= loop->level->depth; depth++) {
-        if (loop->level->around[depth]->is_marked)
-            return (Plan){0};
-    }
-    bool waits = false;
+    bool waits = false, is_small = true;
     for (uint32_t i = 0; i < survey.innermost.count; i++) {
         const Node *inner = survey.innermost.at[i];
-        if (inner->level->is_marked || is_short(inner->level))
+        if (is_within_pragma(inner->level) || is_short(inner->level))
             return (Plan){0};
         waits |= has_float_recurrence(nest, inner);
+        is_small &= body_size(nest, inner) <= SMALL_JAMMED_BODY;
     }
     if (!waits)
         return (Plan){0};
@@ -387,7 +449,7 @@ static Plan plan_jam(Nest *nest, const Node *loop)
     }
     Node *jam = copy_node(nest, loop);
     jam->kind = NODE_JAM;
-    jam->row_count = JAMMED_ROWS;
+    jam->row_count = is_small ? 2 * JAMMED_ROWS : JAMMED_ROWS;
     return (Plan){jam, survey.work * GAIN_JAM};
 }
 
@@ -403,6 +465,8 @@ static Plan plan_band(Nest *nest, Node *top)
     }
     for (uint32_t lanes = band.count; !best.gain && lanes--;)
         best = better_plan(best, plan_lanes(nest, &band, lanes));
+    if (!best.gain)
+        best = better_plan(best, plan_interchange(nest, &band));
     return best.gain || !band.count ? best : better_plan(best, plan_jam(nest, top));
 }
 
@@ -473,10 +537,26 @@ static Plan plan_pieces(Nest *nest, const Node *loop, const Plan *inner)
     return all;
 }
 
+/* The loop stays as it is, but keeps in a register what its other accesses seem to reach. */
+static Plan plan_cells(const Nest *nest, Node *loop)
+{
+    if (is_within_pragma(loop->level) || is_short(loop->level) || !has_accumulator(nest, loop))
+        return (Plan){loop, 0};
+    CellArray cells = find_cells(nest, loop, NULL);
+    for (const Cell *cell = cells.at; cell < cells.at + cells.count; cell++) {
+        for (uint32_t i = loop->first; cell->is_written && i < loop->end; i++) {
+            const Reference *other = &nest->references.at[i];
+            if (other->array == cell->leader->array && !have_same_address(cell->leader, other))
+                return (Plan){loop, work_of(loop) * GAIN_CELLS};
+        }
+    }
+    return (Plan){loop, 0};
+}
+
 static Plan plan_loop(Nest *nest, Node *loop)
 {
     if (!inner_loop_of(loop))
-        return (Plan){loop, 0};
+        return loop->kind == NODE_CODE ? (Plan){loop, 0} : plan_cells(nest, loop);
     Plan *inner = arena_zeroed(nest->arena, Plan, loop->children.count);
     for (uint32_t i = 0; i < loop->children.count; i++)
         inner[i] = plan_loop(nest, loop->children.at[i]);

@@ -56,6 +56,7 @@ static void remark_on_plan(const Function *fn, const Node *node)
     case NODE_JAM: report_remark(diagnostics, loc, option, "unrolled and jammed loop by %u", node->row_count); break;
     case NODE_LANES: report_remark(diagnostics, loc, option, "chose this loop of the nest for lanes"); break;
     case NODE_SWEEP: report_remark(diagnostics, loc, option, "interchanged nest to sweep along this loop"); break;
+    case NODE_TURNED: report_remark(diagnostics, loc, option, "interchanged nest to put this loop outside"); return;
     case NODE_TILE:
         report_remark(diagnostics, loc, option, "tiled nest (%u rows by %u iterations of this loop)", node->row_count,
                       node->lane_count);

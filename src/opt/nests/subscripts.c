@@ -89,7 +89,7 @@ static bool is_within_scale(int64_t number, int64_t limit)
     return number >= -limit && number <= limit;
 }
 
-static bool is_constant_form(const Linear *form)
+bool is_constant_form(const Linear *form)
 {
     Linear constant = {.constant = form->constant};
     return memcmp(form, &constant, sizeof constant) == 0;
