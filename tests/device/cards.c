@@ -11,11 +11,15 @@
 // RUN: %with_cuda STAND_IN_LOG=1 %t repeat 2>&1 | FileCheck %s --check-prefix=REPEAT --implicit-check-not=cuCtxSetLimit
 // REPEAT: card 0: 9 blocks of 256 threads
 // REPEAT: again
-// REPEAT-NEXT: cuMemcpyHtoD_v2
+// REPEAT-NEXT: cuMemcpyHtoDAsync_v2
+// REPEAT-NEXT: pageable
+// REPEAT-NEXT: cuStreamSynchronize
 // REPEAT-NEXT: cuLaunchKernel
 // REPEAT-NEXT: card 0: 9 blocks of 256 threads
-// REPEAT-NEXT: cuCtxSynchronize
-// REPEAT-NEXT: cuMemcpyDtoH_v2
+// REPEAT-NEXT: cuStreamSynchronize
+// REPEAT-NEXT: cuMemcpyDtoHAsync_v2
+// REPEAT-NEXT: pageable
+// REPEAT-NEXT: cuStreamSynchronize
 // REPEAT-NEXT: again
 
 // Blocks that were kept for reuse go back when memory is short.

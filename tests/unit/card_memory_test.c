@@ -60,7 +60,9 @@ static int open_stand_in(void **state)
     static const Vendor vendor = {.bind = bind_card, .explain = explain};
     memset(&driver, 0, sizeof driver);
     driver.capacity = (size_t)1 << BLOCK_SHIFT;
-    card = (Card){.vendor = &vendor, .driver = {.allocate = driver_allocate, .free = driver_free}};
+    card = (Card){.vendor = &vendor,
+                  .driver = {.allocate = driver_allocate, .free = driver_free},
+                  .memory.max_spare_bytes = (size_t)64 * MIB};
     return 0;
 }
 
@@ -87,11 +89,11 @@ static void the_same_request_reaches_the_driver_once(void **state)
 {
     (void)state;
     for (uint32_t i = 0; i < 100; i++)
-        release(allocate(MIB));
+        release(allocate((size_t)60 * MIB));
     assert_int_equal(driver.allocations, 1);
 }
 
-static void a_huge_block_goes_back_at_once(void **state)
+static void a_block_larger_than_the_pool_goes_back(void **state)
 {
     (void)state;
     release(allocate((size_t)100 * MIB));
@@ -151,7 +153,7 @@ static void live_blocks_are_distinct_and_little_is_wasted(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        POOL_TEST(the_same_request_reaches_the_driver_once),      POOL_TEST(a_huge_block_goes_back_at_once),
+        POOL_TEST(the_same_request_reaches_the_driver_once),      POOL_TEST(a_block_larger_than_the_pool_goes_back),
         POOL_TEST(spares_give_way_when_the_card_is_full),         POOL_TEST(only_a_live_block_can_be_freed),
         POOL_TEST(live_blocks_are_distinct_and_little_is_wasted),
     };

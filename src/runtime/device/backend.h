@@ -1,4 +1,5 @@
-/* What a kind of device supplies. Calls on one device are made one at a time. */
+/* What a kind of device supplies. Calls on a simulator are made one at a time. So are those on a card, except
+ * for the ones on queues and events. */
 #ifndef HEDDLE_RUNTIME_DEVICE_BACKEND_H
 #define HEDDLE_RUNTIME_DEVICE_BACKEND_H
 
@@ -6,31 +7,69 @@
 
 #include <pthread.h>
 
+typedef enum { WORK_WRITE, WORK_READ, WORK_COPY, WORK_FILL, WORK_LAUNCH, WORK_CALL, WORK_RECORD, WORK_FOLLOW } WorkKind;
+
+typedef struct Work {
+    WorkKind kind;
+    uint8_t byte;
+    uint64_t to, from, size; /* one address of a write or a read is the host's */
+    const DeviceLaunch *launch;
+    void (*function)(void *argument);
+    void *argument;
+    DeviceEvent *event;
+    const void *origin;
+} Work;
+
+/* What a wait is for. */
+typedef struct Goal {
+    enum { GOAL_QUEUE, GOAL_EVENT, GOAL_ALL } kind;
+    void *handle;
+} Goal;
+
+/* Its queues are handles of its own, with null for the default one. */
 typedef struct Backend {
     void (*close)(Device *device);
     bool (*allocate)(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
     bool (*free)(Device *device, DeviceAddress address, DeviceError *error);
-    /* Zeroed memory of the host that kernels can write, and that a fault leaves readable. Null on failure. */
-    void *(*allocate_visible)(Device *device, size_t size, DeviceAddress *address, DeviceError *error);
-    void (*free_visible)(Device *device, void *memory);
-    bool (*write)(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error);
-    bool (*read)(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error);
-    bool (*copy)(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
-    bool (*fill)(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error);
+    bool (*measure_memory)(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
+    /* A fault leaves pinned memory readable. */
+    void *(*allocate_host)(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                           DeviceError *error);
+    bool (*free_host)(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error);
+    bool (*pin)(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error);
+    bool (*unpin)(Device *device, void *memory, DeviceError *error);
+    bool (*attribute)(Device *device, DeviceAttribute attribute, int *value, DeviceError *error);
     DeviceModule *(*load_module)(Device *device, Bytes image, DeviceError *error);
     void (*unload_module)(Device *device, DeviceModule *module);
-    DeviceKernel *(*find_kernel)(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
-                                 DeviceError *error);
+    DeviceKernel *(*find_kernel)(Device *device, DeviceModule *module, const char *name, DeviceError *error);
+    KernelProperties (*kernel_properties)(const DeviceKernel *kernel);
+    bool (*count_resident_blocks)(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                  size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error);
     bool (*find_global)(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
                         DeviceError *error);
-    bool (*launch)(Device *device, const DeviceLaunch *launch, DeviceError *error);
+
+    bool (*create_queue)(Device *device, DeviceQueueKind kind, void **queue, DeviceError *error);
+    void (*destroy_queue)(Device *device, void *queue);
+    bool (*submit)(Device *device, void *queue, const Work *work, DeviceError *error);
+    /* With `is_done` it only asks. */
+    bool (*await)(Device *device, Goal goal, bool *is_done, DeviceError *error);
+    bool (*create_event)(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error);
+    void (*destroy_event)(Device *device, DeviceEvent *event);
+    bool (*time_between)(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
 } Backend;
+
+struct DeviceQueue {
+    void *handle;
+    const void *_Atomic origin;
+    AbortWatch watch;
+};
 
 /* The first member of each backend's own structure. */
 struct Device {
     const Backend *backend;
     DeviceProperties properties;
     pthread_mutex_t lock;
+    DeviceQueue default_queue;
     Services services;
     const char *_Atomic loss; /* why it was abandoned, or null */
 };

@@ -10,48 +10,18 @@
 
 bool card_check(const Card *card, Status status, const char *action, DeviceError *error)
 {
-    return !status ||
-           device_fail(error, "cannot %s: %s (error %d)", action, card->vendor->explain(&card->driver, status), status);
+    if (!status)
+        return true;
+    device_fail(error, "cannot %s: %s (error %d)", action, card->vendor->explain(&card->driver, status), status);
+    error->status = status;
+    return false;
 }
 
-static bool write_memory(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
-{
-    return !size || CARD_CALL((Card *)device, error, "copy to the card", write, to, from, size);
-}
-
-static bool read_memory(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)
-{
-    return !size || CARD_CALL((Card *)device, error, "copy from the card", read, to, from, size);
-}
-
-/* Copies and fills within the card may still be running on return, but all later work waits for them. */
-static bool copy_memory(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error)
-{
-    return !size || CARD_CALL((Card *)device, error, "copy within the card", copy, to, from, size);
-}
-
-static bool fill_memory(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error)
-{
-    return !size || CARD_CALL((Card *)device, error, "fill memory", fill, to, byte, size);
-}
-
-static void *allocate_visible(Device *device, size_t size, DeviceAddress *address, DeviceError *error)
+static bool read_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error)
 {
     Card *card = (Card *)device;
-    void *memory;
-    if (!CARD_CALL(card, error, "pin host memory", allocate_on_host, &memory, size, card->vendor->visible_memory_flags))
-        return NULL;
-    if (CARD_CALL(card, error, "map host memory", get_device_address, address, memory, 0))
-        return memset(memory, 0, size);
-    card->driver.free_on_host(memory);
-    return NULL;
-}
-
-static void free_visible(Device *device, void *memory)
-{
-    Card *card = (Card *)device;
-    if (!card->vendor->bind(card))
-        card->driver.free_on_host(memory);
+    Status status = card->driver.get_attribute(value, card->vendor->attributes[attribute], card->handle);
+    return card_check(card, status, "read the card's properties", error);
 }
 
 static void close_card(Device *device)
@@ -70,17 +40,25 @@ static const Backend backend = {
     .close = close_card,
     .allocate = card_allocate,
     .free = card_free,
-    .allocate_visible = allocate_visible,
-    .free_visible = free_visible,
-    .write = write_memory,
-    .read = read_memory,
-    .copy = copy_memory,
-    .fill = fill_memory,
+    .measure_memory = card_measure_memory,
+    .allocate_host = card_allocate_host,
+    .free_host = card_free_host,
+    .pin = card_pin,
+    .unpin = card_unpin,
+    .attribute = read_attribute,
     .load_module = card_load_module,
     .unload_module = card_unload_module,
     .find_kernel = card_find_kernel,
     .find_global = card_find_global,
-    .launch = card_launch,
+    .kernel_properties = card_kernel_properties,
+    .count_resident_blocks = card_count_resident_blocks,
+    .create_queue = card_create_queue,
+    .destroy_queue = card_destroy_queue,
+    .submit = card_submit,
+    .await = card_await,
+    .create_event = card_create_event,
+    .destroy_event = card_destroy_event,
+    .time_between = card_time_between,
 };
 
 static const Vendor *vendor_of(DeviceKind kind)
@@ -206,8 +184,11 @@ Device *open_card(const DeviceEntry *entry, DeviceError *error)
     if (!start_driver(card->vendor, &card->driver, &absence) || absence.failed)
         device_fail(error, "%s", absence.description);
     else if (card_check(card, card->driver.get_device(&card->handle, card->ordinal), "find the card", error) &&
-             card->vendor->identify(card, error) && card->vendor->prepare(card, error))
+             card->vendor->identify(card, error) && card->vendor->prepare(card, error) &&
+             card_prepare_memory(card, error))
         return &card->device;
+    if (card->context)
+        card->driver.release_context(card->handle);
     free(card);
     return NULL;
 }

@@ -21,10 +21,26 @@ typedef struct Driver {
     Status (*allocate_on_host)(void **memory, size_t size, unsigned flags);
     Status (*get_device_address)(DeviceAddress *address, void *memory, unsigned flags);
     Status (*free_on_host)(void *memory);
-    Status (*write)(DeviceAddress to, const void *from, size_t size);
-    Status (*read)(void *to, DeviceAddress from, size_t size);
-    Status (*copy)(DeviceAddress to, DeviceAddress from, size_t size);
-    Status (*fill)(DeviceAddress to, unsigned char byte, size_t size);
+    Status (*allocate_managed)(DeviceAddress *address, size_t size, unsigned flags);
+    Status (*pin)(void *memory, size_t size, unsigned flags);
+    Status (*unpin)(void *memory);
+    Status (*measure_memory)(size_t *free_bytes, size_t *total_bytes);
+    Status (*write)(DeviceAddress to, const void *from, size_t size, void *stream);
+    Status (*read)(void *to, DeviceAddress from, size_t size, void *stream);
+    Status (*copy)(DeviceAddress to, DeviceAddress from, size_t size, void *stream);
+    Status (*fill)(DeviceAddress to, unsigned char byte, size_t size, void *stream);
+    Status (*call)(void *stream, void (*function)(void *), void *argument);
+    Status (*create_stream)(void **stream, unsigned flags);
+    Status (*destroy_stream)(void *stream);
+    Status (*wait_for_stream)(void *stream);
+    Status (*query_stream)(void *stream);
+    Status (*follow_event)(void *stream, DeviceEvent *event, unsigned flags);
+    Status (*create_event)(DeviceEvent **event, unsigned flags);
+    Status (*destroy_event)(DeviceEvent *event);
+    Status (*record_event)(DeviceEvent *event, void *stream);
+    Status (*wait_for_event)(DeviceEvent *event);
+    Status (*query_event)(DeviceEvent *event);
+    Status (*time_between)(float *milliseconds, DeviceEvent *start, DeviceEvent *end);
     Status (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
     Status (*unload_module)(void *module);
     Status (*find_kernel)(void **kernel, void *module, const char *name);
@@ -54,13 +70,14 @@ typedef struct CardBlock {
     size_t size;
 } CardBlock;
 
-enum { MAX_SPARE_BLOCKS = 64 };
+enum { MAX_SPARE_BLOCKS = 128 };
 
 /* Starts zeroed. */
 typedef struct CardMemory {
     void *live;                         /* a tsearch tree of CardBlock, by address */
     CardBlock spares[MAX_SPARE_BLOCKS]; /* freed, oldest first, and not yet given back to the driver */
     size_t spare_count, spare_bytes;
+    size_t max_spare_bytes;
 } CardMemory;
 
 typedef struct Card {
@@ -70,7 +87,7 @@ typedef struct Card {
     int ordinal, handle;
     bool is_unsupported;
     void *context;
-    size_t stack_bytes; /* known to be allowed */
+    _Atomic size_t stack_bytes; /* known to be allowed */
     CardMemory memory;
     struct CardModule *modules;
 } Card;
@@ -92,7 +109,8 @@ struct Vendor {
     const DriverFunction *functions;        /* up to one without a name */
     Status no_device[2];                    /* what `initialize` says when there is simply no card */
     uintptr_t end_of_extras;
-    unsigned visible_memory_flags;
+    unsigned pinned_memory_flags;
+    int attributes[DEVICE_ATTRIBUTE_COUNT];
     const char *(*explain)(const Driver *driver, Status status);
     /* Fills in the processor to compile for. If the card is one that Heddle has no code for, sets `is_unsupported`. */
     bool (*identify)(Card *card, DeviceError *error);
@@ -124,6 +142,14 @@ static inline bool card_bind(Card *card, DeviceError *error)
 
 bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
 bool card_free(Device *device, DeviceAddress address, DeviceError *error);
+bool card_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
+void *card_allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                         DeviceError *error);
+bool card_free_host(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error);
+bool card_pin(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error);
+bool card_unpin(Device *device, void *memory, DeviceError *error);
+/* Sizes the pool for the card. */
+bool card_prepare_memory(Card *card, DeviceError *error);
 /* The card must be bound. */
 void card_release_memory(Card *card);
 
@@ -131,10 +157,23 @@ void card_release_memory(Card *card);
 
 DeviceModule *card_load_module(Device *device, Bytes image, DeviceError *error);
 void card_unload_module(Device *device, DeviceModule *module);
-DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
-                               DeviceError *error);
+DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error);
+KernelProperties card_kernel_properties(const DeviceKernel *kernel);
+bool card_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error);
 bool card_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
                       DeviceError *error);
-bool card_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
+/* Called without the device's lock. */
+bool card_launch(Card *card, void *queue, const DeviceLaunch *launch, DeviceError *error);
+
+/* ---- card_queues.c ---- */
+
+bool card_create_queue(Device *device, DeviceQueueKind kind, void **queue, DeviceError *error);
+void card_destroy_queue(Device *device, void *queue);
+bool card_submit(Device *device, void *queue, const Work *work, DeviceError *error);
+bool card_await(Device *device, Goal goal, bool *is_done, DeviceError *error);
+bool card_create_event(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error);
+void card_destroy_event(Device *device, DeviceEvent *event);
+bool card_time_between(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
 
 #endif

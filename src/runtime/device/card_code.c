@@ -22,7 +22,7 @@ typedef struct CardKernel {
     struct CardKernel *next;
     void *handle;
     KernelProperties properties;
-    uint32_t dynamic_shared_bytes; /* known to be allowed */
+    _Atomic uint32_t dynamic_shared_bytes; /* known to be allowed */
     bool needs_stack_limit;
 } CardKernel;
 
@@ -108,8 +108,7 @@ static CardKernel *add_kernel(Card *card, CardModule *module, void *handle, Devi
     return module->kernels = kernel;
 }
 
-DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
-                               DeviceError *error)
+DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
 {
     Card *card = (Card *)device;
     CardModule *loaded = (CardModule *)module;
@@ -121,10 +120,19 @@ DeviceKernel *card_find_kernel(Device *device, DeviceModule *module, const char 
     CardKernel *kernel = loaded->kernels;
     while (kernel && kernel->handle != handle)
         kernel = kernel->next;
-    kernel = kernel ? kernel : add_kernel(card, loaded, handle, error);
-    if (kernel)
-        *properties = kernel->properties;
-    return (DeviceKernel *)kernel;
+    return (DeviceKernel *)(kernel ? kernel : add_kernel(card, loaded, handle, error));
+}
+
+KernelProperties card_kernel_properties(const DeviceKernel *kernel)
+{
+    return ((const CardKernel *)kernel)->properties;
+}
+
+bool card_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
+{
+    return CARD_CALL((Card *)device, error, "read the kernel's properties", count_resident_blocks, (int *)count,
+                     ((const CardKernel *)kernel)->handle, (int)block_size, dynamic_shared_bytes);
 }
 
 bool card_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
@@ -136,10 +144,9 @@ bool card_find_global(Device *device, DeviceModule *module, const char *name, De
 }
 
 /* The limit is the whole process's, so it is never lowered. */
-static bool allow_stack(Card *card, const CardKernel *kernel, const DeviceLaunch *launch, DeviceError *error)
+static bool allow_stack(Card *card, size_t bytes, DeviceError *error)
 {
-    size_t bytes = stack_limit_for(&card->device, launch, kernel->properties.frame_bytes);
-    if (!kernel->needs_stack_limit || bytes <= card->stack_bytes)
+    if (bytes <= card->stack_bytes)
         return true;
     size_t limit;
     if (!CARD_CALL(card, error, "read the stack size", get_limit, &limit, LIMIT_STACK_SIZE) ||
@@ -160,17 +167,28 @@ static bool allow_dynamic_shared(Card *card, CardKernel *kernel, uint32_t bytes,
     return true;
 }
 
-bool card_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
+/* Takes the lock only if a limit has to grow. */
+static bool raise_limits(Card *card, CardKernel *kernel, const DeviceLaunch *launch, DeviceError *error)
 {
-    Card *card = (Card *)device;
+    size_t stack_bytes =
+        kernel->needs_stack_limit ? stack_limit_for(&card->device, launch, kernel->properties.frame_bytes) : 0;
+    if (stack_bytes <= card->stack_bytes && launch->dynamic_shared_bytes <= kernel->dynamic_shared_bytes)
+        return true;
+    pthread_mutex_lock(&card->device.lock);
+    bool are_raised = allow_stack(card, stack_bytes, error) &&
+                      allow_dynamic_shared(card, kernel, launch->dynamic_shared_bytes, error);
+    pthread_mutex_unlock(&card->device.lock);
+    return are_raised;
+}
+
+bool card_launch(Card *card, void *queue, const DeviceLaunch *launch, DeviceError *error)
+{
     CardKernel *kernel = (CardKernel *)launch->kernel;
     size_t size = launch->arguments.size;
     void *extra[] = {(void *)EXTRA_BUFFER, (void *)launch->arguments.at, (void *)EXTRA_BUFFER_SIZE, &size,
                      (void *)card->vendor->end_of_extras};
     const uint32_t *grid = launch->grid, *block = launch->block;
-    return allow_stack(card, kernel, launch, error) &&
-           allow_dynamic_shared(card, kernel, launch->dynamic_shared_bytes, error) &&
+    return raise_limits(card, kernel, launch, error) &&
            CARD_CALL(card, error, "launch the kernel", launch, kernel->handle, grid[0], grid[1], grid[2], block[0],
-                     block[1], block[2], launch->dynamic_shared_bytes, NULL, NULL, size ? extra : NULL) &&
-           card_check(card, card->driver.synchronize(), "run the kernel", error);
+                     block[1], block[2], launch->dynamic_shared_bytes, queue, NULL, size ? extra : NULL);
 }

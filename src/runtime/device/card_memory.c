@@ -1,5 +1,6 @@
 /* A card's memory. Allocating and freeing through a driver can cost more than a launch, and a program maps
- * the same data again and again, so the latest small blocks are kept for reuse. */
+ * the same data again and again, so the latest blocks are kept for reuse. Libraries in the process cannot take those
+ * back, so they fill at most a part of the card. */
 #include "base/bits.h"
 #include "runtime/device/card.h"
 
@@ -8,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN_BYTES = 256, MAX_SPARE_BYTES = 64 << 20, ERROR_OUT_OF_MEMORY = 2 };
+enum { GRAIN_BYTES = 256, SPARE_FRACTION = 8, LEAST_SPARE_BYTES = 64 << 20 };
+
+/* The same numbers in both drivers. */
+enum { ERROR_OUT_OF_MEMORY = 2, ATTACH_GLOBAL = 1, PIN_PORTABLE = 1, PIN_MAPPED = 2 };
 
 static int compare_blocks(const void *a, const void *b)
 {
@@ -91,14 +95,32 @@ bool card_free(Device *device, DeviceAddress address, DeviceError *error)
     if (!node)
         return device_fail(error, "cannot free 0x%" PRIx64 ": no allocation starts there", address);
     CardBlock block = remove_block(memory, *node);
-    if (block.size > MAX_SPARE_BYTES / 2)
+    if (block.size > memory->max_spare_bytes)
         return CARD_CALL(card, error, "free memory", free, address);
-    while (memory->spare_count == MAX_SPARE_BLOCKS || memory->spare_bytes + block.size > MAX_SPARE_BYTES) {
+    while (memory->spare_count == MAX_SPARE_BLOCKS || memory->spare_bytes + block.size > memory->max_spare_bytes) {
         if (!free_oldest_spare(card, error))
             return false;
     }
     memory->spares[memory->spare_count++] = block;
     memory->spare_bytes += block.size;
+    return true;
+}
+
+bool card_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error)
+{
+    Card *card = (Card *)device;
+    if (!CARD_CALL(card, error, "measure the card's memory", measure_memory, free_bytes, total_bytes))
+        return false;
+    *free_bytes += card->memory.spare_bytes;
+    return true;
+}
+
+bool card_prepare_memory(Card *card, DeviceError *error)
+{
+    size_t free_bytes, total_bytes;
+    if (!card_measure_memory(&card->device, &free_bytes, &total_bytes, error))
+        return false;
+    card->memory.max_spare_bytes = max_u64(free_bytes / SPARE_FRACTION, LEAST_SPARE_BYTES);
     return true;
 }
 
@@ -109,4 +131,48 @@ void card_release_memory(Card *card)
         card->driver.free(take_spare(memory, 0).address);
     while (memory->live)
         card->driver.free(remove_block(memory, *(CardBlock **)memory->live).address);
+}
+
+/* ---- Memory that the host uses too ---- */
+
+void *card_allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                         DeviceError *error)
+{
+    (void)name;
+    Card *card = (Card *)device;
+    if (kind == DEVICE_MEMORY_MANAGED) {
+        bool is_made =
+            CARD_CALL(card, error, "allocate managed memory", allocate_managed, address, size, ATTACH_GLOBAL);
+        return is_made ? (void *)(uintptr_t)*address : NULL;
+    }
+    void *memory;
+    if (!CARD_CALL(card, error, "pin host memory", allocate_on_host, &memory, size, card->vendor->pinned_memory_flags))
+        return NULL;
+    if (CARD_CALL(card, error, "map host memory", get_device_address, address, memory, 0))
+        return memory;
+    card->driver.free_on_host(memory);
+    return NULL;
+}
+
+bool card_free_host(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error)
+{
+    if (kind == DEVICE_MEMORY_MANAGED)
+        return CARD_CALL((Card *)device, error, "free managed memory", free, (uintptr_t)memory);
+    return CARD_CALL((Card *)device, error, "free pinned memory", free_on_host, memory);
+}
+
+bool card_pin(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error)
+{
+    Card *card = (Card *)device;
+    if (!CARD_CALL(card, error, "pin host memory", pin, memory, size, PIN_PORTABLE | PIN_MAPPED))
+        return false;
+    if (CARD_CALL(card, error, "map host memory", get_device_address, address, memory, 0))
+        return true;
+    card->driver.unpin(memory);
+    return false;
+}
+
+bool card_unpin(Device *device, void *memory, DeviceError *error)
+{
+    return CARD_CALL((Card *)device, error, "unpin host memory", unpin, memory);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { ERROR_STUB_LIBRARY = 34, ERROR_NO_DEVICE = 100 };
-enum { HOST_MEMORY_MAPPED = 2 };
+enum { HOST_MEMORY_PORTABLE = 1, HOST_MEMORY_MAPPED = 2 };
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6 };
 enum { OLDEST_CAPABILITY = 70, NEWEST_PTX_TARGET = 90 };
 
@@ -38,10 +38,26 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(allocate_on_host, "cuMemHostAlloc"),
     DRIVER_FUNCTION(get_device_address, "cuMemHostGetDevicePointer_v2"),
     DRIVER_FUNCTION(free_on_host, "cuMemFreeHost"),
-    DRIVER_FUNCTION(write, "cuMemcpyHtoD_v2"),
-    DRIVER_FUNCTION(read, "cuMemcpyDtoH_v2"),
-    DRIVER_FUNCTION(copy, "cuMemcpyDtoD_v2"),
-    DRIVER_FUNCTION(fill, "cuMemsetD8_v2"),
+    DRIVER_FUNCTION(allocate_managed, "cuMemAllocManaged"),
+    DRIVER_FUNCTION(pin, "cuMemHostRegister_v2"),
+    DRIVER_FUNCTION(unpin, "cuMemHostUnregister"),
+    DRIVER_FUNCTION(measure_memory, "cuMemGetInfo_v2"),
+    DRIVER_FUNCTION(write, "cuMemcpyHtoDAsync_v2"),
+    DRIVER_FUNCTION(read, "cuMemcpyDtoHAsync_v2"),
+    DRIVER_FUNCTION(copy, "cuMemcpyDtoDAsync_v2"),
+    DRIVER_FUNCTION(fill, "cuMemsetD8Async"),
+    DRIVER_FUNCTION(call, "cuLaunchHostFunc"),
+    DRIVER_FUNCTION(create_stream, "cuStreamCreate"),
+    DRIVER_FUNCTION(destroy_stream, "cuStreamDestroy_v2"),
+    DRIVER_FUNCTION(wait_for_stream, "cuStreamSynchronize"),
+    DRIVER_FUNCTION(query_stream, "cuStreamQuery"),
+    DRIVER_FUNCTION(follow_event, "cuStreamWaitEvent"),
+    DRIVER_FUNCTION(create_event, "cuEventCreate"),
+    DRIVER_FUNCTION(destroy_event, "cuEventDestroy_v2"),
+    DRIVER_FUNCTION(record_event, "cuEventRecord"),
+    DRIVER_FUNCTION(wait_for_event, "cuEventSynchronize"),
+    DRIVER_FUNCTION(query_event, "cuEventQuery"),
+    DRIVER_FUNCTION(time_between, "cuEventElapsedTime_v2", .older_name = "cuEventElapsedTime"),
     DRIVER_FUNCTION(load_module, "cuModuleLoadDataEx"),
     DRIVER_FUNCTION(unload_module, "cuModuleUnload"),
     DRIVER_FUNCTION(find_kernel, "cuModuleGetFunction"),
@@ -135,7 +151,13 @@ const Vendor cuda_vendor = {
     .functions = functions,
     .no_device = {ERROR_NO_DEVICE, ERROR_STUB_LIBRARY},
     .end_of_extras = 0,
-    .visible_memory_flags = HOST_MEMORY_MAPPED,
+    .pinned_memory_flags = HOST_MEMORY_PORTABLE | HOST_MEMORY_MAPPED,
+#define ATTRIBUTE(name, cuda, hip, simulated) cuda,
+    .attributes =
+        {
+#include "runtime/device/attributes.def"
+        },
+#undef ATTRIBUTE
     .explain = explain,
     .identify = identify,
     .prepare = prepare,

@@ -1,7 +1,8 @@
-/* The public calls on an open device: each takes its lock and hands over to its backend. */
+/* The public calls on an open device, apart from those on queues: each takes its lock and hands over to its backend. */
 #include "base/bits.h"
 #include "runtime/device/backend.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +13,8 @@ bool device_fail(DeviceError *error, const char *format, ...)
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->located = false;
+    error->status = 0;
+    error->origin = NULL;
     return false;
 }
 
@@ -25,14 +28,18 @@ Device *device_open(const DeviceEntry *entry, DeviceError *error)
     if (device) {
         memcpy(device->properties.name, entry->name, sizeof entry->name);
         pthread_mutex_init(&device->lock, NULL);
+        start_services(device);
     }
     return device;
 }
 
 void device_close(Device *device)
 {
-    pthread_mutex_destroy(&device->lock);
+    DeviceError ignored;
+    device_wait_for_all(device, &ignored);
+    stop_watching_for_abort(&device->default_queue.watch);
     release_services(device);
+    pthread_mutex_destroy(&device->lock);
     device->backend->close(device);
 }
 
@@ -68,24 +75,41 @@ bool device_free(Device *device, DeviceAddress address, DeviceError *error)
     RETURN_LOCKED(bool, device->backend->free, address, error);
 }
 
-bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
+bool device_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error)
 {
-    RETURN_LOCKED(bool, device->backend->write, to, from, size, error);
+    RETURN_LOCKED(bool, device->backend->measure_memory, free_bytes, total_bytes, error);
 }
 
-bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)
+void *device_allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                           DeviceError *error)
 {
-    RETURN_LOCKED(bool, device->backend->read, to, from, size, error);
+    assert(size);
+    RETURN_LOCKED(void *, device->backend->allocate_host, kind, size, name, address, error);
 }
 
-bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error)
+bool device_free_host(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error)
 {
-    RETURN_LOCKED(bool, device->backend->copy, to, from, size, error);
+    if (device->loss)
+        return true;
+    RETURN_LOCKED(bool, device->backend->free_host, kind, memory, error);
 }
 
-bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error)
+bool device_pin(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error)
 {
-    RETURN_LOCKED(bool, device->backend->fill, to, byte, size, error);
+    RETURN_LOCKED(bool, device->backend->pin, memory, size, address, error);
+}
+
+bool device_unpin(Device *device, void *memory, DeviceError *error)
+{
+    if (device->loss)
+        return true;
+    RETURN_LOCKED(bool, device->backend->unpin, memory, error);
+}
+
+bool device_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error)
+{
+    assert(attribute < DEVICE_ATTRIBUTE_COUNT);
+    RETURN_LOCKED(bool, device->backend->attribute, attribute, value, error);
 }
 
 size_t device_heap_size(Device *device)
@@ -110,12 +134,31 @@ void device_unload_module(Device *device, DeviceModule *module)
     pthread_mutex_unlock(&device->lock);
 }
 
+static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
+{
+    RETURN_LOCKED(DeviceKernel *, device->backend->find_kernel, module, name, error);
+}
+
 DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
                                  DeviceError *error)
 {
-    KernelProperties unwanted;
-    RETURN_LOCKED(DeviceKernel *, device->backend->find_kernel, module, name, properties ? properties : &unwanted,
-                  error);
+    DeviceKernel *kernel = find_kernel(device, module, name, error);
+    if (kernel && properties)
+        *properties = device_kernel_properties(device, kernel);
+    return kernel;
+}
+
+KernelProperties device_kernel_properties(Device *device, const DeviceKernel *kernel)
+{
+    return device->backend->kernel_properties(kernel);
+}
+
+bool device_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                  size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
+{
+    if (!block_size)
+        return device_fail(error, "a block needs at least one thread");
+    RETURN_LOCKED(bool, device->backend->count_resident_blocks, kernel, block_size, dynamic_shared_bytes, count, error);
 }
 
 bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
@@ -123,11 +166,6 @@ bool device_find_global(Device *device, DeviceModule *module, const char *name, 
 {
     size_t unwanted;
     RETURN_LOCKED(bool, device->backend->find_global, module, name, address, size ? size : &unwanted, error);
-}
-
-bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error)
-{
-    RETURN_LOCKED(bool, launch_with_services, launch, error);
 }
 
 uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes)

@@ -1,7 +1,10 @@
 /* One interface over CUDA, HIP and the simulators. (`cpu` is OpenMP's host device, and is not opened.)
  *
  * A function that can fail returns false or null and fills `error`; nothing here exits, and only kernels print.
- * Any number of host threads may use a device at once. Copies and launches return when complete. */
+ * Any number of host threads may use a device at once. A card holds no lock while it works or is waited for.
+ *
+ * Work goes on a queue, which runs it in order. Different queues run side by side. A simulator runs work only when
+ * something waits for it. A failure of queued work is reported by a later wait, which on a card may be any thread's. */
 #ifndef HEDDLE_RUNTIME_DEVICE_DEVICE_H
 #define HEDDLE_RUNTIME_DEVICE_DEVICE_H
 
@@ -11,12 +14,16 @@
 typedef struct Device Device;
 typedef struct DeviceModule DeviceModule;
 typedef struct DeviceKernel DeviceKernel;
+typedef struct DeviceQueue DeviceQueue;
+typedef struct DeviceEvent DeviceEvent;
 typedef uint64_t DeviceAddress;
 
 /* Text without a final newline. The simulator's reports have several lines; if `located`, they
  * already start with "file:line:column: error: ". */
 typedef struct DeviceError {
     bool located;
+    int status;         /* the driver's number for it, or 0 */
+    const void *origin; /* of the queued work that failed, if a simulator knows it; see device_set_origin */
     char message[2048];
 } DeviceError;
 
@@ -67,12 +74,21 @@ typedef struct DeviceProperties {
 
 /* `entry` is present and not `cpu`. Each opening of a simulator has its own memory. */
 Device *device_open(const DeviceEntry *entry, DeviceError *error);
-/* Also frees the device's remaining modules and memory. */
+/* Also frees the device's remaining modules and its own memory. Queues, events and host memory go before. */
 void device_close(Device *device);
 /* For when the driver must not be called again. Freeing then does nothing, and all else fails with `reason`, which is
  * kept. */
 void device_abandon(Device *device, const char *reason);
 const DeviceProperties *device_properties(const Device *device);
+
+typedef enum {
+#define ATTRIBUTE(name, cuda, hip, simulated) DEVICE_##name,
+#include "runtime/device/attributes.def"
+#undef ATTRIBUTE
+    DEVICE_ATTRIBUTE_COUNT
+} DeviceAttribute;
+
+bool device_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error);
 
 /* ---- Memory ---- */
 
@@ -85,7 +101,25 @@ typedef struct DeviceLabel {
 /* Aligned to 256 bytes, with contents that nothing wrote. Ask for exactly the bytes that are valid:
  * the simulator reports an access one byte outside. Zero bytes are allowed. */
 bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
+/* Does not wait: no queued work may still use the memory. */
 bool device_free(Device *device, DeviceAddress address, DeviceError *error);
+bool device_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
+
+/* Memory that the host and kernels both use. */
+typedef enum {
+    DEVICE_MEMORY_PINNED,  /* stays on the host, and is mapped for kernels */
+    DEVICE_MEMORY_MANAGED, /* moves to whichever uses it; has one address for both */
+} DeviceHostMemory;
+
+/* `size` is not 0, and `name` is as in DeviceLabel. Sets `address` to what kernels use. Null on failure. */
+void *device_allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                           DeviceError *error);
+bool device_free_host(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error);
+/* Pins and maps memory that the caller has. */
+bool device_pin(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error);
+bool device_unpin(Device *device, void *memory, DeviceError *error);
+
+/* These use the default queue, and wait for it. */
 bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error);
 bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error);
 bool device_copy(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error);
@@ -111,6 +145,10 @@ typedef struct KernelProperties {
 /* The kernel lives as long as its module. `properties` may be null. */
 DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
                                  DeviceError *error);
+KernelProperties device_kernel_properties(Device *device, const DeviceKernel *kernel);
+/* How many such blocks a multiprocessor holds at once. */
+bool device_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                  size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error);
 /* A variable of the module in global or constant memory. `size` may be null. */
 bool device_find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
                         DeviceError *error);
@@ -124,11 +162,62 @@ typedef struct DeviceLaunch {
     uint32_t dynamic_shared_bytes; /* after the static ones */
     uint32_t stack_bytes;          /* beyond the frame, for recursion, calls by pointer and alloca; 0: the default */
     bool has_independent_lanes;    /* as in OpenMP: lets a simulator report races within an AMD wave too */
+    bool reaches_host_memory;      /* lets a simulator do as a card with DEVICE_REACHES_HOST_MEMORY does */
     LaunchCounters *counters;      /* added to by simulators; may be null */
 } DeviceLaunch;
 
-/* What the kernel prints goes to the process's streams, even if it fails. If it stops itself, `error` has its reason.
- */
+/* Uses the default queue, and waits for it. */
 bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
+
+/* ---- Queues. Null stands for the default queue, which on a card is the driver's null stream. ---- */
+
+typedef enum {
+    DEVICE_QUEUE_JOINED, /* its work and the default queue's wait for each other, as with CUDA's blocking streams */
+    DEVICE_QUEUE_APART,
+} DeviceQueueKind;
+
+DeviceQueue *device_create_queue(Device *device, DeviceQueueKind kind, DeviceError *error);
+/* Does not wait. The queue's work still runs. */
+void device_destroy_queue(Device *device, DeviceQueue *queue);
+/* The caller's name for the work that it queues from now on. */
+void device_set_origin(Device *device, DeviceQueue *queue, const void *origin);
+/* The CUstream or hipStream_t. Null on a simulator. */
+void *device_native_queue(Device *device, DeviceQueue *queue);
+
+/* Pinned memory is read in the queue's order. Any other has been read on return, for which a card may wait. */
+bool device_write_async(Device *device, DeviceQueue *queue, DeviceAddress to, const void *from, size_t size,
+                        DeviceError *error);
+/* The bytes are there after a wait. Unless `to` is pinned, a card may wait in this call. */
+bool device_read_async(Device *device, DeviceQueue *queue, void *to, DeviceAddress from, size_t size,
+                       DeviceError *error);
+bool device_copy_async(Device *device, DeviceQueue *queue, DeviceAddress to, DeviceAddress from, size_t size,
+                       DeviceError *error);
+bool device_fill_async(Device *device, DeviceQueue *queue, DeviceAddress to, uint8_t byte, size_t size,
+                       DeviceError *error);
+/* The arguments are copied. */
+bool device_launch_async(Device *device, DeviceQueue *queue, const DeviceLaunch *launch, DeviceError *error);
+/* The function runs on any thread, and must not use a device. */
+bool device_call_async(Device *device, DeviceQueue *queue, void (*function)(void *), void *argument,
+                       DeviceError *error);
+
+/* A wait sends what kernels have printed to the process's streams, even after a failure. If a kernel stopped itself,
+ * `error` has its reason. */
+bool device_wait_for_queue(Device *device, DeviceQueue *queue, DeviceError *error);
+bool device_wait_for_all(Device *device, DeviceError *error);
+/* An answer of "done" counts as a wait. A simulator says "not yet" once, and runs the work when it is asked again. */
+bool device_query_queue(Device *device, DeviceQueue *queue, bool *is_done, DeviceError *error);
+
+/* ---- Events. One that was never recorded is done. ---- */
+
+DeviceEvent *device_create_event(Device *device, bool is_timed, DeviceError *error);
+void device_destroy_event(Device *device, DeviceEvent *event);
+/* The event now stands for the work that is on the queue. */
+bool device_record_event(Device *device, DeviceQueue *queue, DeviceEvent *event, DeviceError *error);
+/* The queue's later work waits for what the event stands for now. Both are of this device. */
+bool device_follow_event(Device *device, DeviceQueue *queue, DeviceEvent *event, DeviceError *error);
+bool device_wait_for_event(Device *device, DeviceEvent *event, DeviceError *error);
+bool device_query_event(Device *device, DeviceEvent *event, bool *is_done, DeviceError *error);
+/* Both are timed, recorded and done. */
+bool device_time_between(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
 
 #endif

@@ -12,7 +12,7 @@ enum {
     PRODUCT_NAME_BYTES = 256
 };
 
-enum { HOST_MEMORY_MAPPED = 2, HOST_MEMORY_COHERENT = 0x40000000 };
+enum { HOST_MEMORY_PORTABLE = 1, HOST_MEMORY_MAPPED = 2, HOST_MEMORY_COHERENT = 0x40000000 };
 
 static const DriverFunction functions[] = {
     DRIVER_FUNCTION(initialize, "hipInit"),
@@ -28,10 +28,26 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(allocate_on_host, "hipHostMalloc"),
     DRIVER_FUNCTION(get_device_address, "hipHostGetDevicePointer"),
     DRIVER_FUNCTION(free_on_host, "hipHostFree"),
-    DRIVER_FUNCTION(write, "hipMemcpyHtoD"),
-    DRIVER_FUNCTION(read, "hipMemcpyDtoH"),
-    DRIVER_FUNCTION(copy, "hipMemcpyDtoD"),
-    DRIVER_FUNCTION(fill, "hipMemsetD8"),
+    DRIVER_FUNCTION(allocate_managed, "hipMallocManaged"),
+    DRIVER_FUNCTION(pin, "hipHostRegister"),
+    DRIVER_FUNCTION(unpin, "hipHostUnregister"),
+    DRIVER_FUNCTION(measure_memory, "hipMemGetInfo"),
+    DRIVER_FUNCTION(write, "hipMemcpyHtoDAsync"),
+    DRIVER_FUNCTION(read, "hipMemcpyDtoHAsync"),
+    DRIVER_FUNCTION(copy, "hipMemcpyDtoDAsync"),
+    DRIVER_FUNCTION(fill, "hipMemsetD8Async"),
+    DRIVER_FUNCTION(call, "hipLaunchHostFunc"),
+    DRIVER_FUNCTION(create_stream, "hipStreamCreateWithFlags"),
+    DRIVER_FUNCTION(destroy_stream, "hipStreamDestroy"),
+    DRIVER_FUNCTION(wait_for_stream, "hipStreamSynchronize"),
+    DRIVER_FUNCTION(query_stream, "hipStreamQuery"),
+    DRIVER_FUNCTION(follow_event, "hipStreamWaitEvent"),
+    DRIVER_FUNCTION(create_event, "hipEventCreateWithFlags"),
+    DRIVER_FUNCTION(destroy_event, "hipEventDestroy"),
+    DRIVER_FUNCTION(record_event, "hipEventRecord"),
+    DRIVER_FUNCTION(wait_for_event, "hipEventSynchronize"),
+    DRIVER_FUNCTION(query_event, "hipEventQuery"),
+    DRIVER_FUNCTION(time_between, "hipEventElapsedTime"),
     DRIVER_FUNCTION(load_module, "hipModuleLoadDataEx"),
     DRIVER_FUNCTION(unload_module, "hipModuleUnload"),
     DRIVER_FUNCTION(find_kernel, "hipModuleGetFunction"),
@@ -110,7 +126,13 @@ const Vendor hip_vendor = {
     .functions = functions,
     .no_device = {ERROR_NO_DEVICE, ERROR_INVALID_DEVICE},
     .end_of_extras = 3,
-    .visible_memory_flags = HOST_MEMORY_MAPPED | HOST_MEMORY_COHERENT,
+    .pinned_memory_flags = HOST_MEMORY_PORTABLE | HOST_MEMORY_MAPPED | HOST_MEMORY_COHERENT,
+#define ATTRIBUTE(name, cuda, hip, simulated) hip,
+    .attributes =
+        {
+#include "runtime/device/attributes.def"
+        },
+#undef ATTRIBUTE
     .explain = explain,
     .identify = identify,
     .prepare = prepare,

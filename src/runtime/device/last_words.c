@@ -1,4 +1,4 @@
-/* When a kernel traps or faults, many releases of ROCm abort the process from a thread of their own, and the launch
+/* When a kernel traps or faults, many releases of ROCm abort the process from a thread of their own, and the wait
  * never returns. A handler of SIGABRT shows the console first. It is in place only while such a launch runs.
  *
  * It uses locks and streams, which a handler may not in general. But this signal comes from a call of `abort` in a
@@ -32,19 +32,27 @@ void watch_for_abort(AbortWatch *watch, ConsoleBuffer *buffer)
     pthread_mutex_lock(&lock);
     if (!watches)
         sigaction(SIGABRT, &(struct sigaction){.sa_handler = show_consoles}, &earlier_action);
-    *watch = (AbortWatch){watches, buffer};
-    watches = watch;
+    if (!watch->buffer) {
+        watch->next = watches;
+        watch->buffer = buffer;
+        watches = watch;
+    }
     pthread_mutex_unlock(&lock);
 }
 
 void stop_watching_for_abort(AbortWatch *watch)
 {
+    if (!watch->buffer)
+        return;
     pthread_mutex_lock(&lock);
     AbortWatch **link = &watches;
-    while (*link != watch)
+    while (*link && *link != watch)
         link = &(*link)->next;
-    *link = watch->next;
-    if (!watches)
-        sigaction(SIGABRT, &earlier_action, NULL);
+    if (*link) {
+        *link = watch->next;
+        watch->buffer = NULL;
+        if (!watches)
+            sigaction(SIGABRT, &earlier_action, NULL);
+    }
     pthread_mutex_unlock(&lock);
 }

@@ -7,6 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+void start_services(Device *device)
+{
+    pthread_rwlock_init(&device->services.console_lock, NULL);
+}
+
+static bool write_now(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
+{
+    const Backend *backend = device->backend;
+    void **queue = &device->services.queue;
+    Work work = {WORK_WRITE, .to = to, .from = (uintptr_t)from, .size = size};
+    return (*queue || backend->create_queue(device, DEVICE_QUEUE_APART, queue, error)) &&
+           backend->submit(device, *queue, &work, error) &&
+           backend->await(device, (Goal){GOAL_QUEUE, *queue}, NULL, error);
+}
+
 static bool allocate_zeroed(Device *device, size_t size, size_t zeroed, const char *name, DeviceAddress *address,
                             DeviceError *error)
 {
@@ -14,7 +29,7 @@ static bool allocate_zeroed(Device *device, size_t size, size_t zeroed, const ch
     assert(zeroed <= sizeof zeros);
     DeviceAddress made;
     if (!device->backend->allocate(device, size, (DeviceLabel){.name = name}, &made, error) ||
-        !device->backend->write(device, made, zeros, zeroed, error))
+        !write_now(device, made, zeros, zeroed, error))
         return false;
     *address = made;
     return true;
@@ -47,9 +62,15 @@ static bool make_console(Device *device, DeviceError *error)
     if (!console->counters &&
         !allocate_zeroed(device, sizeof(ConsoleCounters), sizeof(ConsoleCounters), NULL, &console->counters, error))
         return false;
-    if (!services->buffer)
-        services->buffer = device->backend->allocate_visible(device, sizeof(ConsoleBuffer), &console->buffer, error);
-    return services->buffer;
+    if (services->buffer)
+        return true;
+    void *buffer = device->backend->allocate_host(device, DEVICE_MEMORY_PINNED, sizeof(ConsoleBuffer), NULL,
+                                                  &console->buffer, error);
+    /* A simulator's comes zeroed, and most of its pages are never touched. */
+    if (buffer && !device->properties.simulated)
+        memset(buffer, 0, sizeof(ConsoleBuffer));
+    services->buffer = buffer;
+    return buffer;
 }
 
 /* 0 if the module has no such variable. */
@@ -62,15 +83,14 @@ static DeviceAddress find_variable(Device *device, DeviceModule *module, const c
 
 static bool provide_services(Device *device, DeviceModule *module, DeviceError *error)
 {
-    const Backend *backend = device->backend;
     Services *services = &device->services;
     DeviceAddress console = find_variable(device, module, KERNEL_CONSOLE_NAME);
     if (console && !(make_console(device, error) &&
-                     backend->write(device, console, &services->console, sizeof services->console, error)))
+                     write_now(device, console, &services->console, sizeof services->console, error)))
         return false;
     DeviceAddress heap = find_variable(device, module, KERNEL_HEAP_NAME);
     return !heap ||
-           (make_heap(device, error) && backend->write(device, heap, &services->heap, sizeof services->heap, error));
+           (make_heap(device, error) && write_now(device, heap, &services->heap, sizeof services->heap, error));
 }
 
 DeviceModule *load_with_services(Device *device, Bytes image, DeviceError *error)
@@ -90,34 +110,74 @@ static void explain_stop(DeviceError *error, const char *reason)
     int kept = label ? (int)(label - trap.message + strlen(": error: ")) : 0;
     device_fail(error, "%.*s%s%s", kept, trap.message, reason, trap.message + strcspn(trap.message, "\n"));
     error->located = label;
+    error->status = trap.status;
+    error->origin = trap.origin;
 }
 
-bool launch_with_services(Device *device, const DeviceLaunch *launch, DeviceError *error)
+/* A simulator runs nothing behind the host's back, so its console needs no lock. */
+void begin_using_console(Device *device, AbortWatch *watch)
+{
+    if (device->properties.simulated)
+        return;
+    pthread_rwlock_rdlock(&device->services.console_lock);
+    ConsoleBuffer *buffer = device->services.buffer;
+    if (buffer && device->properties.code == DEVICE_CODE_AMDGPU)
+        watch_for_abort(watch, buffer);
+}
+
+void end_using_console(Device *device)
+{
+    if (!device->properties.simulated)
+        pthread_rwlock_unlock(&device->services.console_lock);
+}
+
+static bool empty_console(Device *device, bool has_succeeded, DeviceError *error)
 {
     ConsoleBuffer *buffer = device->services.buffer;
-    if (!buffer)
-        return device->backend->launch(device, launch, error);
-    AbortWatch watch;
-    bool may_abort = !device->properties.simulated && device->properties.code == DEVICE_CODE_AMDGPU;
-    if (may_abort)
-        watch_for_abort(&watch, buffer);
-    bool has_finished = device->backend->launch(device, launch, error);
-    if (may_abort)
-        stop_watching_for_abort(&watch);
-
-    if (!has_finished && buffer->has_stopped)
+    if (!has_succeeded && buffer->has_stopped)
         explain_stop(error, stop_reason(buffer).text);
-    if (!drain_console(buffer, !has_finished))
-        return has_finished;
+    if (!drain_console(buffer, !has_succeeded))
+        return has_succeeded;
     /* A simulator goes on after a fault. On a card this fails then, and the fault is what gets reported. */
     DeviceError later;
-    return device->backend->write(device, device->services.console.counters, &(ConsoleCounters){0},
-                                  sizeof(ConsoleCounters), has_finished ? error : &later) &&
-           has_finished;
+    return write_now(device, device->services.console.counters, &(ConsoleCounters){0}, sizeof(ConsoleCounters),
+                     has_succeeded ? error : &later) &&
+           has_succeeded;
+}
+
+/* A first record that is not finished is of a kernel that still runs, whose own wait will come. */
+static bool has_output(Services *services)
+{
+    pthread_rwlock_rdlock(&services->console_lock);
+    const ConsoleBuffer *buffer = services->buffer;
+    bool has_any = __atomic_load_n((const uint64_t *)buffer->records, __ATOMIC_ACQUIRE) ||
+                   __atomic_load_n(&buffer->has_overflowed, __ATOMIC_RELAXED);
+    pthread_rwlock_unlock(&services->console_lock);
+    return has_any;
+}
+
+/* All kernels share the console, so a card has to be idle while it is emptied. Only kernels that print pay for that. */
+bool show_console(Device *device, bool has_succeeded, DeviceError *error)
+{
+    Services *services = &device->services;
+    if (!services->buffer || (has_succeeded && !has_output(services)))
+        return has_succeeded;
+    if (device->properties.simulated)
+        return empty_console(device, has_succeeded, error);
+    pthread_rwlock_wrlock(&services->console_lock);
+    has_succeeded = has_succeeded && device->backend->await(device, (Goal){.kind = GOAL_ALL}, NULL, error);
+    has_succeeded = empty_console(device, has_succeeded, error);
+    pthread_rwlock_unlock(&services->console_lock);
+    return has_succeeded;
 }
 
 void release_services(Device *device)
 {
-    if (device->services.buffer && !device->loss)
-        device->backend->free_visible(device, device->services.buffer);
+    Services *services = &device->services;
+    DeviceError ignored;
+    if (services->buffer && !device->loss)
+        device->backend->free_host(device, DEVICE_MEMORY_PINNED, services->buffer, &ignored);
+    if (services->queue && !device->loss)
+        device->backend->destroy_queue(device, services->queue);
+    pthread_rwlock_destroy(&services->console_lock);
 }

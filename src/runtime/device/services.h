@@ -6,18 +6,32 @@
 #include "abi/kernel_services.h"
 #include "runtime/device/device.h"
 
-/* Starts zeroed. */
+#include <pthread.h>
+
 typedef struct Services {
-    ConsoleBuffer *buffer;
+    ConsoleBuffer *_Atomic buffer;
     KernelConsole console;
     KernelHeap heap;
+    void *queue;                   /* the backend's, so that setting these up waits for no other work */
+    pthread_rwlock_t console_lock; /* shared while a launch is queued, and exclusive while the console is emptied */
 } Services;
 
-/* ---- services.c. The device's lock is held. ---- */
+/* Starts zeroed. */
+typedef struct AbortWatch {
+    struct AbortWatch *next;
+    ConsoleBuffer *_Atomic buffer; /* null unless it is on */
+} AbortWatch;
 
+/* ---- services.c ---- */
+
+void start_services(Device *device);
+/* The device's lock is held. */
 DeviceModule *load_with_services(Device *device, Bytes image, DeviceError *error);
-/* Launches, and then shows what the kernel printed, whether or not it finished. */
-bool launch_with_services(Device *device, const DeviceLaunch *launch, DeviceError *error);
+/* Around the queueing of a launch. */
+void begin_using_console(Device *device, AbortWatch *watch);
+void end_using_console(Device *device);
+/* After a wait: shows what kernels have printed, and improves on `error`. Gives the wait's result. */
+bool show_console(Device *device, bool has_succeeded, DeviceError *error);
 void release_services(Device *device);
 
 /* ---- console.c ---- */
@@ -33,12 +47,7 @@ bool drain_console(ConsoleBuffer *buffer, bool has_faulted);
 
 /* ---- last_words.c ---- */
 
-typedef struct AbortWatch {
-    struct AbortWatch *next;
-    ConsoleBuffer *buffer;
-} AbortWatch;
-
-/* Between these, the console is shown if the process aborts. */
+/* Between these, the console is shown if the process aborts. Either may be repeated. */
 void watch_for_abort(AbortWatch *watch, ConsoleBuffer *buffer);
 void stop_watching_for_abort(AbortWatch *watch);
 

@@ -1,18 +1,23 @@
 /* The simulators, as devices. */
+#include "base/bits.h"
 #include "runtime/device/backend.h"
-#include "runtime/sim/sim.h"
+#include "runtime/sim/schedule.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct Simulated {
     Device device;
     Simulator *sim;
+    SimSchedule schedule;
     SimReport report;
 } Simulated;
 
 #define SIM(device) (((Simulated *)(device))->sim)
+#define SCHEDULE(device) (&((Simulated *)(device))->schedule)
 #define REPORT(device) (&((Simulated *)(device))->report)
 
 static bool forward(bool succeeded, Device *device, DeviceError *error)
@@ -26,6 +31,7 @@ static bool forward(bool succeeded, Device *device, DeviceError *error)
 
 static void close_simulator(Device *device)
 {
+    sim_schedule_release(SCHEDULE(device));
     sim_destroy(SIM(device));
     free(device);
 }
@@ -40,38 +46,78 @@ static bool free_memory(Device *device, DeviceAddress address, DeviceError *erro
     return forward(sim_free(SIM(device), address, REPORT(device)), device, error);
 }
 
-static void *allocate_visible(Device *device, size_t size, DeviceAddress *address, DeviceError *error)
+/* A simulator has what the host has. */
+static bool measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error)
 {
-    void *memory = sim_allocate_visible(SIM(device), size, address, REPORT(device));
-    forward(memory, device, error);
-    return memory;
+    (void)device, (void)error;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    *free_bytes = page * (size_t)sysconf(_SC_AVPHYS_PAGES);
+    *total_bytes = page * (size_t)sysconf(_SC_PHYS_PAGES);
+    return true;
 }
 
-/* It goes with the simulator. */
-static void free_visible(Device *device, void *memory)
+static bool pin(Device *device, void *memory, size_t size, DeviceAddress *address, DeviceError *error)
 {
-    (void)device, (void)memory;
+    *address = (uintptr_t)memory;
+    return forward(sim_pin(SIM(device), memory, size, NULL, REPORT(device)), device, error);
 }
 
-static bool write_memory(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
+static bool unpin(Device *device, void *memory, DeviceError *error)
 {
-    return forward(sim_write(SIM(device), to, from, size, REPORT(device)), device, error);
+    return forward(sim_unpin(SIM(device), memory, REPORT(device)), device, error);
 }
 
-static bool read_memory(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)
+/* A block of host memory has its size before it. */
+enum { HOST_HEADER_BYTES = 4096 };
+
+static void *allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
+                           DeviceError *error)
 {
-    return forward(sim_read(SIM(device), to, from, size, REPORT(device)), device, error);
+    (void)kind;
+    size_t whole = max_u64(size, size + HOST_HEADER_BYTES);
+    char *header = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (header == MAP_FAILED) {
+        device_fail(error, "out of memory: cannot allocate %zu bytes", size);
+        return NULL;
+    }
+    memcpy(header, &whole, sizeof whole);
+    char *memory = header + HOST_HEADER_BYTES;
+    *address = (uintptr_t)memory;
+    if (forward(sim_pin(SIM(device), memory, size, name, REPORT(device)), device, error))
+        return memory;
+    munmap(header, whole);
+    return NULL;
 }
 
-static bool copy_memory(Device *device, DeviceAddress to, DeviceAddress from, size_t size, DeviceError *error)
+static bool free_host(Device *device, DeviceHostMemory kind, void *memory, DeviceError *error)
 {
-    return forward(sim_copy(SIM(device), to, from, size, REPORT(device)), device, error);
+    (void)kind;
+    sim_run_all(SCHEDULE(device));
+    if (!unpin(device, memory, error))
+        return false;
+    char *header = (char *)memory - HOST_HEADER_BYTES;
+    size_t whole;
+    memcpy(&whole, header, sizeof whole);
+    munmap(header, whole);
+    return true;
 }
 
-static bool fill_memory(Device *device, DeviceAddress to, uint8_t byte, size_t size, DeviceError *error)
+static bool read_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error)
 {
-    return forward(sim_fill(SIM(device), to, byte, size, REPORT(device)), device, error);
+    (void)error;
+    static const int answers[] = {
+#define ATTRIBUTE(name, cuda, hip, simulated) simulated,
+#include "runtime/device/attributes.def"
+#undef ATTRIBUTE
+    };
+    bool is_shared_size =
+        attribute == DEVICE_USUAL_SHARED_BYTES_PER_BLOCK || attribute == DEVICE_SHARED_BYTES_PER_MULTIPROCESSOR;
+    bool is_amd = device->properties.code == DEVICE_CODE_AMDGPU;
+    *value = is_shared_size && is_amd ? (int)device->properties.max_shared_bytes : answers[attribute];
+    return true;
 }
+
+/* ---- Code ---- */
 
 static DeviceModule *load_module(Device *device, Bytes image, DeviceError *error)
 {
@@ -82,17 +128,34 @@ static DeviceModule *load_module(Device *device, Bytes image, DeviceError *error
 
 static void unload_module(Device *device, DeviceModule *module)
 {
+    sim_run_all(SCHEDULE(device));
     sim_unload(SIM(device), (SimModule *)module);
 }
 
-static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
-                                 DeviceError *error)
+static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
 {
     SimKernel *kernel = sim_find_kernel((SimModule *)module, name, REPORT(device));
-    if (forward(kernel, device, error))
-        *properties = (KernelProperties){kernel->max_threads, kernel->shared_bytes, kernel->registers, SIM_MAX_THREADS,
-                                         kernel->frame_bytes};
+    forward(kernel, device, error);
     return (DeviceKernel *)kernel;
+}
+
+static KernelProperties kernel_properties(const DeviceKernel *kernel)
+{
+    const SimKernel *code = (const SimKernel *)kernel;
+    return (KernelProperties){code->max_threads, code->shared_bytes, code->registers, SIM_MAX_THREADS,
+                              code->frame_bytes};
+}
+
+static bool count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
+                                  size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
+{
+    int most_blocks;
+    read_attribute(device, DEVICE_BLOCKS_PER_MULTIPROCESSOR, &most_blocks, error);
+    uint64_t shared_bytes = max_u64(((const SimKernel *)kernel)->shared_bytes + dynamic_shared_bytes, 1);
+    uint64_t by_threads = SIM_MAX_THREADS / align_up(block_size, device->properties.warp_size);
+    *count = (uint32_t)min_u64(min_u64(by_threads, device->properties.max_shared_bytes / shared_bytes),
+                               (uint64_t)most_blocks);
+    return true;
 }
 
 static bool find_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
@@ -106,7 +169,7 @@ static void print_for_kernel(Bytes text)
     fwrite(text.at, 1, text.size, stdout);
 }
 
-static bool launch_kernel(Device *device, const DeviceLaunch *launch, DeviceError *error)
+static SimLaunch describe_launch(const Device *device, const DeviceLaunch *launch)
 {
     const SimKernel *kernel = (const SimKernel *)launch->kernel;
     SimLaunch request = {
@@ -115,29 +178,132 @@ static bool launch_kernel(Device *device, const DeviceLaunch *launch, DeviceErro
         .dynamic_shared_bytes = launch->dynamic_shared_bytes,
         .stack_bytes = stack_limit_for(device, launch, kernel->frame_bytes),
         .has_independent_lanes = launch->has_independent_lanes,
+        .reaches_host_memory = launch->reaches_host_memory,
         .counters = launch->counters,
         .print = print_for_kernel,
     };
     memcpy(request.grid, launch->grid, sizeof request.grid);
     memcpy(request.block, launch->block, sizeof request.block);
-    return forward(sim_launch(SIM(device), &request, REPORT(device)), device, error);
+    return request;
+}
+
+/* ---- Queues and events ---- */
+
+static SimQueue *queue_of(Device *device, void *handle)
+{
+    return handle ? handle : &SCHEDULE(device)->default_queue;
+}
+
+static bool create_queue(Device *device, DeviceQueueKind kind, void **handle, DeviceError *error)
+{
+    SimQueue *queue = *handle = malloc(sizeof *queue);
+    if (!queue)
+        return device_fail(error, "out of memory");
+    *queue = sim_open_queue(SCHEDULE(device), kind == DEVICE_QUEUE_JOINED);
+    return true;
+}
+
+static void destroy_queue(Device *device, void *queue)
+{
+    sim_close_queue(SCHEDULE(device), queue);
+    free(queue);
+}
+
+static bool submit(Device *device, void *queue, const Work *work, DeviceError *error)
+{
+    static const SimAction actions[] = {
+        [WORK_WRITE] = SIM_WRITE,   [WORK_READ] = SIM_READ, [WORK_COPY] = SIM_COPY,     [WORK_FILL] = SIM_FILL,
+        [WORK_LAUNCH] = SIM_LAUNCH, [WORK_CALL] = SIM_CALL, [WORK_RECORD] = SIM_RECORD,
+    };
+    if (work->kind == WORK_FOLLOW) {
+        sim_queue_follow(SCHEDULE(device), queue_of(device, queue), (SimEvent *)work->event);
+        return true;
+    }
+    SimWork request = {actions[work->kind],
+                       work->byte,
+                       work->to,
+                       work->from,
+                       work->size,
+                       .function = work->function,
+                       .argument = work->argument,
+                       .event = (SimEvent *)work->event,
+                       .origin = work->origin};
+    if (work->launch)
+        request.launch = describe_launch(device, work->launch);
+    return sim_submit(SCHEDULE(device), queue_of(device, queue), request) || device_fail(error, "out of memory");
+}
+
+static bool await(Device *device, Goal goal, bool *is_done, DeviceError *error)
+{
+    SimSchedule *schedule = SCHEDULE(device);
+    SimClock until;
+    bool *was_asked = NULL;
+    if (goal.kind == GOAL_QUEUE) {
+        until = sim_end_of_queue(schedule, queue_of(device, goal.handle));
+        was_asked = &queue_of(device, goal.handle)->was_asked;
+    } else if (goal.kind == GOAL_EVENT) {
+        until = ((SimEvent *)goal.handle)->clock;
+        was_asked = &((SimEvent *)goal.handle)->was_asked;
+    } else {
+        until = sim_end_of_all(schedule);
+    }
+    if (is_done && !(*is_done = !sim_keeps_waiting(schedule, until, was_asked)))
+        return true;
+    if (sim_wait(schedule, until))
+        return true;
+    *REPORT(device) = schedule->failure;
+    forward(false, device, error);
+    error->origin = schedule->failed_origin;
+    return false;
+}
+
+static bool create_event(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error)
+{
+    (void)device, (void)is_timed;
+    *event = (DeviceEvent *)calloc(1, sizeof(SimEvent));
+    return *event || device_fail(error, "out of memory");
+}
+
+static void destroy_event(Device *device, DeviceEvent *event)
+{
+    (void)device;
+    sim_forget_event((SimEvent *)event);
+    free(event);
+}
+
+static bool time_between(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error)
+{
+    (void)device;
+    uint64_t first = ((SimEvent *)start)->nanoseconds, last = ((SimEvent *)end)->nanoseconds;
+    if (!first || !last)
+        return device_fail(error, "cannot measure the time: an event has not been recorded, or not been waited for");
+    *milliseconds = (float)(int64_t)(last - first) / 1e6F;
+    return true;
 }
 
 static const Backend backend = {
     .close = close_simulator,
     .allocate = allocate,
     .free = free_memory,
-    .allocate_visible = allocate_visible,
-    .free_visible = free_visible,
-    .write = write_memory,
-    .read = read_memory,
-    .copy = copy_memory,
-    .fill = fill_memory,
+    .measure_memory = measure_memory,
+    .allocate_host = allocate_host,
+    .free_host = free_host,
+    .pin = pin,
+    .unpin = unpin,
+    .attribute = read_attribute,
     .load_module = load_module,
     .unload_module = unload_module,
     .find_kernel = find_kernel,
     .find_global = find_global,
-    .launch = launch_kernel,
+    .kernel_properties = kernel_properties,
+    .count_resident_blocks = count_resident_blocks,
+    .create_queue = create_queue,
+    .destroy_queue = destroy_queue,
+    .submit = submit,
+    .await = await,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .time_between = time_between,
 };
 
 bool list_simulators(DeviceList *list, DeviceError *error)
@@ -161,6 +327,7 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
         device_fail(error, "out of memory");
         return NULL;
     }
+    sim_schedule_start(&simulated->schedule, simulated->sim);
     simulated->device.backend = &backend;
     DeviceProperties *properties = &simulated->device.properties;
     *properties = (DeviceProperties){

@@ -54,6 +54,8 @@ static Allocation *find_allocation(Machine *machine, SimAccess access, AccessKin
 {
     bool may_end_outside = access.size == WORD_BYTES && address % WORD_BYTES == 0 && kind != ACCESS_WRITE;
     Allocation *allocation = space_find(table_of(machine, access), address, may_end_outside ? 1 : access.size);
+    if (!allocation && access.space == MEMORY_GLOBAL && machine->launch->reaches_host_memory)
+        allocation = reach_host_memory(machine->sim, address);
     if (!allocation)
         fault_stray(machine, access, kind, lane, address);
     return machine->recent[access.space] = allocation;

@@ -228,6 +228,8 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
         add_counters(launch->counters, &machine.counters);
     if (machine.arguments)
         space_free(&sim->global, machine.arguments);
+    if (launch->reaches_host_memory)
+        forget_host_memory(sim);
     space_release(&machine.shared);
     pool_release(&machine.pool);
     return escape == ESCAPE_NONE;

@@ -18,7 +18,13 @@ struct Simulator {
     SimModule *modules;
     uint32_t modules_loaded;
     uint64_t heap_bytes;
+    SimOrder order; /* of the work in progress, or else of the host */
 };
+
+/* Makes the region of the host's memory around the address an allocation, until it is forgotten. Null if none is there.
+ */
+Allocation *reach_host_memory(Simulator *sim, uint64_t address);
+void forget_host_memory(Simulator *sim);
 
 /* ---- Modules ---- */
 

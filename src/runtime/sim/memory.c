@@ -31,13 +31,14 @@ Allocation *space_find(const AllocationTable *space, uint64_t address, uint64_t 
 
 static void destroy_allocation(Allocation *allocation)
 {
-    free(allocation->data);
+    if (allocation->kind != ALLOCATION_PINNED && allocation->kind != ALLOCATION_HOST)
+        free(allocation->data);
     free(allocation->written);
     free(allocation);
 }
 
-Allocation *space_allocate_at(AllocationTable *space, uint64_t address, AllocationKind kind, uint64_t size,
-                              const char *name)
+/* Null if memory is short. */
+static Allocation *insert(AllocationTable *space, Allocation contents, const char *name)
 {
     if (space->count == space->capacity) {
         Allocation **grown = reallocarray(space->sorted, 2 * space->capacity + 8, sizeof(Allocation *));
@@ -49,18 +50,42 @@ Allocation *space_allocate_at(AllocationTable *space, uint64_t address, Allocati
     Allocation *allocation = malloc(sizeof *allocation);
     if (!allocation)
         return NULL;
-    *allocation = (Allocation){address, size, calloc(size + WORD_BYTES, 1), calloc(size + WORD_BYTES, 1), .kind = kind};
-    if (!allocation->data || !allocation->written) {
-        destroy_allocation(allocation);
+    *allocation = contents;
+    snprintf(allocation->name, sizeof allocation->name, "%s", name ? name : "");
+
+    size_t index = count_at_or_below(space, contents.address);
+    memmove(space->sorted + index + 1, space->sorted + index, (space->count++ - index) * sizeof(Allocation *));
+    return space->sorted[index] = allocation;
+}
+
+Allocation *space_allocate_at(AllocationTable *space, uint64_t address, AllocationKind kind, uint64_t size,
+                              const char *name)
+{
+    Allocation contents = {address, size, calloc(size + WORD_BYTES, 1), calloc(size + WORD_BYTES, 1), .kind = kind};
+    Allocation *allocation = contents.data && contents.written ? insert(space, contents, name) : NULL;
+    if (!allocation) {
+        free(contents.data);
+        free(contents.written);
         return NULL;
     }
     /* The rest stays untouched, so that a large heap costs only the pages that a kernel uses. */
     memset(allocation->data, GARBAGE_BYTE, min_u64(size, MOST_GARBAGE_BYTES));
-    snprintf(allocation->name, sizeof allocation->name, "%s", name ? name : "");
+    return allocation;
+}
 
-    size_t index = count_at_or_below(space, address);
-    memmove(space->sorted + index + 1, space->sorted + index, (space->count++ - index) * sizeof(Allocation *));
-    return space->sorted[index] = allocation;
+Allocation *space_borrow(AllocationTable *space, AllocationKind kind, void *memory, uint64_t size, const char *name)
+{
+    return insert(space, (Allocation){(uintptr_t)memory, size, memory, .kind = kind}, name);
+}
+
+bool space_clip_to_gap(const AllocationTable *space, uint64_t address, uint64_t *begin, uint64_t *end)
+{
+    size_t below = count_at_or_below(space, address);
+    if (below)
+        *begin = max_u64(*begin, space->sorted[below - 1]->address + space->sorted[below - 1]->size);
+    if (below < space->count)
+        *end = min_u64(*end, space->sorted[below]->address);
+    return *begin <= address;
 }
 
 static uint64_t address_after(uint64_t address, uint64_t size)
@@ -97,7 +122,7 @@ void space_free(AllocationTable *space, Allocation *allocation)
 {
     size_t index = count_at_or_below(space, allocation->address) - 1;
     memmove(space->sorted + index, space->sorted + index + 1, (--space->count - index) * sizeof(Allocation *));
-    if (allocation->kind != ALLOCATION_ARGUMENTS)
+    if (allocation->kind != ALLOCATION_ARGUMENTS && allocation->kind != ALLOCATION_HOST)
         space->freed[space->free_count++ % REMEMBERED_FREES] = *allocation;
     destroy_allocation(allocation);
 }
@@ -144,11 +169,13 @@ void describe_allocation(const Allocation *allocation, Buffer *out)
         [ALLOCATION_MAPPED] = "the mapped section",
         [ALLOCATION_VARIABLE] = "the variable",
         [ALLOCATION_SHARED] = "the shared variable",
+        [ALLOCATION_PINNED] = "the block from",
     };
     static const char *const unnamed[] = {
         [ALLOCATION_MAPPED] = "a device allocation", [ALLOCATION_VARIABLE] = "the module's memory",
         [ALLOCATION_HEAP] = "a block from malloc",   [ALLOCATION_ARGUMENTS] = "the kernel's arguments",
-        [ALLOCATION_SHARED] = "shared memory",
+        [ALLOCATION_SHARED] = "shared memory",       [ALLOCATION_PINNED] = "pinned memory",
+        [ALLOCATION_HOST] = "the host's memory",
     };
     if (allocation->name[0])
         buffer_printf(out, "%s '%s'", named[allocation->kind], allocation->name);

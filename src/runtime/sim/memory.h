@@ -20,6 +20,8 @@ typedef enum {
     ALLOCATION_HEAP,     /* from a kernel's malloc */
     ALLOCATION_ARGUMENTS,
     ALLOCATION_SHARED,
+    ALLOCATION_PINNED, /* the host's own memory, pinned or managed */
+    ALLOCATION_HOST,   /* a whole region of it, which one launch has reached */
 } AllocationKind;
 
 typedef struct WordHistory WordHistory;
@@ -51,6 +53,10 @@ Allocation *space_allocate(AllocationTable *space, AllocationKind kind, uint64_t
 /* The same at a chosen address, which must be free. */
 Allocation *space_allocate_at(AllocationTable *space, uint64_t address, AllocationKind kind, uint64_t size,
                               const char *name);
+/* Memory of the host, at its own address, which must be free. It stays the caller's. */
+Allocation *space_borrow(AllocationTable *space, AllocationKind kind, void *memory, uint64_t size, const char *name);
+/* Narrows a range around `address` until no allocation is in it. False if one holds the address. */
+bool space_clip_to_gap(const AllocationTable *space, uint64_t address, uint64_t *begin, uint64_t *end);
 void space_free(AllocationTable *space, Allocation *allocation);
 void space_release(AllocationTable *space);
 

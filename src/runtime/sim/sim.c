@@ -56,15 +56,6 @@ bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *hos
     return true;
 }
 
-void *sim_allocate_visible(Simulator *sim, size_t size, uint64_t *address, SimReport *report)
-{
-    if (!sim_allocate(sim, size, NULL, NULL, address, report))
-        return NULL;
-    Allocation *allocation = space_find(&sim->global, *address, size);
-    allocation_start_zeroed(allocation);
-    return allocation->data;
-}
-
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report)
 {
     Allocation *allocation = space_find(&sim->global, address, 0);

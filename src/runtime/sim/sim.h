@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "runtime/sim/counters.h"
+#include "runtime/sim/order.h"
 
 typedef struct Simulator Simulator;
 typedef struct SimModule SimModule;
@@ -36,8 +37,9 @@ void sim_destroy(Simulator *sim);
 /* `name` and `host`, the host's copy of the first byte, are for reports and may be null. */
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address,
                   SimReport *report);
-/* Zeroed memory that the host uses in place. Null on failure. */
-void *sim_allocate_visible(Simulator *sim, size_t size, uint64_t *address, SimReport *report);
+/* Lets kernels use memory of the host in place, at the host's address. */
+bool sim_pin(Simulator *sim, void *memory, size_t size, const char *name, SimReport *report);
+bool sim_unpin(Simulator *sim, void *memory, SimReport *report);
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report);
 bool sim_write(Simulator *sim, uint64_t to, const void *from, size_t size, SimReport *report);
 bool sim_read(Simulator *sim, void *to, uint64_t from, size_t size, SimReport *report);
@@ -68,6 +70,7 @@ typedef struct SimLaunch {
     uint32_t dynamic_shared_bytes;
     uint32_t stack_bytes;       /* the driver's limit: a thread gets this or what its code is known to need, if more */
     bool has_independent_lanes; /* the kernel does not count on the lanes of an AMD wave running in lockstep */
+    bool reaches_host_memory;   /* all of it, as under unified shared memory */
     LaunchCounters *counters;   /* added to; may be null */
     void (*print)(Bytes text);  /* receives what the kernel prints */
 } SimLaunch;

@@ -12,7 +12,8 @@
 #define CONSTANT(name, value) enum { name = (value) }
 typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimit, CUjit_option;
 typedef unsigned long long CUdeviceptr;
-typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream;
+typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream, *CUevent;
+typedef void (*CUhostFn)(void *argument);
 #endif
 
 CONSTANT(CUDA_ERROR_OUT_OF_MEMORY, OUT_OF_MEMORY);
@@ -33,6 +34,13 @@ CONSTANT(CU_FUNC_ATTRIBUTE_NUM_REGS, 4);
 CONSTANT(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8);
 CONSTANT(CU_JIT_ERROR_LOG_BUFFER, 5);
 CONSTANT(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6);
+CONSTANT(CUDA_ERROR_NOT_READY, NOT_READY);
+CONSTANT(CU_STREAM_NON_BLOCKING, 1);
+CONSTANT(CU_EVENT_DISABLE_TIMING, 2);
+CONSTANT(CU_MEM_ATTACH_GLOBAL, 1);
+CONSTANT(CU_MEMHOSTREGISTER_PORTABLE, 1);
+CONSTANT(CU_MEMHOSTREGISTER_DEVICEMAP, 2);
+CONSTANT(CU_MEMHOSTALLOC_PORTABLE, 1);
 CONSTANT(CU_MEMHOSTALLOC_DEVICEMAP, 2);
 CONSTANT(CU_LIMIT_STACK_SIZE, 0);
 CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
@@ -104,7 +112,7 @@ EXPORT CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, C
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = capability(card) / 10; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = capability(card) % 10; break;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: *value = MAX_SHARED_BYTES; break;
-    default: stand_in_abort(__func__, "a known attribute");
+    default: *value = stand_in_attribute(0, (int)attribute);
     }
     return SUCCESS;
 }
@@ -160,7 +168,7 @@ EXPORT CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 EXPORT CUresult cuCtxSynchronize(void)
 {
     ENTER(NEEDS_CARD);
-    return SUCCESS;
+    return stand_in_await_all();
 }
 
 /* ---- Memory ---- */
@@ -180,7 +188,7 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr address)
 EXPORT CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(flags == CU_MEMHOSTALLOC_DEVICEMAP);
+    REQUIRE(flags == (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
     return stand_in_allocate_on_host(memory, size);
 }
 
@@ -198,28 +206,131 @@ EXPORT CUresult cuMemFreeHost(void *memory)
     return stand_in_free(stand_in_device_address(memory));
 }
 
-EXPORT CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size)
+EXPORT CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_write(to, from, size);
+    REQUIRE(flags == CU_MEM_ATTACH_GLOBAL);
+    return stand_in_allocate_on_host((void **)address, size);
 }
 
-EXPORT CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size)
+EXPORT CUresult cuMemHostRegister_v2(void *memory, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_read(to, from, size);
+    REQUIRE(flags == (CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+    return stand_in_pin(memory, size);
 }
 
-EXPORT CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t size)
+EXPORT CUresult cuMemHostUnregister(void *memory)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_copy(to, from, size);
+    return stand_in_free(stand_in_device_address(memory));
 }
 
-EXPORT CUresult cuMemsetD8_v2(CUdeviceptr to, unsigned char byte, size_t size)
+EXPORT CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_fill(to, byte, size);
+    return stand_in_measure_memory(free_bytes, total_bytes);
+}
+
+/* ---- Streams and events ---- */
+
+EXPORT CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_WRITE, to, (uintptr_t)from, size);
+}
+
+EXPORT CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_READ, (uintptr_t)to, from, size);
+}
+
+EXPORT CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_COPY, to, from, size);
+}
+
+EXPORT CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_fill(stream, to, byte, size);
+}
+
+EXPORT CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_call(stream, function, argument);
+}
+
+EXPORT CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(!flags || flags == CU_STREAM_NON_BLOCKING);
+    return stand_in_create_stream((void **)stream, !flags);
+}
+
+EXPORT CUresult cuStreamDestroy_v2(CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_destroy_stream(stream);
+}
+
+EXPORT CUresult cuStreamSynchronize(CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_stream(stream, true);
+}
+
+EXPORT CUresult cuStreamQuery(CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_stream(stream, false);
+}
+
+EXPORT CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == 0);
+    return stand_in_follow(stream, event);
+}
+
+EXPORT CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(!flags || flags == CU_EVENT_DISABLE_TIMING);
+    return stand_in_create_event((void **)event, !flags);
+}
+
+EXPORT CUresult cuEventDestroy_v2(CUevent event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_destroy_event(event);
+}
+
+EXPORT CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_record(event, stream);
+}
+
+EXPORT CUresult cuEventSynchronize(CUevent event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_event(event, true);
+}
+
+EXPORT CUresult cuEventQuery(CUevent event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_event(event, false);
+}
+
+EXPORT CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_time_between(milliseconds, start, end);
 }
 
 /* ---- Code ---- */
@@ -301,10 +412,10 @@ EXPORT CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned gr
 {
     ENTER(NEEDS_CARD);
     const StandInKernel *kernel = (StandInKernel *)function;
-    REQUIRE(!stream && !parameters);
+    REQUIRE(!parameters);
     if (shared_bytes > kernel->max_dynamic_shared_bytes || (uint64_t)block_x * block_y * block_z > RESIDENT_THREADS)
         return INVALID_VALUE;
     SimLaunch launch = {
         .grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared_bytes = shared_bytes};
-    return stand_in_launch(kernel, launch, extra, (void *)CU_LAUNCH_PARAM_END_AS_INT);
+    return stand_in_launch(stream, kernel, launch, extra, (void *)CU_LAUNCH_PARAM_END_AS_INT);
 }

@@ -13,7 +13,8 @@
 #define CONSTANT(name, value) enum { name = (value) }
 #define HIP_LAUNCH_PARAM_END ((void *)3)
 typedef int hipError_t, hipDevice_t, hipDeviceAttribute_t, hipFunction_attribute, hipJitOption;
-typedef void *hipDeviceptr_t, *hipModule_t, *hipFunction_t, *hipStream_t;
+typedef void *hipDeviceptr_t, *hipModule_t, *hipFunction_t, *hipStream_t, *hipEvent_t;
+typedef void (*hipHostFn_t)(void *argument);
 typedef struct {
     char name[256];
     int numbers[35];
@@ -26,6 +27,13 @@ CONSTANT(hipErrorOutOfMemory, OUT_OF_MEMORY);
 CONSTANT(hipErrorInvalidDevice, INVALID_DEVICE);
 CONSTANT(hipErrorNoBinaryForGpu, 209);
 CONSTANT(hipDeviceAttributeMultiprocessorCount, 63);
+CONSTANT(hipErrorNotReady, NOT_READY);
+CONSTANT(hipStreamNonBlocking, 1);
+CONSTANT(hipEventDisableTiming, 2);
+CONSTANT(hipMemAttachGlobal, 1);
+CONSTANT(hipHostRegisterPortable, 1);
+CONSTANT(hipHostRegisterMapped, 2);
+CONSTANT(hipHostMallocPortable, 1);
 CONSTANT(hipHostMallocMapped, 2);
 CONSTANT(hipHostMallocCoherent, 0x40000000);
 CONSTANT(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0);
@@ -85,8 +93,9 @@ EXPORT hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int ordina
 EXPORT hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int ordinal)
 {
     ENTER(NEEDS_DRIVER);
-    REQUIRE(attribute == hipDeviceAttributeMultiprocessorCount && ordinal < stand_in_card_count());
-    *value = MULTIPROCESSORS;
+    REQUIRE(ordinal < stand_in_card_count());
+    *value =
+        attribute == hipDeviceAttributeMultiprocessorCount ? MULTIPROCESSORS : stand_in_attribute(1, (int)attribute);
     return SUCCESS;
 }
 
@@ -117,7 +126,7 @@ EXPORT hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value)
 EXPORT hipError_t hipDeviceSynchronize(void)
 {
     ENTER(NEEDS_CARD);
-    return SUCCESS;
+    return stand_in_await_all();
 }
 
 /* ---- Memory ---- */
@@ -138,7 +147,7 @@ EXPORT hipError_t hipFree(void *address)
 EXPORT hipError_t hipHostMalloc(void **memory, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(flags == (hipHostMallocMapped | hipHostMallocCoherent));
+    REQUIRE(flags == (hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent));
     return stand_in_allocate_on_host(memory, size);
 }
 
@@ -156,28 +165,131 @@ EXPORT hipError_t hipHostFree(void *memory)
     return stand_in_free(stand_in_device_address(memory));
 }
 
-EXPORT hipError_t hipMemcpyHtoD(hipDeviceptr_t to, void *from, size_t size)
+EXPORT hipError_t hipMallocManaged(void **address, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_write((uintptr_t)to, from, size);
+    REQUIRE(flags == hipMemAttachGlobal);
+    return stand_in_allocate_on_host(address, size);
 }
 
-EXPORT hipError_t hipMemcpyDtoH(void *to, hipDeviceptr_t from, size_t size)
+EXPORT hipError_t hipHostRegister(void *memory, size_t size, unsigned flags)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_read(to, (uintptr_t)from, size);
+    REQUIRE(flags == (hipHostRegisterPortable | hipHostRegisterMapped));
+    return stand_in_pin(memory, size);
 }
 
-EXPORT hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t size)
+EXPORT hipError_t hipHostUnregister(void *memory)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_copy((uintptr_t)to, (uintptr_t)from, size);
+    return stand_in_free(stand_in_device_address(memory));
 }
 
-EXPORT hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char byte, size_t size)
+EXPORT hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
     ENTER(NEEDS_CARD);
-    return stand_in_fill((uintptr_t)to, byte, size);
+    return stand_in_measure_memory(free_bytes, total_bytes);
+}
+
+/* ---- Streams and events ---- */
+
+EXPORT hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, void *from, size_t size, hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_WRITE, (uintptr_t)to, (uintptr_t)from, size);
+}
+
+EXPORT hipError_t hipMemcpyDtoHAsync(void *to, hipDeviceptr_t from, size_t size, hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_READ, (uintptr_t)to, (uintptr_t)from, size);
+}
+
+EXPORT hipError_t hipMemcpyDtoDAsync(hipDeviceptr_t to, hipDeviceptr_t from, size_t size, hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_transfer(stream, SIM_COPY, (uintptr_t)to, (uintptr_t)from, size);
+}
+
+EXPORT hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char byte, size_t size, hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_fill(stream, (uintptr_t)to, byte, size);
+}
+
+EXPORT hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *argument)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_call(stream, function, argument);
+}
+
+EXPORT hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(!flags || flags == hipStreamNonBlocking);
+    return stand_in_create_stream((void **)stream, !flags);
+}
+
+EXPORT hipError_t hipStreamDestroy(hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_destroy_stream(stream);
+}
+
+EXPORT hipError_t hipStreamSynchronize(hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_stream(stream, true);
+}
+
+EXPORT hipError_t hipStreamQuery(hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_stream(stream, false);
+}
+
+EXPORT hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(flags == 0);
+    return stand_in_follow(stream, event);
+}
+
+EXPORT hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(!flags || flags == hipEventDisableTiming);
+    return stand_in_create_event((void **)event, !flags);
+}
+
+EXPORT hipError_t hipEventDestroy(hipEvent_t event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_destroy_event(event);
+}
+
+EXPORT hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_record(event, stream);
+}
+
+EXPORT hipError_t hipEventSynchronize(hipEvent_t event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_event(event, true);
+}
+
+EXPORT hipError_t hipEventQuery(hipEvent_t event)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_await_event(event, false);
+}
+
+EXPORT hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t end)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_time_between(milliseconds, start, end);
 }
 
 /* ---- Code ---- */
@@ -244,8 +356,8 @@ EXPORT hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned grid_x, u
                                         hipStream_t stream, void **parameters, void **extra)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(!stream && !parameters && (uint64_t)grid_x * block_x <= UINT32_MAX);
+    REQUIRE(!parameters && (uint64_t)grid_x * block_x <= UINT32_MAX);
     SimLaunch launch = {
         .grid = {grid_x, grid_y, grid_z}, .block = {block_x, block_y, block_z}, .dynamic_shared_bytes = shared_bytes};
-    return stand_in_launch((StandInKernel *)kernel, launch, extra, HIP_LAUNCH_PARAM_END);
+    return stand_in_launch(stream, (StandInKernel *)kernel, launch, extra, HIP_LAUNCH_PARAM_END);
 }

@@ -1,11 +1,13 @@
 #include "stand_in.h"
 
 #include "base/bits.h"
+#include "runtime/sim/machine.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { DEFAULT_STACK_BYTES = 1024 };
@@ -15,14 +17,17 @@ typedef struct Block {
     uint64_t address, size;
     int card;
     void *host; /* if it is the host's memory */
+    bool is_borrowed;
 } Block;
 
 static struct {
     int fault; /* ruins the card for the rest of the process */
-    size_t stack_limit, module_count;
+    size_t stack_limit, object_count;
+    SimSchedule schedule;
 } cards[MAX_CARDS];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t launched = PTHREAD_COND_INITIALIZER;
 static Simulator *sim;
 static pid_t owner; /* the process that started the driver */
 static bool has_shut_down;
@@ -65,6 +70,8 @@ int stand_in_enter(const char *function, Need need)
         stand_in_abort(function, "a card that is current in this thread");
     if (strcmp(stand_in_setting("STAND_IN_FAIL", ""), function) == 0)
         return UNKNOWN;
+    if (strcmp(stand_in_setting("STAND_IN_IGNORE", ""), function) == 0)
+        return IGNORED;
     return need == NEEDS_CARD ? cards[current_card].fault : SUCCESS;
 }
 
@@ -80,6 +87,7 @@ const char *stand_in_error_text(int status)
     case INVALID_VALUE: return "invalid argument";
     case OUT_OF_MEMORY: return "out of memory";
     case NOT_FOUND: return "named symbol not found";
+    case NOT_READY: return "device not ready";
     case ILLEGAL_ADDRESS: return "an illegal memory access was encountered";
     case UNKNOWN: return "the stand-in was told to fail";
     default: return "the code is invalid";
@@ -112,8 +120,10 @@ int stand_in_start(const char *vendor, const char *simulated_processor)
         sim = sim_create(sim_processor_named(simulated_processor));
         owner = getpid();
         atexit(shut_down);
-        for (int i = 0; i < MAX_CARDS; i++)
+        for (int i = 0; i < MAX_CARDS; i++) {
             cards[i].stack_limit = DEFAULT_STACK_BYTES;
+            sim_schedule_start(&cards[i].schedule, sim);
+        }
     }
     return SUCCESS;
 }
@@ -144,7 +154,7 @@ void stand_in_require_empty(int card)
 {
     for (const Block *block = blocks; block; block = block->next)
         REQUIRE(block->card != card || cards[card].fault);
-    REQUIRE(!cards[card].module_count || cards[card].fault);
+    REQUIRE(!cards[card].object_count || cards[card].fault);
 }
 
 /* ---- Memory ---- */
@@ -161,21 +171,37 @@ int stand_in_allocate(uint64_t *address, size_t size)
     if (size > stand_in_memory() - bytes_in_use || !sim_allocate(sim, size, NULL, NULL, address, &report))
         return OUT_OF_MEMORY;
     Block *block = malloc(sizeof *block);
-    *block = (Block){blocks, *address, size, current_card, NULL};
+    *block = (Block){blocks, *address, size, .card = current_card};
     blocks = block;
     bytes_in_use += size;
     return SUCCESS;
 }
 
-int stand_in_allocate_on_host(void **memory, size_t size)
+int stand_in_measure_memory(size_t *free_bytes, size_t *total_bytes)
+{
+    *total_bytes = stand_in_memory();
+    *free_bytes = *total_bytes - bytes_in_use;
+    return SUCCESS;
+}
+
+int stand_in_pin(void *memory, size_t size)
 {
     SimReport report;
+    if (!sim_pin(sim, memory, size, NULL, &report))
+        return INVALID_VALUE;
     Block *block = malloc(sizeof *block);
-    *block = (Block){blocks, .card = current_card};
-    *memory = block->host = sim_allocate_visible(sim, size, &block->address, &report);
-    REQUIRE(*memory);
-    memset(*memory, 0xd5, size);
+    *block = (Block){blocks, (uintptr_t)memory, .card = current_card, .host = memory, .is_borrowed = true};
     blocks = block;
+    return SUCCESS;
+}
+
+int stand_in_allocate_on_host(void **memory, size_t size)
+{
+    if (size > stand_in_memory() + (1 << 30) || posix_memalign(memory, 256, size))
+        return OUT_OF_MEMORY;
+    memset(*memory, 0xd5, size);
+    REQUIRE(stand_in_pin(*memory, size) == SUCCESS);
+    blocks->is_borrowed = false;
     return SUCCESS;
 }
 
@@ -195,7 +221,11 @@ int stand_in_free(uint64_t address)
     while (*link && (*link)->address != address)
         link = &(*link)->next;
     Block *block = *link;
-    REQUIRE(block && block->card == current_card && sim_free(sim, address, &report));
+    REQUIRE(block && block->card == current_card);
+    sim_run_all(&cards[current_card].schedule);
+    REQUIRE(block->host ? sim_unpin(sim, block->host, &report) : sim_free(sim, address, &report));
+    if (!block->is_borrowed)
+        free(block->host);
     *link = block->next;
     bytes_in_use -= block->size;
     free(block);
@@ -210,32 +240,183 @@ static bool is_on_current_card(uint64_t address)
     return !block || block->card == current_card;
 }
 
-int stand_in_write(uint64_t to, const void *from, size_t size)
+int stand_in_attribute(int column, int number)
 {
-    SimReport report;
-    REQUIRE(is_on_current_card(to) && sim_write(sim, to, from, size, &report));
+    static const struct {
+        const char *name;
+        int numbers[2], answer;
+    } rows[] = {
+#define ATTRIBUTE(name, cuda, hip, simulated) {#name, {cuda, hip}, simulated},
+#include "runtime/device/attributes.def"
+    };
+    size_t row = 0;
+    while (rows[row].numbers[column] != number)
+        REQUIRE(++row < COUNT_OF(rows));
+    return strcmp(rows[row].name, "REACHES_HOST_MEMORY") == 0 ? getenv("STAND_IN_UNIFIED") != NULL : rows[row].answer;
+}
+
+/* ---- Streams and events ---- */
+
+typedef struct Stream {
+    SimQueue queue;
+    int card;
+} Stream;
+
+typedef struct Event {
+    SimEvent event;
+    int card;
+    bool is_timed;
+} Event;
+
+static SimSchedule *schedule(void)
+{
+    return &cards[current_card].schedule;
+}
+
+static SimQueue *queue_of(Stream *stream)
+{
+    REQUIRE(!stream || stream->card == current_card);
+    return stream ? &stream->queue : &schedule()->default_queue;
+}
+
+static SimEvent *event_of(Event *event)
+{
+    REQUIRE(event && event->card == current_card);
+    return &event->event;
+}
+
+static int submit(void *stream, SimWork work)
+{
+    REQUIRE(sim_submit(schedule(), queue_of(stream), work));
     return SUCCESS;
 }
 
-int stand_in_read(void *to, uint64_t from, size_t size)
+static int await(SimClock until)
 {
-    SimReport report;
-    REQUIRE(is_on_current_card(from) && sim_read(sim, to, from, size, &report));
+    uint32_t launches = sim_count_pending(schedule(), SIM_LAUNCH);
+    if (launches > 1)
+        stand_in_log("  %u launches in flight\n", launches);
+    if (sim_wait(schedule(), until))
+        return cards[current_card].fault;
+    stand_in_log("%s\n", schedule()->failure.message);
+    if (getenv("STAND_IN_ABORTS"))
+        abort();
+    return cards[current_card].fault = ILLEGAL_ADDRESS;
+}
+
+int stand_in_create_stream(void **stream, bool is_blocking)
+{
+    Stream *made = *stream = malloc(sizeof *made);
+    *made = (Stream){sim_open_queue(schedule(), is_blocking), current_card};
+    cards[current_card].object_count++;
     return SUCCESS;
 }
 
-int stand_in_copy(uint64_t to, uint64_t from, size_t size)
+int stand_in_destroy_stream(void *stream)
 {
-    SimReport report;
-    REQUIRE(is_on_current_card(to) && is_on_current_card(from) && sim_copy(sim, to, from, size, &report));
+    REQUIRE(stream);
+    sim_close_queue(schedule(), queue_of(stream));
+    cards[current_card].object_count--;
+    free(stream);
     return SUCCESS;
 }
 
-int stand_in_fill(uint64_t to, uint8_t byte, size_t size)
+static bool is_pinned(uint64_t address, size_t size)
 {
-    SimReport report;
-    REQUIRE(is_on_current_card(to) && sim_fill(sim, to, byte, size, &report));
+    return space_find(&sim->global, address, size);
+}
+
+/* A real driver returns from a copy to ordinary memory only when it is done. */
+int stand_in_transfer(void *stream, SimAction action, uint64_t to, uint64_t from, size_t size)
+{
+    REQUIRE(is_on_current_card(to) && is_on_current_card(from));
+    submit(stream, (SimWork){action, .to = to, .from = from, .size = size});
+    if (action == SIM_COPY || is_pinned(action == SIM_READ ? to : from, size))
+        return SUCCESS;
+    stand_in_log("  pageable\n");
+    return action == SIM_READ ? await(sim_end_of_queue(schedule(), queue_of(stream))) : SUCCESS;
+}
+
+int stand_in_fill(void *stream, uint64_t to, uint8_t byte, size_t size)
+{
+    REQUIRE(is_on_current_card(to));
+    return submit(stream, (SimWork){SIM_FILL, byte, to, .size = size});
+}
+
+int stand_in_call(void *stream, void (*function)(void *), void *argument)
+{
+    return submit(stream, (SimWork){SIM_CALL, .function = function, .argument = argument});
+}
+
+/* Other threads can come only if the runtime holds no lock while it waits. */
+static void hold_meeting(void)
+{
+    static bool has_met;
+    uint32_t wanted = (uint32_t)strtoul(stand_in_setting("STAND_IN_MEETING", "0"), NULL, 10);
+    struct timespec deadline = {.tv_sec = time(NULL) + 60};
+    if (!sim_count_pending(schedule(), SIM_LAUNCH))
+        return;
+    while (!has_met && sim_count_pending(schedule(), SIM_LAUNCH) < wanted)
+        REQUIRE(pthread_cond_timedwait(&launched, &lock, &deadline) == 0);
+    has_met = true;
+}
+
+int stand_in_await_stream(void *stream, bool blocks_thread)
+{
+    SimQueue *queue = queue_of(stream);
+    SimClock until = sim_end_of_queue(schedule(), queue);
+    if (!blocks_thread && sim_keeps_waiting(schedule(), until, &queue->was_asked))
+        return NOT_READY;
+    hold_meeting();
+    return await(until);
+}
+
+int stand_in_await_all(void)
+{
+    return await(sim_end_of_all(schedule()));
+}
+
+int stand_in_create_event(void **event, bool is_timed)
+{
+    Event *made = *event = malloc(sizeof *made);
+    *made = (Event){.card = current_card, .is_timed = is_timed};
+    cards[current_card].object_count++;
     return SUCCESS;
+}
+
+int stand_in_destroy_event(void *event)
+{
+    sim_forget_event(event_of(event));
+    cards[current_card].object_count--;
+    free(event);
+    return SUCCESS;
+}
+
+int stand_in_record(void *event, void *stream)
+{
+    return submit(stream, (SimWork){SIM_RECORD, .event = event_of(event)});
+}
+
+int stand_in_follow(void *stream, void *event)
+{
+    sim_queue_follow(schedule(), queue_of(stream), event_of(event));
+    return SUCCESS;
+}
+
+int stand_in_await_event(void *handle, bool blocks_thread)
+{
+    SimEvent *event = event_of(handle);
+    if (!blocks_thread && sim_keeps_waiting(schedule(), event->clock, &event->was_asked))
+        return NOT_READY;
+    return await(event->clock);
+}
+
+int stand_in_time_between(float *milliseconds, void *start, void *end)
+{
+    REQUIRE(((Event *)start)->is_timed && ((Event *)end)->is_timed);
+    uint64_t first = event_of(start)->nanoseconds, last = event_of(end)->nanoseconds;
+    *milliseconds = (float)(int64_t)(last - first) / 1e6F;
+    return first && last ? SUCCESS : NOT_READY;
 }
 
 /* ---- Code ---- */
@@ -247,7 +428,7 @@ StandInModule *stand_in_load(Bytes image, SimReport *report)
         return NULL;
     StandInModule *module = malloc(sizeof *module);
     *module = (StandInModule){code, current_card, .image = image};
-    cards[current_card].module_count++;
+    cards[current_card].object_count++;
     return module;
 }
 
@@ -258,8 +439,9 @@ int stand_in_unload(StandInModule *module)
         next = kernel->next;
         free(kernel);
     }
+    sim_run_all(schedule());
     sim_unload(sim, module->code);
-    cards[current_card].module_count--;
+    cards[current_card].object_count--;
     free(module);
     return SUCCESS;
 }
@@ -301,24 +483,19 @@ static void print_for_kernel(Bytes text)
     fwrite(text.at, 1, text.size, stdout);
 }
 
-int stand_in_launch(const StandInKernel *kernel, SimLaunch launch, void **extra, const void *end)
+int stand_in_launch(void *stream, const StandInKernel *kernel, SimLaunch launch, void **extra, const void *end)
 {
-    SimReport report;
     REQUIRE(kernel->card == current_card);
     REQUIRE(!extra || (extra[0] == (void *)1 && extra[2] == (void *)2 && extra[4] == end));
     launch.kernel = kernel->code;
     launch.arguments = extra ? (Bytes){extra[1], *(size_t *)extra[3]} : (Bytes){0};
     launch.stack_bytes = (uint32_t)cards[current_card].stack_limit;
+    launch.reaches_host_memory = getenv("STAND_IN_UNIFIED");
     launch.print = print_for_kernel;
     stand_in_log("  card %d: %u blocks of %u threads\n", current_card, launch.grid[0], launch.block[0]);
     if (launch.arguments.size != kernel->code->argument_bytes ||
         (uint64_t)launch.block[0] * launch.block[1] * launch.block[2] > kernel->code->max_threads)
         return INVALID_VALUE;
-    if (!sim_launch(sim, &launch, &report)) {
-        stand_in_log("%s\n", report.message);
-        cards[current_card].fault = ILLEGAL_ADDRESS;
-        if (getenv("STAND_IN_ABORTS"))
-            abort();
-    }
-    return SUCCESS;
+    pthread_cond_broadcast(&launched);
+    return submit(stream, (SimWork){SIM_LAUNCH, .launch = launch});
 }
