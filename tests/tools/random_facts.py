@@ -1,5 +1,5 @@
-"""Prints a seeded random C program whose regions depend on what is known outside them, and whose loops call <math.h>
-and watch errno. Any correct compiler agrees on its output.
+"""Prints a seeded random C program whose regions depend on what is known outside them, and whose loops search,
+call <math.h> and watch errno. Any correct compiler agrees on its output.
 
 Usage: random_facts.py SEED
 """
@@ -10,7 +10,8 @@ import sys
 PRELUDE = """#include <errno.h>
 #include <math.h>
 #include <stdio.h>
-enum { N = 90 };
+enum { N = 90, KEYS = 30000 };
+int sorted[KEYS];
 long out[N];
 int picks[N];
 double in[N], reals[N];
@@ -58,13 +59,32 @@ def math_loop(rng: random.Random) -> str:
     return f"for (int i = 0; i < N - (u & 7); i++) {{\n{statements}\n}}"
 
 
+def search(rng: random.Random) -> str:
+    """Halving, in a table that may or may not be large enough to prefetch from, with a sum over what was found."""
+    middle = rng.choice(["(low + high) / 2", "low + (high - low) / 2", "low + ((high - low) >> 1)"])
+    step = rng.choice(["if (keys[middle] < wanted) low = middle + 1; else high = middle;",
+                       "if (wanted >= keys[middle]) low = middle + 1; else high = middle;",
+                       "if (keys[middle] == wanted) break; if (keys[middle] < wanted) low = middle + 1; else high = middle;"])  # fmt: skip
+    return f"""const int *volatile hidden = sorted, *keys = hidden;
+for (int i = 0; i < N; i++) {{
+{rng.choice(["int", "long", "unsigned"])} low = v & 3, high = u & 1 ? KEYS : 99, middle = 0;
+int wanted = i * (v + 4) * 77;
+while (low < high) {{ middle = {middle}; {step} }}
+out[i] += low + middle;
+}}
+double sum = 0;
+for (int i = 0; i < N - (v & 31); i++) sum += in[i] * picks[i];
+reals[0] = sum;"""
+
+
 def main() -> None:
     rng = random.Random(int(sys.argv[1]))
-    kinds = [region] * 4 + [math_loop] * 12
+    kinds = [region] * 4 + [math_loop] * 12 + [search] * 2
     print(PRELUDE)
     for k, kind in enumerate(kinds):
         print(f"__attribute__((noinline)) void part{k}(int u, int v, int *watched)\n{{\n{kind(rng)}\n}}")
     print("int main(void)\n{\nfor (int i = 0; i < N; i++) in[i] = (i * 37 + 50) % N - 1, picks[i] = i % 3;")
+    print("for (int i = 0; i < KEYS; i++) sorted[i] = i / 2 * 5;")
     for k, kind in enumerate(kinds):
         for u in (3, rng.randint(-9, 9), rng.randint(-999, 999)):
             errors = "errno" if kind is math_loop else "0"
