@@ -156,20 +156,21 @@ typedef enum {
 
 /* Inst.flags. What a bit means depends on the operation. */
 enum {
-    FLAG_NSW = 1,         /* add, sub, mul, shl: no signed overflow */
-    FLAG_NUW = 2,         /* add, sub, mul, shl: no unsigned overflow */
-    FLAG_EXACT = 4,       /* divisions and right shifts: nothing is left over */
-    FLAG_INBOUNDS = 1,    /* ptr_add: stays within its object */
-    FLAG_NONZERO = 1,     /* clz, ctz: the result for zero is unspecified */
-    FLAG_NONNULL = 1,     /* space_cast: the pointer is not null */
-    FLAG_REASSOCIATE = 1, /* floating point, under -ffast-math: also ignores the sign of zero */
-    FLAG_FINITE = 2,      /* floating point: no NaN or infinity goes in or comes out */
-    FLAG_INVARIANT = 1,   /* load: nothing writes this memory while the function runs */
-    FLAG_TAIL = 1,        /* call: reads no slot of the caller, so it may reuse the frame */
-    FLAG_MUST_TAIL = 2,   /* call: the same, at every level; whatever follows it only returns its result */
-    FLAG_APPROXIMATE = 4, /* call of <math.h>, under -ffast-math: any formula that is equal on paper will do */
-    FLAG_LIKELY = 1,      /* branch: usually true */
-    FLAG_UNLIKELY = 2,    /* branch: usually false */
+    FLAG_NSW = 1,          /* add, sub, mul, shl: no signed overflow */
+    FLAG_NUW = 2,          /* add, sub, mul, shl: no unsigned overflow */
+    FLAG_EXACT = 4,        /* divisions and right shifts: nothing is left over */
+    FLAG_INBOUNDS = 1,     /* ptr_add: stays within its object */
+    FLAG_NONZERO = 1,      /* clz, ctz: the result for zero is unspecified */
+    FLAG_NONNULL = 1,      /* space_cast: the pointer is not null */
+    FLAG_REASSOCIATE = 1,  /* floating point, under -ffast-math: also ignores the sign of zero */
+    FLAG_FINITE = 2,       /* floating point: no NaN or infinity goes in or comes out */
+    FLAG_IN_REDUCTION = 4, /* floating point: a clause lets it combine with its reduction in any order */
+    FLAG_INVARIANT = 1,    /* load: nothing writes this memory while the function runs */
+    FLAG_TAIL = 1,         /* call: reads no slot of the caller, so it may reuse the frame */
+    FLAG_MUST_TAIL = 2,    /* call: the same, at every level; whatever follows it only returns its result */
+    FLAG_APPROXIMATE = 4,  /* call of <math.h>, under -ffast-math: any formula that is equal on paper will do */
+    FLAG_LIKELY = 1,       /* branch: usually true */
+    FLAG_UNLIKELY = 2,     /* branch: usually false */
 };
 
 /* LLVM's numbers. For floats, bits 0 to 3 accept equal, greater, less and unordered operands. */

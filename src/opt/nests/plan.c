@@ -24,7 +24,7 @@ enum {
 enum { ASSUMED_TRIPS = 16, SHORTEST_LOOP = 8 };
 /* Six rows of four registers and their operands fill AVX-512's 32. With AVX2, two registers a row fill its 16. */
 enum { TILE_ACCUMULATORS = 6, STRIP_BYTES = 256, MOST_PANELS = 4, LARGEST_TILE_BODY = 24 };
-enum { JAMMED_ROWS = 4, SMALL_JAMMED_BODY = 5, LARGEST_JAMMED_BODY = 40 };
+enum { JAMMED_ROWS = 4, SMALL_JAMMED_BODY = 6, LARGEST_JAMMED_BODY = 40 };
 
 typedef struct Plan {
     Node *node;

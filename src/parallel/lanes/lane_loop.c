@@ -89,7 +89,7 @@ static bool read_branching_induction(const Reader *r, Carried *carried)
 static Opcode reduction_link(const Function *fn, Value user, uint32_t i)
 {
     const Inst *inst = inst_of(fn, user);
-    bool may_reorder = inst->flags & FLAG_REASSOCIATE;
+    bool may_reorder = inst->flags & (FLAG_REASSOCIATE | FLAG_IN_REDUCTION);
     switch (inst->op) {
     case OP_ADD:
     case OP_MUL:

@@ -149,6 +149,8 @@ bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
 
 bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
 bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
+/* Lets the inner loops reorder the marked loop's floating-point reductions, unless something reads a running value. */
+void free_inner_reductions(Function *fn, const LoopAnalysis *analysis, const Loop *marked, Arena *arena);
 /* As an i64: at most the number of times that the back edge is taken, and exactly that unless the induction wraps. */
 Value build_trip_count(const LaneLoop *loop, Builder *b, Block preheader);
 bool carries(const LaneLoop *loop, CarryKind kind);

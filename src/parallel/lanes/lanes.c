@@ -147,6 +147,7 @@ static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *anal
                        .assumptions = assumptions,
                        .loc = loop_location(fn, natural, marker)};
     if (marker) {
+        free_inner_reductions(fn, analysis, natural, &pass->arena);
         loop->hint = inst_of(fn, marker)->hint;
         loop->is_in_target = loop->hint.is_in_target;
         loop->permission = loop->hint.is_asserted ? LANES_ASSERTED : LANES_IF_UNTIED;

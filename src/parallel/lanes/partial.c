@@ -68,21 +68,25 @@ static bool spread_through(Influence *influence, Block block)
     return true;
 }
 
-static bool is_observed(const LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural, Value phi)
+static Influence influence_within(const Function *fn, const LoopAnalysis *analysis, const Loop *natural, Arena *arena)
 {
-    Block latch = loop_latch(loop->fn, &analysis->forest, natural);
-    Influence influence = {
-        .fn = loop->fn, .analysis = analysis, .natural = natural, .latch = latch, .arena = loop->arena};
-    add(&influence, &influence.values, phi);
-    while (influence.has_grown) {
-        influence.has_grown = false;
+    Block latch = loop_latch(fn, &analysis->forest, natural);
+    return (Influence){.fn = fn, .analysis = analysis, .natural = natural, .latch = latch, .arena = arena};
+}
+
+static bool is_observed(Influence *influence, Value phi)
+{
+    const Loop *natural = influence->natural;
+    add(influence, &influence->values, phi);
+    while (influence->has_grown) {
+        influence->has_grown = false;
         for (uint32_t i = 0; i < natural->blocks.count; i++) {
-            if (!spread_through(&influence, natural->blocks.at[i]))
+            if (!spread_through(influence, natural->blocks.at[i]))
                 return true;
         }
     }
-    for_each_phi (loop->fn, natural->header, other) {
-        if (other != phi && has(&influence.values, phi_input(loop->fn, other, latch)))
+    for_each_phi (influence->fn, natural->header, other) {
+        if (other != phi && has(&influence->values, phi_input(influence->fn, other, influence->latch)))
             return true;
     }
     return false;
@@ -92,8 +96,48 @@ bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const L
 {
     for (uint32_t i = 0; loop->permission == LANES_IF_UNTIED && i < loop->carried.count; i++) {
         const Carried *carried = &loop->carried.at[i];
-        if (carried->kind == CARRY_REDUCTION && is_observed(loop, analysis, natural, carried->phi))
+        Influence influence = influence_within(loop->fn, analysis, natural, loop->arena);
+        if (carried->kind == CARRY_REDUCTION && is_observed(&influence, carried->phi))
             return refuse(loop, "it reads the running value of a reduction");
     }
     return true;
+}
+
+/* Whether it combines the running value with something that does not depend on that. */
+static bool is_link(const Influence *influence, Value value, Opcode combine)
+{
+    const Function *fn = influence->fn;
+    Opcode op = op_of(fn, value);
+    bool adds = combine == OP_FADD && (op == OP_FSUB || op == OP_FMULADD);
+    uint32_t running = 0;
+    for (uint32_t i = 0; (op == combine || adds) && i < operand_count(fn, value); i++)
+        running += has(&influence->values, operand(fn, value, i));
+    return running == 1;
+}
+
+static void free_links(Function *fn, const Influence *influence, Opcode combine)
+{
+    const Loop *natural = influence->natural;
+    for (uint32_t i = 0; i < natural->blocks.count; i++) {
+        if (loop_of(&influence->analysis->forest, natural->blocks.at[i]) == natural)
+            continue;
+        for_each_value (fn, natural->blocks.at[i], value) {
+            if (is_link(influence, value, combine))
+                inst_of(fn, value)->flags |= FLAG_IN_REDUCTION;
+        }
+    }
+}
+
+void free_inner_reductions(Function *fn, const LoopAnalysis *analysis, const Loop *marked, Arena *arena)
+{
+    for (uint32_t i = 0; marked->first_child && i < marked->blocks.count; i++) {
+        for_each_value (fn, marked->blocks.at[i], partial) {
+            Value phi = match_unary(fn, partial, OP_LANE_PARTIAL);
+            if (op_of(fn, phi) != OP_PHI || block_of(fn, phi) != marked->header || !is_float(type_of(fn, phi)))
+                continue;
+            Influence influence = influence_within(fn, analysis, marked, arena);
+            if (influence.latch && !is_observed(&influence, phi))
+                free_links(fn, &influence, (Opcode)inst_of(fn, partial)->detail);
+        }
+    }
 }
