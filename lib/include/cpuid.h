@@ -33,10 +33,21 @@
 #define bit_AVX512DQ (1U << 17)
 #define bit_RDSEED (1U << 18)
 #define bit_ADX (1U << 19)
+#define bit_AVX512IFMA (1U << 21)
 #define bit_AVX512CD (1U << 28)
 #define bit_SHA (1U << 29)
 #define bit_AVX512BW (1U << 30)
 #define bit_AVX512VL (1U << 31)
+
+/* Leaf 7, ecx. */
+#define bit_AVX512VBMI (1U << 1)
+#define bit_AVX512VBMI2 (1U << 6)
+#define bit_GFNI (1U << 8)
+#define bit_VAES (1U << 9)
+#define bit_VPCLMULQDQ (1U << 10)
+#define bit_AVX512VNNI (1U << 11)
+#define bit_AVX512BITALG (1U << 12)
+#define bit_AVX512VPOPCNTDQ (1U << 14)
 
 /* Leaf 0x80000001, ecx. */
 #define bit_LZCNT (1U << 5)

@@ -35,9 +35,11 @@ static const IgnoredFlags ignored_flags[] = {
      "tree-slp-vectorize tree-slsr tree-sra tree-store-ccp tree-store-copy-prop tree-switch-conversion tree-tail-merge "
      "tree-ter tree-vect-loop-version tree-vrp unit-at-a-time unroll-completely-grow-size unswitch-loops "
      "variable-expansion-in-unroller vect-cost-model web "},
+    {"They allow estimates in place of division, and Heddle divides.", "-mno-recip -mrecip ", ""},
     {"They choose among instructions that give the same results.",
      "-maccumulate-outgoing-args -mbranches-within-32B-boundaries -mno-accumulate-outgoing-args "
-     "-momit-leaf-frame-pointer -mprefer-vector-width= -msse2avx -mtune= ",
+     "-mno-vzeroupper -momit-leaf-frame-pointer -mprefer-vector-width= -msse2avx -mtune= "
+     "-mvzeroupper ",
      "plt "},
     {"They allow a liberty or make a promise, and a program is as right if it is not used.",
      "-fdenormal-fp-math-f32= -fopenmp-assume-no-nested-parallelism -fopenmp-assume-no-thread-state "

@@ -78,6 +78,9 @@ Expr *check_atomic_builtin(Parser *parser, const BuiltinCall *call);
 bool is_target_builtin(const COptions *options, const char *name, bool must_exist);
 Expr *check_target_builtin(Parser *parser, const BuiltinCall *call);
 
+/* In builtins/x86/expand.c. As `parse_builtin`, for the names of <immintrin.h>. */
+Expr *parse_x86_intrinsic(Parser *parser);
+
 bool is_library_function(const char *name);
 /* A new declaration of the C library's function, in no scope; or null. */
 Decl *new_library_function(Parser *parser, const char *name, SourceLoc loc);

@@ -21,9 +21,10 @@ static const char *after(const char *text, const char *prefix)
 
 /* ---- target ---- */
 
+/* As in clang, floats are computed by SSE whatever "fpmath" says. */
 static bool only_tunes(const char *text)
 {
-    return after(text, "tune=") || after(text, "prefer-vector-width=") || strcmp(text, "fpmath=sse") == 0 ||
+    return after(text, "tune=") || after(text, "prefer-vector-width=") || after(text, "fpmath=") ||
            strcmp(text, "default") == 0;
 }
 

@@ -9,47 +9,47 @@
 #define F FEATURE
 
 const FeatureRow feature_rows[FEATURE_COUNT] = {
-    [FEATURE_SSE2] = {"sse2", .cpuid_bit = x86_cpu_SSE2},
-    [FEATURE_SSE] = {"sse", .cpuid_bit = x86_cpu_SSE},
+    [FEATURE_SSE2] = {"sse2", .macro = "__SSE2__", .cpuid_bit = x86_cpu_SSE2},
+    [FEATURE_SSE] = {"sse", .macro = "__SSE__", .cpuid_bit = x86_cpu_SSE},
     [FEATURE_MMX] = {"mmx", .cpuid_bit = x86_cpu_MMX},
     [FEATURE_CMOV] = {"cmov", .cpuid_bit = x86_cpu_CMOV},
-    [FEATURE_SSE3] = {"sse3", .cpuid_bit = x86_cpu_SSE3},
-    [FEATURE_SSSE3] = {"ssse3", F(SSE3), .cpuid_bit = x86_cpu_SSSE3},
-    [FEATURE_SSE4_1] = {"sse4.1", F(SSSE3), .cpuid_bit = x86_cpu_SSE4_1},
-    [FEATURE_SSE4_2] = {"sse4.2", F(SSE4_1), .cpuid_bit = x86_cpu_SSE4_2},
+    [FEATURE_SSE3] = {"sse3", .macro = "__SSE3__", .cpuid_bit = x86_cpu_SSE3},
+    [FEATURE_SSSE3] = {"ssse3", F(SSE3), .macro = "__SSSE3__", .cpuid_bit = x86_cpu_SSSE3},
+    [FEATURE_SSE4_1] = {"sse4.1", F(SSSE3), .macro = "__SSE4_1__", .cpuid_bit = x86_cpu_SSE4_1},
+    [FEATURE_SSE4_2] = {"sse4.2", F(SSE4_1), .macro = "__SSE4_2__", .cpuid_bit = x86_cpu_SSE4_2},
     [FEATURE_SSE4A] = {"sse4a", F(SSE3), .cpuid_bit = x86_cpu_SSE4A},
-    [FEATURE_POPCNT] = {"popcnt", .cpuid_bit = x86_cpu_POPCNT},
-    [FEATURE_LZCNT] = {"lzcnt", .cpuid_bit = x86_cpu_LZCNT},
-    [FEATURE_BMI] = {"bmi", .cpuid_bit = x86_cpu_BMI1},
-    [FEATURE_BMI2] = {"bmi2", .cpuid_bit = x86_cpu_BMI2},
-    [FEATURE_ADX] = {"adx", .cpuid_bit = x86_cpu_ADX},
+    [FEATURE_POPCNT] = {"popcnt", .macro = "__POPCNT__", .cpuid_bit = x86_cpu_POPCNT},
+    [FEATURE_LZCNT] = {"lzcnt", .macro = "__LZCNT__", .cpuid_bit = x86_cpu_LZCNT},
+    [FEATURE_BMI] = {"bmi", .macro = "__BMI__", .cpuid_bit = x86_cpu_BMI1},
+    [FEATURE_BMI2] = {"bmi2", .macro = "__BMI2__", .cpuid_bit = x86_cpu_BMI2},
+    [FEATURE_ADX] = {"adx", .macro = "__ADX__", .cpuid_bit = x86_cpu_ADX},
     [FEATURE_MOVBE] = {"movbe", .cpuid_bit = x86_cpu_MOVBE},
-    [FEATURE_CRC32] = {"crc32", .cpuid_bit = x86_cpu_SSE4_2},
+    [FEATURE_CRC32] = {"crc32", .macro = "__CRC32__", .cpuid_bit = x86_cpu_SSE4_2},
     [FEATURE_CX16] = {"cx16", .macro = "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16", .cpuid_bit = x86_cpu_CMPXCHG16B},
-    [FEATURE_AES] = {"aes", .cpuid_bit = x86_cpu_AES},
-    [FEATURE_PCLMUL] = {"pclmul", .cpuid_bit = x86_cpu_PCLMULQDQ},
-    [FEATURE_SHA] = {"sha", .cpuid_bit = x86_cpu_SHA},
+    [FEATURE_AES] = {"aes", .macro = "__AES__", .cpuid_bit = x86_cpu_AES},
+    [FEATURE_PCLMUL] = {"pclmul", .macro = "__PCLMUL__", .cpuid_bit = x86_cpu_PCLMULQDQ},
+    [FEATURE_SHA] = {"sha", .macro = "__SHA__", .cpuid_bit = x86_cpu_SHA},
     [FEATURE_GFNI] = {"gfni", .cpuid_bit = x86_cpu_GFNI},
     [FEATURE_RDRND] = {"rdrnd", .cpuid_bit = x86_cpu_RDRAND},
     [FEATURE_RDSEED] = {"rdseed", .cpuid_bit = x86_cpu_RDSEED},
-    [FEATURE_AVX] = {"avx", F(SSE4_2), .cpuid_bit = x86_cpu_AVX},
-    [FEATURE_F16C] = {"f16c", F(AVX), .cpuid_bit = x86_cpu_F16C},
-    [FEATURE_FMA] = {"fma", F(AVX), .cpuid_bit = x86_cpu_FMA},
+    [FEATURE_AVX] = {"avx", F(SSE4_2), .macro = "__AVX__", .cpuid_bit = x86_cpu_AVX},
+    [FEATURE_F16C] = {"f16c", F(AVX), .macro = "__F16C__", .cpuid_bit = x86_cpu_F16C},
+    [FEATURE_FMA] = {"fma", F(AVX), .macro = "__FMA__", .cpuid_bit = x86_cpu_FMA},
     [FEATURE_FMA4] = {"fma4", F(AVX) | F(SSE4A), .cpuid_bit = x86_cpu_FMA4},
     [FEATURE_XOP] = {"xop", F(FMA4), .cpuid_bit = x86_cpu_XOP},
-    [FEATURE_AVX2] = {"avx2", F(AVX), .cpuid_bit = x86_cpu_AVX2},
+    [FEATURE_AVX2] = {"avx2", F(AVX), .macro = "__AVX2__", .cpuid_bit = x86_cpu_AVX2},
     [FEATURE_AVXVNNI] = {"avxvnni", F(AVX2), .cpuid_bit = x86_cpu_AVX_VNNI},
     [FEATURE_VAES] = {"vaes", F(AVX2) | F(AES), .cpuid_bit = x86_cpu_VAES},
     [FEATURE_VPCLMULQDQ] = {"vpclmulqdq", F(AVX) | F(PCLMUL), .cpuid_bit = x86_cpu_VPCLMULQDQ},
-    [FEATURE_AVX512F] = {"avx512f", F(AVX2) | F(FMA) | F(F16C), .cpuid_bit = x86_cpu_AVX512F},
-    [FEATURE_AVX512VL] = {"avx512vl", F(AVX512F), .cpuid_bit = x86_cpu_AVX512VL},
-    [FEATURE_AVX512BW] = {"avx512bw", F(AVX512F), .cpuid_bit = x86_cpu_AVX512BW},
-    [FEATURE_AVX512DQ] = {"avx512dq", F(AVX512F), .cpuid_bit = x86_cpu_AVX512DQ},
-    [FEATURE_AVX512CD] = {"avx512cd", F(AVX512F), .cpuid_bit = x86_cpu_AVX512CD},
+    [FEATURE_AVX512F] = {"avx512f", F(AVX2) | F(FMA) | F(F16C), .macro = "__AVX512F__", .cpuid_bit = x86_cpu_AVX512F},
+    [FEATURE_AVX512VL] = {"avx512vl", F(AVX512F), .macro = "__AVX512VL__", .cpuid_bit = x86_cpu_AVX512VL},
+    [FEATURE_AVX512BW] = {"avx512bw", F(AVX512F), .macro = "__AVX512BW__", .cpuid_bit = x86_cpu_AVX512BW},
+    [FEATURE_AVX512DQ] = {"avx512dq", F(AVX512F), .macro = "__AVX512DQ__", .cpuid_bit = x86_cpu_AVX512DQ},
+    [FEATURE_AVX512CD] = {"avx512cd", F(AVX512F), .macro = "__AVX512CD__", .cpuid_bit = x86_cpu_AVX512CD},
     [FEATURE_AVX512IFMA] = {"avx512ifma", F(AVX512F), .cpuid_bit = x86_cpu_AVX512_IFMA},
     [FEATURE_AVX512VBMI] = {"avx512vbmi", F(AVX512BW), .cpuid_bit = x86_cpu_AVX512_VBMI},
     [FEATURE_AVX512VBMI2] = {"avx512vbmi2", F(AVX512BW), .cpuid_bit = x86_cpu_AVX512_VBMI2},
-    [FEATURE_AVX512VNNI] = {"avx512vnni", F(AVX512F), .cpuid_bit = x86_cpu_AVX512_VNNI},
+    [FEATURE_AVX512VNNI] = {"avx512vnni", F(AVX512F), .macro = "__AVX512VNNI__", .cpuid_bit = x86_cpu_AVX512_VNNI},
     [FEATURE_AVX512BITALG] = {"avx512bitalg", F(AVX512BW), .cpuid_bit = x86_cpu_AVX512_BITALG},
     [FEATURE_AVX512VPOPCNTDQ] = {"avx512vpopcntdq", F(AVX512F), .cpuid_bit = x86_cpu_AVX512_VPOPCNTDQ},
     [FEATURE_AVX512BF16] = {"avx512bf16", F(AVX512BW), .cpuid_bit = x86_cpu_AVX512_BF16},
@@ -59,7 +59,6 @@ const FeatureRow feature_rows[FEATURE_COUNT] = {
 
 #define V2 (F(SSE4_2) | F(POPCNT) | F(CRC32) | F(CX16))
 #define V3 (V2 | F(AVX2) | F(FMA) | F(F16C) | F(BMI) | F(BMI2) | F(LZCNT) | F(MOVBE))
-#define AVX512_CORE (F(AVX512F) | F(AVX512VL) | F(AVX512BW) | F(AVX512DQ) | F(AVX512CD))
 #define V4 (V3 | AVX512_CORE)
 
 #define SILVERMONT (V2 | F(PCLMUL) | F(MOVBE) | F(RDRND))
@@ -67,6 +66,7 @@ const FeatureRow feature_rows[FEATURE_COUNT] = {
 #define HASWELL (V3 | F(PCLMUL) | F(RDRND))
 #define BROADWELL (HASWELL | F(ADX) | F(RDSEED))
 #define SKYLAKE (BROADWELL | F(AES))
+#define XEON_PHI (SKYLAKE | F(AVX512F) | F(AVX512CD))
 #define WIDE_CRYPTO (F(VAES) | F(VPCLMULQDQ))
 #define CANNONLAKE (SKYLAKE | V4 | F(SHA) | F(AVX512IFMA) | F(AVX512VBMI))
 #define ICELAKE \
@@ -117,7 +117,7 @@ static const struct {
     {"alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake gracemont sierraforest grandridge "
      "clearwaterforest ",
      SKYLAKE | WIDE_CRYPTO | F(SHA) | F(GFNI) | F(AVXVNNI)},
-    {"knl ", SKYLAKE | F(AVX512F) | F(AVX512CD)},
+    {"knl ", XEON_PHI},
     {"skylake-avx512 ", SKYLAKE | V4},
     {"cascadelake ", SKYLAKE | V4 | F(AVX512VNNI)},
     {"cooperlake ", SKYLAKE | V4 | F(AVX512VNNI) | F(AVX512BF16)},
@@ -245,6 +245,13 @@ Cpu cpu_with_switches(Cpu base, Cpu switches)
     if (has_feature(assumed, FEATURE_SSE4_2))
         assumed |= (F(POPCNT) | F(CRC32)) & ~forbidden;
     return (Cpu){.assumed = assumed, .forbidden = forbidden};
+}
+
+Cpu cpu_for_intrinsics(Cpu cpu)
+{
+    if (has_feature(cpu.assumed, FEATURE_AVX512F) && cpu.assumed != with_implied(XEON_PHI))
+        cpu.assumed |= AVX512_CORE & ~cpu.forbidden;
+    return cpu;
 }
 
 CpuLevel cpu_level_of(FeatureSet features)

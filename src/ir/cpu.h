@@ -26,6 +26,7 @@ typedef uint64_t FeatureSet;
 
 #define FEATURE(name) ((FeatureSet)1 << FEATURE_##name)
 #define UNIVERSAL_FEATURES (FEATURE(SSE2) | FEATURE(SSE) | FEATURE(MMX) | FEATURE(CMOV))
+#define AVX512_CORE (FEATURE(AVX512F) | FEATURE(AVX512VL) | FEATURE(AVX512BW) | FEATURE(AVX512DQ) | FEATURE(AVX512CD))
 
 typedef struct FeatureRow {
     const char *name;   /* as in -mNAME and target("NAME") */
@@ -69,6 +70,9 @@ typedef enum { SWITCH_DONE, SWITCH_UNKNOWN, SWITCH_UNSUPPORTED } SwitchResult;
 SwitchResult switch_feature(Cpu *cpu, const char *text);
 /* `base` after the switches that made `switches` out of plain x86-64. */
 Cpu cpu_with_switches(Cpu base, Cpu switches);
+/* Heddle uses 64-byte registers and masks only with all of AVX512_CORE, which every processor that has AVX512F has but
+ * the Xeon Phi. So in a file that uses intrinsics, the one stands for all, unless the set is a Xeon Phi's. */
+Cpu cpu_for_intrinsics(Cpu cpu);
 
 /* The three ways to compute with vectors. Each has the features of those before it. */
 typedef enum {

@@ -318,7 +318,7 @@ static bool intrinsic_is_valid(const Function *fn, const Inst *inst, ValueList o
                                     : !(wanted.traits & OPERAND_ANY_TYPE) && type_of(fn, given) != wanted.type)
             return false;
     }
-    return seen == operands.count;
+    return seen == operands.count || info->traits & INTRINSIC_VARIADIC;
 }
 
 static bool types_are_valid(const Function *fn, Value value)

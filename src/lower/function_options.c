@@ -60,5 +60,6 @@ void apply_function_options(const UnitLowering *unit, const Decl *function, Glob
     Cpu cpu = unit->module->target.cpu;
     if (changes.has_processor)
         cpu = (Cpu){.assumed = changes.processor, .forbidden = cpu.forbidden & ~changes.processor};
-    set_cpu(unit->module, global, cpu_with_switches(cpu, changes.switches));
+    cpu = cpu_with_switches(cpu, changes.switches);
+    set_cpu(unit->module, global, unit->tree->uses_x86_intrinsics ? cpu_for_intrinsics(cpu) : cpu);
 }

@@ -307,6 +307,8 @@ static void index_definitions(UnitLowering *unit)
 Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOptions *options)
 {
     Module *module = module_create(context, options->target, tree->path);
+    if (tree->uses_x86_intrinsics)
+        module->target.cpu = cpu_for_intrinsics(module->target.cpu);
     module->is_pic = options->is_pic;
     module->host = options->host;
     UnitLowering unit = {

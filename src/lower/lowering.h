@@ -322,6 +322,8 @@ bool names_library_function(const UnitLowering *unit, const Decl *function);
 bool lower_library_call(FunctionLowering *fl, const Decl *callee, const Expr *call, Rvalue *result);
 Rvalue lower_builtin(FunctionLowering *fl, const Expr *expr);
 Value lower_host_builtin(FunctionLowering *fl, Builtin builtin, Value argument);
+void check_x86_features(FunctionLowering *fl, const Expr *needs);
+Value lower_x86_instruction(FunctionLowering *fl, const Expr *expr);
 Rvalue lower_intrinsic(FunctionLowering *fl, const Expr *expr);
 
 /* ---- atomics.c. These take objects of any type and size. ---- */

@@ -78,6 +78,10 @@ static X86Instruction random_instruction(uint64_t *state, X86Opcode opcode, X86F
         instruction.broadcast = instruction.memory && row->traits & BROADCASTS && pick(state, 2);
         if (row->traits & VECTOR_INDEX || (row->traits & MASKABLE && pick(state, 2)))
             instruction.mask = 1 + pick(state, 7);
+        bool is_exact = row->traits & SIZED && instruction.size < SIZE_64 && row->operands[0].kind != KIND_GPR;
+        bool can_round = !instruction.memory && !is_exact && (!instruction.length || instruction.length == SIZE_512);
+        if (can_round && row->traits & (ROUNDS | QUIETS))
+            instruction.rounding = row->traits & ROUNDS ? ROUNDING_TO_NEAREST + pick(state, 4) : ROUNDING_QUIETLY;
         bool can_zero = row->operands[0].field != FIELD_RM && row->operands[0].kind != KIND_MASK;
         instruction.zeroing = instruction.mask && can_zero && !(row->traits & VECTOR_INDEX) && pick(state, 2);
     }
@@ -93,12 +97,19 @@ static void print_bytes(const X86Instruction *instruction, Buffer *out)
     buffer_u8(out, '\n');
 }
 
+static const char *name_for_assembler(Feature feature)
+{
+    if (feature == FEATURE_CRC32)
+        return "sse4.2";
+    return feature == FEATURE_AVX512VNNI ? "avx512_vnni" : feature_rows[feature].name;
+}
+
 static void print_allowed_features(const X86Instruction *instruction, Buffer *out)
 {
     /* Processors without IBT take its one instruction as a no-op. */
     buffer_puts(out, ".arch generic64\n.arch .cx16\n.arch .ibt\n");
     for (FeatureSet rest = x86_needed_features(instruction); rest; rest &= rest - 1)
-        buffer_printf(out, ".arch .%s\n", feature_rows[trailing_zeros(rest)].name);
+        buffer_printf(out, ".arch .%s\n", name_for_assembler(trailing_zeros(rest)));
 }
 
 int main(int argc, char **argv)

@@ -82,6 +82,7 @@ typedef union X86Modifiers {
         uint32_t size : 2, length : 3, condition : 5, scale : 2;
         uint32_t thread_relative : 1, zeroing : 1, broadcast : 1, lock : 1;
         uint32_t variant : 1, returns_twice : 1;
+        uint32_t rounding : 3;
     };
     uint32_t bits;
 } X86Modifiers;

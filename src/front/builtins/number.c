@@ -122,10 +122,12 @@ static Expr *check_elementwise(Parser *parser, const BuiltinInfo *info, const Bu
         return wrong_argument(parser, first, "a number or a vector");
     if (info->builtin == BUILTIN_ABS && ctype_is_integer(element) && !element->is_signed)
         return wrong_argument(parser, first, "signed");
-    if (call->count > 1) {
-        const Expr *second = call->arguments[1] = make_rvalue(parser, call->arguments[1]);
-        if (!ctypes_compatible_unqualified(second->type, type))
-            return wrong_argument(parser, second, "of the same type as the first");
+    if (info->builtin == BUILTIN_FMA && !ctype_is_floating(element))
+        return wrong_argument(parser, first, "of a floating type");
+    for (uint32_t i = 1; i < call->count; i++) {
+        const Expr *other = call->arguments[i] = make_rvalue(parser, call->arguments[i]);
+        if (!ctypes_compatible_unqualified(other->type, type))
+            return wrong_argument(parser, other, "of the same type as the first");
     }
     return finish_builtin(parser, info, call, type);
 }
@@ -321,6 +323,7 @@ const BuiltinInfo number_builtins[] = {
     ROW("elementwise_abs", check_elementwise, 1, .builtin = BUILTIN_ABS),
     ROW("elementwise_min", check_elementwise, 2, .builtin = BUILTIN_MIN),
     ROW("elementwise_max", check_elementwise, 2, .builtin = BUILTIN_MAX),
+    ROW("elementwise_fma", check_elementwise, 3, .builtin = BUILTIN_FMA),
     ROW("reduce_min", check_reduction, 1, .builtin = BUILTIN_REDUCE_MIN),
     ROW("reduce_max", check_reduction, 1, .builtin = BUILTIN_REDUCE_MAX),
     ROW("reduce_add", check_reduction, 1, .builtin = BUILTIN_REDUCE_ADD),

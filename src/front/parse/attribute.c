@@ -462,8 +462,7 @@ bool is_ignored_attribute(const char *name)
 bool has_attribute(const char *name)
 {
     const AttributeInfo *info = find_attribute(name);
-    /* Programs take `target` as leave to use <immintrin.h>. */
-    return info && !info->is_refused && strcmp(info->name, "target") != 0;
+    return info && !info->is_refused;
 }
 
 uint32_t standard_attribute_version(const char *name)

@@ -91,6 +91,8 @@ static Expr *parse_undeclared(Parser *parser)
     Identifier *identifier = parser->token.identifier;
     SourceLoc loc = parser->token.loc;
     Expr *builtin = parse_builtin(parser);
+    if (!builtin)
+        builtin = parse_x86_intrinsic(parser);
     if (builtin)
         return builtin;
     advance(parser);

@@ -93,6 +93,8 @@ static const char *const host_macros[] = {
     "__gnu_linux__ 1",
     "__unix__ 1",
     "__unix 1",
+    "__SSE_MATH__ 1",
+    "__SSE2_MATH__ 1",
     "__NO_MATH_INLINES 1",
     "__GCC_ASM_FLAG_OUTPUTS__ 1",
 };

@@ -506,6 +506,7 @@ typedef struct TranslationUnit {
     Array(Decl *) definitions;
     StringArray assembly; /* file-scope asm */
     uint32_t decl_count, string_count;
+    bool uses_x86_intrinsics;
     struct OmpUnitInfo *omp;
 } TranslationUnit;
 

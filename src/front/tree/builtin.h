@@ -36,7 +36,9 @@ typedef enum {
     BUILTIN_ROUNDING_MODE,
     BUILTIN_SAVE_REGISTERS,
     BUILTIN_THREAD_POINTER,
-    BUILTIN_CPU_SUPPORTS, /* (literal index of the feature, as in glibc's <sys/platform/x86.h>) */
+    BUILTIN_CPU_SUPPORTS,    /* (literal index of the feature, as in glibc's <sys/platform/x86.h>) */
+    BUILTIN_NEEDS_FEATURES,  /* (an intrinsic's name, literal FeatureSet): an error in a function that lacks one */
+    BUILTIN_X86_INSTRUCTION, /* as in ir/intrinsics/x86.h, but with a string for a mnemonic and integers for masks */
 
     /* One integer of any width. Counts are ints; the others have the argument's type. */
     BUILTIN_CLZ,
@@ -84,6 +86,7 @@ typedef enum {
     BUILTIN_REDUCE_OR,
     BUILTIN_REDUCE_XOR,
 
+    BUILTIN_FMA,           /* three floating numbers or vectors of the node's type */
     BUILTIN_POWI,          /* (floating base, int exponent) */
     BUILTIN_COMPLEX,       /* (real, imaginary), of the node's element type; also imaginary literals */
     BUILTIN_SHUFFLEVECTOR, /* (a, b, one literal index for each lane of the result; -1: any value) */

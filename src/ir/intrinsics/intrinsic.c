@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "ir/intrinsics/amdgcn.h"
+#include "ir/intrinsics/x86.h"
 #include "ir/opcode.h"
 
 #include <assert.h>
@@ -14,6 +15,9 @@
 #define U64 {TYPE_I64, 0}
 #define POINTER {TYPE_PTR, 0}
 #define CONSTANT {TYPE_I32, OPERAND_CONSTANT}
+#define MNEMONIC {TYPE_I8 | X86_MNEMONIC_SIZE << 8, 0}
+#define X86_INSTRUCTION(kind, traits) \
+    {"heddle.x86." kind, NULL, {TYPE_VOID, OPERAND_ANY_TYPE}, {MNEMONIC, CONSTANT}, INTRINSIC_VARIADIC | (traits), ON_HOST}
 // clang-format on
 
 enum {
@@ -54,6 +58,10 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
                                {POINTER},
                                INTRINSIC_WRITES | INTRINSIC_KEPT,
                                ON_HOST},
+
+    [INTRINSIC_X86_COMPUTE] = X86_INSTRUCTION("compute", INTRINSIC_ROUNDS),
+    [INTRINSIC_X86_LOAD] = X86_INSTRUCTION("load", INTRINSIC_READS),
+    [INTRINSIC_X86_ACT] = X86_INSTRUCTION("act", INTRINSIC_READS | INTRINSIC_WRITES),
 
     [INTRINSIC_THREAD_ID] = {"__builtin_heddle_thread_id", NULL, U32, {CONSTANT}, INTRINSIC_VARIES, ON_GPUS},
     [INTRINSIC_BLOCK_ID] = {"__builtin_heddle_block_id", NULL, U32, {CONSTANT}, 0, ON_GPUS},

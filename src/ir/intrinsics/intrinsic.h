@@ -23,6 +23,10 @@ typedef enum {
 
     /* The host. */
     INTRINSIC_STORE_MXCSR, /* the address of an i32 */
+    /* One instruction, as x86.h describes. The first touches no memory, and the second only reads it. */
+    INTRINSIC_X86_COMPUTE,
+    INTRINSIC_X86_LOAD,
+    INTRINSIC_X86_ACT,
 
     /* GPUs. A dimension is a constant from 0 to 2; a lane mask is an i64; other integers are i32. */
     INTRINSIC_THREAD_ID,  /* dimension */
@@ -67,6 +71,7 @@ enum {
     INTRINSIC_UNIFORM = 1 << 6,      /* its result is the same in all lanes even if its operands are not */
     INTRINSIC_ROUNDS = 1 << 7,       /* as TRAIT_ROUNDS */
     INTRINSIC_MAKES_STRICT = 1 << 8, /* a function that uses it gets ATTR_STRICT_FP */
+    INTRINSIC_VARIADIC = 1 << 9,     /* more operands may follow, and its result has any type. C cannot name it */
 };
 
 /* Where an intrinsic exists. Code with target regions may hold any; the device's back end checks. */

@@ -307,6 +307,7 @@ static Value apply_builtin(FunctionLowering *fl, const Expr *expr, const Value *
                    : build_call_named(b, "__heddle_read_cycle_counter", TYPE_I64, NO_VALUES);
     case BUILTIN_PAUSE ... BUILTIN_CPU_SUPPORTS: return lower_host_builtin(fl, expr->builtin, x);
     case BUILTIN_ABS ... BUILTIN_REDUCE_XOR: return lower_lane_operation(fl, expr, x, y);
+    case BUILTIN_FMA: return build_ternary(b, OP_FMA, x, y, arguments[2]);
     case BUILTIN_POWI: return lower_power(fl, x, y);
     case BUILTIN_ALLOCA: return lower_alloca(fl, x, immediate_of(fl->fn, y));
     case BUILTIN_SETJMP: return lower_setjmp(fl, x);
@@ -337,7 +338,13 @@ Rvalue lower_builtin(FunctionLowering *fl, const Expr *expr)
         return lower_va_arg(fl, expr);
     if (expr->builtin == BUILTIN_ASSUME)
         return (Rvalue){0};
-    if (expr->builtin == BUILTIN_SHUFFLEVECTOR) {
+    if (expr->builtin == BUILTIN_NEEDS_FEATURES) {
+        check_x86_features(fl, expr);
+        return (Rvalue){0};
+    }
+    if (expr->builtin == BUILTIN_X86_INSTRUCTION) {
+        result = lower_x86_instruction(fl, expr);
+    } else if (expr->builtin == BUILTIN_SHUFFLEVECTOR) {
         result = lower_shuffle(fl, expr);
     } else if (expr->builtin == BUILTIN_CONSTANT_P) {
         result = lower_constant_p(fl, expr->arguments[0]);

@@ -18,6 +18,6 @@ void outer(int n)
     void inner(void) {} // error: a function cannot be defined inside another
 }
 
-#if __has_attribute(naked) || __has_builtin(__builtin_apply) || __has_include(<immintrin.h>) || defined __SSE2__
+#if __has_attribute(naked) || __has_builtin(__builtin_apply) || defined __MMX__
 #error a program would be misled
 #endif

@@ -47,6 +47,7 @@ Decoded x86_decode(const Emitter *emitter, const MachineInstruction *instruction
                         .condition = modifiers.condition,
                         .zeroing = modifiers.zeroing,
                         .broadcast = modifiers.broadcast,
+                        .rounding = modifiers.rounding,
                         .lock = modifiers.lock,
                         .avx = has_feature(emitter->function->features, FEATURE_AVX),
                         .address = {.base = NO_ADDRESS_REGISTER,
@@ -257,12 +258,15 @@ static void put_fma(Emitter *emitter, Decoded *decoded, bool addend_last)
     put_as(emitter, decoded, (X86Opcode)fma->immediate + order * X86_FMA_ORDER);
 }
 
-/* Both destroy their mask, so they work on a copy: operand 1, of operand 2 or else of all ones. */
+/* Both destroy their mask, so they work on a copy: operand 1, of operand 2 or else of all ones. A gather starts
+ * from its tied operand, or else from zeros. */
 static void put_gather_or_scatter(Emitter *emitter, const MachineInstruction *instruction, Decoded *decoded)
 {
     const MachineOperand *operands = instruction->operands;
     X86Instruction *access = &decoded->instruction;
-    if (access->opcode == PSEUDO_GATHER)
+    if (decoded->tied != NO_REGISTER)
+        put_register_move(emitter, operands[0].reg, XMM0 + decoded->tied, access->length);
+    else if (access->opcode == PSEUDO_GATHER)
         put_fill(emitter, operands[0].reg, SIZE_128, false);
     if (operands[2].kind == OPERAND_REGISTER)
         put_register_move(emitter, operands[1].reg, operands[2].reg, access->length);

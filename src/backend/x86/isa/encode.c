@@ -32,7 +32,8 @@ X86Form x86_form_of(const X86Instruction *instruction)
         return LEGACY;
     const uint8_t *registers = instruction->registers;
     uint32_t numbers = registers[0] | registers[1] | registers[2] | registers[3] | instruction->address.index;
-    bool needs_evex = numbers >= 16 || instruction->length == SIZE_512 || instruction->mask || instruction->broadcast;
+    bool needs_evex = numbers >= 16 || instruction->length == SIZE_512 || instruction->mask || instruction->broadcast ||
+                      instruction->rounding;
     X86Form form = needs_evex || !(forms & VEX) ? EVEX : VEX;
     assert(forms & form);
     return form;
@@ -143,18 +144,21 @@ static uint8_t *put_evex_prefix(const X86Instruction *instruction, const X86Row 
     bool high_v = (row->traits & VECTOR_INDEX ? instruction->address.index : vvvv) & 16;
     bool w = fields->w || row->traits & EVEX_SETS_W || (row->element == 8 && !(row->traits & SIZED));
     uint32_t length = x86_operand_size(instruction, KIND_VECTOR) - SIZE_128;
+    if (instruction->rounding)
+        length = (instruction->rounding - ROUNDING_TO_NEAREST) % 4;
+    bool b = instruction->broadcast || instruction->rounding;
     *out++ = 0x62;
     *out++ = (uint8_t)(!(reg & 8) << 7 | !fields->x << 6 | !fields->b << 5 | !(reg & 16) << 4 | row->map);
     *out++ = (uint8_t)(w << 7 | (~vvvv & 15) << 3 | 4 | row->prefix);
-    *out++ = (uint8_t)(instruction->zeroing << 7 | length << 5 | instruction->broadcast << 4 | !high_v << 3 |
-                       instruction->mask);
+    *out++ = (uint8_t)(instruction->zeroing << 7 | length << 5 | b << 4 | !high_v << 3 | instruction->mask);
     return out;
 }
 
 /* EVEX counts a one-byte displacement in units of the memory operand. */
 static int32_t displacement_unit(const X86Instruction *instruction, const X86Row *row, X86Kind kind)
 {
-    bool by_length = kind >= KIND_GPR && kind < KIND_XMM && !instruction->broadcast && !(row->traits & VECTOR_INDEX);
+    bool by_length =
+        kind >= KIND_GPR && kind < KIND_XMM && !instruction->broadcast && !(row->traits & (VECTOR_INDEX | SOME_LANES));
     return by_length ? 1 << x86_operand_size(instruction, kind) : row->element;
 }
 

@@ -83,10 +83,10 @@ enum {
 #define FLOATS(NAME, name, opcode, traits) \
     PACKED_FLOATS(NAME, name, SSE2, opcode, traits, VECTOR_BINARY), SCALAR_FLOATS(NAME, name, opcode, traits)
 #define FMA(NAME, name, opcode)                                                                                   \
-    [X86_##NAME##PS] = VECTOR(name "ps", FMA3, 4, LANES, CODE(66, 0F38, opcode), TERNARY(VECTOR)),                 \
-    [X86_##NAME##PD] = VECTOR(name "pd", FMA3, 8, LANES | SETS_W, CODE(66, 0F38, opcode), TERNARY(VECTOR)),        \
-    [X86_##NAME##SS] = VECTOR(name "ss", FMA3, 4, MASKABLE, CODE(66, 0F38, (opcode) + 1), TERNARY(XMM)),           \
-    [X86_##NAME##SD] = VECTOR(name "sd", FMA3, 8, MASKABLE | SETS_W, CODE(66, 0F38, (opcode) + 1), TERNARY(XMM))
+    [X86_##NAME##PS] = VECTOR(name "ps", FMA3, 4, LANES | ROUNDS, CODE(66, 0F38, opcode), TERNARY(VECTOR)),                 \
+    [X86_##NAME##PD] = VECTOR(name "pd", FMA3, 8, LANES | ROUNDS | SETS_W, CODE(66, 0F38, opcode), TERNARY(VECTOR)),        \
+    [X86_##NAME##SS] = VECTOR(name "ss", FMA3, 4, MASKABLE | ROUNDS, CODE(66, 0F38, (opcode) + 1), TERNARY(XMM)),           \
+    [X86_##NAME##SD] = VECTOR(name "sd", FMA3, 8, MASKABLE | ROUNDS | SETS_W, CODE(66, 0F38, (opcode) + 1), TERNARY(XMM))
 #define FMA_SIGNS(order, opcode)                                                              \
     FMA(FMADD##order, "fmadd" #order, opcode), FMA(FMSUB##order, "fmsub" #order, (opcode) + 2), \
     FMA(FNMADD##order, "fnmadd" #order, (opcode) + 4), FMA(FNMSUB##order, "fnmsub" #order, (opcode) + 6)
@@ -112,9 +112,9 @@ enum {
 #define EXTENDS(NAME, name, origin, opcode, KIND)                        \
     [X86_PMOVSX##NAME] = EXTENSION("pmovsx" name, origin, opcode, KIND), \
     [X86_PMOVZX##NAME] = EXTENSION("pmovzx" name, origin, (opcode) + 0x10, KIND)
-#define CONVERTS(name, origin, element, code) VECTOR(name, origin, element, LANES, code, VECTOR_UNARY)
-#define WIDENS(name, origin, code) VECTOR(name, origin, 4, LANES, code, UNARY(VECTOR, HALF))
-#define NARROWS(name, origin, code) VECTOR(name, origin, 8, LANES | LENGTH_SUFFIX, code, UNARY(HALF, VECTOR))
+#define CONVERTS(name, origin, element, traits, code) VECTOR(name, origin, element, LANES | (traits), code, VECTOR_UNARY)
+#define WIDENS(name, origin, traits, code) VECTOR(name, origin, 4, LANES | (traits), code, UNARY(VECTOR, HALF))
+#define NARROWS(name, origin, traits, code) VECTOR(name, origin, 8, LANES | LENGTH_SUFFIX | (traits), code, UNARY(HALF, VECTOR))
 #define GATHERS(NAME, name, element, opcode, DATA, INDEX)                                                        \
     [X86_GATHER##NAME] = VECTOR("gather" name, VEX | NEEDS(AVX2), element, VECTOR_INDEX | MEMORY_ONLY | ((element) == 8 ? SETS_W : 0), \
         CODE(66, 0F38, opcode), OPERANDS(UPDATES(REG, DATA), READS(RM, INDEX), UPDATES(VVVV, DATA))),            \
@@ -241,12 +241,12 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
 
     [X86_MOVUPS] = VECTOR("movups", SSE2, 4, MASKABLE, CODE(NONE, 0F, 0x10), VECTOR_UNARY),
     [X86_MOVUPD] = VECTOR("movupd", SSE2, 8, MASKABLE, CODE(66, 0F, 0x10), VECTOR_UNARY),
-    [X86_MOVSS] = VECTOR("movss", SSE2, 4, MEMORY_ONLY, CODE(F3, 0F, 0x10), UNARY(XMM, XMM)),
-    [X86_MOVSD] = VECTOR("movsd", SSE2, 8, MEMORY_ONLY, CODE(F2, 0F, 0x10), UNARY(XMM, XMM)),
+    [X86_MOVSS] = VECTOR("movss", SSE2, 4, MEMORY_ONLY | MASKABLE, CODE(F3, 0F, 0x10), UNARY(XMM, XMM)),
+    [X86_MOVSD] = VECTOR("movsd", SSE2, 8, MEMORY_ONLY | MASKABLE, CODE(F2, 0F, 0x10), UNARY(XMM, XMM)),
     [X86_MOVUPS_TO] = VECTOR("movups", SSE2, 4, MASKABLE, CODE(NONE, 0F, 0x11), STORES(VECTOR, VECTOR)),
     [X86_MOVUPD_TO] = VECTOR("movupd", SSE2, 8, MASKABLE, CODE(66, 0F, 0x11), STORES(VECTOR, VECTOR)),
-    [X86_MOVSS_TO] = VECTOR("movss", SSE2, 4, MEMORY_ONLY, CODE(F3, 0F, 0x11), STORES(XMM, XMM)),
-    [X86_MOVSD_TO] = VECTOR("movsd", SSE2, 8, MEMORY_ONLY, CODE(F2, 0F, 0x11), STORES(XMM, XMM)),
+    [X86_MOVSS_TO] = VECTOR("movss", SSE2, 4, MEMORY_ONLY | MASKABLE, CODE(F3, 0F, 0x11), STORES(XMM, XMM)),
+    [X86_MOVSD_TO] = VECTOR("movsd", SSE2, 8, MEMORY_ONLY | MASKABLE, CODE(F2, 0F, 0x11), STORES(XMM, XMM)),
     [X86_MOVAPS] = VECTOR("movaps", SSE2, 4, MASKABLE, CODE(NONE, 0F, 0x28), VECTOR_UNARY),
     [X86_MOVSS_MERGE] = VECTOR("movss", SSE2, 4, REGISTER_ONLY | MASKABLE, CODE(F3, 0F, 0x10), SCALAR_BINARY),
     [X86_MOVSD_MERGE] = VECTOR("movsd", SSE2, 8, REGISTER_ONLY | MASKABLE, CODE(F2, 0F, 0x10), SCALAR_BINARY),
@@ -271,14 +271,14 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_LDMXCSR] = ON_MEMORY("ldmxcsr", READS, CODE(NONE, 0F, 0xae), 2),
     [X86_STMXCSR] = ON_MEMORY("stmxcsr", WRITES, CODE(NONE, 0F, 0xae), 3),
 
-    FLOATS(ADD, "add", 0x58, COMMUTES),
-    FLOATS(MUL, "mul", 0x59, COMMUTES),
-    FLOATS(SUB, "sub", 0x5c, 0),
-    FLOATS(DIV, "div", 0x5e, 0),
-    FLOATS(MIN, "min", 0x5d, 0),
-    FLOATS(MAX, "max", 0x5f, 0),
-    PACKED_FLOATS(SQRT, "sqrt", SSE2, 0x51, 0, VECTOR_UNARY),
-    SCALAR_FLOATS(SQRT, "sqrt", 0x51, 0),
+    FLOATS(ADD, "add", 0x58, COMMUTES | ROUNDS),
+    FLOATS(MUL, "mul", 0x59, COMMUTES | ROUNDS),
+    FLOATS(SUB, "sub", 0x5c, ROUNDS),
+    FLOATS(DIV, "div", 0x5e, ROUNDS),
+    FLOATS(MIN, "min", 0x5d, QUIETS),
+    FLOATS(MAX, "max", 0x5f, QUIETS),
+    PACKED_FLOATS(SQRT, "sqrt", SSE2, 0x51, ROUNDS, VECTOR_UNARY),
+    SCALAR_FLOATS(SQRT, "sqrt", 0x51, ROUNDS),
     [X86_ROUNDPS] = VECTOR("roundps", SSE4_1, 4, LANES, CODE(66, 0F3A, 0x08),
                            VECTOR_UNARY, IMM8, .evex_mnemonic = "rndscaleps"),
     [X86_ROUNDPD] = VECTOR("roundpd", SSE4_1, 8, LANES, CODE(66, 0F3A, 0x09),
@@ -291,10 +291,10 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_CMPPD] = VECTOR("cmppd", SSE2_NO_EVEX, 8, 0, CODE(66, 0F, 0xc2), VECTOR_BINARY, IMM8),
     [X86_CMPSS] = VECTOR("cmpss", SSE2_NO_EVEX, 4, 0, CODE(F3, 0F, 0xc2), SCALAR_BINARY, IMM8),
     [X86_CMPSD] = VECTOR("cmpsd", SSE2_NO_EVEX, 8, 0, CODE(F2, 0F, 0xc2), SCALAR_BINARY, IMM8),
-    [X86_CMPPS_K] = VECTOR("cmpps", EVEX, 4, LANES, CODE(NONE, 0F, 0xc2), TO_MASK, IMM8),
-    [X86_CMPPD_K] = VECTOR("cmppd", EVEX, 8, LANES, CODE(66, 0F, 0xc2), TO_MASK, IMM8),
-    [X86_CMPSS_K] = VECTOR("cmpss", EVEX, 4, MASKABLE, CODE(F3, 0F, 0xc2), BINARY(MASK, XMM, XMM), IMM8),
-    [X86_CMPSD_K] = VECTOR("cmpsd", EVEX, 8, MASKABLE, CODE(F2, 0F, 0xc2), BINARY(MASK, XMM, XMM), IMM8),
+    [X86_CMPPS_K] = VECTOR("cmpps", EVEX, 4, LANES | QUIETS, CODE(NONE, 0F, 0xc2), TO_MASK, IMM8),
+    [X86_CMPPD_K] = VECTOR("cmppd", EVEX, 8, LANES | QUIETS, CODE(66, 0F, 0xc2), TO_MASK, IMM8),
+    [X86_CMPSS_K] = VECTOR("cmpss", EVEX, 4, MASKABLE | QUIETS, CODE(F3, 0F, 0xc2), BINARY(MASK, XMM, XMM), IMM8),
+    [X86_CMPSD_K] = VECTOR("cmpsd", EVEX, 8, MASKABLE | QUIETS, CODE(F2, 0F, 0xc2), BINARY(MASK, XMM, XMM), IMM8),
     [X86_UCOMISS] = VECTOR("ucomiss", SSE2, 4, 0, CODE(NONE, 0F, 0x2e), COMPARES_SCALARS),
     [X86_UCOMISD] = VECTOR("ucomisd", SSE2, 8, 0, CODE(66, 0F, 0x2e), COMPARES_SCALARS),
     [X86_COMISS] = VECTOR("comiss", SSE2, 4, 0, CODE(NONE, 0F, 0x2f), COMPARES_SCALARS),
@@ -307,36 +307,36 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     FMA_SIGNS(213, 0xa8),
     FMA_SIGNS(231, 0xb8),
 
-    [X86_CVTSI2SS] = VECTOR("cvtsi2ss", SSE2, 0, SIZED, CODE(F3, 0F, 0x2a), BINARY(XMM, XMM, GPR)),
-    [X86_CVTSI2SD] = VECTOR("cvtsi2sd", SSE2, 0, SIZED, CODE(F2, 0F, 0x2a), BINARY(XMM, XMM, GPR)),
-    [X86_CVTUSI2SS] = VECTOR("cvtusi2ss", EVEX, 0, SIZED, CODE(F3, 0F, 0x7b), BINARY(XMM, XMM, GPR)),
-    [X86_CVTUSI2SD] = VECTOR("cvtusi2sd", EVEX, 0, SIZED, CODE(F2, 0F, 0x7b), BINARY(XMM, XMM, GPR)),
-    [X86_CVTTSS2SI] = VECTOR("cvttss2si", SSE2, 4, SIZED, CODE(F3, 0F, 0x2c), UNARY(GPR, XMM)),
-    [X86_CVTTSD2SI] = VECTOR("cvttsd2si", SSE2, 8, SIZED, CODE(F2, 0F, 0x2c), UNARY(GPR, XMM)),
-    [X86_CVTTSS2USI] = VECTOR("cvttss2usi", EVEX, 4, SIZED, CODE(F3, 0F, 0x78), UNARY(GPR, XMM)),
-    [X86_CVTTSD2USI] = VECTOR("cvttsd2usi", EVEX, 8, SIZED, CODE(F2, 0F, 0x78), UNARY(GPR, XMM)),
-    [X86_CVTSS2SD] = VECTOR("cvtss2sd", SSE2, 4, 0, CODE(F3, 0F, 0x5a), SCALAR_BINARY),
-    [X86_CVTSD2SS] = VECTOR("cvtsd2ss", SSE2, 8, 0, CODE(F2, 0F, 0x5a), SCALAR_BINARY),
-    [X86_CVTPS2PD] = WIDENS("cvtps2pd", SSE2, CODE(NONE, 0F, 0x5a)),
-    [X86_CVTPD2PS] = NARROWS("cvtpd2ps", SSE2, CODE(66, 0F, 0x5a)),
-    [X86_CVTPH2PS] = VECTOR("cvtph2ps", F16C, 2, MASKABLE, CODE(66, 0F38, 0x13), UNARY(VECTOR, HALF)),
+    [X86_CVTSI2SS] = VECTOR("cvtsi2ss", SSE2, 0, SIZED | ROUNDS, CODE(F3, 0F, 0x2a), BINARY(XMM, XMM, GPR)),
+    [X86_CVTSI2SD] = VECTOR("cvtsi2sd", SSE2, 0, SIZED | ROUNDS, CODE(F2, 0F, 0x2a), BINARY(XMM, XMM, GPR)),
+    [X86_CVTUSI2SS] = VECTOR("cvtusi2ss", EVEX, 0, SIZED | ROUNDS, CODE(F3, 0F, 0x7b), BINARY(XMM, XMM, GPR)),
+    [X86_CVTUSI2SD] = VECTOR("cvtusi2sd", EVEX, 0, SIZED | ROUNDS, CODE(F2, 0F, 0x7b), BINARY(XMM, XMM, GPR)),
+    [X86_CVTTSS2SI] = VECTOR("cvttss2si", SSE2, 4, SIZED | QUIETS, CODE(F3, 0F, 0x2c), UNARY(GPR, XMM)),
+    [X86_CVTTSD2SI] = VECTOR("cvttsd2si", SSE2, 8, SIZED | QUIETS, CODE(F2, 0F, 0x2c), UNARY(GPR, XMM)),
+    [X86_CVTTSS2USI] = VECTOR("cvttss2usi", EVEX, 4, SIZED | QUIETS, CODE(F3, 0F, 0x78), UNARY(GPR, XMM)),
+    [X86_CVTTSD2USI] = VECTOR("cvttsd2usi", EVEX, 8, SIZED | QUIETS, CODE(F2, 0F, 0x78), UNARY(GPR, XMM)),
+    [X86_CVTSS2SD] = VECTOR("cvtss2sd", SSE2, 4, MASKABLE | QUIETS, CODE(F3, 0F, 0x5a), SCALAR_BINARY),
+    [X86_CVTSD2SS] = VECTOR("cvtsd2ss", SSE2, 8, MASKABLE | ROUNDS, CODE(F2, 0F, 0x5a), SCALAR_BINARY),
+    [X86_CVTPS2PD] = WIDENS("cvtps2pd", SSE2, QUIETS, CODE(NONE, 0F, 0x5a)),
+    [X86_CVTPD2PS] = NARROWS("cvtpd2ps", SSE2, ROUNDS, CODE(66, 0F, 0x5a)),
+    [X86_CVTPH2PS] = VECTOR("cvtph2ps", F16C, 2, MASKABLE | QUIETS, CODE(66, 0F38, 0x13), UNARY(VECTOR, HALF)),
     [X86_CVTPS2PH] = VECTOR("cvtps2ph", F16C, 2, MASKABLE, CODE(66, 0F3A, 0x1d), STORES(HALF, VECTOR), IMM8),
-    [X86_CVTDQ2PS] = CONVERTS("cvtdq2ps", SSE2, 4, CODE(NONE, 0F, 0x5b)),
-    [X86_CVTDQ2PD] = WIDENS("cvtdq2pd", SSE2, CODE(F3, 0F, 0xe6)),
-    [X86_CVTQQ2PS] = NARROWS("cvtqq2ps", DQ, CODE(NONE, 0F, 0x5b)),
-    [X86_CVTQQ2PD] = CONVERTS("cvtqq2pd", DQ, 8, CODE(F3, 0F, 0xe6)),
-    [X86_CVTUDQ2PS] = CONVERTS("cvtudq2ps", EVEX, 4, CODE(F2, 0F, 0x7a)),
-    [X86_CVTUDQ2PD] = WIDENS("cvtudq2pd", EVEX, CODE(F3, 0F, 0x7a)),
-    [X86_CVTUQQ2PS] = NARROWS("cvtuqq2ps", DQ, CODE(F2, 0F, 0x7a)),
-    [X86_CVTUQQ2PD] = CONVERTS("cvtuqq2pd", DQ, 8, CODE(F3, 0F, 0x7a)),
-    [X86_CVTTPS2DQ] = CONVERTS("cvttps2dq", SSE2, 4, CODE(F3, 0F, 0x5b)),
-    [X86_CVTTPD2DQ] = NARROWS("cvttpd2dq", SSE2, CODE(66, 0F, 0xe6)),
-    [X86_CVTTPS2QQ] = WIDENS("cvttps2qq", DQ, CODE(66, 0F, 0x7a)),
-    [X86_CVTTPD2QQ] = CONVERTS("cvttpd2qq", DQ, 8, CODE(66, 0F, 0x7a)),
-    [X86_CVTTPS2UDQ] = CONVERTS("cvttps2udq", EVEX, 4, CODE(NONE, 0F, 0x78)),
-    [X86_CVTTPD2UDQ] = NARROWS("cvttpd2udq", EVEX, CODE(NONE, 0F, 0x78)),
-    [X86_CVTTPS2UQQ] = WIDENS("cvttps2uqq", DQ, CODE(66, 0F, 0x78)),
-    [X86_CVTTPD2UQQ] = CONVERTS("cvttpd2uqq", DQ, 8, CODE(66, 0F, 0x78)),
+    [X86_CVTDQ2PS] = CONVERTS("cvtdq2ps", SSE2, 4, ROUNDS, CODE(NONE, 0F, 0x5b)),
+    [X86_CVTDQ2PD] = WIDENS("cvtdq2pd", SSE2, 0, CODE(F3, 0F, 0xe6)),
+    [X86_CVTQQ2PS] = NARROWS("cvtqq2ps", DQ, ROUNDS, CODE(NONE, 0F, 0x5b)),
+    [X86_CVTQQ2PD] = CONVERTS("cvtqq2pd", DQ, 8, ROUNDS, CODE(F3, 0F, 0xe6)),
+    [X86_CVTUDQ2PS] = CONVERTS("cvtudq2ps", EVEX, 4, ROUNDS, CODE(F2, 0F, 0x7a)),
+    [X86_CVTUDQ2PD] = WIDENS("cvtudq2pd", EVEX, 0, CODE(F3, 0F, 0x7a)),
+    [X86_CVTUQQ2PS] = NARROWS("cvtuqq2ps", DQ, ROUNDS, CODE(F2, 0F, 0x7a)),
+    [X86_CVTUQQ2PD] = CONVERTS("cvtuqq2pd", DQ, 8, ROUNDS, CODE(F3, 0F, 0x7a)),
+    [X86_CVTTPS2DQ] = CONVERTS("cvttps2dq", SSE2, 4, QUIETS, CODE(F3, 0F, 0x5b)),
+    [X86_CVTTPD2DQ] = NARROWS("cvttpd2dq", SSE2, QUIETS, CODE(66, 0F, 0xe6)),
+    [X86_CVTTPS2QQ] = WIDENS("cvttps2qq", DQ, QUIETS, CODE(66, 0F, 0x7a)),
+    [X86_CVTTPD2QQ] = CONVERTS("cvttpd2qq", DQ, 8, QUIETS, CODE(66, 0F, 0x7a)),
+    [X86_CVTTPS2UDQ] = CONVERTS("cvttps2udq", EVEX, 4, QUIETS, CODE(NONE, 0F, 0x78)),
+    [X86_CVTTPD2UDQ] = NARROWS("cvttpd2udq", EVEX, QUIETS, CODE(NONE, 0F, 0x78)),
+    [X86_CVTTPS2UQQ] = WIDENS("cvttps2uqq", DQ, QUIETS, CODE(66, 0F, 0x78)),
+    [X86_CVTTPD2UQQ] = CONVERTS("cvttpd2uqq", DQ, 8, QUIETS, CODE(66, 0F, 0x78)),
     EXTENDS(BW, "bw", SSE4_1 | BW, 0x20, HALF),
     EXTENDS(BD, "bd", SSE4_1, 0x21, QUARTER),
     EXTENDS(BQ, "bq", SSE4_1, 0x22, EIGHTH),
@@ -489,7 +489,7 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_PERM2F128] = VECTOR("perm2f128", AVX_NO_EVEX, 0, NOT_128, CODE(66, 0F3A, 0x06), VECTOR_BINARY, IMM8),
     [X86_INSERT128] = VECTOR("insertf128", AVX, 16, NOT_128, CODE(66, 0F3A, 0x18), BINARY(VECTOR, VECTOR, XMM), IMM8,
                              .evex_mnemonic = "insertf32x4"),
-    [X86_INSERT256] = VECTOR("insertf64x4", EVEX, 8, ONLY_512, CODE(66, 0F3A, 0x1a), BINARY(VECTOR, VECTOR, HALF), IMM8),
+    [X86_INSERT256] = VECTOR("insertf64x4", EVEX, 8, MASKABLE | ONLY_512, CODE(66, 0F3A, 0x1a), BINARY(VECTOR, VECTOR, HALF), IMM8),
     [X86_EXTRACT128] = VECTOR("extractf128", AVX, 16, NOT_128, CODE(66, 0F3A, 0x19), STORES(XMM, VECTOR), IMM8,
                               .evex_mnemonic = "extractf32x4"),
     [X86_EXTRACT256] = VECTOR("extractf64x4", EVEX, 8, ONLY_512, CODE(66, 0F3A, 0x1b), STORES(HALF, VECTOR), IMM8),
@@ -525,5 +525,8 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_KNOT] = MASK("knotq", BW, SETS_W | REGISTER_ONLY, CODE(NONE, 0F, 0x44), UNARY(MASK, MASK)),
     [X86_KSHIFTL] = MASK("kshiftlq", BW, SETS_W | REGISTER_ONLY, CODE(66, 0F3A, 0x33), UNARY(MASK, MASK), IMM8),
     [X86_KSHIFTR] = MASK("kshiftrq", BW, SETS_W | REGISTER_ONLY, CODE(66, 0F3A, 0x31), UNARY(MASK, MASK), IMM8),
+
+    [X86_FIRST_UNNAMED] =
+#include "backend/x86/isa/unnamed_rows.def"
 };
 // clang-format on

@@ -79,7 +79,26 @@ typedef enum {
     LENGTH_SUFFIX = 1 << 17, /* with a memory operand, the mnemonic ends in x or y */
     INDIRECT = 1 << 18,
     WIDE_NEEDS_AVX2 = 1 << 19, /* AVX has it only for 16 bytes */
+    ROUNDS = 1 << 20,          /* EVEX can fix its rounding, for registers of 64 bytes and for scalars */
+    QUIETS = 1 << 21,          /* there EVEX can only suppress its exceptions */
+    SOME_LANES = 1 << 22,      /* its mask says how much memory it touches */
+    /* Registers that it uses without naming them. */
+    READS_XMM0 = 1 << 23,
+    READS_RDI = 1 << 24,
+    READS_EAX_EDX = 1 << 25,
+    WRITES_XMM0 = 1 << 26,
+    WRITES_ECX = 1 << 27,
 } X86Trait;
+
+/* The four directions are in the processor's order. */
+typedef enum {
+    ROUNDING_OF_MXCSR,
+    ROUNDING_TO_NEAREST,
+    ROUNDING_DOWN,
+    ROUNDING_UP,
+    ROUNDING_TO_ZERO,
+    ROUNDING_QUIETLY,
+} X86Rounding;
 
 enum { X86_MAX_OPERANDS = 4, X86_MAX_LENGTH = 15 };
 
@@ -113,7 +132,8 @@ typedef struct X86Instruction {
     uint8_t size;    /* X86Size of general registers */
     uint8_t length;  /* X86Size of vectors; less than SIZE_128 counts as SIZE_128 */
     uint8_t condition;
-    uint8_t mask; /* a mask register, or 0 */
+    uint8_t rounding; /* X86Rounding */
+    uint8_t mask;     /* a mask register, or 0 */
     bool zeroing, broadcast, lock;
     bool avx;    /* never take the legacy form of a vector instruction */
     bool memory; /* the r/m operand is `address` */

@@ -141,7 +141,8 @@ typedef enum {
     X86_KMOV, X86_KMOV_TO, X86_KMOV_IN, X86_KMOV_OUT,
     X86_KAND, X86_KANDN, X86_KOR, X86_KXOR, X86_KXNOR, X86_KNOT, X86_KSHIFTL, X86_KSHIFTR,
 
-    X86_ROW_COUNT
+    X86_FIRST_UNNAMED, /* unnamed_rows.def */
+    X86_ROW_COUNT = X86_FIRST_UNNAMED + 200
 } X86Opcode;
 // clang-format on
 

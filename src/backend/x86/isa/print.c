@@ -97,6 +97,12 @@ void x86_print(const X86Instruction *instruction, const char *symbol, Buffer *ou
     X86Form form = x86_form_of(instruction);
     print_mnemonic(instruction, row, form, out);
 
+    static const char *const directions[] = {[ROUNDING_TO_NEAREST] = "rn-",
+                                             [ROUNDING_DOWN] = "rd-",
+                                             [ROUNDING_UP] = "ru-",
+                                             [ROUNDING_TO_ZERO] = "rz-",
+                                             [ROUNDING_QUIETLY] = ""};
+    X86Rounding rounding = instruction->rounding;
     const char *separator = "\t";
     if (row->immediate == IMMEDIATE_RELATIVE) {
         buffer_printf(out, "\t%s", symbol);
@@ -109,6 +115,11 @@ void x86_print(const X86Instruction *instruction, const char *symbol, Buffer *ou
         if (field == FIELD_NONE || (field == FIELD_VVVV && form == LEGACY))
             continue;
         buffer_puts(out, separator);
+        /* The rounding comes before the first vector. */
+        if (rounding && row->operands[position].kind > KIND_GPR) {
+            buffer_printf(out, "{%ssae}, ", directions[rounding]);
+            rounding = ROUNDING_OF_MXCSR;
+        }
         print_operand(instruction, row, position, symbol, out);
         separator = ", ";
     }

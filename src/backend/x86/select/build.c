@@ -101,7 +101,7 @@ static void list_row_operands(Selector *s, const Request *request, Operands *lis
         assert(input.value);
         if (form.access == ACCESS_UPDATE)
             input.size = ROLE_TIED;
-        else if (form.field == FIELD_RM && !(row->traits & REGISTER_ONLY))
+        else if (form.field == FIELD_RM && !(row->traits & REGISTER_ONLY) && !request->stays_in_registers)
             input = foldable(input, 1U << operand_size(request, form.kind));
         else if (form.field == FIELD_CL)
             input = fixed_to(input, RCX);
@@ -113,7 +113,7 @@ static void tie_result(const Selector *s, const Request *request, Operands *list
 {
     const X86Row *row = &x86_rows[request->opcode];
     bool has_vvvv = row->operands[0].field == FIELD_VVVV || row->operands[1].field == FIELD_VVVV;
-    if (row->traits & COMMUTES && !request->rm.is_memory) {
+    if (row->traits & COMMUTES && !request->rm.is_memory && !request->keeps_order) {
         list->at[1].flags |= OPERAND_COMMUTES;
         list->at[2].flags |= OPERAND_COMMUTES;
     }
@@ -152,8 +152,10 @@ Virtual x86_emit(Selector *s, const Request *request)
         .size = request->size & 3,
         .length = request->length,
         .condition = request->condition,
-        .zeroing = request->mask && result && !request->merge && !blends && row->operands[0].kind != KIND_MASK,
+        .zeroing = request->mask && result && !request->merge && !request->keeps_disabled_lanes && !blends &&
+                   row->operands[0].kind != KIND_MASK,
         .broadcast = request->rm.broadcasts,
+        .rounding = request->rounding,
         .lock = request->lock,
     };
     MachineInstruction *instruction = x86_emit_raw(s, request->opcode, modifiers, (OperandList){list.at, list.count},

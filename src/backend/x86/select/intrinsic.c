@@ -24,6 +24,9 @@ void x86_select_intrinsic(Selector *s, Value value)
         EMIT(s, X86_PREFETCHNTA + last % 4, .rm = in_memory(x86_match_address(s, operands.at[0])));
         break;
     case INTRINSIC_STORE_MXCSR: EMIT(s, X86_STMXCSR, .rm = in_memory(x86_match_address(s, operands.at[0]))); break;
+    case INTRINSIC_X86_COMPUTE:
+    case INTRINSIC_X86_LOAD:
+    case INTRINSIC_X86_ACT: x86_select_instruction(s, value); break;
     case INTRINSIC_CLEANUP_BEGIN:
     case INTRINSIC_CLEANUP_END: x86_select_cleanup_marker(s, value); break;
     case INTRINSIC_IS_CONSTANT: x86_define(s, value, x86_constant_register(s, 0)); break;

@@ -130,7 +130,10 @@ typedef struct Request {
     Source rm;
     int64_t immediate;
     Virtual mask;
-    Virtual merge; /* what disabled lanes hold; without it they are zero */
+    Virtual merge;                        /* what disabled lanes hold; without it they are zero */
+    bool keeps_disabled_lanes;            /* instead, as the operand that it updates has them */
+    bool keeps_order, stays_in_registers; /* although its row would let its operands be exchanged, or be in memory */
+    X86Rounding rounding;
     OperandList implied;
 } Request;
 
@@ -345,6 +348,8 @@ void x86_choose_mask_sizes(Selector *s);
 /* Emits what follows a mask's definition: its conversions to the other lane sizes that its users need. */
 void x86_convert_mask(Selector *s, Value mask);
 void x86_select_vector(Selector *s, Value value);
+/* One that an intrinsic names. */
+void x86_select_instruction(Selector *s, Value value);
 /* `size` bytes of a vector or float from `offset` on, as the r/m operand of `user`. */
 Source x86_piece_source(Selector *s, Value value, uint32_t offset, X86Size size, X86Opcode user);
 bool x86_is_memory_piece(const Selector *s, Value value);

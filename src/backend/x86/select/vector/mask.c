@@ -15,6 +15,9 @@ static uint8_t natural_size(const Selector *s, Value value)
     ValueList operands = operands_of(fn, value);
     if (op_of(fn, value) == OP_ICMP || op_of(fn, value) == OP_FCMP)
         return element_size(type_of(fn, operands.at[0]));
+    /* Bits from a general register or from a named instruction fit one mask register. */
+    if (s->level == CPU_AVX512 && (op_of(fn, value) == OP_BITCAST || op_of(fn, value) == OP_INTRINSIC))
+        return SIZE_8;
     uint8_t size = UNKNOWN_SIZE;
     for (uint32_t i = 0; i < operands.count; i++) {
         if (is_mask(type_of(fn, operands.at[i])) && block_of(fn, operands.at[i]))

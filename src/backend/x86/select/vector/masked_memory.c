@@ -44,16 +44,46 @@ static Virtual piece_register(Selector *s, Value value, VectorShape wider, uint3
 }
 
 /* AVX2 wants the mask in lanes as wide as the data's. */
-static MachineOperand enabled_lanes(Selector *s, Value mask, VectorShape data, VectorShape wider, uint32_t step)
+static Virtual enabled_lanes(Selector *s, Value mask, VectorShape data, VectorShape wider, uint32_t step)
 {
     if (const_equals(s->fn, mask, 1))
-        return (MachineOperand){.size = ROLE_IMPLIED};
+        return 0;
     if (s->level == CPU_AVX512)
-        return with_role(use_operand(x86_use_mask_part(s, mask, wider.lane, step)), ROLE_IMPLIED);
+        return x86_use_mask_part(s, mask, wider.lane, step);
     X86Size size = wider.part - (wider.lane - data.lane);
     Virtual reg = x86_use_mask_part(s, mask, data.lane, (step << size) >> data.part);
-    return with_role(use_operand(x86_extract_piece(s, reg, data.part, (step << size) % (1U << data.part), size)),
-                     ROLE_IMPLIED);
+    return x86_extract_piece(s, reg, data.part, (step << size) % (1U << data.part), size);
+}
+
+Address x86_indexed_base(Selector *s, Value pointer)
+{
+    Address address = x86_match_address(s, pointer);
+    if (address.index || address.anchor == OPERAND_SYMBOL)
+        return (Address){.base = x86_address_register(s, address)};
+    return address;
+}
+
+static MachineOperand optional_use(Virtual reg, uint32_t role)
+{
+    return reg ? with_role(use_operand(reg), role) : (MachineOperand){.size = ROLE_IMPLIED};
+}
+
+Virtual x86_emit_indexed_access(Selector *s, const IndexedAccess *access)
+{
+    const X86Row *row = &x86_rows[access->row];
+    bool has_mask_register = row->forms == EVEX;
+    X86Size size = access->length - (row->operands[access->stored != 0].kind == KIND_HALF);
+    Virtual data = access->stored ? access->stored : x86_new_register(s, FILE_VECTOR, size);
+    MachineOperand transferred =
+        access->stored ? with_role(use_operand(data), 1) : with_flags(def_operand(data), OPERAND_EARLY);
+    MachineOperand pending =
+        with_flags(def_operand(x86_new_register(s, has_mask_register ? FILE_MASK : FILE_VECTOR, size)), OPERAND_EARLY);
+    x86_emit_raw(s, access->stored ? PSEUDO_SCATTER : PSEUDO_GATHER, (X86Modifiers){.length = access->length},
+                 OPERAND_LIST(transferred, with_role(pending, has_mask_register ? ROLE_MASK : 2),
+                              optional_use(access->enabled, ROLE_IMPLIED), optional_use(access->merged, ROLE_TIED),
+                              with_role(immediate_operand(access->row), ROLE_IMMEDIATE)),
+                 &access->address);
+    return data;
 }
 
 /* Each instruction covers as many lanes as the wider of the data and the indices has in a register. */
@@ -69,24 +99,15 @@ void x86_select_indexed_access(Selector *s, Value value)
                      : has_mask_registers ? X86_GATHERDPS_K
                                           : X86_GATHERDPS) +
                     2 * (index_shape.lane == SIZE_64) + (shape.lane == SIZE_64);
-    Address address = x86_match_address(s, operand(fn, value, 0));
-    if (address.index || address.anchor == OPERAND_SYMBOL)
-        address = (Address){.base = x86_address_register(s, address)};
-    address.scale = inst_of(fn, value)->access.operation;
+    IndexedAccess access = {.row = row, .length = wider.part, .address = x86_indexed_base(s, operand(fn, value, 0))};
+    access.address.scale = inst_of(fn, value)->access.operation;
 
     Virtual *pieces = new_parts(s, wider).at;
     for (uint32_t step = 0; step < wider.count; step++) {
-        address.index = piece_register(s, indices, wider, step);
-        MachineOperand enabled = enabled_lanes(s, operand(fn, value, 2 + stores), shape, wider, step);
-        pieces[step] = stores ? piece_register(s, data, wider, step) : x86_new_register(s, FILE_VECTOR, size);
-        MachineOperand transferred =
-            stores ? with_role(use_operand(pieces[step]), 1) : with_flags(def_operand(pieces[step]), OPERAND_EARLY);
-        MachineOperand pending = with_flags(
-            def_operand(x86_new_register(s, has_mask_registers ? FILE_MASK : FILE_VECTOR, size)), OPERAND_EARLY);
-        x86_emit_raw(s, stores ? PSEUDO_SCATTER : PSEUDO_GATHER, (X86Modifiers){.length = wider.part},
-                     OPERAND_LIST(transferred, with_role(pending, has_mask_registers ? ROLE_MASK : 2), enabled,
-                                  with_role(immediate_operand(row), ROLE_IMMEDIATE)),
-                     &address);
+        access.address.index = piece_register(s, indices, wider, step);
+        access.enabled = enabled_lanes(s, operand(fn, value, 2 + stores), shape, wider, step);
+        access.stored = stores ? piece_register(s, data, wider, step) : 0;
+        pieces[step] = x86_emit_indexed_access(s, &access);
     }
     if (!stores)
         x86_define_parts(s, value, x86_join_pieces(s, pieces, size, shape));

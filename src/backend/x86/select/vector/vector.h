@@ -54,6 +54,21 @@ void x86_select_shuffle(Selector *s, Value value);
 void x86_select_masked_access(Selector *s, Value value);
 void x86_select_indexed_access(Selector *s, Value value);
 
+/* One gather or scatter. */
+typedef struct IndexedAccess {
+    X86Opcode row;
+    X86Size length; /* of the wider of its data and its indices */
+    Address address;
+    Virtual enabled; /* or 0 for all lanes */
+    Virtual stored;
+    Virtual merged; /* what a gather's disabled lanes hold, or 0 for zeros */
+} IndexedAccess;
+
+/* An address that has room for an index. */
+Address x86_indexed_base(Selector *s, Value pointer);
+/* Returns what it gathers. */
+Virtual x86_emit_indexed_access(Selector *s, const IndexedAccess *access);
+
 /* ---- vector.c ---- */
 
 /* The one instruction that computes a simple binary operation, if there is one. */

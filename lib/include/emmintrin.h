@@ -1,0 +1,2 @@
+/* SSE2. */
+#include <immintrin.h>

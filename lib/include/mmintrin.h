@@ -1,0 +1,2 @@
+/* MMX, whose type Heddle has but not its intrinsics. */
+#include <immintrin.h>

@@ -1,0 +1,2 @@
+/* SSE4.1. */
+#include <immintrin.h>

@@ -1,0 +1,2 @@
+/* The intrinsics for general registers. */
+#include <immintrin.h>

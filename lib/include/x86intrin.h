@@ -1,0 +1,2 @@
+/* All intrinsics. */
+#include <immintrin.h>

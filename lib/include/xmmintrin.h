@@ -1,0 +1,2 @@
+/* SSE. */
+#include <immintrin.h>
