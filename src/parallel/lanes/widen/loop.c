@@ -1,6 +1,7 @@
 /* The function that runs a loop's iterations in lanes.
  *
  *     if lanes would not do what the scalar loop does: return 0
+ *     in a long and light loop:    the iteration, under a mask, up to where its first store is aligned
  *     while a full step is left:   the iteration, for all of several registers' lanes
  *     while any iteration is left: the iteration, for one register's lanes under a mask
  *
@@ -16,6 +17,8 @@
 
 enum {
     LARGEST_REPEATED_ITERATION = 1500, /* in values */
+    LARGEST_ALIGNED_ITERATION = 64,    /* a heavier one hides its accesses that straddle two lines of the cache */
+    FEWEST_ALIGNED_REGISTERS = 16,     /* of stores, to repay the step that aligns them */
     REFILLED_BATCH = 1 << 20,
 };
 
@@ -250,7 +253,11 @@ static void build_phase(Widener *w, Progress *progress, Value trips, uint32_t wi
     Builder *b = &w->b;
     uint32_t count = w->loop->carried.count;
     w->width = width;
-    Value end = is_masked ? trips : build_binary_const(b, OP_AND, trips, -(int64_t)width);
+    Value end = trips;
+    if (!is_masked) {
+        Value whole = build_binary_const(b, OP_AND, build_binary(b, OP_SUB, trips, progress->done), -(int64_t)width);
+        end = build_binary(b, OP_ADD, progress->done, whole);
+    }
     Block some = add_block(w->into), after = add_block(w->into);
     build_branch(b, build_compare(b, ICMP_NE, progress->done, end), some, after);
     builder_move_to_end(b, some);
@@ -316,11 +323,48 @@ static uint32_t count_values(const Function *fn)
     return count;
 }
 
+/* The store to align, or none. A sum must not depend on where its arrays lie, so the loop may carry none. */
+static Value store_to_align(const Widener *w)
+{
+    const LaneLoop *loop = w->loop;
+    const Function *fn = loop->iteration;
+    bool is_plain = !runs_in_parts(loop) && !loop->early_exits.count && !loop->access_groups.count &&
+                    !loop->analysis.forest.loops.count && !loop->has_private_slots;
+    for (uint32_t i = 0; i < loop->carried.count; i++)
+        is_plain &= loop->carried.at[i].kind == CARRY_INDUCTION;
+    if (w->level != CPU_AVX512 || !is_plain || count_values(fn) > LARGEST_ALIGNED_ITERATION)
+        return NO_VALUE;
+    for_each_value (fn, ENTRY_BLOCK, value) {
+        if (op_of(fn, value) == OP_STORE && access_pattern(loop, value) == PATTERN_CONSECUTIVE &&
+            type_size(accessed_type(fn, value)) * 8 * register_lanes(loop, w->level) == vector_bits(w->level) &&
+            is_known_in_advance(fn, left_of(fn, value)))
+            return value;
+    }
+    return NO_VALUE;
+}
+
+/* Neighbouring arrays from `malloc` mostly lie alike, so this tends to align the loads too. */
+static void align_store(Widener *w, Progress *progress, Value store, Value trips)
+{
+    Builder *b = &w->b;
+    uint32_t lanes = register_lanes(w->loop, w->level), size = type_size(accessed_type(w->from, store));
+    Value address = build_reinterpret(b, TYPE_I64, build_first_value(w->loop, b, left_of(w->from, store)));
+    Value gap = build_binary_const(b, OP_AND, build_negate(b, address), lanes * size - 1);
+    Value is_long = build_compare_const(b, ICMP_SGE, trips, (int64_t)FEWEST_ALIGNED_REGISTERS * lanes);
+    Value first_trips = build_binary_const(b, OP_LSHR, gap, log2_floor(size));
+    w->is_tail = true;
+    build_phase(w, progress, build_select(b, is_long, first_trips, const_int(w->into, TYPE_I64, 0)), lanes, true);
+    w->is_tail = false;
+}
+
 static void build_phases(Widener *w, Progress *progress, Value trips)
 {
     const LaneLoop *loop = w->loop;
     uint32_t width = w->width, narrow = register_lanes(loop, w->level);
     bool is_repeated = !loop->batch_left && count_values(loop->iteration) <= LARGEST_REPEATED_ITERATION;
+    Value aligned = is_repeated ? store_to_align(w) : NO_VALUE;
+    if (aligned)
+        align_store(w, progress, aligned, trips);
     if (is_repeated)
         build_phase(w, progress, trips, width, false);
     if (is_repeated && leaves_tail_to_scalar_loop(loop, w->level)) {
