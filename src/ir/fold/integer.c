@@ -99,8 +99,11 @@ static Value fold_add(Builder *b, Inst *inst)
                 flags_after_joining(OP_ADD, inst->flags & flags_of(fn, x), c, earlier, element_bits(inst->type));
             return become_with_const(b, inst, OP_ADD, flags, inner, c + earlier);
         }
-        if (op_of(fn, x) == OP_SUB && match_const(fn, left_of(fn, x), &earlier))
-            return become(b, inst, OP_SUB, 0, const_bits(fn, inst->type, c + earlier), right_of(fn, x));
+        if (op_of(fn, x) == OP_SUB && match_const(fn, left_of(fn, x), &earlier)) {
+            uint8_t flags = flags_after_joining(OP_ADD, inst->flags & flags_of(fn, x) & FLAG_NSW, c, earlier,
+                                                element_bits(inst->type));
+            return become(b, inst, OP_SUB, flags, const_bits(fn, inst->type, c + earlier), right_of(fn, x));
+        }
         if (match_not(fn, x))
             return become(b, inst, OP_SUB, 0, const_bits(fn, inst->type, c - 1), match_not(fn, x));
         return NO_VALUE;
@@ -136,6 +139,11 @@ static Value fold_pointer_difference(Builder *b, Inst *inst, Value p, Value q)
     return NO_VALUE;
 }
 
+static bool is_least_number(Type type, uint64_t bits)
+{
+    return bits == (uint64_t)1 << (element_bits(type) - 1);
+}
+
 static Value fold_sub(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -145,13 +153,14 @@ static Value fold_sub(Builder *b, Inst *inst)
         return x;
     if (x == y)
         return zero_of(b, inst);
-    if (match_const(fn, y, &c)) {
-        bool is_least = c == (uint64_t)1 << (element_bits(inst->type) - 1);
-        return become_with_const(b, inst, OP_ADD, is_least ? 0 : inst->flags & FLAG_NSW, x, -c);
-    }
+    if (match_const(fn, y, &c))
+        return become_with_const(b, inst, OP_ADD, is_least_number(inst->type, c) ? 0 : inst->flags & FLAG_NSW, x, -c);
     if (match_const(fn, x, &c)) {
-        if (match_with_const(fn, y, OP_ADD, &inner, &other))
-            return become(b, inst, OP_SUB, 0, const_bits(fn, inst->type, c - other), inner);
+        if (match_with_const(fn, y, OP_ADD, &inner, &other)) {
+            uint8_t kept = is_least_number(inst->type, other) ? 0 : inst->flags & flags_of(fn, y) & FLAG_NSW;
+            uint8_t flags = flags_after_joining(OP_ADD, kept, c, -other, element_bits(inst->type));
+            return become(b, inst, OP_SUB, flags, const_bits(fn, inst->type, c - other), inner);
+        }
         if (op_of(fn, y) == OP_SUB && match_const(fn, left_of(fn, y), &other))
             return become_with_const(b, inst, OP_ADD, 0, right_of(fn, y), c - other);
         if (is_all_ones(fn, x))
