@@ -21,21 +21,23 @@ typedef struct Item {
 /* Those who take part. In a serial kernel the teams of a block work together as its threads would. */
 typedef struct Group {
     uint32_t index, count;
-    bool is_block;
+    enum { MEETS_AS_TEAM, MEETS_AS_BLOCK, IS_ALONE } kind;
 } Group;
 
 INLINE Group find_group(int among)
 {
+    if (among == AMONG_FIRST_THREADS)
+        return (Group){0, 1, IS_ALONE};
     if (among == HEDDLE_AMONG_TEAMS && OPERATION(mode)() == KERNEL_SERIAL)
-        return (Group){thread_index(), block_size(), true};
-    return (Group){OPERATION(thread)(), OPERATION(threads)(), false};
+        return (Group){thread_index(), block_size(), MEETS_AS_BLOCK};
+    return (Group){OPERATION(thread)(), OPERATION(threads)(), MEETS_AS_TEAM};
 }
 
 INLINE void meet(Group group)
 {
-    if (group.is_block)
+    if (group.kind == MEETS_AS_BLOCK)
         __builtin_heddle_sync_threads();
-    else
+    else if (group.kind == MEETS_AS_TEAM)
         OPERATION(barrier)();
 }
 
@@ -92,6 +94,7 @@ INLINE void shuffle_word(const Item *item, size_t offset, uint64_t lanes, uint32
 INLINE void fold_wave(const Item *item, uint32_t lane, uint32_t live)
 {
     uint64_t lanes = UINT64_MAX >> (64 - live);
+#pragma nounroll
     for (uint32_t distance = wave_size() / 2; distance; distance /= 2) {
         bool has_partner = lane < distance && lane + distance < live;
         uint32_t source = has_partner ? lane + distance : lane;
@@ -159,9 +162,8 @@ INLINED void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other,
 }
 
 /* No team waits for another: the one that finishes last does the rest. */
-INLINED int OPERATION(is_last_team)(void)
+INLINE bool is_last(Group group)
 {
-    Group group = find_group(HEDDLE_AMONG_TEAMS);
     if (group.index == 0) {
         uint32_t earlier = __scoped_atomic_fetch_add(&finished_teams, 1, __ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
         team_is_last = earlier == __builtin_heddle_grid_size(0) - 1;
@@ -175,17 +177,29 @@ INLINED int OPERATION(is_last_team)(void)
     return true;
 }
 
-INLINE void fold_element_of_teams(const Item *item, size_t element, size_t offset)
+INLINED int OPERATION(is_last_team)(void)
 {
-    Group group = find_group(HEDDLE_AMONG_TEAMS);
+    return is_last(find_group(HEDDLE_AMONG_TEAMS));
+}
+
+/* Shares the teams' results out among the group. Gives how many members have got a value. */
+INLINE uint32_t take_team_results(const Item *item, size_t element, size_t offset, Group group)
+{
     uint32_t blocks = __builtin_heddle_grid_size(0);
     if (group.index < blocks)
         copy_value(item->mine, team_result(offset, item->size, element, group.index), item->size, item->align);
+#pragma nounroll
     for (uint32_t block = group.index + group.count; block < blocks; block += group.count) {
         copy_value(item->other, team_result(offset, item->size, element, block), item->size, item->align);
         item->combine(item->mine, item->other);
     }
-    fold_group(item, group, blocks < group.count ? blocks : group.count);
+    return blocks < group.count ? blocks : group.count;
+}
+
+INLINE void fold_element_of_teams(const Item *item, size_t element, size_t offset)
+{
+    Group group = find_group(HEDDLE_AMONG_TEAMS);
+    fold_group(item, group, take_team_results(item, element, offset, group));
 }
 
 INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
@@ -197,6 +211,25 @@ INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, s
     }
     for (size_t element = 0; element < count; element++)
         fold_element_of_teams(&(Item){combine, mine + element * size, other, size, align}, element, offset);
+}
+
+/* The last team goes round twice, so that the kernel holds the folding code only once. */
+INLINED int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, size_t size, size_t align, int among)
+{
+    const Item item = {combine, mine, other, size, align};
+    Group group = find_group(among);
+    uint32_t live = group.count;
+#pragma nounroll
+    for (bool is_total = among == HEDDLE_AMONG_THREADS;; is_total = true) {
+        fold_group(&item, group, live);
+        if (is_total)
+            return true;
+        if (group.index == 0)
+            copy_value(team_result(0, size, 0, __builtin_heddle_block_id(0)), mine, size, align);
+        if (!is_last(group))
+            return false;
+        live = take_team_results(&item, 0, 0, group);
+    }
 }
 
 INLINED int OPERATION(enter_reduction)(int among)

@@ -342,6 +342,11 @@ INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, s
 {
 }
 
+INLINED int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, size_t size, size_t align, int among)
+{
+    return true;
+}
+
 static __attribute__((noinline)) void wait_for_earlier_threads(void)
 {
     long begin, end;

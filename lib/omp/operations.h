@@ -20,7 +20,7 @@ typedef void Combiner(void *out, void *in);
  *   fork_teams(region, record, flags, teams, thread_limit)
  *   fork_league(region, record, flags, teams, thread_limit, threads)
  *   fork_threads(region, record, flags, threads)
- * It also folds architecture(), which gives the IR's Arch. */
+ * It also folds architecture(), which gives the IR's Arch, and launch_fit(best), which gives a HeddleFit. */
 
 int OPERATION(team)(void);
 int OPERATION(teams)(void);
@@ -67,6 +67,8 @@ void OPERATION(fold_in_team)(Combiner *combine, char *mine, char *other, size_t 
 int OPERATION(is_last_team)(void);
 void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t size, size_t align, size_t count,
                            size_t offset, int among);
+/* All three for a construct whose only item is one element. Says whether this team goes on. */
+int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, size_t size, size_t align, int among);
 int OPERATION(enter_reduction)(int among);
 void OPERATION(leave_reduction)(void);
 

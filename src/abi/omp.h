@@ -175,6 +175,13 @@ typedef struct HeddleLoop {
     uint64_t is_open;
 } HeddleLoop;
 
+/* What a kernel may assume of its launch. Each includes those before it. */
+typedef enum {
+    HEDDLE_FIT_NONE,
+    HEDDLE_FIT_NARROW,  /* its loop has fewer than 2^31 iterations */
+    HEDDLE_FIT_COVERED, /* and at least as many workers */
+} HeddleFit;
+
 enum { HEDDLE_AMONG_THREADS, HEDDLE_AMONG_TEAMS };
 enum { HEDDLE_REDUCTION_ALIGNMENT = 16 };
 

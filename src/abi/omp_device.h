@@ -11,6 +11,9 @@ typedef enum {
     KERNEL_GENERIC, /* a block's last thread, alone in its wave, runs the team's code; the others wait for work */
 } KernelMode;
 
+/* Beside HEDDLE_AMONG_TEAMS: a reduction among teams for which only each one's first thread has come. */
+enum { AMONG_FIRST_THREADS = 2 };
+
 enum { MAX_TEAM_THREADS = 1024 };
 
 /* The variables that a team shares are in this much shared memory, and the rest on the heap. */

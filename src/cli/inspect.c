@@ -81,6 +81,7 @@ static void inspect_region(Inspection *inspection, const EmbeddedRegion *region)
     Command *command = &inspection->command;
     Kernel kernel = {.context = context_create(), .source = region->source};
     kernel.source.target = inspection->target;
+    kernel.source.fit = HEDDLE_FIT_COVERED;
     kernel.source.wants_assembly = inspection->device != NULL;
     if (!kernel.context || pool_guard(&kernel.context->pool, compile_kernel, &kernel) == ESCAPE_OUT_OF_MEMORY)
         report_fatal(&command->context->diagnostics, 0, "out of memory");

@@ -116,7 +116,7 @@ static bool finish_region(Linker *linker, CompiledRegion *result)
     Module *module = linker->module;
     result->bindings = omp_bind_symbols(module, is_supplied, linker);
     bool calls_by_pointer = result->traits.calls_by_pointer;
-    result->traits = omp_build_kernel(linker->region);
+    result->traits = omp_build_kernel(linker->region, linker->source->fit);
     result->traits.calls_by_pointer = calls_by_pointer;
     omp_check_stack(module);
     link_library(linker);

@@ -13,6 +13,7 @@ typedef struct RegionSource {
     const char *name;
     ImageArray images;             /* the region's own, then the others in the order to search them */
     StringArray pointed_functions; /* those whose address any piece takes */
+    HeddleFit fit;                 /* of the launches that it is for */
     bool wants_assembly;           /* to read, in place of code to load */
 } RegionSource;
 

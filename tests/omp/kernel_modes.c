@@ -38,7 +38,7 @@ void teams_alone(int n, float *y)
         y[i] = 0;
 }
 
-// CHECK-DAG: __omp_serial_code_{{.*}}: generic mode
+// CHECK-DAG: __omp_serial_code_{{.*}}: plain mode
 void serial_code(int n, float *y)
 {
 #pragma omp target
@@ -47,6 +47,18 @@ void serial_code(int n, float *y)
 #pragma omp parallel for
         for (int i = 1; i < n; i++)
             y[i] = y[0];
+    }
+}
+
+// CHECK-DAG: __omp_regions_of_two_sizes_{{.*}}: generic mode
+void regions_of_two_sizes(float *y)
+{
+#pragma omp target
+    {
+#pragma omp parallel num_threads(2)
+        y[0] = 1;
+#pragma omp parallel num_threads(3)
+        y[1] = 1;
     }
 }
 #endif

@@ -381,10 +381,9 @@ static void run_rows(FunctionLowering *fl, LoopSpace *space, Value begin, Value 
     uint32_t last = space->directive->nest.shared_count - 1;
     Value *cells = arena_zeroed(&fl->arena, Value, last + 1), rest = begin;
     for (uint32_t i = last; i > 0; i--) {
-        Value above = omp_call(fl, "divide", TYPE_I64, VALUES(rest, space->axes[i].count));
-        cells[i] =
-            omp_new_cell(fl, build_binary(b, OP_SUB, rest, build_binary(b, OP_MUL, above, space->axes[i].count)));
-        rest = above;
+        AxisPlace place = omp_place_on_axis(fl, space, i, rest);
+        cells[i] = omp_new_cell(fl, place.index);
+        rest = place.above;
     }
     cells[0] = omp_new_cell(fl, rest);
     Value position_cell = omp_new_cell(fl, begin);

@@ -24,6 +24,12 @@ typedef struct ReductionPlace {
     Value first, size;
 } ReductionPlace;
 
+/* What the host has worked out of a target region's loop. */
+typedef struct HostCounts {
+    const OmpDirective *loop; /* or null */
+    ValueArray values;        /* i32s */
+} HostCounts;
+
 /* For one function. */
 typedef struct OmpRegionLowering {
     Map stability;           /* by Decl, for rebound variables: a Stability */
@@ -33,6 +39,7 @@ typedef struct OmpRegionLowering {
     LeagueShape shape;
     const OmpDirective *shaped;
     bool is_kernel; /* every thread of a GPU may run this function */
+    HostCounts host_counts;
 
     /* In a task: its directive, and where the originals of that one's reductions are. */
     const OmpDirective *task;
@@ -215,7 +222,8 @@ typedef struct LoopSpace {
     Axis *axes;
     Value count; /* of the iterations that are shared out */
     Privates privates;
-    Value is_single; /* an i1: each chunk is one iteration; or none */
+    Value is_single;             /* an i1: each chunk is one iteration; or none */
+    Value is_narrow, is_covered; /* i1s: the launch has that HeddleFit; or none */
 } LoopSpace;
 
 LoopSpace omp_measure_loops(FunctionLowering *fl, const OmpDirective *directive);
@@ -224,8 +232,27 @@ void omp_run_chunk(FunctionLowering *fl, LoopSpace *space, Value begin, Value en
 void omp_lower_scan(FunctionLowering *fl, const OmpDirective *directive);
 void omp_lower_doacross(FunctionLowering *fl, const OmpDirective *directive);
 
+/* ---- omp/host_counts.c ---- */
+
+HostCounts omp_count_on_host(FunctionLowering *fl, const LoopSpace *space);
+/* Gives the position of the first capture, from which the opened outline receives them. */
+uint32_t omp_capture_counts(Outline *outline, const HostCounts *counts);
+void omp_receive_counts(Outline *outline, const HostCounts *counts, uint32_t position);
+/* Sets `is_narrow` and `is_covered`, and takes the host's count where the first holds. */
+void omp_fit_to_launch(FunctionLowering *fl, LoopSpace *space);
+
+/* A position in the space of the loops down to one axis, taken apart. Both are i64s. */
+typedef struct AxisPlace {
+    Value index;
+    Value above; /* the position in the space of the loops around it */
+} AxisPlace;
+
+AxisPlace omp_place_on_axis(FunctionLowering *fl, const LoopSpace *space, uint32_t axis, Value position);
+
 /* ---- omp/schedule.c ---- */
 
+/* Whether the machine chooses who runs which iterations. */
+bool omp_is_spread(const OmpDirective *directive);
 /* Loops and sections, apart from task loops. */
 void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive);
 

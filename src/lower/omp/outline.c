@@ -292,6 +292,8 @@ static Outline *outline_threads(FunctionLowering *fl, const OmpDirective *direct
         omp_capture(outline, NULL, CAPTURE_VALUE, omp_call(fl, "team", TYPE_I32, NO_VALUES));
         omp_capture(outline, NULL, CAPTURE_VALUE, omp_call(fl, "teams", TYPE_I32, NO_VALUES));
     }
+    const HostCounts *counts = &omp_region(fl)->host_counts;
+    uint32_t first_count = counts->loop == directive ? omp_capture_counts(outline, counts) : 0;
     uint32_t first_copyin = outline->captures.count;
     for (uint32_t i = 0; i < directive->variables.count; i++) {
         if (directive->variables.at[i].sharing & OMP_COPYIN)
@@ -307,6 +309,8 @@ static Outline *outline_threads(FunctionLowering *fl, const OmpDirective *direct
         region->team = omp_captured(outline, 0);
         region->teams = omp_captured(outline, 1);
     }
+    if (counts->loop == directive)
+        omp_receive_counts(outline, counts, first_count);
     copy_in(inner, outline, first_copyin);
     CancelTarget cancelled = {.guarded = inner->guarded};
     if (directive->is_cancelled && !(leaves & (LEAF(FOR) | LEAF(SECTIONS) | LEAF(TASKLOOP))))

@@ -221,6 +221,88 @@ Value omp_reduction_bytes(FunctionLowering *fl, Value size)
     return build_binary_const(&fl->b, OP_AND, size, -HEDDLE_REDUCTION_ALIGNMENT);
 }
 
+/* ---- Small reductions travel together, as one record ---- */
+
+enum { LARGEST_RECORD = 64 };
+
+typedef struct Record {
+    uint64_t *offsets; /* by copy */
+    uint64_t size;
+    uint32_t align;
+} Record;
+
+/* Its size is 0 if the copies do not make one. */
+static Record lay_out_record(FunctionLowering *fl, const Privates *privates)
+{
+    Record record = {.offsets = arena_zeroed(&fl->arena, uint64_t, privates->copies.count), .align = 1};
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        if (!is_pending(copy))
+            continue;
+        const CType *type = copy->reduction->reducer->type;
+        if (!const_equals(fl->fn, copy->count, 1) || !type->size)
+            return (Record){0};
+        record.offsets[i] = align_up(record.size, type->alignment);
+        record.size = record.offsets[i] + type->size;
+        record.align = max_u32(record.align, type->alignment);
+    }
+    record.size = align_up(record.size, record.align);
+    return record.size <= LARGEST_RECORD && record.align <= HEDDLE_REDUCTION_ALIGNMENT ? record : (Record){0};
+}
+
+static Global *define_record_combiner(FunctionLowering *fl, const Privates *privates, const Record *record)
+{
+    Module *module = fl->unit->module;
+    Global *combiner = module_add_internal(module, GLOBAL_FUNCTION, "omp.combine");
+    combiner->signature = simple_signature(module, TYPE_VOID, 2, (Type[]){TYPE_PTR, TYPE_PTR});
+    combiner->attributes |= ATTR_ALWAYS_INLINE | (fl->fn->global->attributes & ATTR_STRICT_FP);
+    Builder b = builder_at_end(function_create(module, combiner), ENTRY_BLOCK);
+    b.loc = combiner->loc = privates->directive->loc;
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        if (!is_pending(&privates->copies.at[i]))
+            continue;
+        Global *callee = global_for_decl(fl->unit, privates->copies.at[i].reduction->reducer->combine);
+        int64_t offset = (int64_t)record->offsets[i];
+        build_call(&b, callee->signature, const_global(b.fn, callee, 0),
+                   VALUES(build_offset(&b, b.fn->params.at[0], offset), build_offset(&b, b.fn->params.at[1], offset)));
+    }
+    build_return(&b, NO_VALUES);
+    return combiner;
+}
+
+typedef enum { PACK, UNPACK } Packing;
+
+static void move_copies(FunctionLowering *fl, const Privates *privates, const Record *record, Value packed,
+                        Packing packing)
+{
+    for (uint32_t i = 0; i < privates->copies.count; i++) {
+        const PrivateCopy *copy = &privates->copies.at[i];
+        if (!is_pending(copy))
+            continue;
+        Value field = build_offset(&fl->b, packed, (int64_t)record->offsets[i]);
+        if (packing == PACK)
+            omp_copy_object(fl, field, copy->copy, copy->reduction->reducer->type);
+        else
+            omp_copy_object(fl, copy->copy, field, copy->reduction->reducer->type);
+    }
+}
+
+/* Gives an i1: whether this team goes on to change the originals. */
+static Value fold_as_record(FunctionLowering *fl, const Privates *privates, const Record *record, Value among)
+{
+    Value mine = add_slot(fl->fn, record->size, record->align), other = add_slot(fl->fn, record->size, record->align);
+    Value size = omp_i64(fl, record->size);
+    build_memory(&fl->b, OP_MEMSET, TYPE_VOID, aligned_access(record->align),
+                 VALUES(mine, const_int(fl->fn, TYPE_I8, 0), size)); /* for the padding */
+    move_copies(fl, privates, record, mine, PACK);
+    Value combine = const_global(fl->fn, define_record_combiner(fl, privates, record), 0);
+    Value goes_on = omp_test(fl, "fold_record", VALUES(combine, mine, other, size, omp_i64(fl, record->align), among));
+    move_copies(fl, privates, record, mine, UNPACK);
+    return goes_on;
+}
+
+/* ---- Finishing ---- */
+
 /* The runtime folds copies together as far as it likes, in a fixed order, and then lets those threads that still hold
  * a part through, one after another. */
 static void reduce_together(FunctionLowering *fl, const Privates *privates, bool needs_lock)
@@ -228,8 +310,12 @@ static void reduce_together(FunctionLowering *fl, const Privates *privates, bool
     bool has_teams = privates->directive->leaves & LEAF(TEAMS);
     Value among = omp_i32(fl, has_teams ? HEDDLE_AMONG_TEAMS : HEDDLE_AMONG_THREADS);
     Block done = NO_BLOCK;
-    exchange_copies(fl, privates, "fold_in_team", among);
-    if (has_teams) {
+    Record record = lay_out_record(fl, privates);
+    if (record.size)
+        branch_to(fl, fold_as_record(fl, privates, &record, among), 0, NULL, &done);
+    else
+        exchange_copies(fl, privates, "fold_in_team", among);
+    if (has_teams && !record.size) {
         branch_to(fl, omp_test(fl, "is_last_team", NO_VALUES), 0, NULL, &done);
         exchange_copies(fl, privates, "fold_teams", among);
     }

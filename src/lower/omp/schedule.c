@@ -38,10 +38,11 @@ static Type position_type(const OmpLoopNest *nest)
 }
 
 /* With no schedule given, the machine chooses where each worker starts, how much it takes and how far it then skips.
- * On a GPU that comes to a plain grid-stride loop. */
+ * On a GPU that comes to a plain grid-stride loop, or to no loop if the launch has a worker for each iteration. */
 static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
 {
     Builder *b = &fl->b;
+    omp_fit_to_launch(fl, space);
     Value worker = build_binary(b, OP_ADD, build_binary(b, OP_MUL, workers.team, workers.threads), workers.thread);
     Value all = build_binary(b, OP_MUL, workers.teams, workers.threads);
     Value is_distributed = omp_i32(fl, (space->directive->leaves & LEAF(DISTRIBUTE)) != 0);
@@ -57,6 +58,7 @@ static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
     /* A position below this has another after it, so the step never wraps. */
     Value step =
         build_resize(b, type, build_binary(b, OP_UMIN, stride, build_resize(b, TYPE_I64, count, false)), false);
+    step = build_select(b, space->is_narrow, build_resize(b, type, stride, false), step);
     Value limit = build_binary(b, OP_SUB, count, step), cell = omp_new_cell(fl, build_resize(b, type, first, false));
 
     begin_block(fl, &head);
@@ -64,8 +66,15 @@ static void run_spread(FunctionLowering *fl, LoopSpace *space, Workers workers)
     Value end = build_binary(b, OP_ADD, begin, size);
     omp_run_chunk(fl, space, begin,
                   build_select(b, space->is_single, end, build_binary(b, OP_UMIN, end, space->count)));
-    omp_put(fl, cell, 0, build_binary(b, OP_ADD, position, step));
-    branch_to(fl, build_compare(b, ICMP_ULT, position, limit), 0, &head, NULL);
+    if (!is_const(fl->fn, space->is_covered))
+        branch_to(fl, space->is_covered, 0, &done, NULL);
+    /* A narrow position and a step are each below 2^31. */
+    Value next = build_binary(b, OP_ADD, position, step), narrow = build_resize(b, TYPE_I32, next, false);
+    omp_put(fl, cell, 0, build_select(b, space->is_narrow, build_resize(b, type, narrow, false), next));
+    Value goes_on =
+        build_select(b, space->is_narrow, build_compare(b, ICMP_ULT, narrow, build_resize(b, TYPE_I32, count, false)),
+                     build_compare(b, ICMP_ULT, position, limit));
+    branch_to(fl, goes_on, 0, &head, NULL);
     continue_at(fl, &done);
 }
 
@@ -117,14 +126,25 @@ static void run_scheduled(FunctionLowering *fl, LoopSpace *space, Value state)
     continue_at(fl, &done);
 }
 
-void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
+static bool runs_on_one_worker(const OmpDirective *directive)
 {
     const OmpLoopNest *nest = &directive->nest;
+    return !(directive->leaves & (LEAF(FOR) | LEAF(SECTIONS) | LEAF(DISTRIBUTE))) || nest->scan ||
+           (omp_has_sharing(directive, OMP_CONDITIONAL) && !nest->is_ordered);
+}
+
+bool omp_is_spread(const OmpDirective *directive)
+{
+    const OmpLoopNest *nest = &directive->nest;
+    return !nest->schedule && !nest->has_team_schedule && !nest->is_ordered && nest->loops.count &&
+           !runs_on_one_worker(directive);
+}
+
+void omp_lower_workshare(FunctionLowering *fl, const OmpDirective *directive)
+{
     OmpRegionLowering *region = omp_region(fl);
     bool has_threads = directive->leaves & (LEAF(FOR) | LEAF(SECTIONS));
-    bool is_serial = !(has_threads || directive->leaves & LEAF(DISTRIBUTE)) || nest->scan ||
-                     (omp_has_sharing(directive, OMP_CONDITIONAL) && !nest->is_ordered);
-    bool is_spread = !nest->schedule && !nest->has_team_schedule && !nest->is_ordered && nest->loops.count;
+    bool is_serial = runs_on_one_worker(directive), is_spread = omp_is_spread(directive);
 
     LoopSpace space = omp_measure_loops(fl, directive);
     Workers workers = find_workers(fl, directive->leaves);

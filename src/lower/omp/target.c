@@ -317,6 +317,7 @@ typedef struct Launch {
     LeagueShape shape;
     const OmpDirective *shaped;
     Value iterations, reduction_bytes;
+    HostCounts counts;
     uint32_t flags;
 } Launch;
 
@@ -328,16 +329,27 @@ static Value tighter(FunctionLowering *fl, Value a, Value b)
     return build_binary_const(&fl->b, OP_ADD, least, 1);
 }
 
-static void estimate_iterations(FunctionLowering *fl, const OmpDirective *target, const OmpDirective *loop,
-                                Launch *launch)
+static bool has_known_bounds(const OmpDirective *target, const OmpDirective *loop, bool must_agree)
 {
     for (uint32_t i = 0; i < loop->nest.loops.count; i++) {
         const OmpLoop *axis = &loop->nest.loops.at[i];
-        if (!is_known_to_host(target, axis->start, false) || !is_known_to_host(target, axis->bound, false) ||
-            !is_known_to_host(target, axis->step, false))
-            return;
+        if (!is_known_to_host(target, axis->start, must_agree) || !is_known_to_host(target, axis->bound, must_agree) ||
+            !is_known_to_host(target, axis->step, must_agree))
+            return false;
     }
-    launch->iterations = build_binary_const(&fl->b, OP_UMAX, omp_measure_loops(fl, loop).count, 1);
+    return true;
+}
+
+static void estimate_iterations(FunctionLowering *fl, const OmpDirective *target, const OmpDirective *loop,
+                                Launch *launch)
+{
+    if (!has_known_bounds(target, loop, false))
+        return;
+    LoopSpace space = omp_measure_loops(fl, loop);
+    launch->iterations = build_binary_const(&fl->b, OP_UMAX, space.count, 1);
+    bool is_whole_region = loop == target || loop == omp_sole_directive(target->body);
+    if (is_whole_region && omp_is_spread(loop) && has_known_bounds(target, loop, true))
+        launch->counts = omp_count_on_host(fl, &space);
 }
 
 static void add_teams(FunctionLowering *fl, const OmpDirective *target, const OmpDirective *teams, Launch *launch)
@@ -470,11 +482,12 @@ static Outline *outline_region(Site *site, const Launch *launch)
     Value counts[] = {launch->shape.teams, launch->shape.thread_limit, launch->shape.threads};
     uint32_t positions[COUNT_OF(counts)] = {0};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        if (is_const(fl->fn, counts[i]))
-            continue;
-        positions[i] = omp_capture(outline, NULL, CAPTURE_VALUE, counts[i]);
-        array_push(&fl->arena, &site->arguments, (HeddleArgumentInfo){.kind = HEDDLE_ARGUMENT_BITS});
+        if (!is_const(fl->fn, counts[i]))
+            positions[i] = omp_capture(outline, NULL, CAPTURE_VALUE, counts[i]);
     }
+    uint32_t first_count = omp_capture_counts(outline, &launch->counts);
+    while (site->arguments.count < outline->captures.count)
+        array_push(&fl->arena, &site->arguments, (HeddleArgumentInfo){.kind = HEDDLE_ARGUMENT_BITS});
 
     FunctionLowering *inner = omp_open_outline(outline, region_name(fl, site->fixed.line));
     outline->body->attributes |= ATTR_TARGET_REGION;
@@ -484,6 +497,7 @@ static Outline *outline_region(Site *site, const Launch *launch)
     OmpRegionLowering *region = omp_region(inner);
     region->shape = (LeagueShape){counts[0], counts[1], counts[2]};
     region->shaped = launch->shaped;
+    omp_receive_counts(outline, &launch->counts, first_count);
     region->is_kernel = launch->shaped && shares_no_locals(directive);
     omp_lower_leaves(inner, directive, directive->leaves & ~LEAF(TARGET));
     omp_close_outline(outline);

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_PARALLEL_OMP_GPU_H
 #define HEDDLE_PARALLEL_OMP_GPU_H
 
+#include "abi/omp.h"
 #include "abi/omp_device.h"
 #include "ir/ir.h"
 #include "parallel/omp/gpu_sizes.h"
@@ -9,7 +10,10 @@
 /* What a launch must know of a kernel. */
 typedef struct KernelTraits {
     KernelMode mode;
+    HeddleFit fit; /* what its code assumes */
     bool has_teams;
+    bool has_team_code;      /* it is plain, but its threads also run serial code around their regions */
+    uint32_t region_threads; /* that those regions ask for; or 0 */
     bool has_environment, uses_heap;
     bool calls_by_pointer;
     SizeTerms sizes;
@@ -42,8 +46,8 @@ void omp_take_turns_at_locks(Module *module);
 /* ---- omp/gpu_kernel.c ---- */
 
 /* Chooses the mode, expands the forks and adds the kernel, which takes the region's name. It leaves calls to the
- * bundled library. */
-KernelTraits omp_build_kernel(Global *region);
+ * bundled library. The kernel assumes no more of its launches than `fit`. */
+KernelTraits omp_build_kernel(Global *region, HeddleFit fit);
 /* Once the library is linked: defines the environment if anything uses it, and completes the traits. */
 void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *traits);
 
@@ -52,8 +56,15 @@ void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *tra
 /* Makes a thread stop before it outgrows its stack. It leaves calls to the bundled library. */
 void omp_check_stack(Module *module);
 
+/* ---- omp/gpu_team_code.c ---- */
+
+/* Rewrites a region with forks so that all threads can run it. False, and no change, if it is not suited. */
+bool omp_share_team_code(Function *fn, uint64_t most_shared_bytes, uint32_t *threads);
+
 /* ---- omp/gpu_globalize.c ---- */
 
+/* Whether that operand is an address which the instruction uses, and does not hand on. */
+bool omp_is_place_of_access(Opcode op, uint32_t position);
 /* Moves the locals whose addresses escape to the team's stack, for the main thread. */
 void omp_globalize(Function *fn, bool workers_run_it_too);
 

@@ -9,7 +9,7 @@
 #include "parallel/omp/calls.h"
 #include "parallel/omp/gpu.h"
 
-static bool is_place_of_access(Opcode op, uint32_t position)
+bool omp_is_place_of_access(Opcode op, uint32_t position)
 {
     if (op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_ICMP)
         return true;
@@ -21,7 +21,7 @@ static bool is_place_of_access(Opcode op, uint32_t position)
 static bool keeps_to_itself(const Function *fn, Value value, uint32_t position)
 {
     if (op_of(fn, value) != OP_CALL)
-        return is_place_of_access(op_of(fn, value), position);
+        return omp_is_place_of_access(op_of(fn, value), position);
     if (position && signature_of(fn, value)->params[position - 1].passing == PASS_BY_VALUE)
         return true;
     return omp_called_operation(fn, value) && omp_fork_of(fn, value) == NOT_A_FORK &&

@@ -2,9 +2,11 @@
  *
  * Needs:  a module with the one region, whose calls are all direct.
  * Method: a region that is nothing but one parallel region becomes a plain kernel, which every thread runs from the
- *         start. One with no parallel region gives each thread a team. Any other is generic: a main thread runs the
- *         serial code, and wakes the block's other threads for each parallel region, which they know by number.
- * Cost:   linear, plus one more run of the optimizer for a generic kernel, so that few locals need to be shared. */
+ *         start. So does one whose serial code all threads can run. One with no parallel region gives each thread a
+ *         team. Any other is generic: a main thread runs the serial code, and wakes the block's other threads for each
+ *         parallel region, which they know by number.
+ * Cost:   linear, plus one more run of the optimizer where there is serial code, so that few locals need to be shared.
+ */
 #include "ir/link.h"
 #include "opt/pipeline.h"
 #include "parallel/omp/calls.h"
@@ -43,6 +45,29 @@ static bool expand_outer_forks(Expansion *expansion)
         }
     }
     return has_others;
+}
+
+/* A league that is still to be forked gets its threads from the kernel, so the launch cannot count on them. */
+static void answer_fit(Expansion *expansion, HeddleFit fit)
+{
+    const Function *region = expansion->region->body;
+    for_each_block (region, block) {
+        for_each_value (region, block, value) {
+            if (omp_fork_of(region, value) == FORK_LEAGUE)
+                fit = min_u32(fit, HEDDLE_FIT_NARROW);
+        }
+    }
+    for_each_function (expansion->module, fn) {
+        for_each_block (fn, block) {
+            for_each_value (fn, block, value) {
+                const char *operation = omp_called_operation(fn, value);
+                if (!operation || strcmp(operation, "launch_fit") != 0)
+                    continue;
+                expansion->traits.fit = min_u32(fit, (uint32_t)immediate_of(fn, operand(fn, value, 1)));
+                replace_value(fn, value, const_int(fn, TYPE_I32, expansion->traits.fit));
+            }
+        }
+    }
 }
 
 static void assign_role(Expansion *expansion, const Global *global, uint8_t role)
@@ -113,8 +138,6 @@ static void globalize_locals(Expansion *expansion)
 {
     Module *module = expansion->module;
     bool is_generic = expansion->traits.mode == KERNEL_GENERIC;
-    if (is_generic)
-        optimize_module(module, &(OptOptions){.level = 2});
     uint32_t global_count = module->globals.count;
     expansion->roles = arena_zeroed(&expansion->arena, uint8_t, global_count);
     assign_role(expansion, expansion->region, is_generic ? RUN_SERIALLY : RUN_BY_WORKERS);
@@ -232,17 +255,29 @@ static bool has_team_variables(const Module *module)
     return false;
 }
 
-KernelTraits omp_build_kernel(Global *region)
+/* For a region with serial code around its forks. */
+static KernelMode choose_forking_mode(Expansion *expansion)
+{
+    enum { ROOMY_SHARED_BYTES = 16 << 10 };
+    KernelTraits *traits = &expansion->traits;
+    uint64_t room = has_team_variables(expansion->module) ? TEAM_STACK_BYTES : ROOMY_SHARED_BYTES;
+    optimize_module(expansion->module, &(OptOptions){.level = 2});
+    traits->has_team_code = omp_share_team_code(expansion->region->body, room, &traits->region_threads);
+    return traits->has_team_code ? KERNEL_PLAIN : KERNEL_GENERIC;
+}
+
+KernelTraits omp_build_kernel(Global *region, HeddleFit fit)
 {
     Module *module = region->body->module;
     Expansion expansion = {.module = module, .region = region, .arena = arena_make(module->arena->pool)};
     bool has_inner_forks = expand_outer_forks(&expansion);
+    answer_fit(&expansion, fit);
     /* The teams of a serial kernel share a block, and so would share its memory. */
     if (expansion.traits.mode == KERNEL_SERIAL && has_team_variables(module))
         expansion.traits.mode = KERNEL_GENERIC;
     if (has_inner_forks) {
         if (expansion.traits.mode != KERNEL_PLAIN)
-            expansion.traits.mode = KERNEL_GENERIC;
+            expansion.traits.mode = choose_forking_mode(&expansion);
         globalize_locals(&expansion);
     }
     expansion.traits.sizes = omp_find_sizes(region);

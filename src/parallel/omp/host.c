@@ -150,7 +150,7 @@ static bool can_run_alone(Survey *survey, const Function *body)
             const char *operation = omp_called_operation(body, value);
             if (operation && lone_answer(operation) < 0 &&
                 !IS_ONE_OF(operation, "architecture", "divide", "spread_begin", "spread_size", "spread_stride",
-                           "fold_in_team"))
+                           "fold_in_team", "fold_record"))
                 return false;
             if (!operation && op_of(body, value) == OP_CALL && direct_callee(body, value))
                 survey_global(survey, direct_callee(body, value), false, false);
@@ -266,6 +266,8 @@ static void expand_calls(Survey *survey, Function *fn)
             const char *operation = omp_called_operation(fn, value);
             if (operation && strcmp(operation, "architecture") == 0)
                 replace_value(fn, value, const_int(fn, TYPE_I32, ARCH_X86_64));
+            else if (operation && strcmp(operation, "launch_fit") == 0)
+                replace_value(fn, value, const_int(fn, TYPE_I32, HEDDLE_FIT_NONE));
             else if (operation && omp_fork_of(fn, value) != NOT_A_FORK)
                 expand_fork(survey, fn, value);
             else if (operation && strcmp(operation, "task") == 0)

@@ -11,6 +11,7 @@
 typedef struct LoadedKernel {
     struct LoadedKernel *next;
     const HeddleSite *site;
+    HeddleFit fit;       /* that it was compiled for */
     KernelTraits traits; /* with its own copy of the sizes */
     StackUse stack_use;
     bool has_foreign_code; /* from other pieces */
@@ -32,6 +33,7 @@ static size_t environment_size(const LoadedKernel *kernel)
 
 typedef struct Compilation {
     Accelerator *accelerator;
+    HeddleFit fit;
     Context *context;
     const HeddlePiece **pieces;
     size_t piece_count;
@@ -45,7 +47,7 @@ static void compile(void *argument)
     Arena *arena = &compilation->context->arena;
     const HeddleSite *site = compilation->accelerator->site;
     const char *processor = device_properties(compilation->accelerator->device)->processor;
-    RegionSource source = {.name = site->region};
+    RegionSource source = {.name = site->region, .fit = compilation->fit};
     if (!target_from_gpu_name(processor, &source.target))
         fail_at(site, "Heddle cannot compile for %s", processor);
     for (size_t i = 0; i < compilation->piece_count; i++) {
@@ -86,6 +88,7 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
     const CompiledRegion *result = &compilation->result;
     LoadedKernel *kernel = resize_memory(NULL, sizeof *kernel);
     *kernel = (LoadedKernel){.site = accelerator->site,
+                             .fit = compilation->fit,
                              .traits = result->traits,
                              .stack_use = result->stack_use,
                              .has_foreign_code = result->has_foreign_code,
@@ -112,11 +115,11 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
     return kernel;
 }
 
-static LoadedKernel *build_kernel(Accelerator *accelerator)
+static LoadedKernel *build_kernel(Accelerator *accelerator, HeddleFit fit)
 {
     const HeddleSite *site = accelerator->site;
     uint64_t start = start_trace();
-    Compilation compilation = {.accelerator = accelerator, .context = context_create()};
+    Compilation compilation = {.accelerator = accelerator, .fit = fit, .context = context_create()};
     if (!compilation.context)
         fail_at(site, "out of memory");
     compilation.pieces = list_pieces(site->piece, &compilation.piece_count);
@@ -134,13 +137,20 @@ static LoadedKernel *build_kernel(Accelerator *accelerator)
     return kernel;
 }
 
+/* Whether compiling for `fit` would give this kernel again. */
+static bool serves(const LoadedKernel *kernel, const HeddleSite *site, HeddleFit fit)
+{
+    bool can_use_more = kernel->traits.fit == kernel->fit;
+    return kernel->site == site && (can_use_more ? fit == kernel->fit : fit >= kernel->traits.fit);
+}
+
 /* The one found moves to the front, so that a loop's few kernels stay there. */
-static LoadedKernel *find_kernel(Accelerator *accelerator)
+static LoadedKernel *find_kernel(Accelerator *accelerator, HeddleFit fit)
 {
     LoadedKernel **link = &accelerator->kernels;
-    while (*link && (*link)->site != accelerator->site)
+    while (*link && !serves(*link, accelerator->site, fit))
         link = &(*link)->next;
-    LoadedKernel *kernel = *link ? *link : build_kernel(accelerator);
+    LoadedKernel *kernel = *link ? *link : build_kernel(accelerator, fit);
     if (*link)
         *link = kernel->next;
     kernel->next = accelerator->kernels;
@@ -208,15 +218,31 @@ static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, L
     kernel->written = environment;
 }
 
-void launch_region(Accelerator *accelerator, const HeddleRequest *request, const uint64_t *arguments)
+typedef struct LaunchPlan {
+    LoadedKernel *kernel;
+    Room room;
+    LaunchShape shape;
+} LaunchPlan;
+
+static LaunchPlan plan_launch(Accelerator *accelerator, const HeddleRequest *request, HeddleFit fit)
 {
-    const HeddleSite *site = request->site;
-    LoadedKernel *kernel = find_kernel(accelerator);
+    LoadedKernel *kernel = find_kernel(accelerator, fit);
     Room room = choose_room(
         accelerator, request,
         &(RoomNeeds){kernel->stack_use, kernel->properties.frame_bytes, kernel->traits.sizes, kernel->bindings});
     LaunchShape shape = choose_launch_shape(request, &kernel->traits, device_properties(accelerator->device),
                                             &kernel->properties, device_heap_size(accelerator->device), room.team);
+    return shape.is_too_small ? plan_launch(accelerator, request, HEDDLE_FIT_NARROW)
+                              : (LaunchPlan){kernel, room, shape};
+}
+
+void launch_region(Accelerator *accelerator, const HeddleRequest *request, const uint64_t *arguments)
+{
+    const HeddleSite *site = request->site;
+    LaunchPlan plan = plan_launch(accelerator, request, best_fit(request));
+    LoadedKernel *kernel = plan.kernel;
+    LaunchShape shape = plan.shape;
+    Room room = plan.room;
     provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
     if (kernel->environment)
         update_environment(accelerator, kernel, shape, room);

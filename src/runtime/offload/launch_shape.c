@@ -53,7 +53,10 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
 {
     uint32_t limit = asked_for(request->thread_limit, traits, libgomp_teams_thread_limit);
     uint32_t threads = request->threads > 0 ? (uint32_t)request->threads : 0;
-    if (traits->mode == KERNEL_PLAIN) {
+    if (traits->has_team_code) {
+        shape->thread_limit = min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), largest);
+        shape->block_size = min_u32(traits->region_threads ? traits->region_threads : largest, shape->thread_limit);
+    } else if (traits->mode == KERNEL_PLAIN) {
         shape->thread_limit = limit ? min_u32(limit, largest) : largest;
         shape->block_size = min_u32(threads ? threads : limit ? limit : USUAL_PLAIN_THREADS, shape->thread_limit);
     } else if (traits->mode == KERNEL_GENERIC) {
@@ -67,19 +70,33 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
     }
 }
 
+/* With a worker for each iteration. */
+static uint64_t covering_blocks(const HeddleRequest *request, const KernelTraits *traits, uint32_t block_size)
+{
+    bool is_per_thread = traits->mode == KERNEL_SERIAL || request->site->flags & HEDDLE_SITE_DISTRIBUTES_THREADS;
+    return divide_up(request->iterations, is_per_thread ? block_size : 1);
+}
+
 static uint64_t usual_blocks(const HeddleRequest *request, const KernelTraits *traits, const DeviceProperties *device,
                              const KernelProperties *kernel, uint32_t block_size)
 {
-    uint32_t flags = request->site->flags;
-    if (!(flags & HEDDLE_SITE_IS_LOOP))
+    if (traits->fit == HEDDLE_FIT_COVERED)
+        return covering_blocks(request, traits, block_size);
+    if (!(request->site->flags & HEDDLE_SITE_IS_LOOP))
         return device->multiprocessor_count;
     uint64_t resident = (uint64_t)device->multiprocessor_count *
                         max_u32(kernel->resident_threads / max_u32(block_size, TEAMS_PER_BLOCK), 1);
     if (!request->iterations)
         return resident;
-    bool is_per_thread = traits->mode == KERNEL_SERIAL || flags & HEDDLE_SITE_DISTRIBUTES_THREADS;
-    return min_u64(divide_up(request->iterations, is_per_thread ? block_size : 1),
+    return min_u64(covering_blocks(request, traits, block_size),
                    request->reduction_bytes ? resident : resident * MOST_ROUNDS);
+}
+
+HeddleFit best_fit(const HeddleRequest *request)
+{
+    if (!request->iterations || request->iterations > INT32_MAX)
+        return HEDDLE_FIT_NONE;
+    return request->teams > 0 || libgomp_max_teams() ? HEDDLE_FIT_NARROW : HEDDLE_FIT_COVERED;
 }
 
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
@@ -107,5 +124,7 @@ LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits
     if (request->reduction_bytes)
         blocks = min_u64(blocks, MOST_RESULT_BYTES / request->reduction_bytes);
     shape.blocks = (uint32_t)max_u64(blocks, 1);
+    shape.is_too_small =
+        traits->fit == HEDDLE_FIT_COVERED && shape.blocks < covering_blocks(request, traits, shape.block_size);
     return shape;
 }

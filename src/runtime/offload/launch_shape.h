@@ -10,7 +10,11 @@
 typedef struct LaunchShape {
     uint32_t blocks, block_size;
     uint32_t thread_limit; /* of a team */
+    bool is_too_small;     /* for the kernel's fit, so that the launch needs a narrow kernel */
 } LaunchShape;
+
+/* The most that the request alone allows a kernel to assume. */
+HeddleFit best_fit(const HeddleRequest *request);
 
 /* It depends on nothing but its arguments and OpenMP's settings, so that reductions repeat. */
 LaunchShape choose_launch_shape(const HeddleRequest *request, const KernelTraits *traits,
