@@ -199,6 +199,17 @@ static void finish_object(X86Module *owner, Buffer *out)
     }
 }
 
+/* A vector that straddles two cache lines costs two accesses. Variables in a named section may form one table. */
+static void align_large_variables(Module *module)
+{
+    enum { CACHE_LINE = 64, LARGE_VARIABLE = 1024 };
+    for_each_global (module, global) {
+        if (global->kind == GLOBAL_VARIABLE && global->is_defined && global->size >= LARGE_VARIABLE &&
+            !global->section && global->linkage != LINKAGE_PRIVATE && !(global->attributes & ATTR_THREAD_LOCAL))
+            global->align = max_u32(global->align, CACHE_LINE);
+    }
+}
+
 bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
 {
     Arena arena = arena_make(&module->context->pool);
@@ -215,6 +226,8 @@ bool x86_compile_module(Module *module, const X86Options *options, Buffer *out)
     for (uint32_t i = 0; i < module->file_assembly.count; i++)
         buffer_printf(out, "\t.text\n%s\n", module->file_assembly.at[i]);
 
+    if (options->optimizes)
+        align_large_variables(module);
     bool succeeded = true;
     for_each_global (module, global) {
         if (!global->body)
