@@ -34,10 +34,18 @@ void rank_update(int n, float c[n][n], float a[n][n])
 
 void down_columns(int n, double a[][100])
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} remark: interchanged nest to sweep along this loop
     for (int i = 0; i < n; i++)
+        // CHECK: :[[@LINE+1]]:{{.*}} remark: interchanged nest to put this loop outside
         for (int j = 1; j < n; j++)
             a[j][i] += a[j - 1][i];
+}
+
+void column_sums(int n, double *y, double a[][100])
+{
+    // CHECK: :[[@LINE+1]]:{{.*}} remark: interchanged nest to sweep along this loop
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            y[i] += a[j][i];
 }
 
 void row_sums(int n, double *y, const double *a, const double *x)

@@ -306,6 +306,33 @@ static Plan plan_tile(Nest *nest, const Band *band, uint32_t lanes, uint32_t row
     return (Plan){tile, survey.work * (stores_side_by_side ? GAIN_TILE : GAIN_FAR_TILE)};
 }
 
+/* ---- Interchange ---- */
+
+/* Of two loops, so that the inner one goes through memory in order. */
+static Plan plan_interchange(Nest *nest, const Band *band)
+{
+    if (band->count != 2 || inner_loop_of(band->loops[1]))
+        return (Plan){0};
+    const Node *top = band->top, *innermost = band->loops[1];
+    const Level *outer = top->level, *inner = innermost->level;
+    bool has_simple_bounds = llabs(outer->step) == 1 && llabs(inner->step) == 1 &&
+                             llabs(inner->lowest.counters[outer->depth]) <= 1 &&
+                             llabs(inner->highest.counters[outer->depth]) <= 1;
+    if (!has_simple_bounds || is_short(outer) || !overrules_pragmas(nest, innermost) ||
+        2 * count_strides(nest, top, outer, STRIDE_FAR) >= count_strides(nest, top, inner, STRIDE_FAR))
+        return (Plan){0};
+    Timings timings = within_one_run(outer);
+    timings.at[outer->depth] = EARLIER;
+    timings.at[inner->depth] = LATER;
+    if (may_depend_within(nest, top, timings))
+        return (Plan){0};
+    Node *node = rearrange(nest, band, NODE_TURNED, 1, 1);
+    timings.at[inner->depth] = IN_SAME_ITERATION;
+    if (!may_depend_within(nest, top, timings))
+        inner_loop_of(node)->kind = NODE_LANES;
+    return (Plan){node, work_of(innermost) * GAIN_INTERCHANGE};
+}
+
 /* ---- Lanes ---- */
 
 static bool has_accumulator(const Nest *nest, const Node *innermost)
@@ -349,7 +376,9 @@ static Plan plan_lanes(Nest *nest, const Band *band, uint32_t lanes)
     const Node *inner = sole_loop_of(node);
     if (survey.height == 1 && inner && !inner->level->carries_values && llabs(inner->level->step) == 1) {
         node->kind = NODE_SWEEP;
-        return (Plan){node, survey.work * GAIN_SWEEP};
+        /* With no sum to keep in registers, one row at a time is best for the caches. */
+        Plan turned = has_accumulator(nest, inner) ? (Plan){0} : plan_interchange(nest, band);
+        return (Plan){turned.node ? turned.node : node, survey.work * GAIN_SWEEP};
     }
     /* A strip that goes down many rows is slow to fetch, unless it is used again. */
     bool is_reused = survey.height > 1 && inner;
@@ -359,33 +388,6 @@ static Plan plan_lanes(Nest *nest, const Band *band, uint32_t lanes)
             is_reused &= !stride_in(r, level) || !stride_in(r, loop->level) || !stride_in(r, inner->level);
     }
     return (Plan){node, survey.work * (is_reused ? GAIN_REUSED_STRIPS : GAIN_STRIPS)};
-}
-
-/* ---- Interchange ---- */
-
-/* For two loops that lanes alone cannot put right: the outer one bounds the inner, or carries a dependence. */
-static Plan plan_interchange(Nest *nest, const Band *band)
-{
-    if (band->count != 2 || inner_loop_of(band->loops[1]))
-        return (Plan){0};
-    const Node *top = band->top, *innermost = band->loops[1];
-    const Level *outer = top->level, *inner = innermost->level;
-    bool has_simple_bounds = llabs(outer->step) == 1 && llabs(inner->step) == 1 &&
-                             llabs(inner->lowest.counters[outer->depth]) <= 1 &&
-                             llabs(inner->highest.counters[outer->depth]) <= 1;
-    if (!has_simple_bounds || is_short(outer) || !overrules_pragmas(nest, innermost) ||
-        2 * count_strides(nest, top, outer, STRIDE_FAR) >= count_strides(nest, top, inner, STRIDE_FAR))
-        return (Plan){0};
-    Timings timings = within_one_run(outer);
-    timings.at[outer->depth] = EARLIER;
-    timings.at[inner->depth] = LATER;
-    if (may_depend_within(nest, top, timings))
-        return (Plan){0};
-    Node *node = rearrange(nest, band, NODE_TURNED, 1, 1);
-    timings.at[inner->depth] = IN_SAME_ITERATION;
-    if (!may_depend_within(nest, top, timings))
-        inner_loop_of(node)->kind = NODE_LANES;
-    return (Plan){node, work_of(innermost) * GAIN_INTERCHANGE};
 }
 
 /* ---- Unroll and jam ---- */
