@@ -29,7 +29,7 @@ int main(void)
 #pragma omp target
     for (int step = 0; values[step] < 9; step++) {
         values[63] += 1;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(step + 1)
         for (int i = 0; i < 32; i++)
             values[i] *= 2;
     }
