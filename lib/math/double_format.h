@@ -202,6 +202,23 @@ INLINE real erfc_polynomial(real x)
     return p * x + 0x1.03148b5f9261dp-2;
 }
 
+/* erfc(t) e^(t^2) with x = (t - 2) / (t + 2), for x in [-0.3334, 0.5]; error 2^-55.2. */
+INLINE real erf_tail_polynomial(real x)
+{
+    real p = -0x1.90142ac6b790dp-17;
+    p = p * x + 0x1.12ba9e6654841p-15;
+    p = p * x + 0x1.6d1304881b333p-13;
+    p = p * x + 0x1.691198bbdf3ap-15;
+    p = p * x - 0x1.0170a213efc83p-10;
+    p = p * x - 0x1.bc248c26b2261p-11;
+    p = p * x + 0x1.ca95f967b241p-8;
+    p = p * x + 0x1.e9471671f1c9fp-9;
+    p = p * x - 0x1.437f0b6a37627p-4;
+    p = p * x + 0x1.eeea7dc89ada6p-3;
+    p = p * x - 0x1.b57034efd3e68p-2;
+    return p * x + 0x1.058671b52c78ep-2;
+}
+
 /* cbrt(x), for x in [0.5, 4]; error 2^-15.7. */
 INLINE real cbrt_polynomial(real x)
 {

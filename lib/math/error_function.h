@@ -19,8 +19,7 @@ INLINE real rough_erfc(real x)
 {
     x = at_most(x, 6);
     ExpParts parts = exp_parts(x * -x, -REAL(0));
-    real share = unit_of_rounded(parts.rounded) / (2 * x + 1);
-    real factor = share * erfc_polynomial((x - 3) / (x + 3)) + share;
+    real factor = unit_of_rounded(parts.rounded) * erf_tail_polynomial((x - 2) / (x + 2));
     return factor * (parts.exact + parts.rest) + factor;
 }
 

@@ -139,6 +139,17 @@ INLINE real erfc_polynomial(real x)
     return p * x + 0x1.03148cp-2F;
 }
 
+/* erfc(t) e^(t^2) with x = (t - 2) / (t + 2), for x in [-0.3334, 0.5]; error 2^-33.6. */
+INLINE real erf_tail_polynomial(real x)
+{
+    real p = 0x1.d83036p-8F;
+    p = p * x + 0x1.e88a4p-9F;
+    p = p * x - 0x1.438684p-4F;
+    p = p * x + 0x1.eeea54p-3F;
+    p = p * x - 0x1.b5703p-2F;
+    return p * x + 0x1.058672p-2F;
+}
+
 /* cbrt(x), for x in [0.5, 4]; error 2^-15.4. */
 INLINE real cbrt_polynomial(real x)
 {

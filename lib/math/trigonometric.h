@@ -76,10 +76,11 @@ INLINE Pair choose_pair(int first, Pair a, Pair b)
 real PUBLIC(tan)(real x)
 {
     Angle angle = reduce_angle(x);
-    Pair sine = pair_normalized(angle.sine), cosine = pair_normalized(angle.cosine);
     int odd = angle.quadrant & 1;
-    Pair ratio = pair_quotient(choose_pair(odd, pair_negated(cosine), sine), choose_pair(odd, sine, cosine));
-    return x == 0 ? x : pair_value(ratio);
+    Pair above = choose_pair(odd, angle.cosine, angle.sine), below = choose_pair(odd, angle.sine, angle.cosine);
+    real inverse = 1 / pair_value(below), estimate = pair_value(above) * inverse;
+    real residue = fused(-estimate, below.high, above.high) + fused(-estimate, below.low, above.low);
+    return x == 0 ? x : times_sign(residue * inverse + estimate, from_bits(angle.quadrant << (WORD_BITS - 1)));
 }
 
 /* quarters * pi/2 + angle, for `quarters` of 0, 1 or 2. */
