@@ -21,6 +21,21 @@ float length(float x, float y)
     return sqrtf(x * x + y * y);
 }
 
+// CHECK-LABEL: @constants(
+// CHECK: store volatile double 0x400921FB54442D18
+// CHECK: store volatile double 0x3FE62E4300000000
+// CHECK: store volatile double 1000.0
+// CHECK: @exp(double 800
+// CHECK: @log(double -1
+void constants(volatile double *out)
+{
+    *out = acos(-1);
+    *out = logf(2);
+    *out = pow(10, 3);
+    *out = exp(800);
+    *out = log(-1);
+}
+
 // CHECK-LABEL: @turn(
 // CHECK: @sincos(
 // CHECK-NOT: call double @{{sin|cos}}

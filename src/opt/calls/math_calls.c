@@ -1,6 +1,7 @@
-/* Cheaper forms of calls to <math.h>: small powers, square roots in line, and one call for a sine and its cosine.
+/* Cheaper forms of calls to <math.h>: constants, small powers, square roots in line, and one call for a sine and its
+ * cosine.
  *
- * Keeps:  errno, wherever the call may set it. Results change only for a call with FLAG_APPROXIMATE.
+ * Keeps:  errno, wherever the call may set it. Only a call with FLAG_APPROXIMATE may become less accurate.
  * Cost:   linear. */
 #include "opt/calls/math_calls.h"
 
@@ -26,6 +27,50 @@ bool is_math_call(const Function *fn, Value value, const char *name, uint32_t co
     size_t length = strlen(name);
     return strncmp(called, name, length) == 0 && strcmp(called + length, type == TYPE_F32 ? "f" : "") == 0 &&
            !function_has(fn, ATTR_STRICT_FP);
+}
+
+/* ---- Constant arguments ---- */
+
+static const struct {
+    const char *name;
+    long double (*of_one)(long double);
+    long double (*of_two)(long double, long double);
+} evaluators[] = {
+    {"acos", .of_one = acosl}, {"asin", .of_one = asinl},   {"atan", .of_one = atanl}, {"atan2", .of_two = atan2l},
+    {"cbrt", .of_one = cbrtl}, {"cos", .of_one = cosl},     {"cosh", .of_one = coshl}, {"exp", .of_one = expl},
+    {"exp2", .of_one = exp2l}, {"hypot", .of_two = hypotl}, {"log", .of_one = logl},   {"log10", .of_one = log10l},
+    {"log2", .of_one = log2l}, {"pow", .of_two = powl},     {"sin", .of_one = sinl},   {"sinh", .of_one = sinhl},
+    {"tan", .of_one = tanl},   {"tanh", .of_one = tanhl},
+};
+
+static double rounded_to(Type type, long double number)
+{
+    return type == TYPE_F32 ? (double)(float)number : (double)number;
+}
+
+/* The correctly rounded result, which is the same on every machine. So it must be a normal number, which also means
+ * that the call sets no errno, and not so near a tie that an error in the estimate could change it. */
+static Value round_estimate(Function *fn, Type type, long double estimate)
+{
+    static const long double doubt = 0x1p-60L;
+    double result = rounded_to(type, estimate * (1 - doubt));
+    bool is_normal = type == TYPE_F32 ? isnormal((float)result) : isnormal(result);
+    return is_normal && result == rounded_to(type, estimate * (1 + doubt)) ? const_float(fn, type, result) : NO_VALUE;
+}
+
+static Value fold_constant_call(Function *fn, Value call)
+{
+    double x, y;
+    if (is_for_gpu(fn) || !match_float(fn, operand(fn, call, 1), &x) ||
+        !match_float(fn, operand(fn, call, operand_count(fn, call) - 1), &y))
+        return NO_VALUE;
+    for (size_t i = 0; i < COUNT_OF(evaluators); i++) {
+        bool takes_one = evaluators[i].of_one;
+        if (is_math_call(fn, call, evaluators[i].name, takes_one ? 1 : 2))
+            return round_estimate(fn, type_of(fn, call),
+                                  takes_one ? evaluators[i].of_one(x) : evaluators[i].of_two(x, y));
+    }
+    return NO_VALUE;
 }
 
 /* ---- Powers ---- */
@@ -98,6 +143,9 @@ static bool is_never_negative(const Function *fn, Value value, uint32_t depth)
 Value simplify_math_call(Function *fn, Value call)
 {
     Builder b = builder_before(fn, call);
+    Value constant = is_float(type_of(fn, call)) ? fold_constant_call(fn, call) : NO_VALUE;
+    if (constant)
+        return constant;
     if (is_math_call(fn, call, "pow", 2))
         return fold_power(&b, call);
     if (is_math_call(fn, call, "sqrt", 1) && is_never_negative(fn, operand(fn, call, 1), SIGN_SEARCH_DEPTH))
