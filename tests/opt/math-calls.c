@@ -24,7 +24,7 @@ float length(float x, float y)
 // CHECK-LABEL: @constants(
 // CHECK: store volatile double 0x400921FB54442D18
 // CHECK: store volatile double 0x3FE62E4300000000
-// CHECK: store volatile double 1000.0
+// CHECK: store volatile double 0x408F400000000000
 // CHECK: @exp(double 800
 // CHECK: @log(double -1
 void constants(volatile double *out)
