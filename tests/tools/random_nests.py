@@ -35,6 +35,7 @@ class Kernel:
         self.layout = rng.choice(["fixed", "variable", "flat"])
         self.mischief = rng.choice([0, 0.04, 0.15])  # the chance of each twist that may make a dependence
         self.names = 0
+        self.reads_sizes = rng.random() < 0.3  # from memory, each time
 
     def twists(self) -> bool:
         return self.rng.random() < self.mischief
@@ -79,6 +80,8 @@ class Kernel:
 
     def header(self, counter: str, scope: list[str]) -> str:
         low, end = self.rng.choice("0012"), self.rng.choice(["n", "m", "n", "m", "37"])
+        if self.reads_sizes and end in "nm":
+            end = f"sizes[{int(end == 'm')}]"
         if scope and self.rng.random() < 0.15:
             low = self.rng.choice(scope) + self.rng.choice(["", " + 1"])
         if scope and self.rng.random() < 0.15:
@@ -144,7 +147,7 @@ class Kernel:
     def definition(self, number: int) -> str:
         shape = {"fixed": "(*{})[SIDE]", "variable": "(*{})[w]", "flat": "*{}"}[self.layout]
         arrays = ", ".join(f"{self.type} {shape.format(name)}" for name in "abcd")
-        sizes = ", ".join(f"{self.index} {name}" for name in "nmw")
+        sizes = ", ".join(f"{self.index} {name}" for name in ("n", "m", "w", "*sizes"))
         return f"__attribute__((noinline)) void kernel{number}({sizes}, {self.type} s, {arrays})\n{{\n{self.nest([])}\n}}"
 
     def call(self, number: int, is_plain: bool) -> str:
@@ -160,7 +163,9 @@ class Kernel:
             sizes[rng.randrange(2)] = rng.choice([0, 1, 7, 8])
         scale, factor = ("1", "3") if member == "u" else ("0x1p-13", "0.0625")
         arrays = ", ".join(f"(void *)(pool.{member} + {start})" for start in starts)
-        return f"FILL({member}, {scale}); kernel{number}({sizes[0]}, {sizes[1]}, {width}, {factor}, {arrays}); report({number});"
+        both = f"{sizes[0]}, {sizes[1]}"
+        arguments = f"{both}, {width}, ({self.index}[]){{{both}}}, {factor}, {arrays}"
+        return f"FILL({member}, {scale}); kernel{number}({arguments}); report({number});"
 
 
 def main() -> None:

@@ -83,7 +83,8 @@ CellArray find_cells(const Nest *nest, const Node *loop, const Level *rows)
     CellArray cells = {0};
     for (uint32_t i = loop->first; i < loop->end; i++) {
         Cell cell = {.leader = &nest->references.at[i]};
-        bool is_new = cell.leader->array && !cell.leader->is_conditional;
+        bool is_new =
+            cell.leader->array && freedom_of(nest, cell.leader->access) != VALUE_STEADY && !cell.leader->is_conditional;
         for (uint32_t j = 0; is_new && j < cells.count; j++)
             is_new = !have_same_address(cells.at[j].leader, cell.leader);
         if (!is_new)

@@ -10,7 +10,9 @@ enum { FEWEST_LANE_TRIPS = 8, FEWEST_INNER_TRIPS = 8, MOST_PANEL_ROWS = 1 << 16 
 typedef struct Checks {
     const Nest *nest;
     Builder *b;
-    Value all_hold;
+    Block old;
+    Value all_hold; /* those since the last branch */
+    bool is_hopeless;
 } Checks;
 
 /* Both ends are included. */
@@ -80,6 +82,23 @@ static void check(Checks *c, Value holds)
     c->all_hold = build_binary(c->b, OP_AND, c->all_hold, holds);
 }
 
+void fall_back_if(Builder *b, Value condition, Block old)
+{
+    if (const_equals(b->fn, condition, 0))
+        return;
+    Block onward = add_block(b->fn);
+    build_branch(b, condition, old, onward);
+    builder_move_to_end(b, onward);
+}
+
+/* What is built from here on may rely on the checks so far. */
+static void settle_checks(Checks *c)
+{
+    c->is_hopeless |= const_equals(c->b->fn, c->all_hold, 0);
+    fall_back_if(c->b, build_not(c->b, c->all_hold), c->old);
+    c->all_hold = const_bits(c->b->fn, TYPE_I1, 1);
+}
+
 /* ---- Loops ---- */
 
 static void check_trips(Checks *c, const Level *level, Predicate predicate, int64_t limit)
@@ -94,7 +113,7 @@ static void check_lengths(Checks *c, const Node *node)
     if (IS_AMONG(node->kind, NODE_JAM, NODE_TILE))
         check_trips(c, inner_loop_of(node)->level, ICMP_SGE, FEWEST_INNER_TRIPS);
     if (node->kind == NODE_TILE) {
-        check_trips(c, node->rows, ICMP_SGE, node->row_count);
+        check_trips(c, node->rows, ICMP_SGE, node->fewest_rows);
         check_trips(c, inner_loop_of(node)->level, ICMP_SLE, MOST_PANEL_ROWS);
     }
     for (uint32_t i = 0; i < node->children.count; i++)
@@ -182,14 +201,23 @@ static void check_arrays(Checks *c)
     }
 }
 
-Value build_checks(const Nest *nest, const Node *plan, Builder *b)
+bool emit_checks(const Nest *nest, const Node *plan, Builder *b, Block old)
 {
-    Checks c = {nest, b, const_bits(b->fn, TYPE_I1, 1)};
-    check_lengths(&c, plan);
+    Checks c = {.nest = nest, .b = b, .old = old, .all_hold = const_bits(b->fn, TYPE_I1, 1)};
     for (uint32_t i = 0; i < nest->levels.count; i++) {
-        if (type_of(b->fn, nest->levels.at[i]->exit.counter.phi) == TYPE_I64)
-            check_wide_counter(&c, nest->levels.at[i]);
+        const Level *level = nest->levels.at[i];
+        if (type_of(b->fn, level->exit.counter.phi) == TYPE_I64)
+            check_wide_counter(&c, level);
+        if (level->must_run) {
+            check_trips(&c, level, ICMP_SGT, 0);
+            settle_checks(&c);
+        }
     }
+    check_lengths(&c, plan);
+    settle_checks(&c);
     check_arrays(&c);
-    return c.all_hold;
+    settle_checks(&c);
+    if (c.is_hopeless)
+        build_jump(b, old);
+    return !c.is_hopeless;
 }

@@ -25,6 +25,7 @@ typedef struct Emitter {
     const Level *rows;           /* the loop that is jammed, or null */
     uint32_t first_row, end_row; /* the copies of the code that are being made */
     Map images, slots;           /* by row and value. A slot holds a phi, or the cell of an access */
+    Map steady_loads;            /* their images, which are made once */
     Value panels;
     /* In a tile: by load, the start of its panel; and the first values of the counters that index the panels. */
     Map panel_of;
@@ -158,6 +159,9 @@ static Value copy_value(Emitter *e, uint32_t row, Value value)
 {
     Function *fn = e->fn;
     Inst inst = *inst_of(fn, value);
+    Value steady = (Value)map_get(&e->steady_loads, value).number;
+    if (steady)
+        return steady;
     Value cell = (Value)map_get(&e->slots, pair_key(row, value)).number;
     if (cell && inst.op == OP_STORE) {
         store_slot(e, cell, image_of(e, row, right_of(fn, value)));
@@ -744,5 +748,11 @@ static void emit_node(Emitter *e, const Node *node)
 
 void emit_plan(const Nest *nest, const Node *plan, Builder *b, Value panels)
 {
-    emit_node(&(Emitter){.nest = nest, .fn = nest->fn, .b = b, .end_row = 1, .panels = panels}, plan);
+    Emitter e = {.nest = nest, .fn = nest->fn, .b = b, .end_row = 1, .panels = panels};
+    for (uint32_t i = 0; i < nest->references.count; i++) {
+        Value access = nest->references.at[i].access;
+        if (freedom_of(nest, access) == VALUE_STEADY)
+            map_slot(nest->arena, &e.steady_loads, access)->number = build_steady_value(nest, b, access);
+    }
+    emit_node(&e, plan);
 }

@@ -27,12 +27,13 @@ typedef struct Linear {
 typedef struct Level {
     SimpleLoop simple;
     CountedExit exit;
-    const struct Level *around[MOST_LEVELS]; /* by depth, ending with itself */
-    uint32_t depth;                          /* 0 for the nest's outermost loop */
+    struct Level *around[MOST_LEVELS]; /* by depth, ending with itself */
+    uint32_t depth;                    /* 0 for the nest's outermost loop */
     int64_t step;
     Linear lowest, highest; /* the counter's values in the body lie between these */
     bool is_signed;
     bool carries_values; /* it has phis other than its counter */
+    bool must_run;       /* a steady load inside it is safe only if it does */
     bool is_marked;      /* for lanes, by a pragma */
 } Level;
 
@@ -72,15 +73,16 @@ struct Node {
     NodeKind kind;
     const Level *level, *rows;
     NodeArray children;
-    BlockArray blocks;   /* as it was written */
-    uint32_t first, end; /* its references */
-    uint32_t row_count;  /* of a jam or a tile */
-    uint32_t lane_count; /* of a tile's strip */
-    bool is_free;        /* code whose values are all free */
+    BlockArray blocks;    /* as it was written */
+    uint32_t first, end;  /* its references */
+    uint32_t row_count;   /* of a jam or a tile */
+    uint32_t lane_count;  /* of a tile's strip */
+    uint32_t fewest_rows; /* that repay a tile's panels */
+    bool is_free;         /* code whose values are all free */
 };
 
 /* A free value can be computed wherever it is needed, from counters and from memory that the nest does not write.
- * A steady one is free, the same everywhere, and safe to compute before the nest. */
+ * A steady one is free, the same everywhere, and safe to compute before the nest, once the checks have begun. */
 typedef enum { VALUE_BOUND, VALUE_FREE, VALUE_STEADY } Freedom;
 
 typedef struct Nest {
@@ -162,8 +164,9 @@ Node *inner_loop_of(const Node *node);
 
 /* ---- checks.c ---- */
 
-/* An i1 that says whether the plan is right and worth its while. */
-Value build_checks(const Nest *nest, const Node *plan, Builder *b);
+/* Goes to `old` unless the plan is right and worth its while. False if it never is: all ways then lead to `old`. */
+bool emit_checks(const Nest *nest, const Node *plan, Builder *b, Block old);
+void fall_back_if(Builder *b, Value condition, Block old);
 Value build_steady_value(const Nest *nest, Builder *b, Value value);
 /* As an i64. `counters` has an i64 for each depth that the form uses. */
 Value build_linear(const Nest *nest, Builder *b, const Linear *form, const Value *counters);

@@ -23,7 +23,7 @@ enum {
 };
 enum { ASSUMED_TRIPS = 16, SHORTEST_LOOP = 8 };
 /* Six rows of four registers and their operands fill AVX-512's 32. With AVX2, two registers a row fill its 16. */
-enum { TILE_ACCUMULATORS = 6, STRIP_BYTES = 256, MOST_PANELS = 4, LARGEST_TILE_BODY = 24 };
+enum { TILE_ACCUMULATORS = 6, STRIP_BYTES = 256, ROWS_FOR_TRANSPOSING = 32, MOST_PANELS = 4, LARGEST_TILE_BODY = 24 };
 enum { JAMMED_ROWS = 4, SMALL_JAMMED_BODY = 6, LARGEST_JAMMED_BODY = 40 };
 
 typedef struct Plan {
@@ -280,6 +280,10 @@ static bool size_tile(const Nest *nest, Node *tile, const Node *inner)
         return false;
     tile->row_count = shared < TILE_ACCUMULATORS ? (TILE_ACCUMULATORS + 1 - shared) / accumulators : 0;
     tile->lane_count = STRIP_BYTES / widest;
+    /* Lanes along the inner loop would do well enough, with no panel to transpose. */
+    bool has_other_way = written_level(inner) == inner->level &&
+                         !count_strides(nest, inner, inner->level, STRIDE_FAR) && !has_float_recurrence(nest, inner);
+    tile->fewest_rows = has_other_way ? ROWS_FOR_TRANSPOSING : tile->row_count;
     return tile->row_count > 1;
 }
 

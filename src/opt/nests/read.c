@@ -57,10 +57,8 @@ static bool is_supported(const Function *fn, Value value)
         return false;
     if (op == OP_LOAD || op == OP_STORE)
         return access_is_plain(inst_of(fn, value)->access);
-    if (op == OP_BRANCH) {
-        LoopHint hint = inst_of(fn, value)->loop_hint;
-        return hint.vectorize != VECTORIZE_NEVER;
-    }
+    if (op == OP_BRANCH)
+        return inst_of(fn, value)->loop_hint.vectorize != VECTORIZE_NEVER;
     return IS_AMONG(op, OP_PHI, OP_JUMP, OP_LANE_LOOP) || (op != OP_LANE_PARTIAL && opcode_has(op, TRAIT_PURE));
 }
 
@@ -84,26 +82,50 @@ static bool survey(NestReader *r)
 
 /* ---- Values ---- */
 
-/* That stores through other pointers keep clear of a free load is left to the checks. */
-static Freedom freedom_of_load(const NestReader *r, Value load)
+/* Whether the block is sure to run if each of some loops does. Those are then marked for the checks. */
+static bool is_sure_to_run(const NestReader *r, const Level *level, Block block)
+{
+    uint32_t count = level->depth + (block != level->exit.block);
+    if (!dominates(&r->nest->analysis->dominators, block, level->simple.latch))
+        return false;
+    for (uint32_t inner = 0; inner < count; inner++) {
+        for (uint32_t outer = 0; outer < inner; outer++) {
+            if (has_bound_in(level->around[inner], level->around[outer]))
+                return false;
+        }
+    }
+    for (uint32_t depth = 0; depth < count; depth++)
+        level->around[depth]->must_run = true;
+    return true;
+}
+
+/* That stores through other pointers keep clear of the load is left to the checks. */
+static Freedom freedom_of_load(const NestReader *r, const Level *level, Value load)
 {
     Function *fn = r->fn;
     Value base = array_base(fn, left_of(fn, load));
-    bool may_change = false;
     for (uint32_t i = 0; i < r->stores.count; i++) {
         if (array_base(fn, left_of(fn, r->stores.at[i])) == base)
             return VALUE_BOUND;
-        may_change |= may_share_memory(r->nest, load, r->stores.at[i]);
+    }
+    if (freedom_of(r->nest, left_of(fn, load)) != VALUE_STEADY)
+        return VALUE_FREE;
+    /* The checks follow pointers and bounds before they have compared any addresses, so the first value must be right.
+     */
+    for (uint32_t i = 0; i < r->nest->references.count; i++) {
+        const Reference *earlier = &r->nest->references.at[i];
+        if (earlier->is_store && may_share_memory(r->nest, load, earlier->access))
+            return VALUE_FREE;
     }
     Location location = location_of(r->nest->aliasing, load);
-    bool is_safe = block_of(fn, load) == r->nest->loop->header || is_always_readable(fn, &location);
-    return is_safe && !may_change ? VALUE_STEADY : VALUE_FREE;
+    return is_always_readable(fn, &location) || is_sure_to_run(r, level, block_of(fn, load)) ? VALUE_STEADY
+                                                                                             : VALUE_FREE;
 }
 
-static Freedom own_freedom(const NestReader *r, Value value)
+static Freedom own_freedom(const NestReader *r, const Level *level, Value value)
 {
     if (op_of(r->fn, value) == OP_LOAD)
-        return freedom_of_load(r, value);
+        return freedom_of_load(r, level, value);
     if (!opcode_has(op_of(r->fn, value), TRAIT_PURE) || op_of(r->fn, value) == OP_PHI)
         return VALUE_BOUND;
     return is_speculatable(r->fn, value) ? VALUE_STEADY : VALUE_FREE;
@@ -112,7 +134,7 @@ static Freedom own_freedom(const NestReader *r, Value value)
 /* False if it uses the counter of a loop that has ended. */
 static bool read_value(const NestReader *r, const Level *level, Value value)
 {
-    Fact fact = {.freedom = own_freedom(r, value), .size = 1};
+    Fact fact = {.freedom = own_freedom(r, level, value), .size = 1};
     for (uint32_t i = 0; i < operand_count(r->fn, value); i++) {
         Fact input = fact_of(r->nest, operand(r->fn, value, i));
         if (input.level && !is_within(level, input.level))

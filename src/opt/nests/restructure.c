@@ -77,13 +77,6 @@ static void remark_on_obstacle(const Restructurer *r, const Nest *nest, const ch
 
 /* ---- The two versions ---- */
 
-static void decline_if(Builder *b, Value condition, Block old)
-{
-    Block onward = add_block(b->fn);
-    build_branch(b, condition, old, onward);
-    builder_move_to_end(b, onward);
-}
-
 /* Goes to `old` if there is no memory. */
 static void emit_with_panels(const Nest *nest, const Node *plan, Builder *b, Block old)
 {
@@ -92,9 +85,9 @@ static void emit_with_panels(const Nest *nest, const Node *plan, Builder *b, Blo
         emit_plan(nest, plan, b, NO_VALUE);
         return;
     }
-    decline_if(b, build_lacks_heap(b), old);
+    fall_back_if(b, build_lacks_heap(b), old);
     Value memory = build_allocation(b, build_binary_const(b, OP_ADD, size, PANEL_ALIGNMENT));
-    decline_if(b, build_compare_const(b, ICMP_EQ, memory, 0), old);
+    fall_back_if(b, build_compare_const(b, ICMP_EQ, memory, 0), old);
     Value padding =
         build_binary_const(b, OP_AND, build_negate(b, build_reinterpret(b, TYPE_I64, memory)), PANEL_ALIGNMENT - 1);
     emit_plan(nest, plan, b, build_ptr_add(b, memory, padding, FLAG_INBOUNDS));
@@ -107,14 +100,11 @@ static bool add_version(const Nest *nest, const Node *plan)
     Function *fn = nest->fn;
     const Level *root = nest->root->level;
     Block preheader = root->simple.preheader;
-    Builder b = builder_before(fn, terminator_of(fn, preheader));
-    b.loc = location_of_level(fn, root);
-    Value holds = build_checks(nest, plan, &b);
-    if (const_equals(fn, holds, 0))
-        return false;
     Block old = split_block(fn, terminator_of(fn, preheader));
-    builder_move_to_end(&b, preheader);
-    decline_if(&b, build_not(&b, holds), old);
+    Builder b = builder_at_end(fn, preheader);
+    b.loc = location_of_level(fn, root);
+    if (!emit_checks(nest, plan, &b, old))
+        return false;
     emit_with_panels(nest, plan, &b, old);
     build_jump(&b, root->exit.exit);
     for_each_phi (fn, root->exit.exit, phi)
@@ -134,9 +124,11 @@ static void restructure_within(Restructurer *r, const Loop *loop)
             remark_on_obstacle(r, &nest, nest.obstacle);
             return;
         }
-        if (!leaks_values(r, loop) && add_version(&nest, plan)) {
+        if (!leaks_values(r, loop)) {
             r->has_changed = true;
-            if (r->opt->options->remarks_done)
+            if (!add_version(&nest, plan))
+                remark_on_obstacle(r, &nest, "its loops are short, or its subscripts run from one row into the next");
+            else if (r->opt->options->remarks_done)
                 remark_on_plan(r->fn, plan);
             return;
         }
