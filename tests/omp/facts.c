@@ -71,6 +71,24 @@ __attribute__((noinline)) static int through_memory(int *restrict a)
     return seen;
 }
 
+__attribute__((noinline)) static void publish(int *pointer)
+{
+    published = pointer;
+}
+
+__attribute__((noinline)) static int through_a_call(int **arrays)
+{
+    int seen = 0, *restrict a = arrays[0];
+    publish(a);
+#pragma omp parallel num_threads(1)
+    {
+        a[0] = 1;
+        published[0] = 2;
+        seen = a[0];
+    }
+    return seen;
+}
+
 static void changing_values(void)
 {
     int step = 1, total = 0, linear = 3, mapped = 5, seen = 0;
@@ -101,6 +119,7 @@ int main(void)
     known_bits(-3, 5, out);
     CHECK(out[0] == 0 && out[2] == 1);
     CHECK(through_memory(a) == 2);
+    CHECK(through_a_call((int *[]){b}) == 2);
     changing_values();
     own = 7;
 #pragma omp parallel num_threads(2) reduction(+ : others)

@@ -33,7 +33,7 @@ typedef struct Carrier {
     bool is_region; /* the function at hand */
     Aliasing aliasing;
     Facts facts;
-    BitSet published; /* objects whose address is stored outside the frame */
+    BitSet published; /* objects whose address is stored outside the frame, or passed to the program's functions */
     Map stores;       /* by slot and offset: what is stored there, or the slot itself if that is not one value */
 } Carrier;
 
@@ -107,6 +107,17 @@ static void note_store(Carrier *carrier, Value store)
     }
 }
 
+static void note_call(Carrier *carrier, Value call)
+{
+    const Function *fn = carrier->copy;
+    const Global *callee = direct_callee(fn, call);
+    bool is_from_lowering = callee && !callee->loc;
+    for (uint32_t i = 1; i < operand_count(fn, call) && !is_from_lowering; i++) {
+        if (is_pointer(type_of(fn, operand(fn, call, i))))
+            bitset_add(carrier->published, object_of(&carrier->aliasing, operand(fn, call, i)));
+    }
+}
+
 static Value stored_in(const Carrier *carrier, Value slot, int64_t offset)
 {
     Value stored = (Value)map_get(&carrier->stores, field_key(slot, offset)).number;
@@ -177,6 +188,26 @@ static bool may_have_copy_in_memory(const Carrier *carrier, Value pointer)
     return was_published_earlier || bitset_has(carrier->published, object);
 }
 
+/* Whether the region, or what may be inlined into it, gets a pointer other than from its own variables. */
+static bool may_find_pointers(const Function *body)
+{
+    for_each_block (body, block) {
+        for_each_value (body, block, value) {
+            Opcode op = op_of(body, value);
+            bool reads_pointer =
+                op == OP_LOAD && is_pointer(type_of(body, value)) && op_of(body, left_of(body, value)) != OP_SLOT;
+            const Global *callee = op == OP_CALL ? direct_callee(body, value) : NULL;
+            bool calls_program = op == OP_CALL && (!callee || (callee->loc && !callee->sets_only_errno &&
+                                                               (callee->body || is_pointer(type_of(body, value)))));
+            bool starts_region = omp_fork_of(body, value) || is_task(body, value);
+            if (reads_pointer || calls_program ||
+                (starts_region && may_find_pointers(omp_body_of_entry(omp_fork_entry(body, value)))))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void carry_into(Carrier *carrier, Start start)
 {
     const Function *fn = carrier->copy;
@@ -194,7 +225,8 @@ static void carry_into(Carrier *carrier, Start start)
         Type type = params[i].type;
         if (!argument || type_of(fn, argument) != type || (start.may_get_event && !offset))
             continue;
-        if (is_pointer(type) && may_have_copy_in_memory(carrier, argument))
+        if (params[i].attributes & PARAM_NOALIAS && may_have_copy_in_memory(carrier, argument) &&
+            may_find_pointers(body))
             params[i].attributes &= (uint8_t)~PARAM_NOALIAS;
 
         Builder b = builder_before(body, first_value(body, ENTRY_BLOCK));
@@ -224,6 +256,8 @@ static void carry_from(const Function *original, BitSet regions)
         for_each_value (fn, block, value) {
             if (op_of(fn, value) == OP_STORE)
                 note_store(&carrier, value);
+            else if (op_of(fn, value) == OP_CALL)
+                note_call(&carrier, value);
         }
     }
     for (uint32_t i = 0; i < preorder.count; i++) {
