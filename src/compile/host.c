@@ -7,10 +7,11 @@
 #include "ir/text/text.h"
 #include "parallel/lanes/lanes.h"
 #include "parallel/omp/omp.h"
+#include "parallel/packs/packs.h"
 
 #include <string.h>
 
-typedef enum { OPENMP, WIDEN, CONVENTION, OUTPUT, PASS_COUNT } PassId;
+typedef enum { OPENMP, WIDEN, CONVENTION, PACK, OUTPUT, PASS_COUNT } PassId;
 
 static void expand_openmp(Job *job)
 {
@@ -34,13 +35,28 @@ static Global *link_for_lanes(void *job, const char *name)
     return link_bundled(job, name, NULL);
 }
 
+static VectorRemarks *wanted_remarks(Job *job)
+{
+    return job->options->remarks_widened || job->options->remarks_not_widened ? &job->remarks : NULL;
+}
+
+static void report_remarks(Job *job)
+{
+    for (uint32_t i = 0; i < job->remarks.count; i++) {
+        VectorRemark said = job->remarks.at[i];
+        if (said.is_missed ? job->options->remarks_not_widened : job->options->remarks_widened)
+            report_remark(&job->module->context->diagnostics, said.loc,
+                          said.is_missed ? "-Rpass-missed=vectorize" : "-Rpass=vectorize", "%s", said.text);
+    }
+    job->remarks.count = 0;
+}
+
 static void widen(Job *job)
 {
     uint32_t global_count = job->module->globals.count;
     widen_loops(job->module, &(LaneOptions){.optimizer = &job->optimizer,
                                             .pass = &host_passes[WIDEN],
-                                            .remarks_widened = job->options->remarks_widened,
-                                            .remarks_not_widened = job->options->remarks_not_widened,
+                                            .remarks = wanted_remarks(job),
                                             .link_bundled = link_for_lanes,
                                             .context = job});
     if (job->module->globals.count != global_count)
@@ -55,10 +71,19 @@ static void apply_convention(Job *job)
         clean_up_function(module->globals.at[changed.at[i]]->body, &job->optimizer);
 }
 
+static void pack(Job *job)
+{
+    PackOptions options = {&job->optimizer, &host_passes[PACK], wanted_remarks(job)};
+    for_each_function (job->module, fn)
+        pack_function(fn, &options);
+    report_remarks(job);
+}
+
 const Pass host_passes[PASS_COUNT + 1] = {
     [OPENMP] = {"openmp", .advance_job = expand_openmp},
     [WIDEN] = {"widen", .advance_job = widen},
     [CONVENTION] = {"convention", .advance_job = apply_convention},
+    [PACK] = {"pack", .advance_job = pack},
     [OUTPUT] = {.name = "x86-64"},
 };
 
@@ -102,8 +127,10 @@ bool compile_for_host(Job *job, Buffer *out)
 {
     if (!run(job, OPENMP))
         return false;
-    optimize_module(job->module, &job->optimizer);
-    if (!run(job, WIDEN) || !run(job, CONVENTION))
+    OptOptions before_packing = job->optimizer;
+    before_packing.keeps_short_loops = may_pack(&job->optimizer);
+    optimize_module(job->module, &before_packing);
+    if (!run(job, WIDEN) || !run(job, CONVENTION) || !run(job, PACK))
         return false;
     for_each_function (job->module, fn)
         finish_function(fn, &job->optimizer);

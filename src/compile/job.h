@@ -4,7 +4,7 @@
 
 #include "compile/compile.h"
 #include "ir/stored/stored.h"
-#include "opt/pipeline.h"
+#include "parallel/packs/packs.h"
 
 typedef struct PassTime {
     const Pass *pass;
@@ -17,6 +17,7 @@ typedef struct Job {
     OptOptions optimizer;
     StoredImage *library; /* opened when first needed */
     Array(PassTime) times;
+    VectorRemarks remarks;
     uint64_t last_tick;
     bool prints_all;
     const Pass *printed_pass; /* by -fprint-after */

@@ -242,7 +242,10 @@ static void rotate_and_clean_up(Optimizer *opt)
 
 static void unroll_and_clean_up(Optimizer *opt)
 {
+    Value value_count = opt->fn->value_count;
     unroll_nests(opt);
+    if (opt->fn->value_count == value_count)
+        return;
     clean_up(opt);
     if (run(opt, DEAD_STORES))
         run(opt, DEAD_CODE);

@@ -8,6 +8,7 @@ typedef struct OptOptions {
     uint32_t level; /* 0 to 3 */
     bool prefers_size;
     bool keeps_call_frames;            /* no call becomes a jump, unless it must */
+    bool keeps_short_loops;            /* those that vectors in place may take are not unrolled yet */
     bool is_for_lanes;                 /* the function runs in lanes, or soon will, so both sides of its branches run */
     bool remarks_done, remarks_missed; /* -Rpass and -Rpass-missed */
     PassObserver observer;             /* may be zero */

@@ -88,7 +88,8 @@ APART void true_fault(int n)
 {
 #pragma omp simd
     for (int i = 0; i < n; i++)
-        quotients[i] = (int)(1000 / (i - 37.0));
+        if (divisors[i] != 5)
+            quotients[i] = (int)(1000 / (i - 37.0));
 }
 
 static void on_trap(int number)

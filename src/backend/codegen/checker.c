@@ -286,7 +286,11 @@ static uint32_t size_read_at(const AllocationChecker *checker, const MachineInst
 {
     uint32_t size = checker->fn->values.at[value_read_at(instruction, originals, i)->value].size;
     for (uint32_t j = 0; j < instruction->operand_count; j++) {
-        if (is_value_operand(&originals[j]) && originals[j].flags & OPERAND_TIED && originals[j].partner == i)
+        if (!is_value_operand(&originals[j]) || !(originals[j].flags & OPERAND_TIED))
+            continue;
+        bool shares_register = originals[originals[j].partner].value == originals[i].value &&
+                               instruction->operands[i].reg == instruction->operands[j].reg;
+        if (originals[j].partner == i || shares_register)
             size = min_u32(size, checker->fn->values.at[originals[j].value].size);
     }
     return size;

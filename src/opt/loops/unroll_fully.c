@@ -4,7 +4,7 @@
  * Needs:  canonical loops.
  * Method: find the count by running the exit tests on constants, and peel that many iterations through the builder.
  * Cost:   linear in the copies, which have a budget for each loop and for the function.
- * Never:  a loop that is marked for lanes, or whose hint forbids it. */
+ * Never:  a loop that is marked for lanes, or whose hint forbids it. One that suits vectors waits for them. */
 #include "ir/edit/clone.h"
 #include "ir/edit/induction.h"
 #include "ir/fold/fold.h"
@@ -60,6 +60,37 @@ static bool folds_away(const SimpleLoop *loop, Value value, uint32_t depth)
     return true;
 }
 
+/* A loop says more than its copies do: which of their statements belong together, and which ranges to compare. */
+static bool waits_for_vectors(const Optimizer *opt, const Unrolling *plan)
+{
+    enum { FEWEST_TRIPS = 8, SEVERAL_STORES = 4 };
+    const Function *fn = opt->fn;
+    const Loop *loop = plan->loop.loop;
+    if (!opt->options->keeps_short_loops || plan->trips <= FEWEST_TRIPS || loop->blocks.count > 2 ||
+        budget_for(opt, loop) != HOST_BUDGET ||
+        hint_of_loop(fn, &opt->analysis.forest, loop).vectorize == VECTORIZE_NEVER)
+        return false;
+    uint32_t stores = 0, loads = 0;
+    bool helps_slot = false;
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        for_each_value (fn, loop->blocks.at[i], value) {
+            Opcode op = op_of(fn, value);
+            int64_t step;
+            if (op != OP_LOAD && op != OP_STORE && (has_effects(fn, value) && !opcode_has(op, TRAIT_TERMINATOR)))
+                return false;
+            if (op != OP_LOAD && op != OP_STORE)
+                continue;
+            Type type = accessed_type(fn, value);
+            if (is_vector(type) || is_pointer(type) || !match_constant_step(&plan->loop, left_of(fn, value), &step))
+                return false;
+            stores += op == OP_STORE;
+            loads += op == OP_LOAD;
+            helps_slot |= op_of(fn, address_root(fn, left_of(fn, value))) == OP_SLOT;
+        }
+    }
+    return loads && stores >= (helps_slot ? SEVERAL_STORES : 1);
+}
+
 /* Returns the size of the unrolled code, or 0 to leave the loop alone. */
 static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
 {
@@ -88,7 +119,7 @@ static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
     uint32_t most_trips = asked ? min_u32(asked + 1, MOST_ASKED_TRIPS) : MOST_TRIPS;
     uint32_t limit = min_u32(most_trips, 1 + budget * (helps_slot ? SLOT_FACTOR : 1) / size);
     plan->trips = simulate_trip_count(&plan->loop, &opt->analysis.dominators, limit);
-    return plan->trips * size;
+    return !asked && waits_for_vectors(opt, plan) ? 0 : plan->trips * size;
 }
 
 /* Each copy's back edge leads to the original header, and is the way into the next copy. */

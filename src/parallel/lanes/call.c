@@ -4,10 +4,7 @@
 
 #include "ir/cfg.h"
 
-enum {
-    FEWEST_UNMARKED_TRIPS = 24, /* that repay the call */
-    LEADING_TRIPS = 16,         /* that a loop with an early exit makes without lanes, since many end that soon */
-};
+enum { LEADING_TRIPS = 16 }; /* that a loop with an early exit makes without lanes, since many end that soon */
 
 /* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
 static Value build_cpu_level(const LaneLoop *loop, Builder *b, Block unknown)
@@ -127,15 +124,6 @@ static void build_wide_call(const LaneLoop *loop, Builder *b, Value trips, Block
         leave_after_last_trip(loop, b, has_run_all, starts);
 }
 
-/* The dearer an iteration, the fewer repay the call. */
-static int64_t fewest_trips(const LaneLoop *loop)
-{
-    if (loop->permission != LANES_IF_PROVEN)
-        return 1;
-    float even = 4 * CALL_COST / (loop->scalar_cost - loop->wide_cost);
-    return even > 0 && even < FEWEST_UNMARKED_TRIPS ? max_i64((int64_t)even, FEWEST_LANES) : FEWEST_UNMARKED_TRIPS;
-}
-
 static void go_on_if(Builder *b, Value condition, uint8_t flags, Block otherwise)
 {
     Block next = add_block(b->fn);
@@ -165,15 +153,20 @@ static Value build_trips(const LaneLoop *loop, Builder *b, Block from)
     return build_binary_const(b, OP_ADD, build_trip_count(loop, b, from), loop->last_trip.is_in_lanes);
 }
 
-void call_wide_loop(const LaneLoop *loop)
+bool call_wide_loop(LaneLoop *loop)
 {
     Function *fn = loop->fn;
     Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
     b.loc = loop->loc;
     Value trips = build_trips(loop, &b, loop->preheader);
-    if (is_const(fn, trips) &&
-        signed_const(fn, trips) < fewest_trips(loop) + (loop->early_exits.count ? LEADING_TRIPS : 0))
-        return;
+    int64_t fewest = loop->fewest_trips + (loop->early_exits.count ? LEADING_TRIPS : 0);
+    if (is_const(fn, trips) && signed_const(fn, trips) < fewest)
+        return false;
+    if (is_const(fn, trips) && !loop->assumptions.count) {
+        inst_of(fn, terminator_of(fn, loop->exit.block))->loop_hint.vectorize = VECTORIZE_NEVER;
+        loop->has_steps_in_place = false;
+        loop->fewest_trips = 1;
+    }
 
     Block scalar;
     if (loop->early_exits.count) {
@@ -189,7 +182,9 @@ void call_wide_loop(const LaneLoop *loop)
         Assumption assumed = loop->assumptions.at[i];
         go_on_if(&b, build_compare_const(&b, ICMP_EQ, resolve(fn, assumed.value), assumed.number), 0, scalar);
     }
-    go_on_if(&b, build_compare_const(&b, ICMP_SGE, trips, fewest_trips(loop)), 0, scalar);
+    /* A long run can afford to save registers round the call. */
+    go_on_if(&b, build_compare_const(&b, ICMP_SGE, trips, loop->fewest_trips),
+             loop->has_steps_in_place ? FLAG_UNLIKELY : 0, scalar);
     Value *starts = arena_zeroed(loop->arena, Value, loop->carried.count);
     for (uint32_t i = 0; i < loop->carried.count; i++)
         starts[i] = phi_input(fn, loop->carried.at[i].phi, scalar);
@@ -203,4 +198,5 @@ void call_wide_loop(const LaneLoop *loop)
         append_operand(fn, start, starts[i]);
         set_operand(fn, phi, predecessor_index(fn, block_of(fn, phi), scalar), start);
     }
+    return true;
 }

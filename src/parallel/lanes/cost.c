@@ -16,36 +16,6 @@ static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 
 /* How much longer the slowest of its lanes keeps a loop running than the average one does. */
 static const float divergent_loop_waste = 1.5F;
 
-static float operation_cost(const Function *fn, Value value)
-{
-    switch (op_of(fn, value)) {
-    case OP_PHI:
-    case OP_JUMP:
-    case OP_RETURN:
-    case OP_BITCAST:
-    case OP_SLOT_BEGIN:
-    case OP_SLOT_END: return 0;
-    case OP_SDIV:
-    case OP_UDIV:
-    case OP_SREM:
-    case OP_UREM: return is_const(fn, operand(fn, value, 1)) ? 4 : 20;
-    case OP_FADD:
-    case OP_FSUB:
-    case OP_FMUL:
-    case OP_FMA:
-    case OP_FMULADD:
-    case OP_SELECT: return 2;
-    case OP_FDIV:
-    case OP_SQRT: return 12;
-    case OP_CALL: return 60;
-    case OP_ATOMIC_RMW: return 60;
-    case OP_MEMCPY:
-    case OP_MEMMOVE:
-    case OP_MEMSET: return 8;
-    default: return 1;
-    }
-}
-
 /* The widest element that the instruction reads or gives. */
 static uint32_t working_bits(const Function *fn, Value value)
 {

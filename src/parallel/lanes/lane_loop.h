@@ -9,6 +9,7 @@
  *   lanes/legality.c    decides whether iterations may run side by side, with lanes/ties.c and lanes/proof.c
  *   lanes/groups.c      groups neighbouring accesses whose lanes lie apart
  *   lanes/cost.c        decides whether they should, and how many
+ *   lanes/short_runs.c  decides how many trips are too few
  *   lanes/narrow.c, lanes/unroll.c and lanes/refill.c rewrite an accepted iteration to suit lanes
  *   widen_*.c          build the function that runs them
  *   lanes/call.c       calls it from the loop's preheader */
@@ -20,6 +21,7 @@
 #include "ir/edit/induction.h"
 #include "parallel/lanes/lanes.h"
 #include "parallel/lockstep/mask_plan.h"
+#include "parallel/packs/costs.h"
 
 typedef enum {
     LANES_IF_PROVEN, /* no pragma */
@@ -97,7 +99,7 @@ typedef struct LaneLoop {
     Function *fn;
     Aliasing *aliasing; /* of `fn`; filled in when a loop first needs it */
     Block preheader;
-    SourceLoc loc;
+    SourceLoc loc, test_loc;
     Permission permission;
     bool is_plain_c;        /* it is neither marked nor inside a marked loop */
     bool is_in_target;      /* it, or the marked loop around it, is in a target region */
@@ -139,6 +141,8 @@ typedef struct LaneLoop {
     float *step_costs;            /* by step: the cost for a lane of all earlier steps, each run once */
     BitSet rare_steps;            /* those behind a branch that is known to be seldom taken */
     float scalar_cost, wide_cost; /* of an iteration, without lanes and with them */
+    int64_t fewest_trips;         /* that go to the wide function */
+    bool has_steps_in_place;      /* parallel/packs is expected to take shorter runs */
     uint32_t most_lanes;
     uint32_t lanes_bits; /* the width of the elements that most of the work is on */
     uint32_t live_bits;  /* the most that one lane keeps in registers where it spends its time */
@@ -214,15 +218,12 @@ Value argument_of(const LaneLoop *loop, Value param);
 bool never_meet(const LaneLoop *loop, Value first, Value second);
 bool are_in_different_objects(const LaneLoop *loop, Value first, Value second);
 
-static inline uint32_t vector_bits(CpuLevel level)
-{
-    return level == CPU_AVX512 ? 512 : 256;
-}
-
 enum { LOOP_TRIPS = 32 }; /* assumed of an inner loop */
 enum { CALL_COST = 40 };  /* of a wide function, in the units of lanes/cost.c */
 void estimate_costs(LaneLoop *loop);
 bool is_worth_widening(LaneLoop *loop);
+bool may_be_better_in_place(const LaneLoop *loop);
+void plan_short_runs(LaneLoop *loop);
 uint32_t register_lanes(const LaneLoop *loop, CpuLevel level);
 uint32_t choose_width(const LaneLoop *loop, CpuLevel level);
 
@@ -243,8 +244,8 @@ static inline bool runs_in_parts(const LaneLoop *loop)
 {
     return loop->early_loads.count || loop->proof.has_crossing || carries(loop, CARRY_CHOICE);
 }
-/* Builds those functions, and calls them from the loop's own. */
-void call_wide_loop(const LaneLoop *loop);
+/* Builds those functions, and calls them from the loop's own. False if the loop is always too short for that. */
+bool call_wide_loop(LaneLoop *loop);
 /* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
 Global *build_overlap_function(const LaneLoop *loop);
 

@@ -15,6 +15,8 @@ enum { LARGEST_UNMARKED_LOOP = 400, DEEPEST_NEST = 64 };
 static const float good_speedup = 6;
 /* Lanes that lie apart are also harder on the caches. */
 static const float scattered_discount = 0.6F;
+/* The wide cost is for AVX2, though the function may get twice the lanes. */
+static const float in_place_margin = 0.7F;
 
 typedef struct LanePass {
     Module *module;
@@ -22,6 +24,7 @@ typedef struct LanePass {
     Arena arena;
     uint32_t own_globals;         /* how many the module had before this pass */
     Aliasing *aliasing;           /* of the function whose loops are being chosen */
+    Packer *packer;               /* for that function too; made when first needed */
     Array(LaneLoop *) candidates; /* refused ones too, for their remarks */
 } LanePass;
 
@@ -107,15 +110,21 @@ static const char *describe_versions(const LaneLoop *loop)
 
 static void remark(const LanePass *pass, const LaneLoop *loop)
 {
-    Diagnostics *diagnostics = &pass->module->context->diagnostics;
-    if (loop->refusal && pass->options->remarks_not_widened)
-        report_remark(diagnostics, loop->loc, "-Rpass-missed=vectorize", "loop not vectorized: %s", loop->refusal);
-    if (loop->refusal || !pass->options->remarks_widened)
+    if (!pass->options->remarks)
         return;
-    const char *flaw = loop->proof.flaw;
-    report_remark(diagnostics, loop->loc, "-Rpass=vectorize", "vectorized loop (%s)%s%s%s", describe_versions(loop),
-                  loop->assumptions.count ? " for strides of 1" : "",
-                  flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
+    Arena *arena = pass->module->arena;
+    VectorRemark said = {loop->loc, loop->test_loc, loop->refusal != NULL, NULL};
+    if (loop->refusal) {
+        said.text = arena_printf(arena, "loop not vectorized: %s", loop->refusal);
+    } else {
+        const char *flaw = loop->proof.flaw;
+        const char *runs =
+            loop->fewest_trips > 1 ? arena_printf(arena, " from %d iterations on", (int)loop->fewest_trips) : "";
+        said.text = arena_printf(arena, "vectorized loop (%s)%s%s%s%s", describe_versions(loop),
+                                 loop->assumptions.count ? " for strides of 1" : "", runs,
+                                 flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
+    }
+    array_push(arena, pass->options->remarks, said);
 }
 
 static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)
@@ -146,6 +155,7 @@ static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *anal
                        .aliasing = pass->aliasing,
                        .assumptions = assumptions,
                        .loc = loop_location(fn, natural, marker)};
+    loop->test_loc = marker ? loc_of(fn, terminator_of(fn, natural->header)) : loop->loc;
     if (marker) {
         free_inner_reductions(fn, analysis, natural, &pass->arena);
         loop->hint = inst_of(fn, marker)->hint;
@@ -183,6 +193,21 @@ static void drop_candidates(LanePass *pass, uint32_t first)
         discard_iteration(array_pop(&pass->candidates));
 }
 
+/* If vectors in place are clearly better, refuses the loop and gives what they save in each iteration. */
+static float leave_to_packs(LanePass *pass, LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
+{
+    if (loop->refusal || loop->assumptions.count || !may_be_better_in_place(loop))
+        return 0;
+    if (!pass->packer)
+        pass->packer = packer_make(loop->fn, NULL, analysis, &pass->arena);
+    float cost = packed_trip_cost(pass->packer, natural);
+    if (cost >= in_place_margin * loop->wide_cost)
+        return 0;
+    refuse(loop, "vectors in place are faster");
+    discard_iteration(loop);
+    return loop->scalar_cost - cost;
+}
+
 /* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */
 static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *analysis, const Loop *natural,
                             const LaneLoop *marked)
@@ -190,7 +215,8 @@ static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *an
     if (natural->depth > DEEPEST_NEST)
         return 0;
     LaneLoop *loop = try_versions(pass, fn, analysis, natural, marked);
-    float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0, inner = 0;
+    float inner = loop ? leave_to_packs(pass, loop, analysis, natural) : 0;
+    float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0;
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
     if (loop && loop->fallback)
@@ -239,6 +265,7 @@ static void choose_loops(LanePass *pass, Function *fn)
     Arena scratch = scratch_arena(fn);
     LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
     pass->aliasing = arena_new(&scratch, Aliasing);
+    pass->packer = NULL;
     uint32_t first = pass->candidates.count;
     for (uint32_t i = 0; i < analysis.forest.loops.count; i++) {
         if (!analysis.forest.loops.at[i]->parent)
@@ -247,6 +274,8 @@ static void choose_loops(LanePass *pass, Function *fn)
     BitSet leaving = {0};
     for (uint32_t i = first; i < pass->candidates.count; i++) {
         LaneLoop *loop = pass->candidates.at[i];
+        if (!loop->refusal)
+            plan_short_runs(loop);
         if (!loop->refusal && !leaving.words)
             leaving = find_values_leaving_loops(fn, &analysis.forest, &scratch);
         if (!loop->refusal && !loop->fallback)
@@ -272,16 +301,22 @@ void widen_loops(Module *module, const LaneOptions *options)
         if (global->body && global->linkage != LINKAGE_INLINE_ONLY && !(global->attributes & ATTR_UNOPTIMIZED))
             choose_loops(&pass, global->body);
     }
+    BitSet unrotated = bitset_make(&pass.arena, pass.own_globals);
     for (uint32_t i = 0; i < pass.candidates.count; i++) {
         LaneLoop *loop = pass.candidates.at[i];
         if (!loop->refusal)
             loop->refusal = missing_lane_features(loop->fn, loop->has_bundled_math);
+        if (!loop->refusal && !call_wide_loop(loop))
+            refuse(loop, "it has too few iterations");
         remark(&pass, loop);
-        if (!loop->refusal)
-            call_wide_loop(loop);
+        if (loop->has_steps_in_place && loop->permission == LANES_ASSERTED)
+            bitset_add(unrotated, loop->fn->global->id);
         discard_iteration(loop);
     }
-    for_each_function (module, fn)
+    for_each_function (module, fn) {
         remove_lane_markers(fn);
+        if (fn->global->id < pass.own_globals && bitset_has(unrotated, fn->global->id))
+            rotate_again(fn, options->optimizer);
+    }
     arena_release(&pass.arena);
 }

@@ -2,12 +2,12 @@
 #ifndef HEDDLE_PARALLEL_LANES_LANES_H
 #define HEDDLE_PARALLEL_LANES_LANES_H
 
-#include "opt/pipeline.h"
+#include "parallel/packs/packs.h"
 
 typedef struct LaneOptions {
     const OptOptions *optimizer;
-    const Pass *pass; /* as which each new function is reported */
-    bool remarks_widened, remarks_not_widened;
+    const Pass *pass;       /* as which each new function is reported */
+    VectorRemarks *remarks; /* as for packs */
     /* Gives the module an internal copy of the bundled library's function of that name, with all that it reaches, and
      * returns it, the same one each time; or null if there is none. */
     Global *(*link_bundled)(void *context, const char *name);

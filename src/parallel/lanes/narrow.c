@@ -8,16 +8,9 @@
  * Cost:   linear. */
 #include "parallel/lanes/lane_loop.h"
 
-#include "ir/match.h"
-
-typedef struct Span {
-    int64_t low, high;
-} Span;
-
-#define ANY_INT ((Span){INT32_MIN, INT32_MAX})
+#include "parallel/packs/spans.h"
 
 typedef struct Narrowed {
-    Span span;
     bool is_possible; /* its low half can be computed from 16-bit values */
     Value half;       /* once built */
 } Narrowed;
@@ -26,74 +19,18 @@ typedef struct Narrower {
     Function *fn;
     const Divergence *divergence;
     Narrowed *values;
+    Spans *spans;
 } Narrower;
-
-static Span span_of(const Narrower *n, Value value)
-{
-    if (is_const(n->fn, value))
-        return (Span){signed_const(n->fn, value), signed_const(n->fn, value)};
-    return block_of(n->fn, value) ? n->values[value].span : ANY_INT;
-}
-
-static Span product_span(Span x, Span y)
-{
-    int64_t a = x.low * y.low, b = x.low * y.high, c = x.high * y.low, d = x.high * y.high;
-    return (Span){min_i64(min_i64(a, b), min_i64(c, d)), max_i64(max_i64(a, b), max_i64(c, d))};
-}
-
-static Span binary_span(Opcode op, Span x, Span y)
-{
-    bool is_natural = x.low >= 0 && y.low >= 0, is_count = y.low == y.high && y.low >= 0 && y.low < 32;
-    switch (op) {
-    case OP_ADD: return (Span){x.low + y.low, x.high + y.high};
-    case OP_SUB: return (Span){x.low - y.high, x.high - y.low};
-    case OP_MUL: return product_span(x, y);
-    case OP_SHL: return is_count ? product_span(x, (Span){(int64_t)1 << y.low, (int64_t)1 << y.low}) : ANY_INT;
-    case OP_LSHR:
-    case OP_ASHR: return is_count && (is_natural || op == OP_ASHR) ? (Span){x.low >> y.low, x.high >> y.low} : ANY_INT;
-    case OP_SDIV:
-    case OP_UDIV: return is_natural && y.low ? (Span){x.low / y.high, x.high / y.low} : ANY_INT;
-    case OP_AND: return y.low >= 0 ? (Span){0, y.high} : ANY_INT;
-    case OP_OR:
-    case OP_XOR: return is_natural ? (Span){0, x.high + y.high} : ANY_INT;
-    case OP_SMIN:
-    case OP_UMIN: return is_natural || op == OP_SMIN ? (Span){min_i64(x.low, y.low), min_i64(x.high, y.high)} : ANY_INT;
-    case OP_SMAX:
-    case OP_UMAX: return is_natural || op == OP_SMAX ? (Span){max_i64(x.low, y.low), max_i64(x.high, y.high)} : ANY_INT;
-    default: return ANY_INT;
-    }
-}
 
 static bool extends_half(const Function *fn, Value value)
 {
     return is_extension(fn, value) && element_bits(type_of(fn, left_of(fn, value))) <= 16;
 }
 
-static Span compute_span(const Narrower *n, Value value)
-{
-    const Function *fn = n->fn;
-    Opcode op = op_of(fn, value);
-    if (extends_half(fn, value)) {
-        int64_t count = (int64_t)1 << element_bits(type_of(fn, left_of(fn, value)));
-        return op == OP_ZEXT ? (Span){0, count - 1} : (Span){-count / 2, count / 2 - 1};
-    }
-    Span span = ANY_INT;
-    if (op == OP_SELECT) {
-        Span x = span_of(n, operand(fn, value, 1)), y = span_of(n, operand(fn, value, 2));
-        span = (Span){min_i64(x.low, y.low), max_i64(x.high, y.high)};
-    } else if (op == OP_ABS) {
-        Span x = span_of(n, left_of(fn, value));
-        span = (Span){0, max_i64(-x.low, x.high)};
-    } else if (opcode_has(op, TRAIT_INTEGER_ARITHMETIC) && opcode_table[op].operand_count == 2) {
-        span = binary_span(op, span_of(n, left_of(fn, value)), span_of(n, right_of(fn, value)));
-    }
-    return span.low < INT32_MIN || span.high > INT32_MAX ? ANY_INT : span;
-}
-
 static bool operands_fit(const Narrower *n, Value value, bool is_signed)
 {
     for (uint32_t i = 0; i < operand_count(n->fn, value); i++) {
-        Span span = span_of(n, operand(n->fn, value, i));
+        Span span = span_of(n->spans, operand(n->fn, value, i));
         if (span.low < (is_signed ? -INT16_MAX : 0) || span.high > (is_signed ? INT16_MAX : UINT16_MAX))
             return false;
     }
@@ -138,11 +75,6 @@ static bool has_narrow_form(const Narrower *n, Value value)
     }
 }
 
-static Opcode unsigned_form(Opcode op)
-{
-    return op == OP_ASHR ? OP_LSHR : op == OP_SMIN ? OP_UMIN : op == OP_SMAX ? OP_UMAX : op;
-}
-
 /* Builds it for a user at the builder. */
 static Value half_of(Narrower *n, Builder *b, Value value)
 {
@@ -175,13 +107,13 @@ static Value build_half(Narrower *n, Value value)
 bool narrow_arithmetic(LaneLoop *loop)
 {
     Function *fn = loop->iteration;
-    Narrower n = {fn, &loop->plan.divergence, arena_zeroed(loop->arena, Narrowed, fn->value_count)};
+    Narrower n = {fn, &loop->plan.divergence, arena_zeroed(loop->arena, Narrowed, fn->value_count),
+                  &(Spans){fn, loop->arena, {0}}};
     ValueArray possible = {0}, roots = {0};
     for (uint32_t i = 0; i < loop->analysis.forest.order.count; i++) {
         for_each_value (fn, loop->analysis.forest.order.at[i], value) {
             Opcode op = op_of(fn, value);
             bool is_int = type_of(fn, value) == TYPE_I32;
-            n.values[value].span = is_int ? compute_span(&n, value) : ANY_INT;
             if (is_uniform(n.divergence, value))
                 continue;
             bool is_root = op == OP_TRUNC ? element_bits(type_of(fn, value)) <= 16 : op == OP_ICMP;
