@@ -2,7 +2,7 @@
 #include "compile/gpu_check.h"
 
 #include "compile/gpu_library.h"
-#include "ir/intrinsics/intrinsic.h"
+#include "ir/intrinsics/x86.h"
 #include "ir/link.h"
 #include "parallel/omp/calls.h"
 
@@ -117,6 +117,8 @@ static const char *value_fault(const Function *fn, Value value)
         return "atomic accesses that are misaligned or wider than 8 bytes are not supported";
     if (inst->op == OP_CALL && direct_callee(fn, value) && (direct_callee(fn, value)->attributes & ATTR_KERNEL))
         return "a kernel cannot be called";
+    if (inst->op == OP_INTRINSIC && IS_AMONG(inst->detail, INTRINSICS_X86))
+        return "this x86 intrinsic is not supported";
     if (inst->op == OP_INTRINSIC && !intrinsic_exists_on((Intrinsic)inst->detail, fn->module->target))
         return arena_printf(fn->module->arena, "'%s' does not exist for %s",
                             intrinsic_info((Intrinsic)inst->detail)->builtin,

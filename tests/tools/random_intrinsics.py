@@ -84,14 +84,15 @@ def declarations(flags: list[str]) -> list[tuple[str, str, list[str]]]:
     """Each intrinsic that the flags allow: its name, its result's type and its parameters."""
     command = ["gcc", "-O2", "-E", "-xc", "-", *flags]
     text = subprocess.run(command, input="#include <x86intrin.h>", text=True, capture_output=True, check=True).stdout
-    found, is_ours, targets = [], False, 0
-    pattern = r'^# \d+ "[^"]*/(\w+)\.h"|^#pragma GCC (target|pop_options)|^(?:extern|static) __inline([^{;]*?)\b(_\w+)\s*\(([^()]*)\)\s*\{'
+    found, is_ours = [], False
+    lacking: list[bool] = []  # a header sets a target, until its pop_options, when the flags lack its feature
+    pattern = r'^# \d+ "[^"]*/(\w+)\.h"|^#pragma GCC (target.*|pop_options)|^(?:extern|static) __inline([^{;]*?)\b(_\w+)\s*\(([^()]*)\)\s*\{'
     for header, pragma, head, name, parameters in re.findall(pattern, text, re.M):
         if header:
             is_ours = header.removesuffix("intrin") in FAMILIES
         elif pragma:
-            targets = pragma == "target"
-        elif is_ours and not targets and not LEFT_OUT.search(name) and "__m64 _" not in parameters:
+            lacking = [*lacking, "general-regs" not in pragma] if "target" in pragma else lacking[:-1]
+        elif is_ours and not any(lacking) and not LEFT_OUT.search(name) and "__m64 _" not in parameters:
             result = re.sub(r"__attribute__\s*\(\(.*\)\)|^__", "", head, flags=re.S).strip()
             if result != "__m64":
                 found.append((name, result, [" ".join(p.split()) for p in parameters.split(",") if p.strip() != "void"]))

@@ -132,8 +132,9 @@ typedef struct MachineBlock {
 
 typedef struct VirtualRegisterInfo {
     uint8_t file;
-    uint8_t width; /* in registers */
-    uint8_t size;  /* bytes to keep of each register, a power of two */
+    uint8_t width;  /* in registers */
+    uint8_t size;   /* bytes to keep of each register, a power of two */
+    bool stays_low; /* below its file's `first_high` */
 } VirtualRegisterInfo;
 
 typedef struct FrameSlot {
@@ -168,7 +169,8 @@ uint32_t machine_add_slot(MachineFunction *fn, uint64_t size, uint32_t alignment
 
 static inline VirtualRegister machine_add_value(MachineFunction *fn, uint32_t file, uint32_t width, uint32_t size)
 {
-    array_push(fn->arena, &fn->values, (VirtualRegisterInfo){(uint8_t)file, (uint8_t)width, (uint8_t)size});
+    array_push(fn->arena, &fn->values,
+               (VirtualRegisterInfo){.file = (uint8_t)file, .width = (uint8_t)width, .size = (uint8_t)size});
     return fn->values.count - 1;
 }
 

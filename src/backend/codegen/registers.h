@@ -30,6 +30,7 @@ typedef struct RegisterFile {
      * may name others. A tuple takes consecutive numbers, all of them listed here. */
     const Register *order;
     uint16_t order_count;
+    Register first_high;     /* some instructions cannot name this one, or those after it */
     uint8_t pair_alignment;  /* of a two-register tuple; 0 means 1 */
     uint8_t tuple_alignment; /* of wider ones */
     EdgeKind edges;          /* along which its values live */

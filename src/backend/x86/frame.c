@@ -43,9 +43,10 @@ void x86_choose_registers(X86Function *function)
     }
     uint16_t vector_count = function->level == CPU_AVX512 && !function->keeps_to_vex_registers ? 32 : 16;
     function->registers = (RegisterInfo){
-        .files = {[FILE_GENERAL] = {.order = function->general_order, .order_count = count, .can_swap = true},
-                  [FILE_VECTOR] = {.order = vector, .order_count = vector_count, .can_swap = true},
-                  [FILE_MASK] = {.order = mask, .order_count = COUNT_OF(mask), .can_swap = true}},
+        .files =
+            {[FILE_GENERAL] = {.order = function->general_order, .order_count = count, .can_swap = true},
+             [FILE_VECTOR] = {.order = vector, .order_count = vector_count, .first_high = XMM0 + 16, .can_swap = true},
+             [FILE_MASK] = {.order = mask, .order_count = COUNT_OF(mask), .can_swap = true}},
         .file_count = FILE_COUNT,
         .register_count = REGISTER_COUNT,
         .callee_saved = {{CALLEE_SAVED}},

@@ -121,6 +121,16 @@ static Value fold_int_to_float(Builder *b, Inst *inst)
     return NO_VALUE;
 }
 
+/* A float holds any integer of 16 bits exactly. */
+static Value fold_float_to_int(Builder *b, Inst *inst)
+{
+    Function *fn = b->fn;
+    Value x = inst->args[0];
+    if (!IS_AMONG(op_of(fn, x), OP_SITOFP, OP_UITOFP) || bits_of(fn, x) < 32 || bits_of(fn, left_of(fn, x)) > 16)
+        return NO_VALUE;
+    return build_resize(b, inst->type, left_of(fn, x), op_of(fn, x) == OP_SITOFP);
+}
+
 Value fold_conversion(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -135,6 +145,8 @@ Value fold_conversion(Builder *b, Inst *inst)
     case OP_FPEXT: return op_of(fn, x) == OP_FPEXT ? become_conversion(b, inst, OP_FPEXT, left_of(fn, x)) : NO_VALUE;
     case OP_SITOFP:
     case OP_UITOFP: return fold_int_to_float(b, inst);
+    case OP_FPTOSI:
+    case OP_FPTOUI: return fold_float_to_int(b, inst);
     case OP_BITCAST:
         if (op_of(fn, x) == OP_UNDEF)
             return const_undef(fn, inst->type);

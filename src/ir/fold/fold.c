@@ -56,13 +56,37 @@ static uint64_t lane_or_zero(const Function *fn, Value vector, uint64_t lane)
     return is_known ? const_lane(fn, vector, (uint32_t)lane) : 0;
 }
 
-static Value fold_insert(Function *fn, const Inst *inst)
+/* A chain of inserts that fills each lane in order may only put a vector back together, or repeat one scalar. */
+static Value fold_filled_vector(Builder *b, const Inst *last)
 {
+    const Function *fn = b->fn;
+    Value scalar = last->args[1], whole = op_of(fn, scalar) == OP_EXTRACT ? left_of(fn, scalar) : NO_VALUE;
+    bool repeats = true, reassembles = whole && type_of(fn, whole) == last->type;
+    const Inst *insert = last;
+    for (uint32_t lane = type_lanes(last->type); lane--; insert = inst_of(fn, resolve(fn, insert->args[0]))) {
+        if (insert->op != OP_INSERT || !const_equals(fn, resolve(fn, insert->args[2]), lane))
+            return NO_VALUE;
+        Value element = resolve(fn, insert->args[1]);
+        repeats &= element == scalar;
+        reassembles = reassembles && op_of(fn, element) == OP_EXTRACT && left_of(fn, element) == whole &&
+                      const_equals(fn, right_of(fn, element), lane);
+        if (!repeats && !reassembles)
+            return NO_VALUE;
+    }
+    return reassembles ? whole : build_splat(b, type_lanes(last->type), scalar);
+}
+
+static Value fold_insert(Builder *b, const Inst *inst)
+{
+    Function *fn = b->fn;
     Value vector = inst->args[0], element = inst->args[1];
     if (op_of(fn, element) == OP_UNDEF)
         return vector;
     if (op_of(fn, element) == OP_EXTRACT && left_of(fn, element) == vector && right_of(fn, element) == inst->args[2])
         return vector;
+    Value whole = fold_filled_vector(b, inst);
+    if (whole)
+        return whole;
     uint64_t lane, lanes[MAX_LANES];
     if (!is_const(fn, element) || !is_literal_or_undef(fn, vector) || !match_const(fn, inst->args[2], &lane))
         return NO_VALUE;
@@ -121,7 +145,7 @@ Value fold_vector(Builder *b, Inst *inst)
             return const_undef(fn, inst->type);
         return is_const(fn, inst->args[0]) ? const_bits(fn, inst->type, immediate_of(fn, inst->args[0])) : NO_VALUE;
     case OP_EXTRACT: return fold_extract(b, inst);
-    case OP_INSERT: return fold_insert(fn, inst);
+    case OP_INSERT: return fold_insert(b, inst);
     case OP_SHUFFLE: return fold_shuffle(b, inst);
     default: assert(inst->op == OP_REDUCE); return fold_reduce(b, inst);
     }

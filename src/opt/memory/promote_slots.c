@@ -172,11 +172,24 @@ static Value current_value(Promoter *promoter, uint32_t variable)
     return value ? resolve(promoter->fn, value) : const_undef(promoter->fn, promoter->plan.variables.at[variable]);
 }
 
+/* A vector of the type's size whose lanes are the pieces, if those are all alike and narrower than its own lanes. */
+static Type fitted_to_pieces(const SlotByte *bytes, Type type)
+{
+    uint32_t piece = type_size(bytes->type), count = type_size(type) / piece;
+    bool fits = is_vector(type) && piece < type_size(element_type(type)) && count <= MAX_LANES &&
+                !is_vector(bytes->type) && !is_pointer(bytes->type) && !is_pointer(type);
+    for (uint32_t i = 1; fits && i < count; i++)
+        fits = type_size(bytes[(size_t)i * piece].type) == piece;
+    return fits ? vector_type(bytes->type, count) : type;
+}
+
 static Value read_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, Type type)
 {
     uint32_t size = type_size(type);
     if (type_size(bytes->type) == size)
         return build_reinterpret(b, type, current_value(promoter, bytes->variable));
+    if (fitted_to_pieces(bytes, type) != type)
+        return build_reinterpret(b, type, read_pieces(promoter, b, bytes, fitted_to_pieces(bytes, type)));
     if (is_vector(type)) {
         Value vector = const_undef(b->fn, type);
         for (uint32_t lane = 0; lane < type_lanes(type); lane++) {
@@ -197,7 +210,8 @@ static Value read_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, 
 
 static void write_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, Value value)
 {
-    Type type = type_of(b->fn, value);
+    Type type = fitted_to_pieces(bytes, type_of(b->fn, value));
+    value = build_reinterpret(b, type, value);
     uint32_t size = type_size(type);
     if (is_vector(type) && type_size(bytes->type) != size) {
         for (uint32_t lane = 0; lane < type_lanes(type); lane++)

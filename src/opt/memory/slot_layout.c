@@ -245,6 +245,17 @@ static void expand_transfers(SlotPlan *plan)
     }
 }
 
+/* A vector's own element, or a narrower one if cuts fall inside its lanes. */
+static Type narrowest_lane(const SlotByte *bytes, Type vector)
+{
+    Type lane = element_type(vector);
+    for (uint32_t i = 1; i < type_size(vector) && !is_pointer(vector); i++) {
+        if (bytes[i].is_cut && i % type_size(lane))
+            lane = integer_type(8U << trailing_zeros(i));
+    }
+    return lane;
+}
+
 /* A vector that is cut anywhere is cut into its lanes. A long double cannot be cut, and neither it nor a vector of
  * three can be part of something larger. Returns whether there are new cuts. */
 static bool cut_wide_access(SlotPlan *plan, Value access)
@@ -265,10 +276,11 @@ static bool cut_wide_access(SlotPlan *plan, Value access)
         layout_at(plan, left_of(fn, access))->is_rejected = true;
         return false;
     }
-    for (uint32_t i = 0; is_cut && is_vector(type) && i < type_size(type); i += type_size(element_type(type))) {
+    Type lane = is_cut && is_vector(type) ? narrowest_lane(bytes, type) : TYPE_VOID;
+    for (uint32_t i = 0; lane && i < type_size(type); i += type_size(lane)) {
         changed |= !bytes[i].is_cut;
         bytes[i].is_cut = true;
-        note_type(&bytes[i], element_type(type));
+        note_type(&bytes[i], lane);
     }
     return changed;
 }

@@ -74,6 +74,7 @@ typedef struct Bundle {
     float weight;          /* a heavier bundle may evict a lighter one */
     Register reg;
     uint8_t file, width;
+    bool stays_low;       /* one of its values does */
     uint8_t budget;       /* for further splits */
     uint8_t evictions;    /* suffered; at MAX_EVICTIONS it evicts no others */
     uint8_t local_splits; /* that led to it; at MAX_LOCAL_SPLITS only minimal pieces are cut */

@@ -68,8 +68,15 @@ Position after_last_conflict(const Allocator *allocator, uint32_t reg, uint32_t 
     return span.from;
 }
 
+static bool takes_any_register(const Bundle *bundle)
+{
+    return bundle->width == 1 && !bundle->stays_low;
+}
+
 bool is_candidate(const Allocator *allocator, const Bundle *bundle, uint32_t reg)
 {
+    if (bundle->stays_low && reg >= allocator->registers->files[bundle->file].first_high)
+        return false;
     if (reg + bundle->width > allocator->registers->register_count ||
         reg & (tuple_alignment(&allocator->registers->files[bundle->file], bundle->width) - 1))
         return false;
@@ -173,7 +180,7 @@ static Register find_free_register(const Allocator *allocator, const Bundle *bun
             return hints.registers[i];
     }
     for (uint32_t i = 0; i < file->order_count; i++) {
-        if ((bundle->width == 1 || is_candidate(allocator, bundle, file->order[i])) &&
+        if ((takes_any_register(bundle) || is_candidate(allocator, bundle, file->order[i])) &&
             is_free(allocator, file->order[i]))
             return file->order[i];
     }
@@ -206,7 +213,7 @@ static Register find_register_to_clear(const Allocator *allocator, const Bundle 
     float lightest = bundle->weight;
 
     for (uint32_t i = 0; i < file->order_count; i++) {
-        if (bundle->width > 1 && !is_candidate(allocator, bundle, file->order[i]))
+        if (!takes_any_register(bundle) && !is_candidate(allocator, bundle, file->order[i]))
             continue;
         float weight = heaviest_obstacle(allocator, file->order[i], lightest);
         if (weight < lightest) {

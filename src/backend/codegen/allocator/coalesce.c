@@ -105,6 +105,7 @@ static void try_to_join(Allocator *allocator, const Affinity *affinity)
                   : segments_overlap(&host->segments, &guest->segments))
         return;
     host->has_parts = has_parts;
+    host->stays_low |= guest->stays_low;
     absorb(allocator, host, guest, (uint32_t)shift);
 }
 
@@ -117,6 +118,7 @@ static void make_own_web(Allocator *allocator, VirtualRegister index, Bundle *we
         .reg = NO_REGISTER,
         .file = allocator->fn->values.at[index].file,
         .width = allocator->fn->values.at[index].width,
+        .stays_low = allocator->fn->values.at[index].stays_low,
         .budget = SPLIT_BUDGET,
     };
     value->web = web;

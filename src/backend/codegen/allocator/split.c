@@ -107,7 +107,11 @@ static void add_clipped(Allocator *allocator, Bundle *piece, const Bundle *whole
 static Bundle *new_piece(Allocator *allocator, const Bundle *whole, uint32_t budget)
 {
     Bundle *piece = arena_new(allocator->arena, Bundle);
-    *piece = (Bundle){.reg = NO_REGISTER, .file = whole->file, .width = whole->width, .budget = (uint8_t)budget};
+    *piece = (Bundle){.reg = NO_REGISTER,
+                      .file = whole->file,
+                      .width = whole->width,
+                      .stays_low = whole->stays_low,
+                      .budget = (uint8_t)budget};
     array_push(allocator->arena, &allocator->pieces, piece);
     return piece;
 }

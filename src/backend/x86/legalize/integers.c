@@ -43,12 +43,26 @@ static Value legalize_division(const Rewrite *r)
                                           : build_binary(b, OP_SUB, r->x, build_binary(b, OP_MUL, quotient, r->y));
 }
 
+/* There are no shifts of bytes. One of words serves, once the bits that cross between bytes are cleared. */
+static Value shift_bytes_in_pairs(const Rewrite *r)
+{
+    Builder *b = r->b;
+    int64_t count = (int64_t)(immediate_of(r->fn, r->y) % 8);
+    if (r->inst.op == OP_SHL && count == 1)
+        return build_binary(b, OP_ADD, r->x, r->x);
+    Value words = build_convert(b, OP_BITCAST, vector_type(TYPE_I16, type_lanes(r->from) / 2), r->x);
+    Value shifted = build_convert(b, OP_BITCAST, r->from, build_binary_const(b, r->inst.op, words, count));
+    return build_binary_const(b, OP_AND, shifted, r->inst.op == OP_SHL ? UINT8_MAX << count : UINT8_MAX >> count);
+}
+
 static Value legalize_vector_shift(const Rewrite *r)
 {
     uint32_t bits = element_bits(r->from);
     bool is_uniform = x86_is_uniform(r->fn, r->y);
     if (!is_uniform && r->level == CPU_BASELINE)
         return build_lane_by_lane(r->b, r->value);
+    if (bits == 8 && r->inst.op != OP_ASHR && is_const(r->fn, r->y) && type_lanes(r->from) % 4 == 0)
+        return shift_bytes_in_pairs(r);
     if (bits == 8 || (bits == 16 && !is_uniform && r->level < CPU_AVX512))
         return promote(r, integer_type(2 * bits));
     if (bits < 64 || r->inst.op != OP_ASHR || r->level == CPU_AVX512)

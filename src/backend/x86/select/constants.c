@@ -44,6 +44,12 @@ Virtual x86_hoist_constant(Selector *s)
     return hoisted->at[known->number - 1].operands[0].value;
 }
 
+/* Code that is written in intrinsics is often bound by its loads, and has been planned to leave registers for these. */
+bool x86_hoists_operands(const Selector *s)
+{
+    return s->names_instructions && loop_of(&s->loops, s->block);
+}
+
 Virtual x86_constant_register(Selector *s, int64_t x)
 {
     Virtual reg = x86_new_register(s, FILE_GENERAL, SIZE_64);
@@ -90,11 +96,12 @@ static bool repeats_every(const uint8_t *bytes, X86Size size, uint32_t period)
 Virtual x86_vector_from_bytes(Selector *s, const void *bytes, X86Size size)
 {
     uint8_t first = *(const uint8_t *)bytes;
-    if ((first == 0 || first == UINT8_MAX) && repeats_every(bytes, size, 1))
+    bool has_avx2 = has_feature(s->features, FEATURE_AVX2), can_set_all = has_avx2 || size <= SIZE_128;
+    if ((first == 0 || (first == UINT8_MAX && can_set_all)) && repeats_every(bytes, size, 1))
         return x86_filled_register(s, FILE_VECTOR, max_u32(size, SIZE_128), first);
     X86Size stored = max_u32(size, SIZE_32);
     X86Opcode load = stored == SIZE_32 ? X86_MOVSS : stored == SIZE_64 ? X86_MOVSD : X86_MOVUPS;
-    if (s->level >= CPU_AVX2 && size >= SIZE_128 && repeats_every(bytes, size, 8)) {
+    if (has_avx2 && size >= SIZE_128 && repeats_every(bytes, size, 8)) {
         stored = repeats_every(bytes, size, 4) ? SIZE_32 : SIZE_64;
         load = X86_PBROADCASTB + stored;
     }
@@ -118,7 +125,7 @@ Virtual x86_splat_register(Selector *s, X86Size length, X86Size lane, uint64_t b
 Source x86_splat_source(Selector *s, X86Opcode user, X86Size length, X86Size lane, uint64_t bits)
 {
     const X86Row *row = &x86_rows[user];
-    if (bits == 0 || bits == low_bits_mask(8U << lane) || row->traits & REGISTER_ONLY)
+    if (bits == 0 || bits == low_bits_mask(8U << lane) || row->traits & REGISTER_ONLY || x86_hoists_operands(s))
         return in_register(x86_splat_register(s, length, lane, bits));
     uint8_t bytes[LARGEST_REGISTER];
     fill_lanes(bytes, lane, bits);

@@ -51,7 +51,7 @@ static uint32_t predecessor_position(Selector *s, Block block, Block predecessor
 /* The index in `phi_inputs` of what the phi gets from one predecessor. */
 static uint32_t inputs_of(Selector *s, Value phi, uint32_t position)
 {
-    uint32_t parts = x86_shape_of(s, phi).count;
+    uint32_t parts = x86_held_shape(s, phi).count;
     ValueState *state = &s->values[phi];
     if (!state->place) {
         state->place = 1 + s->phi_inputs.count;
@@ -122,11 +122,13 @@ static void feed_phis(Selector *s, Block successor, uint32_t position, bool take
         if (!s->uses[phi] || op_of(fn, input) == OP_UNDEF || is_made_on_demand(fn, input) != takes_constants)
             continue;
         delay_input(s, phi, input);
-        VectorShape shape = x86_shape_of(s, phi);
+        VectorShape shape = x86_held_shape(s, phi);
         uint32_t first = inputs_of(s, phi, position);
+        s->level = x86_level_for(s, phi);
         for (uint32_t part = 0; part < shape.count; part++)
             s->phi_inputs.at[first + part] = is_mask(type_of(fn, phi)) ? x86_use_mask_part(s, input, shape.lane, part)
                                                                        : x86_use_part(s, input, part);
+        s->level = s->function->level;
     }
 }
 
@@ -158,7 +160,7 @@ void x86_select_phi(Selector *s, Value phi)
         s->may_have_dead_code = true;
         return;
     }
-    for (uint32_t part = 0, count = x86_shape_of(s, phi).count; part < count; part++) {
+    for (uint32_t part = 0, count = x86_held_shape(s, phi).count; part < count; part++) {
         MachineOperand def = def_operand(s->values[phi].first + part);
         array_push(s->scratch, &s->code, machine_instruction(s->machine, MACHINE_PHI, 0, &def, 1));
         array_last(&s->code).modifiers = phi;

@@ -91,6 +91,7 @@ static void survey_block(Selector *s, Block block)
         }
         if (op == OP_CALL)
             bitset_add(s->calling_blocks, block);
+        s->names_instructions |= names_instruction(fn, value);
         s->values[value].epoch = epoch;
         epoch += !opcode_has(op, TRAIT_PURE) && may_write_memory(fn, value);
     }
@@ -140,7 +141,9 @@ static void select_block(Selector *s, Block block)
         uint32_t mark = s->code.count;
         s->root = value;
         s->loc = loc_of(fn, value);
+        s->level = x86_level_for(s, value);
         select_value(s, value);
+        s->level = s->function->level;
         reverse_code(s, mark);
     }
     if (block == ENTRY_BLOCK) {
@@ -212,6 +215,7 @@ bool x86_select(X86Function *function, Function *fn)
         survey_block(&s, block);
     create_blocks(&s);
     x86_locate_parameters(&s);
+    x86_choose_whole_values(&s);
     if (function->has_vectors)
         x86_choose_mask_sizes(&s);
     if (function_has(fn, ATTR_STACK_PROTECTOR))
@@ -222,6 +226,8 @@ bool x86_select(X86Function *function, Function *fn)
     if (!s.failed) {
         x86_complete_phis(&s);
         resolve_aliases(&s);
+        if (s.names_instructions && s.level == CPU_AVX512)
+            x86_limit_to_low_registers(s.machine);
         if (s.may_have_dead_code)
             remove_dead_instructions(s.machine);
     }

@@ -5,6 +5,7 @@
 #include "backend/x86/function.h"
 #include "ir/analysis/frequency.h"
 #include "ir/fold/builder.h"
+#include "ir/intrinsics/x86.h"
 
 #include <assert.h>
 
@@ -22,6 +23,7 @@ typedef struct ValueState {
     uint32_t epoch; /* the number of writes to memory before it in its block */
     uint32_t place; /* plus one: a slot's or long double's frame slot, a by-value parameter's offset, a phi's inputs */
     bool escapes;   /* something other than an address needs it */
+    bool is_whole;  /* see vector/whole_registers.c */
     uint8_t mask_size;
     uint8_t other_mask_sizes; /* a bit for each that a user has asked for */
 } ValueState;
@@ -31,7 +33,7 @@ typedef struct Selector {
     MachineFunction *machine;
     Function *fn;
     FeatureSet features;
-    CpuLevel level;
+    CpuLevel level; /* the function's, except as whole_registers.c says */
     Arena *scratch;
     Dominators dominators;
     LoopForest loops;
@@ -53,6 +55,7 @@ typedef struct Selector {
     Map hoisted_registers, predecessor_positions, tuple_results, converted_masks;
     uint32_t register_save_slot; /* of a variadic function, plus one */
     uint32_t stack_step;         /* by which rsp moves; 0 until it is needed */
+    bool names_instructions;     /* through intrinsics */
     bool may_have_dead_code, failed;
 } Selector;
 
@@ -174,6 +177,8 @@ const uint8_t *x86_constant_bytes(Selector *s, Value value, X86Size mask_size);
 Virtual x86_materialize(Selector *s, Value value, uint32_t part);
 /* Says that the last instruction can be repeated anywhere, and moves it out of a loop if that pays. */
 Virtual x86_hoist_constant(Selector *s);
+/* Whether a vector constant is better in a register than as an operand in memory. */
+bool x86_hoists_operands(const Selector *s);
 
 /* ---- values.c ---- */
 
@@ -190,6 +195,11 @@ static inline bool is_mask(Type type)
 static inline bool is_general(Type type)
 {
     return !is_vector(type) && !is_float(type);
+}
+
+static inline bool names_instruction(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_INTRINSIC && IS_AMONG(inst_of(fn, value)->detail, INTRINSICS_X86);
 }
 
 /* Of a scalar, or of a vector's lanes. */
@@ -244,6 +254,16 @@ bool x86_is_foldable_load(const Selector *s, Value value);
 /* x, if `value` is its complement. */
 Value x86_complemented(const Selector *s, Value value);
 void x86_report_unsupported(Selector *s, const char *what);
+
+/* ---- vector/whole_registers.c ---- */
+
+void x86_choose_whole_values(Selector *s);
+/* The level at which to select the instruction. */
+CpuLevel x86_level_for(const Selector *s, Value value);
+/* As its own registers hold it. */
+VectorShape x86_held_shape(const Selector *s, Value value);
+/* A part as the present level wants it, of the value whose registers start at `first`. */
+Virtual x86_part_at_level(Selector *s, Value value, Virtual first, uint32_t part);
 
 /* ---- address.c ---- */
 
@@ -350,8 +370,12 @@ void x86_convert_mask(Selector *s, Value mask);
 void x86_select_vector(Selector *s, Value value);
 /* One that an intrinsic names. */
 void x86_select_instruction(Selector *s, Value value);
+/* Only EVEX reaches the upper 16 vector registers, and some of those instructions have no such form. */
+void x86_limit_to_low_registers(MachineFunction *machine);
 /* `size` bytes of a vector or float from `offset` on, as the r/m operand of `user`. */
 Source x86_piece_source(Selector *s, Value value, uint32_t offset, X86Size size, X86Opcode user);
+/* The scalar, if the vector is that in its first lane and zeros, and only the root needs it; else NO_VALUE. */
+Value x86_only_lane(const Selector *s, Value vector);
 bool x86_is_memory_piece(const Selector *s, Value value);
 Virtual x86_use_mask_part(Selector *s, Value mask, X86Size lane, uint32_t part);
 

@@ -93,7 +93,7 @@ static Virtual registers_of(Selector *s, Value value)
 {
     ValueState *state = &s->values[value];
     if (!state->first) {
-        VectorShape shape = x86_shape_of(s, value);
+        VectorShape shape = x86_held_shape(s, value);
         uint32_t file = x86_file_of(s, type_of(s->fn, value));
         state->first = x86_new_register(s, file, shape.part);
         for (uint32_t part = 1; part < shape.count; part++)
@@ -105,7 +105,8 @@ static Virtual registers_of(Selector *s, Value value)
 
 Virtual x86_use_part(Selector *s, Value value, uint32_t part)
 {
-    if (s->values[value].first)
+    bool may_differ_in_shape = s->level != s->function->level || s->values[value].is_whole;
+    if (s->values[value].first && !may_differ_in_shape)
         return s->values[value].first + part;
     while (opcode_has(op_of(s->fn, value), TRAIT_CONVERSION) && changes_nothing(s, value)) {
         /* The operand has gained the conversion's users, so none of its own can absorb it. */
@@ -115,7 +116,7 @@ Virtual x86_use_part(Selector *s, Value value, uint32_t part)
     bool is_in_register = op_of(s->fn, value) == OP_PARAM && !s->values[value].place;
     if (is_floating(s->fn, value) && !is_in_register)
         return x86_materialize(s, value, part);
-    return registers_of(s, value) + part;
+    return x86_part_at_level(s, value, registers_of(s, value), part);
 }
 
 Virtual x86_use_extended(Selector *s, Value value, bool is_signed, X86Size size)

@@ -73,6 +73,9 @@ static bool fits(const Selector *s, const Call *call, const X86Row *row)
     const Function *fn = s->fn;
     if (row->traits & VECTOR_INDEX)
         return fits_indexed(s, call, row);
+    /* A row that takes a direction cannot be quiet without one. */
+    if (row->traits & ROUNDS && call->use.rounding == (X86_ROUND_QUIETLY | X86_ROUND_BY_MODE))
+        return false;
     if ((row->operands[0].kind == KIND_MASK) != call->use.gives_mask)
         return false;
     uint32_t taken = 0;
@@ -149,6 +152,11 @@ static Source source_of(Selector *s, const Request *request, X86OperandForm form
         return in_register(whole(s, value));
     if (is_general(type))
         return x86_source_of(s, value, form.kind == KIND_GPR ? request->size : form.kind);
+    Value only = x86_only_lane(s, value);
+    bool reads_one_lane = only && form.kind != KIND_XMM && !(x86_rows[request->opcode].traits & REGISTER_ONLY) &&
+                          request->length <= element_size(type_of(s->fn, only)) + (form.kind - KIND_VECTOR);
+    if (reads_one_lane && x86_is_foldable_load(s, only))
+        return in_memory(x86_match_address(s, operand(s->fn, only, 0)));
     return x86_piece_source(s, value, 0, x86_shape_of(s, value).part, request->opcode);
 }
 
@@ -246,15 +254,36 @@ static Virtual emit_indexed(Selector *s, const Call *call, X86Opcode opcode)
     return x86_emit_indexed_access(s, &access);
 }
 
+/* Of a machine instruction. */
+static bool lacks_evex_form(const MachineInstruction *instruction)
+{
+    uint32_t opcode = x86_opcode_of(instruction);
+    if (opcode == PSEUDO_GATHER)
+        return instruction->operands[1].size != ROLE_MASK;
+    return opcode < X86_ROW_COUNT && x86_rows[opcode].traits & V_NAMED && !(x86_rows[opcode].forms & EVEX);
+}
+
+void x86_limit_to_low_registers(MachineFunction *machine)
+{
+    for (uint32_t i = 0; i < machine->blocks.count; i++) {
+        for_each_instruction (&machine->blocks.at[i], instruction) {
+            if (!lacks_evex_form(instruction))
+                continue;
+            for_each_machine_operand (instruction, operand) {
+                if (operand->kind == OPERAND_REGISTER && machine->values.at[operand->value].file == FILE_VECTOR)
+                    machine->values.at[operand->value].stays_low = true;
+            }
+        }
+    }
+}
+
 void x86_select_instruction(Selector *s, Value value)
 {
     Call call = read_call(s->fn, value);
     X86Opcode opcode = find_row(s, &call);
     if (!opcode)
         return;
-    const X86Row *row = &x86_rows[opcode];
-    s->function->keeps_to_vex_registers |= row->traits & V_NAMED && !(row->forms & EVEX);
-    Virtual result = (row->traits & VECTOR_INDEX ? emit_indexed : emit_row)(s, &call, opcode);
+    Virtual result = (x86_rows[opcode].traits & VECTOR_INDEX ? emit_indexed : emit_row)(s, &call, opcode);
     if (call.use.gives_mask)
         x86_define_part(s, value, 0, result);
     else if (type_of(s->fn, value) != TYPE_VOID)

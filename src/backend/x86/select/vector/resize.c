@@ -55,28 +55,6 @@ VectorShape x86_register_shape(const Selector *s, Type type)
         .lanes = 2 * shape.lanes, .count = shape.count / 2, .lane = shape.lane, .part = shape.part + 1};
 }
 
-Virtual x86_use_whole_register(Selector *s, Value value, uint32_t index)
-{
-    Type type = type_of(s->fn, value);
-    X86Size part = x86_shape_of_type(s->level, type).part;
-    if (x86_register_shape(s, type).part == part)
-        return x86_use_part(s, value, index);
-    Virtual low = x86_use_part(s, value, 2 * index), high = x86_use_part(s, value, 2 * index + 1);
-    return x86_concatenate(s, low, high, part);
-}
-
-void x86_define_whole_register(Selector *s, Value value, uint32_t index, Virtual reg)
-{
-    Type type = type_of(s->fn, value);
-    X86Size part = x86_shape_of_type(s->level, type).part;
-    if (x86_register_shape(s, type).part == part) {
-        x86_define_part(s, value, index, reg);
-        return;
-    }
-    for (uint32_t half = 0; half < 2; half++)
-        x86_define_part(s, value, 2 * index + half, x86_extract_piece(s, reg, part + 1, half << part, part));
-}
-
 static X86Opcode extension_opcode(X86Size from, X86Size to, bool is_signed)
 {
     static const X86Opcode by_steps[] = {[1] = X86_PMOVSXBW, [2] = X86_PMOVSXBD, [3] = X86_PMOVSXBQ};
@@ -178,10 +156,24 @@ static X86Opcode conversion_opcode(Opcode op, X86Size from, X86Size to)
     }
 }
 
+/* The comparisons of AVX2 give a vector in one step, but only in the low registers. Returns 0 if they do not serve. */
+static Virtual compare_without_mask(Selector *s, Value mask, VectorShape shape)
+{
+    if (!s->names_instructions || s->level != CPU_AVX512 || shape.part > SIZE_256 || !is_absorbable(s, mask, OP_ICMP))
+        return 0;
+    Predicate predicate = inst_of(s->fn, mask)->detail;
+    Value x = operand(s->fn, mask, predicate == ICMP_SLT), y = operand(s->fn, mask, predicate != ICMP_SLT);
+    if (!IS_AMONG(predicate, ICMP_EQ, ICMP_SGT, ICMP_SLT) || x86_shape_of(s, x).lane != shape.lane)
+        return 0;
+    Request request = {.opcode = (predicate == ICMP_EQ ? X86_PCMPEQB : X86_PCMPGTB) + shape.lane};
+    return x86_emit_lanewise(s, request, x, y, 0);
+}
+
 static Parts extend_mask(Selector *s, Value mask, VectorShape shape)
 {
     Parts parts = new_parts(s, shape);
-    for (uint32_t i = 0; i < shape.count; i++) {
+    parts.at[0] = compare_without_mask(s, mask, shape);
+    for (uint32_t i = parts.at[0] != 0; i < shape.count; i++) {
         parts.at[i] = x86_use_mask_part(s, mask, shape.lane, i);
         if (s->level == CPU_AVX512)
             parts.at[i] = x86_emit_vector_unary(s, X86_PMOVM2B + shape.lane, shape.part, parts.at[i], 0);

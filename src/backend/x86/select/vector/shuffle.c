@@ -7,11 +7,12 @@ enum { REPEAT_LOW_HALF = 0x44, EXCHANGE_HALVES = 0x4e, EXCHANGE_MIDDLE = 0xd8 };
 
 static Virtual broadcast(Selector *s, VectorShape shape, Virtual x)
 {
-    if (s->level > CPU_BASELINE)
+    if (has_feature(s->features, FEATURE_AVX2))
         return x86_emit_vector_unary(s, X86_PBROADCASTB + shape.lane, shape.part, x, 0);
     for (X86Size lane = shape.lane; lane < SIZE_32; lane++)
         x = x86_emit_vector(s, X86_PUNPCKLBW + lane, SIZE_128, x, x);
-    return x86_emit_vector_unary(s, X86_PSHUFD, SIZE_128, x, shape.lane == SIZE_64 ? REPEAT_LOW_HALF : 0);
+    x = x86_emit_vector_unary(s, X86_PSHUFD, SIZE_128, x, shape.lane == SIZE_64 ? REPEAT_LOW_HALF : 0);
+    return shape.part == SIZE_256 ? x86_concatenate(s, x, x, SIZE_128) : x;
 }
 
 Virtual x86_broadcast_general(Selector *s, VectorShape shape, Virtual x)
@@ -23,9 +24,11 @@ Virtual x86_broadcast_general(Selector *s, VectorShape shape, Virtual x)
 
 static Virtual splat_part(Selector *s, VectorShape shape, Value x)
 {
+    X86Opcode load = X86_PBROADCASTB + shape.lane;
+    if (!x86_has_row(s->features, load))
+        load = X86_BROADCASTSS + (shape.lane == SIZE_64);
     if (s->level > CPU_BASELINE && x86_is_foldable_load(s, x))
-        return EMIT(s, X86_PBROADCASTB + shape.lane, .length = shape.part,
-                    .rm = in_memory(x86_match_address(s, operand(s->fn, x, 0))));
+        return EMIT(s, load, .length = shape.part, .rm = in_memory(x86_match_address(s, operand(s->fn, x, 0))));
     return (is_general(type_of(s->fn, x)) ? x86_broadcast_general : broadcast)(s, shape, use(s, x));
 }
 
@@ -124,7 +127,7 @@ static Virtual insert_lane(Selector *s, VectorShape shape, Virtual reg, Value x,
     return EMIT(s, X86_INSERTPS, .in = {reg}, .rm = x86_source_of(s, x, SIZE_32), .immediate = lane << 4);
 }
 
-/* The other lanes hold anything. */
+/* The other lanes hold anything; but zeros, if a lane of 4 or 8 bytes comes from memory or from a general register. */
 static Virtual in_first_lane(Selector *s, Value x, X86Size lane)
 {
     if (lane >= SIZE_32 && x86_is_foldable_load(s, x))
@@ -132,6 +135,35 @@ static Virtual in_first_lane(Selector *s, Value x, X86Size lane)
     if (!is_general(type_of(s->fn, x)))
         return use(s, x);
     return x86_emit_unary(s, lane == SIZE_64 ? X86_MOVQ_IN : X86_MOVD_IN, 0, use(s, x));
+}
+
+Value x86_only_lane(const Selector *s, Value vector)
+{
+    const Function *fn = s->fn;
+    if (is_absorbable(s, vector, OP_BITCAST))
+        vector = operand(fn, vector, 0);
+    for (uint32_t lane = type_lanes(type_of(fn, vector)); lane--; vector = operand(fn, vector, 0)) {
+        if ((vector != s->root && !is_absorbable(s, vector, OP_INSERT)) ||
+            !const_equals(fn, operand(fn, vector, 2), lane))
+            return NO_VALUE;
+        if (!lane)
+            return operand(fn, vector, 1);
+        if (!const_equals(fn, operand(fn, vector, 1), 0))
+            break;
+    }
+    return NO_VALUE;
+}
+
+/* A first lane that nothing else in the vector matters beside. */
+static Value lone_first_lane(const Selector *s, Value insert, VectorShape shape)
+{
+    const Function *fn = s->fn;
+    if (shape.count > 1 || shape.part > SIZE_128)
+        return NO_VALUE;
+    if (op_of(fn, operand(fn, insert, 0)) == OP_UNDEF && const_equals(fn, operand(fn, insert, 2), 0))
+        return operand(fn, insert, 1);
+    Value only = shape.lane >= SIZE_32 ? x86_only_lane(s, insert) : NO_VALUE;
+    return only && (is_general(type_of(fn, only)) || x86_is_foldable_load(s, only)) ? only : NO_VALUE;
 }
 
 void x86_select_insert(Selector *s, Value value)
@@ -145,8 +177,9 @@ void x86_select_insert(Selector *s, Value value)
         x86_load_value(s, value, temporary);
         return;
     }
-    if (op_of(fn, vector) == OP_UNDEF && const_equals(fn, lane, 0) && shape.count == 1 && shape.part <= SIZE_128) {
-        x86_define_part(s, value, 0, in_first_lane(s, x, shape.lane));
+    Value lone = lone_first_lane(s, value, shape);
+    if (lone) {
+        x86_define_part(s, value, 0, in_first_lane(s, lone, shape.lane));
         return;
     }
     Parts parts = x86_use_parts(s, vector);
@@ -193,6 +226,13 @@ static bool is_made_of_runs(const Shuffle *shuffle, const int32_t *lanes, uint32
     return true;
 }
 
+static bool are_all_unused(const int32_t *lanes, uint32_t count)
+{
+    while (count && lanes[count - 1] == ANY_LANE)
+        count--;
+    return !count;
+}
+
 static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lanes, uint32_t count)
 {
     VectorShape shape = shuffle->shape;
@@ -202,6 +242,8 @@ static Virtual join_runs(Selector *s, const Shuffle *shuffle, const int32_t *lan
         return x86_extract_piece(s, source_register(s, shuffle, (uint32_t)start / shape.lanes), shape.part,
                                  (uint32_t)start % shape.lanes << shape.lane, size);
     Virtual low = join_runs(s, shuffle, lanes, count / 2);
+    if (size > SIZE_128 && are_all_unused(lanes + count / 2, count / 2))
+        return x86_emit_vector_unary(s, X86_MOVAPS, size, low, 0);
     bool appends_second = shape.count == 1 && size == shape.part + 1 && shape.part >= SIZE_128 &&
                           run_start(lanes + count / 2, count / 2) == (int32_t)shape.lanes;
     if (appends_second && x86_is_foldable_load(s, shuffle->operands[1]))

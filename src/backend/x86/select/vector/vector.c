@@ -7,7 +7,8 @@ enum { EVEN_LANES = 0x88, ODD_LANES = 0xdd, INTERLEAVE_HALVES = 0xd8 };
 
 bool x86_is_memory_piece(const Selector *s, Value value)
 {
-    return (is_constant(s->fn, value) && !const_equals(s->fn, value, 0)) || x86_is_foldable_load(s, value);
+    bool is_pooled = is_constant(s->fn, value) && !const_equals(s->fn, value, 0) && !x86_hoists_operands(s);
+    return is_pooled || x86_is_foldable_load(s, value);
 }
 
 /* Whether the r/m operand reads no more than `size` bytes, and can do so at this alignment. */
@@ -35,7 +36,7 @@ Source x86_piece_source(Selector *s, Value value, uint32_t offset, X86Size size,
     VectorShape shape = x86_shape_of(s, value);
     if (is_const(fn, value))
         return x86_splat_source(s, user, size, shape.lane, immediate_of(fn, value));
-    if (op_of(fn, value) == OP_WIDE_CONST && can_read_memory(s, row, size, 16))
+    if (op_of(fn, value) == OP_WIDE_CONST && !x86_hoists_operands(s) && can_read_memory(s, row, size, 16))
         return in_memory(x86_pooled_constant(s, x86_constant_bytes(s, value, 0) + offset, 1U << size));
     if (x86_is_foldable_load(s, value)) {
         Address address = address_plus(x86_match_address(s, operand(fn, value, 0)), offset);
