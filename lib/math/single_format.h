@@ -110,6 +110,18 @@ INLINE real asin_polynomial(real x)
     return p * x + 0x1.5555cap-3F;
 }
 
+/* (tanh(t) - t) / t^3 with x = t^2, for x in [0, 1]; error 2^-27.9. */
+INLINE real tanh_polynomial(real x)
+{
+    real p = -0x1.7bd5dp-12F;
+    p = p * x + 0x1.2f5c6ap-9F;
+    p = p * x - 0x1.04f55p-7F;
+    p = p * x + 0x1.603af8p-6F;
+    p = p * x - 0x1.b96a7p-5F;
+    p = p * x + 0x1.110c34p-3F;
+    return p * x - 0x1.55553ep-2F;
+}
+
 /* erf(t) / t - 1 with x = t^2, for x in [0, 1]; error 2^-29.4. */
 INLINE real erf_polynomial(real x)
 {

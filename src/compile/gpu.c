@@ -15,6 +15,7 @@ typedef enum {
     CONVENTION,
     BULK_MEMORY,
     VECTOR_MEMORY,
+    PACK_HALVES,
     ADDRESS_SPACES,
     PRIVATE_ATOMICS,
     READ_ONLY,
@@ -35,6 +36,7 @@ static void complete_module(Job *job)
     Array(bool) is_specialized = {0};
 
     leave_formatting_to_host(module);
+    choose_gpu_math(module);
     remove_unused_globals(module);
     for (bool has_grown = true; has_grown;) {
         array_extend_zeroed(&scratch, &is_specialized, module->globals.count);
@@ -66,6 +68,7 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [CONVENTION] = {"gpu-convention", .try_rewrite = apply_gpu_convention},
     [BULK_MEMORY] = {"bulk-memory", .try_rewrite = expand_bulk_memory},
     [VECTOR_MEMORY] = {"vector-memory", .try_rewrite = expand_vector_memory},
+    [PACK_HALVES] = {"pack-halves", .try_rewrite = pack_halves},
     [ADDRESS_SPACES] = {"address-spaces", .try_rewrite = infer_address_spaces},
     [PRIVATE_ATOMICS] = {"private-atomics", .try_rewrite = guard_private_atomics},
     [READ_ONLY] = {"read-only", .try_rewrite = mark_read_only_loads},
@@ -87,6 +90,7 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private)
         clean_up_function(fn, optimizer);
     bool has_changed = run(job, fn, BULK_MEMORY);
     has_changed |= run(job, fn, VECTOR_MEMORY);
+    has_changed |= run(job, fn, PACK_HALVES);
     has_changed |= run(job, fn, ADDRESS_SPACES);
     if (may_be_private && run(job, fn, PRIVATE_ATOMICS))
         has_changed |= run(job, fn, ADDRESS_SPACES);

@@ -26,4 +26,7 @@ void define_service_variables(Module *module);
 /* Before printf is linked: leaves the formatting to the host where the program cannot tell. */
 void leave_formatting_to_host(Module *module);
 
+/* Before the library is linked: lets estimating instructions do for the calls of <math.h> that allow it. */
+void choose_gpu_math(Module *module);
+
 #endif

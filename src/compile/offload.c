@@ -45,6 +45,7 @@ static void link_pieces(Linker *linker)
             link_if_calling_back(linker->library, linker->module->arena, global);
     }
     leave_formatting_to_host(linker->module);
+    choose_gpu_math(linker->module);
     omp_specialize(linker->module);
 }
 

@@ -128,7 +128,18 @@ static AddressSpace space_accessed(const Function *fn, Value access)
     return type_space(type_of(fn, left_of(fn, access)));
 }
 
-/* Floating-point atomics in hardware fail on some kinds of global memory, so there a loop is the default. */
+/* Floating-point atomics in hardware fail on fine-grained and remote memory, which a pointer may always name. CDNA 3
+ * and RDNA 4 cure that for any scope but the system's, and keep subnormal numbers. */
+static bool adds_in_any_memory(const Function *fn, Value atomic)
+{
+    const AmdProcessor *processor = fn->module->target.processor;
+    if (inst_of(fn, atomic)->access.scope == SCOPE_SYSTEM)
+        return false;
+    if (processor->family == AMD_RDNA4)
+        return type_of(fn, atomic) == TYPE_F32;
+    return processor->family == AMD_CDNA3;
+}
+
 static bool has_atomic_instruction(const Function *fn, Value atomic)
 {
     Type type = type_of(fn, atomic);
@@ -138,8 +149,8 @@ static bool has_atomic_instruction(const Function *fn, Value atomic)
         return type_size(type) >= 4;
     if (!is_float(type) || operation == ATOMIC_XCHG)
         return operation != ATOMIC_NAND;
-    if (space_accessed(fn, atomic) != SPACE_SHARED || operation == ATOMIC_FSUB)
-        return false;
+    if (space_accessed(fn, atomic) != SPACE_SHARED)
+        return operation == ATOMIC_FADD && adds_in_any_memory(fn, atomic);
     return type == TYPE_F32 || operation != ATOMIC_FADD || amd_has(fn->module->target.processor, DS_ADD_F64);
 }
 
@@ -155,6 +166,14 @@ static void exchange_instead(Function *fn, Value store)
     remove_value(fn, store);
 }
 
+static void add_negative_instead(Function *fn, Value atomic)
+{
+    Builder b = builder_before(fn, atomic);
+    Value negative = build_unary(&b, OP_FNEG, right_of(fn, atomic));
+    set_operand(fn, atomic, 1, negative);
+    inst_of(fn, atomic)->access.operation = ATOMIC_FADD;
+}
+
 static void expand_atomics(Function *fn)
 {
     for (Value value = 1; value < fn->value_count; value++) {
@@ -163,7 +182,11 @@ static void expand_atomics(Function *fn)
             exchange_instead(fn, value);
     }
     for (Value value = 1; value < fn->value_count; value++) {
-        if (is_atomic_update(fn, value) && block_of(fn, value) && !has_atomic_instruction(fn, value))
+        if (!is_atomic_update(fn, value) || !block_of(fn, value))
+            continue;
+        if (op_of(fn, value) == OP_ATOMIC_RMW && inst_of(fn, value)->access.operation == ATOMIC_FSUB)
+            add_negative_instead(fn, value);
+        if (!has_atomic_instruction(fn, value))
             expand_atomic(fn, value);
     }
 }

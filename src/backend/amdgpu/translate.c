@@ -100,6 +100,15 @@ static Value translate_geometry(Builder *b, uint32_t builtin)
     }
 }
 
+/* The instructions take an angle in turns, and on CDNA one of at most 256. */
+static Value estimate_wave(Builder *b, uint32_t builtin, Value angle)
+{
+    const double turns_per_radian = 0.15915494309189535;
+    Value turns = build_binary(b, OP_FMUL, angle, const_float(b->fn, TYPE_F32, turns_per_radian));
+    Value beyond_whole = build_binary(b, OP_FSUB, turns, build_unary(b, OP_RINT, turns));
+    return build_amdgcn(b, builtin, TYPE_F32, VALUES(beyond_whole));
+}
+
 /* An integer result may be wider than the builtin's. */
 static Value translate_builtin(Builder *b, Value call)
 {
@@ -110,6 +119,11 @@ static Value translate_builtin(Builder *b, Value call)
     if (builtin >= AMDGCN_WORKITEM_ID_X && builtin <= AMDGCN_GRID_SIZE_Z)
         return translate_geometry(b, builtin);
     switch (builtin) {
+    case INTRINSIC_ESTIMATE_EXP2: return build_amdgcn(b, AMDGCN_EXP2F, TYPE_F32, VALUES(operands.at[0]));
+    case INTRINSIC_ESTIMATE_LOG2: return build_amdgcn(b, AMDGCN_LOGF, TYPE_F32, VALUES(operands.at[0]));
+    case INTRINSIC_ESTIMATE_RECIPROCAL: return build_amdgcn(b, AMDGCN_RCPF, TYPE_F32, VALUES(operands.at[0]));
+    case INTRINSIC_ESTIMATE_SINE: return estimate_wave(b, AMDGCN_SINF, operands.at[0]);
+    case INTRINSIC_ESTIMATE_COSINE: return estimate_wave(b, AMDGCN_COSF, operands.at[0]);
     case AMDGCN_WAVEFRONTSIZE: return const_bits(fn, TYPE_I32, target_wave_size(fn->module->target));
     case AMDGCN_IS_SHARED: return build_intrinsic(b, INTRINSIC_IS_SHARED, TYPE_I1, operands);
     case AMDGCN_IS_PRIVATE: return build_intrinsic(b, INTRINSIC_IS_PRIVATE, TYPE_I1, operands);

@@ -25,6 +25,8 @@ bool apply_gpu_convention(Function *fn);
 bool expand_bulk_memory(Function *fn);
 /* Leaves no masked access, gather, scatter, or atomic on a vector. */
 bool expand_vector_memory(Function *fn);
+/* Turns arithmetic on vectors of halves into intrinsics on pairs. */
+bool pack_halves(Function *fn);
 /* Sets FLAG_INVARIANT on a kernel's loads through restrict arguments that it never writes through. */
 bool mark_read_only_loads(Function *fn);
 /* Leaves no i128, and vectors only in parameters, constants, loads, stores, calls, intrinsics, returns, and OP_EXTRACT

@@ -55,11 +55,21 @@ static PtxRegister as_half(Emitter *e, Value x)
     return half;
 }
 
+static const char *mnemonic_for(const Inst *inst)
+{
+    bool may_estimate = inst->type == TYPE_F32 && inst->flags & FLAG_REASSOCIATE;
+    if (may_estimate && inst->op == OP_FDIV)
+        return "div.full.ftz.f";
+    if (may_estimate && inst->op == OP_SQRT)
+        return "sqrt.approx.ftz.f";
+    return instructions[inst->op].mnemonic;
+}
+
 static void emit_from_table(Emitter *e, Value value, PtxRegister result)
 {
     const Function *fn = e->fn;
     ValueList x = operands_of(fn, value);
-    const char *mnemonic = instructions[op_of(fn, value)].mnemonic;
+    const char *mnemonic = mnemonic_for(inst_of(fn, value));
     OperandWidths shape = instructions[op_of(fn, value)].shape;
     uint32_t bits = register_bits(type_of(fn, value));
     assert(mnemonic && bits <= 64);

@@ -40,10 +40,35 @@ static void emit_read_first_lane(Emitter *e, Value value, const Value *x)
     ptx_statement(e, "shfl.sync.idx.b32 %r, %v, %r, 31, %r", register_of(e, value), x[1], lane, mask);
 }
 
+/* Those that are one instruction, with the same operands. */
+static const char *const mnemonics[FIRST_AMDGCN_INTRINSIC] = {
+    [INTRINSIC_ESTIMATE_EXP2] = "ex2.approx.ftz.f32",       [INTRINSIC_ESTIMATE_LOG2] = "lg2.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_RECIPROCAL] = "rcp.approx.ftz.f32", [INTRINSIC_ESTIMATE_SINE] = "sin.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_COSINE] = "cos.approx.ftz.f32",     [INTRINSIC_ADD_HALVES] = "add.rn.f16x2",
+    [INTRINSIC_MULTIPLY_HALVES] = "mul.rn.f16x2",           [INTRINSIC_FUSE_HALVES] = "fma.rn.f16x2",
+};
+
+/* Pairs of halves have no immediate form. */
+static void emit_by_mnemonic(Emitter *e, Value value, const char *mnemonic)
+{
+    PtxRegister sources[3];
+    ValueList operands = operands_of(e->fn, value);
+    for (uint32_t i = 0; i < operands.count; i++)
+        sources[i] = register_of(e, operands.at[i]);
+    ptx_write(e, "\t%s %r", mnemonic, register_of(e, value));
+    for (uint32_t i = 0; i < operands.count; i++)
+        ptx_write(e, ", %r", sources[i]);
+    ptx_write(e, ";\n");
+}
+
 void emit_intrinsic(Emitter *e, Value value)
 {
     Intrinsic intrinsic = (Intrinsic)inst_of(e->fn, value)->detail;
     const Value *x = operands_of(e->fn, value).at;
+    if (intrinsic < FIRST_AMDGCN_INTRINSIC && mnemonics[intrinsic]) {
+        emit_by_mnemonic(e, value, mnemonics[intrinsic]);
+        return;
+    }
     switch (intrinsic) {
     case INTRINSIC_TRAP: ptx_statement(e, "trap"); break;
     case INTRINSIC_DEBUG_TRAP: ptx_statement(e, "brkpt"); break;

@@ -13,6 +13,7 @@
 #define BOOL {TYPE_I1, 0}
 #define U32 {TYPE_I32, 0}
 #define U64 {TYPE_I64, 0}
+#define FLOAT {TYPE_F32, 0}
 #define POINTER {TYPE_PTR, 0}
 #define CONSTANT {TYPE_I32, OPERAND_CONSTANT}
 #define MNEMONIC {TYPE_I8 | X86_MNEMONIC_SIZE << 8, 0}
@@ -92,6 +93,16 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
                         {NOTHING},
                         INTRINSIC_READS | INTRINSIC_WRITES | INTRINSIC_NORETURN,
                         ON_GPUS},
+    [INTRINSIC_ESTIMATE_EXP2] = {"__builtin_heddle_estimate_exp2", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ESTIMATE_LOG2] = {"__builtin_heddle_estimate_log2", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ESTIMATE_RECIPROCAL] =
+        {"__builtin_heddle_estimate_reciprocal", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ESTIMATE_SINE] = {"__builtin_heddle_estimate_sine", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ESTIMATE_COSINE] = {"__builtin_heddle_estimate_cosine", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ADD_HALVES] = {"__builtin_heddle_add_halves", NULL, U32, {U32, U32}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_MULTIPLY_HALVES] =
+        {"__builtin_heddle_multiply_halves", NULL, U32, {U32, U32}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_FUSE_HALVES] = {"__builtin_heddle_fuse_halves", NULL, U32, {U32, U32, U32}, INTRINSIC_ROUNDS, ON_GPUS},
 };
 
 uint32_t intrinsic_count(void)

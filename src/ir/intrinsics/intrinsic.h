@@ -48,6 +48,16 @@ typedef enum {
     INTRINSIC_SLEEP,                  /* a hint inside a spin loop */
     INTRINSIC_CLOCK,                  /* i64 nanoseconds */
     INTRINSIC_EXIT,                   /* ends the thread; followed by OP_UNREACHABLE */
+    /* Of a float, by one instruction. Subnormal numbers count as zero. */
+    INTRINSIC_ESTIMATE_EXP2,
+    INTRINSIC_ESTIMATE_LOG2,
+    INTRINSIC_ESTIMATE_RECIPROCAL,
+    INTRINSIC_ESTIMATE_SINE,
+    INTRINSIC_ESTIMATE_COSINE,
+    /* Each i32 holds two halves. */
+    INTRINSIC_ADD_HALVES,
+    INTRINSIC_MULTIPLY_HALVES,
+    INTRINSIC_FUSE_HALVES, /* a * b + c */
 
     FIRST_AMDGCN_INTRINSIC /* the rows of ir/intrinsics/amdgcn.h follow */
 } Intrinsic;

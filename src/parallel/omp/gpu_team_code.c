@@ -84,6 +84,16 @@ static void find_shared_slots(TeamCode *code)
     }
 }
 
+/* What is still only declared comes from the bundled library, where such a function is one of <math.h>. */
+static bool takes_only_numbers(const Function *fn, Value call)
+{
+    for (uint32_t i = 1; i < operand_count(fn, call); i++) {
+        if (is_pointer(type_of(fn, operand(fn, call, i))))
+            return false;
+    }
+    return operand_count(fn, call) > 1 && is_float(type_of(fn, operand(fn, call, 1)));
+}
+
 static Role role_of_call(const Function *fn, Value call)
 {
     const Global *callee = direct_callee(fn, call);
@@ -94,8 +104,7 @@ static Role role_of_call(const Function *fn, Value call)
     const char *name = callee->name->text;
     if (strcmp(name, "omp_get_team_num") == 0 || strcmp(name, "omp_get_num_teams") == 0)
         return COMPUTES;
-    bool is_math = callee->sets_only_errno || (callee->attributes & ATTR_NO_MEMORY && strncmp(name, "omp_", 4) != 0);
-    return is_math ? COMPUTES : UNSUITED;
+    return takes_only_numbers(fn, call) ? COMPUTES : UNSUITED;
 }
 
 static Role role_of(const TeamCode *code, Value value)

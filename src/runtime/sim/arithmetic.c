@@ -1,4 +1,5 @@
 /* The values of lane operations. The choice of operation is made once, outside the loop over lanes. */
+#include "runtime/sim/estimates.h"
 #include "runtime/sim/floats.h"
 #include "runtime/sim/lanes.h"
 
@@ -229,10 +230,17 @@ static void convert_integers_to_floats(const Operation *op, Loop loop)
     EACH(float_bits(is_signed ? (double)sign_extend(A, bits) : (double)(A & mask), op->result));
 }
 
+static void compute_estimates(const Operation *op, Loop loop)
+{
+    EACH(f32_bits(estimate_float(op, f32_value(A), op->code == LANE_DIVIDE ? f32_value(B) : 0)));
+}
+
 static void compute_floats(const Operation *op, Loop loop)
 {
     if (!lane_type_is_float(op->type))
         convert_integers_to_floats(op, loop);
+    else if (op->type.bits == 32 && op->estimate)
+        compute_estimates(op, loop);
     else if (op->type.bits == 32)
         compute_floats_of_type(op, loop, (LaneType){NUMBER_FLOAT, 32});
     else if (op->type.bits == 64)

@@ -139,6 +139,8 @@ typedef uint64_t LaneFunction(uint64_t a, uint64_t b, uint64_t c, uint64_t d);
         return __VA_ARGS__;                                              \
     }
 
+typedef enum { NO_ESTIMATE, ESTIMATE_AS_NVIDIA, ESTIMATE_AS_AMD } Estimate;
+
 typedef struct Operation {
     uint8_t code; /* LaneOpcode */
     uint8_t source_count;
@@ -146,10 +148,11 @@ typedef struct Operation {
     uint8_t rounding;
     uint8_t condition;
     bool wraps : 1;
-    bool saturates : 1; /* integers to their range, floats to [0, 1] */
-    bool flushes : 1;   /* subnormal sources and results to zero */
-    bool keeps_nan : 1; /* minimum and maximum */
-    bool paired : 1;    /* two 16-bit values side by side */
+    bool saturates : 1;   /* integers to their range, floats to [0, 1] */
+    bool flushes : 1;     /* subnormal sources and results to zero */
+    bool keeps_nan : 1;   /* minimum and maximum */
+    bool paired : 1;      /* two 16-bit values side by side */
+    uint8_t estimate : 2; /* Estimate; for a float of 32 bits */
     LaneFunction *custom;
 } Operation;
 

@@ -207,7 +207,9 @@ void select_float(Selector *s, Value value)
     for (uint32_t i = 0; i < operands.count; i++)
         sources[i] = op == OP_FDIV ? plain_float_source(s, operands.at[i]) : float_source(s, operands.at[i]);
 
-    if (op == OP_SQRT) {
+    if (op == OP_SQRT && flags_of(fn, value) & FLAG_REASSOCIATE && type == TYPE_F32) {
+        hold(s, value, vector_unary(s, V_SQRT_F32, 1, sources[0]));
+    } else if (op == OP_SQRT) {
         select_root(s, value, sources[0]);
     } else if (op == OP_FDIV && flags_of(fn, value) & FLAG_REASSOCIATE && width == 1) {
         hold(s, value, product(s, sources[0], vector_unary(s, V_RCP_F32, 1, sources[1])));

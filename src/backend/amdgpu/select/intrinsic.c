@@ -187,6 +187,22 @@ static void select_space_test(Selector *s, Value value, AddressSpace space)
     hold(s, value, vector_compare(s, V_CMP_EQ_U32, aperture(s, space), word_of(s, operand(s->fn, value, 0), 1)));
 }
 
+static void select_halves(Selector *s, Value value, AmdOpcode opcode)
+{
+    ValueList operands = operands_of(s->fn, value);
+    Source sources[3];
+    Draft draft;
+
+    for (uint32_t i = 0; i < operands.count; i++)
+        sources[i] = unflagged(in_vgpr(s, word_of(s, operands.at[i], 0)));
+    draft_begin(&draft, s);
+    draft_code(&draft, opcode)->instruction.op_sel_hi = (uint8_t)low_bits_mask(operands.count);
+    hold(s, value, draft_define(&draft, FIELD_DST, VECTOR_FILE, 1, 0));
+    for (uint32_t i = 0; i < operands.count; i++)
+        draft_read(&draft, i, sources[i]);
+    draft_commit(&draft, arithmetic_flags(s));
+}
+
 void select_intrinsic(Selector *s, Value value)
 {
     const Function *fn = s->fn;
@@ -219,6 +235,9 @@ void select_intrinsic(Selector *s, Value value)
         break;
     case INTRINSIC_IS_SHARED: select_space_test(s, value, SPACE_SHARED); break;
     case INTRINSIC_IS_PRIVATE: select_space_test(s, value, SPACE_PRIVATE); break;
+    case INTRINSIC_ADD_HALVES: select_halves(s, value, V_PK_ADD_F16); break;
+    case INTRINSIC_MULTIPLY_HALVES: select_halves(s, value, V_PK_MUL_F16); break;
+    case INTRINSIC_FUSE_HALVES: select_halves(s, value, V_PK_FMA_F16); break;
     case INTRINSIC_SLEEP: emit_simple(s, S_SLEEP, 2); break;
     case INTRINSIC_CLOCK: select_clock(s, value); break;
     case INTRINSIC_EXIT:

@@ -166,7 +166,7 @@ typedef struct Family {
     uint8_t code, then; /* LaneOpcode; `then` is 0 if there is no second step */
     uint8_t unit, numbers;
     uint8_t rounding;
-    bool is_reversed, keeps_nan, flushes;
+    bool is_reversed, keeps_nan, flushes, estimates;
     bool tests_result, reads_scc;
     LaneFunction *function, *flag;
     LaneFunction *signed_flag; /* in place of `flag`, for signed types */
@@ -341,8 +341,8 @@ static const Family families[] = {
     {"RCP_IFLAG", LANE_RECIPROCAL, .flushes = true},
     {"RSQ", LANE_RECIPROCAL_ROOT, .flushes = true},
     {"SQRT", LANE_SQUARE_ROOT, .flushes = true},
-    {"EXP", LANE_EXP2, .flushes = true},
-    {"LOG", LANE_LOG2, .flushes = true},
+    {"EXP", LANE_EXP2, .flushes = true, .estimates = true},
+    {"LOG", LANE_LOG2, .flushes = true, .estimates = true},
     {"SIN", MIXING(amd_sine)},
     {"COS", MIXING(amd_cosine)},
     {"DIV_SCALE", MIXING(amd_divide_scale), .flag = amd_divide_scale_flag},
@@ -441,6 +441,7 @@ static void follow_family(const Family *family, const Mnemonic *mnemonic, const 
                     family->rounding,
                     .wraps = true,
                     .keeps_nan = family->keeps_nan,
+                    .estimate = family->estimates ? ESTIMATE_AS_AMD : NO_ESTIMATE,
                     .custom = family->function};
     if (!family->function)
         op.source_count = family->code == LANE_MULTIPLY_ADD || family->code == LANE_SELECT ? 3 : 2;

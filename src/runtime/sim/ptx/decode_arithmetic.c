@@ -182,8 +182,8 @@ static void decode_plain(PtxReader *reader, const PtxMnemonic *row)
 {
     Form form = take_form(reader, row);
     form.op.keeps_nan = ptx_take(reader, ".NaN");
-    /* An approximation is given exactly: no program may count on its error. */
-    ptx_take_choice(reader, PTX_CHOICES(".approx", ".full"));
+    if (ptx_take(reader, ".approx") || ptx_take(reader, ".full"))
+        form.op.estimate = ESTIMATE_AS_NVIDIA;
     if (row->code == LANE_SELECT)
         form.sources[2] = PTX_FLAG;
     emit_with_operands(reader, &form);
