@@ -116,6 +116,41 @@ typedef struct omp_alloctrait_t {
     omp_uintptr_t value;
 } omp_alloctrait_t;
 
+__extension__ typedef enum omp_interop_t { omp_interop_none = 0, __omp_widest_interop = __UINTPTR_MAX__ } omp_interop_t;
+
+typedef enum omp_interop_fr_t {
+    omp_ifr_cuda = 1,
+    omp_ifr_cuda_driver = 2,
+    omp_ifr_opencl = 3,
+    omp_ifr_sycl = 4,
+    omp_ifr_hip = 5,
+    omp_ifr_level_zero = 6
+} omp_interop_fr_t;
+
+typedef enum omp_interop_property_t {
+    omp_ipr_fr_id = -1,
+    omp_ipr_fr_name = -2,
+    omp_ipr_vendor = -3,
+    omp_ipr_vendor_name = -4,
+    omp_ipr_device_num = -5,
+    omp_ipr_platform = -6,
+    omp_ipr_device = -7,
+    omp_ipr_device_context = -8,
+    omp_ipr_targetsync = -9,
+    omp_ipr_first = -9
+} omp_interop_property_t;
+
+typedef enum omp_interop_rc_t {
+    omp_irc_no_value = 1,
+    omp_irc_success = 0,
+    omp_irc_empty = -1,
+    omp_irc_out_of_range = -2,
+    omp_irc_type_int = -3,
+    omp_irc_type_ptr = -4,
+    omp_irc_type_str = -5,
+    omp_irc_other = -6
+} omp_interop_rc_t;
+
 enum { omp_initial_device = -1 };
 
 /* Threads. */
@@ -191,6 +226,15 @@ int omp_target_memcpy_rect_async(void *, const void *, __SIZE_TYPE__, int, const
                                  omp_depend_t *);
 int omp_target_associate_ptr(const void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__, int);
 int omp_target_disassociate_ptr(const void *, int);
+
+/* Interoperability. */
+int omp_get_num_interop_properties(omp_interop_t);
+omp_intptr_t omp_get_interop_int(omp_interop_t, omp_interop_property_t, int *);
+void *omp_get_interop_ptr(omp_interop_t, omp_interop_property_t, int *);
+const char *omp_get_interop_str(omp_interop_t, omp_interop_property_t, int *);
+const char *omp_get_interop_name(omp_interop_t, omp_interop_property_t);
+const char *omp_get_interop_type_desc(omp_interop_t, omp_interop_property_t);
+const char *omp_get_interop_rc_desc(omp_interop_t, omp_interop_rc_t);
 
 /* Locks. */
 void omp_init_lock(omp_lock_t *);

@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-static uint32_t critical_lock, atomic_lock;
+uint32_t __heddle_critical_lock, __heddle_atomic_lock;
 static SHARED uint64_t broadcast_words[8];
 
 INLINE bool try_lock(uint32_t *lock)
@@ -40,22 +40,22 @@ INLINED uint64_t OPERATION(pass_turn)(uint64_t turns)
 
 INLINED void OPERATION(enter_critical)(void *lock)
 {
-    OPERATION(lock)(lock ? lock : &critical_lock);
+    OPERATION(lock)(lock ? lock : &__heddle_critical_lock);
 }
 
 INLINED void OPERATION(leave_critical)(void *lock)
 {
-    OPERATION(unlock)(lock ? lock : &critical_lock);
+    OPERATION(unlock)(lock ? lock : &__heddle_critical_lock);
 }
 
 INLINED void OPERATION(enter_atomic)(void)
 {
-    OPERATION(lock)(&atomic_lock);
+    OPERATION(lock)(&__heddle_atomic_lock);
 }
 
 INLINED void OPERATION(leave_atomic)(void)
 {
-    OPERATION(unlock)(&atomic_lock);
+    OPERATION(unlock)(&__heddle_atomic_lock);
 }
 
 INLINED int OPERATION(single)(void)

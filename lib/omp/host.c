@@ -250,8 +250,18 @@ INLINED void OPERATION(finish_iteration)(const uint64_t *name)
 
 /* ---- Synchronization ---- */
 
+/* libgomp does not know of the `nowait` constructs that stay on a device's queues outside a parallel region. */
+void OFFLOAD_ENTRY(wait_for_jobs)(void) __attribute__((weak));
+
+INLINE void wait_for_jobs(void)
+{
+    if (OFFLOAD_ENTRY(wait_for_jobs))
+        OFFLOAD_ENTRY(wait_for_jobs)();
+}
+
 INLINED void OPERATION(barrier)(void)
 {
+    wait_for_jobs();
     GOMP_barrier();
 }
 
@@ -373,11 +383,14 @@ __attribute__((noinline)) void OPERATION(leave_reduction)(void)
 INLINED void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
                              void **dependences, int priority, void *event)
 {
+    if (dependences)
+        wait_for_jobs();
     libgomp_add_task(region, record, size, align, may_defer, flags, dependences, priority, event);
 }
 
 INLINED void OPERATION(wait_for_tasks)(void **dependences)
 {
+    wait_for_jobs();
     if (dependences)
         libgomp_wait_for(dependences);
     else
@@ -396,6 +409,7 @@ INLINED void OPERATION(begin_taskgroup)(void)
 
 INLINED void OPERATION(end_taskgroup)(void)
 {
+    wait_for_jobs();
     GOMP_taskgroup_end();
 }
 

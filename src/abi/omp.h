@@ -112,6 +112,7 @@ enum {
     HEDDLE_SITE_SELF_CONTAINED = 1 << 3,      /* nothing in it can tell which host thread runs it */
     HEDDLE_SITE_IS_LOOP = 1 << 4,             /* its teams share out a loop */
     HEDDLE_SITE_IS_LIGHT = 1 << 5, /* that loop has no loop or call inside, and cannot tell which threads run it */
+    HEDDLE_SITE_MAY_STAY_QUEUED = 1 << 6, /* it has `nowait`, and its file waits for tasks with `wait_for_jobs` */
 };
 
 /* One construct in the source. */
@@ -140,6 +141,13 @@ typedef struct HeddleRequest {
     uint64_t reduction_bytes; /* that each team hands on */
     int32_t device, teams, thread_limit, threads;
 } HeddleRequest;
+
+typedef enum {
+    HEDDLE_INIT_TARGET,
+    HEDDLE_INIT_TARGETSYNC,
+    HEDDLE_USE_INTEROP,
+    HEDDLE_DESTROY_INTEROP
+} HeddleInteropAction;
 
 /* ---- Arguments of the operations ---- */
 

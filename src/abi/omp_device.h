@@ -31,6 +31,8 @@ typedef struct DeviceEnvironment {
     uint64_t bindings[]; /* the addresses of the variables and functions that the kernel names */
 } DeviceEnvironment;
 
+#define CRITICAL_LOCK_NAME "__heddle_critical_lock"
+#define ATOMIC_LOCK_NAME "__heddle_atomic_lock"
 #define DEVICE_ENVIRONMENT_NAME "__heddle_environment"
 
 #endif

@@ -12,13 +12,9 @@
 // REPEAT: card 0: 9 blocks of 256 threads
 // REPEAT: again
 // REPEAT-NEXT: cuMemcpyHtoDAsync_v2
-// REPEAT-NEXT: pageable
-// REPEAT-NEXT: cuStreamSynchronize
 // REPEAT-NEXT: cuLaunchKernel
 // REPEAT-NEXT: card 0: 9 blocks of 256 threads
-// REPEAT-NEXT: cuStreamSynchronize
 // REPEAT-NEXT: cuMemcpyDtoHAsync_v2
-// REPEAT-NEXT: pageable
 // REPEAT-NEXT: cuStreamSynchronize
 // REPEAT-NEXT: again
 
@@ -42,10 +38,10 @@
 // RUN: not %with_hip STAND_IN_CARDS=2 STAND_IN_FIRST=gfx1012 HEDDLE_DEVICE=hip:0 %t repeat 2>&1 | grep "error: device 'hip:0' is absent: the card is a gfx1012, but"
 // RUN: not %with_cuda STAND_IN_PROCESSOR=sm_61 HEDDLE_DEVICE=cuda %t repeat 2>&1 | grep "error: device 'cuda' is absent: the card is an sm_61"
 
-// A card that fails stops the program with the driver's message, whichever call it is.
+// A card that fails stops the program with the driver's message, whichever call it is. Pinning can be done without.
 // RUN: for vendor in cuda hip; do \
 // RUN:   with() { if [ $vendor = cuda ]; then %with_cuda "$@"; else %with_hip "$@"; fi; }; \
-// RUN:   with STAND_IN_LOG=1 %t repeat 2>&1 | grep -E "^(${vendor%da})[A-Za-z0-9_]*$" | grep -v GetName | sort -u > %t.calls; \
+// RUN:   with STAND_IN_LOG=1 %t repeat 2>&1 | grep -E "^(${vendor%da})[A-Za-z0-9_]*$" | grep -vE 'GetName|HostAlloc|HostMalloc|HostGetDevice' | sort -u > %t.calls; \
 // RUN:   test $(wc -l < %t.calls) -ge 14 || exit 1; \
 // RUN:   for call in $(cat %t.calls); do \
 // RUN:     ! with STAND_IN_FAIL=$call %t repeat 2> %t.error && grep -q 'error: .*told to fail (error 999)' %t.error || exit 1; \

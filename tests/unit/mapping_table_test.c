@@ -1,6 +1,6 @@
 /* The mapping table on a simulator, against a model that keeps a record for each byte. */
 #include "base/bits.h"
-#include "runtime/offload/runtime.h"
+#include "runtime/offload/jobs.h"
 #include "seeded.h"
 
 #include <setjmp.h>
@@ -31,6 +31,7 @@ static int close_device(void **state)
     (void)state;
     for (Mapping *mapping; (mapping = find_mapping(&accelerator, host, HOST_SIZE));)
         remove_mapping(&accelerator, mapping);
+    finish_job(send_job(&accelerator));
     device_close(accelerator.device);
     return accelerator.mappings || !LIST_EMPTY(&accelerator.with_base) || !LIST_EMPTY(&accelerator.with_pointer);
 }
@@ -107,6 +108,7 @@ static void copies_move_what_the_model_moves(void **state)
             copy_from_device(&accelerator, mapping, host + start, size, NULL);
         }
         read_from(&accelerator, device, mapping->copy, HOST_SIZE, NULL);
+        finish_job(send_job(&accelerator));
         assert_memory_equal(device, expected_device, HOST_SIZE);
         assert_memory_equal(host, expected_host, HOST_SIZE);
     }
@@ -138,7 +140,7 @@ static void a_holder_that_comes_later_is_attached(void **state)
     Mapping *holder = add_mapping(&accelerator, host, 32, "s", 0);
     attach_earlier_sections(&accelerator, holder);
     DeviceAddress value;
-    read_from(&accelerator, &value, holder->copy + WORD, WORD, NULL);
+    read_now(&accelerator, &value, holder->copy + WORD, WORD, NULL);
     assert_int_equal(value, section->copy);
 }
 

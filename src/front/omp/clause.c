@@ -632,6 +632,16 @@ static void parse_assumption(const OmpClause *clause)
     omp_skip_argument(clause->parser);
 }
 
+static void parse_destroy(const OmpClause *clause)
+{
+    if (clause->directive->leaves == LEAF(DEPOBJ)) {
+        omp_skip_argument(clause->parser);
+    } else if (expect(clause->parser, TOKEN_LEFT_PAREN)) {
+        omp_parse_interop_clause(&(OmpClause){clause->parser, clause->directive, OMP_DESTROY_INTEROP, clause->loc});
+        expect(clause->parser, TOKEN_RIGHT_PAREN);
+    }
+}
+
 static void parse_fail(const OmpClause *clause)
 {
     int order = omp_parse_keyword(clause->parser, "memory order", WORDS("relaxed", "acquire", "seq_cst"));
@@ -718,7 +728,7 @@ static void parse_message(const OmpClause *clause)
 #define WORKSHARING (LEAF(FOR) | LEAF(SECTIONS) | LEAF(SINGLE) | LEAF(SCOPE))
 #define COPIERS (SHARERS | WORKSHARING | LEAF(TARGET) | LEAF(DISTRIBUTE))
 #define REDUCERS (LEAF(PARALLEL) | LEAF(TEAMS) | (WORKSHARING & ~LEAF(SINGLE)) | (LOOP_LEAVES & ~LEAF(DISTRIBUTE)))
-#define WAITERS (LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT) | LEAF(DISPATCH))
+#define WAITERS (LEAF(TARGET) | DATA_MOTION | LEAF(TASKWAIT) | LEAF(DISPATCH) | LEAF(INTEROP))
 #define ORDERS (LEAF(ATOMIC) | LEAF(FLUSH))
 
 enum { REPEATS = 1, IS_BARE = 2 /* it has no parentheses, or reads them itself */ };
@@ -763,7 +773,9 @@ static const struct ClauseRule {
     {"affinity", LEAF(TASK), parse_affinity, .traits = REPEATS},
     {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS), parse_depend, .traits = REPEATS},
     {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), parse_doacross, .traits = REPEATS},
-    {"destroy", LEAF(DEPOBJ), parse_assumption, .traits = IS_BARE},
+    {"destroy", LEAF(DEPOBJ) | LEAF(INTEROP), parse_destroy, .traits = IS_BARE | REPEATS},
+    {"init", LEAF(INTEROP), omp_parse_interop_clause, .traits = REPEATS, .value = OMP_INIT_TARGET},
+    {"use", LEAF(INTEROP), omp_parse_interop_clause, .traits = REPEATS, .value = OMP_USE_INTEROP},
     {"update", LEAF(ATOMIC) | LEAF(DEPOBJ), parse_update, .traits = IS_BARE},
 
     {"collapse", LOOP_LEAVES, .parse = parse_collapse},
@@ -785,7 +797,7 @@ static const struct ClauseRule {
     {"novariants", LEAF(DISPATCH), parse_dispatch_condition, .value = true},
     {"nocontext", LEAF(DISPATCH), parse_dispatch_condition, .value = false},
 
-    {"device", DEVICE_USERS | LEAF(DISPATCH), .parse = omp_parse_device_clause},
+    {"device", DEVICE_USERS | LEAF(DISPATCH) | LEAF(INTEROP), .parse = omp_parse_device_clause},
     {"map", (DEVICE_USERS & ~LEAF(UPDATE)) | LEAF(MAPPER), omp_parse_map_clause, .traits = REPEATS},
     {"to", LEAF(UPDATE), omp_parse_motion_clause, .traits = REPEATS, .value = OMP_MAP_TO},
     {"from", LEAF(UPDATE), omp_parse_motion_clause, .traits = REPEATS, .value = OMP_MAP_FROM},

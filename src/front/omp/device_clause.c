@@ -159,3 +159,34 @@ void omp_parse_uses_allocators_clause(const OmpClause *clause)
             syntax_error(parser, parser->token.loc, "'uses_allocators' supports only the predefined allocators");
     } while (accept_token(clause->parser, TOKEN_COMMA));
 }
+
+/* A card has one runtime to offer, so preferences change nothing. */
+static OmpInteropAction parse_interop_types(Parser *parser)
+{
+    OmpInteropAction action = OMP_INIT_TARGET;
+    if (omp_accept_word(parser, "prefer_type")) {
+        omp_skip_argument(parser);
+        expect(parser, TOKEN_COMMA);
+    }
+    do {
+        if (omp_parse_keyword(parser, "interop type", WORDS("target", "targetsync")) == 1)
+            action = OMP_INIT_TARGETSYNC;
+    } while (accept_token(parser, TOKEN_COMMA));
+    expect(parser, TOKEN_COLON);
+    return action;
+}
+
+void omp_parse_interop_clause(const OmpClause *clause)
+{
+    Parser *parser = clause->parser;
+    OmpInteropAction action = clause->value == OMP_INIT_TARGET ? parse_interop_types(parser) : clause->value;
+    Expr *object = parse_assignment(parser);
+    if (is_error(object))
+        return;
+    if (!object->is_lvalue || !ctype_is_integer(object->type) || object->type->size != sizeof(void *))
+        error_at(parser, object->loc, "expected an lvalue of type 'omp_interop_t'");
+    else if (action != OMP_USE_INTEROP && object->type->qualifiers & QUALIFIER_CONST)
+        error_at(parser, object->loc, "this clause changes its object, which cannot be const");
+    else
+        array_push(parser->arena, &clause->directive->interops, (OmpInterop){action, object});
+}

@@ -9,7 +9,7 @@
 
 static const struct DirectiveName {
     const char *name;
-    OmpLeaves leaves; /* none: known, but not supported */
+    OmpLeaves leaves;
 } directive_names[] = {
     {"assume", LEAF(ASSUME)},
     {"atomic", LEAF(ATOMIC)},
@@ -27,7 +27,7 @@ static const struct DirectiveName {
     {"flush", LEAF(FLUSH)},
     {"for", LEAF(FOR)},
     {"for simd", LEAF(FOR) | LEAF(SIMD)},
-    {"interop", 0},
+    {"interop", LEAF(INTEROP)},
     {"loop", LEAF(LOOP)},
     {"masked", LEAF(MASKED)},
     {"masked taskloop", MASKED_TASKLOOP},
@@ -175,8 +175,6 @@ static const struct DirectiveName *parse_name(Parser *parser)
     else if (!found || strcmp(found->name, words) != 0)
         syntax_error(parser, loc, "unknown OpenMP directive '%s%s%s'", words, found && *word_of(parser) ? " " : "",
                      word_of(parser));
-    else if (!found->leaves)
-        syntax_error(parser, loc, "the OpenMP directive '%s' is not supported", words);
     else
         return found;
     return NULL;
@@ -301,6 +299,9 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
             return directive->body ? directive->body : new_stmt(parser, STMT_EMPTY, directive->loc);
     }
     parser->omp->has_device_constructs |= (directive->leaves & DEVICE_USERS) != 0;
+    if (directive->leaves & (LEAF(TASKWAIT) | LEAF(TASKGROUP)) ||
+        (directive->dependences.count && !directive->is_nowait))
+        omp_unit_info(parser)->waits_for_tasks = true;
     omp_collect_uses(parser, directive);
     omp_share_implicitly(parser, directive);
     omp_merge_teams(directive);

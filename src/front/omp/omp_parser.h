@@ -171,6 +171,7 @@ void omp_parse_device_clause(const OmpClause *clause);
 void omp_parse_map_clause(const OmpClause *clause);
 void omp_parse_motion_clause(const OmpClause *clause);
 void omp_parse_defaultmap_clause(const OmpClause *clause);
+void omp_parse_interop_clause(const OmpClause *clause);
 void omp_parse_uses_allocators_clause(const OmpClause *clause);
 
 /* ---- omp/item.c ---- */

@@ -68,6 +68,8 @@ static void check_needed_clauses(Parser *parser, const OmpDirective *directive)
     bool names_data = directive->maps.count || directive->variables.count;
     if (directive->leaves & (DATA_MOTION | LEAF(TARGET_DATA)) && !names_data)
         error_at(parser, directive->loc, "'%s' needs a clause that names data", directive->name);
+    if (directive->leaves == LEAF(INTEROP) && !directive->interops.count)
+        error_at(parser, directive->loc, "'interop' needs an 'init', 'use' or 'destroy' clause");
     if (directive->leaves & (LEAF(SCAN) | LEAF(DEPOBJ) | LEAF(MAPPER) | LEAF(TILE)) && !directive->open->clauses.count)
         error_at(parser, directive->loc, "'%s' needs a clause", directive->name);
 }

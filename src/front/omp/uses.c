@@ -151,6 +151,8 @@ static void walk_nested_directive(Walk *walk, const OmpDirective *directive)
         walk_place(walk, directive->event, USE_WRITES | USE_EXPOSES);
     if (directive->leaves == LEAF(DEPOBJ))
         walk_place(walk, directive->depobj.object, USE_WRITES | USE_EXPOSES);
+    for (uint32_t i = 0; directive->leaves == LEAF(INTEROP) && i < directive->interops.count; i++)
+        walk_place(walk, directive->interops.at[i].object, USE_WRITES | USE_EXPOSES);
     if (directive->leaves == LEAF(ALIAS))
         walk_expression(walk, directive->alias.address);
     if (directive->leaves == LEAF(ATOMIC))

@@ -48,6 +48,7 @@ typedef enum {
     OMP_CANCELLATION_POINT,
     OMP_SCAN,
     OMP_DEPOBJ,
+    OMP_INTEROP,
     OMP_ERROR,
 
     /* Made by the front end. */
@@ -270,6 +271,13 @@ typedef struct OmpAtomic {
 
 /* ---- Directives ---- */
 
+typedef enum { OMP_INIT_TARGET, OMP_INIT_TARGETSYNC, OMP_USE_INTEROP, OMP_DESTROY_INTEROP } OmpInteropAction;
+
+typedef struct OmpInterop {
+    OmpInteropAction action;
+    Expr *object; /* an lvalue */
+} OmpInterop;
+
 struct OmpDirective {
     OmpLeaves leaves;
     const char *name;
@@ -311,6 +319,7 @@ struct OmpDirective {
             Expr *object;       /* an lvalue */
             OmpDependKind kind; /* for `update`; else 0 */
         } depobj;
+        Array(OmpInterop) interops;
         struct {
             Decl *variable;
             Expr *address;
@@ -348,6 +357,7 @@ typedef struct OmpDeclInfo {
 typedef struct OmpUnitInfo {
     Array(Decl *) device_decls; /* all that `declare target` names */
     bool requires_shared_memory;
+    bool waits_for_tasks; /* somewhere */
 } OmpUnitInfo;
 
 #endif

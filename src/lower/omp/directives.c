@@ -110,6 +110,24 @@ static void lower_depobj(FunctionLowering *fl, const OmpDirective *directive)
     omp_put(fl, object, 8, omp_i64(fl, (uint64_t)kind));
 }
 
+static void lower_interop(FunctionLowering *fl, const OmpDirective *directive)
+{
+    static const HeddleInteropAction actions[] = {
+        [OMP_INIT_TARGET] = HEDDLE_INIT_TARGET,
+        [OMP_INIT_TARGETSYNC] = HEDDLE_INIT_TARGETSYNC,
+        [OMP_USE_INTEROP] = HEDDLE_USE_INTEROP,
+        [OMP_DESTROY_INTEROP] = HEDDLE_DESTROY_INTEROP,
+    };
+    Value device = omp_value_or(fl, directive->device, TYPE_I32, HEDDLE_DEFAULT_DEVICE);
+    for (uint32_t i = 0; i < directive->interops.count; i++) {
+        const OmpInterop *interop = &directive->interops.at[i];
+        Value object = lower_address(fl, interop->object);
+        Value dependences = i == 0 ? omp_dependences(fl, directive) : omp_null(fl);
+        build_call_named(&fl->b, OFFLOAD_ENTRY_PREFIX "interop", TYPE_VOID,
+                         VALUES(object, omp_i32(fl, actions[interop->action]), device, dependences));
+    }
+}
+
 static void lower_error(FunctionLowering *fl, const OmpDirective *directive)
 {
     Global *message = omp_string(fl->unit, directive->label ? directive->label->text : "'#pragma omp error' was met");
@@ -170,6 +188,7 @@ static void lower_simple_directive(FunctionLowering *fl, const OmpDirective *dir
     case OMP_CANCELLATION_POINT: lower_cancellation(fl, directive); break;
     case OMP_SCAN: omp_lower_scan(fl, directive); break;
     case OMP_DEPOBJ: lower_depobj(fl, directive); break;
+    case OMP_INTEROP: lower_interop(fl, directive); break;
     case OMP_ERROR: lower_error(fl, directive); break;
     case OMP_ALIAS: bind_variable(fl, directive->alias.variable, lower_value(fl, directive->alias.address)); break;
     default: assert(!"a leaf that combines is lowered with the others");

@@ -201,9 +201,12 @@ static Value begin_request(const Site *site, const Outline *region, Value argume
     return request;
 }
 
-static uint32_t deferral_flag(const OmpDirective *directive)
+/* A file that never waits for tasks leaves that to another, which may be gcc's and know nothing of queued jobs. */
+static uint32_t deferral_flags(const FunctionLowering *fl, const OmpDirective *directive)
 {
-    return directive->is_nowait && !directive->depends_on_all_memory ? HEDDLE_SITE_NOWAIT : 0;
+    if (!directive->is_nowait || directive->depends_on_all_memory)
+        return 0;
+    return HEDDLE_SITE_NOWAIT | (fl->unit->tree->omp->waits_for_tasks ? HEDDLE_SITE_MAY_STAY_QUEUED : 0);
 }
 
 static void submit(const Site *site, Value request)
@@ -279,7 +282,7 @@ void omp_lower_data(FunctionLowering *fl, const OmpDirective *directive)
                           : leaf == LEAF(UPDATE)     ? HEDDLE_UPDATE
                                                      : HEDDLE_MAP_ELEMENT;
     Site site = begin_site(fl, directive, action, 0);
-    site.fixed.flags = deferral_flag(directive);
+    site.fixed.flags = deferral_flags(fl, directive);
     add_listed_maps(&site);
     if (action == HEDDLE_BEGIN_DATA)
         lower_data_region(&site);
@@ -510,7 +513,7 @@ void omp_lower_target(FunctionLowering *fl, const OmpDirective *directive)
     Site site = begin_site(fl, directive, HEDDLE_LAUNCH, directive->variables.count);
     add_listed_maps(&site);
     Launch launch = plan_launch(fl, directive);
-    site.fixed.flags = launch.flags | (joined.copies.count ? 0 : deferral_flag(directive));
+    site.fixed.flags = launch.flags | (joined.copies.count ? 0 : deferral_flags(fl, directive));
     Outline *outline = outline_region(&site, &launch);
 
     fl->b.loc = directive->loc;

@@ -15,6 +15,7 @@ typedef struct KernelTraits {
     bool has_team_code;      /* it is plain, but its threads also run serial code around their regions */
     uint32_t region_threads; /* that those regions ask for; or 0 */
     bool has_environment, uses_heap;
+    bool has_own_locks; /* which keep out no other kernel */
     bool calls_by_pointer;
     SizeTerms sizes;
 } KernelTraits;

@@ -308,6 +308,7 @@ void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *tra
     optimize_module(module, &(OptOptions){.level = 1});
     remove_unused_globals(module);
     traits->uses_heap = has_global(module, KERNEL_HEAP_NAME);
+    traits->has_own_locks = has_global(module, CRITICAL_LOCK_NAME) || has_global(module, ATOMIC_LOCK_NAME);
     traits->has_environment = !environment->is_removed;
     environment->is_defined = traits->has_environment;
     environment->size = sizeof(DeviceEnvironment) + 8 * (uint64_t)binding_count;

@@ -284,7 +284,9 @@ static const char *host_prefix_for(const char *name)
     if (IS_ONE_OF(name, "omp_get_num_devices", "omp_get_initial_device", "omp_get_device_num", "omp_get_mapped_ptr",
                   "omp_pause_resource", "omp_target_alloc", "omp_target_free", "omp_target_is_present",
                   "omp_target_is_accessible", "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect",
-                  "omp_target_memcpy_rect_async", "omp_target_associate_ptr", "omp_target_disassociate_ptr"))
+                  "omp_target_memcpy_rect_async", "omp_target_associate_ptr", "omp_target_disassociate_ptr",
+                  "omp_get_num_interop_properties", "omp_get_interop_int", "omp_get_interop_ptr", "omp_get_interop_str",
+                  "omp_get_interop_name", "omp_get_interop_type_desc", "omp_get_interop_rc_desc"))
         return OFFLOAD_ENTRY_PREFIX;
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* Carries out the constructs that compiled code submits: now, or as a task of libgomp's if they need not be waited for.
- */
+/* Carries out the constructs that compiled code submits: now, or if they need not be waited for, as a task
+ * of libgomp's or a job that stays queued. */
 #include "runtime/offload/libgomp.h"
 #include "runtime/offload/runtime.h"
 
@@ -21,7 +21,7 @@ static void launch_on(Accelerator *accelerator, const HeddleRequest *request)
             continue;
         }
         const char *text = site->maps[copied - request->maps].text;
-        arguments[i] = allocate_on(accelerator, copied->size, text, copied->begin);
+        arguments[i] = allocate_for_construct(accelerator, copied->size, text, NULL);
         write_to(accelerator, arguments[i], copied->begin, copied->size, text);
     }
     launch_region(accelerator, request, arguments);
@@ -34,15 +34,9 @@ static void launch_on(Accelerator *accelerator, const HeddleRequest *request)
         free(arguments);
 }
 
-static void carry_out(HeddleRequest *request)
+static void queue_work(Accelerator *accelerator, HeddleRequest *request)
 {
     const HeddleSite *site = request->site;
-    if (request->device == count_accelerators()) {
-        if (site->action == HEDDLE_LAUNCH)
-            run_on_host(request);
-        return;
-    }
-    Accelerator *accelerator = lock_accelerator(request->device, site);
     if (site->action == HEDDLE_LAUNCH)
         launch_on(accelerator, request);
     else if (site->action == HEDDLE_BEGIN_DATA || site->action == HEDDLE_ENTER_DATA)
@@ -53,6 +47,17 @@ static void carry_out(HeddleRequest *request)
         update_maps(accelerator, request);
     for (uint32_t i = 0; site->action == HEDDLE_BEGIN_DATA && i < site->argument_count; i++)
         request->arguments[i] = translate_argument(accelerator, request, i);
+}
+
+static void carry_out(HeddleRequest *request)
+{
+    if (request->device == count_accelerators()) {
+        if (request->site->action == HEDDLE_LAUNCH)
+            run_on_host(request);
+        return;
+    }
+    Accelerator *accelerator = lock_accelerator(request->device, request->site);
+    queue_work(accelerator, request);
     unlock_accelerator(accelerator);
 }
 
@@ -92,13 +97,19 @@ static void defer(HeddleRequest request)
 void OFFLOAD_ENTRY(submit)(HeddleRequest *request)
 {
     request->device = resolve_device(request->device, request->site);
-    if (request->site->flags & HEDDLE_SITE_NOWAIT) {
+    if (may_stay_queued(request)) {
+        Accelerator *accelerator = begin_queued_construct(request);
+        queue_work(accelerator, request);
+        end_queued_construct(accelerator);
+    } else if (request->site->flags & HEDDLE_SITE_NOWAIT) {
+        if (request->dependences)
+            OFFLOAD_ENTRY(wait_for_jobs)();
         defer(*request);
-        return;
+    } else {
+        if (request->dependences)
+            wait_for_dependences(request->dependences);
+        carry_out(request);
     }
-    if (request->dependences)
-        libgomp_wait_for(request->dependences);
-    carry_out(request);
 }
 
 void OFFLOAD_ENTRY(end_data)(HeddleRequest *request)

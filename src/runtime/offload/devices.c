@@ -1,6 +1,6 @@
 /* The devices of a process: finds them, opens them on first use, and holds their locks. */
+#include "runtime/offload/jobs.h"
 #include "runtime/offload/libgomp.h"
-#include "runtime/offload/runtime.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,15 +18,33 @@ static bool is_offload_policy(const char *policy)
     return chosen && strcasecmp(chosen, policy) == 0;
 }
 
-/* OpenMP says that a device which cannot meet a requirement is not available. */
-static bool meets_requirements(const DeviceEntry *entry)
+static void open_accelerator(Accelerator *accelerator)
 {
-    static const char reason[] = "the program requires unified shared memory, which Heddle does not provide on";
+    DeviceError error;
+    accelerator->device = device_open(&accelerator->entry, &error);
+    if (!accelerator->device)
+        fail_on_device(accelerator, &error);
+    outlast_driver(accelerator);
+}
+
+/* OpenMP says that a device which cannot meet a requirement is not available. */
+static bool meet_requirements(Accelerator *accelerator)
+{
+    static const char reason[] = "the program requires unified shared memory, which is not to be had on";
     if (!any_piece_requires(HEDDLE_REQUIRES_SHARED_MEMORY))
         return true;
+    open_accelerator(accelerator);
+    int reaches_host;
+    DeviceError error;
+    if (!device_attribute(accelerator->device, DEVICE_REACHES_HOST_MEMORY, &reaches_host, &error))
+        fail_on_device(accelerator, &error);
+    accelerator->shares_host_memory = reaches_host;
+    if (reaches_host)
+        return true;
     if (is_offload_policy("mandatory"))
-        fail_at(NULL, "%s %s", reason, entry->name);
-    fprintf(stderr, "heddle: warning: %s %s; target regions run on the CPU\n", reason, entry->name);
+        fail_at(NULL, "%s %s", reason, accelerator->entry.name);
+    fprintf(stderr, "heddle: warning: %s %s; it is not used\n", reason, accelerator->entry.name);
+    device_close(accelerator->device);
     return false;
 }
 
@@ -44,13 +62,16 @@ static void discover(void)
     if (*list.left_out)
         fprintf(stderr, "heddle: warning: %s\n", list.left_out);
     lacks_mandatory_device = list.at[0].kind == DEVICE_CPU && !(named && *named) && is_offload_policy("mandatory");
-    if (list.at[0].kind != DEVICE_CPU && meets_requirements(&list.at[0])) {
+    if (list.at[0].kind != DEVICE_CPU) {
         accelerators = resize_memory(NULL, list.count * sizeof *accelerators);
-        for (uint32_t i = 0; i < list.count; i++)
-            accelerators[i] = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER, .number = (int)i, .entry = list.at[i]};
-        accelerator_count = (int)list.count;
-        for (uint32_t i = 0; i < list.count; i++)
-            outlast_driver(&accelerators[i]);
+        int count = 0;
+        for (uint32_t i = 0; i < list.count; i++) {
+            accelerators[count] =
+                (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER, .number = count, .entry = list.at[i]};
+            outlast_driver(&accelerators[count]);
+            count += meet_requirements(&accelerators[count]);
+        }
+        accelerator_count = count;
     }
     device_list_release(&list);
 }
@@ -59,6 +80,13 @@ int count_accelerators(void)
 {
     pthread_once(&discovery, discover);
     return accelerator_count;
+}
+
+bool shares_host_memory(int number)
+{
+    int count = count_accelerators();
+    return number >= 0 && number < count ? accelerators[number].shares_host_memory
+                                         : number == HEDDLE_HOST_DEVICE || number == count;
 }
 
 int resolve_device(int number, const HeddleSite *site)
@@ -79,21 +107,34 @@ Accelerator *lock_accelerator(int number, const HeddleSite *site)
     accelerator->site = site;
     if (!accelerator->device && accelerator->loss)
         fail_at(site, "%s: %s", accelerator->entry.name, accelerator->loss);
-    if (!accelerator->device) {
-        DeviceError error;
-        accelerator->device = device_open(&accelerator->entry, &error);
-        if (!accelerator->device)
-            fail_on_device(accelerator, &error);
-        outlast_driver(accelerator);
-    }
+    if (!accelerator->device)
+        open_accelerator(accelerator);
     load_new_pieces(accelerator);
     return accelerator;
 }
 
-void unlock_accelerator(Accelerator *accelerator)
+Job *leave_accelerator(Accelerator *accelerator)
 {
+    Job *job = send_job(accelerator);
     accelerator->site = NULL;
     pthread_mutex_unlock(&accelerator->lock);
+    return job;
+}
+
+void finish_job(Job *job)
+{
+    if (!job)
+        return;
+    Accelerator *accelerator = job->accelerator;
+    complete_job(job);
+    pthread_mutex_lock(&accelerator->lock);
+    retire_job(job);
+    pthread_mutex_unlock(&accelerator->lock);
+}
+
+void unlock_accelerator(Accelerator *accelerator)
+{
+    finish_job(leave_accelerator(accelerator));
 }
 
 void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context)
@@ -102,7 +143,7 @@ void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void 
         pthread_mutex_lock(&accelerators[i].lock);
         if (accelerators[i].device)
             visit(&accelerators[i], context);
-        pthread_mutex_unlock(&accelerators[i].lock);
+        unlock_accelerator(&accelerators[i]);
     }
 }
 
@@ -122,13 +163,14 @@ void abandon_busy_accelerators(void)
 {
     for (int i = 0; i < accelerator_count; i++) {
         Accelerator *accelerator = &accelerators[i];
-        if (pthread_mutex_trylock(&accelerator->lock) == 0) {
+        if (!accelerator->jobs_in_flight && pthread_mutex_trylock(&accelerator->lock) == 0) {
             pthread_mutex_unlock(&accelerator->lock);
             continue;
         }
         *accelerator = (Accelerator){.lock = PTHREAD_MUTEX_INITIALIZER,
                                      .number = accelerator->number,
                                      .entry = accelerator->entry,
+                                     .shares_host_memory = accelerator->shares_host_memory,
                                      .loss = "a child of fork cannot use a device that another thread was using"};
     }
 }

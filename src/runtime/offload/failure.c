@@ -1,5 +1,5 @@
 /* Stopping the program with a message, and the allocations that do so when memory is short. */
-#include "runtime/offload/runtime.h"
+#include "runtime/offload/jobs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,15 +34,42 @@ void fail_at(const HeddleSite *site, const char *format, ...)
     stop_program();
 }
 
+/* In both drivers. */
+enum { FIRST_FAULT_STATUS = 700 };
+
+/* A card reports a fault to whoever asks next, and does not say which kernel it was in. */
+static void note_other_kernels(const Accelerator *accelerator, const HeddleSite *site)
+{
+    for (const Job *job = accelerator->newest_job; job; job = job->older) {
+        const HeddleSite *other = job->kernel_site;
+        if (other && other != site) {
+            print_place(other);
+            fputs("note: this region was also in flight, and may be the cause\n", stderr);
+        }
+    }
+}
+
+void fail_in_construct(const Accelerator *accelerator, const HeddleSite *site, const DeviceError *error)
+{
+    site = error->origin ? error->origin : site;
+    fflush(stdout);
+    flockfile(stderr);
+    if (error->located) {
+        fprintf(stderr, "%s\n", error->message);
+        print_place(site);
+        fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
+    } else {
+        print_place(site);
+        fprintf(stderr, "error: %s: %s\n", accelerator->entry.name, error->message);
+    }
+    if (error->status >= FIRST_FAULT_STATUS)
+        note_other_kernels(accelerator, site);
+    stop_program();
+}
+
 void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
 {
-    if (!error->located)
-        fail_at(accelerator->site, "%s: %s", accelerator->entry.name, error->message);
-    fflush(stdout);
-    fprintf(stderr, "%s\n", error->message);
-    print_place(accelerator->site);
-    fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
-    stop_program();
+    fail_in_construct(accelerator, accelerator->site, error);
 }
 
 void *resize_memory(void *memory, size_t size)

@@ -14,6 +14,7 @@ typedef struct LoadedKernel {
     HeddleFit fit;       /* that it was compiled for */
     KernelTraits traits; /* with its own copy of the sizes */
     StackUse stack_use;
+    bool has_reduction;
     bool has_foreign_code; /* from other pieces */
     DeviceModule *module;
     DeviceKernel *function;
@@ -22,6 +23,7 @@ typedef struct LoadedKernel {
     size_t binding_count;
     DeviceAddress environment;            /* 0 if the kernel has none */
     DeviceEnvironment *written, *pending; /* what is on the device, and what the next launch needs there */
+    Resource state;                       /* its environment, and its count of finished teams */
 } LoadedKernel;
 
 static size_t environment_size(const LoadedKernel *kernel)
@@ -144,11 +146,19 @@ static bool serves(const LoadedKernel *kernel, const HeddleSite *site, HeddleFit
     return kernel->site == site && (can_use_more ? fit == kernel->fit : fit >= kernel->traits.fit);
 }
 
+/* A launch with a reduction needs the module's state to itself, so launches that overlap get copies of the kernel. */
+static bool is_taken(Accelerator *accelerator, const LoadedKernel *kernel, uint32_t *taken_count)
+{
+    enum { MOST_COPIES = 4 };
+    return kernel->has_reduction && is_resource_busy(accelerator, &kernel->state) && ++*taken_count < MOST_COPIES;
+}
+
 /* The one found moves to the front, so that a loop's few kernels stay there. */
 static LoadedKernel *find_kernel(Accelerator *accelerator, HeddleFit fit)
 {
     LoadedKernel **link = &accelerator->kernels;
-    while (*link && !serves(*link, accelerator->site, fit))
+    uint32_t taken_count = 0;
+    while (*link && (!serves(*link, accelerator->site, fit) || is_taken(accelerator, *link, &taken_count)))
         link = &(*link)->next;
     LoadedKernel *kernel = *link ? *link : build_kernel(accelerator, fit);
     if (*link)
@@ -167,6 +177,8 @@ void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
             continue;
         }
         *link = kernel->next;
+        if (!accelerator->loss)
+            complete_jobs_in_flight(accelerator);
         device_unload_module(accelerator->device, kernel->module);
         free(kernel->traits.sizes.at);
         free(kernel->bindings);
@@ -178,32 +190,24 @@ void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece)
 
 /* ---- Launching ---- */
 
-static void provide_team_results(Accelerator *accelerator, size_t size)
-{
-    if (size <= accelerator->team_results_size)
-        return;
-    if (accelerator->team_results)
-        free_on(accelerator, accelerator->team_results);
-    accelerator->team_results = allocate_on(accelerator, size, NULL, NULL);
-    accelerator->team_results_size = size;
-}
-
 /* A linked variable that is not mapped keeps its host address, since the kernel may never touch it. */
 static uint64_t bound_address(Accelerator *accelerator, const HeddleSymbol *symbol)
 {
     const Mapping *mapping =
         symbol->flags & HEDDLE_SYMBOL_FUNCTION ? NULL : find_mapping(accelerator, symbol->address, symbol->size);
-    if (!mapping && !(symbol->flags & (HEDDLE_SYMBOL_FUNCTION | HEDDLE_SYMBOL_LINKED | HEDDLE_SYMBOL_RESIDENT)))
+    if (!mapping && !accelerator->shares_host_memory &&
+        !(symbol->flags & (HEDDLE_SYMBOL_FUNCTION | HEDDLE_SYMBOL_LINKED | HEDDLE_SYMBOL_RESIDENT)))
         fail_at(accelerator->site,
                 "code that this region calls uses '%s', which is neither 'declare target' nor mapped",
                 symbol_text(symbol).text);
     return mapping ? device_address(mapping, symbol->address) : (uintptr_t)symbol->address;
 }
 
-static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape, Room room)
+static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, LaunchShape shape, Room room,
+                               DeviceAddress team_results)
 {
     DeviceEnvironment *environment = kernel->pending;
-    *environment = (DeviceEnvironment){.team_results = accelerator->team_results,
+    *environment = (DeviceEnvironment){.team_results = team_results,
                                        .stack_bytes = room.allowed_stack,
                                        .device_number = accelerator->number,
                                        .device_count = count_accelerators(),
@@ -213,9 +217,23 @@ static void update_environment(Accelerator *accelerator, LoadedKernel *kernel, L
         environment->bindings[i] = bound_address(accelerator, kernel->bindings[i]);
     if (memcmp(environment, kernel->written, environment_size(kernel)) == 0)
         return;
+    change_resource(accelerator, &kernel->state);
     write_to(accelerator, kernel->environment, environment, environment_size(kernel), NULL);
     kernel->pending = kernel->written;
     kernel->written = environment;
+}
+
+/* A launch is shaped on the promise of the whole heap. */
+static void order_launch(Accelerator *accelerator, LoadedKernel *kernel)
+{
+    if (kernel->has_reduction)
+        change_resource(accelerator, &kernel->state);
+    else
+        use_resource(accelerator, &kernel->state);
+    if (kernel->traits.uses_heap)
+        change_resource(accelerator, &accelerator->heap);
+    if (kernel->traits.has_own_locks)
+        change_resource(accelerator, &accelerator->kernel_locks);
 }
 
 typedef struct LaunchPlan {
@@ -243,9 +261,11 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     LoadedKernel *kernel = plan.kernel;
     LaunchShape shape = plan.shape;
     Room room = plan.room;
-    provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
+    kernel->has_reduction |= request->reduction_bytes != 0;
+    DeviceAddress team_results = provide_team_results(accelerator, shape.blocks * request->reduction_bytes);
     if (kernel->environment)
-        update_environment(accelerator, kernel, shape, room);
+        update_environment(accelerator, kernel, shape, room, team_results);
+    order_launch(accelerator, kernel);
 
     size_t size = site->argument_count * sizeof *arguments;
     DeviceLaunch launch = {.kernel = kernel->function,
@@ -253,6 +273,7 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
                            .block = {shape.block_size, 1, 1},
                            .stack_bytes = room.reserved_stack,
                            .has_independent_lanes = true,
+                           .reaches_host_memory = accelerator->shares_host_memory,
                            .arguments = {(const uint8_t *)arguments, size}};
     DeviceAddress array = site->argument_count > MAX_KERNEL_ARGUMENTS ? allocate_on(accelerator, size, NULL, NULL) : 0;
     if (array) {
@@ -261,10 +282,10 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
     }
     DeviceError error;
     uint64_t start = start_trace();
-    bool has_finished = device_launch(accelerator->device, &launch, &error);
+    bool has_succeeded = launch_on_queue(accelerator, &launch, start != 0, &error);
     finish_trace(start, (TraceEvent){"launch", accelerator->entry.name, site, site->region, size,
                                      .blocks = shape.blocks, .block_size = shape.block_size});
-    if (!has_finished)
+    if (!has_succeeded)
         fail_on_device(accelerator, &error);
     if (array)
         free_on(accelerator, array);

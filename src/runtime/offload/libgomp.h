@@ -8,6 +8,7 @@ int omp_get_default_device(void);
 int omp_get_level(void);
 int omp_get_max_threads(void);
 int omp_get_num_teams(void);
+int omp_in_final(void);
 void omp_set_num_threads(int threads);
 
 #endif

@@ -115,7 +115,8 @@ static void list_items(Accelerator *accelerator, const HeddleRequest *request, H
     list->count = 0;
     list->capacity = LISTED_IN_PLACE;
     list->outer_type = DIRECTIONS;
-    OFFLOAD_ENTRY(add_maps)(list, request->site, request->maps);
+    if (!accelerator->shares_host_memory)
+        OFFLOAD_ENTRY(add_maps)(list, request->site, request->maps);
     accelerator->construct++;
     for (Item *item = list->at; item < list->at + list->count; item++) {
         Mapping *mapping = find_mapping(accelerator, item->map.begin, item->map.size);
@@ -194,7 +195,10 @@ static void add_missing_mappings(Accelerator *accelerator, const HeddleMapList *
             fail_overlap(accelerator, extent->text, size, between);
         /* Each part must be aligned on the device as it is within its object. */
         size_t padding = extent->is_joined ? (size_t)(extent->begin - extent->base) % LARGEST_ALIGNMENT : 0;
-        add_mapping(accelerator, extent->begin, size, extent->text, padding);
+        if (accelerator->site->action == HEDDLE_LAUNCH)
+            add_brief_mapping(accelerator, extent->begin, size, extent->text, padding);
+        else
+            add_mapping(accelerator, extent->begin, size, extent->text, padding);
     }
     if (extents != first)
         free(extents);
@@ -257,6 +261,8 @@ void exit_maps(Accelerator *accelerator, const HeddleRequest *request)
         else if (mapping->counted != accelerator->construct)
             mapping->references--;
         mapping->counted = accelerator->construct;
+        if (!mapping->references)
+            change_resource(accelerator, &mapping->resource);
     }
     for (const Item *item = list.at; item < list.at + list.count; item++) {
         if (item->mapping && item->type & HEDDLE_MAP_FROM &&

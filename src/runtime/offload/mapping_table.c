@@ -18,7 +18,10 @@ Mapping *find_mapping(Accelerator *accelerator, const void *begin, size_t size)
 {
     Mapping wanted = {.begin = (char *)begin, .size = size ? size : 1};
     Mapping **found = tfind(&wanted, &accelerator->mappings, compare_ranges);
-    return found ? *found : NULL;
+    if (!found)
+        return NULL;
+    use_resource(accelerator, &(*found)->resource);
+    return *found;
 }
 
 /* OpenMP extends a section's range to its base. Of several, the one whose base this is wins, and then the lowest. */
@@ -33,6 +36,8 @@ static Mapping *find_by_base(Accelerator *accelerator, const char *pointer)
         if (gain > 0 || (gain == 0 && begin < (uintptr_t)best->begin))
             best = mapping;
     }
+    if (best)
+        use_resource(accelerator, &best->resource);
     return best;
 }
 
@@ -67,12 +72,28 @@ static Mapping *insert(Accelerator *accelerator, Mapping contents, const char *t
     return mapping;
 }
 
+static Mapping *add_in_block(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding,
+                             DeviceAddress block)
+{
+    Mapping mapping = {.begin = (char *)begin,
+                       .size = size,
+                       .copy = block + padding,
+                       .padding = padding,
+                       .created = accelerator->construct};
+    change_resource(accelerator, &mapping.resource);
+    return insert(accelerator, mapping, text);
+}
+
 Mapping *add_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding)
 {
-    DeviceAddress copy = allocate_on(accelerator, padding + size, text, (const char *)begin - padding) + padding;
-    Mapping mapping = {
-        .begin = (char *)begin, .size = size, .copy = copy, .padding = padding, .created = accelerator->construct};
-    return insert(accelerator, mapping, text);
+    DeviceAddress block = allocate_on(accelerator, padding + size, text, (const char *)begin - padding);
+    return add_in_block(accelerator, begin, size, text, padding, block);
+}
+
+Mapping *add_brief_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding)
+{
+    DeviceAddress block = allocate_for_construct(accelerator, padding + size, text, (const char *)begin - padding);
+    return add_in_block(accelerator, begin, size, text, padding, block);
 }
 
 Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_t size, DeviceAddress copy)
@@ -99,6 +120,7 @@ void note_unattached(Accelerator *accelerator, Mapping *mapping, const void *poi
 
 void remove_mapping(Accelerator *accelerator, Mapping *mapping)
 {
+    change_resource(accelerator, &mapping->resource);
     if (mapping->pointer)
         LIST_REMOVE(mapping, with_pointer);
     if (mapping->base)
@@ -145,6 +167,7 @@ void attach_pointer(Accelerator *accelerator, Mapping *holder, const void *point
         return;
     }
     holder->attachments[position] = (Attachment){offset, value};
+    change_resource(accelerator, &holder->resource);
     write_to(accelerator, holder->copy + offset, &value, sizeof value, NULL);
 }
 
@@ -170,6 +193,7 @@ void detach_pointer(Accelerator *accelerator, Mapping *holder, const void *point
     holder->attachment_count--;
     memmove(&holder->attachments[position], &holder->attachments[position + 1],
             (holder->attachment_count - position) * sizeof(Attachment));
+    change_resource(accelerator, &holder->resource);
     write_to(accelerator, holder->copy + offset, pointer, sizeof(void *), NULL);
 }
 
@@ -214,6 +238,7 @@ void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begi
     char *host = mapping->begin + span.begin, *staged = NULL;
     size = span.end - span.begin;
     if (has_attachments_in(mapping, span)) {
+        await_host_memory(accelerator, host, size);
         staged = memcpy(resize_memory(NULL, size), host, size);
         patch_pointers(mapping, span, staged, true);
     }
@@ -221,18 +246,35 @@ void copy_to_device(Accelerator *accelerator, const Mapping *mapping, char *begi
     free(staged);
 }
 
+static void read_around_pointers(Accelerator *accelerator, const Mapping *mapping, Span span, const char *text)
+{
+    size_t size = span.end - span.begin;
+    char *host = mapping->begin + span.begin, *staged = resize_memory(NULL, size);
+    await_host_memory(accelerator, host, size);
+    read_now(accelerator, staged, mapping->copy + span.begin, size, text);
+    patch_pointers(mapping, span, staged, false);
+    memcpy(host, staged, size);
+    free(staged);
+}
+
+/* The runs between a few attached pointers are copied one by one. With many, one copy and a wait cost less. */
 void copy_from_device(Accelerator *accelerator, const Mapping *mapping, char *begin, size_t size, const char *text)
 {
+    enum { FEW_ATTACHMENTS = 8 };
     if (!size)
         return;
     Span span = clip(mapping, begin, size);
-    size = span.end - span.begin;
-    char *host = mapping->begin + span.begin,
-         *staged = has_attachments_in(mapping, span) ? resize_memory(NULL, size) : NULL;
-    read_from(accelerator, staged ? staged : host, mapping->copy + span.begin, size, text);
-    if (staged) {
-        patch_pointers(mapping, span, staged, false);
-        memcpy(host, staged, size);
-        free(staged);
+    size_t first = find_attachment(mapping, span.begin), last = first;
+    while (last < mapping->attachment_count && mapping->attachments[last].offset < span.end)
+        last++;
+    if (last - first > FEW_ATTACHMENTS || (last > first && start_trace())) {
+        read_around_pointers(accelerator, mapping, span, text);
+        return;
+    }
+    for (size_t i = first, offset = span.begin; i <= last; i++) {
+        size_t end = i < last ? mapping->attachments[i].offset : span.end;
+        if (offset < end)
+            read_from(accelerator, mapping->begin + offset, mapping->copy + offset, end - offset, text);
+        offset = end + sizeof(void *);
     }
 }

@@ -1,5 +1,5 @@
 /* The pieces of device code that objects have registered, and the variables that they define on each device. */
-#include "runtime/offload/runtime.h"
+#include "runtime/offload/jobs.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -60,6 +60,7 @@ void OFFLOAD_ENTRY(unregister)(const HeddlePiece *piece)
     }
     registration_count = kept;
     pthread_mutex_unlock(&lock);
+    OFFLOAD_ENTRY(wait_for_jobs)();
     visit_open_accelerators(unload_piece, piece);
 }
 
@@ -86,8 +87,10 @@ SymbolText symbol_text(const HeddleSymbol *symbol)
 
 static void add_residents(Accelerator *accelerator, const HeddlePiece *piece)
 {
+    if (accelerator->shares_host_memory)
+        return;
     if (piece->requirements & HEDDLE_REQUIRES_SHARED_MEMORY)
-        fail_at(accelerator->site, "a library requires unified shared memory, which Heddle does not provide on %s",
+        fail_at(accelerator->site, "a library requires unified shared memory, but the program began without it on %s",
                 accelerator->entry.name);
     for (const HeddleSymbol *symbol = piece->symbols; symbol < piece->symbols + piece->symbol_count; symbol++) {
         /* Several pieces may define one weak or common variable. */
@@ -106,7 +109,8 @@ static void initialize_resident(Accelerator *accelerator, const HeddleSymbol *sy
     DeviceError error;
     if (symbol->initial)
         write_to(accelerator, mapping->copy, symbol->initial, symbol->size, mapping->text);
-    else if (!device_fill(accelerator->device, mapping->copy, 0, symbol->size, &error))
+    else if (!device_fill_async(accelerator->device, current_queue(accelerator), mapping->copy, 0, symbol->size,
+                                &error))
         fail_on_device(accelerator, &error);
     for (uint32_t i = 0; symbol->initial && i < symbol->pointer_count; i++) {
         const char *pointer;

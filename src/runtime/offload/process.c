@@ -10,6 +10,12 @@
 
 static _Thread_local bool has_forked;
 
+static void prepare_to_fork(void)
+{
+    OFFLOAD_ENTRY(wait_for_jobs)();
+    lock_pieces();
+}
+
 static void enter_child(void)
 {
     has_forked = true;
@@ -21,7 +27,7 @@ static void enter_child(void)
 
 static void register_fork_handlers(void)
 {
-    if (pthread_atfork(lock_pieces, unlock_pieces, enter_child))
+    if (pthread_atfork(prepare_to_fork, unlock_pieces, enter_child))
         fail_at(NULL, "out of memory");
 }
 
@@ -83,6 +89,7 @@ static void finish_before_drivers(void)
 {
     if (atomic_exchange(&has_begun_exit, true))
         return;
+    wait_at_end();
     /* Without a handle, the program's handlers cannot be told from the drivers'. */
     if (&__dso_handle && __dso_handle) {
         __cxa_finalize(__dso_handle);

@@ -25,7 +25,7 @@ static bool read_device_copy(Accelerator *accelerator, uint64_t host_address, si
     const Mapping *mapping = find_mapping(accelerator, place, size);
     if (!mapping || !mapping_holds(mapping, place, size))
         return false;
-    read_from(accelerator, value, device_address(mapping, place), size, NULL);
+    read_now(accelerator, value, device_address(mapping, place), size, NULL);
     return true;
 }
 

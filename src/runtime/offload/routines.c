@@ -1,16 +1,12 @@
 /* The device routines of <omp.h>. The compiler gives their calls a prefix, since libgomp has its own of these names. */
 #include "ir/target.h"
+#include "runtime/offload/jobs.h"
 #include "runtime/offload/libgomp.h"
-#include "runtime/offload/runtime.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define ROUTINE(type, name, ...)                    \
-    EXPORTED type OFFLOAD_ENTRY(name)(__VA_ARGS__); \
-    type OFFLOAD_ENTRY(name)(__VA_ARGS__)
 
 static bool is_host(int device)
 {
@@ -59,15 +55,19 @@ ROUTINE(int, device_architecture, int device)
 
 /* ---- Memory ---- */
 
+static bool has_own_memory(int device)
+{
+    return is_accelerator(device) && !shares_host_memory(device);
+}
+
 ROUTINE(void *, omp_target_alloc, size_t size, int device)
 {
-    if (!size || !is_accelerator(device))
-        return size && is_host(device) ? malloc(size) : NULL;
+    if (!size || !has_own_memory(device))
+        return size && shares_host_memory(device) ? malloc(size) : NULL;
     Accelerator *accelerator = lock_accelerator(device, NULL);
     DeviceAddress address;
     DeviceError error;
-    bool is_allocated =
-        device_allocate(accelerator->device, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
+    bool is_allocated = try_to_allocate(accelerator, size, (DeviceLabel){.name = "omp_target_alloc"}, &address, &error);
     if (!is_allocated && accelerator->loss)
         fail_on_device(accelerator, &error);
     unlock_accelerator(accelerator);
@@ -76,7 +76,7 @@ ROUTINE(void *, omp_target_alloc, size_t size, int device)
 
 ROUTINE(void, omp_target_free, void *memory, int device)
 {
-    if (is_host(device)) {
+    if (shares_host_memory(device)) {
         free(memory);
     } else if (memory && is_accelerator(device)) {
         Accelerator *accelerator = lock_accelerator(device, NULL);
@@ -88,13 +88,14 @@ ROUTINE(void, omp_target_free, void *memory, int device)
 static void copy_with_device(void *to, const void *from, size_t size, int to_device, int from_device)
 {
     static const char text[] = "omp_target_memcpy";
-    Accelerator *accelerator = lock_accelerator(is_host(to_device) ? from_device : to_device, NULL);
+    Accelerator *accelerator = lock_accelerator(shares_host_memory(to_device) ? from_device : to_device, NULL);
     DeviceError error;
-    if (is_host(from_device))
+    if (shares_host_memory(from_device))
         write_to(accelerator, (uintptr_t)to, from, size, text);
-    else if (is_host(to_device))
+    else if (shares_host_memory(to_device))
         read_from(accelerator, to, (uintptr_t)from, size, text);
-    else if (!device_copy(accelerator->device, (uintptr_t)to, (uintptr_t)from, size, &error))
+    else if (!device_copy_async(accelerator->device, current_queue(accelerator), (uintptr_t)to, (uintptr_t)from, size,
+                                &error))
         fail_on_device(accelerator, &error);
     unlock_accelerator(accelerator);
 }
@@ -102,7 +103,8 @@ static void copy_with_device(void *to, const void *from, size_t size, int to_dev
 ROUTINE(int, omp_target_memcpy, void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
         int to_device, int from_device)
 {
-    if ((!is_host(to_device) && !is_accelerator(to_device)) || (!is_host(from_device) && !is_accelerator(from_device)))
+    if ((!shares_host_memory(to_device) && !is_accelerator(to_device)) ||
+        (!shares_host_memory(from_device) && !is_accelerator(from_device)))
         return EINVAL;
     if (!size)
         return 0;
@@ -110,9 +112,9 @@ ROUTINE(int, omp_target_memcpy, void *to, const void *from, size_t size, size_t 
         return EINVAL;
     to = (char *)to + to_offset;
     from = (const char *)from + from_offset;
-    if (is_host(to_device) && is_host(from_device)) {
+    if (shares_host_memory(to_device) && shares_host_memory(from_device)) {
         memmove(to, from, size);
-    } else if (is_host(to_device) || is_host(from_device) || to_device == from_device) {
+    } else if (shares_host_memory(to_device) || shares_host_memory(from_device) || to_device == from_device) {
         copy_with_device(to, from, size, to_device, from_device);
     } else {
         void *staged = resize_memory(NULL, size);
@@ -158,7 +160,7 @@ typedef struct DependObject {
 static void wait_for_objects(int count, DependObject *objects)
 {
     for (int i = 0; i < count; i++)
-        libgomp_wait_for(
+        wait_for_dependences(
             (void *[HEDDLE_DEPENDENCE_HEADER + 1]){[1] = (void *)1, [HEDDLE_DEPENDENCE_HEADER] = &objects[i]});
 }
 
@@ -182,8 +184,8 @@ ROUTINE(int, omp_target_memcpy_rect_async, void *to, const void *from, size_t el
 
 ROUTINE(void *, omp_get_mapped_ptr, const void *pointer, int device)
 {
-    if (!is_accelerator(device))
-        return is_host(device) ? (void *)pointer : NULL;
+    if (!has_own_memory(device))
+        return shares_host_memory(device) ? (void *)pointer : NULL;
     Accelerator *accelerator = lock_accelerator(device, NULL);
     const Mapping *mapping = find_mapping(accelerator, pointer, 0);
     DeviceAddress address = mapping ? device_address(mapping, pointer) : 0;
@@ -193,18 +195,18 @@ ROUTINE(void *, omp_get_mapped_ptr, const void *pointer, int device)
 
 ROUTINE(int, omp_target_is_present, const void *pointer, int device)
 {
-    return is_host(device) || OFFLOAD_ENTRY(omp_get_mapped_ptr)(pointer, device);
+    return shares_host_memory(device) || OFFLOAD_ENTRY(omp_get_mapped_ptr)(pointer, device);
 }
 
 ROUTINE(int, omp_target_is_accessible, const void *pointer, size_t size, int device)
 {
     (void)pointer, (void)size;
-    return is_host(device);
+    return shares_host_memory(device);
 }
 
 ROUTINE(int, omp_target_associate_ptr, const void *host, const void *memory, size_t size, size_t offset, int device)
 {
-    if (!is_accelerator(device) || !host || !memory || !size)
+    if (!has_own_memory(device) || !host || !memory || !size)
         return EINVAL;
     Accelerator *accelerator = lock_accelerator(device, NULL);
     DeviceAddress copy = (uintptr_t)memory + offset;

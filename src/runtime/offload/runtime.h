@@ -1,7 +1,7 @@
 /* The offload runtime, which programs link: what its files share.
  *
- * A process has one set of devices, and each device one mapping table. A construct holds its device's lock from start
- * to end. An error that OpenMP gives the program no way to see stops the program. */
+ * A process has one set of devices, and each device one mapping table. A construct holds its device's lock while it
+ * queues its work, which jobs.h describes. An error that OpenMP gives the program no way to see stops the program. */
 #ifndef HEDDLE_RUNTIME_OFFLOAD_RUNTIME_H
 #define HEDDLE_RUNTIME_OFFLOAD_RUNTIME_H
 
@@ -12,6 +12,14 @@
 #include <sys/queue.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+
+typedef struct Job Job;
+
+/* Something on a device that jobs share: the job that last changed it, and those that have used it since, by their
+ * serial numbers. Starts zeroed. */
+typedef struct Resource {
+    uint64_t changed, first_used, last_used;
+} Resource;
 
 /* A pointer inside a mapping, whose copy on the device points to the device's copy of its target. */
 typedef struct Attachment {
@@ -33,6 +41,7 @@ typedef struct Mapping {
     size_t attachment_count;
     const HeddlePiece *owner; /* of a resident variable */
     bool is_borrowed;         /* the program owns the copy */
+    Resource resource;
     char *text;
     const char *base;    /* the `a` of a section `a[i:n]`, if it lies outside; else null */
     const void *pointer; /* the `s.p` of a section `s.p[i:n]`, if that was not on the device; else null */
@@ -51,8 +60,13 @@ typedef struct Accelerator {
     LIST_HEAD(, Mapping) with_base, with_pointer; /* those that have one */
     uint64_t newest_piece;                        /* whose variables are on it */
     struct LoadedKernel *kernels;
-    DeviceAddress team_results;
-    size_t team_results_size;
+    bool shares_host_memory; /* so that it has no mappings */
+    Resource kernel_locks, heap;
+    Job *job; /* of the construct in progress, or null */
+    Job *jobs_in_flight, *idle_jobs, *_Atomic newest_job;
+    uint64_t job_count;
+    struct Stage *idle_stages;
+    uint32_t stage_count;
 } Accelerator;
 
 /* ---- devices.c ---- */
@@ -62,7 +76,13 @@ int count_accelerators(void);
 int resolve_device(int number, const HeddleSite *site);
 /* Opens the device if need be, and brings its variables up to date. */
 Accelerator *lock_accelerator(int number, const HeddleSite *site);
+/* Then waits for the work that was queued under the lock. */
 void unlock_accelerator(Accelerator *accelerator);
+/* The two halves of that. The job may be null. */
+Job *leave_accelerator(Accelerator *accelerator);
+void finish_job(Job *job);
+/* Whether the device, which may be the host, uses the program's memory in place. */
+bool shares_host_memory(int number);
 /* Calls `visit` with the lock of each device that is open. */
 void visit_open_accelerators(void (*visit)(Accelerator *accelerator, const void *context), const void *context);
 /* Makes each card unusable, for a reason that is kept. What is on one can still be freed. */
@@ -74,6 +94,8 @@ void abandon_busy_accelerators(void);
 
 _Noreturn void fail_at(const HeddleSite *site, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void fail_on_device(const Accelerator *accelerator, const DeviceError *error);
+/* The same without the lock. */
+_Noreturn void fail_in_construct(const Accelerator *accelerator, const HeddleSite *site, const DeviceError *error);
 /* Like realloc, and stops the program if memory is short. */
 void *resize_memory(void *memory, size_t size);
 void *duplicate_memory(const void *bytes, size_t size);
@@ -104,17 +126,54 @@ void open_trace(const char *setting);
 uint64_t start_trace(void);
 void finish_trace(uint64_t start, TraceEvent event);
 
+/* ---- jobs.c ---- */
+
+/* Orders the current job after the one that changed the resource. To change it, after those that use it too. */
+void use_resource(Accelerator *accelerator, Resource *resource);
+void change_resource(Accelerator *accelerator, Resource *resource);
+/* Whether the job that changed it would hold the current one up. */
+bool is_resource_busy(Accelerator *accelerator, const Resource *resource);
+/* Says whether there were any. */
+bool complete_jobs_in_flight(Accelerator *accelerator);
+DeviceAddress provide_team_results(Accelerator *accelerator, size_t size);
+bool launch_on_queue(Accelerator *accelerator, const DeviceLaunch *launch, bool waits, DeviceError *error);
+
+/* ---- nowait.c ---- */
+
+/* Consumes the list, which is in the compiler's form. */
+void wait_for_dependences(void **dependences);
+/* Finishes the jobs of a thread that will return to none of its functions. */
+void wait_at_end(void);
+bool may_stay_queued(const HeddleRequest *request);
+/* In place of locking and unlocking the device. */
+Accelerator *begin_queued_construct(const HeddleRequest *request);
+void end_queued_construct(Accelerator *accelerator);
+
 /* ---- memory.c ---- */
 
+/* If memory is short, waits for what the jobs in flight will free. */
+bool try_to_allocate(Accelerator *accelerator, size_t size, DeviceLabel label, DeviceAddress *address,
+                     DeviceError *error);
 DeviceAddress allocate_on(Accelerator *accelerator, size_t size, const char *text, const void *host);
+/* For memory that this construct fills, launches a kernel with, and frees. */
+DeviceAddress allocate_for_construct(Accelerator *accelerator, size_t size, const char *text, const void *host);
+/* When the current job completes. */
 void free_on(Accelerator *accelerator, DeviceAddress address);
-/* These are traced, unless `text` is null. */
+/* These are traced, unless `text` is null. A write has taken its bytes on return, unless the program has pinned them.
+ */
 void write_to(Accelerator *accelerator, DeviceAddress to, const void *from, size_t size, const char *text);
+/* The bytes arrive when the current job completes. */
 void read_from(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text);
+/* Waits, with the lock held. */
+void read_now(Accelerator *accelerator, void *to, DeviceAddress from, size_t size, const char *text);
+/* Completes the other jobs that copy into the range. */
+void await_host_memory(Accelerator *accelerator, const void *begin, size_t size);
+void send_parcel(Accelerator *accelerator);
 
 /* ---- mapping_table.c ---- */
 
-/* One that overlaps the range, or for an empty range holds its start. Null if there is none. */
+/* One that overlaps the range, or for an empty range holds its start. Null if there is none. The current job uses it.
+ */
 Mapping *find_mapping(Accelerator *accelerator, const void *begin, size_t size);
 /* The one that a pointer points into or just past, or that lies beyond it in the same array. */
 Mapping *find_pointee(Accelerator *accelerator, const char *pointer);
@@ -123,6 +182,8 @@ bool mapping_holds(const Mapping *mapping, const void *begin, size_t size);
 DeviceAddress device_address(const Mapping *mapping, const void *address);
 /* With no references yet. */
 Mapping *add_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding);
+/* The same for one that ends with this launch. */
+Mapping *add_brief_mapping(Accelerator *accelerator, const void *begin, size_t size, const char *text, size_t padding);
 Mapping *add_borrowed_mapping(Accelerator *accelerator, const void *begin, size_t size, DeviceAddress copy);
 void note_base(Accelerator *accelerator, Mapping *mapping, const char *base);
 void note_unattached(Accelerator *accelerator, Mapping *mapping, const void *pointer);
@@ -176,10 +237,15 @@ void run_on_host(const HeddleRequest *request);
 
 /* ---- What compiled code calls. routines.c has the routines of <omp.h>. ---- */
 
+#define ROUTINE(type, name, ...)                    \
+    EXPORTED type OFFLOAD_ENTRY(name)(__VA_ARGS__); \
+    type OFFLOAD_ENTRY(name)(__VA_ARGS__)
+
 EXPORTED void OFFLOAD_ENTRY(register)(const HeddlePiece *piece);
 EXPORTED void OFFLOAD_ENTRY(unregister)(const HeddlePiece *piece);
 EXPORTED void OFFLOAD_ENTRY(submit)(HeddleRequest *request);
 EXPORTED void OFFLOAD_ENTRY(end_data)(HeddleRequest *request);
+EXPORTED void OFFLOAD_ENTRY(wait_for_jobs)(void);
 EXPORTED void OFFLOAD_ENTRY(add_maps)(HeddleMapList *list, const HeddleSite *site, const HeddleMap *maps);
 
 #endif
