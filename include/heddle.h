@@ -54,6 +54,9 @@ typedef struct hd_program hd_program;
  * Unless the status is HD_OUT_OF_MEMORY, sets `*program`, which holds the diagnostics and must be freed. */
 HD_API hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
                             hd_program **program);
+/* The same for the first `source_count` files, which are linked into one piece of code. */
+HD_API hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t source_count, const char *target,
+                                    const char *const *flags, hd_program **program);
 
 /* Null after an error. A NUL follows the code, so PTX is a C string. `size` may be null. */
 HD_API const void *hd_program_code(const hd_program *program, size_t *size);
@@ -96,6 +99,7 @@ HD_API const char *hd_device_target(const hd_device *device);
 HD_API void hd_device_close(hd_device *device);
 
 HD_API hd_status hd_allocate(hd_device *device, size_t size, hd_address *address, hd_error *error);
+/* No queued work may still use the memory. */
 HD_API hd_status hd_free(hd_device *device, hd_address address, hd_error *error);
 HD_API hd_status hd_write(hd_device *device, hd_address to, const void *from, size_t size, hd_error *error);
 HD_API hd_status hd_read(hd_device *device, void *to, hd_address from, size_t size, hd_error *error);
@@ -112,6 +116,87 @@ HD_API void hd_module_unload(hd_device *device, hd_module *module);
 /* Runs a kernel and waits for it. `arguments` holds its parameters, laid out as the members of a struct would be. */
 HD_API hd_status hd_launch(hd_device *device, hd_kernel *kernel, const uint32_t grid[3], const uint32_t block[3],
                            uint32_t shared_bytes, const void *arguments, size_t size, hd_error *error);
+
+/* ---- More memory ---- */
+
+HD_API hd_status hd_copy(hd_device *device, hd_address to, hd_address from, size_t size, hd_error *error);
+HD_API hd_status hd_fill(hd_device *device, hd_address to, uint8_t byte, size_t size, hd_error *error);
+/* Host memory that copies need not wait for. Kernels can use it at `*address`; `address` may be null. Free it before
+ * the device is closed. */
+HD_API hd_status hd_allocate_pinned(hd_device *device, size_t size, void **memory, hd_address *address,
+                                    hd_error *error);
+HD_API hd_status hd_free_pinned(hd_device *device, void *memory, hd_error *error);
+
+/* ---- Queues. Each runs its work in order, beside the others. A null queue is the one that the calls above use:
+ * its work waits for that of all queues, and they wait for it. A failure is reported by a later wait. ---- */
+
+typedef struct hd_queue hd_queue;
+typedef struct hd_event hd_event;
+
+/* Destroy queues and events before their device is closed. */
+HD_API hd_status hd_queue_create(hd_device *device, hd_queue **queue, hd_error *error);
+/* Does not wait. The work still runs. */
+HD_API void hd_queue_destroy(hd_device *device, hd_queue *queue);
+HD_API hd_status hd_queue_wait(hd_device *device, hd_queue *queue, hd_error *error);
+HD_API hd_status hd_queue_query(hd_device *device, hd_queue *queue, int *is_done, hd_error *error);
+/* The CUstream or hipStream_t, for a vendor's library. Null on a simulator. */
+HD_API void *hd_queue_stream(hd_device *device, hd_queue *queue);
+
+/* Keep the host's memory until a wait. Unless it is pinned, a card may wait in these two. */
+HD_API hd_status hd_write_async(hd_device *device, hd_queue *queue, hd_address to, const void *from, size_t size,
+                                hd_error *error);
+HD_API hd_status hd_read_async(hd_device *device, hd_queue *queue, void *to, hd_address from, size_t size,
+                               hd_error *error);
+HD_API hd_status hd_copy_async(hd_device *device, hd_queue *queue, hd_address to, hd_address from, size_t size,
+                               hd_error *error);
+HD_API hd_status hd_fill_async(hd_device *device, hd_queue *queue, hd_address to, uint8_t byte, size_t size,
+                               hd_error *error);
+/* The arguments are copied. */
+HD_API hd_status hd_launch_async(hd_device *device, hd_queue *queue, hd_kernel *kernel, const uint32_t grid[3],
+                                 const uint32_t block[3], uint32_t shared_bytes, const void *arguments, size_t size,
+                                 hd_error *error);
+
+/* ---- Events ---- */
+
+HD_API hd_status hd_event_create(hd_device *device, hd_event **event, hd_error *error);
+HD_API void hd_event_destroy(hd_device *device, hd_event *event);
+/* The event now stands for the work that is on the queue. */
+HD_API hd_status hd_event_record(hd_device *device, hd_queue *queue, hd_event *event, hd_error *error);
+/* The queue's later work waits for that. The host does not. */
+HD_API hd_status hd_queue_follow(hd_device *device, hd_queue *queue, hd_event *event, hd_error *error);
+HD_API hd_status hd_event_wait(hd_device *device, hd_event *event, hd_error *error);
+HD_API hd_status hd_event_query(hd_device *device, hd_event *event, int *is_done, hd_error *error);
+/* Both have been recorded, and are done. */
+HD_API hd_status hd_event_elapsed(hd_device *device, hd_event *start, hd_event *end, float *milliseconds,
+                                  hd_error *error);
+
+/* ---- Attributes ---- */
+
+typedef enum hd_device_property {
+    HD_DEVICE_WARP_SIZE,
+    HD_DEVICE_MULTIPROCESSORS,
+    HD_DEVICE_MAX_THREADS_PER_BLOCK,
+    HD_DEVICE_MAX_BLOCKS,       /* along x */
+    HD_DEVICE_MAX_SHARED_BYTES, /* of a block */
+    HD_DEVICE_THREADS_PER_MULTIPROCESSOR,
+    HD_DEVICE_CLOCK_KHZ,
+    HD_DEVICE_L2_CACHE_BYTES,
+    HD_DEVICE_TOTAL_BYTES,
+    HD_DEVICE_FREE_BYTES,
+    HD_DEVICE_IS_SIMULATED
+} hd_device_property;
+
+typedef enum hd_kernel_property {
+    HD_KERNEL_MAX_THREADS_PER_BLOCK,
+    HD_KERNEL_SHARED_BYTES,    /* static */
+    HD_KERNEL_REGISTERS,       /* of a thread; 0 on sim:sm_90 */
+    HD_KERNEL_STACK_BYTES,     /* of a thread, as far as the driver knows */
+    HD_KERNEL_RESIDENT_THREADS /* on one multiprocessor at once */
+} hd_kernel_property;
+
+HD_API hd_status hd_device_attribute(hd_device *device, hd_device_property property, uint64_t *value, hd_error *error);
+HD_API hd_status hd_kernel_attribute(hd_device *device, hd_kernel *kernel, hd_kernel_property property, uint64_t *value,
+                                     hd_error *error);
 
 #ifdef __cplusplus
 }

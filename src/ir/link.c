@@ -198,6 +198,30 @@ Global *import_global(Importer *importer, const Global *global)
     return result;
 }
 
+static bool is_root(const Global *global)
+{
+    bool is_exported = !global_is_local(global) && global->linkage != LINKAGE_INLINE_ONLY;
+    return (global->attributes & ATTR_USED) ||
+           (global->is_defined && (is_exported || (global->attributes & (ATTR_CONSTRUCTOR | ATTR_DESTRUCTOR))));
+}
+
+void link_module(Module *into, const Module *from)
+{
+    Importer importer = {.into = into, .from = from};
+    for_each_global (from, global) {
+        if (is_root(global))
+            import_global(&importer, global);
+    }
+    /* What an import for another target leaves behind. */
+    for_each_global (from, global) {
+        Global *copy = global->id < importer.copies.count ? importer.copies.at[global->id] : NULL;
+        if (copy && global->is_defined && copy->loc == global->loc) {
+            copy->cpu = global->cpu;
+            copy->refuses_canary = global->refuses_canary;
+        }
+    }
+}
+
 typedef struct Reach {
     bool *is_reached;
     Global **pending;
@@ -220,9 +244,7 @@ void remove_unused_globals(Module *module)
     Reach state = {.is_reached = arena_zeroed(&scratch, bool, module->globals.count),
                    .pending = arena_uninitialized(&scratch, Global *, module->globals.count)};
     for_each_global (module, global) {
-        bool is_exported = !global_is_local(global) && global->linkage != LINKAGE_INLINE_ONLY;
-        if ((global->attributes & ATTR_USED) ||
-            (global->is_defined && (is_exported || (global->attributes & (ATTR_CONSTRUCTOR | ATTR_DESTRUCTOR)))))
+        if (is_root(global))
             reach(&state, global, 0);
     }
     while (state.pending_count)

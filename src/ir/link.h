@@ -27,6 +27,9 @@ typedef struct Importer {
  * a strong definition beats a weak one and two strong ones are an error. Internal names are made unique. */
 Global *import_global(Importer *importer, const Global *global);
 
+/* Imports all that `from` exports or keeps, as a linker would. Both are for one target. */
+void link_module(Module *into, const Module *from);
+
 /* Removes declarations and local definitions that no other definition or ATTR_USED global reaches. */
 void remove_unused_globals(Module *module);
 

@@ -1,6 +1,7 @@
 /* The library's compiler. Each compilation has a context of its own; only copies of its results outlive the call. */
 #include "driver/command.h"
 #include "heddle.h"
+#include "ir/link.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ struct hd_program {
 
 typedef struct Compilation {
     const hd_file *files;
-    size_t file_count;
+    size_t file_count, source_count;
     const char *target;
     const char *const *flags;
     Command command;
@@ -68,12 +69,26 @@ static InputKind source_kind(const Command *command, const char *name)
     return length >= 3 && strcmp(name + length - 3, ".ll") == 0 ? INPUT_LLVM : INPUT_C;
 }
 
+/* Gives null after an error, or after preprocessing. */
+static Module *translate_file(Compilation *c, const MemoryHeader *file)
+{
+    Command *command = &c->command;
+    CSource source = {.path = file->name, .text = file->text};
+    InputKind kind = source_kind(command, source.path);
+    if (kind > INPUT_LLVM)
+        report_fatal(&command->context->diagnostics, 0, "the library compiles only C and LLVM IR");
+    if (command->step != STEP_PREPROCESS)
+        return translate_source(command, command->context, kind, &source);
+    c->succeeded = c_preprocess(command->context, &command->c, &source, &c->code);
+    return NULL;
+}
+
 static void compile(void *argument)
 {
     Compilation *c = argument;
     Command *command = &c->command;
     Context *context = command->context;
-    if (!c->file_count || !c->target)
+    if (!c->source_count || c->source_count > c->file_count || !c->target)
         report_fatal(&context->diagnostics, 0, "a source and a target are needed");
     if (!read_flags(c))
         return;
@@ -82,20 +97,19 @@ static void compile(void *argument)
     MemoryHeader *headers = arena_uninitialized(&context->arena, MemoryHeader, c->file_count);
     for (size_t i = 0; i < c->file_count; i++)
         headers[i] = (MemoryHeader){c->files[i].name ? c->files[i].name : "<source>", file_text(&c->files[i])};
-    command->c.user_headers = (MemoryHeaders){headers + 1, (uint32_t)c->file_count - 1};
-    CSource source = {.path = headers->name, .text = headers->text};
-    InputKind kind = source_kind(command, source.path);
-    if (kind > INPUT_LLVM)
-        report_fatal(&context->diagnostics, 0, "the library compiles only C and LLVM IR");
-    if (command->step == STEP_PREPROCESS) {
-        c->succeeded = c_preprocess(context, &command->c, &source, &c->code);
-        return;
+    command->c.user_headers = (MemoryHeaders){headers + c->source_count, (uint32_t)(c->file_count - c->source_count)};
+    Module *module = translate_file(c, &headers[0]);
+    for (size_t i = 1; i < c->source_count; i++) {
+        const Module *other = translate_file(c, &headers[i]);
+        if (module && other)
+            link_module(module, other);
     }
+    if (!module || context->diagnostics.error_count)
+        return;
     CompileOptions options = command->compile;
     options.output = output_kind(command);
     options.log = &c->log;
-    Module *module = translate_source(command, context, kind, &source);
-    c->succeeded = module && (command->step == STEP_CHECK || compile_module(module, &options, &c->code));
+    c->succeeded = command->step == STEP_CHECK || compile_module(module, &options, &c->code);
 }
 
 /* What still needs the context's memory. */
@@ -143,9 +157,20 @@ static void keep_results(void *argument)
 hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
                      hd_program **program)
 {
+    return hd_compile_sources(files, file_count, 1, target, flags, program);
+}
+
+hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t source_count, const char *target,
+                             const char *const *flags, hd_program **program)
+{
     Context *context = context_create();
-    Compilation c = {
-        files, file_count, target, flags, .command.context = context, .program = calloc(1, sizeof *c.program)};
+    Compilation c = {files,
+                     file_count,
+                     source_count,
+                     target,
+                     flags,
+                     .command.context = context,
+                     .program = calloc(1, sizeof *c.program)};
     bool has_memory = context && c.program;
     if (has_memory) {
         c.code = c.log = buffer_make(&context->arena);
