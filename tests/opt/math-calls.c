@@ -88,6 +88,18 @@ void invariant(int n, double rate, double *a)
         a[i] /= exp(rate);
 }
 
+// CHECK-LABEL: @in_order(
+// ERRNO: @exp(
+// ERRNO: @log(
+// ERRNO: phi
+void in_order(int n, int k, double x, double *a)
+{
+    for (int i = 0; i < n; i++) {
+        a[i] += exp(x);
+        a[i] *= log(k);
+    }
+}
+
 // CHECK-LABEL: @counts_errors(
 // ERRNO: phi
 // ERRNO: @log(

@@ -134,17 +134,23 @@ static bool is_steady_math_call(const Hoister *hoister, Value value)
 }
 
 /* Calls that set errno move only all together, so that they keep their order, and only if nothing else uses it. */
-static bool can_hoist_math_calls(const Hoister *hoister)
+static bool hoist_math_calls(Hoister *hoister)
 {
-    if (hoister->accesses.count > MOST_ACCESSES_FOR_PROMOTION)
-        return false;
-    for (uint32_t i = 0; i < hoister->accesses.count; i++) {
-        Value access = hoister->accesses.at[i];
-        if (!is_loop_invariant(hoister->fn, hoister->forest, hoister->loop, access) &&
-            may_touch_errno(&hoister->aliasing, access) && !is_steady_math_call(hoister, access))
+    const Function *fn = hoister->fn;
+    ValueArray accesses = hoister->accesses;
+    bool has_any = false;
+    for (uint32_t i = 0; i < accesses.count; i++)
+        has_any |= is_steady_math_call(hoister, accesses.at[i]);
+    for (uint32_t i = 0; has_any && i < accesses.count; i++) {
+        if (!is_loop_invariant(fn, hoister->forest, hoister->loop, accesses.at[i]) &&
+            may_touch_errno(&hoister->aliasing, accesses.at[i]) && !is_steady_math_call(hoister, accesses.at[i]))
             return false;
     }
-    return true;
+    for (uint32_t i = 0; has_any && i < accesses.count; i++) {
+        if (sets_only_errno(fn, accesses.at[i]))
+            move_to_preheader(hoister, accesses.at[i]);
+    }
+    return has_any;
 }
 
 static bool can_hoist(const Hoister *hoister, Value value)
@@ -152,8 +158,6 @@ static bool can_hoist(const Hoister *hoister, Value value)
     const Function *fn = hoister->fn;
     if (op_of(fn, value) == OP_LOAD)
         return can_hoist_load(hoister, value);
-    if (sets_only_errno(fn, value))
-        return can_hoist_math_calls(hoister);
     if (is_speculatable(fn, value))
         return !is_free(fn, value) && (!may_spring_trap(hoister->opt, value) || is_on_every_trip(hoister, value));
     bool is_math = op_of(fn, value) == OP_CALL && direct_callee(fn, value) && direct_callee(fn, value)->sets_only_errno;
@@ -343,6 +347,8 @@ Change hoist_invariants(Optimizer *opt)
             continue;
         survey_loop(&hoister);
         hoist_values(&hoister);
+        if (hoist_math_calls(&hoister))
+            hoist_values(&hoister);
         promote_memory(&hoister, first_new);
     }
     return hoister.has_changed ? CHANGED_VALUES : UNCHANGED;
