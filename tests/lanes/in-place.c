@@ -15,7 +15,7 @@
 void marked(float *restrict y, const float *restrict x, float a)
 {
 #pragma omp simd
-    for (int i = 0; i < 16; i++) // REMARK: :[[@LINE]]:{{.*}} vectorized loop in place (4 iterations at once)
+    for (int i = 0; i < 16; i++) // REMARK: :[[@LINE-1]]:{{.*}} vectorized loop in place (4 iterations at once)
         y[i] += a * x[i];
 }
 
