@@ -88,3 +88,26 @@ void lower_triangle(int n, float a[n][n], float b[n][n])
         for (int i = j; i < n; i++)
             a[i][j] += b[i][j];
 }
+
+void marked_twice(int n, float *c, const float *a, const float *b)
+{
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < n; k++) {
+            float factor = a[i * n + k];
+#pragma omp simd
+            // CHECK: remark: tiled nest (6 rows by 64 iterations of this loop)
+            for (int j = 0; j < n; j++)
+                c[i * n + j] += factor * b[k * n + j];
+        }
+    }
+}
+
+void row_pointers(int n, double **c, double **a, double **b)
+{
+    for (int i = 0; i < n; i++)
+        // CHECK: :[[@LINE+1]]:{{.*}} remark: tiled nest (6 rows by 32 iterations of this loop)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < n; k++)
+                c[i][j] += a[i][k] * b[k][j];
+}

@@ -15,6 +15,16 @@ PRELUDE = f"""#include <stdio.h>
 enum {{ SIDE = {SIDE}, AREA = SIDE * SIDE, ALL = 6 * AREA }};
 static union {{ double d[ALL]; float f[ALL]; unsigned u[ALL]; }} pool;
 #define FILL(x, scale) for (unsigned i = 0; i < ALL; i++) pool.x[i] = (i * 2654435761u >> 22) * scale
+/* The rows of one matrix, from -4 on. Row `repeat` is row 4 again. */
+#define ROWS(name, type)                                                     \\
+    static type **name(int matrix, type *start, int width, int repeat)       \\
+    {{                                                                        \\
+        static type *table[4][SIDE + 4];                                     \\
+        for (int row = -4; row < SIDE; row++)                                \\
+            table[matrix][row + 4] = start + (row == repeat ? 4 : row) * width; \\
+        return table[matrix] + 4;                                            \\
+    }}
+ROWS(d_rows, double) ROWS(f_rows, float) ROWS(u_rows, unsigned)
 static void report(int kernel)
 {{
     unsigned long hash = 0, word;
@@ -32,7 +42,7 @@ class Kernel:
         self.rng = rng
         self.type = rng.choice(["double", "double", "float", "unsigned"])
         self.index = rng.choice(["int", "int", "int", "long", "unsigned long"])
-        self.layout = rng.choice(["fixed", "variable", "flat"])
+        self.layout = rng.choice(["fixed", "variable", "flat", "rows"])
         self.mischief = rng.choice([0, 0.04, 0.15])  # the chance of each twist that may make a dependence
         self.names = 0
         self.reads_sizes = rng.random() < 0.3  # from memory, each time
@@ -139,13 +149,13 @@ class Kernel:
         return self.loops([row], scope, body)
 
     def nest(self, scope: list[str]) -> str:
-        if not scope and self.rng.random() < 0.3:
+        if not scope and self.rng.random() < (0.6 if self.layout == "rows" else 0.3):
             outer = self.fresh(1)
             return self.loops(outer, [], "\n".join(self.nest(outer) for _ in range(2)))
         return self.rng.choice([self.permuted, self.sandwich] * 2 + [self.recurrence, self.solve])(scope)
 
     def definition(self, number: int) -> str:
-        shape = {"fixed": "(*{})[SIDE]", "variable": "(*{})[w]", "flat": "*{}"}[self.layout]
+        shape = {"fixed": "(*{})[SIDE]", "variable": "(*{})[w]", "flat": "*{}", "rows": "**{}"}[self.layout]
         arrays = ", ".join(f"{self.type} {shape.format(name)}" for name in "abcd")
         sizes = ", ".join(f"{self.index} {name}" for name in ("n", "m", "w", "*sizes"))
         return f"__attribute__((noinline)) void kernel{number}({sizes}, {self.type} s, {arrays})\n{{\n{self.nest([])}\n}}"
@@ -163,6 +173,10 @@ class Kernel:
             sizes[rng.randrange(2)] = rng.choice([0, 1, 7, 8])
         scale, factor = ("1", "3") if member == "u" else ("0x1p-13", "0.0625")
         arrays = ", ".join(f"(void *)(pool.{member} + {start})" for start in starts)
+        if self.layout == "rows":
+            repeat = 4 if is_plain else rng.choice([4, 4, 5, 8])
+            rows = (f"{member}_rows({i}, pool.{member} + {start}, {width}, {repeat})" for i, start in enumerate(starts))
+            arrays = ", ".join(rows)
         both = f"{sizes[0]}, {sizes[1]}"
         arguments = f"{both}, {width}, ({self.index}[]){{{both}}}, {factor}, {arrays}"
         return f"FILL({member}, {scale}); kernel{number}({arguments}); report({number});"

@@ -6,6 +6,7 @@
 #include <assert.h>
 
 enum { FEWEST_LANE_TRIPS = 8, FEWEST_INNER_TRIPS = 8, MOST_PANEL_ROWS = 1 << 16 };
+enum { POINTER_SIZE = 8, WORK_FOR_A_PAIR = 16 /* iterations that repay comparing two rows */ };
 
 typedef struct Checks {
     const Nest *nest;
@@ -154,11 +155,19 @@ static Extent build_subscript_extent(const Checks *c, const NestArray *array, ui
     return extent;
 }
 
-/* Gives the addresses of the array's first and last bytes. */
-static Extent check_dimensions(Checks *c, const NestArray *array)
+/* What the nest may touch of an array. */
+typedef struct Footprint {
+    Extent bytes; /* addresses; or, with row pointers, offsets from each of those */
+    Value table;  /* the row pointers, or none */
+    Extent rows;  /* offsets in the table */
+} Footprint;
+
+static Footprint check_dimensions(Checks *c, const NestArray *array)
 {
     Builder *b = c->b;
     Extent bytes = build_subscript_extent(c, array, 0);
+    if (array->has_row_pointers)
+        return (Footprint){bytes, build_steady_value(c->nest, b, array->base), build_subscript_extent(c, array, 1)};
     for (uint32_t i = 1; i < array->dimension_count; i++) {
         Value stride = build_stride(c->nest, b, array->strides[i]);
         if (array->is_written)
@@ -170,7 +179,7 @@ static Extent check_dimensions(Checks *c, const NestArray *array)
         bytes.high = build_binary(b, OP_ADD, bytes.high, build_binary(b, OP_MUL, subscript.high, stride));
     }
     Value base = build_reinterpret(b, TYPE_I64, build_steady_value(c->nest, b, array->base));
-    return (Extent){build_binary(b, OP_ADD, base, bytes.low), build_binary(b, OP_ADD, base, bytes.high)};
+    return (Footprint){.bytes = {build_binary(b, OP_ADD, base, bytes.low), build_binary(b, OP_ADD, base, bytes.high)}};
 }
 
 static bool may_overlap(const Nest *nest, const NestArray *first, const NestArray *second)
@@ -185,18 +194,103 @@ static bool may_overlap(const Nest *nest, const NestArray *first, const NestArra
     return false;
 }
 
+static Value build_overlap(Builder *b, Extent x, Extent y)
+{
+    Value starts_in_time = build_compare(b, ICMP_SLE, x.low, y.high);
+    return build_binary(b, OP_AND, starts_in_time, build_compare(b, ICMP_SLE, y.low, x.high));
+}
+
+/* ---- Row pointers. Each row is compared with each other, since an allocator may have put them in any order. ---- */
+
+/* A loop over the rows of a footprint, which counts overlaps. Without a table there is one row, and no loop. */
+typedef struct RowWalk {
+    const Footprint *footprint;
+    Block header;
+    Value offset, overlaps;
+    Extent bytes; /* of this row */
+} RowWalk;
+
+static RowWalk open_row_walk(Builder *b, const Footprint *footprint, Value overlaps)
+{
+    RowWalk walk = {.footprint = footprint, .overlaps = overlaps, .bytes = footprint->bytes};
+    if (!footprint->table)
+        return walk;
+    walk.header = add_block(b->fn);
+    build_jump(b, walk.header);
+    builder_move_to_end(b, walk.header);
+    walk.offset = add_phi(b->fn, walk.header, TYPE_I64);
+    walk.overlaps = add_phi(b->fn, walk.header, TYPE_I64);
+    append_operand(b->fn, walk.offset, footprint->rows.low);
+    append_operand(b->fn, walk.overlaps, overlaps);
+    Value row = build_load(b, TYPE_I64, build_ptr_add(b, footprint->table, walk.offset, 0), natural_access(TYPE_I64));
+    walk.bytes.low = build_binary(b, OP_ADD, row, walk.bytes.low);
+    walk.bytes.high = build_binary(b, OP_ADD, row, walk.bytes.high);
+    return walk;
+}
+
+static void close_row_walk(Builder *b, const RowWalk *walk, Value overlaps)
+{
+    if (!walk->header)
+        return;
+    Value next = build_binary_flagged(b, OP_ADD, FLAG_NSW, walk->offset, const_int(b->fn, TYPE_I64, POINTER_SIZE));
+    Block after = add_block(b->fn);
+    build_branch(b, build_compare(b, ICMP_SLE, next, walk->footprint->rows.high), walk->header, after);
+    append_operand(b->fn, walk->offset, next);
+    append_operand(b->fn, walk->overlaps, overlaps);
+    builder_move_to_end(b, after);
+}
+
+static Value build_row_count(Builder *b, const Footprint *footprint)
+{
+    if (!footprint->table)
+        return const_int(b->fn, TYPE_I64, 1);
+    Value span = build_binary(b, OP_SUB, footprint->rows.high, footprint->rows.low);
+    return build_binary_const(b, OP_ADD, build_binary_const(b, OP_UDIV, span, POINTER_SIZE), 1);
+}
+
+/* About the iterations of the busiest loop. */
+static Value build_work(const Checks *c)
+{
+    Value most = const_int(c->b->fn, TYPE_I64, 0);
+    for (uint32_t i = 0; i < c->nest->levels.count; i++) {
+        const Level *level = c->nest->levels.at[i];
+        Value work = build_most_trips(c->nest, c->b, level);
+        for (uint32_t depth = 0; depth < level->depth; depth++)
+            work = build_binary(c->b, OP_MUL, work, build_most_trips(c->nest, c->b, level->around[depth]));
+        most = build_binary(c->b, OP_SMAX, most, work);
+    }
+    return most;
+}
+
+/* If the two are one, each row overlaps itself. */
+static void check_rows_apart(Checks *c, const Footprint *x, const Footprint *y)
+{
+    Builder *b = c->b;
+    Value rows = build_row_count(b, x), none = const_int(b->fn, TYPE_I64, 0);
+    Value pairs = build_binary(b, OP_MUL, rows, build_row_count(b, y));
+    check(c, build_compare(b, ICMP_SLE, build_binary_const(b, OP_MUL, pairs, WORK_FOR_A_PAIR), build_work(c)));
+    settle_checks(c);
+    RowWalk outer = open_row_walk(b, x, none), inner = open_row_walk(b, y, outer.overlaps);
+    Value meet = build_convert(b, OP_ZEXT, TYPE_I64, build_overlap(b, outer.bytes, inner.bytes));
+    Value overlaps = build_binary(b, OP_ADD, inner.overlaps, meet);
+    close_row_walk(b, &inner, overlaps);
+    close_row_walk(b, &outer, overlaps);
+    check(c, build_compare(b, ICMP_EQ, overlaps, x == y ? rows : none));
+}
+
 static void check_arrays(Checks *c)
 {
     const Nest *nest = c->nest;
-    Extent *extents = arena_zeroed(nest->arena, Extent, nest->arrays.count);
+    Footprint *all = arena_zeroed(nest->arena, Footprint, nest->arrays.count);
     for (uint32_t i = 0; i < nest->arrays.count; i++) {
-        extents[i] = check_dimensions(c, nest->arrays.at[i]);
-        for (uint32_t j = 0; j < i; j++) {
+        all[i] = check_dimensions(c, nest->arrays.at[i]);
+        for (uint32_t j = 0; j < i + nest->arrays.at[i]->has_row_pointers; j++) {
             if (!may_overlap(nest, nest->arrays.at[i], nest->arrays.at[j]))
                 continue;
-            Value is_below = build_compare(c->b, ICMP_SLT, extents[i].high, extents[j].low);
-            check(c,
-                  build_binary(c->b, OP_OR, is_below, build_compare(c->b, ICMP_SLT, extents[j].high, extents[i].low)));
+            if (all[i].table || all[j].table)
+                check_rows_apart(c, &all[i], &all[j]);
+            else
+                check(c, build_not(c->b, build_overlap(c->b, all[i].bytes, all[j].bytes)));
         }
     }
 }

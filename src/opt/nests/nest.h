@@ -35,12 +35,14 @@ typedef struct Level {
     bool carries_values; /* it has phis other than its counter */
     bool must_run;       /* a steady load inside it is safe only if it does */
     bool is_marked;      /* for lanes, by a pragma */
+    bool needs_proof;    /* even so, since a thread may be alone */
 } Level;
 
 /* The memory that a nest reaches from one pointer. Its first dimension counts bytes. */
 typedef struct NestArray {
     Value base;
     bool is_written;
+    bool has_row_pointers; /* then `base` is their table, and the second subscript counts bytes in that */
     uint32_t dimension_count;
     AffineTerm strides[MOST_DIMENSIONS]; /* ascending, as the checks make sure */
 } NestArray;
@@ -104,6 +106,9 @@ typedef struct Nest {
 
 bool read_nest(Nest *nest);
 Freedom freedom_of(const Nest *nest, Value value);
+/* Whether the block, which is in the level's own code, runs in all iterations of a box. The checks will then make sure
+ * that the box is not empty. */
+bool demand_to_run(const Nest *nest, const Level *level, Block block);
 /* Whether two accesses may touch the same memory, whatever their offsets are. */
 bool may_share_memory(const Nest *nest, Value first, Value second);
 

@@ -183,12 +183,14 @@ static bool is_short(const Level *level)
     return is_constant_form(&span) && span.constant + 1 < SHORTEST_LOOP;
 }
 
-/* A pragma's loop is left to get the lanes, unless they would lie apart. */
-static bool overrules_pragmas(const Nest *nest, const Node *innermost)
+/* A pragma's loop is left to get the lanes, unless they would lie apart, or it gets them here with their proof. */
+static bool overrules_pragmas(const Nest *nest, const Node *innermost, const Level *lanes)
 {
     const Level *level = written_level(innermost);
     for (uint32_t depth = 0; depth <= level->depth; depth++) {
-        if (level->around[depth]->is_marked && !count_strides(nest, innermost, level->around[depth], STRIDE_FAR))
+        const Level *around = level->around[depth];
+        bool is_served = around == lanes && around->needs_proof;
+        if (around->is_marked && !is_served && !count_strides(nest, innermost, around, STRIDE_FAR))
             return false;
     }
     return true;
@@ -262,7 +264,8 @@ static bool size_tile(const Nest *nest, Node *tile, const Node *inner)
     for (uint32_t i = inner->first; i < inner->end; i++) {
         const Reference *reference = &nest->references.at[i];
         Stride across = stride_in(reference, tile->level);
-        widest = max_u32(widest, reference->size);
+        if (!is_pointer(type_of(nest->fn, reference->access)))
+            widest = max_u32(widest, reference->size);
         accumulators += reference->is_store;
         if (!stride_in(reference, inner->level))
             continue;
@@ -322,7 +325,7 @@ static Plan plan_interchange(Nest *nest, const Band *band)
     bool has_simple_bounds = llabs(outer->step) == 1 && llabs(inner->step) == 1 &&
                              llabs(inner->lowest.counters[outer->depth]) <= 1 &&
                              llabs(inner->highest.counters[outer->depth]) <= 1;
-    if (!has_simple_bounds || is_short(outer) || !overrules_pragmas(nest, innermost) ||
+    if (!has_simple_bounds || is_short(outer) || !overrules_pragmas(nest, innermost, outer) ||
         2 * count_strides(nest, top, outer, STRIDE_FAR) >= count_strides(nest, top, inner, STRIDE_FAR))
         return (Plan){0};
     Timings timings = within_one_run(outer);
@@ -355,7 +358,7 @@ static bool gains_by_lanes(const Nest *nest, const Node *lanes, const Survey *su
     for (uint32_t i = 0; i < survey->innermost.count; i++) {
         const Node *loop = survey->innermost.at[i];
         const Level *written = written_level(loop);
-        if (!overrules_pragmas(nest, loop))
+        if (!overrules_pragmas(nest, loop, lanes->level))
             return false;
         far_before += count_strides(nest, loop, written, STRIDE_FAR);
         far_after += count_strides(nest, loop, lanes->level, STRIDE_FAR);

@@ -82,11 +82,10 @@ static bool survey(NestReader *r)
 
 /* ---- Values ---- */
 
-/* Whether the block is sure to run if each of some loops does. Those are then marked for the checks. */
-static bool is_sure_to_run(const NestReader *r, const Level *level, Block block)
+bool demand_to_run(const Nest *nest, const Level *level, Block block)
 {
     uint32_t count = level->depth + (block != level->exit.block);
-    if (!dominates(&r->nest->analysis->dominators, block, level->simple.latch))
+    if (!dominates(&nest->analysis->dominators, block, level->simple.latch))
         return false;
     for (uint32_t inner = 0; inner < count; inner++) {
         for (uint32_t outer = 0; outer < inner; outer++) {
@@ -118,8 +117,8 @@ static Freedom freedom_of_load(const NestReader *r, const Level *level, Value lo
             return VALUE_FREE;
     }
     Location location = location_of(r->nest->aliasing, load);
-    return is_always_readable(fn, &location) || is_sure_to_run(r, level, block_of(fn, load)) ? VALUE_STEADY
-                                                                                             : VALUE_FREE;
+    return is_always_readable(fn, &location) || demand_to_run(r->nest, level, block_of(fn, load)) ? VALUE_STEADY
+                                                                                                  : VALUE_FREE;
 }
 
 static Freedom own_freedom(const NestReader *r, const Level *level, Value value)
@@ -183,13 +182,22 @@ static bool is_one_piece(const NestReader *r, BlockArray blocks, Block next)
            successors_of(r->fn, last).at[0] == next;
 }
 
+static void read_marker(const Function *fn, Level *level, Value value)
+{
+    if (op_of(fn, value) != OP_LANE_LOOP)
+        return;
+    LaneHint hint = inst_of(fn, value)->hint;
+    level->is_marked = true;
+    level->needs_proof = !hint.is_asserted && !hint.is_in_teams;
+}
+
 static Node *read_code(const NestReader *r, Level *level, BlockArray blocks)
 {
     Node *node = start_node(r, NODE_CODE, level, blocks);
     node->is_free = true;
     for (uint32_t i = 0; i < blocks.count; i++) {
         for_each_value (r->fn, blocks.at[i], value) {
-            level->is_marked |= op_of(r->fn, value) == OP_LANE_LOOP;
+            read_marker(r->fn, level, value);
             if (IS_AMONG(op_of(r->fn, value), OP_JUMP, OP_LANE_LOOP))
                 continue;
             if (!read_value(r, level, value))
@@ -233,7 +241,7 @@ static bool read_header(const NestReader *r, Level *level)
     for_each_value (r->fn, header, value) {
         Opcode op = op_of(r->fn, value);
         level->carries_values |= op == OP_PHI && value != level->exit.counter.phi;
-        level->is_marked |= op == OP_LANE_LOOP;
+        read_marker(r->fn, level, value);
         if (IS_AMONG(op, OP_PHI, OP_LANE_LOOP, OP_BRANCH))
             continue;
         if (!read_value(r, level, value) || freedom_of(r->nest, value) == VALUE_BOUND)

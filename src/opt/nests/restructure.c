@@ -38,6 +38,52 @@ static bool leaks_values(Restructurer *r, const Loop *wanted)
     return bitset_has(r->leaks, wanted->index);
 }
 
+/* ---- Guards ---- */
+
+static bool only_jumps(const Function *fn, Block block)
+{
+    return op_of(fn, first_value(fn, block)) == OP_JUMP;
+}
+
+/* OpenMP puts `if (count != 0)` around a loop from 0 to `count`, which would hide the loop from the nest around it. */
+static bool drop_guard(Function *fn, const LoopForest *forest, const Loop *loop)
+{
+    SimpleLoop simple;
+    CountedExit exit;
+    if (!match_simple_loop(fn, forest, loop, &simple) || !match_exit_test(&simple, loop->header, &exit) ||
+        exit.is_after_step || !IS_AMONG(exit.stays, ICMP_SLT, ICMP_ULT) || !const_equals(fn, exit.counter.start, 0) ||
+        !only_jumps(fn, simple.preheader) || !only_jumps(fn, exit.exit) ||
+        predecessors_of(fn, simple.preheader).count != 1)
+        return false;
+    for_each_value (fn, loop->header, value) {
+        if (!IS_AMONG(op_of(fn, value), OP_PHI, OP_LANE_LOOP, OP_ICMP, OP_BRANCH))
+            return false;
+    }
+    Block guard = predecessors_of(fn, simple.preheader).at[0], after = successors_of(fn, exit.exit).at[0];
+    Value test = match_unary(fn, terminator_of(fn, guard), OP_BRANCH), count;
+    uint64_t zero;
+    if (!match_with_const(fn, test, OP_ICMP, &count, &zero) || zero || count != exit.bound ||
+        predicate_of(fn, test) != ICMP_NE || successors_of(fn, guard).at[1] != after ||
+        op_of(fn, first_value(fn, after)) == OP_PHI)
+        return false;
+    keep_only_edge(fn, guard, simple.preheader);
+    return true;
+}
+
+static bool drop_guards(Optimizer *opt)
+{
+    const LoopForest *forest = &require_canonical_loops(opt)->forest;
+    bool has_changed = false;
+    for (uint32_t i = 0; i < forest->loops.count; i++) {
+        const Loop *loop = forest->loops.at[i];
+        if (loop->parent && is_lane_loop(opt, loop))
+            has_changed |= drop_guard(opt->fn, forest, loop);
+    }
+    if (has_changed)
+        forget_analyses(opt);
+    return has_changed;
+}
+
 /* ---- Remarks ---- */
 
 static SourceLoc location_of_level(const Function *fn, const Level *level)
@@ -145,6 +191,7 @@ Change restructure_nests(Optimizer *opt)
     Function *fn = opt->fn;
     if (function_has(fn, ATTR_STRICT_FP) || has_feature(cpu_of(fn->module, fn->global).forbidden, FEATURE_AVX2))
         return UNCHANGED;
+    bool has_dropped_guards = opt->has_lane_loops && drop_guards(opt);
     Restructurer r = {.opt = opt, .fn = fn, .analysis = require_canonical_loops(opt)};
     const LoopForest *forest = &r.analysis->forest;
     for (uint32_t i = 0; i < forest->loops.count && !forest->is_irreducible; i++) {
@@ -155,5 +202,5 @@ Change restructure_nests(Optimizer *opt)
         restructure_within(&r, forest->loops.at[i]);
     }
     opt->has_lane_loops |= r.has_changed;
-    return r.has_changed ? CHANGED_FLOW : UNCHANGED;
+    return r.has_changed || has_dropped_guards ? CHANGED_FLOW : UNCHANGED;
 }

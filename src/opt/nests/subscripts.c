@@ -279,7 +279,8 @@ static void guess_strides(Nest *nest, NestArray *array, const Sum *addresses)
         }
     }
     array->strides[array->dimension_count++] = (AffineTerm){.scale = 1};
-    for (uint32_t i = 0; i < strides.count && array->dimension_count < MOST_DIMENSIONS; i++) {
+    for (uint32_t i = 0; i < strides.count && array->dimension_count < MOST_DIMENSIONS && !array->has_row_pointers;
+         i++) {
         if (makes_dimension(array, &strides.at[i].product, element_size))
             array->strides[array->dimension_count++] = strides.at[i].product;
     }
@@ -318,14 +319,15 @@ static bool place_term(Nest *nest, Reference *reference, Term term)
     return spread_term(nest, reference, term);
 }
 
-static NestArray *array_at(Nest *nest, Value base)
+static NestArray *array_at(Nest *nest, Value base, bool has_row_pointers)
 {
     for (uint32_t i = 0; i < nest->arrays.count; i++) {
-        if (nest->arrays.at[i]->base == base)
+        if (nest->arrays.at[i]->base == base && nest->arrays.at[i]->has_row_pointers == has_row_pointers)
             return nest->arrays.at[i];
     }
     NestArray *array = arena_new(nest->arena, NestArray);
     array->base = base;
+    array->has_row_pointers = has_row_pointers;
     array_push(nest->arena, &nest->arrays, array);
     return array;
 }
@@ -339,14 +341,59 @@ static bool is_out_of_reach(const Nest *nest, const Reference *load)
     return true;
 }
 
-static bool find_array(Nest *nest, Reference *reference, Sum *sum)
+/* The load that gives the reference its pointer, or null. */
+static const Reference *row_pointer_of(const Nest *nest, const Reference *reference)
 {
+    Value base = address_root(nest->fn, left_of(nest->fn, reference->access));
+    for (const Reference *earlier = nest->references.at; earlier < reference; earlier++) {
+        if (earlier->access == base && !is_steady(nest, base))
+            return earlier;
+    }
+    return NULL;
+}
+
+/* Whether the checks may read all the pointers that this load will, and whether the nest is deep enough to repay it. */
+static bool is_from_row_table(const Nest *nest, const Reference *load, const Sum *address)
+{
+    bool is_deep = false, is_aligned = address->constant % load->size == 0;
+    for (uint32_t i = 0; i < nest->levels.count; i++)
+        is_deep |= nest->levels.at[i]->depth >= 2;
+    if (!is_deep || !load->array || load->array->has_row_pointers)
+        return false;
+    for (const Term *term = address->terms; term < address->terms + address->count; term++) {
+        is_aligned &= term->product.scale % load->size == 0;
+        if (term->counter && (llabs(term->counter->step) != 1 || llabs(term->product.scale) != load->size))
+            return false;
+    }
+    return is_aligned && demand_to_run(nest, load->level, block_of(nest->fn, load->access));
+}
+
+static bool find_array(Nest *nest, uint32_t index, Sum *addresses)
+{
+    Reference *reference = &nest->references.at[index];
+    const Reference *row = row_pointer_of(nest, reference);
     Value address = left_of(nest->fn, reference->access), base = array_base(nest->fn, address);
-    if (freedom_of(nest, address) == VALUE_BOUND || !is_steady(nest, base) ||
-        !read_sum(nest, reference->level, (AffineFactor){address, OP_NONE}, base, sum))
+    if (freedom_of(nest, address) == VALUE_BOUND ||
+        !(row ? is_from_row_table(nest, row, &addresses[row - nest->references.at]) : is_steady(nest, base)) ||
+        !read_sum(nest, reference->level, (AffineFactor){address, OP_NONE}, base, &addresses[index]))
         return is_out_of_reach(nest, reference);
-    reference->array = array_at(nest, base);
+    reference->array = array_at(nest, row ? row->array->base : base, row);
     reference->array->is_written |= reference->is_store;
+    return true;
+}
+
+static bool add_row_subscripts(Nest *nest)
+{
+    for (Reference *reference = nest->references.at; reference < nest->references.at + nest->references.count;
+         reference++) {
+        if (!reference->array || !reference->array->has_row_pointers)
+            continue;
+        const Reference *row = row_pointer_of(nest, reference);
+        if (row->array->dimension_count != 1)
+            return false;
+        reference->array->dimension_count = 2;
+        reference->subscripts[1] = row->subscripts[0];
+    }
     return true;
 }
 
@@ -354,7 +401,7 @@ bool read_subscripts(Nest *nest)
 {
     Sum *addresses = arena_uninitialized(nest->arena, Sum, nest->references.count);
     for (uint32_t i = 0; i < nest->references.count; i++) {
-        if (!find_array(nest, &nest->references.at[i], &addresses[i]))
+        if (!find_array(nest, i, addresses))
             return false;
     }
     for (uint32_t i = 0; i < nest->arrays.count; i++)
@@ -369,5 +416,5 @@ bool read_subscripts(Nest *nest)
         }
         spread_term(nest, reference, (Term){.product.scale = addresses[i].constant});
     }
-    return true;
+    return add_row_subscripts(nest);
 }
