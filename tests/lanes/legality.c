@@ -92,7 +92,7 @@ void unmarked(int n, float *x, const float *y, const int *where)
     // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: an iteration {{.*}} the one before
     for (int i = 0; i < n; i++) x[i + 1] = x[i] + y[i];
     // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: two iterations may touch the same memory
-    for (int i = 0; i < n; i++) x[where[i]] += 1;
+    for (int i = 0; i < n; i++) x[where[i]] += x[i];
     // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
     for (int i = 0; i < n && y[i] > 0; i++) x[i] = 0;
     // CHECK: :[[@LINE+1]]:{{.*}} not vectorized: it can be left early, by a test that lanes cannot safely make

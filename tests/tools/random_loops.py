@@ -400,7 +400,8 @@ def tangled_loop(rng: random.Random) -> str:
     def statement() -> str:
         rare = f"({element})({value()}) % {rng.choice([61, 199, 997])} == v % 7"
         return rng.choice([f"{place()} = {value()};", f"{place()} = {value()};", f"{place()} += {value()};",
-                           f"if (in8[i] & 1) {place()} = {value()};", f"older = old, old = {value()};", f"old = {place()};",
+                           f"if (in8[i] & 1) {place()} = {value()};",
+                           f"if (in8[i] & 2) p[i] = {value()}; else {rng.choice(['p[i]', place()])} += {value()};", f"older = old, old = {value()};", f"old = {place()};",
                            f"sum += {value()};", f"if ({rare}) {{ sum += i; break; }}", f"if (u & 1 && {rare}) goto out;",
                            f"if (in8[i] > 199) {{ out16[j++] = i; }} else {{ sum++; {rng.choice(['j++;', 'j++;', ''])} }}"])  # fmt: skip
 
@@ -475,9 +476,75 @@ for (int {head}) {statement}
 total += sum + k + (p - out32);"""
 
 
+def ends_loop(rng: random.Random) -> str:
+    """Tests and clamps for the first and the last few iterations."""
+    index = rng.choice(["int", "int", "long", "unsigned", "size_t"])
+    head = rng.choice(["i = 0; i < m; i++", "i = 0; i < m; i++", "i = 2; i <= m; i++", "i = m; i > 0; i--", "i = 0; i != m; i++",
+                       "i = low; i < m; i++"])  # fmt: skip
+
+    def term() -> str:
+        x = rng.choice(["i", "i", "i", "i + 1", "i - 1", "i + 3"])
+        mark = f"{rng.choice(['m', 'm', '0', '0', 'low'])} + {rng.randint(-3, 3)}"
+        x, mark = rng.sample([x, mark], 2)
+        test = f"{x} {rng.choice(['<', '<=', '>', '>=', '==', '!='])} {mark}"
+        return rng.choice([f"({test} ? in32[i + 1] : u & 1 ? in32[v] : 7)", f"({test} ? {x} : {mark})",
+                           f"({test} || in8[i] < 9 ? in8[i] : 1)", f"(in8[i] & 1 && {test} ? 5 : in16[i])"])  # fmt: skip
+
+    return f"""{index} m = n, low = u;
+uint32_t sum = 0;
+{rng.choice(["", "", "#pragma omp simd reduction(+: sum)"])}
+for ({index} {head}) sum += out32[i] = {" + 3 * ".join(term() for _ in range(rng.randint(1, 3)))};
+total += sum;"""
+
+
+def memory_loop(rng: random.Random) -> str:
+    """Totals and a bound that stay in memory, where the loop's other accesses may reach them."""
+
+    def statement() -> str:
+        total, x = rng.choice(["*s", "*s", "*t", "s[1]"]), rng.choice(["p[i]", "in8[i]", "1", "p[i] * in32[i]"])
+        update = f"{total} {rng.choice(['+=', '+=', '-=', '^=', '|='])} {x};"
+        return rng.choice([update, update, f"if (in8[i] & 1) {update}", f"if ({x} > {total}) {total} = {x};", "p[i] = in8[i];",
+                           "p[i] = p[i] / 2;", f"out16[i] = {total};"])  # fmt: skip
+
+    bound = rng.choice(["n", "n", "(int)(*count & 255)", "(int)(count[1] % 256) - 1"])
+    statements = "\n".join(statement() for _ in range(rng.randint(1, 3)))
+    return f"""uint32_t *volatile hidden = out32, *p = {rng.choice(["hidden", "out32"])} + u % 2 * 300;
+uint32_t *s = {rng.choice(["hidden", "out32"])} + 7 * v, *t = hidden + (u & 2 ? 900 : 7 * v), *count = hidden + (u & 4 ? 1000 : 5 * v);
+count[0] = count[1] = n;
+for (int i = 0; i < {bound}; i++) {{
+{statements}
+}}"""
+
+
+def cursor_loop(rng: random.Random) -> str:
+    """Some iterations write or read the next element, perhaps of the array that the loop walks through."""
+    width, element = rng.choice([("32", "uint32_t"), ("32", "uint32_t"), ("8", "uint8_t"), ("64", "uint64_t")])
+    test = rng.choice(["p[i] & 1", "in8[i] > 250", "in8[i] > 3", "u & 1", "in8[i] & 1 && p[i] & 2", "i > 70"])
+    move = rng.choice(["q[j++] = p[i];", "*q++ = p[i] + i;", "p[i] = q[++j];", "p[i] += *q++;", "q[j] = i; out16[j++] = 1;",
+                       "q[j++] = 5;", "sum += q[j++];", "q[j] = j; j++;", "q[j] = i; j += 2;", "q[j++] += p[i];",
+                       "q[j++] = i; p[i] = 1;"])  # fmt: skip
+    other = rng.choice(["", "", "", "else p[i] = 3;", "else sum++;", "else out16[k++] = i;", "sum += p[i];", "sum += q[j];"])
+    leave = rng.choice(["", "", "", "if (in32[i] % 199 == 0) break;"])
+    return f"""{element} *p = out{width} + 20, *q = out{width} + (u < 3 ? 900 : 17 + v % 6);
+{rng.choice(["int", "int", "long", "unsigned", "size_t"])} j = 0, k = u;
+uint32_t sum = 0;
+for (int i = 0; i < n; i++) {{ {leave} if ({test}) {{ {move} }} {other} }}
+total = total * 3 + sum + j + 5 * k + 7 * (q - p);"""
+
+
+def table_loop(rng: random.Random) -> str:
+    """Much work for each update of a table, where many iterations meet."""
+    place = f"{rng.choice(['counts', 'out64', 'out_float', 'out_double'])}[x % {rng.choice([2, 16])}]"
+    update = rng.choice([f"{place} += 1;", f"{place} += x >> 8;", f"{place} -= in8[i];", f"{place} += in_float[i] * u;",
+                         f"{place} = in8[i] - {place};", f"sum += {place} += 1;", f"{place} += 1; counts[x / 9 % 16] += i;"])  # fmt: skip
+    return f"""uint32_t sum = 0;
+for (int i = 0; i < n; i++) {{ uint32_t x = in32[i]; {mixed("x")} {rng.choice(["", "if (x & 64)"])} {{ {update} }} }}
+total += sum;"""
+
+
 KINDS = [marked_loop, marked_loop, plain_loop, record_loop, pixel_loop, row_loop, history_loop, plain_nest, sliding_loop,
          lone_thread_loop, lone_thread_loop, thread_data_loop, float_loop, tangled_loop, tangled_loop,
-         search_loop, fenced_loop, strided_loop]  # fmt: skip
+         search_loop, fenced_loop, strided_loop, ends_loop, memory_loop, cursor_loop, table_loop]  # fmt: skip
 
 
 def main() -> None:

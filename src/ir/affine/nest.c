@@ -33,33 +33,37 @@ bool leads_towards_bound(Predicate stays, int64_t step)
     return stays_below == (step > 0);
 }
 
+/* Whether the value is a counter, or the next value of one. */
+static bool match_tested_counter(const SimpleLoop *loop, Value tested, CountedExit *counted)
+{
+    const Function *fn = loop->fn;
+    counted->is_after_step = op_of(fn, tested) == OP_ADD || op_of(fn, tested) == OP_PTR_ADD;
+    Value phi = counted->is_after_step ? operand(fn, tested, !varies_in(loop, left_of(fn, tested))) : tested;
+    return match_counter(loop, phi, &counted->counter) && (!counted->is_after_step || tested == counted->counter.next);
+}
+
 bool match_counter_test(const SimpleLoop *loop, Block block, CountedExit *counted)
 {
     const Function *fn = loop->fn;
     Value test = match_unary(fn, terminator_of(fn, block), OP_BRANCH);
     if (op_of(fn, test) != OP_ICMP)
         return false;
-    bool stays_if_true = loop_contains(loop->forest, loop->loop, successors_of(fn, block).at[0]);
-    uint32_t side = !varies_in(loop, left_of(fn, test));
-    Predicate predicate = side ? predicate_swapped(predicate_of(fn, test)) : predicate_of(fn, test);
-    Value tested = operand(fn, test, side);
-    *counted = (CountedExit){
-        .is_after_step = op_of(fn, tested) == OP_ADD || op_of(fn, tested) == OP_PTR_ADD,
-        .stays = stays_if_true ? predicate : predicate_negated(predicate),
-        .bound = operand(fn, test, !side),
-        .block = block,
-        .exit = successors_of(fn, block).at[stays_if_true],
-    };
-    if (varies_in(loop, counted->bound) || loop_contains(loop->forest, loop->loop, counted->exit))
+    uint32_t side = !match_tested_counter(loop, left_of(fn, test), counted);
+    if (side && !match_tested_counter(loop, right_of(fn, test), counted))
         return false;
-    Counter *counter = &counted->counter;
-    Value phi = counted->is_after_step ? operand(fn, tested, !varies_in(loop, left_of(fn, tested))) : tested;
-    return match_counter(loop, phi, counter) && (!counted->is_after_step || tested == counter->next);
+    bool stays_if_true = loop_contains(loop->forest, loop->loop, successors_of(fn, block).at[0]);
+    Predicate predicate = side ? predicate_swapped(predicate_of(fn, test)) : predicate_of(fn, test);
+    counted->stays = stays_if_true ? predicate : predicate_negated(predicate);
+    counted->bound = operand(fn, test, !side);
+    counted->block = block;
+    counted->exit = successors_of(fn, block).at[stays_if_true];
+    return !loop_contains(loop->forest, loop->loop, counted->exit);
 }
 
 bool match_exit_test(const SimpleLoop *loop, Block block, CountedExit *counted)
 {
-    return match_counter_test(loop, block, counted) && is_const(loop->fn, counted->counter.step) &&
+    return match_counter_test(loop, block, counted) && !varies_in(loop, counted->bound) &&
+           is_const(loop->fn, counted->counter.step) &&
            leads_towards_bound(counted->stays, signed_const(loop->fn, counted->counter.step));
 }
 

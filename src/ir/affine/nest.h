@@ -41,7 +41,7 @@ typedef struct CountedExit {
 
 /* Whether the block ends in such a branch. The counter might wrap before it meets the bound. */
 bool match_exit_test(const SimpleLoop *loop, Block block, CountedExit *counted);
-/* The same with any step, which the caller must vouch for. */
+/* The same with any step and any bound, which the caller must vouch for. */
 bool match_counter_test(const SimpleLoop *loop, Block block, CountedExit *counted);
 bool leads_towards_bound(Predicate stays, int64_t step);
 /* Whether the only exit is such a branch in the latch, after the step, and the counter is sure to meet the bound. */

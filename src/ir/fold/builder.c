@@ -232,6 +232,18 @@ Value build_intrinsic(Builder *b, Intrinsic intrinsic, Type result, ValueList ar
     return place(b, (Inst){.op = OP_INTRINSIC, .type = result, .detail = intrinsic}, arguments);
 }
 
+Value build_x86_instruction(Builder *b, const char *mnemonic, X86Use use, Type result, ValueList sources)
+{
+    char padded[X86_MNEMONIC_SIZE] = {0};
+    assert(strlen(mnemonic) < sizeof padded && X86_FIRST_SOURCE + sources.count <= X86_MOST_OPERANDS);
+    memcpy(padded, mnemonic, strlen(mnemonic) + 1);
+    Value operands[X86_MOST_OPERANDS] = {[X86_MNEMONIC_OPERAND] =
+                                             const_from_bytes(b->fn, vector_type(TYPE_I8, sizeof padded), padded),
+                                         [X86_USE_OPERAND] = const_bits(b->fn, TYPE_I32, use.bits)};
+    memcpy(operands + X86_FIRST_SOURCE, sources.at, sources.count * sizeof(Value));
+    return build_intrinsic(b, INTRINSIC_X86_COMPUTE, result, (ValueList){operands, X86_FIRST_SOURCE + sources.count});
+}
+
 Value build_result(Builder *b, Type type, Value tuple, uint32_t position)
 {
     return place(b, (Inst){.op = OP_RESULT, .type = type, .detail = position}, VALUES(tuple));

@@ -5,6 +5,7 @@
 #define HEDDLE_IR_FOLD_BUILDER_H
 
 #include "ir/intrinsics/intrinsic.h"
+#include "ir/intrinsics/x86.h"
 #include "ir/ir.h"
 
 typedef struct Affine Affine;
@@ -105,6 +106,8 @@ Value build_call(Builder *b, const Signature *signature, Value callee, ValueList
 /* Calls a function by name, declaring it from the arguments' types if need be. */
 Value build_call_named(Builder *b, const char *name, Type result, ValueList arguments);
 Value build_intrinsic(Builder *b, Intrinsic intrinsic, Type result, ValueList arguments);
+/* One that touches no memory. A write mask, if the use has one, is the last source. */
+Value build_x86_instruction(Builder *b, const char *mnemonic, X86Use use, Type result, ValueList sources);
 Value build_result(Builder *b, Type type, Value tuple, uint32_t position);
 
 /* Terminators add their edges; the caller extends the targets' phis. A constant condition is not folded, so

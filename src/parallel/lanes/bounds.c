@@ -269,6 +269,9 @@ Bounds build_bounds(const LaneLoop *loop, Builder *b, Value access, Value trips)
     assert(type_of(b->fn, trips) == TYPE_I64);
     Bounder bounder = {loop, b, build_binary_const(b, OP_ADD, trips, -1)};
     Bounds bounds = bound(&bounder, address_of(loop, access), DEEPEST_FACTOR);
-    bounds.high = build_binary_const(b, OP_ADD, bounds.high, type_size(accessed_type(loop->iteration, access)) - 1);
+    int64_t size = type_size(accessed_type(loop->iteration, access));
+    if (is_packed(loop, access))
+        bounds.high = build_induction(b, bounds.high, const_int(b->fn, TYPE_I64, size), bounder.last_trip);
+    bounds.high = build_binary_const(b, OP_ADD, bounds.high, size - 1);
     return bounds;
 }

@@ -4,8 +4,6 @@
 
 #include "ir/cfg.h"
 
-enum { LEADING_TRIPS = 16 }; /* that a loop with an early exit makes without lanes, since many end that soon */
-
 /* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
 static Value build_cpu_level(const LaneLoop *loop, Builder *b, Block unknown)
 {
@@ -138,7 +136,7 @@ static Block open_back_edge(const LaneLoop *loop, Builder *b)
     Function *fn = loop->fn;
     const Counter *counter = &loop->exit.counter;
     Value due = build_induction(b, phi_input(fn, counter->phi, loop->preheader), counter->step,
-                                const_int(fn, TYPE_I64, LEADING_TRIPS));
+                                const_int(fn, TYPE_I64, loop->leading_trips));
     Block header = block_of(fn, counter->phi);
     BlockArray entries = predecessors_of(fn, header);
     Block edge = split_edge(fn, entries.at[entries.at[0] == loop->preheader], header);
@@ -150,7 +148,8 @@ static Block open_back_edge(const LaneLoop *loop, Builder *b)
 
 static Value build_trips(const LaneLoop *loop, Builder *b, Block from)
 {
-    return build_binary_const(b, OP_ADD, build_trip_count(loop, b, from), loop->last_trip.is_in_lanes);
+    return build_binary_const(b, OP_ADD, build_trip_count(loop, b, from),
+                              (int64_t)loop->last_trip.is_in_lanes - loop->trailing_trips);
 }
 
 bool call_wide_loop(LaneLoop *loop)
@@ -159,7 +158,7 @@ bool call_wide_loop(LaneLoop *loop)
     Builder b = builder_before(fn, terminator_of(fn, loop->preheader));
     b.loc = loop->loc;
     Value trips = build_trips(loop, &b, loop->preheader);
-    int64_t fewest = loop->fewest_trips + (loop->early_exits.count ? LEADING_TRIPS : 0);
+    int64_t fewest = loop->fewest_trips + loop->leading_trips;
     if (is_const(fn, trips) && signed_const(fn, trips) < fewest)
         return false;
     if (is_const(fn, trips) && !loop->assumptions.count) {
@@ -169,14 +168,14 @@ bool call_wide_loop(LaneLoop *loop)
     }
 
     Block scalar;
-    if (loop->early_exits.count) {
+    if (loop->leading_trips) {
         scalar = open_back_edge(loop, &b);
         trips = build_trips(loop, &b, scalar);
     } else {
         scalar = split_block(fn, terminator_of(fn, loop->preheader));
         builder_move_to_end(&b, loop->preheader);
     }
-    if (loop->fallback)
+    if (loop->fallback && !loop->leading_trips)
         loop->fallback->preheader = scalar;
     for (uint32_t i = 0; i < loop->assumptions.count; i++) {
         Assumption assumed = loop->assumptions.at[i];

@@ -254,8 +254,35 @@ static bool trace_choices(Tracer *t)
     return true;
 }
 
+static Value is_negative_zero(Builder *b, Value x)
+{
+    uint32_t bits = element_bits(type_of(b->fn, x));
+    return build_compare(b, ICMP_EQ, build_reinterpret(b, integer_type(bits), x),
+                         const_bits(b->fn, integer_type(bits), (uint64_t)1 << (bits - 1)));
+}
+
+/* The order of `fmin` or `fmax` matters only for -0, and for a NaN at the start. Lanes stop at those. */
+static bool keep_extreme_exact(LaneLoop *loop, const Carried *carried, Value held)
+{
+    Function *fn = loop->iteration;
+    Value next = iteration_result(loop, carried->result), rival = match_partner(fn, next, carried->combine, held);
+    const uint32_t *uses = count_uses(fn, loop->arena);
+    if (!rival || uses[held] != 1 || uses[next] != 1 || element_bits(type_of(fn, held)) > 64)
+        return false;
+    Builder b = builder_before(fn, next);
+    Value odd_start = build_binary(&b, OP_OR, is_negative_zero(&b, held), build_compare(&b, FCMP_UNO, held, held));
+    array_push(loop->arena, &loop->stops,
+               add_result(loop, build_binary(&b, OP_OR, odd_start, is_negative_zero(&b, rival))));
+    return true;
+}
+
 bool prepare_choices(LaneLoop *loop)
 {
+    for (uint32_t i = 0; i < loop->carried.count; i++) {
+        if (loop->carried.at[i].must_be_exact &&
+            !keep_extreme_exact(loop, &loop->carried.at[i], loop->iteration->params.at[i]))
+            return refuse(loop, "an iteration uses a value from the one before");
+    }
     if (!carries(loop, CARRY_CHOICE))
         return true;
     Function *fn = loop->iteration;

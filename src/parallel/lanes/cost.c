@@ -12,7 +12,8 @@
 
 enum { DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256 };
 
-static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 5, serial_lane = 6, rare_share = 0.001F;
+static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 5, serial_lane = 6, packed_lane = 1.5F,
+                   rare_share = 0.001F;
 /* How much longer the slowest of its lanes keeps a loop running than the average one does. */
 static const float divergent_loop_waste = 1.5F;
 
@@ -103,8 +104,10 @@ static float lane_cost(const LaneLoop *loop, Value value, BitSet in_vectors)
 {
     const Function *fn = loop->iteration;
     float cost = operation_cost(fn, value);
-    if (is_tally(loop, value))
+    if (is_tally(loop, value) || (memory_sum_of(loop, value) && !memory_sum_of(loop, value)->combine))
         return serial_lane;
+    if (is_packed(loop, value))
+        return packed_lane;
     if (runs_lane_by_lane(loop, value))
         return cost + serial_lane;
     if ((op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE) && !is_uniform(&loop->plan.divergence, value))

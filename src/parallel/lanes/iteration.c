@@ -198,10 +198,13 @@ static void copy_blocks(Extractor *e, Builder *b, Block last)
         builder_move_to_end(b, block_image(&e->cloner, blocks.at[i]));
         originals[b->block] = blocks.at[i];
         for_each_value (e->fn, blocks.at[i], value) {
+            Value settled = (Value)map_get(&e->loop->settled, value).number;
             if (op_of(e->fn, value) == OP_PHI && i)
                 set_value_image(&e->cloner, value, add_phi(into, b->block, type_of(e->fn, value)));
             else if (value == terminator_of(e->fn, blocks.at[i]))
                 copy_terminator(e, b, blocks.at[i], last);
+            else if (settled)
+                set_value_image(&e->cloner, value, value_image(&e->cloner, settled));
             else if (op_of(e->fn, value) != OP_PHI && !is_dropped(e, value))
                 clone_value(&e->cloner, b, value);
         }
@@ -257,6 +260,10 @@ static void copy_iteration(Extractor *e)
     build_return(&b, results);
     for (uint32_t i = 0; i < loop->early_exits.count; i++)
         array_push(loop->arena, &loop->stops, add_result(loop, build_exit_flag(e, loop->early_exits.at[i], last)));
+    if (loop->bound_load) {
+        loop->bound_result = add_result(loop, value_image(&e->cloner, loop->bound_load));
+        add_result(loop, value_image(&e->cloner, operand(e->fn, loop->bound_load, 0)));
+    }
 }
 
 /* ---- Parameters and results ---- */
@@ -449,6 +456,8 @@ bool extract_iteration(LaneLoop *loop, const LoopForest *forest, const Loop *nat
     if (depth || natural->blocks.count > 1)
         optimize_function(loop->iteration, &options);
     else
+        clean_up_iteration(loop);
+    if (natural->blocks.count > 1 && join_stores(loop))
         clean_up_iteration(loop);
     return loop->permission != LANES_IF_PROVEN || count_returns(loop->iteration) == 1 ||
            refuse(loop, "it can be left early");

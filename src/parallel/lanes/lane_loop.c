@@ -1,22 +1,29 @@
 /* Reading a loop for widening: how often it runs, and what one iteration hands to the next.
  *
  * Needs:  canonical loops.
- * Method: each phi of the header must be an induction, a reduction, a choice, unused inside the loop, or no part of its
- *         own next value. OpenMP marks its reductions; others are recognized as a chain of one associative operation
- * that nothing else reads. Cost:   linear in the loop for each phi that is not an induction. */
+ * Method: each phi of the header must be an induction, a reduction, a choice, a cursor, unused inside the loop, or no
+ * part of its own next value. OpenMP marks its reductions; others are recognized as a chain of one associative
+ * operation that nothing else reads. Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
+#include "opt/pass.h"
 
 #include <assert.h>
+#include <math.h>
 
-enum { LONGEST_UPDATE = 32 }; /* in instructions between a phi and its next value, over all paths */
+enum {
+    LONGEST_UPDATE = 32, /* in instructions between a phi and its next value, over all paths */
+    DEEPEST_BOUND = 4,
+    TRIPS_BEFORE_LANES = 16, /* of a loop with an early exit, since many end that soon */
+};
 
 typedef struct Reader {
     LaneLoop *loop;
     Function *fn;
     const LoopForest *forest;
+    const Dominators *dominators;
     const Loop *natural;
     SimpleLoop simple;
 } Reader;
@@ -85,8 +92,24 @@ static bool read_branching_induction(const Reader *r, Carried *carried)
     return true;
 }
 
-/* The operation of the reduction that `user` could be a link of, with the running value as operand `i`; or OP_NONE. */
-static Opcode reduction_link(const Function *fn, Value user, uint32_t i)
+Value reduction_identity(Function *fn, Opcode combine, Type type)
+{
+    uint64_t sign = (uint64_t)1 << (element_bits(type) - 1);
+    switch (combine) {
+    case OP_MUL: return const_int(fn, type, 1);
+    case OP_AND:
+    case OP_UMIN: return const_int(fn, type, -1);
+    case OP_SMIN: return const_bits(fn, type, sign - 1);
+    case OP_SMAX:
+    case OP_FADD: return const_bits(fn, type, sign);
+    case OP_FMUL: return const_float(fn, type, 1);
+    case OP_FMIN: return const_float(fn, type, INFINITY);
+    case OP_FMAX: return const_float(fn, type, -INFINITY);
+    default: assert(IS_AMONG(combine, OP_ADD, OP_OR, OP_XOR, OP_UMAX)); return const_bits(fn, type, 0);
+    }
+}
+
+Opcode reduction_link(const Function *fn, Value user, uint32_t i)
 {
     const Inst *inst = inst_of(fn, user);
     bool may_reorder = inst->flags & (FLAG_REASSOCIATE | FLAG_IN_REDUCTION);
@@ -135,14 +158,25 @@ static bool extend_chain(const Reader *r, Map *chain, Value user, Carried *carri
     return agrees;
 }
 
+/* Whether it keeps a copy of the next total in memory: see lanes/memory_sums.c. */
+static bool is_copying_store(const Reader *r, const Map *chain, Value store, Value phi)
+{
+    return op_of(r->fn, store) == OP_STORE && r->loop->permission == LANES_IF_PROVEN &&
+           right_of(r->fn, store) == phi_input(r->fn, phi, r->simple.latch) &&
+           map_get(chain, right_of(r->fn, store)).number;
+}
+
 static bool read_unmarked_reduction(const Reader *r, Carried *carried)
 {
     Map chain = {0};
+    uint32_t copies = 0;
     map_slot(r->loop->arena, &chain, carried->phi)->number = true;
     for (uint32_t i = 0; i < r->natural->blocks.count; i++) {
         for_each_value (r->fn, r->natural->blocks.at[i], value) {
             bool is_carried = i == 0 && op_of(r->fn, value) == OP_PHI;
-            if (!is_carried && !extend_chain(r, &chain, value, carried))
+            if (is_copying_store(r, &chain, value, carried->phi))
+                copies++;
+            else if (!is_carried && !extend_chain(r, &chain, value, carried))
                 return false;
         }
     }
@@ -150,6 +184,8 @@ static bool read_unmarked_reduction(const Reader *r, Carried *carried)
         if ((phi == carried->phi) != (bool)map_get(&chain, phi_input(r->fn, phi, r->simple.latch)).number)
             return false;
     }
+    if (carried->combine)
+        r->loop->copying_stores += copies;
     return carried->combine;
 }
 
@@ -187,14 +223,38 @@ static bool is_kept_or_replaced(const Reader *r, const Map *dependents, Value ph
     return true;
 }
 
+/* Whether `value` is the phi, or the phi plus a constant, on every path. */
+static bool is_kept_or_moved(const Reader *r, Value phi, Value value, uint32_t *budget)
+{
+    const Function *fn = r->fn;
+    if (IS_AMONG(op_of(fn, value), OP_ADD, OP_PTR_ADD))
+        return left_of(fn, value) == phi && is_const(fn, right_of(fn, value));
+    if (value == phi || !*budget || op_of(fn, value) != OP_PHI || block_of(fn, value) == r->natural->header)
+        return value == phi;
+    --*budget;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        if (!is_kept_or_moved(r, phi, operand(fn, value, i), budget))
+            return false;
+    }
+    return true;
+}
+
 /* Later stages check that lanes can follow what this only suggests. */
 static bool read_recurrence(const Reader *r, Carried *carried, Value next)
 {
     Map dependents = find_dependents(r, carried->phi);
     uint32_t budget = LONGEST_UPDATE;
-    carried->combine = OP_NONE;
+    bool is_extreme =
+        match_partner(r->fn, next, OP_FMIN, carried->phi) || match_partner(r->fn, next, OP_FMAX, carried->phi);
+    carried->combine = is_extreme ? op_of(r->fn, next) : OP_NONE;
+    carried->must_be_exact = is_extreme;
+    if (is_extreme)
+        return true;
     carried->kind = map_get(&dependents, next).number ? CARRY_CHOICE : CARRY_PREVIOUS;
-    return is_kept_or_replaced(r, &dependents, carried->phi, next, &budget);
+    if (is_kept_or_replaced(r, &dependents, carried->phi, next, &budget))
+        return true;
+    carried->kind = CARRY_CURSOR;
+    return is_kept_or_moved(r, carried->phi, next, &budget);
 }
 
 static bool read_carried(const Reader *r, Carried *carried)
@@ -236,14 +296,47 @@ static uint8_t promise_of_test(const CountedExit *exit)
     return predicate_is_signed(exit->stays) ? FLAG_NSW : FLAG_NUW;
 }
 
+/* Whether the value is invariant but for one load, which `*load` is set to. */
+static bool match_loaded_bound(const Reader *r, Value value, uint32_t depth, Value *load)
+{
+    const Function *fn = r->fn;
+    if (!varies_in(&r->simple, value))
+        return true;
+    bool is_load = op_of(fn, value) == OP_LOAD && access_is_plain(inst_of(fn, value)->access) && !*load;
+    if (!depth || !(is_load || (opcode_has(op_of(fn, value), TRAIT_LANEWISE) && is_speculatable(fn, value))))
+        return false;
+    if (is_load)
+        *load = value;
+    map_slot(r->loop->arena, &r->loop->bound_parts, value)->number = true;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        if (!match_loaded_bound(r, operand(fn, value, i), depth - 1, load))
+            return false;
+    }
+    return true;
+}
+
+/* The first iteration is sure to load it, so that can be done earlier. The proof keeps all stores away from it. */
+static bool read_loaded_bound(const Reader *r, const CountedExit *exit)
+{
+    Value load = NO_VALUE;
+    if (r->loop->permission != LANES_IF_PROVEN || r->natural->first_child ||
+        !dominates(r->dominators, exit->block, r->simple.latch) ||
+        !match_loaded_bound(r, exit->bound, DEEPEST_BOUND, &load))
+        return false;
+    r->loop->bound_load = load;
+    return load;
+}
+
 /* An iteration need not reach the test, since any that does will stay, for as many trips as are counted. */
-static bool read_counted_exit(const Reader *r, Block block, CountedExit *exit)
+static bool read_counted_exit(const Reader *r, Block block, bool is_only_exit, CountedExit *exit)
 {
     if (loop_of(r->forest, block) != r->natural || !match_counter_test(&r->simple, block, exit))
         return false;
     exit->counter.step = as_assumed(r->loop, exit->counter.step);
-    return is_const(r->fn, exit->counter.step) &&
-           leads_towards_bound(exit->stays, signed_const(r->fn, exit->counter.step));
+    if (!is_const(r->fn, exit->counter.step) ||
+        !leads_towards_bound(exit->stays, signed_const(r->fn, exit->counter.step)))
+        return false;
+    return !varies_in(&r->simple, exit->bound) || (is_only_exit && read_loaded_bound(r, exit));
 }
 
 static bool read_exits(const Reader *r)
@@ -251,7 +344,7 @@ static bool read_exits(const Reader *r)
     LaneLoop *loop = r->loop;
     EdgeArray exits = loop_exits(r->fn, r->forest, r->natural, loop->arena);
     uint32_t after_counted = exits.count;
-    while (after_counted && !read_counted_exit(r, exits.at[after_counted - 1].from, &loop->exit))
+    while (after_counted && !read_counted_exit(r, exits.at[after_counted - 1].from, exits.count == 1, &loop->exit))
         after_counted--;
     if (!after_counted)
         return refuse(loop, "its number of iterations is not known when it starts");
@@ -262,14 +355,16 @@ static bool read_exits(const Reader *r)
             op_of(r->fn, terminator_of(r->fn, exits.at[i].from)) != OP_BRANCH)
             return refuse(loop, "it can be left early");
         array_push(loop->arena, &loop->early_exits, exits.at[i]);
+        loop->leading_trips = TRIPS_BEFORE_LANES;
     }
     return true;
 }
 
-bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural)
+bool read_loop(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
 {
+    const LoopForest *forest = &analysis->forest;
     Function *fn = loop->fn;
-    Reader r = {.loop = loop, .fn = fn, .forest = forest, .natural = natural};
+    Reader r = {.loop = loop, .fn = fn, .forest = forest, .dominators = &analysis->dominators, .natural = natural};
     if (!match_simple_loop(fn, forest, natural, &r.simple))
         return refuse(loop, "it is the target of a computed goto");
     loop->preheader = r.simple.preheader;
@@ -286,6 +381,7 @@ bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural)
             carried.result = result_count++;
         array_push(loop->arena, &loop->carried, carried);
     }
+    settle_end_tests(loop, &r.simple, r.dominators);
     return true;
 }
 
@@ -304,10 +400,23 @@ Value induction_step(const LaneLoop *loop, const Carried *carried, Function *in)
     return carried->step_param ? in->params.at[carried->step_param] : copy_constant(loop->fn, carried->step, in);
 }
 
+/* Copies what the loop computes of its bound. */
+static Value build_bound(const LaneLoop *loop, Builder *b, Value value)
+{
+    Function *fn = loop->fn;
+    if (!map_get(&loop->bound_parts, value).number)
+        return resolve(fn, value);
+    Value operands[INLINE_OPERANDS];
+    uint32_t count = operand_count(fn, value);
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = build_bound(loop, b, operand(fn, value, i));
+    return build_inst(b, *inst_of(fn, value), (ValueList){operands, count});
+}
+
 Value build_trip_count(const LaneLoop *loop, Builder *b, Block preheader)
 {
     CountedExit exit = loop->exit;
-    exit.bound = resolve(loop->fn, exit.bound);
+    exit.bound = build_bound(loop, b, exit.bound);
     exit.counter.start = phi_input(loop->fn, exit.counter.phi, preheader);
     return build_resize(b, TYPE_I64, build_repeat_count(&exit, b), false);
 }

@@ -5,6 +5,8 @@
  *   lanes/iteration.c   copies one iteration into a function of its own, with its callees inlined
  *   lanes/choices.c     readies searches, such as for a maximum and its place
  *   lanes/private.c     lays out the arrays that each lane has to itself
+ *   lanes/cursors.c     readies counters that move only in some iterations
+ *   lanes/memory_sums.c finds the reductions that stay in memory
  *   lanes/order.c       reorders the iteration, so that what lanes need from each other comes first
  *   lanes/legality.c    decides whether iterations may run side by side, with lanes/ties.c and lanes/proof.c
  *   lanes/groups.c      groups neighbouring accesses whose lanes lie apart
@@ -35,6 +37,7 @@ typedef enum {
     CARRY_LAST,     /* only the code after the loop reads it */
     CARRY_PREVIOUS, /* what the iteration before computed without it */
     CARRY_CHOICE,   /* kept or replaced: see lanes/choices.c */
+    CARRY_CURSOR,   /* kept or moved on: see lanes/cursors.c */
 } CarryKind;
 
 /* A phi of the loop's header. */
@@ -42,10 +45,12 @@ typedef struct Carried {
     Value phi;
     CarryKind kind;
     uint32_t result;     /* unless it is an induction: the position of its next value among the iteration's results */
-    uint32_t helper;     /* of a choice: that of the flag which says that it is replaced */
+    uint32_t helper;     /* of a choice: that of the flag which says that it is replaced. Of a cursor: moved */
+    int32_t pace;        /* of a cursor: what a move adds */
     uint32_t leader;     /* of a choice: the one that it is replaced together with, or itself */
     Predicate beats;     /* of a leader: how a rival must compare with it; or 0, and the latest choice wins */
     Opcode combine;      /* of a reduction */
+    bool must_be_exact;  /* of a floating-point minimum or maximum that no flag lets lanes reorder */
     Value step;          /* of an induction: a constant, or one of the loop's inputs */
     uint32_t step_param; /* the position of that input among the parameters */
     uint8_t no_wrap;
@@ -85,6 +90,15 @@ typedef struct Assumption {
 
 typedef Array(Assumption) Assumptions;
 
+/* A store of a reduction's running value. */
+typedef struct MemorySum {
+    Value store;
+    Opcode combine;          /* or none, if lanes update places of their own in turn */
+    uint32_t loaded_operand; /* then: which operand of the stored value is what was there */
+    const Carried
+        *carried; /* the total; or null, and the store is of each lane's share, to combine with what is there */
+} MemorySum;
+
 typedef struct LastTrip {
     bool is_in_lanes;
     BlockArray blocks;  /* the loop's */
@@ -110,6 +124,14 @@ typedef struct LaneLoop {
     EdgeArray early_exits;     /* the other ways out */
     Assumptions assumptions;   /* under which this version of the loop is called */
     struct LaneLoop *fallback; /* a version without them, which is called next */
+    /* If the test reads its bound from memory: that load, and its place among the iteration's results. Its address is
+     * the next result. */
+    Value bound_load;
+    uint32_t bound_result;
+    Map bound_parts;                        /* the values that compute that bound in the loop */
+    uint32_t leading_trips, trailing_trips; /* that lanes leave to the scalar loop */
+    Map settled;                            /* by test for those ends: what it gives in between */
+    uint32_t copying_stores;                /* how many store a reduction that the loop carries */
     LastTrip last_trip;
     ValueArray inputs; /* what it uses from outside */
 
@@ -118,6 +140,8 @@ typedef struct LaneLoop {
     Function *iteration;
     /* The results that, if true in any lane, hand the step and the rest to the scalar loop; early exits' come first. */
     IndexArray stops;
+    Array(MemorySum) memory_sums;
+    Map packed_accesses;    /* those of cursors */
     ValueArray early_loads; /* those that lanes make before they know that their iteration runs */
     uint32_t *ranks;        /* by value: its place before the iteration was reordered */
     LoopAnalysis analysis;
@@ -151,7 +175,11 @@ typedef struct LaneLoop {
 /* Records why the loop stays scalar, and returns false. */
 bool refuse(LaneLoop *loop, const char *format, ...) REPORT_FORMAT(2);
 
-bool read_loop(LaneLoop *loop, const LoopForest *forest, const Loop *natural);
+bool read_loop(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
+void settle_end_tests(LaneLoop *loop, const SimpleLoop *simple, const Dominators *dominators);
+/* The operation of the reduction that `user` could be a link of, with the running value as operand `i`; or OP_NONE. */
+Opcode reduction_link(const Function *fn, Value user, uint32_t i);
+Value reduction_identity(Function *fn, Opcode combine, Type type);
 bool check_partial_results(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural);
 /* Lets the inner loops reorder the marked loop's floating-point reductions, unless something reads a running value. */
 void free_inner_reductions(Function *fn, const LoopAnalysis *analysis, const Loop *marked, Arena *arena);
@@ -180,6 +208,14 @@ Assumptions guess_unit_strides(Function *fn, const LoopForest *forest, const Loo
 Value as_assumed(const LaneLoop *loop, Value value);
 
 bool prepare_choices(LaneLoop *loop);
+bool prepare_cursors(LaneLoop *loop);
+static inline bool is_packed(const LaneLoop *loop, Value access)
+{
+    return map_get(&loop->packed_accesses, access).number;
+}
+bool join_stores(const LaneLoop *loop); /* says whether it changed the iteration */
+bool find_memory_sums(LaneLoop *loop);
+const MemorySum *memory_sum_of(const LaneLoop *loop, Value store); /* or null */
 enum { LONGEST_EARLY_STRIDE = 64, MOST_PROVEN_ACCESSES = 128 };
 bool order_iteration(LaneLoop *loop);
 

@@ -40,11 +40,14 @@ static LaneShape lane_source(void *context, const Function *fn, Value value)
         if (inst_of(fn, value)->detail >= loop->carried.count)
             return UNIFORM_SHAPE;
         const Carried *carried = &loop->carried.at[inst_of(fn, value)->detail];
+        if (carried->kind == CARRY_CURSOR)
+            return UNIFORM_SHAPE;
         bool is_strided = carried->kind == CARRY_INDUCTION && is_const(loop->fn, carried->step);
         return is_strided ? strided_shape(signed_const(loop->fn, carried->step), carried->no_wrap) : VARYING_SHAPE;
     }
     case OP_SLOT: return strided_shape((int64_t)map_get(&loop->slot_strides, value).number, 0);
     case OP_ATOMIC_RMW: return VARYING_SHAPE;
+    case OP_LOAD: return is_packed(loop, value) ? VARYING_SHAPE : (LaneShape){0};
     default: return (LaneShape){0};
     }
 }
@@ -59,11 +62,12 @@ static bool examine(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *na
 {
     if (function_has(loop->fn, ATTR_STRICT_FP))
         return refuse(loop, "it may depend on the floating-point environment");
-    if (!read_loop(loop, &analysis->forest, natural) || !check_partial_results(loop, analysis, natural) ||
-        !extract_iteration(loop, &analysis->forest, natural) || !prepare_choices(loop) || !lay_out_private_slots(loop))
+    if (!read_loop(loop, analysis, natural) || !check_partial_results(loop, analysis, natural) ||
+        !extract_iteration(loop, &analysis->forest, natural) || !prepare_choices(loop) || !prepare_cursors(loop) ||
+        !lay_out_private_slots(loop))
         return false;
     analyze(loop);
-    if (!order_iteration(loop) || !check_legality(loop))
+    if (!find_memory_sums(loop) || !order_iteration(loop) || !check_legality(loop))
         return false;
     if (narrow_arithmetic(loop))
         analyze(loop);
@@ -179,7 +183,7 @@ static LaneLoop *try_versions(LanePass *pass, Function *fn, const LoopAnalysis *
     LaneLoop *version = guesses.count ? try_loop(pass, fn, analysis, natural, marked, guesses) : NULL;
     if (!version || version->refusal)
         return general;
-    if (general->refusal || version->early_exits.count)
+    if (general->refusal)
         discard_iteration(general);
     else
         version->fallback = general;

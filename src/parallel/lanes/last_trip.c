@@ -28,7 +28,7 @@ BitSet find_values_leaving_loops(const Function *fn, const LoopForest *forest, A
 
 static bool is_plainly_carried(const Carried *carried)
 {
-    return IS_AMONG(carried->kind, CARRY_INDUCTION, CARRY_REDUCTION);
+    return IS_AMONG(carried->kind, CARRY_INDUCTION, CARRY_REDUCTION, CARRY_CHOICE, CARRY_CURSOR);
 }
 
 /* The position of the carried value whose next value this is; or the count of them. */
@@ -43,6 +43,8 @@ static uint32_t carrier_of(const LaneLoop *loop, Value next)
 void plan_last_trip(LaneLoop *loop, const LoopForest *forest, const Loop *natural, BitSet leaving)
 {
     const Function *fn = loop->fn;
+    if (loop->leading_trips || loop->settled.count || loop->bound_load)
+        return;
     if (natural->first_child || loop->exit.block != loop_latch(fn, forest, natural) || !loop->exit.is_after_step ||
         loop_exits(fn, forest, natural, loop->arena).count != 1 || predecessors_of(fn, loop->exit.exit).count != 1)
         return;

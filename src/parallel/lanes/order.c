@@ -219,7 +219,7 @@ static bool check_stops(LaneLoop *loop)
         bool is_exit = i < loop->early_exits.count;
         if (!check_stop(loop, iteration_result(loop, loop->stops.at[i]), is_exit))
             return refuse(loop, is_exit ? "it can be left early, by a test that lanes cannot safely make in advance"
-                                        : "a NaN would change what its search finds");
+                                        : "it stores before its search is known to be free of NaN");
     }
     return true;
 }

@@ -191,7 +191,8 @@ static bool cross_each_other(const LaneLoop *loop, Value first, Value second)
     LaneShape one = shape_of(&loop->plan.divergence, operand(fn, first, 0));
     LaneShape other = shape_of(&loop->plan.divergence, operand(fn, second, 0));
     Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
-    return loop->permission == LANES_IF_PROVEN && !loop->analysis.forest.loops.count && one.kind != SHAPE_VARYING &&
+    return loop->permission == LANES_IF_PROVEN && !loop->bound_load && !is_packed(loop, first) &&
+           !is_packed(loop, second) && !loop->analysis.forest.loops.count && one.kind != SHAPE_VARYING &&
            other.kind != SHAPE_VARYING && one.stride != other.stride && x && y &&
            object_of(loop->aliasing, x) == object_of(loop->aliasing, y);
 }
@@ -248,11 +249,20 @@ static bool is_steady_load(const LaneLoop *loop, ValueArray accesses, uint32_t p
            dominates(&loop->analysis.dominators, block_of(fn, load), block_of(fn, iteration_return(fn)));
 }
 
+/* It does not if the optimizer has found a store to take the bound from. */
+static bool still_loads_bound(const LaneLoop *loop)
+{
+    return match_unary(loop->iteration, iteration_result(loop, loop->bound_result), OP_LOAD) ==
+           iteration_result(loop, loop->bound_result + 1);
+}
+
 Proof prove_independence(LaneLoop *loop, ValueArray accesses)
 {
     const Function *fn = loop->iteration;
     if (loop->has_thread_slots)
         return (Proof){.flaw = "a private array may pass values from one iteration to the next"};
+    if (loop->bound_load && !still_loads_bound(loop))
+        return (Proof){.flaw = "it changes its own bound"};
     ValueArray shared = {0};
     for (uint32_t i = 0; i < accesses.count; i++) {
         Opcode op = op_of(fn, accesses.at[i]);

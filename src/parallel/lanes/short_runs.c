@@ -33,7 +33,8 @@ static bool suits_packs(const LaneLoop *loop, uint32_t *narrowest)
 {
     const Function *fn = loop->iteration;
     if (!may_pack(loop->options->optimizer) || loop->permission == LANES_IF_UNTIED || !is_plain_arithmetic(loop) ||
-        loop->early_exits.count || loop->assumptions.count || loop->has_private_slots || loop->hint.wanted_lanes ||
+        loop->leading_trips || loop->bound_load || loop->memory_sums.count || loop->assumptions.count ||
+        loop->has_private_slots || loop->hint.wanted_lanes ||
         inst_of(loop->fn, terminator_of(loop->fn, loop->exit.block))->loop_hint.vectorize == VECTORIZE_NEVER ||
         !carries_only_sums(loop))
         return false;

@@ -8,7 +8,6 @@
 #include "ir/intrinsics/x86.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum { SMALLEST_IDIOM_BITS = 64 };
 
@@ -82,14 +81,7 @@ Type narrow_shape(Packer *p, Shape *shape, Type wanted)
 
 Value build_x86_operation(Builder *b, const char *mnemonic, Type result, ValueList sources)
 {
-    char padded[X86_MNEMONIC_SIZE] = {0};
-    assert(strlen(mnemonic) < sizeof padded && X86_FIRST_SOURCE + sources.count <= X86_MOST_OPERANDS);
-    memcpy(padded, mnemonic, strlen(mnemonic) + 1);
-    Value operands[X86_MOST_OPERANDS] = {[X86_MNEMONIC_OPERAND] =
-                                             const_from_bytes(b->fn, vector_type(TYPE_I8, sizeof padded), padded),
-                                         [X86_USE_OPERAND] = const_bits(b->fn, TYPE_I32, 0)};
-    memcpy(operands + X86_FIRST_SOURCE, sources.at, sources.count * sizeof(Value));
-    return build_intrinsic(b, INTRINSIC_X86_COMPUTE, result, (ValueList){operands, X86_FIRST_SOURCE + sources.count});
+    return build_x86_instruction(b, mnemonic, (X86Use){0}, result, sources);
 }
 
 Value build_on_registers(Packer *p, Builder *b, const char *mnemonic, Type element, Value x, Value y)

@@ -63,6 +63,18 @@ static int64_t steady_stride(const Widener *w, Value access)
     return is_known_to_checks(w->loop, address) ? shape_of(w->divergence, address).stride : 0;
 }
 
+/* A filter may work in place: a cursor that starts no further on than a load can only write what that has read. */
+static Value build_filter_test(Widener *w, OverlapCheck check, Value meet)
+{
+    int64_t size = type_size(accessed_type(w->from, check.second));
+    if (op_of(w->from, check.first) != OP_LOAD || !is_packed(w->loop, check.second) || check.is_turned ||
+        steady_stride(w, check.first) < size)
+        return meet;
+    Value one = const_int(w->into, TYPE_I64, 1), read = build_bounds(w->loop, &w->b, check.first, one).low;
+    Value is_ahead = build_compare(&w->b, ICMP_SGT, build_bounds(w->loop, &w->b, check.second, one).low, read);
+    return build_binary(&w->b, OP_AND, meet, is_ahead);
+}
+
 /* Whether `width` iterations at a time would change the order of two accesses to one place. A width of 0 stands for
  * any order of iterations. */
 static Value build_overlap_test(Widener *w, Value trips)
@@ -79,7 +91,7 @@ static Value build_overlap_test(Widener *w, Value trips)
         int64_t stride = w->width ? steady_stride(w, check.first) : 0;
         Value meet = stride && stride == steady_stride(w, check.second) ? build_distance_test(w, check, stride)
                                                                         : build_range_test(w, check, trips);
-        overlaps = build_binary(&w->b, OP_OR, overlaps, meet);
+        overlaps = build_binary(&w->b, OP_OR, overlaps, build_filter_test(w, check, meet));
     }
     return overlaps;
 }

@@ -13,7 +13,6 @@
 #include "ir/cfg.h"
 
 #include <assert.h>
-#include <math.h>
 
 enum {
     LARGEST_REPEATED_ITERATION = 1500, /* in values */
@@ -27,28 +26,11 @@ typedef struct Progress {
     Value *carried; /* scalars; an induction keeps its first value */
 } Progress;
 
-/* What one step hands to the next of a carried value. Of an induction, that is lane 0's. */
+/* What one step hands to the next of a carried value. Of an induction or a cursor, that is lane 0's. */
 typedef struct Lanes {
     Value value;
     Value marks; /* of a choice that leads */
 } Lanes;
-
-static Value identity_of(Function *fn, Opcode combine, Type type)
-{
-    uint64_t sign = (uint64_t)1 << (element_bits(type) - 1);
-    switch (combine) {
-    case OP_MUL: return const_int(fn, type, 1);
-    case OP_AND:
-    case OP_UMIN: return const_int(fn, type, -1);
-    case OP_SMIN: return const_bits(fn, type, sign - 1);
-    case OP_SMAX:
-    case OP_FADD: return const_bits(fn, type, sign);
-    case OP_FMUL: return const_float(fn, type, 1);
-    case OP_FMIN: return const_float(fn, type, INFINITY);
-    case OP_FMAX: return const_float(fn, type, -INFINITY);
-    default: assert(IS_AMONG(combine, OP_ADD, OP_OR, OP_XOR, OP_UMAX)); return const_bits(fn, type, 0);
-    }
-}
 
 /* The number of iterations that a step covers. */
 static uint32_t step_span(const Widener *w)
@@ -62,11 +44,13 @@ static Value value_before_steps(Widener *w, const Progress *progress, uint32_t i
     Value scalar = progress->carried[i];
     if (carried->kind == CARRY_INDUCTION)
         return build_induction(&w->b, scalar, induction_step(w->loop, carried, w->into), progress->done);
+    if (carried->kind == CARRY_CURSOR)
+        return scalar;
     Value everywhere = broadcast(w, scalar);
-    if (carried->kind != CARRY_REDUCTION)
+    if (carried->kind != CARRY_REDUCTION || carried->must_be_exact)
         return everywhere;
     Value is_first = build_compare_const(&w->b, ICMP_EQ, lane_numbers(w, TYPE_I32, 1), 0);
-    return blend(w, is_first, everywhere, identity_of(w->into, carried->combine, type_of(w->into, everywhere)));
+    return blend(w, is_first, everywhere, reduction_identity(w->into, carried->combine, type_of(w->into, everywhere)));
 }
 
 static Value image_of_carried(Widener *w, uint32_t i, Value phi)
@@ -79,9 +63,15 @@ static Value image_of_carried(Widener *w, uint32_t i, Value phi)
     return build_binary(&w->b, OP_ADD, broadcast(w, phi), offsets);
 }
 
-static Value value_after_step(Widener *w, uint32_t i, Value phi, Value result)
+static Value value_after_step(Widener *w, uint32_t i, Value phi, const Value *results)
 {
     const Carried *carried = &w->loop->carried.at[i];
+    Value result = results[carried->result];
+    if (carried->kind == CARRY_CURSOR) {
+        Value moves = build_binary(&w->b, OP_AND, w->entry_mask, results[carried->helper]);
+        moves = build_unary(&w->b, OP_POPCOUNT, mask_bits(w, moves));
+        return build_induction(&w->b, phi, const_int(w->into, as_integer(type_of(w->into, phi)), carried->pace), moves);
+    }
     if (carried->kind != CARRY_INDUCTION)
         return IS_AMONG(carried->kind, CARRY_REDUCTION, CARRY_CHOICE) ? blend(w, w->entry_mask, result, phi) : result;
     Value stride = build_binary_const(&w->b, OP_MUL, induction_step(w->loop, carried, w->into), step_span(w));
@@ -99,6 +89,8 @@ static Value value_after_steps(Widener *w, uint32_t i, Value vector, Value last_
 {
     const Carried *carried = &w->loop->carried.at[i];
     Type type = type_of(w->from, w->from->params.at[i]);
+    if (carried->kind == CARRY_CURSOR)
+        return vector;
     if (carried->kind != CARRY_REDUCTION)
         return read_lane(w, spill_lanes(w, vector), type, last_lane);
     if (type != TYPE_I1)
@@ -231,7 +223,7 @@ static void build_steps(Widener *w, const Progress *progress, Value end, bool is
     append_operand(w->into, left, still_left);
     for (uint32_t i = 0; i < count; i++) {
         const Carried *carried = &loop->carried.at[i];
-        next[i].value = value_after_step(w, i, phis[i].value, results[carried->result]);
+        next[i].value = value_after_step(w, i, phis[i].value, results);
         append_operand(w->into, phis[i].value, next[i].value);
         if (!phis[i].marks)
             continue;
@@ -374,6 +366,8 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
     }
     /* An inner loop is bound by latency, so a narrower step would take just as long. */
     w->is_tail = is_repeated && !loop->analysis.forest.loops.count;
+    if (w->is_tail && loop->is_plain_c && !runs_in_parts(loop))
+        trips = limit_tail(w, progress->done, trips, narrow);
     build_phase(w, progress, trips, w->is_tail ? narrow : width, true);
 }
 

@@ -6,7 +6,7 @@
 
 enum { CACHE_LINE = 64, LONGEST_PREFETCHED_STEP = 1536, MOST_PREFETCHED_STREAMS = 12 };
 
-static Access lane_access(const Widener *w, Value access)
+Access lane_access(const Widener *w, Value access)
 {
     Access how = inst_of(w->from, access)->access;
     how.align_log2 = min_u32(how.align_log2, log2_floor(type_size(accessed_type(w->from, access)))) & 31;
@@ -21,8 +21,7 @@ static Value reversed(Widener *w, Value vector)
     return is_const(w->into, vector) ? vector : build_shuffle(&w->b, vector, vector, w->width, lanes);
 }
 
-/* Loads, or with `stored` stores, one vector. */
-static Value access_vector(Widener *w, Value access, Value address, Value mask, Value stored)
+Value access_vector(Widener *w, Value access, Value address, Value mask, Value stored)
 {
     Type type = wide_type(w, accessed_type(w->from, access));
     Access how = lane_access(w, access);
@@ -240,4 +239,52 @@ void widen_store(Widener *w, Value store)
     Value last = build_binary_const(b, OP_XOR, build_unary(b, OP_CLZ, mask_bits(w, w->mask)), 63);
     Value x = read_lane(w, spill_lanes(w, stored), accessed_type(w->from, store), last);
     build_store(b, scalar_of(w, operand(w->from, store, 0)), x, inst_of(w->from, store)->access);
+}
+
+static void update_in_turn(Widener *w, const MemorySum *sum)
+{
+    Builder *b = &w->b;
+    Value update = operand(w->from, sum->store, 1), spilled[INLINE_OPERANDS], operands[INLINE_OPERANDS];
+    Type type = type_of(w->from, update);
+    Access access = inst_of(w->from, sum->store)->access;
+    uint32_t count = operand_count(w->from, update);
+    for (uint32_t i = 0; i < count; i++) {
+        Value x = operand(w->from, update, i);
+        spilled[i] = is_uniform(w->divergence, x) ? NO_VALUE : spill_lanes(w, vector_of(w, x));
+    }
+    LaneAddress parts = split_address(w->loop, operand(w->from, sum->store, 0));
+    Value indices = index_vector(w, &parts), base = shared_address(w, &parts, scalar_of);
+    Type index_type = element_type(type_of(w->into, indices));
+    indices = spill_lanes(w, indices);
+
+    LaneWalk walk = begin_lane_walk(w, w->mask);
+    Value index = build_resize(b, TYPE_I64, read_lane(w, indices, index_type, walk.lane), true);
+    Value address = build_ptr_add(b, base, build_binary_const(b, OP_MUL, index, parts.scale), 0);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == sum->loaded_operand)
+            operands[i] = build_load(b, type, address, access);
+        else
+            operands[i] =
+                spilled[i] ? read_lane(w, spilled[i], type, walk.lane) : scalar_of(w, operand(w->from, update, i));
+    }
+    build_store(b, address, build_arithmetic(w, *inst_of(w->from, update), (ValueList){operands, count}), access);
+    end_lane_walk(w, walk);
+}
+
+void widen_memory_sum(Widener *w, const MemorySum *sum)
+{
+    if (!sum->combine) {
+        update_in_turn(w, sum);
+        return;
+    }
+    Builder *b = &w->b;
+    Type type = accessed_type(w->from, sum->store);
+    Access access = inst_of(w->from, sum->store)->access;
+    Value address = scalar_of(w, operand(w->from, sum->store, 0));
+    Value idle = sum->carried ? w->images[w->from->params.at[sum->carried - w->loop->carried.at]]
+                              : reduction_identity(w->into, sum->combine, wide_type(w, type));
+    Value total = build_reduce(b, sum->combine, blend(w, w->mask, vector_of(w, operand(w->from, sum->store, 1)), idle));
+    if (!sum->carried)
+        total = build_binary(b, sum->combine, build_load(b, type, address, access), total);
+    build_store(b, address, total, access);
 }

@@ -56,6 +56,10 @@ static Raising raising_of_iteration(const LaneLoop *loop)
         if (loop->carried.at[i].kind == CARRY_REDUCTION && is_float(type_of(fn, fn->params.at[i])))
             return RAISES_MORE;
     }
+    for (uint32_t i = 0; most && i < loop->memory_sums.count; i++) {
+        if (is_float(accessed_type(fn, loop->memory_sums.at[i].store)))
+            return RAISES_MORE;
+    }
     bool is_plain = loop->is_straight && fn->value_count <= LARGEST_PLAIN_ITERATION;
     return most == RAISES_AS_SCALAR && !is_plain ? RAISES_MORE : most;
 }

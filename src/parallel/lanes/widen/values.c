@@ -259,7 +259,7 @@ static bool may_fuse(const LaneLoop *loop, Inst inst)
     return scalar_fuses || loop->is_in_target || (!loop->is_plain_c && inst.flags & FLAG_REASSOCIATE);
 }
 
-static Value build_arithmetic(Widener *w, Inst inst, ValueList operands)
+Value build_arithmetic(Widener *w, Inst inst, ValueList operands)
 {
     if (inst.op != OP_FMULADD || may_fuse(w->loop, inst))
         return build_inst(&w->b, inst, operands);
@@ -373,6 +373,10 @@ void widen_instruction(Widener *w, Value value)
         watch_load(w, value);
     if (op == OP_ATOMIC_RMW)
         widen_atomic_update(w, value);
+    else if (is_packed(w->loop, value))
+        widen_packed_access(w, value);
+    else if (memory_sum_of(w->loop, value))
+        widen_memory_sum(w, memory_sum_of(w->loop, value));
     else if (runs_lane_by_lane(w->loop, value))
         widen_lane_by_lane(w, value);
     else if (!is_varying(w->divergence, value))

@@ -48,6 +48,8 @@ Value from_lane_type(Widener *w, Type type, Value lane); /* undoes what `wide_ty
 Value scalar_of(Widener *w, Value value);
 Value vector_of(Widener *w, Value value);
 void widen_instruction(Widener *w, Value value);
+/* Builds the instruction so that it rounds as in the scalar loop. */
+Value build_arithmetic(Widener *w, Inst inst, ValueList operands);
 /* Begins a step, for the carried values that are fed by no instruction. */
 void feed_from_inductions(Widener *w);
 /* Follows the making of each image, for the carried values that it feeds and the stops that it decides. */
@@ -97,8 +99,12 @@ void widen_lane_by_lane(Widener *w, Value value);
 
 /* ---- widen/memory.c ---- */
 
+Access lane_access(const Widener *w, Value access); /* aligned as no more than one element is */
+/* Loads, or with `stored` stores, one vector. */
+Value access_vector(Widener *w, Value access, Value address, Value mask, Value stored);
 void widen_load(Widener *w, Value load);
 void widen_store(Widener *w, Value store);
+void widen_memory_sum(Widener *w, const MemorySum *sum);
 /* The lanes of `split_address`'s index, extended to at least 32 bits so that they can be read as signed. */
 Value index_vector(Widener *w, const LaneAddress *address);
 /* The rest of that address. `term_image` gives the scalar for a term. */
@@ -106,6 +112,10 @@ Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)
 /* For an address in a private slot: sets `*slot` to lane 0's copy, and gives each lane's i32 offset from it. Else none.
  */
 Value private_offsets(Widener *w, Value address, Value *slot);
+
+/* ---- widen/packed.c ---- */
+
+void widen_packed_access(Widener *w, Value access);
 
 /* ---- widen/groups.c, widen/gather.c ---- */
 
@@ -131,6 +141,8 @@ Value build_room_before(Widener *w, Value access, Value trips, Value address);
 /* ---- widen/parts.c ---- */
 
 Value limit_trips(Widener *w, Value trips);
+/* Gives `trips`; or `done`, if the scalar loop would be faster for the rest than masked steps of that many lanes. */
+Value limit_tail(Widener *w, Value done, Value trips, uint32_t lanes);
 
 /* ---- widen/choices.c ---- */
 
