@@ -11,6 +11,7 @@
 
 #define KERNEL(name) __gpu_kernel void name(uint32_t *data, uint32_t fault)
 #define THREAD __gpu_thread_id_x()
+#define MINE data[128 * __gpu_block_id_x() + THREAD]
 
 [[clang::loader_uninitialized]] static __gpu_local uint32_t tile[128];
 
@@ -40,20 +41,20 @@ KERNEL(read_too_soon)
         __gpu_sync_threads();
     // CHECK: error: data race: {{read|write}} at byte {{[0-9]+}} of {{the shared variable 'tile'|shared memory}}
     // CHECK-NEXT: thread {{[0-9]+}} {{wrote|read}} it at {{.*}}checks.c:{{.*}}, and no barrier lies between the two
-    data[THREAD] = tile[127 - THREAD];
+    MINE = tile[127 - THREAD];
 }
 
 KERNEL(written_too_soon)
 {
     tile[THREAD] = THREAD;
     __gpu_sync_threads();
-    data[THREAD] = tile[127 - THREAD];
+    MINE = tile[127 - THREAD];
     if (!fault)
         __gpu_sync_threads();
     // CHECK: error: data race:
     tile[THREAD] = 1000;
     __gpu_sync_threads();
-    data[THREAD] += tile[THREAD ^ 1];
+    MINE += tile[THREAD ^ 1];
 }
 
 KERNEL(barrier_for_some_lanes)
@@ -113,7 +114,7 @@ KERNEL(deep_recursion)
 {
     // CHECK: {{stack overflow|stack has overflowed}}
     // CHECK: called from {{.*}}checks.c
-    data[THREAD] = descend(fault ? 100000 : 10, data);
+    MINE = descend(fault ? 100000 : 10, &MINE);
 }
 
 KERNEL(trap)

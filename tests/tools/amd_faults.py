@@ -5,6 +5,7 @@ that ends in `; needed` is left out of the faulty twin, and one that ends in `; 
 kernel must run, and the first line of the report on its twin is printed after the kernel's name.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -69,6 +70,7 @@ def build(kernels: dict[str, list[str]], processor: str, folder: Path) -> Path:
 
 def main() -> None:
     heddle, source, folder, processor = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4]
+    os.environ["HEDDLE_RACES"] = "0"  # all waves run the same few lines on the same words
     folder.mkdir(parents=True, exist_ok=True)
     kernels = read_kernels(source.read_text())
     code = build(kernels, processor, folder)

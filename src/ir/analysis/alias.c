@@ -373,6 +373,11 @@ static uint64_t object_size(const Function *fn, Value base)
 
 bool is_always_readable(const Function *fn, const Location *location)
 {
+    bool is_global = op_of(fn, location->base) == OP_GLOBAL;
+    if (is_global && target_is_gpu(fn->module->target) &&
+        !(global_of(fn, location->base)->attributes & ATTR_CONSTANT) &&
+        global_of(fn, location->base)->space != SPACE_CONSTANT)
+        return false;
     Location whole = {.base = location->base, .size = object_size(fn, location->base)};
     return location_covers(&whole, location);
 }

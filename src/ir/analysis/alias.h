@@ -59,7 +59,7 @@ static inline bool location_covers(const Location *outer, const Location *inner)
 bool is_frame_object(const Function *fn, Value object);
 /* Whether it is memory of this call that only pointers derived from it can reach. */
 bool is_private_object(const Aliasing *aliasing, Value object);
-/* Whether reading the location cannot fault, wherever that is done. */
+/* Whether reading the location cannot fault, or show as a race on a GPU, wherever that is done. */
 bool is_always_readable(const Function *fn, const Location *location);
 
 #endif

@@ -56,6 +56,10 @@ typedef struct Backend {
     bool (*create_event)(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error);
     void (*destroy_event)(Device *device, DeviceEvent *event);
     bool (*time_between)(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
+
+    /* Only a simulator has these. */
+    void (*mark_internal)(Device *device, DeviceAddress address);
+    SimLineCost *(*list_costly_lines)(Device *device, SimCost cost, size_t *count);
 } Backend;
 
 struct DeviceQueue {

@@ -53,6 +53,17 @@ const DeviceProperties *device_properties(const Device *device)
     return &device->properties;
 }
 
+SimLineCost *device_list_costly_lines(Device *device, SimCost cost, size_t *count)
+{
+    *count = 0;
+    if (!device->backend->list_costly_lines || device->loss)
+        return NULL;
+    pthread_mutex_lock(&device->lock);
+    SimLineCost *lines = device->backend->list_costly_lines(device, cost, count);
+    pthread_mutex_unlock(&device->lock);
+    return lines;
+}
+
 #define RETURN_LOCKED(T, function, ...)         \
     if (device->loss) {                         \
         device_fail(error, "%s", device->loss); \

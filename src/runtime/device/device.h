@@ -80,6 +80,9 @@ void device_close(Device *device);
  * kept. */
 void device_abandon(Device *device, const char *reason);
 const DeviceProperties *device_properties(const Device *device);
+/* On a simulator under HEDDLE_TRACE=summary, the lines that have paid a cost, the most wasteful first; else none.
+ * The caller frees the array. */
+SimLineCost *device_list_costly_lines(Device *device, SimCost cost, size_t *count);
 
 typedef enum {
 #define ATTRIBUTE(name, cuda, hip, simulated) DEVICE_##name,
@@ -95,7 +98,8 @@ bool device_attribute(Device *device, DeviceAttribute attribute, int *value, Dev
 /* What the simulator's reports call an allocation. The name is copied. */
 typedef struct DeviceLabel {
     const char *name; /* as the user wrote it, such as "in[0:n]"; null for the runtime's own memory */
-    const void *host; /* the host's copy of the first byte, or null: explains a stray host pointer */
+    const void
+        *host; /* the host's copy of the first byte, or null: explains a stray host pointer, and shows a stale copy */
 } DeviceLabel;
 
 /* Aligned to 256 bytes, with contents that nothing wrote. Ask for exactly the bytes that are valid:

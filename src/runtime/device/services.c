@@ -22,6 +22,12 @@ static bool write_now(Device *device, DeviceAddress to, const void *from, size_t
            backend->await(device, (Goal){GOAL_QUEUE, *queue}, NULL, error);
 }
 
+static void mark_internal(Device *device, DeviceAddress address)
+{
+    if (device->backend->mark_internal)
+        device->backend->mark_internal(device, address);
+}
+
 static bool allocate_zeroed(Device *device, size_t size, size_t zeroed, const char *name, DeviceAddress *address,
                             DeviceError *error)
 {
@@ -31,6 +37,7 @@ static bool allocate_zeroed(Device *device, size_t size, size_t zeroed, const ch
     if (!device->backend->allocate(device, size, (DeviceLabel){.name = name}, &made, error) ||
         !write_now(device, made, zeros, zeroed, error))
         return false;
+    mark_internal(device, made);
     *address = made;
     return true;
 }
@@ -66,11 +73,14 @@ static bool make_console(Device *device, DeviceError *error)
         return true;
     void *buffer = device->backend->allocate_host(device, DEVICE_MEMORY_PINNED, sizeof(ConsoleBuffer), NULL,
                                                   &console->buffer, error);
+    if (!buffer)
+        return false;
+    mark_internal(device, console->buffer);
     /* A simulator's comes zeroed, and most of its pages are never touched. */
-    if (buffer && !device->properties.simulated)
+    if (!device->properties.simulated)
         memset(buffer, 0, sizeof(ConsoleBuffer));
     services->buffer = buffer;
-    return buffer;
+    return true;
 }
 
 /* 0 if the module has no such variable. */

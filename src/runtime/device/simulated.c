@@ -83,8 +83,10 @@ static void *allocate_host(Device *device, DeviceHostMemory kind, size_t size, c
     memcpy(header, &whole, sizeof whole);
     char *memory = header + HOST_HEADER_BYTES;
     *address = (uintptr_t)memory;
-    if (forward(sim_pin(SIM(device), memory, size, name, REPORT(device)), device, error))
+    if (forward(sim_pin(SIM(device), memory, size, name, REPORT(device)), device, error)) {
+        sim_own_pages(SIM(device), memory);
         return memory;
+    }
     munmap(header, whole);
     return NULL;
 }
@@ -228,6 +230,11 @@ static bool submit(Device *device, void *queue, const Work *work, DeviceError *e
                        .argument = work->argument,
                        .event = (SimEvent *)work->event,
                        .origin = work->origin};
+    bool is_read = work->kind == WORK_READ;
+    uint64_t host = is_read ? work->to : work->from, address = is_read ? work->from : work->to;
+    if ((is_read || work->kind == WORK_WRITE) &&
+        !forward(sim_check_host_range(SIM(device), host, address, work->size, is_read, REPORT(device)), device, error))
+        return false;
     if (work->launch)
         request.launch = describe_launch(device, work->launch);
     return sim_submit(SCHEDULE(device), queue_of(device, queue), request) || device_fail(error, "out of memory");
@@ -281,6 +288,16 @@ static bool time_between(Device *device, DeviceEvent *start, DeviceEvent *end, f
     return true;
 }
 
+static void mark_internal(Device *device, DeviceAddress address)
+{
+    sim_mark_internal(SIM(device), address);
+}
+
+static SimLineCost *list_costly_lines(Device *device, SimCost cost, size_t *count)
+{
+    return sim_list_costly_lines(SIM(device), cost, count);
+}
+
 static const Backend backend = {
     .close = close_simulator,
     .allocate = allocate,
@@ -304,6 +321,8 @@ static const Backend backend = {
     .create_event = create_event,
     .destroy_event = destroy_event,
     .time_between = time_between,
+    .mark_internal = mark_internal,
+    .list_costly_lines = list_costly_lines,
 };
 
 bool list_simulators(DeviceList *list, DeviceError *error)
@@ -318,8 +337,28 @@ bool list_simulators(DeviceList *list, DeviceError *error)
     return true;
 }
 
+static void print_warning(const char *text)
+{
+    fflush(stdout);
+    fputs(text, stderr);
+}
+
+static bool read_options(SimOptions *options, DeviceError *error)
+{
+    const char *races = getenv("HEDDLE_RACES"), *trace = getenv("HEDDLE_TRACE");
+    *options = (SimOptions){.ignores_races = races && strcmp(races, "0") == 0,
+                            .profiles = trace && strcmp(trace, "summary") == 0,
+                            .watches_host = true,
+                            .warn = print_warning};
+    return !races || !*races || options->ignores_races || strcmp(races, "1") == 0 ||
+           device_fail(error, "HEDDLE_RACES must be 0 or 1, not '%s'", races);
+}
+
 Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
 {
+    SimOptions options;
+    if (!read_options(&options, error))
+        return NULL;
     const SimProcessor *processor = sim_processor(entry->ordinal);
     Simulated *simulated = calloc(1, sizeof *simulated);
     if (!simulated || !(simulated->sim = sim_create(processor))) {
@@ -327,6 +366,7 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
         device_fail(error, "out of memory");
         return NULL;
     }
+    sim_set_options(simulated->sim, options);
     sim_schedule_start(&simulated->schedule, simulated->sim);
     simulated->device.backend = &backend;
     DeviceProperties *properties = &simulated->device.properties;

@@ -1,5 +1,6 @@
-/* HEDDLE_TRACE: a line on standard error for each event, or a file in the JSON form that Perfetto reads. */
-#include "runtime/offload/runtime.h"
+/* HEDDLE_TRACE: a line on standard error for each event, tables there at the end, or a file in the JSON form that
+ * Perfetto reads. */
+#include "runtime/offload/summary.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ static const char json_end[] = "\n]}\n";
 static FILE *stream; /* null unless tracing */
 static const char *path;
 static uint64_t origin;
+static pid_t summarized; /* the process that is to print a summary, or 0 */
 
 static uint64_t nanoseconds(void)
 {
@@ -38,8 +40,10 @@ void open_trace(const char *setting)
     if (!setting || !*setting || strcmp(setting, "0") == 0)
         return;
     const char *extension = strrchr(setting, '.');
-    if (strcmp(setting, "1") != 0 && !(extension && strcmp(extension, ".json") == 0))
-        fail_at(NULL, "HEDDLE_TRACE must be 0, 1 or the name of a .json file, not '%s'", setting);
+    if (strcmp(setting, "summary") == 0)
+        summarized = getpid();
+    else if (strcmp(setting, "1") != 0 && !(extension && strcmp(extension, ".json") == 0))
+        fail_at(NULL, "HEDDLE_TRACE must be 0, 1, summary or the name of a .json file, not '%s'", setting);
     path = setting;
     origin = nanoseconds();
     stream = extension ? fopen(setting, "we") : stderr;
@@ -116,9 +120,29 @@ void finish_trace(uint64_t start, TraceEvent event)
         return;
     uint64_t elapsed = nanoseconds() - start;
     flockfile(stream);
-    if (stream == stderr)
+    if (summarized)
+        add_to_summary(&event, elapsed);
+    else if (stream == stderr)
         print_line(&event, elapsed);
     else
         print_json(&event, start, elapsed);
     funlockfile(stream);
+}
+
+static void summarize_accelerator(Accelerator *accelerator, const void *context)
+{
+    (void)context;
+    print_costly_lines(accelerator->device);
+}
+
+/* After the program's own exit handlers and destructors, which may have constructs. */
+__attribute__((destructor(101))) static void finish_summary(void)
+{
+    if (!summarized || summarized != getpid())
+        return;
+    fflush(stdout);
+    flockfile(stderr);
+    print_summary();
+    funlockfile(stderr);
+    visit_open_accelerators(summarize_accelerator, NULL);
 }

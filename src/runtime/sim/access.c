@@ -15,7 +15,7 @@ typedef struct Cell {
 
 static void start_fault(Machine *machine, SimAccess access, AccessKind kind)
 {
-    const char *verb = kind == ACCESS_READ || kind == ACCESS_ATOMIC_READ ? "read" : "write";
+    const char *verb = access_writes(kind) ? "write" : "read";
     buffer_printf(&machine->fault, "%s of %u byte%s ", verb, access.size, access.size == 1 ? "" : "s");
 }
 
@@ -108,10 +108,44 @@ ALWAYS_INLINE uint64_t undefined_in(Cell cell, uint32_t size)
     return cell.written ? ~read_bytes(cell.written, size) & low_bits_mask(8 * size) : 0;
 }
 
-ALWAYS_INLINE void check_race(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind)
+static void observe_touch(Machine *machine, const Touch *touch, LaneMask unchanged)
 {
-    if (cell.allocation && cell.allocation->history)
-        machine_check_race(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data), size, lane, kind);
+    const Allocation *allocation = touch->allocation;
+    if (machine->profiles && touch->width)
+        machine_profile_access(machine, touch);
+    if (machine->looks_for_staleness && allocation->host && !access_writes(touch->kind))
+        machine_check_staleness(machine, touch);
+    Touch racing = *touch;
+    racing.lanes &= ~unchanged;
+    if (machine->checks_races && racing.lanes)
+        machine_check_races(machine, &racing);
+}
+
+/* Shows the checks what the lanes have just accessed, one allocation at a time. */
+static void observe(Machine *machine, SimAccess access, AccessKind kind, LaneMask lanes, LaneMask unchanged,
+                    const uint64_t *addresses, uint64_t offset)
+{
+    bool is_watched = machine->checks_races || machine->looks_for_staleness || machine->profiles;
+    while (lanes && is_watched && access.space != MEMORY_PRIVATE) {
+        uint64_t first = trailing_zeros(lanes);
+        Cell cell = locate(machine, access, kind, first, addresses[first] + offset);
+        Allocation *allocation = cell.allocation;
+        if (!allocation) {
+            lanes &= lanes - 1;
+            continue;
+        }
+        uint64_t shift = (uint64_t)(cell.data - allocation->data) - addresses[first];
+        LaneMask outside = 0;
+        for_each_lane (lanes, lane) {
+            if (addresses[lane] + shift >= allocation->size)
+                outside |= lane_bit(lane);
+        }
+        Touch touch = {allocation,  lanes & ~outside, addresses, shift,
+                       access.size, access.width,     kind,      access.may_be_atomic};
+        if (allocation->read_only_bytes < allocation->size)
+            observe_touch(machine, &touch, unchanged);
+        lanes = outside;
+    }
 }
 
 static _Noreturn void fault_read_only(Machine *machine, const Allocation *allocation, uint64_t lane)
@@ -121,18 +155,26 @@ static _Noreturn void fault_read_only(Machine *machine, const Allocation *alloca
     machine_fault(machine, lane_bit(lane), ", which is read-only");
 }
 
-/* Says whether the bytes changed. Storing what is already there is no race: many threads may raise one flag. */
-ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, AccessKind kind, uint64_t bits,
+static void note_undefined_store(Machine *machine, Cell cell, uint32_t size, uint64_t lane, uint64_t undefined)
+{
+    machine_check_guess(machine, lane);
+    bool is_update = machine->warp->spoiled >> lane & 1 && machine->unwritten_read.allocation == cell.allocation;
+    if (is_update && (undefined & undefined_in(cell, size)) == low_bits_mask(8 * size))
+        machine_note_spoiled(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data));
+}
+
+/* Says whether the bytes changed. */
+ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, uint64_t bits,
                               uint64_t undefined)
 {
     bool changes = (read_bytes(cell.data, size) ^ bits) & low_bits_mask(8 * size);
     if (cell.allocation) {
         if ((uint64_t)(cell.data - cell.allocation->data) < cell.allocation->read_only_bytes)
             fault_read_only(machine, cell.allocation, lane);
-        if (changes || kind != ACCESS_WRITE)
-            check_race(machine, cell, size, lane, kind);
         if (undefined & low_bits_mask(8 * size) && cell.allocation->kind == ALLOCATION_MAPPED)
-            machine_check_guess(machine, lane);
+            note_undefined_store(machine, cell, size, lane, undefined);
+        if (!cell.allocation->diverged_at)
+            cell.allocation->diverged_at = machine->time;
         machine->memory_changed |= changes;
     }
     memcpy(cell.data, &bits, size);
@@ -142,7 +184,7 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
     return changes;
 }
 
-/* The usual case: global memory that needs no record. Returns the lanes from the first that is not such. */
+/* The usual case: global memory that is all written. Returns the lanes from the first that is not such. */
 ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, SimAccess access, uint64_t sign, LaneMask lanes,
                                         const uint64_t *addresses, uint64_t offset, uint64_t *result)
 {
@@ -171,7 +213,6 @@ ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, 
     for (LaneMask rest = lanes; rest;) {
         uint64_t lane = trailing_zeros(rest);
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
-        check_race(machine, cell, size, lane, kind);
         uint64_t undefined = undefined_in(cell, size);
         result->bits[lane] = (read_bytes(cell.data, size) ^ sign) - sign;
         if (undefined) {
@@ -185,6 +226,7 @@ ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, 
             rest = load_from_recent(machine, access, sign, rest, addresses, offset, result->bits);
     }
     result->tainted = (result->tainted & ~lanes) | tainted;
+    machine->warp->spoiled &= ~tainted;
 }
 
 void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
@@ -199,6 +241,8 @@ void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint
         load_lanes(machine, access, 8, lanes, addresses, offset, result);
         break;
     }
+    if (!access.may_be_unused)
+        observe(machine, access, access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ, lanes, 0, addresses, offset);
     if (access.is_atomic) {
         machine->polled = true;
         machine_fence(machine, lanes);
@@ -210,10 +254,14 @@ ALWAYS_INLINE void store_lanes(Machine *machine, SimAccess access, uint8_t size,
 {
     access.size = size;
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_WRITE : ACCESS_WRITE;
+    LaneMask unchanged = 0;
     for_each_lane (lanes, lane) {
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
-        write_cell(machine, cell, size, lane, kind, value->bits[lane], lane_undefined(value, lane));
+        if (!write_cell(machine, cell, size, lane, value->bits[lane], lane_undefined(value, lane)))
+            unchanged |= lane_bit(lane);
     }
+    /* Storing what is already there is no race: many threads may raise one flag. */
+    observe(machine, access, kind, lanes, access.is_atomic ? 0 : unchanged, addresses, offset);
 }
 
 void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
@@ -221,6 +269,8 @@ void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uin
 {
     if (access.is_atomic)
         machine_fence(machine, lanes);
+    if (access.publishes)
+        machine_publish(machine);
     switch (access.size) {
     case 1: store_lanes(machine, access, 1, lanes, addresses, offset, value); break;
     case 2: store_lanes(machine, access, 2, lanes, addresses, offset, value); break;
@@ -244,8 +294,10 @@ static void require_change_inside(Machine *machine, SimAccess access, Cell cell,
 void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses,
                     const Operation *update, const Lanes *operand, const Lanes *second, Lanes *result)
 {
-    AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_WRITE;
+    AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_UPDATE;
     machine_fence(machine, lanes);
+    if (access.publishes)
+        machine_publish(machine);
     for_each_lane (lanes, lane) {
         Cell cell = locate(machine, access, kind, lane, addresses[lane]);
         if (!cell.allocation)
@@ -258,10 +310,13 @@ void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const ui
             machine_check_guess(machine, lane);
         /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
         uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
-        if (!write_cell(machine, cell, access.size, lane, kind, updated, undefined))
+        if (undefined == low_bits_mask(8U * access.size))
+            machine_note_spoiled(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data));
+        if (!write_cell(machine, cell, access.size, lane, updated, undefined))
             machine->polled = true;
         lane_set(result, lane, old, undefined);
     }
+    observe(machine, access, kind, lanes, 0, addresses, 0);
 }
 
 #define UPDATE(name, T, expression)                                                  \

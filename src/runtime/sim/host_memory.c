@@ -14,8 +14,14 @@ bool sim_pin(Simulator *sim, void *memory, size_t size, const char *name, SimRep
     return space_borrow(&sim->global, ALLOCATION_PINNED, memory, size, name) || report_failure(report, "out of memory");
 }
 
+void sim_own_pages(Simulator *sim, void *memory)
+{
+    space_find(&sim->global, (uintptr_t)memory, 1)->owns_pages = true;
+}
+
 bool sim_unpin(Simulator *sim, void *memory, SimReport *report)
 {
+    end_host_watch(sim);
     Allocation *allocation = space_find(&sim->global, (uintptr_t)memory, 1);
     if (!allocation || allocation->data != memory || allocation->kind != ALLOCATION_PINNED)
         return report_failure(report, "cannot unpin %p: no pinned memory starts there", memory);

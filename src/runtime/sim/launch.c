@@ -36,8 +36,7 @@ Allocation *machine_allocate_arguments(Machine *machine, uint32_t size)
 
 void machine_allocate_shared(Machine *machine, uint32_t address, uint32_t size, const char *name)
 {
-    machine_track_races(
-        machine, require_memory(machine, space_allocate_at(&machine->shared, address, ALLOCATION_SHARED, size, name)));
+    require_memory(machine, space_allocate_at(&machine->shared, address, ALLOCATION_SHARED, size, name));
 }
 
 void thread_resize_stack(Machine *machine, Thread *thread, uint32_t size)
@@ -61,12 +60,17 @@ void thread_resize_stack(Machine *machine, Thread *thread, uint32_t size)
 
 static void start_block(Machine *machine)
 {
-    machine->block_start_time = ++machine->time;
+    machine->block_start_time = machine->barrier_time = ++machine->time;
+    machine->imported = 0;
+    if (machine->checks_races)
+        array_push(&machine->arena, &machine->blocks, (BlockTimes){.start = machine->time});
     memset(machine->barriers, 0, sizeof machine->barriers);
     for (size_t i = 0; i < machine->shared.count; i++)
         allocation_forget_contents(machine->shared.sorted[i]);
-    for (uint32_t i = 0; i < machine->thread_count; i++)
+    for (uint32_t i = 0; i < machine->thread_count; i++) {
         machine->threads[i].stack_size = 0;
+        machine->threads[i].horizon = 0;
+    }
     for (uint32_t i = 0; i < machine->warp_count; i++) {
         uint32_t first = i * machine->warp_size;
         LaneMask present = low_bits_mask(min_u32(machine->warp_size, machine->thread_count - first));
@@ -200,6 +204,16 @@ static void report_fault(void *context)
     compose_fault_report(reporting->machine, reporting->report);
 }
 
+static void start_checks(Machine *machine)
+{
+    const Checker *checker = &machine->sim->checker;
+    begin_launch(machine->sim, machine->launch->kernel->name);
+    machine->launch_start_time = machine->time = checker->time;
+    machine->checks_races = !checker->options.ignores_races;
+    machine->looks_for_staleness = checker->options.warn && !checker->has_warned && can_survive_host_faults();
+    machine->profiles = checker->options.profiles;
+}
+
 bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
 {
     static const Site nowhere;
@@ -212,6 +226,7 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
     machine.recent[MEMORY_GLOBAL] = machine.recent[MEMORY_SHARED] = &machine.nothing;
     machine.thread_count = launch->block[0] * launch->block[1] * launch->block[2];
     machine.warp_count = (machine.thread_count + machine.warp_size - 1) / machine.warp_size;
+    start_checks(&machine);
 
     /* The host program's rounding mode must not reach the kernel, nor the kernel's exceptions the host. */
     fenv_t host_environment;
@@ -219,6 +234,7 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
     fesetenv(FE_DFL_ENV);
     Escape escape = pool_guard(&machine.pool, run_grid, &machine);
     fesetenv(&host_environment);
+    sim->checker.time = machine.time;
 
     if (escape != ESCAPE_NONE)
         report_failure(report, "out of memory while simulating kernel '%s'", launch->kernel->name);

@@ -4,12 +4,10 @@
 #define HEDDLE_RUNTIME_SIM_MACHINE_H
 
 #include "base/array.h"
-#include "runtime/sim/lanes.h"
-#include "runtime/sim/memory.h"
-#include "runtime/sim/sim.h"
+#include "base/map.h"
+#include "runtime/sim/checker.h"
 
 typedef struct Engine Engine;
-typedef struct Machine Machine;
 
 struct Simulator {
     const SimProcessor *processor;
@@ -18,6 +16,8 @@ struct Simulator {
     SimModule *modules;
     uint32_t modules_loaded;
     uint64_t heap_bytes;
+    Checker checker;
+    Simulator *next_watched;
     SimOrder order; /* of the work in progress, or else of the host */
 };
 
@@ -51,13 +51,6 @@ Allocation *module_allocate(SimModule *module, uint64_t size, const char *name);
 
 /* ---- A launch ---- */
 
-/* Where an instruction comes from. */
-typedef struct Site {
-    const char *file; /* null if the code does not say */
-    uint32_t line, column;
-    uint32_t place; /* a line of PTX, or an address in a code object */
-} Site;
-
 typedef enum { WAITS_FOR_NOTHING, WAITS_AT_BARRIER, WAITS_FOR_LANES } Waiting;
 
 typedef struct UnwrittenRead {
@@ -78,7 +71,11 @@ typedef struct Warp {
     bool held;                              /* by a barrier, until the machine releases it */
     uint32_t barrier_votes, barrier_voters; /* of the barrier that released it last */
     uint64_t released, acquired;            /* the times at which all its threads last did so */
-    Guess guess;                            /* the latest */
+    uint64_t horizon;                       /* of all its threads: see races.c */
+    uint64_t any_released, any_horizon;     /* the latest of any of its threads */
+    bool may_hold_locks;                    /* it has updated global memory atomically */
+    LaneMask spoiled; /* those that have done arithmetic on what nothing wrote, since they last read such */
+    Guess guess;      /* the latest */
     /* For reports: what keeps some of its lanes from running. */
     Waiting waiting;
     LaneMask waiting_lanes;
@@ -90,6 +87,7 @@ typedef struct Thread {
     uint8_t *stack, *stack_written;
     uint32_t stack_size, stack_capacity;
     uint64_t released, acquired, met_warp; /* the times of its latest synchronizations */
+    uint64_t horizon;
 } Thread;
 
 typedef struct BlockBarrier {
@@ -97,6 +95,11 @@ typedef struct BlockBarrier {
     uint32_t expected_warps;
     uint32_t votes, voters;
 } BlockBarrier;
+
+typedef struct BlockTimes {
+    uint64_t start;
+    uint64_t published; /* by its last fence */
+} BlockTimes;
 
 enum { BARRIER_COUNT = 16, MAX_WARPS = SIM_MAX_THREADS / 32 };
 
@@ -123,7 +126,13 @@ struct Machine {
     Warp *warp;       /* running now */
     const Site *site; /* of the instruction running now */
     uint64_t time;    /* advances at each synchronization */
-    uint64_t block_start_time;
+    uint64_t launch_start_time, block_start_time;
+    uint64_t barrier_time;    /* of the last that the whole block passed, or of its start */
+    uint64_t imported;        /* the time of the latest write from outside that the block has seen through an atomic */
+    Array(BlockTimes) blocks; /* so far */
+    Map site_numbers;
+    bool hears_host; /* through an atomic in pinned memory, so the host may be signalling */
+    bool checks_races, looks_for_staleness, profiles;
     bool memory_changed; /* in a way that another thread could see */
     bool polled;         /* the warp looked at memory as a waiting loop would */
 
@@ -178,13 +187,23 @@ _Noreturn void machine_fault_undefined(Machine *machine, LaneMask lanes, const c
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use);
 /* In these lanes, undefined bits decide the comparison that is running. */
 void machine_note_guess(Machine *machine, LaneMask lanes);
+/* After the running instruction has computed `result`. */
+static inline void machine_note_arithmetic(Machine *machine, const Operation *op, const Lanes *result, LaneMask lanes)
+{
+    if (result->tainted & lanes && op->code >= LANE_ADD && op->code <= LANE_MAXIMUM)
+        machine->warp->spoiled |= lanes_undefined(result, lanes, 1);
+}
 /* A guess is harmless, and may have been speculated, until undefined bits reach global memory. */
 void machine_check_guess(Machine *machine, uint64_t lane);
 _Noreturn void machine_fault_call(Machine *machine, LaneMask lanes, uint64_t target);
 void describe_thread(const Machine *machine, uint32_t thread, Buffer *out);
-void describe_site(const Machine *machine, const Site *site, Buffer *out);
+/* `index` counts the blocks in the order in which they run. */
+void describe_block(const Machine *machine, uint64_t index, Buffer *out);
+void describe_site(const Simulator *sim, const Site *site, Buffer *out);
 void compose_fault_report(Machine *machine, SimReport *report);
 bool report_failure(SimReport *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The same, with the text that `compose` writes. */
+bool report_composed(SimReport *report, void (*compose)(const void *context, Buffer *out), const void *context);
 
 /* ---- Memory accesses (access.c) ---- */
 
@@ -194,8 +213,12 @@ typedef struct SimAccess {
     uint8_t space;     /* MemoryKind */
     uint8_t size;      /* 1, 2, 4 or 8 bytes */
     uint8_t alignment; /* required of the address */
-    bool sign_extends;
-    bool is_atomic; /* or volatile: may be how threads signal each other */
+    bool sign_extends : 1;
+    bool may_be_unused : 1; /* a load that the source program need not make */
+    bool is_atomic : 1;     /* or volatile: may be how threads signal each other */
+    bool may_be_atomic : 1; /* a store of a processor on which atomic ones look plain */
+    bool publishes : 1;     /* to other blocks, what the thread wrote before */
+    uint8_t width;          /* all the bytes of a lane, in the first of an instruction's accesses; else 0 */
 } SimAccess;
 
 /* Each lane accesses its address plus `offset`. */
@@ -213,13 +236,10 @@ LaneFunction atomic_compare_exchange_16, atomic_compare_exchange_32, atomic_comp
 
 /* ---- Synchronization (synchronize.c) ---- */
 
-typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC_READ, ACCESS_ATOMIC_WRITE, ACCESS_COMPARE_EXCHANGE } AccessKind;
-
-void machine_track_races(Machine *machine, Allocation *allocation);
-void machine_check_race(Machine *machine, Allocation *allocation, uint64_t offset, uint32_t size, uint64_t lane,
-                        AccessKind kind);
 /* The lanes publish what they wrote, and may see what others published. */
 void machine_fence(Machine *machine, LaneMask lanes);
+/* What the block has written so far may now be seen by others. */
+void machine_publish(Machine *machine);
 /* The running warp may have published what it wrote. */
 void machine_release(Machine *machine);
 /* The lanes have met within their warp. */

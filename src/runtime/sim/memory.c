@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GAP_BYTES = 1 << 24, NULL_PAGE_BYTES = 1 << 20, MOST_GARBAGE_BYTES = 1 << 20 };
+enum { NULL_PAGE_BYTES = 1 << 20, MOST_GARBAGE_BYTES = 1 << 20 };
 
 /* The number of allocations that start at or below `address`. */
 static size_t count_at_or_below(const AllocationTable *space, uint64_t address)
@@ -34,6 +34,7 @@ static void destroy_allocation(Allocation *allocation)
     if (allocation->kind != ALLOCATION_PINNED && allocation->kind != ALLOCATION_HOST)
         free(allocation->data);
     free(allocation->written);
+    free(allocation->history);
     free(allocation);
 }
 
@@ -251,18 +252,18 @@ void explain_stray_access(const AllocationTable *space, bool is_shared, uint64_t
 {
     uint64_t distance;
     const Allocation *nearest = nearest_allocation(space, address, false, &distance);
-    bool is_device_address = is_shared || (address >= GLOBAL_START - GAP_BYTES && address < GLOBAL_END);
+    bool is_on_device = is_shared || is_device_address(address);
 
     if (!is_shared && (address < NULL_PAGE_BYTES || -address < NULL_PAGE_BYTES)) {
         buffer_printf(out, "through a null pointer (address 0x%" PRIx64 ")", address);
     } else if (!is_shared && address >= SHARED_WINDOW && address < PRIVATE_WINDOW + WINDOW_SIZE) {
         buffer_printf(out, "in global memory, but 0x%" PRIx64 " is the address of %s memory", address,
                       address < PRIVATE_WINDOW ? "shared" : "private");
-    } else if (!is_device_address && address >> 47 == 0) {
+    } else if (!is_on_device && address >> 47 == 0) {
         explain_host_pointer(space, address, out);
     } else if (explain_dangling_pointer(space, address, out)) {
         return;
-    } else if (nearest && is_device_address) {
+    } else if (nearest && is_on_device) {
         buffer_puts(out, "out of bounds: ");
         if (distance == 0)
             buffer_printf(out, "it ends %" PRIu64 " bytes outside, starting ",

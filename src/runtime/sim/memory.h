@@ -12,7 +12,12 @@
 #define GLOBAL_START UINT64_C(0x200000000000)
 #define GLOBAL_END UINT64_C(0x500000000000)
 
-enum { GARBAGE_BYTE = 0xd5, WORD_BYTES = 4 };
+enum { GARBAGE_BYTE = 0xd5, WORD_BYTES = 4, GAP_BYTES = 1 << 24 };
+
+static inline bool is_device_address(uint64_t address)
+{
+    return address >= GLOBAL_START - GAP_BYTES && address < GLOBAL_END;
+}
 
 typedef enum {
     ALLOCATION_MAPPED,   /* made by the host */
@@ -30,11 +35,17 @@ typedef struct Allocation {
     uint64_t address, size;
     uint8_t *data;        /* has room for a whole last word, as `written` has */
     uint8_t *written;     /* a mask for each byte; null once the host has written all of them */
-    WordHistory *history; /* of shared memory, for finding races */
+    WordHistory *history; /* for finding races; null until a kernel accesses it */
     AllocationKind kind;
     uint64_t read_only_bytes; /* at its start */
     uint64_t host;            /* the address of the host's copy, or 0 */
-    char name[96];            /* may be empty */
+    bool owns_pages;          /* nothing else lies in the last page of this pinned memory */
+    bool is_internal;         /* the runtime's, which orders its own accesses in ways that do not show */
+    uint64_t diverged_at;     /* when the device first changed it since it matched the host's copy, or 0 */
+    bool is_spoiled;          /* a kernel has updated a value that nothing wrote */
+    uint32_t spoiled_site;
+    uint64_t spoiled_offset;
+    char name[96]; /* may be empty */
 } Allocation;
 
 enum { REMEMBERED_FREES = 16 };

@@ -14,6 +14,31 @@ bool report_failure(SimReport *report, const char *format, ...)
     return false;
 }
 
+typedef struct Composition {
+    Pool pool;
+    SimReport *report;
+    void (*compose)(const void *context, Buffer *out);
+    const void *context;
+} Composition;
+
+static void compose_report(void *argument)
+{
+    Composition *composition = argument;
+    Arena arena = arena_make(&composition->pool);
+    Buffer text = buffer_make(&arena);
+    composition->compose(composition->context, &text);
+    report_failure(composition->report, "%s", buffer_string(&text));
+}
+
+bool report_composed(SimReport *report, void (*compose)(const void *context, Buffer *out), const void *context)
+{
+    Composition composition = {.report = report, .compose = compose, .context = context};
+    if (pool_guard(&composition.pool, compose_report, &composition) != ESCAPE_NONE)
+        report_failure(report, "out of memory while describing a mistake");
+    pool_release(&composition.pool);
+    return false;
+}
+
 void module_refuse(SimModule *module, const char *format, ...)
 {
     va_list arguments;
@@ -39,7 +64,7 @@ void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use)
     buffer_printf(&machine->fault, "an uninitialized value decides %s", use);
     if (machine->unwritten_read.site) {
         buffer_puts(&machine->fault, "\n  the latest read of bytes that nothing wrote was at ");
-        describe_site(machine, machine->unwritten_read.site, &machine->fault);
+        describe_site(machine->sim, machine->unwritten_read.site, &machine->fault);
         buffer_puts(&machine->fault, ", from ");
         if (machine->unwritten_read.allocation)
             describe_allocation(machine->unwritten_read.allocation, &machine->fault);
@@ -99,10 +124,19 @@ void describe_thread(const Machine *machine, uint32_t thread, Buffer *out)
     describe_coordinates(coordinates, machine->launch->block, out);
 }
 
-void describe_site(const Machine *machine, const Site *site, Buffer *out)
+void describe_block(const Machine *machine, uint64_t index, Buffer *out)
+{
+    const uint32_t *grid = machine->launch->grid;
+    uint32_t coordinates[3] = {(uint32_t)(index % grid[0]), (uint32_t)(index / grid[0] % grid[1]),
+                               (uint32_t)(index / grid[0] / grid[1])};
+    buffer_puts(out, "block ");
+    describe_coordinates(coordinates, grid, out);
+}
+
+void describe_site(const Simulator *sim, const Site *site, Buffer *out)
 {
     if (!site->file)
-        buffer_printf(out, machine->sim->processor->runs_ptx ? "line %u of the PTX" : "address 0x%x of the code object",
+        buffer_printf(out, sim->processor->runs_ptx ? "line %u of the PTX" : "address 0x%x of the code object",
                       site->place);
     else if (site->column)
         buffer_printf(out, "%s:%u:%u", site->file, site->line, site->column);
@@ -124,7 +158,7 @@ void compose_fault_report(Machine *machine, SimReport *report)
 
     Buffer text = buffer_make(&machine->arena);
     if (report->located) {
-        describe_site(machine, sites[first], &text);
+        describe_site(machine->sim, sites[first], &text);
         buffer_puts(&text, ": error: ");
     }
     buffer_printf(&text, "%s\n  in ", buffer_string(&machine->fault));
@@ -134,11 +168,11 @@ void compose_fault_report(Machine *machine, SimReport *report)
     buffer_printf(&text, ", kernel '%s' on sim:%s", machine->launch->kernel->name, machine->sim->processor->name);
     if (!report->located) {
         buffer_puts(&text, ", at ");
-        describe_site(machine, machine->site, &text);
+        describe_site(machine->sim, machine->site, &text);
     }
     for (uint32_t i = report->located ? first + 1 : 1; i < count; i++) {
         buffer_puts(&text, "\n  called from ");
-        describe_site(machine, sites[i], &text);
+        describe_site(machine->sim, sites[i], &text);
     }
     snprintf(report->message, sizeof report->message, "%s", buffer_string(&text));
 }

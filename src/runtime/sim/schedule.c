@@ -9,6 +9,8 @@
 
 /* A driver's queues are not endless either. */
 enum { MAX_PENDING = 4096 };
+/* The oldest pending work is checked for races with the host. */
+enum { MOST_WATCHED = 16 };
 
 /* The list is in the order of submission, which agrees with the clocks. */
 typedef struct PendingWork {
@@ -73,8 +75,33 @@ static bool perform(Simulator *sim, const SimWork *work, SimReport *report)
     return true;
 }
 
+/* Any argument of a kernel may be a pointer. */
+static void watch_what_work_reads(Simulator *sim, const SimWork *work)
+{
+    if (work->action == SIM_WRITE || work->action == SIM_COPY)
+        watch_host_writes(sim, work->from, work->size);
+    Bytes arguments = work->action == SIM_LAUNCH ? work->launch.arguments : (Bytes){0};
+    for (uint64_t at = 0, pointer; at + sizeof pointer <= arguments.size; at += sizeof pointer) {
+        memcpy(&pointer, arguments.at + at, sizeof pointer);
+        watch_host_writes(sim, pointer, UINT64_MAX);
+    }
+}
+
+/* As control returns to the host. A host function may wait for anything, so the work after one is left out. */
+static void watch_host(SimSchedule *schedule)
+{
+    const PendingWork *end = schedule->first;
+    for (uint32_t count = 0; end && end->work.action != SIM_CALL && count < MOST_WATCHED; count++, end = end->next)
+        watch_what_work_reads(schedule->sim, &end->work);
+    for (const PendingWork *pending = schedule->first; pending != end; pending = pending->next) {
+        if (pending->work.action == SIM_READ || pending->work.action == SIM_COPY)
+            forbid_host_access(schedule->sim, pending->work.to, pending->work.size);
+    }
+}
+
 static void run_until(SimSchedule *schedule, const SimClock *until)
 {
+    end_host_watch(schedule->sim);
     PendingWork **link = &schedule->first;
     for (PendingWork *pending; (pending = *link);) {
         if (!sim_precedes(&pending->order, until)) {
@@ -94,6 +121,7 @@ static void run_until(SimSchedule *schedule, const SimClock *until)
     }
     schedule->last = link;
     advance_host(schedule);
+    watch_host(schedule);
 }
 
 void sim_run_all(SimSchedule *schedule)
@@ -188,6 +216,7 @@ bool sim_submit(SimSchedule *schedule, SimQueue *queue, SimWork work)
 {
     if (schedule->pending_count == MAX_PENDING)
         sim_run_all(schedule);
+    end_host_watch(schedule->sim);
     Bytes fleeting = fleeting_bytes(schedule->sim, &work);
     PendingWork *pending = fleeting.size < PTRDIFF_MAX / 2 ? malloc(sizeof *pending + fleeting.size) : NULL;
     if (!pending)
@@ -205,6 +234,7 @@ bool sim_submit(SimSchedule *schedule, SimQueue *queue, SimWork work)
     *schedule->last = pending;
     schedule->last = &pending->next;
     schedule->pending_count++;
+    watch_host(schedule);
     return true;
 }
 

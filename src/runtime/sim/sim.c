@@ -2,6 +2,7 @@
 #include "runtime/sim/amd/program.h"
 #include "runtime/sim/ptx/program.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,28 +33,49 @@ Simulator *sim_create(const SimProcessor *processor)
     if (sim) {
         sim->processor = processor;
         sim->engine = processor->runs_ptx ? &ptx_engine : &amd_engine;
+        watch_host_faults(sim);
     }
     return sim;
 }
 
 void sim_destroy(Simulator *sim)
 {
+    end_host_watch(sim);
+    stop_watching_host_faults(sim);
+    release_sites(&sim->checker);
     while (sim->modules)
         sim_unload(sim, sim->modules);
     space_release(&sim->global);
     free(sim);
 }
 
+void sim_set_options(Simulator *sim, SimOptions options)
+{
+    sim->checker.options = options;
+}
+
 /* ---- Memory ---- */
 
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address, SimReport *report)
 {
+    if (is_device_address((uintptr_t)host))
+        return report_failure(report,
+                              "cannot map '%s': %p is a device pointer, and not the host's\n"
+                              "  it is on the device already, so name it in 'is_device_ptr' and not in 'map'",
+                              name ? name : "", host);
     Allocation *allocation = space_allocate(&sim->global, ALLOCATION_MAPPED, size, name);
     if (!allocation)
         return report_failure(report, "out of memory: cannot allocate %zu bytes", size);
     allocation->host = (uintptr_t)host;
     *address = allocation->address;
     return true;
+}
+
+void sim_mark_internal(Simulator *sim, uint64_t address)
+{
+    Allocation *allocation = space_find(&sim->global, address, 0);
+    assert(allocation);
+    allocation->is_internal = true;
 }
 
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report)
@@ -66,63 +88,68 @@ bool sim_free(Simulator *sim, uint64_t address, SimReport *report)
 }
 
 typedef struct StrayCopy {
-    Pool pool;
     const Simulator *sim;
     uint64_t address, size;
-    SimReport *report;
 } StrayCopy;
 
-static void explain_stray_copy(void *context)
+static void explain_stray_copy(const void *context, Buffer *out)
 {
-    StrayCopy *copy = context;
-    Arena arena = arena_make(&copy->pool);
-    Buffer reason = buffer_make(&arena);
-    explain_stray_access(&copy->sim->global, false, copy->address, copy->size, &reason);
-    report_failure(copy->report, "copy of %" PRIu64 " bytes %s", copy->size, buffer_string(&reason));
+    const StrayCopy *copy = context;
+    buffer_printf(out, "copy of %" PRIu64 " bytes ", copy->size);
+    explain_stray_access(&copy->sim->global, false, copy->address, copy->size, out);
 }
 
 static Allocation *find_for_copy(const Simulator *sim, uint64_t address, uint64_t size, SimReport *report)
 {
     Allocation *allocation = space_find(&sim->global, address, size);
-    if (!allocation) {
-        StrayCopy copy = {.sim = sim, .address = address, .size = size, .report = report};
-        report_failure(report, "copy outside the device's memory");
-        pool_guard(&copy.pool, explain_stray_copy, &copy);
-        pool_release(&copy.pool);
-    }
+    if (!allocation)
+        report_composed(report, explain_stray_copy, &(StrayCopy){sim, address, size});
     return allocation;
 }
 
-static bool write_or_fill(Simulator *sim, uint64_t to, const void *from, uint8_t fill, size_t size, SimReport *report)
+static bool copy_to_device(Simulator *sim, Copy copy, SimReport *report)
 {
-    Allocation *allocation = size ? find_for_copy(sim, to, size, report) : NULL;
-    if (allocation)
-        allocation_write(allocation, to - allocation->address, from, fill, size);
-    return allocation || !size;
+    if (!copy.size)
+        return true;
+    Allocation *allocation = find_for_copy(sim, copy.to, copy.size, report);
+    if (!allocation || !check_copy_for_races(sim, &copy, report))
+        return false;
+    allocation_write(allocation, copy.to - allocation->address, copy.bytes, copy.fill, copy.size);
+    note_copy_to_device(allocation, copy.to - allocation->address, copy.size);
+    return true;
 }
 
 bool sim_write(Simulator *sim, uint64_t to, const void *from, size_t size, SimReport *report)
 {
-    return write_or_fill(sim, to, from, 0, size, report);
+    return copy_to_device(sim, (Copy){to, (uintptr_t)from, size, .bytes = from}, report);
 }
 
 bool sim_fill(Simulator *sim, uint64_t to, uint8_t byte, size_t size, SimReport *report)
 {
-    return write_or_fill(sim, to, NULL, byte, size, report);
+    return copy_to_device(sim, (Copy){to, .size = size, .fill = byte}, report);
 }
 
 bool sim_read(Simulator *sim, void *to, uint64_t from, size_t size, SimReport *report)
 {
-    const Allocation *allocation = size ? find_for_copy(sim, from, size, report) : NULL;
-    if (allocation)
-        memcpy(to, allocation->data + (from - allocation->address), size);
-    return allocation || !size;
+    if (!size)
+        return true;
+    Allocation *allocation = find_for_copy(sim, from, size, report);
+    if (!allocation)
+        return false;
+    uint64_t offset = from - allocation->address;
+    Copy copy = {(uintptr_t)to, from, size, .bytes = allocation->data + offset};
+    if (!check_copy_for_races(sim, &copy, report) || !check_copy_to_host(sim, allocation, offset, size, to, report))
+        return false;
+    memcpy(to, copy.bytes, size);
+    return true;
 }
 
 bool sim_copy(Simulator *sim, uint64_t to, uint64_t from, size_t size, SimReport *report)
 {
     const Allocation *source = size ? find_for_copy(sim, from, size, report) : NULL;
-    return source ? sim_write(sim, to, source->data + (from - source->address), size, report) : !size;
+    if (!source)
+        return !size;
+    return copy_to_device(sim, (Copy){to, from, size, .bytes = source->data + (from - source->address)}, report);
 }
 
 /* ---- Modules ---- */

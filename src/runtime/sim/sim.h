@@ -34,12 +34,29 @@ typedef struct SimReport {
 Simulator *sim_create(const SimProcessor *processor);
 void sim_destroy(Simulator *sim);
 
+/* A new simulator has none of these. */
+typedef struct SimOptions {
+    bool ignores_races;
+    bool watches_host;              /* for races with queued work in pinned memory */
+    bool profiles;                  /* for sim_list_costly_lines */
+    void (*warn)(const char *text); /* receives whole lines, about what may be a mistake */
+} SimOptions;
+
+void sim_set_options(Simulator *sim, SimOptions options);
+
 /* `name` and `host`, the host's copy of the first byte, are for reports and may be null. */
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address,
                   SimReport *report);
 /* Lets kernels use memory of the host in place, at the host's address. */
 bool sim_pin(Simulator *sim, void *memory, size_t size, const char *name, SimReport *report);
+/* The pinned memory has its pages to itself. */
+void sim_own_pages(Simulator *sim, void *memory);
 bool sim_unpin(Simulator *sim, void *memory, SimReport *report);
+/* The allocation at `address` is the runtime's, so only plain accesses within one launch can race in it. */
+void sim_mark_internal(Simulator *sim, uint64_t address);
+/* Whether the host's end of a copy can be read, or written. `address` is the other end. */
+bool sim_check_host_range(const Simulator *sim, uint64_t host, uint64_t address, uint64_t size, bool is_written,
+                          SimReport *report);
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report);
 bool sim_write(Simulator *sim, uint64_t to, const void *from, size_t size, SimReport *report);
 bool sim_read(Simulator *sim, void *to, uint64_t from, size_t size, SimReport *report);
@@ -76,5 +93,9 @@ typedef struct SimLaunch {
 } SimLaunch;
 
 bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report);
+
+/* The lines that have paid a cost in all launches so far, the most wasteful first. The caller frees the array, whose
+ * names are the simulator's. Null if memory is short. */
+SimLineCost *sim_list_costly_lines(const Simulator *sim, SimCost cost, size_t *count);
 
 #endif

@@ -292,6 +292,15 @@ static void check_step(AmdWave *wave, const AmdStep *step)
     amd_check_hazards(wave, step);
 }
 
+/* Lanes part where the mask narrows. */
+static void profile_divergence(AmdWave *wave, const AmdStep *step, LaneMask before)
+{
+    LaneMask after = active_lanes(wave);
+    bool narrows = after && after != before && !(after & ~before);
+    if (narrows || step->row->traits & AMD_WRITES_EXEC)
+        machine_profile_branch(wave->machine, before, before & after);
+}
+
 static bool run_warp(Machine *machine)
 {
     AmdWave *wave = wave_of(machine, machine->warp);
@@ -308,6 +317,8 @@ static bool run_warp(Machine *machine)
         check_step(wave, step);
         wave->next += step->size;
         step->action(wave, step);
+        if (machine->profiles && active)
+            profile_divergence(wave, step, active);
         bool is_memory = step->format == AMD_SMEM || step->format >= AMD_DS;
         machine->counters.memory_instructions += is_memory;
         if (is_memory || step->instruction.opcode == S_SENDMSG_RTN_B32 || step->instruction.opcode == S_SENDMSG_RTN_B64)

@@ -28,14 +28,17 @@ static void load_scalars(AmdWave *wave, const AmdStep *step)
     uint64_t address = address_operand(wave, step, instruction->src[0], AMD_TYPE_B64) +
                        address_operand(wave, step, instruction->src[1], AMD_TYPE_B32) + (uint64_t)instruction->offset;
     uint32_t lane = trailing_zeros(active_lanes(wave)) % MAX_WARP_SIZE;
+    /* Every active lane reads the value, and two of them are enough to show a race. */
+    LaneMask readers = lane_bit(lane) | (active_lanes(wave) ? lane_bit(63 - leading_zeros(active_lanes(wave))) : 0);
     const Allocation *allocation = space_find(&machine->sim->global, address, 1);
     static const uint64_t zeros[MAX_WARP_SIZE];
     for (uint32_t i = 0; i < step->element_count; i++, address += 4) {
         SimAccess access = step->access;
+        access.may_be_unused = !active_lanes(wave) || i > step->element_count / 2U;
         LaneStorage value;
         Scalar word = {GARBAGE_BYTE * 0x01010101U, 0};
         if (!allocation || allocation_holds(allocation, address, access.size) || address % access.size) {
-            machine_load(machine, access, lane_bit(lane), zeros, address, lanes_in(&value));
+            machine_load(machine, access, readers, zeros, address, lanes_in(&value));
             word = (Scalar){value.bits[lane], lane_undefined(&value.lanes, lane)};
             if (allocation)
                 amd_record_scalar_load(wave, step, instruction->dst + i,
@@ -158,6 +161,7 @@ static void load_vectors(AmdWave *wave, const AmdStep *step)
     for (uint32_t i = 0; i < step->element_count; i++) {
         machine_load(wave->machine, addresses.access, addresses.lanes, addresses.at,
                      word_offset(step, i) - word_offset(step, 0), to + i);
+        addresses.access.width = 0;
         for_each_lane (active_lanes(wave) & ~addresses.lanes, lane)
             lane_set(to + i, lane, 0, 0);
     }
@@ -179,6 +183,7 @@ static void load_transposed(AmdWave *wave, const AmdStep *step)
     for (uint32_t i = 0; i < step->element_count; i++) {
         loaded[i] = *lanes_in(&rooms[i]);
         machine_load(wave->machine, addresses.access, loaders, addresses.at, word_offset(step, i), &loaded[i]);
+        addresses.access.width = 0;
     }
     amd_write_transposed(wave, step, loaded);
 }
@@ -202,6 +207,7 @@ static void store_vectors(AmdWave *wave, const AmdStep *step)
         }
         machine_store(wave->machine, addresses.access, addresses.lanes, addresses.at,
                       word_offset(step, i) - word_offset(step, 0), value);
+        addresses.access.width = 0;
     }
 }
 
@@ -256,6 +262,7 @@ static void control_cache(AmdWave *wave, const AmdStep *step)
 {
     (void)step;
     machine_fence(wave->machine, wave->machine->warp->present);
+    machine_publish(wave->machine);
 }
 
 static void describe_transfer(AmdStep *step)
@@ -298,7 +305,7 @@ static StepAction *memory_action(AmdStep *step)
     return step->format == AMD_SMEM ? load_scalars : row->result ? load_vectors : store_vectors;
 }
 
-void amd_prepare_memory(AmdStep *step)
+void amd_prepare_memory(AmdStep *step, const AmdProcessor *processor)
 {
     MemoryKind space = step->format == AMD_DS        ? MEMORY_SHARED
                        : step->format == AMD_SCRATCH ? MEMORY_PRIVATE
@@ -308,4 +315,11 @@ void amd_prepare_memory(AmdStep *step)
     step->action = amd_cross_lane_action(step->instruction.opcode);
     if (!step->action)
         step->action = memory_action(step);
+    /* Only some families mark an atomic store, and only CDNA 3 has an instruction for each release. */
+    bool marks_stores = processor->family == AMD_CDNA3 || processor->family == AMD_RDNA4;
+    bool may_be_global = space == MEMORY_GLOBAL || space == MEMORY_GENERIC;
+    step->access.may_be_atomic = may_be_global && !marks_stores && step->action == store_vectors;
+    step->access.publishes = may_be_global && processor->family != AMD_CDNA3;
+    uint32_t parts = step->row->traits & AMD_TWO_OFFSETS ? step->element_count / 2U : step->element_count;
+    step->access.width = step->format == AMD_SMEM ? 0 : (uint8_t)(step->access.size * max_u32(parts, 1));
 }

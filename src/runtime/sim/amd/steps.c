@@ -137,7 +137,7 @@ static AmdStep *make_step(const AmdProgram *program, const AmdInstruction *instr
     else if (amd_is_vector_alu(step->format))
         amd_prepare_vector(step);
     else
-        amd_prepare_memory(step);
+        amd_prepare_memory(step, program->processor);
     amd_list_registers(step, program->processor);
     step->flaw = find_flaw(step, program->processor);
     if (step->row->traits & AMD_INDEXES_SOURCE)

@@ -161,6 +161,7 @@ static void evaluate(Work *work, Lanes *result)
     } else {
         lanes_apply(&first, work->active, result, work->sources);
     }
+    machine_note_arithmetic(work->wave->machine, &first, result, work->active);
     if ((step->instruction.omod || step->instruction.clamp) && lane_type_is_float(first.result))
         scale_and_clamp(work, result);
 }

@@ -132,7 +132,7 @@ Operation amd_in_mode(const AmdWave *wave, const Formula *formula, Operation op)
 
 void amd_prepare_scalar(AmdStep *step);
 void amd_prepare_vector(AmdStep *step);
-void amd_prepare_memory(AmdStep *step);
+void amd_prepare_memory(AmdStep *step, const AmdProcessor *processor);
 StepAction *amd_cross_lane_action(AmdOpcode opcode);
 /* The first source as DPP moves it between lanes. Drops from `active` the lanes that write nothing. */
 const Lanes *amd_read_moved_lanes(AmdWave *wave, const AmdStep *step, LaneMask *active, LaneStorage *room);

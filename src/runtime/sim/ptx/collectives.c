@@ -174,7 +174,7 @@ void ptx_arrive_at_barrier(PtxLaunch *launch)
             buffer_puts(&machine->fault, "not all threads of the warp reach this barrier\n  ");
             describe_thread(machine, machine->warp->first_thread + trailing_zeros(group->lanes), &machine->fault);
             buffer_puts(&machine->fault, " waits at another, at ");
-            describe_site(machine, &group->next->site, &machine->fault);
+            describe_site(machine->sim, &group->next->site, &machine->fault);
             machine_fault(machine, first->lanes, "%s", "");
         }
         arrival.votes |= lanes_true(ptx_value(launch, group->frame, group->next->sources[2]), group->lanes);

@@ -17,12 +17,13 @@ static StateSpace take_space(PtxReader *reader)
     return (StateSpace){.space = ptx_take(reader, ".local") ? MEMORY_PRIVATE : MEMORY_GENERIC};
 }
 
-/* Memory here is sequentially consistent, so all that matters is whether there is an order at all. */
-static bool take_order(PtxReader *reader)
+/* Memory here is sequentially consistent, so an order matters only to the search for races. */
+static void take_order(PtxReader *reader, SimAccess *access)
 {
     ptx_take_choice(reader, PTX_CHOICES(".cta", ".cluster", ".gpu", ".gl", ".sys"));
-    return ptx_take_choice(reader, PTX_CHOICES(".volatile", ".relaxed", ".acquire", ".release", ".acq_rel", ".sc")) >=
-           0;
+    access->publishes = ptx_take_choice(reader, PTX_CHOICES(".release", ".acq_rel", ".sc")) >= 0;
+    access->is_atomic =
+        access->publishes || ptx_take_choice(reader, PTX_CHOICES(".volatile", ".relaxed", ".acquire")) >= 0;
 }
 
 enum { MAX_ELEMENTS = 8 };
@@ -43,9 +44,10 @@ static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
     uint32_t size = ptx_type_bits(transfer.type) / 8;
     transfer.access = (SimAccess){.size = (uint8_t)size,
                                   .alignment = (uint8_t)(size * transfer.count),
+                                  .width = (uint8_t)(size * transfer.count),
                                   .sign_extends = transfer.type.lane.kind == NUMBER_SIGNED};
     if (reader->modifier_count) {
-        transfer.access.is_atomic = take_order(reader);
+        take_order(reader, &transfer.access);
         ptx_take(reader, ".nc");
         ptx_take_choice(reader, PTX_CHOICES(".weak", ".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"));
         ptx_take_choice(reader, PTX_CHOICES(".L1::evict_normal", ".L1::evict_unchanged", ".L1::evict_first",
@@ -100,6 +102,7 @@ static void emit_transfer(PtxReader *reader, const Transfer *transfer, PtxKind k
         }
         address.offset += access.size;
         access.alignment = access.size;
+        access.width = 0;
     }
 }
 
@@ -187,12 +190,13 @@ static void decode_atomic(PtxReader *reader, const PtxMnemonic *row)
         instruction->sources[2] = second;
         address.offset += operands.access.size;
         operands.access.alignment = operands.access.size;
+        operands.access.width = 0;
     }
 }
 
 static void decode_fence(PtxReader *reader, const PtxMnemonic *row)
 {
-    take_order(reader);
+    take_order(reader, &(SimAccess){0});
     ptx_emit(reader, row->code, PTX_SINK);
 }
 

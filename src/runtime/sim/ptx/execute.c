@@ -100,7 +100,10 @@ static void execute_in_place(PtxLaunch *launch, PtxFrame *frame, const PtxInstru
     case PTX_LOAD:
     case PTX_STORE:
     case PTX_ATOMIC: access_memory(launch, frame, instruction, active); break;
-    case PTX_FENCE: machine_fence(machine, active); break;
+    case PTX_FENCE:
+        machine_fence(machine, active);
+        machine_publish(machine);
+        break;
     case PTX_PAUSE: machine->polled = true; break;
     case PTX_TRAP: machine_fault(machine, active, "the kernel stopped at a trap");
     default:
@@ -177,6 +180,8 @@ static const PtxInstruction *run_group(PtxLaunch *launch, PtxGroup group)
         machine->counters.instructions += instruction->is_counted;
         machine->counters.lane_instructions += instruction->is_counted * lane_count;
         LaneMask active = instruction->guard == PTX_ALL_ONES ? group.lanes : guarded_lanes(launch, &group, instruction);
+        if (machine->profiles && instruction->kind == PTX_BRANCH && instruction->guard != PTX_ALL_ONES)
+            machine_profile_branch(machine, group.lanes, active);
         if (!active) {
             machine->counters.branches += instruction->kind == PTX_BRANCH;
         } else if (instruction->kind == PTX_COMPUTE) {
@@ -185,6 +190,7 @@ static const PtxInstruction *run_group(PtxLaunch *launch, PtxGroup group)
                                             ptx_value(launch, frame, from[2]), ptx_value(launch, frame, from[3])};
             Lanes *result = &frame->registers[instruction->result];
             lanes_apply(&instruction->op, active, result, sources);
+            machine_note_arithmetic(machine, &instruction->op, result, active);
             if (result->tainted & active && instruction->op.code == LANE_COMPARE)
                 machine_note_guess(machine, result->tainted & active);
         } else if (!IS_AMONG(instruction->kind, PTX_CONTROLS)) {
