@@ -85,9 +85,10 @@ static void describe_registers(Unit *unit, uint32_t vgpr_count)
 
     uint8_t vector_alignment = amd_supports(unit->processor, AMD_FEATURE_UNIFIED_REGISTERS) ? 2 : 1;
     unit->registers = (RegisterInfo){
-        .files = {[SCALAR_FILE] = {unit->scalar_order, sgpr_count, 2, 4, EDGES_LINEAR},
-                  [VECTOR_FILE] = {unit->vector_order, (uint16_t)vgpr_count, vector_alignment, vector_alignment,
-                                   EDGES_LOGICAL}},
+        .files = {[SCALAR_FILE] = {unit->scalar_order, sgpr_count, .pair_alignment = 2, .tuple_alignment = 4,
+                                   .edges = EDGES_LINEAR},
+                  [VECTOR_FILE] = {unit->vector_order, (uint16_t)vgpr_count, .pair_alignment = vector_alignment,
+                                   .tuple_alignment = vector_alignment, .edges = EDGES_LOGICAL}},
         .file_count = 2,
         .register_count = AMD_VGPR0 + vgpr_count,
     };
