@@ -190,6 +190,8 @@ bool may_depend(const Reference *a, const Reference *b, Timings timings)
         require_at_most(&system, &a->subscripts[i], &of_a, &b->subscripts[i], &of_b, i ? 0 : b->size - 1);
         require_at_most(&system, &b->subscripts[i], &of_b, &a->subscripts[i], &of_a, i ? 0 : a->size - 1);
     }
+    if (system.is_contradictory)
+        return false;
     require_bounds(&system, a->level, &of_a);
     require_bounds(&system, b->level, &of_b);
     if (timings.shared && is_within(a->level, timings.shared))
