@@ -221,6 +221,8 @@ static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *an
     LaneLoop *loop = try_versions(pass, fn, analysis, natural, marked);
     float inner = loop ? leave_to_packs(pass, loop, analysis, natural) : 0;
     float own = loop && !loop->refusal ? loop->scalar_cost - loop->wide_cost : 0;
+    if (own && loop->access_groups.count)
+        own *= scattered_discount;
     if (loop)
         array_push(&pass->arena, &pass->candidates, loop);
     if (loop && loop->fallback)
@@ -240,7 +242,7 @@ static float choose_in_nest(LanePass *pass, Function *fn, const LoopAnalysis *an
         float saved = LOOP_TRIPS * choose_in_nest(pass, fn, analysis, child, marked);
         inner += saved > CALL_COST ? saved - CALL_COST : 0;
     }
-    if (own && !is_good && inner > own * (loop->access_groups.count ? scattered_discount : 1)) {
+    if (own && !is_good && inner > own) {
         refuse(loop, "a loop inside it makes better use of lanes");
         discard_iteration(loop);
     } else if (own) {
