@@ -36,7 +36,8 @@ config.suffixes = [".c", ".ll", ".ptx", ".s", ".test"]
 config.excludes = ["Inputs", "unit", "tools", "fuzz"]
 config.test_source_root = str(root / "tests")
 config.test_exec_root = str(build / "tests")
-sanitizer_libraries = " -lasan -lubsan -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
+sanitizer_runtime = "-ltsan" if "thread" in config.sanitizer_flags else "-lasan -lubsan"
+sanitizer_libraries = f" {sanitizer_runtime} -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [
     ("%same_as_gcc", "HEDDLE=%command sh %tools/same_as_gcc.sh %s %t"),
     ("%diagnoses", "%python %tools/diagnoses.py %s %heddle"),
