@@ -35,7 +35,7 @@ int main(int count, char **arguments)
 #pragma omp parallel num_threads(2)
 #pragma omp masked
     {
-#pragma omp interop destroy(object) destroy(plain)
+#pragma omp interop destroy(object) destroy(plain) depend(out : data)
     }
     assert(object == omp_interop_none && plain == omp_interop_none);
 #ifdef ERRORS

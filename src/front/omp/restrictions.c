@@ -44,6 +44,8 @@ const OmpWrittenClause *omp_find_clause(const OmpDirective *directive, const cha
 /* Reports the first two clauses that do not go together. */
 static void check_exclusions(Parser *parser, const OmpDirective *directive)
 {
+    if (directive->leaves == LEAF(INTEROP))
+        return;
     for (size_t row = 0; row < COUNT_OF(exclusive_clauses) && directive->open->clauses.count > 1; row++) {
         const OmpWrittenClause *earlier = NULL;
         for (const char *const *name = exclusive_clauses[row]; *name; name++) {
