@@ -9,7 +9,7 @@
 /* Fields of the MXCSR register. A set mask bit turns an exception's trap off. */
 enum { EXCEPTION_MASKS = 0x1f80, ROUNDING_CONTROL = 0x6000 };
 
-enum { LARGEST_PLAIN_ITERATION = 400 }; /* in values; a larger one hides the cost of the look */
+enum { LARGEST_PLAIN_ITERATION = 150 }; /* in values; a larger one hides the cost of the look */
 
 typedef enum {
     RAISES_NOTHING,
