@@ -11,7 +11,7 @@
 #include "ir/analysis/frequency.h"
 #include "opt/float_traps.h"
 
-enum { MOST_WRITES = 96, MOST_ACCESSES_FOR_PROMOTION = 160, DEEPEST_LOOP = 16, MOST_PROMOTIONS = 32 };
+enum { MOST_WRITES = 192, MOST_ACCESSES_FOR_PROMOTION = 160, DEEPEST_LOOP = 16, MOST_PROMOTIONS = 32 };
 
 typedef struct Hoister {
     Optimizer *opt;
