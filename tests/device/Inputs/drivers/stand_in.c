@@ -334,7 +334,7 @@ int stand_in_transfer(void *stream, SimAction action, uint64_t to, uint64_t from
     if (action == SIM_COPY || is_pinned(action == SIM_READ ? to : from, size))
         return SUCCESS;
     stand_in_log("  pageable\n");
-    return action == SIM_READ ? await(sim_end_of_queue(schedule(), queue_of(stream))) : SUCCESS;
+    return action == SIM_READ ? stand_in_await_stream(stream, true) : SUCCESS;
 }
 
 int stand_in_fill(void *stream, uint64_t to, uint8_t byte, size_t size)
