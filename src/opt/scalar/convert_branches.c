@@ -134,6 +134,35 @@ static void absorb_short_join(Function *fn, Block block)
         merge_with_successor(fn, block);
 }
 
+/* What a sum or a difference adds to its first operand, if that is a constant; or NO_VALUE. */
+static Value added_constant(Builder *b, Value value)
+{
+    Opcode op = op_of(b->fn, value);
+    if ((op != OP_FADD && op != OP_FSUB) || !is_const(b->fn, right_of(b->fn, value)))
+        return NO_VALUE;
+    return op == OP_FADD ? right_of(b->fn, value) : build_unary(b, OP_FNEG, right_of(b->fn, value));
+}
+
+/* `c ? x - 0.5 : x + 0.5` is `x + (c ? -0.5 : 0.5)`, which computes nothing that the program would not. */
+static bool share_addition(const Optimizer *opt, Block block, const Block *arms)
+{
+    Function *fn = opt->fn;
+    Value x = first_value(fn, arms[0]), y = first_value(fn, arms[1]), branch = terminator_of(fn, block);
+    if (!is_float(type_of(fn, x)) || function_has(fn, ATTR_STRICT_FP) || next_value(fn, x) != terminator_of(fn, arms[0]) ||
+        next_value(fn, y) != terminator_of(fn, arms[1]) ||
+        select_cost(opt, left_of(fn, branch), type_of(fn, x)) > budget_of(opt, branch))
+        return false;
+    Builder b = builder_before(fn, branch);
+    Value first = added_constant(&b, x), second = added_constant(&b, y);
+    if (!first || !second || left_of(fn, x) != left_of(fn, y))
+        return false;
+    Value chosen = build_select(&b, left_of(fn, branch), first, second);
+    Value shared = build_binary_flagged(&b, OP_FADD, flags_of(fn, x) & flags_of(fn, y), left_of(fn, x), chosen);
+    replace_value(fn, x, shared);
+    replace_value(fn, y, shared);
+    return true;
+}
+
 static bool convert_choice(const Optimizer *opt, Block block)
 {
     Function *fn = opt->fn;
@@ -146,6 +175,8 @@ static bool convert_choice(const Optimizer *opt, Block block)
         join = first;
     } else if (!join || join != jump_target(fn, second)) {
         return false;
+    } else if (share_addition(opt, block, ends)) {
+        return true;
     }
     if (!convert_arms(opt, block, ends, join))
         return false;

@@ -2,7 +2,7 @@
  * terms of a sum.
  *
  * Method: a packed store stands where the last of its lanes did. A scalar that something else still needs stays, and
- *         counts against the pack; one that is needed only after its loop is taken from the vector there. Packs of one
+ *         counts against the pack, unless all those uses can take it from the vector. Packs of one
  *         block may share their work, so they are first weighed together.
  * Cost:   linear, since accesses move a bounded distance and the packer has a budget. */
 #include "parallel/packs/packer.h"
@@ -10,12 +10,13 @@
 #include "ir/affine/neighbours.h"
 #include "ir/cfg.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { FARTHEST_MOVE = 512, FEWEST_TERMS = 4, FEWEST_COPIES = 4, DEEPEST_WEIGHED_LOOP = 4 };
 
 /* Vector code waits longer for its results, which costs do not show. */
-static const float loop_weight = 8, needed_gain = 1.3F;
+static const float loop_weight = 8, needed_gain = 1.3F, extracted_lane = 2.5F;
 
 typedef enum { UNSEEN, COVERED, NEEDED, GONE } Fate;
 
@@ -23,13 +24,21 @@ typedef struct Replacement {
     Value old, with;
 } Replacement;
 
+/* Where a scalar is to be had, for the uses that come after `last`. */
+typedef struct Source {
+    Value vector, last;
+    uint32_t lane;
+} Source;
+
 typedef struct BlockPacker {
     Packer *p;
     uint8_t *fates;       /* by value */
     uint32_t *inner_uses; /* by value, while a trial is weighed: its near uses by covered scalars */
     /* The scalar code stays as it is until all packs are chosen. */
     Array(Replacement) replacements; /* a store is replaced with nothing */
-    Map lanes_for_far_uses;          /* by scalar: its vector and its lane */
+    Map sources; /* by scalar that is gone */
+    uint32_t *first_user; /* by value, and one more: an index into `users`. Null until it is needed */
+    Value *users;
     uint32_t pack_count;
 } BlockPacker;
 
@@ -47,7 +56,7 @@ static float weight_of(const Packer *p, Block block)
 typedef struct Weighing {
     BlockPacker *packer;
     ValueArray scalars; /* those that the trial covers */
-    Map lanes;          /* by scalar, as for far uses */
+    Map sources;
 } Weighing;
 
 static Fate fate_of(const BlockPacker *packer, Value value)
@@ -97,17 +106,72 @@ static void count_inner_uses(Weighing *w)
     }
 }
 
-static void find_lanes(Weighing *w, Trial trial)
+static void find_sources(Weighing *w, Trial trial)
 {
     Packer *p = w->packer->p;
     for (const BuiltPack *built = p->built.at + trial.first_built; built < p->built.at + p->built.count; built++) {
+        Value first = built->lanes[0].value;
+        if (!built->last || built->element != type_of(p->fn, first) || built->element == TYPE_I1)
+            continue;
         for (uint32_t i = 0; i < built->count; i++) {
-            Value value = built->lanes[i].value;
-            if (fate_of(w->packer, value) == COVERED && bitset_has(p->has_far_uses, value) &&
-                built->element == type_of(p->fn, value) && block_of(p->fn, built->vector) == block_of(p->fn, value))
-                map_slot(p->arena, &w->lanes, value)->number = pair_key(built->vector, i);
+            Source source = {built->vector, built->last, i};
+            if (fate_of(w->packer, built->lanes[i].value) == COVERED)
+                map_slot(p->arena, &w->sources, built->lanes[i].value)->pointer = arena_copy(p->arena, &source, sizeof source);
         }
     }
+}
+
+static void list_users(BlockPacker *packer)
+{
+    Packer *p = packer->p;
+    uint32_t *ends = packer->first_user = arena_zeroed(p->arena, uint32_t, p->value_count + 1);
+    for (uint32_t round = 0; round < 2; round++) {
+        for (Value user = 1; user < p->value_count; user++) {
+            for (uint32_t i = 0; p->order[user] && i < operand_count(p->fn, user); i++) {
+                if (round)
+                    packer->users[--ends[operand(p->fn, user, i)]] = user;
+                else
+                    ends[operand(p->fn, user, i)]++;
+            }
+        }
+        for (Value value = 1; !round && value <= p->value_count; value++)
+            ends[value] += ends[value - 1];
+        if (!round)
+            packer->users = arena_uninitialized(p->arena, Value, ends[p->value_count]);
+    }
+}
+
+static bool can_serve(const Packer *p, const Source *source, Value user)
+{
+    return block_of(p->fn, user) != block_of(p->fn, source->last) || op_of(p->fn, user) == OP_PHI ||
+           p->order[user] > p->order[source->last];
+}
+
+/* Of giving a covered scalar to the users that are not covered; infinite if it had better stay. */
+static float extraction_cost(Weighing *w, Value value)
+{
+    enum { MOST_USERS = 32 };
+    BlockPacker *packer = w->packer;
+    Packer *p = packer->p;
+    if (packer->inner_uses[value] >= p->near_uses[value] && !bitset_has(p->has_far_uses, value))
+        return 0;
+    const Source *source = map_get(&w->sources, value).pointer;
+    if (!source || op_of(p->fn, value) == OP_LOAD)
+        return INFINITY;
+    if (!packer->first_user)
+        list_users(packer);
+    uint32_t first = packer->first_user[value], end = packer->first_user[value + 1];
+    float heaviest = 0;
+    for (uint32_t i = first; i < end; i++) {
+        Value user = packer->users[i];
+        if (fate_of(packer, user) != UNSEEN)
+            continue;
+        if (end - first > MOST_USERS || !can_serve(p, source, user))
+            return INFINITY;
+        float weight = weight_of(p, block_of(p->fn, user));
+        heaviest = weight > heaviest ? weight : heaviest;
+    }
+    return heaviest * (is_float(type_of(p->fn, value)) && !source->lane ? extracted_lane / 4 : extracted_lane);
 }
 
 /* How the scalars that others use are counted. */
@@ -144,8 +208,8 @@ static void settle(Weighing *w, Trial trial, bool is_kept)
                 p->near_uses[value] -= goes && p->near_uses[value];
             }
         }
-        if (goes && map_get(&w->lanes, scalar).number)
-            *map_slot(p->arena, &packer->lanes_for_far_uses, scalar) = map_get(&w->lanes, scalar);
+        if (goes && map_get(&w->sources, scalar).pointer)
+            *map_slot(p->arena, &packer->sources, scalar) = map_get(&w->sources, scalar);
     }
     for (Value user = trial.first_value; is_kept && user < p->fn->value_count; user++) {
         for (uint32_t i = 0; block_of(p->fn, user) && i < operand_count(p->fn, user); i++) {
@@ -165,21 +229,20 @@ static bool pays(BlockPacker *packer, Trial trial, Block block, Value root, Judg
     for (uint32_t i = trial.first_covered; i < p->covered.count; i++)
         note_covered(&w, p->covered.at[i]);
     count_inner_uses(&w);
-    find_lanes(&w, trial);
+    find_sources(&w, trial);
+    float *extractions = arena_zeroed(p->arena, float, w.scalars.count);
     for (uint32_t i = 0; judgement == KEEP_IF_IT_PAYS && i < w.scalars.count; i++) {
-        Value value = w.scalars.at[i];
-        bool lacks_lane = bitset_has(p->has_far_uses, value) && !map_get(&w.lanes, value).number;
-        if (value != root && (lacks_lane || packer->inner_uses[value] < p->near_uses[value]))
-            note_needed(&w, value);
+        extractions[i] = w.scalars.at[i] == root ? 0 : extraction_cost(&w, w.scalars.at[i]);
+        if (isinf(extractions[i]))
+            note_needed(&w, w.scalars.at[i]);
     }
     float cost = weigh_vectors(&w, trial) + weight_of(p, block) * (p->penalty - trial.penalty), saved = 0;
     for (uint32_t i = 0; i < w.scalars.count; i++) {
         Value value = w.scalars.at[i];
-        float weight = weight_of(p, block_of(p->fn, value));
-        if (packer->fates[value] != COVERED)
-            continue;
-        saved += weight * cost_at_level(p->fn, value, p->level);
-        cost += map_get(&w.lanes, value).number ? 3 * weight / loop_weight : 0;
+        if (packer->fates[value] == COVERED) {
+            saved += weight_of(p, block_of(p->fn, value)) * cost_at_level(p->fn, value, p->level);
+            cost += extractions[i];
+        }
     }
     bool does_pay = saved > needed_gain * cost;
     settle(&w, trial, does_pay && judgement == KEEP_IF_IT_PAYS);
@@ -441,27 +504,27 @@ static bool try_phis(BlockPacker *packer, const Value *phis, uint32_t count)
     return true;
 }
 
-/* Whether the phi of a loop of one block is updated by arithmetic, and is no counter. */
-static bool is_running_value(const Function *fn, Value phi)
+/* Whether the phi is updated by arithmetic on that edge, and is no counter. */
+static bool is_running_value(const Function *fn, Value phi, uint32_t edge)
 {
-    Value next = phi_input(fn, phi, block_of(fn, phi));
+    Value next = operand(fn, phi, edge);
     return is_packable_type(type_of(fn, phi)) && opcode_has(op_of(fn, next), TRAIT_ARITHMETIC) &&
            operand_count(fn, next) > 1 && block_of(fn, right_of(fn, next));
 }
 
 /* The lanes are in the order in which the source updates them. */
-static void pack_tiles(BlockPacker *packer, Block header)
+static void pack_tiles(BlockPacker *packer, Block header, uint32_t edge)
 {
     Packer *p = packer->p;
     Function *fn = p->fn;
     ValueArray phis = {0};
     for_each_phi (fn, header, phi) {
-        if (phi >= p->value_count || fate_of(packer, phi) != UNSEEN || !is_running_value(fn, phi) ||
+        if (phi >= p->value_count || fate_of(packer, phi) != UNSEEN || !is_running_value(fn, phi, edge) ||
             phis.count == MOST_PACKED * 4)
             continue;
-        uint32_t place = phis.count, order = p->order[phi_input(fn, phi, header)];
+        uint32_t place = phis.count, order = p->order[operand(fn, phi, edge)];
         array_push(p->arena, &phis, phi);
-        for (; place && p->order[phi_input(fn, phis.at[place - 1], header)] > order; place--)
+        for (; place && p->order[operand(fn, phis.at[place - 1], edge)] > order; place--)
             phis.at[place] = phis.at[place - 1];
         phis.at[place] = phi;
     }
@@ -563,27 +626,27 @@ static void pack_sums(BlockPacker *packer, Block block, BitSet seen)
 
 /* ---- The pass ---- */
 
-static void serve_far_uses(const BlockPacker *packer, Value user)
+static void serve_from_vectors(const BlockPacker *packer, Value user)
 {
     Packer *p = packer->p;
     Function *fn = p->fn;
     for (uint32_t i = 0; i < operand_count(fn, user); i++) {
-        uint64_t lane = map_get(&packer->lanes_for_far_uses, operand(fn, user, i)).number;
-        if (!lane || is_near_use(p, operand(fn, user, i), user))
+        Value value = operand(fn, user, i);
+        const Source *source = fate_of(packer, value) == GONE ? map_get(&packer->sources, value).pointer : NULL;
+        if (!source || (user < p->value_count ? !can_serve(p, source, user) : is_near_use(p, value, user)))
             continue;
         bool is_phi = op_of(fn, user) == OP_PHI;
-        Builder b =
-            builder_before(fn, is_phi ? terminator_of(fn, predecessors_of(fn, block_of(fn, user)).at[i]) : user);
-        set_operand(fn, user, i, build_extract(&b, (Value)(lane >> 32), (uint32_t)lane));
+        Builder b = builder_before(fn, is_phi ? terminator_of(fn, predecessors_of(fn, block_of(fn, user)).at[i]) : user);
+        set_operand(fn, user, i, build_extract(&b, source->vector, source->lane));
     }
 }
 
 static void remove_scalars(const BlockPacker *packer)
 {
     Function *fn = packer->p->fn;
-    for (Value user = 1, end = fn->value_count; packer->lanes_for_far_uses.count && user < end; user++) {
-        if (block_of(fn, user))
-            serve_far_uses(packer, user);
+    for (Value user = 1, end = fn->value_count; packer->sources.count && user < end; user++) {
+        if (block_of(fn, user) && fate_of(packer, user) != GONE)
+            serve_from_vectors(packer, user);
     }
     for (uint32_t i = 0; i < packer->replacements.count; i++) {
         Replacement replacement = packer->replacements.at[i];
@@ -604,8 +667,10 @@ bool pack_blocks(Packer *p)
     BitSet seen = bitset_make(p->arena, p->value_count);
     for (uint32_t i = 0; i < p->analysis.forest.order.count; i++) {
         Block block = p->analysis.forest.order.at[i];
-        if (has_edge(p->fn, block, block) && !is_forbidden(p, block))
-            pack_tiles(&packer, block);
+        const LoopForest *forest = &p->analysis.forest;
+        Block latch = is_loop_header(forest, block) ? loop_latch(p->fn, forest, loop_of(forest, block)) : NO_BLOCK;
+        if (latch && !is_forbidden(p, block))
+            pack_tiles(&packer, block, predecessor_index(p->fn, block, latch));
         pack_sums(&packer, block, seen);
     }
     remove_scalars(&packer);
@@ -621,7 +686,7 @@ static bool may_pack_block(const Function *fn, Block block)
             Type type = accessed_type(fn, value);
             if (++stores[type] == (type == TYPE_F64 ? 2 : FEWEST_COPIES))
                 return true;
-        } else if (op == OP_PHI && has_edge(fn, block, block) && is_running_value(fn, value)) {
+        } else if (op == OP_PHI && operand_count(fn, value) == 2 && (is_running_value(fn, value, 0) || is_running_value(fn, value, 1))) {
             Type type = type_of(fn, value);
             if (++running[type] == (type == TYPE_F64 ? 2 : FEWEST_TERMS))
                 return true;

@@ -15,7 +15,7 @@
 
 enum { MOST_STAGES = 3, WIDEST_STEP = 32, USUAL_TRIPS = 24 };
 
-static const float loop_overhead = 1.5F, needed_speedup = 1.4F, check_cost = 4;
+static const float loop_overhead = 1.5F, needed_speedup = 1.4F, check_cost = 4, light_step = 8;
 
 typedef struct Plan {
     const Loop *natural;
@@ -139,6 +139,10 @@ static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
             *plan = (Plan){plan->natural, by_member, cost, 1, {width}};
         }
     }
+    /* Short runs of light work wait for their stores, and each of the widest would straddle two lines of the cache. */
+    if (plan->stage_count && !trips && p->level == CPU_AVX512 && loop->groups.count && plan->widths[0] >= 8 &&
+        plan->cost * (float)plan->widths[0] < light_step)
+        plan->widths[0] /= 2;
     for (uint32_t stage = 1; plan->stage_count && stage < MOST_STAGES && plan->widths[0] >> stage > 1; stage++) {
         uint32_t width = plan->widths[0] >> stage;
         if (trips && !(trips & width))

@@ -69,6 +69,19 @@ static bool may_meet(const Packer *p, StreamPair pair)
     return false;
 }
 
+/* If all that a trip does to the stream is one store of a vector, those come in order, and so they may overlap. */
+static bool is_stored_in_order(const Packer *p, const ShortLoop *loop, uint32_t index)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < p->places.count; i++)
+        count += p->places.at[i].base == index;
+    for (const StoreGroup *group = loop->groups.at; group < loop->groups.at + loop->groups.count; group++) {
+        if (group->members[0]->base == index && group->count == count)
+            return is_power_of_two(count) && count <= LONGEST_ROW;
+    }
+    return false;
+}
+
 bool find_overlaps(Packer *p, ShortLoop *loop)
 {
     loop->most_trips = MOST_PACKED;
@@ -80,11 +93,13 @@ bool find_overlaps(Packer *p, ShortLoop *loop)
             return false;
         /* The check of a variable stride keeps the trips at least this far apart. */
         int64_t stride = stream->stride.count ? stream->high - stream->low : stream->stride.constant;
-        loop->most_trips = min_u32(loop->most_trips, safe_trips(p, (StreamPair){written, written}, 0, stride));
+        bool may_meet_itself = !is_stored_in_order(p, loop, written);
+        if (may_meet_itself)
+ loop->most_trips = min_u32(loop->most_trips, safe_trips(p, (StreamPair){written, written}, 0, stride));
         for (uint32_t other = 0; other < loop->streams.count; other++) {
             StreamPair pair = {written, other};
             bool is_seen = other < written && loop->streams.at[other].is_written;
-            if (other == written ? stream->stride.count != 0 : !is_seen && may_meet(p, pair))
+            if (other == written ? may_meet_itself && stream->stride.count : !is_seen && may_meet(p, pair))
                 array_push(p->arena, &loop->checks, pair);
         }
     }

@@ -43,30 +43,54 @@ Value last_member(const Packer *p, const Pack *pack)
 
 /* ---- What is built already ---- */
 
-static uint64_t hash_of(const Pack *pack, Type element)
+static uint64_t hash_of(const Pack *pack, Type element, bool is_ordered)
 {
     uint64_t hash = element;
     for (uint32_t i = 0; i < pack->count; i++)
-        hash = hash_mix(hash, pair_key(pack->lanes[i].value, pack->lanes[i].trip));
+        hash += hash_mix(is_ordered ? i + 1 : 0, pair_key(pack->lanes[i].value, pack->lanes[i].trip));
     return hash >> 1;
+}
+
+static const BuiltPack *find_built(const Packer *p, const Pack *pack, Type element, bool is_ordered)
+{
+    uint64_t position = map_get(&p->built_by_hash, hash_of(pack, element, is_ordered)).number;
+    const BuiltPack *built = position && position <= p->built.count ? &p->built.at[position - 1] : NULL;
+    return built && built->count == pack->count && built->element == element ? built : NULL;
 }
 
 static Value recall(const Packer *p, const Pack *pack, Type element)
 {
-    uint64_t position = map_get(&p->built_by_hash, hash_of(pack, element)).number;
-    if (!position || position > p->built.count)
-        return NO_VALUE;
-    const BuiltPack *built = &p->built.at[position - 1];
-    bool is_same = built->count == pack->count && built->element == element &&
-                   !memcmp(built->lanes, pack->lanes, pack->count * sizeof(Lane));
-    return is_same ? built->vector : NO_VALUE;
+    const BuiltPack *built = find_built(p, pack, element, true);
+    return built && !memcmp(built->lanes, pack->lanes, pack->count * sizeof(Lane)) ? built->vector : NO_VALUE;
 }
 
-static Value remember(Packer *p, const Pack *pack, Type element, Value vector)
+/* If the same lanes have been computed in another order. */
+static Value reorder_built(Packer *p, const Pack *pack, Type element, Value user)
+{
+    const BuiltPack *built = find_built(p, pack, element, false);
+    if (!built || !built->last || element == TYPE_I1 || (element_bits(element) < 32 && p->level == CPU_BASELINE))
+        return NO_VALUE;
+    int32_t picks[MOST_PACKED];
+    for (uint32_t i = 0; i < pack->count; i++) {
+        uint32_t position = 0;
+        while (position < pack->count && memcmp(&built->lanes[position], &pack->lanes[i], sizeof(Lane)) != 0)
+            position++;
+        if (position == pack->count)
+            return NO_VALUE;
+        picks[i] = (int32_t)position;
+    }
+    Builder storage;
+    return build_shuffle(builder_for(p, user, &storage), built->vector, built->vector, pack->count, picks);
+}
+
+/* `last` is as in BuiltPack. */
+static Value remember(Packer *p, const Pack *pack, Type element, Value vector, Value last)
 {
     const Lane *lanes = arena_copy(p->arena, pack->lanes, pack->count * sizeof(Lane));
-    array_push(p->arena, &p->built, (BuiltPack){lanes, pack->count, element, vector});
-    map_slot(p->arena, &p->built_by_hash, hash_of(pack, element))->number = p->built.count;
+    array_push(p->arena, &p->built, (BuiltPack){lanes, pack->count, element, vector, last});
+    map_slot(p->arena, &p->built_by_hash, hash_of(pack, element, true))->number = p->built.count;
+    if (last)
+        map_slot(p->arena, &p->built_by_hash, hash_of(pack, element, false))->number = p->built.count;
     return vector;
 }
 
@@ -156,7 +180,7 @@ Value build_from_scalars(Packer *p, const Pack *pack, Type element, Value user)
     }
     bool is_first = !block_of(fn, last) || op_of(fn, last) == OP_PHI;
     Builder b = builder_before(fn, is_first ? first_non_phi(fn, home) : next_value(fn, last));
-    return remember(p, pack, element, gather(p, &b, pack, element));
+    return remember(p, pack, element, gather(p, &b, pack, element), NO_VALUE);
 }
 
 /* ---- Lanes of several kinds ---- */
@@ -217,8 +241,34 @@ static Value build_two_kinds(Packer *p, const Pack *pack, Type element, Value us
     return build_shuffle(&b, first, second, pack->count, picks);
 }
 
+/* As in a product of complex numbers. Gives NO_VALUE unless some lanes are negations. */
+static Value build_some_negated(Packer *p, const Pack *pack, Type element, Value user)
+{
+    Pack plain = *pack;
+    uint64_t signs[MOST_PACKED] = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pack->count; i++) {
+        Value value = pack->lanes[i].value;
+        if (op_of(p->fn, value) == OP_FNEG && (!p->step || varies_in(p->step->loop, value))) {
+            plain.lanes[i].value = left_of(p->fn, value);
+            signs[i] = (uint64_t)1 << (element_bits(element) - 1);
+            count++;
+        }
+    }
+    if (2 * count < pack->count)
+        return NO_VALUE;
+    Value vector = build_pack(p, &plain, element, user);
+    Builder storage, *b = builder_for(p, user, &storage);
+    Type type = vector_type(element, pack->count);
+    Value bits = build_reinterpret(b, as_integer(type), vector);
+    return build_reinterpret(b, type, build_binary(b, OP_XOR, bits, const_from_lanes(p->fn, as_integer(type), signs)));
+}
+
 static Value build_unlike(Packer *p, const Pack *pack, Type element, Value user)
 {
+    Value negated = build_some_negated(p, pack, element, user);
+    if (negated)
+        return negated;
     if (p->step)
         return build_by_member(p, pack, element);
     Value vector = pack->count > 2 ? build_two_kinds(p, pack, element, user) : NO_VALUE;
@@ -245,7 +295,7 @@ static Value build_phis(Packer *p, const Pack *pack, Type element)
 {
     Function *fn = p->fn;
     Block block = block_of(fn, pack->lanes[0].value);
-    Value phi = remember(p, pack, element, add_phi(fn, block, vector_type(element, pack->count)));
+    Value phi = remember(p, pack, element, add_phi(fn, block, vector_type(element, pack->count)), last_member(p, pack));
     Pack inputs = {.count = pack->count};
     for (uint32_t edge = 0; edge < predecessors_of(fn, block).count; edge++) {
         for (uint32_t i = 0; i < pack->count; i++)
@@ -377,7 +427,7 @@ static Value build_whole(Packer *p, const Pack *pack, Value user)
         if (vector)
             return vector;
         cover(p, pack);
-        return remember(p, pack, type, build_loads(p, pack, last_member(p, pack)));
+        return remember(p, pack, type, build_loads(p, pack, last_member(p, pack)), NO_VALUE);
     }
     if (all_have_opcode(p, pack, OP_OR))
         return build_pairs(p, pack, user);
@@ -403,12 +453,15 @@ static Value build_new_pack(Packer *p, const Pack *pack, Type element, Value use
         return build_convert(builder_for(p, user, &storage), OP_TRUNC, vector_type(element, pack->count), whole);
     if (p->step && is_single && op_of(p->fn, pack->lanes[0].value) == OP_PHI)
         return build_counter(p, pack, element);
+    Value reordered = reorder_built(p, pack, element, user);
+    if (reordered)
+        return reordered;
     Shape shape;
     if (!find_shape(p, pack, &shape))
         return build_unlike(p, pack, element, user);
     Value vector = build_operation(p, pack, &shape, element);
     cover(p, pack);
-    return remember(p, pack, element, vector);
+    return remember(p, pack, element, vector, last_member(p, pack));
 }
 
 Value build_pack(Packer *p, const Pack *pack, Type element, Value user)
@@ -423,5 +476,5 @@ Value build_pack(Packer *p, const Pack *pack, Type element, Value user)
     p->depth++;
     vector = build_new_pack(p, pack, element, user);
     p->depth--;
-    return p->step ? remember(p, pack, element, vector) : vector;
+    return p->step ? remember(p, pack, element, vector, NO_VALUE) : vector;
 }

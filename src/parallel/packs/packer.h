@@ -55,6 +55,7 @@ typedef struct BuiltPack {
     uint32_t count;
     Type element;
     Value vector;
+    Value last; /* if the vector does the lanes' own work: the one that it stands beside */
 } BuiltPack;
 
 /* Several trips of a loop, done at once. */

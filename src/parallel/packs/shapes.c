@@ -62,18 +62,26 @@ static bool is_like(const Function *fn, Value value, Value model)
            (!opcode_has(op, TRAIT_DIVISION) || right_of(fn, value) == right_of(fn, model));
 }
 
+/* `x - y` is `y * -1 + x`, exactly, where that is fused. */
+static bool read_as_fused(Function *fn, Value value, Value *operands)
+{
+    Opcode op = op_of(fn, value);
+    if ((op != OP_FADD && op != OP_FSUB) || !has_feature(cpu_of(fn->module, fn->global).assumed, FEATURE_FMA))
+        return false;
+    operands[0] = right_of(fn, value);
+    operands[1] = const_float(fn, type_of(fn, value), op == OP_FADD ? 1 : -1);
+    operands[2] = left_of(fn, value);
+    return true;
+}
+
 /* The operands with which the model's operation gives `value`, though that does something else. */
 static bool disguise(Function *fn, Value value, Value model, Value *operands)
 {
-    Opcode op = op_of(fn, model), own = op_of(fn, value);
+    Opcode op = op_of(fn, model);
     Type type = type_of(fn, model);
     bool is_near = block_of(fn, value) == block_of(fn, model);
-    if (op == OP_FMULADD && is_near && (own == OP_FADD || own == OP_FSUB)) {
-        operands[0] = right_of(fn, value);
-        operands[1] = const_float(fn, type, own == OP_FADD ? 1 : -1);
-        operands[2] = left_of(fn, value);
-        return is_const(fn, right_of(fn, model));
-    }
+    if (op == OP_FMULADD && is_near && is_const(fn, right_of(fn, model)))
+        return read_as_fused(fn, value, operands);
     bool has_identity = IS_AMONG(op, OP_ADD, OP_MUL, OP_OR, OP_XOR, OP_SHL, OP_LSHR, OP_ASHR);
     if (!has_identity || type == TYPE_I1 || !is_const(fn, right_of(fn, model)) || !is_near)
         return false;
@@ -153,6 +161,25 @@ static bool follows_model(Packer *p, const Pack *pack, Value model, Shape *shape
     return p->step || !has_itself_as_operand;
 }
 
+static bool adds_and_subtracts(Packer *p, const Pack *pack, Shape *shape)
+{
+    Function *fn = p->fn;
+    Value first = pack->lanes[0].value;
+    shape->inst = (Inst){.op = OP_FMULADD, .type = type_of(fn, first)};
+    shape->operand_count = 3;
+    for (uint32_t i = 0; i < pack->count; i++) {
+        Lane lane = pack->lanes[i];
+        Value operands[3];
+        if (block_of(fn, lane.value) != block_of(fn, first) || !read_as_fused(fn, lane.value, operands))
+            return false;
+        for (uint32_t j = 0; j < shape->operand_count; j++) {
+            shape->operands[j].count = pack->count;
+            shape->operands[j].lanes[i] = (Lane){operands[j], lane.trip};
+        }
+    }
+    return !leaves_idle_floats(fn, first, pack->count) && (!p->step || varies_in(p->step->loop, first));
+}
+
 bool find_shape(Packer *p, const Pack *pack, Shape *shape)
 {
     Value first = pack->lanes[0].value, last = pack->lanes[pack->count - 1].value;
@@ -160,5 +187,5 @@ bool find_shape(Packer *p, const Pack *pack, Shape *shape)
                     (op_of(p->fn, first) != op_of(p->fn, last) && follows_model(p, pack, first, shape));
     if (is_found && opcode_has(shape->inst.op, TRAIT_COMMUTES))
         align_operands(p, &shape->operands[0], &shape->operands[1]);
-    return is_found;
+    return is_found || adds_and_subtracts(p, pack, shape);
 }

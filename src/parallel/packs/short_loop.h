@@ -17,6 +17,8 @@ typedef struct LoopPhi {
     Sum sum;    /* without the phi among its terms */
 } LoopPhi;
 
+enum { LONGEST_ROW = MOST_PACKED / 2 }; /* that a trip stores at once */
+
 /* Stores of one type that lie end to end in each trip. */
 typedef struct StoreGroup {
     const Place **members; /* by address */

@@ -115,7 +115,7 @@ static void store_group(Packer *p, StoreGroup group, PendingStores *stores)
         return;
     }
     while (group.count) {
-        StoreGroup piece = {group.members, min_u32(1U << log2_floor(group.count), MOST_PACKED / 2)};
+        StoreGroup piece = {group.members, min_u32(1U << log2_floor(group.count), LONGEST_ROW)};
         store_by_rows(p, piece, stores);
         group = (StoreGroup){group.members + piece.count, group.count - piece.count};
     }
