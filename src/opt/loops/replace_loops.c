@@ -1,4 +1,5 @@
-/* Replaces counted loops that only fill or copy memory with that operation, and removes those that do nothing.
+/* Replaces counted loops that only fill or copy memory with that operation, and removes those that do nothing
+ * or only count the bits of a number.
  *
  * Needs:  canonical, rotated loops.
  * Method: for a loop of one block, the store moves out first; then, if only counters are used afterwards, their final
@@ -122,12 +123,56 @@ static bool skip_to_last_iteration(const Candidate *candidate, Arena *arena)
     return true;
 }
 
+/* `do n++; while (x >>= 1);` runs once for each bit of x. It may be assumed to end, so x is not negative. */
+static bool count_bits_at_once(Optimizer *opt, const Loop *natural)
+{
+    Function *fn = opt->fn;
+    Block body = natural->header;
+    Value test = match_unary(fn, terminator_of(fn, body), OP_BRANCH);
+    SimpleLoop loop;
+    if (natural->blocks.count != 1 || op_of(fn, test) != OP_ICMP ||
+        !match_simple_loop(fn, &opt->analysis.forest, natural, &loop))
+        return false;
+    bool stays_if_true = successors_of(fn, body).at[0] == body;
+    Value next = left_of(fn, test);
+    if (predicate_of(fn, test) != (stays_if_true ? ICMP_NE : ICMP_EQ) || !const_equals(fn, right_of(fn, test), 0) ||
+        !IS_AMONG(op_of(fn, next), OP_LSHR, OP_ASHR) || !const_equals(fn, right_of(fn, next), 1))
+        return false;
+    Value shifted = left_of(fn, next);
+    Type type = type_of(fn, next);
+    if (op_of(fn, shifted) != OP_PHI || block_of(fn, shifted) != body || phi_input(fn, shifted, body) != next ||
+        (type != TYPE_I32 && type != TYPE_I64))
+        return false;
+    Array(Counter) counters = {0};
+    for (Value value = first_value(fn, body); value != terminator_of(fn, body); value = next_value(fn, value)) {
+        Counter counter;
+        if (match_counter(&loop, value, &counter))
+            array_push(&opt->scratch, &counters, counter);
+        else if (value != shifted && (op_of(fn, value) == OP_PHI || !is_speculatable(fn, value)))
+            return false;
+    }
+    Builder b = builder_before(fn, terminator_of(fn, loop.preheader));
+    Value start = phi_input(fn, shifted, loop.preheader);
+    Inst count_zeros = {.op = OP_CLZ, .flags = FLAG_NONZERO, .type = type};
+    Value zeros = build_inst(&b, count_zeros, VALUES(build_binary_const(&b, OP_OR, start, 1)));
+    Value repeats = build_binary_const(&b, OP_XOR, zeros, element_bits(type) - 1);
+    keep_only_edge(fn, body, successors_of(fn, body).at[stays_if_true]);
+    replace_value(fn, shifted, build_binary(&b, OP_LSHR, start, repeats));
+    for (const Counter *counter = counters.at; counter < counters.at + counters.count; counter++)
+        replace_value(fn, counter->phi, build_induction(&b, counter->start, counter->step, repeats));
+    return true;
+}
+
 Change replace_loops(Optimizer *opt)
 {
     const LoopForest *forest = &require_canonical_loops(opt)->forest;
     Aliasing aliasing = {0};
     Change change = UNCHANGED;
     for (uint32_t i = 0; i < forest->loops.count; i++) {
+        if (count_bits_at_once(opt, forest->loops.at[i])) {
+            change = CHANGED_FLOW;
+            continue;
+        }
         Candidate candidate;
         if (!match_candidate(opt, forest->loops.at[i], &candidate) ||
             (candidate.store && !replace_store(opt, &candidate, &aliasing)))

@@ -148,8 +148,8 @@ static bool share_addition(const Optimizer *opt, Block block, const Block *arms)
 {
     Function *fn = opt->fn;
     Value x = first_value(fn, arms[0]), y = first_value(fn, arms[1]), branch = terminator_of(fn, block);
-    if (!is_float(type_of(fn, x)) || function_has(fn, ATTR_STRICT_FP) || next_value(fn, x) != terminator_of(fn, arms[0]) ||
-        next_value(fn, y) != terminator_of(fn, arms[1]) ||
+    if (!is_float(type_of(fn, x)) || function_has(fn, ATTR_STRICT_FP) ||
+        next_value(fn, x) != terminator_of(fn, arms[0]) || next_value(fn, y) != terminator_of(fn, arms[1]) ||
         select_cost(opt, left_of(fn, branch), type_of(fn, x)) > budget_of(opt, branch))
         return false;
     Builder b = builder_before(fn, branch);

@@ -36,8 +36,8 @@ typedef struct BlockPacker {
     uint32_t *inner_uses; /* by value, while a trial is weighed: its near uses by covered scalars */
     /* The scalar code stays as it is until all packs are chosen. */
     Array(Replacement) replacements; /* a store is replaced with nothing */
-    Map sources; /* by scalar that is gone */
-    uint32_t *first_user; /* by value, and one more: an index into `users`. Null until it is needed */
+    Map sources;                     /* by scalar that is gone */
+    uint32_t *first_user;            /* by value, and one more: an index into `users`. Null until it is needed */
     Value *users;
     uint32_t pack_count;
 } BlockPacker;
@@ -116,7 +116,8 @@ static void find_sources(Weighing *w, Trial trial)
         for (uint32_t i = 0; i < built->count; i++) {
             Source source = {built->vector, built->last, i};
             if (fate_of(w->packer, built->lanes[i].value) == COVERED)
-                map_slot(p->arena, &w->sources, built->lanes[i].value)->pointer = arena_copy(p->arena, &source, sizeof source);
+                map_slot(p->arena, &w->sources, built->lanes[i].value)->pointer =
+                    arena_copy(p->arena, &source, sizeof source);
         }
     }
 }
@@ -636,7 +637,8 @@ static void serve_from_vectors(const BlockPacker *packer, Value user)
         if (!source || (user < p->value_count ? !can_serve(p, source, user) : is_near_use(p, value, user)))
             continue;
         bool is_phi = op_of(fn, user) == OP_PHI;
-        Builder b = builder_before(fn, is_phi ? terminator_of(fn, predecessors_of(fn, block_of(fn, user)).at[i]) : user);
+        Builder b =
+            builder_before(fn, is_phi ? terminator_of(fn, predecessors_of(fn, block_of(fn, user)).at[i]) : user);
         set_operand(fn, user, i, build_extract(&b, source->vector, source->lane));
     }
 }
@@ -686,7 +688,8 @@ static bool may_pack_block(const Function *fn, Block block)
             Type type = accessed_type(fn, value);
             if (++stores[type] == (type == TYPE_F64 ? 2 : FEWEST_COPIES))
                 return true;
-        } else if (op == OP_PHI && operand_count(fn, value) == 2 && (is_running_value(fn, value, 0) || is_running_value(fn, value, 1))) {
+        } else if (op == OP_PHI && operand_count(fn, value) == 2 &&
+                   (is_running_value(fn, value, 0) || is_running_value(fn, value, 1))) {
             Type type = type_of(fn, value);
             if (++running[type] == (type == TYPE_F64 ? 2 : FEWEST_TERMS))
                 return true;

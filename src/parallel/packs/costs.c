@@ -55,23 +55,34 @@ static bool is_aligned_run(const uint32_t *lanes, uint32_t count)
     return lanes[0] % count == 0;
 }
 
-static float picks_cost(const Picks *picks, uint32_t bits, CpuLevel level)
+static bool is_unpacking(const uint32_t *lanes, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (lanes[i] != lanes[i % 2] + i / 2 || lanes[i % 2] % (count / 2))
+            return false;
+    }
+    return true;
+}
+
+static float picks_cost(const Picks *picks, uint32_t bits, CpuLevel level, bool permutes_bytes)
 {
     uint32_t count = picks->count, half = count / 2;
     if (count <= picks->source_lanes && is_aligned_run(picks->lanes, count))
         return picks->lanes[0] % picks->source_lanes ? 1 : 0;
     if (half <= picks->source_lanes && is_aligned_run(picks->lanes, half) && is_aligned_run(picks->lanes + half, half))
         return 1;
+    if (count * bits <= 128 && picks->source_lanes * bits <= 128 && is_unpacking(picks->lanes, count))
+        return 1;
     uint64_t used = 0;
     for (uint32_t i = 0; i < count; i++)
         used |= (uint64_t)1 << picks->lanes[i] / picks->source_lanes % 64;
     float sources = (float)count_ones(used);
     uint32_t widest = max_u32(count, picks->source_lanes) * bits;
-    if (level == CPU_AVX512 && bits > 8)
+    if (level == CPU_AVX512 && (bits > 8 || permutes_bytes))
         return sources > 1 ? 1.5F * (sources - 1) : 1;
     if (bits >= 32)
         return level == CPU_BASELINE && count > 2 ? 4 * sources - 3 : 2 * sources - 1;
-    if (level == CPU_BASELINE)
+    if (level == CPU_BASELINE || widest > 256)
         return moved_lane * (float)count + 10;
     return (widest > 128 ? 4 : 2) * sources - 1;
 }
@@ -86,7 +97,8 @@ static float shuffle_cost(const Function *fn, Value shuffle, CpuLevel level)
     for (uint32_t first = 0; first < type_lanes(type); first += picks.count) {
         for (uint32_t i = 0; i < picks.count; i++)
             picks.lanes[i] = (uint32_t)const_lane(fn, operand(fn, shuffle, 2), first + i);
-        cost += picks_cost(&picks, bits, level);
+        cost +=
+            picks_cost(&picks, bits, level, has_feature(cpu_of(fn->module, fn->global).assumed, FEATURE_AVX512VBMI));
     }
     return cost;
 }

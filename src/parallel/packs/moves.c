@@ -88,9 +88,50 @@ static Pairing choose_pairing(const Packer *p, Type source, uint32_t count, cons
         if (picks[i] % 2 != picks[0] % 2)
             return END_TO_END;
     }
-    if (type_bits(source) < vector_bits(p->level))
+    if (type_bits(source) < vector_bits(p->level) || (element_bits(source) < 32 && p->level < CPU_AVX512))
         return END_TO_END;
     return picks[0] % 2 ? ODD_LANES : EVEN_LANES;
+}
+
+/* Bytes and shorts that are members of words come out by shifts, which every processor has. Gives one member of each
+ * word, once or in every place of the word; or NO_VALUE if the picks are not those. */
+static Value pick_members(Packer *p, Builder *b, Value vector, uint32_t count, const int32_t *picks)
+{
+    Type type = type_of(p->fn, vector);
+    uint32_t bits = element_bits(type), total = type_lanes(type), members = total / count, repeats = 1;
+    if (total == count && p->level == CPU_BASELINE) {
+        while (repeats < count && picks[repeats] == picks[0])
+            repeats++;
+        members = repeats;
+    }
+    if (members < 2 || !is_power_of_two(members) || members * bits > 32 || members == total ||
+        (uint32_t)picks[0] >= members)
+        return NO_VALUE;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((uint32_t)picks[i] != (uint32_t)picks[0] + i / repeats * members)
+            return NO_VALUE;
+    }
+    Value words = build_convert(b, OP_BITCAST, vector_type(integer_type(members * bits), total / members), vector);
+    words = build_binary_const(b, OP_LSHR, words, (int64_t)picks[0] * bits);
+    if (repeats == 1)
+        return build_convert(b, OP_TRUNC, vector_type(type, count), words);
+    words = build_binary_const(b, OP_AND, words, (int64_t)low_bits_mask(bits));
+    for (uint32_t shift = bits; shift < members * bits; shift *= 2)
+        words = build_binary(b, OP_OR, words, build_binary_const(b, OP_SHL, words, shift));
+    return build_convert(b, OP_BITCAST, type, words);
+}
+
+static Value pick_from_two(Packer *p, Builder *b, ValueList sources, uint32_t count, const int32_t *picks)
+{
+    Value x = sources.at[0], y = sources.at[sources.count - 1];
+    Type type = type_of(p->fn, x);
+    if (element_bits(type) >= 8 && element_bits(type) < 32 && sources.count * type_lanes(type) <= MAX_LANES &&
+        p->level < CPU_AVX512) {
+        Value members = pick_members(p, b, sources.count > 1 ? build_joined(p, b, x, y) : x, count, picks);
+        if (members)
+            return members;
+    }
+    return build_shuffle(b, x, y, count, picks);
 }
 
 /* A table is turned in rounds, each of which pairs its vectors off. */
@@ -118,7 +159,7 @@ Value build_picked(Packer *p, Builder *b, ValueList sources, uint32_t count, int
         for (uint32_t i = 0; pairing != END_TO_END && i < count; i++)
             picks[i] /= 2;
     }
-    return build_shuffle(b, sources.at[0], sources.at[sources.count - 1], count, picks);
+    return pick_from_two(p, b, sources, count, picks);
 }
 
 /* ---- Addresses ---- */

@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-enum { SMALLEST_IDIOM_BITS = 64 };
+enum { SMALLEST_IDIOM_BITS = 64, BLOCK_BITS = 128 };
 
 bool pack_fits(Packer *p, const Pack *pack, uint32_t bits, bool is_signed)
 {
@@ -174,6 +174,44 @@ static Value build_short_quotient(Packer *p, const Shape *shape, Type wanted, Va
     return build_resize(b, vector_type(wanted, dividends->count), build_binary_const(b, OP_LSHR, high, shift), false);
 }
 
+/* Halves the width of each lane with an instruction that takes two blocks of 16 bytes. */
+static Value build_saturated(Packer *p, Builder *b, const char *mnemonic, Value vector)
+{
+    Type type = type_of(p->fn, vector), half = integer_type(element_bits(type) / 2);
+    uint32_t count = type_lanes(type), per_block = BLOCK_BITS / element_bits(type);
+    if (count <= per_block)
+        return build_slice(
+            b, build_x86_operation(b, mnemonic, vector_type(half, 2 * per_block), VALUES(vector, vector)), 0, count);
+    Value low = build_slice(b, vector, 0, count / 2), high = build_slice(b, vector, count / 2, count / 2);
+    if (count == 2 * per_block)
+        return build_x86_operation(b, mnemonic, vector_type(half, count), VALUES(low, high));
+    low = build_saturated(p, b, mnemonic, low);
+    return build_joined(p, b, low, build_saturated(p, b, mnemonic, high));
+}
+
+/* A value that is clamped to the range of the wanted type. AVX-512 does as well without this. */
+static Value build_clamp(Packer *p, const Shape *shape, Type wanted, Value user)
+{
+    Shape inner;
+    if (p->level == CPU_AVX512 || !opcode_has(shape->inst.op, TRAIT_MIN_MAX) ||
+        !find_shape(p, &shape->operands[0], &inner))
+        return NO_VALUE;
+    const Shape *lower = inner.inst.op == OP_SMAX ? &inner : shape, *upper = lower == shape ? &inner : shape;
+    int64_t most = (int64_t)low_bits_mask(element_bits(wanted));
+    bool to_unsigned = wanted == TYPE_I8 && lower->inst.op == OP_SMAX && is_everywhere(p->fn, &lower->operands[1], 0);
+    bool is_signed_order = upper->inst.op == OP_SMIN || (upper->inst.op == OP_UMIN && to_unsigned && upper == shape);
+    if (lower->inst.op != OP_SMAX || !is_signed_order ||
+        !is_everywhere(p->fn, &upper->operands[1], to_unsigned ? most : most / 2) ||
+        (!to_unsigned && !is_everywhere(p->fn, &lower->operands[1], -most / 2 - 1)))
+        return NO_VALUE;
+    bool is_short = pack_fits(p, &inner.operands[0], 16, true);
+    Value x = build_pack(p, &inner.operands[0], is_short ? TYPE_I16 : TYPE_I32, user);
+    Builder storage, *b = builder_for(p, user, &storage);
+    if (!is_short)
+        x = build_saturated(p, b, "packssdw", x);
+    return wanted == TYPE_I16 ? x : build_saturated(p, b, to_unsigned ? "packuswb" : "packsswb", x);
+}
+
 Value build_narrow_idiom(Packer *p, const Shape *shape, Type wanted, Value user)
 {
     uint32_t bits = element_bits(wanted);
@@ -184,7 +222,7 @@ Value build_narrow_idiom(Packer *p, const Shape *shape, Type wanted, Value user)
     Shape inner;
     const char *name = match_idiom(p, shape, bits, &inner);
     if (!name)
-        return NO_VALUE;
+        return build_clamp(p, shape, wanted, user);
     Value x = build_pack(p, &inner.operands[0], wanted, user), y = build_pack(p, &inner.operands[1], wanted, user);
     Builder storage;
     const char *mnemonic = arena_printf(p->arena, "%s%c", name, bits == 8 ? 'b' : 'w');

@@ -95,7 +95,7 @@ bool find_overlaps(Packer *p, ShortLoop *loop)
         int64_t stride = stream->stride.count ? stream->high - stream->low : stream->stride.constant;
         bool may_meet_itself = !is_stored_in_order(p, loop, written);
         if (may_meet_itself)
- loop->most_trips = min_u32(loop->most_trips, safe_trips(p, (StreamPair){written, written}, 0, stride));
+            loop->most_trips = min_u32(loop->most_trips, safe_trips(p, (StreamPair){written, written}, 0, stride));
         for (uint32_t other = 0; other < loop->streams.count; other++) {
             StreamPair pair = {written, other};
             bool is_seen = other < written && loop->streams.at[other].is_written;

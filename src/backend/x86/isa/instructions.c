@@ -46,6 +46,7 @@ enum {
     BW = EVEX | EVEX_NEEDS(AVX512BW),
     DQ = EVEX | EVEX_NEEDS(AVX512DQ),
     CD = EVEX | EVEX_NEEDS(AVX512CD),
+    VBMI = EVEX | EVEX_NEEDS(AVX512VBMI),
 };
 /* The EVEX forms for bytes and words came later than the rest. */
 #define BY_ELEMENT(origin, element) ((origin) | ((element) < 4 ? EVEX_NEEDS(AVX512BW) : 0))
@@ -476,6 +477,9 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_PBLENDMW] = INTEGER_BINARY("pblendmw", EVEX, 2, SETS_W, 0F38, 0x66),
     [X86_PBLENDMD] = INTEGER_BINARY("pblendmd", EVEX, 4, 0, 0F38, 0x64),
     [X86_PBLENDMQ] = INTEGER_BINARY("pblendmq", EVEX, 8, 0, 0F38, 0x64),
+    [X86_PERMB] = VECTOR("permb", VBMI, 1, MASKABLE, CODE(66, 0F38, 0x8d), VECTOR_BINARY),
+    [X86_PERMW] = INTEGER_BINARY("permw", EVEX, 2, SETS_W, 0F38, 0x8d),
+    [X86_PERMT2B] = VECTOR("permt2b", VBMI, 1, MASKABLE, CODE(66, 0F38, 0x7d), TERNARY(VECTOR)),
     [X86_PERMT2W] = INTEGERS("permt2w", EVEX, 2, SETS_W, 0F38, 0x7d, TERNARY(VECTOR)),
     [X86_PERMT2D] = INTEGERS("permt2d", EVEX, 4, 0, 0F38, 0x7e, TERNARY(VECTOR)),
     [X86_PERMT2Q] = INTEGERS("permt2q", EVEX, 8, 0, 0F38, 0x7e, TERNARY(VECTOR)),
@@ -498,6 +502,8 @@ const X86Row x86_rows[X86_ROW_COUNT] = {
     [X86_BLENDVPS] = BLEND_BY_SIGN("blendvps", 0, 0x4a),
     [X86_BLENDVPD] = BLEND_BY_SIGN("blendvpd", 0, 0x4b),
     [X86_BROADCASTSS] = VECTOR("broadcastss", AVX_NO_EVEX, 4, MEMORY_ONLY, CODE(66, 0F38, 0x18), UNARY(VECTOR, XMM)),
+    [X86_BROADCAST128] = VECTOR("broadcastf128", AVX, 16, MEMORY_ONLY | NOT_128, CODE(66, 0F38, 0x1a), UNARY(VECTOR, XMM),
+                                .evex_mnemonic = "broadcastf32x4"),
     [X86_BROADCASTSD] = VECTOR("broadcastsd", AVX_NO_EVEX, 8, MEMORY_ONLY | NOT_128, CODE(66, 0F38, 0x19), UNARY(VECTOR, XMM)),
     [X86_PMOVMSKB] = VECTOR("pmovmskb", SSE2_NO_EVEX, 1, REGISTER_ONLY | WIDE_NEEDS_AVX2, CODE(66, 0F, 0xd7),
                             UNARY(GPR32, VECTOR)),

@@ -65,13 +65,21 @@ static bool is_last_use(const Selector *s, Value value)
            (s->uses[value] == 1 || !is_needed(s, value));
 }
 
+/* AVX-512 can also spread one element of memory over the lanes. */
+static bool is_memory_factor(const Selector *s, Value value)
+{
+    if (s->level == CPU_AVX512 && is_absorbable(s, value, OP_SPLAT) && x86_shape_of(s, value).count == 1)
+        return x86_is_foldable_load(s, operand(s->fn, value, 0));
+    return x86_is_memory_piece(s, value);
+}
+
 static void select_fma(Selector *s, Value value)
 {
     Value a = operand(s->fn, value, 0), b = operand(s->fn, value, 1), c = operand(s->fn, value, 2);
     bool negates_product = strip_negation(s, &a) ^ strip_negation(s, &b), negates_addend = strip_negation(s, &c);
     X86Opcode row = float_opcode(X86_FMADD132PS, type_of(s->fn, value)) + negates_product * X86_FMA_NEGATED_PRODUCT +
                     negates_addend * X86_FMA_NEGATED_ADDEND;
-    if (x86_is_memory_piece(s, a) || (!x86_is_memory_piece(s, b) && !is_last_use(s, a))) {
+    if (is_memory_factor(s, a) || (!is_memory_factor(s, b) && !is_last_use(s, a))) {
         Value kept = a;
         a = b;
         b = kept;

@@ -389,8 +389,8 @@ static Virtual permute_in_pairs(Selector *s, const Gathering *g)
         return result;
     if (g->working.lane >= SIZE_32)
         return permute(s, g->working, result, placed);
-    assert(g->working.lane == SIZE_16);
-    return permute_two(s, g->working, result, result, placed);
+    return x86_emit_vector(s, X86_PERMB + g->working.lane, g->working.part,
+                           index_register(s, g->working, placed, g->working.lane), result);
 }
 
 static Virtual copy_lanes(Selector *s, Shuffle *shuffle, const int32_t *lanes, uint32_t count)
@@ -444,15 +444,53 @@ static Virtual shuffle_words(Selector *s, const Shuffle *shuffle, const int32_t 
     return result ? x86_emit_vector_unary(s, X86_PERMQ, SIZE_256, result, EXCHANGE_MIDDLE) : 0;
 }
 
+/* Whether the lanes are those of a load of 16 bytes, again and again. */
+static bool repeats_load(const Selector *s, const Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
+{
+    Value vector = shuffle->operands[0];
+    if (shuffle->shape.part != SIZE_128 || shuffle->shape.count != 1 || shape.part <= SIZE_128 ||
+        !x86_is_foldable_load(s, vector))
+        return false;
+    for (uint32_t i = 0; i < shape.lanes; i++) {
+        if (lanes[i] != (int32_t)(i % shuffle->shape.lanes))
+            return false;
+    }
+    return true;
+}
+
+/* One block of 16 bytes that takes its lanes from two runs in turn; else 0. */
+static Virtual unpack_runs(Selector *s, const Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
+{
+    VectorShape from = shuffle->shape;
+    uint32_t half = shape.lanes / 2;
+    if (shape.part > SIZE_128 || from.part > SIZE_128 || half < 2 || half > from.lanes)
+        return 0;
+    for (uint32_t i = 0; i < shape.lanes; i++) {
+        if (lanes[i % 2] < 0 || lanes[i] != lanes[i % 2] + (int32_t)i / 2)
+            return 0;
+    }
+    uint32_t first = (uint32_t)lanes[0], second = (uint32_t)lanes[1], start = first % from.lanes;
+    if (second % from.lanes != start || (start && start << shape.lane != 8) || start + half > from.lanes)
+        return 0;
+    Virtual x = source_register(s, shuffle, first / from.lanes), y = source_register(s, shuffle, second / from.lanes);
+    return x86_emit_vector(s, (start ? X86_PUNPCKHBW : X86_PUNPCKLBW) + shape.lane, SIZE_128, x, y);
+}
+
 static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
 {
+    if (repeats_load(s, shuffle, lanes, shape))
+        return EMIT(s, X86_BROADCAST128, .length = shape.part,
+                    .rm = in_memory(x86_match_address(s, operand(s->fn, shuffle->operands[0], 0))));
     if (is_made_of_runs(shuffle, lanes, shape.lanes))
         return join_runs(s, shuffle, lanes, shape.lanes);
     Virtual simple = shuffle_words(s, shuffle, lanes, shape);
+    if (!simple)
+        simple = unpack_runs(s, shuffle, lanes, shape);
     if (simple)
         return simple;
     X86Size size = max_u32(max_u32(shape.part, shuffle->shape.part), SIZE_128);
-    bool lacks_byte_shuffle = s->level == CPU_BASELINE || (shape.lane == SIZE_8 && size == SIZE_512);
+    bool lacks_byte_shuffle = s->level == CPU_BASELINE ||
+                              (shape.lane == SIZE_8 && size == SIZE_512 && !x86_has_row(s->features, X86_PERMT2B));
     if ((shape.lane < SIZE_32 && lacks_byte_shuffle) || shape.lane > SIZE_64)
         return copy_lanes(s, shuffle, lanes, shape.lanes);
     Gathering g = {shuffle, lanes, shape.lanes, x86_shape_of_lanes(s->level, 1U << (size - shape.lane), shape.lane)};
