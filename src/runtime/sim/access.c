@@ -108,17 +108,28 @@ ALWAYS_INLINE uint64_t undefined_in(Cell cell, uint32_t size)
     return cell.written ? ~read_bytes(cell.written, size) & low_bits_mask(8 * size) : 0;
 }
 
-static void observe_touch(Machine *machine, const Touch *touch, LaneMask unchanged)
+static void observe_touch(Machine *machine, Touch *touch, LaneMask unchanged)
 {
     const Allocation *allocation = touch->allocation;
     if (machine->profiles && touch->width)
         machine_profile_access(machine, touch);
     if (machine->looks_for_staleness && allocation->host && !access_writes(touch->kind))
         machine_check_staleness(machine, touch);
-    Touch racing = *touch;
-    racing.lanes &= ~unchanged;
-    if (machine->checks_races && racing.lanes)
-        machine_check_races(machine, &racing);
+    touch->lanes &= ~unchanged;
+    touch->is_even &= !unchanged;
+    if (machine->checks_races && touch->lanes)
+        machine_check_races(machine, touch);
+}
+
+static bool is_evenly_spaced(LaneMask lanes, const uint64_t *addresses)
+{
+    uint64_t first = trailing_zeros(lanes), last = 63 - leading_zeros(lanes);
+    if (!lanes_are_first(lanes >> first))
+        return false;
+    uint64_t stride = first < last ? addresses[first + 1] - addresses[first] : 0, deviation = 0;
+    for (uint64_t lane = first; lane < last; lane++)
+        deviation |= addresses[lane + 1] - addresses[lane] - stride;
+    return !deviation;
 }
 
 /* Shows the checks what the lanes have just accessed, one allocation at a time. */
@@ -135,13 +146,15 @@ static void observe(Machine *machine, SimAccess access, AccessKind kind, LaneMas
             continue;
         }
         uint64_t shift = (uint64_t)(cell.data - allocation->data) - addresses[first];
+        bool is_even =
+            is_evenly_spaced(lanes, addresses) && addresses[63 - leading_zeros(lanes)] + shift < allocation->size;
         LaneMask outside = 0;
-        for_each_lane (lanes, lane) {
+        for_each_lane (is_even ? 0 : lanes, lane) {
             if (addresses[lane] + shift >= allocation->size)
                 outside |= lane_bit(lane);
         }
-        Touch touch = {allocation,  lanes & ~outside, addresses, shift,
-                       access.size, access.width,     kind,      access.may_be_atomic};
+        Touch touch = {allocation, lanes & ~outside,     addresses, shift, access.size, access.width,
+                       kind,       access.may_be_atomic, is_even};
         if (allocation->read_only_bytes < allocation->size)
             observe_touch(machine, &touch, unchanged);
         lanes = outside;

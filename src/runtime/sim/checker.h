@@ -39,9 +39,10 @@ typedef struct Touch {
     uint32_t width; /* as in SimAccess */
     AccessKind kind;
     bool may_be_atomic; /* though it looks plain */
+    bool is_even;       /* the lanes are neighbours, and their addresses are evenly spaced */
 } Touch;
 
-enum { SITE_BITS = 14, TIME_BITS = 33, REMEMBERED_WORKS = 256 };
+enum { WHOLE_WORD = 15, SITE_BITS = 14, TIME_BITS = 33, REMEMBERED_WORKS = 256 };
 
 /* An access to one word. */
 typedef struct PastAccess {
@@ -82,6 +83,7 @@ typedef struct PastWork {
 /* For looking at memory that the host may have freed, or be changing. */
 #define PEEKS __attribute__((no_sanitize("address", "thread", "undefined")))
 typedef uint32_t __attribute__((may_alias, aligned(1))) LooseWord;
+typedef uint64_t __attribute__((may_alias, aligned(1))) LoosePair;
 
 enum { PAGE_BYTES = 4096, MOST_HOST_RANGES = 8 };
 
@@ -112,6 +114,13 @@ typedef struct Checker {
 uint32_t machine_site_number(Machine *machine);
 void describe_kept_site(const Simulator *sim, uint32_t number, Buffer *out);
 void release_sites(Checker *checker);
+
+/* ---- history.c ---- */
+
+/* `now` names the warp's first thread. */
+void log_reads(const Touch *touch, PastAccess now, uint64_t settled);
+/* Makes the words' history, and moves the logged reads there. False if memory is short. */
+bool update_history(Allocation *allocation, uint64_t settled);
 
 /* ---- races.c ---- */
 

@@ -120,6 +120,9 @@ static inline PEEKS bool differs_from_host(const Allocation *allocation, uint64_
 {
     const uint8_t *host = (const uint8_t *)(uintptr_t)allocation->host, *data = allocation->data;
     uint64_t end = min_u64(offset + size, allocation->size);
+    while (offset + sizeof(LoosePair) <= end &&
+           *(const LoosePair *)(host + offset) == *(const LoosePair *)(data + offset))
+        offset += sizeof(LoosePair);
     while (offset + WORD_BYTES <= end && *(const LooseWord *)(host + offset) == *(const LooseWord *)(data + offset))
         offset += WORD_BYTES;
     for (; offset < end; offset++) {
@@ -205,11 +208,28 @@ static void warn_of_staleness(Machine *machine, const Allocation *allocation, ui
     machine->looks_for_staleness = false;
 }
 
+/* One comparison of the whole is far quicker than one for each lane, unless the launch is small beside it. */
+static bool is_wholly_fresh(const Machine *machine, Allocation *allocation)
+{
+    enum { BYTES_FOR_A_THREAD = 1024 };
+    if (allocation->compared_at == machine->launch_start_time)
+        return allocation->was_fresh;
+    const uint32_t *grid = machine->launch->grid;
+    uint64_t blocks = (uint64_t)grid[0] * grid[1] * grid[2];
+    Comparison comparison = {allocation, 0, allocation->size, .differs = true};
+    if (!allocation->written && allocation->size / BYTES_FOR_A_THREAD / machine->thread_count <= blocks)
+        try_on_host_memory(compare_range, &comparison);
+    allocation->compared_at = machine->launch_start_time;
+    return allocation->was_fresh = !comparison.differs;
+}
+
 void machine_check_staleness(Machine *machine, const Touch *touch)
 {
     Allocation *allocation = touch->allocation;
     /* The history tells which words this launch has written, but not those of earlier ones. */
     if (allocation->diverged_at && (allocation->diverged_at < machine->launch_start_time || !allocation->history))
+        return;
+    if (is_wholly_fresh(machine, allocation))
         return;
     StaleSearch search = {machine, touch, .is_found = false};
     if (!try_on_host_memory(find_stale_lane, &search))

@@ -35,6 +35,7 @@ static void destroy_allocation(Allocation *allocation)
         free(allocation->data);
     free(allocation->written);
     free(allocation->history);
+    free(allocation->read_log);
     free(allocation);
 }
 

@@ -30,19 +30,24 @@ typedef enum {
 } AllocationKind;
 
 typedef struct WordHistory WordHistory;
+typedef struct ReadLog ReadLog;
 
 typedef struct Allocation {
     uint64_t address, size;
     uint8_t *data;        /* has room for a whole last word, as `written` has */
     uint8_t *written;     /* a mask for each byte; null once the host has written all of them */
-    WordHistory *history; /* for finding races; null until a kernel accesses it */
+    WordHistory *history; /* for finding races; null until a kernel writes to it */
+    ReadLog *read_log;    /* what is not yet in the history */
+    uint64_t last_write_time;
     AllocationKind kind;
     uint64_t read_only_bytes; /* at its start */
     uint64_t host;            /* the address of the host's copy, or 0 */
     bool owns_pages;          /* nothing else lies in the last page of this pinned memory */
     bool is_internal;         /* the runtime's, which orders its own accesses in ways that do not show */
     uint64_t diverged_at;     /* when the device first changed it since it matched the host's copy, or 0 */
-    bool is_spoiled;          /* a kernel has updated a value that nothing wrote */
+    uint64_t compared_at;     /* the start of the last launch that compared all of it with that copy */
+    bool was_fresh;
+    bool is_spoiled; /* a kernel has updated a value that nothing wrote */
     uint32_t spoiled_site;
     uint64_t spoiled_offset;
     char name[96]; /* may be empty */

@@ -23,7 +23,10 @@ static void restart_clock(Simulator *sim)
     for (size_t i = 0; i < sim->global.count; i++) {
         Allocation *allocation = sim->global.sorted[i];
         free(allocation->history);
+        free(allocation->read_log);
         allocation->history = NULL;
+        allocation->read_log = NULL;
+        allocation->last_write_time = allocation->compared_at = 0;
         allocation->diverged_at = min_u64(allocation->diverged_at, 1);
     }
     sim->checker.time = sim->checker.work_count = 0;
@@ -118,7 +121,7 @@ void describe_other_work(const Simulator *sim, const PastWork *work, bool wrote,
 typedef struct CopyEnd {
     const Simulator *sim;
     const Copy *copy;
-    const Allocation *allocation; /* null if kernels cannot reach it, or if it is the runtime's */
+    Allocation *allocation; /* null if kernels cannot reach it, or if it is the runtime's */
     uint64_t offset;
     bool writes;
     const PastWork *rival;
@@ -130,7 +133,7 @@ typedef struct CopyEnd {
 static CopyEnd find_end(const Simulator *sim, const Copy *copy, bool writes)
 {
     uint64_t address = writes ? copy->to : copy->from;
-    const Allocation *allocation = space_find(&sim->global, address, copy->size);
+    Allocation *allocation = space_find(&sim->global, address, copy->size);
     if (!allocation || allocation->is_internal)
         return (CopyEnd){0};
     return (CopyEnd){sim, copy, allocation, address - allocation->address, .writes = writes};
@@ -182,14 +185,16 @@ static bool find_rival(CopyEnd *end, AddressRange range)
     if (range.begin == range.end)
         return false;
     const Checker *checker = &end->sim->checker;
-    const Allocation *allocation = end->allocation;
+    Allocation *allocation = end->allocation;
     if ((end->rival = racing_copy(checker, range, end->writes))) {
         end->rival_wrote = overlap(end->rival->changed, range);
         uint64_t rival_begin = end->rival_wrote ? end->rival->changed.begin : end->rival->read.begin;
         end->raced_offset = max_u64(range.begin, rival_begin) - allocation->address;
         return true;
     }
-    if (!allocation->history || checker->settled == checker->time)
+    bool may_race = allocation->last_write_time >= checker->settled ||
+                    (end->writes && (allocation->read_log || allocation->history));
+    if (checker->settled == checker->time || !may_race || !update_history(allocation, checker->settled))
         return false;
     uint64_t last = (range.end - 1 - allocation->address) / WORD_BYTES;
     for (uint64_t word = (range.begin - allocation->address) / WORD_BYTES; word <= last; word++) {

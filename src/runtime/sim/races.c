@@ -9,9 +9,6 @@
 #include "runtime/sim/machine.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-enum { WHOLE_WORD = 15 };
 
 /* ---- Order ---- */
 
@@ -201,26 +198,31 @@ static void acquire(Machine *machine, const Touch *touch)
     }
 }
 
+/* Whether it is recent, and another thread's. */
+static inline bool matters(PastAccess past, PastAccess now, uint64_t settled, uint64_t block_start)
+{
+    return past.time >= settled && (past.thread != now.thread || past.time < block_start);
+}
+
 static inline __attribute__((always_inline)) void check_lanes(Machine *machine, const Touch *touch, bool writes,
                                                               PastAccess now, uint64_t settled)
 {
     WordHistory *history = touch->allocation->history;
-    uint64_t block_start = machine->block_start_time, first_thread = machine->warp->first_thread;
+    const uint64_t *addresses = touch->addresses;
+    uint64_t block_start = machine->block_start_time, first_thread = now.thread, shift = touch->shift;
     uint32_t all_bytes = (1U << touch->size) - 1;
     for_each_lane (touch->lanes, lane) {
-        uint64_t offset = touch->addresses[lane] + touch->shift, thread = first_thread + lane;
+        uint64_t offset = addresses[lane] + shift;
         WordHistory *word = &history[offset / WORD_BYTES];
-        now.thread = thread;
+        now.thread = first_thread + lane;
         for (uint32_t bytes = all_bytes << offset % WORD_BYTES; bytes; bytes >>= WORD_BYTES, word++) {
             now.bytes = bytes & WHOLE_WORD;
             PastAccess first = word->first, read = word->read;
-            bool first_matters = first.time >= settled && (first.thread != thread || first.time < block_start);
-            bool read_matters = read.time >= settled && (read.thread != thread || read.time < block_start);
-            if (first_matters && (writes || access_writes(first.kind)))
+            if (matters(first, now, settled, block_start) && (writes || access_writes(first.kind)))
                 check_pair(machine, touch, word, first, now);
-            if (read_matters && writes)
+            if (writes && matters(read, now, settled, block_start))
                 check_pair(machine, touch, word, read, now);
-            if (read_matters && !writes && first.time < settled)
+            if (!writes && first.time < settled && matters(read, now, settled, block_start))
                 word->first = read;
             *(writes ? &word->first : &word->read) = now;
         }
@@ -232,22 +234,29 @@ void machine_check_races(Machine *machine, const Touch *touch)
     const Checker *checker = &machine->sim->checker;
     Allocation *allocation = touch->allocation;
     bool is_shared = allocation->kind == ALLOCATION_SHARED;
-    if (!allocation->history)
-        allocation->history = calloc(allocation->size / WORD_BYTES + 2, sizeof(WordHistory));
-    if (!allocation->history || machine->time >> TIME_BITS)
+    if (machine->time >> TIME_BITS)
         return;
     machine->hears_host |= allocation->kind == ALLOCATION_PINNED && touch->kind >= ACCESS_ATOMIC_READ;
     if (checker->concurrent_copy_count && !is_shared && !allocation->is_internal)
         check_copies(machine, touch);
-    bool may_acquire = touch->kind == ACCESS_READ ? is_shared && machine->sim->engine->lockstep
-                                                  : touch->kind != ACCESS_WRITE && touch->kind != ACCESS_ATOMIC_WRITE;
     machine->warp->may_hold_locks |= touch->kind >= ACCESS_ATOMIC_UPDATE && !is_shared;
-    if (may_acquire)
-        acquire(machine, touch);
+    uint64_t settled = is_shared ? machine->barrier_time : checker->settled;
     PastAccess now = {.kind = touch->may_be_atomic && !is_shared ? ACCESS_ATOMIC_WRITE : touch->kind,
+                      .thread = machine->warp->first_thread,
                       .site = machine_site_number(machine),
                       .time = machine->time};
-    uint64_t settled = is_shared ? machine->barrier_time : checker->settled;
+    if (!access_writes(touch->kind) && allocation->last_write_time < settled) {
+        log_reads(touch, now, settled);
+        return;
+    }
+    if (!update_history(allocation, settled))
+        return;
+    bool may_acquire = touch->kind == ACCESS_READ ? is_shared && machine->sim->engine->lockstep
+                                                  : touch->kind != ACCESS_WRITE && touch->kind != ACCESS_ATOMIC_WRITE;
+    if (may_acquire)
+        acquire(machine, touch);
+    if (access_writes(touch->kind))
+        allocation->last_write_time = now.time;
     if (access_writes(touch->kind))
         check_lanes(machine, touch, true, now, settled);
     else
