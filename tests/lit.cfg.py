@@ -36,6 +36,8 @@ config.suffixes = [".c", ".ll", ".ptx", ".s", ".test"]
 config.excludes = ["Inputs", "unit", "tools", "fuzz"]
 config.test_source_root = str(root / "tests")
 config.test_exec_root = str(build / "tests")
+# ThreadSanitizer cannot see how libgomp orders its own memory.
+config.environment["TSAN_OPTIONS"] = "ignore_noninstrumented_modules=1"
 sanitizer_runtime = "-ltsan" if "thread" in config.sanitizer_flags else "-lasan -lubsan"
 sanitizer_libraries = f" {sanitizer_runtime} -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [

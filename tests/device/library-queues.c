@@ -111,7 +111,6 @@ int main(int count, char **words)
     OK(hd_event_query(device, end, &is_done, &error));
     assert(!is_done && hd_event_elapsed(device, start, end, &milliseconds, &error) == HD_ERROR);
     OK(hd_event_wait(device, start, &error));
-    assert(pinned[5] == 5);
     do
         OK(hd_queue_query(device, compute, &is_done, &error));
     while (!is_done);

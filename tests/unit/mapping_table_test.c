@@ -14,6 +14,7 @@ enum { HOST_SIZE = 512, WORD = sizeof(void *), WORDS = HOST_SIZE / WORD, ROUNDS 
 static Accelerator accelerator;
 static _Alignas(WORD) char host[HOST_SIZE];
 
+/* As in a program, the device and its jobs last until the end. */
 static int open_device(void **state)
 {
     (void)state;
@@ -26,13 +27,12 @@ static int open_device(void **state)
     return accelerator.device ? 0 : -1;
 }
 
-static int close_device(void **state)
+static int remove_mappings(void **state)
 {
     (void)state;
     for (Mapping *mapping; (mapping = find_mapping(&accelerator, host, HOST_SIZE));)
         remove_mapping(&accelerator, mapping);
     finish_job(send_job(&accelerator));
-    device_close(accelerator.device);
     return accelerator.mappings || !LIST_EMPTY(&accelerator.with_base) || !LIST_EMPTY(&accelerator.with_pointer);
 }
 
@@ -147,10 +147,10 @@ static void a_holder_that_comes_later_is_attached(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(ranges_are_found_as_in_the_model, open_device, close_device),
-        cmocka_unit_test_setup_teardown(copies_move_what_the_model_moves, open_device, close_device),
-        cmocka_unit_test_setup_teardown(a_section_is_found_from_its_base, open_device, close_device),
-        cmocka_unit_test_setup_teardown(a_holder_that_comes_later_is_attached, open_device, close_device),
+        cmocka_unit_test_teardown(ranges_are_found_as_in_the_model, remove_mappings),
+        cmocka_unit_test_teardown(copies_move_what_the_model_moves, remove_mappings),
+        cmocka_unit_test_teardown(a_section_is_found_from_its_base, remove_mappings),
+        cmocka_unit_test_teardown(a_holder_that_comes_later_is_attached, remove_mappings),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, open_device, NULL);
 }
