@@ -35,6 +35,7 @@ typedef struct HostRules {
     bool probes_stack;    /* -fstack-clash-protection */
     bool has_no_red_zone; /* -mno-red-zone */
     bool has_exceptions;  /* -fexceptions: unwinding runs cleanups */
+    bool has_intrinsics;  /* the source calls those of <immintrin.h> */
     FlowProtection flow_protection;
     FlexibleArrays flexible_arrays;
     CodeModel code_model;

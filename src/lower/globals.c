@@ -311,6 +311,7 @@ Module *lower_unit(Context *context, const TranslationUnit *tree, const LowerOpt
         module->target.cpu = cpu_for_intrinsics(module->target.cpu);
     module->is_pic = options->is_pic;
     module->host = options->host;
+    module->host.has_intrinsics = tree->uses_x86_intrinsics;
     UnitLowering unit = {
         context, module, tree, .command_options = options, .options = options, .arena = arena_make(&context->pool)};
     unit.globals = arena_zeroed(&unit.arena, Global *, tree->decl_count);

@@ -95,6 +95,26 @@ static Value fold_insert(Builder *b, const Inst *inst)
     return const_from_lanes(fn, inst->type, lanes);
 }
 
+/* The operand of an earlier shuffle, if a shuffle of that one only takes the operand out again. */
+static Value recovered_operand(const Function *fn, const Inst *inst)
+{
+    Value earlier = inst->args[0], choice = inst->args[2];
+    if (op_of(fn, earlier) != OP_SHUFFLE || type_of(fn, left_of(fn, earlier)) != inst->type ||
+        !has_narrow_lanes(fn, operand(fn, earlier, 2)))
+        return NO_VALUE;
+    uint32_t count = type_lanes(inst->type);
+    bool is_left = true, is_right = true;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t lane = const_lane(fn, choice, i);
+        if (lane >= type_lanes(type_of(fn, earlier)))
+            return NO_VALUE;
+        uint64_t origin = const_lane(fn, operand(fn, earlier, 2), (uint32_t)lane);
+        is_left &= origin == i;
+        is_right &= origin == i + count;
+    }
+    return is_left || is_right ? operand(fn, earlier, is_right) : NO_VALUE;
+}
+
 static Value fold_shuffle(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -117,7 +137,7 @@ static Value fold_shuffle(Builder *b, Inst *inst)
     if (op_of(fn, x) == OP_INSERT && is_const(fn, choice) &&
         const_equals(fn, operand(fn, x, 2), immediate_of(fn, choice)))
         return become(b, inst, OP_SPLAT, 0, right_of(fn, x), NO_VALUE);
-    return NO_VALUE;
+    return recovered_operand(fn, inst);
 }
 
 static Value fold_reduce(Builder *b, const Inst *inst)

@@ -9,6 +9,7 @@
  * Cost:   linear in the accesses, plus the live ranges of the variables that may need a phi. */
 #include "opt/bytes.h"
 #include "opt/memory/slot_layout.h"
+#include "opt/memory/vector_phis.h"
 
 /* Singly linked lists of numbers, in one array. 0 is the empty list. */
 typedef struct Link {
@@ -44,6 +45,7 @@ typedef struct Promoter {
     Array(Link) links;
     Array(Undo) undo;
     BlockArray pending;
+    ValueArray assembled; /* vectors that were read lane by lane */
 } Promoter;
 
 #define for_each_link(promoter, list, link) \
@@ -197,6 +199,7 @@ static Value read_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, 
                 read_pieces(promoter, b, bytes + (size_t)lane * (size / type_lanes(type)), element_type(type));
             vector = build_insert(b, vector, element, lane);
         }
+        array_push(promoter->arena, &promoter->assembled, vector);
         return vector;
     }
     Value joined = const_bits(b->fn, as_integer(type), 0);
@@ -285,6 +288,8 @@ static bool promote_planned(Promoter *promoter, BlockArray preorder)
     for (uint32_t i = 0; i < plan->variables.count; i++)
         place_phis(promoter, i);
     rename_variables(promoter, preorder);
+    if (!is_for_gpu(fn))
+        join_lane_phis(fn, &promoter->assembled, promoter->arena);
     return frees_address;
 }
 

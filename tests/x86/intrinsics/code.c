@@ -54,3 +54,18 @@ __attribute__((target("avx2"))) int through_union(__m128i x, __m128i y)
     u.vector = _mm_add_epi32(u.vector, y);
     return u.lanes[1];
 }
+
+// CHECK-LABEL: sums_in_array:
+// CHECK: .LBB{{.*}}:
+// CHECK-NOT: {{vmovq|vpextr|vpinsr}}
+// CHECK: vpaddq
+// CHECK-NOT: {{vmovq|vpextr|vpinsr}}
+// CHECK: j{{[a-z]+}} .LBB
+__attribute__((target("avx2"))) long long sums_in_array(const __m256i *p, const __m256i *end)
+{
+    _Alignas(32) long long sums[4] = {1, 2, 3, 4};
+    _Pragma("nounroll") do
+        *(__m256i *)sums = _mm256_add_epi64(*(__m256i *)sums, *p);
+    while (++p < end);
+    return sums[0] * sums[1] + sums[2] * sums[3];
+}

@@ -89,7 +89,8 @@ static bool choose_place(Selector *s, const AsmOperand *written, Binding *bindin
     } else if (*constraint == '{') {
         binding->fixed = register_named(s, constraint + 1, strcspn(constraint + 1, "}"));
         binding->file = binding->fixed >= K0 ? FILE_MASK : binding->fixed >= XMM0 ? FILE_VECTOR : FILE_GENERAL;
-        return binding->fixed != NO_REGISTER;
+        bool is_high_vector = binding->file == FILE_VECTOR && binding->fixed >= XMM0 + 16;
+        return binding->fixed != NO_REGISTER && (!is_high_vector || s->level == CPU_AVX512);
     } else if ((op == OP_CONST && is_general(binding->type) && strpbrk(constraint, "ingXIJKLMNOeZ")) ||
                (op == OP_GLOBAL && strpbrk(constraint, "isX") && !strpbrk(constraint, "rg"))) {
         binding->place = ASM_CONSTANT;

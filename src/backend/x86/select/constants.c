@@ -47,7 +47,7 @@ Virtual x86_hoist_constant(Selector *s)
 /* Code that is written in intrinsics is often bound by its loads, and has been planned to leave registers for these. */
 bool x86_hoists_operands(const Selector *s)
 {
-    return s->names_instructions && loop_of(&s->loops, s->block);
+    return x86_rules(s->function)->has_intrinsics && loop_of(&s->loops, s->block);
 }
 
 Virtual x86_constant_register(Selector *s, int64_t x)

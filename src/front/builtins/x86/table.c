@@ -363,7 +363,8 @@ static const X86Intrinsic bmi2[] = {SECOND_BITS("32", "epu32", "u64"), SECOND_BI
 static const X86Intrinsic avx[] = {
     HALVES("m128", "ps", "ps128", "ps256"), HALVES("m128d", "pd", "pd128", "pd256"), HALVES("m128i", "si", "si128", "si256"),
     {"extractf128_# extracti128_#", PACKED " si", W256 | IN_FIRST_AVX, "X V imm", BODY(PAIR_OF_A("(b & 1) * 2"))},
-    {"insertf128_# inserti128_#", PACKED " si", W256 | IN_FIRST_AVX, "V V X imm", INSTRUCTION("insertf128")},
+    {"insertf128_# inserti128_#", PACKED " si", W256 | IN_FIRST_AVX, "V V X imm",
+     BODY("c & 1 ? @_set_m128d((f64x)b, " PAIR_OF_A("0") ") : @_set_m128d(" PAIR_OF_A("2") ", (f64x)b)")},
     {"permute2f128_# permute2x128_#", PACKED " si", W256 | IN_FIRST_AVX, "V V V imm", INSTRUCTION("perm2f128")},
     {"permute_#", PACKED, FULL, "V V imm", INSTRUCTION("permil#")},
     {"permutevar_#", PACKED, FULL, "V V I", INSTRUCTION("permil#")},
