@@ -2,7 +2,7 @@
 #include "ir/verify.h"
 
 #include "ir/cfg.h"
-#include "ir/intrinsics/intrinsic.h"
+#include "ir/intrinsics/x86.h"
 
 #include <assert.h>
 
@@ -299,6 +299,28 @@ static bool result_is_valid(const Function *fn, Value result)
     return position < signature->result_count && signature->results[position].type == type_of(fn, result);
 }
 
+static bool fits_x86_register(Type type)
+{
+    if (!is_vector(type))
+        return IS_AMONG(type, TYPE_VOID, TYPE_I8, TYPE_I32, TYPE_I64, TYPE_PTR);
+    return is_power_of_two(type_bits(type)) && type_bits(type) >= 128 && type_bits(type) <= 512;
+}
+
+static bool x86_instruction_is_valid(const Function *fn, const Inst *inst, ValueList operands)
+{
+    X86Use use = {.bits = (uint32_t)immediate_of(fn, operands.at[X86_USE_OPERAND])};
+    if (!is_constant(fn, operands.at[X86_MNEMONIC_OPERAND]) || use.flag > X86_OVERFLOW_FLAG ||
+        operands.count < (uint32_t)(X86_FIRST_SOURCE + use.is_masked + use.merges))
+        return false;
+    for (uint32_t i = X86_FIRST_SOURCE; i < operands.count; i++) {
+        Type type = type_of(fn, operands.at[i]);
+        bool is_write_mask = use.is_masked && i + 1 + use.merges == operands.count;
+        if (is_write_mask ? type_kind(type) != TYPE_I1 || !is_vector(type) : !fits_x86_register(type))
+            return false;
+    }
+    return use.gives_mask ? type_kind(inst->type) == TYPE_I1 && is_vector(inst->type) : fits_x86_register(inst->type);
+}
+
 static bool intrinsic_is_valid(const Function *fn, const Inst *inst, ValueList operands)
 {
     if (inst->detail >= intrinsic_count())
@@ -318,7 +340,8 @@ static bool intrinsic_is_valid(const Function *fn, const Inst *inst, ValueList o
                                     : !(wanted.traits & OPERAND_ANY_TYPE) && type_of(fn, given) != wanted.type)
             return false;
     }
-    return seen == operands.count || info->traits & INTRINSIC_VARIADIC;
+    return IS_AMONG(inst->detail, INTRINSICS_X86) ? x86_instruction_is_valid(fn, inst, operands)
+                                                  : seen == operands.count;
 }
 
 static bool types_are_valid(const Function *fn, Value value)

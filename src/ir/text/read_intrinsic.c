@@ -12,7 +12,8 @@ static bool starts_with(const char *text, const char *prefix)
 bool is_intrinsic_name(const Name *name)
 {
     return starts_with(name->text, "llvm.") || starts_with(name->text, "heddle.lane.") ||
-           starts_with(name->text, "__builtin_heddle_") || starts_with(name->text, "__builtin_amdgcn_");
+           starts_with(name->text, "heddle.x86.") || starts_with(name->text, "__builtin_heddle_") ||
+           starts_with(name->text, "__builtin_amdgcn_");
 }
 
 _Noreturn void refuse_intrinsic(const Site *s, const char *reason)
@@ -336,7 +337,8 @@ static bool row_suits(const Site *s, const IntrinsicInfo *info, Leaves results)
     }
     Type result = results.count ? results.at[0].type->leaf : TYPE_VOID;
     bool is_any = (info->result.traits & OPERAND_ANY_TYPE) || (is_pointer(result) && is_pointer(info->result.type));
-    return given == s->call->arguments.count && (is_any || result == info->result.type);
+    bool takes_all = given == s->call->arguments.count || info->traits & INTRINSIC_VARIADIC;
+    return takes_all && (is_any || result == info->result.type);
 }
 
 static bool from_table(Site *s, Operand *result)

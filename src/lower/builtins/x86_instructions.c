@@ -38,8 +38,8 @@ Value lower_x86_instruction(FunctionLowering *fl, const Expr *expr)
 {
     X86Use use = {.bits = (uint32_t)expr->arguments[X86_USE_OPERAND]->integer};
     const char *text = text_of(expr->arguments[X86_MNEMONIC_OPERAND]);
-    char mnemonic[X86_MNEMONIC_SIZE] = {0};
-    memcpy(mnemonic, text, strlen(text));
+    char mnemonic[X86_MNEMONIC_SIZE + 1] = {0};
+    strncpy(mnemonic, text, X86_MNEMONIC_SIZE);
     Value operands[X86_MOST_OPERANDS] = {const_from_bytes(fl->fn, vector_type(TYPE_I8, X86_MNEMONIC_SIZE), mnemonic)};
     Type type = lower_type(fl->unit, expr->type);
     bool reads = false;

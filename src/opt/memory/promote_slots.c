@@ -174,6 +174,14 @@ static Value current_value(Promoter *promoter, uint32_t variable)
     return value ? resolve(promoter->fn, value) : const_undef(promoter->fn, promoter->plan.variables.at[variable]);
 }
 
+/* A lane is taken from its vector where it is read, since the store may be in a loop that does not need it. */
+static Value taken_here(Builder *b, Value piece)
+{
+    if (op_of(b->fn, piece) != OP_EXTRACT || block_of(b->fn, piece) == b->block || is_for_gpu(b->fn))
+        return piece;
+    return build_inst(b, *inst_of(b->fn, piece), VALUES(left_of(b->fn, piece), right_of(b->fn, piece)));
+}
+
 /* A vector of the type's size whose lanes are the pieces, if those are all alike and narrower than its own lanes. */
 static Type fitted_to_pieces(const SlotByte *bytes, Type type)
 {
@@ -189,7 +197,7 @@ static Value read_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, 
 {
     uint32_t size = type_size(type);
     if (type_size(bytes->type) == size)
-        return build_reinterpret(b, type, current_value(promoter, bytes->variable));
+        return build_reinterpret(b, type, taken_here(b, current_value(promoter, bytes->variable)));
     if (fitted_to_pieces(bytes, type) != type)
         return build_reinterpret(b, type, read_pieces(promoter, b, bytes, fitted_to_pieces(bytes, type)));
     if (is_vector(type)) {

@@ -43,6 +43,11 @@ static Call read_call(const Function *fn, Value value)
 
 /* ---- Finding the row ---- */
 
+static bool needs_evex(const Call *call)
+{
+    return call->mask || call->use.rounding || call->length == SIZE_512;
+}
+
 static bool is_store(const Function *fn, const Call *call)
 {
     return type_of(fn, call->value) == TYPE_VOID && call->sources.count && is_pointer(type_of(fn, call->sources.at[0]));
@@ -53,8 +58,10 @@ enum { INDEXED_BASE, INDEXED_INDICES, INDEXED_SCALE, INDEXED_VECTOR };
 
 static bool fits_indexed(const Selector *s, const Call *call, const X86Row *row)
 {
+    if (call->sources.count <= INDEXED_SCALE || !is_const(s->fn, call->sources.at[INDEXED_SCALE]))
+        return false;
     if (is_store(s->fn, call))
-        return true;
+        return call->sources.count > INDEXED_VECTOR;
     bool wants_evex = call->sources.count == INDEXED_VECTOR && (s->level == CPU_AVX512 || call->length == SIZE_512);
     return (row->forms == EVEX) == wants_evex;
 }
@@ -71,6 +78,8 @@ static bool fits_operand(X86OperandForm form, const X86Row *row, Type type)
 static bool fits(const Selector *s, const Call *call, const X86Row *row)
 {
     const Function *fn = s->fn;
+    if (needs_evex(call) && !(row->forms & EVEX))
+        return false;
     if (row->traits & VECTOR_INDEX)
         return fits_indexed(s, call, row);
     /* A row that takes a direction cannot be quiet without one. */
@@ -89,8 +98,8 @@ static bool fits(const Selector *s, const Call *call, const X86Row *row)
     taken += row->traits & (READS_XMM0 | READS_RDI) ? 1 : row->traits & READS_EAX_EDX ? 2 : 0;
     if (!row->immediate)
         return taken == call->sources.count;
-    Value last = call->sources.at[taken];
-    return taken + 1 == call->sources.count && is_const(fn, last) && is_general(type_of(fn, last));
+    return taken + 1 == call->sources.count && is_const(fn, call->sources.at[taken]) &&
+           is_general(type_of(fn, call->sources.at[taken]));
 }
 
 static bool is_named(const Call *call, const X86Row *row)
@@ -102,8 +111,7 @@ static bool is_named(const Call *call, const X86Row *row)
 static FeatureSet missing_features(const Selector *s, const Call *call, X86Opcode opcode)
 {
     const X86Row *row = &x86_rows[opcode];
-    bool needs_evex = call->mask || call->use.rounding || call->length == SIZE_512 || row->forms == EVEX;
-    if (needs_evex)
+    if (needs_evex(call) || row->forms == EVEX)
         return (AVX512_CORE | feature_bit(row->evex_feature)) & ~s->features;
     X86Instruction instruction = {.opcode = opcode, .length = call->length, .avx = call->length > SIZE_128};
     return x86_needed_features(&instruction) & ~s->features;
