@@ -45,6 +45,7 @@ typedef struct Promoter {
     Array(Link) links;
     Array(Undo) undo;
     BlockArray pending;
+    bool has_retaken_lanes;
     ValueArray assembled; /* vectors that were read lane by lane */
 } Promoter;
 
@@ -175,10 +176,11 @@ static Value current_value(Promoter *promoter, uint32_t variable)
 }
 
 /* A lane is taken from its vector where it is read, since the store may be in a loop that does not need it. */
-static Value taken_here(Builder *b, Value piece)
+static Value taken_here(Promoter *promoter, Builder *b, Value piece)
 {
     if (op_of(b->fn, piece) != OP_EXTRACT || block_of(b->fn, piece) == b->block || is_for_gpu(b->fn))
         return piece;
+    promoter->has_retaken_lanes = true;
     return build_inst(b, *inst_of(b->fn, piece), VALUES(left_of(b->fn, piece), right_of(b->fn, piece)));
 }
 
@@ -197,7 +199,7 @@ static Value read_pieces(Promoter *promoter, Builder *b, const SlotByte *bytes, 
 {
     uint32_t size = type_size(type);
     if (type_size(bytes->type) == size)
-        return build_reinterpret(b, type, taken_here(b, current_value(promoter, bytes->variable)));
+        return build_reinterpret(b, type, taken_here(promoter, b, current_value(promoter, bytes->variable)));
     if (fitted_to_pieces(bytes, type) != type)
         return build_reinterpret(b, type, read_pieces(promoter, b, bytes, fitted_to_pieces(bytes, type)));
     if (is_vector(type)) {
@@ -332,6 +334,9 @@ Change promote_slots(Optimizer *opt)
             }
         }
         fn->slots.count = kept;
+        /* Else numbering would put the lanes that a store took out in the place of those taken where they are read. */
+        if (promoter.has_retaken_lanes)
+            remove_dead_code(opt);
     }
     return change;
 }
