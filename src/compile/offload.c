@@ -172,6 +172,7 @@ static void check_regions(Context *context, RegionArray regions, Target target, 
     for (uint32_t i = 0; i < regions.count; i++) {
         RegionSource source = regions.at[i].source;
         source.target = target;
+        source.fit = HEDDLE_FIT_COVERED;
         Linker linker = link_region(context, &source);
         linker.host = host;
         check.context = &linker;

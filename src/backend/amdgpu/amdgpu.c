@@ -19,6 +19,7 @@ const Pass amdgpu_passes[AMDGPU_PASS_COUNT + 1] = {
     [AMDGPU_EXPAND] = {"amdgpu-expand", .try_rewrite = expand_for_speed},
     [AMDGPU_OFFSETS] = {"split-offsets", .try_rewrite = split_address_offsets},
     [AMDGPU_MERGE] = {"merge-accesses", .rewrite = merge_accesses},
+    [AMDGPU_REPEAT_OFFSETS] = {"repeat-offsets", .try_rewrite = repeat_address_offsets},
     [AMDGPU_LEGALIZE] = {"amdgpu-legalize", .rewrite = expand_for_selection},
     [AMDGPU_SELECT] = {.name = "select"},
     [AMDGPU_DEAD_CODE] = {.name = "dead-instructions"},
@@ -62,8 +63,10 @@ static void prepare_function(Program *program, Function *fn)
         infer_address_spaces(fn);
         split_wide_values(fn);
     }
-    if (options->level)
+    if (options->level) {
         run_on_ir(program, AMDGPU_MERGE, fn);
+        run_on_ir(program, AMDGPU_REPEAT_OFFSETS, fn);
+    }
     run_on_ir(program, AMDGPU_LEGALIZE, fn);
 }
 

@@ -354,6 +354,8 @@ void make_operands_uniform(Function *fn);
 
 /* offsets.c */
 bool split_address_offsets(Function *fn);
+/* Where more addresses are shared between blocks than registers could hold, each access adds its own constant. */
+bool repeat_address_offsets(Function *fn);
 /* accesses.c */
 void merge_accesses(Function *fn);
 

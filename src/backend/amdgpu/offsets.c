@@ -88,3 +88,48 @@ bool split_address_offsets(Function *fn)
     }
     return has_changed;
 }
+
+/* The address of a load or store, if another block made it by adding a constant. */
+static Value address_from_afar(const Function *fn, Value value)
+{
+    if (op_of(fn, value) != OP_LOAD && op_of(fn, value) != OP_STORE)
+        return NO_VALUE;
+    Value address = left_of(fn, value);
+    bool adds_constant = op_of(fn, address) == OP_PTR_ADD && is_const(fn, right_of(fn, address));
+    return adds_constant && block_of(fn, address) != block_of(fn, value) ? address : NO_VALUE;
+}
+
+static uint32_t count_addresses_from_afar(const Function *fn)
+{
+    Arena scratch = scratch_arena(fn);
+    BitSet is_counted = bitset_make(&scratch, fn->value_count);
+    uint32_t count = 0;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            Value address = address_from_afar(fn, value);
+            count += address && !bitset_has(is_counted, address);
+            bitset_add(is_counted, address);
+        }
+    }
+    arena_release(&scratch);
+    return count;
+}
+
+bool repeat_address_offsets(Function *fn)
+{
+    enum { MOST_KEPT_ADDRESSES = 32 };
+    if (count_addresses_from_afar(fn) <= MOST_KEPT_ADDRESSES)
+        return false;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            Value address = address_from_afar(fn, value);
+            if (!address)
+                continue;
+            Builder b = builder_before(fn, value);
+            b.is_verbatim = true;
+            Value again = build_ptr_add(&b, left_of(fn, address), right_of(fn, address), flags_of(fn, address));
+            set_operand(fn, value, 0, again);
+        }
+    }
+    return true;
+}

@@ -5,6 +5,10 @@
 #include "backend/amdgpu/select/selector.h"
 #include "backend/object/globals.h"
 
+/* In blocks. Farther than this a register would not be kept, and the allocator pays for each block that a
+ * value lives through. */
+enum { LONGEST_REUSE = 128 };
+
 typedef struct Cursor {
     PlanStep step;
     uint32_t block;
@@ -25,7 +29,7 @@ static bool find_cached(const Selector *s, CacheKind kind, uint64_t key, Source 
         return false;
     PlanStep made = s->step_of_register.at[value];
     const StepInfo *steps = s->divergence->steps;
-    if (made > s->step || s->step > steps[made].last_dominated)
+    if (made > s->step || s->step > steps[made].last_dominated || s->step - made > LONGEST_REUSE)
         return false;
     /* Outside loops, one move is cheaper than a VGPR that stays busy from block to block. */
     if (kind != CACHE_PAIR && s->machine->values.at[value].file == VECTOR_FILE && made != s->step &&
@@ -48,6 +52,8 @@ static Cursor hoist(Selector *s, PlanStep available)
 
     for (const Loop *loop = divergence->steps[s->step].loop; loop && divergence->step_of[loop->header] > available;
          loop = loop->parent) {
+        if (loop->blocks.count > LONGEST_REUSE)
+            break;
         s->step = divergence->steps[divergence->step_of[loop->header]].dominator;
         s->block = s->body_of_step[s->step];
         s->is_in_finished_block = true;

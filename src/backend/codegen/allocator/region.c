@@ -8,6 +8,8 @@
 #include "backend/codegen/allocator/split.h"
 
 enum { MAX_ROUNDS = 6 };
+/* A guess walks all of a bundle's blocks, so a long bundle tries fewer registers. */
+enum { MOST_GUESSED_VISITS = 1 << 16, FEWEST_GUESSES = 4 };
 
 /* Where another piece of the web holds the value, crossing over is likely a move and not a load. */
 static const float MOVE_COST = 0.25F;
@@ -191,9 +193,11 @@ Register choose_region(Splitter *splitter, uint32_t candidates, float *gain)
     uint32_t count = 0;
 
     /* The last registers tend to be the least contended, so asking them first ends the other searches early. */
-    for (uint32_t i = file->order_count; i--;) {
+    uint32_t tries = max_u32(MOST_GUESSED_VISITS / splitter->visits.count, FEWEST_GUESSES);
+    for (uint32_t i = file->order_count; tries && i--;) {
         if (!is_candidate(allocator, splitter->bundle, file->order[i]))
             continue;
+        tries--;
         float guess = contention(splitter, file->order[i], count == candidates ? guesses[count - 1] : __builtin_inff());
         guess += needs_saving(allocator, file->order[i]) ? 1 : 0;
         uint32_t at = count;
