@@ -104,14 +104,14 @@ static double best_time(void (*compile)(const char *input, char *output), const 
 int main(void)
 {
     static char source[TEXT_SIZE], ptx[TEXT_SIZE];
-    printf("lines   heddle ms   NVRTC ms   ratio   then PTX to SASS, ms: ours   NVRTC's\n");
+    printf("lines   heddle ms   NVRTC ms   ratio   then PTX to SASS, ms: ours   NVRTC's   ratio of both steps\n");
     for (int stage_count = 0; stage_count <= LONG_KERNEL_STAGES; stage_count += LONG_KERNEL_STAGES) {
         write_source(source, heddle_prelude, stage_count);
         double ours = best_time(by_heddle, source, ptx), our_rest = best_time(by_ptx_compiler, ptx, NULL);
         write_source(source, nvrtc_prelude, stage_count);
         double theirs = best_time(by_nvrtc, source, ptx), their_rest = best_time(by_ptx_compiler, ptx, NULL);
-        printf("%5d %11.3f %10.1f %7.1f %28.1f %9.1f\n", 10 + 10 * stage_count, ours, theirs, theirs / ours, our_rest,
-               their_rest);
+        printf("%5d %11.3f %10.1f %7.1f %28.1f %9.1f %21.2f\n", 10 + 10 * stage_count, ours, theirs, theirs / ours,
+               our_rest, their_rest, (theirs + their_rest) / (ours + our_rest));
     }
     return 0;
 }

@@ -240,3 +240,36 @@ INLINED int OPERATION(enter_reduction)(int among)
 INLINED void OPERATION(leave_reduction)(void)
 {
 }
+
+/* ---- Tables of integer sums. One that does not fit in shared memory is summed in place. ---- */
+
+enum { TABLE_BYTES = 16 << 10 };
+
+static SHARED _Alignas(HEDDLE_REDUCTION_ALIGNMENT) char tables[TABLE_BYTES];
+
+INLINED void *OPERATION(open_table)(void *original, size_t offset, size_t size, size_t element_size)
+{
+    if (offset + size > TABLE_BYTES)
+        return original;
+    Half *table = (Half *)&tables[offset];
+#pragma nounroll
+    for (uint32_t i = OPERATION(thread)(); i < (uint32_t)size / sizeof *table; i += OPERATION(threads)())
+        table[i] = 0;
+    OPERATION(barrier)();
+    return table;
+}
+
+INLINED void OPERATION(close_table)(void *original, size_t offset, size_t size, size_t element_size)
+{
+    if (offset + size > TABLE_BYTES)
+        return;
+    OPERATION(barrier)();
+#pragma nounroll
+    for (uint32_t i = OPERATION(thread)(); i < (uint32_t)(size / element_size); i += OPERATION(threads)()) {
+        uint64_t sum = get_word((char *)&tables[offset] + i * element_size, 0, element_size, element_size);
+        if (sum && element_size == sizeof(Word))
+            __scoped_atomic_fetch_add((Word *)original + i, sum, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+        else if (sum)
+            __scoped_atomic_fetch_add((Half *)original + i, (uint32_t)sum, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    }
+}

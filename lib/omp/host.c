@@ -357,6 +357,15 @@ INLINED int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, s
     return true;
 }
 
+INLINED void *OPERATION(open_table)(void *original, size_t offset, size_t size, size_t element_size)
+{
+    return original;
+}
+
+INLINED void OPERATION(close_table)(void *original, size_t offset, size_t size, size_t element_size)
+{
+}
+
 static __attribute__((noinline)) void wait_for_earlier_threads(void)
 {
     long begin, end;

@@ -71,6 +71,9 @@ void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, size_t si
 int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, size_t size, size_t align, int among);
 int OPERATION(enter_reduction)(int among);
 void OPERATION(leave_reduction)(void);
+/* For a team to sum integers of 4 or 8 bytes into, atomically. The first may give the original itself. */
+void *OPERATION(open_table)(void *original, size_t offset, size_t size, size_t element_size);
+void OPERATION(close_table)(void *original, size_t offset, size_t size, size_t element_size);
 
 void OPERATION(task)(Region *region, void *record, size_t size, size_t align, int may_defer, uint32_t flags,
                      void **dependences, int priority, void *event);

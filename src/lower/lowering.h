@@ -359,6 +359,8 @@ void describe_tags(UnitLowering *unit);
 /* ---- omp_*.c ---- */
 
 void lower_omp(FunctionLowering *fl, const Stmt *statement);
+/* Lowers an expression statement if it adds to a table that a team shares, and says so. */
+bool omp_lower_table_update(FunctionLowering *fl, const Expr *expr);
 /* Called when the global is made for a declaration that has `omp`. */
 void omp_lower_decl(UnitLowering *unit, const Decl *decl, Global *global);
 /* Called once all that is needed has been defined, if the tree has `omp`. It may ask for more globals. */

@@ -329,7 +329,10 @@ static void lower_construct(FunctionLowering *fl, const Stmt *statement)
 static void lower_simple_statement(FunctionLowering *fl, const Stmt *statement)
 {
     switch (statement->kind) {
-    case STMT_EXPRESSION: lower_expression_statement(fl, statement->expr); break;
+    case STMT_EXPRESSION:
+        if (!fl->omp || !omp_lower_table_update(fl, statement->expr))
+            lower_expression_statement(fl, statement->expr);
+        break;
     case STMT_GOTO: lower_goto(fl, statement->label); break;
     case STMT_COMPUTED_GOTO: lower_computed_goto(fl, statement->expr); break;
     case STMT_BREAK: jump_out(fl, &fl->break_target->block, fl->break_target->guarded); break;

@@ -3,7 +3,7 @@
 Usage: random_offload.py SEED [REGIONS]
 
 Its regions work on private and team arrays under varying indexes, structs with bit-fields, pointers to locals and narrow
-types, through calls and reductions, in flat loops and in generic mode. Floating-point objects hold small whole numbers,
+types, through calls and reductions, in flat loops, in nests and in generic mode. Floating-point objects hold small whole numbers,
 so that no order of operations rounds them. Only statements have side effects.
 """
 
@@ -430,7 +430,7 @@ def flat_region(program):
     scope = host.shared(["(uint32_t)at"] * 3, effects)
     scope.objects += [Object(f"{each.text}[at]", each.type.element, False) for each in rng.sample(inputs(program), 3)]
 
-    start = ""
+    start, after = "", []
     if rng.random() < 0.25:
         scratch = Object(program.fresh("scratch"), Type(element=program.scalar(), length=rng.randint(2, 6)))
         before.append(f"{scratch.type.declare(scratch.text)};")
@@ -443,18 +443,27 @@ def flat_region(program):
         clauses.append(f"schedule({rng.choice(['static', 'static, 3', 'dynamic, 5'])})")
     index = rng.choice(["int", "int", "long", "unsigned"])
     head = f"for ({index} at = 0; at < n; at++) {{"
-    if rng.random() < 0.15:
-        clauses.append("collapse(2)")
-        head = f"for ({index} i = 0; i < n / 20; i++) for (int j = 0; j < 20; j++) {{ const int at = i * 20 + j;"
+    if rng.random() < 0.3:
+        before.append(f"int rows = {rng.choice(['2', 'u % 3 + 1'])}, width = {rng.choice(['20', 'u % 23 + 1'])};")
+        clauses.append("collapse(3)")
+        head = (f"for ({index} i = 0; i < n / 3 / 23; i++) for (int r = rows; r > 0; r--) for (int j = 0; j < 2 * width; j += 2)"
+                " { const int at = (i * rows + r - 1) * width + j / 2;")  # fmt: skip
+    if "teams distribute parallel" in directive and rng.random() < 0.4:
+        bins = program.fresh("bins")
+        before.append(f"{rng.choice(['uint32_t', 'uint64_t'])} {bins}[9] = {{1, 2}};")
+        clauses.append(f"reduction(+: {bins}[1:{rng.choice(['7', '7 + u % 2'])}])")
+        scope.effects.append(lambda inner: f"{bins}[1 + {inner.value()} % 7] {rng.choice('+-')}= {inner.value()};")
+        start += f"{bins}[1 + at % 7]++;"
+        after = [f"for (int k = 0; k < 9; k++) total = total * 31 + {bins}[k];"]
     updates = "\n".join(each.update(scope) for each in reductions)
     return "\n".join([
         *before, *(each.declaration for each in reductions), f"#pragma omp {directive} {' '.join(clauses)}", head, start,
-        scope.work("all"), "out[at] += all;", updates, "}",
+        scope.work("all"), "out[at] += all;", updates, "}", *after,
         *(f"total = total * 31 + {word};" for each in reductions for word in each.words()),
     ])  # fmt: skip
 
 
-def team_phase(team):
+def team_phase(team, threads=None):
     """The team's threads fill an array of the team's, reading all else that the team has."""
     rng, program = team.rng, team.program
     tile = Object(program.fresh("tile"), Type(element=program.scalar(), length=rng.choice([5, 31, 33, 70])))
@@ -465,7 +474,8 @@ def team_phase(team):
     thread = team.shared(["(uint32_t)j"] * 3, effects)
     loop = f"for (int j = 0; j < {length}; j++)"
     body = f"{loop} {{\n{thread.work('part')}\n{tile.text}[j] = {as_type('part', element)};\n}}"
-    threads = rng.choice(["", "", f"num_threads({rng.choice([1, 3, 33, 64])})", "if(u & 1)"])
+    if threads is None:
+        threads = rng.choice(["", "", f"num_threads({rng.choice([1, 3, 33, 64])})", "if(u & 1)"])
     lines = [f"{tile.type.declare(tile.text)}; uint32_t {bins}[4] = {{0}};", *(each.declaration for each in reductions)]
     if rng.random() < 0.6:
         lines += [f"#pragma omp parallel for {rng.choice(['', 'simd'])} {threads} {clauses}", body]
@@ -480,14 +490,36 @@ def team_phase(team):
 
 
 def generic_region(program):
-    """Serial code for each team, with parallel regions between."""
+    """Serial code for each team, with parallel regions between. If they all have one size, the mode may be plain."""
     rng = program.rng
+    threads = rng.choice([None, "", "", "num_threads(33)"])
+    reduction = Reduction(program, False)
     team = Scope(program, inputs(program), ["u", "(uint32_t)t"], [store_record(program, "t")])
     directive = rng.choice(["target teams distribute", "target teams distribute thread_limit(40) num_teams(2)", "target"])
-    lines = [f"#pragma omp {directive}", "for (int t = 0; t < n % 5; t++) {", team.locals()]
+    clause = reduction.clause if "teams" in directive else f"map({reduction.object.text})"
+    team.effects += [reduction.update, count_atomically("counts")]
+    lines = [reduction.declaration, "const int teams = n % 5;", f"#pragma omp {directive} {clause}"]
+    lines += ["for (int t = 0; t < teams; t++) {", team.locals()]
     for _ in range(rng.randint(1, 2)):
-        lines += [team.statements(1), team_phase(team), team.declare_pointer()]
-    return "\n".join([*lines, team.statements(1), f"out[t] += {team.digest()};", "}"])
+        lines += [team.statements(1), team_phase(team, threads), team.declare_pointer()]
+    lines += [team.statements(1), f"out[t] += {team.digest()};", "}"]
+    return "\n".join([*lines, f"total = total * 31 + {reduction.words()[0]};"])
+
+
+def nested_loop_region(program):
+    """A `loop` in a `teams loop`, with a few statements around it."""
+    rng = program.rng
+    team = Scope(program, inputs(program), ["u", "(uint32_t)t"])
+    reductions = [Reduction(program, False) for _ in range(rng.randrange(3))]
+    thread = team.shared(["(uint32_t)j", "first"], [each.update for each in reductions])
+    words = [word for each in reductions for word in each.words()]
+    return "\n".join([
+        "#pragma omp target teams loop", "for (int t = 0; t < n / 40; t++) {",
+        f"uint32_t first = out[t * 40] + {team.value()};", *(each.declaration for each in reductions),
+        f"#pragma omp loop {' '.join(each.clause for each in reductions)}", "for (int j = 0; j < 33 + u % 8; j++) {",
+        thread.work("all"), "out[t * 40 + j] += all + first;", *(each.update(thread) for each in reductions), "}",
+        f"out[t * 40] ^= {' + '.join(['out[t * 40 + 32]', *words])};", "}",
+    ])  # fmt: skip
 
 
 def fill_and_report(program):
@@ -514,7 +546,7 @@ def main():
     print(f"uint64_t total; uint32_t out[ROOM], counts[4]; {program.records[0].name} out_records[ROOM];")
     print(fill_and_report(program), *(add_function(program) for _ in range(rng.randint(1, 4))), sep="\n")
     for k in range(count):
-        region = generic_region if k % 3 == 2 else flat_region
+        region = [flat_region, flat_region, generic_region, flat_region, nested_loop_region, generic_region][k % 6]
         print(f"__attribute__((noinline)) void region{k}(int n, uint32_t u)\n{{\n{region(program)}\n}}")
     print("int main(void)\n{\nfill();")
     for k in range(count):

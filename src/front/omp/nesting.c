@@ -37,6 +37,13 @@ static OmpDirective *closely_enclosing(const OmpDirective *directive, OmpLeaves 
     return NULL;
 }
 
+bool omp_is_in_target_region(const OmpDirective *directive)
+{
+    while (directive && !(directive->leaves & LEAF(TARGET)))
+        directive = directive->parent;
+    return directive;
+}
+
 static bool is_team_code(const OmpDirective *directive)
 {
     return directive && (directive->leaves & ~LEAF(TARGET)) == LEAF(TEAMS);
@@ -223,11 +230,12 @@ void omp_bind_loop(OmpDirective *directive)
     OmpBinding binding = binding_of(directive);
     directive->leaves &= ~LEAF(LOOP);
     directive->nest.is_concurrent = true;
+    directive->open->is_free_to_bind = binding == BIND_THREAD && directive->open->binding != BIND_THREAD;
     if (binding == BIND_THREAD)
         directive->leaves |= LEAF(SIMD);
     else if (binding == BIND_PARALLEL)
         directive->leaves |= LEAF(FOR);
-    else if (directive->open->has_nested_workers)
+    else if (directive->open->has_nested_workers || omp_give_threads_to_inner_loops(directive))
         directive->leaves |= LEAF(DISTRIBUTE);
     else
         directive->leaves |= LEAF(DISTRIBUTE) | LEAF(PARALLEL) | LEAF(FOR);

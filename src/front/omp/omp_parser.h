@@ -68,6 +68,7 @@ typedef struct OmpOpenDirective {
     bool has_ordered_region, has_source;
     SourceLoc first_sink;    /* or 0 */
     bool has_nested_workers; /* a `parallel` or a `teams` somewhere in it */
+    bool is_free_to_bind;    /* a `loop` that runs on one thread, though no clause says that it must */
     Array(OmpBreak) breaks;
     Array(OmpSinkCounter) sink_counters;
     Array(OmpReduction) task_reductions;
@@ -132,6 +133,8 @@ void omp_check_teams_stand_alone(Parser *parser, const OmpDirective *target);
 void omp_check_routine_use(Parser *parser, const Decl *function, SourceLoc loc);
 /* Turns `loop` into other leaves. */
 void omp_bind_loop(OmpDirective *directive);
+/* For a `loop` that binds to teams. Makes those inside it parallel, if that is better, and says so. */
+bool omp_give_threads_to_inner_loops(OmpDirective *outer);
 /* If a teams construct holds nothing but a distributed loop, makes the two one combined construct. */
 void omp_merge_teams(OmpDirective *directive);
 

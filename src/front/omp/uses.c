@@ -10,8 +10,9 @@ typedef struct Walk {
     void (*visit)(struct Walk *walk, Decl *variable, unsigned use, SourceLoc loc);
     Parser *parser;
     OmpDirective *directive;
-    bool is_in_clause;
+    bool is_in_clause, enters_constructs;
     const Decl *wanted;
+    const CType *summed; /* if set, a statement that adds to such an element of `wanted` is no use of it */
     bool is_found;
 } Walk;
 
@@ -175,10 +176,47 @@ static void walk_nested_directive(Walk *walk, const OmpDirective *directive)
     }
 }
 
+/* Gives the variable of `a[i][j]`, or null. With a walk, visits the subscripts. */
+static const Decl *follow_subscripts(Walk *walk, const Expr *element)
+{
+    while (element->kind == EXPR_DEREF) {
+        const Expr *address = element->operand;
+        for (; address->kind == EXPR_POINTER_ADD; address = address->left) {
+            if (walk)
+                walk_expression(walk, address->right);
+        }
+        if (address->kind != EXPR_ADDRESS && address->kind != EXPR_LOAD)
+            return NULL;
+        element = address->operand;
+        if (element->kind == EXPR_DECL)
+            return element->decl;
+        if (address->kind == EXPR_LOAD)
+            return NULL;
+    }
+    return NULL;
+}
+
+const Decl *omp_array_added_to(const Expr *expr)
+{
+    if (expr->kind != EXPR_UPDATE || (expr->operation != EXPR_ADD && expr->operation != EXPR_SUBTRACT))
+        return NULL;
+    return ctype_is_integer(expr->operation_type) ? follow_subscripts(NULL, expr->left) : NULL;
+}
+
+static void walk_expression_statement(Walk *walk, const Expr *expr)
+{
+    if (walk->summed && omp_array_added_to(expr) == walk->wanted && expr->left->type == walk->summed) {
+        follow_subscripts(walk, expr->left);
+        walk_expression(walk, expr->right);
+    } else {
+        walk_expression(walk, expr);
+    }
+}
+
 static void walk_statement(Walk *walk, const Stmt *stmt)
 {
     switch (stmt->kind) {
-    case STMT_EXPRESSION:
+    case STMT_EXPRESSION: walk_expression_statement(walk, stmt->expr); break;
     case STMT_COMPUTED_GOTO:
     case STMT_RETURN: walk_expression(walk, stmt->expr); break;
     case STMT_DECLARATION:
@@ -205,7 +243,7 @@ static void walk_statement(Walk *walk, const Stmt *stmt)
     case STMT_OMP:
         if (stmt->omp->leaves == LEAF(SECTION))
             walk_statements(walk, stmt->omp->body);
-        else if (walk->directive)
+        else if (walk->enters_constructs)
             walk_nested_directive(walk, stmt->omp);
         break;
     default: break;
@@ -231,7 +269,7 @@ static void record_use(Walk *walk, Decl *decl, unsigned use, SourceLoc loc)
 
 void omp_collect_uses(Parser *parser, OmpDirective *directive)
 {
-    Walk walk = {.visit = record_use, .parser = parser, .directive = directive};
+    Walk walk = {.visit = record_use, .parser = parser, .directive = directive, .enters_constructs = true};
     walk_statements(&walk, directive->body);
     walk.is_in_clause = true;
     walk_inner_clauses(&walk, directive);
@@ -248,6 +286,16 @@ bool omp_mentions(const Expr *expr, const Decl *decl)
     Walk walk = {.visit = match_use, .wanted = decl};
     walk_expression(&walk, expr);
     return walk.is_found;
+}
+
+bool omp_only_adds_to_elements(const OmpDirective *directive, const OmpReduction *reduction)
+{
+    const Decl *variable = reduction->item.variable;
+    if (ctype_is_arithmetic(variable->type))
+        return false;
+    Walk walk = {.visit = match_use, .wanted = variable, .summed = reduction->reducer->type, .enters_constructs = true};
+    walk_statements(&walk, directive->body);
+    return !walk.is_found;
 }
 
 Expr *omp_as_written(Expr *expr)

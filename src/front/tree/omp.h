@@ -332,6 +332,11 @@ struct OmpDirective {
 
 /* The directive that is all of `stmt`, perhaps in braces; or null. */
 OmpDirective *omp_sole_directive(const Stmt *stmt);
+bool omp_is_in_target_region(const OmpDirective *directive);
+/* The variable of `a[i] += x`, `a[i][j]--` and the like, where all is integer arithmetic; or null. */
+const Decl *omp_array_added_to(const Expr *expr);
+/* Whether such statements are all that the construct does with the reduction's variable. */
+bool omp_only_adds_to_elements(const OmpDirective *directive, const OmpReduction *reduction);
 /* Null if the variable is in none. */
 const OmpReduction *omp_find_reduction(const OmpDirective *directive, const Decl *decl);
 OmpVariable *omp_find_variable(const OmpDirective *directive, const Decl *decl);

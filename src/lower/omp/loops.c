@@ -174,18 +174,11 @@ static bool may_use_lanes(const LoopSpace *space)
     return is_asserted_independent(directive) || has_unknown_workers(directive);
 }
 
-static bool is_in_target_region(const OmpDirective *directive)
-{
-    while (directive && !(directive->leaves & LEAF(TARGET)))
-        directive = directive->parent;
-    return directive;
-}
-
 /* Whether the implementation, and not the program or its user, decides how many threads the loop is spread over. */
 static bool leaves_workers_open(const OmpDirective *loop, const OmpDirective *teams)
 {
     Int128 count;
-    if (!is_in_target_region(teams))
+    if (!omp_is_in_target_region(teams))
         return loop->leaves & LEAF(DISTRIBUTE) && !teams->team_count;
     return !(teams->team_count && evaluate_integer(teams->team_count, &count) && count == 1);
 }
@@ -206,7 +199,7 @@ static void mark_lane_loop(FunctionLowering *fl, const OmpDirective *directive)
 {
     LaneHint hint = {.is_asserted = is_asserted_independent(directive),
                      .is_in_teams = has_threads_of_teams(directive),
-                     .is_in_target = is_in_target_region(directive),
+                     .is_in_target = omp_is_in_target_region(directive),
                      .safe_lanes = min_u32(directive->nest.safe_length, MAX_LANES) & 255,
                      .wanted_lanes = min_u32(directive->nest.simd_length, MAX_LANES) & 255};
     build_inst(&fl->b, (Inst){.op = OP_LANE_LOOP, .hint = hint}, NO_VALUES);

@@ -34,6 +34,7 @@ typedef struct HostCounts {
 typedef struct OmpRegionLowering {
     Map stability;           /* by Decl, for rebound variables: a Stability */
     Map reduction_originals; /* by Decl: the binding that tasks which join its reduction see */
+    Map table_sums;          /* by Decl: whether it is one */
 
     /* In a target region: what the host worked out, and for which directive `shape.threads` is. */
     LeagueShape shape;
@@ -177,12 +178,18 @@ void omp_lower_taskloop(FunctionLowering *fl, const OmpDirective *directive);
 
 /* ---- omp/private.c ---- */
 
+/* Where a table sum lies among those of its construct, in bytes. */
+typedef struct TableSum {
+    Value offset, size;
+} TableSum;
+
 typedef struct PrivateCopy {
     const OmpVariable *variable;
     const OmpReduction *reduction; /* or null */
     Value original, copy;          /* for a reduction, the first elements */
     Value count;                   /* of a reduction's elements */
     Value binding;                 /* where the variable lives inside */
+    TableSum table;                /* if it is one; then on a GPU `count` is 0 */
     Value linear_start, linear_step;
     Value old_binding, old_reduction_original;
     Stability old_stability;
@@ -193,6 +200,7 @@ typedef struct Privates {
     const OmpDirective *directive;
     Array(PrivateCopy) copies;
     Value saved_stack;
+    Value table_bytes; /* of its table sums so far; or none */
 } Privates;
 
 bool omp_has_sharing(const OmpDirective *directive, uint32_t all_of);
@@ -206,6 +214,14 @@ void omp_end_privates(FunctionLowering *fl, Privates *privates);
 Value omp_reduction_bytes(FunctionLowering *fl, Value size);
 /* Calls one of a reducer's functions on each pair of elements. */
 void omp_call_reducer(FunctionLowering *fl, const PrivateCopy *copy, const Decl *function, Value first, Value second);
+
+/* ---- omp/table_sums.c ---- */
+
+bool omp_is_table_sum(const OmpDirective *directive, const PrivateCopy *copy);
+void omp_begin_table_sum(FunctionLowering *fl, Privates *privates, PrivateCopy *copy, Value size);
+/* Only for a GPU. The first gives the team's copy, and the second adds that to the original. */
+Value omp_open_table(FunctionLowering *fl, const PrivateCopy *copy);
+void omp_close_table(FunctionLowering *fl, const PrivateCopy *copy);
 
 /* ---- omp/loops.c ---- */
 

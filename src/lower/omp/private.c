@@ -64,6 +64,22 @@ void omp_call_reducer(FunctionLowering *fl, const PrivateCopy *copy, const Decl 
     omp_end_counted(fl, &loop);
 }
 
+static void allocate_table(FunctionLowering *fl, Privates *privates, PrivateCopy *copy, Value size, uint32_t align)
+{
+    Block on_host = NO_BLOCK, done = NO_BLOCK;
+    Value is_on_gpu = omp_is_on_gpu(fl), cell = omp_new_cell(fl, omp_null(fl));
+    omp_begin_table_sum(fl, privates, copy, size);
+    branch_to(fl, is_on_gpu, 0, NULL, &on_host);
+    omp_put(fl, cell, 0, omp_open_table(fl, copy));
+    jump_to(fl, &done);
+    continue_at(fl, &on_host);
+    allocate_copy(fl, privates, copy, size, align);
+    omp_put(fl, cell, 0, copy->copy);
+    continue_at(fl, &done);
+    copy->copy = omp_get(fl, TYPE_PTR, cell, 0);
+    copy->count = build_select(&fl->b, is_on_gpu, omp_i64(fl, 0), copy->count);
+}
+
 /* Only the section is copied, so the variable is bound to where its start would be. */
 static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateCopy *copy)
 {
@@ -78,8 +94,11 @@ static void prepare_reduction(FunctionLowering *fl, Privates *privates, PrivateC
     Value size = place ? place->size : lower_value(fl, item->size);
     copy->original = place ? place->first : lower_address(fl, item->first);
     copy->count = build_binary(b, OP_UDIV, size, omp_i64(fl, max_u64(reducer->type->size, 1)));
-    allocate_copy(fl, privates, copy, size,
-                  item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment);
+    uint32_t align = item->first->kind == EXPR_DECL ? decl->alignment : reducer->type->alignment;
+    if (omp_is_table_sum(privates->directive, copy))
+        allocate_table(fl, privates, copy, size, align);
+    else
+        allocate_copy(fl, privates, copy, size, align);
     omp_call_reducer(fl, copy, reducer->initialize, copy->copy, copy->original);
 
     copy->binding = copy->copy;
@@ -184,6 +203,12 @@ static bool is_pending(const PrivateCopy *copy)
     return copy->reduction && !copy->reduction->is_scan;
 }
 
+/* A table sum needs no folding on any machine. */
+static bool is_folded(const PrivateCopy *copy)
+{
+    return is_pending(copy) && !copy->table.size;
+}
+
 static void combine_into_originals(FunctionLowering *fl, const Privates *privates, bool needs_lock)
 {
     Exclusive exclusive = needs_lock ? omp_begin_exclusive(fl, NO_VALUE) : (Exclusive){0};
@@ -203,7 +228,7 @@ static void exchange_copies(FunctionLowering *fl, const Privates *privates, cons
     Value offset = omp_i64(fl, 0);
     for (uint32_t i = 0; i < privates->copies.count; i++) {
         const PrivateCopy *copy = &privates->copies.at[i];
-        if (!is_pending(copy))
+        if (!is_folded(copy))
             continue;
         const OmpReducer *reducer = copy->reduction->reducer;
         Value size = omp_i64(fl, reducer->type->size),
@@ -237,7 +262,7 @@ static Record lay_out_record(FunctionLowering *fl, const Privates *privates)
     Record record = {.offsets = arena_zeroed(&fl->arena, uint64_t, privates->copies.count), .align = 1};
     for (uint32_t i = 0; i < privates->copies.count; i++) {
         const PrivateCopy *copy = &privates->copies.at[i];
-        if (!is_pending(copy))
+        if (!is_folded(copy))
             continue;
         const CType *type = copy->reduction->reducer->type;
         if (!const_equals(fl->fn, copy->count, 1) || !type->size)
@@ -259,7 +284,7 @@ static Global *define_record_combiner(FunctionLowering *fl, const Privates *priv
     Builder b = builder_at_end(function_create(module, combiner), ENTRY_BLOCK);
     b.loc = combiner->loc = privates->directive->loc;
     for (uint32_t i = 0; i < privates->copies.count; i++) {
-        if (!is_pending(&privates->copies.at[i]))
+        if (!is_folded(&privates->copies.at[i]))
             continue;
         Global *callee = global_for_decl(fl->unit, privates->copies.at[i].reduction->reducer->combine);
         int64_t offset = (int64_t)record->offsets[i];
@@ -277,7 +302,7 @@ static void move_copies(FunctionLowering *fl, const Privates *privates, const Re
 {
     for (uint32_t i = 0; i < privates->copies.count; i++) {
         const PrivateCopy *copy = &privates->copies.at[i];
-        if (!is_pending(copy))
+        if (!is_folded(copy))
             continue;
         Value field = build_offset(&fl->b, packed, (int64_t)record->offsets[i]);
         if (packing == PACK)
@@ -348,6 +373,20 @@ static void finish_reductions(FunctionLowering *fl, const Privates *privates)
         combine_into_originals(fl, privates, spans_teams);
 }
 
+static void release_copy(FunctionLowering *fl, const PrivateCopy *copy)
+{
+    Block on_host = NO_BLOCK, done = NO_BLOCK;
+    if (copy->table.size) {
+        branch_to(fl, omp_is_on_gpu(fl), 0, NULL, &on_host);
+        omp_close_table(fl, copy);
+        jump_to(fl, &done);
+        continue_at(fl, &on_host);
+    }
+    if (copy->storage == IN_SCRATCH || copy->storage == FROM_ALLOCATOR)
+        omp_call(fl, copy->storage == IN_SCRATCH ? "free_scratch" : "free", TYPE_VOID, VALUES(copy->copy));
+    continue_at(fl, &done);
+}
+
 void omp_end_privates(FunctionLowering *fl, Privates *privates)
 {
     fl->b.loc = privates->directive->loc;
@@ -360,8 +399,7 @@ void omp_end_privates(FunctionLowering *fl, Privates *privates)
         if (copy->reduction && (copy->reduction->takes_tasks || is_task(privates->directive)))
             map_slot(&fl->arena, &omp_region(fl)->reduction_originals, (uintptr_t)decl)->number =
                 copy->old_reduction_original;
-        if (copy->storage == IN_SCRATCH || copy->storage == FROM_ALLOCATOR)
-            omp_call(fl, copy->storage == IN_SCRATCH ? "free_scratch" : "free", TYPE_VOID, VALUES(copy->copy));
+        release_copy(fl, copy);
     }
     if (privates->saved_stack)
         build_inst(&fl->b, (Inst){.op = OP_STACK_RESTORE}, VALUES(privates->saved_stack));

@@ -10,7 +10,8 @@
  *         between a write and the next read, and between a read and the next write.
  * Cost:   linear.
  * Never:  if the serial code calls a function that may have effects or ask for its thread, has a stack of varying size,
- *         or starts regions of different sizes. */
+ *         or starts regions of different sizes. Nor if it has a fence, beside which its threads might read a flag
+ *         differently. */
 #include "ir/cfg.h"
 #include "parallel/omp/calls.h"
 #include "parallel/omp/gpu.h"
@@ -125,8 +126,7 @@ static Role role_of(const TeamCode *code, Value value)
             return ACTS;
         return access_is_plain(inst->access) ? READS : UNSUITED;
     case OP_ATOMIC_RMW:
-    case OP_CMPXCHG:
-    case OP_FENCE: return ACTS;
+    case OP_CMPXCHG: return ACTS;
     case OP_PHI:
     case OP_SLOT_BEGIN:
     case OP_SLOT_END:
