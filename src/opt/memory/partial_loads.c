@@ -4,6 +4,7 @@
  *     store p, x;  if (c) call();  y = load p   =>   store p, x;  if (c) { call(); x' = load p }  y = phi x, x'
  *
  * A loop that reads what its last iteration stored or loaded is the same case, with the address one step on.
+ * On the host only what it stored is carried on: in lanes, loading again is cheaper than shifting a vector.
  *
  * Needs:  canonical loops.
  * Method: search back from each predecessor for an access to the address as it is on that edge.
@@ -24,6 +25,7 @@ typedef struct Eliminator {
     uint32_t hash_mask;
     uint32_t *visits, visit_count, block_count;
     BlockArray pending;
+    bool wants_store; /* an earlier load will not do */
     int32_t budget;
     Change change;
 } Eliminator;
@@ -55,7 +57,7 @@ static Outcome scan_back(Eliminator *eliminator, Value last, const Location *loc
         if (is_plain_access(fn, value) && accessed_type(fn, value) == type &&
             address_base(fn, left_of(fn, value), &offset) == location->base && offset == location->offset) {
             *found = op_of(fn, value) == OP_STORE ? right_of(fn, value) : value;
-            return FOUND;
+            return op_of(fn, value) == OP_LOAD && eliminator->wants_store ? LOST : FOUND;
         }
         if (may_clobber(&eliminator->aliasing, value, location))
             return LOST;
@@ -213,6 +215,7 @@ static void try_load(Eliminator *eliminator, Value load)
     /* Inside the join's block the base may be computed; that is for the translation to deal with. */
     Value found, last = previous_value(fn, load);
     eliminator->budget = SEARCH_BUDGET;
+    eliminator->wants_store = false;
     for (;; last = terminator_of(fn, join.block)) {
         is_at_join = predecessors_of(fn, join.block).count != 1;
         if (is_at_join && (join.block == ENTRY_BLOCK || predecessors_of(fn, join.block).count > MOST_PREDECESSORS ||
@@ -226,6 +229,7 @@ static void try_load(Eliminator *eliminator, Value load)
             break;
         join.block = predecessors_of(fn, join.block).at[0];
     }
+    eliminator->wants_store = join.step && !is_for_gpu(fn);
     eliminate_at_join(eliminator, &join);
 }
 
