@@ -1,7 +1,8 @@
 // Loops with no pragma that carry something from one iteration to the next, or end early, get lanes and gcc's results.
 // RUN: %cc -w %s -o %t.gcc -lm && %t.gcc > %t.out
-// RUN: %heddle -O2 -fverify -Rpass=vectorize -Rpass-missed=vectorize %s -o %t -lm 2>&1 | FileCheck %s
+// RUN: %heddle -O3 -fverify -Rpass=vectorize -Rpass-missed=vectorize %s -o %t -lm 2>&1 | FileCheck %s
 // RUN: %S/Inputs/each-level %t.out %t
+// RUN: %heddle -O2 -Rpass-missed=vectorize -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=O2
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <math.h>
@@ -69,7 +70,7 @@ LOOP int length(int most, const char *text)
 {
     int i;
     // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
-    for (i = 0; i < most; i++) if (!text[i]) break;
+    for (i = 0; i < most; i++) if (!text[i]) break; // O2: :[[@LINE]]:{{.*}} gets lanes only at -O3
     return i;
 }
 

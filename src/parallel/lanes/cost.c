@@ -10,7 +10,7 @@
 
 #include <assert.h>
 
-enum { DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256 };
+enum { DEEPEST_WEIGHED_LOOP = 4, MOST_REGISTERS_PER_STEP = 4, AVX2_BITS = 256, CACHE_LINE = 64 };
 
 static const float mispredicted_branch = 6, gathered_lane = 3, scattered_lane = 5, serial_lane = 6, packed_lane = 1.5F,
                    rare_share = 0.001F;
@@ -281,6 +281,9 @@ static uint32_t limit_for_accesses(const LaneLoop *loop)
             Opcode op = op_of(loop->iteration, value);
             if ((op == OP_LOAD || op == OP_STORE) && access_pattern(loop, value) >= PATTERN_MOSTLY_CONSECUTIVE)
                 most = min_u32(most, walks_along_row(loop, value) ? 16 : 32);
+            /* The registers of one step would go up through memory, and mislead the prefetcher. */
+            if ((op == OP_LOAD || op == OP_STORE) && access_pattern(loop, value) == PATTERN_REVERSED)
+                most = min_u32(most, CACHE_LINE / type_size(accessed_type(loop->iteration, value)));
         }
     }
     return most;

@@ -360,6 +360,26 @@ static bool read_exits(const Reader *r)
     return true;
 }
 
+static bool uses_floats(const Reader *r)
+{
+    for (uint32_t i = 0; i < r->natural->blocks.count; i++) {
+        for_each_value (r->fn, r->natural->blocks.at[i], value) {
+            if (is_float(type_of(r->fn, value)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Systems code has many loops that search a few names or fields, where lanes would only cost time to compile. */
+static bool is_likely_short(const Reader *r)
+{
+    const LaneLoop *loop = r->loop;
+    bool is_irregular = loop->early_exits.count || loop->bound_load || carries(loop, CARRY_CURSOR);
+    return is_irregular && loop->options->optimizer->level < 3 && !uses_floats(r) &&
+           hint_of_loop(r->fn, r->forest, r->natural).vectorize != VECTORIZE_WANTED;
+}
+
 bool read_loop(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
 {
     const LoopForest *forest = &analysis->forest;
@@ -381,6 +401,8 @@ bool read_loop(LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural
             carried.result = result_count++;
         array_push(loop->arena, &loop->carried, carried);
     }
+    if (is_likely_short(&r))
+        return refuse(loop, "such a loop on integers is mostly short, and gets lanes only at -O3");
     settle_end_tests(loop, &r.simple, r.dominators);
     return true;
 }
