@@ -33,6 +33,9 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
     OptOptions for_lanes = *optimizer;
     for_lanes.is_for_lanes = true;
     clean_up_function(wide, &for_lanes);
+    /* A step may load just what the one before has stored, which is better kept in a register. */
+    if (loop->proof.safe_lanes)
+        optimize_function(wide, &for_lanes);
     return const_global(loop->fn, wide->global, 0);
 }
 

@@ -2,6 +2,7 @@
  *
  *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
  *   lanes/partial.c     checks that nothing reads a reduction's running value
+ *   lanes/end_tests.c, lanes/unit_strides.c find what lanes may take for granted
  *   lanes/iteration.c   copies one iteration into a function of its own, with its callees inlined
  *   lanes/choices.c     readies searches, such as for a maximum and its place
  *   lanes/private.c     lays out the arrays that each lane has to itself
@@ -278,7 +279,7 @@ Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
 /* Whether that may stop short of the trips that it could run, and should then be called again. */
 static inline bool runs_in_parts(const LaneLoop *loop)
 {
-    return loop->early_loads.count || loop->proof.has_crossing || carries(loop, CARRY_CHOICE);
+    return loop->early_exits.count || loop->proof.has_crossing || carries(loop, CARRY_CHOICE);
 }
 /* Builds those functions, and calls them from the loop's own. False if the loop is always too short for that. */
 bool call_wide_loop(LaneLoop *loop);

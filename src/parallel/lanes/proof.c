@@ -10,6 +10,7 @@
 #include "ir/cfg.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum { MOST_CHECKS = 64 };
 
@@ -185,16 +186,25 @@ static bool watch(Prover *prover, Value load, Value store)
     return true;
 }
 
+/* Strides that are nearly equal would keep two accesses close for long. */
+static bool draw_apart_quickly(LaneShape one, LaneShape other)
+{
+    int64_t larger = max_i64(llabs(one.stride), llabs(other.stride));
+    return one.kind != SHAPE_VARYING && other.kind != SHAPE_VARYING &&
+           4 * llabs((int64_t)one.stride - other.stride) > larger;
+}
+
 static bool cross_each_other(const LaneLoop *loop, Value first, Value second)
 {
     const Function *fn = loop->iteration;
-    LaneShape one = shape_of(&loop->plan.divergence, operand(fn, first, 0));
-    LaneShape other = shape_of(&loop->plan.divergence, operand(fn, second, 0));
+    const Divergence *divergence = &loop->plan.divergence;
+    if (loop->permission != LANES_IF_PROVEN || loop->bound_load || loop->analysis.forest.loops.count ||
+        is_packed(loop, first) || is_packed(loop, second))
+        return false;
     Value x = outer_pointer(loop, first), y = outer_pointer(loop, second);
-    return loop->permission == LANES_IF_PROVEN && !loop->bound_load && !is_packed(loop, first) &&
-           !is_packed(loop, second) && !loop->analysis.forest.loops.count && one.kind != SHAPE_VARYING &&
-           other.kind != SHAPE_VARYING && one.stride != other.stride && x && y &&
-           object_of(loop->aliasing, x) == object_of(loop->aliasing, y);
+    return x && y && object_of(loop->aliasing, x) == object_of(loop->aliasing, y) &&
+           draw_apart_quickly(shape_of(divergence, operand(fn, first, 0)),
+                              shape_of(divergence, operand(fn, second, 0)));
 }
 
 static bool check_pair(Prover *prover, Value first, Value second)

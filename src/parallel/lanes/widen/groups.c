@@ -139,13 +139,28 @@ void load_dense_group(Widener *w, const AccessGroup *group, Value *results)
 
 /* ---- Stores ---- */
 
+/* The gap after a lane's last member counts as the next lane's, so that no register reaches beyond the step's last
+ * member: the next step's loads would wait for it. Gives the length of that gap. */
+static uint32_t leading_gap(const Value *phases, uint32_t stride)
+{
+    uint32_t gap = 0;
+    while (!phases[stride - 1 - gap])
+        gap++;
+    return gap;
+}
+
+static uint32_t phase_of(const Value *phases, uint32_t stride, uint32_t element)
+{
+    return (element + stride - leading_gap(phases, stride)) % stride;
+}
+
 /* Register `index` of those that hold the members in the order of memory. */
 static Value interleave(Widener *w, const Value *phases, uint32_t stride, uint32_t lanes, uint32_t index)
 {
     uint32_t wanted[MOST_LANES];
     for (uint32_t i = 0; i < lanes; i++) {
         uint32_t element = index * lanes + i;
-        wanted[i] = element % stride * lanes + element / stride;
+        wanted[i] = phase_of(phases, stride, element) * lanes + element / stride;
     }
     return collect(w, phases, stride, lanes, wanted);
 }
@@ -156,7 +171,7 @@ static Value block_mask(Widener *w, const Value *phases, uint32_t stride, uint32
     uint64_t is_member[MOST_LANES];
     int32_t owners[MOST_LANES];
     for (uint32_t i = 0; i < lanes; i++) {
-        is_member[i] = phases[(index * lanes + i) % stride] != NO_VALUE;
+        is_member[i] = phases[phase_of(phases, stride, index * lanes + i)] != NO_VALUE;
         owners[i] = (int32_t)((index * lanes + i) / stride);
     }
     Value members = const_from_lanes(w->into, vector_type(TYPE_I1, lanes), is_member);
@@ -183,8 +198,8 @@ void store_dense_group(Widener *w, const AccessGroup *group)
             Value sorted = interleave(w, phases, stride, lanes, index);
             for (uint32_t k = 0; k < blocking.blocks; k++) {
                 uint32_t block = (start / lanes + k) * stride + index;
-                Value address =
-                    address_beside(w, group->leader, group->members.at[0].offset + (int64_t)block * lanes * size);
+                int64_t element = (int64_t)block * lanes - leading_gap(whole, stride);
+                Value address = address_beside(w, group->leader, group->members.at[0].offset + element * size);
                 Value mask = block_mask(w, whole, stride, lanes, block), stored = slice(w, sorted, k * lanes, lanes);
                 if (const_equals(w->into, mask, 1))
                     build_store(b, address, stored, aligned_access(1));

@@ -301,7 +301,7 @@ static bool leaves_tail_to_scalar_loop(const LaneLoop *loop, CpuLevel level)
                                     (level == CPU_AVX2 || access_pattern(loop, value) >= PATTERN_STRIDED);
         }
     }
-    bool is_called_again = loop->early_loads.count || loop->proof.has_crossing;
+    bool is_called_again = loop->early_exits.count || loop->proof.has_crossing;
     return has_small_access && !is_called_again && !loop->has_bundled_math && !loop->analysis.forest.loops.count;
 }
 
@@ -349,6 +349,15 @@ static void align_store(Widener *w, Progress *progress, Value store, Value trips
     w->is_tail = false;
 }
 
+static bool is_update(const Function *fn, Value store)
+{
+    for_each_value (fn, block_of(fn, store), value) {
+        if (match_unary(fn, value, OP_LOAD) == left_of(fn, store))
+            return true;
+    }
+    return false;
+}
+
 static void build_phases(Widener *w, Progress *progress, Value trips)
 {
     const LaneLoop *loop = w->loop;
@@ -363,6 +372,11 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
         if (width > 2 * narrow)
             build_phase(w, progress, trips, narrow, false);
         return;
+    }
+    /* The next call may update the next row, and its load would wait for idle lanes that had reached into that. */
+    if (aligned && is_update(w->from, aligned)) {
+        build_phase(w, progress, trips, narrow, false);
+        narrow = max_u32(narrow / 4, FEWEST_LANES);
     }
     /* An inner loop is bound by latency, so a narrower step would take just as long. */
     w->is_tail = is_repeated && !loop->analysis.forest.loops.count;

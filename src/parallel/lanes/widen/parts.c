@@ -26,8 +26,8 @@ Value limit_trips(Widener *w, Value trips)
         if (stride)
             trips = build_binary(&w->b, OP_UMIN, trips, build_trips_on_page(w, load, stride));
     }
-    /* The marks of a search have 32 bits. */
-    if (carries(loop, CARRY_CHOICE))
+    /* The marks of a search have 32 bits. Before an early exit, a count may be so large that bounds would overflow. */
+    if (carries(loop, CARRY_CHOICE) || loop->early_exits.count)
         trips = build_binary_const(&w->b, OP_UMIN, trips, LONGEST_SEARCH);
     return trips;
 }
