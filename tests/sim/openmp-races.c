@@ -2,7 +2,8 @@
 // RUN: %openmp -O2 %s -o %t
 // RUN: for device in sim:sm_90 sim:gfx942; do \
 // RUN:   export HEDDLE_DEVICE=$device && %t && \
-// RUN:   for race in 1 2 3 4 5 6 7 8; do ! %t $race || exit 1; done 2> %t.reports && FileCheck %s < %t.reports || exit 1; \
+// RUN:   for race in 1 2 3 4 5 6 7 8 9; do ! %t $race || exit 1; done 2> %t.reports && %t 10 2>> %t.reports && \
+// RUN:   FileCheck %s < %t.reports || exit 1; \
 // RUN: done
 // On these an atomic store looks like any other.
 // RUN: for device in sim:gfx90a sim:gfx1100; do HEDDLE_DEVICE=$device %t && ! HEDDLE_DEVICE=$device %t 1 || exit 1; done
@@ -163,11 +164,44 @@ static void large_team_variable(int fault)
     }
 }
 
+static void missing_dependence(int fault)
+{
+    int first[N] = {0}, second[N];
+#pragma omp target data map(to: first) map(from: second)
+    {
+#pragma omp target teams distribute parallel for nowait depend(out: first[0])
+        for (int i = 0; i < N; i++)
+            first[i] = i + 1;
+        // CHECK: data race: {{.*}} of the mapped section 'first'
+        // CHECK-NEXT: kernel '__omp_missing_dependence_l{{[0-9]+}}', on another queue
+        // CHECK-NEXT: 'depend'
+#pragma omp target teams distribute parallel for nowait depend(in: first[fault])
+        for (int i = 0; i < N; i++)
+            second[i] = first[i];
+#pragma omp taskwait
+    }
+}
+
+static void any_ticket_will_do(int fault)
+{
+    int next = 1, tickets[N] = {0};
+#pragma omp target teams distribute parallel for map(next, tickets)
+    for (int i = 0; i < N; i++) {
+        int ticket;
+#pragma omp atomic capture
+        ticket = next++;
+        // CHECK: races.c:[[@LINE+2]]:{{.*}} warning: data race: write at byte 0 of the mapped section 'tickets'
+        // CHECK-NOT: data race
+        tickets[fault ? 0 : i] = ticket;
+    }
+}
+
 int main(int argc, char **argv)
 {
     void (*const cases[])(int) = {forgotten_reduction, between_teams,   missing_barrier,    two_locks, plain_read_of_an_atomic,
-                                  missing_fence,       bytes_and_flags, large_team_variable};
-    for (int i = 0; i < 8; i++) {
+                                  missing_fence,       bytes_and_flags, large_team_variable,
+                                  missing_dependence,  any_ticket_will_do};
+    for (int i = 0; i < 10; i++) {
         if (argc == 1 || atoi(argv[1]) == i + 1)
             cases[i](argc > 1);
     }

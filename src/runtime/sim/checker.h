@@ -105,7 +105,7 @@ typedef struct Checker {
     uint32_t watch_count, closed_count;
     KeptSite *sites; /* a hash table of 1 << SITE_BITS */
     uint32_t site_count;
-    bool has_warned;
+    bool has_warned_of_staleness, has_warned_of_race;
 } Checker;
 
 /* ---- sites.c ---- */

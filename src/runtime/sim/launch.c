@@ -210,7 +210,8 @@ static void start_checks(Machine *machine)
     begin_launch(machine->sim, machine->launch->kernel->name);
     machine->launch_start_time = machine->time = checker->time;
     machine->checks_races = !checker->options.ignores_races;
-    machine->looks_for_staleness = checker->options.warn && !checker->has_warned && can_survive_host_faults();
+    machine->looks_for_staleness =
+        checker->options.warn && !checker->has_warned_of_staleness && can_survive_host_faults();
     machine->profiles = checker->options.profiles;
 }
 

@@ -73,7 +73,7 @@ typedef struct Warp {
     uint64_t released, acquired;            /* the times at which all its threads last did so */
     uint64_t horizon;                       /* of all its threads: see races.c */
     uint64_t any_released, any_horizon;     /* the latest of any of its threads */
-    bool may_hold_locks;                    /* it has updated global memory atomically */
+    bool has_updated;                       /* global memory atomically, perhaps to take a lock */
     LaneMask spoiled; /* those that have done arithmetic on what nothing wrote, since they last read such */
     Guess guess;      /* the latest */
     /* For reports: what keeps some of its lanes from running. */
@@ -182,6 +182,8 @@ void thread_resize_stack(Machine *machine, Thread *thread, uint32_t size);
 /* Ends the launch, blaming the first of `lanes` in the running warp. Continues the text in `machine->fault`. */
 _Noreturn void machine_fault(Machine *machine, LaneMask lanes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Gives the text in `machine->fault` as a warning instead, and goes on. */
+void machine_warn(Machine *machine);
 /* `use` finishes "an uninitialized value decides ...". */
 _Noreturn void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use);
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use);

@@ -192,19 +192,11 @@ static PEEKS void find_stale_lane(void *context)
 
 static void warn_of_staleness(Machine *machine, const Allocation *allocation, uint64_t offset)
 {
-    Buffer text = buffer_make(&machine->arena);
-    if (machine->site->file)
-        describe_site(machine->sim, machine->site, &text);
-    else
-        buffer_puts(&text, "heddle");
-    buffer_printf(&text, ": warning: read of a stale copy: the host has changed byte %" PRIu64 " of ", offset);
-    describe_allocation(allocation, &text);
-    buffer_printf(&text,
-                  " since it was copied\n  if kernel '%s' needs the new value, add 'target update to'; no more such "
-                  "warnings will follow\n",
-                  machine->launch->kernel->name);
-    machine->sim->checker.options.warn(buffer_string(&text));
-    machine->sim->checker.has_warned = true;
+    buffer_printf(&machine->fault, "read of a stale copy: the host has changed byte %" PRIu64 " of ", offset);
+    describe_allocation(allocation, &machine->fault);
+    buffer_puts(&machine->fault, " since it was copied\n  if the kernel needs the new value, add 'target update to'");
+    machine_warn(machine);
+    machine->sim->checker.has_warned_of_staleness = true;
     machine->looks_for_staleness = false;
 }
 

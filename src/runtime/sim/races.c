@@ -113,7 +113,7 @@ static const char *likely_cure(const Machine *machine, const WordHistory *word, 
     bool is_shared_by_readers = !access_writes(word->first.kind) && word->first.time >= machine->launch_start_time;
     if (past.kind >= ACCESS_ATOMIC_UPDATE || now.kind >= ACCESS_ATOMIC_UPDATE)
         return "only one of the two is atomic: make the other atomic too";
-    if (machine->warp->may_hold_locks && !is_one_line)
+    if (machine->warp->has_updated && !is_one_line)
         return "if locks guard the two, they must be the same one; if atomics order them, they need fences";
     if (both_write && word->read.time < machine->launch_start_time)
         return is_openmp ? "if each thread needs its own copy, make it private; else let one thread write it"
@@ -132,8 +132,8 @@ static const char *likely_cure(const Machine *machine, const WordHistory *word, 
                      : "put a barrier between them";
 }
 
-static _Noreturn void fault_race(Machine *machine, const Touch *touch, const WordHistory *word, PastAccess past,
-                                 PastAccess now)
+static void describe_race(Machine *machine, const Touch *touch, const WordHistory *word, PastAccess past,
+                          PastAccess now)
 {
     const Simulator *sim = machine->sim;
     Buffer *out = &machine->fault;
@@ -142,7 +142,7 @@ static _Noreturn void fault_race(Machine *machine, const Touch *touch, const Wor
     if (past.time < machine->launch_start_time) {
         describe_other_work(sim, concurrent_work_at(&sim->checker, past.time), access_writes(past.kind), past.site,
                             out);
-        machine_fault(machine, lane_bit(lane), "%s", "");
+        return;
     }
     bool is_other_block = past.time < machine->block_start_time;
     buffer_puts(out, "\n  ");
@@ -153,19 +153,41 @@ static _Noreturn void fault_race(Machine *machine, const Touch *touch, const Wor
     }
     buffer_printf(out, " %s it at ", access_writes(past.kind) ? "wrote" : "read");
     describe_kept_site(sim, past.site, out);
-    machine_fault(machine, lane_bit(lane), ", and %s the two\n  %s",
-                  is_other_block ? "nothing orders" : "no barrier lies between", likely_cure(machine, word, past, now));
+    buffer_printf(out, ", and %s the two\n  %s", is_other_block ? "nothing orders" : "no barrier lies between",
+                  likely_cure(machine, word, past, now));
 }
 
 /* ---- Accesses ---- */
+
+/* Code that uses atomics may accept any order, where no update can be lost: it may look at a counter that another
+ * queue is still advancing, or let any one of its threads' stores win. */
+static bool may_be_meant(const Machine *machine, const Allocation *allocation, const WordHistory *word, PastAccess past,
+                         PastAccess now)
+{
+    if (past.time < machine->launch_start_time)
+        return (now.kind == ACCESS_READ && past.kind >= ACCESS_ATOMIC_UPDATE) ||
+               (past.kind == ACCESS_READ && now.kind >= ACCESS_ATOMIC_UPDATE);
+    bool is_unread = word->read.time < machine->launch_start_time && allocation->kind != ALLOCATION_SHARED;
+    return machine->warp->has_updated && is_unread && past.site == now.site && past.kind == ACCESS_WRITE &&
+           now.kind == ACCESS_WRITE;
+}
 
 static __attribute__((noinline)) void check_pair(Machine *machine, const Touch *touch, const WordHistory *word,
                                                  PastAccess past, PastAccess now)
 {
     const Allocation *allocation = touch->allocation;
-    if (past.bytes & now.bytes && !excuses(machine, allocation, past, now) &&
-        !excuses(machine, allocation, now, past) && !is_ordered(machine, allocation, past, now.thread))
-        fault_race(machine, touch, word, past, now);
+    if (!(past.bytes & now.bytes) || excuses(machine, allocation, past, now) ||
+        excuses(machine, allocation, now, past) || is_ordered(machine, allocation, past, now.thread))
+        return;
+    Checker *checker = &machine->sim->checker;
+    bool only_warns = may_be_meant(machine, allocation, word, past, now);
+    if (only_warns && checker->has_warned_of_race)
+        return;
+    describe_race(machine, touch, word, past, now);
+    if (!only_warns)
+        machine_fault(machine, lane_bit(now.thread - machine->warp->first_thread), "%s", "");
+    machine_warn(machine);
+    checker->has_warned_of_race = true;
 }
 
 static void check_copies(Machine *machine, const Touch *touch)
@@ -239,7 +261,7 @@ void machine_check_races(Machine *machine, const Touch *touch)
     machine->hears_host |= allocation->kind == ALLOCATION_PINNED && touch->kind >= ACCESS_ATOMIC_READ;
     if (checker->concurrent_copy_count && !is_shared && !allocation->is_internal)
         check_copies(machine, touch);
-    machine->warp->may_hold_locks |= touch->kind >= ACCESS_ATOMIC_UPDATE && !is_shared;
+    machine->warp->has_updated |= touch->kind >= ACCESS_ATOMIC_UPDATE && !is_shared;
     uint64_t settled = is_shared ? machine->barrier_time : checker->settled;
     PastAccess now = {.kind = touch->may_be_atomic && !is_shared ? ACCESS_ATOMIC_WRITE : touch->kind,
                       .thread = machine->warp->first_thread,

@@ -59,6 +59,20 @@ void machine_fault(Machine *machine, LaneMask lanes, const char *format, ...)
     pool_escape(&machine->pool, ESCAPE_FATAL_ERROR);
 }
 
+void machine_warn(Machine *machine)
+{
+    Buffer text = buffer_make(&machine->arena);
+    if (machine->site->file)
+        describe_site(machine->sim, machine->site, &text);
+    else
+        buffer_puts(&text, "heddle");
+    buffer_printf(&text, ": warning: %s\n  in kernel '%s' on sim:%s; no more such warnings will follow\n",
+                  buffer_string(&machine->fault), machine->launch->kernel->name, machine->sim->processor->name);
+    if (machine->sim->checker.options.warn)
+        machine->sim->checker.options.warn(buffer_string(&text));
+    machine->fault = buffer_make(&machine->arena);
+}
+
 void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use)
 {
     buffer_printf(&machine->fault, "an uninitialized value decides %s", use);
