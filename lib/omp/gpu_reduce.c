@@ -2,6 +2,7 @@
  * global memory between teams. The tree of combinations depends only on the shape of the launch, so every run gives the
  * same bits. Values travel as raw bits, a word at a time. */
 #include "omp/gpu.h"
+#include "omp/schedule.h"
 
 typedef uint32_t __attribute__((may_alias)) Half;
 typedef uint64_t __attribute__((may_alias)) Word;
@@ -90,13 +91,12 @@ INLINE void shuffle_word(const Item *item, size_t offset, uint64_t lanes, uint32
     put_word(item->other, offset, item->size, item->align, moved);
 }
 
-/* The first `live` lanes call this, and the first ends up with the result. */
-INLINE void fold_wave(const Item *item, uint32_t lane, uint32_t live)
+/* The `lanes` call this. The first `live` of them have a value, and the first ends up with the result. */
+INLINE void fold_wave(const Item *item, uint64_t lanes, uint32_t lane, uint32_t live)
 {
-    uint64_t lanes = UINT64_MAX >> (64 - live);
 #pragma nounroll
     for (uint32_t distance = wave_size() / 2; distance; distance /= 2) {
-        bool has_partner = lane < distance && lane + distance < live;
+        bool has_partner = (lane < distance) & (lane + distance < live);
         uint32_t source = has_partner ? lane + distance : lane;
         shuffle_word(item, 0, lanes, source);
         for (size_t offset = 8; item->size > 8 && offset < item->size; offset += 8)
@@ -104,6 +104,14 @@ INLINE void fold_wave(const Item *item, uint32_t lane, uint32_t live)
         if (has_partner)
             item->combine(item->mine, item->other);
     }
+}
+
+/* Then a shuffle can name all lanes, for which NVIDIA's assembler needs no slower way for a warp that has diverged. */
+INLINE bool has_whole_waves(Group group)
+{
+    if (group.kind != MEETS_AS_TEAM)
+        return group.kind == MEETS_AS_BLOCK;
+    return OPERATION(mode)() == KERNEL_PLAIN && !OPERATION(may_nest)();
 }
 
 /* A word of each wave's result goes to a lane of the first wave. The other lanes there are done with their own. */
@@ -121,9 +129,12 @@ INLINE void gather_word(const Item *item, size_t offset, Group group, uint32_t l
 INLINE void fold_group(const Item *item, Group group, uint32_t live)
 {
     for (;;) {
-        uint32_t lane = group.index % wave_size(), rest = live - (group.index - lane);
-        if (group.index < live && live > 1)
-            fold_wave(item, lane, rest < wave_size() ? rest : wave_size());
+        uint32_t lane = group.index % wave_size(), first = group.index - lane;
+        uint32_t in_wave = least(live > first ? live - first : 0, wave_size());
+        if (has_whole_waves(group))
+            fold_wave(item, UINT64_MAX >> (64 - wave_size()), lane, in_wave);
+        else if (group.index < live && live > 1)
+            fold_wave(item, UINT64_MAX >> (64 - in_wave), lane, in_wave);
         if (live <= wave_size())
             return;
         uint32_t waves = (live + wave_size() - 1) / wave_size();

@@ -44,6 +44,24 @@ static void a_loop_gets_a_thread_for_each_iteration(void **state)
     }
 }
 
+static void a_kernel_without_a_loop_is_never_given_too_few_threads(void **state)
+{
+    (void)state;
+    Launch launch = loop_of(1 << 30);
+    assert_int_equal(best_fit(&launch.request), HEDDLE_FIT_COVERED);
+    launch.traits.fit = HEDDLE_FIT_COVERED;
+    LaunchShape shape = shape_of(launch);
+    assert_false(shape.is_too_small);
+    assert_int_equal((uint64_t)shape.blocks * shape.block_size, 1 << 30);
+    launch.device.max_blocks = 65535;
+    assert_true(shape_of(launch).is_too_small);
+
+    launch.request.teams = 4;
+    assert_int_equal(best_fit(&launch.request), HEDDLE_FIT_NARROW);
+    launch.request.iterations = 1U << 31;
+    assert_int_equal(best_fit(&launch.request), HEDDLE_FIT_NONE);
+}
+
 static void a_reduction_gets_only_what_runs_at_once(void **state)
 {
     (void)state;
@@ -130,6 +148,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_gets_a_thread_for_each_iteration),
+        cmocka_unit_test(a_kernel_without_a_loop_is_never_given_too_few_threads),
         cmocka_unit_test(a_reduction_gets_only_what_runs_at_once),
         cmocka_unit_test(clauses_that_fit_are_met_exactly),
         cmocka_unit_test(no_shape_passes_a_limit),
