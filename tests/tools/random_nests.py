@@ -69,6 +69,8 @@ class Kernel:
         return self.rng.sample(scope, min(len(scope), self.rng.choice([1, 2, 2, 2])))
 
     def input(self, scope: list[str]) -> str:
+        if self.twists():
+            return self.element("c", self.some_of(scope), scope)
         return self.element(self.rng.choice("ab"), self.some_of(scope), scope)
 
     def term(self, scope: list[str]) -> str:
@@ -121,7 +123,8 @@ class Kernel:
         around = scope + outer
         place = self.element("c", self.rng.sample(around, len(around)), around)
         total = self.rng.choice([place, "t"])
-        lines = [f"{self.type} t = {self.input(around)}, u = {self.input(around)};", f"{total} *= s;"]
+        old = self.rng.choice([place, self.input(around)])
+        lines = [f"{self.type} t = {self.input(around)}, u = {old};", f"{total} *= s;"]
         lines.append(self.loops(inner, around, self.update(total, around + inner)))
         if self.rng.random() < 0.3:
             again = self.fresh(1)

@@ -135,6 +135,13 @@ static void check_wide_counter(Checks *c, const Level *level)
     }
 }
 
+/* A loop that counts down may be turned round, and then stops just past where it began. */
+static void check_room_above(Checks *c, const Level *level)
+{
+    int64_t largest = (int64_t)low_bits_mask(element_bits(type_of(c->b->fn, level->exit.counter.phi)) - 1);
+    check(c, build_compare_const(c->b, ICMP_SLT, build_extreme(c->nest, c->b, &level->highest, level, true), largest));
+}
+
 /* ---- Arrays ---- */
 
 static Extent build_subscript_extent(const Checks *c, const NestArray *array, uint32_t dimension)
@@ -302,6 +309,8 @@ bool emit_checks(const Nest *nest, const Node *plan, Builder *b, Block old)
         const Level *level = nest->levels.at[i];
         if (type_of(b->fn, level->exit.counter.phi) == TYPE_I64)
             check_wide_counter(&c, level);
+        else if (level->step < 0)
+            check_room_above(&c, level);
         if (level->must_run) {
             check_trips(&c, level, ICMP_SGT, 0);
             settle_checks(&c);

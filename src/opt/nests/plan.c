@@ -21,7 +21,7 @@ enum {
     GAIN_FAR_TILE = 8,
     GAIN_TILE = 9
 };
-enum { ASSUMED_TRIPS = 16, SHORTEST_LOOP = 8 };
+enum { ASSUMED_TRIPS = 16, SHORTEST_LOOP = 8, CALL_SIZE = 40 };
 /* Six rows of four registers and their operands fill AVX-512's 32. With AVX2, two registers a row fill its 16. */
 enum { TILE_ACCUMULATORS = 6, STRIP_BYTES = 256, ROWS_FOR_TRANSPOSING = 32, MOST_PANELS = 4, LARGEST_TILE_BODY = 24 };
 enum { JAMMED_ROWS = 4, SMALL_JAMMED_BODY = 6, LARGEST_JAMMED_BODY = 40 };
@@ -131,13 +131,15 @@ static uint32_t count_strides(const Nest *nest, const Node *node, const Level *l
     return count;
 }
 
-/* Its accesses and its floating-point arithmetic. */
+/* Its accesses, calls and floating-point arithmetic. */
 static uint32_t body_size(const Nest *nest, const Node *node)
 {
     uint32_t size = 0;
     for (uint32_t i = 0; i < node->blocks.count; i++) {
-        for_each_value (nest->fn, node->blocks.at[i], value)
-            size += opcode_has(op_of(nest->fn, value), TRAIT_ACCESS | TRAIT_FLOAT_ARITHMETIC);
+        for_each_value (nest->fn, node->blocks.at[i], value) {
+            Opcode op = op_of(nest->fn, value);
+            size += op == OP_CALL ? CALL_SIZE : opcode_has(op, TRAIT_ACCESS | TRAIT_FLOAT_ARITHMETIC);
+        }
     }
     return size;
 }

@@ -4,7 +4,8 @@
  * Method: a loop's body must be a series of inner loops and of code without cycles. Each value is classed by how freely
  *         it can be computed again.
  * Cost:   linear, in a nest of bounded size.
- * Never:  calls, volatile or atomic accesses, a loop under a condition, or one with a second way out. */
+ * Never:  volatile or atomic accesses, calls other than of math under -ffast-math, a loop under a condition, or one
+ *         with a second way out. */
 #include "opt/nests/nest.h"
 
 enum { LARGEST_NEST = 1500, MOST_REFERENCES = 96, LARGEST_FREE_EXPRESSION = 100 };
@@ -57,6 +58,12 @@ static bool is_supported(const Function *fn, Value value)
         return false;
     if (op == OP_LOAD || op == OP_STORE)
         return access_is_plain(inst_of(fn, value)->access);
+    /* Lanes may give other last bits than libm does. */
+    if (op == OP_CALL) {
+        const Global *callee = direct_callee(fn, value);
+        return callee && callee->has_loose_bits && !has_effects(fn, value) && !may_read_memory(fn, value) &&
+               operand_count(fn, value) <= INLINE_OPERANDS;
+    }
     if (op == OP_BRANCH)
         return inst_of(fn, value)->loop_hint.vectorize != VECTORIZE_NEVER;
     return IS_AMONG(op, OP_PHI, OP_JUMP, OP_LANE_LOOP) || (op != OP_LANE_PARTIAL && opcode_has(op, TRAIT_PURE));
@@ -98,13 +105,22 @@ bool demand_to_run(const Nest *nest, const Level *level, Block block)
     return true;
 }
 
+/* Whether the two will count as one array: they have one pointer, or row pointers from one table. */
+static bool have_same_origin(const Nest *nest, Value load, Value store)
+{
+    Function *fn = nest->fn;
+    Value x = array_base(fn, left_of(fn, load)), y = array_base(fn, left_of(fn, store));
+    if (op_of(fn, x) == OP_LOAD && op_of(fn, y) == OP_LOAD && freedom_of(nest, x) != VALUE_STEADY)
+        return array_base(fn, left_of(fn, x)) == array_base(fn, left_of(fn, y));
+    return x == y;
+}
+
 /* That stores through other pointers keep clear of the load is left to the checks. */
 static Freedom freedom_of_load(const NestReader *r, const Level *level, Value load)
 {
     Function *fn = r->fn;
-    Value base = array_base(fn, left_of(fn, load));
     for (uint32_t i = 0; i < r->stores.count; i++) {
-        if (array_base(fn, left_of(fn, r->stores.at[i])) == base)
+        if (have_same_origin(r->nest, load, r->stores.at[i]))
             return VALUE_BOUND;
     }
     if (freedom_of(r->nest, left_of(fn, load)) != VALUE_STEADY)
