@@ -401,8 +401,9 @@ def tangled_loop(rng: random.Random) -> str:
         rare = f"({element})({value()}) % {rng.choice([61, 199, 997])} == v % 7"
         return rng.choice([f"{place()} = {value()};", f"{place()} = {value()};", f"{place()} += {value()};",
                            f"if (in8[i] & 1) {place()} = {value()};",
-                           f"if (in8[i] & 4) q[i] = p[i] + 1, sum += q[i + 1]; else p[i] = q[i + 1], sum += p[i] ^ q[i];",
-                           f"if (in8[i] & 2) p[i] = {value()}; else {rng.choice(['p[i]', place()])} += {value()};", f"older = old, old = {value()};", f"old = {place()};",
+                           "if (in8[i] & 4) q[i] = p[i] + 1, sum += q[i + 1]; else p[i] = q[i + 1], sum += p[i] ^ q[i];",
+                           f"if (in8[i] & 2) p[i] = {value()}; else {rng.choice(['p[i]', place()])} += {value()};",
+                           f"older = old, old = {value()};", f"old = {place()};",
                            f"sum += {value()};", f"if ({rare}) {{ sum += i; break; }}", f"if (u & 1 && {rare}) goto out;",
                            f"if (in8[i] > 199) {{ out16[j++] = i; }} else {{ sum++; {rng.choice(['j++;', 'j++;', ''])} }}"])  # fmt: skip
 
