@@ -131,7 +131,7 @@ static Value pick_from_two(Packer *p, Builder *b, ValueList sources, uint32_t co
         if (members)
             return members;
     }
-    return build_shuffle(b, x, y, count, picks);
+    return build_shuffle(b, x, sources.count > 1 ? y : const_undef(p->fn, type), count, picks);
 }
 
 /* A table is turned in rounds, each of which pairs its vectors off. */
