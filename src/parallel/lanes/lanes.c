@@ -204,12 +204,15 @@ static float leave_to_packs(LanePass *pass, LaneLoop *loop, const LoopAnalysis *
         return 0;
     if (!pass->packer)
         pass->packer = packer_make(loop->fn, NULL, analysis, &pass->arena);
-    float cost = packed_trip_cost(pass->packer, natural);
-    if (cost >= in_place_margin * loop->wide_cost)
+    PackedLoop packed = estimate_packed_loop(pass->packer, natural);
+    float wide_cost = in_place_margin * loop->wide_cost;
+    if (packed.trips)
+        wide_cost += (CALL_COST + loop->wide_cost * (float)register_lanes(loop, CPU_AVX2)) / (float)packed.trips;
+    if (packed.trip_cost >= wide_cost)
         return 0;
     refuse(loop, "vectors in place are faster");
     discard_iteration(loop);
-    return loop->scalar_cost - cost;
+    return loop->scalar_cost - packed.trip_cost;
 }
 
 /* Widens the loop or those inside it, whichever promises more, and returns the cost saved in each iteration. */

@@ -56,12 +56,9 @@ static bool suits_packs(const LaneLoop *loop, uint32_t *narrowest)
 
 static int64_t fewest_trips(const LaneLoop *loop, uint32_t narrowest)
 {
-    if (loop->has_steps_in_place && own_level(loop) > CPU_BASELINE) {
-        return max_i64(REGISTERS_IN_PLACE * vector_bits(own_level(loop)) / 8 / max_u32(narrowest, 2),
-                       FEWEST_UNMARKED_TRIPS);
-    }
+    uint32_t bytes = REGISTERS_IN_PLACE * vector_bits(own_level(loop) == CPU_AVX512 ? CPU_AVX512 : CPU_AVX2) / 8;
     if (loop->has_steps_in_place)
-        return FEWEST_UNMARKED_TRIPS;
+        return max_i64(bytes / max_u32(narrowest, 2), FEWEST_UNMARKED_TRIPS);
     bool is_marked = loop->permission != LANES_IF_PROVEN;
     if (is_marked && (loop->permission == LANES_IF_UNTIED || !is_plain_arithmetic(loop) || loop->hint.wanted_lanes))
         return 1;

@@ -266,6 +266,14 @@ static bool is_candidate_store(const Function *fn, Value value)
            is_packable_type(accessed_type(fn, value));
 }
 
+/* As a copy of a struct does. */
+static bool stores_pair(const Function *fn, Value store)
+{
+    Value word = right_of(fn, store);
+    return type_of(fn, word) == TYPE_I64 && op_of(fn, word) == OP_OR &&
+           (op_of(fn, left_of(fn, word)) == OP_ZEXT || op_of(fn, right_of(fn, word)) == OP_ZEXT);
+}
+
 /* Says whether the stores can wait for the last of them, and marks them as moved there. */
 static bool move_stores(Packer *p, Place *const *stores, uint32_t count, uint32_t last)
 {
@@ -309,7 +317,7 @@ static bool looks_promising(const Packer *p, Place *const *stores, uint32_t coun
     for (uint32_t i = 0; i < count; i++)
         computed += has_packed_form(p->fn, right_of(fn, stores[i]->access), p->level);
     if (count == 2)
-        return computed == 2 && type == TYPE_F64;
+        return computed == 2 && (type == TYPE_F64 || stores_pair(fn, stores[0]->access));
     return count * stores[0]->size >= (2 * computed > count ? 4 : 16);
 }
 
@@ -686,7 +694,7 @@ static bool may_pack_block(const Function *fn, Block block)
         Opcode op = op_of(fn, value);
         if (op == OP_STORE && is_candidate_store(fn, value) && !is_const(fn, right_of(fn, value))) {
             Type type = accessed_type(fn, value);
-            if (++stores[type] == (type == TYPE_F64 ? 2 : FEWEST_COPIES))
+            if (++stores[type] >= (type == TYPE_F64 || stores_pair(fn, value) ? 2 : FEWEST_COPIES))
                 return true;
         } else if (op == OP_PHI && operand_count(fn, value) == 2 &&
                    (is_running_value(fn, value, 0) || is_running_value(fn, value, 1))) {

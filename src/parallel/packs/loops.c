@@ -154,11 +154,13 @@ static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
     return plan->stage_count;
 }
 
-float packed_trip_cost(Packer *p, const Loop *natural)
+PackedLoop estimate_packed_loop(Packer *p, const Loop *natural)
 {
     ShortLoop loop;
     Plan plan = {.natural = natural};
-    return read_short_loop(p, natural, &loop) && plan_steps(p, &loop, &plan) ? plan.cost : INFINITY;
+    if (!read_short_loop(p, natural, &loop) || !plan_steps(p, &loop, &plan))
+        return (PackedLoop){INFINITY, 0};
+    return (PackedLoop){plan.cost, known_trips(p, &loop)};
 }
 
 /* ---- Building ---- */

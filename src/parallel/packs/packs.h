@@ -39,8 +39,13 @@ Opcode sum_operation(const Function *fn, Value value);
 typedef struct Packer Packer;
 
 Packer *packer_make(Function *fn, const PackOptions *options, const LoopAnalysis *analysis, Arena *arena);
-/* What a trip of a canonical loop would cost in place, in the units of costs.h; or infinity. Changes nothing. */
-float packed_trip_cost(Packer *p, const Loop *natural);
+typedef struct PackedLoop {
+    float trip_cost; /* in the units of costs.h; infinite if the loop would stay scalar */
+    uint64_t trips;  /* or 0 if they are not known */
+} PackedLoop;
+
+/* What would become of a canonical loop. Changes nothing. */
+PackedLoop estimate_packed_loop(Packer *p, const Loop *natural);
 
 /* For an optimized function without lane markers. Uses only the instructions that the function may assume. */
 void pack_function(Function *fn, const PackOptions *options);
