@@ -101,6 +101,9 @@ class Kernel:
                 "MAX(MIN({x} + {y}, {limit}), -{limit} - 1)",
                 "MIN(MAX({x} - {y}, -{limit} - 1), {limit})",
                 "MIN(MAX(({x} * 3 - {y}) >> 1, 0), {limit})",
+                "({x} + {y} > {limit} ? {limit} : {x} + {y} < -{limit} - 1 ? -{limit} - 1 : {x} + {y})",
+                "({x} < 0 ? 0 : {x} > {limit} ? {limit} : {x})",
+                "(((uint8_t){x} * (uint8_t)b[0] + (uint8_t){y} * (255 - (uint8_t)b[0])) / 255)",
                 "({x} * (int8_t){y})",
                 "({x} * (int16_t){y})",
                 "((uint8_t){x} * (uint8_t){y} / 255)",
@@ -121,7 +124,7 @@ class Kernel:
         x, y = self.expression(depth - 1), self.expression(depth - 1)
         if self.is_float:
             forms = ["({x} + {y})", "({x} - {y})", "({x} * {y})", "-({x})", "MIN({x}, {y})", "({x} / 2.f * 2)"]
-            forms += ["({x} * 3 + {y})", "(int)({x} * 1.f)"]
+            forms += ["({x} * 3 + {y})", "(int)({x} * 1.f)", "({x} < {y})", "({x} < 0 ? {x} - 1 : {x} + 1)"]
         else:
             forms = ["({x} + 0u + {y})", "({x} + 0u - {y})", "({x} * 1u * {y})", "({x} & {y})", "({x} ^ {y})"]
             forms += ["({x} | {y})", "({x} >> {s})", "(({x} + 0u) << {s})", "({x} / 3)", "({x} % 10)", "MIN({x}, {y})"]

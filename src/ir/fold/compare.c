@@ -271,6 +271,36 @@ static Opcode match_min_max(const Function *fn, Predicate predicate, Value x, Va
     return predicate_is_signed(predicate) ? (is_min ? OP_SMIN : OP_SMAX) : (is_min ? OP_UMIN : OP_UMAX);
 }
 
+/* A choice between a constant bound and x, which may have been extended, and bounded on its other side, since it was
+ * compared with that constant. */
+static Value fold_clamp(Builder *b, Inst *inst)
+{
+    Function *fn = b->fn;
+    Value condition = inst->args[0], x = left_of(fn, condition), y = right_of(fn, condition);
+    uint32_t side = is_const(fn, inst->args[1]) ? 2 : 1;
+    Value arm = inst->args[side], bound = inst->args[3 - side];
+    Predicate predicate = predicate_of(fn, condition);
+    bool is_signed = predicate_is_signed(predicate);
+    bool is_bounded = opcode_has(op_of(fn, arm), TRAIT_MIN_MAX) && is_const(fn, right_of(fn, arm));
+    Value whole = is_bounded ? left_of(fn, arm) : arm;
+    if (!is_const(fn, y) || !is_const(fn, bound) ||
+        (whole != x && match_unary(fn, whole, is_signed ? OP_SEXT : OP_ZEXT) != x))
+        return NO_VALUE;
+    Value limit = build_resize(b, inst->type, y, is_signed);
+    if (!is_const(fn, limit))
+        return NO_VALUE;
+    Opcode op = match_min_max(fn, predicate, whole, limit, side == 1 ? whole : bound, side == 1 ? bound : whole);
+    if (!op)
+        return NO_VALUE;
+    if (is_bounded) {
+        Predicate keeps = min_max_predicate(op);
+        bool is_opposite = min_max_predicate(op_of(fn, arm)) == predicate_swapped(keeps);
+        if (!is_opposite || !const_equals(fn, build_compare(b, keeps, right_of(fn, arm), bound), 1))
+            return NO_VALUE;
+    }
+    return become(b, inst, op, 0, arm, bound);
+}
+
 static Value fold_select_on_compare(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -289,7 +319,7 @@ static Value fold_select_on_compare(Builder *b, Inst *inst)
         (predicate == ICMP_SLT ? if_false == x && match_negation(fn, if_true) == x
                                : predicate == ICMP_SGT && if_true == x && match_negation(fn, if_false) == x))
         return become(b, inst, OP_ABS, 0, x, NO_VALUE);
-    return NO_VALUE;
+    return fold_clamp(b, inst);
 }
 
 static Value fold_select_of_bits(Builder *b, Inst *inst)

@@ -197,18 +197,28 @@ static void drop_candidates(LanePass *pass, uint32_t first)
         discard_iteration(array_pop(&pass->candidates));
 }
 
+static bool is_better_in_place(const LaneLoop *loop, PackedLoop packed)
+{
+    /* Beside SSE2 it also has several times the lanes for each test of its counter. */
+    float wide_cost = in_place_margin * loop->wide_cost / (lane_versions(loop->fn).needs_check ? 1.7F : 1);
+    if (packed.trips)
+        wide_cost += (CALL_COST + loop->wide_cost * (float)register_lanes(loop, CPU_AVX2)) / (float)packed.trips;
+    return packed.trip_cost < wide_cost;
+}
+
 /* If vectors in place are clearly better, refuses the loop and gives what they save in each iteration. */
 static float leave_to_packs(LanePass *pass, LaneLoop *loop, const LoopAnalysis *analysis, const Loop *natural)
 {
-    if (loop->refusal || loop->assumptions.count || !may_be_better_in_place(loop))
+    if (loop->refusal || !may_be_better_in_place(loop->fallback ? loop->fallback : loop))
         return 0;
     if (!pass->packer)
         pass->packer = packer_make(loop->fn, NULL, analysis, &pass->arena);
     PackedLoop packed = estimate_packed_loop(pass->packer, natural);
-    float wide_cost = in_place_margin * loop->wide_cost;
-    if (packed.trips)
-        wide_cost += (CALL_COST + loop->wide_cost * (float)register_lanes(loop, CPU_AVX2)) / (float)packed.trips;
-    if (packed.trip_cost >= wide_cost)
+    if (loop->fallback && is_better_in_place(loop->fallback, packed)) {
+        discard_iteration(loop->fallback);
+        loop->fallback = NULL;
+    }
+    if (loop->fallback || !is_better_in_place(loop, packed))
         return 0;
     refuse(loop, "vectors in place are faster");
     discard_iteration(loop);

@@ -67,15 +67,20 @@ static int64_t fewest_trips(const LaneLoop *loop, uint32_t narrowest)
     return even > 0 && even < FEWEST_UNMARKED_TRIPS ? max_i64((int64_t)even, FEWEST_LANES) : FEWEST_UNMARKED_TRIPS;
 }
 
-/* Packs keep a group of statements together, and add up bytes and shorts without making them ints first. */
+/* Packs keep a group of statements together, have idioms for bytes and shorts, and load again what an earlier trip did.
+ */
 bool may_be_better_in_place(const LaneLoop *loop)
 {
-    bool has_sum_of_ints = false;
-    for (uint32_t i = 0; i < loop->carried.count; i++)
-        has_sum_of_ints |=
-            loop->carried.at[i].combine == OP_ADD && type_of(loop->fn, loop->carried.at[i].phi) == TYPE_I32;
-    return may_pack(loop->options->optimizer) && loop->permission == LANES_IF_PROVEN && is_plain_arithmetic(loop) &&
-           (loop->access_groups.count || has_sum_of_ints);
+    if (!may_pack(loop->options->optimizer) || loop->permission != LANES_IF_PROVEN || !is_plain_arithmetic(loop))
+        return false;
+    const Function *fn = loop->iteration;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (op_of(fn, value) == OP_LOAD && type_size(type_of(fn, value)) < 4)
+                return true;
+        }
+    }
+    return loop->access_groups.count || carries(loop, CARRY_PREVIOUS);
 }
 
 void plan_short_runs(LaneLoop *loop)

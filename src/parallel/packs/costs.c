@@ -49,7 +49,7 @@ typedef struct Picks {
 static bool is_aligned_run(const uint32_t *lanes, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (lanes[i] != lanes[0] + i)
+        if (lanes[i] != lanes[0] + i && lanes[i] != UINT32_MAX)
             return false;
     }
     return lanes[0] % count == 0;
@@ -67,7 +67,7 @@ static bool is_unpacking(const uint32_t *lanes, uint32_t count)
 static float picks_cost(const Picks *picks, uint32_t bits, CpuLevel level, bool permutes_bytes)
 {
     uint32_t count = picks->count, half = count / 2;
-    if (count <= picks->source_lanes && is_aligned_run(picks->lanes, count))
+    if ((count <= picks->source_lanes || picks->lanes[count - 1] == UINT32_MAX) && is_aligned_run(picks->lanes, count))
         return picks->lanes[0] % picks->source_lanes ? 1 : 0;
     if (half <= picks->source_lanes && is_aligned_run(picks->lanes, half) && is_aligned_run(picks->lanes + half, half))
         return 1;

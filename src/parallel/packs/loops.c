@@ -13,7 +13,7 @@
 #include <assert.h>
 #include <math.h>
 
-enum { MOST_STAGES = 3, WIDEST_STEP = 32, USUAL_TRIPS = 24 };
+enum { MOST_STAGES = 4, USUAL_TRIPS = 24 };
 
 static const float loop_overhead = 1.5F, needed_speedup = 1.4F, check_cost = 4, light_step = 8;
 
@@ -117,7 +117,8 @@ static uint32_t full_width(const Packer *p, const ShortLoop *loop, bool is_by_me
     uint32_t size = 8;
     for (uint32_t i = 1; i < p->places.count; i++)
         size = min_u32(size, p->places.at[i].size);
-    uint32_t lanes = min_u32(vector_bits(p->level) / 8 / size, WIDEST_STEP);
+    /* A sum is reduced after each stage that runs, and mostly works on shorts. */
+    uint32_t lanes = min_u32(vector_bits(p->level) / 8 / size, loop->groups.count ? MOST_PACKED : MOST_PACKED / 2);
     if (is_by_member)
         return min_u32(lanes, MOST_PACKED / min_u32(1U << log2_ceil(largest_group(loop, false)), 8));
     return max_u32(lanes / largest_group(loop, true), 2);
@@ -141,9 +142,11 @@ static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
     }
     /* Short runs of light work wait for their stores, and each of the widest would straddle two lines of the cache. */
     if (plan->stage_count && !trips && p->level == CPU_AVX512 && loop->groups.count && plan->widths[0] >= 8 &&
-        plan->cost * (float)plan->widths[0] < light_step)
+        plan->widths[0] <= 16 && plan->cost * (float)plan->widths[0] < light_step)
         plan->widths[0] /= 2;
-    for (uint32_t stage = 1; plan->stage_count && stage < MOST_STAGES && plan->widths[0] >> stage > 1; stage++) {
+    for (uint32_t stage = 1; plan->stage_count && stage < (plan->widths[0] > 32 ? MOST_STAGES : MOST_STAGES - 1) &&
+                             plan->widths[0] >> stage > 1;
+         stage++) {
         uint32_t width = plan->widths[0] >> stage;
         if (trips && !(trips & width))
             continue;
@@ -197,31 +200,33 @@ static void build_stage(Stages *s, Step step, bool may_repeat)
     build_branch(&s->b, build_compare_const(&s->b, ICMP_UGE, *left, step.trips), setup, after);
     start_step(p, s->loop, &step, setup, body);
 
-    Value *phis = arena_zeroed(p->arena, Value, s->count + 1);
-    for (uint32_t i = 0; repeats && i <= s->count; i++) {
-        if (i == s->count || s->loop->phis.at[i].kind != PHI_RELOADED)
+    Value *phis = arena_zeroed(p->arena, Value, s->count);
+    uint32_t tested = 0;
+    for (uint32_t i = 0; repeats && i < s->count; i++) {
+        if (s->loop->phis.at[i].kind != PHI_RELOADED)
             s->carried[i] = phis[i] = add_phi(fn, body, type_of(fn, before[i]));
+        tested = s->loop->phis.at[i].phi == s->loop->exit.counter.phi ? i : tested;
     }
     build_step(p, s->loop, s->carried);
     p->step = NULL;
     assert(!p->has_failed);
-    build_jump(&step.setup, body);
     if (repeats) {
-        *left =
-            build_binary_flagged(&step.body, OP_ADD, FLAG_NSW, *left, const_int(fn, TYPE_I64, -(int64_t)step.trips));
+        Value covered = build_binary_const(&step.setup, OP_AND, *left, -(int64_t)step.trips);
+        Value end = build_induction(&step.setup, before[tested], s->loop->exit.counter.step, covered);
+        step.body.is_verbatim = true;
         Value branch =
-            build_branch(&step.body, build_compare_const(&step.body, ICMP_SGE, *left, step.trips), body, after);
+            build_branch(&step.body, build_compare(&step.body, ICMP_NE, s->carried[tested], end), body, after);
         inst_of(fn, branch)->loop_hint.vectorize = VECTORIZE_NEVER;
     } else {
         build_jump(&step.body, after);
     }
-    for (uint32_t i = 0; i <= s->count; i++) {
+    build_jump(&step.setup, body);
+    for (uint32_t i = 0; i < s->count; i++) {
         if (phis[i]) {
-            append_operand(fn, phis[i], before[i]);
             append_operand(fn, phis[i], s->carried[i]);
+            append_operand(fn, phis[i], before[i]);
         }
     }
-    *left = before[s->count];
     merge_carried(s, after, before);
     builder_move_to_end(&s->b, after);
     /* A stage that cannot repeat has less than two of its steps left. */

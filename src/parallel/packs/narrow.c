@@ -79,9 +79,24 @@ Type narrow_shape(Packer *p, Shape *shape, Type wanted)
 
 /* ---- Idioms ---- */
 
+static Value fill_block(Builder *b, Value vector)
+{
+    Type type = type_of(b->fn, vector);
+    int32_t lanes[BLOCK_BITS / 8];
+    uint32_t count = BLOCK_BITS / element_bits(type);
+    if (type_lanes(type) >= count)
+        return vector;
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = i < type_lanes(type) ? (int32_t)i : -1;
+    return build_shuffle(b, vector, const_undef(b->fn, type), count, lanes);
+}
+
 Value build_x86_operation(Builder *b, const char *mnemonic, Type result, ValueList sources)
 {
-    return build_x86_instruction(b, mnemonic, (X86Use){0}, result, sources);
+    for (uint32_t i = 0; i < sources.count; i++)
+        sources.at[i] = fill_block(b, sources.at[i]);
+    Type whole = vector_type(result, max_u32(type_lanes(result), BLOCK_BITS / element_bits(result)));
+    return build_slice(b, build_x86_instruction(b, mnemonic, (X86Use){0}, whole, sources), 0, type_lanes(result));
 }
 
 Value build_on_registers(Packer *p, Builder *b, const char *mnemonic, Type element, Value x, Value y)
@@ -174,6 +189,19 @@ static Value build_short_quotient(Packer *p, const Shape *shape, Type wanted, Va
     return build_resize(b, vector_type(wanted, dividends->count), build_binary_const(b, OP_LSHR, high, shift), false);
 }
 
+/* SSE2 cannot multiply ints, but it can multiply pairs of shorts and add them, where one of each pair is zero. */
+static Value build_product_of_shorts(Packer *p, const Shape *shape, Value user)
+{
+    if (shape->operands[0].count < 4 || !operands_fit(p, shape, 16, true))
+        return NO_VALUE;
+    Value x = build_pack(p, &shape->operands[0], TYPE_I16, user),
+          y = build_pack(p, &shape->operands[1], TYPE_I16, user);
+    Builder storage, *b = builder_for(p, user, &storage);
+    Type ints = with_element(type_of(p->fn, x), TYPE_I32);
+    x = build_convert(b, OP_ZEXT, ints, x);
+    return build_on_registers(p, b, "pmaddwd", TYPE_I32, x, build_convert(b, OP_ZEXT, ints, y));
+}
+
 /* Halves the width of each lane with an instruction that takes two blocks of 16 bytes. */
 static Value build_saturated(Packer *p, Builder *b, const char *mnemonic, Value vector)
 {
@@ -215,6 +243,8 @@ static Value build_clamp(Packer *p, const Shape *shape, Type wanted, Value user)
 Value build_narrow_idiom(Packer *p, const Shape *shape, Type wanted, Value user)
 {
     uint32_t bits = element_bits(wanted);
+    if (shape->inst.op == OP_MUL && wanted == TYPE_I32 && p->level == CPU_BASELINE)
+        return build_product_of_shorts(p, shape, user);
     if (unsigned_form(shape->inst.op) == OP_UDIV)
         return build_short_quotient(p, shape, wanted, user);
     if (shape->inst.type != TYPE_I32 || bits > 16 || bits * shape->operands[0].count < SMALLEST_IDIOM_BITS)

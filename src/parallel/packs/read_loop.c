@@ -123,22 +123,26 @@ static bool read_running_sum(Packer *p, const ShortLoop *loop, LoopPhi *phi)
 
 static bool read_phis(Packer *p, ShortLoop *loop)
 {
+    uint32_t unplaced = 0;
     for_each_phi (p->fn, loop->simple.latch, value) {
         LoopPhi phi = {.phi = value, .next = phi_input(p->fn, value, loop->simple.latch)};
         Counter counter;
-        if (value >= p->value_count)
+        if (value >= p->value_count || loop->phis.count == MOST_PLACES)
             return false;
         if (match_counter(&loop->simple, value, &counter))
             phi.step = counter.step;
-        else if (read_running_sum(p, loop, &phi))
-            phi.kind = PHI_SUM;
-        else if (read_reloaded(p, loop, &phi))
-            phi.kind = PHI_RELOADED;
         else
-            return false;
+            phi.kind = read_running_sum(p, loop, &phi) ? PHI_SUM : PHI_RELOADED;
+        unplaced += phi.kind == PHI_RELOADED;
         array_push(p->arena, &loop->phis, phi);
     }
-    return true;
+    /* One may pass its value on to the next. */
+    for (uint32_t before = 0; unplaced && unplaced != before;) {
+        before = unplaced;
+        for (const LoopPhi *phi = loop->phis.at; phi < loop->phis.at + loop->phis.count; phi++)
+            unplaced -= phi->kind == PHI_RELOADED && !place_of(p, phi->phi) && read_reloaded(p, loop, phi);
+    }
+    return !unplaced;
 }
 
 /* ---- Stores ---- */
@@ -179,7 +183,8 @@ bool read_short_loop(Packer *p, const Loop *natural, ShortLoop *loop)
     if (natural->blocks.count != 1 || block_info(p->fn, natural->header)->is_address_taken ||
         hint_of_loop(p->fn, forest, natural).vectorize == VECTORIZE_NEVER ||
         !match_simple_loop(p->fn, forest, natural, &loop->simple) || !match_counted_exit(&loop->simple, &loop->exit) ||
-        !read_body(p, loop) || !read_phis(p, loop) || !loop->streams.count)
+        element_bits(type_of(p->fn, loop->exit.bound)) < 32 || !read_body(p, loop) || !read_phis(p, loop) ||
+        !loop->streams.count)
         return false;
     group_stores(p, loop);
     return find_overlaps(p, loop);

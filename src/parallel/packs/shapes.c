@@ -4,11 +4,16 @@
 
 enum { SMALLEST_REGISTER_BITS = 128, LOOKAHEAD = 2 };
 
-/* SSE's comparisons for order signal a quiet NaN, which the scalar one does not. */
-static bool compares_quietly(const Function *fn, Value compare, CpuLevel level)
+/* SSE2's tests of order trap on a quiet NaN. A scalar one does so only where it chooses between such numbers. */
+static bool compares_as_scalar(const Function *fn, Value compare, CpuLevel level)
 {
-    return level > CPU_BASELINE || flags_of(fn, compare) & FLAG_FINITE ||
-           IS_AMONG(predicate_of(fn, compare), FCMP_OEQ, FCMP_UNE, FCMP_ORD, FCMP_UNO);
+    Predicate predicate = predicate_of(fn, compare);
+    if (level > CPU_BASELINE || flags_of(fn, compare) & FLAG_FINITE ||
+        IS_AMONG(predicate, FCMP_OEQ, FCMP_UNE, FCMP_ORD, FCMP_UNO))
+        return true;
+    Value user = next_value(fn, compare);
+    return match_unary(fn, user, OP_SELECT) == compare && type_of(fn, user) == type_of(fn, left_of(fn, compare)) &&
+           predicate != FCMP_ONE && predicate != FCMP_UEQ;
 }
 
 bool has_packed_form(const Function *fn, Value value, CpuLevel level)
@@ -19,7 +24,7 @@ bool has_packed_form(const Function *fn, Value value, CpuLevel level)
     Type type = type_of(fn, value), from = type_of(fn, left_of(fn, value));
     if (type == TYPE_I1)
         return op == OP_ICMP || op == OP_FCMP
-                   ? is_packable_type(from) && (op == OP_ICMP || compares_quietly(fn, value, level))
+                   ? is_packable_type(from) && (op == OP_ICMP || compares_as_scalar(fn, value, level))
                    : opcode_has(op, TRAIT_BITWISE) || op == OP_SELECT;
     if (!is_packable_type(type) || (!is_packable_type(from) && from != TYPE_I1))
         return false;
@@ -31,8 +36,6 @@ bool has_packed_form(const Function *fn, Value value, CpuLevel level)
     case OP_FSHL:
     case OP_FSHR: return element_bits(type) >= 32 && is_const(fn, operand(fn, value, 2));
     case OP_FMA: return level > CPU_BASELINE && has_feature(cpu_of(fn->module, fn->global).assumed, FEATURE_FMA);
-    case OP_FMIN:
-    case OP_FMAX: return level > CPU_BASELINE || flags_of(fn, value) & FLAG_FINITE;
     case OP_SITOFP: return from != TYPE_I1 && (from != TYPE_I64 || level == CPU_AVX512);
     case OP_UITOFP: return from != TYPE_I1 && (element_bits(from) < 32 || level == CPU_AVX512);
     case OP_FPTOSI: return type != TYPE_I64 || level == CPU_AVX512;

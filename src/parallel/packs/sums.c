@@ -62,7 +62,7 @@ static bool has_shape(Packer *p, const Pack *pack, Opcode op, Shape *shape)
 static Value build_absolute_differences(Packer *p, const Pack *pack, Value user)
 {
     enum { BYTES_PER_SUM = 8 };
-    if (pack->count < 2 * BYTES_PER_SUM || !pack_fits(p, pack, 8, false))
+    if (pack->count < BYTES_PER_SUM || !pack_fits(p, pack, 8, false))
         return NO_VALUE;
     Shape magnitude, difference;
     bool has_two = has_shape(p, pack, OP_ABS, &magnitude) &&

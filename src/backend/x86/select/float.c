@@ -143,7 +143,7 @@ void x86_select_float(Selector *s, Value value)
 
 bool x86_float_compare_code(const Selector *s, Predicate predicate, uint32_t *code, bool *swaps)
 {
-    enum { SSE2_CODES = 8 };
+    enum { SSE2_CODES = 8, QUIET_FORM = 16 };
     static const uint8_t codes[] = {
         [FCMP_OEQ] = 0,  [FCMP_OLT] = 1,  [FCMP_OLE] = 2,  [FCMP_UNO] = 3,   [FCMP_UNE] = 4,  [FCMP_UGE] = 5,
         [FCMP_UGT] = 6,  [FCMP_ORD] = 7,  [FCMP_UEQ] = 8,  [FCMP_ULT] = 9,   [FCMP_ULE] = 10, [FCMP_FALSE] = 11,
@@ -151,6 +151,10 @@ bool x86_float_compare_code(const Selector *s, Predicate predicate, uint32_t *co
     };
     *swaps = s->level == CPU_BASELINE && codes[predicate] >= SSE2_CODES;
     *code = codes[*swaps ? predicate_swapped(predicate) : predicate];
+    /* AVX has each test of order again in a form that, like ucomiss, does not trap on a quiet NaN. */
+    bool signals = *code % 4 == 1 || *code % 4 == 2;
+    if (signals && s->level > CPU_BASELINE && !function_has(s->fn, ATTR_STRICT_FP))
+        *code += QUIET_FORM;
     return s->level > CPU_BASELINE || *code < SSE2_CODES;
 }
 

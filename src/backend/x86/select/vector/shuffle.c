@@ -481,7 +481,9 @@ static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes,
     if (repeats_load(s, shuffle, lanes, shape))
         return EMIT(s, X86_BROADCAST128, .length = shape.part,
                     .rm = in_memory(x86_match_address(s, operand(s->fn, shuffle->operands[0], 0))));
-    if (is_made_of_runs(shuffle, lanes, shape.lanes))
+    bool picks_upper_half = shape.lanes == 2 && shape.part == SIZE_128 && shuffle->shape.part == SIZE_128 &&
+                            lanes[0] != ANY_LANE && lanes[0] % 2 && lanes[1] != ANY_LANE;
+    if (!picks_upper_half && is_made_of_runs(shuffle, lanes, shape.lanes))
         return join_runs(s, shuffle, lanes, shape.lanes);
     Virtual simple = shuffle_words(s, shuffle, lanes, shape);
     if (!simple)
