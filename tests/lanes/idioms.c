@@ -102,7 +102,7 @@ LOOP void crossing(int n, float *a)
 
 LOOP void smooth(int n, const float *x, float *y)
 {
-    // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop
+    // CHECK: :[[@LINE+1]]:{{.*}} vectorized loop {{.*}} between its ends
     for (int i = 0; i < n; i++) y[i] = (i > 0 ? x[i - 1] : 5) + (i < n - 1 ? x[i + 1] : x[0]);
 }
 

@@ -122,9 +122,10 @@ static void remark(const LanePass *pass, const LaneLoop *loop)
         said.text = arena_printf(arena, "loop not vectorized: %s", loop->refusal);
     } else {
         const char *flaw = loop->proof.flaw;
-        const char *runs =
-            loop->fewest_trips > 1 ? arena_printf(arena, " from %d iterations on", (int)loop->fewest_trips) : "";
-        said.text = arena_printf(arena, "vectorized loop (%s)%s%s%s%s", describe_versions(loop),
+        int64_t fewest = loop->fewest_trips + loop->leading_trips + loop->trailing_trips;
+        const char *runs = loop->fewest_trips > 1 ? arena_printf(arena, " from %d iterations on", (int)fewest) : "";
+        said.text = arena_printf(arena, "vectorized loop (%s)%s%s%s%s%s", describe_versions(loop),
+                                 loop->settled.count ? " between its ends" : "",
                                  loop->assumptions.count ? " for strides of 1" : "", runs,
                                  flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
     }
