@@ -69,3 +69,13 @@ __attribute__((target("avx2"))) long long sums_in_array(const __m256i *p, const 
     while (++p < end);
     return sums[0] * sums[1] + sums[2] * sums[3];
 }
+
+// CHECK-LABEL: sums_twice:
+// CHECK: vpaddd 32(%rdi), [[FIRST:%ymm[1-9]]], [[BOTH:%ymm[1-9]]]
+// CHECK-NEXT: vpaddd [[BOTH]], %ymm0, %ymm0
+__attribute__((target("avx2"))) __m256i sums_twice(__m256i sum, const __m256i *p, const __m256i *end)
+{
+    _Pragma("nounroll") for (; p < end; p += 2)
+        sum = _mm256_add_epi32(_mm256_add_epi32(sum, p[0]), p[1]);
+    return sum;
+}

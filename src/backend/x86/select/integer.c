@@ -82,7 +82,13 @@ static Virtual select_multiply(Selector *s, Value value)
     X86Size size = working_size(type_of(s->fn, value));
     Value x = operand(s->fn, value, 0), y = operand(s->fn, value, 1);
     int64_t factor;
-    if (!x86_is_immediate(s, y, &factor))
+    bool is_small = x86_is_immediate(s, y, &factor);
+    /* A long constant waits in a register before its loop, so the product must not take that register. */
+    if (!is_small && is_const(s->fn, y) && loop_of(&s->loops, s->block)) {
+        Virtual first = use(s, x);
+        return EMIT(s, X86_IMUL, .size = size, .in = {first}, .rm = in_register(use(s, y)), .keeps_order = true);
+    }
+    if (!is_small)
         return emit_with_source(s, X86_IMUL, size, x, y);
     uint32_t shift = trailing_zeros((uint64_t)factor) % 64;
     int64_t odd = factor >> shift;

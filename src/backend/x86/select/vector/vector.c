@@ -4,6 +4,7 @@
 #include <assert.h>
 
 enum { EVEN_LANES = 0x88, ODD_LANES = 0xdd, INTERLEAVE_HALVES = 0xd8 };
+enum { TERMS_INSPECTED = 96 };
 
 bool x86_is_memory_piece(const Selector *s, Value value)
 {
@@ -191,6 +192,41 @@ X86Opcode x86_lanewise_opcode(const Selector *s, Value value)
     return by_lane[op] ? by_lane[op] + lane : by_length[op] ? by_length[op] + (lane == SIZE_64) : X86_NO_OPCODE;
 }
 
+/* `steps` is how many more values may be inspected. */
+static bool adds_to_phi(const Function *fn, Block header, Value value, uint32_t *steps)
+{
+    if (!*steps || !block_of(fn, value))
+        return false;
+    --*steps;
+    Opcode op = op_of(fn, value);
+    if (op == OP_ADD && adds_to_phi(fn, header, operand(fn, value, 1), steps))
+        return true;
+    if (op == OP_ADD || op == OP_BITCAST)
+        return adds_to_phi(fn, header, operand(fn, value, 0), steps);
+    return op == OP_PHI && block_of(fn, value) == header;
+}
+
+/* Whether it is a running sum of the present loop. */
+static bool is_carried(const Selector *s, Value value)
+{
+    const Loop *loop = loop_of(&s->loops, s->block);
+    return loop && adds_to_phi(s->fn, loop->header, value, &(uint32_t){TERMS_INSPECTED});
+}
+
+/* (sum + a) + b as sum + (a + b), so that the next iteration waits for one addition. Returns 0 for any other sum. */
+static Virtual add_carried_last(Selector *s, Value inner, Value b, uint32_t part)
+{
+    if (!is_absorbable(s, inner, OP_ADD) || is_carried(s, b))
+        return 0;
+    uint32_t side = is_carried(s, operand(s->fn, inner, 1));
+    Value sum = operand(s->fn, inner, side), a = operand(s->fn, inner, !side);
+    if (!is_carried(s, sum))
+        return 0;
+    VectorShape shape = x86_shape_of(s, inner);
+    Virtual step = emit_plain(s, X86_PADDB + shape.lane, a, b, part);
+    return x86_emit_vector(s, X86_PADDB + shape.lane, shape.part, x86_use_part(s, sum, part), step);
+}
+
 static Virtual compute_part(Selector *s, Value value, uint32_t part)
 {
     const Function *fn = s->fn;
@@ -198,6 +234,13 @@ static Virtual compute_part(Selector *s, Value value, uint32_t part)
     VectorShape shape = x86_shape_of(s, value);
     Value x = operand(fn, value, 0), y = operand_count(fn, value) > 1 ? operand(fn, value, 1) : NO_VALUE;
     switch (op) {
+    case OP_ADD:
+        for (uint32_t side = 0; side < 2; side++) {
+            Virtual sum = add_carried_last(s, side ? y : x, side ? x : y, part);
+            if (sum)
+                return sum;
+        }
+        break;
     case OP_MUL:
         if (shape.lane == SIZE_64)
             return multiply_longs(s, x, y, part);
