@@ -12,7 +12,7 @@ void clauses(int n, int *p, double x)
     ;
     // CHECK: :[[@LINE+1]]:{{.*}} error: unknown OpenMP directive 'paralel'
 #pragma omp paralel
-    // CHECK: :[[@LINE+1]]:{{.*}} error: the OpenMP directive 'interop' is not supported
+    // CHECK: :[[@LINE+1]]:{{.*}} error: 'interop' needs an 'init', 'use' or 'destroy' clause
 #pragma omp interop
     // CHECK: :[[@LINE+1]]:{{.*}} error: OpenMP directives as attributes are not supported
     [[omp::directive(parallel)]] {}
