@@ -17,6 +17,7 @@ typedef struct CompileOptions {
     OutputKind output;
     uint32_t opt_level;
     bool prefers_size, keeps_call_frames; /* as in OptOptions */
+    bool keeps_statements_scalar;         /* as in PackOptions */
     const char *passes; /* if set, only these passes run, separated by commas, and the output is the IR as text */
     bool has_line_tables;
     const char *directory;   /* where relative source paths start, for debuggers; may be null */

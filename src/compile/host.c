@@ -73,7 +73,8 @@ static void apply_convention(Job *job)
 
 static void pack(Job *job)
 {
-    PackOptions options = {&job->optimizer, &host_passes[PACK], wanted_remarks(job)};
+    PackOptions options = {&job->optimizer, &host_passes[PACK], wanted_remarks(job),
+                           job->options->keeps_statements_scalar};
     for_each_function (job->module, fn)
         pack_function(fn, &options);
     report_remarks(job);

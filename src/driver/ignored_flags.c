@@ -26,13 +26,13 @@ static const IgnoredFlags ignored_flags[] = {
      "ipa-strict-aliasing ipa-struct-reorg ipa-vrp ivopts jump-tables loop-block loop-interchange loop-nest-optimize "
      "loop-unroll-and-jam modulo-sched modulo-sched-allow-regmoves move-loop-invariants partial-inlining peel-loops "
      "peephole peephole2 predictive-commoning prefetch-loop-arrays rename-registers reorder-blocks "
-     "reorder-blocks-and-partition reorder-functions sched-pressure schedule-insns schedule-insns2 slp-vectorize "
+     "reorder-blocks-and-partition reorder-functions sched-pressure schedule-insns schedule-insns2 "
      "split-loops split-paths strength-reduce thread-jumps tracer tree-bit-ccp tree-builtin-call-dce tree-ccp tree-ch "
      "tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim tree-dce "
      "tree-dominator-opts tree-dse tree-forwprop tree-fre tree-loop-distribution tree-loop-if-convert "
      "tree-loop-if-convert-stores tree-loop-im tree-loop-ivcanon tree-loop-linear tree-loop-optimize tree-lrs "
      "tree-partial-pre tree-phiprop tree-pre tree-pta tree-reassoc tree-salias tree-scev-cprop tree-sink "
-     "tree-slp-vectorize tree-slsr tree-sra tree-store-ccp tree-store-copy-prop tree-switch-conversion tree-tail-merge "
+     "tree-slsr tree-sra tree-store-ccp tree-store-copy-prop tree-switch-conversion tree-tail-merge "
      "tree-ter tree-vect-loop-version tree-vrp unit-at-a-time unroll-completely-grow-size unswitch-loops "
      "variable-expansion-in-unroller vect-cost-model web "},
     {"They allow estimates in place of division, and Heddle divides.", "-mno-recip -mrecip ", ""},

@@ -478,6 +478,8 @@ static const Option options[] = {
     {"-fvectorize", FORM_TOGGLE, .apply = set_vectorizing},
     {"-ftree-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
     {"-ftree-loop-vectorize", FORM_TOGGLE, .apply = set_vectorizing},
+    {"-fslp-vectorize", FORM_TOGGLE, CLEARS(compile.keeps_statements_scalar)},
+    {"-ftree-slp-vectorize", FORM_TOGGLE, CLEARS(compile.keeps_statements_scalar)},
     {"-ftree-loop-distribute-patterns", FORM_TOGGLE, CLEARS(lower.keeps_loops)},
     {"-foptimize-sibling-calls", FORM_TOGGLE, CLEARS(compile.keeps_call_frames)},
     {"--param", FORM_SEPARATE, .apply = set_parameter},

@@ -3,6 +3,7 @@
 // RUN: %heddle -O2 -fopenmp -fverify -march=znver4 -S %s -o - | FileCheck %s --check-prefixes=CHECK,WIDE
 // RUN: %heddle -O2 -fopenmp -S %s -o /dev/null -Rpass=vectorize -Rpass-missed=vectorize 2>&1 \
 // RUN:   | grep remark: | sort -t: -k2 -n | FileCheck %s --check-prefix=REMARK
+// RUN: %heddle -O2 -fopenmp -S %s -o /dev/null -Rpass=vectorize -fno-slp-vectorize 2>&1 | not grep 'vectorized [0-9]'
 #include <stdint.h>
 #include <stdlib.h>
 

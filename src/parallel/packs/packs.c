@@ -103,7 +103,8 @@ static bool run_packer(Function *fn, const PackOptions *options, LoopAnalysis (*
 
 static bool try_blocks(Function *fn, const PackOptions *options)
 {
-    return may_pack_blocks(fn) && run_packer(fn, options, analyze_as_it_is, pack_blocks);
+    return !options->keeps_statements_scalar && may_pack_blocks(fn) &&
+           run_packer(fn, options, analyze_as_it_is, pack_blocks);
 }
 
 /* The optimizer may have left it rolled for the packer's sake. */

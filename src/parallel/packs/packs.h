@@ -16,8 +16,9 @@ typedef Array(VectorRemark) VectorRemarks;
 
 typedef struct PackOptions {
     const OptOptions *optimizer;
-    const Pass *pass;       /* as which its changes are reported */
-    VectorRemarks *remarks; /* in the module's arena; null if nobody asked */
+    const Pass *pass;             /* as which its changes are reported */
+    VectorRemarks *remarks;       /* in the module's arena; null if nobody asked */
+    bool keeps_statements_scalar; /* packs only loops */
 } PackOptions;
 
 static inline bool may_pack(const OptOptions *optimizer)
