@@ -9,6 +9,26 @@ void act(int);
 // SELECTS:       select i1
 int short_arm(int c, int a, int x) { if (c) x = a + 1; return x; }
 
+// SELECTS-LABEL: @filtered_sum(
+// SELECTS:       [[TERM:%v[0-9]+]] = select i1 {{.*}}, double -0.0
+// SELECTS-NEXT:  fadd double {{.*}}[[TERM]]
+double filtered_sum(int n, const double *p)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++) { double x = p[i]; if (x > 1) sum += x; }
+    return sum;
+}
+
+// SELECTS-LABEL: @sum_in_its_test(
+// SELECTS-NOT:   select
+// SELECTS:       ret
+double sum_in_its_test(int n, const double *p)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++) { double x = p[i]; if (x > sum) sum += x; }
+    return sum;
+}
+
 // SELECTS-LABEL: @may_trap(
 // SELECTS-NOT:   select
 // SELECTS:       ret

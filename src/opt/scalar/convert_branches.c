@@ -163,6 +163,35 @@ static bool share_addition(const Optimizer *opt, Block block, const Block *arms)
     return true;
 }
 
+/* Whether it compares `x`, and not with `not_tested`. */
+static bool tests_only(const Function *fn, Value test, Value x, Value not_tested)
+{
+    return op_of(fn, test) == OP_FCMP && (left_of(fn, test) == x || right_of(fn, test) == x) &&
+           left_of(fn, test) != not_tested && right_of(fn, test) != not_tested;
+}
+
+/* `if (x > 0) sum += x` is hard to predict. Adding -0 in place of `x` changes no sum, and springs no trap. */
+static void add_without_branch(const Optimizer *opt, Block block, Block arm, Block join)
+{
+    Function *fn = opt->fn;
+    Value branch = terminator_of(fn, block), test = left_of(fn, branch), sum = first_value(fn, arm);
+    Value phi = first_value(fn, join);
+    if (runs_in_lockstep(opt) || flags_of(fn, branch) || op_of(fn, sum) != OP_FADD || !is_speculatable(fn, sum) ||
+        !IS_AMONG(type_of(fn, sum), TYPE_F32, TYPE_F64) || next_value(fn, sum) != terminator_of(fn, arm) ||
+        op_of(fn, phi) != OP_PHI || op_of(fn, next_value(fn, phi)) == OP_PHI || phi_input(fn, phi, arm) != sum)
+        return;
+    Value old = phi_input(fn, phi, block), x = match_partner(fn, sum, OP_FADD, old);
+    if (!x || op_of(fn, old) != OP_PHI || !tests_only(fn, test, x, old))
+        return;
+    Builder b = builder_before(fn, branch);
+    Value choices[2] = {x, const_float(fn, type_of(fn, x), -0.0)};
+    uint32_t side = successors_of(fn, block).at[1] == arm;
+    Value term = build_select(&b, test, choices[side], choices[!side]);
+    Value total = build_binary_flagged(&b, OP_FADD, flags_of(fn, sum), old, term);
+    replace_value(fn, sum, total);
+    set_operand(fn, phi, predecessor_index(fn, join, block), total);
+}
+
 static bool convert_choice(const Optimizer *opt, Block block)
 {
     Function *fn = opt->fn;
@@ -178,6 +207,8 @@ static bool convert_choice(const Optimizer *opt, Block block)
     } else if (share_addition(opt, block, ends)) {
         return true;
     }
+    if (ends[0] == block || ends[1] == block)
+        add_without_branch(opt, block, ends[ends[0] == block], join);
     if (!convert_arms(opt, block, ends, join))
         return false;
     absorb_short_join(fn, block);
