@@ -158,7 +158,7 @@ static bool extend_chain(const Reader *r, Map *chain, Value user, Carried *carri
     return agrees;
 }
 
-/* Whether it keeps a copy of the next total in memory: see lanes/memory_sums.c. */
+/* Whether it keeps a copy of the next total in memory: see idioms/memory_sums.c. */
 static bool is_copying_store(const Reader *r, const Map *chain, Value store, Value phi)
 {
     return op_of(r->fn, store) == OP_STORE && r->loop->permission == LANES_IF_PROVEN &&

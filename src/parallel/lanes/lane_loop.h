@@ -1,21 +1,18 @@
 /* A loop on its way to vector lanes: what the stages of widening hand to each other.
  *
- *   lane_loop.c        reads the loop: its trip count, and what it carries between iterations
- *   lanes/partial.c     checks that nothing reads a reduction's running value
- *   lanes/end_tests.c, lanes/unit_strides.c find what lanes may take for granted
- *   lanes/iteration.c   copies one iteration into a function of its own, with its callees inlined
- *   lanes/choices.c     readies searches, such as for a maximum and its place
- *   lanes/private.c     lays out the arrays that each lane has to itself
- *   lanes/cursors.c     readies counters that move only in some iterations
- *   lanes/memory_sums.c finds the reductions that stay in memory
- *   lanes/order.c       reorders the iteration, so that what lanes need from each other comes first
- *   lanes/legality.c    decides whether iterations may run side by side, with lanes/ties.c and lanes/proof.c
- *   lanes/groups.c      groups neighbouring accesses whose lanes lie apart
- *   lanes/cost.c        decides whether they should, and how many
- *   lanes/short_runs.c  decides how many trips are too few
- *   lanes/narrow.c, lanes/unroll.c and lanes/refill.c rewrite an accepted iteration to suit lanes
- *   widen_*.c          build the function that runs them
- *   lanes/call.c       calls it from the loop's preheader */
+ *   lane_loop.c   reads the loop: its trip count, and what it carries between iterations
+ *   partial.c     checks that nothing reads a reduction's running value
+ *   iteration.c   copies one iteration into a function of its own, with its callees inlined
+ *   idioms/       readies what is not independent work, such as searches, cursors and tests for the loop's ends
+ *   private.c     lays out the arrays that each lane has to itself
+ *   order.c       reorders the iteration, so that what lanes need from each other comes first
+ *   legality.c    decides whether iterations may run side by side, with ties.c and proof.c
+ *   groups.c      groups neighbouring accesses whose lanes lie apart
+ *   cost.c        decides whether they should, and how many
+ *   short_runs.c  decides how many trips are too few
+ *   narrow.c, unroll.c and refill.c rewrite an accepted iteration to suit lanes
+ *   widen/        builds the function that runs them
+ *   call.c        calls it from the scalar loop */
 #ifndef HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 #define HEDDLE_PARALLEL_LANES_LANE_LOOP_H
 
@@ -37,8 +34,8 @@ typedef enum {
     CARRY_REDUCTION,
     CARRY_LAST,     /* only the code after the loop reads it */
     CARRY_PREVIOUS, /* what the iteration before computed without it */
-    CARRY_CHOICE,   /* kept or replaced: see lanes/choices.c */
-    CARRY_CURSOR,   /* kept or moved on: see lanes/cursors.c */
+    CARRY_CHOICE,   /* kept or replaced: see idioms/choices.c */
+    CARRY_CURSOR,   /* kept or moved on: see idioms/cursors.c */
 } CarryKind;
 
 /* A phi of the loop's header. */

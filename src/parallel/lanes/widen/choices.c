@@ -1,4 +1,4 @@
-/* Which lane has won a search: see lanes/choices.c.
+/* Which lane has won a search: see idioms/choices.c.
  *
  * For each leader, a lane keeps a mark: how many iterations had run by the end of the step in which it last chose, or
  * 0. That is a multiple of the width, so adding the lanes' numbers gives keys in the order of the iterations. */

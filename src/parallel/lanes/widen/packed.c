@@ -1,4 +1,4 @@
-/* The accesses of a cursor: the lanes that run one have their elements side by side. See lanes/cursors.c.
+/* The accesses of a cursor: the lanes that run one have their elements side by side. See idioms/cursors.c.
  *
  * AVX-512 packs and spreads a register in one instruction. Otherwise the lanes take turns, unless all of them run. */
 #include "parallel/lanes/widen/widen.h"

@@ -56,7 +56,9 @@ Value limit_tail(Widener *w, Value done, Value trips, uint32_t lanes)
         changed_bits =
             build_binary(b, OP_OR, changed_bits, build_binary(b, OP_XOR, last, build_induction(b, last, size, idle)));
     }
-    Value limit = build_select(b, build_compare_const(b, ICMP_UGE, changed_bits, SMALLEST_PAGE), done, trips);
+    Value whole = build_binary(b, OP_ADD, done,
+                               build_binary_const(b, OP_AND, build_binary(b, OP_SUB, trips, done), -(int64_t)lanes));
+    Value limit = build_select(b, build_compare_const(b, ICMP_UGE, changed_bits, SMALLEST_PAGE), whole, trips);
     end_cases(w, cases);
     return merge_cases(w, trips, limit);
 }

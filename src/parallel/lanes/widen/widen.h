@@ -141,7 +141,7 @@ Value build_room_before(Widener *w, Value access, Value trips, Value address);
 /* ---- widen/parts.c ---- */
 
 Value limit_trips(Widener *w, Value trips);
-/* Gives `trips`; or `done`, if the scalar loop would be faster for the rest than masked steps of that many lanes. */
+/* Gives `trips`; or fewer, if the scalar loop would be faster than a last step of that many lanes with some idle. */
 Value limit_tail(Widener *w, Value done, Value trips, uint32_t lanes);
 
 /* ---- widen/choices.c ---- */
