@@ -120,7 +120,7 @@ static float register_cost(const Function *fn, Value value, CpuLevel level)
     uint32_t bits = element_bits(type);
     bool is_plain = level == CPU_BASELINE;
     if (opcode_has(op, TRAIT_SHIFT) && !is_const(fn, right_of(fn, value)) && (is_plain || bits < 32))
-        return is_plain ? 3 * moved_lane * (float)(128 / bits) : 4;
+        return is_plain ? 3 * moved_lane * 128 / (float)bits : 4;
     if (opcode_has(op, TRAIT_MIN_MAX) || op == OP_ABS)
         return is_plain && bits != 16 ? 4 : 1;
     switch (op) {

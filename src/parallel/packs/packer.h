@@ -171,7 +171,7 @@ Value build_joined(Packer *p, Builder *b, Value low, Value high);
 /* `picks` number the lanes of all the sources, which have one type. Spoils both lists. */
 Value build_picked(Packer *p, Builder *b, ValueList sources, uint32_t count, int32_t *picks);
 Value build_step_address(Packer *p, const Place *place, uint32_t trip);
-Value build_loads(Packer *p, const Pack *pack, Value user);
+Value build_loads(Packer *p, const Pack *pack, Value last);
 
 /* ---- sums.c ---- */
 
