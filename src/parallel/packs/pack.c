@@ -259,6 +259,8 @@ static Value build_some_negated(Packer *p, const Pack *pack, Type element, Value
         return NO_VALUE;
     Value vector = build_pack(p, &plain, element, user);
     Builder storage, *b = builder_for(p, user, &storage);
+    if (count == pack->count)
+        return build_unary(b, OP_FNEG, vector);
     Type type = vector_type(element, pack->count);
     Value bits = build_reinterpret(b, as_integer(type), vector);
     return build_reinterpret(b, type, build_binary(b, OP_XOR, bits, const_from_lanes(p->fn, as_integer(type), signs)));
@@ -443,6 +445,9 @@ static Value build_whole(Packer *p, const Pack *pack, Value user)
 static Value build_new_pack(Packer *p, const Pack *pack, Type element, Value user)
 {
     bool is_single = has_one_value(pack);
+    /* A fused product takes a negation for free. */
+    if (is_single && !p->step && op_of(p->fn, pack->lanes[0].value) == OP_FNEG)
+        return build_some_negated(p, pack, element, user);
     if (is_invariant(p, pack) || (is_single && !p->step))
         return build_from_scalars(p, pack, element, user);
     if (p->step && p->step->is_by_member && !is_single)
