@@ -62,7 +62,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT HEDDLE_SANITIZE)
     target_compile_options(${layer} PRIVATE -fno-asynchronous-unwind-tables -falign-functions=1)
   endforeach()
   # These folders see only kernels and parallel loops, or run once for each module.
-  heddle_sources(cold_sources ir/text ir/stored front/omp lower/omp parallel backend/gpu backend/amdgpu driver library)
+  heddle_sources(cold_sources ir/text ir/stored front/omp front/cxx lower/omp parallel backend/gpu backend/amdgpu driver library)
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
   set(HEDDLE_STRIP_CORE --strip-unneeded)
 endif()

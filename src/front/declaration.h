@@ -45,6 +45,7 @@ typedef struct Specifiers {
     const CType *type; /* null if it is to be inferred */
     TokenKind storage; /* its keyword, or TOKEN_END */
     unsigned qualifiers;
+    uint32_t cxx_words;
     bool is_thread_local, is_constexpr, is_inline, is_noreturn, is_implicit_int, has_auto, lacks_semicolon;
     SourceLoc loc;
     Attributes attributes;
@@ -54,6 +55,9 @@ typedef struct Specifiers {
 void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext context);
 bool starts_declaration(Parser *parser);
 unsigned qualifier_of(TokenKind kind);
+/* Each consumes nothing if C++ has no specifier of its own here. */
+const CType *cxx_parse_type_specifier(Parser *parser, bool has_type);
+bool cxx_parse_modifier(Parser *parser, Specifiers *specifiers);
 
 typedef struct TagHead {
     Tag *tag;
@@ -68,6 +72,9 @@ TagHead parse_tag_head(Parser *parser);
 void match_earlier_definition(Parser *parser, const TagHead *head);
 const CType *parse_record(Parser *parser);
 const CType *parse_enum(Parser *parser);
+void parse_bit_width(Parser *parser, Member *member);
+/* Lays out the members that are on the stack from `first` on. */
+void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attributes *attributes, uint32_t pack);
 const CType *make_va_list_type(Parser *parser);
 /* The member that has this name, or the anonymous one that holds it. */
 const Member *find_member(const Parser *parser, const Tag *tag, const Name *name);
@@ -137,6 +144,7 @@ static inline void append_stmt(StmtList *list, Stmt *stmt)
 
 /* Inside a function, appends the statements that it needs. */
 void parse_declaration(Parser *parser, Attributes leading, StmtList *statements);
+void cxx_parse_declaration(Parser *parser, Attributes leading, StmtList *statements);
 void parse_static_assert(Parser *parser);
 void append_pending_lengths(Parser *parser, uint32_t mark, StmtList *statements);
 Decl *declare_linked(Parser *parser, const Specifiers *specifiers, const Declarator *declarator, bool is_definition);

@@ -42,6 +42,7 @@ typedef struct COptions {
     bool openmp_simd; /* -fopenmp-simd: directives are parsed, but _OPENMP is not defined */
     bool char_is_unsigned, short_enums, gnu89_inline, no_builtins;
     bool is_preprocessed; /* a .i file: no predefined macros */
+    bool is_cxx;          /* the device's side of CUDA or HIP; `standard` is then C23 */
     bool is_assembly;     /* a .S file, for `c_preprocess` */
 
     /* These only choose predefined macros. */
@@ -75,12 +76,21 @@ typedef struct Dependency {
     bool is_system;
 } Dependency;
 
+/* A kernel that the host's side has, by its symbol and by the C++ that names it. */
+typedef struct KernelRequest {
+    const char *symbol, *text;
+} KernelRequest;
+
+typedef Array(KernelRequest) KernelRequests;
+
 typedef struct CSource {
     const char *path; /* as messages and __FILE__ show it */
     Bytes text;       /* copied; if `text.at` is null, the file at `path` is read */
     /* Filled in: each file that was read from disk, once, in order, the source itself first. */
     Array(Dependency) dependencies;
     struct References *references; /* if given, `c_parse` records there the uses of a name */
+    /* In C++, the kernels to make, whose texts end the source. If null, all that are not templates. */
+    const KernelRequests *kernels;
 } CSource;
 
 /* Both run under the context's pool guard, and report to its diagnostics. The tree lives in `arena`; source text and

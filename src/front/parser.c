@@ -20,6 +20,11 @@ static void note_pragma_position(Parser *parser, SourceLoc after)
 
 static inline void fetch(Parser *parser, Token *token)
 {
+    if (parser->stored) {
+        *token = *parser->stored;
+        parser->stored += token->kind != TOKEN_END;
+        return;
+    }
     if (parser->replayed.count) {
         *token = array_pop(&parser->replayed);
         return;
@@ -93,6 +98,13 @@ void syntax_error(Parser *parser, SourceLoc loc, const char *format, ...)
         report_list(parser->diagnostics, SEVERITY_ERROR, loc, format, arguments);
         va_end(arguments);
     }
+    stall(parser);
+}
+
+void stall(Parser *parser)
+{
+    if (parser->is_stalled)
+        return;
     parser->is_stalled = true;
     parser->stalled_kind = parser->token.kind;
     parser->token.kind = TOKEN_END;
@@ -335,9 +347,12 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
     set_up_types(&parser);
     register_library_functions(&parser);
 
-    advance(&parser);
-    while (!at(&parser, TOKEN_END))
-        parse_external_declaration(&parser);
+    if (options->is_cxx) {
+        cxx_parse_unit(&parser, source->kernels);
+    } else {
+        for (advance(&parser); !at(&parser, TOKEN_END);)
+            parse_external_declaration(&parser);
+    }
     parser.warnings_before_pragmas = parser.warnings_after_pragmas;
     if (parser.omp)
         omp_finish_unit(&parser);

@@ -80,6 +80,7 @@ typedef struct PragmaState {
 
 typedef struct Parser {
     Token token, lookahead;
+    const Token *stored; /* in C++, the next token: all of them are in one array */
     TokenArray replayed; /* to be read before the preprocessor's, last first */
     bool has_lookahead, is_stalled;
     TokenKind stalled_kind;
@@ -132,6 +133,7 @@ typedef struct Parser {
     Array(CSwitchCase) case_stack;
 
     struct OmpParser *omp; /* null until the first directive */
+    struct Cxx *cxx;       /* null in C */
 } Parser;
 
 /* ---- Tokens and errors (parser.c) ---- */
@@ -159,6 +161,7 @@ void expect_semicolon(Parser *parser, const char *after);
 Identifier *expect_identifier(Parser *parser);
 
 void syntax_error(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FORMAT(3); /* stalls */
+void stall(Parser *parser); /* after an error that is already reported */
 void error_at(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FORMAT(3);
 void note_at(Parser *parser, SourceLoc loc, const char *format, ...) REPORT_FORMAT(3);
 void warn_at(Parser *parser, Warning warning, SourceLoc loc, const char *format, ...) REPORT_FORMAT(4);
@@ -232,6 +235,7 @@ Expr *parse_expression(Parser *parser);
 Expr *parse_assignment(Parser *parser);
 Expr *parse_conditional(Parser *parser);
 Expr *parse_cast(Parser *parser);
+Expr *parse_primary(Parser *parser);
 /* A conditional expression that must be an integer constant. False after an error. */
 bool parse_integer_constant(Parser *parser, Int128 *value);
 
@@ -241,6 +245,7 @@ const CType *parse_type_name(Parser *parser);
 void parse_initializer(Parser *parser, Decl *variable);
 
 Stmt *parse_statement(Parser *parser); /* never null */
+void parse_loop_body(Parser *parser, Stmt *loop);
 Stmt *new_stmt(Parser *parser, StmtKind kind, SourceLoc loc);
 void parse_external_declaration(Parser *parser);
 
@@ -288,6 +293,24 @@ Expr *make_sizeof(Parser *parser, const CType *type, SourceLoc loc);
 
 typedef enum { ASSIGNING, INITIALIZING, PASSING, RETURNING } AssignmentKind;
 Expr *convert_as_assigned(Parser *parser, Expr *expr, const CType *type, AssignmentKind why);
+
+/* ---- C++, in cxx/. It has its own declarations and expressions, to which C's grammar turns if `parser->cxx`. ---- */
+
+void cxx_parse_unit(Parser *parser, const KernelRequests *requests);
+void cxx_open_block(Parser *parser);
+void cxx_close_block(Parser *parser);
+bool cxx_at_type(Parser *parser);
+const CType *cxx_parse_type_name(Parser *parser);
+/* Lays out a class if it can be. Returns whether that reported an error. */
+bool cxx_complete_type(Parser *parser, const CType *type, SourceLoc loc);
+Expr *cxx_parse_expression(Parser *parser, bool takes_commas);
+bool cxx_parse_integer_constant(Parser *parser, Int128 *value);
+/* Converts an expression that is a whole one, and destroys its temporaries after it. */
+typedef enum { USED_AS_CONDITION, USED_FOR_EFFECT, USED_AS_VALUE } ExpressionUse;
+Expr *cxx_finish_expression(Parser *parser, Expr *expr, ExpressionUse use);
+bool cxx_starts_declaration(Parser *parser);
+/* Null, with nothing consumed, at a statement that is as in C. */
+Stmt *cxx_parse_statement(Parser *parser);
 
 /* ---- OpenMP, in omp/. Without -fopenmp the parser skips the directives itself. ---- */
 

@@ -7,12 +7,12 @@
 #include "front/tree/ast.h"
 
 typedef enum { ACTION_DECLARES, ACTION_READS, ACTION_WRITES, ACTION_CALLS } Action;
-typedef enum { ENTITY_DECL, ENTITY_MEMBER, ENTITY_TAG, ENTITY_LABEL, ENTITY_MACRO } Entity;
+typedef enum { ENTITY_DECL, ENTITY_MEMBER, ENTITY_TAG, ENTITY_LABEL, ENTITY_MACRO } EntityKind;
 
 typedef struct Reference {
     SourceLoc loc;
     Action action;
-    Entity entity;
+    EntityKind entity;
     union {
         const Decl *decl;
         const Tag *tag; /* the tag itself, or the one that holds the member */

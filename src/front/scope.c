@@ -7,6 +7,8 @@
 Scope open_scope(Parser *parser)
 {
     parser->scope_depth++;
+    if (parser->cxx)
+        cxx_open_block(parser);
     return (Scope){parser->shadowed.count, parser->function.barrier, parser->function.guarded};
 }
 
@@ -33,6 +35,8 @@ void close_scope(Parser *parser, Scope scope)
     parser->function.guarded = scope.guarded;
     parser->function.barrier = scope.barrier;
     parser->scope_depth--;
+    if (parser->cxx)
+        cxx_close_block(parser);
 }
 
 void add_barrier(Parser *parser, SourceLoc loc, const char *what)

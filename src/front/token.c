@@ -18,6 +18,7 @@ static const char *const kind_texts[TOKEN_KIND_COUNT] = {
     [TOKEN_BANG] = "!",
     [TOKEN_QUESTION] = "?",
     [TOKEN_COLON] = ":",
+    [TOKEN_SCOPE] = "::",
     [TOKEN_SEMICOLON] = ";",
     [TOKEN_COMMA] = ",",
     [TOKEN_ELLIPSIS] = "...",

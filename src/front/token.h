@@ -40,6 +40,7 @@ typedef enum {
     TOKEN_BANG,
     TOKEN_QUESTION,
     TOKEN_COLON,
+    TOKEN_SCOPE, /* `::`, which only C++'s parser makes, of two colons */
     TOKEN_SEMICOLON,
     TOKEN_COMMA,
     TOKEN_ELLIPSIS,
@@ -146,6 +147,24 @@ typedef enum {
     KEYWORD_NULLPTR,
     KEYWORD_FUNC,
     KEYWORD_PRETTY_FUNCTION,
+
+    /* Only in C++ and CUDA. */
+    KEYWORD_TYPENAME,
+    KEYWORD_TEMPLATE,
+    KEYWORD_NAMESPACE,
+    KEYWORD_USING,
+    KEYWORD_OPERATOR,
+    KEYWORD_THIS,
+    KEYWORD_DECLTYPE,
+    KEYWORD_NEW,
+    KEYWORD_DELETE,
+    KEYWORD_NOEXCEPT,
+    KEYWORD_CAST,
+    KEYWORD_ACCESS,
+    KEYWORD_MEMBER_SPECIFIER,
+    KEYWORD_CUDA_SPECIFIER,
+    KEYWORD_LAUNCH_BOUNDS,
+    KEYWORD_HOST_ONLY,
     TOKEN_KIND_COUNT,
 } TokenKind;
 
@@ -212,6 +231,7 @@ typedef enum {
     TOKEN_IS_DIGRAPH = 8,
     TOKEN_STRINGIFIED = 16, /* in a macro's body: after `#` */
     TOKEN_PASTES = 32,      /* in a macro's body: before `##` */
+    TOKEN_JOINS_NEXT = 64,  /* in C++: the first half of `>>` */
 } TokenFlag;
 
 enum { LONG_TOKEN = UINT16_MAX };

@@ -114,6 +114,10 @@ Rvalue lower_call(FunctionLowering *fl, const Expr *call, Value result)
                            first + call->argument_count};
     for (uint32_t i = 0; i < call->argument_count; i++) {
         const Expr *argument = call->arguments[i];
+        if (has_identity(argument->type)) {
+            arguments.at[first + i] = lower_address(fl, argument);
+            continue;
+        }
         Rvalue value = lower_rvalue(fl, argument);
         arguments.at[first + i] = is_aggregate(argument->type) ? spill(fl, value, argument->type).address
                                                                : to_passed(fl, value.value, argument->type);

@@ -275,6 +275,12 @@ static Rvalue lower_update(FunctionLowering *fl, const Expr *expr)
 
 static Rvalue lower_assignment(FunctionLowering *fl, const Expr *expr)
 {
+    if (expr->constructs) {
+        Place object = plain_place(lower_place(fl, expr->left));
+        object.is_private = true;
+        lower_into(fl, expr->right, object);
+        return (Rvalue){0};
+    }
     Rvalue value = lower_rvalue(fl, expr->right);
     Place place = lower_place(fl, expr->left);
     fl->b.loc = expr->loc;
@@ -410,18 +416,24 @@ Rvalue lower_rvalue(FunctionLowering *fl, const Expr *expr)
     case EXPR_ATOMIC: return lower_atomic_call(fl, expr);
     case EXPR_LABEL_ADDRESS: return scalar(const_block_address(fl->fn, address_taken_block(fl, expr->label)));
     case EXPR_VARIABLE_SIZE: return scalar(lower_size(fl, expr->sized_type));
-    case EXPR_ERROR: break;
+    case EXPR_ERROR:
+    case EXPR_UNRESOLVED: break;
     }
     report_fatal(diagnostics_of(fl->unit), expr->loc, "internal error: an invalid expression was accepted");
 }
 
 void lower_into(FunctionLowering *fl, const Expr *expr, Place to)
 {
+    /* An object with an identity is only ever made where it is to live. */
+    to.is_private |= has_identity(to.type) || to.type->kind == CTYPE_ARRAY;
     bool takes_result = to.is_private && !to.access.is_volatile && type_of(fl->fn, to.address) == TYPE_PTR &&
                         access_align(to.access) >= to.type->plain->alignment;
-    if (!ctype_is_record(to.type)) {
+    if (!IS_AMONG(to.type->kind, CTYPES_AGGREGATE)) {
         Rvalue value = lower_rvalue(fl, expr);
         store_place(fl, to, value);
+    } else if (expr->kind == EXPR_COMMA) {
+        lower_for_effect(fl, expr->left);
+        lower_into(fl, expr->right, to);
     } else if (expr->kind == EXPR_CALL && takes_result) {
         lower_call(fl, expr, to.address);
     } else if (expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_STATEMENTS) {

@@ -100,16 +100,21 @@ void lower_initializer(FunctionLowering *fl, Place object, const Initializer *in
         lower_into(fl, initializer->items[0].value, plain_place(object));
         return;
     }
-    if (copy_from_constant(fl, object, initializer))
+    if (!initializer->construction && copy_from_constant(fl, object, initializer))
         return;
     /* The items do not say whether they lie in a union. */
     object.may_alias = true;
-    bool is_zeroed = object.type->has_variable_size || !covers_object(initializer, object.type->size);
+    bool is_zeroed = !initializer->leaves_rest_unset &&
+                     (object.type->has_variable_size || !covers_object(initializer, object.type->size));
     if (is_zeroed)
         fill_with_zeros(fl, object, lower_size(fl, object.type));
     uint64_t written = 0;
     for (const InitializerItem *item = initializer->items; item < initializer->items + initializer->count; item++) {
         store_item(fl, object, item, is_zeroed && item->offset >= written);
         written = max_u64(written, item->offset + item->type->size + (item->bit_field != NULL));
+    }
+    if (initializer->construction) {
+        store_place(fl, variable_place(fl, initializer->self), (Rvalue){.value = object.address});
+        lower_for_effect(fl, initializer->construction);
     }
 }

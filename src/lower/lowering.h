@@ -113,6 +113,10 @@ static inline Diagnostics *diagnostics_of(const UnitLowering *unit)
 /* ---- types.c ---- */
 
 /* Whether calls pass it by address: structs, unions and complex numbers. */
+static inline bool has_identity(const CType *type)
+{
+    return type->tag && type->tag->has_identity;
+}
 static inline bool is_aggregate(const CType *type)
 {
     return type->kind == CTYPE_COMPLEX || IS_AMONG(type->kind, CTYPES_AGGREGATE);

@@ -148,13 +148,16 @@ static const Signature *make_signature(UnitLowering *unit, const CType *type, co
     Signature wanted = {.params = params, .results = &result, .is_variadic = type->is_variadic};
     if (result.passing == PASS_BY_VALUE) {
         result.passing = PASS_RESULT;
-        params[wanted.param_count++] = result;
+        params[wanted.param_count++] = has_identity(type->element) ? (Param){.type = TYPE_PTR} : result;
     } else {
         wanted.result_count = result.type != TYPE_VOID;
     }
     wanted.fixed_count = wanted.param_count + fixed_count;
     for (uint32_t i = 0; i < type->parameter_count; i++) {
         Param param = lower_parameter(unit, type->parameters[i]);
+        /* The host sends a kernel its arguments' bytes, whatever their class. */
+        if (has_identity(type->parameters[i]) && !(function && function->attributes & CATTR_KERNEL))
+            param = (Param){.type = TYPE_PTR};
         if (function && type->parameters[i]->kind == CTYPE_POINTER)
             param.attributes |= promises_about(unit, function, i);
         params[wanted.param_count++] = param;

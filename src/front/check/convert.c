@@ -94,7 +94,8 @@ Expr *make_temporary(Parser *parser, const CType *type, Expr *value)
     expr->is_lvalue = true;
     Initializer *initializer = expr->decl->initializer = arena_new(parser->arena, Initializer);
     InitializerItem item = {.type = value->type, .value = attach(parser, expr, value)};
-    *initializer = (Initializer){arena_copy(parser->arena, &item, sizeof item), 1, type->plain == value->type->plain};
+    *initializer =
+        (Initializer){.items = arena_copy(parser->arena, &item, sizeof item), 1, type->plain == value->type->plain};
     return expr;
 }
 
@@ -168,6 +169,8 @@ Expr *make_rvalue(Parser *parser, Expr *expr)
     }
     if (!expr->is_lvalue)
         return expr;
+    if (expr->has_rvalue_form)
+        return expr->rvalue_form;
     if (type->kind == CTYPE_VOID)
         return convert_to(parser, expr, type->plain);
     if (type->kind == CTYPE_ERROR || (!type->is_complete && !require_complete(parser, type, expr->loc, "expression")))

@@ -546,7 +546,7 @@ void parse_alignas(Parser *parser, Attributes *attributes)
     attributes->alignas_loc = parser->token.loc;
     advance(parser);
     expect(parser, TOKEN_LEFT_PAREN);
-    if (starts_type_name(&parser->token)) {
+    if (parser->cxx ? cxx_at_type(parser) : starts_type_name(&parser->token)) {
         const CType *type = parse_type_name(parser);
         if (type->kind == CTYPE_ARRAY || require_complete(parser, type, attributes->alignas_loc, "'_Alignas' operand"))
             attributes->alignment = max_u32(attributes->alignment, type->alignment);

@@ -435,6 +435,10 @@ void parse_static_assert(Parser *parser)
 
 void parse_declaration(Parser *parser, Attributes leading, StmtList *statements)
 {
+    if (parser->cxx) {
+        cxx_parse_declaration(parser, leading, statements);
+        return;
+    }
     if (at(parser, KEYWORD_STATIC_ASSERT)) {
         parse_static_assert(parser);
         return;

@@ -17,6 +17,8 @@ typedef struct Derivation {
 
 bool require_complete(Parser *parser, const CType *type, SourceLoc loc, const char *subject)
 {
+    if (!type->is_complete && parser->cxx && cxx_complete_type(parser, type, loc))
+        return false;
     if (type->is_complete)
         return true;
     error_at(parser, loc, "%s has incomplete type %s", subject, quoted(parser, type));

@@ -194,7 +194,7 @@ static Expr *parse_generic(Parser *parser)
                       : fail_at(parser, loc, "type %s matches no association of _Generic", quoted(parser, subject));
 }
 
-static Expr *parse_primary(Parser *parser)
+Expr *parse_primary(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
     TokenKind kind = parser->token.kind;
@@ -473,6 +473,8 @@ Expr *parse_conditional(Parser *parser)
 
 Expr *parse_assignment(Parser *parser)
 {
+    if (parser->cxx)
+        return cxx_parse_expression(parser, false);
     Expr *left = parse_conditional(parser);
     TokenKind kind = parser->token.kind;
     SourceLoc loc = parser->token.loc;
@@ -487,6 +489,8 @@ Expr *parse_assignment(Parser *parser)
 
 Expr *parse_expression(Parser *parser)
 {
+    if (parser->cxx)
+        return cxx_parse_expression(parser, true);
     Expr *expr = parse_assignment(parser);
     for (SourceLoc loc = parser->token.loc; accept_token(parser, TOKEN_COMMA); loc = parser->token.loc)
         expr = make_binary(parser, EXPR_COMMA, expr, parse_assignment(parser), loc);
@@ -505,5 +509,7 @@ bool require_integer_constant(Parser *parser, Expr *expr, Int128 *value)
 
 bool parse_integer_constant(Parser *parser, Int128 *value)
 {
+    if (parser->cxx)
+        return cxx_parse_integer_constant(parser, value);
     return require_integer_constant(parser, parse_conditional(parser), value);
 }

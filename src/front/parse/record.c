@@ -134,6 +134,18 @@ static Uint128 align_bits(Uint128 bits, uint32_t bytes)
     return (bits + unit - 1) & -unit;
 }
 
+/* An empty base takes no room, and what follows any other may lie in the padding at its end. */
+static void place_base(Layout *layout, Member *base)
+{
+    const CType *type = base->type;
+    base->alignment = layout->pack ? min_u32(type->alignment, layout->pack) : type->alignment;
+    layout->alignment = max_u32(layout->alignment, base->alignment);
+    if (!type->tag->data_size)
+        return;
+    base->offset = (uint64_t)(align_bits(layout->end, base->alignment) / 8);
+    layout->end = (Uint128)8 * (base->offset + type->tag->data_size);
+}
+
 /* On entry `member->alignment` is what its attributes asked for, or 0. */
 static void place_member(Layout *layout, Member *member)
 {
@@ -178,6 +190,8 @@ static void find_bit_field_runs(Tag *tag)
 
 static void index_names(Parser *parser, const Tag *tag, uint32_t position, const Member *member)
 {
+    if (member->is_base)
+        return;
     if (member->name) {
         MapValue *slot = map_slot(&parser->scratch, &parser->members, pair_key(tag->index, member->name->id));
         if (slot->number) {
@@ -200,7 +214,7 @@ static void summarize_member(Parser *parser, Tag *tag, uint32_t position)
     tag->has_flexible_array |= !type->is_complete;
     note_reference(parser->references, member->name,
                    (Reference){member->loc, ACTION_DECLARES, ENTITY_MEMBER, .tag = tag}, NULL);
-    if (!member->name && ctype_is_record(type))
+    if (!member->name && !member->is_base && ctype_is_record(type))
         type->tag->holder = tag;
     uint32_t depth = type->depth;
     while (type->kind == CTYPE_ARRAY)
@@ -229,8 +243,7 @@ static void make_big_endian(Parser *parser, Member *member)
     member->type = ctype_qualified(parser->types, member->type, QUALIFIER_BIG_ENDIAN);
 }
 
-/* Takes the members that are on the stack from `first` on. */
-static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attributes *attributes, uint32_t pack)
+void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attributes *attributes, uint32_t pack)
 {
     CType *type = tag->type;
     tag->member_count = parser->member_stack.count - first;
@@ -244,11 +257,12 @@ static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attr
     for (uint32_t i = 0; i < tag->member_count; i++) {
         if (attributes->is_big_endian)
             make_big_endian(parser, &tag->members[i]);
-        place_member(&layout, &tag->members[i]);
+        (tag->members[i].is_base ? place_base : place_member)(&layout, &tag->members[i]);
         summarize_member(parser, tag, i);
     }
     if (layout.end / 8 >= MAX_TYPE_SIZE)
         report_fatal(parser->diagnostics, tag->loc, "type %s is too large", quoted(parser, type));
+    tag->data_size = (uint64_t)(align_bits(layout.end, 1) / 8);
     type->size = (uint64_t)(align_bits(layout.end, layout.alignment) / 8);
     type->alignment = layout.alignment;
     type->may_alias = attributes->flags & CATTR_MAY_ALIAS;
@@ -259,7 +273,7 @@ static void complete_record(Parser *parser, Tag *tag, uint32_t first, const Attr
 
 /* ---- Members ---- */
 
-static void parse_bit_width(Parser *parser, Member *member)
+void parse_bit_width(Parser *parser, Member *member)
 {
     const CType *type = member->type;
     Int128 width;

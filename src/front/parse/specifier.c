@@ -37,6 +37,8 @@ static bool at_unknown_type(Parser *parser, SpecifierContext context)
 
 bool starts_declaration(Parser *parser)
 {
+    if (parser->cxx)
+        return cxx_starts_declaration(parser);
     if (at(parser, TOKEN_IDENTIFIER))
         return is_typedef_name(&parser->token) ? peek(parser)->kind != TOKEN_COLON
                                                : at_unknown_type(parser, IN_DECLARATION);
@@ -133,6 +135,8 @@ static const CType *parse_whole_type(Parser *parser, const TypeWords *words, Spe
         [KEYWORD_FP16] = CTYPE_FP16,    [KEYWORD_FLOAT16] = CTYPE_FLOAT16, [KEYWORD_FLOAT] = CTYPE_FLOAT,
         [KEYWORD_DOUBLE] = CTYPE_DOUBLE};
     Token token = parser->token;
+    if (parser->cxx && !IS_AMONG(token.kind, KEYWORDS_BASIC_TYPE, KEYWORD_UNSUPPORTED_TYPE))
+        return cxx_parse_type_specifier(parser, has_type(words));
     switch (token.kind) {
     case KEYWORDS_BASIC_TYPE: advance(parser); return basic_type(parser, kinds[token.kind]);
     case TOKEN_IDENTIFIER: return parse_named_type(parser, words, context);
@@ -211,7 +215,7 @@ static bool parse_modifier(Parser *parser, Specifiers *specifiers, TypeWords *wo
         return true;
     default:
         if (kind != KEYWORD_ATTRIBUTE && !at_standard_attribute(parser))
-            return false;
+            return parser->cxx && cxx_parse_modifier(parser, specifiers);
         parse_attributes(parser, &specifiers->attributes);
         return true;
     }
@@ -254,11 +258,13 @@ static const CType *combine_words(Parser *parser, const TypeWords *words, Source
 
 static const CType *qualify(Parser *parser, const CType *type, const Specifiers *specifiers)
 {
+    if (type->reference)
+        return type;
     const CType *innermost = type;
     while (innermost->kind == CTYPE_ARRAY)
         innermost = innermost->element;
     if (specifiers->qualifiers & QUALIFIER_RESTRICT && innermost->kind != CTYPE_POINTER &&
-        innermost->kind != CTYPE_ERROR)
+        innermost->kind != CTYPE_ERROR && !parser->cxx)
         error_at(parser, specifiers->loc, "'restrict' requires a pointer, not %s", quoted(parser, type));
     if (specifiers->qualifiers & QUALIFIER_ATOMIC)
         type = make_atomic(parser, type, specifiers->loc);
@@ -314,6 +320,8 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers, SpecifierContext c
 
 const CType *parse_type_name(Parser *parser)
 {
+    if (parser->cxx)
+        return cxx_parse_type_name(parser);
     Specifiers specifiers = {0};
     SourceLoc loc = parser->token.loc;
     parse_specifiers(parser, &specifiers, IN_TYPE_NAME);

@@ -35,8 +35,16 @@ static Expr *parse_parenthesized(Parser *parser)
     return expr;
 }
 
+static Expr *parse_for_effect(Parser *parser)
+{
+    Expr *expr = parse_expression(parser);
+    return parser->cxx ? cxx_finish_expression(parser, expr, USED_FOR_EFFECT) : as_discarded(parser, expr);
+}
+
 static Expr *as_tested(Parser *parser, Expr *expr)
 {
+    if (parser->cxx)
+        return cxx_finish_expression(parser, expr, USED_AS_CONDITION);
     warn_about_condition(parser, expr);
     return make_condition(parser, expr);
 }
@@ -127,7 +135,9 @@ static Stmt *parse_switch(Parser *parser)
 {
     Stmt *stmt = new_stmt(parser, STMT_SWITCH, parser->token.loc);
     advance(parser);
-    Expr *value = stmt->condition = make_promoted(parser, parse_parenthesized(parser));
+    Expr *value = parse_parenthesized(parser);
+    value = stmt->condition =
+        make_promoted(parser, parser->cxx ? cxx_finish_expression(parser, value, USED_AS_VALUE) : value);
     if (!ctype_is_integer(value->type) && !is_error(value))
         error_at(parser, start_of(value), "a switch needs a value of integer type, not %s",
                  quoted(parser, value->type));
@@ -230,7 +240,7 @@ static Stmt *parse_label(Parser *parser)
 
 /* ---- Loops ---- */
 
-static void parse_loop_body(Parser *parser, Stmt *loop)
+void parse_loop_body(Parser *parser, Stmt *loop)
 {
     Jumps outer = parser->function.jumps;
     parser->function.jumps.break_target = parser->function.jumps.continue_target = loop;
@@ -264,7 +274,7 @@ static Stmt *parse_do(Parser *parser)
 static Stmt *parse_expression_statement(Parser *parser)
 {
     Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, parser->token.loc);
-    stmt->expr = as_discarded(parser, parse_expression(parser));
+    stmt->expr = parse_for_effect(parser);
     expect_semicolon(parser, "expression");
     /* The last one of a block may be the value of a statement expression. */
     if (!at(parser, TOKEN_RIGHT_BRACE) || !parser->statement_expression_depth)
@@ -294,7 +304,7 @@ static Stmt *parse_for(Parser *parser)
         loop->condition = as_tested(parser, parse_expression(parser));
     expect(parser, TOKEN_SEMICOLON);
     if (!at(parser, TOKEN_RIGHT_PAREN)) {
-        loop->step = as_discarded(parser, parse_expression(parser));
+        loop->step = parse_for_effect(parser);
         warn_if_result_unused(parser, loop->step);
     }
     if (!expect_closing(parser, TOKEN_RIGHT_PAREN, opening))
@@ -423,6 +433,9 @@ static Stmt *parse_omp(Parser *parser, bool is_block_item)
 static Stmt *parse_unlabelled(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
+    Stmt *own = parser->cxx ? cxx_parse_statement(parser) : NULL;
+    if (own)
+        return own;
     switch (parser->token.kind) {
     case TOKEN_LEFT_BRACE: return parse_block(parser);
     case TOKEN_SEMICOLON: advance(parser); return new_stmt(parser, STMT_EMPTY, loc);
@@ -501,11 +514,12 @@ static void parse_block_item(Parser *parser, StmtList *statements)
     while (accept_token(parser, KEYWORD_EXTENSION))
         parser->extension_depth++;
     parse_attributes(parser, &attributes);
-    if (starts_declaration(parser) && !at_label(parser))
+    bool is_declaration = starts_declaration(parser) && !at_label(parser);
+    if (is_declaration)
         check_place_of_declaration(parser, statements->last);
     if (at_label(parser))
         append_stmt(statements, parse_label(parser));
-    else if (starts_declaration(parser))
+    else if (is_declaration)
         parse_declaration(parser, attributes, statements);
     else if (at(parser, TOKEN_PRAGMA_OMP))
         for (Stmt *stmt = parse_omp(parser, true); stmt; stmt = stmt->next)

@@ -354,6 +354,32 @@ static bool is_encoding_prefix(const Lexer *lexer, const uint8_t *start, size_t 
            (start[2] == '"' ? lexer->has_unicode_literals : lexer->has_utf8_characters);
 }
 
+/* R"delimiter(text)delimiter", whose token is the ordinary literal with that value. False if it is none. */
+static bool lex_raw_string(Lexer *lexer, Token *token, const uint8_t *start, const uint8_t *quote)
+{
+    enum { LONGEST_DELIMITER = 16 };
+    size_t prefix = (size_t)(quote - start) - 1;
+    if (quote[-1] != 'R' || (prefix && !is_encoding_prefix(lexer, start, prefix)))
+        return false;
+    const uint8_t *opening = memchr(quote, '(', min_u64(LONGEST_DELIMITER + 2, (size_t)(lexer->end - quote)));
+    if (!opening)
+        return false;
+    Buffer text = buffer_make(lexer->identifiers->arena);
+    const char *closing = arena_printf(text.arena, ")%.*s\"", (int)(opening - quote - 1), quote + 1);
+    const uint8_t *end = memmem(opening, (size_t)(lexer->end - opening), closing, strlen(closing));
+    if (!end)
+        return false;
+    buffer_printf(&text, "%.*s\"", (int)prefix, start);
+    for (const uint8_t *at = opening + 1; at < end; at++)
+        buffer_printf(&text, *at == '"' || *at == '\\' || *at == '\n' ? "\\%03o" : "%c", *at);
+    buffer_puts(&text, "\"");
+    token->kind = TOKEN_STRING;
+    token->length = (uint16_t)min_u64(text.size, LONG_TOKEN);
+    token->text = buffer_string(&text);
+    lexer->at = end + strlen(closing);
+    return true;
+}
+
 static inline void lex_word(Lexer *lexer, Token *token, const uint8_t *start)
 {
     const uint8_t *at = start + 1;
@@ -365,6 +391,8 @@ static inline void lex_word(Lexer *lexer, Token *token, const uint8_t *start)
             lex_quoted(lexer, token, start, at);
             return;
         }
+        if (*at == '"' && lexer->has_raw_strings && lex_raw_string(lexer, token, start, at))
+            return;
         if (*at >= 0x80 || (*at == '\\' && (at[1] | 0x20) == 'u')) {
             lex_extended_identifier(lexer, token, start);
             return;

@@ -29,7 +29,7 @@ typedef struct Lexer {
     SourceLoc start_loc;
     uint8_t flags;     /* for the next token */
     bool in_directive; /* the end of the line then reads as TOKEN_NEWLINE, again and again */
-    bool has_digit_separators, has_line_comments, has_unicode_literals, has_utf8_characters;
+    bool has_digit_separators, has_line_comments, has_unicode_literals, has_utf8_characters, has_raw_strings;
     bool is_assembly; /* `$` then marks an immediate, and starts no name */
     IdentifierTable *identifiers;
     Diagnostics *diagnostics;

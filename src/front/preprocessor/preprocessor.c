@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct Keyword {
@@ -97,6 +98,51 @@ static const Keyword keywords[] = {
     {"__PRETTY_FUNCTION__", .kind = KEYWORD_PRETTY_FUNCTION},
 };
 
+/* C++ has C23's keywords, but for two, and these. */
+static void register_cxx_keywords(Preprocessor *pp)
+{
+    static const struct {
+        TokenKind kind;
+        const char *words;
+    } added[] = {
+        {TOKEN_IDENTIFIER, "restrict typeof_unqual"},
+        {KEYWORD_STRUCT, "class"},
+        {KEYWORD_TYPENAME, "typename"},
+        {KEYWORD_TEMPLATE, "template"},
+        {KEYWORD_NAMESPACE, "namespace"},
+        {KEYWORD_USING, "using"},
+        {KEYWORD_OPERATOR, "operator"},
+        {KEYWORD_THIS, "this"},
+        {KEYWORD_DECLTYPE, "decltype __decltype"},
+        {KEYWORD_NEW, "new"},
+        {KEYWORD_DELETE, "delete"},
+        {KEYWORD_NOEXCEPT, "noexcept"},
+        {KEYWORD_CAST, "static_cast reinterpret_cast const_cast dynamic_cast"},
+        {KEYWORD_ACCESS, "public protected private"},
+        {KEYWORD_MEMBER_SPECIFIER, "friend virtual explicit mutable"},
+        {KEYWORD_CUDA_SPECIFIER, "__host__ __device__ __global__ __shared__ __constant__ __managed__ __noinline__ "
+                                 "__grid_constant__ __heddle_property"},
+        {KEYWORD_LAUNCH_BOUNDS, "__launch_bounds__"},
+        {KEYWORD_HOST_ONLY, "try catch throw typeid"},
+        {TOKEN_AND, "and"},
+        {TOKEN_OR, "or"},
+        {TOKEN_BANG, "not"},
+        {TOKEN_CARET, "xor"},
+        {TOKEN_AMPERSAND, "bitand"},
+        {TOKEN_BAR, "bitor"},
+        {TOKEN_TILDE, "compl"},
+        {TOKEN_NOT_EQUAL, "not_eq"},
+    };
+    for (size_t i = 0; i < COUNT_OF(added); i++) {
+        for (const char *word = added[i].words; *word; word += strspn(word, " ")) {
+            size_t length = strcspn(word, " ");
+            find_identifier_string(&pp->identifiers, arena_printf(pp->arena, "%.*s", (int)length, word))->kind =
+                added[i].kind;
+            word += length;
+        }
+    }
+}
+
 static void register_keywords(Preprocessor *pp)
 {
     for (const Keyword *keyword = keywords; keyword < keywords + COUNT_OF(keywords); keyword++) {
@@ -146,6 +192,7 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
     pp->arena = arena;
     pp->options = options;
     pp->standard = options->standard ? options->standard : STANDARD_C17;
+    assert(!options->is_cxx || pp->standard == STANDARD_C23);
     pp->source = source;
     pp->references = source->references;
     pp->spelling = buffer_make(arena);
@@ -153,6 +200,7 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
     pp->lexer = (Lexer){.identifiers = &pp->identifiers,
                         .diagnostics = pp->diagnostics,
                         .is_assembly = options->is_assembly,
+                        .has_raw_strings = options->is_cxx,
                         .has_digit_separators = pp->standard >= STANDARD_C23,
                         .has_utf8_characters = pp->standard >= STANDARD_C23,
                         .has_unicode_literals = pp->standard >= STANDARD_C11,
@@ -161,6 +209,8 @@ Preprocessor *preprocessor_create(Context *context, Arena *arena, const COptions
     pp->va_args = find_identifier_string(&pp->identifiers, "__VA_ARGS__");
     pp->va_opt = find_identifier_string(&pp->identifiers, "__VA_OPT__");
     register_keywords(pp);
+    if (options->is_cxx)
+        register_cxx_keywords(pp);
     register_directives(pp);
     define_computed_macros(pp);
     set_up_search(pp);

@@ -30,7 +30,9 @@ typedef struct StringLiteral {
 /* ---- Expressions ---- */
 
 typedef enum {
-    EXPR_ERROR, /* never in a tree that was accepted */
+    /* Never in a tree that was accepted. */
+    EXPR_ERROR,
+    EXPR_UNRESOLVED, /* unresolved: a braced list or overloaded functions, in C++ */
 
     EXPR_INTEGER, /* integer: extended as the type's sign says. Also a null pointer, of type nullptr_t */
     EXPR_FLOAT,   /* real: already rounded to the type */
@@ -132,7 +134,8 @@ typedef enum {
 #define EXPRS_FIXED_PART ANY_OF(EXPR_MEMBER, EXPR_REAL, EXPR_IMAG, EXPR_SWIZZLE)
 #define EXPRS_PART ANY_OF(EXPRS_FIXED_PART, EXPR_ELEMENT)
 /* These have no operand. */
-#define EXPRS_PRIMARY ANY_OF(EXPR_ERROR, EXPR_INTEGER, EXPR_FLOAT, EXPR_STRING, EXPR_DECL, EXPR_COMPOUND_LITERAL)
+#define EXPRS_PRIMARY \
+    ANY_OF(EXPR_ERROR, EXPR_UNRESOLVED, EXPR_INTEGER, EXPR_FLOAT, EXPR_STRING, EXPR_DECL, EXPR_COMPOUND_LITERAL)
 
 typedef enum {
     CATOMIC_LOAD,
@@ -180,8 +183,13 @@ struct Expr {
     bool is_folded : 1;        /* a literal that stands for something else */
     bool is_sizeof : 1;        /* such a literal, with `measured` */
     bool changes_variable : 1; /* it or a part of it assigns to a whole variable, for warnings */
-    uint16_t height;           /* of the tree below: at most MAX_EXPRESSION_HEIGHT, which bounds recursion */
-    SourceLoc loc;             /* of the operator, where a message would point */
+    bool constructs : 1; /* an EXPR_ASSIGN of type void that builds an aggregate in place, as an initializer does */
+    /* Used while parsing C++. */
+    bool is_expiring : 1;           /* an lvalue that C++ calls an xvalue */
+    bool declared_as_reference : 1; /* an EXPR_DEREF that stands for a reference's name */
+    bool has_rvalue_form : 1;       /* an EXPR_DEREF whose value is better had from `rvalue_form` */
+    uint16_t height;                /* of the tree below: at most MAX_EXPRESSION_HEIGHT, which bounds recursion */
+    SourceLoc loc;                  /* of the operator, where a message would point */
     const CType *type;
     union {
         struct {
@@ -195,11 +203,13 @@ struct Expr {
         Label *label;
         const CType *sized_type;
         AtomicCall *atomic;
+        const struct Unresolved *unresolved;
         struct {
             Expr *operand;
             union {
                 const Member *member;
                 const uint8_t *lanes;
+                Expr *rvalue_form;
             };
         };
         struct {
@@ -241,7 +251,11 @@ typedef struct InitializerItem {
 typedef struct Initializer {
     InitializerItem *items;
     uint32_t count;
-    bool is_whole; /* one item, of the object's own type */
+    bool is_whole;          /* one item, of the object's own type */
+    bool leaves_rest_unset; /* the other bytes are not zeroed */
+    /* A C++ constructor's work, done after the items, with the object's address in the variable `self`; or null. */
+    Expr *construction;
+    Decl *self;
 } Initializer;
 
 /* An address known at link time: at most one of the three bases, plus an offset. */

@@ -15,6 +15,9 @@ enum {
     MAX_TYPE_DEPTH = 1024, /* of pointers, arrays and functions derived from each other */
     MAX_EXPRESSION_HEIGHT = 10000,
     MAX_INITIALIZER_ITEMS = 1 << 26,
+    MAX_INSTANTIATION_DEPTH = 256,
+    MAX_CONSTANT_CALL_DEPTH = 512, /* of constexpr functions */
+    MAX_CONSTANT_STEPS = 1 << 24,  /* for one constant */
     MAX_ALIGNMENT = 1 << 28,
 };
 

@@ -74,6 +74,9 @@ typedef enum {
     QUALIFIER_BIG_ENDIAN = 16, /* a number in a struct or union that has that `scalar_storage_order` */
 } Qualifier;
 
+/* A reference of C++ is a pointer with one of these. */
+typedef enum { NO_REFERENCE, LVALUE_REFERENCE, RVALUE_REFERENCE } ReferenceKind;
+
 typedef struct Member {
     const Name *name; /* null for an anonymous struct or union, and for an unnamed bit-field */
     const CType *type;
@@ -85,6 +88,7 @@ typedef struct Member {
     uint32_t alignment; /* after packing */
     uint8_t bit_offset, bit_width;
     bool is_bit_field, is_packed;
+    bool is_base; /* of a C++ class; it has no name */
 } Member;
 
 /* What a struct, union or enum specifier declares. */
@@ -98,6 +102,10 @@ typedef struct Tag {
     Array(Decl *) enumerators;
     bool is_enum, is_transparent_union, has_flexible_array, has_const_member, has_volatile_member;
     bool has_short_pointer;
+    /* A C++ class that cannot be copied as bytes. It is built in place, and calls take its address. */
+    bool has_identity;
+    uint64_t data_size;   /* the bytes that it takes as a base */
+    struct Class *record; /* in C++, while parsing */
 
     /* Used while parsing. */
     bool is_defined, is_being_defined, has_fixed_type;
@@ -119,6 +127,7 @@ struct CType {
     bool is_variadic : 1, has_prototype : 1, is_noreturn : 1; /* functions */
     bool is_ext_vector : 1;                                   /* ext_vector_type, not vector_size */
     bool may_alias : 1;
+    ReferenceKind reference : 2;
     uint16_t depth; /* the number of derivations below it */
     uint32_t alignment;
     uint64_t size; /* 0 if incomplete or variable; 1 for void and functions, as in GNU C */

@@ -64,7 +64,8 @@ static bool needs_parentheses(const Speller *speller, const CType *target)
 static void write_specifier(Speller *speller, const CType *type)
 {
     if (type->tag) {
-        write_word(speller, ctype_tag_word(type->tag));
+        if (!type->tag->record)
+            write_word(speller, ctype_tag_word(type->tag));
         write_word(speller, type->tag->name ? type->tag->name->text : "(unnamed)");
     } else if (type->kind == CTYPE_COMPLEX) {
         write_word(speller, "_Complex");
@@ -86,7 +87,9 @@ static void write_prefix(Speller *speller, const CType *type)
         write_word(speller, type->alias->name->text);
     } else if (type->kind == CTYPE_POINTER) {
         write_prefix(speller, type->element);
-        write_word(speller, needs_parentheses(speller, type->element) ? "(*" : "*");
+        static const char *const signs[] = {
+            [NO_REFERENCE] = "(*", [LVALUE_REFERENCE] = "(&", [RVALUE_REFERENCE] = "(&&"};
+        write_word(speller, signs[type->reference] + !needs_parentheses(speller, type->element));
         write_qualifiers(speller, type, 0);
     } else if (type->kind == CTYPE_ARRAY || type->kind == CTYPE_FUNCTION) {
         write_prefix(speller, type->element);

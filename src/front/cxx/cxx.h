@@ -1,0 +1,687 @@
+/* C++ in device code: what its files share. docs/front-end.md has the design.
+ *
+ * Declarations are indexed by name, and parsed when a look-up first meets them, so host code is never parsed. A
+ * template is its tokens: an instance is those tokens parsed again, with the parameters bound. The result is the tree
+ * of C, with references as pointers and members as functions. */
+#ifndef HEDDLE_FRONT_CXX_CXX_H
+#define HEDDLE_FRONT_CXX_CXX_H
+
+#include "base/bits.h"
+#include "front/check.h"
+#include "front/cxx/outline/outline.h"
+#include "front/declaration.h"
+
+typedef struct NameScope NameScope;
+typedef struct Entity Entity;
+typedef struct Class Class;
+typedef struct Callable Callable;
+typedef struct Template Template;
+typedef struct TemplateArgument TemplateArgument;
+
+typedef Array(Expr *) ExprList;
+typedef Array(Entity *) EntityList;
+typedef Array(TemplateArgument) ArgumentList;
+
+/* The errors of something that is parsed only once. Each use reports them again, since the first may have been a trial.
+ */
+typedef Array(Diagnostic) Failure;
+
+typedef enum { NOT_BEGUN, UNDER_WAY, FINISHED } Progress;
+
+/* Why an instance was made, for the notes under an error. */
+typedef struct Request {
+    const struct Request *outer;
+    const char *instance; /* or null */
+    SourceLoc loc;
+    uint32_t depth;
+} Request;
+
+/* ---- Templates ---- */
+
+typedef enum {
+    ARGUMENT_NONE,
+    ARGUMENT_TYPE,
+    ARGUMENT_VALUE,
+    ARGUMENT_TEMPLATE,
+    ARGUMENT_PACK,
+    /* Only in patterns: a parameter that is no type, and a value that depends on parameters. */
+    ARGUMENT_PARAMETER,
+    ARGUMENT_OPAQUE,
+} ArgumentKind;
+
+struct TemplateArgument {
+    ArgumentKind kind;
+    bool is_expansion; /* in a pattern, followed by `...` */
+    uint32_t index;    /* of a parameter */
+    const CType *type; /* the type, or the value's */
+    Int128 value;
+    Decl *address;     /* in place of `value` */
+    Template *generic; /* the template, or the parameter's owner */
+    ArgumentList pack;
+};
+
+typedef struct TemplateParameter {
+    ArgumentKind kind; /* a type, a value or a template */
+    bool is_pack;
+    Identifier *name; /* or null */
+    TokenIndex start, default_at;
+} TemplateParameter;
+
+typedef Array(TemplateParameter) TemplateParameters;
+
+typedef enum { TEMPLATE_CLASS, TEMPLATE_FUNCTION, TEMPLATE_ALIAS, TEMPLATE_VARIABLE } TemplateKind;
+
+typedef struct Instance {
+    ArgumentList arguments; /* one for each parameter */
+    Entity *entity;         /* null while it is being made, or if that failed */
+    Failure failure;
+    struct Instance *next; /* with the same hash */
+} Instance;
+
+/* A *pattern* is a declaration parsed with placeholders for its template's parameters. Deduction matches against it. */
+struct Template {
+    TemplateKind kind;
+    uint32_t id;
+    Identifier *name;
+    NameScope *scope;
+    struct Pending *source; /* null for a generic lambda */
+    TemplateParameters parameters;
+    Template *definition;              /* itself, another declaration, or null */
+    Array(Template *) specializations; /* of a class or variable: partial and explicit ones */
+    TokenIndex arguments_at;           /* the `<` after a specialization's name */
+    Progress pattern_progress;
+    Callable *pattern;              /* of a function; null if it could not be parsed */
+    ArgumentList pattern_arguments; /* of a specialization */
+    Failure failure;
+    Class *closure; /* of a generic lambda */
+};
+
+/* ---- Scopes and what they hold ---- */
+
+typedef enum { SCOPE_NAMESPACE, SCOPE_CLASS, SCOPE_ENUM, SCOPE_BLOCK, SCOPE_ARGUMENTS } ScopeKind;
+
+typedef struct Directive {
+    NameScope *target; /* null until the name at `position` is looked up */
+    TokenIndex position;
+    bool is_resolved, is_inline;
+} Directive;
+
+struct NameScope {
+    ScopeKind kind;
+    uint32_t id;
+    NameScope *parent;
+    Identifier *name; /* of a namespace; or null */
+    Class *record;    /* of a class or enumeration */
+    Array(Directive) directives;
+    bool has_placeholders, has_packs; /* here or further out */
+    Template *bound;                  /* whose parameters an argument scope binds */
+    ArgumentList arguments;           /* and to what */
+};
+
+/* A declaration that has been indexed. */
+typedef struct Pending {
+    Outline outline;
+    NameScope *scope;
+    Progress progress;
+    bool is_private, is_built_in;
+    Failure failure;
+    Array(struct Field) fields;
+    Class *anonymous; /* the anonymous struct or union that it is */
+} Pending;
+
+typedef enum {
+    ENTITY_VALUE,    /* decl: a variable or an enumerator */
+    ENTITY_TYPE,     /* type */
+    ENTITY_SCOPE,    /* scope: a namespace */
+    ENTITY_FUNCTION, /* callable */
+    ENTITY_TEMPLATE, /* template */
+    ENTITY_FIELD,    /* class */
+    ENTITY_ARGUMENT, /* argument: a template's value, or a placeholder for a value or a template */
+    ENTITY_PACK,     /* elements */
+} CxxEntityKind;
+
+struct Entity {
+    CxxEntityKind kind;
+    TokenIndex position; /* it is visible after this token */
+    bool is_host_only;   /* a variable */
+    bool is_mutable;     /* a field */
+    bool is_dependent;
+    const CType *type;
+    union {
+        Decl *decl;
+        NameScope *scope;
+        Callable *callable;
+        Template *generic;
+        Class *record;
+        const TemplateArgument *argument;
+        EntityList elements;
+    };
+};
+
+/* ---- Classes ---- */
+
+typedef struct Field {
+    Member member;
+    TokenIndex initializer; /* its `=` or `{`; or 0 */
+} Field;
+
+typedef enum {
+    PLACEHOLDER_NONE,
+    PLACEHOLDER_PARAMETER, /* parameter `index` of `template`; `auto` if that is null */
+    PLACEHOLDER_INSTANCE,  /* `head` with `arguments` */
+    PLACEHOLDER_OPAQUE,    /* any other dependent type */
+} Placeholder;
+
+typedef enum { SPECIAL_NONE, SPECIAL_DEFAULT, SPECIAL_COPY, SPECIAL_MOVE, SPECIAL_COUNT } Special;
+
+/* Of every tag: classes, enumerations, closures and placeholders. */
+struct Class {
+    Tag *tag;
+    Identifier *name;        /* without arguments; or a typedef's, or null */
+    NameScope *home, *scope; /* where it is declared, and its members */
+    TokenIndex head;         /* its keyword, if it is defined */
+    Template *generic;       /* of which it is an instance */
+    ArgumentList arguments;
+    Placeholder placeholder;
+    uint32_t index;
+    TemplateArgument instance_head;
+    Class *holder; /* of which it is an anonymous member */
+    const Request *request;
+
+    /* A class is *open* once its bases are known and its members indexed, and *complete* once it is laid out. */
+    Progress opening, completion;
+    Failure failure;
+    Attributes attributes;
+    Array(Class *) bases;
+    Array(Pending *) members;
+    NameScope *friends;
+    IndexArray initializers; /* by member of the tag */
+
+    bool is_scoped_enum, is_closure, is_polymorphic, is_aggregate, is_plain_data, inherits_constructors;
+    bool has_trivial_default, has_trivial_copy, has_trivial_assignment, has_trivial_destructor;
+    EntityList constructors, assignments;
+    Callable *destructor;
+    TokenIndex lambda_at; /* a closure's parameters or body */
+};
+
+static inline Class *class_of(const CType *type)
+{
+    return ctype_is_record(type) ? type->tag->record : NULL;
+}
+
+/* ---- Functions ---- */
+
+typedef struct Parameter {
+    Decl *decl;
+    TokenIndex default_at;
+    NameScope *default_scope;
+    bool is_expansion; /* in a pattern */
+} Parameter;
+
+/* The parameters of a function declarator, and what follows them. */
+typedef struct Prototype {
+    Array(Parameter) parameters;
+    NameScope *scope; /* has their names */
+    bool is_variadic, is_mutable;
+    uint8_t qualifiers;
+    ReferenceKind reference;
+} Prototype;
+
+typedef enum { ROLE_PLAIN, ROLE_CONSTRUCTOR, ROLE_DESTRUCTOR, ROLE_CONVERSION } Role;
+
+struct Callable {
+    Decl *decl; /* whose type starts with the object's address, if there is one */
+    Identifier *name;
+    const CType *type; /* as C++ sees it */
+    Prototype *prototype;
+    NameScope *home;
+    Class *owner; /* or null */
+    Role role;
+    Special special; /* of a constructor or assignment */
+    uint32_t words;
+    bool has_object, is_deleted, is_defaulted, is_host_only, is_built_in, deduces_result;
+    Template *generic;
+    ArgumentList arguments;
+
+    /* Its definition, once that is found: this declaration, with these parameters. */
+    const Pending *source;
+    Prototype *defining;
+    Progress progress;
+    bool is_queued;
+    Failure failure;
+    const Request *request;
+    Decl *self; /* the parameter for the object */
+};
+
+/* ---- Names, and expressions that wait for their context ---- */
+
+typedef struct NameUse {
+    SourceLoc loc;
+    Identifier *identifier; /* the last, or an operator's; null after a syntax error */
+    NameScope *qualifier;   /* or null */
+    EntityList found;
+    const CType *type; /* what it names, if that is a type; or what a conversion function gives */
+    bool is_type, is_dependent, has_arguments;
+    ArgumentList arguments;
+} NameUse;
+
+typedef struct Unresolved {
+    bool is_list;
+    /* A braced list. */
+    ExprList items;
+    Array(const Name *) designators; /* by item, as far as there are any */
+    /* Overloaded functions, perhaps an object's. */
+    NameUse name;
+    Expr *object;
+    bool allows_argument_lookup;
+} Unresolved;
+
+static inline const Unresolved *list_of(const Expr *expr)
+{
+    return expr->kind == EXPR_UNRESOLVED && expr->unresolved->is_list ? expr->unresolved : NULL;
+}
+static inline const Unresolved *overloads_of(const Expr *expr)
+{
+    return expr->kind == EXPR_UNRESOLVED && !expr->unresolved->is_list ? expr->unresolved : NULL;
+}
+
+/* ---- The parser's state ---- */
+
+/* What a nested parse sets aside. */
+typedef struct CxxContext {
+    NameScope *scope;
+    Callable *callable; /* whose body this is; or null */
+    const Request *request;
+    TokenIndex declarator_at; /* a constructor's name, which is no type */
+    uint32_t first_temporary;
+    bool in_arguments; /* of a template, where `>` is no operator */
+} CxxContext;
+
+typedef struct Cxx {
+    CxxTokens tokens;
+    CxxContext context;
+    TokenIndex built_in_end; /* Heddle's own declarations come first */
+    IndexArray packing;      /* pairs: from this token on, `#pragma pack` is that */
+    NameScope *global;
+    uint32_t scope_count, template_count;
+    Map entries;     /* by scope and name */
+    Map out_of_line; /* by name: the declarations that qualify it */
+    Map host_names;  /* of the system's functions */
+    Map instances;   /* by a hash of template and arguments */
+    Map callables;   /* by declaration */
+    Map references;  /* by type and kind */
+    Array(Pending *) roots;
+    Array(Callable *) queue;
+    Array(Decl *) temporaries; /* pointers to those that the present full expression must destroy */
+    const CType *auto_type, *decltype_auto, *opaque_type;
+    Identifier *constructor, *destructor, *conversion, *this_name;
+} Cxx;
+
+/* ---- context.c ---- */
+
+TokenIndex position(const Parser *parser);
+void seek(Parser *parser, TokenIndex to);
+TokenKind kind_ahead(const Parser *parser, uint32_t distance);
+void skip_group(Parser *parser);
+Identifier *identifier_named(Parser *parser, const char *text);
+
+/* A trial: `rewind_to` takes back its tokens and its errors. */
+typedef struct Mark {
+    TokenIndex position;
+    bool was_stalled;
+    uint32_t diagnostic_count, error_count, temporary_count;
+} Mark;
+
+Mark mark(const Parser *parser);
+bool has_failed_since(const Parser *parser, Mark since);
+Failure take_errors(Parser *parser, Mark since);
+void rewind_to(Parser *parser, Mark to);
+/* Returns whether there was none. */
+bool repeat_failure(Parser *parser, Failure failure);
+
+/* A parse of other tokens, in another scope. */
+typedef struct Detour {
+    Mark mark;
+    Token token;
+    TokenKind stalled_kind;
+    CxxContext context;
+    FunctionState function;
+    uint32_t unevaluated, unreachable, statement_expression_depth;
+} Detour;
+
+/* Stays in the present function, as a default argument does. */
+Detour begin_detour(Parser *parser, NameScope *scope, TokenIndex to);
+/* Leaves the function. */
+Detour begin_apart(Parser *parser, NameScope *scope, TokenIndex to, const Request *request);
+/* Returns its errors, which stay reported. */
+Failure end_detour(Parser *parser, const Detour *detour);
+const Request *new_request(Parser *parser, const char *instance, SourceLoc loc);
+void explain_request(Parser *parser, const Request *request);
+
+/* ---- scope.c, index.c ---- */
+
+NameScope *new_scope(Parser *parser, ScopeKind kind, NameScope *parent);
+NameScope *enclosing_namespace(NameScope *scope);
+Entity *new_entity(Parser *parser, Entity entity);
+Entity *declare_name(Parser *parser, NameScope *scope, Identifier *name, Entity entity);
+void add_pending(Parser *parser, NameScope *scope, const Identifier *name, Pending *pending);
+/* What has been parsed so far. */
+EntityList declared_in(Parser *parser, const NameScope *scope, const Identifier *name);
+/* Also parses the declarations that come later in the source. */
+EntityList look_up_everywhere(Parser *parser, NameScope *scope, const Identifier *name);
+EntityList look_up_in(Parser *parser, NameScope *scope, const Identifier *name);
+EntityList look_up_name(Parser *parser, const Identifier *name);
+/* Only in blocks and among template arguments, so that nothing is parsed. */
+Entity *look_up_local(Parser *parser, const Identifier *name);
+void add_associated_functions(Parser *parser, const Identifier *name, ExprList arguments, EntityList *found);
+bool is_function_entity(const Entity *entity);
+
+void index_declarations(Parser *parser, NameScope *scope, TokenIndex first, TokenIndex end);
+Pending *new_pending(Parser *parser, NameScope *scope, Outline outline);
+Identifier *operator_name(Parser *parser, TokenIndex keyword);
+Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex name);
+typedef Array(Pending *) PendingList;
+PendingList qualified_declarations(Parser *parser, const Identifier *name);
+
+/* ---- types.c ---- */
+
+Class *new_class(Parser *parser, CTypeKind kind, Identifier *name, NameScope *home, SourceLoc loc);
+const CType *new_placeholder(Parser *parser, Placeholder kind, const char *name);
+const CType *reference_to(Parser *parser, const CType *type, ReferenceKind kind);
+static inline const CType *referred(const CType *type)
+{
+    return type->reference ? type->element : type;
+}
+const CType *unqualified(Parser *parser, const CType *type);
+const CType *qualified(Parser *parser, const CType *type, unsigned qualifiers);
+const CType *decayed(Parser *parser, const CType *type);
+unsigned cv_of(const CType *type);
+const CType *innermost_element(const CType *type);
+bool same_type(const CType *a, const CType *b);
+bool same_unqualified(const CType *a, const CType *b);
+bool same_parameters(const CType *a, const CType *b);
+bool same_arguments(ArgumentList a, ArgumentList b);
+uint64_t hash_arguments(ArgumentList arguments);
+bool is_dependent_type(const CType *type);
+bool is_dependent_argument(const TemplateArgument *argument);
+bool has_auto(const CType *type);
+bool is_scoped_enum(const CType *type);
+ArgumentList flattened(Parser *parser, ArgumentList arguments);
+const char *instance_text(Parser *parser, const Identifier *name, ArgumentList arguments);
+const char *callable_text(Parser *parser, const Callable *callable);
+
+/* ---- mangle.c ---- */
+
+const Name *mangle_function(Parser *parser, const Callable *callable);
+const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static);
+
+/* ---- parse/name.c ---- */
+
+typedef enum { NAME_IN_USE, NAME_OF_TAG, NAME_DECLARED } NamePurpose;
+bool at_name(const Parser *parser);
+/* After `.` or `->`, `members` is where to look first. */
+NameUse parse_cxx_name(Parser *parser, NamePurpose purpose, NameScope *members);
+NameScope *parse_namespace_name(Parser *parser);
+ArgumentList parse_template_arguments(Parser *parser);
+TemplateArgument parse_template_argument(Parser *parser);
+bool at_type(Parser *parser);
+/* In a pattern: skips the expression that ends at `end` if it depends on a placeholder. */
+bool skip_if_dependent(Parser *parser, TokenIndex end);
+void report_unknown_name(Parser *parser, const NameUse *name, const char *what);
+
+/* ---- parse/pack.c ---- */
+
+/* Parses some tokens once for each element of the packs that they name. */
+typedef struct PackExpansion {
+    TokenIndex first;
+    uint32_t next, count;
+    NameScope *outer;
+    Array(Identifier *) names;
+    EntityList packs;
+} PackExpansion;
+
+/* False if the tokens name no pack. */
+bool begin_expansion(Parser *parser, TokenIndex first, TokenIndex end, PackExpansion *expansion);
+/* Starts an element of a list, which may be followed by `...`. */
+bool begin_list_expansion(Parser *parser, bool is_template_argument, PackExpansion *expansion);
+/* Goes back to the first token with the next elements bound. After the last, goes to `after`. */
+bool next_expansion(Parser *parser, PackExpansion *expansion, TokenIndex after);
+Identifier *invented_name(Parser *parser, TokenIndex auto_keyword);
+
+/* ---- parse/specifier.c, parse/declarator.c ---- */
+
+const CType *parse_decltype(Parser *parser);
+const CType *decltype_of(Parser *parser, const Expr *expr);
+
+typedef enum { DECLARES_NOTHING, DECLARES_PARAMETER, DECLARES_LOCAL, DECLARES_MEMBER, DECLARES_GLOBAL } DeclaratorUse;
+
+typedef struct CxxDeclarator {
+    NameUse name;
+    SourceLoc loc;
+    const CType *type;
+    Attributes attributes;
+    Prototype *prototype; /* if it declares a function */
+    bool is_pack;
+} CxxDeclarator;
+
+CxxDeclarator parse_cxx_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUse use);
+/* From any `(` to past any trailing result type. */
+const CType *parse_prototype(Parser *parser, const CType *result, Prototype *prototype);
+const CType *parse_pointer_operators(Parser *parser, const CType *type, Attributes *attributes);
+Specifiers parse_cxx_specifiers(Parser *parser, const Outline *outline);
+
+/* ---- parse/declaration.c, parse/local.c ---- */
+
+void parse_pending(Parser *parser, Pending *pending);
+void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements);
+void cxx_parse_static_assert(Parser *parser);
+void make_dynamic_shared(Parser *parser, Decl *variable);
+void parse_using(Parser *parser, NameScope *into);
+/* Parses a declaration that is one function or variable, in the present scope, and adds it to no scope. */
+Callable *parse_function_head(Parser *parser, const Pending *source, CxxDeclarator *declarator);
+Entity *parse_variable_instance(Parser *parser, const Pending *source, const char *name);
+Callable *new_callable(Parser *parser, Identifier *name, const CType *type, Prototype *prototype, Class *owner,
+                       uint32_t words, SourceLoc loc);
+void declare_alias(Parser *parser, NameScope *scope, Identifier *name, const CType *type, const Attributes *attributes);
+
+/* What follows a variable's declarator. */
+typedef struct WrittenInitializer {
+    enum { INITIALIZER_NONE, INITIALIZER_COPY, INITIALIZER_DIRECT } style;
+    ExprList arguments;
+} WrittenInitializer;
+
+WrittenInitializer parse_written_initializer(Parser *parser);
+Expr *initial_value(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc);
+const CType *deduce_variable_type(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc);
+void initialize_static(Parser *parser, Decl *variable, Expr *value);
+Decl *declare_hidden(Parser *parser, const CType *type, Expr *value, StmtList *statements);
+/* The variable's scope ends with this. */
+void add_cleanup(Parser *parser, Decl *variable, Expr *cleanup);
+void append_expression(Parser *parser, StmtList *statements, Expr *expr);
+void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
+                            WrittenInitializer written, StmtList *statements);
+void declare_bindings(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator, TokenIndex names,
+                      WrittenInitializer written, StmtList *statements);
+
+/* ---- parse/function.c, parse/lambda.c, parse/expression.c ---- */
+
+/* Reports a use that is not allowed, and queues the body. */
+bool use_callable(Parser *parser, Callable *callable, SourceLoc loc);
+/* Parses the body now, if there is one. */
+bool define_callable(Parser *parser, Callable *callable);
+void set_result_type(Parser *parser, Callable *callable, const CType *result);
+Callable *callable_of(const Parser *parser, const Decl *function);
+
+Expr *parse_lambda(Parser *parser);
+Callable *parse_call_operator(Parser *parser, Class *closure);
+
+/* The result may be unresolved. */
+Expr *parse_initializer_clause(Parser *parser);
+/* From after the opening bracket to past the closing one. */
+ExprList parse_expression_list(Parser *parser, TokenKind closing);
+Expr *parse_comma_expression(Parser *parser);
+Expr *parse_constant_expression(Parser *parser);
+Expr *parse_type_trait(Parser *parser); /* null at any other name */
+Expr *parse_new_or_delete(Parser *parser);
+Expr *parse_operand(Parser *parser); /* a cast expression */
+
+/* ---- check/class.c, check/special.c ---- */
+
+bool open_class(Parser *parser, Class *record);
+bool complete_class(Parser *parser, Class *record, SourceLoc loc);
+void lay_out_class(Parser *parser, Class *record, const Field *fields, uint32_t count);
+/* How many steps up `base` is; -1 if it is no base. */
+int base_distance(Parser *parser, Class *derived, const Class *base);
+Expr *as_base(Parser *parser, Expr *object, Class *base);
+uint64_t base_offset(Parser *parser, Class *derived, Class *base);
+Expr *raw_member(Parser *parser, Expr *object, const Member *member); /* a reference stays a pointer */
+Expr *member_of(Parser *parser, Expr *object, const Member *member);
+
+void declare_special_members(Parser *parser, Class *record);
+bool is_trivial(const Callable *callable);
+bool needs_destruction(const CType *type);
+Expr *destroy(Parser *parser, Expr *object);
+Expr *destroy_members(Parser *parser, Expr *object);
+/* Starts the life of `object` with the value. Null if there is nothing to do. */
+Expr *construct(Parser *parser, Expr *object, Expr *value);
+Expr *initialize_member_by_default(Parser *parser, Expr *object, uint32_t index);
+void generate_special_member(Parser *parser, Callable *callable, StmtList *statements);
+typedef Expr *ElementAction(Parser *parser, Expr *element, Expr *other);
+Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwards, ElementAction *action);
+
+/* ---- check/template.c, check/deduce.c ---- */
+
+TemplateParameters parse_template_header(Parser *parser);
+Template *new_template(Parser *parser, TemplateKind kind, Identifier *name, NameScope *scope);
+void declare_template(Parser *parser, Pending *pending);
+NameScope *bind_arguments(Parser *parser, Template *generic, NameScope *parent, ArgumentList arguments);
+NameScope *bind_placeholders(Parser *parser, Template *generic, NameScope *parent);
+/* One argument for each parameter, from those that are written. The rest are ARGUMENT_NONE. */
+bool match_arguments(Parser *parser, Template *generic, ArgumentList written, SourceLoc loc, ArgumentList *matched);
+/* Adds the defaults, and gives values their parameters' types. */
+bool complete_arguments(Parser *parser, Template *generic, ArgumentList *arguments, SourceLoc loc);
+/* Null after an error. */
+Entity *instantiate(Parser *parser, Template *generic, ArgumentList complete, SourceLoc loc);
+Entity *instantiate_as_written(Parser *parser, Template *generic, ArgumentList written, SourceLoc loc);
+/* The specialization that suits the arguments, or the definition, with its parameters bound. Null if there is none. */
+NameScope *choose_specialization(Parser *parser, Template *generic, ArgumentList arguments, SourceLoc loc);
+Callable *pattern_of(Parser *parser, Template *generic);
+
+bool deduce_arguments(Parser *parser, Template *generic, ArgumentList patterns, ArgumentList actual,
+                      ArgumentList *deduced);
+/* These report why they fail. `written` may be null. */
+Callable *deduce_from_call(Parser *parser, Template *generic, const ArgumentList *written, ExprList arguments,
+                           SourceLoc loc);
+Callable *deduce_from_type(Parser *parser, Template *generic, const ArgumentList *written, const CType *type,
+                           SourceLoc loc);
+bool is_as_specialized(Parser *parser, Template *a, Template *b, uint32_t argument_count);
+const CType *deduce_auto(Parser *parser, const CType *pattern, Expr *value);
+
+/* ---- check/conversion.c, check/overload.c ---- */
+
+typedef enum { RANK_EXACT, RANK_PROMOTION, RANK_CONVERSION, RANK_USER, RANK_ELLIPSIS, RANK_NONE } Rank;
+
+typedef struct Conversion {
+    Rank rank, second;    /* the second is of what follows a user's conversion */
+    Callable *user;       /* or null */
+    const CType *reached; /* what a reference or pointer then refers to; or null */
+    ReferenceKind reference;
+    uint16_t distance; /* to a base */
+} Conversion;
+
+typedef enum { ONLY_STANDARD, ALSO_IMPLICIT, ALSO_EXPLICIT } UserConversions;
+
+Conversion rank_conversion(Parser *parser, Expr *expr, const CType *type, UserConversions users);
+/* Negative if the first is better. */
+int compare_conversions(const Conversion *a, const Conversion *b);
+int reference_distance(Parser *parser, const CType *from, const CType *to);
+bool is_true_lvalue(const Expr *expr);
+/* An expression that is only ever asked for its type. */
+Expr *dummy_of(Parser *parser, const CType *type, SourceLoc loc);
+Callable *find_conversion_function(Parser *parser, Expr *object, const CType *type, UserConversions users);
+const CType *promoted_enum(Parser *parser, const CType *type);
+/* The one function that has that type, or the only one if `type` is null. */
+Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *type);
+
+typedef struct CallSite {
+    SourceLoc loc;
+    Expr *object; /* or null */
+    ExprList arguments;
+    const ArgumentList *written; /* or null */
+    bool is_operator;            /* a member takes the first argument as its object */
+    bool skips_explicit, is_converting;
+} CallSite;
+
+typedef struct Resolution {
+    Callable *best, *rival; /* a rival makes it ambiguous */
+    bool converts_all_classes;
+} Resolution;
+
+Resolution resolve_overloads(Parser *parser, EntityList candidates, const CallSite *site);
+/* Reports a failure, with the candidates. */
+Callable *require_overload(Parser *parser, EntityList candidates, const CallSite *site, const char *what);
+
+/* ---- check/value.c, check/call.c, check/operator.c, check/cast.c, check/initialize.c ---- */
+
+ExprList list_with(Parser *parser, Expr *first, Expr *second); /* either may be null */
+Expr *new_unresolved(Parser *parser, Unresolved unresolved, SourceLoc loc);
+/* Makes sure that it is no list or set of overloads. */
+Expr *resolved(Parser *parser, Expr *expr);
+Expr *pointer_to_object(Parser *parser, Expr *lvalue);
+Expr *pointee(Parser *parser, Expr *pointer);
+/* What a reference of that type refers to, given its pointer; any other value stays. */
+Expr *as_result(Parser *parser, Expr *value, const CType *type);
+Expr *through_reference(Parser *parser, Expr *reference);
+bool is_fresh(const Expr *value);
+const Expr *literal_value(const Decl *variable);
+Expr *as_expiring(Parser *parser, Expr *lvalue);
+Expr *variable_lvalue(Parser *parser, Decl *variable, SourceLoc loc);
+Expr *materialize(Parser *parser, Expr *value);
+/* A prvalue that the initializer makes, wherever it is to live. */
+Expr *value_from(Parser *parser, const CType *type, Initializer initializer, SourceLoc loc);
+Initializer *initializer_of(Parser *parser, Expr *value);
+/* `left` for its effect, which may be null; then `right`. */
+Expr *sequence(Parser *parser, Expr *left, Expr *right);
+Expr *discarded(Parser *parser, Expr *expr);
+Expr *no_effect(Parser *parser, SourceLoc loc);
+Expr *end_full_expression(Parser *parser, Expr *expr);
+Expr *expression_for_name(Parser *parser, const NameUse *name);
+Expr *member_access(Parser *parser, Expr *object, const NameUse *name);
+Expr *this_pointer(Parser *parser, SourceLoc loc);
+
+Expr *call_expression(Parser *parser, Expr *callee, ExprList arguments, SourceLoc loc);
+/* `object` is an lvalue, or null. */
+Expr *call_callable(Parser *parser, Callable *callable, Expr *object, ExprList arguments, SourceLoc loc);
+Expr *function_designator(Parser *parser, Callable *callable, SourceLoc loc);
+Expr *call_named(Parser *parser, const char *name, ExprList arguments, SourceLoc loc);
+
+/* `right` is null for a unary operator, and for `->`. */
+Expr *apply_operator(Parser *parser, TokenKind sign, Expr *left, Expr *right, SourceLoc loc);
+Expr *apply_postfix(Parser *parser, TokenKind sign, Expr *operand, SourceLoc loc);
+Expr *apply_conditional(Parser *parser, Expr *condition, Expr *left, Expr *right, SourceLoc loc);
+Expr *assign_bytes(Parser *parser, Expr *left, Expr *right, SourceLoc loc);
+Expr *to_bool(Parser *parser, Expr *expr);
+/* An rvalue that C's operators can take. */
+Expr *scalar_operand(Parser *parser, Expr *expr);
+
+typedef enum { CAST_STATIC, CAST_REINTERPRET, CAST_ANY } CastKind;
+Expr *apply_cast(Parser *parser, CastKind kind, const CType *type, Expr *operand, SourceLoc loc);
+Expr *convert_class_pointer(Parser *parser, Expr *pointer, const CType *type, bool may_be_null);
+Expr *functional_cast(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc);
+
+/* Each gives a prvalue of the type; for a reference, its pointer. */
+Expr *copy_initialize(Parser *parser, const CType *type, Expr *value);
+Expr *direct_initialize(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc);
+Expr *value_initialize(Parser *parser, const CType *type, SourceLoc loc);
+Expr *default_initialize(Parser *parser, const CType *type, SourceLoc loc); /* null if there is nothing to do */
+Expr *default_member_value(Parser *parser, Class *record, uint32_t index, Expr *object);
+Expr *initialize_aggregate(Parser *parser, const CType *type, Expr *list);
+bool suits_aggregate(Parser *parser, const CType *type, Expr *list);
+
+/* ---- evaluate.c ---- */
+
+/* A literal with the value of an arithmetic expression, running constexpr functions for it; or null. */
+Expr *fold_constant(Parser *parser, Expr *expr);
+StaticData *evaluate_object(Parser *parser, Decl *variable);
+
+#endif

@@ -1,0 +1,44 @@
+/* A C++ source as one array of tokens, in which the parser can go back and forth. */
+#ifndef HEDDLE_FRONT_CXX_OUTLINE_TOKENS_H
+#define HEDDLE_FRONT_CXX_OUTLINE_TOKENS_H
+
+#include "base/map.h"
+#include "front/token.h"
+
+/* Token 0 is in no source, so 0 means none. */
+typedef uint32_t TokenIndex;
+
+/* `::` is one token. `>>` is two, of which the first has TOKEN_JOINS_NEXT. */
+typedef struct CxxTokens {
+    Arena *arena;
+    TokenArray list;      /* ends in TOKEN_END */
+    IndexArray partners;  /* by token: a bracket's match, or the end for one that has none */
+    Map value_parameters; /* by name: whether some template has a parameter so named that is a number */
+} CxxTokens;
+
+CxxTokens cxx_tokens_make(Arena *arena);
+/* Takes the tokens as the lexer gives them. The last is TOKEN_END. */
+void cxx_tokens_add(CxxTokens *tokens, Token token);
+
+static inline TokenKind kind_at(const CxxTokens *tokens, TokenIndex at)
+{
+    return at < tokens->list.count ? tokens->list.at[at].kind : TOKEN_END;
+}
+static inline const Token *token_at(const CxxTokens *tokens, TokenIndex at)
+{
+    return &tokens->list.at[at < tokens->list.count ? at : tokens->list.count - 1];
+}
+
+#define TOKENS_OPENING ANY_OF(TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET, TOKEN_LEFT_BRACE)
+#define TOKENS_CLOSING ANY_OF(TOKEN_RIGHT_PAREN, TOKEN_RIGHT_BRACKET, TOKEN_RIGHT_BRACE)
+
+/* These work without knowing what names mean, so a `<` after a name counts as a bracket if it can be one. */
+
+/* The token after this one; or, after an opening bracket, the one after its match. */
+TokenIndex after_group(const CxxTokens *tokens, TokenIndex at);
+/* From a `<`, the token after its `>`; or 0. */
+TokenIndex after_angles(const CxxTokens *tokens, TokenIndex at);
+/* The `,`, `;` or closing bracket that ends an element of a list. In template arguments, `>` ends one too. */
+TokenIndex end_of_element(const CxxTokens *tokens, TokenIndex at, bool is_template_argument);
+
+#endif

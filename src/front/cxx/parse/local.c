@@ -1,0 +1,302 @@
+/* Declarations in a block, and the initializers of all variables. */
+#include "front/cxx/cxx.h"
+#include "front/tree/constant.h"
+#include "ir/type.h"
+
+enum { DYNAMIC_SHARED_ALIGNMENT = 16 };
+
+/* ---- Initializers ---- */
+
+WrittenInitializer parse_written_initializer(Parser *parser)
+{
+    if (accept_token(parser, TOKEN_LEFT_PAREN))
+        return (WrittenInitializer){INITIALIZER_DIRECT, parse_expression_list(parser, TOKEN_RIGHT_PAREN)};
+    bool is_copy = accept_token(parser, TOKEN_ASSIGN);
+    if (!is_copy && !at(parser, TOKEN_LEFT_BRACE))
+        return (WrittenInitializer){0};
+    return (WrittenInitializer){is_copy ? INITIALIZER_COPY : INITIALIZER_DIRECT,
+                                list_with(parser, parse_initializer_clause(parser), NULL)};
+}
+
+Expr *initial_value(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc)
+{
+    if (written.style == INITIALIZER_NONE)
+        return default_initialize(parser, type, loc);
+    if (written.style == INITIALIZER_COPY)
+        return copy_initialize(parser, type, written.arguments.at[0]);
+    return direct_initialize(parser, type, written.arguments, loc);
+}
+
+const CType *deduce_variable_type(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc)
+{
+    if (!has_auto(type))
+        return type;
+    Expr *value = written.arguments.count == 1 ? written.arguments.at[0] : NULL;
+    if (value && list_of(value))
+        value = written.style == INITIALIZER_DIRECT && list_of(value)->items.count == 1 ? list_of(value)->items.at[0]
+                                                                                        : NULL;
+    if (value)
+        return deduce_auto(parser, type, value);
+    error_at(parser, loc, "a variable of type 'auto' needs one value to take its type from");
+    return basic_type(parser, CTYPE_ERROR);
+}
+
+void initialize_static(Parser *parser, Decl *variable, Expr *value)
+{
+    if (is_error(value))
+        return;
+    Expr *literal = fold_constant(parser, value);
+    variable->initializer = initializer_of(parser, literal ? literal : value);
+    Mark start = mark(parser);
+    variable->data = evaluate_object(parser, variable);
+    if (variable->data)
+        return;
+    variable->initializer = NULL;
+    if (!has_failed_since(parser, start))
+        error_at(parser, variable->loc, "the initializer of '%s' is not a constant, as device code needs",
+                 variable->name->text);
+}
+
+/* All `extern __shared__` arrays start at one address. */
+void make_dynamic_shared(Parser *parser, Decl *variable)
+{
+    variable->symbol = intern_string(&parser->context->names, "__heddle_dynamic_shared");
+    variable->linkage = CLINKAGE_EXTERNAL;
+    variable->is_defined = false;
+    variable->alignment = max_u32(variable->alignment, DYNAMIC_SHARED_ALIGNMENT);
+}
+
+/* ---- Variables ---- */
+
+void append_expression(Parser *parser, StmtList *statements, Expr *expr)
+{
+    if (!expr)
+        return;
+    Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, expr->loc);
+    stmt->expr = end_full_expression(parser, discarded(parser, expr));
+    append_stmt(statements, stmt);
+}
+
+void add_cleanup(Parser *parser, Decl *variable, Expr *cleanup)
+{
+    variable->cleanup = cleanup;
+    variable->outer_guarded = parser->function.guarded;
+    parser->function.guarded = variable;
+}
+
+static void append_declaration(Parser *parser, StmtList *statements, Decl *variable)
+{
+    Stmt *stmt = new_stmt(parser, STMT_DECLARATION, variable->loc);
+    stmt->decl = variable;
+    append_stmt(statements, stmt);
+}
+
+static void define_automatic(Parser *parser, Decl *variable, Expr *value, StmtList *statements)
+{
+    if (value && !is_error(value)) {
+        Expr *literal = cv_of(variable->type) == QUALIFIER_CONST ? fold_constant(parser, value) : NULL;
+        if (!literal && variable->is_constexpr)
+            error_at(parser, variable->loc, "the initializer of '%s' is not a constant expression",
+                     variable->name->text);
+        variable->initializer = initializer_of(parser, end_full_expression(parser, literal ? literal : value));
+    }
+    variable->is_constexpr = false;
+    append_declaration(parser, statements, variable);
+    if (!needs_destruction(variable->type))
+        return;
+    add_cleanup(parser, variable, destroy(parser, make_reference(parser, variable, variable->loc)));
+    add_barrier(parser, variable->loc, "a variable with a destructor");
+}
+
+Decl *declare_hidden(Parser *parser, const CType *type, Expr *value, StmtList *statements)
+{
+    Decl *variable = new_variable(parser, NULL, type, STORAGE_AUTOMATIC, value->loc);
+    /* A temporary lives as long as the reference that it is bound to. */
+    if (type->reference && !value->is_lvalue && needs_destruction(value->type))
+        value = as_expiring(parser,
+                            make_reference(parser, declare_hidden(parser, value->type, value, statements), value->loc));
+    define_automatic(parser, variable, copy_initialize(parser, type, value), statements);
+    return variable;
+}
+
+static void define_static_local(Parser *parser, Decl *variable, uint32_t words, Expr *value, StmtList *statements)
+{
+    if (words & WORD_SHARED)
+        variable->type = ctype_in_address_space(parser->types, variable->type, SPACE_SHARED);
+    if (words & WORD_SHARED && words & WORD_EXTERN) {
+        make_dynamic_shared(parser, variable);
+        return;
+    }
+    if (value)
+        initialize_static(parser, variable, value);
+    array_push(parser->arena, &parser->function.body->static_locals, variable);
+    append_declaration(parser, statements, variable);
+}
+
+void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
+                            WrittenInitializer written, StmtList *statements)
+{
+    uint32_t words = specifiers->cxx_words;
+    Identifier *name = declarator->name.identifier;
+    NameScope *scope = parser->cxx->context.scope;
+    const CType *type =
+        words & WORD_CONSTEXPR ? qualified(parser, declarator->type, QUALIFIER_CONST) : declarator->type;
+    type = deduce_variable_type(parser, type, written, declarator->loc);
+    Expr *only = written.arguments.count == 1 ? written.arguments.at[0] : NULL;
+    if (type->reference && only && !only->is_lvalue && needs_destruction(only->type))
+        written.arguments.at[0] = as_expiring(
+            parser, make_reference(parser, declare_hidden(parser, only->type, only, statements), only->loc));
+    if (words & WORD_SHARED && written.style)
+        error_at(parser, declarator->loc, "a '__shared__' variable cannot have an initializer");
+    Expr *value = words & WORD_SHARED ? NULL : initial_value(parser, type, written, declarator->loc);
+    if (value && !type->is_complete && !is_error(value))
+        type = qualified(parser, value->type, cv_of(type));
+    if (!(words & WORD_EXTERN) && !require_complete(parser, type, declarator->loc, "variable"))
+        type = basic_type(parser, CTYPE_ERROR);
+    if (words & WORD_EXTERN && !(words & WORD_SHARED))
+        error_at(parser, declarator->loc, "an 'extern' variable in device code must be '__shared__'");
+
+    bool is_static = words & (WORD_STATIC | WORD_SHARED) || (words & WORD_CONSTEXPR && !ctype_is_arithmetic(type));
+    Decl *variable =
+        new_variable(parser, name->name, type, is_static ? STORAGE_STATIC : STORAGE_AUTOMATIC, declarator->loc);
+    variable->is_constexpr = words & WORD_CONSTEXPR && !is_static;
+    apply_decl_attributes(parser, variable, &declarator->attributes);
+    EntityList earlier = declared_in(parser, scope, name);
+    if (earlier.count && earlier.at[0]->kind == ENTITY_VALUE) {
+        error_at(parser, declarator->loc, "redefinition of '%s'", name->name->text);
+        note_at(parser, earlier.at[0]->decl->loc, "previous definition is here");
+    }
+    declare_name(parser, scope, name, (Entity){ENTITY_VALUE, position(parser) - 1, .type = type, .decl = variable});
+    if (is_static)
+        define_static_local(parser, variable, words, value, statements);
+    else
+        define_automatic(parser, variable, value, statements);
+}
+
+static Expr *nth_binding(Parser *parser, Expr *whole, uint32_t index)
+{
+    const CType *type = whole->type;
+    if (type->kind == CTYPE_ARRAY && index < type->length)
+        return make_subscript(parser, whole, make_integer(parser, index, basic_type(parser, CTYPE_INT), whole->loc),
+                              whole->loc);
+    if (class_of(type) && index < type->tag->member_count && !type->tag->members[0].is_base)
+        return member_of(parser, whole, &type->tag->members[index]);
+    return is_error(whole)
+               ? whole
+               : fail_at(parser, whole->loc, "type %s has no part %u to bind", quoted(parser, type), index + 1);
+}
+
+/* `auto [a, b] = value` makes each name a reference to a part of one hidden variable. */
+void declare_bindings(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator, TokenIndex names,
+                      WrittenInitializer written, StmtList *statements)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    const CType *type = deduce_variable_type(parser, declarator->type, written, declarator->loc);
+    if (type->kind == CTYPE_ERROR || !written.arguments.count)
+        return;
+    Decl *whole = declare_hidden(parser, type, written.arguments.at[0], statements);
+    for (TokenIndex at = names + 1; kind_at(tokens, at) == TOKEN_IDENTIFIER && at < tokens->partners.at[names];
+         at += 2) {
+        const Token *name = token_at(tokens, at);
+        Expr *part = nth_binding(parser, variable_lvalue(parser, whole, name->loc), (at - names) / 2);
+        CxxDeclarator binding = {{.identifier = name->identifier},
+                                 name->loc,
+                                 reference_to(parser, part->type, LVALUE_REFERENCE),
+                                 {0},
+                                 NULL,
+                                 false};
+        declare_local_variable(parser, specifiers, &binding,
+                               (WrittenInitializer){INITIALIZER_COPY, list_with(parser, part, NULL)}, statements);
+    }
+}
+
+/* ---- Declarations ---- */
+
+void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements)
+{
+    bool is_typedef = specifiers->storage == KEYWORD_TYPEDEF;
+    CxxDeclarator declarator = parse_cxx_declarator(parser, specifiers, is_typedef ? DECLARES_MEMBER : DECLARES_LOCAL);
+    TokenIndex names = at(parser, TOKEN_LEFT_BRACKET) ? position(parser) : 0;
+    if (names)
+        skip_group(parser);
+    if (parser->is_stalled || (declarator.prototype && !is_typedef))
+        return;
+    if (is_typedef) {
+        declare_alias(parser, parser->cxx->context.scope, declarator.name.identifier, declarator.type,
+                      &declarator.attributes);
+        return;
+    }
+    WrittenInitializer written = parse_written_initializer(parser);
+    if (names)
+        declare_bindings(parser, specifiers, &declarator, names, written, statements);
+    else
+        declare_local_variable(parser, specifiers, &declarator, written, statements);
+}
+
+void cxx_parse_static_assert(Parser *parser)
+{
+    advance(parser);
+    expect(parser, TOKEN_LEFT_PAREN);
+    SourceLoc loc = parser->token.loc;
+    Expr *condition = to_bool(parser, parse_constant_expression(parser));
+    const Expr *value = is_error(condition) ? NULL : fold_constant(parser, condition);
+    const char *message = accept_token(parser, TOKEN_COMMA) ? parse_string_text(parser) : "";
+    if (!value && !is_error(condition))
+        error_at(parser, loc, "the condition of the static assertion is not a constant expression");
+    else if (value && !value->integer)
+        error_at(parser, loc, "static assertion failed%s%s", *message ? ": " : "", message);
+    expect(parser, TOKEN_RIGHT_PAREN);
+    expect_semicolon(parser, "static assertion");
+}
+
+void cxx_parse_declaration(Parser *parser, Attributes leading, StmtList *statements)
+{
+    if (at(parser, KEYWORD_STATIC_ASSERT)) {
+        cxx_parse_static_assert(parser);
+        return;
+    }
+    if (at(parser, KEYWORD_USING) || at(parser, KEYWORD_NAMESPACE)) {
+        parse_using(parser, parser->cxx->context.scope);
+        return;
+    }
+    Specifiers specifiers = parse_cxx_specifiers(parser, NULL);
+    specifiers.attributes.alignment = max_u32(specifiers.attributes.alignment, leading.alignment);
+    if (specifiers.is_implicit_int)
+        syntax_error(parser, parser->token.loc, "expected a type");
+    if (at(parser, TOKEN_SEMICOLON) && class_of(specifiers.type) && !specifiers.type->tag->name)
+        error_at(parser, specifiers.loc, "an anonymous union in a block is not supported in device code");
+    for (bool more = !at(parser, TOKEN_SEMICOLON); more; more = accept_token(parser, TOKEN_COMMA))
+        parse_local_declarator(parser, &specifiers, statements);
+    expect_semicolon(parser, "declaration");
+}
+
+/* After a type: `T(x).f()` and `T{}` are expressions, and `T (*p)[3]` is not. */
+static bool continues_declaration(Parser *parser)
+{
+    if (!at(parser, TOKEN_LEFT_PAREN))
+        return !at(parser, TOKEN_LEFT_BRACE);
+    TokenKind after = kind_at(&parser->cxx->tokens, after_group(&parser->cxx->tokens, position(parser)));
+    return IS_AMONG(kind_ahead(parser, 1), TOKEN_STAR, TOKEN_AMPERSAND) &&
+           IS_AMONG(after, TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET, TOKEN_ASSIGN);
+}
+
+bool cxx_starts_declaration(Parser *parser)
+{
+    TokenKind kind = parser->token.kind;
+    bool is_basic = IS_AMONG(kind, KEYWORDS_BASIC_TYPE, KEYWORD_UNSIGNED, KEYWORD_LONG, KEYWORD_SHORT);
+    if (!at_name(parser) && !is_basic)
+        return IS_AMONG(kind, KEYWORDS_STARTING_DECLARATION, KEYWORD_TYPENAME, KEYWORD_USING, KEYWORD_NAMESPACE,
+                        KEYWORD_CUDA_SPECIFIER);
+    if (kind == TOKEN_IDENTIFIER && !IS_AMONG(kind_ahead(parser, 1), TOKEN_LESS, TOKEN_SCOPE, TOKEN_STAR,
+                                              TOKEN_AMPERSAND, TOKEN_AND, TOKEN_LEFT_PAREN))
+        return token_is_word(peek(parser));
+    Mark start = mark(parser);
+    bool is_type = is_basic;
+    if (is_basic)
+        advance(parser);
+    else
+        is_type = parse_cxx_name(parser, NAME_IN_USE, NULL).is_type;
+    bool is_declaration = is_type ? continues_declaration(parser) : at(parser, TOKEN_IDENTIFIER);
+    rewind_to(parser, start);
+    return is_declaration;
+}
