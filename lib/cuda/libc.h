@@ -1,0 +1,21 @@
+/* The C library that kernels have, less <math.h>. */
+#define IN_STD(name) namespace std { using ::name; }
+#define C_FUNCTION(T, name, ...) extern "C" T name(__VA_ARGS__); IN_STD(name)
+
+C_FUNCTION(int, printf, const char *, ...)
+C_FUNCTION(void *, malloc, size_t)
+C_FUNCTION(void, free, void *)
+C_FUNCTION(void *, memcpy, void *, const void *, size_t)
+C_FUNCTION(void *, memmove, void *, const void *, size_t)
+C_FUNCTION(void *, memset, void *, int, size_t)
+C_FUNCTION(int, memcmp, const void *, const void *, size_t)
+C_FUNCTION(__attribute__((noreturn)) void, abort)
+C_FUNCTION(int, abs, int)
+C_FUNCTION(long, labs, long)
+C_FUNCTION(long long, llabs, long long)
+extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
+
+inline long abs(long x) IS(__builtin_labs(x))
+inline long long abs(long long x) IS(__builtin_llabs(x))
+inline float abs(float x) IS(__builtin_fabsf(x))
+inline double abs(double x) IS(__builtin_fabs(x))

@@ -1,0 +1,23 @@
+/* What the device's side of a CUDA or HIP program knows before its first line. All of it is device code, and a declaration
+ * is parsed only when it is named. It may name what <vector_types.h> declares later. Its macros do not reach the program. */
+typedef unsigned long size_t;
+typedef int wchar_t;
+typedef unsigned short char16_t;
+typedef unsigned char32_t;
+
+#define ULL unsigned long long
+#define BITS(T, x) __builtin_bit_cast(T, x)
+
+/* A function that is one expression. */
+#define IS(...) { return __VA_ARGS__; }
+
+#include "traits.h"
+
+#include "atomics.h"
+#include "integers.h"
+#include "libc.h"
+#include "reals.h"
+#include "threads.h"
+#include "warps.h"
+
+__heddle_program
