@@ -1,6 +1,7 @@
 /* Both checks go breadth first from their roots, so that each report has the shortest chain of calls. */
 #include "compile/gpu_check.h"
 
+#include "backend/gpu/inline_ptx.h"
 #include "compile/gpu_library.h"
 #include "ir/intrinsics/x86.h"
 #include "ir/link.h"
@@ -110,7 +111,8 @@ static const char *value_fault(const Function *fn, Value value)
     if (takes_label)
         return "computed goto is not supported";
     if (inst->op == OP_ASM)
-        return "inline assembly is not supported";
+        return fn->module->target.arch == ARCH_NVPTX ? inline_ptx_operand_fault(fn, value)
+                                                     : "inline assembly is not supported";
     if (opcode_has(inst->op, TRAIT_ACCESS) && inst->access.ordering && inst->op != OP_FENCE &&
         type_size(type_of(fn, inst->op == OP_STORE ? operands.at[1] : value)) >
             min_u32(8, 1U << inst->access.align_log2))

@@ -23,7 +23,7 @@ typedef struct Emitter {
     Buffer prologue; /* computes the floating values that instructions need in registers */
     PtxRegister *registers, *phi_inputs;
     uint32_t register_counts[BANK_COUNT];
-    Map tuples; /* the registers of each call's several results */
+    Map tuples; /* the registers of the several results of a call or of inline PTX */
     SourcePosition position;
 } Emitter;
 
@@ -60,6 +60,7 @@ void emit_arithmetic(Emitter *e, Value value);
 void emit_conversion(Emitter *e, Value value);
 void emit_access(Emitter *e, Value value);
 void emit_intrinsic(Emitter *e, Value value);
+void emit_assembly(Emitter *e, Value value);
 void emit_call(Emitter *e, Value call);
 void emit_return(Emitter *e, Value exit);
 void emit_parameter_loads(Emitter *e);

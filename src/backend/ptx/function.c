@@ -99,7 +99,6 @@ static void emit_terminator(Emitter *e, Value value, Block next)
     }
     default:
         assert(op_of(fn, value) == OP_JUMP);
-        assert(op_of(fn, value) == OP_JUMP);
         if (to[0] != next)
             ptx_statement(e, "bra %b", to[0]);
         break;
@@ -154,6 +153,8 @@ static void emit_value(Emitter *e, Value value, Block next)
         emit_call(e, value);
     else if (op == OP_INTRINSIC)
         emit_intrinsic(e, value);
+    else if (op == OP_ASM)
+        emit_assembly(e, value);
     else if (op == OP_RESULT)
         emit_result(e, value);
     else

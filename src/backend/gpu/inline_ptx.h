@@ -1,0 +1,11 @@
+/* Inline assembly in a GPU's code, which is PTX whatever the GPU. */
+#ifndef HEDDLE_BACKEND_GPU_INLINE_PTX_H
+#define HEDDLE_BACKEND_GPU_INLINE_PTX_H
+
+#include "ir/ir.h"
+
+bool is_immediate_constraint(const char *constraint);
+/* What is wrong with the operands of an OP_ASM, to be followed by "on a GPU"; or null. */
+const char *inline_ptx_operand_fault(const Function *fn, Value value);
+
+#endif
