@@ -44,4 +44,12 @@ static inline double bf16_value(uint64_t bits)
     return f32_value(bits << 16);
 }
 
+/* For formats with no infinities or NaNs, and for the other values of those with some. */
+double finite_value(uint64_t bits, uint32_t exponent_bits, uint32_t fraction_bits, int bias);
+double e4m3_value(uint64_t bits);
+double e5m2_value(uint64_t bits);
+/* These two round likewise, and give their largest number for any beyond it. */
+uint64_t e4m3_bits(double value);
+uint64_t e5m2_bits(double value);
+
 #endif

@@ -45,15 +45,6 @@ static bool is_integer_element(AmdElement element)
     return element == AMD_ELEMENT_I4 || element == AMD_ELEMENT_I8 || element == AMD_ELEMENT_I32;
 }
 
-/* For formats with no infinities or NaNs, and for the other values of those with some. */
-static double finite_value(uint64_t bits, uint32_t exponent_bits, uint32_t fraction_bits, int bias)
-{
-    int exponent = (int)(bits >> fraction_bits & low_bits_mask(exponent_bits));
-    uint64_t significand = (bits & low_bits_mask(fraction_bits)) | (uint64_t)(exponent != 0) << fraction_bits;
-    double magnitude = ldexp((double)significand, (exponent ? exponent : 1) - bias - (int)fraction_bits);
-    return bits >> (exponent_bits + fraction_bits) & 1 ? -magnitude : magnitude;
-}
-
 /* The formats that came before the Open Compute Project's have a larger bias, and their only NaN in place of -0. */
 static double byte_float_value(const AmdWave *wave, AmdElement element, uint64_t bits)
 {
@@ -62,9 +53,7 @@ static double byte_float_value(const AmdWave *wave, AmdElement element, uint64_t
             return NAN;
         return element == AMD_ELEMENT_FP8 ? finite_value(bits, 4, 3, 8) : finite_value(bits, 5, 2, 16);
     }
-    if (element == AMD_ELEMENT_BF8)
-        return f16_value(bits << 8);
-    return (bits & 0x7f) == 0x7f ? NAN : finite_value(bits, 4, 3, 7);
+    return element == AMD_ELEMENT_FP8 ? e4m3_value(bits) : e5m2_value(bits);
 }
 
 static double element_value(const AmdWave *wave, AmdElement element, uint64_t bits)

@@ -147,9 +147,11 @@ static void read_shared(PtxReader *reader, bool is_external)
     }
     if (declaration.size > PTX_MAX_STATIC_SHARED_BYTES || reader->shared_end > PTX_DYNAMIC_SHARED_ADDRESS / 2)
         ptx_refuse(reader, "'%s' is larger than the 48 KiB of static shared memory", declaration.name->text);
-    /* Aligned as declared and no better, so that code which assumes more is caught. */
-    symbol->address =
-        align_up(reader->shared_end, 2 * (uint64_t)declaration.alignment) + max_u32(declaration.alignment, 4);
+    /* The first starts shared memory, as on a card. The others are aligned as declared and no better, so that code
+     * which assumes more is caught. */
+    symbol->address = align_up(reader->shared_end, 2 * (uint64_t)declaration.alignment);
+    if (reader->program->shared.count)
+        symbol->address += max_u32(declaration.alignment, 4);
     symbol->size = declaration.size;
     symbol->shared_index = reader->program->shared.count;
     reader->shared_end = (uint32_t)(symbol->address + symbol->size + SHARED_GAP_BYTES);
@@ -233,6 +235,7 @@ static void read_labelled(PtxReader *reader, const Name *name)
         if (reader->labels.at[label].instruction != UINT32_MAX)
             ptx_refuse(reader, "the label '%s' is defined twice", name->text);
         reader->labels.at[label].instruction = reader->function->code.count;
+        array_push(&reader->scratch, &reader->labels_in_scope, label);
     }
 }
 
@@ -275,6 +278,8 @@ static void read_local_directive(PtxReader *reader)
         read_frame_variable(reader, PTX_SYMBOL_LOCAL);
     else if (ptx_accept(reader, ".shared"))
         read_shared(reader, false);
+    else if (ptx_at(reader, ".global") || ptx_at(reader, ".const"))
+        read_global(reader, false, ptx_advance(reader).name->text[1] == 'c');
     else if (ptx_accept(reader, ".pragma"))
         ptx_expect_kind(reader, PTX_TOKEN_STRING, "a string");
     else
@@ -285,6 +290,7 @@ static void read_local_directive(PtxReader *reader)
 static void read_block(PtxReader *reader, uint32_t depth)
 {
     uint32_t outer_count = reader->declared.count, outer_frame_end = reader->frame_end;
+    uint32_t outer_labels = reader->labels_in_scope.count;
     if (depth > MAX_NESTING)
         ptx_refuse(reader, "braces are nested too deeply");
     ptx_expect(reader, "{");
@@ -298,6 +304,10 @@ static void read_block(PtxReader *reader, uint32_t depth)
     }
     leave_scope(reader, outer_count);
     reader->frame_end = outer_frame_end;
+    while (reader->labels_in_scope.count > outer_labels) {
+        const Name *label = reader->labels.at[array_pop(&reader->labels_in_scope)].name;
+        map_slot(&reader->scratch, &reader->label_numbers, label->id)->number = 0;
+    }
 }
 
 static uint32_t resolve_label(PtxReader *reader, uint32_t number)

@@ -120,11 +120,10 @@ LANE_FUNCTION(nth_set_bit, find_nth((uint32_t)a, (uint32_t)b, (int32_t)c))
 LANE_FUNCTION(dot_low_halves, dot_halves(a, b, c, d, 0))
 LANE_FUNCTION(dot_high_halves, dot_halves(a, b, c, d, 16))
 LANE_FUNCTION(join_fields, (a & low_bits_mask((uint32_t)c)) | b << c)
-/* Of a + b + c or a - b - c, at d bits. */
+/* Of a + b + c, at d bits. */
 LANE_FUNCTION(carry_out,
               (uint64_t)(((unsigned __int128)(a & low_bits_mask((uint32_t)d)) + (b & low_bits_mask((uint32_t)d)) + c) >>
                          d))
-LANE_FUNCTION(borrow_out, (a & low_bits_mask((uint32_t)d)) < (unsigned __int128)(b & low_bits_mask((uint32_t)d)) + c)
 
 /* An instruction's operation, and the types of its operands. */
 typedef struct Form {
@@ -189,7 +188,7 @@ static void decode_plain(PtxReader *reader, const PtxMnemonic *row)
     emit_with_operands(reader, &form);
 }
 
-/* a + b or a - b, with the carry flag in, out, or both. */
+/* a + b or a - b, with the carry flag in, out, or both. A card subtracts as a + ~b + 1, so the flag means no borrow. */
 static void emit_with_carry(PtxReader *reader, Operation op, PtxValue result, PtxValue a, PtxValue b)
 {
     bool carries_in = strlen(reader->mnemonic) == 4, carries_out = ptx_take(reader, ".cc");
@@ -198,9 +197,13 @@ static void emit_with_carry(PtxReader *reader, Operation op, PtxValue result, Pt
         return;
     }
     PtxValue carry = carries_in ? PTX_CARRY : PTX_ZERO, sum = PTX_TEMPORARY + 3;
-    ptx_emit_binary(reader, op.code, sum, a, b);
-    ptx_emit_binary(reader, op.code, sum, sum, carry);
-    Operation flag = custom(LANE_CUSTOM_BITWISE, op.code == LANE_ADD ? carry_out : borrow_out, 4, op.type);
+    if (op.code == LANE_SUBTRACT) {
+        b = ptx_emit_binary(reader, LANE_XOR, PTX_TEMPORARY + 1, b, PTX_ALL_ONES);
+        carry = carries_in ? PTX_CARRY : ptx_constant(reader, 1);
+    }
+    ptx_emit_binary(reader, LANE_ADD, sum, a, b);
+    ptx_emit_binary(reader, LANE_ADD, sum, sum, carry);
+    Operation flag = custom(LANE_CUSTOM_BITWISE, carry_out, 4, op.type);
     if (carries_out)
         ptx_emit_compute(reader, flag, PTX_CARRY, (PtxValue[]){a, b, carry, ptx_constant(reader, op.type.bits)});
     ptx_emit_binary(reader, LANE_MOVE, result, sum, PTX_ZERO);
@@ -314,6 +317,19 @@ static void decode_packed(PtxReader *reader, const PtxMnemonic *row)
     PtxValue result =
         read_operands(reader, &(Form){.result = PTX_WORD, .sources = {PTX_WORD, PTX_WORD, PTX_WORD}}, 3, sources);
     ptx_emit_compute(reader, custom(LANE_CUSTOM_BITWISE, function, MAX_SOURCES, PTX_U32), result, sources);
+}
+
+/* The video shifts, of whole words. */
+static void decode_video_shift(PtxReader *reader, const PtxMnemonic *row)
+{
+    ptx_take_type(reader, row->types);
+    LaneType type = ptx_take_type(reader, row->types).lane;
+    ptx_take_type(reader, PTX_U32_TYPE);
+    Operation shift = {row->code, 2, type, type, .wraps = ptx_require_choice(reader, PTX_CHOICES(".clamp", ".wrap"))};
+    Form form = {.result = PTX_WORD, .sources = {PTX_WORD, PTX_WORD, PTX_WORD}};
+    PtxValue sources[MAX_SOURCES] = {[2] = PTX_ZERO};
+    PtxValue result = read_operands(reader, &form, ptx_take(reader, ".add") ? 3 : 2, sources);
+    ptx_emit_binary(reader, LANE_ADD, result, ptx_emit_compute(reader, shift, PTX_TEMPORARY, sources), sources[2]);
 }
 
 static uint8_t take_condition(PtxReader *reader)
@@ -455,6 +471,8 @@ static void emit_join(PtxReader *reader, PtxValue result, PtxValue low, PtxValue
 
 static void decode_convert(PtxReader *reader, const PtxMnemonic *row)
 {
+    if (ptx_decode_special_conversion(reader))
+        return;
     Form form = take_form(reader, row);
     PtxType from = ptx_take_type(reader, row->types & ~PTX_HALF_PAIR_TYPES);
     from.may_be_wider = form.result.may_be_wider =
@@ -595,6 +613,8 @@ const PtxMnemonic ptx_arithmetic_mnemonics[] = {
     {"lop3", decode_bits, BITS_LOOK_UP, .source_count = 4, .types = PTX_B32_TYPE},
     {"dp4a", decode_packed, PACKED_DOT_BYTES, .source_count = 3, .types = PTX_WORD_TYPES},
     {"dp2a", decode_packed, PACKED_DOT_HALVES, .source_count = 3, .types = PTX_WORD_TYPES},
+    {"vshl", decode_video_shift, LANE_SHIFT_LEFT, .types = PTX_WORD_TYPES},
+    {"vshr", decode_video_shift, LANE_SHIFT_RIGHT, .types = PTX_WORD_TYPES},
     {"vabsdiff4", decode_packed, PACKED_DISTANCES, .source_count = 3, .types = PTX_WORD_TYPES},
     {0},
 };

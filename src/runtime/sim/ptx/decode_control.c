@@ -74,20 +74,30 @@ static void decode_call(PtxReader *reader, const PtxMnemonic *row)
     instruction->call = call;
 }
 
-/* The sources are read in order, and the last is the member mask. */
+static PtxValue emit_active_mask(PtxReader *reader, PtxValue result)
+{
+    ptx_emit(reader, PTX_SPECIAL, result)->variant = SPECIAL_ACTIVE_MASK;
+    return result;
+}
+
+/* The sources are read in order, and the last is the member mask. Old shuffles and votes take the active lanes. */
 static PtxInstruction *emit_collective(PtxReader *reader, PtxCollective collective, PtxType result_type, PtxType type,
                                        uint32_t source_count)
 {
     PtxValue result = PTX_SINK, second = PTX_SINK, sources[MAX_SOURCES] = {PTX_ZERO, PTX_ZERO, PTX_ZERO};
-    ptx_require_choice(reader, PTX_CHOICES(".sync"));
+    bool has_mask = ptx_take(reader, ".sync");
+    if (!has_mask && (collective < COLLECTIVE_SHUFFLE_UP || collective > COLLECTIVE_BALLOT))
+        ptx_refuse(reader, "'%s' needs the modifier '.sync'", reader->mnemonic);
     if (source_count) {
         result = ptx_read_result(reader, result_type);
         second = ptx_accept(reader, "|") ? ptx_read_result(reader, PTX_FLAG) : PTX_SINK;
         for (uint32_t i = 0; i < source_count; i++)
             sources[i] = ptx_next_source(reader, type, PTX_TEMPORARY + i);
-        ptx_expect(reader, ",");
+        if (has_mask)
+            ptx_expect(reader, ",");
     }
-    sources[3] = ptx_read_source(reader, PTX_WORD, PTX_TEMPORARY + 3);
+    sources[3] =
+        has_mask ? ptx_read_source(reader, PTX_WORD, PTX_TEMPORARY + 3) : emit_active_mask(reader, PTX_TEMPORARY + 3);
     PtxInstruction *instruction = ptx_emit(reader, PTX_COLLECTIVE, result);
     instruction->variant = (uint8_t)collective;
     instruction->second_result = second;
@@ -127,8 +137,7 @@ static void decode_reduce(PtxReader *reader, const PtxMnemonic *row)
 
 static void decode_active_mask(PtxReader *reader, const PtxMnemonic *row)
 {
-    PtxValue result = ptx_read_result(reader, ptx_take_type(reader, PTX_B32_TYPE));
-    ptx_emit(reader, row->code, result)->variant = SPECIAL_ACTIVE_MASK;
+    emit_active_mask(reader, ptx_read_result(reader, ptx_take_type(reader, row->types)));
 }
 
 static void decode_barrier(PtxReader *reader, const PtxMnemonic *row)
@@ -177,6 +186,6 @@ const PtxMnemonic ptx_control_mnemonics[] = {
     {"vote", decode_vote, .code = COLLECTIVE_ALL},
     {"match", decode_match, .code = COLLECTIVE_MATCH_ANY},
     {"redux", decode_reduce, .code = COLLECTIVE_REDUCE},
-    {"activemask", decode_active_mask, .code = PTX_SPECIAL},
+    {"activemask", decode_active_mask, .types = PTX_B32_TYPE},
     {0},
 };

@@ -17,6 +17,19 @@ static StateSpace take_space(PtxReader *reader)
     return (StateSpace){.space = ptx_take(reader, ".local") ? MEMORY_PRIVATE : MEMORY_GENERIC};
 }
 
+MemoryKind ptx_take_space(PtxReader *reader)
+{
+    return take_space(reader).space;
+}
+
+static void take_cache_hints(PtxReader *reader)
+{
+    ptx_take_choice(reader, PTX_CHOICES(".weak", ".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"));
+    ptx_take_choice(reader, PTX_CHOICES(".L1::evict_normal", ".L1::evict_unchanged", ".L1::evict_first",
+                                        ".L1::evict_last", ".L1::no_allocate"));
+    ptx_take_choice(reader, PTX_CHOICES(".L2::64B", ".L2::128B", ".L2::256B"));
+}
+
 /* Memory here is sequentially consistent, so an order matters only to the search for races. */
 static void take_order(PtxReader *reader, SimAccess *access)
 {
@@ -49,10 +62,7 @@ static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
     if (reader->modifier_count) {
         take_order(reader, &transfer.access);
         ptx_take(reader, ".nc");
-        ptx_take_choice(reader, PTX_CHOICES(".weak", ".ca", ".cg", ".cs", ".lu", ".cv", ".wb", ".wt"));
-        ptx_take_choice(reader, PTX_CHOICES(".L1::evict_normal", ".L1::evict_unchanged", ".L1::evict_first",
-                                            ".L1::evict_last", ".L1::no_allocate"));
-        ptx_take_choice(reader, PTX_CHOICES(".L2::64B", ".L2::128B", ".L2::256B"));
+        take_cache_hints(reader);
     }
     return transfer;
 }
@@ -124,6 +134,70 @@ static void decode_store(PtxReader *reader, const PtxMnemonic *row)
     ptx_expect(reader, ",");
     read_transfer_values(reader, &transfer, row->code);
     emit_transfer(reader, &transfer, row->code, address);
+}
+
+/* The optional last operand of `cp.async`, as the number of bytes to read. */
+static PtxValue read_source_size(PtxReader *reader, uint32_t size)
+{
+    PtxOperand limit = ptx_read_unchecked_source(reader, PTX_U32, PTX_TEMPORARY + 2);
+    if (limit.type.lane.bits != 1) {
+        ptx_check_operand(reader, limit, PTX_WORD);
+        return limit.value;
+    }
+    return ptx_emit_compute(reader, (Operation){LANE_SELECT, 3, PTX_U32, .result = PTX_U32}, PTX_TEMPORARY + 2,
+                            (PtxValue[]){PTX_ZERO, ptx_constant(reader, size), limit.value});
+}
+
+/* Returns a predicate: whether the lane's guard holds, and the byte at `offset` is to be read. */
+static PtxValue emit_is_read(PtxReader *reader, uint32_t offset, PtxValue source_size)
+{
+    PtxValue is_read = ptx_emit_binary(reader, LANE_MOVE, PTX_TEMPORARY + 4, PTX_ZERO, PTX_ZERO);
+    array_last(&reader->function->code).guard = PTX_ALL_ONES;
+    Operation less = {LANE_COMPARE, 2, PTX_U32, PTX_PREDICATE, .condition = WHEN_LESS};
+    return ptx_emit_compute(reader, less, is_read, (PtxValue[]){ptx_constant(reader, offset), source_size});
+}
+
+/* An asynchronous copy is done at once, so there is nothing to commit or wait for. */
+static void decode_copy(PtxReader *reader, const PtxMnemonic *row)
+{
+    ptx_require_choice(reader, PTX_CHOICES(".async"));
+    if (ptx_take(reader, ".wait_group")) {
+        ptx_expect_count(reader);
+        return;
+    }
+    if (ptx_take(reader, ".commit_group") || ptx_take(reader, ".wait_all"))
+        return;
+    take_cache_hints(reader);
+    if (!ptx_take(reader, ".global") || ptx_take_space(reader) != MEMORY_SHARED || reader->modifier_count)
+        ptx_refuse(reader, "the simulator models '%s.async' only as a plain copy to shared memory", row->name);
+    PtxAddress to = ptx_read_address(reader, MEMORY_SHARED, false);
+    to.base = ptx_emit_binary(reader, LANE_MOVE, PTX_TEMPORARY + 1, to.base, PTX_ZERO);
+    ptx_expect(reader, ",");
+    PtxAddress from = ptx_read_address(reader, MEMORY_GLOBAL, false);
+    ptx_expect(reader, ",");
+    uint32_t size = ptx_expect_count(reader);
+    if (size != 4 && size != 8 && size != 16)
+        ptx_refuse(reader, "'cp.async' copies 4, 8 or 16 bytes");
+    bool is_limited = ptx_accept(reader, ",");
+    PtxValue source_size = is_limited ? read_source_size(reader, size) : PTX_ZERO, part = PTX_TEMPORARY + 3;
+
+    SimAccess access = {.size = is_limited ? 1 : 4, .alignment = (uint8_t)size, .width = (uint8_t)size};
+    for (uint32_t offset = 0; offset < size; offset += access.size) {
+        if (is_limited) {
+            PtxValue is_read = emit_is_read(reader, offset, source_size);
+            ptx_emit_binary(reader, LANE_MOVE, part, PTX_ZERO, PTX_ZERO);
+            PtxInstruction *load = emit_access(reader, PTX_LOAD, part, access, from);
+            load->guard = is_read;
+            load->guard_negated = false;
+        } else {
+            emit_access(reader, PTX_LOAD, part, access, from);
+        }
+        emit_access(reader, PTX_STORE, PTX_SINK, access, to)->sources[1] = part;
+        from.offset += access.size;
+        to.offset += access.size;
+        access.alignment = access.size;
+        access.width = 0;
+    }
 }
 
 static Operation take_update(PtxReader *reader, Transfer transfer)
@@ -255,6 +329,7 @@ const PtxMnemonic ptx_memory_mnemonics[] = {
     {"ld", decode_load, .code = PTX_LOAD},
     {"ldu", decode_load, .code = PTX_LOAD},
     {"st", decode_store, .code = PTX_STORE},
+    {"cp", .decode = decode_copy},
     {"atom", decode_atomic, .code = PTX_ATOMIC},
     {"red", decode_atomic, .code = PTX_ATOMIC},
     {"fence", decode_fence, .code = PTX_FENCE},

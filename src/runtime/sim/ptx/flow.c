@@ -1,5 +1,7 @@
 /* What is worked out from a program's branches and calls, once, when it is loaded. */
-#include "runtime/sim/ptx/program.h"
+#include "runtime/sim/ptx/matrix.h"
+
+#include <string.h>
 
 typedef struct Edge {
     uint32_t from, next;
@@ -67,6 +69,21 @@ static void rank_instructions(PtxFunction *fn, Arena *scratch)
     }
 }
 
+enum { MAX_READS = MAX_SOURCES + 1 + FRAGMENT_COUNT * MAX_FRAGMENT_REGISTERS };
+
+static uint32_t list_reads(const PtxInstruction *instruction, PtxValue reads[MAX_READS])
+{
+    memcpy(reads, instruction->sources, sizeof instruction->sources);
+    uint32_t count = MAX_SOURCES;
+    reads[count++] = instruction->guard;
+    for (uint32_t i = 0; instruction->kind == PTX_MATRIX && i < FRAGMENT_COUNT; i++) {
+        const PtxFragment *fragment = &instruction->matrix->sources[i];
+        memcpy(reads + count, fragment->registers, fragment->register_count * sizeof *reads);
+        count += fragment->register_count;
+    }
+    return count;
+}
+
 /* Most registers are written and then read between two joins. The others start out undefined. */
 static void find_maybe_unset(PtxFunction *fn, Arena *arena, Arena *scratch)
 {
@@ -76,8 +93,9 @@ static void find_maybe_unset(PtxFunction *fn, Arena *arena, Arena *scratch)
     for (uint32_t i = 0; i < fn->code.count; i++) {
         const PtxInstruction *instruction = &fn->code.at[i];
         stretch += instruction->starts_block || (i && IS_AMONG(instruction[-1].kind, PTX_BRANCH, PTX_BRANCH_INDEXED));
-        for (uint32_t s = 0; s <= MAX_SOURCES; s++) {
-            PtxValue value = s < MAX_SOURCES ? instruction->sources[s] : instruction->guard;
+        PtxValue reads[MAX_READS];
+        for (uint32_t s = 0, count = list_reads(instruction, reads); s < count; s++) {
+            PtxValue value = reads[s];
             if (value < PTX_FIRST_DECLARED || value & PTX_CONSTANT || bitset_has(listed, value) ||
                 written_in[value] == stretch || written_in[value] == entry_stretch)
                 continue;

@@ -257,8 +257,13 @@ PtxOperand ptx_read_unchecked_source(PtxReader *reader, LaneType type, PtxValue 
     }
     if (reader->token.kind != PTX_TOKEN_WORD)
         return read_literal_operand(reader, type);
-    if (accept_register(reader, &operand) || accept_special(reader, temporary) ||
-        accept_fixed_special(reader, &operand.value))
+    if (accept_register(reader, &operand)) {
+        if (ptx_at(reader, "+") && !lane_type_is_float(type))
+            operand.value = ptx_emit_binary(reader, LANE_ADD, temporary, operand.value,
+                                            ptx_constant(reader, ptx_read_offset(reader)));
+        return operand;
+    }
+    if (accept_special(reader, temporary) || accept_fixed_special(reader, &operand.value))
         return operand;
 
     PtxAddress address = read_variable_address(reader, ptx_expect_symbol(reader));

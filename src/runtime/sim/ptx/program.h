@@ -18,7 +18,7 @@ enum {
     PTX_CARRY,
     PTX_SINK,
     PTX_TEMPORARY,
-    PTX_FIRST_DECLARED = PTX_TEMPORARY + 4,
+    PTX_FIRST_DECLARED = PTX_TEMPORARY + 5,
     PTX_CONSTANT = 1 << 30,
     PTX_ZERO = PTX_CONSTANT,
     PTX_ALL_ONES,
@@ -43,6 +43,7 @@ typedef enum {
     PTX_STACK_SAVE,
     PTX_STACK_RESTORE,
     PTX_TRAP,
+    PTX_MATRIX,
     /* These may change which lanes run next. */
     PTX_BRANCH,
     PTX_BRANCH_INDEXED,
@@ -88,6 +89,7 @@ typedef enum {
 } PtxCollective;
 
 typedef struct PtxFunction PtxFunction;
+typedef struct PtxMatrix PtxMatrix;
 
 /* A .param variable, in its function's frame. */
 typedef struct PtxSlot {
@@ -103,7 +105,7 @@ typedef struct PtxCall {
 
 typedef struct PtxInstruction {
     uint8_t kind;    /* PtxKind */
-    uint8_t variant; /* PtxSpecial, PtxBarrier or PtxCollective */
+    uint8_t variant; /* PtxSpecial, PtxBarrier, PtxCollective or PtxMatrixOperation */
     uint8_t axis;
     bool is_counted : 1;   /* the first of those that one line of text became */
     bool starts_block : 1; /* lanes that took different paths may meet here */
@@ -119,6 +121,7 @@ typedef struct PtxInstruction {
         uint32_t target;
         IndexArray *targets;
         PtxCall *call;
+        const PtxMatrix *matrix;
     };
     Site site;
 } PtxInstruction;

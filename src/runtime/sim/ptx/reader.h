@@ -146,6 +146,7 @@ typedef struct PtxReader {
     PtxFunction *function;
     Map registers, label_numbers;
     Array(PtxLabel) labels;
+    IndexArray labels_in_scope; /* the defined ones */
     uint32_t frame_end;
 
     /* The instruction being read. */
@@ -216,7 +217,11 @@ bool ptx_take(PtxReader *reader, const char *modifier);
 int ptx_take_choice(PtxReader *reader, const char *const *choices);
 int ptx_require_choice(PtxReader *reader, const char *const *choices);
 PtxType ptx_take_type(PtxReader *reader, PtxTypeSet allowed);
+MemoryKind ptx_take_space(PtxReader *reader);
 PtxValue ptx_next_source(PtxReader *reader, PtxType type, PtxValue temporary);
+
+/* Reads the rest of a `cvt` and returns true, if it packs integers or has a format that no register holds. */
+bool ptx_decode_special_conversion(PtxReader *reader);
 
 #define PTX_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -233,6 +238,7 @@ struct PtxMnemonic {
 };
 
 /* Each ends with a row without a name. */
-extern const PtxMnemonic ptx_arithmetic_mnemonics[], ptx_memory_mnemonics[], ptx_control_mnemonics[];
+extern const PtxMnemonic ptx_arithmetic_mnemonics[], ptx_memory_mnemonics[], ptx_control_mnemonics[],
+    ptx_matrix_mnemonics[];
 
 #endif

@@ -59,6 +59,10 @@ void ptx_call(PtxLaunch *launch, PtxGroup group);
 void ptx_return(PtxLaunch *launch, PtxGroup group);
 void ptx_exit(PtxLaunch *launch, PtxGroup group);
 
+/* ---- matrix.c ---- */
+
+void ptx_run_matrix(PtxLaunch *launch, PtxFrame *frame, const PtxInstruction *instruction, LaneMask active);
+
 /* ---- collectives.c ---- */
 
 /* Lets waiting groups go on, where all the lanes that they wait for have come. */
