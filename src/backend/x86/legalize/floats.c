@@ -1,6 +1,7 @@
 /* Floating-point operations and conversions that need other types, several instructions, or a library. */
 #include "base/floats.h"
 #include "backend/x86/legalize/legalizer.h"
+#include "ir/intrinsics/x86.h"
 #include "ir/match.h"
 
 #include <assert.h>
@@ -190,11 +191,23 @@ static Value convert_unsigned_long(const Rewrite *r)
     return build_binary(b, OP_FADD, converted, addend);
 }
 
-/* `(double)(int)x` is twice as quick if the integer stays in a vector register. Both lanes hold x, so that the other
- * raises nothing of its own. */
+/* Two doubles, of which x is the first and the other raises nothing of its own when it is converted. */
+static Value build_harmless_pair(const Rewrite *r, Value x)
+{
+    Function *fn = r->fn;
+    if (op_of(fn, x) != OP_FMUL || op_of(fn, right_of(fn, x)) != OP_CONST)
+        return build_splat(r->b, 2, x);
+    /* A scalar product takes its other lane from its first operand, which saves the shuffle. */
+    Type pair = vector_type(TYPE_F64, 2);
+    Value scale = const_from_lanes(fn, pair, (uint64_t[]){immediate_of(fn, right_of(fn, x)), 0});
+    Value scaled = build_insert(r->b, const_undef(fn, pair), left_of(fn, x), 0);
+    return build_x86_instruction(r->b, "mulsd", (X86Use){0}, pair, VALUES(scale, scaled));
+}
+
+/* `(double)(int)x` is twice as quick if the integer stays in a vector register. */
 static Value convert_there_and_back(const Rewrite *r)
 {
-    Value pair = build_splat(r->b, 2, left_of(r->fn, r->x));
+    Value pair = build_harmless_pair(r, left_of(r->fn, r->x));
     Value whole = build_convert(r->b, OP_FPTOSI, vector_type(TYPE_I32, 2), pair);
     return build_extract(r->b, build_convert(r->b, OP_SITOFP, vector_type(TYPE_F64, 2), whole), 0);
 }
