@@ -51,3 +51,22 @@ long reads_on_the_way(int *a, int *b, long n) { long s = 0; for (long i = 0; i <
 // CHECK-NOT:   llvm.memset
 // CHECK:       {{^[}]}}
 void *memset(void *p, int c, unsigned long n) { for (unsigned long i = 0; i < n; i++) ((char *)p)[i] = c; return p; }
+
+// CHECK-LABEL: @copies_and_counts(
+// CHECK:       llvm.memcpy
+void copies_and_counts(int *restrict a, int *restrict b, int *restrict counts, long n) { for (long i = 0; i < n; i++) a[i] = b[i], counts[b[i]]++; }
+
+// CHECK-LABEL: @scatters_into_the_source(
+// CHECK-NOT:   llvm.mem
+// CHECK:       {{^[}]}}
+void scatters_into_the_source(int *restrict a, int *restrict b, long n) { for (long i = 0; i < n; i++) a[i] = b[i], b[b[i]]++; }
+
+// CHECK-LABEL: @reads_the_copy(
+// CHECK-NOT:   llvm.mem
+// CHECK:       {{^[}]}}
+void reads_the_copy(int *restrict a, int *restrict b, int *restrict counts, long n) { for (long i = 0; i < n; i++) a[i] = b[i], counts[a[i + 1]]++; }
+
+// CHECK-LABEL: @suits_vectors_whole(
+// CHECK-NOT:   llvm.mem
+// CHECK:       {{^[}]}}
+void suits_vectors_whole(int *restrict a, int *restrict b, int *restrict c, long n) { for (long i = 0; i < n; i++) a[i] = b[i], c[i] += b[i]; }

@@ -1,5 +1,5 @@
 /* Replaces counted loops that only fill or copy memory with that operation, and removes those that do nothing
- * or only count the bits of a number.
+ * or only count the bits of a number. A fill or copy also leaves a loop that scatters, since that will stay scalar.
  *
  * Needs:  canonical, rotated loops.
  * Method: for a loop of one block, the store moves out first; then, if only counters are used afterwards, their final
@@ -20,13 +20,17 @@ typedef struct Candidate {
 
 static bool match_candidate(Optimizer *opt, const Loop *loop, Candidate *candidate)
 {
-    Function *fn = opt->fn;
     *candidate = (Candidate){0};
-    if (loop->blocks.count != 1 || !match_simple_loop(fn, &opt->analysis.forest, loop, &candidate->loop) ||
-        !match_counted_exit(&candidate->loop, &candidate->counted))
-        return false;
-    for (Value value = first_value(fn, loop->header); value != terminator_of(fn, loop->header);
-         value = next_value(fn, value)) {
+    return loop->blocks.count == 1 && match_simple_loop(opt->fn, &opt->analysis.forest, loop, &candidate->loop) &&
+           match_counted_exit(&candidate->loop, &candidate->counted);
+}
+
+/* Whether it has at most one load and one store, and no other effect. */
+static bool find_only_accesses(Candidate *candidate)
+{
+    const Function *fn = candidate->loop.fn;
+    Block body = candidate->loop.latch;
+    for (Value value = first_value(fn, body); value != terminator_of(fn, body); value = next_value(fn, value)) {
         Opcode op = op_of(fn, value);
         Value *access = op == OP_LOAD ? &candidate->load : op == OP_STORE ? &candidate->store : NULL;
         if (access ? *access || !access_is_plain(inst_of(fn, value)->access)
@@ -57,11 +61,15 @@ static Value repeated_byte(const Candidate *candidate, Value value)
                                                                                 : NO_VALUE;
 }
 
+static Location whole_object_of(const Aliasing *aliasing, Value access)
+{
+    return location_at(aliasing, left_of(aliasing->fn, access), UNKNOWN_SIZE, (Access){0});
+}
+
 static bool copies_between_objects(const Candidate *candidate, const Aliasing *aliasing)
 {
     const Function *fn = candidate->loop.fn;
-    Location to = location_at(aliasing, left_of(fn, candidate->store), UNKNOWN_SIZE, (Access){0});
-    Location from = location_at(aliasing, left_of(fn, candidate->load), UNKNOWN_SIZE, (Access){0});
+    Location to = whole_object_of(aliasing, candidate->store), from = whole_object_of(aliasing, candidate->load);
     return right_of(fn, candidate->store) == candidate->load && walks_forward(candidate, candidate->load) &&
            !may_alias(aliasing, &to, &from);
 }
@@ -98,6 +106,65 @@ static bool replace_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasi
     build_memory(&b, load ? OP_MEMCPY : OP_MEMSET, TYPE_VOID, aligned_access(align), VALUES(to, from, size));
     remove_value(fn, store);
     return true;
+}
+
+/* Whether it stores at an address with no stride, and does nothing else that has an order but a few plain accesses. */
+static bool is_plain_scatter(const Candidate *candidate)
+{
+    enum { MOST_ACCESSES = 8 };
+    const Function *fn = candidate->loop.fn;
+    Block body = candidate->loop.latch;
+    uint32_t accesses = 0;
+    bool scatters = false;
+    for (Value value = first_value(fn, body); value != terminator_of(fn, body); value = next_value(fn, value)) {
+        Opcode op = op_of(fn, value);
+        if (op != OP_LOAD && op != OP_STORE) {
+            if (op != OP_LANE_LOOP && (has_effects(fn, value) || may_read_memory(fn, value)))
+                return false;
+            continue;
+        }
+        if (++accesses > MOST_ACCESSES || !access_is_plain(inst_of(fn, value)->access))
+            return false;
+        Affine address;
+        scatters |= op == OP_STORE && !read_in_nest(&candidate->loop, left_of(fn, value), &address);
+    }
+    return scatters;
+}
+
+/* Whether no other access of the loop meets what the store writes, and no store meets what it copies. */
+static bool is_store_apart(const Candidate *candidate, const Aliasing *aliasing)
+{
+    const Function *fn = candidate->loop.fn;
+    Location to = whole_object_of(aliasing, candidate->store);
+    Location from = candidate->load ? whole_object_of(aliasing, candidate->load) : to;
+    for_each_value (fn, candidate->loop.latch, value) {
+        Opcode op = op_of(fn, value);
+        if (value == candidate->store || (op != OP_LOAD && op != OP_STORE))
+            continue;
+        Location other = whole_object_of(aliasing, value);
+        if (may_alias(aliasing, &other, &to) || (op == OP_STORE && may_alias(aliasing, &other, &from)))
+            return false;
+    }
+    return true;
+}
+
+static bool split_off_store(Optimizer *opt, Candidate *candidate, Aliasing *aliasing)
+{
+    Function *fn = opt->fn;
+    if (!is_plain_scatter(candidate))
+        return false;
+    if (!aliasing->fn)
+        *aliasing = analyze_aliasing(fn, &opt->scratch);
+    for_each_value (fn, candidate->loop.latch, store) {
+        if (op_of(fn, store) != OP_STORE)
+            continue;
+        Value stored = right_of(fn, store);
+        candidate->store = store;
+        candidate->load = op_of(fn, stored) == OP_LOAD && varies_in(&candidate->loop, stored) ? stored : NO_VALUE;
+        if (is_store_apart(candidate, aliasing) && replace_store(opt, candidate, aliasing))
+            return true;
+    }
+    return false;
 }
 
 /* With each phi a counter, running only the last iteration gives the same values. */
@@ -174,8 +241,14 @@ Change replace_loops(Optimizer *opt)
             continue;
         }
         Candidate candidate;
-        if (!match_candidate(opt, forest->loops.at[i], &candidate) ||
-            (candidate.store && !replace_store(opt, &candidate, &aliasing)))
+        if (!match_candidate(opt, forest->loops.at[i], &candidate))
+            continue;
+        if (!find_only_accesses(&candidate)) {
+            if (split_off_store(opt, &candidate, &aliasing))
+                change = CHANGED_FLOW;
+            continue;
+        }
+        if (candidate.store && !replace_store(opt, &candidate, &aliasing))
             continue;
         if (skip_to_last_iteration(&candidate, &opt->scratch) || candidate.store)
             change = CHANGED_FLOW;
