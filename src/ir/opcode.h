@@ -169,6 +169,7 @@ enum {
     FLAG_TAIL = 1,         /* call: reads no slot of the caller, so it may reuse the frame */
     FLAG_MUST_TAIL = 2,    /* call: the same, at every level; whatever follows it only returns its result */
     FLAG_APPROXIMATE = 4,  /* call of <math.h>, under -ffast-math: any formula that is equal on paper will do */
+    FLAG_BORROWS = 8,      /* call: keeps no copy of a pointer that it is given */
     FLAG_LIKELY = 1,       /* branch: usually true */
     FLAG_UNLIKELY = 2,     /* branch: usually false */
 };

@@ -64,6 +64,14 @@ static SlotRank rank_of(const X86Function *function, uint32_t index)
     return slot->is_spill ? RANK_SPILL : slot->size <= SMALL_SLOT_SIZE ? RANK_SMALL : RANK_LARGE;
 }
 
+/* A wide vector that straddles two lines of the cache costs two accesses. */
+static uint32_t alignment_of(const X86Function *function, const FrameSlot *slot)
+{
+    enum { CACHE_LINE = 64, SMALLEST_ALIGNED_ARRAY = 4 * CACHE_LINE };
+    bool may_hold_vectors = function->uses_wide_vectors && slot->size >= SMALLEST_ALIGNED_ARRAY;
+    return may_hold_vectors ? max_u32(slot->alignment, CACHE_LINE) : slot->alignment;
+}
+
 /* Gives each slot its distance from the bottom of the fixed frame, and returns that frame's size. */
 static uint64_t place_slots(X86Function *function)
 {
@@ -74,8 +82,9 @@ static uint64_t place_slots(X86Function *function)
             FrameSlot *slot = &function->machine->slots.at[i];
             if (rank_of(function, i) != rank)
                 continue;
-            frame->alignment = max_u32(frame->alignment, slot->alignment);
-            slot->offset = (int64_t)align_up(end, slot->alignment);
+            uint32_t alignment = alignment_of(function, slot);
+            frame->alignment = max_u32(frame->alignment, alignment);
+            slot->offset = (int64_t)align_up(end, alignment);
             end = (uint64_t)slot->offset + min_u64(slot->size, UINT32_MAX);
         }
     }

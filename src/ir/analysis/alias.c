@@ -100,7 +100,9 @@ static bool only_addresses(const Aliasing *aliasing, Value user, uint32_t positi
     case OP_MEMMOVE: return true;
     case OP_PHI:
     case OP_SELECT: return object_of(aliasing, user) != user;
-    case OP_CALL: return argument_passing(aliasing->fn, user, position) != PASS_DIRECT;
+    case OP_CALL:
+        return flags_of(aliasing->fn, user) & FLAG_BORROWS ||
+               argument_passing(aliasing->fn, user, position) != PASS_DIRECT;
     default: return opcode_has(op, TRAIT_ACCESS) && position == 0;
     }
 }
@@ -216,7 +218,7 @@ static bool is_fresh_object(const Function *fn, Value object)
     }
 }
 
-static bool has_escaped(const Aliasing *aliasing, Value object)
+bool has_escaped(const Aliasing *aliasing, Value object)
 {
     if (!bitset_has(aliasing->escaped, NO_VALUE))
         find_escapes(aliasing);

@@ -57,6 +57,8 @@ static inline bool location_covers(const Location *outer, const Location *inner)
 
 /* A slot or a by-value parameter: it dies when the function returns. */
 bool is_frame_object(const Function *fn, Value object);
+/* Whether the function may leave a copy of a pointer into the object, other than one that is derived from it. */
+bool has_escaped(const Aliasing *aliasing, Value object);
 /* Whether it is memory of this call that only pointers derived from it can reach. */
 bool is_private_object(const Aliasing *aliasing, Value object);
 /* Whether reading the location cannot fault, or show as a race on a GPU, wherever that is done. */

@@ -2,6 +2,7 @@
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lanes/versions.h"
 
+#include "ir/analysis/alias.h"
 #include "ir/cfg.h"
 
 /* lib/support/cpu_level.c sets the variable. The reference is weak, so that an object links without that library. */
@@ -57,6 +58,20 @@ static Value build_callee(const LaneLoop *loop, Builder *b, Block scalar, const 
                         wide_loop_address(loop, CPU_AVX512));
 }
 
+/* Then a local array that the loop uses still overlaps nothing, for the steps in place and for later loops. */
+static bool only_borrows_pointers(const LaneLoop *loop)
+{
+    Function *iteration = loop->iteration;
+    Aliasing aliasing = analyze_aliasing(iteration, loop->arena);
+    for (uint32_t i = 0; i < loop->carried.count + loop->inputs.count; i++) {
+        Value param = iteration->params.at[i];
+        bool is_handed_back = i < loop->carried.count && loop->carried.at[i].kind != CARRY_INDUCTION;
+        if (is_pointer(type_of(iteration, param)) && (is_handed_back || has_escaped(&aliasing, param)))
+            return false;
+    }
+    return true;
+}
+
 /* Gives the number of trips that it has run, and advances `values` past them. */
 static Value build_one_call(const LaneLoop *loop, Builder *b, const Signature *signature, Value callee, Value trips,
                             Value *values)
@@ -70,6 +85,8 @@ static Value build_one_call(const LaneLoop *loop, Builder *b, const Signature *s
     arguments.at[arguments.count++] = trips;
     arguments.at[arguments.count++] = cells;
     Value done = build_call(b, signature, callee, arguments);
+    if (loop->has_steps_in_place && only_borrows_pointers(loop))
+        inst_of(fn, done)->flags |= FLAG_BORROWS;
 
     for (uint32_t i = 0; i < count; i++) {
         Type type = type_of(fn, values[i]);

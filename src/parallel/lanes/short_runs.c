@@ -2,7 +2,9 @@
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/packs/packs.h"
 
-enum { FEWEST_UNMARKED_TRIPS = 24, REGISTERS_IN_PLACE = 4 };
+enum { FEWEST_UNMARKED_TRIPS = 24, BYTES_IN_PLACE = 128 };
+/* Steps in place are then as wide as the widened loop's, which gains only by unrolling and by aligning its stores. */
+enum { BYTES_IN_PLACE_WITH_AVX512 = 1024 };
 
 static CpuLevel own_level(const LaneLoop *loop)
 {
@@ -56,7 +58,7 @@ static bool suits_packs(const LaneLoop *loop, uint32_t *narrowest)
 
 static int64_t fewest_trips(const LaneLoop *loop, uint32_t narrowest)
 {
-    uint32_t bytes = REGISTERS_IN_PLACE * vector_bits(own_level(loop) == CPU_AVX512 ? CPU_AVX512 : CPU_AVX2) / 8;
+    uint32_t bytes = own_level(loop) == CPU_AVX512 ? BYTES_IN_PLACE_WITH_AVX512 : BYTES_IN_PLACE;
     if (loop->has_steps_in_place)
         return max_i64(bytes / max_u32(narrowest, 2), FEWEST_UNMARKED_TRIPS);
     bool is_marked = loop->permission != LANES_IF_PROVEN;
