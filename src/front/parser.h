@@ -245,6 +245,7 @@ const CType *parse_type_name(Parser *parser);
 void parse_initializer(Parser *parser, Decl *variable);
 
 Stmt *parse_statement(Parser *parser); /* never null */
+void parse_switch_body(Parser *parser, Stmt *stmt, Expr *value);
 void parse_loop_body(Parser *parser, Stmt *loop);
 Stmt *new_stmt(Parser *parser, StmtKind kind, SourceLoc loc);
 void parse_external_declaration(Parser *parser);

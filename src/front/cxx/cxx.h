@@ -197,6 +197,7 @@ struct Class {
     NameScope *friends;
     IndexArray initializers; /* by member of the tag */
 
+    bool has_mutable_part;
     bool is_scoped_enum, is_closure, is_polymorphic, is_aggregate, is_plain_data, inherits_constructors;
     bool has_trivial_default, has_trivial_copy, has_trivial_assignment, has_trivial_destructor;
     EntityList constructors, assignments;
@@ -539,6 +540,7 @@ Expr *member_of(Parser *parser, Expr *object, const Member *member);
 
 void declare_special_members(Parser *parser, Class *record);
 bool is_trivial(const Callable *callable);
+bool has_mutable_part(const CType *type);
 bool needs_destruction(const CType *type);
 Expr *destroy(Parser *parser, Expr *object);
 Expr *destroy_members(Parser *parser, Expr *object);
@@ -546,6 +548,8 @@ Expr *destroy_members(Parser *parser, Expr *object);
 Expr *construct(Parser *parser, Expr *object, Expr *value);
 Expr *initialize_member_by_default(Parser *parser, Expr *object, uint32_t index);
 void generate_special_member(Parser *parser, Callable *callable, StmtList *statements);
+/* `start` declares the counter last. */
+Expr *counting_loop(Parser *parser, StmtList start, Expr *end, ExprKind step, Expr *effect);
 typedef Expr *ElementAction(Parser *parser, Expr *element, Expr *other);
 Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwards, ElementAction *action);
 
@@ -586,7 +590,8 @@ typedef struct Conversion {
     Callable *user;       /* or null */
     const CType *reached; /* what a reference or pointer then refers to; or null */
     ReferenceKind reference;
-    uint16_t distance; /* to a base */
+    uint16_t distance;    /* to a base */
+    bool adds_qualifiers; /* to what a pointer points to */
 } Conversion;
 
 typedef enum { ONLY_STANDARD, ALSO_IMPLICIT, ALSO_EXPLICIT } UserConversions;

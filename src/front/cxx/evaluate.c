@@ -482,9 +482,7 @@ static void take_addresses(Machine *m, const CType *type, uint8_t *bytes, uint64
 StaticData *evaluate_object(Parser *parser, Decl *variable)
 {
     const Expr *culprit;
-    StaticData *data = variable->initializer->construction
-                           ? NULL
-                           : evaluate_initializer(parser->arena, variable->initializer, &culprit);
+    StaticData *data = evaluate_initializer(parser->arena, variable->initializer, &culprit);
     if (data)
         return data;
     Frame frame = {0};

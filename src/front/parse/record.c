@@ -138,7 +138,7 @@ static Uint128 align_bits(Uint128 bits, uint32_t bytes)
 static void place_base(Layout *layout, Member *base)
 {
     const CType *type = base->type;
-    base->alignment = layout->pack ? min_u32(type->alignment, layout->pack) : type->alignment;
+    base->alignment = layout->pack && type->tag->data_size ? min_u32(type->alignment, layout->pack) : type->alignment;
     layout->alignment = max_u32(layout->alignment, base->alignment);
     if (!type->tag->data_size)
         return;

@@ -131,13 +131,9 @@ static void finish_cases(Parser *parser, const Switch *state, uint32_t first)
     }
 }
 
-static Stmt *parse_switch(Parser *parser)
+void parse_switch_body(Parser *parser, Stmt *stmt, Expr *value)
 {
-    Stmt *stmt = new_stmt(parser, STMT_SWITCH, parser->token.loc);
-    advance(parser);
-    Expr *value = parse_parenthesized(parser);
-    value = stmt->condition =
-        make_promoted(parser, parser->cxx ? cxx_finish_expression(parser, value, USED_AS_VALUE) : value);
+    value = stmt->condition = make_promoted(parser, value);
     if (!ctype_is_integer(value->type) && !is_error(value))
         error_at(parser, start_of(value), "a switch needs a value of integer type, not %s",
                  quoted(parser, value->type));
@@ -152,6 +148,13 @@ static Stmt *parse_switch(Parser *parser)
     parser->function.jumps = outer;
     finish_cases(parser, &state, first);
     warn_about_switch(parser, stmt);
+}
+
+static Stmt *parse_switch(Parser *parser)
+{
+    Stmt *stmt = new_stmt(parser, STMT_SWITCH, parser->token.loc);
+    advance(parser);
+    parse_switch_body(parser, stmt, parse_parenthesized(parser));
     return stmt;
 }
 

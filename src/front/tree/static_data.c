@@ -162,7 +162,7 @@ static bool write_aggregate(Image *image, InitializerItem item)
 
 static bool write_item(Image *image, InitializerItem item)
 {
-    if (item.type->kind == CTYPE_ARRAY) {
+    if (item.type->kind == CTYPE_ARRAY && item.value->kind == EXPR_STRING) {
         Bytes text = item.value->string->bytes;
         write_bytes(image, item.offset, text.at, min_u64(text.size, item.type->size));
         return true;
@@ -183,7 +183,7 @@ static bool write_initializer(Image *image, uint64_t offset, const Initializer *
             return false;
         }
     }
-    return true;
+    return !initializer->construction;
 }
 
 static int compare_offsets(const void *left, const void *right)

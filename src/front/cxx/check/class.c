@@ -47,7 +47,9 @@ static void parse_class_head(Parser *parser, Class *record)
     const CxxTokens *tokens = &parser->cxx->tokens;
     TokenIndex body = outline_declaration(tokens, record->head).tag_body;
     advance(parser);
-    parse_attributes(parser, &record->attributes);
+    for (parse_attributes(parser, &record->attributes); at(parser, KEYWORD_ALIGNAS);
+         parse_attributes(parser, &record->attributes))
+        parse_alignas(parser, &record->attributes);
     while (position(parser) < body && !at(parser, TOKEN_COLON) && !at(parser, TOKEN_END))
         skip_group(parser);
     if (accept_token(parser, TOKEN_COLON))
@@ -154,6 +156,7 @@ void lay_out_class(Parser *parser, Class *record, const Field *fields, uint32_t 
         const Class *inner = class_of(innermost_element(fields[i].member.type));
         record->is_plain_data &=
             !fields[i].initializer && !fields[i].member.type->reference && (!inner || inner->is_plain_data);
+        record->has_mutable_part |= has_mutable_part(fields[i].member.type);
         array_push(&parser->scratch, &parser->member_stack, fields[i].member);
         array_push(&parser->scratch, &record->initializers, fields[i].initializer);
     }
@@ -211,6 +214,7 @@ static void add_fields(Parser *parser, Class *record, Pending *pending, FieldLis
     }
     for (uint32_t i = 0; i < pending->fields.count; i++)
         array_push(&parser->scratch, fields, pending->fields.at[i]);
+    record->has_mutable_part |= (pending->outline.words & WORD_MUTABLE) != 0;
     if (pending->is_private && pending->fields.count)
         record->is_plain_data = record->is_aggregate = false;
 }

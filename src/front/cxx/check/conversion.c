@@ -48,7 +48,7 @@ static bool adds_qualifiers(const CType *from, const CType *to, bool is_all_cons
 static Conversion rank_pointers(Parser *parser, const CType *from, const CType *to)
 {
     if (adds_qualifiers(from, to, true))
-        return (Conversion){RANK_EXACT, .reached = to};
+        return (Conversion){RANK_EXACT, .reached = to, .adds_qualifiers = !same_type(from, to)};
     if (cv_of(from) & ~cv_of(to))
         return impossible;
     if (to->kind == CTYPE_VOID && from->kind != CTYPE_FUNCTION)
@@ -101,6 +101,8 @@ int compare_conversions(const Conversion *a, const Conversion *b)
         return (int)a->second - (int)b->second;
     if (a->distance != b->distance)
         return a->distance - b->distance;
+    if (a->adds_qualifiers != b->adds_qualifiers)
+        return a->adds_qualifiers - b->adds_qualifiers;
     if (a->reference && b->reference && a->reference != b->reference)
         return a->reference == RVALUE_REFERENCE ? -1 : 1;
     if (!a->reached || !b->reached || !a->reference != !b->reference || !same_unqualified(a->reached, b->reached))
@@ -172,7 +174,7 @@ static Conversion rank_user(Parser *parser, Expr *expr, const CType *type, UserC
                               (CallSite){expr->loc, .arguments = list_with(parser, expr, NULL), .skips_explicit = true,
                                          .is_converting = true});
     Callable *function = made.rank == RANK_NONE ? find_conversion_function(parser, expr, type, users) : NULL;
-    return function ? (Conversion){RANK_USER, rank_result(parser, function, type, expr->loc).rank, function, NULL, 0, 0}
+    return function ? (Conversion){RANK_USER, rank_result(parser, function, type, expr->loc).rank, .user = function}
                     : made;
 }
 

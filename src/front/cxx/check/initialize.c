@@ -246,7 +246,8 @@ Expr *direct_initialize(Parser *parser, const CType *type, ExprList arguments, S
 {
     if (!arguments.count)
         return value_initialize(parser, type, loc);
-    bool is_list = arguments.count == 1 && list_of(arguments.at[0]);
+    /* In `T({1})`, the list is a constructor's argument. */
+    bool is_list = arguments.count == 1 && list_of(arguments.at[0]) && !arguments.at[0]->is_parenthesized;
     if (class_of(type) && !is_list) {
         Expr *only = arguments.count == 1 ? arguments.at[0] : NULL;
         Callable *function = only && require_complete(parser, type, loc, "object") && class_of(type)->is_aggregate

@@ -113,9 +113,11 @@ static Expr *apply_comma(Parser *parser, Expr *left, Expr *right)
         return sequence(parser, left, make_rvalue(parser, right));
     left = discarded(parser, left);
     Expr *pointer = sequence(parser, left, quiet_address(parser, right));
-    bool is_scalar = ctype_is_scalar(right->type);
-    return is_scalar ? with_both_forms(parser, pointer, sequence(parser, left, make_rvalue(parser, right)))
-                     : pointee(parser, pointer);
+    Expr *result = ctype_is_scalar(right->type)
+                       ? with_both_forms(parser, pointer, sequence(parser, left, make_rvalue(parser, right)))
+                       : pointee(parser, pointer);
+    result->is_expiring = right->is_expiring;
+    return result;
 }
 
 /* ---- The operators of C ---- */

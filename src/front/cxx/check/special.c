@@ -165,6 +165,23 @@ static Expr *element_at(Parser *parser, Expr *array, Expr *index)
     return element;
 }
 
+Expr *counting_loop(Parser *parser, StmtList start, Expr *end, ExprKind step, Expr *effect)
+{
+    SourceLoc loc = end->loc;
+    Expr *index = make_reference(parser, start.last->decl, loc);
+    StmtList body = {0};
+    append_expression(parser, &body, effect);
+    Stmt *loop = new_stmt(parser, STMT_FOR, loc);
+    loop->start = start.first;
+    loop->condition = make_binary(parser, EXPR_NOT_EQUAL, index, end, loc);
+    loop->step = make_increment(parser, step, index, false, loc);
+    loop->body = body.first ? body.first : new_stmt(parser, STMT_EMPTY, loc);
+    Expr *expr = new_expr(parser, EXPR_STATEMENTS, basic_type(parser, CTYPE_VOID), loc);
+    expr->block = new_stmt(parser, STMT_BLOCK, loc);
+    expr->block->body = loop;
+    return expr;
+}
+
 Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwards, ElementAction *action)
 {
     if (array->type->kind != CTYPE_ARRAY)
@@ -175,28 +192,24 @@ Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwar
     CxxContext *context = &parser->cxx->context;
     uint32_t outer_first = context->first_temporary;
     context->first_temporary = parser->cxx->temporaries.count;
-    StmtList start = {0}, body = {0};
+    StmtList start = {0};
     Decl *counter =
         declare_hidden(parser, index_type, make_integer(parser, is_backwards ? count - 1 : 0, index_type, loc), &start);
     Expr *index = make_reference(parser, counter, loc);
-    append_expression(
-        parser, &body,
-        action(parser, element_at(parser, array, index), other ? element_at(parser, other, index) : NULL));
+    Expr *effect = action(parser, element_at(parser, array, index), other ? element_at(parser, other, index) : NULL);
+    Expr *loop = counting_loop(parser, start, make_integer(parser, is_backwards ? -1 : count, index_type, loc),
+                               is_backwards ? EXPR_SUBTRACT : EXPR_ADD, effect);
     context->first_temporary = outer_first;
-
-    Stmt *loop = new_stmt(parser, STMT_FOR, loc);
-    loop->start = start.first;
-    loop->condition = make_binary(parser, EXPR_NOT_EQUAL, index,
-                                  make_integer(parser, is_backwards ? -1 : count, index_type, loc), loc);
-    loop->step = make_increment(parser, is_backwards ? EXPR_SUBTRACT : EXPR_ADD, index, false, loc);
-    loop->body = body.first ? body.first : new_stmt(parser, STMT_EMPTY, loc);
-    Expr *expr = new_expr(parser, EXPR_STATEMENTS, basic_type(parser, CTYPE_VOID), loc);
-    expr->block = new_stmt(parser, STMT_BLOCK, loc);
-    expr->block->body = loop;
-    return expr;
+    return loop;
 }
 
 /* ---- Destruction ---- */
+
+bool has_mutable_part(const CType *type)
+{
+    const Class *record = class_of(innermost_element(type));
+    return record && record->has_mutable_part;
+}
 
 bool needs_destruction(const CType *type)
 {

@@ -4,6 +4,7 @@
  * destination, which is how copies are elided. */
 #include "front/cxx/cxx.h"
 #include "front/tree/constant.h"
+#include "front/tree/walk.h"
 
 ExprList list_with(Parser *parser, Expr *first, Expr *second)
 {
@@ -176,6 +177,29 @@ static Stmt *guard_temporary(Parser *parser, Decl *living)
     return stmt;
 }
 
+/* Moves the temporaries that `expr` makes to the places from `next` on, in the order in which they come to life. An
+ * operand may become one only after its neighbour was parsed, so the list is not yet so. Returns the next place. */
+static uint32_t order_temporaries(Cxx *cxx, const Expr *expr, uint32_t next)
+{
+    const Initializer *initializer = expr->kind == EXPR_COMPOUND_LITERAL ? expr->decl->initializer : NULL;
+    for (uint32_t i = 0; initializer && i < initializer->count; i++)
+        next = order_temporaries(cxx, initializer->items[i].value, next);
+    if (initializer && initializer->construction)
+        next = order_temporaries(cxx, initializer->construction, next);
+    for_each_operand (expr, operand)
+        next = order_temporaries(cxx, operand, next);
+    Decl **living = cxx->temporaries.at;
+    for (uint32_t i = next; expr->kind == EXPR_ASSIGN && expr->left->kind == EXPR_DECL && i < cxx->temporaries.count;
+         i++) {
+        if (living[i] == expr->left->decl) {
+            living[i] = living[next];
+            living[next] = expr->left->decl;
+            return next + 1;
+        }
+    }
+    return next;
+}
+
 Expr *end_full_expression(Parser *parser, Expr *expr)
 {
     Cxx *cxx = parser->cxx;
@@ -186,6 +210,7 @@ Expr *end_full_expression(Parser *parser, Expr *expr)
     }
     Decl *outer_guarded = parser->function.guarded;
     StmtList guards = {0};
+    order_temporaries(cxx, expr, first);
     cxx->context.first_temporary = count;
     for (uint32_t i = first; i < count; i++)
         append_stmt(&guards, guard_temporary(parser, cxx->temporaries.at[i]));

@@ -268,7 +268,7 @@ static void define_variable(Parser *parser, Entity *entity, const Pending *sourc
     else if (class_of(decl->type))
         complete_class(parser, class_of(decl->type), decl->loc);
     entity->type = decl->type;
-    entity->is_host_only = !is_defined && !(words & WORDS_ON_DEVICE);
+    entity->is_host_only = (!is_defined || has_mutable_part(decl->type)) && !(words & WORDS_ON_DEVICE);
     decl->size = decl->type->size;
     decl->alignment = max_u32(decl->alignment, decl->type->alignment);
     if (value)

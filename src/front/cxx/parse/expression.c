@@ -37,6 +37,8 @@ ExprList parse_expression_list(Parser *parser, TokenKind closing)
     ExprList list = {0};
     for (bool more = !at(parser, closing); more; more = accept_token(parser, TOKEN_COMMA))
         parse_list_element(parser, &list);
+    if (closing == TOKEN_RIGHT_PAREN && list.count && list_of(list.at[0]))
+        list.at[0]->is_parenthesized = true;
     parser->cxx->context.in_arguments = was_in_arguments;
     expect_closing(parser, closing, opening);
     return list;

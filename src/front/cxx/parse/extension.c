@@ -43,11 +43,11 @@ Expr *parse_type_trait(Parser *parser)
     return make_integer(parser, holds, basic_type(parser, CTYPE_BOOL), loc);
 }
 
-/* Evaluates the pointer once. `again` then reads it. */
-static Expr *keep_pointer(Parser *parser, Expr *pointer, Expr **again)
+/* Evaluates a scalar once. `again` then reads it. */
+static Expr *keep_value(Parser *parser, Expr *value, Expr **again)
 {
-    Expr *kept = make_temporary(parser, pointer->type, pointer);
-    *again = make_rvalue(parser, make_reference(parser, kept->decl, pointer->loc));
+    Expr *kept = make_temporary(parser, value->type, value);
+    *again = make_rvalue(parser, make_reference(parser, kept->decl, value->loc));
     return kept;
 }
 
@@ -64,7 +64,7 @@ static Expr *parse_delete(Parser *parser, SourceLoc loc)
         complete_class(parser, class_of(type), loc);
     if (is_array && needs_destruction(type))
         return fail_at(parser, loc, "'delete[]' of a class with a destructor is not supported in device code");
-    Expr *effect = keep_pointer(parser, pointer, &again);
+    Expr *effect = keep_value(parser, pointer, &again);
     if (needs_destruction(type))
         effect = sequence(
             parser, effect,
@@ -73,9 +73,18 @@ static Expr *parse_delete(Parser *parser, SourceLoc loc)
     return sequence(parser, effect, call_named(parser, "free", list_with(parser, memory, NULL), loc));
 }
 
+static Expr *construct_elements(Parser *parser, Expr *first, Expr *count, Expr *value)
+{
+    SourceLoc loc = first->loc;
+    StmtList start = {0};
+    Decl *counter = declare_hidden(parser, count->type, make_integer(parser, 0, count->type, loc), &start);
+    Expr *element = pointee(parser, make_binary(parser, EXPR_ADD, first, make_reference(parser, counter, loc), loc));
+    return counting_loop(parser, start, count, EXPR_ADD, construct(parser, element, value));
+}
+
 static Expr *parse_new(Parser *parser, SourceLoc loc)
 {
-    Expr *place = NULL, *count = NULL, *again;
+    Expr *place = NULL, *count = NULL, *counting = NULL, *again;
     if (accept_token(parser, TOKEN_LEFT_PAREN)) {
         place = parse_comma_expression(parser);
         expect(parser, TOKEN_RIGHT_PAREN);
@@ -84,22 +93,29 @@ static Expr *parse_new(Parser *parser, SourceLoc loc)
     parse_specifiers(parser, &specifiers, IN_TYPE_NAME);
     const CType *type = parse_pointer_operators(parser, specifiers.type, &specifiers.attributes);
     if (accept_token(parser, TOKEN_LEFT_BRACKET)) {
-        count = scalar_operand(parser, parse_comma_expression(parser));
+        counting = keep_value(
+            parser, copy_initialize(parser, basic_type(parser, CTYPE_LONG), parse_comma_expression(parser)), &count);
         expect(parser, TOKEN_RIGHT_BRACKET);
     }
-    Expr *size = make_sizeof(parser, type, loc),
-         *value = initial_value(parser, type, parse_written_initializer(parser), loc);
-    if (count && value)
-        return fail_at(parser, loc, "'new' of an array that needs initializing is not supported in device code");
+    bool has_items = at(parser, TOKEN_LEFT_BRACE) && kind_ahead(parser, 1) != TOKEN_RIGHT_BRACE;
+    Expr *size = make_sizeof(parser, type, loc);
+    Expr *value = initial_value(parser, type, parse_written_initializer(parser), loc);
+    if (count && has_items)
+        return fail_at(parser, loc, "'new' of an array from a list is not supported in device code");
     if (!place)
         place = call_named(parser, "malloc",
                            list_with(parser, count ? make_binary(parser, EXPR_MULTIPLY, size, count, loc) : size, NULL),
                            loc);
     Expr *pointer = make_cast(parser, resolved(parser, place), ctype_pointer(parser->types, type), loc);
-    if (is_error(pointer) || !value)
+    if (is_error(pointer))
         return pointer;
-    Expr *effect = keep_pointer(parser, pointer, &again);
-    return sequence(parser, sequence(parser, effect, construct(parser, pointee(parser, again), value)), again);
+    pointer = sequence(parser, counting, pointer);
+    if (!value)
+        return pointer;
+    Expr *effect = keep_value(parser, pointer, &again);
+    Expr *construction =
+        count ? construct_elements(parser, again, count, value) : construct(parser, pointee(parser, again), value);
+    return sequence(parser, construction ? sequence(parser, effect, construction) : effect, again);
 }
 
 Expr *parse_new_or_delete(Parser *parser)

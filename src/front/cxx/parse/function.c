@@ -87,7 +87,8 @@ static void find_definition(Parser *parser, Callable *callable)
     PendingList outside = qualified_declarations(parser, callable->name);
     for (uint32_t i = 0; i < outside.count; i++) {
         const Outline *outline = &outside.at[i]->outline;
-        if (outline->kind == OUTLINE_FUNCTION && (outline->is_specialization || !callable->source))
+        bool specializes_class = outline->header && kind_at(&parser->cxx->tokens, outline->header + 2) == TOKEN_GREATER;
+        if (outline->kind == OUTLINE_FUNCTION && (outline->is_specialization || specializes_class || !callable->source))
             try_definition(parser, callable, outside.at[i]);
     }
 }

@@ -133,15 +133,31 @@ static void define_static_local(Parser *parser, Decl *variable, uint32_t words, 
     append_declaration(parser, statements, variable);
 }
 
-void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
-                            WrittenInitializer written, StmtList *statements)
+/* The name is in scope in its own initializer. */
+static Entity *declare_local_name(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator)
 {
     uint32_t words = specifiers->cxx_words;
     Identifier *name = declarator->name.identifier;
     NameScope *scope = parser->cxx->context.scope;
     const CType *type =
         words & WORD_CONSTEXPR ? qualified(parser, declarator->type, QUALIFIER_CONST) : declarator->type;
-    type = deduce_variable_type(parser, type, written, declarator->loc);
+    if (words & WORD_EXTERN && !(words & WORD_SHARED))
+        error_at(parser, declarator->loc, "an 'extern' variable in device code must be '__shared__'");
+    EntityList earlier = declared_in(parser, scope, name);
+    if (earlier.count && earlier.at[0]->kind == ENTITY_VALUE) {
+        error_at(parser, declarator->loc, "redefinition of '%s'", name->name->text);
+        note_at(parser, earlier.at[0]->decl->loc, "previous definition is here");
+    }
+    Storage storage = words & (WORD_STATIC | WORD_SHARED) ? STORAGE_STATIC : STORAGE_AUTOMATIC;
+    Decl *variable = new_variable(parser, name->name, type, storage, declarator->loc);
+    return declare_name(parser, scope, name,
+                        (Entity){ENTITY_VALUE, position(parser) - 1, .type = type, .decl = variable});
+}
+
+static void define_local(Parser *parser, Entity *entity, uint32_t words, const CxxDeclarator *declarator,
+                         WrittenInitializer written, StmtList *statements)
+{
+    const CType *type = deduce_variable_type(parser, entity->type, written, declarator->loc);
     Expr *only = written.arguments.count == 1 ? written.arguments.at[0] : NULL;
     if (type->reference && only && !only->is_lvalue && needs_destruction(only->type))
         written.arguments.at[0] = as_expiring(
@@ -153,24 +169,29 @@ void declare_local_variable(Parser *parser, const Specifiers *specifiers, const 
         type = qualified(parser, value->type, cv_of(type));
     if (!(words & WORD_EXTERN) && !require_complete(parser, type, declarator->loc, "variable"))
         type = basic_type(parser, CTYPE_ERROR);
-    if (words & WORD_EXTERN && !(words & WORD_SHARED))
-        error_at(parser, declarator->loc, "an 'extern' variable in device code must be '__shared__'");
 
-    bool is_static = words & (WORD_STATIC | WORD_SHARED) || (words & WORD_CONSTEXPR && !ctype_is_arithmetic(type));
-    Decl *variable =
-        new_variable(parser, name->name, type, is_static ? STORAGE_STATIC : STORAGE_AUTOMATIC, declarator->loc);
-    variable->is_constexpr = words & WORD_CONSTEXPR && !is_static;
+    Decl *variable = entity->decl;
+    /* A constant table is made once. */
+    if (words & WORD_CONSTEXPR && !ctype_is_arithmetic(type) && !variable->is_mentioned)
+        variable = entity->decl = new_variable(parser, variable->name, type, STORAGE_STATIC, variable->loc);
+    entity->type = type;
+    variable->type = has_mutable_part(type) ? unqualified(parser, type) : type;
+    variable->size = type->size;
+    variable->alignment = max_u32(variable->alignment, type->alignment);
+    variable->is_constexpr =
+        words & WORD_CONSTEXPR && ctype_is_arithmetic(type) && variable->storage == STORAGE_AUTOMATIC;
     apply_decl_attributes(parser, variable, &declarator->attributes);
-    EntityList earlier = declared_in(parser, scope, name);
-    if (earlier.count && earlier.at[0]->kind == ENTITY_VALUE) {
-        error_at(parser, declarator->loc, "redefinition of '%s'", name->name->text);
-        note_at(parser, earlier.at[0]->decl->loc, "previous definition is here");
-    }
-    declare_name(parser, scope, name, (Entity){ENTITY_VALUE, position(parser) - 1, .type = type, .decl = variable});
-    if (is_static)
+    if (variable->storage == STORAGE_STATIC)
         define_static_local(parser, variable, words, value, statements);
     else
         define_automatic(parser, variable, value, statements);
+}
+
+void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
+                            WrittenInitializer written, StmtList *statements)
+{
+    define_local(parser, declare_local_name(parser, specifiers, declarator), specifiers->cxx_words, declarator, written,
+                 statements);
 }
 
 static Expr *nth_binding(Parser *parser, Expr *whole, uint32_t index)
@@ -226,11 +247,12 @@ void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtLi
                       &declarator.attributes);
         return;
     }
-    WrittenInitializer written = parse_written_initializer(parser);
-    if (names)
-        declare_bindings(parser, specifiers, &declarator, names, written, statements);
-    else
-        declare_local_variable(parser, specifiers, &declarator, written, statements);
+    if (names) {
+        declare_bindings(parser, specifiers, &declarator, names, parse_written_initializer(parser), statements);
+        return;
+    }
+    Entity *entity = declare_local_name(parser, specifiers, &declarator);
+    define_local(parser, entity, specifiers->cxx_words, &declarator, parse_written_initializer(parser), statements);
 }
 
 void cxx_parse_static_assert(Parser *parser)

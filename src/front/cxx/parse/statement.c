@@ -1,4 +1,4 @@
-/* The statements that differ from those of C: `if`, the `for` over a range, and `return`. */
+/* The statements that differ from those of C: `if`, `switch`, the `for` over a range, and `return`. */
 #include "front/cxx/cxx.h"
 
 static Stmt *block_of(Parser *parser, StmtList statements, SourceLoc loc)
@@ -29,7 +29,7 @@ static TokenIndex find_in_head(const CxxTokens *tokens, TokenIndex opening, Toke
     return 0;
 }
 
-/* ---- `if` ---- */
+/* ---- `if` and `switch` ---- */
 
 static TokenIndex after_statement(Parser *parser, TokenIndex at)
 {
@@ -87,7 +87,7 @@ static Expr *parse_condition(Parser *parser, StmtList *statements)
         condition = parse_comma_expression(parser);
     }
     expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
-    return end_full_expression(parser, to_bool(parser, condition));
+    return condition;
 }
 
 static Stmt *parse_if(Parser *parser)
@@ -97,7 +97,7 @@ static Stmt *parse_if(Parser *parser)
     StmtList statements = {0};
     advance(parser);
     bool is_constant = accept_token(parser, KEYWORD_CONSTEXPR);
-    stmt->condition = parse_condition(parser, &statements);
+    stmt->condition = cxx_finish_expression(parser, parse_condition(parser, &statements), USED_AS_CONDITION);
     Expr *value = is_constant && !is_error(stmt->condition) ? fold_constant(parser, stmt->condition) : NULL;
     if (value)
         stmt->condition = value;
@@ -106,6 +106,18 @@ static Stmt *parse_if(Parser *parser)
     stmt->body = parse_branch(parser, is_constant && !(value && value->integer));
     if (accept_token(parser, KEYWORD_ELSE))
         stmt->otherwise = parse_branch(parser, is_constant && !(value && !value->integer));
+    close_scope(parser, scope);
+    append_stmt(&statements, stmt);
+    return block_of(parser, statements, stmt->loc);
+}
+
+static Stmt *parse_switch(Parser *parser)
+{
+    Stmt *stmt = new_stmt(parser, STMT_SWITCH, parser->token.loc);
+    Scope scope = open_scope(parser);
+    StmtList statements = {0};
+    advance(parser);
+    parse_switch_body(parser, stmt, cxx_finish_expression(parser, parse_condition(parser, &statements), USED_AS_VALUE));
     close_scope(parser, scope);
     append_stmt(&statements, stmt);
     return block_of(parser, statements, stmt->loc);
@@ -230,6 +242,8 @@ Stmt *cxx_parse_statement(Parser *parser)
     SourceLoc loc = parser->token.loc;
     if (at(parser, KEYWORD_IF))
         return parse_if(parser);
+    if (at(parser, KEYWORD_SWITCH))
+        return parse_switch(parser);
     if (at(parser, KEYWORD_RETURN))
         return parse_return(parser);
     if (at(parser, KEYWORD_FOR)) {
