@@ -15,6 +15,12 @@ function(heddle_bundle name source file)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS lib/include/*.h)
+# The C++ compiler needs the CUDA headers on disk, so they and the device code's prelude lie beside the libraries.
+list(FILTER headers EXCLUDE REGEX /lib/include/cuda/)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/include)
+foreach(folder cuda include/cuda)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/${folder} ${CMAKE_BINARY_DIR}/lib/${folder} SYMBOLIC)
+endforeach()
 set(rows "")
 foreach(path ${headers})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/lib/include ${path})

@@ -1,4 +1,5 @@
 /* Takes each input through the steps that the command asks for. Each source has a context of its own. */
+#include "cli/cxx.h"
 #include "cli/files.h"
 #include "compile/embedded.h"
 #include "ir/link.h"
@@ -126,7 +127,7 @@ static bool assemble(Job *job, const char *path)
     StringArray arguments = {0};
     array_push(arena, &arguments, "as");
     array_push(arena, &arguments, "--64");
-    if (command->compile.has_line_tables && job->input.kind >= INPUT_ASSEMBLY)
+    if (command->compile.has_line_tables && IS_AMONG(job->input.kind, INPUT_ASSEMBLY, INPUT_ASSEMBLY_WITH_MACROS))
         array_push(arena, &arguments, "--gdwarf-4");
     for (uint32_t i = 0; i < command->c.folders.count; i++)
         array_push(arena, &arguments, arena_printf(arena, "-I%s", command->c.folders.at[i]));
@@ -179,11 +180,38 @@ static bool build_assembly(Job *job)
     return preprocess(job, &text) && (step == STEP_ASSEMBLY ? write_result(job, &text) : assemble_text(job, &text));
 }
 
+static bool build_device_side(Job *job, CxxSource *source)
+{
+    Module *module = read_device_module(source);
+    return module && (job->command->step == STEP_CHECK || compile(job, module));
+}
+
+static bool build_cxx(Job *job)
+{
+    Command *command = job->command;
+    CxxSource source = {.command = command, .context = job->context, .input = job->input};
+    Buffer assembly = buffer_make(&job->context->arena);
+    if (!preprocess_cxx(&source))
+        return false;
+    if (command->step == STEP_PREPROCESS)
+        return write_dependencies(job, &source.files) &&
+               (command->dependencies.replaces_output || write_result(job, &source.text));
+    if (command->cuda.is_device_only && job->input.kind != INPUT_CXX)
+        return build_device_side(job, &source) && write_dependencies(job, &source.files);
+    if (!compile_cxx(&source, &assembly) || !write_dependencies(job, &source.files))
+        return false;
+    if (command->step == STEP_CHECK)
+        return true;
+    return command->step == STEP_ASSEMBLY ? write_result(job, &assembly) : assemble_text(job, &assembly);
+}
+
 static void build_source(void *data)
 {
     Job *job = data;
     const Command *command = job->command;
-    if (command->step == STEP_PREPROCESS) {
+    if (IS_AMONG(job->input.kind, INPUTS_CXX)) {
+        job->succeeded = build_cxx(job);
+    } else if (command->step == STEP_PREPROCESS) {
         Buffer text = buffer_make(&job->context->arena);
         job->succeeded = command->dependencies.replaces_output ? preprocess(job, NULL)
                                                                : preprocess(job, &text) && write_result(job, &text);

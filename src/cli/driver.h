@@ -14,6 +14,11 @@ void print_diagnostics(const Command *command, Context *context);
 
 /* link.c: links the inputs, which are all objects and linker flags by now. */
 bool link_inputs(Command *command, const char *output);
+/* Where Heddle's libraries and CUDA headers are. Null after an error. */
+const char *find_own_folder(Command *command);
+
+/* cuda_objects.c: whether an object, archive or library of the link was built from CUDA or HIP. */
+bool links_cuda_objects(Command *command);
 
 /* precompiled.c */
 void write_precompiled_header(const Command *command, const char *header, Buffer *out);

@@ -172,7 +172,8 @@ bool write_output(Command *command, const char *path, Bytes contents)
 
 /* ---- Other programs ---- */
 
-static bool run_program(Command *command, const char *role, const char **arguments)
+/* `printed` is a file for its standard output, or null. */
+static bool run_program(Command *command, const char *role, const char **arguments, const char *printed)
 {
     /* CMake splits this line into words as a shell would. */
     for (const char **argument = arguments; command->is_verbose && *argument; argument++) {
@@ -180,7 +181,12 @@ static bool run_program(Command *command, const char *role, const char **argumen
         fprintf(stderr, " %s%s%s%s", quote, *argument, quote, argument[1] ? "" : "\n");
     }
     pid_t child;
-    int error = posix_spawnp(&child, arguments[0], NULL, NULL, (char *const *)arguments, environ), status = 0;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (printed)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, printed, O_WRONLY, 0);
+    int error = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ), status = 0;
+    posix_spawn_file_actions_destroy(&actions);
     if (error) {
         command_error(command, "unable to run the %s '%s': %s", role, arguments[0], strerror(error));
         return false;
@@ -219,7 +225,7 @@ bool run_tool(Command *command, const char *role, StringArray arguments, const c
     array_push(arena, &arguments, "-o");
     array_push(arena, &arguments, draft);
     array_push(arena, &arguments, NULL);
-    if (!run_program(command, role, arguments.at))
+    if (!run_program(command, role, arguments.at, NULL))
         return false;
     Buffer contents = buffer_make(arena);
     if (is_piped)
@@ -229,4 +235,15 @@ bool run_tool(Command *command, const char *role, StringArray arguments, const c
     if (draft != output && stat(draft, &status) == 0 && status.st_size == 0)
         return true;
     return finish_output(draft, output) || cannot_write(command, output);
+}
+
+bool capture_tool(Command *command, const char *role, StringArray arguments, Buffer *out)
+{
+    const char *printed = scratch_file(command, "output", "");
+    if (!printed)
+        return false;
+    arguments.at[0] = find_tool(command, arguments.at[0]);
+    array_push(command_arena(command), &arguments, NULL);
+    bool succeeded = run_program(command, role, arguments.at, printed);
+    return read_input(command, printed, out) && succeeded;
 }

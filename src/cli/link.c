@@ -17,7 +17,7 @@ typedef struct LinkLine {
     const LinkOptions *options;
     StringArray arguments;
     const char *libc_folder, *own_folder;
-    bool is_static, uses_openmp, has_gcc_folder;
+    bool is_static, uses_openmp, uses_cuda, has_gcc_folder;
 } LinkLine;
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
@@ -42,22 +42,28 @@ static const char *find_folder(Command *command, const char *root, const char *c
     return NULL;
 }
 
-static bool find_libraries(LinkLine *line)
+const char *find_own_folder(Command *command)
 {
-    static const char *const libc_folders[] = {"usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", NULL};
     static const char *const own_folders[] = {"lib", "../lib/heddle", NULL}; /* as built, and as installed */
-    Command *command = line->command;
     char program[PATH_MAX] = "";
     if (realpath("/proc/self/exe", program))
         program[path_file_name(program) - program] = '\0';
-    line->own_folder = find_folder(command, program, own_folders, "libheddle-support.a");
+    const char *folder = find_folder(command, program, own_folders, "libheddle-support.a");
+    if (!folder)
+        command_error(command, "cannot find libheddle-support.a in '%slib' or '%s../lib/heddle'", program, program);
+    return folder;
+}
+
+static bool find_libraries(LinkLine *line)
+{
+    static const char *const libc_folders[] = {"usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", NULL};
+    Command *command = line->command;
+    line->own_folder = find_own_folder(command);
     for (uint32_t i = 0; i < line->options->tool_folders.count && !line->libc_folder; i++)
         line->libc_folder =
             find_folder(command, line->options->tool_folders.at[i], (const char *[]){".", NULL}, "crt1.o");
     if (!line->libc_folder)
         line->libc_folder = find_folder(command, command->sysroot, libc_folders, "crt1.o");
-    if (!line->own_folder)
-        command_error(command, "cannot find libheddle-support.a in '%slib' or '%s../lib/heddle'", program, program);
     if (!line->libc_folder)
         command_error(command, "cannot find crt1.o; install the C library's development files (libc6-dev)");
     return line->own_folder && line->libc_folder;
@@ -168,6 +174,41 @@ static void add_openmp_libraries(LinkLine *line)
     add(line, "-lm");
 }
 
+/* The CUDA runtime is a part of the offload runtime. */
+static void add_cuda_libraries(LinkLine *line)
+{
+    static const char *const entries[] = {"cuda*", "hip*", "__heddle_*launch", "__heddle_*register_unit"};
+    add(line, "-lstdc++");
+    for (size_t i = 0; i < COUNT_OF(entries) && !line->options->is_shared && !line->is_static; i++)
+        add(line, "--export-dynamic-symbol=%s", entries[i]);
+}
+
+/* Heddle's runtime takes their place. */
+static bool is_vendor_runtime(const char *library)
+{
+    static const char *const names[] = {"cudart", "cudart_static", "cudadevrt", "amdhip64"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(library, names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_inputs(LinkLine *line)
+{
+    const Command *command = line->command;
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        const char *input = command->inputs.at[i].text;
+        bool names_library = strcmp(input, "-l") == 0 && i + 1 < command->inputs.count;
+        if (strcmp(path_file_name(input), OPENMP_SCRIPT) == 0)
+            line->uses_openmp = true;
+        else if (line->uses_cuda && names_library && is_vendor_runtime(command->inputs.at[i + 1].text))
+            i++;
+        else
+            add(line, "%s", input);
+    }
+}
+
 static void add_if_present(LinkLine *line, const char *library)
 {
     if (access(arena_printf(command_arena(line->command), "%s/%s", line->libc_folder, library), R_OK) == 0)
@@ -194,8 +235,10 @@ static void add_default_libraries(LinkLine *line)
     add(line, "--push-state");
     add(line, "--as-needed");
     add(line, "--start-group");
-    if (line->uses_openmp)
+    if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
+    if (line->uses_cuda)
+        add_cuda_libraries(line);
     if (line->command->c.pthread)
         add(line, "-lpthread");
     /* Widened loops refer to it weakly, which alone would not take it from the archive. */
@@ -212,7 +255,8 @@ bool link_inputs(Command *command, const char *output)
 {
     const LinkOptions *options = &command->link;
     LinkLine line = {command, options, .is_static = options->is_static || options->is_static_pie,
-                     .uses_openmp = command->c.openmp};
+                     .uses_openmp = command->c.openmp,
+                     .uses_cuda = command->cuda.has_sources || links_cuda_objects(command)};
     bool has_start_files = !options->no_start_files && !options->is_relocatable;
     if (!find_libraries(&line))
         return false;
@@ -233,13 +277,7 @@ bool link_inputs(Command *command, const char *output)
         add(&line, "-L%s", options->tool_folders.at[i]);
     add_gcc_folder(&line);
     add(&line, "-L%s", line.libc_folder);
-    for (uint32_t i = 0; i < command->inputs.count; i++) {
-        const char *input = command->inputs.at[i].text;
-        if (strcmp(path_file_name(input), OPENMP_SCRIPT) == 0)
-            line.uses_openmp = true;
-        else
-            add(&line, "%s", input);
-    }
+    add_inputs(&line);
     if (!options->no_default_libraries && !options->is_relocatable)
         add_default_libraries(&line);
     if (has_start_files)

@@ -10,8 +10,10 @@ static InputKind kind_of_file(Command *command, const char *path)
     static const Input suffixes[] = {
         {INPUT_C, ".c"},     {INPUT_HEADER, ".h"},   {INPUT_PREPROCESSED, ".i"},
         {INPUT_LLVM, ".ll"}, {INPUT_ASSEMBLY, ".s"}, {INPUT_ASSEMBLY_WITH_MACROS, ".S"},
+        {INPUT_CXX, ".cc"},  {INPUT_CXX, ".cpp"},    {INPUT_CXX, ".cxx"},
+        {INPUT_CXX, ".C"},   {INPUT_CUDA, ".cu"},    {INPUT_HIP, ".hip"},
     };
-    static const char *const other_languages[] = {".cc", ".cpp", ".cxx", ".C", ".m", ".cu", ".hip", ".f90", ".bc"};
+    static const char *const other_languages[] = {".m", ".f90", ".bc"};
     const char *dot = strrchr(path, '.'), *suffix = dot ? dot : "";
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (strcmp(suffix, suffixes[i].text) == 0)
@@ -19,7 +21,7 @@ static InputKind kind_of_file(Command *command, const char *path)
     }
     for (size_t i = 0; i < COUNT_OF(other_languages); i++) {
         if (strcmp(suffix, other_languages[i]) == 0)
-            command_error(command, "'%s' is not C or LLVM IR text, which are what Heddle compiles", path);
+            command_error(command, "'%s' is not C, CUDA, HIP or LLVM IR text, which are what Heddle compiles", path);
     }
     if (strcmp(path, "-") != 0)
         return INPUT_OBJECT;
@@ -53,6 +55,7 @@ static void apply_arguments(Command *command, StringArray arguments)
             continue;
         }
         OptionForm form = use.option->form;
+        uint32_t first = i;
         if (form == FORM_SEPARATE || form == FORM_BOTH || (form == FORM_EITHER && !*use.value)) {
             if (++i == arguments.count) {
                 command_error(command, "argument to '%s' is missing (expected 1 value)", text);
@@ -60,6 +63,7 @@ static void apply_arguments(Command *command, StringArray arguments)
             }
             use.value = arguments.at[i];
         }
+        share_with_host_compiler(command, arguments.at + first, i + 1 - first);
         if (use.option->apply)
             use.option->apply(command, use);
     }
@@ -102,18 +106,23 @@ static void add_bundled_headers(Arena *arena, HeaderArray *headers, bool from_gp
     }
 }
 
+MemoryHeaders bundled_headers_for(Arena *arena, Target target)
+{
+    HeaderArray own = {0};
+    if (target_is_gpu(target))
+        add_bundled_headers(arena, &own, true);
+    add_bundled_headers(arena, &own, false);
+    return (MemoryHeaders){own.at, own.count};
+}
+
 static void choose_headers(Command *command)
 {
     static const char *const system_folders[] = {"/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"};
     Arena *arena = command_arena(command);
     COptions *c = &command->c;
     const char *root = command->header_root ? command->header_root : command->sysroot;
-    HeaderArray own = {0};
-    if (!command->no_own_headers && target_is_gpu(command->target))
-        add_bundled_headers(arena, &own, true);
     if (!command->no_own_headers)
-        add_bundled_headers(arena, &own, false);
-    c->own_headers = (MemoryHeaders){own.at, own.count};
+        c->own_headers = bundled_headers_for(arena, command->target);
     for (size_t i = 0; i < COUNT_OF(system_folders) && !command->no_system_headers; i++)
         array_push(arena, &c->default_folders, arena_printf(arena, "%s%s", root, system_folders[i]));
     for (uint32_t i = 0; i < command->late_folders.count; i++)
@@ -166,6 +175,7 @@ bool parse_command(Command *command, int count, char **arguments)
     if (command->emits_llvm && command->step < STEP_ASSEMBLY)
         command_error(command, "-emit-llvm needs -S: Heddle writes LLVM IR only as text");
     choose_target(command);
+    settle_cuda_options(command);
     choose_headers(command);
     share_settings(command);
     return command->context->diagnostics.error_count == 0;

@@ -23,9 +23,14 @@ typedef enum {
     INPUT_LLVM,
     INPUT_ASSEMBLY,
     INPUT_ASSEMBLY_WITH_MACROS,
+    INPUT_CXX,
+    INPUT_CUDA,
+    INPUT_HIP,
     INPUT_OBJECT,      /* or any other file for the linker */
     INPUT_LINKER_FLAG, /* keeps its place among the files */
 } InputKind;
+
+#define INPUTS_CXX ANY_OF(INPUT_CXX, INPUT_CUDA, INPUT_HIP)
 
 typedef struct Input {
     InputKind kind;
@@ -51,6 +56,15 @@ typedef struct LinkOptions {
     const char *linker_path;
     StringArray folders;
 } LinkOptions;
+
+typedef struct CudaOptions {
+    bool has_sources; /* in CUDA, HIP or C++ */
+    bool is_device_only, uses_fast_math;
+    uint32_t capability;       /* 80 for -arch=sm_80; or 0 */
+    const char *standard;      /* of C++, if one is named */
+    const char *host_compiler; /* -ccbin */
+    StringArray host_flags;
+} CudaOptions;
 
 typedef enum { COLOUR_AUTOMATIC, COLOUR_NEVER, COLOUR_ALWAYS } Colour;
 
@@ -89,6 +103,7 @@ typedef struct Command {
     CompileOptions compile;
     DependencyOptions dependencies;
     LinkOptions link;
+    CudaOptions cuda;
 } Command;
 
 static inline Arena *command_arena(const Command *command)
@@ -101,6 +116,7 @@ static inline Arena *command_arena(const Command *command)
 /* Fills in a command that has only its context. It keeps the arguments' text. False after an error. */
 bool parse_command(Command *command, int count, char **arguments);
 
+MemoryHeaders bundled_headers_for(Arena *arena, Target target);
 const char *quote_for_make(Arena *arena, const char *path);
 
 void configure_diagnostics(const Command *command, Diagnostics *diagnostics);

@@ -95,7 +95,9 @@ static void stop_after(Command *command, Use use)
 
 static void set_language(Command *command, Use use)
 {
-    int kind = choose(command, use, "none c c-header cpp-output ir assembler assembler-with-cpp ");
+    if (strcmp(use.value, "cu") == 0)
+        use.value = "cuda";
+    int kind = choose(command, use, "none c c-header cpp-output ir assembler assembler-with-cpp c++ cuda hip ");
     command->language = kind < 0 ? INPUT_BY_SUFFIX : (InputKind)kind;
 }
 
@@ -111,6 +113,10 @@ static void set_standard(Command *command, Use use)
                  {"2024", STANDARD_C23}};
     static const char *const dialects[] = {"gnu", "c", "iso9899:"};
     const char *name = use.value ? use.value : "c89";
+    if (strstr(name, "++")) {
+        command->cuda.standard = name;
+        return;
+    }
     for (size_t d = 0; d < COUNT_OF(dialects); d++) {
         size_t length = strlen(dialects[d]);
         for (size_t y = 0; y < COUNT_OF(years); y++) {
@@ -375,7 +381,7 @@ static const Option options[] = {
     {"-fsyntax-only", FORM_FLAG, stop_after, .number = STEP_CHECK, HELP("", "Only check the source")},
     {"-emit-llvm", FORM_FLAG, SETS(emits_llvm), HELP("", "With -S: write the IR as LLVM's text")},
     {"-emit-stored-ir", FORM_FLAG, SETS(emits_stored_ir), HELP("", "Join the inputs into one image of stored IR")},
-    {"-x", FORM_EITHER, .apply = set_language, HELP(" LANGUAGE", "Read the files that follow as c, ir, assembler...")},
+    {"-x", FORM_EITHER, .apply = set_language, HELP(" LANGUAGE", "Read the files that follow as c, cuda, hip, ir...")},
     {"-std=", FORM_JOINED, .apply = set_standard, HELP("STANDARD", "c89 to c23, or gnu89 to gnu23 (default gnu17)")},
     {"--std=", FORM_JOINED, .apply = set_standard},
     {"-ansi", FORM_FLAG, .apply = set_standard},
@@ -409,6 +415,23 @@ static const Option options[] = {
     {"-Xoffload-linker", FORM_BOTH, .apply = add_device_flag},
     {"-foffload=", FORM_JOINED, .apply = add_gcc_offload_flags},
     {"-foffload-options=", FORM_JOINED, .apply = add_gcc_offload_flags},
+    {"--cuda-device-only", FORM_FLAG, SETS(cuda.is_device_only),
+     HELP("", "With -S: write a CUDA source's device code")},
+    {"--offload-device-only", FORM_FLAG, SETS(cuda.is_device_only)},
+    {"-Xcompiler", FORM_SEPARATE, .apply = add_host_compiler_flags,
+     HELP(" FLAG,...", "Pass flags to the C++ compiler")},
+    {"-Xcompiler=", FORM_JOINED, .apply = add_host_compiler_flags},
+    {"--compiler-options", FORM_SEPARATE, .apply = add_host_compiler_flags},
+    {"-ccbin", FORM_SEPARATE, TEXT(cuda.host_compiler)},
+    {"-ccbin=", FORM_JOINED, TEXT(cuda.host_compiler)},
+    {"-arch", FORM_SEPARATE, .apply = set_cuda_architecture},
+    {"-arch=", FORM_JOINED, .apply = set_cuda_architecture},
+    {"--gpu-architecture=", FORM_JOINED, .apply = set_cuda_architecture},
+    {"-gencode", FORM_SEPARATE, .apply = set_cuda_architecture},
+    {"-gencode=", FORM_JOINED, .apply = set_cuda_architecture},
+    {"-use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
+    {"--use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
+    {"-dc", FORM_FLAG, stop_after, .number = STEP_OBJECT},
     {"--target=", FORM_JOINED, TEXT(triple), HELP("TRIPLE", "x86_64-*, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa")},
     {"-target", FORM_SEPARATE, TEXT(triple)},
     {"-march=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "native, x86-64-v3, sm_90...")},

@@ -53,6 +53,14 @@ void add_device_flag(Command *command, Use use);
 /* Takes TRIPLES, FLAGS or TRIPLES=FLAGS. */
 void add_gcc_offload_flags(Command *command, Use use);
 
+/* cuda_flags.c */
+/* Takes the one or two arguments of any option. */
+void share_with_host_compiler(Command *command, const char *const *words, uint32_t count);
+void add_host_compiler_flags(Command *command, Use use);
+void set_cuda_architecture(Command *command, Use use);
+/* Once the inputs and the target are known. */
+void settle_cuda_options(Command *command);
+
 /* ignored_flags.c */
 bool is_ignored_flag(const char *text);
 void list_ignored_flags(Buffer *out);

@@ -1,0 +1,241 @@
+/* Runs the C++ compiler around the split of a CUDA or HIP source.
+ *
+ * The host's side is compiled first, because its symbols tell which instances of kernel templates the program uses. */
+#include "cli/cxx.h"
+
+#include "cli/files.h"
+#include "driver/cuda_unit.h"
+#include "front/cuda/cuda.h"
+#include "ir/stored/stored.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_CAPABILITY = 75 };
+
+static void add_words(Arena *arena, StringArray *arguments, const char *words)
+{
+    char *rest = arena_printf(arena, "%s", words);
+    for (const char *word; (word = strsep(&rest, " "));) {
+        if (*word)
+            array_push(arena, arguments, word);
+    }
+}
+
+/* A build that uses Heddle for everything may have it in CXX too. */
+static const char *host_compiler(const Command *command)
+{
+    const char *named = command->cuda.host_compiler ? command->cuda.host_compiler : getenv("CXX");
+    return named && named[strspn(named, " ")] && !strstr(path_file_name(named), "heddle") ? named : "g++";
+}
+
+static StringArray begin_arguments(const CxxSource *source, const char *words)
+{
+    const Command *command = source->command;
+    Arena *arena = command_arena(command);
+    StringArray arguments = {0};
+    const char *compiler = host_compiler(command);
+    if (access(compiler, X_OK) == 0)
+        array_push(arena, &arguments, compiler);
+    else
+        add_words(arena, &arguments, compiler);
+    for (uint32_t i = 0; i < command->cuda.host_flags.count; i++)
+        array_push(arena, &arguments, command->cuda.host_flags.at[i]);
+    add_words(arena, &arguments, command->c.openmp ? "-fopenmp" : "");
+    add_words(arena, &arguments, command->link.is_shared ? "-fPIC" : "");
+    array_push(arena, &arguments, "-isystem");
+    array_push(arena, &arguments, arena_printf(arena, "%s/include/cuda", source->own_folder));
+    add_words(arena, &arguments, words);
+    return arguments;
+}
+
+static bool run_host_compiler(CxxSource *source, StringArray arguments, const char *path, Buffer *out)
+{
+    array_push(command_arena(source->command), &arguments, path);
+    return capture_tool(source->command, "C++ compiler", arguments, out);
+}
+
+/* ---- Preprocessing ---- */
+
+static uint32_t capability(const Command *command)
+{
+    uint32_t named = command->cuda.capability;
+    for (uint32_t i = 0; i < command->offload_targets.count; i++) {
+        if (command->offload_targets.at[i].arch == ARCH_NVPTX)
+            named = max_u32(named, command->offload_targets.at[i].sm);
+    }
+    return named ? named : DEFAULT_CAPABILITY;
+}
+
+static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
+{
+    Arena *arena = command_arena(source->command);
+    InputKind kind = source->input.kind;
+    StringArray arguments = begin_arguments(source, flags);
+    if (kind == INPUT_CUDA)
+        add_words(arena, &arguments, "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=0");
+    if (kind == INPUT_HIP)
+        add_words(arena, &arguments, "-D__HIPCC__ -D__HIP__ -D__HIP_PLATFORM_AMD__");
+    if (kind != INPUT_CXX) {
+        add_words(arena, &arguments, "-D__HEDDLE_CUDA__ -include");
+        array_push(arena, &arguments,
+                   arena_printf(arena, "%s/include/cuda/%s", source->own_folder,
+                                kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h"));
+    }
+    add_words(arena, &arguments, "-E -x c++");
+    bool succeeded = run_host_compiler(source, arguments, source->input.text, out);
+    list_included_files(source->context, buffer_bytes(out), &source->files);
+    return succeeded;
+}
+
+/* Where one of the program's own files first has this text; or 0. */
+static SourceLoc find_mention(CxxSource *source, const char *wanted)
+{
+    for (uint32_t i = 0; i < source->files.dependencies.count; i++) {
+        Dependency file = source->files.dependencies.at[i];
+        Buffer text = buffer_make(&source->context->arena);
+        if (file.is_system || access(file.path->text, R_OK) != 0 ||
+            !read_input(source->command, file.path->text, &text))
+            continue;
+        const uint8_t *found = memmem(text.at, text.size, wanted, strlen(wanted));
+        if (found)
+            return sources_add_text(source->context->sources, file.path, buffer_bytes(&text), 0) +
+                   (SourceLoc)(found - text.at);
+    }
+    return 0;
+}
+
+/* Their headers are usually missing. If a toolkit has put them on the path, they are of no use either. */
+static void refuse_libraries(CxxSource *source, bool is_preprocessed)
+{
+    static const char *const libraries[] = {"thrust", "cub", "hipcub", "rocprim"};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        const char *folder = arena_printf(&source->context->arena, "include/%s/", libraries[i]);
+        bool is_included = false;
+        for (uint32_t k = 0; k < source->files.dependencies.count; k++)
+            is_included |= strstr(source->files.dependencies.at[k].path->text, folder) != NULL;
+        if (is_preprocessed && !is_included)
+            continue;
+        SourceLoc loc = find_mention(source, arena_printf(&source->context->arena, "<%s/", libraries[i]));
+        if (loc || is_included)
+            report_error(&source->context->diagnostics, loc, "the library %s is not supported", libraries[i]);
+    }
+}
+
+bool preprocess_cxx(CxxSource *source)
+{
+    const Command *command = source->command;
+    source->text = buffer_make(&source->context->arena);
+    source->own_folder = find_own_folder(source->command);
+    if (!source->own_folder)
+        return false;
+    if (command->step == STEP_PREPROCESS)
+        return run_preprocessor(source, command->c.list_macros_only ? "-dM" : "", &source->text);
+    if (source->input.kind == INPUT_CXX)
+        return !command->dependencies.is_wanted || run_preprocessor(source, "-w", &source->text);
+    bool succeeded = run_preprocessor(source, "-dD", &source->text);
+    refuse_libraries(source, succeeded);
+    return succeeded && !source->context->diagnostics.error_count;
+}
+
+static bool preprocess_for_device(CxxSource *source, Bytes *text)
+{
+    bool is_hip = source->input.kind == INPUT_HIP;
+    *text = buffer_bytes(&source->text);
+    if (!find_mention(source, is_hip ? "__HIP_DEVICE_COMPILE__" : "__CUDA_ARCH__"))
+        return true;
+    Buffer again = buffer_make(&source->context->arena);
+    const char *flags = is_hip ? "-w -dD -D__HIP_DEVICE_COMPILE__"
+                               : arena_printf(again.arena, "-w -dD -D__CUDA_ARCH__=%u0", capability(source->command));
+    bool succeeded = run_preprocessor(source, flags, &again);
+    *text = buffer_bytes(&again);
+    return succeeded;
+}
+
+/* ---- The two sides ---- */
+
+static bool compile_host_side(CxxSource *source, Buffer *assembly)
+{
+    Command *command = source->command;
+    Buffer text = buffer_make(&source->context->arena);
+    COptions options = preprocessed_cxx_options(command);
+    if (!write_host_side(source->context, &options, buffer_bytes(&source->text), &text))
+        return false;
+    /* What only device code uses looks unused now. The symbols must be in the assembly, so there is no LTO. */
+    StringArray arguments = begin_arguments(source, "-Wno-unused -Wno-unused-parameter -Wno-unknown-pragmas "
+                                                    "-Wno-attributes -fno-lto -masm=att -S -o - -x c++-cpp-output");
+    add_words(command_arena(command), &arguments, command->cuda.is_device_only ? "-O0 -g0 -w" : "");
+    const char *path = scratch_file(command, source->input.text, ".ii");
+    return path && write_scratch_file(command, path, buffer_bytes(&text)) &&
+           run_host_compiler(source, arguments, path, assembly);
+}
+
+static void remove_all(char *text, const char *part)
+{
+    size_t length = strlen(part);
+    while ((text = strstr(text, part)))
+        memmove(text, text + length, strlen(text + length) + 1);
+}
+
+/* A kernel's demangled symbol is C++ that names it. */
+static bool name_kernels(CxxSource *source, KernelRequests *kernels)
+{
+    Command *command = source->command;
+    Buffer symbols = buffer_make(&source->context->arena), names = buffer_make(&source->context->arena);
+    if (!kernels->count)
+        return true;
+    for (uint32_t i = 0; i < kernels->count; i++)
+        buffer_printf(&symbols, "%s\n", kernels->at[i].symbol);
+    const char *path = scratch_file(command, "kernels", ".txt");
+    StringArray arguments = {0};
+    add_words(command_arena(command), &arguments, "c++filt");
+    if (!path || !write_scratch_file(command, path, buffer_bytes(&symbols)))
+        return false;
+    array_push(command_arena(command), &arguments, arena_printf(command_arena(command), "@%s", path));
+    if (!capture_tool(command, "demangler", arguments, &names))
+        return false;
+    char *rest = buffer_string(&names);
+    remove_all(rest, "(anonymous namespace)::");
+    for (uint32_t i = 0; i < kernels->count; i++) {
+        const char *text = kernels->at[i].text = rest ? strsep(&rest, "\n") : kernels->at[i].symbol;
+        if (strstr(text, "{lambda("))
+            report_error(&source->context->diagnostics, 0,
+                         "'%s': a lambda of host code cannot be passed to a kernel, as it is to '%s'",
+                         source->input.text, text);
+    }
+    return !source->context->diagnostics.error_count;
+}
+
+static Module *compile_both_sides(CxxSource *source, HostSymbols *host, Buffer *assembly)
+{
+    DeviceSide side = {.path = source->input.text,
+                       .own_folder = source->own_folder,
+                       .is_hip = source->input.kind == INPUT_HIP,
+                       .kernels = &host->kernels};
+    if (!compile_host_side(source, assembly) || !preprocess_for_device(source, &side.text))
+        return NULL;
+    *host = read_host_symbols(source->context, buffer_string(assembly));
+    return name_kernels(source, &host->kernels) ? translate_device_side(source->command, source->context, &side) : NULL;
+}
+
+bool compile_cxx(CxxSource *source, Buffer *assembly)
+{
+    if (source->input.kind == INPUT_CXX)
+        return run_host_compiler(source, begin_arguments(source, "-fno-lto -S -o - -x c++"), source->input.text,
+                                 assembly);
+    HostSymbols host;
+    Module *module = compile_both_sides(source, &host, assembly);
+    return module && write_unit_table(&host, module, source->input.kind == INPUT_HIP, assembly);
+}
+
+Module *read_device_module(CxxSource *source)
+{
+    HostSymbols host;
+    Buffer assembly = buffer_make(&source->context->arena), image = buffer_make(&source->context->arena);
+    Module *module = compile_both_sides(source, &host, &assembly);
+    if (!module)
+        return NULL;
+    write_stored_module(module, &image);
+    return read_stored_module(source->context, source->command->offload_targets.at[0], buffer_bytes(&image));
+}

@@ -1,0 +1,88 @@
+/* The flags of CUDA and HIP builds: those of nvcc and hipcc, and those that the C++ compiler must see too. */
+#include "driver/options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_with_any(const char *text, const char *words)
+{
+    for (size_t length; *words; words += length + 1) {
+        length = strcspn(words, " ");
+        if (strncmp(text, words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Whether g++ has the flag, with the same meaning. */
+static bool concerns_host_compiler(const char *text)
+{
+    static const char starts[] =
+        "-D -U -I -iquote -isystem -idirafter -include --sysroot -isysroot -nostdinc -O -std=c++ -std=gnu++ --std=c++ "
+        "-g0 -g1 -g2 -g3 -ggdb -gdwarf -pthread -march= -mtune= -mcmodel= -mavx -mno-avx -msse -mno-sse -mssse -mfma "
+        "-mno-fma -mbmi -mf16c -mpopcnt -mlzcnt -mno-red-zone -Wall -Wextra -Wno- -Wp,-D -Wp,-U -Wfatal-errors ";
+    static const char toggles[] =
+        "PIC pic PIE pie wrapv trapv strict-aliasing strict-overflow delete-null-pointer-checks signed-char "
+        "unsigned-char short-enums visibility fast-math math-errno finite-math-only unsafe-math associative-math "
+        "reciprocal-math rounding-math signed-zeros trapping-math fp-contract=off fp-contract=fast unroll-loops "
+        "stack-protector stack-clash-protection cf-protection exceptions omit-frame-pointer function-sections "
+        "data-sections file-prefix-map debug-prefix-map macro-prefix-map permissive builtin tls-model "
+        "trivial-auto-var-init zero-call-used-regs diagnostics-color ";
+    const char *negated = negated_flag_name(text);
+    if (strncmp(text, "-f", 2) == 0)
+        return starts_with_any(negated ? negated : text + 2, toggles);
+    if (strncmp(text, "-Wno-error=", strlen("-Wno-error=")) == 0)
+        return false;
+    return starts_with_any(text, starts) || strcmp(text, "-g") == 0 || strcmp(text, "-w") == 0 ||
+           strcmp(text, "-Werror") == 0;
+}
+
+void share_with_host_compiler(Command *command, const char *const *words, uint32_t count)
+{
+    for (uint32_t i = 0; i < count && concerns_host_compiler(words[0]); i++)
+        array_push(command_arena(command), &command->cuda.host_flags, words[i]);
+}
+
+void add_host_compiler_flags(Command *command, Use use)
+{
+    char *rest = arena_printf(command_arena(command), "%s", use.value);
+    for (const char *flag; (flag = strsep(&rest, ", "));) {
+        /* These reach the link too. */
+        command->c.openmp |= strcmp(flag, "-fopenmp") == 0;
+        command->c.pthread |= strcmp(flag, "-pthread") == 0;
+        command->lower.is_pic |= strcasecmp(flag, "-fpic") == 0;
+        if (*flag)
+            array_push(command_arena(command), &command->cuda.host_flags, flag);
+    }
+}
+
+/* Takes `sm_80`, `compute_80`, `arch=compute_80,code=sm_80`, `native` or `all`. */
+void set_cuda_architecture(Command *command, Use use)
+{
+    const char *number = strchr(use.value, '_');
+    if (number && isdigit((unsigned char)number[1]))
+        command->cuda.capability = max_u32(command->cuda.capability, (uint32_t)strtoul(number + 1, NULL, 10));
+    else if (!starts_with_any(use.value, "native all "))
+        refuse_value(command, use);
+}
+
+void settle_cuda_options(Command *command)
+{
+    CudaOptions *cuda = &command->cuda;
+    bool has_c = false;
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        cuda->has_sources |= IS_AMONG(command->inputs.at[i].kind, INPUTS_CXX);
+        has_c |= command->inputs.at[i].kind <= INPUT_PREPROCESSED;
+    }
+    if (cuda->standard && has_c && !cuda->has_sources)
+        command_error(command, "unsupported argument '%s' to option '-std=' for C", cuda->standard);
+    if (cuda->has_sources && target_is_gpu(command->target))
+        command_error(command, "CUDA and HIP take no GPU as '--target'; use '--cuda-device-only --offload-arch=GPU'");
+    else if (cuda->has_sources && !cuda->is_device_only && (command->emits_llvm || command->emits_stored_ir))
+        command_error(command, "only device code has IR here; add '--cuda-device-only'");
+    if (!cuda->is_device_only)
+        return;
+    if (command->offload_targets.count != 1 || command->step == STEP_LINK)
+        command_error(command, "'--cuda-device-only' needs '-S' or '-c', and one GPU in '--offload-arch='");
+}

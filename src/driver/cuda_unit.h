@@ -1,0 +1,34 @@
+/* The device's side of a CUDA or HIP source, and the table that ties it to the host's. */
+#ifndef HEDDLE_DRIVER_CUDA_UNIT_H
+#define HEDDLE_DRIVER_CUDA_UNIT_H
+
+#include "base/map.h"
+#include "driver/command.h"
+
+/* What the assembly of the host's side defines. */
+typedef struct HostSymbols {
+    KernelRequests kernels; /* their texts are for the caller to fill in */
+    StringArray markers;    /* by kernel */
+    Map defined, managed;   /* by name */
+} HostSymbols;
+
+/* cuda_table.c */
+HostSymbols read_host_symbols(Context *context, const char *assembly);
+/* Appends the module as stored IR, and what registers it, to that assembly. Consumes the module. */
+bool write_unit_table(const HostSymbols *host, Module *module, bool is_hip, Buffer *assembly);
+
+/* cuda_device.c */
+typedef struct DeviceSide {
+    const char *path;
+    Bytes text;             /* preprocessed */
+    const char *own_folder; /* holds the prelude and the headers */
+    bool is_hip;
+    const KernelRequests *kernels;
+} DeviceSide;
+
+/* For reading text that the C++ compiler has preprocessed. */
+COptions preprocessed_cxx_options(const Command *command);
+/* A module that serves every device; or null. */
+Module *translate_device_side(const Command *command, Context *context, const DeviceSide *side);
+
+#endif

@@ -1,0 +1,200 @@
+/* Turns a CUDA or HIP source into the C++ that the host runs.
+ *
+ * Kernels become stubs, and launches become calls. Functions that only the device has become traps, so that their names
+ * and addresses still mean something. Device variables stay, as shadows: their addresses name them to the runtime. */
+#include "front/cuda/rewriter.h"
+#include "front/preprocessor/preprocessor.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_SCOPE_DEPTH = 256 };
+
+static SourceLoc loc_at(const Rewriter *rewriter, TokenIndex at)
+{
+    return token_at(&rewriter->tokens, at)->loc;
+}
+
+/* ---- Declarations ---- */
+
+/* An attribute may stand wherever one of CUDA's keywords does. */
+static void add_attribute(Rewriter *rewriter, const Outline *outline, const char *attribute)
+{
+    for (TokenIndex at = outline->start; at < outline->end; at = after_group(&rewriter->tokens, at)) {
+        if (keyword_bit(token_at(&rewriter->tokens, at)) & WORDS_ON_DEVICE) {
+            replace_token(rewriter, at, attribute);
+            return;
+        }
+    }
+}
+
+static void rewrite_device_function(Rewriter *rewriter, const Outline *outline)
+{
+    const CxxTokens *tokens = &rewriter->tokens;
+    bool is_empty = !outline->initializers && outline->body + 2 == outline->end;
+    bool is_constructor =
+        !outline->has_type && !outline->is_destructor && kind_at(tokens, outline->name) != KEYWORD_OPERATOR;
+    if (is_empty || outline->words & (WORD_HOST | WORD_CONSTEXPR))
+        return;
+    /* A constructor would have to set its references and constants even before a trap. */
+    if (!is_constructor)
+        replace_tokens(rewriter, outline->body, outline->end, "{ __builtin_trap(); }");
+    else if (outline->is_qualified)
+        replace_tokens(rewriter, outline->first, outline->end, "");
+    else
+        replace_tokens(rewriter, outline->initializers ? outline->initializers : outline->body, outline->end, ";");
+}
+
+static void mark_managed(Rewriter *rewriter, const Outline *outline)
+{
+    Buffer markers = buffer_make(rewriter->arena);
+    buffer_puts(&markers, ";");
+    for (uint32_t i = 0; i < outline->names.count; i++) {
+        if (outline->names.at[i] >= outline->name)
+            buffer_printf(&markers, " __attribute__((used)) static const volatile void *" MANAGED_MARKER "%u = &%s;",
+                          rewriter->managed_count++, token_text(rewriter, outline->names.at[i]));
+    }
+    replace_token(rewriter, outline->end - 1, buffer_string(&markers));
+}
+
+static void rewrite_variable(Rewriter *rewriter, const Outline *outline)
+{
+    if (!(outline->words & (WORD_EXTERN | WORD_SHARED)))
+        add_attribute(rewriter, outline, "__attribute__((used))");
+    if (outline->words & WORD_MANAGED && (outline->header || outline->is_qualified))
+        report_error(rewriter->diagnostics, loc_at(rewriter, outline->name),
+                     "a '__managed__' variable that is a template or has a qualified name is not supported");
+    else if (outline->words & WORD_MANAGED)
+        mark_managed(rewriter, outline);
+}
+
+static void rewrite_declaration(Rewriter *rewriter, const Outline *outline)
+{
+    if (outline->kind == OUTLINE_OTHER && outline->name) {
+        rewrite_variable(rewriter, outline);
+    } else if (outline->body && outline->words & WORD_GLOBAL) {
+        add_attribute(rewriter, outline, "__attribute__((noipa, used))");
+        write_kernel_stub(rewriter, outline);
+    } else if (outline->body) {
+        rewrite_device_function(rewriter, outline);
+    }
+}
+
+static void rewrite_scope(Rewriter *rewriter, TokenIndex first, TokenIndex end, uint32_t depth)
+{
+    const CxxTokens *tokens = &rewriter->tokens;
+    if (depth > MAX_SCOPE_DEPTH)
+        report_fatal(rewriter->diagnostics, loc_at(rewriter, first), "scopes are nested too deeply");
+    for (TokenIndex at = first; at < end;) {
+        Outline outline = outline_declaration(tokens, at);
+        bool is_block = outline.kind == OUTLINE_NAMESPACE || outline.kind == OUTLINE_LINKAGE;
+        TokenIndex inner = is_block ? outline.body : outline.tag_body;
+        at = is_block ? after_group(tokens, inner) : outline.end;
+        if (inner)
+            rewrite_scope(rewriter, inner + 1, tokens->partners.at[inner], depth + 1);
+        if (!is_block && outline.words & WORDS_ON_DEVICE)
+            rewrite_declaration(rewriter, &outline);
+    }
+}
+
+/* ---- Keywords ---- */
+
+/* `[&] __device__ (int i)` or `[&](int i) __device__` */
+static bool marks_device_lambda(const CxxTokens *tokens, TokenIndex at)
+{
+    TokenIndex before = at - 1;
+    if (keyword_bit(token_at(tokens, at)) != WORD_DEVICE || keyword_bit(token_at(tokens, at + 1)) == WORD_HOST)
+        return false;
+    if (kind_at(tokens, before) == TOKEN_RIGHT_PAREN && tokens->partners.at[before])
+        before = tokens->partners.at[before] - 1;
+    return kind_at(tokens, before) == TOKEN_RIGHT_BRACKET && kind_at(tokens, before - 1) != TOKEN_RIGHT_BRACKET &&
+           IS_AMONG(kind_at(tokens, at + 1), TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACE, TOKEN_ARROW);
+}
+
+static void drop_keyword(Rewriter *rewriter, TokenIndex at)
+{
+    const CxxTokens *tokens = &rewriter->tokens;
+    bool names_attribute = IS_AMONG(kind_at(tokens, at + 1), TOKEN_RIGHT_PAREN, TOKEN_COMMA, TOKEN_RIGHT_BRACKET);
+    if (kind_at(tokens, at) == KEYWORD_LAUNCH_BOUNDS)
+        replace_tokens(rewriter, at, after_group(tokens, at + 1), "");
+    else if (marks_device_lambda(tokens, at))
+        report_error(rewriter->diagnostics, loc_at(rewriter, at),
+                     "a '__device__' lambda in host code is not supported; use a class with a '__device__ operator()'");
+    else if (!names_attribute)
+        replace_token(rewriter, at, "");
+}
+
+/* ---- Text ---- */
+
+/* Pragmas stay in the text, between the tokens. Returns the location of the text's start. */
+static SourceLoc read_tokens(Rewriter *rewriter, Context *context, const COptions *options, Bytes text)
+{
+    WarningState warnings = context->diagnostics.warnings;
+    diagnostics_apply_flag(&context->diagnostics, "-w");
+    CSource source = {.path = "<host side>", .text = blank_library(rewriter->arena, text)};
+    Preprocessor *pp = preprocessor_create(context, rewriter->arena, options, &source);
+    SourceLoc start = pp->lexer.start_loc;
+    Token token;
+    bool is_in_pragma = false;
+    do {
+        next_token(pp, &token);
+        is_in_pragma |= IS_AMONG(token.kind, TOKENS_PRAGMA);
+        if (token.kind == TOKEN_IDENTIFIER)
+            token.kind = token.identifier->kind;
+        if (!is_in_pragma || token.kind == TOKEN_END)
+            cxx_tokens_add(&rewriter->tokens, token);
+        is_in_pragma &= token.kind != TOKEN_PRAGMA_END;
+    } while (token.kind != TOKEN_END);
+    context->diagnostics.warnings = warnings;
+    return start;
+}
+
+/* Of text that goes, only what counts lines stays. */
+static void write_line_breaks(const uint8_t *at, const uint8_t *end, Buffer *out)
+{
+    for (bool is_in_marker = false; at < end; at++) {
+        if (*at == '\n')
+            is_in_marker = end - at > 3 && at[1] == '#' && at[2] == ' ' && isdigit(at[3]);
+        if (*at == '\n' || is_in_marker)
+            buffer_u8(out, *at);
+    }
+}
+
+static void write_text(const Rewriter *rewriter, Bytes text, SourceLoc start, Buffer *out)
+{
+    const uint8_t *done = text.at;
+    for (TokenIndex at = 1; kind_at(&rewriter->tokens, at) != TOKEN_END; at++) {
+        if (!is_replaced(rewriter, at))
+            continue;
+        const uint8_t *first = text.at + (loc_at(rewriter, at) - start);
+        buffer_append(out, done, (size_t)(first - done));
+        buffer_puts(out, rewriter->replacements[at]);
+        while (is_replaced(rewriter, at + 1) && !*rewriter->replacements[at + 1])
+            at++;
+        done = text.at + (loc_at(rewriter, at) - start) + token_at(&rewriter->tokens, at)->length;
+        write_line_breaks(first, done, out);
+    }
+    buffer_append(out, done, (size_t)(text.at + text.size - done));
+}
+
+bool write_host_side(Context *context, const COptions *options, Bytes text, Buffer *out)
+{
+    Arena arena = arena_make(&context->pool);
+    Rewriter rewriter = {.arena = &arena, .diagnostics = &context->diagnostics, .tokens = cxx_tokens_make(&arena)};
+    SourceLoc start = read_tokens(&rewriter, context, options, text);
+    TokenIndex end = rewriter.tokens.list.count - 1;
+    rewriter.replacements = arena_zeroed(&arena, const char *, end + 2);
+    rewrite_scope(&rewriter, 1, end, 0);
+    for (TokenIndex at = 1; at < end; at++) {
+        if (is_replaced(&rewriter, at))
+            continue;
+        if (IS_AMONG(kind_at(&rewriter.tokens, at), KEYWORD_CUDA_SPECIFIER, KEYWORD_LAUNCH_BOUNDS))
+            drop_keyword(&rewriter, at);
+        else
+            rewrite_launch(&rewriter, at);
+    }
+    if (!context->diagnostics.error_count)
+        write_text(&rewriter, text, start, out);
+    arena_release(&arena);
+    return !context->diagnostics.error_count;
+}
