@@ -74,7 +74,7 @@ static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
     InputKind kind = source->input.kind;
     StringArray arguments = begin_arguments(source, flags);
     if (kind == INPUT_CUDA)
-        add_words(arena, &arguments, "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=0");
+        add_words(arena, &arguments, "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=8");
     if (kind == INPUT_HIP)
         add_words(arena, &arguments, "-D__HIPCC__ -D__HIP__ -D__HIP_PLATFORM_AMD__");
     if (kind != INPUT_CXX) {
@@ -106,15 +106,21 @@ static SourceLoc find_mention(CxxSource *source, const char *wanted)
     return 0;
 }
 
+static bool has_included(const CxxSource *source, const char *part_of_path)
+{
+    for (uint32_t i = 0; i < source->files.dependencies.count; i++) {
+        if (strstr(source->files.dependencies.at[i].path->text, part_of_path))
+            return true;
+    }
+    return false;
+}
+
 /* Their headers are usually missing. If a toolkit has put them on the path, they are of no use either. */
 static void refuse_libraries(CxxSource *source, bool is_preprocessed)
 {
     static const char *const libraries[] = {"thrust", "cub", "hipcub", "rocprim"};
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
-        const char *folder = arena_printf(&source->context->arena, "include/%s/", libraries[i]);
-        bool is_included = false;
-        for (uint32_t k = 0; k < source->files.dependencies.count; k++)
-            is_included |= strstr(source->files.dependencies.at[k].path->text, folder) != NULL;
+        bool is_included = has_included(source, arena_printf(&source->context->arena, "include/%s/", libraries[i]));
         if (is_preprocessed && !is_included)
             continue;
         SourceLoc loc = find_mention(source, arena_printf(&source->context->arena, "<%s/", libraries[i]));
@@ -135,6 +141,12 @@ bool preprocess_cxx(CxxSource *source)
     if (source->input.kind == INPUT_CXX)
         return !command->dependencies.is_wanted || run_preprocessor(source, "-w", &source->text);
     bool succeeded = run_preprocessor(source, "-dD", &source->text);
+    /* hipcc takes .cu files too, and so many HIP programs keep that suffix. */
+    if (succeeded && source->input.kind == INPUT_CUDA && has_included(source, "/hip/hip_runtime.h")) {
+        source->input.kind = INPUT_HIP;
+        source->text.size = 0;
+        succeeded = run_preprocessor(source, "-w -dD", &source->text);
+    }
     refuse_libraries(source, succeeded);
     return succeeded && !source->context->diagnostics.error_count;
 }

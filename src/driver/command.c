@@ -41,13 +41,21 @@ static StringArray without_xclang(Command *command, StringArray arguments)
     return kept;
 }
 
+/* Makefiles for nvcc and hipcc give their links the flags of their compilations, so `-x hip` must spare objects. */
+static InputKind language_for(const Command *command, const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    bool is_built = dot && (strcmp(dot, ".o") == 0 || strcmp(dot, ".a") == 0 || strcmp(dot, ".so") == 0);
+    return is_built && IS_AMONG(command->language, INPUT_CUDA, INPUT_HIP) ? INPUT_OBJECT : command->language;
+}
+
 static void apply_arguments(Command *command, StringArray arguments)
 {
     for (uint32_t i = 0; i < arguments.count; i++) {
         const char *text = arguments.at[i];
         Use use;
         if (text[0] != '-' || !text[1]) {
-            array_push(command_arena(command), &command->inputs, (Input){command->language, text});
+            array_push(command_arena(command), &command->inputs, (Input){language_for(command, text), text});
             continue;
         }
         if (!find_option(text, &use)) {

@@ -87,6 +87,15 @@ static const IgnoredFlags ignored_flags[] = {
      "lax-vector-conversions show-column show-source-location spell-checking "},
     {"They are about how another compiler runs its own steps.", "-no-canonical-prefixes -pipe ",
      "integrated-as pch-preprocess pch-timestamp "},
+    {"They ask nvcc or hipcc for what Heddle always does with device code: link it across files, keep its lines, and "
+     "let "
+     "it call constexpr functions.",
+     "--expt-relaxed-constexpr --hip-link --relocatable-device-code= -G -forward-unknown-to-host-compiler -lineinfo "
+     "-rdc= ",
+     ""},
+    {"They allow '__device__' lambdas in host code, which are refused where they stand.",
+     "--expt-extended-lambda --extended-lambda ", ""},
+    {"They limit the registers of a kernel, which changes no result.", "--maxrregcount= -maxrregcount= ", ""},
     {"They concern only C++.", "", "pch-instantiate-templates visibility-inlines-hidden "},
 };
 

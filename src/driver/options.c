@@ -130,6 +130,12 @@ static void set_standard(Command *command, Use use)
     refuse_value(command, use);
 }
 
+static void set_default_stream(Command *command, Use use)
+{
+    if (choose(command, use, "per-thread legacy null ") == 0)
+        add_host_compiler_flags(command, (Use){.value = "-DCUDA_API_PER_THREAD_DEFAULT_STREAM"});
+}
+
 static void add_macro(Command *command, Use use)
 {
     array_push(command_arena(command), &command->c.macros, (MacroOption){use.value, use.option->name[1] == 'U'});
@@ -431,6 +437,8 @@ static const Option options[] = {
     {"-gencode=", FORM_JOINED, .apply = set_cuda_architecture},
     {"-use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
     {"--use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
+    {"--default-stream", FORM_SEPARATE, .apply = set_default_stream},
+    {"--default-stream=", FORM_JOINED, .apply = set_default_stream},
     {"-dc", FORM_FLAG, stop_after, .number = STEP_OBJECT},
     {"--target=", FORM_JOINED, TEXT(triple), HELP("TRIPLE", "x86_64-*, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa")},
     {"-target", FORM_SEPARATE, TEXT(triple)},
