@@ -3,8 +3,6 @@
 #define C_FUNCTION(T, name, ...) extern "C" T name(__VA_ARGS__); IN_STD(name)
 
 C_FUNCTION(int, printf, const char *, ...)
-C_FUNCTION(void *, malloc, size_t)
-C_FUNCTION(void, free, void *)
 C_FUNCTION(void *, memcpy, void *, const void *, size_t)
 C_FUNCTION(void *, memmove, void *, const void *, size_t)
 C_FUNCTION(void *, memset, void *, int, size_t)
@@ -14,6 +12,11 @@ C_FUNCTION(int, abs, int)
 C_FUNCTION(long, labs, long)
 C_FUNCTION(long long, llabs, long long)
 extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
+
+/* NVIDIA's driver has other functions of these names. */
+extern "C" void *malloc(size_t) __asm__("__heddle_libc_malloc");
+extern "C" void free(void *) __asm__("__heddle_libc_free");
+IN_STD(malloc) IN_STD(free)
 
 inline long abs(long x) IS(__builtin_labs(x))
 inline long long abs(long long x) IS(__builtin_llabs(x))

@@ -14,10 +14,12 @@ typedef unsigned char32_t;
 #include "traits.h"
 
 #include "atomics.h"
+#include "halves.h"
 #include "integers.h"
 #include "libc.h"
 #include "reals.h"
 #include "threads.h"
+#include "utility.h"
 #include "warps.h"
 
 __heddle_program

@@ -1,4 +1,4 @@
-/* <cmath>, and the floating-point intrinsics. lib/libc/gpu_math.c has the estimates, and gpu_rounding.c the roundings. */
+/* <cmath>, and the floating-point intrinsics. <math_functions.h> has what the host can call too. */
 template <class... T> using __heddle_if_numbers = std::enable_if_t<(std::is_arithmetic<T>::value && ...), int>;
 
 #define IN_BOTH_SIZES(name, Double, Float, doubles, floats, ...) \
@@ -64,6 +64,12 @@ inline float __fdividef(float x, float y)
     bool is_tiny = fabsf(y) < 0x1p-126f;
     return (is_tiny ? x * 0x1p24f : x) * __builtin_heddle_estimate_reciprocal(is_tiny ? y * 0x1p24f : y);
 }
+inline float __heddle_rsqrtf(float x)
+{
+    bool is_tiny = fabsf(x) < 0x1p-126f;
+    float root = __builtin_heddle_estimate_reciprocal_root(is_tiny ? x * 0x1p24f : x);
+    return is_tiny ? root * 0x1p12f : root;
+}
 inline float __expf(float x) IS(__exp2f(x * 1.44269504f))
 inline float __exp10f(float x) IS(__exp2f(x * 3.32192809f))
 inline float __logf(float x) IS(__log2f(x) * 0.693147181f)
@@ -79,7 +85,7 @@ inline float fdividef(float x, float y) IS(x / y)
 
 /* ---- Rounded forms ---- */
 
-/* The library has each operation in four roundings, which are numbered as here. It never fuses them. */
+/* lib/libc/rounding.c has each operation in four roundings, which are numbered as here. It never fuses them. */
 #define ROUNDINGS(each, ...) each(rn, 0, rint, __VA_ARGS__) each(rz, 1, trunc, __VA_ARGS__) each(ru, 2, ceil, __VA_ARGS__) each(rd, 3, floor, __VA_ARGS__)
 #define ROUNDED_FORM(suffix, mode, whole, T, name, routine, parameters, ...) \
     inline T __##name##_##suffix parameters IS(__heddle_rounded_##routine(__VA_ARGS__, mode))

@@ -60,6 +60,8 @@ SHUFFLE_WORD(shfl_xor, n > last && (self ^ n) > (self | last) ? self : self ^ n)
 #define SHUFFLES(name) \
     SHUFFLE_32(int, name) SHUFFLE_32(unsigned, name) SHUFFLE_32(float, name) SHUFFLE_64(double, name) \
     SHUFFLE_64(long, name) SHUFFLE_64(unsigned long, name) SHUFFLE_64(long long, name) SHUFFLE_64(ULL, name) \
+    template <class T, class Bits = typename T::__heddle_bits> inline T __##name##_sync(LANES mask, T x, int n, int width = warpSize) \
+        IS(__heddle_cast<T>((Bits)__heddle_##name(mask, __heddle_cast<Bits>(x), n, width))) \
     template <class T> inline auto __##name(T x, int n, int width = warpSize) IS(__##name##_sync(__activemask(), x, n, width))
 SHUFFLES(shfl)
 SHUFFLES(shfl_up)

@@ -122,6 +122,7 @@ static Value translate_builtin(Builder *b, Value call)
     case INTRINSIC_ESTIMATE_EXP2: return build_amdgcn(b, AMDGCN_EXP2F, TYPE_F32, VALUES(operands.at[0]));
     case INTRINSIC_ESTIMATE_LOG2: return build_amdgcn(b, AMDGCN_LOGF, TYPE_F32, VALUES(operands.at[0]));
     case INTRINSIC_ESTIMATE_RECIPROCAL: return build_amdgcn(b, AMDGCN_RCPF, TYPE_F32, VALUES(operands.at[0]));
+    case INTRINSIC_ESTIMATE_RECIPROCAL_ROOT: return build_amdgcn(b, AMDGCN_RSQF, TYPE_F32, VALUES(operands.at[0]));
     case INTRINSIC_ESTIMATE_SINE: return estimate_wave(b, AMDGCN_SINF, operands.at[0]);
     case INTRINSIC_ESTIMATE_COSINE: return estimate_wave(b, AMDGCN_COSF, operands.at[0]);
     case AMDGCN_WAVEFRONTSIZE: return const_bits(fn, TYPE_I32, target_wave_size(fn->module->target));

@@ -42,10 +42,15 @@ static void emit_read_first_lane(Emitter *e, Value value, const Value *x)
 
 /* Those that are one instruction, with the same operands. */
 static const char *const mnemonics[FIRST_AMDGCN_INTRINSIC] = {
-    [INTRINSIC_ESTIMATE_EXP2] = "ex2.approx.ftz.f32",       [INTRINSIC_ESTIMATE_LOG2] = "lg2.approx.ftz.f32",
-    [INTRINSIC_ESTIMATE_RECIPROCAL] = "rcp.approx.ftz.f32", [INTRINSIC_ESTIMATE_SINE] = "sin.approx.ftz.f32",
-    [INTRINSIC_ESTIMATE_COSINE] = "cos.approx.ftz.f32",     [INTRINSIC_ADD_HALVES] = "add.rn.f16x2",
-    [INTRINSIC_MULTIPLY_HALVES] = "mul.rn.f16x2",           [INTRINSIC_FUSE_HALVES] = "fma.rn.f16x2",
+    [INTRINSIC_ESTIMATE_EXP2] = "ex2.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_LOG2] = "lg2.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_RECIPROCAL] = "rcp.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_RECIPROCAL_ROOT] = "rsqrt.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_SINE] = "sin.approx.ftz.f32",
+    [INTRINSIC_ESTIMATE_COSINE] = "cos.approx.ftz.f32",
+    [INTRINSIC_ADD_HALVES] = "add.rn.f16x2",
+    [INTRINSIC_MULTIPLY_HALVES] = "mul.rn.f16x2",
+    [INTRINSIC_FUSE_HALVES] = "fma.rn.f16x2",
 };
 
 /* Pairs of halves have no immediate form. */

@@ -58,6 +58,8 @@ static const AtomicForm forms[] = {
     UPDATES("nand", CATOMIC_NAND),
     UPDATES("min", CATOMIC_MIN),
     UPDATES("max", CATOMIC_MAX),
+    {"fetch_uinc", SCOPED, .operation = CATOMIC_INCREMENT},
+    {"fetch_udec", SCOPED, .operation = CATOMIC_DECREMENT},
 };
 
 static const AtomicForm *find_form(const char *name, Family *family)
@@ -172,6 +174,8 @@ static Expr *take_value(AtomicReader *reader, const CType *type)
 
 static bool suits_operation(const CType *type, const AtomicForm *form, Family family)
 {
+    if (IS_AMONG(form->operation, CATOMIC_INCREMENT, CATOMIC_DECREMENT))
+        return IS_AMONG(type->kind, CTYPE_UINT, CTYPE_ULONG, CTYPE_ULLONG);
     if (ctype_is_integer(type) || type->kind == CTYPE_POINTER)
         return type->is_complete;
     if (IS_AMONG(form->operation, CATOMICS_BITWISE))

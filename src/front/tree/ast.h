@@ -153,6 +153,8 @@ typedef enum {
     CATOMIC_NAND,
     CATOMIC_MIN,
     CATOMIC_MAX,
+    CATOMIC_INCREMENT, /* from `value` or more, to 0 */
+    CATOMIC_DECREMENT, /* from 0 or more than `value`, to `value` */
     CATOMIC_THREAD_FENCE,
     CATOMIC_SIGNAL_FENCE,
 } CAtomicOperation;

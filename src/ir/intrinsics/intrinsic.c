@@ -97,6 +97,8 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
     [INTRINSIC_ESTIMATE_LOG2] = {"__builtin_heddle_estimate_log2", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
     [INTRINSIC_ESTIMATE_RECIPROCAL] =
         {"__builtin_heddle_estimate_reciprocal", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
+    [INTRINSIC_ESTIMATE_RECIPROCAL_ROOT] =
+        {"__builtin_heddle_estimate_reciprocal_root", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
     [INTRINSIC_ESTIMATE_SINE] = {"__builtin_heddle_estimate_sine", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
     [INTRINSIC_ESTIMATE_COSINE] = {"__builtin_heddle_estimate_cosine", NULL, FLOAT, {FLOAT}, INTRINSIC_ROUNDS, ON_GPUS},
     [INTRINSIC_ADD_HALVES] = {"__builtin_heddle_add_halves", NULL, U32, {U32, U32}, INTRINSIC_ROUNDS, ON_GPUS},

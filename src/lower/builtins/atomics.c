@@ -250,6 +250,8 @@ static AtomicOperation operation_on(CAtomicOperation operation, const CType *typ
     case CATOMIC_OR: return ATOMIC_OR;
     case CATOMIC_XOR: return ATOMIC_XOR;
     case CATOMIC_NAND: return ATOMIC_NAND;
+    case CATOMIC_INCREMENT: return ATOMIC_INC_WRAP;
+    case CATOMIC_DECREMENT: return ATOMIC_DEC_WRAP;
     case CATOMIC_MIN: return is_floating_point ? ATOMIC_FMIN : type->is_signed ? ATOMIC_SMIN : ATOMIC_UMIN;
     default:
         assert(operation == CATOMIC_MAX);
