@@ -58,7 +58,7 @@ Module *translate_device_side(const Command *command, Context *context, const De
     if (!write_prelude(command, context, side, &text))
         return NULL;
     write_device_side(context, side->text, &text);
-    buffer_puts(&text, "# 1 \"<kernels>\"\n");
+    buffer_puts(&text, "# 1 \"<kernels>\"\n;\n");
     for (uint32_t i = 0; i < side->kernels->count; i++)
         buffer_printf(&text, "%s;\n", side->kernels->at[i].text);
 
