@@ -172,6 +172,7 @@ static bool compile_host_side(CxxSource *source, Buffer *assembly)
     Command *command = source->command;
     Buffer text = buffer_make(&source->context->arena);
     COptions options = preprocessed_cxx_options(command);
+    options.openmp = command->c.openmp;
     if (!write_host_side(source->context, &options, buffer_bytes(&source->text), &text))
         return false;
     /* What only device code uses looks unused now. The symbols must be in the assembly, so there is no LTO. */

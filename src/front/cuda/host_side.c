@@ -68,12 +68,27 @@ static void rewrite_variable(Rewriter *rewriter, const Outline *outline)
         mark_managed(rewriter, outline);
 }
 
+/* The device's side would report it too, but only after the C++ compiler had complained of the stub. */
+static void check_kernel_type(Rewriter *rewriter, const Outline *outline)
+{
+    for (TokenIndex at = outline->start; at < outline->name_start; at = after_group(&rewriter->tokens, at)) {
+        TokenKind kind = kind_at(&rewriter->tokens, at);
+        if (kind == TOKEN_LESS)
+            return;
+        if (kind != KEYWORD_VOID && IS_AMONG(kind, KEYWORDS_NAMED_TYPE, TOKEN_STAR, TOKEN_AMPERSAND)) {
+            report_error(rewriter->diagnostics, loc_at(rewriter, at), "a kernel must return void");
+            return;
+        }
+    }
+}
+
 static void rewrite_declaration(Rewriter *rewriter, const Outline *outline)
 {
     if (outline->kind == OUTLINE_OTHER && outline->name) {
         rewrite_variable(rewriter, outline);
     } else if (outline->body && outline->words & WORD_GLOBAL) {
         add_attribute(rewriter, outline, "__attribute__((noipa, used))");
+        check_kernel_type(rewriter, outline);
         write_kernel_stub(rewriter, outline);
     } else if (outline->body) {
         rewrite_device_function(rewriter, outline);
@@ -134,10 +149,14 @@ static SourceLoc read_tokens(Rewriter *rewriter, Context *context, const COption
     CSource source = {.path = "<host side>", .text = blank_library(rewriter->arena, text)};
     Preprocessor *pp = preprocessor_create(context, rewriter->arena, options, &source);
     SourceLoc start = pp->lexer.start_loc;
-    Token token;
+    Token token = {0};
     bool is_in_pragma = false;
     do {
+        bool follows_omp = token.kind == TOKEN_PRAGMA_OMP;
         next_token(pp, &token);
+        /* The C++ compiler would quietly run it on the host. */
+        if (follows_omp && token_is(&token, "target"))
+            report_error(rewriter->diagnostics, token.loc, "OpenMP's 'target' is supported only in C sources");
         is_in_pragma |= IS_AMONG(token.kind, TOKENS_PRAGMA);
         if (token.kind == TOKEN_IDENTIFIER)
             token.kind = token.identifier->kind;
