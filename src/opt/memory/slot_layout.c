@@ -171,19 +171,35 @@ static uint32_t count_pieces(const SlotPlan *plan, Value pointer, uint32_t size)
     return count;
 }
 
-/* A long copy is better done in memory. */
-static void reject_long_transfers(Planner *planner)
+static bool has_long_double(const SlotByte *bytes, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        if (bytes[i].type == TYPE_F80)
+            return true;
+    }
+    return false;
+}
+
+static bool is_better_in_memory(const SlotPlan *plan, Value transfer, Value pointer)
+{
+    const Function *fn = plan->fn;
+    if (op_of(fn, transfer) == OP_MEMSET)
+        return !is_const(fn, right_of(fn, transfer));
+    uint32_t size = transfer_size(fn, transfer);
+    if (is_for_gpu(fn))
+        return count_pieces(plan, pointer, size) > MOST_PIECES_ON_GPU;
+    /* A union may hold other bits where it has a long double. The x87 would keep them, but valgrind's does not. */
+    return count_pieces(plan, pointer, size) > MOST_PIECES_ON_HOST || has_long_double(bytes_at(plan, pointer), size);
+}
+
+static void reject_costly_transfers(Planner *planner)
 {
     const SlotPlan *plan = &planner->plan;
-    uint32_t limit = is_for_gpu(plan->fn) ? MOST_PIECES_ON_GPU : MOST_PIECES_ON_HOST;
     for (uint32_t i = 0; i < planner->transfers.count; i++) {
         Value transfer = planner->transfers.at[i];
         for (uint32_t side = 0; side < 2; side++) {
             Value pointer = operand(plan->fn, transfer, side);
-            bool is_fill = op_of(plan->fn, transfer) == OP_MEMSET;
-            if (layout_at(plan, pointer) &&
-                (is_fill ? !is_const(plan->fn, right_of(plan->fn, transfer))
-                         : count_pieces(plan, pointer, transfer_size(plan->fn, transfer)) > limit))
+            if (layout_at(plan, pointer) && is_better_in_memory(plan, transfer, pointer))
                 layout_at(plan, pointer)->is_rejected = true;
         }
     }
@@ -325,7 +341,7 @@ SlotPlan plan_slots(Function *fn, BlockArray order, Arena *arena)
     find_uses(&planner, order);
     if (planner.transfers.count) {
         share_layouts(&planner);
-        reject_long_transfers(&planner);
+        reject_costly_transfers(&planner);
         expand_transfers(plan);
     }
     for (bool changed = true; changed;) {
