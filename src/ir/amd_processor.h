@@ -34,7 +34,8 @@ typedef enum {
     AMD_FEATURE_SCALAR_FLOATS,
     AMD_FEATURE_WIDE_ARITHMETIC, /* pairs of floats, and v_fmac_f64 */
     AMD_FEATURE_ROW_SHARING,     /* DPP can give one lane to its whole row */
-    AMD_FEATURE_PLAIN_DOTS,      /* dot products of each signedness, which need no wait states */
+    AMD_FEATURE_PLAIN_DOTS,      /* dot products of halves and of unsigned bytes, which need no wait states */
+    AMD_FEATURE_EARLY_DOTS,      /* also those of shorts and of signed bytes, which RDNA 3 dropped */
     AMD_FEATURE_F64_ATOMICS,
     AMD_FEATURE_F64_MIN_MAX, /* as atomics on global memory */
     AMD_FEATURE_GLOBAL_F32_ADD,

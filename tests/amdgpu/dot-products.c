@@ -4,6 +4,11 @@
 // RUN:   test "$(tr -cd '\5' < %t.out | wc -c)" = 64 && \
 // RUN:   %heddle --target=amdgcn-amd-amdhsa -mcpu=$gpu -O2 -S %s -o - | FileCheck %s || exit 1; \
 // RUN: done
+// RUN: for gpu in gfx1100 gfx1201; do \
+// RUN:   %command launch %s run --device sim:$gpu -O2 -fverify --block 64 out:%t.out:64 && \
+// RUN:   test "$(tr -cd '\2' < %t.out | wc -c)" = 64 || exit 1; \
+// RUN: done
+// RUN: %if llvm22 %{ %S/Inputs/same-bytes %command gfx1100 %t -O2 %s && %S/Inputs/same-bytes %command gfx1201 %t -O2 %s %}
 // RUN: %if llvm22 %{ %S/Inputs/same-bytes %command gfx908 %t -O2 %s && %S/Inputs/same-bytes %command gfx1030 %t -O2 %s %}
 #define PAIR(T) T __attribute__((ext_vector_type(2)))
 
@@ -22,15 +27,19 @@ __attribute__((amdgpu_kernel)) void run(char *agreements)
     PAIR(short) s = {a, a >> 16}, t = {b, b >> 16};
     PAIR(unsigned short) u = {a, a >> 16}, v = {b, b >> 16};
     PAIR(_Float16) x = {lane, 2}, y = {3, -5};
-    agreements[lane] = (__builtin_amdgcn_sdot4(a, b, lane, 0) == (int)signed_bytes) +
-                       (__builtin_amdgcn_udot4(a, b, lane, 0) == bytes) +
-                       (__builtin_amdgcn_sdot2(s, t, lane, 0) == (int)signed_shorts) +
-                       (__builtin_amdgcn_udot2(u, v, lane, 0) == shorts) +
+    agreements[lane] = (__builtin_amdgcn_udot4(a, b, lane, 0) == bytes) +
                        (__builtin_amdgcn_fdot2(x, y, 0.5f, 0) == 3.0f * lane - 9.5f);
+#if __has_builtin(__builtin_amdgcn_sdot4)
+    agreements[lane] += (__builtin_amdgcn_sdot4(a, b, lane, 0) == (int)signed_bytes) +
+                        (__builtin_amdgcn_sdot2(s, t, lane, 0) == (int)signed_shorts) +
+                        (__builtin_amdgcn_udot2(u, v, lane, 0) == shorts);
+#endif
 }
 
+#if __has_builtin(__builtin_amdgcn_sdot4)
 // CHECK: v_dot4_i32_i8 {{.*}} clamp
 __attribute__((amdgpu_kernel)) void clamped(int *x)
 {
     *x = __builtin_amdgcn_sdot4(x[1], x[2], *x, 1);
 }
+#endif

@@ -31,6 +31,8 @@ SHARED = "__attribute__((address_space(3), loader_uninitialized)) volatile char 
 FIELDS = r"wavefront_size32|float_\w+|dx10_clamp|ieee_mode|workgroup_processor_mode|memory_ordered|forward_progress"
 # clang's front end accepts these where its back end has no instruction, and Heddle serves a few more widely.
 NOT_SELECTED = r"mfma_.*|.*_atomic_f.*|image_bvh.*|ds_bvh.*"
+# Heddle refuses dot products where they need wait states, as the manual says.
+REFUSED = dict.fromkeys(("-mcpu=gfx90a", "-mcpu=gfx942", "-mcpu=gfx950"), ("fdot2", "sdot2", "udot2", "sdot4", "udot4"))
 SERVED_MORE_WIDELY = {"ballot_w64"}
 
 
@@ -85,6 +87,7 @@ def differences(heddle: str, names: list[str], folder: Path, flags: list[str]) -
 
     found = [f"{key}: {facts[0][key]}, but LLVM has {facts[1][key]}" for key in facts[0] if facts[0][key] != facts[1][key]]
     found += [f"only Heddle has {name}" for name in our_builtins - their_builtins - SERVED_MORE_WIDELY]
+    their_builtins.difference_update(REFUSED.get(flags[0], ()))
     excused = NOT_SELECTED + (r"|wmma_.*_w\d+" if flags[0].startswith("-mcpu=gfx12") else "")
     return found + [f"only clang has {name}" for name in their_builtins - our_builtins if not re.fullmatch(excused, name)]
 
