@@ -112,7 +112,7 @@ enum {
     HEDDLE_SITE_SELF_CONTAINED = 1 << 3,      /* nothing in it can tell which host thread runs it */
     HEDDLE_SITE_IS_LOOP = 1 << 4,             /* its teams share out a loop */
     HEDDLE_SITE_IS_LIGHT = 1 << 5, /* that loop has no loop or call inside, and cannot tell which threads run it */
-    HEDDLE_SITE_MAY_STAY_QUEUED = 1 << 6, /* it has `nowait`, and its file waits for tasks with `wait_for_jobs` */
+    HEDDLE_SITE_MAY_STAY_QUEUED = 1 << 6, /* it has `nowait`, and `wait_for_jobs` comes before any other file's code */
 };
 
 /* One construct in the source. */

@@ -181,13 +181,6 @@ static int plain_length(const Global *global)
     return (int)strcspn(global->name->text, ".");
 }
 
-static bool is_written_by_user(const Global *function)
-{
-    const char *name = function->name->text, *suffix = name + plain_length(function);
-    return strncmp(suffix, ".parallel", 9) != 0 && strncmp(suffix, ".teams", 6) != 0 &&
-           strncmp(suffix, ".task", 5) != 0 && strncmp(name, "omp.", 4) != 0;
-}
-
 static void report_in_region(Checker *checker, SourceLoc loc, const char *message)
 {
     Context *context = checker->module->context;
@@ -204,7 +197,7 @@ static void report_in_region(Checker *checker, SourceLoc loc, const char *messag
         report_error(diagnostics, loc, "%s", message);
     const Global *within = checker->current;
     for (; checker->reached[within->id].from; within = checker->reached[within->id].from) {
-        if (is_written_by_user(within))
+        if (!(within->attributes & ATTR_OUTLINED))
             report_note(diagnostics, checker->reached[within->id].loc, "in '%.*s', which is called here",
                         plain_length(within), within->name->text);
     }

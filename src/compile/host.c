@@ -21,6 +21,7 @@ static void expand_openmp(Job *job)
     Bytes image = omp_embed_device_code(module);
     for (uint32_t i = 0; image.size && i < job->options->offload_target_count; i++)
         check_device_code(module, image, job->options->offload_targets[i]);
+    omp_confine_queued_jobs(module);
     if (omp_expand_for_host(module)) {
         for_each_global (module, global) {
             if (!global->is_defined &&

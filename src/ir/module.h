@@ -118,6 +118,7 @@ enum {
     ATTR_UNOPTIMIZED = 1 << 25,    /* on the host, it is compiled as at -O0 */
     ATTR_KEEPS_LOOPS = 1 << 26,    /* none becomes a call of memset or memcpy */
     ATTR_RETAINED = 1 << 27,       /* the linker keeps it too */
+    ATTR_OUTLINED = 1 << 28,       /* OpenMP: made from a construct, so no call of it is in the source */
 };
 
 enum { DEFAULT_INIT_PRIORITY = 65535 };
@@ -168,6 +169,7 @@ struct Global {
     const Cpu *cpu;       /* x86-64: null if it is the target's */
     uint32_t max_threads; /* a kernel's largest block, or 0 */
     bool refuses_canary;  /* no_stack_protector: it may run before there is one, or change it */
+    bool is_in_c_library; /* so it knows nothing of OpenMP, and calls nothing of the program */
     bool sets_only_errno; /* of <math.h>: it returns, and touches no other memory */
     bool has_loose_bits;  /* of <math.h>, under -ffast-math: Heddle's own may stand in for it in any loop */
     SizeParameters allocated_size;

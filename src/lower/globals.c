@@ -2,6 +2,7 @@
  *
  * Only what is visible outside the unit is defined at first. Everything else is defined when something refers to
  * it, so the static and inline functions of headers cost nothing unless they are used. */
+#include "front/check.h"
 #include "front/tree/input_limits.h"
 #include "lower/lowering.h"
 
@@ -80,6 +81,7 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
     if (decl->kind == DECL_FUNCTION) {
         global->signature = signature_for_decl(unit, decl);
         global->align = decl->alignment > 1 ? decl->alignment : 0;
+        global->is_in_c_library = !decl->is_defined && is_library_function(decl->name->text);
         describe_math_function(unit, decl, global);
         global->refuses_canary = decl->attributes & CATTR_NO_STACK_PROTECTOR;
         if (decl->details)

@@ -300,11 +300,8 @@ static Stmt *finish_directive(Parser *parser, OmpDirective *directive, bool is_s
     }
     parser->omp->has_device_constructs |= (directive->leaves & DEVICE_USERS) != 0;
     if (directive->leaves & (LEAF(TASKWAIT) | LEAF(TASKGROUP)) ||
-        (directive->dependences.count && !directive->is_nowait)) {
+        (directive->dependences.count && !directive->is_nowait))
         omp_unit_info(parser)->waits_for_tasks = true;
-        if (parser->function.decl)
-            omp_info(parser, parser->function.decl)->waits_for_tasks = true;
-    }
     omp_collect_uses(parser, directive);
     omp_share_implicitly(parser, directive);
     omp_merge_teams(directive);

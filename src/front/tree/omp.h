@@ -352,7 +352,6 @@ typedef struct OmpDeclInfo {
     bool is_mapped;           /* some map clause names its storage */
     bool is_partly_mapped;    /* and one names less than all of it */
     bool is_shared_with_task; /* which may run beside other constructs, and outlive the code of its own region */
-    bool waits_for_tasks;     /* of a function */
 
     /* Used while parsing. */
     bool is_listed;

@@ -133,6 +133,7 @@ FunctionLowering *omp_open_outline(Outline *outline, const char *name)
     FunctionLowering *outer = outline->outer, *fl = &outline->inner;
     outline->body = module_add_internal(outer->unit->module, GLOBAL_FUNCTION, name);
     outline->body->signature = body_signature(outline);
+    outline->body->attributes |= ATTR_OUTLINED;
     outline->body->cpu = outer->fn->global->cpu;
     begin_function(fl, outer->unit, outer->decl, outline->body);
     outline->body->loc = fl->b.loc = outline->directive->loc;
@@ -170,7 +171,7 @@ static void define_entry(Outline *outline)
         module, GLOBAL_FUNCTION, arena_printf(&outline->outer->arena, "%s.entry", outline->body->name->text));
     entry->signature = simple_signature(module, TYPE_VOID, 1, (Type[]){TYPE_PTR});
     entry->loc = outline->directive->loc;
-    entry->attributes |= outline->body->attributes & ATTR_STRICT_FP;
+    entry->attributes |= outline->body->attributes & (ATTR_OUTLINED | ATTR_STRICT_FP);
     Builder b = builder_at_end(function_create(module, entry), ENTRY_BLOCK);
     b.loc = entry->loc;
     ValueList arguments = {arena_zeroed(&outline->outer->arena, Value, signature->param_count), signature->param_count};

@@ -280,7 +280,7 @@ static Global *define_record_combiner(FunctionLowering *fl, const Privates *priv
     Module *module = fl->unit->module;
     Global *combiner = module_add_internal(module, GLOBAL_FUNCTION, "omp.combine");
     combiner->signature = simple_signature(module, TYPE_VOID, 2, (Type[]){TYPE_PTR, TYPE_PTR});
-    combiner->attributes |= ATTR_ALWAYS_INLINE | (fl->fn->global->attributes & ATTR_STRICT_FP);
+    combiner->attributes |= ATTR_OUTLINED | ATTR_ALWAYS_INLINE | (fl->fn->global->attributes & ATTR_STRICT_FP);
     Builder b = builder_at_end(function_create(module, combiner), ENTRY_BLOCK);
     b.loc = combiner->loc = privates->directive->loc;
     for (uint32_t i = 0; i < privates->copies.count; i++) {

@@ -201,19 +201,12 @@ static Value begin_request(const Site *site, const Outline *region, Value argume
     return request;
 }
 
-/* If not, the wait is in another file, which may be gcc's and know nothing of queued jobs. */
-static bool is_awaited_in_this_file(const FunctionLowering *fl)
-{
-    const Decl *function = fl->decl;
-    return (function->omp && function->omp->waits_for_tasks) ||
-           (function->is_referenced && fl->unit->tree->omp->waits_for_tasks);
-}
-
+/* A file that never waits for tasks has nothing to gain from queued jobs, since none may outlast its code. */
 static uint32_t deferral_flags(const FunctionLowering *fl, const OmpDirective *directive)
 {
     if (!directive->is_nowait || directive->depends_on_all_memory)
         return 0;
-    return HEDDLE_SITE_NOWAIT | (is_awaited_in_this_file(fl) ? HEDDLE_SITE_MAY_STAY_QUEUED : 0);
+    return HEDDLE_SITE_NOWAIT | (fl->unit->tree->omp->waits_for_tasks ? HEDDLE_SITE_MAY_STAY_QUEUED : 0);
 }
 
 static void submit(const Site *site, Value request)

@@ -4,20 +4,12 @@
 
 #include "abi/omp.h"
 #include "ir/fold/builder.h"
+#include "parallel/omp/operations.h"
 
 #include <string.h>
 
-typedef enum { NOT_A_FORK, FORK_TEAMS, FORK_LEAGUE, FORK_THREADS } ForkKind;
-
 /* The operands of a fork. Where it starts threads, their number comes last. */
 enum { FORK_ENTRY_OPERAND = 1, FORK_RECORD_OPERAND, FORK_FLAGS_OPERAND, FORK_TEAMS_OPERAND };
-
-/* The name after the prefix, or null. */
-static inline const char *omp_operation_of(const Global *global)
-{
-    size_t length = strlen(OMP_OPERATION_PREFIX);
-    return strncmp(global->name->text, OMP_OPERATION_PREFIX, length) == 0 ? global->name->text + length : NULL;
-}
 
 static inline const char *omp_called_operation(const Function *fn, Value value)
 {
@@ -33,12 +25,7 @@ static inline Global *omp_original_of(const Global *global)
 
 static inline ForkKind omp_fork_of(const Function *fn, Value value)
 {
-    const char *operation = omp_called_operation(fn, value);
-    if (!operation || strncmp(operation, "fork_", 5) != 0)
-        return NOT_A_FORK;
-    return strncmp(operation, "fork_teams", 10) == 0    ? FORK_TEAMS
-           : strncmp(operation, "fork_league", 11) == 0 ? FORK_LEAGUE
-                                                        : FORK_THREADS;
+    return omp_traits_of_call(fn, value).fork;
 }
 
 static inline Global *omp_fork_entry(const Function *fn, Value fork)
@@ -55,6 +42,11 @@ static inline Value omp_call_of_body(const Global *entry)
 static inline Function *omp_body_of_entry(const Global *entry)
 {
     return direct_callee(entry->body, omp_call_of_body(entry))->body;
+}
+
+static inline bool omp_is_site(const Global *global)
+{
+    return global_is_local(global) && strncmp(global->name->text, OFFLOAD_SITE_STEM, strlen(OFFLOAD_SITE_STEM)) == 0;
 }
 
 /* Null unless the HeddleSite is a target region's. */

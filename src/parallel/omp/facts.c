@@ -47,7 +47,7 @@ static bool calls_named(const Function *fn, Value value, const char *name)
 
 static bool is_task(const Function *fn, Value value)
 {
-    return calls_named(fn, value, OMP_OPERATION_PREFIX "task");
+    return omp_traits_of_call(fn, value).starts_task;
 }
 
 static bool is_request(const Function *fn, Value value)

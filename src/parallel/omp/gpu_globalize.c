@@ -25,7 +25,7 @@ static bool keeps_to_itself(const Function *fn, Value value, uint32_t position)
     if (position && signature_of(fn, value)->params[position - 1].passing == PASS_BY_VALUE)
         return true;
     return omp_called_operation(fn, value) && omp_fork_of(fn, value) == NOT_A_FORK &&
-           strcmp(omp_called_operation(fn, value), "task") != 0;
+           !omp_traits_of_call(fn, value).starts_task;
 }
 
 static bool *find_escapes(const Function *fn, Arena *arena)

@@ -96,9 +96,7 @@ static void note_fork(void *context, Global *target, SourceLoc loc)
 {
     (void)loc;
     ForkSearch *search = context;
-    const char *operation = omp_operation_of(target);
-    search->is_found |=
-        search->expansion->roles[target->id] & MAY_FORK || (operation && strncmp(operation, "fork_", 5) == 0);
+    search->is_found |= search->expansion->roles[target->id] & MAY_FORK || omp_traits_of(target).fork;
 }
 
 /* Callees mostly come after their callers, so a round or two finds them all. */

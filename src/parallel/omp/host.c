@@ -25,32 +25,18 @@ typedef struct Survey {
     unsigned found;
 } Survey;
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    for (; *names; names++) {
-        if (strcmp(name, *names) == 0)
-            return true;
-    }
-    return false;
-}
-
-#define IS_ONE_OF(name, ...) is_one_of(name, (const char *const[]){__VA_ARGS__, NULL})
-
 static unsigned survey_declaration(const Survey *survey, const Global *global, bool is_in_body)
 {
-    const char *name = global->name->text, *operation = omp_operation_of(global);
+    OmpTraits traits = omp_traits_of(global);
     /* The host has one copy of what each team of a GPU has its own of, so its teams must take turns. */
     if (global->kind == GLOBAL_VARIABLE)
         return global->attributes & ATTR_THREAD_LOCAL || global->space == SPACE_SHARED ? ASKS : 0;
-    if (operation && IS_ONE_OF(operation, "team", "teams"))
+    if (traits.asks_of_teams)
         return is_in_body ? 0 : ASKS;
-    if (operation)
-        return IS_ONE_OF(operation, "thread", "threads", "single", "barrier", "cancellable_barrier", "task",
-                         "wait_for_tasks")
-                   ? BINDS
-                   : 0;
-    if (strncmp(name, "omp_", 4) == 0)
-        return IS_ONE_OF(name, "omp_is_initial_device", "omp_get_wtime") || strstr(name, "_lock") ? 0 : ASKS;
+    if (omp_operation_of(global))
+        return traits.binds ? BINDS : 0;
+    if (omp_is_routine(global))
+        return traits.is_same_for_all ? 0 : ASKS;
     /* The C library knows nothing of OpenMP. A function with no place in the source is one that lowering called. */
     return !global->loc || source_is_system(survey->module->context->sources, global->loc) ? 0 : ASKS;
 }
@@ -95,10 +81,9 @@ static void renumber_teams(Function *body, bool is_league)
 {
     for_each_block (body, block) {
         for_each_value (body, block, value) {
-            const char *operation = omp_called_operation(body, value);
-            if (!operation || !IS_ONE_OF(operation, "team", "teams"))
+            if (!omp_traits_of_call(body, value).asks_of_teams)
                 continue;
-            bool is_count = strcmp(operation, "teams") == 0;
+            bool is_count = strcmp(omp_called_operation(body, value), "teams") == 0;
             Builder b = builder_before(body, value);
             replace_value(body, value,
                           is_league ? const_int(body, TYPE_I32, is_count)
@@ -148,9 +133,7 @@ static bool can_run_alone(Survey *survey, const Function *body)
     for_each_block (body, block) {
         for_each_value (body, block, value) {
             const char *operation = omp_called_operation(body, value);
-            if (operation && lone_answer(operation) < 0 &&
-                !IS_ONE_OF(operation, "architecture", "divide", "spread_begin", "spread_size", "spread_stride",
-                           "fold_in_team", "fold_record"))
+            if (operation && lone_answer(operation) < 0 && !omp_traits_of_call(body, value).needs_no_team)
                 return false;
             if (!operation && op_of(body, value) == OP_CALL && direct_callee(body, value))
                 survey_global(survey, direct_callee(body, value), false, false);
@@ -270,25 +253,19 @@ static void expand_calls(Survey *survey, Function *fn)
                 replace_value(fn, value, const_int(fn, TYPE_I32, HEDDLE_FIT_NONE));
             else if (operation && omp_fork_of(fn, value) != NOT_A_FORK)
                 expand_fork(survey, fn, value);
-            else if (operation && strcmp(operation, "task") == 0)
+            else if (omp_traits_of_call(fn, value).starts_task)
                 keep_restrict(omp_body_of_entry(omp_fork_entry(fn, value)));
         }
     }
 }
 
-/* libgomp has routines of these names too, which answer for its own devices. */
-static const char *host_prefix_for(const char *name)
+/* Null if the function keeps its name. */
+static const char *host_prefix_for(const Global *function)
 {
-    if (IS_ONE_OF(name, "omp_is_initial_device", "omp_init_lock_with_hint", "omp_init_nest_lock_with_hint"))
+    OmpTraits traits = omp_traits_of(function);
+    if (omp_operation_of(function) || traits.is_own_on_host)
         return HOST_LIBRARY_PREFIX;
-    if (IS_ONE_OF(name, "omp_get_num_devices", "omp_get_initial_device", "omp_get_device_num", "omp_get_mapped_ptr",
-                  "omp_pause_resource", "omp_target_alloc", "omp_target_free", "omp_target_is_present",
-                  "omp_target_is_accessible", "omp_target_memcpy", "omp_target_memcpy_async", "omp_target_memcpy_rect",
-                  "omp_target_memcpy_rect_async", "omp_target_associate_ptr", "omp_target_disassociate_ptr",
-                  "omp_get_num_interop_properties", "omp_get_interop_int", "omp_get_interop_ptr", "omp_get_interop_str",
-                  "omp_get_interop_name", "omp_get_interop_type_desc", "omp_get_interop_rc_desc"))
-        return OFFLOAD_ENTRY_PREFIX;
-    return NULL;
+    return traits.knows_devices ? OFFLOAD_ENTRY_PREFIX : NULL;
 }
 
 static bool rename_routines(Module *module)
@@ -298,9 +275,7 @@ static bool rename_routines(Module *module)
         if (global->is_defined || global->kind != GLOBAL_FUNCTION)
             continue;
         const char *operation = omp_operation_of(global), *name = operation ? operation : global->name->text;
-        const char *prefix = operation                       ? HOST_LIBRARY_PREFIX
-                             : strncmp(name, "omp_", 4) == 0 ? host_prefix_for(name)
-                                                             : NULL;
+        const char *prefix = host_prefix_for(global);
         if (!prefix)
             continue;
         needs_library |= strcmp(prefix, HOST_LIBRARY_PREFIX) == 0;
@@ -324,8 +299,7 @@ bool omp_expand_for_host(Module *module)
         Survey survey = {.module = module, .arena = arena_make(module->arena->pool)};
         survey.visits = arena_zeroed(&survey.arena, uint32_t, 2 * (size_t)module->globals.count);
         for_each_global (module, global) {
-            if (global_is_local(global) &&
-                strncmp(global->name->text, OFFLOAD_SITE_STEM, strlen(OFFLOAD_SITE_STEM)) == 0)
+            if (omp_is_site(global))
                 mark_site(&survey, global);
         }
         for_each_function (module, fn)

@@ -13,6 +13,9 @@ void omp_carry_facts(Module *module);
  * constructor that registers it. Returns that image, which is empty if there is no device code. */
 Bytes omp_embed_device_code(Module *module);
 
+/* Makes the `nowait` constructs that stay on a device's queue finish before any code of another module can run. */
+void omp_confine_queued_jobs(Module *module);
+
 /* Leaves calls to libgomp, to the offload runtime, and to functions of the bundled library whose names start with
  * HOST_LIBRARY_PREFIX. Returns whether there are any of the last kind. */
 bool omp_expand_for_host(Module *module);

@@ -1,6 +1,6 @@
 /* `nowait` outside a parallel region. libgomp has no team there, and would run a task at once. So the construct's job
- * stays on its queue, and dependences become events. Compiled code calls `wait_for_jobs` wherever it waits for tasks.
- */
+ * stays on its queue, and dependences become events. Compiled code calls `wait_for_jobs` wherever it waits for tasks,
+ * and before it passes control to code that it does not know. */
 #include "runtime/offload/jobs.h"
 #include "runtime/offload/libgomp.h"
 

@@ -1,0 +1,28 @@
+/* What the passes know of each operation that lowering calls, and of the routines of <omp.h>. */
+#ifndef HEDDLE_PARALLEL_OMP_OPERATIONS_H
+#define HEDDLE_PARALLEL_OMP_OPERATIONS_H
+
+#include "ir/ir.h"
+
+typedef enum { NOT_A_FORK, FORK_TEAMS, FORK_LEAGUE, FORK_THREADS } ForkKind;
+
+typedef struct OmpTraits {
+    ForkKind fork;
+    bool starts_task;
+    bool asks_of_teams;   /* for its team's number, or for how many there are */
+    bool binds;           /* it works together with the other threads of its region */
+    bool needs_no_team;   /* on the host, it is the same in a team of one as outside any */
+    bool is_same_for_all; /* a routine that cannot tell which team or thread calls it */
+    bool is_own_on_host;  /* a routine that the bundled library supplies in place of libgomp's */
+    bool knows_devices;   /* one that the offload runtime supplies. libgomp's would answer for its own devices */
+} OmpTraits;
+
+/* The name after the prefix, or null. */
+const char *omp_operation_of(const Global *global);
+bool omp_is_routine(const Global *global);
+
+/* What is not listed has no traits. */
+OmpTraits omp_traits_of(const Global *global);
+OmpTraits omp_traits_of_call(const Function *fn, Value value);
+
+#endif
