@@ -66,3 +66,18 @@ template <class T> inline void __stwt(T *p, std::type_identity_t<T> value)
         ((volatile Word *)p)[i] = word;
     }
 }
+
+/* A barrier for a grid whose blocks all run at once. Their addends come to 2^31, so the last to arrive flips that bit. */
+inline void __heddle_sync_grid()
+{
+    static unsigned arrivals;
+    __syncthreads();
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
+        unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
+        unsigned addend = blockIdx.x | blockIdx.y | blockIdx.z ? 1 : 0x80000000 - others;
+        unsigned before = __scoped_atomic_fetch_add(&arrivals, addend, __ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
+        while ((before ^ __scoped_atomic_load_n(&arrivals, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE)) >> 31 == 0)
+            __builtin_heddle_sleep();
+    }
+    __syncthreads();
+}

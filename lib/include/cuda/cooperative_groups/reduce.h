@@ -1,0 +1,61 @@
+/* Reductions and scans over a tile or a coalesced group. */
+#ifndef __HEDDLE_COOPERATIVE_GROUPS_REDUCE_H
+#define __HEDDLE_COOPERATIVE_GROUPS_REDUCE_H
+#pragma GCC system_header
+
+#include "../cooperative_groups.h"
+
+namespace cooperative_groups
+{
+
+#define __HEDDLE_COMBINER(name, result)         \
+    template <class T> struct name {            \
+        __device__ T operator()(T a, T b) const \
+        {                                       \
+            return result;                      \
+        }                                       \
+    };
+__HEDDLE_COMBINER(plus, (a + b))
+__HEDDLE_COMBINER(less, (b < a ? b : a))
+__HEDDLE_COMBINER(greater, (a < b ? b : a))
+__HEDDLE_COMBINER(bit_and, (a & b))
+__HEDDLE_COMBINER(bit_or, (a | b))
+__HEDDLE_COMBINER(bit_xor, (a ^ b))
+
+template <class Group, class T, class Combine = plus<T>>
+__device__ T inclusive_scan(const Group &group, T x, Combine combine = Combine())
+{
+    for (unsigned gap = 1; gap < group.size(); gap *= 2) {
+        T earlier = group.shfl_up(x, gap);
+        if (group.thread_rank() >= gap)
+            x = combine(earlier, x);
+    }
+    return x;
+}
+
+template <class Group, class T, class Combine = plus<T>>
+__device__ T exclusive_scan(const Group &group, T x, Combine combine = Combine())
+{
+    T earlier = group.shfl_up(inclusive_scan(group, x, combine), 1);
+    return group.thread_rank() ? earlier : T();
+}
+
+template <unsigned Size, class Parent, class T, class Combine>
+__device__ auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Combine combine) -> decltype(combine(x, x))
+{
+    auto result = decltype(combine(x, x))(x);
+#pragma unroll
+    for (unsigned gap = Size / 2; gap; gap /= 2)
+        result = combine(result, tile.shfl_xor(result, gap));
+    return result;
+}
+
+template <class T, class Combine>
+__device__ auto reduce(const coalesced_group &group, T x, Combine combine) -> decltype(combine(x, x))
+{
+    return group.shfl(inclusive_scan(group, decltype(combine(x, x))(x), combine), group.size() - 1);
+}
+
+} /* namespace cooperative_groups */
+
+#endif
