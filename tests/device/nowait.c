@@ -31,7 +31,7 @@
 // With a wait taken out, the results are wrong, or the checker finds the race first.
 // RUN: not --crash %with_cuda STAND_IN_IGNORE=cuStreamSynchronize %t loop 2>&1 | grep Assertion
 // RUN: not --crash %with_hip STAND_IN_IGNORE=hipStreamSynchronize %t pair 2>&1 | grep Assertion
-// RUN: not %with_cuda STAND_IN_IGNORE=cuStreamWaitEvent %t setup 2>&1 | grep 'data race'
+// RUN: not %with_cuda STAND_IN_LOG=1 STAND_IN_IGNORE=cuStreamWaitEvent %t setup 2>&1 | grep 'data race'
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t early | grep 'before 0, after 1'
 
 // A card that holds one construct's data at a time still runs them all.
