@@ -18,6 +18,7 @@ typedef unsigned char32_t;
 #include "integers.h"
 #include "libc.h"
 #include "reals.h"
+#include "textures.h"
 #include "threads.h"
 #include "utility.h"
 #include "warps.h"

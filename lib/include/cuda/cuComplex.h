@@ -1,6 +1,6 @@
 /* Complex numbers as pairs: x is the real part, and y the imaginary one. */
-#ifndef __HEDDLE_CUCOMPLEX_H
-#define __HEDDLE_CUCOMPLEX_H
+#ifndef CU_COMPLEX_H_
+#define CU_COMPLEX_H_
 
 #include "vector_types.h"
 

@@ -1,6 +1,6 @@
 /* __nv_bfloat16 and its pair: the upper half of a float. */
-#ifndef __HEDDLE_CUDA_BF16_H
-#define __HEDDLE_CUDA_BF16_H
+#ifndef __CUDA_BF16_H__
+#define __CUDA_BF16_H__
 #pragma GCC system_header
 
 #include "cuda_fp16.h"

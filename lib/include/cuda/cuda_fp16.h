@@ -1,6 +1,6 @@
 /* half and half2: IEEE's floating-point numbers of 16 bits. */
-#ifndef __HEDDLE_CUDA_FP16_H
-#define __HEDDLE_CUDA_FP16_H
+#ifndef __CUDA_FP16_H__
+#define __CUDA_FP16_H__
 #pragma GCC system_header
 
 #include "short_real_support.h"

@@ -5,7 +5,7 @@
 
 #include "vector_types.h"
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
+#ifdef __HEDDLE_CUDA__
 #include <math.h>
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "vector_types.h"
 
 /* A plain C++ source has the types too, but no function that only the device has. */
-#if defined(__CUDACC__) || defined(__HIPCC__)
+#ifdef __HEDDLE_CUDA__
 #define __HEDDLE_ON_DEVICE(...) __device__ inline __VA_ARGS__
 #else
 #define __HEDDLE_ON_DEVICE(...)

@@ -1,8 +1,10 @@
-/* Short vectors, such as float4, with their make_ functions; and dim3. HIP's vectors also have operators. */
-#ifndef __HEDDLE_VECTOR_TYPES_H
-#define __HEDDLE_VECTOR_TYPES_H
+/* Short vectors, such as float4, with their make_ functions; and dim3. HIP's vectors also have operators.
+ * The guards of these headers are NVIDIA's, so that a library such as cuBLAS does not bring in a second copy. */
+#ifndef __VECTOR_TYPES_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
 
-#if defined(__CUDACC__) || defined(__HIPCC__)
+#ifdef __HEDDLE_CUDA__
 #define __HEDDLE_BOTH __host__ __device__ inline
 #else
 #define __HEDDLE_BOTH inline

@@ -1,0 +1,2 @@
+/* The vectors are CUDA's, with operators. */
+#include "../vector_types.h"

@@ -1,0 +1,2 @@
+/* The make_ functions are beside their types. */
+#include "vector_types.h"
