@@ -649,6 +649,8 @@ Initializer *initializer_of(Parser *parser, Expr *value);
 Expr *sequence(Parser *parser, Expr *left, Expr *right);
 Expr *discarded(Parser *parser, Expr *expr);
 Expr *no_effect(Parser *parser, SourceLoc loc);
+/* The temporaries that a variable's references are bound to live as long as it does. */
+void extend_temporaries(Parser *parser, const CType *type, const Expr *value, StmtList *statements);
 Expr *end_full_expression(Parser *parser, Expr *expr);
 Expr *expression_for_name(Parser *parser, const NameUse *name);
 Expr *member_access(Parser *parser, Expr *object, const NameUse *name);

@@ -167,6 +167,10 @@ void lay_out_class(Parser *parser, Class *record, const Field *fields, uint32_t 
     record->completion = FINISHED;
     check_empty_bases(parser, tag);
     declare_special_members(parser, record);
+    for (uint32_t i = 0; tag->data_size && i < tag->member_count; i++) {
+        if (tag->members[i].is_base && !tag->members[i].type->tag->data_size)
+            tag->data_size = max_u64(tag->data_size, tag->members[i].type->size);
+    }
     /* A derived class may use the padding at the end of one that is not plain data. */
     if (record->is_plain_data && tag->data_size)
         tag->data_size = tag->type->size;

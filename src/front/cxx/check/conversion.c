@@ -201,6 +201,9 @@ static Conversion rank_list(Parser *parser, Expr *expr, const CType *type, UserC
 Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *type)
 {
     const NameUse *name = &overloads->unresolved->name;
+    /* Only a call evaluates the object. */
+    if (overloads->unresolved->object && has_side_effects(overloads->unresolved->object))
+        return NULL;
     Callable *best = NULL;
     for (uint32_t i = 0; i < name->found.count; i++) {
         const Entity *entity = name->found.at[i];

@@ -177,6 +177,43 @@ static Stmt *guard_temporary(Parser *parser, Decl *living)
     return stmt;
 }
 
+/* The assignment that marks as living the temporary which the pointer or lvalue lies in; or null. */
+static const Expr *enclosing_temporary(const Expr *expr)
+{
+    for (;;) {
+        switch (expr->kind) {
+        case EXPR_ADDRESS:
+        case EXPR_DEREF:
+        case EXPR_MEMBER:
+        case EXPR_CONVERT: expr = expr->operand; break;
+        case EXPR_ADD: expr = expr->left; break;
+        case EXPR_COMMA: expr = expr->right; break;
+        default: return expr->kind == EXPR_ASSIGN && expr->left->kind == EXPR_DECL ? expr : NULL;
+        }
+    }
+}
+
+void extend_temporaries(Parser *parser, const CType *type, const Expr *value, StmtList *statements)
+{
+    const Initializer *parts = is_fresh(value) ? value->operand->decl->initializer : NULL;
+    for (uint32_t i = 0; parts && i < parts->count; i++)
+        extend_temporaries(parser, parts->items[i].type, parts->items[i].value, statements);
+    const Expr *birth = type->reference ? enclosing_temporary(value) : NULL;
+    Cxx *cxx = parser->cxx;
+    for (uint32_t i = cxx->context.first_temporary; birth && i < cxx->temporaries.count; i++) {
+        Decl *living = cxx->temporaries.at[i];
+        if (living != birth->left->decl)
+            continue;
+        cxx->temporaries.at[i] = array_last(&cxx->temporaries);
+        uint32_t first = cxx->context.first_temporary;
+        cxx->context.first_temporary = --cxx->temporaries.count;
+        append_stmt(statements, guard_temporary(parser, living));
+        cxx->context.first_temporary = first;
+        add_barrier(parser, living->loc, "a variable with a destructor");
+        return;
+    }
+}
+
 /* Moves the temporaries that `expr` makes to the places from `next` on, in the order in which they come to life. An
  * operand may become one only after its neighbour was parsed, so the list is not yet so. Returns the next place. */
 static uint32_t order_temporaries(Cxx *cxx, const Expr *expr, uint32_t next)

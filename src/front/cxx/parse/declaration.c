@@ -131,6 +131,10 @@ static Callable *make_callable(Parser *parser, const Pending *source, const CxxD
     Identifier *name = outline->has_type ? declarator->name.identifier : declared_name(parser, outline, outline->name);
     Callable *callable = new_callable(parser, name, declarator->type, declarator->prototype,
                                       owner_of(source, parser->cxx->context.scope), outline->words, declarator->loc);
+    if (callable->role != ROLE_PLAIN && !callable->has_object) {
+        error_at(parser, declarator->loc, "this function needs a result type");
+        callable->role = ROLE_PLAIN;
+    }
     parse_function_ending(parser, callable);
     apply_decl_attributes(parser, callable->decl, &declarator->attributes);
     callable->is_built_in = source->is_built_in;
@@ -213,6 +217,8 @@ static void declare_field(Parser *parser, Pending *pending, CxxDeclarator *decla
 {
     Identifier *name = declarator->name.identifier;
     Field field = {.member = {.name = name ? name->name : NULL, .type = declarator->type, .loc = declarator->loc}};
+    if (declarator->type->kind == CTYPE_FUNCTION)
+        error_at(parser, declarator->loc, "declaring a member function with a typedef is not supported in device code");
     if (accept_token(parser, TOKEN_COLON))
         parse_bit_width(parser, &field.member);
     parse_attributes(parser, &declarator->attributes);
@@ -343,13 +349,16 @@ static void parse_simple_declaration(Parser *parser, Pending *pending)
         bool may_be_variable = !is_member && !outline->body && !(outline->words & (WORD_TYPEDEF | WORD_GLOBAL));
         CxxDeclarator declarator =
             parse_cxx_declarator(parser, &specifiers, may_be_variable ? DECLARES_GLOBAL : DECLARES_MEMBER);
+        bool is_field = is_member && !declarator.prototype && !(outline->words & (WORD_STATIC | WORD_TYPEDEF));
+        if (!declarator.name.identifier && !is_field)
+            syntax_error(parser, declarator.loc, "expected a name");
         if (parser->is_stalled)
             return;
         if (outline->words & WORD_TYPEDEF)
             declare_alias(parser, pending->scope, declarator.name.identifier, declarator.type, &declarator.attributes);
         else if (declarator.prototype)
             declare_function(parser, pending, &declarator);
-        else if (is_member && !(outline->words & WORD_STATIC))
+        else if (is_field)
             declare_field(parser, pending, &declarator);
         else
             declare_variable(parser, pending, &declarator);

@@ -94,6 +94,7 @@ static void append_declaration(Parser *parser, StmtList *statements, Decl *varia
 static void define_automatic(Parser *parser, Decl *variable, Expr *value, StmtList *statements)
 {
     if (value && !is_error(value)) {
+        extend_temporaries(parser, variable->type, value, statements);
         Expr *literal = cv_of(variable->type) == QUALIFIER_CONST ? fold_constant(parser, value) : NULL;
         if (!literal && variable->is_constexpr)
             error_at(parser, variable->loc, "the initializer of '%s' is not a constant expression",
@@ -111,10 +112,6 @@ static void define_automatic(Parser *parser, Decl *variable, Expr *value, StmtLi
 Decl *declare_hidden(Parser *parser, const CType *type, Expr *value, StmtList *statements)
 {
     Decl *variable = new_variable(parser, NULL, type, STORAGE_AUTOMATIC, value->loc);
-    /* A temporary lives as long as the reference that it is bound to. */
-    if (type->reference && !value->is_lvalue && needs_destruction(value->type))
-        value = as_expiring(parser,
-                            make_reference(parser, declare_hidden(parser, value->type, value, statements), value->loc));
     define_automatic(parser, variable, copy_initialize(parser, type, value), statements);
     return variable;
 }
@@ -158,10 +155,6 @@ static void define_local(Parser *parser, Entity *entity, uint32_t words, const C
                          WrittenInitializer written, StmtList *statements)
 {
     const CType *type = deduce_variable_type(parser, entity->type, written, declarator->loc);
-    Expr *only = written.arguments.count == 1 ? written.arguments.at[0] : NULL;
-    if (type->reference && only && !only->is_lvalue && needs_destruction(only->type))
-        written.arguments.at[0] = as_expiring(
-            parser, make_reference(parser, declare_hidden(parser, only->type, only, statements), only->loc));
     if (words & WORD_SHARED && written.style)
         error_at(parser, declarator->loc, "a '__shared__' variable cannot have an initializer");
     Expr *value = words & WORD_SHARED ? NULL : initial_value(parser, type, written, declarator->loc);
