@@ -180,6 +180,9 @@ EntityList look_up_name(Parser *parser, const Identifier *name)
     }
     for (uint32_t i = 0; i < nominated.count; i++)
         add_once(parser, &found, nominated.at[i]);
+    /* The prelude uses the types of the headers that follow it. */
+    if (!found.count && horizon < parser->cxx->built_in_end)
+        search_scope(parser, parser->cxx->global, name, EVERYWHERE, &found);
     return found;
 }
 

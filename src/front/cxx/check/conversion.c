@@ -1,5 +1,6 @@
 /* Whether, and how well, an expression converts to a type. Nothing here reports or builds anything. */
 #include "front/cxx/cxx.h"
+#include "front/tree/constant.h"
 
 enum { DISTANCE_TO_VOID = 1000, DISTANCE_TO_BOOL };
 

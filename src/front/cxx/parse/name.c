@@ -192,8 +192,10 @@ static void apply_arguments(Parser *parser, NameUse *name)
     const Entity *entity = name->found.at[0];
     Template *generic = template_of(entity);
     bool is_dependent = is_dependent_argument(&(TemplateArgument){ARGUMENT_PACK, .pack = name->arguments});
-    Entity *instance;
-    if (entity->kind == ENTITY_ARGUMENT || (is_dependent && generic->kind == TEMPLATE_CLASS)) {
+    Entity *instance = NULL;
+    if (!generic && entity->kind != ENTITY_ARGUMENT) {
+        error_at(parser, name->loc, "'%s' is no template", name->identifier->name->text);
+    } else if (entity->kind == ENTITY_ARGUMENT || (is_dependent && generic->kind == TEMPLATE_CLASS)) {
         TemplateArgument head = generic ? (TemplateArgument){ARGUMENT_TEMPLATE, .generic = generic} : *entity->argument;
         instance = new_entity(parser, (Entity){ENTITY_TYPE, .type = dependent_instance(parser, head, name->arguments)});
     } else if (is_dependent && generic->kind == TEMPLATE_VARIABLE) {
