@@ -17,7 +17,7 @@ typedef struct LinkLine {
     const LinkOptions *options;
     StringArray arguments;
     const char *libc_folder, *own_folder;
-    bool is_static, uses_openmp, uses_cuda, has_gcc_folder;
+    bool is_static, uses_openmp, uses_cuda, has_gcc_folder, has_cxx_library;
 } LinkLine;
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
@@ -93,6 +93,7 @@ static void add_gcc_folder(LinkLine *line)
     if (!folder)
         folder = find_gcc_folder(arena, prefix ? prefix : arena_printf(arena, "%s/usr", line->command->sysroot));
     line->has_gcc_folder = folder != NULL;
+    line->has_cxx_library = folder && access(arena_printf(arena, "%s/libstdc++.so", folder), R_OK) == 0;
     if (folder)
         add(line, "-L%s", folder);
     /* A gcc that was built from source keeps its shared libraries there. */
@@ -178,7 +179,8 @@ static void add_openmp_libraries(LinkLine *line)
 static void add_cuda_libraries(LinkLine *line)
 {
     static const char *const entries[] = {"cuda*", "hip*", "__heddle_*launch", "__heddle_*register_unit"};
-    add(line, "-lstdc++");
+    if (line->has_cxx_library || line->command->cuda.has_sources)
+        add(line, "-lstdc++");
     for (size_t i = 0; i < COUNT_OF(entries) && !line->options->is_shared && !line->is_static; i++)
         add(line, "--export-dynamic-symbol=%s", entries[i]);
 }
