@@ -64,11 +64,44 @@ static uint64_t slot_address(const PtxFrame *frame, PtxSlot slot, uint64_t lane)
     return frame->registers[PTX_FRAME_BASE].bits[lane] + slot.offset;
 }
 
+typedef struct Scalar {
+    uint64_t bits, undefined;
+} Scalar;
+
+/* Of a larger slot, the first eight bytes. */
+static Scalar read_slot(Machine *machine, const PtxFrame *frame, PtxSlot slot, uint64_t lane)
+{
+    if (slot.value)
+        return (Scalar){frame->registers[slot.value].bits[lane] & low_bits_mask(8 * slot.size),
+                        lane_undefined(&frame->registers[slot.value], lane)};
+    const Thread *thread = thread_of_lane(machine, lane);
+    uint64_t bits = 0, written = UINT64_MAX;
+    memcpy(&bits, thread->stack + slot_address(frame, slot, lane), min_u32(slot.size, sizeof bits));
+    memcpy(&written, thread->stack_written + slot_address(frame, slot, lane), min_u32(slot.size, sizeof bits));
+    return (Scalar){bits, ~written};
+}
+
+static void write_slot(Machine *machine, const PtxFrame *frame, PtxSlot slot, uint64_t lane, Scalar scalar)
+{
+    if (slot.value) {
+        lane_set(&frame->registers[slot.value], lane, scalar.bits, scalar.undefined);
+        return;
+    }
+    const Thread *thread = thread_of_lane(machine, lane);
+    uint64_t written = ~scalar.undefined;
+    memcpy(thread->stack + slot_address(frame, slot, lane), &scalar.bits, min_u32(slot.size, sizeof written));
+    memcpy(thread->stack_written + slot_address(frame, slot, lane), &written, min_u32(slot.size, sizeof written));
+}
+
 static void copy_slots(Machine *machine, LaneMask lanes, const PtxFrame *to, const PtxSlots *to_slots,
                        const PtxFrame *from, const PtxSlots *from_slots)
 {
     for (uint32_t i = 0; i < to_slots->count; i++) {
         for_each_lane (lanes, lane) {
+            if (to_slots->at[i].value || from_slots->at[i].value) {
+                write_slot(machine, to, to_slots->at[i], lane, read_slot(machine, from, from_slots->at[i], lane));
+                continue;
+            }
             Thread *thread = thread_of_lane(machine, lane);
             uint64_t target = slot_address(to, to_slots->at[i], lane),
                      source = slot_address(from, from_slots->at[i], lane);
@@ -91,18 +124,12 @@ static void call_service(PtxLaunch *launch, PtxGroup group, PtxService *service)
 {
     const PtxCall *call = group.next->call;
     for_each_lane (group.lanes, lane) {
-        Thread *thread = thread_of_lane(launch->machine, lane);
         uint64_t arguments[PTX_MAX_SERVICE_ARGUMENTS] = {0};
-        for (uint32_t i = 0; i < call->arguments.count; i++) {
-            PtxSlot slot = call->arguments.at[i];
-            memcpy(&arguments[i], thread->stack + slot_address(group.frame, slot, lane), min_u32(slot.size, 8));
-        }
-        uint64_t result = service(launch->machine, lane, arguments);
-        if (call->results.count) {
-            PtxSlot slot = call->results.at[0];
-            memcpy(thread->stack + slot_address(group.frame, slot, lane), &result, min_u32(slot.size, 8));
-            memset(thread->stack_written + slot_address(group.frame, slot, lane), 0xff, slot.size);
-        }
+        for (uint32_t i = 0; i < call->arguments.count; i++)
+            arguments[i] = read_slot(launch->machine, group.frame, call->arguments.at[i], lane).bits;
+        Scalar result = {.bits = service(launch->machine, lane, arguments)};
+        if (call->results.count)
+            write_slot(launch->machine, group.frame, call->results.at[0], lane, result);
     }
     group.next++;
     ptx_add_group(launch, group);

@@ -179,19 +179,44 @@ static PtxSlot read_frame_variable(PtxReader *reader, PtxSymbolKind kind)
     } else {
         fn->padded_argument_bytes = max_u32(fn->padded_argument_bytes, padded_end);
     }
-    return (PtxSlot){(uint32_t)symbol->address, (uint32_t)symbol->size};
+    return (PtxSlot){(uint32_t)symbol->address, .size = (uint32_t)symbol->size};
+}
+
+typedef struct RegisterType {
+    PtxType element;
+    uint32_t vector_length;
+} RegisterType;
+
+static RegisterType read_register_type(PtxReader *reader)
+{
+    RegisterType type = {0};
+    if (ptx_at(reader, ".v2") || ptx_at(reader, ".v4")) {
+        type.vector_length = (uint32_t)(ptx_advance(reader).name->text[2] - '0');
+        reader->has_vector_registers = true;
+    }
+    if (!ptx_type_named(reader->token.name->text, &type.element))
+        ptx_refuse_token(reader, "a scalar type");
+    ptx_advance(reader);
+    return type;
+}
+
+/* Stays at the name. */
+static PtxSymbol *declare_register(PtxReader *reader, RegisterType type)
+{
+    if (reader->token.kind != PTX_TOKEN_WORD)
+        ptx_refuse_token(reader, "a name");
+    PtxSymbol *symbol = declare(reader, PTX_SYMBOL_REGISTER, reader->token.name);
+    symbol->type = type.element;
+    symbol->vector_length = type.vector_length;
+    return symbol;
 }
 
 static void read_registers(PtxReader *reader)
 {
-    PtxType type;
-    if (!ptx_type_named(reader->token.name->text, &type))
-        ptx_refuse_token(reader, "a scalar type");
-    ptx_advance(reader);
+    RegisterType type = read_register_type(reader);
     do {
-        PtxSymbol *symbol =
-            declare(reader, PTX_SYMBOL_REGISTER, ptx_expect_kind(reader, PTX_TOKEN_WORD, "a name").name);
-        symbol->type = type;
+        PtxSymbol *symbol = declare_register(reader, type);
+        ptx_advance(reader);
         if (ptx_accept(reader, "<")) {
             symbol->numbered = ptx_expect_count(reader);
             ptx_expect(reader, ">");
@@ -321,10 +346,9 @@ static uint32_t resolve_label(PtxReader *reader, uint32_t number)
 static void read_body(PtxReader *reader)
 {
     PtxFunction *fn = reader->function;
-    reader->registers = reader->label_numbers = (Map){0};
+    reader->label_numbers = (Map){0};
     reader->labels.count = 0;
     reader->pattern.site = (Site){0};
-    fn->register_count = PTX_FIRST_DECLARED;
     read_block(reader, 0);
     start_instruction(reader);
     ptx_emit(reader, PTX_RETURN, PTX_SINK);
@@ -350,6 +374,11 @@ static void read_parameters(PtxReader *reader, PtxSlots *slots)
     if (!ptx_accept(reader, "(") || ptx_accept(reader, ")"))
         return;
     do {
+        if (!reader->function->is_kernel && ptx_accept(reader, ".reg")) {
+            declare_register(reader, read_register_type(reader));
+            ptx_read_register_slots(reader, slots);
+            continue;
+        }
         ptx_expect(reader, ".param");
         PtxSlot slot =
             read_frame_variable(reader, reader->function->is_kernel ? PTX_SYMBOL_ARGUMENT : PTX_SYMBOL_LOCAL);
@@ -403,9 +432,10 @@ static void read_function(PtxReader *reader, bool is_kernel)
     reader->line = token.line;
 
     PtxFunction *fn = symbol->function;
-    PtxFunction header = {fn->name, fn->index, is_kernel, .frame_alignment = 16};
+    PtxFunction header = {fn->name, fn->index, is_kernel, .frame_alignment = 16, .register_count = PTX_FIRST_DECLARED};
     uint32_t outer_count = reader->declared.count;
     reader->function = &header;
+    reader->registers = (Map){0};
     reader->frame_end = 0;
     read_parameters(reader, &header.results);
     ptx_advance(reader);

@@ -497,55 +497,87 @@ static void decode_convert(PtxReader *reader, const PtxMnemonic *row)
     apply_relu(reader, form.result, result);
 }
 
-enum { MAX_PARTS = 4 };
+typedef struct Parts {
+    PtxOperand at[PTX_MAX_VECTOR_LENGTH];
+    uint32_t count;
+} Parts;
 
-/* After the opening brace. Returns how many parts make up the whole. */
-static uint32_t read_parts(PtxReader *reader, PtxType whole, bool are_results, PtxOperand parts[MAX_PARTS])
+/* A vector register or a list in braces. There are no parts if neither is next. */
+static Parts accept_parts(PtxReader *reader, bool are_results, LaneType type)
 {
-    uint32_t count = 0;
+    Parts parts;
+    parts.count = ptx_accept_vector(reader, parts.at);
+    if (parts.count || !ptx_accept(reader, "{"))
+        return parts;
     do {
-        parts[count] = are_results ? ptx_read_unchecked_result(reader)
-                                   : ptx_read_unchecked_source(reader, PTX_U32, PTX_TEMPORARY + count);
-    } while (++count < MAX_PARTS && ptx_accept(reader, ","));
+        parts.at[parts.count] = are_results ? ptx_read_unchecked_result(reader)
+                                            : ptx_read_unchecked_source(reader, type, PTX_TEMPORARY + parts.count);
+    } while (++parts.count < PTX_MAX_VECTOR_LENGTH && ptx_accept(reader, ","));
     ptx_expect(reader, "}");
-    if (count > 1)
+    return parts;
+}
+
+/* Returns the bits of each. */
+static uint32_t check_parts(PtxReader *reader, const Parts *parts, PtxType whole)
+{
+    if (parts->count > 1)
         ptx_check_instruction_type(reader, whole, PTX_BIT_TYPES);
-    whole.lane.bits /= count;
-    ptx_check_elements(reader, parts, count, whole);
-    return count;
+    whole.lane.bits /= parts->count;
+    ptx_check_elements(reader, parts->at, parts->count, whole);
+    return whole.lane.bits;
 }
 
-static void decode_unpack(PtxReader *reader, PtxType type)
+static void decode_unpack(PtxReader *reader, PtxType type, const Parts *parts)
 {
-    PtxOperand parts[MAX_PARTS];
-    uint32_t count = read_parts(reader, type, true, parts);
+    uint64_t bits = check_parts(reader, parts, type);
     PtxValue whole = ptx_next_source(reader, type, PTX_TEMPORARY);
-    for (uint32_t i = 0; i < count; i++)
-        ptx_emit_binary(reader, LANE_SHIFT_RIGHT, parts[i].value, whole,
-                        ptx_constant(reader, i * type.lane.bits / count));
+    for (uint32_t i = 0; i < parts->count; i++)
+        ptx_emit_binary(reader, LANE_SHIFT_RIGHT, parts->at[i].value, whole, ptx_constant(reader, i * bits));
 }
 
-static void decode_pack(PtxReader *reader, PtxType type, PtxValue result)
+static void decode_pack(PtxReader *reader, PtxType type, PtxValue result, const Parts *parts)
 {
-    PtxOperand parts[MAX_PARTS];
-    uint32_t count = read_parts(reader, type, false, parts);
-    if (count == 1)
-        ptx_emit_binary(reader, LANE_MOVE, result, parts[0].value, PTX_ZERO);
-    for (uint32_t i = 1; i < count; i++)
-        emit_join(reader, result, i == 1 ? parts[0].value : result, parts[i].value, i * type.lane.bits / count);
+    uint32_t bits = check_parts(reader, parts, type);
+    if (parts->count == 1)
+        ptx_emit_binary(reader, LANE_MOVE, result, parts->at[0].value, PTX_ZERO);
+    for (uint32_t i = 1; i < parts->count; i++)
+        emit_join(reader, result, i == 1 ? parts->at[0].value : result, parts->at[i].value, i * bits);
+}
+
+/* Through temporaries, since the two sides may share registers. */
+static void decode_vector_move(PtxReader *reader, PtxType type, uint32_t length)
+{
+    Parts to = accept_parts(reader, true, type.lane);
+    ptx_expect(reader, ",");
+    Parts from = accept_parts(reader, false, type.lane);
+    if (to.count != length || from.count != length)
+        ptx_refuse(reader, "'mov' has a vector of the wrong length");
+    ptx_check_elements(reader, to.at, length, type);
+    ptx_check_elements(reader, from.at, length, type);
+    for (uint32_t i = 0; i < length; i++)
+        ptx_emit_binary(reader, LANE_MOVE, PTX_TEMPORARY + i, from.at[i].value, PTX_ZERO);
+    for (uint32_t i = 0; i < length; i++)
+        ptx_emit_binary(reader, LANE_MOVE, to.at[i].value, PTX_TEMPORARY + i, PTX_ZERO);
 }
 
 static void decode_move(PtxReader *reader, const PtxMnemonic *row)
 {
     Form form = take_form(reader, row);
-    if (ptx_accept(reader, "{")) {
-        decode_unpack(reader, form.result);
+    int vector = ptx_take_choice(reader, PTX_CHOICES(".v2", ".v4"));
+    if (vector >= 0) {
+        decode_vector_move(reader, form.result, 2U << vector);
+        return;
+    }
+    Parts parts = accept_parts(reader, true, PTX_U32);
+    if (parts.count) {
+        decode_unpack(reader, form.result, &parts);
         return;
     }
     PtxValue result = ptx_read_result(reader, form.result);
     ptx_expect(reader, ",");
-    if (ptx_accept(reader, "{")) {
-        decode_pack(reader, form.result, result);
+    parts = accept_parts(reader, false, PTX_U32);
+    if (parts.count) {
+        decode_pack(reader, form.result, result, &parts);
         return;
     }
     uint32_t emitted = reader->function->code.count;

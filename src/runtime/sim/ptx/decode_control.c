@@ -43,10 +43,12 @@ static void read_slots(PtxReader *reader, PtxSlots *slots)
         return;
     do {
         const PtxSymbol *symbol = ptx_find_symbol(reader, reader->token.name);
-        if (!symbol || symbol->kind != PTX_SYMBOL_LOCAL)
-            ptx_refuse_token(reader, "a .param variable");
+        if (!symbol || symbol->kind != PTX_SYMBOL_LOCAL) {
+            ptx_read_register_slots(reader, slots);
+            continue;
+        }
         ptx_advance(reader);
-        array_push(reader->arena, slots, (PtxSlot){(uint32_t)symbol->address, (uint32_t)symbol->size});
+        array_push(reader->arena, slots, (PtxSlot){(uint32_t)symbol->address, .size = (uint32_t)symbol->size});
     } while (ptx_accept(reader, ","));
     ptx_expect(reader, ")");
 }

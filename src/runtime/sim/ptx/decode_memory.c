@@ -70,6 +70,15 @@ static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
 static void read_transfer_values(PtxReader *reader, Transfer *transfer, PtxKind kind)
 {
     PtxOperand operands[MAX_ELEMENTS];
+    uint32_t length = ptx_accept_vector(reader, operands);
+    if (length) {
+        if (length != transfer->count)
+            ptx_refuse(reader, "'%s' has a vector of the wrong length", reader->mnemonic);
+        ptx_check_elements(reader, operands, length, transfer->type);
+        for (uint32_t i = 0; i < length; i++)
+            transfer->values[i] = operands[i].value;
+        return;
+    }
     bool has_braces = ptx_accept(reader, "{");
     for (uint32_t i = 0; i < transfer->count; i++) {
         if (i)

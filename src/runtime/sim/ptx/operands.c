@@ -115,6 +115,26 @@ static PtxSymbol *find_register(PtxReader *reader, const Name *name, uint32_t *n
 }
 
 /* Registers get their places at first use, since declarations are often generous. */
+static PtxOperand place_register(PtxReader *reader, const PtxSymbol *symbol, const Name *name, uint32_t number,
+                                 uint32_t element)
+{
+    uint64_t key = pair_key(symbol->serial * PTX_MAX_VECTOR_LENGTH + element, number);
+    MapValue *place = map_slot(&reader->scratch, &reader->registers, key);
+    if (!place->number)
+        place->number = reader->function->register_count++;
+    return (PtxOperand){(PtxValue)place->number, PTX_TOKEN_WORD, symbol->type, name};
+}
+
+static uint32_t read_element_name(PtxReader *reader, const PtxSymbol *symbol)
+{
+    static const char *const names[][2] = {{".x", ".r"}, {".y", ".g"}, {".z", ".b"}, {".w", ".a"}};
+    for (uint32_t i = 0; i < symbol->vector_length; i++) {
+        if (ptx_accept(reader, names[i][0]) || ptx_accept(reader, names[i][1]))
+            return i;
+    }
+    ptx_refuse_token(reader, "an element of the vector");
+}
+
 static bool accept_register(PtxReader *reader, PtxOperand *operand)
 {
     uint32_t number;
@@ -122,11 +142,24 @@ static bool accept_register(PtxReader *reader, PtxOperand *operand)
         reader->token.kind == PTX_TOKEN_WORD ? find_register(reader, reader->token.name, &number) : NULL;
     if (!symbol)
         return false;
-    MapValue *place = map_slot(&reader->scratch, &reader->registers, pair_key(symbol->serial, number));
-    if (!place->number)
-        place->number = reader->function->register_count++;
-    *operand = (PtxOperand){(PtxValue)place->number, PTX_TOKEN_WORD, symbol->type, ptx_advance(reader).name};
+    const Name *name = ptx_advance(reader).name;
+    *operand =
+        place_register(reader, symbol, name, number, symbol->vector_length ? read_element_name(reader, symbol) : 0);
     return true;
+}
+
+uint32_t ptx_accept_vector(PtxReader *reader, PtxOperand elements[PTX_MAX_VECTOR_LENGTH])
+{
+    if (!reader->has_vector_registers || reader->token.kind != PTX_TOKEN_WORD || *reader->next == '.')
+        return 0;
+    uint32_t number;
+    const PtxSymbol *symbol = find_register(reader, reader->token.name, &number);
+    if (!symbol || !symbol->vector_length)
+        return 0;
+    const Name *name = ptx_advance(reader).name;
+    for (uint32_t i = 0; i < symbol->vector_length; i++)
+        elements[i] = place_register(reader, symbol, name, number, i);
+    return symbol->vector_length;
 }
 
 PtxOperand ptx_read_unchecked_result(PtxReader *reader)
@@ -278,6 +311,18 @@ PtxValue ptx_read_source(PtxReader *reader, PtxType type, PtxValue temporary)
     PtxOperand operand = ptx_read_unchecked_source(reader, type.lane, temporary);
     ptx_check_operand(reader, operand, type);
     return operand.value;
+}
+
+void ptx_read_register_slots(PtxReader *reader, PtxSlots *slots)
+{
+    PtxOperand elements[PTX_MAX_VECTOR_LENGTH];
+    uint32_t count = ptx_accept_vector(reader, elements);
+    if (!count)
+        elements[count++] = ptx_read_unchecked_result(reader);
+    for (uint32_t i = 0; i < count; i++) {
+        PtxSlot slot = {.size = (ptx_type_bits(elements[i].type) + 7) / 8, .value = elements[i].value};
+        array_push(reader->arena, slots, slot);
+    }
 }
 
 static PtxAddress read_register_address(PtxReader *reader, PtxOperand base, MemoryKind space)

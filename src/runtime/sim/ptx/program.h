@@ -91,9 +91,10 @@ typedef enum {
 typedef struct PtxFunction PtxFunction;
 typedef struct PtxMatrix PtxMatrix;
 
-/* A .param variable, in its function's frame. */
+/* An argument or result: a .param variable in its function's frame, or a register. */
 typedef struct PtxSlot {
     uint32_t offset, size;
+    PtxValue value; /* 0 if it is in the frame */
 } PtxSlot;
 
 typedef Array(PtxSlot) PtxSlots;

@@ -106,6 +106,7 @@ typedef struct PtxSymbol {
     PtxType type;      /* of a register, or of a variable's elements */
     uint64_t address, size;
     uint32_t shared_index;
+    uint32_t vector_length; /* of a register; or 0 */
     bool is_external, is_used;
     Allocation *allocation;
     PtxFunction *function;
@@ -141,6 +142,7 @@ typedef struct PtxReader {
     Array(PtxSymbol *) declared;
     Array(PtxFileUse) file_uses;
     uint32_t symbol_count, shared_end;
+    bool has_vector_registers;
 
     /* The function being read. */
     PtxFunction *function;
@@ -192,6 +194,11 @@ PtxValue ptx_emit_compute(PtxReader *reader, Operation op, PtxValue result, cons
 /* An operation on all 64 bits. */
 PtxValue ptx_emit_binary(PtxReader *reader, LaneOpcode code, PtxValue result, PtxValue a, PtxValue b);
 
+enum { PTX_MAX_VECTOR_LENGTH = 4 };
+/* Reads a whole vector register and returns its length; or returns 0 if none is next. */
+uint32_t ptx_accept_vector(PtxReader *reader, PtxOperand elements[PTX_MAX_VECTOR_LENGTH]);
+/* Adds a slot for a register, or for each element of a vector. */
+void ptx_read_register_slots(PtxReader *reader, PtxSlots *slots);
 PtxOperand ptx_read_unchecked_result(PtxReader *reader);
 PtxValue ptx_read_result(PtxReader *reader, PtxType type);
 /* Special registers, addresses of variables and negated predicates are computed into `temporary`. */
