@@ -1,6 +1,7 @@
 /* The pipeline for GPUs, whose modules are compiled whole. */
 #include "backend/gpu/gpu.h"
 #include "backend/amdgpu/amdgpu.h"
+#include "backend/gpu/inline_ptx.h"
 #include "backend/ptx/ptx.h"
 #include "compile/gpu_check.h"
 #include "compile/gpu_library.h"
@@ -12,6 +13,7 @@ typedef enum {
     SPECIALIZE,
     KERNEL_AGGREGATES,
     VARIADICS,
+    INLINE_PTX,
     CONVENTION,
     BULK_MEMORY,
     VECTOR_MEMORY,
@@ -65,6 +67,7 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [SPECIALIZE] = {"specialize", .rewrite = specialize_for_gpu},
     [KERNEL_AGGREGATES] = {"kernel-aggregates", .rewrite = copy_kernel_aggregates},
     [VARIADICS] = {"variadics", .rewrite_module = expand_variadics},
+    [INLINE_PTX] = {"inline-ptx", .try_rewrite = read_inline_ptx},
     [CONVENTION] = {"gpu-convention", .try_rewrite = apply_gpu_convention},
     [BULK_MEMORY] = {"bulk-memory", .try_rewrite = expand_bulk_memory},
     [VECTOR_MEMORY] = {"vector-memory", .try_rewrite = expand_vector_memory},
@@ -82,6 +85,24 @@ const Pass ptx_passes[] = {
     [PTX_OUTPUT] = {.name = "ptx"},
     {0},
 };
+
+/* NVIDIA's driver takes the text itself. */
+static bool translate_inline_ptx(Job *job)
+{
+    Module *module = job->module;
+    if (module->target.arch == ARCH_NVPTX || !module->assemblies.count)
+        return true;
+    for_each_function (module, fn) {
+        bool has_changed = run(job, fn, INLINE_PTX);
+        if (module->context->diagnostics.error_count)
+            return false;
+        if (has_changed) {
+            run_function_pass(job->optimizer.observer, &amdgpu_passes[AMDGPU_BUILTINS], fn);
+            clean_up_function(fn, &job->optimizer);
+        }
+    }
+    return true;
+}
 
 static void legalize_function(Job *job, Function *fn, bool may_be_private)
 {
@@ -138,7 +159,7 @@ bool compile_for_gpu(Job *job, Buffer *out)
         return false;
     optimize_module(module, &job->optimizer);
     define_service_variables(module);
-    if (!check_gpu_module(module))
+    if (!translate_inline_ptx(job) || !check_gpu_module(module))
         return false;
     bool may_be_private = has_private_memory(module);
     for_each_function (module, fn)

@@ -185,6 +185,7 @@ bool restate_amdgcn_call(Reader *r, const CallText *call, Operand *result)
         {"llvm.amdgcn.wmma.f16.16x16x16.f16.v4f16.v4f16", half_matrix},
         {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v8i16.v8i16", half_matrix},
         {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v4i16.v4i16", half_matrix},
+        {"llvm.amdgcn.wmma.bf16.16x16x16.bf16.v8bf16.v8bf16", half_matrix}, /* as tinygrad spells it */
         {"llvm.amdgcn.permlane16.swap", swap_lanes},
         {"llvm.amdgcn.permlane32.swap", swap_lanes},
         {"llvm.amdgcn.mfma.f32.16x16x32.bf16", bfloat_matrix},
