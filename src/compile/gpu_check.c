@@ -111,8 +111,7 @@ static const char *value_fault(const Function *fn, Value value)
     if (takes_label)
         return "computed goto is not supported";
     if (inst->op == OP_ASM)
-        return fn->module->target.arch == ARCH_NVPTX ? inline_ptx_operand_fault(fn, value)
-                                                     : "inline assembly is not supported";
+        return inline_ptx_operand_fault(fn, value);
     if (opcode_has(inst->op, TRAIT_ACCESS) && inst->access.ordering && inst->op != OP_FENCE &&
         type_size(type_of(fn, inst->op == OP_STORE ? operands.at[1] : value)) >
             min_u32(8, 1U << inst->access.align_log2))
