@@ -37,6 +37,8 @@ static Value wide_loop_address(const LaneLoop *loop, CpuLevel level)
     /* A step may load just what the one before has stored, which is better kept in a register. */
     if (loop->proof.safe_lanes)
         optimize_function(wide, &for_lanes);
+    else if (level == CPU_AVX512)
+        share_neighbouring_loads(wide);
     return const_global(loop->fn, wide->global, 0);
 }
 

@@ -269,6 +269,8 @@ bool refill_lanes(LaneLoop *loop);
 bool walks_along_row(const LaneLoop *loop, Value load);
 enum { ROW_TRIPS = 4 };
 
+/* For a wide function that uses AVX-512. */
+void share_neighbouring_loads(Function *wide);
 /* Builds `i64 (carried..., inputs..., i64 trips, ptr results)`, which runs the first trips and returns how many.
  * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
 enum { RESULT_CELL = 8 };

@@ -476,6 +476,23 @@ static Virtual unpack_runs(Selector *s, const Shuffle *shuffle, const int32_t *l
     return x86_emit_vector(s, (start ? X86_PUNPCKHBW : X86_PUNPCKLBW) + shape.lane, SIZE_128, x, y);
 }
 
+/* With AVX-512, a run that starts in one register and goes on in the next; else 0. */
+static Virtual shift_across(Selector *s, const Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
+{
+    if (s->level != CPU_AVX512 || shape.part != shuffle->shape.part || shape.part < SIZE_256 ||
+        (shape.lane != SIZE_32 && shape.lane != SIZE_64))
+        return 0;
+    for (uint32_t i = 0; i < shape.lanes; i++) {
+        if (lanes[0] == ANY_LANE || lanes[i] != lanes[0] + (int32_t)i)
+            return 0;
+    }
+    uint32_t first = (uint32_t)lanes[0] / shape.lanes, shift = (uint32_t)lanes[0] % shape.lanes;
+    assert(shift);
+    Virtual low = source_register(s, shuffle, first);
+    return EMIT(s, X86_ALIGND + (shape.lane == SIZE_64), .length = shape.part,
+                .in = {source_register(s, shuffle, first + 1)}, .rm = in_register(low), .immediate = shift);
+}
+
 static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes, VectorShape shape)
 {
     if (repeats_load(s, shuffle, lanes, shape))
@@ -488,6 +505,8 @@ static Virtual shuffle_part(Selector *s, Shuffle *shuffle, const int32_t *lanes,
     Virtual simple = shuffle_words(s, shuffle, lanes, shape);
     if (!simple)
         simple = unpack_runs(s, shuffle, lanes, shape);
+    if (!simple)
+        simple = shift_across(s, shuffle, lanes, shape);
     if (simple)
         return simple;
     X86Size size = max_u32(max_u32(shape.part, shuffle->shape.part), SIZE_128);
