@@ -369,8 +369,9 @@ static Expr *assign_other(Parser *parser, Expr *expr, const CType *type, Assignm
             warn_of_assignment(parser, WARNING_INT_CONVERSION, "incompatible pointer to integer conversion", expr, type,
                                why);
     } else if (type->kind == CTYPE_VECTOR) {
-        if (from->kind == CTYPE_VECTOR ? from->size != type->size || (from->is_ext_vector && type->is_ext_vector &&
-                                                                      !is_same_representation(from, type))
+        /* As in clang, the result of a GPU's builtin converts to any vector of its size. */
+        bool is_strict = from->is_ext_vector && type->is_ext_vector && expr->kind != EXPR_INTRINSIC;
+        if (from->kind == CTYPE_VECTOR ? from->size != type->size || (is_strict && !is_same_representation(from, type))
                                        : !type->is_ext_vector || !ctype_is_real(from))
             return NULL;
     } else {
