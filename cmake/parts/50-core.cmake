@@ -25,10 +25,11 @@ function(heddle_core_client name exports)
   set(object ${CMAKE_BINARY_DIR}/${name}.o)
   set(archives ${ARGN})
   list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+  list(TRANSFORM exports PREPEND --keep-global-symbol=)
   add_custom_command(
     OUTPUT ${object}
     COMMAND ${CMAKE_LINKER} -r --whole-archive ${archives} -o ${object}
-    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${core_names} --wildcard --keep-global-symbol=${exports} ${object}
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${core_names} --wildcard ${exports} ${object}
     DEPENDS ${ARGN} heddle_core_object ${core_names}
     COMMENT "Joining ${name}"
     VERBATIM)

@@ -1,7 +1,8 @@
-# The offload runtime. Programs take it from an archive, and shared libraries from a shared library.
-heddle_sources(offload_sources runtime/offload)
+# The offload runtime, with the CUDA runtime API. Programs take it from an archive, and shared libraries from a shared
+# library.
+heddle_sources(offload_sources runtime/offload runtime/cuda)
 add_library(heddle_offload STATIC ${offload_sources})
-heddle_core_client(offload __heddle_offload_* heddle_offload)
+heddle_core_client(offload "__heddle_*;cuda[A-Z]*" heddle_offload)
 
 add_library(heddle-offload STATIC ${CMAKE_BINARY_DIR}/offload.o)
 add_library(heddle-offload-shared SHARED ${CMAKE_BINARY_DIR}/offload.o ${core_object})

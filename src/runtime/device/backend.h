@@ -31,6 +31,7 @@ typedef struct Backend {
     void (*close)(Device *device);
     bool (*allocate)(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
     bool (*free)(Device *device, DeviceAddress address, DeviceError *error);
+    bool (*holds)(Device *device, DeviceAddress address);
     bool (*measure_memory)(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
     /* A fault leaves pinned memory readable. */
     void *(*allocate_host)(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,

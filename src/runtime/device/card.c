@@ -40,6 +40,7 @@ static const Backend backend = {
     .close = close_card,
     .allocate = card_allocate,
     .free = card_free,
+    .holds = card_holds,
     .measure_memory = card_measure_memory,
     .allocate_host = card_allocate_host,
     .free_host = card_free_host,

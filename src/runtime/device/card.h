@@ -142,6 +142,7 @@ static inline bool card_bind(Card *card, DeviceError *error)
 
 bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
 bool card_free(Device *device, DeviceAddress address, DeviceError *error);
+bool card_holds(Device *device, DeviceAddress address);
 bool card_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
 void *card_allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
                          DeviceError *error);

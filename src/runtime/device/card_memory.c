@@ -106,6 +106,18 @@ bool card_free(Device *device, DeviceAddress address, DeviceError *error)
     return true;
 }
 
+static int compare_with_block(const void *key, const void *element)
+{
+    DeviceAddress address = *(const DeviceAddress *)key;
+    const CardBlock *block = element;
+    return (address >= block->address + block->size) - (address < block->address);
+}
+
+bool card_holds(Device *device, DeviceAddress address)
+{
+    return tfind(&address, &((Card *)device)->memory.live, compare_with_block);
+}
+
 bool card_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error)
 {
     Card *card = (Card *)device;

@@ -12,7 +12,7 @@ bool device_fail(DeviceError *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    error->located = false;
+    error->located = error->is_assertion = false;
     error->status = 0;
     error->origin = NULL;
     return false;
@@ -86,6 +86,14 @@ bool device_free(Device *device, DeviceAddress address, DeviceError *error)
     RETURN_LOCKED(bool, device->backend->free, address, error);
 }
 
+bool device_holds(Device *device, DeviceAddress address)
+{
+    pthread_mutex_lock(&device->lock);
+    bool holds = device->backend->holds(device, address);
+    pthread_mutex_unlock(&device->lock);
+    return holds;
+}
+
 bool device_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error)
 {
     RETURN_LOCKED(bool, device->backend->measure_memory, free_bytes, total_bytes, error);
@@ -127,6 +135,14 @@ size_t device_heap_size(Device *device)
 {
     pthread_mutex_lock(&device->lock);
     size_t size = device->services.heap.size;
+    pthread_mutex_unlock(&device->lock);
+    return size;
+}
+
+size_t device_plan_heap(Device *device, size_t size)
+{
+    pthread_mutex_lock(&device->lock);
+    size = plan_heap(device, size);
     pthread_mutex_unlock(&device->lock);
     return size;
 }

@@ -22,6 +22,7 @@ typedef uint64_t DeviceAddress;
  * already start with "file:line:column: error: ". */
 typedef struct DeviceError {
     bool located;
+    bool is_assertion;  /* of a kernel */
     int status;         /* the driver's number for it, or 0 */
     const void *origin; /* of the queued work that failed, if a simulator knows it; see device_set_origin */
     char message[2048];
@@ -100,6 +101,7 @@ typedef struct DeviceLabel {
     const char *name; /* as the user wrote it, such as "in[0:n]"; null for the runtime's own memory */
     const void
         *host; /* the host's copy of the first byte, or null: explains a stray host pointer, and shows a stale copy */
+    bool names_call; /* the name is that of the call that allocated it */
 } DeviceLabel;
 
 /* Aligned to 256 bytes, with contents that nothing wrote. Ask for exactly the bytes that are valid:
@@ -107,6 +109,8 @@ typedef struct DeviceLabel {
 bool device_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error);
 /* Does not wait: no queued work may still use the memory. */
 bool device_free(Device *device, DeviceAddress address, DeviceError *error);
+/* Whether it points into memory that the device's `device_allocate` gave, or on a simulator could have. */
+bool device_holds(Device *device, DeviceAddress address);
 bool device_measure_memory(Device *device, size_t *free_bytes, size_t *total_bytes, DeviceError *error);
 
 /* Memory that the host and kernels both use. */
@@ -131,6 +135,8 @@ bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, De
 
 /* Of the heap that kernels draw on; 0 until a module that uses it is loaded. */
 size_t device_heap_size(Device *device);
+/* Asks for a heap of at least this size, unless it has been made. Gives the size that it has or will have. */
+size_t device_plan_heap(Device *device, size_t size);
 
 /* ---- Code ---- */
 

@@ -1,4 +1,5 @@
 #include "runtime/device/services.h"
+#include "base/bits.h"
 
 #include "runtime/device/backend.h"
 
@@ -42,12 +43,9 @@ static bool allocate_zeroed(Device *device, size_t size, size_t zeroed, const ch
     return true;
 }
 
-static bool make_heap(Device *device, DeviceError *error)
+static bool choose_heap_size(const Device *device, size_t *size, DeviceError *error)
 {
     enum { USUAL_MIB = 256, SIMULATED_MIB = 32, MOST_MIB = 65535 };
-    KernelHeap *heap = &device->services.heap;
-    if (heap->address)
-        return true;
     const char *setting = getenv("HEDDLE_HEAP");
     size_t mebibytes = device->properties.simulated ? SIMULATED_MIB : USUAL_MIB;
     if (setting && *setting) {
@@ -56,7 +54,28 @@ static bool make_heap(Device *device, DeviceError *error)
         if (*end || !mebibytes || mebibytes > MOST_MIB)
             return device_fail(error, "HEDDLE_HEAP must be a number of MiB from 1 to %d, not '%s'", MOST_MIB, setting);
     }
-    heap->size = mebibytes << 20;
+    size_t wanted = align_up(min_u64(device->services.wanted_heap_size, (size_t)MOST_MIB << 20), 1 << 20);
+    *size = max_u64(mebibytes << 20, wanted);
+    return true;
+}
+
+size_t plan_heap(Device *device, size_t size)
+{
+    Services *services = &device->services;
+    if (services->heap.address)
+        return services->heap.size;
+    services->wanted_heap_size = max_u64(services->wanted_heap_size, size);
+    DeviceError error;
+    return choose_heap_size(device, &size, &error) ? size : 0;
+}
+
+static bool make_heap(Device *device, DeviceError *error)
+{
+    KernelHeap *heap = &device->services.heap;
+    if (heap->address)
+        return true;
+    if (!choose_heap_size(device, &heap->size, error))
+        return false;
     return allocate_zeroed(device, heap->size, HEAP_STATE_SIZE, "the device's heap", &heap->address, error);
 }
 
@@ -144,8 +163,10 @@ void end_using_console(Device *device)
 static bool empty_console(Device *device, bool has_succeeded, DeviceError *error)
 {
     ConsoleBuffer *buffer = device->services.buffer;
-    if (!has_succeeded && buffer->has_stopped)
+    if (!has_succeeded && buffer->has_stopped) {
         explain_stop(error, stop_reason(buffer).text);
+        error->is_assertion = buffer->line != 0;
+    }
     if (!drain_console(buffer, !has_succeeded))
         return has_succeeded;
     /* A simulator goes on after a fault. On a card this fails then, and the fault is what gets reported. */

@@ -12,6 +12,7 @@ typedef struct Services {
     ConsoleBuffer *_Atomic buffer;
     KernelConsole console;
     KernelHeap heap;
+    size_t wanted_heap_size;
     void *queue;                   /* the backend's, so that setting these up waits for no other work */
     pthread_rwlock_t console_lock; /* shared while a launch is queued, and exclusive while the console is emptied */
 } Services;
@@ -25,7 +26,8 @@ typedef struct AbortWatch {
 /* ---- services.c ---- */
 
 void start_services(Device *device);
-/* The device's lock is held. */
+/* For these two, the device's lock is held. */
+size_t plan_heap(Device *device, size_t size);
 DeviceModule *load_with_services(Device *device, Bytes image, DeviceError *error);
 /* Around the queueing of a launch. */
 void begin_using_console(Device *device, AbortWatch *watch);

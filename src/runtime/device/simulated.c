@@ -1,6 +1,7 @@
 /* The simulators, as devices. */
 #include "base/bits.h"
 #include "runtime/device/backend.h"
+#include "runtime/sim/memory.h"
 #include "runtime/sim/schedule.h"
 
 #include <stdio.h>
@@ -38,7 +39,16 @@ static void close_simulator(Device *device)
 
 static bool allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress *address, DeviceError *error)
 {
-    return forward(sim_allocate(SIM(device), size, label.name, label.host, address, REPORT(device)), device, error);
+    bool is_made = sim_allocate(SIM(device), size, label.name, label.host, address, REPORT(device));
+    if (is_made && label.names_call)
+        sim_mark_as_from_call(SIM(device), *address);
+    return forward(is_made, device, error);
+}
+
+static bool holds(Device *device, DeviceAddress address)
+{
+    (void)device;
+    return is_device_address(address);
 }
 
 static bool free_memory(Device *device, DeviceAddress address, DeviceError *error)
@@ -302,6 +312,7 @@ static const Backend backend = {
     .close = close_simulator,
     .allocate = allocate,
     .free = free_memory,
+    .holds = holds,
     .measure_memory = measure_memory,
     .allocate_host = allocate_host,
     .free_host = free_host,

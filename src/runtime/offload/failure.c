@@ -57,7 +57,7 @@ void fail_in_construct(const Accelerator *accelerator, const HeddleSite *site, c
     if (error->located) {
         fprintf(stderr, "%s\n", error->message);
         print_place(site);
-        fprintf(stderr, "note: in this construct, on %s\n", accelerator->entry.name);
+        fprintf(stderr, "note: %son %s\n", site ? "in this construct, " : "", accelerator->entry.name);
     } else {
         print_place(site);
         fprintf(stderr, "error: %s: %s\n", accelerator->entry.name, error->message);
@@ -70,6 +70,28 @@ void fail_in_construct(const Accelerator *accelerator, const HeddleSite *site, c
 void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
 {
     fail_in_construct(accelerator, accelerator->site, error);
+}
+
+typedef struct Rendering {
+    Context *context;
+    char *text;
+} Rendering;
+
+static void render(void *argument)
+{
+    Rendering *rendering = argument;
+    Buffer text = buffer_make(&rendering->context->arena);
+    render_diagnostics(&rendering->context->diagnostics, false, &text);
+    rendering->text = strdup(buffer_string(&text));
+}
+
+char *diagnostics_text(Context *context)
+{
+    Rendering rendering = {.context = context};
+    pool_guard(&context->pool, render, &rendering);
+    if (!rendering.text)
+        fail_at(NULL, "out of memory");
+    return rendering.text;
 }
 
 void *resize_memory(void *memory, size_t size)

@@ -63,15 +63,6 @@ static void compile(void *argument)
     compilation->is_compiled = compile_region(compilation->context, &source, &compilation->result);
 }
 
-static void print_diagnostics(void *argument)
-{
-    Context *context = argument;
-    Buffer text = buffer_make(&context->arena);
-    render_diagnostics(&context->diagnostics, false, &text);
-    fflush(stdout);
-    fputs(buffer_string(&text), stderr);
-}
-
 static const HeddleSymbol *find_symbol(const Compilation *compilation, const char *name)
 {
     for (size_t i = 0; i < compilation->piece_count; i++) {
@@ -128,7 +119,8 @@ static LoadedKernel *build_kernel(Accelerator *accelerator, HeddleFit fit)
     if (pool_guard(&compilation.context->pool, compile, &compilation) == ESCAPE_OUT_OF_MEMORY)
         fail_at(site, "out of memory");
     if (!compilation.is_compiled) {
-        pool_guard(&compilation.context->pool, print_diagnostics, compilation.context);
+        fflush(stdout);
+        fputs(diagnostics_text(compilation.context), stderr);
         fail_at(site, "this target region cannot run on %s", accelerator->entry.name);
     }
     finish_trace(start, (TraceEvent){"compile", accelerator->entry.name, site, site->region,

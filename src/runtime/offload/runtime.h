@@ -6,6 +6,7 @@
 #define HEDDLE_RUNTIME_OFFLOAD_RUNTIME_H
 
 #include "abi/omp.h"
+#include "base/context.h"
 #include "runtime/device/device.h"
 
 #include <pthread.h>
@@ -94,8 +95,10 @@ void abandon_busy_accelerators(void);
 
 _Noreturn void fail_at(const HeddleSite *site, const char *format, ...) __attribute__((format(printf, 2, 3)));
 _Noreturn void fail_on_device(const Accelerator *accelerator, const DeviceError *error);
-/* The same without the lock. */
+/* The same without the lock. `site` is null outside a construct. */
 _Noreturn void fail_in_construct(const Accelerator *accelerator, const HeddleSite *site, const DeviceError *error);
+/* What a compilation has reported. The caller frees it. */
+char *diagnostics_text(Context *context);
 /* Like realloc, and stops the program if memory is short. */
 void *resize_memory(void *memory, size_t size);
 void *duplicate_memory(const void *bytes, size_t size);

@@ -180,7 +180,8 @@ void describe_allocation(const Allocation *allocation, Buffer *out)
         [ALLOCATION_HOST] = "the host's memory",
     };
     if (allocation->name[0])
-        buffer_printf(out, "%s '%s'", named[allocation->kind], allocation->name);
+        buffer_printf(out, "%s '%s'", named[allocation->is_from_call ? ALLOCATION_PINNED : allocation->kind],
+                      allocation->name);
     else
         buffer_puts(out, unnamed[allocation->kind]);
 }

@@ -78,6 +78,11 @@ void sim_mark_internal(Simulator *sim, uint64_t address)
     allocation->is_internal = true;
 }
 
+void sim_mark_as_from_call(Simulator *sim, uint64_t address)
+{
+    space_find(&sim->global, address, 0)->is_from_call = true;
+}
+
 bool sim_free(Simulator *sim, uint64_t address, SimReport *report)
 {
     Allocation *allocation = space_find(&sim->global, address, 0);

@@ -54,6 +54,8 @@ void sim_own_pages(Simulator *sim, void *memory);
 bool sim_unpin(Simulator *sim, void *memory, SimReport *report);
 /* The allocation at `address` is the runtime's, so only plain accesses within one launch can race in it. */
 void sim_mark_internal(Simulator *sim, uint64_t address);
+/* Its name is that of the call that allocated it. */
+void sim_mark_as_from_call(Simulator *sim, uint64_t address);
 /* Whether the host's end of a copy can be read, or written. `address` is the other end. */
 bool sim_check_host_range(const Simulator *sim, uint64_t host, uint64_t address, uint64_t size, bool is_written,
                           SimReport *report);

@@ -1,0 +1,41 @@
+/* What every CUDA source starts with: the runtime API, the vector types and the C library's usual headers. */
+#ifndef __HEDDLE_CUDA_RUNTIME_H
+#define __HEDDLE_CUDA_RUNTIME_H
+
+/* Programs and libraries test for this. */
+#define __CUDA_RUNTIME_H__
+
+/* In a CUDA or HIP source, these are keywords. */
+#ifndef __HEDDLE_CUDA__
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#endif
+
+#define __forceinline__ __inline__ __attribute__((__always_inline__))
+#define __align__(bytes) __attribute__((__aligned__(bytes)))
+
+#include "cuda_runtime_api.h"
+
+#ifdef __HEDDLE_CUDA__
+#include <assert.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "math_functions.h"
+#endif
+
+#ifdef __cplusplus
+#include "heddle/overloads.h"
+#endif
+
+#endif

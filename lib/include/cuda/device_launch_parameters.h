@@ -1,0 +1,2 @@
+/* threadIdx and its kin, which every CUDA source has already. */
+#include "cuda_runtime.h"

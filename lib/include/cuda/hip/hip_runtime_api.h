@@ -1,0 +1,286 @@
+/* The HIP runtime API, which is CUDA's under other names. The errors and attributes come from their own tables. */
+#ifndef __HEDDLE_HIP_RUNTIME_API_H
+#define __HEDDLE_HIP_RUNTIME_API_H
+
+#include "../cuda_runtime.h"
+
+#define HIP_VERSION_MAJOR 7
+#define HIP_VERSION_MINOR 0
+#define HIP_VERSION_PATCH 0
+#define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)
+
+#define HIP_SYMBOL(variable) variable
+
+#ifdef __cplusplus
+#define __HEDDLE_ERROR(cuda, hip, number, text) const cudaError_t hip = cuda;
+#define __HEDDLE_ATTRIBUTE(cuda, hip, number, member) const cudaDeviceAttr hip = cuda;
+#else
+#define __HEDDLE_ERROR(cuda, hip, number, text) enum { hip = cuda };
+#define __HEDDLE_ATTRIBUTE(cuda, hip, number, member) enum { hip = cuda };
+#endif
+#include "../heddle/attributes.h"
+#include "../heddle/errors.h"
+#undef __HEDDLE_ATTRIBUTE
+#undef __HEDDLE_ERROR
+
+/* Pinned memory is always coherent. */
+enum { hipHostMallocCoherent = 0, hipHostMallocNonCoherent = 0, hipHostMallocNumaUser = 0 };
+
+typedef void *hipDeviceptr_t;
+
+#define hipAddressModeBorder cudaAddressModeBorder
+#define hipAddressModeClamp cudaAddressModeClamp
+#define hipAddressModeMirror cudaAddressModeMirror
+#define hipAddressModeWrap cudaAddressModeWrap
+#define hipArray cudaArray
+#define hipArray_const_t cudaArray_const_t
+#define hipArray_t cudaArray_t
+#define hipArrayDefault cudaArrayDefault
+#define hipChannelFormatDesc cudaChannelFormatDesc
+#define hipChannelFormatKind cudaChannelFormatKind
+#define hipChannelFormatKindFloat cudaChannelFormatKindFloat
+#define hipChannelFormatKindNone cudaChannelFormatKindNone
+#define hipChannelFormatKindSigned cudaChannelFormatKindSigned
+#define hipChannelFormatKindUnsigned cudaChannelFormatKindUnsigned
+#define hipComputeMode cudaComputeMode
+#define hipComputeModeDefault cudaComputeModeDefault
+#define hipComputeModeExclusive cudaComputeModeExclusive
+#define hipComputeModeExclusiveProcess cudaComputeModeExclusiveProcess
+#define hipComputeModeProhibited cudaComputeModeProhibited
+#define hipCpuDeviceId cudaCpuDeviceId
+#define hipCreateChannelDesc cudaCreateChannelDesc
+#define hipCreateTextureObject cudaCreateTextureObject
+#define hipDestroyTextureObject cudaDestroyTextureObject
+#define hipDeviceAttribute_t cudaDeviceAttr
+#define hipDeviceBlockingSync cudaDeviceBlockingSync
+#define hipDeviceCanAccessPeer cudaDeviceCanAccessPeer
+#define hipDeviceDisablePeerAccess cudaDeviceDisablePeerAccess
+#define hipDeviceEnablePeerAccess cudaDeviceEnablePeerAccess
+#define hipDeviceGetAttribute __heddle_hip_attribute
+#define hipDeviceGetCacheConfig cudaDeviceGetCacheConfig
+#define hipDeviceGetLimit cudaDeviceGetLimit
+#define hipDeviceGetPCIBusId cudaDeviceGetPCIBusId
+#define hipDeviceGetSharedMemConfig cudaDeviceGetSharedMemConfig
+#define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
+#define hipDeviceLmemResizeToMax cudaDeviceLmemResizeToMax
+#define hipDeviceMapHost cudaDeviceMapHost
+#define hipDeviceProp_t cudaDeviceProp
+#define hipDeviceReset cudaDeviceReset
+#define hipDeviceScheduleAuto cudaDeviceScheduleAuto
+#define hipDeviceScheduleBlockingSync cudaDeviceScheduleBlockingSync
+#define hipDeviceScheduleMask cudaDeviceScheduleMask
+#define hipDeviceScheduleSpin cudaDeviceScheduleSpin
+#define hipDeviceScheduleYield cudaDeviceScheduleYield
+#define hipDeviceSetCacheConfig cudaDeviceSetCacheConfig
+#define hipDeviceSetLimit cudaDeviceSetLimit
+#define hipDeviceSetSharedMemConfig cudaDeviceSetSharedMemConfig
+#define hipDeviceSynchronize cudaDeviceSynchronize
+#define hipDriverGetVersion cudaDriverGetVersion
+#define hipError_t cudaError_t
+#define hipEvent_t cudaEvent_t
+#define hipEventBlockingSync cudaEventBlockingSync
+#define hipEventCreate cudaEventCreate
+#define hipEventCreateWithFlags cudaEventCreateWithFlags
+#define hipEventDefault cudaEventDefault
+#define hipEventDestroy cudaEventDestroy
+#define hipEventDisableTiming cudaEventDisableTiming
+#define hipEventElapsedTime cudaEventElapsedTime
+#define hipEventQuery cudaEventQuery
+#define hipEventRecord cudaEventRecord
+#define hipEventRecordDefault cudaEventRecordDefault
+#define hipEventSynchronize cudaEventSynchronize
+#define hipEventWaitDefault cudaEventWaitDefault
+#define hipExtent cudaExtent
+#define hipFilterModeLinear cudaFilterModeLinear
+#define hipFilterModePoint cudaFilterModePoint
+#define hipFree cudaFree
+#define hipFreeArray cudaFreeArray
+#define hipFreeAsync cudaFreeAsync
+#define hipFreeHost cudaFreeHost
+#define hipFuncAttribute cudaFuncAttribute
+#define hipFuncAttributeMaxDynamicSharedMemorySize cudaFuncAttributeMaxDynamicSharedMemorySize
+#define hipFuncAttributePreferredSharedMemoryCarveout cudaFuncAttributePreferredSharedMemoryCarveout
+#define hipFuncAttributes cudaFuncAttributes
+#define hipFuncCache_t cudaFuncCache
+#define hipFuncCachePreferEqual cudaFuncCachePreferEqual
+#define hipFuncCachePreferL1 cudaFuncCachePreferL1
+#define hipFuncCachePreferNone cudaFuncCachePreferNone
+#define hipFuncCachePreferShared cudaFuncCachePreferShared
+#define hipFuncGetAttributes cudaFuncGetAttributes
+#define hipFuncSetAttribute cudaFuncSetAttribute
+#define hipFuncSetCacheConfig cudaFuncSetCacheConfig
+#define hipFuncSetSharedMemConfig cudaFuncSetSharedMemConfig
+#define hipGetChannelDesc cudaGetChannelDesc
+#define hipGetDevice cudaGetDevice
+#define hipGetDeviceCount cudaGetDeviceCount
+#define hipGetDeviceFlags cudaGetDeviceFlags
+#define hipGetDeviceProperties __heddle_hip_properties
+#define hipGetErrorName __heddle_hip_error_name
+#define hipGetErrorString cudaGetErrorString
+#define hipGetLastError cudaGetLastError
+#define hipGetSymbolAddress cudaGetSymbolAddress
+#define hipGetSymbolSize cudaGetSymbolSize
+#define hipGraph_t cudaGraph_t
+#define hipGraphDestroy cudaGraphDestroy
+#define hipGraphExec_t cudaGraphExec_t
+#define hipGraphExecDestroy cudaGraphExecDestroy
+#define hipGraphInstantiate cudaGraphInstantiate
+#define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
+#define hipGraphLaunch cudaGraphLaunch
+#define hipGraphNode_t cudaGraphNode_t
+#define hipHostAlloc cudaHostAlloc
+#define hipHostAllocDefault cudaHostAllocDefault
+#define hipHostAllocMapped cudaHostAllocMapped
+#define hipHostAllocPortable cudaHostAllocPortable
+#define hipHostAllocWriteCombined cudaHostAllocWriteCombined
+#define hipHostFn_t cudaHostFn_t
+#define hipHostFree cudaFreeHost
+#define hipHostGetDevicePointer cudaHostGetDevicePointer
+#define hipHostMalloc cudaHostAlloc
+#define hipHostMallocDefault cudaHostAllocDefault
+#define hipHostMallocMapped cudaHostAllocMapped
+#define hipHostMallocPortable cudaHostAllocPortable
+#define hipHostMallocWriteCombined cudaHostAllocWriteCombined
+#define hipHostRegister cudaHostRegister
+#define hipHostRegisterDefault cudaHostRegisterDefault
+#define hipHostRegisterMapped cudaHostRegisterMapped
+#define hipHostRegisterPortable cudaHostRegisterPortable
+#define hipHostRegisterReadOnly cudaHostRegisterReadOnly
+#define hipHostUnregister cudaHostUnregister
+#define hipInvalidDeviceId cudaInvalidDeviceId
+#define hipLaunchHostFunc cudaLaunchHostFunc
+#define hipLaunchKernel cudaLaunchKernel
+#define hipLimit_t cudaLimit
+#define hipLimitMallocHeapSize cudaLimitMallocHeapSize
+#define hipLimitPrintfFifoSize cudaLimitPrintfFifoSize
+#define hipLimitStackSize cudaLimitStackSize
+#define hipMalloc cudaMalloc
+#define hipMalloc3D cudaMalloc3D
+#define hipMalloc3DArray cudaMalloc3DArray
+#define hipMallocArray cudaMallocArray
+#define hipMallocAsync cudaMallocAsync
+#define hipMallocHost cudaMallocHost
+#define hipMallocManaged cudaMallocManaged
+#define hipMallocPitch cudaMallocPitch
+#define hipMemAdvise cudaMemAdvise
+#define hipMemAdviseSetAccessedBy cudaMemAdviseSetAccessedBy
+#define hipMemAdviseSetPreferredLocation cudaMemAdviseSetPreferredLocation
+#define hipMemAdviseSetReadMostly cudaMemAdviseSetReadMostly
+#define hipMemAdviseUnsetAccessedBy cudaMemAdviseUnsetAccessedBy
+#define hipMemAdviseUnsetPreferredLocation cudaMemAdviseUnsetPreferredLocation
+#define hipMemAdviseUnsetReadMostly cudaMemAdviseUnsetReadMostly
+#define hipMemAttachGlobal cudaMemAttachGlobal
+#define hipMemAttachHost cudaMemAttachHost
+#define hipMemAttachSingle cudaMemAttachSingle
+#define hipMemcpy cudaMemcpy
+#define hipMemcpy2D cudaMemcpy2D
+#define hipMemcpy2DAsync cudaMemcpy2DAsync
+#define hipMemcpy2DFromArray cudaMemcpy2DFromArray
+#define hipMemcpy2DToArray cudaMemcpy2DToArray
+#define hipMemcpy2DToArrayAsync cudaMemcpy2DToArrayAsync
+#define hipMemcpy3D cudaMemcpy3D
+#define hipMemcpy3DAsync cudaMemcpy3DAsync
+#define hipMemcpy3DParms cudaMemcpy3DParms
+#define hipMemcpyAsync cudaMemcpyAsync
+#define hipMemcpyDefault cudaMemcpyDefault
+#define hipMemcpyDeviceToDevice cudaMemcpyDeviceToDevice
+#define hipMemcpyDeviceToHost cudaMemcpyDeviceToHost
+#define hipMemcpyFromArray cudaMemcpyFromArray
+#define hipMemcpyFromSymbol cudaMemcpyFromSymbol
+#define hipMemcpyFromSymbolAsync cudaMemcpyFromSymbolAsync
+#define hipMemcpyHostToDevice cudaMemcpyHostToDevice
+#define hipMemcpyHostToHost cudaMemcpyHostToHost
+#define hipMemcpyKind cudaMemcpyKind
+#define hipMemcpyPeer cudaMemcpyPeer
+#define hipMemcpyPeerAsync cudaMemcpyPeerAsync
+#define hipMemcpyToArray cudaMemcpyToArray
+#define hipMemcpyToSymbol cudaMemcpyToSymbol
+#define hipMemcpyToSymbolAsync cudaMemcpyToSymbolAsync
+#define hipMemGetInfo cudaMemGetInfo
+#define hipMemLocation cudaMemLocation
+#define hipMemLocationType cudaMemLocationType
+#define hipMemLocationTypeDevice cudaMemLocationTypeDevice
+#define hipMemLocationTypeHost cudaMemLocationTypeHost
+#define hipMemLocationTypeInvalid cudaMemLocationTypeInvalid
+#define hipMemoryAdvise cudaMemoryAdvise
+#define hipMemoryType cudaMemoryType
+#define hipMemoryTypeDevice cudaMemoryTypeDevice
+#define hipMemoryTypeHost cudaMemoryTypeHost
+#define hipMemoryTypeManaged cudaMemoryTypeManaged
+#define hipMemoryTypeUnregistered cudaMemoryTypeUnregistered
+#define hipMemPrefetchAsync cudaMemPrefetchAsync
+#define hipMemset cudaMemset
+#define hipMemset2D cudaMemset2D
+#define hipMemset2DAsync cudaMemset2DAsync
+#define hipMemset3D cudaMemset3D
+#define hipMemset3DAsync cudaMemset3DAsync
+#define hipMemsetAsync cudaMemsetAsync
+#define hipOccupancyDefault cudaOccupancyDefault
+#define hipOccupancyDisableCachingOverride cudaOccupancyDisableCachingOverride
+#define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
+#define hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags
+#define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
+#define hipPeekAtLastError cudaPeekAtLastError
+#define hipPitchedPtr cudaPitchedPtr
+#define hipPointerAttribute_t cudaPointerAttributes
+#define hipPointerGetAttributes cudaPointerGetAttributes
+#define hipPos cudaPos
+#define hipProfilerStart cudaProfilerStart
+#define hipProfilerStop cudaProfilerStop
+#define hipReadModeElementType cudaReadModeElementType
+#define hipReadModeNormalizedFloat cudaReadModeNormalizedFloat
+#define hipResourceDesc cudaResourceDesc
+#define hipResourceType cudaResourceType
+#define hipResourceTypeArray cudaResourceTypeArray
+#define hipResourceTypeLinear cudaResourceTypeLinear
+#define hipResourceTypePitch2D cudaResourceTypePitch2D
+#define hipResourceViewDesc cudaResourceViewDesc
+#define hipRuntimeGetVersion cudaRuntimeGetVersion
+#define hipSetDevice cudaSetDevice
+#define hipSetDeviceFlags cudaSetDeviceFlags
+#define hipSharedCarveout cudaSharedCarveout
+#define hipSharedMemBankSizeDefault cudaSharedMemBankSizeDefault
+#define hipSharedMemBankSizeEightByte cudaSharedMemBankSizeEightByte
+#define hipSharedMemBankSizeFourByte cudaSharedMemBankSizeFourByte
+#define hipSharedmemCarveoutDefault cudaSharedmemCarveoutDefault
+#define hipSharedmemCarveoutMaxL1 cudaSharedmemCarveoutMaxL1
+#define hipSharedmemCarveoutMaxShared cudaSharedmemCarveoutMaxShared
+#define hipSharedMemConfig cudaSharedMemConfig
+#define hipStream_t cudaStream_t
+#define hipStreamAddCallback cudaStreamAddCallback
+#define hipStreamAttachMemAsync cudaStreamAttachMemAsync
+#define hipStreamBeginCapture cudaStreamBeginCapture
+#define hipStreamCallback_t cudaStreamCallback_t
+#define hipStreamCaptureMode cudaStreamCaptureMode
+#define hipStreamCaptureModeGlobal cudaStreamCaptureModeGlobal
+#define hipStreamCaptureModeRelaxed cudaStreamCaptureModeRelaxed
+#define hipStreamCaptureModeThreadLocal cudaStreamCaptureModeThreadLocal
+#define hipStreamCaptureStatus cudaStreamCaptureStatus
+#define hipStreamCaptureStatusActive cudaStreamCaptureStatusActive
+#define hipStreamCaptureStatusInvalidated cudaStreamCaptureStatusInvalidated
+#define hipStreamCaptureStatusNone cudaStreamCaptureStatusNone
+#define hipStreamCreate cudaStreamCreate
+#define hipStreamCreateWithFlags cudaStreamCreateWithFlags
+#define hipStreamCreateWithPriority cudaStreamCreateWithPriority
+#define hipStreamDefault cudaStreamDefault
+#define hipStreamDestroy cudaStreamDestroy
+#define hipStreamEndCapture cudaStreamEndCapture
+#define hipStreamGetFlags cudaStreamGetFlags
+#define hipStreamGetPriority cudaStreamGetPriority
+#define hipStreamIsCapturing cudaStreamIsCapturing
+#define hipStreamLegacy cudaStreamLegacy
+#define hipStreamNonBlocking cudaStreamNonBlocking
+#define hipStreamPerThread cudaStreamPerThread
+#define hipStreamQuery cudaStreamQuery
+#define hipStreamSynchronize cudaStreamSynchronize
+#define hipStreamWaitEvent cudaStreamWaitEvent
+#define hipTextureAddressMode cudaTextureAddressMode
+#define hipTextureDesc cudaTextureDesc
+#define hipTextureFilterMode cudaTextureFilterMode
+#define hipTextureObject_t cudaTextureObject_t
+#define hipTextureReadMode cudaTextureReadMode
+#define make_hipExtent make_cudaExtent
+#define make_hipPitchedPtr make_cudaPitchedPtr
+#define make_hipPos make_cudaPos
+
+#endif

@@ -1,0 +1,154 @@
+#include "compile/cuda.h"
+
+#include "base/bits.h"
+#include "compile/compile.h"
+#include "ir/link.h"
+#include "ir/stored/stored.h"
+
+#include <string.h>
+
+static Module *read_image(Context *context, Target target, Bytes image)
+{
+    Module *module = read_stored_module(context, target, image);
+    if (!module)
+        pool_escape(&context->pool, ESCAPE_FATAL_ERROR);
+    return module;
+}
+
+/* ---- Which images go together ---- */
+
+static bool is_linked_to(const Module *module, Bytes bytes)
+{
+    StoredImage *image = open_stored_image(module_create(module->context, module->target, NULL), bytes, false);
+    for_each_global (module, global) {
+        const char *name = global->name->text;
+        if (global_is_local(global))
+            continue;
+        if (global->is_defined ? declare_stored_global(image, name) != NULL : stored_image_defines(image, name))
+            return true;
+    }
+    return false;
+}
+
+void mark_linked_images(Context *context, Target target, ImageArray images, bool *is_marked)
+{
+    IndexArray marked = {0};
+    for (uint32_t i = 0; i < images.count; i++) {
+        if (is_marked[i])
+            array_push(&context->arena, &marked, i);
+    }
+    for (uint32_t next = 0; next < marked.count && marked.count < images.count; next++) {
+        const Module *module = read_image(context, target, images.at[marked.at[next]]);
+        for (uint32_t i = 0; i < images.count; i++) {
+            if (!is_marked[i] && is_linked_to(module, images.at[i])) {
+                is_marked[i] = true;
+                array_push(&context->arena, &marked, i);
+            }
+        }
+    }
+}
+
+/* ---- Compiling ---- */
+
+/* The first image is the module, and the others join it. Fills `globals`, by symbol. */
+static Module *link_images(Context *context, const CudaSource *source, Global **globals)
+{
+    Module *module = NULL;
+    for (uint32_t image = 0; image < source->images.count; image++) {
+        Module *from = read_image(context, source->target, source->images.at[image]);
+        Importer importer = {.into = module, .from = from};
+        for (uint32_t i = 0; i < source->symbols.count; i++) {
+            const CudaSymbol *symbol = &source->symbols.at[i];
+            Global *global =
+                symbol->image == image ? module_find(from, intern_string(&context->names, symbol->name)) : NULL;
+            if (global && global->is_defined)
+                globals[i] = module ? import_global(&importer, global) : global;
+        }
+        for (Global *global = next_global(from, 0); module && global; global = next_global(from, global->id + 1)) {
+            if (global->is_defined && !global_is_local(global))
+                import_global(&importer, global);
+        }
+        module = module ? module : from;
+    }
+    return module;
+}
+
+/* An initial value that points to the variable is left to fail, as naming one that is not defined. */
+static void move_variable(Module *module, Global *variable, uint64_t address)
+{
+    for_each_function (module, fn) {
+        for_each_block (fn, block) {
+            for_each_value (fn, block, value) {
+                for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+                    Value used = operand(fn, value, i);
+                    if (op_of(fn, used) == OP_GLOBAL && global_of(fn, used) == variable)
+                        set_operand(fn, value, i, const_bits(fn, type_of(fn, used), address + immediate_of(fn, used)));
+                }
+            }
+        }
+    }
+    variable->is_defined = false;
+    variable->linkage = LINKAGE_EXTERNAL;
+}
+
+static void lay_out_parameters(Arena *arena, const Signature *signature, CudaSymbol *symbol)
+{
+    symbol->parameter_count = signature->param_count;
+    symbol->parameters = arena_zeroed(arena, KernelParameter, signature->param_count);
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < signature->param_count; i++) {
+        const Param *param = &signature->params[i];
+        bool is_direct = param->passing == PASS_DIRECT;
+        uint32_t size = is_direct ? type_size(param->type) : (uint32_t)param->layout.size;
+        symbol->parameters[i] =
+            (KernelParameter){(uint32_t)align_up(end, is_direct ? size : param->layout.align), size};
+        end = symbol->parameters[i].offset + size;
+    }
+}
+
+/* A name that was made unique has a dot, which PTX cannot spell. */
+static void export_global(Module *module, Global *global)
+{
+    global->linkage = LINKAGE_EXTERNAL;
+    global->visibility = VISIBILITY_DEFAULT;
+    const char *name = global->name->text;
+    int length = (int)strcspn(name, ".");
+    if (name[length])
+        module_rename(module, global,
+                      module_unused_name(module, arena_printf(module->arena, "%.*s__%u", length, name, global->id)));
+}
+
+bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
+{
+    Global **globals = arena_zeroed(&context->arena, Global *, source->symbols.count);
+    Module *module = link_images(context, source, globals);
+    if (context->diagnostics.error_count)
+        return false;
+    for_each_global (module, global) {
+        global->attributes &= ~(uint32_t)ATTR_USED;
+        if (global->is_defined && !global_is_local(global))
+            global->linkage = LINKAGE_INTERNAL;
+    }
+    for (uint32_t i = 0; i < source->symbols.count; i++) {
+        CudaSymbol *symbol = &source->symbols.at[i];
+        Global *global = globals[i];
+        symbol->loaded_name = NULL;
+        if (!global || symbol->is_left_out)
+            continue;
+        if (symbol->address) {
+            move_variable(module, global, symbol->address);
+            continue;
+        }
+        export_global(module, global);
+        symbol->loaded_name = global->name->text;
+        if (global->kind == GLOBAL_FUNCTION)
+            lay_out_parameters(&context->arena, global->signature, symbol);
+    }
+    remove_unused_globals(module);
+
+    Buffer out = buffer_make(&context->arena);
+    CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = true};
+    bool is_compiled = compile_module(module, &options, &out);
+    *code = buffer_bytes(&out);
+    return is_compiled;
+}

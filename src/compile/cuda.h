@@ -1,0 +1,38 @@
+/* From the device code of CUDA and HIP sources to a module that a driver loads. All of this runs under the context's
+ * pool guard. */
+#ifndef HEDDLE_COMPILE_CUDA_H
+#define HEDDLE_COMPILE_CUDA_H
+
+#include "compile/offload.h"
+
+/* Its place among a launch's arguments. */
+typedef struct KernelParameter {
+    uint32_t offset, size;
+} KernelParameter;
+
+/* A kernel or variable that the host names. */
+typedef struct CudaSymbol {
+    uint32_t image; /* that has it */
+    const char *name;
+    bool is_left_out;
+    uint64_t address; /* if not 0, the variable lives there and not in the module */
+
+    /* Results, in the context's memory. */
+    const char *loaded_name; /* null if the module does not have it */
+    KernelParameter *parameters;
+    uint32_t parameter_count;
+} CudaSymbol;
+
+typedef struct CudaSource {
+    Target target;
+    ImageArray images;
+    Array(CudaSymbol) symbols;
+} CudaSource;
+
+/* Marks the images that must share a module with those that are marked: one of two uses what the other defines. */
+void mark_linked_images(Context *context, Target target, ImageArray images, bool *is_marked);
+
+/* False after an error. */
+bool compile_cuda(Context *context, CudaSource *source, Bytes *code);
+
+#endif

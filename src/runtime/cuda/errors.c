@@ -1,0 +1,90 @@
+/* Each thread's last error, the names of errors, and what a device's failure becomes. */
+#include "runtime/cuda/runtime.h"
+
+#include <stdio.h>
+
+static _Thread_local cudaError_t last_error;
+
+cudaError_t refuse(cudaError_t error)
+{
+    return last_error = error;
+}
+
+cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, ...)
+{
+    if (gpu->properties->simulated) {
+        char text[512];
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(text, sizeof text, format, arguments);
+        va_end(arguments);
+        fflush(stdout);
+        fprintf(stderr, "heddle: warning: %s (%s)\n", text, cudaGetErrorName(error));
+    }
+    return refuse(error);
+}
+
+typedef struct ErrorRow {
+    cudaError_t error;
+    const char *name, *hip_name, *text;
+} ErrorRow;
+
+static const char unrecognized[] = "unrecognized error code";
+
+static ErrorRow find_row(cudaError_t error)
+{
+    switch (error) {
+#define __HEDDLE_ERROR(cuda, hip, number, text) \
+    case cuda:                                  \
+        return (ErrorRow){cuda, #cuda, #hip, text};
+#include "../../../lib/include/cuda/heddle/errors.h"
+#undef __HEDDLE_ERROR
+    }
+    return (ErrorRow){cudaErrorUnknown, unrecognized, unrecognized, unrecognized};
+}
+
+/* Both drivers number their errors as the runtime does. A failure with no number has only its message to explain it. */
+cudaError_t check_call(Gpu *gpu, bool succeeded, const DeviceError *error)
+{
+    if (succeeded)
+        return cudaSuccess;
+    if (gpu->properties->simulated && !error->is_assertion)
+        fail_in_construct(gpu->accelerator, NULL, error);
+    if (is_exiting() && gpu->accelerator->loss)
+        return refuse(cudaErrorCudartUnloading);
+    cudaError_t status = error->status ? find_row((cudaError_t)error->status).error : cudaErrorUnknown;
+    if (error->is_assertion)
+        status = gpu->fault = cudaErrorAssert;
+    if (status == cudaErrorUnknown || status == cudaErrorAssert || status == cudaErrorInvalidPtx) {
+        fflush(stdout);
+        fprintf(stderr, "%s%s\n", error->located ? "" : "heddle: error: ", error->message);
+    }
+    return refuse(status);
+}
+
+cudaError_t cudaPeekAtLastError(void)
+{
+    return last_error;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char *cudaGetErrorName(cudaError_t error)
+{
+    return find_row(error).name;
+}
+
+const char *__heddle_hip_error_name(cudaError_t error)
+{
+    return find_row(error).hip_name;
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    return find_row(error).text;
+}

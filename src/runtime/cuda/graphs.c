@@ -1,0 +1,172 @@
+/* Graphs, made by capture.
+ *
+ * A graph is its operations in the order that they were captured in, which agrees with every dependence among them.
+ * A launch puts them on one stream in that order. */
+#include "runtime/cuda/runtime.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct CUgraph_st {
+    Gpu *gpu;
+    const CudaStream *origin; /* where its capture began */
+    _Atomic bool is_spoiled;
+    Operation *operations;
+    size_t count, capacity;
+};
+
+struct CUgraphExec_st {
+    Graph graph;
+};
+
+/* For the operations of captures, which several threads may add to. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void add_operation(Graph *graph, Operation operation)
+{
+    if (operation.kind == OPERATION_LAUNCH)
+        operation.launch.arguments.at =
+            duplicate_memory(operation.launch.arguments.at, operation.launch.arguments.size);
+    if (graph->count == graph->capacity) {
+        graph->capacity = 2 * graph->capacity + 8;
+        graph->operations = resize_memory(graph->operations, graph->capacity * sizeof operation);
+    }
+    graph->operations[graph->count++] = operation;
+}
+
+static void release_operations(Graph *graph)
+{
+    for (size_t i = 0; i < graph->count; i++) {
+        if (graph->operations[i].kind == OPERATION_LAUNCH)
+            free((void *)graph->operations[i].launch.arguments.at);
+    }
+    free(graph->operations);
+}
+
+/* ---- Capturing ---- */
+
+cudaError_t spoil_capture(Graph *capture, cudaError_t error)
+{
+    capture->is_spoiled = true;
+    return refuse_aloud(capture->gpu, error, "the capture of a graph failed: %s", cudaGetErrorString(error));
+}
+
+cudaError_t capture_operation(CudaStream *stream, const Operation *operation)
+{
+    Graph *capture = stream->capture;
+    REQUIRE(!capture->is_spoiled, cudaErrorStreamCaptureInvalidated);
+    if (stream->gpu != capture->gpu)
+        return spoil_capture(capture, cudaErrorStreamCaptureUnsupported);
+    pthread_mutex_lock(&lock);
+    add_operation(capture, *operation);
+    pthread_mutex_unlock(&lock);
+    stream->has_loose_work = true;
+    return cudaSuccess;
+}
+
+/* The driver knows nothing of a capture, so such a library's work would run at once and be missing from the graph. */
+static int refuse_vendor_library(struct dl_phdr_info *file, size_t size, void *context)
+{
+    (void)size, (void)context;
+    static const char *const stems[] = {"libcublas",   "libcudnn",    "libcufft", "libcurand",
+                                        "libcusolver", "libcusparse", "libnccl",  "librccl",
+                                        "librocblas",  "librocfft",   "libMIOpen"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (strstr(file->dlpi_name, stems[i])) {
+            fprintf(stderr, "heddle: error: graphs cannot be captured in a program that uses %s\n", stems[i]);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode)
+{
+    CudaStream *stream;
+    TRY(find_stream(handle, &stream));
+    REQUIRE(mode <= cudaStreamCaptureModeRelaxed, cudaErrorInvalidValue);
+    REQUIRE(stream->queue, cudaErrorStreamCaptureUnsupported);
+    REQUIRE(!stream->capture, cudaErrorIllegalState);
+    REQUIRE(!dl_iterate_phdr(refuse_vendor_library, NULL), cudaErrorNotSupported);
+    stream->capture = duplicate_memory(&(Graph){.gpu = stream->gpu, .origin = stream}, sizeof(Graph));
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
+{
+    CudaStream *stream;
+    TRY(find_stream(handle, &stream));
+    Graph *capture = stream->capture;
+    REQUIRE(graph, cudaErrorInvalidValue);
+    *graph = NULL;
+    REQUIRE(capture, cudaErrorIllegalState);
+    REQUIRE(capture->origin == stream, cudaErrorStreamCaptureUnmatched);
+    forget_captured_events(capture);
+    cudaError_t status = cudaSuccess;
+    if (release_captured_streams(capture, stream))
+        status = spoil_capture(capture, cudaErrorStreamCaptureUnjoined);
+    else if (capture->is_spoiled)
+        status = refuse(cudaErrorStreamCaptureInvalidated);
+    if (status)
+        cudaGraphDestroy(capture);
+    else
+        *graph = capture;
+    return status;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+{
+    CudaStream *stream;
+    TRY(find_stream(handle, &stream));
+    REQUIRE(status, cudaErrorInvalidValue);
+    const Graph *capture = stream->capture;
+    *status = cudaStreamCaptureStatusNone;
+    if (capture)
+        *status = capture->is_spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+    return cudaSuccess;
+}
+
+/* ---- Running ---- */
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph, unsigned long long flags)
+{
+    REQUIRE(runnable && graph, cudaErrorInvalidValue);
+    REQUIRE(!flags, cudaErrorNotSupported);
+    *runnable = duplicate_memory(&(struct CUgraphExec_st){.graph.gpu = graph->gpu}, sizeof **runnable);
+    for (size_t i = 0; i < graph->count; i++)
+        add_operation(&(*runnable)->graph, graph->operations[i]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *runnable, cudaGraph_t graph, unsigned long long flags)
+{
+    return cudaGraphInstantiateWithFlags(runnable, graph, flags);
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle)
+{
+    CudaStream *stream;
+    TRY(find_stream(handle, &stream));
+    REQUIRE(runnable && runnable->graph.gpu == stream->gpu, cudaErrorInvalidValue);
+    for (size_t i = 0; i < runnable->graph.count; i++)
+        TRY(submit_operation(stream, &runnable->graph.operations[i]));
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    REQUIRE(graph, cudaErrorInvalidValue);
+    release_operations(graph);
+    free(graph);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable)
+{
+    REQUIRE(runnable, cudaErrorInvalidValue);
+    release_operations(&runnable->graph);
+    free(runnable);
+    return cudaSuccess;
+}

@@ -1,0 +1,248 @@
+/* Compiles a unit for a device at its first use there, and loads it.
+ *
+ * Units that use each other's functions or variables become one module, so that each variable exists once. If the
+ * module does not compile, each kernel is tried alone, and those that the device cannot run are left out. */
+#include "runtime/cuda/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Build {
+    Gpu *gpu;
+    Unit *wanted, *all;
+    Context *lists;        /* holds this structure's arrays */
+    Array(Unit *) units;   /* the one that is wanted comes first */
+    CudaSource source;     /* its symbols are each unit's kernels, and then its variables */
+    Array(bool) is_kernel; /* by symbol */
+    char **refusals;       /* by symbol */
+
+    /* Of the latest attempt. */
+    Context *context;
+    bool is_compiled;
+    Bytes code;
+} Build;
+
+LoadedUnit *find_loaded_unit(const Unit *unit, const Gpu *gpu)
+{
+    LoadedUnit *loaded = unit->loaded;
+    while (loaded && loaded->gpu != gpu)
+        loaded = loaded->next;
+    return loaded;
+}
+
+static Context *create_context(void)
+{
+    Context *context = context_create();
+    if (!context)
+        fail_at(NULL, "out of memory");
+    return context;
+}
+
+static void guard(Context *context, void (*work)(void *), void *argument)
+{
+    if (pool_guard(&context->pool, work, argument) == ESCAPE_OUT_OF_MEMORY)
+        fail_at(NULL, "out of memory");
+}
+
+/* ---- What goes into the module ---- */
+
+/* The host's copy of a managed variable is the only one. */
+static DeviceAddress share_variable(Gpu *gpu, const CudaVariableEntry *variable)
+{
+    DeviceAddress address;
+    DeviceError error;
+    if (!device_pin(gpu->device, variable->shadow, variable->size, &address, &error))
+        fail_in_construct(gpu->accelerator, NULL, &error);
+    return address;
+}
+
+static void add_symbol(Build *build, CudaSymbol symbol, bool is_kernel)
+{
+    array_push(&build->lists->arena, &build->source.symbols, symbol);
+    array_push(&build->lists->arena, &build->is_kernel, is_kernel);
+}
+
+static void choose_units(void *argument)
+{
+    Build *build = argument;
+    Arena *arena = &build->lists->arena;
+    array_push(arena, &build->units, build->wanted);
+    for (Unit *unit = build->all; unit; unit = unit->next) {
+        if (unit != build->wanted && !find_loaded_unit(unit, build->gpu))
+            array_push(arena, &build->units, unit);
+    }
+    ImageArray images = {0};
+    for (uint32_t i = 0; i < build->units.count; i++)
+        array_push(arena, &images, (Bytes){build->units.at[i]->table->image, build->units.at[i]->table->image_size});
+    bool *is_linked = arena_zeroed(arena, bool, images.count);
+    is_linked[0] = true;
+    mark_linked_images(build->lists, build->source.target, images, is_linked);
+
+    build->units.count = 0;
+    for (uint32_t i = 0; i < images.count; i++) {
+        if (!is_linked[i])
+            continue;
+        uint32_t image = build->units.count++;
+        const CudaUnit *table = (build->units.at[image] = build->units.at[i])->table;
+        array_push(arena, &build->source.images, images.at[i]);
+        for (uint32_t k = 0; k < table->kernel_count; k++)
+            add_symbol(build, (CudaSymbol){image, .name = table->kernels[k].symbol}, true);
+        for (const CudaVariableEntry *at = table->variables; at < table->variables + table->variable_count; at++) {
+            DeviceAddress address = at->flags & CUDA_VARIABLE_MANAGED ? share_variable(build->gpu, at) : 0;
+            add_symbol(build, (CudaSymbol){image, at->symbol, .address = address}, false);
+        }
+    }
+    build->refusals = arena_zeroed(arena, char *, build->source.symbols.count);
+}
+
+/* ---- Compiling ---- */
+
+static void compile(void *argument)
+{
+    Build *build = argument;
+    build->is_compiled = compile_cuda(build->context, &build->source, &build->code);
+}
+
+static bool try_to_compile(Build *build)
+{
+    if (build->context)
+        context_destroy(build->context);
+    build->context = create_context();
+    build->is_compiled = false;
+    guard(build->context, compile, build);
+    return build->is_compiled;
+}
+
+static void find_refused_kernels(Build *build)
+{
+    CudaSymbol *symbols = build->source.symbols.at;
+    uint32_t count = build->source.symbols.count;
+    for (uint32_t i = 0; i < count; i++)
+        symbols[i].is_left_out = build->is_kernel.at[i];
+    for (uint32_t i = 0; i < count; i++) {
+        if (!build->is_kernel.at[i])
+            continue;
+        symbols[i].is_left_out = false;
+        if (!try_to_compile(build))
+            build->refusals[i] = diagnostics_text(build->context);
+        symbols[i].is_left_out = true;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        symbols[i].is_left_out = build->refusals[i];
+}
+
+static _Noreturn void fail_to_compile(const Build *build, Context *context)
+{
+    fail_at(NULL, "the program's device code cannot be compiled for %s:\n%s", build->gpu->properties->name,
+            diagnostics_text(context));
+}
+
+/* ---- Loading ---- */
+
+static void *allocate_zeroed(size_t count, size_t size)
+{
+    return memset(resize_memory(NULL, count * size), 0, count * size);
+}
+
+static void find_symbols(const Build *build, uint32_t first, const CudaUnit *table, LoadedUnit *loaded)
+{
+    Gpu *gpu = build->gpu;
+    DeviceModule *module = loaded->shared->module;
+    const CudaSymbol *symbol = &build->source.symbols.at[first];
+    DeviceError error;
+    for (uint32_t i = 0; i < table->kernel_count; i++, symbol++) {
+        Kernel *kernel = &loaded->kernels[i];
+        *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
+        if (!symbol->loaded_name)
+            continue;
+        kernel->code = device_find_kernel(gpu->device, module, symbol->loaded_name, &kernel->properties, &error);
+        if (!kernel->code)
+            fail_in_construct(gpu->accelerator, NULL, &error);
+        kernel->parameter_count = symbol->parameter_count;
+        kernel->parameters = duplicate_memory(symbol->parameters, symbol->parameter_count * sizeof(KernelParameter));
+    }
+    for (uint32_t i = 0; i < table->variable_count; i++, symbol++) {
+        loaded->variables[i] = symbol->address;
+        if (!symbol->loaded_name)
+            continue;
+        size_t size;
+        if (!device_find_global(gpu->device, module, symbol->loaded_name, &loaded->variables[i], &size, &error))
+            fail_in_construct(gpu->accelerator, NULL, &error);
+        if (size < table->variables[i].size)
+            fail_at(NULL, "the variable '%s' has %zu bytes on the device, but %zu on the host", symbol->name, size,
+                    (size_t)table->variables[i].size);
+        add_variable_block(gpu, loaded->variables[i], size);
+    }
+}
+
+static void load_module(const Build *build)
+{
+    Gpu *gpu = build->gpu;
+    DeviceError error;
+    SharedModule shared = {device_load_module(gpu->device, build->code, &error), build->units.count};
+    if (!shared.module)
+        fail_in_construct(gpu->accelerator, NULL, &error);
+    outlast_driver(gpu->accelerator);
+    SharedModule *kept = duplicate_memory(&shared, sizeof shared);
+    uint32_t first_symbol = 0;
+    for (uint32_t i = 0; i < build->units.count; i++) {
+        Unit *unit = build->units.at[i];
+        const CudaUnit *table = unit->table;
+        LoadedUnit loaded = {unit->loaded, gpu, kept, allocate_zeroed(table->kernel_count, sizeof(Kernel)),
+                             allocate_zeroed(table->variable_count, sizeof(DeviceAddress))};
+        find_symbols(build, first_symbol, table, &loaded);
+        first_symbol += (uint32_t)(table->kernel_count + table->variable_count);
+        unit->loaded = duplicate_memory(&loaded, sizeof loaded);
+    }
+}
+
+void load_unit(Gpu *gpu, Unit *unit, Unit *all)
+{
+    uint64_t start = start_trace();
+    Build build = {gpu, unit, all, .lists = create_context()};
+    if (!target_from_gpu_name(gpu->properties->processor, &build.source.target))
+        fail_at(NULL, "Heddle cannot compile for %s", gpu->properties->processor);
+    guard(build.lists, choose_units, &build);
+    if (build.lists->diagnostics.error_count)
+        fail_to_compile(&build, build.lists);
+    if (!try_to_compile(&build)) {
+        find_refused_kernels(&build);
+        if (!try_to_compile(&build))
+            fail_to_compile(&build, build.context);
+    }
+    finish_trace(start, (TraceEvent){"compile", gpu->properties->name, NULL, build.source.symbols.at[0].name,
+                                     .bytes = build.code.size});
+    load_module(&build);
+    context_destroy(build.context);
+    context_destroy(build.lists);
+}
+
+void unload_unit(Gpu *gpu, Unit *unit)
+{
+    LoadedUnit **link = &unit->loaded;
+    while (*link && (*link)->gpu != gpu)
+        link = &(*link)->next;
+    LoadedUnit *loaded = *link;
+    if (!loaded)
+        return;
+    *link = loaded->next;
+    const CudaUnit *table = unit->table;
+    for (uint32_t i = 0; i < table->kernel_count; i++) {
+        free(loaded->kernels[i].refusal);
+        free(loaded->kernels[i].parameters);
+    }
+    for (uint32_t i = 0; i < table->variable_count; i++) {
+        DeviceError ignored;
+        if (table->variables[i].flags & CUDA_VARIABLE_MANAGED)
+            device_unpin(gpu->device, table->variables[i].shadow, &ignored);
+        else
+            remove_variable_block(loaded->variables[i]);
+    }
+    if (!--loaded->shared->user_count) {
+        device_unload_module(gpu->device, loaded->shared->module);
+        free(loaded->shared);
+    }
+    free(loaded->kernels);
+    free(loaded->variables);
+    free(loaded);
+}
