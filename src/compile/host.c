@@ -16,6 +16,7 @@ typedef enum { OPENMP, WIDEN, CONVENTION, PACK, OUTPUT, PASS_COUNT } PassId;
 static void expand_openmp(Job *job)
 {
     Module *module = job->module;
+    omp_limit_restrict(module);
     if (job->optimizer.level)
         omp_carry_facts(module);
     Bytes image = omp_embed_device_code(module);

@@ -89,6 +89,28 @@ __attribute__((noinline)) static int through_a_call(int **arrays)
     return seen;
 }
 
+/* The pointer is left in memory by an earlier region, or as one of two. */
+__attribute__((noinline)) static int through_a_detour(int *restrict a, int *restrict b, int is_first)
+{
+    int seen = 0;
+#pragma omp parallel num_threads(1)
+    published = a;
+#pragma omp parallel num_threads(1)
+    {
+        a[0] = 1;
+        published[0] = 2;
+        seen = a[0];
+    }
+    published = is_first ? published : b;
+#pragma omp parallel num_threads(1)
+    {
+        b[0] = 10;
+        published[0] = 20;
+        seen += b[0];
+    }
+    return seen;
+}
+
 static void changing_values(void)
 {
     int step = 1, total = 0, linear = 3, mapped = 5, seen = 0;
@@ -120,6 +142,7 @@ int main(void)
     CHECK(out[0] == 0 && out[2] == 1);
     CHECK(through_memory(a) == 2);
     CHECK(through_a_call((int *[]){b}) == 2);
+    CHECK(through_a_detour(a, b, 0) == 22);
     changing_values();
     own = 7;
 #pragma omp parallel num_threads(2) reduction(+ : others)

@@ -6,7 +6,6 @@
  * Method: a throw-away copy of the starting function is simplified, since device code is stored as it was lowered.
  *         What the copy stores in a region's record are its arguments. A constant replaces its parameter. Zero bits
  *         and a small upper bound are restated by an operation that changes nothing, where later passes can see them.
- *         A `restrict` pointer loses that promise if the region might find another copy of it in memory.
  * Cost:   the cheap passes once more, over each function that starts a region.
  * Never:  the value of a pointer that goes to a device, or the address of a thread's own variable. */
 #include "parallel/omp/omp.h"
@@ -30,11 +29,9 @@ typedef struct Start {
 typedef struct Carrier {
     Arena arena;
     Function *copy;
-    bool is_region; /* the function at hand */
     Aliasing aliasing;
     Facts facts;
-    BitSet published; /* objects whose address is stored outside the frame, or passed to the program's functions */
-    Map stores;       /* by slot and offset: what is stored there, or the slot itself if that is not one value */
+    Map stores; /* by slot and offset: what is stored there, or the slot itself if that is not one value */
 } Carrier;
 
 /* ---- The starting function ---- */
@@ -102,19 +99,6 @@ static void note_store(Carrier *carrier, Value store)
     if (op_of(fn, place.base) == OP_SLOT) {
         MapValue *field = map_slot(&carrier->arena, &carrier->stores, field_key(place.base, place.offset));
         field->number = field->number ? place.base : stored;
-    } else if (op_of(fn, place.object) != OP_SLOT && is_pointer(type_of(fn, stored))) {
-        bitset_add(carrier->published, object_of(&carrier->aliasing, stored));
-    }
-}
-
-static void note_call(Carrier *carrier, Value call)
-{
-    const Function *fn = carrier->copy;
-    const Global *callee = direct_callee(fn, call);
-    bool is_from_lowering = callee && !callee->loc;
-    for (uint32_t i = 1; i < operand_count(fn, call) && !is_from_lowering; i++) {
-        if (is_pointer(type_of(fn, operand(fn, call, i))))
-            bitset_add(carrier->published, object_of(&carrier->aliasing, operand(fn, call, i)));
     }
 }
 
@@ -178,43 +162,12 @@ static Value restate_integer(Carrier *carrier, Value argument, Builder *b, Value
     return value;
 }
 
-static bool may_have_copy_in_memory(const Carrier *carrier, Value pointer)
-{
-    const Function *fn = carrier->copy;
-    Value object = object_of(&carrier->aliasing, pointer);
-    bool was_published_earlier =
-        carrier->is_region && op_of(fn, object) == OP_PARAM &&
-        !(fn->global->signature->params[inst_of(fn, object)->detail].attributes & PARAM_NOALIAS);
-    return was_published_earlier || bitset_has(carrier->published, object);
-}
-
-/* Whether the region, or what may be inlined into it, gets a pointer other than from its own variables. */
-static bool may_find_pointers(const Function *body)
-{
-    for_each_block (body, block) {
-        for_each_value (body, block, value) {
-            Opcode op = op_of(body, value);
-            bool reads_pointer =
-                op == OP_LOAD && is_pointer(type_of(body, value)) && op_of(body, left_of(body, value)) != OP_SLOT;
-            const Global *callee = op == OP_CALL ? direct_callee(body, value) : NULL;
-            bool calls_program = op == OP_CALL && (!callee || (callee->loc && !callee->sets_only_errno &&
-                                                               (callee->body || is_pointer(type_of(body, value)))));
-            bool starts_region = omp_fork_of(body, value) || is_task(body, value);
-            if (reads_pointer || calls_program ||
-                (starts_region && may_find_pointers(omp_body_of_entry(omp_fork_entry(body, value)))))
-                return true;
-        }
-    }
-    return false;
-}
-
 static void carry_into(Carrier *carrier, Start start)
 {
     const Function *fn = carrier->copy;
     Function *entry = start.entry->body, *body = omp_body_of_entry(start.entry);
     Value call = omp_call_of_body(start.entry);
-    Signature signature = *body->global->signature;
-    Param *params = arena_copy(&carrier->arena, signature.params, signature.param_count * sizeof *params);
+    const Param *params = body->global->signature->params;
     for (uint32_t i = 0; i < body->params.count; i++) {
         Value field = operand(entry, call, i + 1), param = body->params.at[i];
         if (op_of(entry, field) != OP_LOAD)
@@ -225,9 +178,6 @@ static void carry_into(Carrier *carrier, Start start)
         Type type = params[i].type;
         if (!argument || type_of(fn, argument) != type || (start.may_get_event && !offset))
             continue;
-        if (params[i].attributes & PARAM_NOALIAS && may_have_copy_in_memory(carrier, argument) &&
-            may_find_pointers(body))
-            params[i].attributes &= (uint8_t)~PARAM_NOALIAS;
 
         Builder b = builder_before(body, first_value(body, ENTRY_BLOCK));
         /* A global's address would lose `restrict`. */
@@ -237,37 +187,28 @@ static void carry_into(Carrier *carrier, Start start)
         else if (type == TYPE_I32 || type == TYPE_I64)
             redirect_uses(body, param, restate_integer(carrier, argument, &b, param), first_new);
     }
-    signature.params = params;
-    body->global->signature = intern_signature(body->module, signature);
-    inst_of(entry, call)->detail = body->global->signature->id;
 }
 
-static void carry_from(const Function *original, BitSet regions)
+static void carry_from(const Function *original)
 {
-    Carrier carrier = {.arena = scratch_arena(original), .is_region = bitset_has(regions, original->global->id)};
+    Carrier carrier = {.arena = scratch_arena(original)};
     Function *fn = carrier.copy = simplified_copy(original, &carrier.arena);
     Dominators dominators = compute_dominators(fn, &carrier.arena);
     BlockArray preorder = dominator_preorder(&dominators, &carrier.arena);
     carrier.aliasing = analyze_aliasing(fn, &carrier.arena);
     carrier.facts = facts_make(fn, &dominators, &carrier.arena);
-    /* Looking at an address may add the constant for a global's start. */
-    carrier.published = bitset_make(&carrier.arena, fn->value_count + fn->module->globals.count);
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
             if (op_of(fn, value) == OP_STORE)
                 note_store(&carrier, value);
-            else if (op_of(fn, value) == OP_CALL)
-                note_call(&carrier, value);
         }
     }
     for (uint32_t i = 0; i < preorder.count; i++) {
         facts_enter_block(&carrier.facts, preorder.at[i]);
         for_each_value (fn, preorder.at[i], value) {
             Start start = start_of(&carrier, value);
-            if (!start.entry)
-                continue;
-            carry_into(&carrier, start);
-            bitset_add(regions, omp_body_of_entry(start.entry)->global->id);
+            if (start.entry)
+                carry_into(&carrier, start);
         }
     }
     Global *global = fn->global;
@@ -291,11 +232,8 @@ void omp_carry_facts(Module *module)
         has_regions |= has_global_named(module, starters[i]);
     if (!has_regions)
         return;
-    Arena arena = arena_make(module->arena->pool);
-    BitSet regions = bitset_make(&arena, module->globals.count);
     for_each_function (module, fn) {
         if (!function_has(fn, ATTR_UNOPTIMIZED) && is_worth_copying(fn))
-            carry_from(fn, regions);
+            carry_from(fn);
     }
-    arena_release(&arena);
 }

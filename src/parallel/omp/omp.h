@@ -6,6 +6,9 @@
 
 /* ---- The host. All run before any optimization, in this order, and return at once without OpenMP. ---- */
 
+/* Takes `restrict` from each outlined region that might find another copy of the pointer. */
+void omp_limit_restrict(Module *module);
+
 /* Tells each outlined region what is known of its arguments where it is started. Only when optimizing. */
 void omp_carry_facts(Module *module);
 
