@@ -22,3 +22,5 @@ typedef unsigned char32_t;
 #include "threads.h"
 #include "utility.h"
 #include "warps.h"
+
+__heddle_program
