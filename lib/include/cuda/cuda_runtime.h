@@ -32,6 +32,10 @@
 #include <time.h>
 
 #include "math_functions.h"
+
+/* What launches and kernels' stubs call. */
+extern "C" int __heddle_push_launch(dim3 grid, dim3 block, size_t shared_bytes = 0, void *stream = 0);
+extern "C" void __heddle_launch(const void *marker, unsigned count, ...);
 #endif
 
 #ifdef __cplusplus
