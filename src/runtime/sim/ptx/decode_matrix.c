@@ -1,4 +1,4 @@
-/* PTX's `mma`, `wmma`, `ldmatrix` and `stmatrix`. */
+/* PTX's `mma`, `wmma`, `ldmatrix`, `stmatrix` and `movmatrix`. */
 #include "runtime/sim/ptx/matrix.h"
 #include "runtime/sim/ptx/reader.h"
 
@@ -228,19 +228,35 @@ static void decode_mma(PtxReader *reader, const PtxMnemonic *row)
 }
 
 /* Tiles of 8 by 8 halves, one in each register. */
-static void decode_rows(PtxReader *reader, const PtxMnemonic *row)
+static PtxFragment take_tiles(PtxReader *reader, uint32_t count)
 {
     ptx_require_choice(reader, PTX_CHOICES(".m8n8"));
     ptx_require_choice(reader, PTX_CHOICES(".b16"));
-    uint32_t count = 1U << ptx_require_choice(reader, PTX_CHOICES(".x1", ".x2", ".x4"));
-    PtxFragment tiles = {ELEMENT_F16, 16, .rows = 8 * count, .columns = 8, .run = 2, .register_count = count};
+    return (PtxFragment){ELEMENT_F16, 16, .rows = 8 * count, .columns = 8, .run = 2, .register_count = count};
+}
+
+static void decode_rows(PtxReader *reader, const PtxMnemonic *row)
+{
+    PtxFragment tiles = take_tiles(reader, 1U << ptx_require_choice(reader, PTX_CHOICES(".x1", ".x2", ".x4")));
     decode_transfer(reader, row->code, tiles, ptx_take(reader, ".trans"), 0);
+}
+
+static void decode_transposition(PtxReader *reader, const PtxMnemonic *row)
+{
+    ptx_require_choice(reader, PTX_CHOICES(".trans"));
+    PtxFragment tile = take_tiles(reader, 1);
+    PtxMatrix matrix = {tile, .sources = {tile}};
+    PtxType bits = {PTX_U32, .is_untyped = true};
+    matrix.result.registers[0] = ptx_read_result(reader, bits);
+    matrix.sources[0].registers[0] = ptx_next_source(reader, bits, PTX_TEMPORARY);
+    emit_matrix(reader, row->code, &matrix);
 }
 
 const PtxMnemonic ptx_matrix_mnemonics[] = {
     {"mma", .decode = decode_mma},
     {"wmma", .decode = decode_wmma},
     {"ldmatrix", decode_rows, .code = MATRIX_LOAD_ROWS},
+    {"movmatrix", decode_transposition, .code = MATRIX_TRANSPOSE},
     {"stmatrix", decode_rows, .code = MATRIX_STORE_ROWS},
     {0},
 };

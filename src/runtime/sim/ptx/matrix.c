@@ -148,6 +148,25 @@ static void multiply(Running running)
     }
 }
 
+/* Of one tile of halves. */
+static void transpose(Running running)
+{
+    const PtxMatrix *matrix = running.instruction->matrix;
+    LaneStorage halves[2], storage;
+    Lanes *element = lanes_in(&storage);
+    for (uint32_t i = 0; i < COUNT_OF(halves); i++)
+        read_element(running, &matrix->sources[0], i, lanes_in(&halves[i]));
+    for (uint32_t i = 0; i < COUNT_OF(halves); i++) {
+        for (uint32_t lane = 0; lane < PTX_LANES; lane++) {
+            Position at = position_of(&matrix->result, lane, i);
+            const Lanes *from = &halves[at.row % 2].lanes;
+            uint32_t holder = at.column * LANES_IN_A_ROW + at.row / 2;
+            lane_set(element, lane, from->bits[holder], lane_undefined(from, holder));
+        }
+        write_element(running, &matrix->result, i, element);
+    }
+}
+
 /* ---- Loads and stores ---- */
 
 /* Where each row of the matrix in memory starts. The rows of several tiles follow each other. */
@@ -220,6 +239,8 @@ void ptx_run_matrix(PtxLaunch *launch, PtxFrame *frame, const PtxInstruction *in
     Running running = {launch, frame, instruction};
     if (instruction->variant == MATRIX_MULTIPLY)
         multiply(running);
+    else if (instruction->variant == MATRIX_TRANSPOSE)
+        transpose(running);
     else
         transfer(running);
 }

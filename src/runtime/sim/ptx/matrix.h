@@ -34,6 +34,7 @@ typedef struct PtxFragment {
 /* Those that access memory have the address as their first source. */
 typedef enum {
     MATRIX_MULTIPLY,
+    MATRIX_TRANSPOSE,
     MATRIX_LOAD,      /* the second source is the stride, in elements */
     MATRIX_STORE,     /* the same */
     MATRIX_LOAD_ROWS, /* each lane gives the address of one row of eight */
@@ -43,7 +44,7 @@ typedef enum {
 enum { FRAGMENT_A, FRAGMENT_B, FRAGMENT_C, FRAGMENT_COUNT };
 
 struct PtxMatrix {
-    PtxFragment result, sources[FRAGMENT_COUNT]; /* a store has one source */
+    PtxFragment result, sources[FRAGMENT_COUNT]; /* only a product has more than one source */
     uint64_t offset;                             /* from the address */
     bool is_transposed;                          /* in memory */
     bool saturates;
