@@ -10,7 +10,7 @@ template <class T> inline void __heddle_set_channel(T &channel, unsigned bits)
 inline void __heddle_set_channel(float &channel, unsigned bits) { channel = BITS(float, bits); }
 
 template <class T, class = void> struct __heddle_channel { typedef T type; };
-template <class T> struct __heddle_channel<T, std::void_t<decltype(T::x)>> { typedef decltype(T::x) type; };
+template <class T> struct __heddle_channel<T, std::void_t<decltype(T::x)>> { typedef std::remove_reference_t<decltype(T::x)> type; };
 
 #define READER(name, call, arguments, ...) \
     template <class T> inline T name(ULL texture, __VA_ARGS__) \
