@@ -8,7 +8,6 @@ C_FUNCTION(void *, memmove, void *, const void *, size_t)
 C_FUNCTION(void *, memset, void *, int, size_t)
 C_FUNCTION(int, memcmp, const void *, const void *, size_t)
 C_FUNCTION(__attribute__((noreturn)) void, abort)
-C_FUNCTION(int, abs, int)
 C_FUNCTION(long, labs, long)
 C_FUNCTION(long long, llabs, long long)
 extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
@@ -18,7 +17,9 @@ extern "C" void *malloc(size_t) __asm__("__heddle_libc_malloc");
 extern "C" void free(void *) __asm__("__heddle_libc_free");
 IN_STD(malloc) IN_STD(free)
 
+extern "C" int abs(int);
 inline long abs(long x) IS(__builtin_labs(x))
 inline long long abs(long long x) IS(__builtin_llabs(x))
 inline float abs(float x) IS(__builtin_fabsf(x))
 inline double abs(double x) IS(__builtin_fabs(x))
+IN_STD(abs)

@@ -6,6 +6,7 @@ typedef unsigned short char16_t;
 typedef unsigned char32_t;
 
 #define ULL unsigned long long
+#define UNWRAP(...) __VA_ARGS__
 #define BITS(T, x) __builtin_bit_cast(T, x)
 
 /* A function that is one expression. */

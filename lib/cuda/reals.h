@@ -1,16 +1,18 @@
 /* <cmath>, and the floating-point intrinsics. <math_functions.h> has what the host can call too. */
 template <class... T> using __heddle_if_numbers = std::enable_if_t<(std::is_arithmetic<T>::value && ...), int>;
 
+/* This comes after a name's other overloads, since it shows them to std. */
 #define IN_BOTH_SIZES(name, Double, Float, doubles, floats, ...) \
-    C_FUNCTION(Double, name, UNWRAP doubles) C_FUNCTION(Float, name##f, UNWRAP floats) inline Float name floats IS(name##f(__VA_ARGS__))
-#define UNWRAP(...) __VA_ARGS__
+    extern "C" Double name doubles; \
+    C_FUNCTION(Float, name##f, UNWRAP floats) \
+    inline Float name floats IS(name##f(__VA_ARGS__)) IN_STD(name)
 #define UNARY_TO(name, Double, Float) \
-    IN_BOTH_SIZES(name, Double, Float, (double), (float x), x) \
-    template <class T, __heddle_if_numbers<T> = 0> inline Double name(T x) IS(name((double)x))
+    template <class T, __heddle_if_numbers<T> = 0> inline Double name(T x) IS(__builtin_##name(x)) \
+    IN_BOTH_SIZES(name, Double, Float, (double), (float x), x)
 #define UNARY(name) UNARY_TO(name, double, float)
 #define BINARY(name) \
-    IN_BOTH_SIZES(name, double, float, (double, double), (float x, float y), x, y) \
-    template <class T, class U, __heddle_if_numbers<T, U> = 0> inline double name(T x, U y) IS(name((double)x, (double)y))
+    template <class T, class U, __heddle_if_numbers<T, U> = 0> inline double name(T x, U y) IS(__builtin_##name(x, y)) \
+    IN_BOTH_SIZES(name, double, float, (double, double), (float x, float y), x, y)
 #define WITH(name, T) IN_BOTH_SIZES(name, double, float, (double, T), (float x, T y), x, y)
 
 UNARY(acos) UNARY(asin) UNARY(atan) UNARY(cos) UNARY(sin) UNARY(tan)
@@ -22,14 +24,14 @@ UNARY_TO(ilogb, int, int) UNARY_TO(lrint, long, long) UNARY_TO(lround, long, lon
 UNARY_TO(llrint, long long, long long) UNARY_TO(llround, long long, long long)
 BINARY(atan2) BINARY(pow) BINARY(hypot) BINARY(fmod) BINARY(remainder) BINARY(copysign) BINARY(nextafter)
 BINARY(fdim) BINARY(fmin) BINARY(fmax)
+template <class T, __heddle_if_numbers<T> = 0> inline double ldexp(T x, int n) IS(__builtin_ldexp(x, n))
+template <class T, class U, class V, __heddle_if_numbers<T, U, V> = 0>
+inline double fma(T x, U y, V z) IS(__builtin_fma(x, y, z))
 WITH(frexp, int *) WITH(ldexp, int) WITH(scalbn, int) WITH(scalbln, long)
-template <class T, __heddle_if_numbers<T> = 0> inline double ldexp(T x, int n) IS(ldexp((double)x, n))
 IN_BOTH_SIZES(modf, double, float, (double, double *), (float x, float *whole), x, whole)
 IN_BOTH_SIZES(remquo, double, float, (double, double, int *), (float x, float y, int *quotient), x, y, quotient)
 IN_BOTH_SIZES(sincos, void, void, (double, double *, double *), (float x, float *sine, float *cosine), x, sine, cosine)
 IN_BOTH_SIZES(fma, double, float, (double, double, double), (float x, float y, float z), x, y, z)
-template <class T, class U, class V, __heddle_if_numbers<T, U, V> = 0>
-inline double fma(T x, U y, V z) IS(fma((double)x, (double)y, (double)z))
 C_FUNCTION(double, nan, const char *) C_FUNCTION(float, nanf, const char *)
 
 #define BESSEL(T, kind, s) \
