@@ -101,7 +101,7 @@ const uint8_t stored_opcodes[] = {
     OP_VA_ARG,
     OP_CALL,
     OP_INTRINSIC,
-    OP_ASM,
+    [STORED_ASSEMBLY_TEXT] = OP_ASM,
     OP_RESULT,
     OP_PHI,
     OP_LANE_LOOP,
@@ -112,6 +112,7 @@ const uint8_t stored_opcodes[] = {
     OP_INDIRECT_JUMP,
     OP_RETURN,
     OP_UNREACHABLE,
+    OP_ASM,
 };
 
 const uint32_t stored_opcode_count = COUNT_OF(stored_opcodes);

@@ -24,6 +24,8 @@ enum { STORED_OPERAND_BITS = 3 };
 /* An operation's stored number is its position here. */
 extern const uint8_t stored_opcodes[];
 extern const uint32_t stored_opcode_count;
+/* Inline assembly has two numbers. This one, which is only read, has nothing but the text. */
+enum { STORED_ASSEMBLY_TEXT = 92 };
 
 uint64_t pack_access(Access access);
 Access unpack_access(uint64_t bits);

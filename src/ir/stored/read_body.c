@@ -72,17 +72,35 @@ static Opcode take_opcode(BodyReader *r)
     return (Opcode)stored_opcodes[take_below(r->image, stored_opcode_count)];
 }
 
-/* No device can run inline assembly, so only its text is kept, for the error. */
-static uint32_t take_assembly(BodyReader *r)
+static void take_assembly_operands(StoredImage *image, Arena *arena, Assembly *assembly)
+{
+    assembly->is_volatile = take_below(image, 2);
+    for (uint32_t count = take_count(image); count; count--) {
+        AsmOperand described = {.constraint = take_name(image)->text};
+        described.type = checked_type(image, take_number(image));
+        uint32_t word = take_below(image, 4);
+        described.is_output = word & 1;
+        described.is_indirect = word >> 1;
+        array_push(arena, &assembly->operands, described);
+    }
+    for (uint32_t count = take_count(image); count; count--) {
+        const char *clobber = take_name(image)->text;
+        array_push(arena, &assembly->clobbers, clobber);
+    }
+}
+
+static uint32_t take_assembly(BodyReader *r, bool has_operands)
 {
     Module *module = r->fn->module;
     Assembly *assembly = arena_new(module->arena, Assembly);
     *assembly = (Assembly){.text = take_name(r->image)->text, .is_volatile = true};
+    if (has_operands)
+        take_assembly_operands(r->image, module->arena, assembly);
     array_push(module->arena, &module->assemblies, assembly);
     return module->assemblies.count - 1;
 }
 
-static void take_detail(BodyReader *r, Inst *inst)
+static void take_detail(BodyReader *r, Inst *inst, uint32_t stored_number)
 {
     StoredImage *image = r->image;
     switch (inst->op) {
@@ -107,7 +125,7 @@ static void take_detail(BodyReader *r, Inst *inst)
         inst->detail = intrinsic;
         break;
     }
-    case OP_ASM: inst->detail = take_assembly(r); break;
+    case OP_ASM: inst->detail = take_assembly(r, stored_number != STORED_ASSEMBLY_TEXT); break;
     default:
         if (opcode_has(inst->op, TRAIT_ACCESS))
             inst->access = unpack_access(take_number(image));
@@ -118,7 +136,8 @@ static void take_detail(BodyReader *r, Inst *inst)
 static void take_instruction(BodyReader *r, Block block)
 {
     StoredImage *image = r->image;
-    Inst inst = {.op = take_opcode(r)};
+    uint32_t number = take_below(image, stored_opcode_count);
+    Inst inst = {.op = stored_opcodes[number]};
     uint32_t word = take_below(image, inst.op == OP_BRANCH ? 1 << 27 : 1 << 9),
              count = opcode_table[inst.op].operand_count;
     inst.flags = (uint8_t)(word >> 1);
@@ -127,7 +146,7 @@ static void take_instruction(BodyReader *r, Block block)
     if (word & 1)
         r->loc = take_position(image);
     inst.type = checked_type(image, take_number(image));
-    take_detail(r, &inst);
+    take_detail(r, &inst, number);
 
     r->operands.count = 0;
     for (count = count == POOLED_OPERANDS ? take_count(image) : count; count; count--) {

@@ -114,6 +114,22 @@ static void put_operand(Writer *w, Value value)
     }
 }
 
+static void put_assembly(Writer *w, const Assembly *assembly)
+{
+    put_string(w, assembly->text);
+    put(w, assembly->is_volatile);
+    put(w, assembly->operands.count);
+    for (uint32_t i = 0; i < assembly->operands.count; i++) {
+        const AsmOperand *described = &assembly->operands.at[i];
+        put_string(w, described->constraint);
+        put(w, generic_form(described->type));
+        put(w, (uint32_t)described->is_indirect << 1 | described->is_output);
+    }
+    put(w, assembly->clobbers.count);
+    for (uint32_t i = 0; i < assembly->clobbers.count; i++)
+        put_string(w, assembly->clobbers.at[i]);
+}
+
 static void put_detail(Writer *w, Value value)
 {
     const Inst *inst = inst_of(w->fn, value);
@@ -130,7 +146,7 @@ static void put_detail(Writer *w, Value value)
     case OP_CALL:
     case OP_VA_ARG: put_signature(w, signature_of(w->fn, value)); break;
     case OP_INTRINSIC: put_string(w, intrinsic_info((Intrinsic)inst->detail)->builtin); break;
-    case OP_ASM: put_string(w, w->module->assemblies.at[inst->detail]->text); break;
+    case OP_ASM: put_assembly(w, w->module->assemblies.at[inst->detail]); break;
     default:
         if (opcode_has(inst->op, TRAIT_ACCESS))
             put(w, pack_access(inst->access));

@@ -38,10 +38,22 @@ static bool names_missing_operand(const Assembly *assembly)
     return false;
 }
 
+/* Stored IR may lack the description. */
+static bool describes_instruction(const Assembly *assembly, const Function *fn, Value value)
+{
+    uint32_t inputs = 0;
+    for (uint32_t i = 0; i < assembly->operands.count; i++)
+        inputs += !assembly->operands.at[i].is_output || assembly->operands.at[i].is_indirect;
+    return inputs == operand_count(fn, value) &&
+           (inputs == assembly->operands.count) == (type_of(fn, value) == TYPE_VOID);
+}
+
 const char *inline_ptx_operand_fault(const Function *fn, Value value)
 {
     const Assembly *assembly = fn->module->assemblies.at[inst_of(fn, value)->detail];
     uint32_t inputs = 0;
+    if (!describes_instruction(assembly, fn, value))
+        return "inline assembly whose operands are unknown cannot be used";
     for (uint32_t i = 0; i < assembly->operands.count; i++) {
         const AsmOperand *described = &assembly->operands.at[i];
         Value input = described->is_output ? NO_VALUE : operand(fn, value, inputs++);
