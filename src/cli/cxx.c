@@ -30,6 +30,23 @@ static const char *host_compiler(const Command *command)
     return named && named[strspn(named, " ")] && !strstr(path_file_name(named), "heddle") ? named : "g++";
 }
 
+static bool has_file(Arena *arena, const char *folder, const char *name)
+{
+    return access(arena_printf(arena, "%s/%s", folder, name), R_OK) == 0;
+}
+
+/* Heddle's headers must win over a toolkit's that -I names. As a system folder, that one is searched later. */
+static void add_header_folders(const CxxSource *source, StringArray *arguments)
+{
+    Arena *arena = command_arena(source->command);
+    StringArray folders = source->command->c.folders;
+    array_push(arena, arguments, arena_printf(arena, "-isystem%s/include/cuda", source->own_folder));
+    for (uint32_t i = 0; i < folders.count; i++) {
+        if (has_file(arena, folders.at[i], "cuda_runtime.h") || has_file(arena, folders.at[i], "hip/hip_runtime.h"))
+            array_push(arena, arguments, arena_printf(arena, "-isystem%s", folders.at[i]));
+    }
+}
+
 static StringArray begin_arguments(const CxxSource *source, const char *words)
 {
     const Command *command = source->command;
@@ -40,12 +57,11 @@ static StringArray begin_arguments(const CxxSource *source, const char *words)
         array_push(arena, &arguments, compiler);
     else
         add_words(arena, &arguments, compiler);
+    add_header_folders(source, &arguments);
     for (uint32_t i = 0; i < command->cuda.host_flags.count; i++)
         array_push(arena, &arguments, command->cuda.host_flags.at[i]);
     add_words(arena, &arguments, command->c.openmp ? "-fopenmp" : "");
     add_words(arena, &arguments, command->link.is_shared ? "-fPIC" : "");
-    array_push(arena, &arguments, "-isystem");
-    array_push(arena, &arguments, arena_printf(arena, "%s/include/cuda", source->own_folder));
     add_words(arena, &arguments, words);
     return arguments;
 }
@@ -79,9 +95,7 @@ static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
         add_words(arena, &arguments, "-D__HIPCC__ -D__HIP__ -D__HIP_PLATFORM_AMD__");
     if (kind != INPUT_CXX) {
         add_words(arena, &arguments, "-D__HEDDLE_CUDA__ -include");
-        array_push(arena, &arguments,
-                   arena_printf(arena, "%s/include/cuda/%s", source->own_folder,
-                                kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h"));
+        add_words(arena, &arguments, kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h");
     }
     add_words(arena, &arguments, "-E -x c++");
     bool succeeded = run_host_compiler(source, arguments, source->input.text, out);
