@@ -263,6 +263,11 @@ Module *read_device_module(CxxSource *source)
     Module *module = compile_both_sides(source, &host, &assembly);
     if (!module)
         return NULL;
+    /* As when a program loads it, only the kernels are called from outside. */
+    for_each_global (module, global) {
+        if (global->body && !(global->attributes & ATTR_KERNEL))
+            global->linkage = LINKAGE_INTERNAL;
+    }
     write_stored_module(module, &image);
     return read_stored_module(source->context, source->command->offload_targets.at[0], buffer_bytes(&image));
 }

@@ -74,8 +74,11 @@ static void write_kernels(const HostSymbols *host, Module *module, Buffer *out)
     for (uint32_t i = 0; i < host->kernels.count; i++) {
         const char *symbol = host->kernels.at[i].symbol;
         Global *kernel = module_find(module, intern_string(&module->context->names, symbol));
-        if (kernel)
+        /* Only this table names it, and other files may have the same instance. */
+        if (kernel) {
             kernel->attributes |= ATTR_USED;
+            kernel->linkage = LINKAGE_INTERNAL;
+        }
         buffer_printf(out, "\t.quad %s, %s\n", symbol, host->markers.at[i]);
         write_string_field(symbol, out);
     }

@@ -413,6 +413,7 @@ const char *callable_text(Parser *parser, const Callable *callable);
 
 /* ---- mangle.c ---- */
 
+bool is_in_unnamed_namespace(const Name *symbol); /* or has a type that is */
 const Name *mangle_function(Parser *parser, const Callable *callable);
 const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static);
 

@@ -309,3 +309,8 @@ const Name *mangle_variable(Parser *parser, const NameScope *home, const Identif
     buffer_puts(&m.out, is_nested(home) ? "E" : "");
     return intern_string(&parser->context->names, buffer_string(&m.out));
 }
+
+bool is_in_unnamed_namespace(const Name *symbol)
+{
+    return strstr(symbol->text, "_GLOBAL__N_") != NULL;
+}

@@ -71,9 +71,21 @@ static Callable *parse_kernel_name(Parser *parser)
     return kernel && kernel->words & WORD_GLOBAL ? kernel : NULL;
 }
 
+/* The symbol of a kernel with C's linkage does not tell its namespace. */
+static NameScope *scope_of_request(Parser *parser, const KernelRequest *request)
+{
+    const Cxx *cxx = parser->cxx;
+    for (uint32_t i = 0; i < cxx->roots.count; i++) {
+        const Outline *outline = &cxx->roots.at[i]->outline;
+        if (outline->words & WORD_GLOBAL && token_is(token_at(&cxx->tokens, outline->name), request->symbol))
+            return cxx->roots.at[i]->scope;
+    }
+    return cxx->global;
+}
+
 static void add_requested_kernel(Parser *parser, const KernelRequest *request, TokenIndex first)
 {
-    Detour detour = begin_apart(parser, parser->cxx->global, first, NULL);
+    Detour detour = begin_apart(parser, scope_of_request(parser, request), first, NULL);
     Callable *kernel = parse_kernel_name(parser);
     if (kernel) {
         kernel->decl->symbol = intern_string(&parser->context->names, request->symbol);

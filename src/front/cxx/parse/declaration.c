@@ -247,14 +247,13 @@ static void place_on_device(Parser *parser, Entity *entity, const Pending *sourc
     AddressSpace space = words & WORD_SHARED ? SPACE_SHARED : words & WORD_CONSTANT ? SPACE_CONSTANT : SPACE_GENERIC;
     const CType *type = words & WORD_CONSTEXPR ? decl->type : unqualified(parser, decl->type);
     decl->type = ctype_in_address_space(parser->types, type, space);
-    if (words & WORD_MANAGED)
-        error_at(parser, decl->loc, "'__managed__' variables are not supported; use cudaMallocManaged");
     if (words & WORD_SHARED && words & WORD_EXTERN) {
         make_dynamic_shared(parser, decl);
     } else if (!(words & WORD_SHARED) && !source->outline.header && !source->is_built_in) {
         bool is_static = words & WORD_STATIC || (is_constant_type(entity->type) && !(words & WORD_EXTERN));
         decl->symbol = words & WORD_C_LINKAGE ? name->name : mangle_variable(parser, source->scope, name, is_static);
-        decl->linkage = CLINKAGE_EXTERNAL;
+        bool is_local = is_static || is_in_unnamed_namespace(decl->symbol);
+        decl->linkage = is_local ? CLINKAGE_INTERNAL : CLINKAGE_EXTERNAL;
         decl->attributes |= CATTR_USED;
     }
 }
