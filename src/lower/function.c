@@ -107,11 +107,23 @@ static void set_function_attributes(const UnitLowering *unit, const Decl *decl, 
     }
 }
 
+/* Code with no lines takes those of the call that it replaces. */
+static void merge_into_callers(Function *fn)
+{
+    fn->global->attributes = (fn->global->attributes & ~(uint32_t)ATTR_NOINLINE) | ATTR_ALWAYS_INLINE;
+    fn->global->loc = 0;
+    for (Value value = 1; value < fn->value_count; value++)
+        fn->placements[value].loc = 0;
+}
+
 void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
 {
     const Stmt *block = decl->body->block;
     FunctionLowering fl;
-    const LowerOptions *outer_options = unit->options, options = options_of_function(unit, decl);
+    const LowerOptions *outer_options = unit->options;
+    LowerOptions options = options_of_function(unit, decl);
+    bool is_artificial = decl->attributes & CATTR_ARTIFICIAL && target_is_gpu(unit->module->target);
+    options.debug_info &= !is_artificial;
     unit->options = &options;
     apply_function_options(unit, decl, global);
     set_function_attributes(unit, decl, global);
@@ -129,6 +141,8 @@ void lower_function(UnitLowering *unit, const Decl *decl, Global *global)
     }
     end_function(&fl);
     unit->options = outer_options;
+    if (is_artificial)
+        merge_into_callers(fl.fn);
 
     /* glibc's inline wrappers reach the real function through another name for the same symbol. */
     if (decl->is_inline_only && fl.calls_own_symbol) {

@@ -27,42 +27,42 @@ public:
     /* The group's place among the tiles of its parent. */
     unsigned __tile = 0, __tiles = 1;
 
-    __device__ explicit thread_group(__Kind kind, __lanes mask = 0) : __kind(kind), __mask(mask) {}
-    __device__ unsigned long long size() const;
-    __device__ unsigned long long num_threads() const __HEDDLE_IS(size())
-    __device__ unsigned long long thread_rank() const;
-    __device__ void sync() const;
+    __HEDDLE_DEVICE explicit thread_group(__Kind kind, __lanes mask = 0) : __kind(kind), __mask(mask) {}
+    __HEDDLE_DEVICE unsigned long long size() const;
+    __HEDDLE_DEVICE unsigned long long num_threads() const __HEDDLE_IS(size())
+    __HEDDLE_DEVICE unsigned long long thread_rank() const;
+    __HEDDLE_DEVICE void sync() const;
 };
 
 class thread_block : public thread_group {
 public:
-    __device__ thread_block() : thread_group(__BLOCK) {}
-    static __device__ void sync() __HEDDLE_IS(__syncthreads())
-    static __device__ unsigned size() __HEDDLE_IS(blockDim.x * blockDim.y * blockDim.z)
-    static __device__ unsigned num_threads() __HEDDLE_IS(size())
-    static __device__ unsigned thread_rank() __HEDDLE_IS((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
-    static __device__ dim3 group_index() __HEDDLE_IS(blockIdx)
-    static __device__ dim3 thread_index() __HEDDLE_IS(threadIdx)
-    static __device__ dim3 group_dim() __HEDDLE_IS(blockDim)
-    static __device__ dim3 dim_threads() __HEDDLE_IS(blockDim)
+    __HEDDLE_DEVICE thread_block() : thread_group(__BLOCK) {}
+    static __HEDDLE_DEVICE void sync() __HEDDLE_IS(__syncthreads())
+    static __HEDDLE_DEVICE unsigned size() __HEDDLE_IS(blockDim.x * blockDim.y * blockDim.z)
+    static __HEDDLE_DEVICE unsigned num_threads() __HEDDLE_IS(size())
+    static __HEDDLE_DEVICE unsigned thread_rank() __HEDDLE_IS((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+    static __HEDDLE_DEVICE dim3 group_index() __HEDDLE_IS(blockIdx)
+    static __HEDDLE_DEVICE dim3 thread_index() __HEDDLE_IS(threadIdx)
+    static __HEDDLE_DEVICE dim3 group_dim() __HEDDLE_IS(blockDim)
+    static __HEDDLE_DEVICE dim3 dim_threads() __HEDDLE_IS(blockDim)
 };
 
 class grid_group : public thread_group {
 public:
-    __device__ grid_group() : thread_group(__GRID) {}
-    static __device__ void sync() __HEDDLE_IS(__heddle_sync_grid())
-    static __device__ unsigned long long num_blocks() __HEDDLE_IS((unsigned long long)gridDim.x * gridDim.y * gridDim.z)
-    static __device__ unsigned long long block_rank() __HEDDLE_IS(((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
-    static __device__ unsigned long long size() __HEDDLE_IS(num_blocks() * thread_block::size())
-    static __device__ unsigned long long num_threads() __HEDDLE_IS(size())
-    static __device__ unsigned long long thread_rank() __HEDDLE_IS(block_rank() * thread_block::size() + thread_block::thread_rank())
-    static __device__ dim3 block_index() __HEDDLE_IS(blockIdx)
-    static __device__ dim3 group_dim() __HEDDLE_IS(gridDim)
-    static __device__ dim3 dim_blocks() __HEDDLE_IS(gridDim)
+    __HEDDLE_DEVICE grid_group() : thread_group(__GRID) {}
+    static __HEDDLE_DEVICE void sync() __HEDDLE_IS(__heddle_sync_grid())
+    static __HEDDLE_DEVICE unsigned long long num_blocks() __HEDDLE_IS((unsigned long long)gridDim.x * gridDim.y * gridDim.z)
+    static __HEDDLE_DEVICE unsigned long long block_rank() __HEDDLE_IS(((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
+    static __HEDDLE_DEVICE unsigned long long size() __HEDDLE_IS(num_blocks() * thread_block::size())
+    static __HEDDLE_DEVICE unsigned long long num_threads() __HEDDLE_IS(size())
+    static __HEDDLE_DEVICE unsigned long long thread_rank() __HEDDLE_IS(block_rank() * thread_block::size() + thread_block::thread_rank())
+    static __HEDDLE_DEVICE dim3 block_index() __HEDDLE_IS(blockIdx)
+    static __HEDDLE_DEVICE dim3 group_dim() __HEDDLE_IS(gridDim)
+    static __HEDDLE_DEVICE dim3 dim_blocks() __HEDDLE_IS(gridDim)
 };
 
 /* Passes an object of any type through `move`, a word at a time. */
-template <class T, class Move> __device__ T __by_words(T x, Move move)
+template <class T, class Move> __HEDDLE_DEVICE T __by_words(T x, Move move)
 {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     __builtin_memcpy(words, &x, sizeof x);
@@ -74,29 +74,29 @@ template <class T, class Move> __device__ T __by_words(T x, Move move)
 
 /* What the groups within a warp share. `__to_ranks` turns a set of lanes into one of ranks. */
 #define __HEDDLE_LANE_GROUP_MEMBERS \
-    __device__ void sync() const __HEDDLE_IS(__syncwarp(__members())) \
-    __device__ unsigned meta_group_rank() const __HEDDLE_IS(__tile) \
-    __device__ unsigned meta_group_size() const __HEDDLE_IS(__tiles) \
-    __device__ int any(int vote) const __HEDDLE_IS(__any_sync(__members(), vote)) \
-    __device__ int all(int vote) const __HEDDLE_IS(__all_sync(__members(), vote)) \
-    __device__ __lanes ballot(int vote) const __HEDDLE_IS(__to_ranks(__ballot_sync(__members(), vote))) \
-    template <class T> __device__ __lanes match_any(T x) const __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
-    template <class T> __device__ __lanes match_all(T x, int &agree) const __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
+    __HEDDLE_DEVICE void sync() const __HEDDLE_IS(__syncwarp(__members())) \
+    __HEDDLE_DEVICE unsigned meta_group_rank() const __HEDDLE_IS(__tile) \
+    __HEDDLE_DEVICE unsigned meta_group_size() const __HEDDLE_IS(__tiles) \
+    __HEDDLE_DEVICE int any(int vote) const __HEDDLE_IS(__any_sync(__members(), vote)) \
+    __HEDDLE_DEVICE int all(int vote) const __HEDDLE_IS(__all_sync(__members(), vote)) \
+    __HEDDLE_DEVICE __lanes ballot(int vote) const __HEDDLE_IS(__to_ranks(__ballot_sync(__members(), vote))) \
+    template <class T> __HEDDLE_DEVICE __lanes match_any(T x) const __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
+    template <class T> __HEDDLE_DEVICE __lanes match_all(T x, int &agree) const __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
 
 class coalesced_group : public thread_group {
 public:
-    __device__ explicit coalesced_group(__lanes mask) : thread_group(__LANES, mask) {}
-    __device__ __lanes __members() const __HEDDLE_IS(__mask)
-    __device__ unsigned __rank_of(unsigned lane) const __HEDDLE_IS(__popcll(__mask & ((1ULL << lane) - 1)))
+    __HEDDLE_DEVICE explicit coalesced_group(__lanes mask) : thread_group(__LANES, mask) {}
+    __HEDDLE_DEVICE __lanes __members() const __HEDDLE_IS(__mask)
+    __HEDDLE_DEVICE unsigned __rank_of(unsigned lane) const __HEDDLE_IS(__popcll(__mask & ((1ULL << lane) - 1)))
     /* The members from a rank on. */
-    __device__ __lanes __from(unsigned rank) const
+    __HEDDLE_DEVICE __lanes __from(unsigned rank) const
     {
         __lanes left = __mask;
         for (; rank && left; rank--)
             left &= left - 1;
         return left;
     }
-    __device__ __lanes __to_ranks(__lanes lanes) const
+    __HEDDLE_DEVICE __lanes __to_ranks(__lanes lanes) const
     {
         __lanes ranks = 0;
         for (; lanes; lanes &= lanes - 1)
@@ -104,24 +104,24 @@ public:
         return ranks;
     }
 
-    __device__ unsigned size() const __HEDDLE_IS(__popcll(__mask))
-    __device__ unsigned num_threads() const __HEDDLE_IS(size())
-    __device__ unsigned thread_rank() const __HEDDLE_IS(__rank_of(__lane_id()))
-    template <class T> __device__ T shfl(T x, unsigned rank) const
+    __HEDDLE_DEVICE unsigned size() const __HEDDLE_IS(__popcll(__mask))
+    __HEDDLE_DEVICE unsigned num_threads() const __HEDDLE_IS(size())
+    __HEDDLE_DEVICE unsigned thread_rank() const __HEDDLE_IS(__rank_of(__lane_id()))
+    template <class T> __HEDDLE_DEVICE T shfl(T x, unsigned rank) const
     {
         __lanes mask = __mask;
         int lane = __ffsll(__from(rank % size())) - 1;
         return __by_words(x, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
     }
-    template <class T> __device__ T shfl_up(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
-    template <class T> __device__ T shfl_down(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
+    template <class T> __HEDDLE_DEVICE T shfl_up(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
+    template <class T> __HEDDLE_DEVICE T shfl_down(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
     __HEDDLE_LANE_GROUP_MEMBERS
 };
 
 template <unsigned Size, class Parent = void> class thread_block_tile;
 
 #define __HEDDLE_TILE_SHUFFLE(name) \
-    template <class T> __device__ T name(T x, unsigned n) const \
+    template <class T> __HEDDLE_DEVICE T name(T x, unsigned n) const \
     { \
         __lanes mask = __members(); \
         return __by_words(x, [=](unsigned word) { return __##name##_sync(mask, word, n, Size); }); \
@@ -131,20 +131,20 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
     static_assert(Size && Size <= 8 * sizeof(__lanes) && !(Size & (Size - 1)), "a tile's size must be a power of two, and at most a warp");
 
 public:
-    __device__ thread_block_tile(unsigned tile, unsigned tiles) : thread_group(__LANES, __members())
+    __HEDDLE_DEVICE thread_block_tile(unsigned tile, unsigned tiles) : thread_group(__LANES, __members())
     {
         if (Size > warpSize)
             __trap();
         __tile = tile;
         __tiles = tiles;
     }
-    static __device__ unsigned __first_lane() __HEDDLE_IS(Size == warpSize ? 0 : __lane_id() & -Size)
-    static __device__ __lanes __members() __HEDDLE_IS(~0ULL >> (64 - Size) << __first_lane())
-    static __device__ __lanes __to_ranks(__lanes lanes) __HEDDLE_IS(lanes >> __first_lane())
+    static __HEDDLE_DEVICE unsigned __first_lane() __HEDDLE_IS(Size == warpSize ? 0 : __lane_id() & -Size)
+    static __HEDDLE_DEVICE __lanes __members() __HEDDLE_IS(~0ULL >> (64 - Size) << __first_lane())
+    static __HEDDLE_DEVICE __lanes __to_ranks(__lanes lanes) __HEDDLE_IS(lanes >> __first_lane())
 
     static __host__ __device__ constexpr unsigned size() __HEDDLE_IS(Size)
     static __host__ __device__ constexpr unsigned num_threads() __HEDDLE_IS(Size)
-    static __device__ unsigned thread_rank() __HEDDLE_IS(__lane_id() & (Size - 1))
+    static __HEDDLE_DEVICE unsigned thread_rank() __HEDDLE_IS(__lane_id() & (Size - 1))
     __HEDDLE_TILE_SHUFFLE(shfl)
     __HEDDLE_TILE_SHUFFLE(shfl_up)
     __HEDDLE_TILE_SHUFFLE(shfl_down)
@@ -154,27 +154,27 @@ public:
 
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
 public:
-    __device__ thread_block_tile(const thread_block_tile<Size, void> &tile) : thread_block_tile<Size, void>(tile) {}
+    __HEDDLE_DEVICE thread_block_tile(const thread_block_tile<Size, void> &tile) : thread_block_tile<Size, void>(tile) {}
 };
 
 #define __HEDDLE_BY_KIND(call) \
     __HEDDLE_IS(__kind == __LANES ? coalesced_group(__mask).call : __kind == __BLOCK ? thread_block::call : grid_group::call)
-__device__ inline unsigned long long thread_group::size() const __HEDDLE_BY_KIND(size())
-__device__ inline unsigned long long thread_group::thread_rank() const __HEDDLE_BY_KIND(thread_rank())
-__device__ inline void thread_group::sync() const __HEDDLE_BY_KIND(sync())
+__HEDDLE_DEVICE unsigned long long thread_group::size() const __HEDDLE_BY_KIND(size())
+__HEDDLE_DEVICE unsigned long long thread_group::thread_rank() const __HEDDLE_BY_KIND(thread_rank())
+__HEDDLE_DEVICE void thread_group::sync() const __HEDDLE_BY_KIND(sync())
 
-__device__ inline grid_group this_grid() __HEDDLE_IS(grid_group())
-__device__ inline thread_block this_thread_block() __HEDDLE_IS(thread_block())
-__device__ inline coalesced_group coalesced_threads() __HEDDLE_IS(coalesced_group(__activemask()))
+__HEDDLE_DEVICE grid_group this_grid() __HEDDLE_IS(grid_group())
+__HEDDLE_DEVICE thread_block this_thread_block() __HEDDLE_IS(thread_block())
+__HEDDLE_DEVICE coalesced_group coalesced_threads() __HEDDLE_IS(coalesced_group(__activemask()))
 
-template <unsigned Size, class Parent> __device__ thread_block_tile<Size> tiled_partition(const Parent &parent)
+template <unsigned Size, class Parent> __HEDDLE_DEVICE thread_block_tile<Size> tiled_partition(const Parent &parent)
 {
     static_assert(!__is_base_of(coalesced_group, Parent), "the tiles of a coalesced group take their size as an argument");
     return thread_block_tile<Size>(parent.thread_rank() / Size, (parent.size() + Size - 1) / Size);
 }
-__device__ inline thread_block_tile<1> this_thread() __HEDDLE_IS(tiled_partition<1>(thread_block()))
+__HEDDLE_DEVICE thread_block_tile<1> this_thread() __HEDDLE_IS(tiled_partition<1>(thread_block()))
 
-__device__ inline coalesced_group tiled_partition(const thread_group &parent, unsigned size)
+__HEDDLE_DEVICE coalesced_group tiled_partition(const thread_group &parent, unsigned size)
 {
     if (!size || size > warpSize || size & (size - 1))
         __trap();
@@ -187,19 +187,19 @@ __device__ inline coalesced_group tiled_partition(const thread_group &parent, un
     return tile;
 }
 
-template <class Group, class Label> __device__ coalesced_group labeled_partition(const Group &parent, Label label)
+template <class Group, class Label> __HEDDLE_DEVICE coalesced_group labeled_partition(const Group &parent, Label label)
     __HEDDLE_IS(coalesced_group(__match_any_sync(parent.__members(), (unsigned long long)label)))
 
-template <class Group> __device__ coalesced_group binary_partition(const Group &parent, bool side)
+template <class Group> __HEDDLE_DEVICE coalesced_group binary_partition(const Group &parent, bool side)
 {
     __lanes one_side = __ballot_sync(parent.__members(), side), other_side = __ballot_sync(parent.__members(), !side);
     return coalesced_group(side ? one_side : other_side);
 }
 
-template <class Group> __device__ void sync(const Group &group) __HEDDLE_IS(group.sync())
-template <class Group> __device__ void synchronize(const Group &group) __HEDDLE_IS(group.sync())
-template <class Group> __device__ unsigned long long thread_rank(const Group &group) __HEDDLE_IS(group.thread_rank())
-template <class Group> __device__ unsigned long long group_size(const Group &group) __HEDDLE_IS(group.size())
+template <class Group> __HEDDLE_DEVICE void sync(const Group &group) __HEDDLE_IS(group.sync())
+template <class Group> __HEDDLE_DEVICE void synchronize(const Group &group) __HEDDLE_IS(group.sync())
+template <class Group> __HEDDLE_DEVICE unsigned long long thread_rank(const Group &group) __HEDDLE_IS(group.thread_rank())
+template <class Group> __HEDDLE_DEVICE unsigned long long group_size(const Group &group) __HEDDLE_IS(group.size())
 
 }
 /* clang-format on */

@@ -25,14 +25,14 @@ template <class T, int Count> struct __HEDDLE_ALIGNED(8) __elements {
     T x[Count];
 };
 
-template <class T, int Count, class U> __device__ void fill_fragment(__elements<T, Count> &f, const U &value)
+template <class T, int Count, class U> __HEDDLE_DEVICE void fill_fragment(__elements<T, Count> &f, const U &value)
 {
 #pragma unroll
     for (int i = 0; i < Count; i++)
         f.x[i] = T(value);
 }
 
-__device__ inline float __float_to_tf32(float x)
+__HEDDLE_DEVICE float __float_to_tf32(float x)
 {
     unsigned bits;
     asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
@@ -68,7 +68,7 @@ __device__ inline float __float_to_tf32(float x)
 
 #define __HEDDLE_FACTOR(letter, order, m, n, k, T, Stored, type, kind, count) \
     __HEDDLE_FRAGMENT(Stored, kind, count, matrix_##letter, m, n, k, T, order##_major) \
-    __device__ inline void load_matrix_sync(fragment<matrix_##letter, m, n, k, T, order##_major> &f, const Stored *p, unsigned stride) \
+    __HEDDLE_DEVICE void load_matrix_sync(fragment<matrix_##letter, m, n, k, T, order##_major> &f, const Stored *p, unsigned stride) \
     { \
         __HEDDLE_DECLARE(kind, count, f); \
         __HEDDLE_LOAD(letter, order, __HEDDLE_SHAPE(m, n, k), type, kind, count); \
@@ -80,7 +80,7 @@ __device__ inline float __float_to_tf32(float x)
 
 #define __HEDDLE_ACCUMULATOR(m, n, k, T, type, kind, count) \
     __HEDDLE_FRAGMENT(T, kind, count, accumulator, m, n, k, T) \
-    __device__ inline void load_matrix_sync(fragment<accumulator, m, n, k, T> &f, const T *p, unsigned stride, layout_t layout) \
+    __HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, T> &f, const T *p, unsigned stride, layout_t layout) \
     { \
         __HEDDLE_DECLARE(kind, count, f); \
         if (layout == mem_row_major) \
@@ -89,7 +89,7 @@ __device__ inline float __float_to_tf32(float x)
             __HEDDLE_LOAD(c, col, __HEDDLE_SHAPE(m, n, k), type, kind, count); \
         __HEDDLE_PACK(f); \
     } \
-    __device__ inline void store_matrix_sync(T *p, const fragment<accumulator, m, n, k, T> &f, unsigned stride, layout_t layout) \
+    __HEDDLE_DEVICE void store_matrix_sync(T *p, const fragment<accumulator, m, n, k, T> &f, unsigned stride, layout_t layout) \
     { \
         __HEDDLE_UNPACK(kind, count, f); \
         if (layout == mem_row_major) \
@@ -99,7 +99,7 @@ __device__ inline float __float_to_tf32(float x)
     }
 
 #define __HEDDLE_PRODUCT(a_order, b_order, m, n, k, T, kind, a_count, b_count, Sum, sum_kind, count, types) \
-    __device__ inline void mma_sync(fragment<accumulator, m, n, k, Sum> &d, const fragment<matrix_a, m, n, k, T, a_order##_major> &a, \
+    __HEDDLE_DEVICE void mma_sync(fragment<accumulator, m, n, k, Sum> &d, const fragment<matrix_a, m, n, k, T, a_order##_major> &a, \
                                     const fragment<matrix_b, m, n, k, T, b_order##_major> &b, const fragment<accumulator, m, n, k, Sum> &c) \
     { \
         __HEDDLE_UNPACK(kind, a_count, a); \

@@ -7,7 +7,7 @@
 
 /* A plain C++ source has the types too, but no function that only the device has. */
 #ifdef __HEDDLE_CUDA__
-#define __HEDDLE_ON_DEVICE(...) __device__ inline __VA_ARGS__
+#define __HEDDLE_ON_DEVICE(...) __HEDDLE_DEVICE __VA_ARGS__
 #else
 #define __HEDDLE_ON_DEVICE(...)
 #endif

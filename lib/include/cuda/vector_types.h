@@ -3,9 +3,12 @@
 #ifndef __VECTOR_TYPES_H__
 #define __VECTOR_TYPES_H__
 #define __VECTOR_FUNCTIONS_H__
+#pragma GCC system_header
 
 #ifdef __HEDDLE_CUDA__
-#define __HEDDLE_BOTH __host__ __device__ inline
+/* Messages about these functions point to their callers. */
+#define __HEDDLE_BOTH __host__ __device__ __attribute__((__artificial__)) inline
+#define __HEDDLE_DEVICE __device__ __attribute__((__artificial__)) inline
 #else
 #define __HEDDLE_BOTH inline
 #endif

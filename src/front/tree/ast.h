@@ -317,6 +317,7 @@ typedef enum {
     CATTR_DEPRECATED = 1 << 24,
     CATTR_NODISCARD = 1 << 25,
     CATTR_PACKED = 1 << 26,
+    CATTR_ARTIFICIAL = 1 << 27, /* on a GPU it is always inlined, and takes its caller's line */
 } CAttribute;
 
 /* Attributes with arguments, which few declarations have. */

@@ -8,12 +8,12 @@
 namespace cooperative_groups
 {
 
-#define __HEDDLE_COMBINER(name, result)         \
-    template <class T> struct name {            \
-        __device__ T operator()(T a, T b) const \
-        {                                       \
-            return result;                      \
-        }                                       \
+#define __HEDDLE_COMBINER(name, result)              \
+    template <class T> struct name {                 \
+        __HEDDLE_DEVICE T operator()(T a, T b) const \
+        {                                            \
+            return result;                           \
+        }                                            \
     };
 __HEDDLE_COMBINER(plus, (a + b))
 __HEDDLE_COMBINER(less, (b < a ? b : a))
@@ -23,7 +23,7 @@ __HEDDLE_COMBINER(bit_or, (a | b))
 __HEDDLE_COMBINER(bit_xor, (a ^ b))
 
 template <class Group, class T, class Combine = plus<T>>
-__device__ T inclusive_scan(const Group &group, T x, Combine combine = Combine())
+__HEDDLE_DEVICE T inclusive_scan(const Group &group, T x, Combine combine = Combine())
 {
     for (unsigned gap = 1; gap < group.size(); gap *= 2) {
         T earlier = group.shfl_up(x, gap);
@@ -34,14 +34,15 @@ __device__ T inclusive_scan(const Group &group, T x, Combine combine = Combine()
 }
 
 template <class Group, class T, class Combine = plus<T>>
-__device__ T exclusive_scan(const Group &group, T x, Combine combine = Combine())
+__HEDDLE_DEVICE T exclusive_scan(const Group &group, T x, Combine combine = Combine())
 {
     T earlier = group.shfl_up(inclusive_scan(group, x, combine), 1);
     return group.thread_rank() ? earlier : T();
 }
 
 template <unsigned Size, class Parent, class T, class Combine>
-__device__ auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Combine combine) -> decltype(combine(x, x))
+__HEDDLE_DEVICE auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Combine combine)
+    -> decltype(combine(x, x))
 {
     auto result = decltype(combine(x, x))(x);
 #pragma unroll
@@ -51,7 +52,7 @@ __device__ auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Combine
 }
 
 template <class T, class Combine>
-__device__ auto reduce(const coalesced_group &group, T x, Combine combine) -> decltype(combine(x, x))
+__HEDDLE_DEVICE auto reduce(const coalesced_group &group, T x, Combine combine) -> decltype(combine(x, x))
 {
     return group.shfl(inclusive_scan(group, decltype(combine(x, x))(x), combine), group.size() - 1);
 }
