@@ -178,7 +178,8 @@ static void add_openmp_libraries(LinkLine *line)
 /* The CUDA runtime is a part of the offload runtime. */
 static void add_cuda_libraries(LinkLine *line)
 {
-    static const char *const entries[] = {"cuda*", "hip*", "__heddle_*launch", "__heddle_*register_unit"};
+    static const char *const entries[] = {"cuda*", "__heddle_hip_*", "__heddle_*launch", "__heddle_*register_unit",
+                                          "__heddle_note_caller"};
     if (line->has_cxx_library || line->command->cuda.has_sources)
         add(line, "-lstdc++");
     for (size_t i = 0; i < COUNT_OF(entries) && !line->options->is_shared && !line->is_static; i++)

@@ -58,7 +58,12 @@ cudaError_t cudaThreadSetCacheConfig(enum cudaFuncCache preference);
 
 /* ---- Memory ---- */
 
+#ifdef __HEDDLE_CUDA__
+/* There cudaMalloc is a set of overloads, which know their caller's place. */
+cudaError_t __heddle_malloc(void **pointer, size_t size) __asm__("cudaMalloc");
+#else
 cudaError_t cudaMalloc(void **pointer, size_t size);
+#endif
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent);
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags __HEDDLE_OR(cudaMemAttachGlobal));
@@ -178,6 +183,8 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable);
 
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes __HEDDLE_OR(0), cudaStream_t stream __HEDDLE_OR(0));
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes __HEDDLE_OR(0), cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference);

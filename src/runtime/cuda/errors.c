@@ -2,6 +2,8 @@
 #include "runtime/cuda/runtime.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static _Thread_local cudaError_t last_error;
 
@@ -24,6 +26,29 @@ cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, 
     return refuse(error);
 }
 
+/* Every CUDA program links the C++ library, but a C program that only calls the API need not. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is the C++ ABI's.
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __attribute__((weak));
+
+char *demangle_names(const char *text)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    char *result = NULL;
+    size_t size;
+    FILE *out = open_memstream(&result, &size);
+    for (const char *start; out && __cxa_demangle && (start = strstr(text, "_Z"));) {
+        int length = (int)strspn(start, letters);
+        char *name = strndup(start, (size_t)length), *plain = name ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+        fprintf(out, "%.*s%s", (int)(start - text) + (plain ? 0 : length), text, plain ? plain : "");
+        free(plain);
+        free(name);
+        text = start + length;
+    }
+    if (!out || fputs(text, out) < 0 || fclose(out) != 0)
+        fail_at(NULL, "out of memory");
+    return result;
+}
+
 typedef struct ErrorRow {
     cudaError_t error;
     const char *name, *hip_name, *text;
@@ -44,10 +69,13 @@ static ErrorRow find_row(cudaError_t error)
 }
 
 /* Both drivers number their errors as the runtime does. A failure with no number has only its message to explain it. */
-cudaError_t check_call(Gpu *gpu, bool succeeded, const DeviceError *error)
+cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error)
 {
     if (succeeded)
         return cudaSuccess;
+    char *message = demangle_names(error->message);
+    snprintf(error->message, sizeof error->message, "%s", message);
+    free(message);
     if (gpu->properties->simulated && !error->is_assertion)
         fail_in_construct(gpu->accelerator, NULL, error);
     if (is_exiting() && gpu->accelerator->loss)

@@ -10,6 +10,7 @@ typedef struct Configuration {
     CudaExtents grid, block;
     size_t shared_bytes;
     cudaStream_t stream;
+    bool is_cooperative;
 } Configuration;
 
 static uint32_t most_dynamic_shared_bytes(const Gpu *gpu, const Kernel *kernel)
@@ -26,6 +27,18 @@ static uint32_t allowed_dynamic_shared_bytes(const Gpu *gpu, const Kernel *kerne
     uint32_t usual =
         SHARED_BYTES_WITHOUT_ASKING - min_u32(kernel->properties.shared_bytes, SHARED_BYTES_WITHOUT_ASKING);
     return max_u32(usual, kernel->allowed_shared_bytes);
+}
+
+static cudaError_t count_resident_blocks(Gpu *gpu, const Kernel *kernel, uint32_t block_size, size_t shared_bytes,
+                                         uint32_t *count)
+{
+    *count = 0;
+    if (block_size > kernel->properties.max_threads_per_block ||
+        shared_bytes > allowed_dynamic_shared_bytes(gpu, kernel))
+        return cudaSuccess;
+    DeviceError error;
+    return check_call(
+        gpu, device_count_resident_blocks(gpu->device, kernel->code, block_size, shared_bytes, count, &error), &error);
 }
 
 static bool is_within(CudaExtents extents, const int *limits)
@@ -56,6 +69,15 @@ static cudaError_t check_configuration(Gpu *gpu, const Kernel *kernel, Configura
         return refuse_aloud(gpu, cudaErrorInvalidValue,
                             "'%s' was not launched: it is allowed %u bytes of dynamic shared memory, not %zu",
                             kernel->name, allowed_dynamic_shared_bytes(gpu, kernel), launch.shared_bytes);
+    if (!launch.is_cooperative)
+        return cudaSuccess;
+    uint32_t resident;
+    TRY(count_resident_blocks(gpu, kernel, threads, launch.shared_bytes, &resident));
+    resident *= gpu->properties->multiprocessor_count;
+    if ((uint64_t)grid.x * grid.y * grid.z > resident)
+        return refuse_aloud(gpu, cudaErrorCooperativeLaunchTooLarge,
+                            "'%s' was not launched: only %u of its blocks can be resident at once", kernel->name,
+                            resident);
     return cudaSuccess;
 }
 
@@ -93,19 +115,38 @@ static cudaError_t finish_launch(Launch launch, Configuration configuration, voi
                                       .block = {block.x, block.y, block.z},
                                       .arguments = {bytes, launch.argument_bytes},
                                       .dynamic_shared_bytes = (uint32_t)configuration.shared_bytes,
-                                      .stack_bytes = launch.stream->gpu->stack_bytes},
+                                      .stack_bytes = launch.stream->gpu->stack_bytes,
+                                      .forgives_exits = true,
+                                      .is_cooperative = configuration.is_cooperative},
                            .kernel_name = kernel->name};
     return submit_operation(launch.stream, &operation);
 }
 
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
-                             cudaStream_t stream)
+static CudaExtents extents_of(dim3 size)
 {
-    Configuration configuration = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream};
+    return (CudaExtents){size.x, size.y, size.z};
+}
+
+static cudaError_t launch_by_stub(const void *stub, Configuration configuration, void **arguments)
+{
     Launch launch;
-    TRY(prepare_launch(kernel, configuration, &launch));
+    TRY(prepare_launch(stub, configuration, &launch));
     REQUIRE(arguments || !launch.kernel->parameter_count, cudaErrorInvalidValue);
     return finish_launch(launch, configuration, arguments);
+}
+
+cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+                             cudaStream_t stream)
+{
+    return launch_by_stub(stub, (Configuration){extents_of(grid), extents_of(block), shared_bytes, stream, false},
+                          arguments);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
+                                        cudaStream_t stream)
+{
+    return launch_by_stub(stub, (Configuration){extents_of(grid), extents_of(block), shared_bytes, stream, true},
+                          arguments);
 }
 
 /* ---- What compiled launches call ---- */
@@ -116,7 +157,7 @@ static _Thread_local size_t depth;
 
 EXPORTED int __heddle_push_launch(CudaExtents grid, CudaExtents block, size_t shared_bytes, void *stream)
 {
-    configurations[depth++ % DEEPEST_LAUNCH] = (Configuration){grid, block, shared_bytes, stream};
+    configurations[depth++ % DEEPEST_LAUNCH] = (Configuration){grid, block, shared_bytes, stream, false};
     return 0;
 }
 
@@ -210,18 +251,6 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *stub, enum cudaSharedMemConfi
 }
 
 /* ---- Occupancy ---- */
-
-static cudaError_t count_resident_blocks(Gpu *gpu, const Kernel *kernel, uint32_t block_size, size_t shared_bytes,
-                                         uint32_t *count)
-{
-    *count = 0;
-    if (block_size > kernel->properties.max_threads_per_block ||
-        shared_bytes > allowed_dynamic_shared_bytes(gpu, kernel))
-        return cudaSuccess;
-    DeviceError error;
-    return check_call(
-        gpu, device_count_resident_blocks(gpu->device, kernel->code, block_size, shared_bytes, count, &error), &error);
-}
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *stub, int block_size,
                                                           size_t shared_bytes)

@@ -104,13 +104,13 @@ void __heddle_note_caller(const char *file, int line)
 /* A long path keeps its end. */
 static void name_entry(Entry *entry, const char *call)
 {
-    enum { LONGEST_PATH = 56 };
+    enum { LONGEST_PATH = 80 };
     if (!caller_file) {
         snprintf(entry->name, sizeof entry->name, "%s", call);
         return;
     }
     size_t length = strlen(caller_file), cut = length > LONGEST_PATH ? length - LONGEST_PATH : 0;
-    snprintf(entry->name, sizeof entry->name, "%s at %s%s:%d", call, cut ? "..." : "", caller_file + cut, caller_line);
+    snprintf(entry->name, sizeof entry->name, "%s%s:%d", cut ? "..." : "", caller_file + cut, caller_line);
 }
 
 static bool obtain(Entry *entry, DeviceError *error)

@@ -152,7 +152,8 @@ static void find_symbols(const Build *build, uint32_t first, const CudaUnit *tab
     DeviceError error;
     for (uint32_t i = 0; i < table->kernel_count; i++, symbol++) {
         Kernel *kernel = &loaded->kernels[i];
-        *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
+        *kernel =
+            (Kernel){demangle_names(symbol->name), table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
         if (!symbol->loaded_name)
             continue;
         kernel->code = device_find_kernel(gpu->device, module, symbol->loaded_name, &kernel->properties, &error);
@@ -228,6 +229,7 @@ void unload_unit(Gpu *gpu, Unit *unit)
     *link = loaded->next;
     const CudaUnit *table = unit->table;
     for (uint32_t i = 0; i < table->kernel_count; i++) {
+        free(loaded->kernels[i].name);
         free(loaded->kernels[i].refusal);
         free(loaded->kernels[i].parameters);
     }

@@ -59,7 +59,7 @@ static struct cudaDeviceProp describe(const Gpu *gpu, const int *asked, size_t m
         .managedMemory = asked[DEVICE_HAS_MANAGED_MEMORY],
         .concurrentManagedAccess = asked[DEVICE_SHARES_MANAGED_MEMORY_WHILE_BUSY],
         .pageableMemoryAccess = asked[DEVICE_REACHES_HOST_MEMORY] && !own->simulated,
-        .memoryPoolsSupported = 1,
+        .cooperativeLaunch = 1,
     };
     snprintf(properties.name, sizeof properties.name, "%.255s", gpu->accelerator->entry.description);
     snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "%s", own->processor);

@@ -46,6 +46,7 @@ struct Gpu {
     CudaStream default_stream;
     struct cudaDeviceProp *_Atomic description; /* null until it is asked for */
     _Atomic cudaError_t fault;                  /* of a kernel; it stays until the device is reset */
+    DeviceEvent *cooperation;                   /* follows the latest cooperative launch */
     _Atomic unsigned flags, stack_bytes;
     _Atomic enum cudaFuncCache cache_preference;
 };
@@ -57,8 +58,10 @@ cudaError_t refuse(cudaError_t error);
 /* The same, with a warning on a simulator: programs seldom look at these errors. */
 cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* A copy in which C++'s mangled names are readable. The caller frees it. */
+char *demangle_names(const char *text);
 /* Turns the outcome of a call on the device into a status. */
-cudaError_t check_call(Gpu *gpu, bool succeeded, const DeviceError *error);
+cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error);
 
 /* ---- devices.c ---- */
 
@@ -165,7 +168,7 @@ cudaError_t start_transfer(Transfer transfer, cudaStream_t handle, bool is_async
 /* ---- units.c ---- */
 
 typedef struct Kernel {
-    const char *name;
+    char *name; /* demangled */
     bool is_hip;
     DeviceKernel *code; /* null if the device cannot run it */
     char *refusal;      /* the compiler's reasons for that */

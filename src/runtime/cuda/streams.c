@@ -122,13 +122,30 @@ void destroy_all_streams(const Gpu *gpu)
 
 /* ---- Operations ---- */
 
+/* Two at once could each hold a part of the card and wait for the rest. They would also share the grid's barrier. */
+static bool queue_cooperative_launch(CudaStream *stream, const DeviceLaunch *launch, DeviceError *error)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    Gpu *gpu = stream->gpu;
+    pthread_mutex_lock(&turn);
+    if (!gpu->cooperation)
+        gpu->cooperation = device_create_event(gpu->device, false, error);
+    bool is_queued = gpu->cooperation && device_follow_event(gpu->device, stream->queue, gpu->cooperation, error) &&
+                     device_launch_async(gpu->device, stream->queue, launch, error) &&
+                     device_record_event(gpu->device, stream->queue, gpu->cooperation, error);
+    pthread_mutex_unlock(&turn);
+    return is_queued;
+}
+
 /* While tracing, each launch is waited for, so that its time is real. */
 static cudaError_t queue_launch(CudaStream *stream, const DeviceLaunch *launch, const char *name)
 {
     Gpu *gpu = stream->gpu;
     DeviceError error;
     uint64_t start = start_trace();
-    TRY(check_call(gpu, device_launch_async(gpu->device, stream->queue, launch, &error), &error));
+    bool is_queued = launch->is_cooperative ? queue_cooperative_launch(stream, launch, &error)
+                                            : device_launch_async(gpu->device, stream->queue, launch, &error);
+    TRY(check_call(gpu, is_queued, &error));
     if (!start)
         return cudaSuccess;
     TRY(wait_for_stream(stream));

@@ -130,7 +130,7 @@ cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result)
         return cudaSuccess;
     /* Programs seldom look at a launch's error, and would go on to wrong results. */
     fflush(stdout);
-    fputs(kernel->refusal ? kernel->refusal : "", stderr);
+    fputs(kernel->refusal ? demangle_names(kernel->refusal) : "", stderr);
     fail_at(NULL, "the kernel '%s' cannot run on %s", kernel->name, gpu->properties->name);
 }
 

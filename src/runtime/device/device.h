@@ -173,7 +173,9 @@ typedef struct DeviceLaunch {
     uint32_t stack_bytes;          /* beyond the frame, for recursion, calls by pointer and alloca; 0: the default */
     bool has_independent_lanes;    /* as in OpenMP: lets a simulator report races within an AMD wave too */
     bool reaches_host_memory;      /* lets a simulator do as a card with DEVICE_REACHES_HOST_MEMORY does */
-    LaunchCounters *counters;      /* added to by simulators; may be null */
+    bool forgives_exits;      /* as in CUDA: to a simulator, a thread that has returned has reached every barrier */
+    bool is_cooperative;      /* has a simulator keep all blocks resident, as a card does if they fit */
+    LaunchCounters *counters; /* added to by simulators; may be null */
 } DeviceLaunch;
 
 /* Uses the default queue, and waits for it. */

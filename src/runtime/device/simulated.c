@@ -191,6 +191,8 @@ static SimLaunch describe_launch(const Device *device, const DeviceLaunch *launc
         .stack_bytes = stack_limit_for(device, launch, kernel->frame_bytes),
         .has_independent_lanes = launch->has_independent_lanes,
         .reaches_host_memory = launch->reaches_host_memory,
+        .forgives_exits = launch->forgives_exits,
+        .is_cooperative = launch->is_cooperative,
         .counters = launch->counters,
         .print = print_for_kernel,
     };

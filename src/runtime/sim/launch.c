@@ -58,12 +58,21 @@ void thread_resize_stack(Machine *machine, Thread *thread, uint32_t size)
     thread->stack_size = size;
 }
 
+static void begin_turn(Machine *machine, uint64_t index)
+{
+    const uint32_t *grid = machine->launch->grid;
+    machine->block[0] = (uint32_t)(index % grid[0]);
+    machine->block[1] = (uint32_t)(index / grid[0] % grid[1]);
+    machine->block[2] = (uint32_t)(index / grid[0] / grid[1]);
+    machine->block_start_time = ++machine->time;
+    if (machine->checks_races)
+        array_push(&machine->arena, &machine->blocks, (BlockTimes){.start = machine->time, .block = index});
+}
+
 static void start_block(Machine *machine)
 {
-    machine->block_start_time = machine->barrier_time = ++machine->time;
+    machine->barrier_time = machine->time;
     machine->imported = 0;
-    if (machine->checks_races)
-        array_push(&machine->arena, &machine->blocks, (BlockTimes){.start = machine->time});
     memset(machine->barriers, 0, sizeof machine->barriers);
     for (size_t i = 0; i < machine->shared.count; i++)
         allocation_forget_contents(machine->shared.sorted[i]);
@@ -118,46 +127,142 @@ static bool state_repeats(Machine *machine, RepeatSearch *search)
     return false;
 }
 
-static void run_block(Machine *machine)
+/* Gives each warp a turn. Returns the last that ran, or null if the block has ended. */
+static Warp *run_round(Machine *machine)
 {
-    RepeatSearch search = {0};
-    for (;;) {
-        Warp *last_to_run = NULL;
-        bool any_live = false;
-        for (Warp *warp = machine->warps; warp < machine->warps + machine->warp_count; warp++) {
-            machine->warp = warp;
-            if (warp->live && !warp->held && machine->sim->engine->run_warp(machine))
-                last_to_run = warp;
-            any_live |= warp->live != 0;
-        }
-        if (!any_live)
-            return;
-        if (!last_to_run)
-            machine_fault_stalled(machine);
-        machine->warp = last_to_run;
-        if (state_repeats(machine, &search))
-            machine_fault(machine, last_to_run->looping_lanes,
-                          "deadlock: this loop never ends, as no running thread changes what it waits for\n"
-                          "  a lock is never released, or not all threads reach a barrier, or a block waits for "
-                          "another that need not have started");
+    Warp *last_to_run = NULL;
+    bool any_live = false;
+    for (Warp *warp = machine->warps; warp < machine->warps + machine->warp_count; warp++) {
+        if (!warp->live)
+            continue;
+        machine->warp = warp;
+        if (!warp->held && machine->sim->engine->run_warp(machine))
+            last_to_run = warp;
+        if (!warp->live && machine->launch->forgives_exits)
+            machine_retire_warp(machine);
+        any_live |= warp->live != 0;
     }
+    if (!any_live)
+        return NULL;
+    if (!last_to_run)
+        machine_fault_stalled(machine);
+    return machine->warp = last_to_run;
+}
+
+static _Noreturn void fault_endless_loop(Machine *machine)
+{
+    machine_fault(machine, machine->warp->looping_lanes,
+                  "deadlock: this loop never ends, as no running thread changes what it waits for\n"
+                  "  a lock is never released, or not all threads reach a barrier, or a block waits for "
+                  "another that need not have started");
+}
+
+static void prepare_block(Machine *machine)
+{
+    machine->threads = arena_zeroed(&machine->arena, Thread, machine->warp_count * machine->warp_size);
+    machine->sim->engine->start_launch(machine);
+}
+
+static uint64_t count_blocks(const Machine *machine)
+{
+    const uint32_t *grid = machine->launch->grid;
+    return (uint64_t)grid[0] * grid[1] * grid[2];
 }
 
 static void run_grid(void *context)
 {
     Machine *machine = context;
-    const uint32_t *grid = machine->launch->grid;
-    machine->threads = arena_zeroed(&machine->arena, Thread, machine->warp_count * machine->warp_size);
-    machine->sim->engine->start_launch(machine);
-    for (machine->block[2] = 0; machine->block[2] < grid[2]; machine->block[2]++) {
-        for (machine->block[1] = 0; machine->block[1] < grid[1]; machine->block[1]++) {
-            for (machine->block[0] = 0; machine->block[0] < grid[0]; machine->block[0]++) {
-                start_block(machine);
-                run_block(machine);
-            }
+    prepare_block(machine);
+    for (uint64_t index = 0; index < count_blocks(machine); index++) {
+        begin_turn(machine, index);
+        start_block(machine);
+        for (RepeatSearch search = {0}; run_round(machine);) {
+            if (state_repeats(machine, &search))
+                fault_endless_loop(machine);
         }
     }
 }
+
+/* ---- Cooperative launches. A block runs until it waits, and then changes places with the next. ---- */
+
+typedef struct ResidentBlock {
+    void *engine_state;
+    AllocationTable shared;
+    Allocation *arguments;
+    Thread *threads;
+    Warp warps[MAX_WARPS];
+    BlockBarrier barriers[BARRIER_COUNT];
+    uint64_t barrier_time, imported;
+    bool has_ended;
+} ResidentBlock;
+
+static void exchange_bytes(void *a, void *b, size_t size)
+{
+    uint8_t kept[size];
+    memcpy(kept, a, size);
+    memcpy(a, b, size);
+    memcpy(b, kept, size);
+}
+
+static void exchange_block(Machine *machine, ResidentBlock *block)
+{
+#define EXCHANGE(member) exchange_bytes(&machine->member, &block->member, sizeof block->member)
+    // NOLINTBEGIN(bugprone-sizeof-expression): the pointers themselves change places.
+    EXCHANGE(engine_state), EXCHANGE(shared), EXCHANGE(arguments), EXCHANGE(threads);
+    EXCHANGE(warps), EXCHANGE(barriers), EXCHANGE(barrier_time), EXCHANGE(imported);
+    // NOLINTEND(bugprone-sizeof-expression)
+#undef EXCHANGE
+    machine->recent[MEMORY_GLOBAL] = machine->recent[MEMORY_SHARED] = &machine->nothing;
+}
+
+/* Returns false if it only went round a loop that changes nothing. A loop that counts its tries never repeats. */
+static bool run_turn(Machine *machine, ResidentBlock *block)
+{
+    enum { LONGEST_QUIET_TURN = 1024 };
+    bool has_changed_memory = false;
+    for (RepeatSearch search = {0}; search.quiet_rounds < LONGEST_QUIET_TURN;) {
+        block->has_ended = !run_round(machine);
+        if (block->has_ended)
+            break;
+        has_changed_memory |= machine->memory_changed;
+        if (state_repeats(machine, &search))
+            return has_changed_memory;
+    }
+    return true;
+}
+
+static void run_cooperative_grid(void *context)
+{
+    Machine *machine = context;
+    uint32_t count = (uint32_t)count_blocks(machine), unfinished = count, idle_turns = 0;
+    machine->residents = arena_zeroed(&machine->arena, ResidentBlock, count);
+    machine->resident_count = count;
+    for (uint32_t index = 0; unfinished; index = (index + 1) % count) {
+        ResidentBlock *block = &machine->residents[index];
+        if (block->has_ended)
+            continue;
+        exchange_block(machine, block);
+        begin_turn(machine, index);
+        if (!machine->threads) {
+            prepare_block(machine);
+            start_block(machine);
+        }
+        idle_turns = run_turn(machine, block) ? 0 : idle_turns + 1;
+        if (idle_turns > unfinished)
+            fault_endless_loop(machine);
+        unfinished -= block->has_ended;
+        exchange_block(machine, block);
+    }
+}
+
+static void release_block(Machine *machine)
+{
+    if (machine->arguments)
+        space_free(&machine->sim->global, machine->arguments);
+    space_release(&machine->shared);
+}
+
+/* ---- The launch as a whole ---- */
 
 static bool check_launch(const Simulator *sim, const SimLaunch *launch, SimReport *report)
 {
@@ -233,7 +338,7 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
     fenv_t host_environment;
     fegetenv(&host_environment);
     fesetenv(FE_DFL_ENV);
-    Escape escape = pool_guard(&machine.pool, run_grid, &machine);
+    Escape escape = pool_guard(&machine.pool, launch->is_cooperative ? run_cooperative_grid : run_grid, &machine);
     fesetenv(&host_environment);
     sim->checker.time = machine.time;
 
@@ -243,11 +348,13 @@ bool sim_launch(Simulator *sim, const SimLaunch *launch, SimReport *report)
         pool_guard(&machine.pool, report_fault, &(Reporting){&machine, report});
     if (launch->counters)
         add_counters(launch->counters, &machine.counters);
-    if (machine.arguments)
-        space_free(&sim->global, machine.arguments);
+    release_block(&machine);
+    for (uint32_t i = 0; i < machine.resident_count; i++) {
+        exchange_block(&machine, &machine.residents[i]);
+        release_block(&machine);
+    }
     if (launch->reaches_host_memory)
         forget_host_memory(sim);
-    space_release(&machine.shared);
     pool_release(&machine.pool);
     return escape == ESCAPE_NONE;
 }

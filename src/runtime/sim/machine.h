@@ -93,12 +93,15 @@ typedef struct Thread {
 typedef struct BlockBarrier {
     uint32_t warps; /* a bit for each that has arrived */
     uint32_t expected_warps;
+    bool is_for_whole_block;
     uint32_t votes, voters;
 } BlockBarrier;
 
+/* A stretch of time in which one block ran. Only a block of a cooperative launch has several. */
 typedef struct BlockTimes {
     uint64_t start;
-    uint64_t published; /* by its last fence */
+    uint64_t published; /* by its last fence; kept in the block's first stretch */
+    uint64_t block;     /* counted in the order in which they start, so it is also the index of that stretch */
 } BlockTimes;
 
 enum { BARRIER_COUNT = 16, MAX_WARPS = SIM_MAX_THREADS / 32 };
@@ -122,6 +125,8 @@ struct Machine {
     uint32_t stack_on_demand; /* how far an access may grow a stack */
     Warp warps[MAX_WARPS];
     BlockBarrier barriers[BARRIER_COUNT];
+    struct ResidentBlock *residents; /* of a cooperative launch; else null */
+    uint32_t resident_count;
 
     Warp *warp;       /* running now */
     const Site *site; /* of the instruction running now */
@@ -256,6 +261,8 @@ typedef struct Arrival {
 
 /* The running warp arrives at a barrier, and is `held` if it waits and others are still to come. */
 void machine_arrive(Machine *machine, Arrival arrival);
+/* The running warp has just ended, which may be what a barrier waited for. */
+void machine_retire_warp(Machine *machine);
 /* Reports why no warp can run. */
 _Noreturn void machine_fault_stalled(Machine *machine);
 

@@ -13,7 +13,7 @@
 /* ---- Order ---- */
 
 /* The block of this launch that was running at that time. */
-static uint32_t block_at(const Machine *machine, uint64_t time)
+static uint64_t block_at(const Machine *machine, uint64_t time)
 {
     uint32_t low = 0, high = machine->blocks.count;
     while (high - low > 1) {
@@ -23,7 +23,7 @@ static uint32_t block_at(const Machine *machine, uint64_t time)
         else
             high = middle;
     }
-    return low;
+    return machine->blocks.at[low].block;
 }
 
 static uint64_t horizon_of(const Machine *machine, uint32_t thread)
@@ -53,8 +53,11 @@ static bool is_ordered(const Machine *machine, const Allocation *allocation, Pas
     if (past.time >= machine->block_start_time)
         return past.thread == thread || is_ordered_in_block(machine, allocation, past, thread);
     bool is_seen = past.time < min_u64(horizon_of(machine, thread), machine->imported);
-    if (past.time >= machine->launch_start_time)
-        return is_seen && machine->blocks.at[block_at(machine, past.time)].published > past.time;
+    if (past.time >= machine->launch_start_time) {
+        uint64_t block = block_at(machine, past.time);
+        bool is_earlier_turn = machine->residents && block == block_at(machine, machine->time);
+        return is_earlier_turn || (is_seen && machine->blocks.at[block].published > past.time);
+    }
     return is_seen || allocation->is_internal || !concurrent_work_at(&machine->sim->checker, past.time);
 }
 

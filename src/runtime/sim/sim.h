@@ -90,6 +90,8 @@ typedef struct SimLaunch {
     uint32_t stack_bytes;       /* the driver's limit: a thread gets this or what its code is known to need, if more */
     bool has_independent_lanes; /* the kernel does not count on the lanes of an AMD wave running in lockstep */
     bool reaches_host_memory;   /* all of it, as under unified shared memory */
+    bool forgives_exits;        /* a thread that has returned has reached every barrier */
+    bool is_cooperative;        /* all blocks are resident, so they may wait for each other */
     LaunchCounters *counters;   /* added to; may be null */
     void (*print)(Bytes text);  /* receives what the kernel prints */
 } SimLaunch;

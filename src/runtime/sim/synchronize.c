@@ -17,7 +17,7 @@ void machine_fence(Machine *machine, LaneMask lanes)
 void machine_publish(Machine *machine)
 {
     if (machine->checks_races)
-        machine->blocks.at[machine->blocks.count - 1].published = ++machine->time;
+        machine->blocks.at[machine->blocks.at[machine->blocks.count - 1].block].published = ++machine->time;
 }
 
 void machine_release(Machine *machine)
@@ -37,10 +37,24 @@ void machine_meet_in_warp(Machine *machine, LaneMask lanes)
 
 /* ---- Barriers ---- */
 
-static void release_barrier(Machine *machine, BlockBarrier *barrier)
+/* Those that count as having arrived, because they have ended. */
+static uint32_t excused_warps(const Machine *machine, const BlockBarrier *barrier)
 {
+    if (!machine->launch->forgives_exits || !barrier->is_for_whole_block)
+        return 0;
+    uint32_t warps = 0;
+    for (uint32_t i = 0; i < machine->warp_count; i++)
+        warps |= (uint32_t)!machine->warps[i].live << i;
+    return warps;
+}
+
+static void release_if_complete(Machine *machine, BlockBarrier *barrier)
+{
+    uint32_t warps = barrier->warps | excused_warps(machine, barrier);
+    if (count_ones(warps) != barrier->expected_warps)
+        return;
     machine->time++;
-    for_each_lane (barrier->warps, index) {
+    for_each_lane (warps, index) {
         Warp *warp = &machine->warps[index];
         warp->held = false;
         warp->barrier_votes = barrier->votes;
@@ -62,19 +76,27 @@ void machine_arrive(Machine *machine, Arrival arrival)
     if (barrier->warps && barrier->expected_warps != expected)
         machine_fault(machine, arrival.lanes, "this barrier expects %u warps, but others arrived expecting %u",
                       expected, barrier->expected_warps);
-    if (!arrival.expected_warps && arrival.lanes != warp->present) {
+    if (!arrival.expected_warps && arrival.lanes != warp->present && !machine->launch->forgives_exits) {
         buffer_puts(&machine->fault, "not all threads of the block reach this barrier\n  ");
         describe_thread(machine, warp->first_thread + trailing_zeros(warp->present & ~arrival.lanes), &machine->fault);
         machine_fault(machine, arrival.lanes, " has taken another path");
     }
     machine->counters.barriers++;
     barrier->expected_warps = expected;
+    barrier->is_for_whole_block = !arrival.expected_warps;
     barrier->warps |= 1U << warp_index(machine, warp);
     barrier->votes += count_ones(arrival.votes);
     barrier->voters += count_ones(arrival.lanes);
     warp->held = arrival.waits;
-    if (count_ones(barrier->warps) == expected)
-        release_barrier(machine, barrier);
+    release_if_complete(machine, barrier);
+}
+
+void machine_retire_warp(Machine *machine)
+{
+    for (BlockBarrier *barrier = machine->barriers; barrier < machine->barriers + BARRIER_COUNT; barrier++) {
+        if (barrier->warps)
+            release_if_complete(machine, barrier);
+    }
 }
 
 /* Names a thread that is not waiting where `stalled` is, and says where it is instead. */

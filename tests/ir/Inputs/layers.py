@@ -24,6 +24,8 @@ if faults:
 def may_include(path, header):
     if root / "lib" in path.parents and root / "src" in header.parents:
         return header.parent == root / "src/abi"
+    if root / "lib/include" in header.parents and root / "src" in path.parents:
+        return path.parent == root / "src/runtime/cuda"  # it defines what those headers declare
     is_entry = path.suffix == ".c" and path.parent in header.parents
     return is_entry or layers.index(header.parent) <= layers.index(path.parent)
 
@@ -31,7 +33,7 @@ def may_include(path, header):
 for path in sorted(files):
     for name in re.findall(r'^#include "(.*)"', path.read_text(), re.M):
         places = (path.parent / name, root / "src" / name, root / "lib" / name)
-        header = next((place for place in places if place.exists()), None)
+        header = next((place.resolve() for place in places if place.exists()), None)
         if header and not may_include(path, header):
             faults.append(f"{path}: includes {name}")
 sys.exit("\n".join(faults) or None)

@@ -4,10 +4,31 @@
 
 /* ---- Memory ---- */
 
+#ifdef __HEDDLE_CUDA__
+#define __HEDDLE_CALLER const char *file = __builtin_FILE(), int line = __builtin_LINE()
+
+inline cudaError_t cudaMalloc(void **pointer, size_t size, __HEDDLE_CALLER)
+{
+    __heddle_note_caller(file, line);
+    return __heddle_malloc(pointer, size);
+}
+
+template <class T> inline cudaError_t cudaMalloc(T **pointer, size_t size, __HEDDLE_CALLER)
+{
+    return cudaMalloc((void **)(void *)pointer, size, file, line);
+}
+
+/* No call chooses this one. It is for a program that takes the function's address. */
+template <class = void> inline cudaError_t cudaMalloc(void **pointer, size_t size)
+{
+    return __heddle_malloc(pointer, size);
+}
+#else
 template <class T> inline cudaError_t cudaMalloc(T **pointer, size_t size)
 {
     return cudaMalloc((void **)(void *)pointer, size);
 }
+#endif
 
 template <class T> inline cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height)
 {
@@ -149,6 +170,13 @@ inline cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arg
                                     cudaStream_t stream = 0)
 {
     return cudaLaunchKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+template <class T>
+inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                               size_t shared_bytes = 0, cudaStream_t stream = 0)
+{
+    return cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
 template <class T> inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel)

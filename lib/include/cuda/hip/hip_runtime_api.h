@@ -148,6 +148,7 @@ typedef void *hipDeviceptr_t;
 #define hipHostRegisterReadOnly cudaHostRegisterReadOnly
 #define hipHostUnregister cudaHostUnregister
 #define hipInvalidDeviceId cudaInvalidDeviceId
+#define hipLaunchCooperativeKernel cudaLaunchCooperativeKernel
 #define hipLaunchHostFunc cudaLaunchHostFunc
 #define hipLaunchKernel cudaLaunchKernel
 #define hipLimit_t cudaLimit
