@@ -355,6 +355,6 @@ static void read_everything(void *argument)
 
 Module *read_stored_module(Context *context, Target target, Bytes bytes)
 {
-    Module *module = module_create(context, target, NULL);
+    Module *module = module_create(context, target, intern_string(&context->names, "stored IR"));
     return run_request(read_everything, module, bytes) ? module : NULL;
 }
