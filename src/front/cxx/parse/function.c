@@ -240,7 +240,7 @@ static void name_symbol(Parser *parser, Callable *callable)
     if (!decl->symbol)
         decl->symbol =
             callable->words & WORD_C_LINKAGE && !callable->owner ? decl->name : mangle_function(parser, callable);
-    if (is_in_unnamed_namespace(decl->symbol))
+    if (is_in_unnamed_namespace(decl->symbol) && !(callable->words & WORD_GLOBAL))
         decl->linkage = CLINKAGE_INTERNAL;
     if (!source && decl->symbol == decl->name && callable->name->library_function)
         add_library_attributes(parser, callable->name, decl);
