@@ -102,7 +102,8 @@ static Location emergency_slot(Sequencer *sequencer, VirtualRegisterInfo shape, 
 
     assert(shape.width <= WIDEST_RECIPE);
     if (!*slot) {
-        shape = (VirtualRegisterInfo){shape.file, WIDEST_RECIPE, (uint8_t)largest_size(sequencer->fn, shape.file)};
+        shape =
+            (VirtualRegisterInfo){.file = shape.file, WIDEST_RECIPE, (uint8_t)largest_size(sequencer->fn, shape.file)};
         *slot = add_spill_slot(sequencer->moves, shape);
     }
     *size = sequencer->fn->slots.at[sequencer->moves->cells.at[*slot - FIRST_CELL].index].alignment;
@@ -205,7 +206,7 @@ static void break_cycle(Sequencer *sequencer, Location start)
         at = all[writer[at]].from;
     } while (at != start);
 
-    VirtualRegisterInfo shape = {sequencer->fn->values.at[last_value].file, 1, (uint8_t)size};
+    VirtualRegisterInfo shape = {.file = sequencer->fn->values.at[last_value].file, 1, (uint8_t)size};
     bool swaps = !has_slot && sequencer->allocator->registers->files[shape.file].can_swap;
     if (!swaps) {
         Location temporary = find_temporary(sequencer, shape, false);

@@ -51,7 +51,10 @@ static Expr *by_constructor(Parser *parser, const CType *type, Callable *constru
     if (class_of(type)->is_polymorphic && !parser->unevaluated)
         return fail_at(parser, loc, "%s has virtual functions, so device code cannot make one", quoted(parser, type));
     Making making = begin_making(parser, type, loc);
+    /* Passing an argument may call for the same constructor again. */
+    begin_nested(parser);
     Expr *call = call_callable(parser, constructor, making.object, arguments, loc);
+    end_nested(parser);
     return end_making(parser, making, with_other_members(parser, making.object, constructor->owner, call),
                       zeroes_first);
 }
