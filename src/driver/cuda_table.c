@@ -2,6 +2,7 @@
 #include "abi/cuda.h"
 #include "driver/cuda_unit.h"
 #include "front/cuda/cuda.h"
+#include "ir/link.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,6 +103,17 @@ static uint32_t write_variables(const HostSymbols *host, Module *module, Buffer 
     return count;
 }
 
+/* The file that defines a device function or variable has its trap or shadow. Naming that takes it from an archive. */
+static void write_imports(Module *module, Buffer *out)
+{
+    for_each_global (module, global) {
+        const char *name = global->name->text;
+        bool is_programs = global->kind == GLOBAL_VARIABLE ? strncmp(name, "__", 2) != 0 : strncmp(name, "_Z", 2) == 0;
+        if (!global->is_defined && is_programs && !strpbrk(name, ". <("))
+            buffer_printf(out, "\t.globl %s\n", name);
+    }
+}
+
 static void write_image(Bytes image, Buffer *out)
 {
     enum { LINE = 64 };
@@ -128,6 +140,8 @@ bool write_unit_table(const HostSymbols *host, Module *module, bool is_hip, Buff
     buffer_puts(assembly, "\t.section .data.rel.ro, \"aw\"\n\t.balign 8\n");
     write_kernels(host, module, assembly);
     uint32_t variable_count = write_variables(host, module, assembly);
+    remove_unused_globals(module);
+    write_imports(module, assembly);
     Buffer image = buffer_make(assembly->arena);
     if (!compile_module(module, &(CompileOptions){.output = OUTPUT_STORED_IR, .has_line_tables = true}, &image))
         return false;
