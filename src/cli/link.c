@@ -189,7 +189,7 @@ static void add_cuda_libraries(LinkLine *line)
 /* Heddle's runtime takes their place. */
 static bool is_vendor_runtime(const char *library)
 {
-    static const char *const names[] = {"cudart", "cudart_static", "cudadevrt", "amdhip64"};
+    static const char *const names[] = {"cuda", "cudart", "cudart_static", "cudadevrt", "amdhip64"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcmp(library, names[i]) == 0)
             return true;

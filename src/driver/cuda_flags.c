@@ -57,6 +57,18 @@ void add_host_compiler_flags(Command *command, Use use)
     }
 }
 
+static void check_assembler_hint(Command *command, Use use)
+{
+    if (!starts_with_any(use.value, "-v --verbose -O -w --warn -warn -maxrregcount --maxrregcount "))
+        refuse_value(command, use);
+}
+
+/* No ptxas runs, so only flags that tune it or ask for its reports can be passed over. */
+void check_assembler_hints(Command *command, Use use)
+{
+    for_each_item(command, use, check_assembler_hint);
+}
+
 /* Takes `sm_80`, `compute_80`, `arch=compute_80,code=sm_80`, `native` or `all`. */
 void set_cuda_architecture(Command *command, Use use)
 {

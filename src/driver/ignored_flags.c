@@ -61,6 +61,7 @@ static const IgnoredFlags ignored_flags[] = {
      "-flto-compression-level= -flto-partition= -flto= -foffload-lto= ",
      "fat-lto-objects lto lto-odr-type-merging lto-report lto-report-wpa offload-lto use-linker-plugin "},
     {"Device code is linked and compiled when the program runs, with no vendor's toolkit.",
+     "--gpu-code= -code= "
      "--cuda-path= --libomptarget-amdgpu-bc-path= --libomptarget-nvptx-bc-path= --no-cuda-version-check "
      "--offload-new-driver --rocm-device-lib-path= --rocm-path= -fopenmp-new-driver -nogpuinc -nogpulib ",
      "gpu-rdc openmp-target-jit "},

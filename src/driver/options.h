@@ -57,6 +57,7 @@ void add_gcc_offload_flags(Command *command, Use use);
 /* Takes the one or two arguments of any option. */
 void share_with_host_compiler(Command *command, const char *const *words, uint32_t count);
 void add_host_compiler_flags(Command *command, Use use);
+void check_assembler_hints(Command *command, Use use);
 void set_cuda_architecture(Command *command, Use use);
 /* Once the inputs and the target are known. */
 void settle_cuda_options(Command *command);
