@@ -1,6 +1,7 @@
 /* Each thread's last error, the names of errors, and what a device's failure becomes. */
 #include "runtime/cuda/runtime.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,25 +21,33 @@ cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, 
         va_start(arguments, format);
         vsnprintf(text, sizeof text, format, arguments);
         va_end(arguments);
+        char *message = demangle_names(text);
         fflush(stdout);
-        fprintf(stderr, "heddle: warning: %s (%s)\n", text, cudaGetErrorName(error));
+        fprintf(stderr, "heddle: warning: %s (%s)\n", message, cudaGetErrorName(error));
+        free(message);
     }
     return refuse(error);
 }
 
-/* Every CUDA program links the C++ library, but a C program that only calls the API need not. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is the C++ ABI's.
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __attribute__((weak));
+typedef char *Demangler(const char *name, char *buffer, size_t *size, int *status);
+
+/* Many programs do not load the C++ library, and only a message needs it. Null if there is none. */
+static Demangler *find_demangler(void)
+{
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
+    return library ? (Demangler *)dlsym(library, "__cxa_demangle") : NULL;
+}
 
 char *demangle_names(const char *text)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    Demangler *demangle = strstr(text, "_Z") ? find_demangler() : NULL;
     char *result = NULL;
     size_t size;
     FILE *out = open_memstream(&result, &size);
-    for (const char *start; out && __cxa_demangle && (start = strstr(text, "_Z"));) {
+    for (const char *start; out && demangle && (start = strstr(text, "_Z"));) {
         int length = (int)strspn(start, letters);
-        char *name = strndup(start, (size_t)length), *plain = name ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+        char *name = strndup(start, (size_t)length), *plain = name ? demangle(name, NULL, NULL, NULL) : NULL;
         fprintf(out, "%.*s%s", (int)(start - text) + (plain ? 0 : length), text, plain ? plain : "");
         free(plain);
         free(name);
@@ -47,6 +56,16 @@ char *demangle_names(const char *text)
     if (!out || fputs(text, out) < 0 || fclose(out) != 0)
         fail_at(NULL, "out of memory");
     return result;
+}
+
+void fail_readably(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    fail_at(NULL, "%s", length < 0 ? "out of memory" : demangle_names(text));
 }
 
 typedef struct ErrorRow {

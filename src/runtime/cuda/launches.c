@@ -96,8 +96,8 @@ static cudaError_t prepare_launch(const void *key, Configuration configuration, 
         kernel->parameter_count ? kernel->parameters[kernel->parameter_count - 1] : (KernelParameter){0};
     launch->argument_bytes = (size_t)last.offset + last.size;
     if (launch->argument_bytes > MOST_ARGUMENT_BYTES)
-        fail_at(NULL, "the arguments of '%s' take %zu bytes, and the most is %d", kernel->name, launch->argument_bytes,
-                MOST_ARGUMENT_BYTES);
+        fail_readably("the arguments of '%s' take %zu bytes, and the most is %d", kernel->name, launch->argument_bytes,
+                      MOST_ARGUMENT_BYTES);
     return check_configuration(launch->stream->gpu, kernel, configuration);
 }
 
@@ -171,8 +171,8 @@ EXPORTED void __heddle_launch(const void *marker, unsigned count, ...)
         return;
     const Kernel *kernel = launch.kernel;
     if (count != kernel->parameter_count)
-        fail_at(NULL, "'%s' has %u parameters on the device, but %u on the host", kernel->name, kernel->parameter_count,
-                count);
+        fail_readably("'%s' has %u parameters on the device, but %u on the host", kernel->name, kernel->parameter_count,
+                      count);
     void *arguments[count + 1];
     va_list list;
     va_start(list, count);
@@ -180,8 +180,8 @@ EXPORTED void __heddle_launch(const void *marker, unsigned count, ...)
         arguments[i] = va_arg(list, void *);
         size_t size = va_arg(list, size_t);
         if (size != kernel->parameters[i].size)
-            fail_at(NULL, "parameter %u of '%s' has %u bytes on the device, but %zu on the host", i + 1, kernel->name,
-                    kernel->parameters[i].size, size);
+            fail_readably("parameter %u of '%s' has %u bytes on the device, but %zu on the host", i + 1, kernel->name,
+                          kernel->parameters[i].size, size);
     }
     va_end(list);
     finish_launch(launch, configuration, arguments);

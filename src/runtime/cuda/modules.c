@@ -133,8 +133,8 @@ static void find_refused_kernels(Build *build)
 
 static _Noreturn void fail_to_compile(const Build *build, Context *context)
 {
-    fail_at(NULL, "the program's device code cannot be compiled for %s:\n%s", build->gpu->properties->name,
-            diagnostics_text(context));
+    fail_readably("the program's device code cannot be compiled for %s:\n%s", build->gpu->properties->name,
+                  diagnostics_text(context));
 }
 
 /* ---- Loading ---- */
@@ -152,8 +152,7 @@ static void find_symbols(const Build *build, uint32_t first, const CudaUnit *tab
     DeviceError error;
     for (uint32_t i = 0; i < table->kernel_count; i++, symbol++) {
         Kernel *kernel = &loaded->kernels[i];
-        *kernel =
-            (Kernel){demangle_names(symbol->name), table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
+        *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
         if (!symbol->loaded_name)
             continue;
         kernel->code = device_find_kernel(gpu->device, module, symbol->loaded_name, &kernel->properties, &error);
@@ -170,8 +169,8 @@ static void find_symbols(const Build *build, uint32_t first, const CudaUnit *tab
         if (!device_find_global(gpu->device, module, symbol->loaded_name, &loaded->variables[i], &size, &error))
             fail_in_construct(gpu->accelerator, NULL, &error);
         if (size < table->variables[i].size)
-            fail_at(NULL, "the variable '%s' has %zu bytes on the device, but %zu on the host", symbol->name, size,
-                    (size_t)table->variables[i].size);
+            fail_readably("the variable '%s' has %zu bytes on the device, but %zu on the host", symbol->name, size,
+                          (size_t)table->variables[i].size);
         add_variable_block(gpu, loaded->variables[i], size);
     }
 }
@@ -211,8 +210,9 @@ void load_unit(Gpu *gpu, Unit *unit, Unit *all)
         if (!try_to_compile(&build))
             fail_to_compile(&build, build.context);
     }
-    finish_trace(start, (TraceEvent){"compile", gpu->properties->name, NULL, build.source.symbols.at[0].name,
-                                     .bytes = build.code.size});
+    finish_trace(start,
+                 (TraceEvent){"compile", gpu->properties->name, NULL,
+                              unit->table->flags & CUDA_UNIT_HIP ? "HIP code" : "CUDA code", .bytes = build.code.size});
     load_module(&build);
     context_destroy(build.context);
     context_destroy(build.lists);
@@ -229,7 +229,6 @@ void unload_unit(Gpu *gpu, Unit *unit)
     *link = loaded->next;
     const CudaUnit *table = unit->table;
     for (uint32_t i = 0; i < table->kernel_count; i++) {
-        free(loaded->kernels[i].name);
         free(loaded->kernels[i].refusal);
         free(loaded->kernels[i].parameters);
     }

@@ -60,6 +60,8 @@ cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, 
     __attribute__((format(printf, 3, 4)));
 /* A copy in which C++'s mangled names are readable. The caller frees it. */
 char *demangle_names(const char *text);
+/* Stops the program, with such names in the message. */
+_Noreturn void fail_readably(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Turns the outcome of a call on the device into a status. */
 cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error);
 
@@ -168,7 +170,7 @@ cudaError_t start_transfer(Transfer transfer, cudaStream_t handle, bool is_async
 /* ---- units.c ---- */
 
 typedef struct Kernel {
-    char *name; /* demangled */
+    const char *name;
     bool is_hip;
     DeviceKernel *code; /* null if the device cannot run it */
     char *refusal;      /* the compiler's reasons for that */

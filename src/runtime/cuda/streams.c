@@ -150,9 +150,11 @@ static cudaError_t queue_launch(CudaStream *stream, const DeviceLaunch *launch, 
         return cudaSuccess;
     TRY(wait_for_stream(stream));
     const uint32_t *grid = launch->grid, *block = launch->block;
+    char *plain_name = demangle_names(name);
     finish_trace(start,
-                 (TraceEvent){"launch", gpu->properties->name, NULL, name, launch->arguments.size,
+                 (TraceEvent){"launch", gpu->properties->name, NULL, plain_name, launch->arguments.size,
                               .blocks = grid[0] * grid[1] * grid[2], .block_size = block[0] * block[1] * block[2]});
+    free(plain_name);
     return cudaSuccess;
 }
 

@@ -131,7 +131,7 @@ cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result)
     /* Programs seldom look at a launch's error, and would go on to wrong results. */
     fflush(stdout);
     fputs(kernel->refusal ? demangle_names(kernel->refusal) : "", stderr);
-    fail_at(NULL, "the kernel '%s' cannot run on %s", kernel->name, gpu->properties->name);
+    fail_readably("the kernel '%s' cannot run on %s", kernel->name, gpu->properties->name);
 }
 
 cudaError_t find_variable(Gpu *gpu, const void *shadow, char **address, size_t *size)
