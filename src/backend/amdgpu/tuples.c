@@ -83,8 +83,13 @@ static void note_use(const MachineFunction *fn, Life *life, const MachineInstruc
                      const MachineOperand *use, uint32_t number)
 {
     uint32_t first = use->part, width = operand_width(fn, use);
-    if (instruction->flags & INSTRUCTION_NEEDS_TUPLES && first % 2)
+    /* Reads that overlap share one piece, and must keep their alignment in it. A copy's read may start anywhere. */
+    if ((width > 1 || instruction->flags & INSTRUCTION_NEEDS_TUPLES) && first % 2)
         first--, width++;
+    if (width > 2 && fn->values.at[use->value].file == SCALAR_FILE) {
+        width += first % 4;
+        first -= first % 4;
+    }
     if (use->flags & OPERAND_DEFINES) {
         life->split_at = number;
         life->is_in_flight = instruction->flags & INSTRUCTION_LOADS;
