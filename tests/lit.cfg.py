@@ -32,7 +32,7 @@ heddle = str(build / "heddle")
 
 config.name = "heddle"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cu", ".ll", ".ptx", ".s", ".test"]
+config.suffixes = [".c", ".cu", ".hip", ".ll", ".ptx", ".s", ".test"]
 config.excludes = ["Inputs", "unit", "tools", "fuzz"]
 config.test_source_root = str(root / "tests")
 config.test_exec_root = str(build / "tests")

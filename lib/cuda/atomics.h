@@ -22,7 +22,7 @@
 
 #define ATOMICS(s, scope) \
     ON_WORDS(atomicAdd##s, fetch_add, scope) \
-    ATOMIC(float, atomicAdd##s, fetch_add, scope) ATOMIC(double, atomicAdd##s, fetch_add, scope) \
+    ATOMIC(float, atomicAdd##s, fetch_flushing_add, scope) ATOMIC(double, atomicAdd##s, fetch_add, scope) \
     ATOMIC(int, atomicSub##s, fetch_sub, scope) ATOMIC(unsigned, atomicSub##s, fetch_sub, scope) \
     ON_HIP(ULL, atomicSub##s, fetch_sub, scope) ON_HIP(unsigned long, atomicSub##s, fetch_sub, scope) \
     ON_HIP_REALS(atomicSub##s, fetch_sub, scope) \

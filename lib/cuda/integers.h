@@ -29,7 +29,11 @@ inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned n) IS(JOI
 inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned n) IS(JOINED(low, high) >> (n < 32 ? n : 32))
 
 #define PICKED(i) ((unsigned)(JOINED(low, high) >> (selector >> 4 * i & 7) * 8 & 0xff) << 8 * i)
-inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) IS(PICKED(0) | PICKED(1) | PICKED(2) | PICKED(3))
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector)
+{
+    ON_NVIDIA(unsigned, r, "prmt.b32 %0, %1, %2, %3;", "r"(low), "r"(high), "r"(selector & 0x7777))
+    return PICKED(0) | PICKED(1) | PICKED(2) | PICKED(3);
+}
 
 /* The `offset`th set bit from bit `base`: upwards if that is positive, else downwards. */
 inline unsigned __fns(unsigned mask, unsigned base, int offset)
@@ -44,13 +48,17 @@ inline unsigned __fns(unsigned mask, unsigned base, int offset)
 }
 
 #define PRODUCT(Byte, i) (Byte)(a >> 8 * i) * (Byte)(b >> 8 * i)
-#define DOT(T, Byte, Half, Vector) \
-    inline T __dp4a(T a, T b, T c) IS((unsigned)c + PRODUCT(Byte, 0) + PRODUCT(Byte, 1) + PRODUCT(Byte, 2) + PRODUCT(Byte, 3)) \
-    inline T __dp4a(Vector a, Vector b, T c) IS((unsigned)c + a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w) \
+#define DOT(T, type, Byte, Half, Vector) \
+    inline T __dp4a(T a, T b, T c) \
+    { \
+        FROM_SM(61, T, r, "dp4a." #type "." #type " %0, %1, %2, %3;", "r"(a), "r"(b), "r"(c)) \
+        return (unsigned)c + PRODUCT(Byte, 0) + PRODUCT(Byte, 1) + PRODUCT(Byte, 2) + PRODUCT(Byte, 3); \
+    } \
+    inline T __dp4a(Vector a, Vector b, T c) IS(__dp4a(BITS(T, a), BITS(T, b), c)) \
     inline T __dp2a_lo(T a, T b, T c) IS((unsigned)c + (Half)a * (Byte)b + (Half)(a >> 16) * (Byte)(b >> 8)) \
     inline T __dp2a_hi(T a, T b, T c) IS(__dp2a_lo(a, b >> 16, c))
-DOT(int, signed char, short, char4)
-DOT(unsigned, unsigned char, unsigned short, uchar4)
+DOT(int, s32, signed char, short, char4)
+DOT(unsigned, u32, unsigned char, unsigned short, uchar4)
 
 /* The SIMD functions treat a word as two or four numbers of type T. */
 template <class T> inline int __heddle_saturate(int x)

@@ -12,6 +12,15 @@ typedef unsigned char32_t;
 /* A function that is one expression. */
 #define IS(...) { return __VA_ARGS__; }
 
+/* From a compute capability on, one of NVIDIA's instructions gives the result. What follows serves other devices. */
+#define FROM_SM(capability, T, kind, text, ...) \
+    if (__builtin_heddle_capability() >= capability) { \
+        T result; \
+        asm(text : "=" #kind(result) : __VA_ARGS__); \
+        return result; \
+    }
+#define ON_NVIDIA(...) FROM_SM(1, __VA_ARGS__)
+
 #include "traits.h"
 
 #include "atomics.h"

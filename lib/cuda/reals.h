@@ -116,18 +116,28 @@ inline double __int2double_rn(int x) IS(x)
 inline double __uint2double_rn(unsigned x) IS(x)
 inline float __frsqrt_rn(float x) IS(1 / sqrt((double)x))
 
-/* Conversions to integers saturate, and make 0 of a NaN. */
+/* Conversions to integers saturate. A NaN gives 0, or only the top bit if either type has 64 bits. */
 template <class T, class Real> inline T __heddle_to_integer(Real x)
 {
     T low = std::numeric_limits<T>::min(), high = std::numeric_limits<T>::max();
-    return x >= (Real)high ? high : x > (Real)low ? (T)x : x == x ? low : 0;
+    T of_nan = sizeof(T) == 8 || sizeof x == 8 ? (T)(1ULL << (8 * sizeof(T) - 1)) : 0;
+    return x >= (Real)high ? high : x > (Real)low ? (T)x : x == x ? low : of_nan;
 }
-#define TO_INTEGER(suffix, mode, whole, Real, name, T) inline T __##Real##2##name##_##suffix(Real x) IS(__heddle_to_integer<T>(whole(x)))
-#define TO_INTEGERS(Real) \
-    ROUNDINGS(TO_INTEGER, Real, int, int) ROUNDINGS(TO_INTEGER, Real, uint, unsigned) \
-    ROUNDINGS(TO_INTEGER, Real, ll, long long) ROUNDINGS(TO_INTEGER, Real, ull, ULL)
-TO_INTEGERS(float)
-TO_INTEGERS(double)
+#define TO_INTEGER(suffix, mode, whole, Real, from, from_kind, name, T, to, kind) \
+    inline T __##Real##2##name##_##suffix(Real x) \
+    { \
+        ON_NVIDIA(T, kind, "cvt." IN_PTX_##suffix "i." #to "." #from " %0, %1;", #from_kind(x)) \
+        return __heddle_to_integer<T>(whole(x)); \
+    }
+#define IN_PTX_rn "rn"
+#define IN_PTX_rz "rz"
+#define IN_PTX_ru "rp"
+#define IN_PTX_rd "rm"
+#define TO_INTEGERS(...) \
+    ROUNDINGS(TO_INTEGER, __VA_ARGS__, int, int, s32, r) ROUNDINGS(TO_INTEGER, __VA_ARGS__, uint, unsigned, u32, r) \
+    ROUNDINGS(TO_INTEGER, __VA_ARGS__, ll, long long, s64, l) ROUNDINGS(TO_INTEGER, __VA_ARGS__, ull, ULL, u64, l)
+TO_INTEGERS(float, f32, f)
+TO_INTEGERS(double, f64, d)
 
 /* ---- The same bits as another type ---- */
 

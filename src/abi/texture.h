@@ -1,4 +1,4 @@
-/* A texture object is the device address of one of these. The runtime fills it in, and lib/libc/texture.c reads it. */
+/* A texture object is the device address of one of these, but on NVIDIA's cards. texture_sampling.h reads it. */
 #ifndef HEDDLE_ABI_TEXTURE_H
 #define HEDDLE_ABI_TEXTURE_H
 

@@ -2,6 +2,8 @@
 #include "ir/intrinsics/intrinsic.h"
 #include "ir/ir.h"
 
+#include <string.h>
+
 Global *direct_callee(const Function *fn, Value call)
 {
     Value callee = operand(fn, call, 0);
@@ -46,12 +48,22 @@ static uint32_t intrinsic_traits(Intrinsic intrinsic)
            (traits & INTRINSIC_ROUNDS ? TRAIT_ROUNDS : 0);
 }
 
+/* PTX has no way to memory but an address in brackets. It keeps its order, since a carry may pass to the next. */
+static bool is_register_only_ptx(const Function *fn, const Inst *inst)
+{
+    const Assembly *assembly = fn->module->assemblies.at[inst->detail];
+    return target_is_gpu(fn->module->target) && !assembly->is_volatile && !assembly->clobbers.count &&
+           !strchr(assembly->text, '[');
+}
+
 static uint32_t traits_of(const Function *fn, Value value)
 {
     const Inst *inst = inst_of(fn, value);
     uint32_t traits = opcode_table[inst->op].traits;
     if (inst->op == OP_CALL)
         return call_traits(fn, value);
+    if (inst->op == OP_ASM && is_register_only_ptx(fn, inst))
+        return TRAIT_KEPT;
     if (inst->op == OP_INTRINSIC)
         return intrinsic_traits((Intrinsic)inst->detail);
     return (traits & TRAIT_ACCESS) && !access_is_plain(inst->access) ? MEMORY_AND_KEPT : traits;

@@ -166,6 +166,7 @@ enum {
     FLAG_FINITE = 2,       /* floating point: no NaN or infinity goes in or comes out */
     FLAG_IN_REDUCTION = 4, /* floating point: a clause lets it combine with its reduction in any order */
     FLAG_INVARIANT = 1,    /* load: nothing writes this memory while the function runs */
+    FLAG_MAY_FLUSH = 1,    /* atomic sum: subnormal numbers may count as zero */
     FLAG_TAIL = 1,         /* call: reads no slot of the caller, so it may reuse the frame */
     FLAG_MUST_TAIL = 2,    /* call: the same, at every level; whatever follows it only returns its result */
     FLAG_APPROXIMATE = 4,  /* call of <math.h>, under -ffast-math: any formula that is equal on paper will do */

@@ -33,6 +33,8 @@ static Value specialized(Function *fn, Value value)
         return const_bits(fn, TYPE_I32, target.arch);
     if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_LANE_COUNT)
         return const_bits(fn, TYPE_I32, target_wave_size(target));
+    if (inst->op == OP_INTRINSIC && inst->detail == INTRINSIC_CAPABILITY)
+        return const_bits(fn, TYPE_I32, target.arch == ARCH_NVPTX ? target.sm : 0);
     if (!opcode_has(inst->op, TRAIT_DIVISION) && !converts_to_integer(inst->op) && !converts_from_integer(inst->op))
         return NO_VALUE;
     Builder b = builder_before(fn, value);

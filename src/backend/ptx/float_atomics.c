@@ -11,7 +11,7 @@ static const double SMALLEST_SAFE_ADDEND = 0x1p-101;
 static bool may_flush(const Function *fn, Value value)
 {
     const Inst *inst = inst_of(fn, value);
-    return inst->op == OP_ATOMIC_RMW && inst->type == TYPE_F32 &&
+    return inst->op == OP_ATOMIC_RMW && inst->type == TYPE_F32 && !(inst->flags & FLAG_MAY_FLUSH) &&
            (inst->access.operation == ATOMIC_FADD || inst->access.operation == ATOMIC_FSUB) &&
            type_space(type_of(fn, operand(fn, value, 0))) != SPACE_SHARED;
 }

@@ -58,6 +58,7 @@ static const AtomicForm forms[] = {
     UPDATES("nand", CATOMIC_NAND),
     UPDATES("min", CATOMIC_MIN),
     UPDATES("max", CATOMIC_MAX),
+    {"fetch_flushing_add", SCOPED, .operation = CATOMIC_FLUSHING_ADD},
     {"fetch_uinc", SCOPED, .operation = CATOMIC_INCREMENT},
     {"fetch_udec", SCOPED, .operation = CATOMIC_DECREMENT},
 };

@@ -146,6 +146,7 @@ struct Entity {
     bool is_host_only;   /* a variable */
     bool is_mutable;     /* a field */
     bool is_dependent;
+    bool is_expansion; /* an element of a pack that stands for a whole pack of a pattern */
     const CType *type;
     union {
         Decl *decl;

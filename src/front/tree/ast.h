@@ -146,6 +146,7 @@ typedef enum {
                             and `yields_success` */
     /* `value` has the object's type, or is a long that counts bytes if the object is a pointer. */
     CATOMIC_ADD,
+    CATOMIC_FLUSHING_ADD, /* subnormal numbers may count as zero */
     CATOMIC_SUBTRACT,
     CATOMIC_AND,
     CATOMIC_OR,

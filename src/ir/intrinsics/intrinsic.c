@@ -70,6 +70,7 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
     [INTRINSIC_GRID_SIZE] = {"__builtin_heddle_grid_size", NULL, U32, {CONSTANT}, 0, ON_GPUS},
     [INTRINSIC_LANE_ID] = {"__builtin_heddle_lane_id", NULL, U32, {NOTHING}, INTRINSIC_VARIES, ON_GPUS},
     [INTRINSIC_LANE_COUNT] = {"__builtin_heddle_lane_count", NULL, U32, {NOTHING}, 0, ON_GPUS},
+    [INTRINSIC_CAPABILITY] = {"__builtin_heddle_capability", NULL, U32, {NOTHING}, 0, ON_GPUS},
     [INTRINSIC_ACTIVE_LANES] =
         {"__builtin_heddle_active_lanes", NULL, U64, {NOTHING}, WHOLE_WAVE | INTRINSIC_KEPT, ON_GPUS},
     [INTRINSIC_BALLOT] = {"__builtin_heddle_ballot", NULL, U64, {U64, BOOL}, WHOLE_WAVE | INTRINSIC_KEPT, ON_GPUS},

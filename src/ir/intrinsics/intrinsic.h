@@ -35,6 +35,7 @@ typedef enum {
     INTRINSIC_GRID_SIZE,  /* dimension; in blocks */
     INTRINSIC_LANE_ID,
     INTRINSIC_LANE_COUNT, /* folded once the device is known */
+    INTRINSIC_CAPABILITY, /* likewise: NVIDIA's compute capability, such as 90; or 0 */
     INTRINSIC_ACTIVE_LANES,
     INTRINSIC_BALLOT,                 /* mask, i1 */
     INTRINSIC_SHUFFLE,                /* mask, source lane, x */

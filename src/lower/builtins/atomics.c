@@ -244,6 +244,7 @@ static AtomicOperation operation_on(CAtomicOperation operation, const CType *typ
 {
     bool is_floating_point = ctype_is_floating(type);
     switch (operation) {
+    case CATOMIC_FLUSHING_ADD:
     case CATOMIC_ADD: return is_floating_point ? ATOMIC_FADD : ATOMIC_ADD;
     case CATOMIC_SUBTRACT: return is_floating_point ? ATOMIC_FSUB : ATOMIC_SUB;
     case CATOMIC_AND: return ATOMIC_AND;
@@ -299,6 +300,8 @@ static Rvalue apply_atomic_call(FunctionLowering *fl, const Expr *expr, Place pl
         value.value = build_resize(&fl->b, as_integer(lower_type(fl->unit, place.type)), value.value, true);
     Update update = {.operation = operation_on(call->operation, place.type), .operand = value};
     Rvalue old = update_directly(fl, place, update, how);
+    if (call->operation == CATOMIC_FLUSHING_ADD && op_of(fl->fn, old.value) == OP_ATOMIC_RMW)
+        inst_of(fl->fn, old.value)->flags |= FLAG_MAY_FLUSH;
     return call->yields_new_value ? apply(fl, update, old) : old;
 }
 

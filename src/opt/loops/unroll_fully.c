@@ -107,7 +107,7 @@ static uint32_t plan_unrolling(const Optimizer *opt, Unrolling *plan)
             return 0;
         for_each_value (fn, loop->blocks.at[i], value) {
             /* All lanes run the same number of iterations, so convergent operations keep their company. */
-            if (!is_duplicable(fn, value) && (op_of(fn, value) == OP_ASM || !is_convergent(fn, value)))
+            if (!is_duplicable(fn, value) && !is_convergent(fn, value))
                 return 0;
             size += folds_away(&plan->loop, op_of(fn, value) == OP_BRANCH ? left_of(fn, value) : value, FOLDING_DEPTH)
                         ? 0

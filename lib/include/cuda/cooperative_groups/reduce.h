@@ -8,19 +8,33 @@
 namespace cooperative_groups
 {
 
-#define __HEDDLE_COMBINER(name, result)              \
-    template <class T> struct name {                 \
-        __HEDDLE_DEVICE T operator()(T a, T b) const \
-        {                                            \
-            return result;                           \
-        }                                            \
+/* Whether a warp has one function that reduces with it. */
+template <class Combine> struct __has_reduction {
+    enum { value = false };
+};
+
+#define __HEDDLE_REDUCES(Combine)                 \
+    template <> struct __has_reduction<Combine> { \
+        enum { value = true };                    \
     };
-__HEDDLE_COMBINER(plus, (a + b))
-__HEDDLE_COMBINER(less, (b < a ? b : a))
-__HEDDLE_COMBINER(greater, (a < b ? b : a))
-__HEDDLE_COMBINER(bit_and, (a & b))
-__HEDDLE_COMBINER(bit_or, (a | b))
-__HEDDLE_COMBINER(bit_xor, (a ^ b))
+#define __HEDDLE_COMBINER(name, operation, result)         \
+    template <class T> struct name {                       \
+        __HEDDLE_DEVICE T operator()(T a, T b) const       \
+        {                                                  \
+            return result;                                 \
+        }                                                  \
+        static __HEDDLE_DEVICE T __over(__lanes mask, T x) \
+        {                                                  \
+            return __reduce_##operation##_sync(mask, x);   \
+        }                                                  \
+    };                                                     \
+    __HEDDLE_REDUCES(name<int>) __HEDDLE_REDUCES(name<unsigned>)
+__HEDDLE_COMBINER(plus, add, (a + b))
+__HEDDLE_COMBINER(less, min, (b < a ? b : a))
+__HEDDLE_COMBINER(greater, max, (a < b ? b : a))
+__HEDDLE_COMBINER(bit_and, and, (a & b))
+__HEDDLE_COMBINER(bit_or, or, (a | b))
+__HEDDLE_COMBINER(bit_xor, xor, (a ^ b))
 
 template <class Group, class T, class Combine = plus<T>>
 __HEDDLE_DEVICE T inclusive_scan(const Group &group, T x, Combine combine = Combine())
@@ -45,6 +59,10 @@ __HEDDLE_DEVICE auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Co
     -> decltype(combine(x, x))
 {
     auto result = decltype(combine(x, x))(x);
+    if constexpr (__has_reduction<Combine>::value) {
+        if (Size == warpSize)
+            return Combine::__over(tile.__members(), result);
+    }
 #pragma unroll
     for (unsigned gap = Size / 2; gap; gap /= 2)
         result = combine(result, tile.shfl_xor(result, gap));

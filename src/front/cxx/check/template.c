@@ -43,7 +43,9 @@ TemplateParameters parse_template_header(Parser *parser)
 
 static Entity entity_for(Parser *parser, const TemplateArgument *argument)
 {
-    Entity entity = {.is_dependent = is_dependent_argument(argument), .type = argument->type};
+    Entity entity = {.is_dependent = is_dependent_argument(argument),
+                     .is_expansion = argument->is_expansion,
+                     .type = argument->type};
     if (argument->kind == ARGUMENT_TYPE) {
         entity.kind = ENTITY_TYPE;
     } else if (argument->kind == ARGUMENT_TEMPLATE) {

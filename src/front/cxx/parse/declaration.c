@@ -138,6 +138,8 @@ static Callable *make_callable(Parser *parser, const Pending *source, const CxxD
     parse_function_ending(parser, callable);
     apply_decl_attributes(parser, callable->decl, &declarator->attributes);
     callable->is_built_in = source->is_built_in;
+    if (source->is_built_in && outline->body)
+        callable->decl->attributes |= CATTR_ARTIFICIAL;
     callable->is_host_only = !source->is_built_in && !callable->is_defaulted && !callable->is_deleted &&
                              !(outline->words & (WORDS_ON_DEVICE | WORD_CONSTEXPR));
     if (outline->words & WORD_GLOBAL && !IS_AMONG(callable->type->element->kind, CTYPES_WITHOUT_VALUE) &&

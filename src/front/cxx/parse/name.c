@@ -139,7 +139,8 @@ ArgumentList parse_template_arguments(Parser *parser)
         TokenIndex end = expands ? end_of_element(&parser->cxx->tokens, first, true) : 0;
         while (!expands || next_expansion(parser, &expansion, end)) {
             TemplateArgument argument = parse_template_argument(parser);
-            argument.is_expansion = !expands && accept_token(parser, TOKEN_ELLIPSIS);
+            argument.is_expansion = expands ? expansion.packs.at[0]->elements.at[expansion.next - 1]->is_expansion
+                                            : accept_token(parser, TOKEN_ELLIPSIS);
             array_push(&parser->scratch, &arguments, argument);
             if (!expands)
                 break;

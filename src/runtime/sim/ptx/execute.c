@@ -105,6 +105,7 @@ static void execute_in_place(PtxLaunch *launch, PtxFrame *frame, const PtxInstru
         machine_publish(machine);
         break;
     case PTX_MATRIX: ptx_run_matrix(launch, frame, instruction, active); break;
+    case PTX_TEXTURE: ptx_run_texture(launch, frame, instruction, active); break;
     case PTX_PAUSE: machine->polled = true; break;
     case PTX_TRAP: machine_fault(machine, active, "the kernel stopped at a trap");
     default:

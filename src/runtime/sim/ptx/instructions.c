@@ -60,7 +60,7 @@ PtxValue ptx_next_source(PtxReader *reader, PtxType type, PtxValue temporary)
 static const PtxMnemonic *find_mnemonic(const char *name)
 {
     static const PtxMnemonic *const tables[] = {ptx_memory_mnemonics, ptx_arithmetic_mnemonics, ptx_control_mnemonics,
-                                                ptx_matrix_mnemonics};
+                                                ptx_matrix_mnemonics, ptx_texture_mnemonics};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const PtxMnemonic *row = tables[i]; row->name; row++) {
             if (row->name[0] == name[0] && strcmp(row->name, name) == 0)

@@ -44,6 +44,7 @@ typedef enum {
     PTX_STACK_RESTORE,
     PTX_TRAP,
     PTX_MATRIX,
+    PTX_TEXTURE, /* texture, coordinates. `axis` counts those, or is 0 for an index; `variant` is the channel */
     /* These may change which lanes run next. */
     PTX_BRANCH,
     PTX_BRANCH_INDEXED,

@@ -246,6 +246,6 @@ struct PtxMnemonic {
 
 /* Each ends with a row without a name. */
 extern const PtxMnemonic ptx_arithmetic_mnemonics[], ptx_memory_mnemonics[], ptx_control_mnemonics[],
-    ptx_matrix_mnemonics[];
+    ptx_matrix_mnemonics[], ptx_texture_mnemonics[];
 
 #endif

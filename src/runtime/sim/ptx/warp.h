@@ -63,6 +63,10 @@ void ptx_exit(PtxLaunch *launch, PtxGroup group);
 
 void ptx_run_matrix(PtxLaunch *launch, PtxFrame *frame, const PtxInstruction *instruction, LaneMask active);
 
+/* ---- texture.c ---- */
+
+void ptx_run_texture(PtxLaunch *launch, PtxFrame *frame, const PtxInstruction *instruction, LaneMask active);
+
 /* ---- collectives.c ---- */
 
 /* Lets waiting groups go on, where all the lanes that they wait for have come. */
