@@ -1,0 +1,74 @@
+// What the runtime and the simulator say about mistakes.
+// RUN: %openmp %s -o %t
+// RUN: export HEDDLE_DEVICE=sim:sm_90
+#include "Inputs/expect.h"
+
+template <class T> __global__ void store(T *at) { *at = 1; }
+__global__ void insist(int *at) { assert(!at); }
+__global__ void only_nvidia(unsigned *at) { asm volatile("cp.async.commit_group;"); }
+
+int main(int, char **arguments)
+{
+    int *block, *pinned;
+    cudaError_t status = cudaMalloc((void **)&block, 40);
+    // RUN: env HEDDLE_DEVICE=cpu not %t 2>&1 | FileCheck %s --check-prefix=NONE
+    // NONE: error: this program needs a GPU
+    // NONE-NEXT: HEDDLE_DEVICE=sim:sm_90
+    // NONE-NEXT: cudaErrorNoDevice
+    if (status)
+        return puts(cudaGetErrorName(status)), 1;
+
+    switch (*arguments[1]) {
+    // RUN: %t leak 2>&1 | FileCheck %s --check-prefix=LEAK
+    // LEAK: warning: leak: the 40 bytes from {{.*}}reports.cu:13 were never freed
+    case 'l': return 0;
+
+    // Nothing waits for this kernel.
+    // RUN: not %t outside 2>&1 | FileCheck %s --check-prefix=OUTSIDE
+    // OUTSIDE: reports.cu:6:{{.*}} error: write of 4 bytes {{.*}}the block from '{{.*}}reports.cu:13'
+    // OUTSIDE: store<int>
+    case 'o': store<<<1, 1>>>(block + 10); return 0;
+
+    // RUN: not %t early 2>&1 | FileCheck %s --check-prefix=EARLY
+    // EARLY: error: {{.*}}cudaMallocHost
+    case 'e':
+        OK(cudaMallocHost(&pinned, 40));
+        OK(cudaMemset(block, 0, 40));
+        OK(cudaMemcpyAsync(pinned, block, 40, cudaMemcpyDeviceToHost));
+        return *(volatile int *)pinned;
+
+    // RUN: %t grid 2>&1 | FileCheck %s --check-prefix=GRID --implicit-check-not=leak
+    // GRID: warning: 'void store<int>(int*)' was not launched: a grid of 0 x 1 x 1 blocks
+    case 'g': store<<<0, 1>>>(block); break;
+
+    // RUN: %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT
+    // RUN: %with_cuda %t assert 2>&1 | FileCheck %s --check-prefix=ASSERT
+    // ASSERT: assertion `!at' failed at {{.*}}reports.cu:7
+    case 'a':
+        insist<<<1, 1>>>(block);
+        FAILS(cudaErrorAssert, cudaDeviceSynchronize());
+        FAILS(cudaErrorAssert, cudaMemset(block, 0, 4));
+        cudaDeviceReset();
+        return 0;
+
+    // RUN: %t refused && env HEDDLE_DEVICE=sim:gfx942 not %t refused 2>&1 | FileCheck %s --check-prefix=REFUSED
+    // REFUSED: the other ran
+    // REFUSED-NEXT: reports.cu:8:{{.*}} error:
+    // REFUSED: error: the kernel 'only_nvidia(unsigned int*)' cannot run on sim:gfx942
+    case 'r':
+        store<<<1, 1>>>(block);
+        OK(cudaDeviceSynchronize());
+        puts("the other ran");
+        only_nvidia<<<1, 32>>>((unsigned *)block);
+        break;
+
+    // A card only returns errors.
+    // RUN: %with_cuda %t card
+    case 'c':
+        FAILS(cudaErrorInvalidValue, cudaMemset(block, 0, 41));
+        store<<<1, 1>>>(block + 100000);
+        FAILS(cudaErrorIllegalAddress, cudaDeviceSynchronize());
+        return 0;
+    }
+    OK(cudaFree(block));
+}
