@@ -43,6 +43,7 @@ static void open_gpu(int number)
         *gpu = (Gpu){number, accelerator, accelerator->device, device_properties(accelerator->device),
                      .default_stream.gpu = gpu};
         gpus[number] = gpu;
+        lend_host_memory(gpu);
     }
     unlock_accelerator(accelerator);
 }

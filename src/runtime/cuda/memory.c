@@ -40,14 +40,52 @@ static Entry *find_entry(const void *start, size_t size)
     return found ? *found : NULL;
 }
 
-static void add_entry(const Entry *entry)
+/* A card's driver does this itself. A simulator must be told of the host memory that another device allocated. */
+static void lend(const Entry *entry, Gpu *gpu, bool is_lent)
+{
+    MemoryBlock block = entry->block;
+    bool is_on_host = block.kind == BLOCK_PINNED || block.kind == BLOCK_MANAGED || block.kind == BLOCK_REGISTERED;
+    if (!is_on_host || !gpu || gpu == block.gpu || !gpu->properties->simulated)
+        return;
+    DeviceError ignored; /* a device that was just opened may have it already */
+    if (is_lent)
+        device_pin(gpu->device, block.start, block.size, &block.address, &ignored);
+    else
+        device_unpin(gpu->device, block.start, &ignored);
+}
+
+static void lend_to_all(const Entry *entry, bool is_lent)
+{
+    for (int i = 0; i < count_gpus_if_known(); i++)
+        lend(entry, gpu_if_open(i), is_lent);
+}
+
+void lend_host_memory(Gpu *gpu)
+{
+    pthread_mutex_lock(&lock);
+    const Entry *entry;
+    TAILQ_FOREACH(entry, &live, link)
+    lend(entry, gpu, true);
+    pthread_mutex_unlock(&lock);
+}
+
+/* False if it overlaps another. */
+static bool add_entry(const Entry *entry)
 {
     Entry *copy = duplicate_memory(entry, sizeof *entry);
     pthread_mutex_lock(&lock);
-    if (!tsearch(copy, &tree, compare_blocks))
+    Entry **node = tsearch(copy, &tree, compare_blocks);
+    if (!node)
         fail_at(NULL, "out of memory");
-    TAILQ_INSERT_TAIL(&live, copy, link);
+    bool is_new = *node == copy;
+    if (is_new)
+        TAILQ_INSERT_TAIL(&live, copy, link);
     pthread_mutex_unlock(&lock);
+    if (is_new)
+        lend_to_all(entry, true);
+    else
+        free(copy);
+    return is_new;
 }
 
 static void unlink_entry(Entry *entry)
@@ -84,7 +122,7 @@ MemoryBlock find_block(const void *pointer)
 
 void add_variable_block(Gpu *gpu, DeviceAddress address, size_t size)
 {
-    if (size && find_block((void *)address).kind != BLOCK_VARIABLE)
+    if (size)
         add_entry(&(Entry){.block = {BLOCK_VARIABLE, (char *)address, size, gpu, address}});
 }
 
@@ -144,7 +182,12 @@ static cudaError_t allocate(Gpu *gpu, BlockKind kind, const char *call, void **p
         if (!obtain(&entry, &error))
             return error.status ? check_call(gpu, false, &error) : refuse(cudaErrorMemoryAllocation);
     }
-    add_entry(&entry);
+    /* In a long run, one simulator's addresses come round to another's. */
+    while (!add_entry(&entry)) {
+        if (!gpu->properties->simulated || kind != BLOCK_DEVICE)
+            fail_at(NULL, "%s gave memory that the program already has from elsewhere", call);
+        TRY(check_call(gpu, device_free(gpu->device, entry.block.address, &error) && obtain(&entry, &error), &error));
+    }
     *pointer = entry.block.start;
     return cudaSuccess;
 }
@@ -228,6 +271,7 @@ static cudaError_t release(Entry *entry)
 {
     MemoryBlock block = entry->block;
     Device *device = block.gpu->device;
+    lend_to_all(entry, false);
     if (entry->last_use)
         device_destroy_event(device, entry->last_use);
     free(entry);

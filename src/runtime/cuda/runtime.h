@@ -23,6 +23,8 @@
             return refuse(error); \
     } while (0)
 
+enum { TEXTURE_ROW_ALIGNMENT = 32 };
+
 typedef struct Gpu Gpu;
 typedef struct CUgraph_st Graph;
 
@@ -105,6 +107,8 @@ MemoryBlock find_block(const void *pointer);
 cudaError_t allocate_here(BlockKind kind, const char *call, void **pointer, size_t size);
 void add_variable_block(Gpu *gpu, DeviceAddress address, size_t size);
 void remove_variable_block(DeviceAddress address);
+/* For a device that is being opened. */
+void lend_host_memory(Gpu *gpu);
 /* Frees what cudaFreeAsync was given, as far as the streams have got. */
 void finish_frees(Gpu *gpu);
 void free_all_memory(Gpu *gpu);

@@ -9,7 +9,7 @@
 struct cudaArray {
     struct cudaChannelFormatDesc format;
     struct cudaExtent extent; /* in texels, and at least 1 */
-    Region texels;            /* with no gaps */
+    Region texels;
 };
 
 /* 0 if no texture has the format. */
@@ -33,6 +33,11 @@ static size_t texel_bytes(struct cudaChannelFormatDesc format)
     return count_channels(format) * (size_t)format.x / 8;
 }
 
+static size_t row_bytes(cudaArray_const_t array)
+{
+    return array->extent.width * texel_bytes(array->format);
+}
+
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum cudaChannelFormatKind kind)
 {
     return (struct cudaChannelFormatDesc){x, y, z, w, kind};
@@ -50,7 +55,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormat
     REQUIRE(!flags, cudaErrorNotSupported);
     REQUIRE(count_channels(*format), cudaErrorInvalidChannelDescriptor);
     extent = make_cudaExtent(extent.width, max_u64(extent.height, 1), max_u64(extent.depth, 1));
-    size_t row = extent.width * texel_bytes(*format), slice = row * extent.height;
+    size_t row = align_up(extent.width * texel_bytes(*format), TEXTURE_ROW_ALIGNMENT), slice = row * extent.height;
     void *start;
     TRY(allocate_here(BLOCK_DEVICE, "cudaMallocArray", &start, slice * extent.depth));
     *array = duplicate_memory(&(struct cudaArray){*format, extent, {start, row, slice}}, sizeof **array);
@@ -93,8 +98,8 @@ static Region move_region(Region region, struct cudaPos by)
 /* `at.x` and the width are in bytes. */
 static cudaError_t find_box(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent, Region *box)
 {
-    REQUIRE(array && fits(at.x, extent.width, array->texels.row_pitch) &&
-                fits(at.y, extent.height, array->extent.height) && fits(at.z, extent.depth, array->extent.depth),
+    REQUIRE(array && fits(at.x, extent.width, row_bytes(array)) && fits(at.y, extent.height, array->extent.height) &&
+                fits(at.z, extent.depth, array->extent.depth),
             cudaErrorInvalidValue);
     *box = move_region(array->texels, at);
     return cudaSuccess;
@@ -129,30 +134,33 @@ cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from
     return start_transfer(copy, NULL, false);
 }
 
-/* The old calls run on from row to row. */
-static cudaError_t find_run(cudaArray_const_t array, size_t x, size_t y, size_t size, char **start)
+/* The old calls run on from row to row: the rest of one, whole ones, and the start of another. */
+static cudaError_t copy_run(cudaArray_const_t array, struct cudaPos at, char *other, size_t size,
+                            enum cudaMemcpyKind kind, bool is_to_array)
 {
-    Region box;
-    TRY(find_box(array, make_cudaPos(x, y, 0), make_cudaExtent(0, 1, 1), &box));
-    REQUIRE(fits((size_t)(box.start - array->texels.start), size, array->texels.slice_pitch), cudaErrorInvalidValue);
-    *start = box.start;
+    REQUIRE(array && at.x < row_bytes(array), cudaErrorInvalidValue);
+    while (size) {
+        size_t width = min_u64(size, row_bytes(array) - at.x), height = at.x ? 1 : size / width;
+        Transfer copy = {{other, width, 0}, {other, width, 0}, {width, height, 1}, .kind = kind};
+        TRY(find_box(array, at, copy.extent, is_to_array ? &copy.to : &copy.from));
+        TRY(start_transfer(copy, NULL, false));
+        other += width * height;
+        size -= width * height;
+        at = make_cudaPos(0, at.y + height, 0);
+    }
     return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                               enum cudaMemcpyKind kind)
 {
-    char *start;
-    TRY(find_run(to, x, y, size, &start));
-    return cudaMemcpy(start, from, size, kind);
+    return copy_run(to, make_cudaPos(x, y, 0), (char *)from, size, kind, true);
 }
 
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 enum cudaMemcpyKind kind)
 {
-    char *start;
-    TRY(find_run(from, x, y, size, &start));
-    return cudaMemcpy(to, start, size, kind);
+    return copy_run(from, make_cudaPos(x, y, 0), to, size, kind, false);
 }
 
 /* A position in an array counts texels, and any other counts bytes. */
@@ -202,7 +210,8 @@ static cudaError_t view_as_array(const struct cudaResourceDesc *resource, struct
         size_t count = resource->res.linear.sizeInBytes / max_u64(texel_bytes(format), 1);
         *array = (struct cudaArray){format, {count, 1, 1}, {.start = resource->res.linear.devPtr}};
     } else {
-        REQUIRE(resource->resType == cudaResourceTypePitch2D, cudaErrorInvalidValue);
+        REQUIRE(resource->resType == cudaResourceTypePitch2D && resource->res.pitch2D.pitchInBytes,
+                cudaErrorInvalidValue);
         *array = (struct cudaArray){resource->res.pitch2D.desc,
                                     {resource->res.pitch2D.width, resource->res.pitch2D.height, 1},
                                     {resource->res.pitch2D.devPtr, resource->res.pitch2D.pitchInBytes, 0}};
@@ -252,6 +261,15 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const struct cu
     texture.channels = count_channels(array.format);
     texture.channel_bytes = (uint8_t)(array.format.x / 8);
     TRY(choose_sampling(&texture, sampling, resource->resType == cudaResourceTypeLinear));
+    Gpu *gpu;
+    TRY(current_gpu(&gpu));
+    if (makes_textures(gpu->properties)) {
+        DeviceError error;
+        uint64_t handle;
+        TRY(check_call(gpu, device_create_texture(gpu->device, &texture, &handle, &error), &error));
+        *object = handle;
+        return cudaSuccess;
+    }
     void *copy;
     TRY(allocate_here(BLOCK_DEVICE, "cudaCreateTextureObject", &copy, sizeof texture));
     *object = (uintptr_t)copy;
@@ -260,5 +278,11 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const struct cu
 
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object)
 {
-    return cudaFree((void *)(uintptr_t)object);
+    Gpu *gpu;
+    TRY(current_gpu(&gpu));
+    if (!object || !makes_textures(gpu->properties))
+        return cudaFree((void *)(uintptr_t)object);
+    DeviceError error;
+    TRY(wait_for_gpu(gpu));
+    return check_call(gpu, device_destroy_texture(gpu->device, object, &error), &error);
 }

@@ -58,6 +58,10 @@ typedef struct Backend {
     void (*destroy_event)(Device *device, DeviceEvent *event);
     bool (*time_between)(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
 
+    /* Only a card has these. */
+    bool (*create_texture)(Device *device, const Texture *texture, uint64_t *handle, DeviceError *error);
+    bool (*destroy_texture)(Device *device, uint64_t handle, DeviceError *error);
+
     /* Only a simulator has these. */
     void (*mark_internal)(Device *device, DeviceAddress address);
     SimLineCost *(*list_costly_lines)(Device *device, SimCost cost, size_t *count);

@@ -57,6 +57,8 @@ typedef struct Driver {
     Status (*release_context)(int device);
     Status (*set_context)(void *context);
     Status (*set_kernel_attribute)(void *kernel, int attribute, int value);
+    Status (*create_texture)(uint64_t *handle, const void *resource, const void *sampling, const void *view);
+    Status (*destroy_texture)(uint64_t handle);
     /* HIP only. */
     const char *(*error_text)(Status status);
     Status (*set_device)(int ordinal);
@@ -176,5 +178,10 @@ bool card_await(Device *device, Goal goal, bool *is_done, DeviceError *error);
 bool card_create_event(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error);
 void card_destroy_event(Device *device, DeviceEvent *event);
 bool card_time_between(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error);
+
+/* ---- card_textures.c ---- */
+
+bool card_create_texture(Device *device, const Texture *texture, uint64_t *handle, DeviceError *error);
+bool card_destroy_texture(Device *device, uint64_t handle, DeviceError *error);
 
 #endif

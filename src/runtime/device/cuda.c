@@ -71,6 +71,8 @@ static const DriverFunction functions[] = {
     DRIVER_FUNCTION(retain_context, "cuDevicePrimaryCtxRetain"),
     DRIVER_FUNCTION(release_context, "cuDevicePrimaryCtxRelease_v2"),
     DRIVER_FUNCTION(set_context, "cuCtxSetCurrent"),
+    DRIVER_FUNCTION(create_texture, "cuTexObjectCreate"),
+    DRIVER_FUNCTION(destroy_texture, "cuTexObjectDestroy"),
     {0},
 };
 

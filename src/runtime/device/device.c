@@ -147,6 +147,18 @@ size_t device_plan_heap(Device *device, size_t size)
     return size;
 }
 
+bool device_create_texture(Device *device, const Texture *texture, uint64_t *handle, DeviceError *error)
+{
+    assert(makes_textures(&device->properties));
+    RETURN_LOCKED(bool, device->backend->create_texture, texture, handle, error);
+}
+
+bool device_destroy_texture(Device *device, uint64_t handle, DeviceError *error)
+{
+    assert(makes_textures(&device->properties));
+    RETURN_LOCKED(bool, device->backend->destroy_texture, handle, error);
+}
+
 DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error)
 {
     RETURN_LOCKED(DeviceModule *, load_with_services, image, error);

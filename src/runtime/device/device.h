@@ -8,6 +8,7 @@
 #ifndef HEDDLE_RUNTIME_DEVICE_DEVICE_H
 #define HEDDLE_RUNTIME_DEVICE_DEVICE_H
 
+#include "abi/texture.h"
 #include "base/buffer.h"
 #include "runtime/sim/counters.h"
 
@@ -35,6 +36,7 @@ typedef enum { DEVICE_CPU, DEVICE_CUDA, DEVICE_HIP, DEVICE_SIMULATOR } DeviceKin
 typedef struct DeviceEntry {
     DeviceKind kind;
     uint32_t ordinal; /* among the cards of its kind */
+    uint32_t place;   /* among the devices that a program uses together; keeps simulators' addresses apart */
     bool present;
     bool failed;           /* absent because a driver is there but does not work */
     bool is_unsupported;   /* absent because Heddle has no code for this card */
@@ -137,6 +139,17 @@ bool device_fill(Device *device, DeviceAddress to, uint8_t byte, size_t size, De
 size_t device_heap_size(Device *device);
 /* Asks for a heap of at least this size, unless it has been made. Gives the size that it has or will have. */
 size_t device_plan_heap(Device *device, size_t size);
+
+/* ---- Textures. Only an NVIDIA card makes them. Elsewhere, a texture is the address of a Texture. ---- */
+
+static inline bool makes_textures(const DeviceProperties *properties)
+{
+    return properties->code == DEVICE_CODE_PTX && !properties->simulated;
+}
+
+/* Linear memory has no `row_bytes`. */
+bool device_create_texture(Device *device, const Texture *texture, uint64_t *handle, DeviceError *error);
+bool device_destroy_texture(Device *device, uint64_t handle, DeviceError *error);
 
 /* ---- Code ---- */
 

@@ -380,6 +380,7 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
         return NULL;
     }
     sim_set_options(simulated->sim, options);
+    sim_set_place(simulated->sim, entry->place);
     sim_schedule_start(&simulated->schedule, simulated->sim);
     simulated->device.backend = &backend;
     DeviceProperties *properties = &simulated->device.properties;

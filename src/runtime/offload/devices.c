@@ -21,6 +21,7 @@ static bool is_offload_policy(const char *policy)
 static void open_accelerator(Accelerator *accelerator)
 {
     DeviceError error;
+    accelerator->entry.place = (uint32_t)accelerator->number;
     accelerator->device = device_open(&accelerator->entry, &error);
     if (!accelerator->device)
         fail_on_device(accelerator, &error);

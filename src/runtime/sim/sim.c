@@ -54,6 +54,12 @@ void sim_set_options(Simulator *sim, SimOptions options)
     sim->checker.options = options;
 }
 
+void sim_set_place(Simulator *sim, uint32_t place)
+{
+    enum { PLACES = 16 };
+    sim->global.next_address = GLOBAL_START + (GLOBAL_END - GLOBAL_START) / PLACES * (place % PLACES);
+}
+
 /* ---- Memory ---- */
 
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address, SimReport *report)

@@ -43,6 +43,8 @@ typedef struct SimOptions {
 } SimOptions;
 
 void sim_set_options(Simulator *sim, SimOptions options);
+/* Before it allocates. Simulators of different places start far apart in the address space. */
+void sim_set_place(Simulator *sim, uint32_t place);
 
 /* `name` and `host`, the host's copy of the first byte, are for reports and may be null. */
 bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *host, uint64_t *address,

@@ -56,6 +56,9 @@ int main()
     OK(hipMemcpyPeer(totals[1], 1, totals[0], 0, sizeof value));
     OK(hipMemcpy(pinned, totals[1], sizeof value, hipMemcpyDefault));
     EXPECT(*pinned == 30);
+    count<int, 4><<<1, 1>>>(pinned);
+    OK(hipDeviceSynchronize());
+    EXPECT(*pinned == 34);
     OK(hipFree(totals[0]));
     OK(hipFree(totals[1]));
     OK(hipHostFree(pinned));

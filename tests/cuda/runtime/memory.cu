@@ -115,7 +115,8 @@ static void textures()
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
     cudaResourceDesc resource = {};
     OK(cudaMallocArray(&resource.res.array.array, &format, 2, 2));
-    OK(cudaMemcpyToArray(resource.res.array.array, 0, 0, texels, sizeof texels, cudaMemcpyHostToDevice));
+    OK(cudaMemcpyToArray(resource.res.array.array, 0, 0, texels, 4, cudaMemcpyHostToDevice));
+    OK(cudaMemcpyToArray(resource.res.array.array, 4, 0, &texels[0][1], 12, cudaMemcpyHostToDevice));
     FAILS(cudaErrorInvalidValue, cudaMemcpy2DToArray(resource.res.array.array, 4, 0, texels, 8, 8, 1, cudaMemcpyDefault));
     cudaTextureDesc sampling = {};
     sampling.filterMode = cudaFilterModeLinear;

@@ -30,7 +30,7 @@ int main(int, char **arguments)
     case 'o': store<<<1, 1>>>(block + 10); return 0;
 
     // RUN: not %t early 2>&1 | FileCheck %s --check-prefix=EARLY
-    // EARLY: error: {{.*}}cudaMallocHost
+    // EARLY: error: data race: the host used
     case 'e':
         OK(cudaMallocHost(&pinned, 40));
         OK(cudaMemset(block, 0, 40));

@@ -1,4 +1,5 @@
 /* A stand-in for libcuda.so.1. With VENDOR_HEADER, compiling it checks its prototypes and numbers against cuda.h. */
+#include "abi/texture.h"
 #include "stand_in.h"
 
 #include <stdio.h>
@@ -14,6 +15,32 @@ typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimi
 typedef unsigned long long CUdeviceptr;
 typedef void *CUcontext, *CUmodule, *CUfunction, *CUstream, *CUevent;
 typedef void (*CUhostFn)(void *argument);
+typedef unsigned long long CUtexObject;
+typedef void CUDA_RESOURCE_VIEW_DESC;
+typedef struct {
+    int resType;
+    union {
+        struct {
+            CUdeviceptr devPtr;
+            int format;
+            unsigned numChannels;
+            size_t sizeInBytes;
+        } linear;
+        struct {
+            CUdeviceptr devPtr;
+            int format;
+            unsigned numChannels;
+            size_t width, height, pitchInBytes;
+        } pitch2D;
+        int reserved[32];
+    } res;
+    unsigned flags;
+} CUDA_RESOURCE_DESC;
+typedef struct {
+    int addressMode[3], filterMode;
+    unsigned flags, unused[5];
+    float borderColor[4];
+} CUDA_TEXTURE_DESC;
 #endif
 
 CONSTANT(CUDA_ERROR_OUT_OF_MEMORY, OUT_OF_MEMORY);
@@ -42,6 +69,18 @@ CONSTANT(CU_MEMHOSTREGISTER_PORTABLE, 1);
 CONSTANT(CU_MEMHOSTREGISTER_DEVICEMAP, 2);
 CONSTANT(CU_MEMHOSTALLOC_PORTABLE, 1);
 CONSTANT(CU_MEMHOSTALLOC_DEVICEMAP, 2);
+CONSTANT(CU_RESOURCE_TYPE_LINEAR, 2);
+CONSTANT(CU_RESOURCE_TYPE_PITCH2D, 3);
+CONSTANT(CU_AD_FORMAT_UNSIGNED_INT8, 1);
+CONSTANT(CU_AD_FORMAT_SIGNED_INT8, 8);
+CONSTANT(CU_AD_FORMAT_HALF, 16);
+CONSTANT(CU_AD_FORMAT_FLOAT, 32);
+CONSTANT(CU_TR_ADDRESS_MODE_BORDER, EDGE_BORDER);
+CONSTANT(CU_TR_FILTER_MODE_LINEAR, 1);
+CONSTANT(CU_TRSF_READ_AS_INTEGER, 1);
+CONSTANT(CU_TRSF_NORMALIZED_COORDINATES, 2);
+_Static_assert(offsetof(CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes) == 40 && sizeof(CUDA_RESOURCE_DESC) == 144, "");
+_Static_assert(offsetof(CUDA_TEXTURE_DESC, flags) == 16 && offsetof(CUDA_TEXTURE_DESC, borderColor) == 40, "");
 CONSTANT(CU_LIMIT_STACK_SIZE, 0);
 CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1);
@@ -183,6 +222,52 @@ EXPORT CUresult cuMemFree_v2(CUdeviceptr address)
 {
     ENTER(NEEDS_CARD);
     return stand_in_free(address);
+}
+
+static void read_format(int format, Texture *texture)
+{
+    if (format >= CU_AD_FORMAT_HALF) {
+        texture->kind = CHANNEL_FLOAT;
+        texture->channel_bytes = format == CU_AD_FORMAT_FLOAT ? 4 : 2;
+        return;
+    }
+    bool is_signed = format >= CU_AD_FORMAT_SIGNED_INT8;
+    texture->kind = is_signed ? CHANNEL_SIGNED : CHANNEL_UNSIGNED;
+    texture->channel_bytes = 1 << (format - (is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8));
+}
+
+/* To the simulator, a texture is the address of its description. */
+EXPORT CUresult cuTexObjectCreate(CUtexObject *object, const CUDA_RESOURCE_DESC *resource,
+                                  const CUDA_TEXTURE_DESC *sampling, const CUDA_RESOURCE_VIEW_DESC *view)
+{
+    ENTER(NEEDS_CARD);
+    REQUIRE(!view && !resource->flags && resource->res.linear.devPtr % 512 == 0);
+    Texture texture = {resource->res.linear.devPtr, .extent = {1, 1, 1}, .channels = resource->res.linear.numChannels};
+    read_format(resource->res.linear.format, &texture);
+    if (resource->resType == CU_RESOURCE_TYPE_LINEAR) {
+        texture.extent[0] = resource->res.linear.sizeInBytes / texture.channels / texture.channel_bytes;
+    } else {
+        REQUIRE(resource->resType == CU_RESOURCE_TYPE_PITCH2D && resource->res.pitch2D.pitchInBytes % 32 == 0);
+        texture.extent[0] = resource->res.pitch2D.width;
+        texture.extent[1] = resource->res.pitch2D.height;
+        texture.row_bytes = resource->res.pitch2D.pitchInBytes;
+    }
+    for (int axis = 0; axis < TEXTURE_AXES; axis++)
+        texture.edge[axis] = sampling->addressMode[axis];
+    memcpy(texture.border, sampling->borderColor, sizeof texture.border);
+    texture.interpolates = sampling->filterMode == CU_TR_FILTER_MODE_LINEAR;
+    texture.has_unit_coordinates = (sampling->flags & CU_TRSF_NORMALIZED_COORDINATES) != 0;
+    texture.reads_unit_floats = texture.kind != CHANNEL_FLOAT && !(sampling->flags & CU_TRSF_READ_AS_INTEGER);
+    int status = stand_in_allocate((uint64_t *)object, sizeof texture);
+    if (!status)
+        status = stand_in_transfer(NULL, SIM_WRITE, *object, (uintptr_t)&texture, sizeof texture);
+    return status ? status : stand_in_await_stream(NULL, true);
+}
+
+EXPORT CUresult cuTexObjectDestroy(CUtexObject object)
+{
+    ENTER(NEEDS_CARD);
+    return stand_in_free(object);
 }
 
 EXPORT CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags)

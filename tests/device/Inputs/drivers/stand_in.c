@@ -491,6 +491,7 @@ int stand_in_launch(void *stream, const StandInKernel *kernel, SimLaunch launch,
     launch.arguments = extra ? (Bytes){extra[1], *(size_t *)extra[3]} : (Bytes){0};
     launch.stack_bytes = (uint32_t)cards[current_card].stack_limit;
     launch.reaches_host_memory = getenv("STAND_IN_UNIFIED");
+    launch.forgives_exits = true;
     launch.print = print_for_kernel;
     stand_in_log("  card %d: %u blocks of %u threads\n", current_card, launch.grid[0], launch.block[0]);
     if (launch.arguments.size != kernel->code->argument_bytes ||
