@@ -9,12 +9,12 @@
 /* A name, then a space and the value. */
 static const char *const common_macros[] = {
     "__heddle__ 1",
-    "__VERSION__ \"Heddle, compatible with Clang " CLANG_VERSION "\"",
+    ("__VERSION__ \"Heddle, compatible with Clang " CLANG_VERSION "\""),
     "__clang__ 1",
-    "__clang_major__ " CLANG_MAJOR,
-    "__clang_minor__ " CLANG_MINOR,
+    ("__clang_major__ " CLANG_MAJOR),
+    ("__clang_minor__ " CLANG_MINOR),
     "__clang_patchlevel__ 0",
-    "__clang_version__ \"" CLANG_VERSION " (Heddle)\"",
+    ("__clang_version__ \"" CLANG_VERSION " (Heddle)\""),
     "__clang_literal_encoding__ \"UTF-8\"",
     "__clang_wide_literal_encoding__ \"UTF-32\"",
     "__GNUC__ 4",

@@ -1,11 +1,13 @@
 #include "ir/edit/induction.h"
 
+#include "ir/analysis/alias.h"
 #include "ir/cfg.h"
 #include "ir/fold/fold.h"
 
 #include <assert.h>
 
 enum { SIMULATION_DEPTH = 5, MOST_SIMULATED_PHIS = 8, MOST_SIMULATED_EXITS = 4 };
+#define SIMULATED_BASE ((uint64_t)1 << 46)
 
 Value build_affine_start(const SimpleLoop *loop, Builder *b, Value value)
 {
@@ -64,26 +66,42 @@ Value build_repeat_count(const CountedExit *counted, Builder *b)
 
 typedef struct Simulation {
     const SimpleLoop *loop;
+    Value base; /* pointers are simulated as integers, as if this one were SIMULATED_BASE; or NO_VALUE */
     uint32_t count;
     Value phis[MOST_SIMULATED_PHIS], constants[MOST_SIMULATED_PHIS];
 } Simulation;
+
+static Value simulate_address(const Simulation *simulation, Value pointer)
+{
+    Function *fn = simulation->loop->fn;
+    int64_t offset = 0;
+    bool has_base = simulation->base && address_base(fn, pointer, &offset) == simulation->base;
+    return has_base ? const_bits(fn, TYPE_I64, SIMULATED_BASE + (uint64_t)offset) : NO_VALUE;
+}
 
 /* The constant that the value is in this iteration, or NO_VALUE. */
 static Value simulate_value(const Simulation *simulation, Value value, uint32_t depth)
 {
     Function *fn = simulation->loop->fn;
+    bool is_address = is_pointer(type_of(fn, value));
     if (is_const(fn, value))
-        return value;
+        return is_address ? NO_VALUE : value;
     for (uint32_t i = 0; i < simulation->count; i++) {
         if (simulation->phis[i] == value)
             return simulation->constants[i];
     }
     Inst inst = *inst_of(fn, value);
-    if (!depth || !is_lanewise((Opcode)inst.op))
-        return NO_VALUE;
+    Value address = is_address ? simulate_address(simulation, value) : NO_VALUE;
+    if (address || !depth || !is_lanewise((Opcode)inst.op) || (is_address && inst.op != OP_PTR_ADD))
+        return address;
+    if (is_address)
+        inst = (Inst){.op = OP_ADD, .type = TYPE_I64};
     for (uint32_t i = 0; i < opcode_table[inst.op].operand_count; i++) {
-        inst.args[i] = simulate_value(simulation, operand(fn, value, i), depth - 1);
-        if (!inst.args[i])
+        Value used = operand(fn, value, i);
+        inst.args[i] = simulate_value(simulation, used, depth - 1);
+        /* Only the order of addresses is known, not their bits. */
+        bool sees_bits = is_pointer(type_of(fn, used)) && !is_address && inst.op != OP_ICMP;
+        if (!inst.args[i] || sees_bits || (is_address && type_of(fn, inst.args[i]) != TYPE_I64))
             return NO_VALUE;
     }
     return evaluate_constant(fn, &inst);
@@ -106,7 +124,11 @@ uint32_t simulate_trip_count(const SimpleLoop *loop, const Dominators *dominator
     Simulation simulation = {.loop = loop};
     for_each_phi (fn, loop->loop->header, phi) {
         Value start = phi_input(fn, phi, loop->preheader);
-        if (is_const(fn, start) && is_integer(type_of(fn, phi)) && simulation.count < MOST_SIMULATED_PHIS) {
+        if (is_pointer(type_of(fn, phi))) {
+            simulation.base = simulation.base ? simulation.base : address_base(fn, start, &(int64_t){0});
+            start = simulate_address(&simulation, start);
+        }
+        if (start && is_const(fn, start) && is_integer(type_of(fn, start)) && simulation.count < MOST_SIMULATED_PHIS) {
             simulation.phis[simulation.count] = phi;
             simulation.constants[simulation.count++] = start;
         }
