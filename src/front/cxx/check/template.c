@@ -385,8 +385,11 @@ Entity *instantiate(Parser *parser, Template *generic, ArgumentList complete, So
 
 Entity *instantiate_as_written(Parser *parser, Template *generic, ArgumentList written, SourceLoc loc)
 {
+    /* An expansion can only be passed on to another pack. */
+    const TemplateParameters *parameters = &generic->parameters;
     for (uint32_t i = 0; i < written.count; i++) {
-        if (written.at[i].is_expansion)
+        bool joins_pack = parameters->count && i + 1 >= parameters->count && array_last(parameters).is_pack;
+        if (written.at[i].is_expansion && !joins_pack)
             return new_entity(parser, (Entity){ENTITY_TYPE, .type = parser->cxx->opaque_type});
     }
     ArgumentList arguments;
