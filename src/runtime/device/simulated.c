@@ -83,7 +83,6 @@ enum { HOST_HEADER_BYTES = 4096 };
 static void *allocate_host(Device *device, DeviceHostMemory kind, size_t size, const char *name, DeviceAddress *address,
                            DeviceError *error)
 {
-    (void)kind;
     size_t whole = max_u64(size, size + HOST_HEADER_BYTES);
     char *header = mmap(NULL, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (header == MAP_FAILED) {
@@ -94,7 +93,7 @@ static void *allocate_host(Device *device, DeviceHostMemory kind, size_t size, c
     char *memory = header + HOST_HEADER_BYTES;
     *address = (uintptr_t)memory;
     if (forward(sim_pin(SIM(device), memory, size, name, REPORT(device)), device, error)) {
-        sim_own_pages(SIM(device), memory);
+        sim_own_pages(SIM(device), memory, kind == DEVICE_MEMORY_MANAGED);
         return memory;
     }
     munmap(header, whole);

@@ -92,6 +92,12 @@ typedef struct HostWatch {
     uint32_t *snapshot;
 } HostWatch;
 
+/* A closed page of managed memory, which notes the host's first access and then opens. */
+typedef struct Tripwire {
+    uint64_t page;
+    volatile uint64_t touched; /* the address, or 0 */
+} Tripwire;
+
 typedef struct Checker {
     SimOptions options;
     uint64_t time;    /* advances at each synchronization, block and work */
@@ -102,7 +108,8 @@ typedef struct Checker {
     uint32_t concurrent_copy_count;
     HostWatch watches[MOST_HOST_RANGES];
     AddressRange closed[MOST_HOST_RANGES]; /* pages that the host must not touch yet */
-    uint32_t watch_count, closed_count;
+    Tripwire tripwires[MOST_HOST_RANGES];
+    uint32_t watch_count, closed_count, tripwire_count;
     KeptSite *sites; /* a hash table of 1 << SITE_BITS */
     uint32_t site_count;
     bool has_warned_of_staleness, has_warned_of_race;
@@ -129,7 +136,7 @@ void machine_check_races(Machine *machine, const Touch *touch);
 /* ---- queue_races.c ---- */
 
 void begin_launch(Simulator *sim, const char *kernel);
-void record_host_write(Simulator *sim, AddressRange range);
+void record_host_access(Simulator *sim, AddressRange range, bool writes);
 /* The concurrent work that made an access at that time, or null. */
 const PastWork *concurrent_work_at(const Checker *checker, uint64_t time);
 /* A concurrent copy that races with an access, or null. */
@@ -149,7 +156,8 @@ bool check_copy_for_races(Simulator *sim, const Copy *copy, SimReport *report);
 /* ---- host_races.c. These pass over memory that is not pinned, and last until `end_host_watch`. ---- */
 
 void watch_host_writes(Simulator *sim, uint64_t address, uint64_t size);
-/* Comes after all watching, which reads the memory. */
+/* These two come after all watching, which reads the memory. */
+void set_tripwire(Simulator *sim, uint64_t address);
 void forbid_host_access(Simulator *sim, uint64_t address, uint64_t size);
 void end_host_watch(Simulator *sim);
 

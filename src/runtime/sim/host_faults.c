@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* A signal's handler belongs to the whole process. */
@@ -54,9 +55,26 @@ static _Noreturn void stop_at_early_access(uint64_t address)
     _Exit(EXIT_FAILURE);
 }
 
+/* The simulator's own look does not count as the host's. */
+static bool spring_tripwire(uint64_t address)
+{
+    for (Simulator *sim = watched; sim; sim = sim->next_watched) {
+        for (uint32_t i = 0; i < sim->checker.tripwire_count; i++) {
+            Tripwire *tripwire = &sim->checker.tripwires[i];
+            if (address - tripwire->page < PAGE_BYTES) {
+                tripwire->touched = way_out ? 0 : address;
+                return mprotect((void *)(uintptr_t)tripwire->page, PAGE_BYTES, PROT_READ | PROT_WRITE) == 0;
+            }
+        }
+    }
+    return false;
+}
+
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
     bool is_fault = info->si_code > 0; /* and not sent by someone */
+    if (is_fault && !awaits_copy((uintptr_t)info->si_addr) && spring_tripwire((uintptr_t)info->si_addr))
+        return;
     if (is_fault && way_out)
         siglongjmp(*way_out, 1);
     if (is_fault && is_device_address((uintptr_t)info->si_addr))

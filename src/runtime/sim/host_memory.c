@@ -14,9 +14,11 @@ bool sim_pin(Simulator *sim, void *memory, size_t size, const char *name, SimRep
     return space_borrow(&sim->global, ALLOCATION_PINNED, memory, size, name) || report_failure(report, "out of memory");
 }
 
-void sim_own_pages(Simulator *sim, void *memory)
+void sim_own_pages(Simulator *sim, void *memory, bool is_managed)
 {
-    space_find(&sim->global, (uintptr_t)memory, 1)->owns_pages = true;
+    Allocation *allocation = space_find(&sim->global, (uintptr_t)memory, 1);
+    allocation->owns_pages = true;
+    allocation->is_managed = is_managed;
 }
 
 bool sim_unpin(Simulator *sim, void *memory, SimReport *report)

@@ -2,7 +2,9 @@
  *
  * Method: the simulator sees the host only when it is called. Between calls it keeps a snapshot of what queued work may
  *         use; bytes that differ are the host's writes, and count as a copy on the host's own queue. The pages that a
- *         queued copy will fill are closed, since any access to them is too soon.
+ *         queued copy will fill are closed, since any access to them is too soon. Reads leave no trace, so the
+ *         page of managed memory that a queued kernel is pointed to gets a tripwire. Only that one does, since a
+ *         system call fails on a closed page.
  * Cost:   bounded for each call, since only the first bytes of the first few ranges are watched. */
 #include "runtime/sim/machine.h"
 
@@ -61,12 +63,32 @@ static PEEKS void note_host_writes(Simulator *sim, const HostWatch *watch)
         while (at < size && host[at] != snapshot[at])
             at++;
         if (at > start) {
-            record_host_write(sim, (AddressRange){watch->range.begin + start, watch->range.begin + at});
+            record_host_access(sim, (AddressRange){watch->range.begin + start, watch->range.begin + at}, true);
             changes++;
         } else {
             at++;
         }
     }
+}
+
+/* With other threads, one could fault just as another takes the tripwire away. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the name is that of glibc 2.32 and later.
+extern char __libc_single_threaded __attribute__((weak));
+
+void set_tripwire(Simulator *sim, uint64_t address)
+{
+    Checker *checker = &sim->checker;
+    const Allocation *allocation = find_watchable(sim, address);
+    bool is_alone = &__libc_single_threaded && __libc_single_threaded;
+    if (!allocation || !allocation->is_managed || !is_alone || checker->tripwire_count == MOST_HOST_RANGES)
+        return;
+    uint64_t page = address / PAGE_BYTES * PAGE_BYTES;
+    for (uint32_t i = 0; i < checker->tripwire_count; i++) {
+        if (checker->tripwires[i].page == page)
+            return;
+    }
+    if (can_survive_host_faults() && mprotect((void *)(uintptr_t)page, PAGE_BYTES, PROT_NONE) == 0)
+        checker->tripwires[checker->tripwire_count++] = (Tripwire){page, 0};
 }
 
 void forbid_host_access(Simulator *sim, uint64_t address, uint64_t size)
@@ -89,6 +111,12 @@ void end_host_watch(Simulator *sim)
     while (checker->closed_count) {
         AddressRange pages = checker->closed[--checker->closed_count];
         mprotect((void *)(uintptr_t)pages.begin, pages.end - pages.begin, PROT_READ | PROT_WRITE);
+    }
+    while (checker->tripwire_count) {
+        Tripwire tripwire = checker->tripwires[--checker->tripwire_count];
+        mprotect((void *)(uintptr_t)tripwire.page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+        if (tripwire.touched)
+            record_host_access(sim, (AddressRange){tripwire.touched, tripwire.touched + 1}, false);
     }
     while (checker->watch_count) {
         const HostWatch *watch = &checker->watches[--checker->watch_count];

@@ -43,10 +43,11 @@ typedef struct Allocation {
     uint64_t read_only_bytes; /* at its start */
     uint64_t host;            /* the address of the host's copy, or 0 */
     bool owns_pages;          /* nothing else lies in the last page of this pinned memory */
-    bool is_internal;         /* the runtime's, which orders its own accesses in ways that do not show */
-    uint64_t diverged_at;     /* when the device first changed it since it matched the host's copy, or 0 */
-    uint64_t compared_at;     /* the start of the last launch that compared all of it with that copy */
-    bool is_from_call;        /* that its name gives */
+    bool is_managed;
+    bool is_internal;     /* the runtime's, which orders its own accesses in ways that do not show */
+    uint64_t diverged_at; /* when the device first changed it since it matched the host's copy, or 0 */
+    uint64_t compared_at; /* the start of the last launch that compared all of it with that copy */
+    bool is_from_call;    /* that its name gives */
     bool was_fresh;
     bool is_spoiled; /* a kernel has updated a value that nothing wrote */
     uint32_t spoiled_site;

@@ -59,12 +59,12 @@ void begin_launch(Simulator *sim, const char *kernel)
     snprintf(work->kernel, sizeof work->kernel, "%s", kernel);
 }
 
-void record_host_write(Simulator *sim, AddressRange range)
+void record_host_access(Simulator *sim, AddressRange range, bool writes)
 {
     assert(sim->order.queue == SIM_HOST_QUEUE);
     PastWork *work = begin_work(sim);
     work->is_copy = true;
-    work->changed = range;
+    *(writes ? &work->changed : &work->read) = range;
 }
 
 const PastWork *concurrent_work_at(const Checker *checker, uint64_t time)
@@ -100,8 +100,10 @@ void describe_other_work(const Simulator *sim, const PastWork *work, bool wrote,
 {
     const char *verb = wrote ? "wrote" : "read";
     if (work->is_copy && work->queue == SIM_HOST_QUEUE) {
-        buffer_puts(out, "\n  the host wrote it after it had queued this work\n"
-                         "  wait for the queue, or synchronize the stream, before the host changes the memory");
+        buffer_printf(out,
+                      "\n  the host %s it after it had queued this work\n"
+                      "  wait for the queue, or synchronize the stream, before the host %s the memory",
+                      wrote ? verb : "used", wrote ? "changes" : "uses");
         return;
     }
     if (work->is_copy) {

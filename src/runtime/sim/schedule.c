@@ -76,15 +76,25 @@ static bool perform(Simulator *sim, const SimWork *work, SimReport *report)
 }
 
 /* Any argument of a kernel may be a pointer. */
+static void visit_arguments(Simulator *sim, const SimWork *work, void (*visit)(Simulator *sim, uint64_t pointer))
+{
+    Bytes arguments = work->action == SIM_LAUNCH ? work->launch.arguments : (Bytes){0};
+    for (uint64_t at = 0, pointer; at + sizeof pointer <= arguments.size; at += sizeof pointer) {
+        memcpy(&pointer, arguments.at + at, sizeof pointer);
+        visit(sim, pointer);
+    }
+}
+
+static void watch_pointee(Simulator *sim, uint64_t pointer)
+{
+    watch_host_writes(sim, pointer, UINT64_MAX);
+}
+
 static void watch_what_work_reads(Simulator *sim, const SimWork *work)
 {
     if (work->action == SIM_WRITE || work->action == SIM_COPY)
         watch_host_writes(sim, work->from, work->size);
-    Bytes arguments = work->action == SIM_LAUNCH ? work->launch.arguments : (Bytes){0};
-    for (uint64_t at = 0, pointer; at + sizeof pointer <= arguments.size; at += sizeof pointer) {
-        memcpy(&pointer, arguments.at + at, sizeof pointer);
-        watch_host_writes(sim, pointer, UINT64_MAX);
-    }
+    visit_arguments(sim, work, watch_pointee);
 }
 
 /* As control returns to the host. A host function may wait for anything, so the work after one is left out. */
@@ -96,6 +106,7 @@ static void watch_host(SimSchedule *schedule)
     for (const PendingWork *pending = schedule->first; pending != end; pending = pending->next) {
         if (pending->work.action == SIM_READ || pending->work.action == SIM_COPY)
             forbid_host_access(schedule->sim, pending->work.to, pending->work.size);
+        visit_arguments(schedule->sim, &pending->work, set_tripwire);
     }
 }
 

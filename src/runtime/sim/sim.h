@@ -52,7 +52,7 @@ bool sim_allocate(Simulator *sim, size_t size, const char *name, const void *hos
 /* Lets kernels use memory of the host in place, at the host's address. */
 bool sim_pin(Simulator *sim, void *memory, size_t size, const char *name, SimReport *report);
 /* The pinned memory has its pages to itself. */
-void sim_own_pages(Simulator *sim, void *memory);
+void sim_own_pages(Simulator *sim, void *memory, bool is_managed);
 bool sim_unpin(Simulator *sim, void *memory, SimReport *report);
 /* The allocation at `address` is the runtime's, so only plain accesses within one launch can race in it. */
 void sim_mark_internal(Simulator *sim, uint64_t address);

@@ -37,6 +37,19 @@ int main(int, char **arguments)
         OK(cudaMemcpyAsync(pinned, block, 40, cudaMemcpyDeviceToHost));
         return *(volatile int *)pinned;
 
+    // RUN: not %t managed 2>&1 | FileCheck %s --check-prefix=MANAGED
+    // MANAGED: reports.cu:6:{{.*}} error: data race: write at byte 4
+    // MANAGED-NEXT: the host used it after it had queued this work
+    // Another part of the block is the host's to use.
+    // RUN: %t beside
+    case 'm':
+    case 'b':
+        OK(cudaMallocManaged(&pinned, 40));
+        store<<<1, 1>>>(pinned + 1);
+        printf("%d\n", pinned[*arguments[1] == 'm']);
+        OK(cudaFree(pinned));
+        break;
+
     // RUN: %t grid 2>&1 | FileCheck %s --check-prefix=GRID --implicit-check-not=leak
     // GRID: warning: 'void store<int>(int*)' was not launched: a grid of 0 x 1 x 1 blocks
     case 'g': store<<<0, 1>>>(block); break;
