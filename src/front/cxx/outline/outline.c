@@ -165,6 +165,29 @@ static TokenIndex scan_function(const CxxTokens *tokens, Outline *outline, Token
     return at;
 }
 
+/* Whether `const T name(` declares a constant by value, which a function seldom returns. */
+static bool is_plain_constant(const CxxTokens *tokens, const Outline *outline)
+{
+    bool is_constant = outline->words & WORD_CONSTEXPR;
+    for (TokenIndex at = outline->start; at < outline->name_start; at++)
+        is_constant |= kind_at(tokens, at) == KEYWORD_CONST;
+    return is_constant && !outline->header && kind_at(tokens, outline->name) == TOKEN_IDENTIFIER &&
+           IS_AMONG(kind_at(tokens, outline->name_start - 1), KEYWORDS_TYPE_SPECIFIER, KEYWORD_AUTO, TOKEN_IDENTIFIER);
+}
+
+/* From a `(`. Only names' meanings could settle `const int area(width * height);`, so that is a guess. */
+static bool opens_initializer(const CxxTokens *tokens, const Outline *outline, TokenIndex at)
+{
+    TokenKind first = kind_at(tokens, at + 1), second = kind_at(tokens, at + 2);
+    if (IS_AMONG(first, TOKENS_SPELLED, TOKEN_MINUS, TOKEN_PLUS, TOKEN_TILDE, TOKEN_BANG, TOKEN_LEFT_PAREN) ||
+        IS_AMONG(first, KEYWORD_SIZEOF, KEYWORD_CAST, KEYWORD_TRUE, KEYWORD_FALSE, KEYWORD_NULLPTR))
+        return true;
+    bool may_be_value = first == TOKEN_IDENTIFIER && !token_is_word(token_at(tokens, at + 2)) &&
+                        !IS_AMONG(second, TOKEN_SCOPE, TOKEN_LESS, TOKEN_AMPERSAND, TOKEN_AND);
+    return may_be_value && IS_AMONG(kind_at(tokens, after_group(tokens, at)), TOKEN_SEMICOLON, TOKEN_COMMA) &&
+           is_plain_constant(tokens, outline);
+}
+
 /* A name after the type. The `(` after it starts parameters, unless it plainly starts an initializer. */
 static TokenIndex scan_declared_name(const CxxTokens *tokens, Outline *outline, TokenIndex at)
 {
@@ -181,8 +204,8 @@ static TokenIndex scan_declared_name(const CxxTokens *tokens, Outline *outline, 
     /* `T (max)(T a)` */
     if (kind_at(tokens, at) == TOKEN_RIGHT_PAREN && tokens->partners.at[at] + 2 == at)
         at++;
-    bool has_literal = IS_AMONG(kind_at(tokens, at + 1), TOKENS_SPELLED, TOKEN_MINUS);
-    if (kind_at(tokens, at) != TOKEN_LEFT_PAREN || has_literal || outline->words & WORD_TYPEDEF)
+    if (kind_at(tokens, at) != TOKEN_LEFT_PAREN || opens_initializer(tokens, outline, at) ||
+        outline->words & WORD_TYPEDEF)
         return at;
     if (is_first) {
         outline->kind = OUTLINE_FUNCTION;
