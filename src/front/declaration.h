@@ -8,10 +8,10 @@
 
 /* Flags that end up elsewhere than in a Decl; they continue CAttribute. */
 enum {
-    CATTR_MAY_ALIAS = 1 << 27,
-    CATTR_TRANSPARENT_UNION = 1 << 28,
-    CATTR_FALLTHROUGH = 1 << 29,
-    CATTR_MUSTTAIL = 1 << 30,
+    CATTR_MAY_ALIAS = 1 << 28,
+    CATTR_TRANSPARENT_UNION = 1 << 29,
+    CATTR_FALLTHROUGH = 1 << 30,
+    CATTR_MUSTTAIL = 1U << 31,
 };
 
 typedef struct Attributes {
