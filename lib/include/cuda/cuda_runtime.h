@@ -31,6 +31,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "heddle/host_only.h"
 #include "math_functions.h"
 
 /* What launches and kernels' stubs call. */

@@ -13,7 +13,8 @@ typedef struct LineReader {
     Bytes line; /* without its end */
     LineKind kind;
     Bytes operand; /* a marker's path, as it is written; or what follows another directive's name */
-    bool is_system, is_library;
+    bool is_system;
+    bool is_library; /* in a header that only the host may see */
 } LineReader;
 
 static bool contains(Bytes text, const char *part)
@@ -46,7 +47,7 @@ static void read_marker(LineReader *reader)
     reader->kind = LINE_MARKER;
     reader->operand = (Bytes){opening + 1, (size_t)(closing - opening - 1)};
     reader->is_system = contains(after(line, (size_t)(closing - line.at)), " 3");
-    reader->is_library = is_library_path(reader->operand);
+    reader->is_library = is_library_path(reader->operand) || contains(reader->operand, "/heddle/host_only.h");
 }
 
 static void read_directive(LineReader *reader)

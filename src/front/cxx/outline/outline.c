@@ -165,6 +165,12 @@ static TokenIndex scan_function(const CxxTokens *tokens, Outline *outline, Token
     return at;
 }
 
+bool starts_only_values(TokenKind kind)
+{
+    return IS_AMONG(kind, TOKENS_SPELLED, TOKEN_MINUS, TOKEN_PLUS, TOKEN_TILDE, TOKEN_BANG, TOKEN_LEFT_PAREN) ||
+           IS_AMONG(kind, KEYWORD_SIZEOF, KEYWORD_CAST, KEYWORD_TRUE, KEYWORD_FALSE, KEYWORD_NULLPTR);
+}
+
 /* Whether `const T name(` declares a constant by value, which a function seldom returns. */
 static bool is_plain_constant(const CxxTokens *tokens, const Outline *outline)
 {
@@ -179,8 +185,7 @@ static bool is_plain_constant(const CxxTokens *tokens, const Outline *outline)
 static bool opens_initializer(const CxxTokens *tokens, const Outline *outline, TokenIndex at)
 {
     TokenKind first = kind_at(tokens, at + 1), second = kind_at(tokens, at + 2);
-    if (IS_AMONG(first, TOKENS_SPELLED, TOKEN_MINUS, TOKEN_PLUS, TOKEN_TILDE, TOKEN_BANG, TOKEN_LEFT_PAREN) ||
-        IS_AMONG(first, KEYWORD_SIZEOF, KEYWORD_CAST, KEYWORD_TRUE, KEYWORD_FALSE, KEYWORD_NULLPTR))
+    if (starts_only_values(first))
         return true;
     bool may_be_value = first == TOKEN_IDENTIFIER && !token_is_word(token_at(tokens, at + 2)) &&
                         !IS_AMONG(second, TOKEN_SCOPE, TOKEN_LESS, TOKEN_AMPERSAND, TOKEN_AND);

@@ -69,6 +69,8 @@ typedef struct Outline {
 Outline outline_declaration(const CxxTokens *tokens, TokenIndex first);
 /* The token after the attributes that start here. */
 TokenIndex after_attributes(const CxxTokens *tokens, TokenIndex at);
+/* Whether an expression can start so, but no parameter. */
+bool starts_only_values(TokenKind kind);
 /* From `operator`, the `(` of its parameters. */
 TokenIndex after_operator_name(const CxxTokens *tokens, TokenIndex at);
 

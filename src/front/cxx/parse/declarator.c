@@ -163,7 +163,8 @@ static bool at_parameters(Parser *parser, DeclaratorUse use)
         return false;
     Mark start = mark(parser);
     advance(parser);
-    bool is_parameter = !IS_AMONG(parser->token.kind, TOKENS_SPELLED, TOKEN_MINUS, TOKEN_AMPERSAND, TOKEN_STAR);
+    bool is_parameter =
+        !starts_only_values(parser->token.kind) && !IS_AMONG(parser->token.kind, TOKEN_AMPERSAND, TOKEN_STAR);
     if (at_name(parser)) {
         NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
         is_parameter = name.is_type || name.is_dependent || !name.found.count || name.found.at[0]->kind == ENTITY_PACK;
