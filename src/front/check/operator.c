@@ -130,6 +130,8 @@ static bool check_pointer_step(Parser *parser, const CType *pointer, SourceLoc l
     const CType *target = pointer->element;
     if (target->kind == CTYPE_VOID || target->kind == CTYPE_FUNCTION)
         note_extension(parser, WARNING_GNU_POINTER_ARITH, loc, "arithmetic on a pointer to void or to a function");
+    if (!target->is_complete && parser->cxx && cxx_complete_type(parser, target, loc))
+        return false;
     if (target->is_complete || target->kind == CTYPE_VOID)
         return true;
     error_at(parser, loc, "arithmetic on a pointer to an incomplete type %s", quoted(parser, target));
