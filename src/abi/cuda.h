@@ -47,8 +47,8 @@ typedef struct CudaUnit {
 } CudaUnit;
 
 /* From a constructor that runs before the unit's own, and from a destructor that runs after them. */
-void __heddle_register_unit(const CudaUnit *unit);
-void __heddle_unregister_unit(const CudaUnit *unit);
+void __heddle_register_unit(const CudaUnit *table);
+void __heddle_unregister_unit(const CudaUnit *table);
 
 /* Laid out and passed as dim3 is. */
 typedef struct CudaExtents {

@@ -67,11 +67,11 @@ cudaError_t cudaMalloc(void **pointer, size_t size);
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent);
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags __HEDDLE_OR(cudaMemAttachGlobal));
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream);
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle);
 cudaError_t cudaMallocHost(void **pointer, size_t size);
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags __HEDDLE_OR(0));
 cudaError_t cudaFree(void *pointer);
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream);
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle);
 cudaError_t cudaFreeHost(void *pointer);
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags);
 cudaError_t cudaHostUnregister(void *pointer);
@@ -79,8 +79,8 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned f
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice, int device);
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size __HEDDLE_OR(0),
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t handle __HEDDLE_OR(0));
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size __HEDDLE_OR(0),
                                      unsigned flags __HEDDLE_OR(cudaMemAttachSingle));
 
 /* ---- Copies and fills ---- */
@@ -95,8 +95,8 @@ cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t fro
                          enum cudaMemcpyKind kind);
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
                               size_t height, enum cudaMemcpyKind kind, cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy);
-cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream __HEDDLE_OR(0));
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *box);
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemset(void *to, int byte, size_t size);
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height);
@@ -138,60 +138,60 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const v
                                      size_t height, enum cudaMemcpyKind kind, cudaStream_t stream __HEDDLE_OR(0));
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
                                   size_t height, enum cudaMemcpyKind kind);
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const struct cudaResourceDesc *resource,
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object, const struct cudaResourceDesc *resource,
                                     const struct cudaTextureDesc *sampling, const struct cudaResourceViewDesc *view);
-cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object);
 
 /* ---- Streams ---- */
 
-cudaError_t cudaStreamCreate(cudaStream_t *stream);
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
+cudaError_t cudaStreamCreate(cudaStream_t *handle);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *handle, unsigned flags);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority);
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest);
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags);
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
-cudaError_t cudaStreamDestroy(cudaStream_t stream);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream);
-cudaError_t cudaStreamQuery(cudaStream_t stream);
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags __HEDDLE_OR(0));
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data);
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data, unsigned flags);
+cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned *flags);
+cudaError_t cudaStreamGetPriority(cudaStream_t handle, int *priority);
+cudaError_t cudaStreamDestroy(cudaStream_t handle);
+cudaError_t cudaStreamSynchronize(cudaStream_t handle);
+cudaError_t cudaStreamQuery(cudaStream_t handle);
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags __HEDDLE_OR(0));
+cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void *data);
+cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t function, void *data, unsigned flags);
 
 /* ---- Events ---- */
 
 cudaError_t cudaEventCreate(cudaEvent_t *event);
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *result, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream __HEDDLE_OR(0));
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle __HEDDLE_OR(0));
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 /* ---- Graphs ---- */
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode);
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph);
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status);
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph,
                                           unsigned long long flags __HEDDLE_OR(0));
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t *runnable, cudaGraph_t graph, unsigned long long flags __HEDDLE_OR(0));
-cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t stream);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable);
 
 /* ---- Kernels ---- */
 
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                              size_t shared_bytes __HEDDLE_OR(0), cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+cudaError_t cudaLaunchCooperativeKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                                         size_t shared_bytes __HEDDLE_OR(0), cudaStream_t stream __HEDDLE_OR(0));
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel);
-cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
-cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference);
-cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig banks);
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *kernel, int block_size,
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *stub);
+cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute attribute, int value);
+cudaError_t cudaFuncSetCacheConfig(const void *stub, enum cudaFuncCache preference);
+cudaError_t cudaFuncSetSharedMemConfig(const void *stub, enum cudaSharedMemConfig banks);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *count, const void *stub, int block_size,
                                                           size_t shared_bytes);
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, const void *kernel,
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, const void *stub,
                                                size_t shared_bytes __HEDDLE_OR(0), int most_threads __HEDDLE_OR(0));
 
 /* Has a simulator name the next allocation after this place. */

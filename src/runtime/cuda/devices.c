@@ -139,7 +139,8 @@ cudaError_t cudaDeviceReset(void)
     destroy_all_events(gpu);
     destroy_all_streams(gpu);
     gpu->fault = cudaSuccess;
-    gpu->flags = gpu->stack_bytes = 0;
+    gpu->flags = 0;
+    gpu->stack_bytes = 0;
     return cudaSuccess;
 }
 

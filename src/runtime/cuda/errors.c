@@ -101,7 +101,7 @@ cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error)
         return refuse(cudaErrorCudartUnloading);
     cudaError_t status = error->status ? find_row((cudaError_t)error->status).error : cudaErrorUnknown;
     if (error->is_assertion)
-        status = gpu->fault = cudaErrorAssert;
+        gpu->fault = status = cudaErrorAssert;
     if (status == cudaErrorUnknown || status == cudaErrorAssert || status == cudaErrorInvalidPtx) {
         fflush(stdout);
         fprintf(stderr, "%s%s\n", error->located ? "" : "heddle: error: ", error->message);

@@ -148,7 +148,7 @@ typedef struct Operation {
     };
 } Operation;
 
-cudaError_t find_stream(cudaStream_t handle, CudaStream **stream);
+cudaError_t find_stream(cudaStream_t handle, CudaStream **result);
 /* For a call that a capture cannot hold, and which spoils one. */
 cudaError_t find_running_stream(cudaStream_t handle, CudaStream **stream);
 /* Queues it, or adds it to the stream's capture. */
@@ -184,8 +184,8 @@ typedef struct Kernel {
     _Atomic uint32_t allowed_shared_bytes; /* dynamic ones; 0 until the program sets it */
 } Kernel;
 
-/* `key` is the kernel's stub or marker. These compile and load its unit if need be. */
-cudaError_t find_kernel(Gpu *gpu, const void *key, Kernel **kernel);
+/* `address` is the kernel's stub or marker. These compile and load its unit if need be. */
+cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result);
 cudaError_t find_variable(Gpu *gpu, const void *shadow, char **address, size_t *size);
 void unload_all_units(Gpu *gpu);
 

@@ -82,3 +82,40 @@ __HEDDLE_ERROR(cudaErrorCapturedEvent, hipErrorCapturedEvent, 907, "the event wa
 __HEDDLE_ERROR(cudaErrorTimeout, hipErrorTimeout, 909, "the wait timed out")
 __HEDDLE_ERROR(cudaErrorGraphExecUpdateFailure, hipErrorGraphExecUpdateFailure, 910, "the graph could not be updated")
 __HEDDLE_ERROR(cudaErrorUnknown, hipErrorUnknown, 999, "unknown error")
+
+/* Heddle never gives these, but programs name them. */
+__HEDDLE_ERROR(cudaErrorProfilerNotInitialized, hipErrorProfilerNotInitialized, 6, "the profiler is not initialized")
+__HEDDLE_ERROR(cudaErrorProfilerAlreadyStarted, hipErrorProfilerAlreadyStarted, 7, "the profiler has already started")
+__HEDDLE_ERROR(cudaErrorProfilerAlreadyStopped, hipErrorProfilerAlreadyStopped, 8, "the profiler has already stopped")
+__HEDDLE_ERROR(cudaErrorInvalidTextureBinding, hipErrorInvalidTextureBinding, 19, "invalid texture binding")
+__HEDDLE_ERROR(cudaErrorAddressOfConstant, hipErrorAddressOfConstant, 22, "the address of a constant was taken")
+__HEDDLE_ERROR(cudaErrorTextureFetchFailed, hipErrorTextureFetchFailed, 23, "a texture fetch failed")
+__HEDDLE_ERROR(cudaErrorTextureNotBound, hipErrorTextureNotBound, 24, "the texture is not bound")
+__HEDDLE_ERROR(cudaErrorSynchronizationError, hipErrorSynchronizationError, 25, "synchronization error")
+__HEDDLE_ERROR(cudaErrorMixedDeviceExecution, hipErrorMixedDeviceExecution, 28, "device and emulated code were mixed")
+__HEDDLE_ERROR(cudaErrorNotYetImplemented, hipErrorNotYetImplemented, 31, "not implemented")
+__HEDDLE_ERROR(cudaErrorMemoryValueTooLarge, hipErrorMemoryValueTooLarge, 32, "a device pointer is too large")
+__HEDDLE_ERROR(cudaErrorInvalidSurface, hipErrorInvalidSurface, 37, "invalid surface")
+__HEDDLE_ERROR(cudaErrorDuplicateVariableName, hipErrorDuplicateVariableName, 43, "two variables have one name")
+__HEDDLE_ERROR(cudaErrorDuplicateTextureName, hipErrorDuplicateTextureName, 44, "two textures have one name")
+__HEDDLE_ERROR(cudaErrorDuplicateSurfaceName, hipErrorDuplicateSurfaceName, 45, "two surfaces have one name")
+__HEDDLE_ERROR(cudaErrorIncompatibleDriverContext, hipErrorIncompatibleDriverContext, 49,
+               "the driver's context is incompatible")
+__HEDDLE_ERROR(cudaErrorPriorLaunchFailure, hipErrorPriorLaunchFailure, 53, "an earlier launch failed")
+__HEDDLE_ERROR(cudaErrorLaunchMaxDepthExceeded, hipErrorLaunchMaxDepthExceeded, 65, "launches are nested too deeply")
+__HEDDLE_ERROR(cudaErrorLaunchFileScopedTex, hipErrorLaunchFileScopedTex, 66,
+               "a nested launch uses a file-scope texture")
+__HEDDLE_ERROR(cudaErrorLaunchFileScopedSurf, hipErrorLaunchFileScopedSurf, 67,
+               "a nested launch uses a file-scope surface")
+__HEDDLE_ERROR(cudaErrorSyncDepthExceeded, hipErrorSyncDepthExceeded, 68, "synchronization is nested too deeply")
+__HEDDLE_ERROR(cudaErrorLaunchPendingCountExceeded, hipErrorLaunchPendingCountExceeded, 69,
+               "too many launches are pending")
+__HEDDLE_ERROR(cudaErrorStartupFailure, hipErrorStartupFailure, 127, "the runtime could not start")
+__HEDDLE_ERROR(cudaErrorMapBufferObjectFailed, hipErrorMapBufferObjectFailed, 205, "a buffer could not be mapped")
+__HEDDLE_ERROR(cudaErrorUnmapBufferObjectFailed, hipErrorUnmapBufferObjectFailed, 206, "a buffer could not be unmapped")
+__HEDDLE_ERROR(cudaErrorSharedObjectSymbolNotFound, hipErrorSharedObjectSymbolNotFound, 302,
+               "a symbol of a shared object was not found")
+__HEDDLE_ERROR(cudaErrorSharedObjectInitFailed, hipErrorSharedObjectInitFailed, 303,
+               "a shared object could not be initialized")
+__HEDDLE_ERROR(cudaErrorTooManyPeers, hipErrorTooManyPeers, 711, "too many peers")
+__HEDDLE_ERROR(cudaErrorApiFailureBase, hipErrorApiFailureBase, 10000, "a driver call failed")
