@@ -2,7 +2,7 @@
 # library.
 heddle_sources(offload_sources runtime/offload runtime/cuda)
 add_library(heddle_offload STATIC ${offload_sources})
-heddle_core_client(offload "__heddle_*;cuda[A-Z]*" heddle_offload)
+heddle_core_client(offload __heddle_* heddle_offload)
 
 add_library(heddle-offload STATIC ${CMAKE_BINARY_DIR}/offload.o)
 add_library(heddle-offload-shared SHARED ${CMAKE_BINARY_DIR}/offload.o ${core_object})

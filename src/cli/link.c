@@ -156,6 +156,10 @@ static void add_later_libgomp_entries(LinkLine *line)
     }
 }
 
+/* The CUDA runtime is a part of the offload runtime. */
+static const char *const runtime_entries[] = {"offload_*", "cuda*",          "hip_*",
+                                              "*launch",   "*register_unit", "note_caller"};
+
 /* A program holds the offload runtime and exports its entry, which overrides that of the shared one. */
 static void add_openmp_libraries(LinkLine *line)
 {
@@ -170,20 +174,10 @@ static void add_openmp_libraries(LinkLine *line)
         add_later_libgomp_entries(line);
     } else {
         add(line, "%s/" OPENMP_SCRIPT, line->own_folder);
-        add(line, "--export-dynamic-symbol=__heddle_offload_*");
+        for (size_t i = 0; i < COUNT_OF(runtime_entries); i++)
+            add(line, "--export-dynamic-symbol=__heddle_%s", runtime_entries[i]);
     }
     add(line, "-lm");
-}
-
-/* The CUDA runtime is a part of the offload runtime. */
-static void add_cuda_libraries(LinkLine *line)
-{
-    static const char *const entries[] = {"cuda*", "__heddle_hip_*", "__heddle_*launch", "__heddle_*register_unit",
-                                          "__heddle_note_caller"};
-    if (line->has_cxx_library || line->command->cuda.has_sources)
-        add(line, "-lstdc++");
-    for (size_t i = 0; i < COUNT_OF(entries) && !line->options->is_shared && !line->is_static; i++)
-        add(line, "--export-dynamic-symbol=%s", entries[i]);
 }
 
 /* Heddle's runtime takes their place. */
@@ -240,8 +234,8 @@ static void add_default_libraries(LinkLine *line)
     add(line, "--start-group");
     if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
-    if (line->uses_cuda)
-        add_cuda_libraries(line);
+    if (line->uses_cuda && (line->has_cxx_library || line->command->cuda.has_sources))
+        add(line, "-lstdc++");
     if (line->command->c.pthread)
         add(line, "-lpthread");
     /* Widened loops refer to it weakly, which alone would not take it from the archive. */
