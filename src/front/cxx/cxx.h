@@ -56,6 +56,7 @@ struct TemplateArgument {
     const CType *type; /* the type, or the value's */
     Int128 value;
     Decl *address;     /* in place of `value` */
+    Expr *overloads;   /* until the parameter's type has chosen the `address` */
     Template *generic; /* the template, or the parameter's owner */
     ArgumentList pack;
 };
@@ -303,6 +304,7 @@ typedef struct Cxx {
     CxxTokens tokens;
     CxxContext context;
     TokenIndex built_in_end; /* Heddle's own declarations come first */
+    TokenIndex requests_at;  /* the demangled names of the kernels come last */
     IndexArray packing;      /* pairs: from this token on, `#pragma pack` is that */
     NameScope *global;
     uint32_t scope_count, template_count;
@@ -427,6 +429,7 @@ NameUse parse_cxx_name(Parser *parser, NamePurpose purpose, NameScope *members);
 NameScope *parse_namespace_name(Parser *parser);
 ArgumentList parse_template_arguments(Parser *parser);
 TemplateArgument parse_template_argument(Parser *parser);
+TemplateArgument value_argument(Parser *parser, Expr *expr);
 bool at_type(Parser *parser);
 /* In a pattern: skips the expression that ends at `end` if it depends on a placeholder. */
 bool skip_if_dependent(Parser *parser, TokenIndex end);

@@ -53,6 +53,16 @@ static void write_arguments(Mangler *m, char opening, ArgumentList arguments);
 static void write_prefix(Mangler *m, const NameScope *scope);
 static void write_template(Mangler *m, const Template *generic);
 
+/* Overloads and instances share a name, so only the symbol tells them apart. */
+static void write_address(Mangler *m, const Decl *decl)
+{
+    const Name *symbol = decl->symbol ? decl->symbol : decl->name;
+    if (strncmp(symbol->text, "_Z", 2) == 0)
+        buffer_printf(&m->out, "XadL%sEE", symbol->text);
+    else
+        buffer_printf(&m->out, "XadL_Z%u%sEE", symbol->length, symbol->text);
+}
+
 static void write_argument(Mangler *m, const TemplateArgument *argument)
 {
     if (argument->kind == ARGUMENT_TYPE) {
@@ -66,7 +76,7 @@ static void write_argument(Mangler *m, const TemplateArgument *argument)
         write_parameter(m, argument->index);
         buffer_puts(&m->out, "E");
     } else if (argument->address) {
-        buffer_printf(&m->out, "XadL_Z%u%sEE", argument->address->name->length, argument->address->name->text);
+        write_address(m, argument->address);
     } else if (argument->kind == ARGUMENT_VALUE) {
         buffer_puts(&m->out, "L");
         write_type(m, argument->type);

@@ -173,7 +173,7 @@ void cxx_parse_unit(Parser *parser, const KernelRequests *requests)
     parser->stored = cxx.tokens.list.at;
     advance(parser);
     set_up(parser, &cxx);
-    TokenIndex at = first_request(&cxx.tokens, requests ? requests->count : 0);
+    TokenIndex at = cxx.requests_at = first_request(&cxx.tokens, requests ? requests->count : 0);
     index_declarations(parser, cxx.global, 1, at);
 
     for (uint32_t i = 0; requests && i < requests->count; i++) {

@@ -11,7 +11,7 @@ static TemplateParameter read_parameter(const CxxTokens *tokens, TokenIndex firs
     while (at < end && kind_at(tokens, at) != TOKEN_ASSIGN) {
         parameter.is_pack |= kind_at(tokens, at) == TOKEN_ELLIPSIS;
         TokenIndex after = kind_at(tokens, at) == TOKEN_LESS ? after_angles(tokens, at) : 0;
-        if (kind_at(tokens, at) == TOKEN_LEFT_PAREN && kind_at(tokens, at + 1) == TOKEN_STAR &&
+        if (kind_at(tokens, at) == TOKEN_LEFT_PAREN && IS_AMONG(kind_at(tokens, at + 1), TOKEN_STAR, TOKEN_AMPERSAND) &&
             kind_at(tokens, at + 2) == TOKEN_IDENTIFIER)
             parameter.name = token_at(tokens, at + 2)->identifier;
         at = after ? after : after_group(tokens, at);
@@ -145,13 +145,34 @@ bool match_arguments(Parser *parser, Template *generic, ArgumentList written, So
     return next == written.count;
 }
 
+/* The parameter's type chooses among overloads, and says whether it wants the thing or its address. */
+static void convert_address(Parser *parser, const CType *type, TemplateArgument *argument, SourceLoc loc)
+{
+    if (argument->overloads) {
+        const CType *target = type->kind == CTYPE_POINTER ? type->element : type;
+        Callable *chosen = target->kind == CTYPE_FUNCTION ? choose_overload(parser, argument->overloads, target) : NULL;
+        *argument = value_argument(parser, chosen ? function_designator(parser, chosen, loc)
+                                                  : resolved(parser, argument->overloads));
+    }
+    if (!argument->address)
+        return;
+    const CType *named = argument->address->type;
+    bool is_address = type->kind == CTYPE_POINTER;
+    bool is_first_element = is_address && named->kind == CTYPE_ARRAY && same_unqualified(type->element, named->element);
+    if (is_first_element || (is_address && same_unqualified(type->element, argument->type->element)))
+        argument->type = type;
+    else if (!type->reference)
+        argument->type = decayed(parser, referred(argument->type));
+}
+
 static void convert_value(Parser *parser, const CType *type, TemplateArgument *argument, SourceLoc loc)
 {
     for (uint32_t i = 0; i < argument->pack.count; i++)
         convert_value(parser, type, &argument->pack.at[i], loc);
+    convert_address(parser, type, argument, loc);
     if (argument->kind != ARGUMENT_VALUE || is_dependent_type(type) || type->kind == CTYPE_ERROR)
         return;
-    bool is_null = type->kind == CTYPE_POINTER && !argument->value;
+    bool is_null = type->kind == CTYPE_POINTER && !argument->value && !argument->address;
     bool is_number =
         ctype_is_integer(type) && ctype_is_integer(argument->type) && (!type->tag || type->tag == argument->type->tag);
     if (!is_null && !is_number && !same_unqualified(type, argument->type))
@@ -180,8 +201,8 @@ static void complete_argument(Parser *parser, const Template *generic, uint32_t 
         seek(parser, parameter->start);
         Specifiers specifiers = {0};
         parse_specifiers(parser, &specifiers, IN_PARAMETER);
-        convert_value(parser, decayed(parser, parse_cxx_declarator(parser, &specifiers, DECLARES_PARAMETER).type),
-                      argument, loc);
+        const CType *type = parse_cxx_declarator(parser, &specifiers, DECLARES_PARAMETER).type;
+        convert_value(parser, type->reference ? type : decayed(parser, type), argument, loc);
     }
 }
 

@@ -340,8 +340,12 @@ static Expr *use_entity(Parser *parser, const Entity *entity, const Identifier *
     }
     case ENTITY_ARGUMENT: {
         const TemplateArgument *argument = entity->argument;
-        if (argument->address)
-            return make_address(parser, make_reference(parser, argument->address, loc), loc);
+        if (argument->address) {
+            Expr *named = make_reference(parser, argument->address, loc);
+            if (argument->type->reference)
+                return named;
+            return convert_to(parser, make_address(parser, named, loc), argument->type);
+        }
         if (argument->kind != ARGUMENT_VALUE)
             break;
         Expr *literal =

@@ -64,15 +64,36 @@ static bool at_end_of_argument(const Parser *parser)
     return IS_AMONG(parser->token.kind, TOKEN_COMMA, TOKEN_GREATER, TOKEN_ELLIPSIS);
 }
 
-static TemplateArgument value_argument(Parser *parser, Expr *expr)
+static bool is_static_name(const Expr *expr)
 {
+    return expr->kind == EXPR_DECL && expr->decl->storage == STORAGE_STATIC;
+}
+
+static bool is_null_address(const Expr *expr)
+{
+    while (expr->kind == EXPR_CONVERT)
+        expr = expr->operand;
+    return is_null_constant(expr);
+}
+
+static TemplateArgument address_argument(Decl *decl, const CType *type)
+{
+    return (TemplateArgument){ARGUMENT_VALUE, .type = type, .address = decl};
+}
+
+TemplateArgument value_argument(Parser *parser, Expr *expr)
+{
+    if (overloads_of(expr) && overloads_of(expr)->name.found.count && !choose_overload(parser, expr, NULL))
+        return (TemplateArgument){ARGUMENT_VALUE, .type = expr->type, .overloads = expr};
     if (overloads_of(expr))
         expr = resolved(parser, expr);
     const Expr *named = expr->kind == EXPR_ADDRESS ? expr->operand : expr;
-    if (named->kind == EXPR_DECL && named->decl->storage == STORAGE_STATIC &&
-        (named != expr || named->type->kind == CTYPE_FUNCTION))
-        return (TemplateArgument){ARGUMENT_VALUE, .type = ctype_pointer(parser->types, named->type),
-                                  .address = named->decl};
+    if (is_static_name(named) && (named != expr || named->type->kind == CTYPE_FUNCTION))
+        return address_argument(named->decl, ctype_pointer(parser->types, named->type));
+    if (is_static_name(expr) && (expr->type->kind == CTYPE_ARRAY || !(cv_of(expr->type) & QUALIFIER_CONST)))
+        return address_argument(expr->decl, reference_to(parser, expr->type, LVALUE_REFERENCE));
+    if (expr->type->kind == CTYPE_POINTER && is_null_address(expr))
+        return (TemplateArgument){ARGUMENT_VALUE, .type = unqualified(parser, expr->type)};
     if (class_of(expr->type))
         expr = scalar_operand(parser, expr);
     const Expr *literal = is_error(expr) ? NULL : fold_constant(parser, make_rvalue(parser, expr));
@@ -103,10 +124,34 @@ static bool parse_named_argument(Parser *parser, TemplateArgument *argument)
     return true;
 }
 
+/* A demangler writes a function as `name(parameters)`, after its result if it is an instance of a template. It writes
+ * the function's address as `&(function)`. */
+static Callable *parse_demangled_function(Parser *parser)
+{
+    bool is_address = accept_token(parser, TOKEN_AMPERSAND) && accept_token(parser, TOKEN_LEFT_PAREN);
+    if (at_type(parser))
+        parse_pointer_operators(parser, parse_cxx_specifiers(parser, NULL).type, &(Attributes){0});
+    if (!at_name(parser))
+        return NULL;
+    NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
+    if (!name.found.count || !is_function_entity(name.found.at[0]) || !at(parser, TOKEN_LEFT_PAREN))
+        return NULL;
+    const CType *type = parse_prototype(parser, basic_type(parser, CTYPE_VOID), &(Prototype){0});
+    if (is_address)
+        expect(parser, TOKEN_RIGHT_PAREN);
+    Expr *overloads = new_unresolved(parser, (Unresolved){.name = name}, name.loc);
+    Callable *only = choose_overload(parser, overloads, NULL);
+    return only ? only : choose_overload(parser, overloads, type);
+}
+
 TemplateArgument parse_template_argument(Parser *parser)
 {
     TemplateArgument argument;
     Mark start = mark(parser);
+    Callable *function = start.position >= parser->cxx->requests_at ? parse_demangled_function(parser) : NULL;
+    if (function)
+        return value_argument(parser, function_designator(parser, function, parser->token.loc));
+    rewind_to(parser, start);
     if (at_name(parser) && parse_named_argument(parser, &argument))
         return argument;
     rewind_to(parser, start);
