@@ -35,6 +35,12 @@ inline long clock() IS(__builtin_heddle_clock())
 
 inline unsigned __isShared(const void *p) IS(__builtin_heddle_is_shared(p))
 inline unsigned __isLocal(const void *p) IS(__builtin_heddle_is_private(p))
+inline size_t __cvta_generic_to_shared(const void *p)
+{
+    size_t offset;
+    asm("cvta.to.shared.u64 %0, %1;" : "=l"(offset) : "l"(p));
+    return offset;
+}
 
 #define HINTED_LOAD(name) template <class T> inline T name(const T *p) IS(*p)
 #define HINTED_STORE(name) template <class T> inline void name(T *p, std::type_identity_t<T> value) { *p = value; }

@@ -199,6 +199,14 @@ __HEDDLE_OVERLOADS(normcdfinv)
 __HEDDLE_OF_INTEGER(sinpi)
 __HEDDLE_OF_INTEGER(cospi)
 
+template <class T> __HEDDLE_BOTH T __heddle_length(int count, const T *parts)
+{
+    double length = 0;
+    for (int i = 0; i < count; i++)
+        length = hypot(length, (double)parts[i]);
+    return (T)length;
+}
+
 #define __HEDDLE_NORM(T, name, s, parameters, length) \
     __HEDDLE_MATH T name##s parameters                \
     {                                                 \
@@ -208,12 +216,13 @@ __HEDDLE_OF_INTEGER(cospi)
     {                                                 \
         return 1 / length;                            \
     }
-#define __HEDDLE_NORMS(T, s)                                                           \
-    __HEDDLE_NORM(T, norm3d, s, (T x, T y, T z), hypot(hypot(x, y), z))                \
-    __HEDDLE_NORM(T, norm4d, s, (T x, T y, T z, T w), hypot(hypot(x, y), hypot(z, w))) \
-    __HEDDLE_MATH T rhypot##s(T x, T y)                                                \
-    {                                                                                  \
-        return 1 / hypot(x, y);                                                        \
+#define __HEDDLE_NORMS(T, s)                                                              \
+    __HEDDLE_NORM(T, norm, s, (int count, const T *parts), __heddle_length(count, parts)) \
+    __HEDDLE_NORM(T, norm3d, s, (T x, T y, T z), hypot(hypot(x, y), z))                   \
+    __HEDDLE_NORM(T, norm4d, s, (T x, T y, T z, T w), hypot(hypot(x, y), hypot(z, w)))    \
+    __HEDDLE_MATH T rhypot##s(T x, T y)                                                   \
+    {                                                                                     \
+        return 1 / hypot(x, y);                                                           \
     }
 __HEDDLE_NORMS(float, f)
 __HEDDLE_NORMS(double, )

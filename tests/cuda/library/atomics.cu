@@ -38,6 +38,10 @@
 __global__ void alone(void *global)
 {
     __shared__ double shared;
+    unsigned word;
+    shared = 0x1p-1074;
+    asm volatile("ld.shared.u32 %0, [%1];" : "=r"(word) : "r"((unsigned)__cvta_generic_to_shared(&shared)) : "memory");
+    EXPECT(word == 1 && __isShared(&shared) && !__isShared(global));
     for (int i = 0; i < 2; i++) {
         void *place = i ? global : &shared;
         TRY_ALL();

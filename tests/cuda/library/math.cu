@@ -34,6 +34,8 @@ __global__ void overloads(float one)
     EXPECT(sine == 0 && cosine == 1 && signbit(sinpi(-one)) && !signbit(cospi(one * 1.5)) && isnan(sinpi(one / 0)));
     EXPECT(erfinv(one) == INFINITY && erfcinv(one * 2) == -INFINITY && isnan(erfinvf(one * 2)) && normcdfinv(one / 2) == 0);
     EXPECT(rsqrtf(one * 0x1p-140f) == 0x1p70f && __fdividef(0x1p-139f, one * 0x1p-140f) == 2 && __powf(one * 4, 2) == 16);
+    float parts[] = {2, 3, 6 * one};
+    EXPECT(normf(3, parts) == 7 && rhypot(one * 3, 4) == 0.2);
     cuDoubleComplex quotient = cuCdiv(make_cuDoubleComplex(-5e200, 10e200), make_cuDoubleComplex(one * 3e200, 4e200));
     EXPECT(fabs(cuCreal(quotient) - 1) < 1e-15 && fabs(cuCimag(quotient) - 2) < 1e-15);
 }
