@@ -62,11 +62,11 @@ public:
 };
 
 /* Passes an object of any type through `move`, a word at a time. */
-template <class T, class Move> __HEDDLE_DEVICE T __by_words(T x, Move move)
+template <class _T, class Move> __HEDDLE_DEVICE _T __by_words(_T x, Move move)
 {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
+    unsigned words[(sizeof(_T) + 3) / 4] = {};
     __builtin_memcpy(words, &x, sizeof x);
-    for (unsigned i = 0; i < (sizeof(T) + 3) / 4; i++)
+    for (unsigned i = 0; i < (sizeof(_T) + 3) / 4; i++)
         words[i] = move(words[i]);
     __builtin_memcpy(&x, words, sizeof x);
     return x;
@@ -80,8 +80,8 @@ template <class T, class Move> __HEDDLE_DEVICE T __by_words(T x, Move move)
     __HEDDLE_DEVICE int any(int vote) const __HEDDLE_IS(__any_sync(__members(), vote)) \
     __HEDDLE_DEVICE int all(int vote) const __HEDDLE_IS(__all_sync(__members(), vote)) \
     __HEDDLE_DEVICE __lanes ballot(int vote) const __HEDDLE_IS(__to_ranks(__ballot_sync(__members(), vote))) \
-    template <class T> __HEDDLE_DEVICE __lanes match_any(T x) const __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
-    template <class T> __HEDDLE_DEVICE __lanes match_all(T x, int &agree) const __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
+    template <class _T> __HEDDLE_DEVICE __lanes match_any(_T x) const __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
+    template <class _T> __HEDDLE_DEVICE __lanes match_all(_T x, int &agree) const __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
 
 class coalesced_group : public thread_group {
 public:
@@ -107,21 +107,21 @@ public:
     __HEDDLE_DEVICE unsigned size() const __HEDDLE_IS(__popcll(__mask))
     __HEDDLE_DEVICE unsigned num_threads() const __HEDDLE_IS(size())
     __HEDDLE_DEVICE unsigned thread_rank() const __HEDDLE_IS(__rank_of(__lane_id()))
-    template <class T> __HEDDLE_DEVICE T shfl(T x, unsigned rank) const
+    template <class _T> __HEDDLE_DEVICE _T shfl(_T x, unsigned rank) const
     {
         __lanes mask = __mask;
         int lane = __ffsll(__from(rank % size())) - 1;
         return __by_words(x, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
     }
-    template <class T> __HEDDLE_DEVICE T shfl_up(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
-    template <class T> __HEDDLE_DEVICE T shfl_down(T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
+    template <class _T> __HEDDLE_DEVICE _T shfl_up(_T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
+    template <class _T> __HEDDLE_DEVICE _T shfl_down(_T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
     __HEDDLE_LANE_GROUP_MEMBERS
 };
 
 template <unsigned Size, class Parent = void> class thread_block_tile;
 
 #define __HEDDLE_TILE_SHUFFLE(name) \
-    template <class T> __HEDDLE_DEVICE T name(T x, unsigned n) const \
+    template <class _T> __HEDDLE_DEVICE _T name(_T x, unsigned n) const \
     { \
         __lanes mask = __members(); \
         return __by_words(x, [=](unsigned word) { return __##name##_sync(mask, word, n, Size); }); \

@@ -58,7 +58,7 @@ __HEDDLE_BOTH __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x, __nv_fp8_
         __HEDDLE_BOTH explicit T(float x) : __x(__nv_cvt_float_to_fp8(x, __NV_SATFINITE, format)) \
         {                                                                                         \
         }                                                                                         \
-        template <class U> __HEDDLE_BOTH explicit T(U x) : T(__heddle_odd_float((double)x))       \
+        template <class _U> __HEDDLE_BOTH explicit T(_U x) : T(__heddle_odd_float((double)x))     \
         {                                                                                         \
         }                                                                                         \
         __HEDDLE_BOTH explicit operator float() const                                             \

@@ -76,16 +76,16 @@ __HEDDLE_MATH double rcbrt(double x)
 }
 
 /* The nearest multiple of 1/2 comes off exactly. What pi lacks in type T corrects the rest. */
-template <class T> __HEDDLE_BOTH void __heddle_sincospi(T x, T *sine, T *cosine)
+template <class _T> __HEDDLE_BOTH void __heddle_sincospi(_T x, _T *sine, _T *cosine)
 {
-    const T pi = (T)3.141592653589793, pi_rest = (T)(3.141592653589793 - pi + 1.2246467991473532e-16);
-    T within_turn = x - 2 * trunc(x / 2), halves = rint(2 * within_turn), rest = within_turn - halves / 2;
-    T angle = rest * pi, lost = fma(rest, pi, -angle) + rest * pi_rest, s = sin(angle), c = cos(angle);
-    T near_sine = s + lost * c, near_cosine = c - lost * s;
+    const _T pi = (_T)3.141592653589793, pi_rest = (_T)(3.141592653589793 - pi + 1.2246467991473532e-16);
+    _T within_turn = x - 2 * trunc(x / 2), halves = rint(2 * within_turn), rest = within_turn - halves / 2;
+    _T angle = rest * pi, lost = fma(rest, pi, -angle) + rest * pi_rest, s = sin(angle), c = cos(angle);
+    _T near_sine = s + lost * c, near_cosine = c - lost * s;
     int quadrant = halves == halves ? (int)halves : 0;
     s = quadrant & 1 ? near_cosine : near_sine;
     c = quadrant & 1 ? near_sine : near_cosine;
-    *sine = s == 0 ? copysign((T)0, x) : quadrant & 2 ? -s : s;
+    *sine = s == 0 ? copysign((_T)0, x) : quadrant & 2 ? -s : s;
     *cosine = c == 0 ? 0 : (quadrant + 1) & 2 ? -c : c;
 }
 
@@ -178,10 +178,10 @@ __HEDDLE_THROUGH_DOUBLE(normcdf)
 __HEDDLE_THROUGH_DOUBLE(normcdfinv)
 
 /* Each also takes a float under its plain name, and an integer as a double. */
-#define __HEDDLE_OF_INTEGER(name)                                                \
-    template <class T, class = decltype(T() % 1)> __HEDDLE_BOTH double name(T x) \
-    {                                                                            \
-        return name((double)x);                                                  \
+#define __HEDDLE_OF_INTEGER(name)                                                   \
+    template <class _T, class = decltype(_T() % 1)> __HEDDLE_BOTH double name(_T x) \
+    {                                                                               \
+        return name((double)x);                                                     \
     }
 #define __HEDDLE_OVERLOADS(name)      \
     __HEDDLE_MATH float name(float x) \
@@ -199,12 +199,12 @@ __HEDDLE_OVERLOADS(normcdfinv)
 __HEDDLE_OF_INTEGER(sinpi)
 __HEDDLE_OF_INTEGER(cospi)
 
-template <class T> __HEDDLE_BOTH T __heddle_length(int count, const T *parts)
+template <class _T> __HEDDLE_BOTH _T __heddle_length(int count, const _T *parts)
 {
     double length = 0;
     for (int i = 0; i < count; i++)
         length = hypot(length, (double)parts[i]);
-    return (T)length;
+    return (_T)length;
 }
 
 #define __HEDDLE_NORM(T, name, s, parameters, length) \

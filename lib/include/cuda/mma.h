@@ -17,19 +17,19 @@ enum layout_t { mem_row_major, mem_col_major };
 namespace precision { struct tf32; }
 
 /* Only the shapes and types at the end of this file are defined. */
-template <class Use, int M, int N, int K, class T, class Layout = void> class fragment;
+template <class Use, int _M, int _N, int _K, class _T, class Layout = void> class fragment;
 
-template <class T, int Count> struct __HEDDLE_ALIGNED(8) __elements {
-    typedef T element_type, storage_element_type;
+template <class _T, int Count> struct __HEDDLE_ALIGNED(8) __elements {
+    typedef _T element_type, storage_element_type;
     enum { num_elements = Count, num_storage_elements = Count };
-    T x[Count];
+    _T x[Count];
 };
 
-template <class T, int Count, class U> __HEDDLE_DEVICE void fill_fragment(__elements<T, Count> &f, const U &value)
+template <class _T, int Count, class _U> __HEDDLE_DEVICE void fill_fragment(__elements<_T, Count> &f, const _U &value)
 {
 #pragma unroll
     for (int i = 0; i < Count; i++)
-        f.x[i] = T(value);
+        f.x[i] = _T(value);
 }
 
 __HEDDLE_DEVICE float __float_to_tf32(float x)

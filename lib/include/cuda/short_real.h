@@ -33,7 +33,7 @@ struct __HEDDLE_ALIGNED(2) __HEDDLE_T {
     __HEDDLE_FROM_INTEGER(int) __HEDDLE_FROM_INTEGER(long) __HEDDLE_FROM_INTEGER(long long)
     __HEDDLE_FROM_INTEGER(unsigned) __HEDDLE_FROM_INTEGER(unsigned long) __HEDDLE_FROM_INTEGER(unsigned long long)
     /* From the other format. */
-    template <class U, class = decltype(U().__x)> __HEDDLE_BOTH explicit __HEDDLE_T(U x) : __HEDDLE_T((float)x) {}
+    template <class _U, class = decltype(_U().__x)> __HEDDLE_BOTH explicit __HEDDLE_T(_U x) : __HEDDLE_T((float)x) {}
     __HEDDLE_BOTH operator float() const __HEDDLE_IS(__HEDDLE_PRIMITIVE(widen)(__x))
     __HEDDLE_BOTH operator __HEDDLE_RAW() const __HEDDLE_IS(__HEDDLE_RAW{__x})
 };

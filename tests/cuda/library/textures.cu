@@ -21,8 +21,25 @@ template <class T> cudaTextureObject_t make_texture(std::vector<T> texels, int w
     return texture;
 }
 
+cudaTextureObject_t make_cube(float *corners)
+{
+    cudaResourceDesc resource = {};
+    cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+    cudaMemcpy3DParms copy = {};
+    copy.extent = make_cudaExtent(2, 2, 2);
+    copy.kind = cudaMemcpyHostToDevice;
+    copy.srcPtr = make_cudaPitchedPtr(corners, 2 * sizeof(float), 2, 2);
+    cudaMalloc3DArray(&copy.dstArray, &format, copy.extent);
+    cudaMemcpy3D(&copy);
+    resource.res.array.array = copy.dstArray;
+    cudaTextureDesc how = {{}, cudaFilterModeLinear};
+    made.push_back({0, copy.dstArray});
+    cudaCreateTextureObject(&made.back().first, &resource, &how, nullptr);
+    return made.back().first;
+}
+
 struct Textures {
-    cudaTextureObject_t clamped, bordered, wrapped, mirrored, smooth, bytes, fractions;
+    cudaTextureObject_t clamped, bordered, wrapped, mirrored, smooth, bytes, fractions, cube;
 };
 
 __global__ void sample(Textures t)
@@ -35,6 +52,7 @@ __global__ void sample(Textures t)
     EXPECT(tex2D<float>(t.smooth, 1, 1) == 8.25f && tex2D<float>(t.smooth, 0, 0) == 1);
     EXPECT(tex2D<float>(t.smooth, 0.6f, 0.5f) == 1 + 26 / 256.0f);
     EXPECT(tex1D<float>(t.smooth, 2) == 2.5f);
+    EXPECT(tex3D<float>(t.cube, 0.5f, 1.5f, 1) == 16.5f && tex3D<float>(t.cube, 1, 1, 1) == 13.75f);
     char4 bytes = tex2D<char4>(t.bytes, 0, 0);
     float4 fractions;
     tex2D(&fractions, t.fractions, 0, 0);
@@ -49,7 +67,7 @@ int main()
     sample<<<1, 1>>>({make_texture(grid, 4, cudaAddressModeClamp, 0, 0), make_texture(grid, 4, cudaAddressModeBorder, 0, 0),
                       make_texture(grid, 4, cudaAddressModeWrap, 1, 1), make_texture(grid, 4, cudaAddressModeMirror, 0, 1),
                       make_texture(grid, 4, cudaAddressModeClamp, 1, 0), make_texture(bytes, 1, cudaAddressModeClamp, 0, 0),
-                      make_texture(bytes, 1, cudaAddressModeClamp, 0, 0, 1)});
+                      make_texture(bytes, 1, cudaAddressModeClamp, 0, 0, 1), make_cube(grid.data())});
     finish();
     for (auto [texture, array] : made)
         cudaDestroyTextureObject(texture), cudaFreeArray(array);

@@ -17,17 +17,17 @@ template <class Combine> struct __has_reduction {
     template <> struct __has_reduction<Combine> { \
         enum { value = true };                    \
     };
-#define __HEDDLE_COMBINER(name, operation, result)         \
-    template <class T> struct name {                       \
-        __HEDDLE_DEVICE T operator()(T a, T b) const       \
-        {                                                  \
-            return result;                                 \
-        }                                                  \
-        static __HEDDLE_DEVICE T __over(__lanes mask, T x) \
-        {                                                  \
-            return __reduce_##operation##_sync(mask, x);   \
-        }                                                  \
-    };                                                     \
+#define __HEDDLE_COMBINER(name, operation, result)           \
+    template <class _T> struct name {                        \
+        __HEDDLE_DEVICE _T operator()(_T a, _T b) const      \
+        {                                                    \
+            return result;                                   \
+        }                                                    \
+        static __HEDDLE_DEVICE _T __over(__lanes mask, _T x) \
+        {                                                    \
+            return __reduce_##operation##_sync(mask, x);     \
+        }                                                    \
+    };                                                       \
     __HEDDLE_REDUCES(name<int>) __HEDDLE_REDUCES(name<unsigned>)
 __HEDDLE_COMBINER(plus, add, (a + b))
 __HEDDLE_COMBINER(less, min, (b < a ? b : a))
@@ -36,26 +36,26 @@ __HEDDLE_COMBINER(bit_and, and, (a & b))
 __HEDDLE_COMBINER(bit_or, or, (a | b))
 __HEDDLE_COMBINER(bit_xor, xor, (a ^ b))
 
-template <class Group, class T, class Combine = plus<T>>
-__HEDDLE_DEVICE T inclusive_scan(const Group &group, T x, Combine combine = Combine())
+template <class Group, class _T, class Combine = plus<_T>>
+__HEDDLE_DEVICE _T inclusive_scan(const Group &group, _T x, Combine combine = Combine())
 {
     for (unsigned gap = 1; gap < group.size(); gap *= 2) {
-        T earlier = group.shfl_up(x, gap);
+        _T earlier = group.shfl_up(x, gap);
         if (group.thread_rank() >= gap)
             x = combine(earlier, x);
     }
     return x;
 }
 
-template <class Group, class T, class Combine = plus<T>>
-__HEDDLE_DEVICE T exclusive_scan(const Group &group, T x, Combine combine = Combine())
+template <class Group, class _T, class Combine = plus<_T>>
+__HEDDLE_DEVICE _T exclusive_scan(const Group &group, _T x, Combine combine = Combine())
 {
-    T earlier = group.shfl_up(inclusive_scan(group, x, combine), 1);
-    return group.thread_rank() ? earlier : T();
+    _T earlier = group.shfl_up(inclusive_scan(group, x, combine), 1);
+    return group.thread_rank() ? earlier : _T();
 }
 
-template <unsigned Size, class Parent, class T, class Combine>
-__HEDDLE_DEVICE auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Combine combine)
+template <unsigned Size, class Parent, class _T, class Combine>
+__HEDDLE_DEVICE auto reduce(const thread_block_tile<Size, Parent> &tile, _T x, Combine combine)
     -> decltype(combine(x, x))
 {
     auto result = decltype(combine(x, x))(x);
@@ -69,8 +69,8 @@ __HEDDLE_DEVICE auto reduce(const thread_block_tile<Size, Parent> &tile, T x, Co
     return result;
 }
 
-template <class T, class Combine>
-__HEDDLE_DEVICE auto reduce(const coalesced_group &group, T x, Combine combine) -> decltype(combine(x, x))
+template <class _T, class Combine>
+__HEDDLE_DEVICE auto reduce(const coalesced_group &group, _T x, Combine combine) -> decltype(combine(x, x))
 {
     return group.shfl(inclusive_scan(group, decltype(combine(x, x))(x), combine), group.size() - 1);
 }

@@ -2,70 +2,70 @@
 #ifndef __HEDDLE_HIP_VECTOR_TEMPLATES_H
 #define __HEDDLE_HIP_VECTOR_TEMPLATES_H
 
-template <class T, unsigned N> struct HIP_vector_type;
+template <class _T, unsigned _N> struct HIP_vector_type;
 
-#define __HEDDLE_MEMBERS_COMMON                              \
-    typedef T value_type;                                    \
-    HIP_vector_type() = default;                             \
-    __HEDDLE_BOTH T &operator[](unsigned long i)             \
-    {                                                        \
-        return ((T *)this)[i];                               \
-    }                                                        \
-    __HEDDLE_BOTH const T &operator[](unsigned long i) const \
-    {                                                        \
-        return ((const T *)this)[i];                         \
+#define __HEDDLE_MEMBERS_COMMON                               \
+    typedef _T value_type;                                    \
+    HIP_vector_type() = default;                              \
+    __HEDDLE_BOTH _T &operator[](unsigned long i)             \
+    {                                                         \
+        return ((_T *)this)[i];                               \
+    }                                                         \
+    __HEDDLE_BOTH const _T &operator[](unsigned long i) const \
+    {                                                         \
+        return ((const _T *)this)[i];                         \
     }
 
-template <class T> struct HIP_vector_type<T, 1> {
-    T x;
+template <class _T> struct HIP_vector_type<_T, 1> {
+    _T x;
     __HEDDLE_MEMBERS_COMMON
-    __HEDDLE_BOTH constexpr HIP_vector_type(T a) : x(a)
+    __HEDDLE_BOTH constexpr HIP_vector_type(_T a) : x(a)
     {
     }
 };
 
-template <class T> struct __HEDDLE_ALIGNED(2 * sizeof(T)) HIP_vector_type<T, 2> {
-    T x, y;
+template <class _T> struct __HEDDLE_ALIGNED(2 * sizeof(_T)) HIP_vector_type<_T, 2> {
+    _T x, y;
     __HEDDLE_MEMBERS_COMMON
-    __HEDDLE_BOTH constexpr explicit HIP_vector_type(T a) : x(a), y(a)
+    __HEDDLE_BOTH constexpr explicit HIP_vector_type(_T a) : x(a), y(a)
     {
     }
-    template <class A, class B> __HEDDLE_BOTH constexpr HIP_vector_type(A a, B b) : x(a), y(b)
+    template <class _A, class _B> __HEDDLE_BOTH constexpr HIP_vector_type(_A a, _B b) : x(a), y(b)
     {
     }
 };
 
-template <class T> struct HIP_vector_type<T, 3> {
-    T x, y, z;
+template <class _T> struct HIP_vector_type<_T, 3> {
+    _T x, y, z;
     __HEDDLE_MEMBERS_COMMON
-    __HEDDLE_BOTH constexpr explicit HIP_vector_type(T a) : x(a), y(a), z(a)
+    __HEDDLE_BOTH constexpr explicit HIP_vector_type(_T a) : x(a), y(a), z(a)
     {
     }
-    template <class A, class B, class C> __HEDDLE_BOTH constexpr HIP_vector_type(A a, B b, C c) : x(a), y(b), z(c)
+    template <class _A, class _B, class _C> __HEDDLE_BOTH constexpr HIP_vector_type(_A a, _B b, _C c) : x(a), y(b), z(c)
     {
     }
 };
 
-template <class T> struct __HEDDLE_ALIGNED(4 * sizeof(T)) HIP_vector_type<T, 4> {
-    T x, y, z, w;
+template <class _T> struct __HEDDLE_ALIGNED(4 * sizeof(_T)) HIP_vector_type<_T, 4> {
+    _T x, y, z, w;
     __HEDDLE_MEMBERS_COMMON
-    __HEDDLE_BOTH constexpr explicit HIP_vector_type(T a) : x(a), y(a), z(a), w(a)
+    __HEDDLE_BOTH constexpr explicit HIP_vector_type(_T a) : x(a), y(a), z(a), w(a)
     {
     }
-    template <class A, class B, class C, class D>
-    __HEDDLE_BOTH constexpr HIP_vector_type(A a, B b, C c, D d) : x(a), y(b), z(c), w(d)
+    template <class _A, class _B, class _C, class _D>
+    __HEDDLE_BOTH constexpr HIP_vector_type(_A a, _B b, _C c, _D d) : x(a), y(b), z(c), w(d)
     {
     }
 };
 
-#define __HEDDLE_V HIP_vector_type<T, N>
-#define __HEDDLE_SCALAR typename HIP_vector_type<T, N>::value_type
-#define __HEDDLE_GENERIC template <class T, unsigned N> __HEDDLE_BOTH
+#define __HEDDLE_V HIP_vector_type<_T, _N>
+#define __HEDDLE_SCALAR typename HIP_vector_type<_T, _N>::value_type
+#define __HEDDLE_GENERIC template <class _T, unsigned _N> __HEDDLE_BOTH
 
 #define __HEDDLE_BINARY(op, assign)                                                  \
     __HEDDLE_GENERIC __HEDDLE_V &operator assign(__HEDDLE_V &a, const __HEDDLE_V &b) \
     {                                                                                \
-        for (unsigned i = 0; i < N; i++)                                             \
+        for (unsigned i = 0; i < _N; i++)                                            \
             a[i] assign b[i];                                                        \
         return a;                                                                    \
     }                                                                                \
@@ -100,7 +100,7 @@ __HEDDLE_BINARY(>>, >>=)
 #define __HEDDLE_UNARY(op)                                \
     __HEDDLE_GENERIC __HEDDLE_V operator op(__HEDDLE_V a) \
     {                                                     \
-        for (unsigned i = 0; i < N; i++)                  \
+        for (unsigned i = 0; i < _N; i++)                 \
             a[i] = op a[i];                               \
         return a;                                         \
     }
@@ -112,7 +112,7 @@ __HEDDLE_UNARY(~)
 __HEDDLE_GENERIC bool operator==(const __HEDDLE_V &a, const __HEDDLE_V &b)
 {
     bool is_same = true;
-    for (unsigned i = 0; i < N; i++)
+    for (unsigned i = 0; i < _N; i++)
         is_same &= a[i] == b[i];
     return is_same;
 }
