@@ -35,3 +35,9 @@ void column(float *a, int n, int j) { for (int i = 0; i < n; i++) a[i * n + j] =
 // REDUCED:       phi i8
 // REDUCED:       zext i8
 void index_wraps(float *a, unsigned char i, int n) { while (n--) a[i++] = 1; }
+
+// PARTLY-LABEL: @waits_for_its_sum(
+// PARTLY:       load double
+// PARTLY-NOT:   load double
+// PARTLY:       {{^[}]}}
+double waits_for_its_sum(double *a, long n) { double s = 0; for (long i = 0; i < n; i++) s += 3 * a[i]; return s; }

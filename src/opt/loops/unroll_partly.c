@@ -21,9 +21,24 @@ typedef struct Unroller {
     uint32_t factor;
 } Unroller;
 
+/* Such a loop waits for its sum, not for its test. Unrolled, it would end in two branches that are hard to predict. */
+static bool has_float_sum(const Function *fn, Block body)
+{
+    for_each_phi (fn, body, phi) {
+        Value next = phi_input(fn, phi, body);
+        if (op_of(fn, next) == OP_FADD && (left_of(fn, next) == phi || right_of(fn, next) == phi))
+            return true;
+        if (op_of(fn, next) == OP_FMULADD && operand(fn, next, 2) == phi)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t choose_factor(const Function *fn, Block body, uint32_t asked)
 {
     bool is_given = asked != UNROLL_UNSET && asked != UNROLL_FULLY;
+    if (!asked && !is_for_gpu(fn) && has_float_sum(fn, body))
+        return 1;
     uint32_t size = 0;
     for_each_value (fn, body, value) {
         bool gains_little = op_of(fn, value) == OP_CALL || (!is_for_gpu(fn) && is_vector(type_of(fn, value)));
