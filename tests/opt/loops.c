@@ -8,9 +8,9 @@
 // FULL:       ret i32 14
 int short_count(void) { int sum = 0; for (int i = 0; i < 4; i++) sum += i * i; return sum; }
 
-// PARTLY-LABEL:   @total(
+// PARTLY-LABEL:   @shifted(
 // PARTLY-COUNT-3: fadd
-float total(float *a, long n) { float sum = 0; for (long i = 0; i < n; i++) sum += a[i]; return sum; }
+void shifted(float *a, long n) { for (long i = 0; i < n; i++) a[i] += 1; }
 
 // REPLACED-LABEL: @fill(
 // REPLACED:       @llvm.memset
