@@ -230,6 +230,10 @@ static bool name_kernels(CxxSource *source, KernelRequests *kernels)
             report_error(&source->context->diagnostics, 0,
                          "'%s': a lambda of host code cannot be passed to a kernel, as it is to '%s'",
                          source->input.text, text);
+        else if (strstr(text, ")::") || strstr(text, "<main::") || strstr(text, " main::"))
+            report_error(&source->context->diagnostics, 0,
+                         "'%s': a type that is local to a host function cannot be passed to a kernel, as it is to '%s'",
+                         source->input.text, text);
     }
     return !source->context->diagnostics.error_count;
 }

@@ -95,11 +95,49 @@ static void rewrite_declaration(Rewriter *rewriter, const Outline *outline)
     }
 }
 
+static bool is_same_token(const CxxTokens *tokens, TokenIndex left, TokenIndex right)
+{
+    Bytes a = token_spelling(token_at(tokens, left)), b = token_spelling(token_at(tokens, right));
+    return a.size == b.size && memcmp(a.at, b.at, a.size) == 0;
+}
+
+/* Whether two definitions are written alike from the name to the body, but for the parameters' names. */
+static bool has_same_head(const CxxTokens *tokens, const Outline *left, const Outline *right)
+{
+    uint32_t length = left->body - left->name_start;
+    if (length != right->body - right->name_start || left->header || right->header)
+        return false;
+    for (uint32_t i = 0; i < length; i++) {
+        TokenIndex at = left->name_start + i, other = right->name_start + i;
+        bool is_name = at > left->parameters && kind_at(tokens, at) == TOKEN_IDENTIFIER &&
+                       kind_at(tokens, other) == TOKEN_IDENTIFIER &&
+                       IS_AMONG(kind_at(tokens, at + 1), TOKEN_COMMA, TOKEN_RIGHT_PAREN) &&
+                       !IS_AMONG(kind_at(tokens, at - 1), TOKEN_COMMA, TOKEN_LEFT_PAREN, TOKEN_SCOPE);
+        if (!is_name && !is_same_token(tokens, at, other))
+            return false;
+    }
+    return true;
+}
+
+typedef Array(Outline) OutlineArray;
+
+/* HIP lets each side have its own definition of a function. */
+static void drop_device_twins(Rewriter *rewriter, OutlineArray device, OutlineArray host)
+{
+    for (uint32_t i = 0; i < device.count; i++) {
+        for (uint32_t k = 0; k < host.count; k++) {
+            if (has_same_head(&rewriter->tokens, &device.at[i], &host.at[k]))
+                replace_tokens(rewriter, device.at[i].first, device.at[i].end, "");
+        }
+    }
+}
+
 static void rewrite_scope(Rewriter *rewriter, TokenIndex first, TokenIndex end, uint32_t depth)
 {
     const CxxTokens *tokens = &rewriter->tokens;
     if (depth > MAX_SCOPE_DEPTH)
         report_fatal(rewriter->diagnostics, loc_at(rewriter, first), "scopes are nested too deeply");
+    OutlineArray device = {0}, host = {0};
     for (TokenIndex at = first; at < end;) {
         Outline outline = outline_declaration(tokens, at);
         bool is_block = outline.kind == OUTLINE_NAMESPACE || outline.kind == OUTLINE_LINKAGE;
@@ -109,7 +147,11 @@ static void rewrite_scope(Rewriter *rewriter, TokenIndex first, TokenIndex end, 
             rewrite_scope(rewriter, inner + 1, tokens->partners.at[inner], depth + 1);
         if (!is_block && outline.words & WORDS_ON_DEVICE)
             rewrite_declaration(rewriter, &outline);
+        uint32_t sides = outline.words & (WORDS_ON_DEVICE | WORD_HOST);
+        if (!is_block && outline.body && (sides == WORD_DEVICE || !(sides & WORDS_ON_DEVICE)))
+            array_push(rewriter->arena, sides == WORD_DEVICE ? &device : &host, outline);
     }
+    drop_device_twins(rewriter, device, host);
 }
 
 /* ---- Keywords ---- */

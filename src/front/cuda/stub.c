@@ -5,7 +5,7 @@
 
 typedef struct Parameter {
     TokenIndex place; /* of its name, or of the token before which a name would stand */
-    bool has_name, is_pack, is_reference;
+    bool has_name, is_pack;
 } Parameter;
 
 static TokenIndex after_type_name(const CxxTokens *tokens, TokenIndex at)
@@ -32,7 +32,6 @@ static Parameter scan_parameter(const CxxTokens *tokens, TokenIndex at)
             (IS_AMONG(kind, TOKENS_OPENING) && !opens_declarator))
             return parameter;
         parameter.is_pack |= kind == TOKEN_ELLIPSIS;
-        parameter.is_reference |= IS_AMONG(kind, TOKEN_AMPERSAND, TOKEN_AND);
         if (IS_AMONG(kind, TOKEN_IDENTIFIER, TOKEN_SCOPE, KEYWORD_DECLTYPE, KEYWORD_TYPEOF)) {
             at = after_type_name(tokens, at + IS_AMONG(kind, KEYWORD_DECLTYPE, KEYWORD_TYPEOF));
             has_type = true;
@@ -58,10 +57,7 @@ static const char *name_parameter(Rewriter *rewriter, Parameter parameter)
  * which the calling convention passes just as it would the two. */
 static void write_argument(Parameter parameter, const char *name, Buffer *out)
 {
-    if (parameter.is_reference)
-        buffer_printf(out, ", __heddle_argument{&(const void *const &)+__builtin_addressof(%s), sizeof(void *)}", name);
-    else
-        buffer_printf(out, ", __heddle_argument{__builtin_addressof(%s), sizeof(decltype(%s))}", name, name);
+    buffer_printf(out, ", __heddle_argument{__builtin_addressof(%s), sizeof(decltype(%s))}", name, name);
     buffer_puts(out, parameter.is_pack ? "..." : "");
 }
 

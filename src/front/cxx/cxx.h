@@ -418,7 +418,12 @@ const char *callable_text(Parser *parser, const Callable *callable);
 
 bool is_in_unnamed_namespace(const Name *symbol); /* or has a type that is */
 const Name *mangle_function(Parser *parser, const Callable *callable);
-const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static);
+typedef struct VariableInstance {
+    Template *generic;
+    ArgumentList arguments;
+} VariableInstance;
+const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static,
+                            const VariableInstance *instance);
 
 /* ---- parse/name.c ---- */
 
@@ -485,7 +490,7 @@ void make_dynamic_shared(Parser *parser, Decl *variable);
 void parse_using(Parser *parser, NameScope *into);
 /* Parses a declaration that is one function or variable, in the present scope, and adds it to no scope. */
 Callable *parse_function_head(Parser *parser, const Pending *source, CxxDeclarator *declarator);
-Entity *parse_variable_instance(Parser *parser, const Pending *source, const char *name);
+Entity *parse_variable_instance(Parser *parser, const Pending *source, VariableInstance instance, const char *name);
 Callable *new_callable(Parser *parser, Identifier *name, const CType *type, Prototype *prototype, Class *owner,
                        uint32_t words, SourceLoc loc);
 void declare_alias(Parser *parser, NameScope *scope, Identifier *name, const CType *type, const Attributes *attributes);

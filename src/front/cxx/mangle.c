@@ -307,15 +307,20 @@ const Name *mangle_function(Parser *parser, const Callable *callable)
     return intern_string(&parser->context->names, buffer_string(&m.out));
 }
 
-const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static)
+const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static,
+                            const VariableInstance *instance)
 {
-    if (!home->parent && !is_static)
+    if (!home->parent && !is_static && !instance)
         return name->name;
     Mangler m = {parser, buffer_make(&parser->scratch), {0}};
     buffer_puts(&m.out, is_nested(home) ? "_ZN" : "_Z");
     write_prefix(&m, home);
-    buffer_puts(&m.out, is_static && !home->record ? "L" : "");
+    buffer_puts(&m.out, is_static && !home->record && (!instance || home->parent) ? "L" : "");
     write_identifier(&m, name->name->text);
+    if (instance) {
+        remember(&m, (Substitution){.entity = instance->generic});
+        write_arguments(&m, 'I', instance->arguments);
+    }
     buffer_puts(&m.out, is_nested(home) ? "E" : "");
     return intern_string(&parser->context->names, buffer_string(&m.out));
 }

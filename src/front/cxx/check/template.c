@@ -365,7 +365,8 @@ static Entity *parse_instance(Parser *parser, Template *generic, ArgumentList ar
         const char *name = instance_text(parser, generic->name, arguments);
         context->request = new_request(parser, name, loc);
         context->scope = choose_specialization(parser, generic, arguments, loc);
-        return parse_variable_instance(parser, context->scope->bound->source, name);
+        return parse_variable_instance(parser, context->scope->bound->source, (VariableInstance){generic, arguments},
+                                       name);
     }
     context->scope = bind_arguments(parser, generic, generic->scope, arguments);
     if (generic->kind == TEMPLATE_ALIAS) {

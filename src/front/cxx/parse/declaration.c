@@ -165,6 +165,9 @@ Callable *parse_function_head(Parser *parser, const Pending *source, CxxDeclarat
 
 static bool redeclares(const Callable *earlier, const Callable *later)
 {
+    /* HIP lets each side have its own definition. */
+    if (earlier->source && later->source && earlier->is_host_only != later->is_host_only)
+        return false;
     return same_parameters(earlier->type, later->type) && earlier->owner == later->owner &&
            earlier->prototype->qualifiers == later->prototype->qualifiers &&
            earlier->prototype->reference == later->prototype->reference && later->role != ROLE_CONVERSION &&
@@ -241,6 +244,22 @@ static bool is_constant_type(const CType *type)
     return cv_of(type) == QUALIFIER_CONST;
 }
 
+/* It has the symbol of its shadow on the host. */
+static void name_device_variable(Parser *parser, Entity *entity, const Pending *source, Identifier *name,
+                                 const VariableInstance *instance)
+{
+    uint32_t words = source->outline.words;
+    Decl *decl = entity->decl;
+    bool is_shared_by_files = instance || words & WORD_INLINE;
+    bool is_static = words & WORD_STATIC || (is_constant_type(entity->type) && !(words & (WORD_EXTERN | WORD_INLINE)));
+    decl->symbol =
+        words & WORD_C_LINKAGE ? name->name : mangle_variable(parser, source->scope, name, is_static, instance);
+    decl->linkage = is_static || is_in_unnamed_namespace(decl->symbol) ? CLINKAGE_INTERNAL : CLINKAGE_EXTERNAL;
+    decl->attributes |= CATTR_USED;
+    if (decl->linkage == CLINKAGE_EXTERNAL && is_shared_by_files)
+        decl->attributes |= CATTR_WEAK;
+}
+
 /* Gives a variable of a device its name, place and first value. The host may write it, so it is never constant. */
 static void place_on_device(Parser *parser, Entity *entity, const Pending *source, Identifier *name)
 {
@@ -252,11 +271,7 @@ static void place_on_device(Parser *parser, Entity *entity, const Pending *sourc
     if (words & WORD_SHARED && words & WORD_EXTERN) {
         make_dynamic_shared(parser, decl);
     } else if (!(words & WORD_SHARED) && !source->outline.header && !source->is_built_in) {
-        bool is_static = words & WORD_STATIC || (is_constant_type(entity->type) && !(words & WORD_EXTERN));
-        decl->symbol = words & WORD_C_LINKAGE ? name->name : mangle_variable(parser, source->scope, name, is_static);
-        bool is_local = is_static || is_in_unnamed_namespace(decl->symbol);
-        decl->linkage = is_local ? CLINKAGE_INTERNAL : CLINKAGE_EXTERNAL;
-        decl->attributes |= CATTR_USED;
+        name_device_variable(parser, entity, source, name, NULL);
     }
 }
 
@@ -324,7 +339,7 @@ static void declare_variable(Parser *parser, Pending *pending, const CxxDeclarat
     parse_variable(parser, entity, pending, declarator);
 }
 
-Entity *parse_variable_instance(Parser *parser, const Pending *source, const char *name)
+Entity *parse_variable_instance(Parser *parser, const Pending *source, VariableInstance instance, const char *name)
 {
     seek(parser, source->outline.start);
     Specifiers specifiers = parse_cxx_specifiers(parser, &source->outline);
@@ -334,6 +349,8 @@ Entity *parse_variable_instance(Parser *parser, const Pending *source, const cha
     Entity *entity = new_entity(parser, (Entity){.kind = ENTITY_VALUE});
     parse_variable(parser, entity, source, &declarator);
     entity->decl->name = intern_string(&parser->context->names, name);
+    if (source->outline.words & (WORD_DEVICE | WORD_CONSTANT) && !(source->outline.words & WORD_SHARED))
+        name_device_variable(parser, entity, source, declarator.name.identifier, &instance);
     return entity;
 }
 
