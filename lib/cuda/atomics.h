@@ -9,7 +9,8 @@
         return expected; \
     }
 
-#define ON_WORDS(...) ATOMIC(int, __VA_ARGS__) ATOMIC(unsigned, __VA_ARGS__) ATOMIC(ULL, __VA_ARGS__) ON_HIP(unsigned long, __VA_ARGS__)
+#define ON_WORDS(...) \
+    ATOMIC(int, __VA_ARGS__) ATOMIC(unsigned, __VA_ARGS__) ATOMIC(ULL, __VA_ARGS__) ON_HIP(unsigned long, __VA_ARGS__)
 #ifdef __HIPCC__
 #define ON_HIP ATOMIC
 #define HIP_SWAPS(...) SWAP(unsigned long, __VA_ARGS__) SWAP(float, __VA_ARGS__) SWAP(double, __VA_ARGS__)

@@ -1,5 +1,6 @@
-/* What the device's side of a CUDA or HIP program knows before its first line. All of it is device code, and a declaration
- * is parsed only when it is named. It may name what <vector_types.h> declares later. Its macros do not reach the program. */
+/* What the device's side of a CUDA or HIP program knows before its first line. All of it is device code, and a
+ * declaration is parsed only when it is named. It may name what <vector_types.h> declares later. Its macros do not
+ * reach the program. */
 typedef unsigned long size_t;
 typedef int wchar_t;
 typedef unsigned short char16_t;

@@ -44,7 +44,8 @@ BESSEL(double, j, ) BESSEL(double, y, ) BESSEL(float, j, f) BESSEL(float, y, f)
     inline bool name(float x) IS(__builtin_##name(x)) inline bool name(double x) IS(__builtin_##name(x)) \
     template <class T, __heddle_if_numbers<T> = 0> inline bool name(T x) IS(name((double)x)) IN_STD(name)
 CLASSIFIER(isnan) CLASSIFIER(isinf) CLASSIFIER(isfinite) CLASSIFIER(isnormal) CLASSIFIER(signbit)
-#define ALIASES(name, meaning) inline int __##name(double x) IS(meaning(x)) inline int __##name##f(float x) IS(meaning(x))
+#define ALIASES(name, meaning) \
+    inline int __##name(double x) IS(meaning(x)) inline int __##name##f(float x) IS(meaning(x))
 ALIASES(isnan, isnan) ALIASES(isinf, isinf) ALIASES(finite, isfinite) ALIASES(signbit, signbit)
 
 /* ---- Fast forms. The instructions take subnormal numbers for zero, so those are scaled. ---- */
@@ -88,7 +89,9 @@ inline float fdividef(float x, float y) IS(x / y)
 /* ---- Rounded forms ---- */
 
 /* lib/libc/rounding.c has each operation in four roundings, which are numbered as here. It never fuses them. */
-#define ROUNDINGS(each, ...) each(rn, 0, rint, __VA_ARGS__) each(rz, 1, trunc, __VA_ARGS__) each(ru, 2, ceil, __VA_ARGS__) each(rd, 3, floor, __VA_ARGS__)
+#define ROUNDINGS(each, ...) \
+    each(rn, 0, rint, __VA_ARGS__) each(rz, 1, trunc, __VA_ARGS__) \
+    each(ru, 2, ceil, __VA_ARGS__) each(rd, 3, floor, __VA_ARGS__)
 #define ROUNDED_FORM(suffix, mode, whole, T, name, routine, parameters, ...) \
     inline T __##name##_##suffix parameters IS(__heddle_rounded_##routine(__VA_ARGS__, mode))
 #define ROUNDED(T, name, routine, ...) ROUNDINGS(ROUNDED_FORM, T, name, routine, __VA_ARGS__)

@@ -73,7 +73,8 @@ template <class T> inline void __stwt(T *p, std::type_identity_t<T> value)
     }
 }
 
-/* A barrier for a grid whose blocks all run at once. Their addends come to 2^31, so the last to arrive flips that bit. */
+/* A barrier for a grid whose blocks all run at once. Their addends come to 2^31, so the last to arrive flips that
+ * bit. */
 inline void __heddle_sync_grid()
 {
     static unsigned arrivals;

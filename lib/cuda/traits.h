@@ -74,7 +74,8 @@ RELATION(is_same, false)
 template <class T> struct is_same<T, T> : true_type {};
 RELATION(is_base_of, __is_base_of(T, U))
 template <class T> void __accepts(T);
-template <class T, class U, class = void> struct __converts : bool_constant<is_same<T, void>::value && is_same<U, void>::value> {};
+template <class T, class U, class = void> struct __converts
+    : bool_constant<is_same<T, void>::value && is_same<U, void>::value> {};
 template <class T, class U> struct __converts<T, U, decltype(__accepts<U>(declval<T>()))> : true_type {};
 RELATION(is_convertible, __converts<T, U>::value)
 template <class T, class... U> constexpr bool __is_among = (is_same<remove_cv_t<T>, U>::value || ...);
@@ -84,7 +85,8 @@ template <class T, class... U> constexpr bool __is_among = (is_same<remove_cv_t<
     template <class T> constexpr bool name##_v = name<T>::value;
 #define HOLDS_FOR(name, Pattern) template <class T> struct name<Pattern> : true_type {};
 QUESTION(is_void, __is_among<T, void>)
-QUESTION(is_integral, __is_among<T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, long, unsigned long, long long, ULL>)
+QUESTION(is_integral, __is_among<T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
+        long, unsigned long, long long, ULL>)
 QUESTION(is_floating_point, __is_among<T, float, double, long double>)
 QUESTION(is_arithmetic, is_integral<T>::value || is_floating_point<T>::value)
 QUESTION(is_signed, is_floating_point<T>::value || __is_among<T, char, signed char, short, int, long, long long>)
@@ -111,7 +113,8 @@ template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
 template <class T> struct __integer_limits {
     static constexpr bool is_specialized = true, is_integer = true, is_exact = true, is_signed = (T)-1 < 0;
     static constexpr bool has_infinity = false, has_quiet_NaN = false, is_iec559 = false;
-    static constexpr int radix = 2, digits = is_same<T, bool>::value ? 1 : 8 * sizeof(T) - is_signed, digits10 = digits * 643 / 2136;
+    static constexpr int radix = 2, digits = is_same<T, bool>::value ? 1 : 8 * sizeof(T) - is_signed;
+    static constexpr int digits10 = digits * 643 / 2136;
     static constexpr T max() IS(~0ULL >> (64 - digits))
     static constexpr T min() IS(is_signed ? -max() - 1 : 0)
     static constexpr T lowest() IS(min())
@@ -128,7 +131,8 @@ SIGNED_LIMITS(char) SIGNED_LIMITS(short) SIGNED_LIMITS(int) SIGNED_LIMITS(long) 
     template <> struct numeric_limits<T> { \
         static constexpr bool is_specialized = true, is_integer = false, is_exact = false, is_signed = true; \
         static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true; \
-        static constexpr int radix = 2, digits = P##_MANT_DIG__, digits10 = P##_DIG__, max_digits10 = P##_DECIMAL_DIG__; \
+        static constexpr int radix = 2, digits = P##_MANT_DIG__, digits10 = P##_DIG__, \
+                max_digits10 = P##_DECIMAL_DIG__; \
         static constexpr int min_exponent = P##_MIN_EXP__, min_exponent10 = P##_MIN_10_EXP__; \
         static constexpr int max_exponent = P##_MAX_EXP__, max_exponent10 = P##_MAX_10_EXP__; \
         static constexpr T min() IS(P##_MIN__) \

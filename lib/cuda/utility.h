@@ -39,17 +39,21 @@ template <class A, class B> struct pair {
     template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
 };
 template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) IS(pair<A, B>(a, b))
-#define PAIRS(op, ...) template <class A, class B> constexpr bool operator op(const pair<A, B> &x, const pair<A, B> &y) IS(__VA_ARGS__)
+#define PAIRS(op, ...) \
+    template <class A, class B> constexpr bool operator op(const pair<A, B> &x, const pair<A, B> &y) IS(__VA_ARGS__)
 PAIRS(==, x.first == y.first && x.second == y.second) PAIRS(!=, !(x == y))
-PAIRS(<, x.first < y.first || (!(y.first < x.first) && x.second < y.second)) PAIRS(>, y < x) PAIRS(<=, !(y < x)) PAIRS(>=, !(x < y))
+PAIRS(<, x.first < y.first || (!(y.first < x.first) && x.second < y.second)) PAIRS(>, y < x) PAIRS(<=, !(y < x))
+PAIRS(>=, !(x < y))
 
-#define ACCESSOR(Result, head, ...) constexpr Result head IS(__VA_ARGS__) constexpr const Result head const IS(__VA_ARGS__)
+#define ACCESSOR(Result, head, ...) \
+    constexpr Result head IS(__VA_ARGS__) constexpr const Result head const IS(__VA_ARGS__)
 template <class T, size_t N> struct array {
     static_assert(N > 0, "device code has no empty std::array");
     typedef T value_type;
     typedef size_t size_type;
     T _M_elems[N];
-    ACCESSOR(T &, operator[](size_t i), _M_elems[i]) ACCESSOR(T &, front(), _M_elems[0]) ACCESSOR(T &, back(), _M_elems[N - 1])
+    ACCESSOR(T &, operator[](size_t i), _M_elems[i]) ACCESSOR(T &, front(), _M_elems[0])
+    ACCESSOR(T &, back(), _M_elems[N - 1])
     ACCESSOR(T *, data(), _M_elems) ACCESSOR(T *, begin(), _M_elems) ACCESSOR(T *, end(), _M_elems + N)
     constexpr size_t size() const IS(N)
     constexpr bool empty() const IS(false)
@@ -64,7 +68,8 @@ template <size_t I, class T, size_t N> constexpr const T &get(const array<T, N> 
 
 #define FUNCTOR(name, Result, op) \
     template <class T = void> struct name { constexpr Result operator()(const T &a, const T &b) const IS(a op b) }; \
-    template <> struct name<void> { template <class T, class U> constexpr auto operator()(const T &a, const U &b) const IS(a op b) };
+    template <> struct name<void> \
+        { template <class T, class U> constexpr auto operator()(const T &a, const U &b) const IS(a op b) };
 FUNCTOR(plus, T, +) FUNCTOR(minus, T, -) FUNCTOR(multiplies, T, *)
 FUNCTOR(less, bool, <) FUNCTOR(greater, bool, >) FUNCTOR(equal_to, bool, ==)
 

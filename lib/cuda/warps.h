@@ -28,7 +28,8 @@ inline void __syncwarp(LANES mask = ~0ULL) IS(__builtin_heddle_sync_lanes(__hedd
 /* Lanes may come with different masks, which the builtin does not allow. */
 inline LANES __ballot_sync(LANES mask, int vote)
 {
-    ON_NVIDIA(unsigned, r, "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }", "r"(vote), "r"((unsigned)mask))
+    ON_NVIDIA(unsigned, r, "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }", "r"(vote),
+            "r"((unsigned)mask))
     return __builtin_heddle_ballot(~0UL, vote != 0) >> __heddle_warp_start() & mask;
 }
 inline int __any_sync(LANES mask, int vote) IS(__ballot_sync(mask, vote) != 0)
@@ -66,9 +67,11 @@ SHUFFLE_WORD(shfl_xor, bfly, 31, n > last && (self ^ n) > (self | last) ? self :
 #define SHUFFLES(name) \
     SHUFFLE_32(int, name) SHUFFLE_32(unsigned, name) SHUFFLE_32(float, name) SHUFFLE_64(double, name) \
     SHUFFLE_64(long, name) SHUFFLE_64(unsigned long, name) SHUFFLE_64(long long, name) SHUFFLE_64(ULL, name) \
-    template <class T, class Bits = typename T::__heddle_bits> inline T __##name##_sync(LANES mask, T x, int n, int width = warpSize) \
+    template <class T, class Bits = typename T::__heddle_bits> \
+    inline T __##name##_sync(LANES mask, T x, int n, int width = warpSize) \
         IS(__heddle_cast<T>((Bits)__heddle_##name(mask, __heddle_cast<Bits>(x), n, width))) \
-    template <class T> inline auto __##name(T x, int n, int width = warpSize) IS(__##name##_sync(__activemask(), x, n, width))
+    template <class T> inline auto __##name(T x, int n, int width = warpSize) \
+        IS(__##name##_sync(__activemask(), x, n, width))
 SHUFFLES(shfl)
 SHUFFLES(shfl_up)
 SHUFFLES(shfl_down)
@@ -120,7 +123,8 @@ template <class T> inline LANES __match_all_sync(LANES mask, T x, int *agree)
             b = __shfl_sync(mask, x, __builtin_ctzll(left)), a = combined; \
         return a; \
     }
-REDUCTION(unsigned, add, u32, a + b) REDUCTION(unsigned, and, b32, a & b) REDUCTION(unsigned, or, b32, a | b) REDUCTION(unsigned, xor, b32, a ^ b)
+REDUCTION(unsigned, add, u32, a + b) REDUCTION(unsigned, and, b32, a & b) REDUCTION(unsigned, or, b32, a | b)
+REDUCTION(unsigned, xor, b32, a ^ b)
 REDUCTION(unsigned, min, u32, a < b ? a : b) REDUCTION(unsigned, max, u32, a > b ? a : b)
 REDUCTION(int, min, s32, a < b ? a : b) REDUCTION(int, max, s32, a > b ? a : b)
 inline int __reduce_add_sync(LANES mask, int x) IS(__reduce_add_sync(mask, (unsigned)x))

@@ -15,7 +15,9 @@ static uint32_t load_channel(TexelReader *reader, uint64_t address, uint32_t byt
 
 static float widen_half(uint16_t bits)
 {
-    return __builtin_bit_cast(_Float16, bits);
+    __fp16 half;
+    __builtin_memcpy(&half, &bits, sizeof half);
+    return half;
 }
 
 INLINED uint32_t __heddle_fetch_texture(const Texture *texture, uint32_t index, uint32_t channel)

@@ -40,7 +40,8 @@ public:
     static __HEDDLE_DEVICE void sync() __HEDDLE_IS(__syncthreads())
     static __HEDDLE_DEVICE unsigned size() __HEDDLE_IS(blockDim.x * blockDim.y * blockDim.z)
     static __HEDDLE_DEVICE unsigned num_threads() __HEDDLE_IS(size())
-    static __HEDDLE_DEVICE unsigned thread_rank() __HEDDLE_IS((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
+    static __HEDDLE_DEVICE unsigned thread_rank()
+        __HEDDLE_IS((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
     static __HEDDLE_DEVICE dim3 group_index() __HEDDLE_IS(blockIdx)
     static __HEDDLE_DEVICE dim3 thread_index() __HEDDLE_IS(threadIdx)
     static __HEDDLE_DEVICE dim3 group_dim() __HEDDLE_IS(blockDim)
@@ -51,11 +52,14 @@ class grid_group : public thread_group {
 public:
     __HEDDLE_DEVICE grid_group() : thread_group(__GRID) {}
     static __HEDDLE_DEVICE void sync() __HEDDLE_IS(__heddle_sync_grid())
-    static __HEDDLE_DEVICE unsigned long long num_blocks() __HEDDLE_IS((unsigned long long)gridDim.x * gridDim.y * gridDim.z)
-    static __HEDDLE_DEVICE unsigned long long block_rank() __HEDDLE_IS(((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
+    static __HEDDLE_DEVICE unsigned long long num_blocks()
+        __HEDDLE_IS((unsigned long long)gridDim.x * gridDim.y * gridDim.z)
+    static __HEDDLE_DEVICE unsigned long long block_rank()
+        __HEDDLE_IS(((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
     static __HEDDLE_DEVICE unsigned long long size() __HEDDLE_IS(num_blocks() * thread_block::size())
     static __HEDDLE_DEVICE unsigned long long num_threads() __HEDDLE_IS(size())
-    static __HEDDLE_DEVICE unsigned long long thread_rank() __HEDDLE_IS(block_rank() * thread_block::size() + thread_block::thread_rank())
+    static __HEDDLE_DEVICE unsigned long long thread_rank()
+        __HEDDLE_IS(block_rank() * thread_block::size() + thread_block::thread_rank())
     static __HEDDLE_DEVICE dim3 block_index() __HEDDLE_IS(blockIdx)
     static __HEDDLE_DEVICE dim3 group_dim() __HEDDLE_IS(gridDim)
     static __HEDDLE_DEVICE dim3 dim_blocks() __HEDDLE_IS(gridDim)
@@ -80,8 +84,10 @@ template <class _T, class Move> __HEDDLE_DEVICE _T __by_words(_T x, Move move)
     __HEDDLE_DEVICE int any(int vote) const __HEDDLE_IS(__any_sync(__members(), vote)) \
     __HEDDLE_DEVICE int all(int vote) const __HEDDLE_IS(__all_sync(__members(), vote)) \
     __HEDDLE_DEVICE __lanes ballot(int vote) const __HEDDLE_IS(__to_ranks(__ballot_sync(__members(), vote))) \
-    template <class _T> __HEDDLE_DEVICE __lanes match_any(_T x) const __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
-    template <class _T> __HEDDLE_DEVICE __lanes match_all(_T x, int &agree) const __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
+    template <class _T> __HEDDLE_DEVICE __lanes match_any(_T x) const \
+        __HEDDLE_IS(__to_ranks(__match_any_sync(__members(), x))) \
+    template <class _T> __HEDDLE_DEVICE __lanes match_all(_T x, int &agree) const \
+        __HEDDLE_IS(__to_ranks(__match_all_sync(__members(), x, &agree)))
 
 class coalesced_group : public thread_group {
 public:
@@ -113,8 +119,10 @@ public:
         int lane = __ffsll(__from(rank % size())) - 1;
         return __by_words(x, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
     }
-    template <class _T> __HEDDLE_DEVICE _T shfl_up(_T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
-    template <class _T> __HEDDLE_DEVICE _T shfl_down(_T x, unsigned n) const __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
+    template <class _T> __HEDDLE_DEVICE _T shfl_up(_T x, unsigned n) const
+        __HEDDLE_IS(shfl(x, thread_rank() - (n <= thread_rank() ? n : 0)))
+    template <class _T> __HEDDLE_DEVICE _T shfl_down(_T x, unsigned n) const
+        __HEDDLE_IS(shfl(x, thread_rank() + (n < size() - thread_rank() ? n : 0)))
     __HEDDLE_LANE_GROUP_MEMBERS
 };
 
@@ -128,7 +136,8 @@ template <unsigned Size, class Parent = void> class thread_block_tile;
     }
 
 template <unsigned Size> class thread_block_tile<Size, void> : public thread_group {
-    static_assert(Size && Size <= 8 * sizeof(__lanes) && !(Size & (Size - 1)), "a tile's size must be a power of two, and at most a warp");
+    static_assert(Size && Size <= 8 * sizeof(__lanes) && !(Size & (Size - 1)),
+            "a tile's size must be a power of two, and at most a warp");
 
 public:
     __HEDDLE_DEVICE thread_block_tile(unsigned tile, unsigned tiles) : thread_group(__LANES, __members())
@@ -154,11 +163,13 @@ public:
 
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
 public:
-    __HEDDLE_DEVICE thread_block_tile(const thread_block_tile<Size, void> &tile) : thread_block_tile<Size, void>(tile) {}
+    __HEDDLE_DEVICE thread_block_tile(const thread_block_tile<Size, void> &tile)
+        : thread_block_tile<Size, void>(tile) {}
 };
 
 #define __HEDDLE_BY_KIND(call) \
-    __HEDDLE_IS(__kind == __LANES ? coalesced_group(__mask).call : __kind == __BLOCK ? thread_block::call : grid_group::call)
+    __HEDDLE_IS(__kind == __LANES ? coalesced_group(__mask).call : __kind == __BLOCK ? thread_block::call \
+            : grid_group::call)
 __HEDDLE_DEVICE unsigned long long thread_group::size() const __HEDDLE_BY_KIND(size())
 __HEDDLE_DEVICE unsigned long long thread_group::thread_rank() const __HEDDLE_BY_KIND(thread_rank())
 __HEDDLE_DEVICE void thread_group::sync() const __HEDDLE_BY_KIND(sync())
@@ -169,7 +180,8 @@ __HEDDLE_DEVICE coalesced_group coalesced_threads() __HEDDLE_IS(coalesced_group(
 
 template <unsigned Size, class Parent> __HEDDLE_DEVICE thread_block_tile<Size> tiled_partition(const Parent &parent)
 {
-    static_assert(!__is_base_of(coalesced_group, Parent), "the tiles of a coalesced group take their size as an argument");
+    static_assert(!__is_base_of(coalesced_group, Parent),
+            "the tiles of a coalesced group take their size as an argument");
     return thread_block_tile<Size>(parent.thread_rank() / Size, (parent.size() + Size - 1) / Size);
 }
 __HEDDLE_DEVICE thread_block_tile<1> this_thread() __HEDDLE_IS(tiled_partition<1>(thread_block()))
@@ -198,7 +210,8 @@ template <class Group> __HEDDLE_DEVICE coalesced_group binary_partition(const Gr
 
 template <class Group> __HEDDLE_DEVICE void sync(const Group &group) __HEDDLE_IS(group.sync())
 template <class Group> __HEDDLE_DEVICE void synchronize(const Group &group) __HEDDLE_IS(group.sync())
-template <class Group> __HEDDLE_DEVICE unsigned long long thread_rank(const Group &group) __HEDDLE_IS(group.thread_rank())
+template <class Group> __HEDDLE_DEVICE unsigned long long thread_rank(const Group &group)
+    __HEDDLE_IS(group.thread_rank())
 template <class Group> __HEDDLE_DEVICE unsigned long long group_size(const Group &group) __HEDDLE_IS(group.size())
 
 }

@@ -50,7 +50,8 @@ __HEDDLE_DEVICE float __float_to_tf32(float x)
 #define __HEDDLE_OPERANDS_1(how, v) [v##0] how(v##_[0])
 #define __HEDDLE_OPERANDS_2(how, v) __HEDDLE_OPERANDS_1(how, v), [v##1] how(v##_[1])
 #define __HEDDLE_OPERANDS_4(how, v) __HEDDLE_OPERANDS_2(how, v), [v##2] how(v##_[2]), [v##3] how(v##_[3])
-#define __HEDDLE_OPERANDS_8(how, v) __HEDDLE_OPERANDS_4(how, v), [v##4] how(v##_[4]), [v##5] how(v##_[5]), [v##6] how(v##_[6]), [v##7] how(v##_[7])
+#define __HEDDLE_OPERANDS_8(how, v) \
+    __HEDDLE_OPERANDS_4(how, v), [v##4] how(v##_[4]), [v##5] how(v##_[5]), [v##6] how(v##_[6]), [v##7] how(v##_[7])
 #define __HEDDLE_LIST(count, v) "{" __HEDDLE_TEXT_##count(v) "}"
 #define __HEDDLE_DECLARE(kind, count, v) __HEDDLE_REGISTER_##kind v##_[count]
 #define __HEDDLE_UNPACK(kind, count, v) __HEDDLE_DECLARE(kind, count, v); __builtin_memcpy(v##_, v.x, sizeof v##_)
@@ -58,17 +59,21 @@ __HEDDLE_DEVICE float __float_to_tf32(float x)
 #define __HEDDLE_SHAPE(m, n, k) ".m" #m "n" #n "k" #k
 
 #define __HEDDLE_FRAGMENT(Stored, kind, count, ...) \
-    template <> class fragment<__VA_ARGS__> : public __elements<Stored, count * sizeof(__HEDDLE_REGISTER_##kind) / sizeof(Stored)> {};
+    template <> class fragment<__VA_ARGS__> \
+        : public __elements<Stored, count * sizeof(__HEDDLE_REGISTER_##kind) / sizeof(Stored)> {};
 #define __HEDDLE_LOAD(letter, order, shape, type, kind, count) \
-    asm volatile("wmma.load." #letter ".sync.aligned." #order shape "." #type " " __HEDDLE_LIST(count, f) ", [%[p]], %[stride];" \
+    asm volatile("wmma.load." #letter ".sync.aligned." #order shape "." #type " " \
+                 __HEDDLE_LIST(count, f) ", [%[p]], %[stride];" \
                  : __HEDDLE_OPERANDS_##count("=" #kind, f) : [p] "l"(p), [stride] "r"(stride) : "memory")
 #define __HEDDLE_STORE(order, shape, type, kind, count) \
-    asm volatile("wmma.store.d.sync.aligned." #order shape "." #type " [%[p]], " __HEDDLE_LIST(count, f) ", %[stride];" \
+    asm volatile("wmma.store.d.sync.aligned." #order shape "." #type " [%[p]], " \
+                 __HEDDLE_LIST(count, f) ", %[stride];" \
                  : : __HEDDLE_OPERANDS_##count(#kind, f), [p] "l"(p), [stride] "r"(stride) : "memory")
 
 #define __HEDDLE_FACTOR(letter, order, m, n, k, T, Stored, type, kind, count) \
     __HEDDLE_FRAGMENT(Stored, kind, count, matrix_##letter, m, n, k, T, order##_major) \
-    __HEDDLE_DEVICE void load_matrix_sync(fragment<matrix_##letter, m, n, k, T, order##_major> &f, const Stored *p, unsigned stride) \
+    __HEDDLE_DEVICE void load_matrix_sync(fragment<matrix_##letter, m, n, k, T, order##_major> &f, const Stored *p, \
+                                          unsigned stride) \
     { \
         __HEDDLE_DECLARE(kind, count, f); \
         __HEDDLE_LOAD(letter, order, __HEDDLE_SHAPE(m, n, k), type, kind, count); \
@@ -80,7 +85,8 @@ __HEDDLE_DEVICE float __float_to_tf32(float x)
 
 #define __HEDDLE_ACCUMULATOR(m, n, k, T, type, kind, count) \
     __HEDDLE_FRAGMENT(T, kind, count, accumulator, m, n, k, T) \
-    __HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, T> &f, const T *p, unsigned stride, layout_t layout) \
+    __HEDDLE_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, T> &f, const T *p, unsigned stride, \
+                                          layout_t layout) \
     { \
         __HEDDLE_DECLARE(kind, count, f); \
         if (layout == mem_row_major) \
@@ -89,7 +95,8 @@ __HEDDLE_DEVICE float __float_to_tf32(float x)
             __HEDDLE_LOAD(c, col, __HEDDLE_SHAPE(m, n, k), type, kind, count); \
         __HEDDLE_PACK(f); \
     } \
-    __HEDDLE_DEVICE void store_matrix_sync(T *p, const fragment<accumulator, m, n, k, T> &f, unsigned stride, layout_t layout) \
+    __HEDDLE_DEVICE void store_matrix_sync(T *p, const fragment<accumulator, m, n, k, T> &f, unsigned stride, \
+                                          layout_t layout) \
     { \
         __HEDDLE_UNPACK(kind, count, f); \
         if (layout == mem_row_major) \
@@ -99,17 +106,21 @@ __HEDDLE_DEVICE float __float_to_tf32(float x)
     }
 
 #define __HEDDLE_PRODUCT(a_order, b_order, m, n, k, T, kind, a_count, b_count, Sum, sum_kind, count, types) \
-    __HEDDLE_DEVICE void mma_sync(fragment<accumulator, m, n, k, Sum> &d, const fragment<matrix_a, m, n, k, T, a_order##_major> &a, \
-                                    const fragment<matrix_b, m, n, k, T, b_order##_major> &b, const fragment<accumulator, m, n, k, Sum> &c) \
+    __HEDDLE_DEVICE void mma_sync(fragment<accumulator, m, n, k, Sum> &d, \
+                                  const fragment<matrix_a, m, n, k, T, a_order##_major> &a, \
+                                  const fragment<matrix_b, m, n, k, T, b_order##_major> &b, \
+                                  const fragment<accumulator, m, n, k, Sum> &c) \
     { \
         __HEDDLE_UNPACK(kind, a_count, a); \
         __HEDDLE_UNPACK(kind, b_count, b); \
         __HEDDLE_UNPACK(sum_kind, count, c); \
         __HEDDLE_DECLARE(sum_kind, count, d); \
-        asm volatile("wmma.mma.sync.aligned." #a_order "." #b_order __HEDDLE_SHAPE(m, n, k) types " " __HEDDLE_LIST(count, d) ", " \
+        asm volatile("wmma.mma.sync.aligned." #a_order "." #b_order __HEDDLE_SHAPE(m, n, k) types " " \
+                     __HEDDLE_LIST(count, d) ", " \
                      __HEDDLE_LIST(a_count, a) ", " __HEDDLE_LIST(b_count, b) ", " __HEDDLE_LIST(count, c) ";" \
                      : __HEDDLE_OPERANDS_##count("=" #sum_kind, d) \
-                     : __HEDDLE_OPERANDS_##a_count(#kind, a), __HEDDLE_OPERANDS_##b_count(#kind, b), __HEDDLE_OPERANDS_##count(#sum_kind, c)); \
+                     : __HEDDLE_OPERANDS_##a_count(#kind, a), __HEDDLE_OPERANDS_##b_count(#kind, b), \
+                             __HEDDLE_OPERANDS_##count(#sum_kind, c)); \
         __HEDDLE_PACK(d); \
     }
 #define __HEDDLE_PRODUCTS(...) \

@@ -111,23 +111,28 @@ __HEDDLE_TWO __lowhigh2highlow(__HEDDLE_T2 v) __HEDDLE_IS({v.y, v.x})
     __HEDDLE_TWO paired(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS({single(a.x, b.x), single(a.y, b.y)})
 
 __HEDDLE_BOTH bool __hisnan(__HEDDLE_T a) __HEDDLE_IS((a.__x & 0x7fff) > __HEDDLE_INFINITY)
-__HEDDLE_BOTH int __hisinf(__HEDDLE_T a) __HEDDLE_IS((a.__x == __HEDDLE_INFINITY) - (a.__x == (0x8000 | __HEDDLE_INFINITY)))
+__HEDDLE_BOTH int __hisinf(__HEDDLE_T a)
+    __HEDDLE_IS((a.__x == __HEDDLE_INFINITY) - (a.__x == (0x8000 | __HEDDLE_INFINITY)))
 __HEDDLE_EACH_1(__hisnan2, __hisnan)
 
 __HEDDLE_ONE __hneg(__HEDDLE_T a) __HEDDLE_IS(__HEDDLE_OF_BITS(a.__x ^ 0x8000))
 __HEDDLE_ONE __habs(__HEDDLE_T a) __HEDDLE_IS(__HEDDLE_OF_BITS(a.__x & 0x7fff))
 __HEDDLE_ONE __hadd(__HEDDLE_T a, __HEDDLE_T b) __HEDDLE_IS(__HEDDLE_OF_BITS(__HEDDLE_PRIMITIVE(add)(a.__x, b.__x)))
 __HEDDLE_ONE __hsub(__HEDDLE_T a, __HEDDLE_T b) __HEDDLE_IS(__hadd(a, __hneg(b)))
-__HEDDLE_ONE __hmul(__HEDDLE_T a, __HEDDLE_T b) __HEDDLE_IS(__HEDDLE_OF_BITS(__HEDDLE_PRIMITIVE(multiply)(a.__x, b.__x)))
+__HEDDLE_ONE __hmul(__HEDDLE_T a, __HEDDLE_T b)
+    __HEDDLE_IS(__HEDDLE_OF_BITS(__HEDDLE_PRIMITIVE(multiply)(a.__x, b.__x)))
 __HEDDLE_ONE __hdiv(__HEDDLE_T a, __HEDDLE_T b) __HEDDLE_IS((float)a / (float)b)
-__HEDDLE_ONE __hfma(__HEDDLE_T a, __HEDDLE_T b, __HEDDLE_T c) __HEDDLE_IS(__HEDDLE_OF_BITS(__HEDDLE_PRIMITIVE(fuse)(a.__x, b.__x, c.__x)))
+__HEDDLE_ONE __hfma(__HEDDLE_T a, __HEDDLE_T b, __HEDDLE_T c)
+    __HEDDLE_IS(__HEDDLE_OF_BITS(__HEDDLE_PRIMITIVE(fuse)(a.__x, b.__x, c.__x)))
 
 #define __HEDDLE_PAIR_OF(word) __heddle_cast<__HEDDLE_T2>(word)
 __HEDDLE_TWO __hneg2(__HEDDLE_T2 a) __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_WORD(a) ^ 0x80008000))
 __HEDDLE_TWO __habs2(__HEDDLE_T2 a) __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_WORD(a) & 0x7fff7fff))
-__HEDDLE_TWO __hadd2(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_PAIRED(add)(__HEDDLE_WORD(a), __HEDDLE_WORD(b))))
+__HEDDLE_TWO __hadd2(__HEDDLE_T2 a, __HEDDLE_T2 b)
+    __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_PAIRED(add)(__HEDDLE_WORD(a), __HEDDLE_WORD(b))))
 __HEDDLE_TWO __hsub2(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS(__hadd2(a, __hneg2(b)))
-__HEDDLE_TWO __hmul2(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_PAIRED(multiply)(__HEDDLE_WORD(a), __HEDDLE_WORD(b))))
+__HEDDLE_TWO __hmul2(__HEDDLE_T2 a, __HEDDLE_T2 b)
+    __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_PAIRED(multiply)(__HEDDLE_WORD(a), __HEDDLE_WORD(b))))
 __HEDDLE_TWO __hfma2(__HEDDLE_T2 a, __HEDDLE_T2 b, __HEDDLE_T2 c)
     __HEDDLE_IS(__HEDDLE_PAIR_OF(__HEDDLE_PAIRED(fuse)(__HEDDLE_WORD(a), __HEDDLE_WORD(b), __HEDDLE_WORD(c))))
 __HEDDLE_EACH_2(__h2div, __hdiv)
@@ -135,8 +140,10 @@ __HEDDLE_EACH_2(__h2div, __hdiv)
 /* -0 counts as less than +0. A NaN loses, but in the _nan forms. */
 #define __HEDDLE_CHOICE(name, beats, merge) \
     __HEDDLE_ONE __h##name(__HEDDLE_T a, __HEDDLE_T b) \
-        __HEDDLE_IS((float)a == (float)b ? __HEDDLE_OF_BITS(a.__x merge b.__x) : (float)a beats (float)b || __hisnan(b) ? a : b) \
-    __HEDDLE_ONE __h##name##_nan(__HEDDLE_T a, __HEDDLE_T b) __HEDDLE_IS(__hisnan(a) || __hisnan(b) ? __HEDDLE_OF_BITS(0x7fff) : __h##name(a, b)) \
+        __HEDDLE_IS((float)a == (float)b ? __HEDDLE_OF_BITS(a.__x merge b.__x) : (float)a beats (float)b \
+                || __hisnan(b) ? a : b) \
+    __HEDDLE_ONE __h##name##_nan(__HEDDLE_T a, __HEDDLE_T b) \
+        __HEDDLE_IS(__hisnan(a) || __hisnan(b) ? __HEDDLE_OF_BITS(0x7fff) : __h##name(a, b)) \
     __HEDDLE_EACH_2(__h##name##2, __h##name) __HEDDLE_EACH_2(__h##name##2_nan, __h##name##_nan)
 __HEDDLE_CHOICE(min, <, |)
 __HEDDLE_CHOICE(max, >, &)
@@ -173,8 +180,10 @@ __HEDDLE_ARITHMETIC(__HEDDLE_T2, 2, __HEDDLE_T2(1, 1))
 #define __HEDDLE_COMPARISON(name, test) \
     __HEDDLE_BOTH bool __h##name(__HEDDLE_T x, __HEDDLE_T y) { float a = x, b = y; return test; } \
     __HEDDLE_EACH_2(__h##name##2, __h##name) \
-    __HEDDLE_BOTH bool __hb##name##2(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS(__h##name(a.x, b.x) && __h##name(a.y, b.y)) \
-    __HEDDLE_BOTH unsigned __h##name##2_mask(__HEDDLE_T2 a, __HEDDLE_T2 b) __HEDDLE_IS(__h##name(a.x, b.x) * 0xffffU | __h##name(a.y, b.y) * 0xffff0000U)
+    __HEDDLE_BOTH bool __hb##name##2(__HEDDLE_T2 a, __HEDDLE_T2 b) \
+        __HEDDLE_IS(__h##name(a.x, b.x) && __h##name(a.y, b.y)) \
+    __HEDDLE_BOTH unsigned __h##name##2_mask(__HEDDLE_T2 a, __HEDDLE_T2 b) \
+        __HEDDLE_IS(__h##name(a.x, b.x) * 0xffffU | __h##name(a.y, b.y) * 0xffff0000U)
 #define __HEDDLE_RELATION(name, op, meaning, ordered, unordered) \
     __HEDDLE_COMPARISON(name, ordered) __HEDDLE_COMPARISON(name##u, unordered) \
     __HEDDLE_BOTH bool operator op(const __HEDDLE_T &a, const __HEDDLE_T &b) __HEDDLE_IS(__h##meaning(a, b)) \
@@ -191,7 +200,8 @@ __HEDDLE_RELATION(ge, >=, ge, a >= b, !(a < b))
 #define __HEDDLE_FUNCTION(name, of_float) \
     __HEDDLE_ON_DEVICE(__HEDDLE_T h##name(__HEDDLE_T a) __HEDDLE_IS(of_float((float)a))) \
     __HEDDLE_ON_DEVICE(__HEDDLE_T2 h2##name(__HEDDLE_T2 a) __HEDDLE_IS({h##name(a.x), h##name(a.y)}))
-__HEDDLE_FUNCTION(ceil, ceilf) __HEDDLE_FUNCTION(floor, floorf) __HEDDLE_FUNCTION(rint, rintf) __HEDDLE_FUNCTION(trunc, truncf)
+__HEDDLE_FUNCTION(ceil, ceilf) __HEDDLE_FUNCTION(floor, floorf) __HEDDLE_FUNCTION(rint, rintf)
+__HEDDLE_FUNCTION(trunc, truncf)
 __HEDDLE_FUNCTION(exp, expf) __HEDDLE_FUNCTION(exp2, exp2f) __HEDDLE_FUNCTION(exp10, exp10f)
 __HEDDLE_FUNCTION(log, logf) __HEDDLE_FUNCTION(log2, log2f) __HEDDLE_FUNCTION(log10, log10f)
 __HEDDLE_FUNCTION(sin, sinf) __HEDDLE_FUNCTION(cos, cosf) __HEDDLE_FUNCTION(tanh, tanhf)
