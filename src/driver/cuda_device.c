@@ -39,13 +39,14 @@ static bool write_prelude(const Command *command, Context *context, const Device
 }
 
 /* Device code is optimized when it is loaded, whatever the level of the host's. */
-static LowerOptions device_lowering(const Command *command)
+static LowerOptions device_lowering(const Command *command, const DeviceSide *side)
 {
     LowerOptions options = command->lower;
     options.target = reading_target;
     options.optimize = options.no_math_errno = true;
     options.debug_info = options.is_pic = options.common = false;
     options.uses_reciprocals |= command->cuda.uses_fast_math;
+    options.clamps_shifts = !side->is_hip;
     options.visibility = VISIBILITY_DEFAULT;
     options.stack_protection = PROTECT_NONE;
     options.host = (HostRules){.local_filling = options.host.local_filling};
@@ -63,7 +64,7 @@ Module *translate_device_side(const Command *command, Context *context, const De
         buffer_printf(&text, "%s;\n", side->kernels->at[i].text);
 
     COptions options = preprocessed_cxx_options(command);
-    LowerOptions lowering = device_lowering(command);
+    LowerOptions lowering = device_lowering(command, side);
     CSource source = {.path = side->path, .text = buffer_bytes(&text), .kernels = side->kernels};
     Arena tree_arena = arena_make(&context->pool);
     const TranslationUnit *tree = c_parse(context, &tree_arena, &options, &source);

@@ -148,6 +148,16 @@ static void trap_if(FunctionLowering *fl, Value condition)
     continue_at(fl, &passed);
 }
 
+static Value clamped_shift(Builder *b, Opcode op, Value x, Value count)
+{
+    Type type = type_of(b->fn, x);
+    uint32_t bits = element_bits(type);
+    if (op == OP_ASHR)
+        return build_binary(b, op, x, build_binary_const(b, OP_UMIN, count, bits - 1));
+    Value is_within = build_compare_const(b, ICMP_ULT, count, bits);
+    return build_select(b, is_within, build_binary(b, op, x, count), const_bits(b->fn, type, 0));
+}
+
 Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *type, Rvalue left, Rvalue right)
 {
     if (operation == EXPR_POINTER_ADD || operation == EXPR_POINTER_SUBTRACT)
@@ -162,6 +172,8 @@ Rvalue lower_operation(FunctionLowering *fl, ExprKind operation, const CType *ty
                   ctype_is_integer(type) && !fl->unit->options->wraps;
     Opcode op = has_signed_elements(type) ? row->for_signed : row->for_unsigned;
     Value y = build_resize(&fl->b, value_type, right.value, false);
+    if (opcode_has(op, TRAIT_SHIFT) && fl->unit->options->clamps_shifts && ctype_is_integer(type))
+        return (Rvalue){.value = clamped_shift(&fl->b, op, left.value, y)};
     if (is_nsw && fl->unit->options->traps_on_overflow)
         trap_if(fl, build_inst(&fl->b, (Inst){.op = row->overflows, .type = TYPE_I1}, VALUES(left.value, y)));
     return (Rvalue){.value = build_binary_flagged(&fl->b, op, is_nsw ? FLAG_NSW : 0, left.value, y)};

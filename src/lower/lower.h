@@ -20,6 +20,7 @@ typedef struct LowerOptions {
     bool keeps_null_checks; /* -fno-delete-null-pointer-checks */
     bool no_contraction;    /* -ffp-contract=off */
     bool reassociates, uses_reciprocals, finite_math, limited_complex_range, no_math_errno, rounding_math;
+    bool clamps_shifts; /* a count past the width shifts all bits out, as on NVIDIA */
     bool no_builtins;
     StringArray no_builtin_names;
     bool no_inlining;

@@ -138,6 +138,24 @@ static void emit_compare(Emitter *e, Predicate predicate, PtxRegister result, co
         ptx_statement(e, "mov.pred %r, %D", result, (int64_t)(predicate == FCMP_TRUE ? -1 : 0));
 }
 
+/* Whether a selection is `count < width ? x << count : 0` or its mirror image, which is what PTX's shifts give anyway.
+ */
+static bool only_clamps_shift(const Function *fn, const Value *x)
+{
+    Value test = x[0], shift = x[1];
+    if (!IS_AMONG(op_of(fn, shift), OP_SHL, OP_LSHR) || !const_equals(fn, x[2], 0) || op_of(fn, test) != OP_ICMP ||
+        inst_of(fn, test)->detail != ICMP_ULT)
+        return false;
+    uint32_t bits = element_bits(type_of(fn, shift));
+    Value count = operand(fn, shift, 1), tested = operand(fn, test, 0);
+    if (op_of(fn, count) == OP_ZEXT)
+        count = operand(fn, count, 0);
+    if (op_of(fn, tested) == OP_ZEXT)
+        tested = operand(fn, tested, 0);
+    return bits >= 32 && count == tested && type_of(fn, count) == TYPE_I32 &&
+           const_equals(fn, operand(fn, test, 1), bits);
+}
+
 void emit_arithmetic(Emitter *e, Value value)
 {
     static const char *const roundings[] = {
@@ -157,6 +175,8 @@ void emit_arithmetic(Emitter *e, Value value)
         ptx_write(e, ";\n");
     } else if (inst->type == TYPE_I1) {
         emit_on_predicates(e, op, result, x);
+    } else if (op == OP_SELECT && only_clamps_shift(e->fn, x)) {
+        ptx_statement(e, "mov.%t %r, %v", inst->type, result, x[1]);
     } else if (op == OP_SELECT) {
         ptx_statement(e, "selp.%t %r, %v, %v, %v", inst->type, result, x[1], x[2], x[0]);
     } else if (op == OP_FSHL || op == OP_FSHR) {
