@@ -1,6 +1,7 @@
 /* Reads a PTX module: its directives, variables and functions. */
 #include "runtime/sim/ptx/reader.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { SHARED_GAP_BYTES = 4096, MAX_FRAME_BYTES = 512 << 10, MAX_NESTING = 256, WIDEST_ACCESS = 16 };
@@ -33,6 +34,17 @@ static void leave_scope(PtxReader *reader, uint32_t outer_count)
 static const char *keep_name(PtxReader *reader, const Name *name)
 {
     return arena_copy(reader->arena, name->text, name->length + 1);
+}
+
+/* A function's variable is called `function.variable`, perhaps with a number after another dot. PTX spells a dot $2E.
+ */
+static const char *name_in_source(PtxReader *reader, const Name *name)
+{
+    static const char dot[] = "$2E";
+    const char *start = name->text, *end;
+    while ((end = strstr(start, dot)) && !isdigit((unsigned char)end[strlen(dot)]))
+        start = end + strlen(dot);
+    return arena_printf(reader->arena, "%.*s", (int)(end ? (size_t)(end - start) : strlen(start)), start);
 }
 
 /* ---- Variables ---- */
@@ -156,7 +168,7 @@ static void read_shared(PtxReader *reader, bool is_external)
     symbol->shared_index = reader->program->shared.count;
     reader->shared_end = (uint32_t)(symbol->address + symbol->size + SHARED_GAP_BYTES);
     array_push(reader->arena, &reader->program->shared,
-               (PtxShared){keep_name(reader, symbol->name), (uint32_t)symbol->address, (uint32_t)symbol->size});
+               (PtxShared){name_in_source(reader, symbol->name), (uint32_t)symbol->address, (uint32_t)symbol->size});
 }
 
 static PtxSlot read_frame_variable(PtxReader *reader, PtxSymbolKind kind)
