@@ -178,7 +178,7 @@ __HEDDLE_DEVICE grid_group this_grid() __HEDDLE_IS(grid_group())
 __HEDDLE_DEVICE thread_block this_thread_block() __HEDDLE_IS(thread_block())
 __HEDDLE_DEVICE coalesced_group coalesced_threads() __HEDDLE_IS(coalesced_group(__activemask()))
 
-template <unsigned Size, class Parent> __HEDDLE_DEVICE thread_block_tile<Size> tiled_partition(const Parent &parent)
+template <unsigned Size, class Parent> __HEDDLE_DEVICE thread_block_tile<Size, Parent> tiled_partition(const Parent &parent)
 {
     static_assert(!__is_base_of(coalesced_group, Parent),
             "the tiles of a coalesced group take their size as an argument");
