@@ -95,6 +95,8 @@ void settle_cuda_options(Command *command)
         command_error(command, "only device code has IR here; add '--cuda-device-only'");
     if (!cuda->is_device_only)
         return;
+    /* The code is to be what a program would load, whatever the level of the host's. */
+    command->compile.opt_level = 2;
     if (command->offload_targets.count != 1 || command->step == STEP_LINK)
         command_error(command, "'--cuda-device-only' needs '-S' or '-c', and one GPU in '--offload-arch='");
 }
