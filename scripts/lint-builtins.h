@@ -20,6 +20,11 @@ _Bool __builtin_heddle_is_shared(const volatile void *pointer);
 _Bool __builtin_heddle_is_private(const volatile void *pointer);
 void __builtin_heddle_sleep(void);
 unsigned long __builtin_heddle_clock(void);
+float __builtin_heddle_estimate_reciprocal(float x);
+float __builtin_heddle_estimate_exp2(float x);
+float __builtin_heddle_estimate_log2(float x);
+float __builtin_heddle_estimate_sine(float x);
+float __builtin_heddle_estimate_cosine(float x);
 
 /* clang-tidy 14 predates scoped atomics. */
 enum { __MEMORY_SCOPE_SYSTEM, __MEMORY_SCOPE_DEVICE, __MEMORY_SCOPE_WRKGRP, __MEMORY_SCOPE_WVFRNT };

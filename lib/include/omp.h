@@ -158,7 +158,7 @@ void omp_set_num_threads(int);
 int omp_get_num_threads(void);
 int omp_get_max_threads(void);
 int omp_get_thread_num(void);
-int omp_get_thread_limit(void);
+int omp_get_thread_limit(void); /* NOLINT(readability-redundant-declaration) */
 int omp_get_num_procs(void);
 int omp_in_parallel(void);
 void omp_set_dynamic(int);

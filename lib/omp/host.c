@@ -30,10 +30,13 @@ void GOMP_taskgroup_start(void), GOMP_taskgroup_end(void);
 void *GOMP_single_copy_start(void);
 void GOMP_single_copy_end(void *record);
 
+/* abi/libgomp.h has <stdlib.h> where there is one. */
+#if !__STDC_HOSTED__
 void *aligned_alloc(size_t align, size_t size);
 void free(void *memory);
-int dprintf(int file, const char *format, ...);
 _Noreturn void exit(int status);
+#endif
+int dprintf(int file, const char *format, ...);
 
 /* ---- Regions ---- */
 
