@@ -32,7 +32,10 @@ typedef struct CudaVariableEntry {
     uint64_t flags;
 } CudaVariableEntry;
 
-enum { CUDA_UNIT_HIP = 1 << 0 };
+enum {
+    CUDA_UNIT_HIP = 1 << 0,
+    CUDA_UNIT_ASSUMES_WAVES_OF_32 = 1 << 1, /* it asks for a macro of the 64-lane processors, and was told no */
+};
 
 /* One source file. The runtime does not write to it. */
 typedef struct CudaUnit {

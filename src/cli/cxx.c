@@ -2,6 +2,7 @@
  *
  * The host's side is compiled first, because its symbols tell which instances of kernel templates the program uses. */
 #include "cli/cxx.h"
+#include "abi/cuda.h"
 
 #include "cli/files.h"
 #include "driver/cuda_unit.h"
@@ -257,7 +258,10 @@ bool compile_cxx(CxxSource *source, Buffer *assembly)
                                  assembly);
     HostSymbols host;
     Module *module = compile_both_sides(source, &host, assembly);
-    return module && write_unit_table(&host, module, source->input.kind == INPUT_HIP, assembly);
+    uint32_t flags = source->input.kind == INPUT_HIP ? CUDA_UNIT_HIP : 0;
+    if (flags && find_mention(source, "__GFX9__"))
+        flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
+    return module && write_unit_table(&host, module, flags, assembly);
 }
 
 Module *read_device_module(CxxSource *source)

@@ -135,7 +135,7 @@ static void write_hook(const char *array, const char *entry, Buffer *out)
     buffer_printf(out, "\t.section .%s." PRIORITY ", \"aw\", @%s\n\t.balign 8\n\t.quad 1b\n", array, array);
 }
 
-bool write_unit_table(const HostSymbols *host, Module *module, bool is_hip, Buffer *assembly)
+bool write_unit_table(const HostSymbols *host, Module *module, uint32_t flags, Buffer *assembly)
 {
     buffer_puts(assembly, "\t.section .data.rel.ro, \"aw\"\n\t.balign 8\n");
     write_kernels(host, module, assembly);
@@ -145,7 +145,7 @@ bool write_unit_table(const HostSymbols *host, Module *module, bool is_hip, Buff
     Buffer image = buffer_make(assembly->arena);
     if (!compile_module(module, &(CompileOptions){.output = OUTPUT_STORED_IR, .has_line_tables = true}, &image))
         return false;
-    buffer_printf(assembly, ".Lheddle_unit:\n\t.long %d, %d\n", CUDA_UNIT_VERSION, is_hip ? CUDA_UNIT_HIP : 0);
+    buffer_printf(assembly, ".Lheddle_unit:\n\t.long %d, %u\n", CUDA_UNIT_VERSION, flags);
     buffer_printf(assembly, "\t.quad .Lheddle_image, %zu, .Lheddle_kernels, %u, .Lheddle_variables, %u\n", image.size,
                   host->kernels.count, variable_count);
     write_image(buffer_bytes(&image), assembly);

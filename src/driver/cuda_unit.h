@@ -15,7 +15,7 @@ typedef struct HostSymbols {
 /* cuda_table.c */
 HostSymbols read_host_symbols(Context *context, const char *assembly);
 /* Appends the module as stored IR, and what registers it, to that assembly. Consumes the module. */
-bool write_unit_table(const HostSymbols *host, Module *module, bool is_hip, Buffer *assembly);
+bool write_unit_table(const HostSymbols *host, Module *module, uint32_t flags, Buffer *assembly);
 
 /* cuda_device.c */
 typedef struct DeviceSide {

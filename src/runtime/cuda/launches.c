@@ -92,6 +92,10 @@ static cudaError_t prepare_launch(const void *key, Configuration configuration, 
     TRY(find_stream(configuration.stream, &launch->stream));
     TRY(find_kernel(launch->stream->gpu, key, &launch->kernel));
     const Kernel *kernel = launch->kernel;
+    const DeviceProperties *device = launch->stream->gpu->properties;
+    if (kernel->assumes_waves_of_32 && device->warp_size != 32)
+        fail_readably("'%s' cannot run on %s: its source tests __GFX9__, which is never defined; use warpSize",
+                      kernel->name, device->name);
     KernelParameter last =
         kernel->parameter_count ? kernel->parameters[kernel->parameter_count - 1] : (KernelParameter){0};
     launch->argument_bytes = (size_t)last.offset + last.size;

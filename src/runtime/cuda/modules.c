@@ -152,7 +152,8 @@ static void find_symbols(const Build *build, uint32_t first, const CudaUnit *tab
     DeviceError error;
     for (uint32_t i = 0; i < table->kernel_count; i++, symbol++) {
         Kernel *kernel = &loaded->kernels[i];
-        *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, .refusal = build->refusals[first + i]};
+        *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, table->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32,
+                           .refusal = build->refusals[first + i]};
         if (!symbol->loaded_name)
             continue;
         kernel->code = device_find_kernel(gpu->device, module, symbol->loaded_name, &kernel->properties, &error);

@@ -175,7 +175,7 @@ cudaError_t start_transfer(Transfer transfer, cudaStream_t handle, bool is_async
 
 typedef struct Kernel {
     const char *name;
-    bool is_hip;
+    bool is_hip, assumes_waves_of_32;
     DeviceKernel *code; /* null if the device cannot run it */
     char *refusal;      /* the compiler's reasons for that */
     KernelProperties properties;
