@@ -4,6 +4,9 @@
 
 #include <assert.h>
 
+/* A long chain of operators recurses through `lower_rvalue`, whose frame must stay small. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 static Rvalue scalar(Value value)
 {
     return (Rvalue){.value = value};
@@ -259,7 +262,7 @@ Rvalue updated_value(FunctionLowering *fl, const Expr *update, Rvalue old, Rvalu
     return apply_update(fl, update, old, (Term){.value = right});
 }
 
-static Rvalue lower_update(FunctionLowering *fl, const Expr *expr)
+OUT_OF_LINE static Rvalue lower_update(FunctionLowering *fl, const Expr *expr)
 {
     bool is_atomic = expr->left->type->qualifiers & QUALIFIER_ATOMIC;
     Term right = lower_term(fl, expr->right, !is_atomic && may_fuse(fl, expr->operation, expr->operation_type));
@@ -273,7 +276,7 @@ static Rvalue lower_update(FunctionLowering *fl, const Expr *expr)
     return expr->is_postfix ? old : updated;
 }
 
-static Rvalue lower_assignment(FunctionLowering *fl, const Expr *expr)
+OUT_OF_LINE static Rvalue lower_assignment(FunctionLowering *fl, const Expr *expr)
 {
     if (expr->constructs) {
         Place object = plain_place(lower_place(fl, expr->left));
