@@ -7,8 +7,8 @@
 
 // The later entry points are used where they exist, in a static program too, and done without where they do not.
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3
-// RUN: for flag in -static -static-pie; do %openmp -O2 $flag %s -o %t.static && \
-// RUN:   env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.static 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3 || exit 1; done
+// RUN: %if !sanitized %{ for flag in -static -static-pie; do %openmp -O2 $flag %s -o %t.static && \
+// RUN:   env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.static 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3 || exit 1; done %}
 // RUN: %openmp -O2 -DNO_LATER_ENTRIES %s -o %t.old
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=1
 // RUN: env HEDDLE_DEVICE=sim:sm_90 OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3

@@ -1,6 +1,6 @@
 // A store through a pointer that differs by lane is seen by later reads of a private object, and the other way round.
 // RUN: %cc -fopenmp %s -o %t.gcc && %t.gcc > %t.out
-// RUN: %heddle -O2 -fopenmp %s -o %t && %S/Inputs/each-level %t.out %t
+// RUN: %openmp -O2 %s -o %t && %S/Inputs/each-level %t.out %t
 #include <stdio.h>
 
 enum { N = 150 };

@@ -1,5 +1,5 @@
 // Lanes do not share what belongs to their thread, however its address reaches a store.
-// RUN: %heddle -O2 -fopenmp %s -o %t -lm && echo "0 wrong" > %t.out
+// RUN: %openmp -O2 %s -o %t -lm && echo "0 wrong" > %t.out
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_THREADS=2 %S/Inputs/each-level %t.out %t
 #include <math.h>
 #include <pthread.h>

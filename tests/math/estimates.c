@@ -1,11 +1,11 @@
 // On a GPU, tanhf and the functions of -ffast-math keep their bounds, with each instruction as wrong as it may be.
-// RUN: %heddle -O2 -fopenmp %s -o %t -lm
+// RUN: %openmp -O2 %s -o %t -lm
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
-// RUN: %heddle -O2 -fopenmp -ffast-math -DFAST %s -o %t -lm
+// RUN: %openmp -O2 -ffast-math -DFAST %s -o %t -lm
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
-// RUN: %heddle -O2 -fopenmp -ffast-math -DFAST -c %s -o %t.o
+// RUN: %openmp -O2 -ffast-math -DFAST -c %s -o %t.o
 // RUN: %command inspect %t.o --device sim:sm_90 | FileCheck %s --implicit-check-not=call \
 // RUN:   --implicit-check-not=div.rn --implicit-check-not=sqrt.rn
 // CHECK-DAG: ex2.approx

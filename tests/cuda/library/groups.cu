@@ -1,5 +1,5 @@
 // Cooperative groups of every kind.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
 #include "Inputs/expect.h"

@@ -1,5 +1,5 @@
 // half, bfloat16 and the 8-bit formats, on both sides, against a search for the nearest number.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
 #include "Inputs/expect.h"

@@ -1,5 +1,5 @@
 // A fault inside the library is reported at the line that called it.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: not env HEDDLE_DEVICE=sim:sm_90 %t 2>&1 | FileCheck %s
 // RUN: not env HEDDLE_DEVICE=sim:gfx942 %t 2>&1 | FileCheck %s
 #include <cuda_fp16.h>

@@ -1,5 +1,5 @@
 // wmma in each shape and type. The numbers are small, so that all sums are exact.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 #include "Inputs/expect.h"
 

@@ -1,5 +1,5 @@
 // Warps have 32 lanes on every device, even where a wave holds two of them.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx1100 %t

@@ -1,5 +1,5 @@
 // HIP's warps are the device's waves, and its vectors have operators.
-// RUN: %heddle -O2 %s -o %t
+// RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx1100 %t

@@ -1,5 +1,5 @@
 // A report calls a shared variable what the source does, in any instance of a template.
-// RUN: %heddle %s -o %t
+// RUN: %openmp %s -o %t
 // RUN: not env HEDDLE_DEVICE=sim:sm_90 %t 2>&1 | FileCheck %s
 // CHECK: data race: {{.*}} of the shared variable 'tile'{{$}}
 

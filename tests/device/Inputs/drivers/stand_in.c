@@ -260,7 +260,11 @@ int stand_in_attribute(int column, int number)
 typedef struct Stream {
     SimQueue queue;
     int card;
+    void *older;
 } Stream;
+
+/* The driver owns every stream, since after a fault none can be destroyed. */
+static Stream *newest_stream;
 
 typedef struct Event {
     SimEvent event;
@@ -307,7 +311,8 @@ static int await(SimClock until)
 int stand_in_create_stream(void **stream, bool is_blocking)
 {
     Stream *made = *stream = malloc(sizeof *made);
-    *made = (Stream){sim_open_queue(schedule(), is_blocking), current_card};
+    *made = (Stream){sim_open_queue(schedule(), is_blocking), current_card, newest_stream};
+    newest_stream = made;
     cards[current_card].object_count++;
     return SUCCESS;
 }
@@ -317,7 +322,6 @@ int stand_in_destroy_stream(void *stream)
     REQUIRE(stream);
     sim_close_queue(schedule(), queue_of(stream));
     cards[current_card].object_count--;
-    free(stream);
     return SUCCESS;
 }
 
