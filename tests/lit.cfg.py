@@ -40,6 +40,7 @@ config.test_exec_root = str(build / "tests")
 config.environment["TSAN_OPTIONS"] = "ignore_noninstrumented_modules=1"
 # Following the thread-local data of a library that is opened later crashes gcc 12's leak checker.
 config.environment["ASAN_OPTIONS"] = "intercept_tls_get_addr=0"
+config.environment["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{root}/tests/tools/foreign-leaks.txt'"
 sanitizer_runtime = "-ltsan" if "thread" in config.sanitizer_flags else "-lasan -lubsan"
 sanitizer_libraries = f" {sanitizer_runtime} -Wno-unused-command-line-argument" if config.sanitizer_flags else ""
 config.substitutions += [
