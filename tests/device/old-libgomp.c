@@ -1,4 +1,6 @@
 // Programs work with every libgomp from GCC 8 on, whose newest symbol versions are GOMP_4.5 and OMP_4.5.
+// The sanitizers allow neither a static link nor a dlsym of our own.
+// UNSUPPORTED: sanitized
 // DEFINE: %{needs_only_old} = FileCheck %s --implicit-check-not='OMP_{{[5-9]}}'
 // RUN: %openmp -O2 %s -o %t && readelf -V %t | %{needs_only_old}
 // RUN: %openmp -O0 %s -o %t.plain && readelf -V %t.plain | %{needs_only_old}
@@ -7,8 +9,8 @@
 
 // The later entry points are used where they exist, in a static program too, and done without where they do not.
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3
-// RUN: %if !sanitized %{ for flag in -static -static-pie; do %openmp -O2 $flag %s -o %t.static && \
-// RUN:   env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.static 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3 || exit 1; done %}
+// RUN: for flag in -static -static-pie; do %openmp -O2 $flag %s -o %t.static && \
+// RUN:   env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.static 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3 || exit 1; done
 // RUN: %openmp -O2 -DNO_LATER_ENTRIES %s -o %t.old
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=1
 // RUN: env HEDDLE_DEVICE=sim:sm_90 OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3
