@@ -27,6 +27,7 @@ D void run()
     SHOW(early(1)); SHOW(early(5));
     for (int i = 0; i < 2; i++) { SHOW(i && look(30)); SHOW(i ? look(31) : look(32)); Loud chosen = i ? make(33) : Loud(34); }
     { const int &part = make(35).id; Loud &&cast = static_cast<Loud &&>(Loud(36)); Keeper keeper{make(look(37))}; SHOW(part); }
+    { const Loud &element = Pair().b[1]; SHOW(element.id); }
     make(40);
     { Loud list[3] = {50, Loud(51)}; }
     Loud *heap = new Loud(60);

@@ -186,7 +186,7 @@ static const Expr *enclosing_temporary(const Expr *expr)
         case EXPR_DEREF:
         case EXPR_MEMBER:
         case EXPR_CONVERT: expr = expr->operand; break;
-        case EXPR_ADD: expr = expr->left; break;
+        case EXPR_POINTER_ADD: expr = expr->left; break;
         case EXPR_COMMA: expr = expr->right; break;
         default: return expr->kind == EXPR_ASSIGN && expr->left->kind == EXPR_DECL ? expr : NULL;
         }
