@@ -100,7 +100,7 @@ void lower_initializer(FunctionLowering *fl, Place object, const Initializer *in
         lower_into(fl, initializer->items[0].value, plain_place(object));
         return;
     }
-    if (!initializer->construction && copy_from_constant(fl, object, initializer))
+    if (copy_from_constant(fl, object, initializer))
         return;
     /* The items do not say whether they lie in a union. */
     object.may_alias = true;

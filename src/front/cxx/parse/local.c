@@ -73,7 +73,7 @@ void append_expression(Parser *parser, StmtList *statements, Expr *expr)
     if (!expr)
         return;
     Stmt *stmt = new_stmt(parser, STMT_EXPRESSION, expr->loc);
-    stmt->expr = end_full_expression(parser, discarded(parser, expr));
+    stmt->expr = cxx_finish_expression(parser, expr, USED_FOR_EFFECT);
     append_stmt(statements, stmt);
 }
 

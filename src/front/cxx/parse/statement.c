@@ -183,9 +183,9 @@ static Stmt *parse_range_for(Parser *parser, TokenIndex colon)
     loop->start = start.first;
     Expr *differ = apply_operator(parser, TOKEN_NOT_EQUAL, variable_lvalue(parser, cursor, loc),
                                   variable_lvalue(parser, end, loc), loc);
-    loop->condition = end_full_expression(parser, to_bool(parser, differ));
+    loop->condition = cxx_finish_expression(parser, differ, USED_AS_CONDITION);
     Expr *step = apply_operator(parser, TOKEN_PLUS_PLUS, variable_lvalue(parser, cursor, loc), NULL, loc);
-    loop->step = end_full_expression(parser, discarded(parser, step));
+    loop->step = cxx_finish_expression(parser, step, USED_FOR_EFFECT);
 
     Scope inner = open_scope(parser);
     seek(parser, head + 1);
