@@ -98,7 +98,8 @@ const char *target_triple(Target target)
 {
     static const char *const triples[] = {[ARCH_X86_64] = "x86_64-pc-linux-gnu",
                                           [ARCH_NVPTX] = "nvptx64-nvidia-cuda",
-                                          [ARCH_AMDGPU] = "amdgcn-amd-amdhsa"};
+                                          [ARCH_AMDGPU] = "amdgcn-amd-amdhsa",
+                                          [ARCH_BLOCKS] = "x86_64-heddle-blocks"};
     return triples[target.arch];
 }
 
@@ -106,6 +107,8 @@ const char *target_processor_name(Target target)
 {
     if (target.arch == ARCH_X86_64)
         return standard_processor_within(target.cpu.assumed);
+    if (target.arch == ARCH_BLOCKS)
+        return "cpu";
     if (target.arch == ARCH_AMDGPU)
         return target.processor->name;
     /* A card runs the code of any earlier one. */

@@ -7,7 +7,13 @@
 #include "ir/cpu.h"
 #include "ir/type.h"
 
-typedef enum { ARCH_X86_64, ARCH_NVPTX, ARCH_AMDGPU } Arch;
+typedef enum {
+    ARCH_X86_64,
+    ARCH_NVPTX,
+    ARCH_AMDGPU,
+    ARCH_BLOCKS, /* the CPU as a device for kernels. It counts as a GPU until parallel/blocks has turned them into loops
+                  */
+} Arch;
 
 /* Zero is baseline x86-64. */
 typedef struct Target {
@@ -27,7 +33,7 @@ static inline uint32_t target_wave_size(Target target)
 {
     if (target.arch == ARCH_AMDGPU)
         return target.processor->wave_size;
-    return target.arch == ARCH_NVPTX ? 32 : 1;
+    return target_is_gpu(target) ? 32 : 1;
 }
 
 static inline Type pointer_type(Target target, AddressSpace space)

@@ -147,6 +147,8 @@ bool intrinsic_exists_on(Intrinsic intrinsic, Target target)
         uint32_t wave = target_wave_size(target) == 32 ? ON_AMD_WAVE32 : ON_AMD_WAVE64;
         return targets & wave && amd_supports(target.processor, targets & NEEDED_FEATURE);
     }
+    if (target.arch == ARCH_BLOCKS)
+        return (targets & ON_GPUS) == ON_GPUS;
     return targets & (target.arch == ARCH_NVPTX ? ON_NVPTX : ON_HOST);
 }
 

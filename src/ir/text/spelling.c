@@ -49,6 +49,7 @@ const char *scope_word(Target target, SyncScope scope)
         [ARCH_X86_64] = {[SCOPE_THREAD] = "singlethread"},
         [ARCH_NVPTX] = {NULL, "device", "block", "block", "singlethread"},
         [ARCH_AMDGPU] = {NULL, "agent", "workgroup", "wavefront", "singlethread"},
+        [ARCH_BLOCKS] = {[SCOPE_THREAD] = "singlethread"},
     };
     return words[target.arch][scope];
 }
