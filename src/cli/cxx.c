@@ -41,7 +41,7 @@ static void add_header_folders(const CxxSource *source, StringArray *arguments)
 {
     Arena *arena = command_arena(source->command);
     StringArray folders = source->command->c.folders;
-    array_push(arena, arguments, arena_printf(arena, "-isystem%s/include/cuda", source->own_folder));
+    array_push(arena, arguments, arena_printf(arena, "-isystem%s/toolkit/include", source->own_folder));
     for (uint32_t i = 0; i < folders.count; i++) {
         if (has_file(arena, folders.at[i], "cuda_runtime.h") || has_file(arena, folders.at[i], "hip/hip_runtime.h"))
             array_push(arena, arguments, arena_printf(arena, "-isystem%s", folders.at[i]));

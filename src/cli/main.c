@@ -10,8 +10,8 @@ static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
 } subcommands[] = {
-    {"devices", run_devices_command}, {"inspect", run_inspect_command}, {"launch", run_launch_command},
-    {"refs", run_refs_command},       {"run", run_program_command},
+    {"devices", run_devices_command}, {"exec", run_exec_command}, {"inspect", run_inspect_command},
+    {"launch", run_launch_command},   {"refs", run_refs_command}, {"run", run_program_command},
 };
 
 typedef struct Invocation {

@@ -5,6 +5,7 @@
 #include "cli/driver.h"
 
 int run_program_command(int count, char **arguments);
+int run_exec_command(int count, char **arguments);
 int run_refs_command(int count, char **arguments);
 int run_inspect_command(int count, char **arguments);
 

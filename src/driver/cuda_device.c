@@ -28,7 +28,7 @@ static bool write_prelude(const Command *command, Context *context, const Device
     COptions options = preprocessed_cxx_options(command);
     options.is_preprocessed = false;
     options.own_headers = bundled_headers_for(arena, reading_target);
-    array_push(arena, &options.system_folders, arena_printf(arena, "%s/include/cuda", side->own_folder));
+    array_push(arena, &options.system_folders, arena_printf(arena, "%s/toolkit/include", side->own_folder));
     define(arena, &options, "__HEDDLE_CUDA__");
     define(arena, &options, "__HEDDLE_PRELUDE__");
     define(arena, &options, side->is_hip ? "__HIPCC__" : "__CUDACC__");

@@ -645,6 +645,7 @@ static void answer_with_help(Command *command, Use use)
     Buffer text = buffer_make(command_arena(command));
     buffer_puts(&text, "Usage: heddle [OPTION]... FILE...\n"
                        "       heddle run [OPTION]... FILE... [-- ARGUMENT...]\n"
+                       "       heddle exec [--device D] COMMAND [ARGUMENT...]\n"
                        "       heddle devices\n"
                        "       heddle inspect FILE [--device D]\n"
                        "       heddle refs NAME [OPTION]... FILE...\n"
