@@ -63,6 +63,11 @@ int __heddle_push_launch(CudaExtents grid, CudaExtents block, size_t shared_byte
 /* Pops it. For each of the `count` arguments, a `const void *` to it and its `size_t` size follow. */
 void __heddle_launch(const void *marker, unsigned count, ...);
 
+/* Its place among a launch's arguments. */
+typedef struct KernelParameter {
+    uint32_t offset, size;
+} KernelParameter;
+
 /* In the IR, every `extern __shared__` array is this undefined variable. */
 #define CUDA_DYNAMIC_SHARED_NAME "__heddle_dynamic_shared"
 

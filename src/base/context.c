@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* glibc keeps twice the largest block that it has unmapped. So after one such chunk it stops returning a small
  * compilation's pages to the system, and the next compilation does not fault them all in again. */
@@ -29,6 +30,27 @@ Context *context_create(void)
 
 void context_destroy(Context *context)
 {
-    pool_release(&context->pool);
+    if (context)
+        pool_release(&context->pool);
     free(context);
+}
+
+typedef struct Rendering {
+    Context *context;
+    char *text;
+} Rendering;
+
+static void render(void *argument)
+{
+    Rendering *rendering = argument;
+    Buffer text = buffer_make(&rendering->context->arena);
+    render_diagnostics(&rendering->context->diagnostics, false, &text);
+    rendering->text = strdup(buffer_string(&text));
+}
+
+char *copy_diagnostics(Context *context)
+{
+    Rendering rendering = {.context = context};
+    pool_guard(&context->pool, render, &rendering);
+    return rendering.text;
 }

@@ -14,6 +14,9 @@ typedef struct Context {
 
 /* Null if memory is short. Use the context only under `pool_guard(&context->pool, ...)`. */
 Context *context_create(void);
+/* Takes null too. */
 void context_destroy(Context *context);
+/* What it has reported, as text that the caller frees. Null if memory is short. Needs no guard. */
+char *copy_diagnostics(Context *context);
 
 #endif

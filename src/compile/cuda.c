@@ -152,3 +152,45 @@ bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
     *code = buffer_bytes(&out);
     return is_compiled;
 }
+
+/* ---- Leaving out what the target cannot run ---- */
+
+static void compile_build(void *argument)
+{
+    CudaBuild *build = argument;
+    if (!compile_cuda(build->context, &build->source, &build->code))
+        pool_escape(&build->context->pool, ESCAPE_FATAL_ERROR);
+}
+
+static bool try_to_compile(CudaBuild *build)
+{
+    context_destroy(build->context);
+    build->context = context_create();
+    Escape escape = build->context ? pool_guard(&build->context->pool, compile_build, build) : ESCAPE_OUT_OF_MEMORY;
+    if (escape == ESCAPE_OUT_OF_MEMORY) {
+        context_destroy(build->context);
+        build->context = NULL;
+    }
+    return escape == ESCAPE_NONE;
+}
+
+bool build_cuda(CudaBuild *build)
+{
+    if (try_to_compile(build))
+        return true;
+    CudaSymbol *symbols = build->source.symbols.at;
+    uint32_t count = build->source.symbols.count;
+    for (uint32_t i = 0; i < count; i++)
+        symbols[i].is_left_out = symbols[i].is_kernel;
+    for (uint32_t i = 0; i < count && build->context; i++) {
+        if (!symbols[i].is_kernel)
+            continue;
+        symbols[i].is_left_out = false;
+        if (!try_to_compile(build) && build->context)
+            symbols[i].refusal = copy_diagnostics(build->context);
+        symbols[i].is_left_out = true;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        symbols[i].is_left_out = symbols[i].refusal;
+    return build->context && try_to_compile(build);
+}

@@ -3,24 +3,21 @@
 #ifndef HEDDLE_COMPILE_CUDA_H
 #define HEDDLE_COMPILE_CUDA_H
 
+#include "abi/cuda.h"
 #include "compile/offload.h"
-
-/* Its place among a launch's arguments. */
-typedef struct KernelParameter {
-    uint32_t offset, size;
-} KernelParameter;
 
 /* A kernel or variable that the host names. */
 typedef struct CudaSymbol {
     uint32_t image; /* that has it */
     const char *name;
-    bool is_left_out;
+    bool is_kernel, is_left_out;
     uint64_t address; /* if not 0, the variable lives there and not in the module */
 
     /* Results, in the context's memory. */
     const char *loaded_name; /* null if the module does not have it */
     KernelParameter *parameters;
     uint32_t parameter_count;
+    char *refusal; /* why `build_cuda` left it out, or null. The caller frees it */
 } CudaSymbol;
 
 typedef struct CudaSource {
@@ -34,5 +31,15 @@ void mark_linked_images(Context *context, Target target, ImageArray images, bool
 
 /* False after an error. */
 bool compile_cuda(Context *context, CudaSource *source, Bytes *code);
+
+typedef struct CudaBuild {
+    CudaSource source;
+    Context *context; /* of the latest attempt; null if memory is short. The caller destroys it */
+    Bytes code;
+} CudaBuild;
+
+/* If the module does not compile, tries each kernel alone, and leaves out those that the target cannot run. False if
+ * that does not help. Needs no guard. */
+bool build_cuda(CudaBuild *build);
 
 #endif

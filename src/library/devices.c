@@ -195,6 +195,8 @@ hd_status hd_launch_async(hd_device *device, hd_queue *queue, hd_kernel *kernel,
         .block = {block[0], block[1], block[2]},
         .dynamic_shared_bytes = shared_bytes,
         .arguments = {arguments, size},
+        .forgives_exits = device_properties((Device *)device)->simulated &&
+                          device_describe_kernel((Device *)device, (DeviceKernel *)kernel),
     };
     return finish(device_launch_async((Device *)device, (DeviceQueue *)queue, &launch, &cause), &cause, error);
 }

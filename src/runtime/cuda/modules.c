@@ -10,16 +10,9 @@
 typedef struct Build {
     Gpu *gpu;
     Unit *wanted, *all;
-    Context *lists;        /* holds this structure's arrays */
-    Array(Unit *) units;   /* the one that is wanted comes first */
-    CudaSource source;     /* its symbols are each unit's kernels, and then its variables */
-    Array(bool) is_kernel; /* by symbol */
-    char **refusals;       /* by symbol */
-
-    /* Of the latest attempt. */
-    Context *context;
-    bool is_compiled;
-    Bytes code;
+    Context *lists;      /* holds this structure's arrays */
+    Array(Unit *) units; /* the one that is wanted comes first */
+    CudaBuild cuda;      /* its symbols are each unit's kernels, and then its variables */
 } Build;
 
 LoadedUnit *find_loaded_unit(const Unit *unit, const Gpu *gpu)
@@ -56,16 +49,11 @@ static DeviceAddress share_variable(Gpu *gpu, const CudaVariableEntry *variable)
     return address;
 }
 
-static void add_symbol(Build *build, CudaSymbol symbol, bool is_kernel)
-{
-    array_push(&build->lists->arena, &build->source.symbols, symbol);
-    array_push(&build->lists->arena, &build->is_kernel, is_kernel);
-}
-
 static void choose_units(void *argument)
 {
     Build *build = argument;
     Arena *arena = &build->lists->arena;
+    CudaSource *source = &build->cuda.source;
     array_push(arena, &build->units, build->wanted);
     for (Unit *unit = build->all; unit; unit = unit->next) {
         if (unit != build->wanted && !find_loaded_unit(unit, build->gpu))
@@ -76,7 +64,7 @@ static void choose_units(void *argument)
         array_push(arena, &images, (Bytes){build->units.at[i]->table->image, build->units.at[i]->table->image_size});
     bool *is_linked = arena_zeroed(arena, bool, images.count);
     is_linked[0] = true;
-    mark_linked_images(build->lists, build->source.target, images, is_linked);
+    mark_linked_images(build->lists, source->target, images, is_linked);
 
     build->units.count = 0;
     for (uint32_t i = 0; i < images.count; i++) {
@@ -84,55 +72,20 @@ static void choose_units(void *argument)
             continue;
         uint32_t image = build->units.count++;
         const CudaUnit *table = (build->units.at[image] = build->units.at[i])->table;
-        array_push(arena, &build->source.images, images.at[i]);
+        array_push(arena, &source->images, images.at[i]);
         for (uint32_t k = 0; k < table->kernel_count; k++)
-            add_symbol(build, (CudaSymbol){image, .name = table->kernels[k].symbol}, true);
+            array_push(arena, &source->symbols, (CudaSymbol){image, table->kernels[k].symbol, .is_kernel = true});
         for (const CudaVariableEntry *at = table->variables; at < table->variables + table->variable_count; at++) {
             DeviceAddress address = at->flags & CUDA_VARIABLE_MANAGED ? share_variable(build->gpu, at) : 0;
-            add_symbol(build, (CudaSymbol){image, at->symbol, .address = address}, false);
+            array_push(arena, &source->symbols, (CudaSymbol){image, at->symbol, .address = address});
         }
     }
-    build->refusals = arena_zeroed(arena, char *, build->source.symbols.count);
-}
-
-/* ---- Compiling ---- */
-
-static void compile(void *argument)
-{
-    Build *build = argument;
-    build->is_compiled = compile_cuda(build->context, &build->source, &build->code);
-}
-
-static bool try_to_compile(Build *build)
-{
-    if (build->context)
-        context_destroy(build->context);
-    build->context = create_context();
-    build->is_compiled = false;
-    guard(build->context, compile, build);
-    return build->is_compiled;
-}
-
-static void find_refused_kernels(Build *build)
-{
-    CudaSymbol *symbols = build->source.symbols.at;
-    uint32_t count = build->source.symbols.count;
-    for (uint32_t i = 0; i < count; i++)
-        symbols[i].is_left_out = build->is_kernel.at[i];
-    for (uint32_t i = 0; i < count; i++) {
-        if (!build->is_kernel.at[i])
-            continue;
-        symbols[i].is_left_out = false;
-        if (!try_to_compile(build))
-            build->refusals[i] = diagnostics_text(build->context);
-        symbols[i].is_left_out = true;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        symbols[i].is_left_out = build->refusals[i];
 }
 
 static _Noreturn void fail_to_compile(const Build *build, Context *context)
 {
+    if (!context)
+        fail_at(NULL, "out of memory");
     fail_readably("the program's device code cannot be compiled for %s:\n%s", build->gpu->properties->name,
                   diagnostics_text(context));
 }
@@ -148,12 +101,12 @@ static void find_symbols(const Build *build, uint32_t first, const CudaUnit *tab
 {
     Gpu *gpu = build->gpu;
     DeviceModule *module = loaded->shared->module;
-    const CudaSymbol *symbol = &build->source.symbols.at[first];
+    const CudaSymbol *symbol = &build->cuda.source.symbols.at[first];
     DeviceError error;
     for (uint32_t i = 0; i < table->kernel_count; i++, symbol++) {
         Kernel *kernel = &loaded->kernels[i];
         *kernel = (Kernel){symbol->name, table->flags & CUDA_UNIT_HIP, table->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32,
-                           .refusal = build->refusals[first + i]};
+                           .refusal = symbol->refusal};
         if (!symbol->loaded_name)
             continue;
         kernel->code = device_find_kernel(gpu->device, module, symbol->loaded_name, &kernel->properties, &error);
@@ -180,7 +133,7 @@ static void load_module(const Build *build)
 {
     Gpu *gpu = build->gpu;
     DeviceError error;
-    SharedModule shared = {device_load_module(gpu->device, build->code, &error), build->units.count};
+    SharedModule shared = {device_load_module(gpu->device, build->cuda.code, &error), build->units.count};
     if (!shared.module)
         fail_in_construct(gpu->accelerator, NULL, &error);
     outlast_driver(gpu->accelerator);
@@ -201,21 +154,18 @@ void load_unit(Gpu *gpu, Unit *unit, Unit *all)
 {
     uint64_t start = start_trace();
     Build build = {gpu, unit, all, .lists = create_context()};
-    if (!target_from_gpu_name(gpu->properties->processor, &build.source.target))
+    if (!target_from_gpu_name(gpu->properties->processor, &build.cuda.source.target))
         fail_at(NULL, "Heddle cannot compile for %s", gpu->properties->processor);
     guard(build.lists, choose_units, &build);
     if (build.lists->diagnostics.error_count)
         fail_to_compile(&build, build.lists);
-    if (!try_to_compile(&build)) {
-        find_refused_kernels(&build);
-        if (!try_to_compile(&build))
-            fail_to_compile(&build, build.context);
-    }
-    finish_trace(start,
-                 (TraceEvent){"compile", gpu->properties->name, NULL,
-                              unit->table->flags & CUDA_UNIT_HIP ? "HIP code" : "CUDA code", .bytes = build.code.size});
+    if (!build_cuda(&build.cuda))
+        fail_to_compile(&build, build.cuda.context);
+    finish_trace(start, (TraceEvent){"compile", gpu->properties->name, NULL,
+                                     unit->table->flags & CUDA_UNIT_HIP ? "HIP code" : "CUDA code",
+                                     .bytes = build.cuda.code.size});
     load_module(&build);
-    context_destroy(build.context);
+    context_destroy(build.cuda.context);
     context_destroy(build.lists);
 }
 

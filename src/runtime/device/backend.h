@@ -3,6 +3,7 @@
 #ifndef HEDDLE_RUNTIME_DEVICE_BACKEND_H
 #define HEDDLE_RUNTIME_DEVICE_BACKEND_H
 
+#include "runtime/device/portable.h"
 #include "runtime/device/services.h"
 
 #include <pthread.h>
@@ -80,6 +81,7 @@ struct Device {
     pthread_mutex_t lock;
     DeviceQueue default_queue;
     Services services;
+    PortableModule *portable_modules;
     const char *_Atomic loss; /* why it was abandoned, or null */
 };
 

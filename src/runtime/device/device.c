@@ -39,6 +39,7 @@ void device_close(Device *device)
     device_wait_for_all(device, &ignored);
     stop_watching_for_abort(&device->default_queue.watch);
     release_services(device);
+    forget_portable_module(device, NULL);
     pthread_mutex_destroy(&device->lock);
     device->backend->close(device);
 }
@@ -161,7 +162,7 @@ bool device_destroy_texture(Device *device, uint64_t handle, DeviceError *error)
 
 DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error)
 {
-    RETURN_LOCKED(DeviceModule *, load_with_services, image, error);
+    RETURN_LOCKED(DeviceModule *, load_any_code, image, error);
 }
 
 void device_unload_module(Device *device, DeviceModule *module)
@@ -169,13 +170,14 @@ void device_unload_module(Device *device, DeviceModule *module)
     if (device->loss)
         return;
     pthread_mutex_lock(&device->lock);
+    forget_portable_module(device, module);
     device->backend->unload_module(device, module);
     pthread_mutex_unlock(&device->lock);
 }
 
 static DeviceKernel *find_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
 {
-    RETURN_LOCKED(DeviceKernel *, device->backend->find_kernel, module, name, error);
+    RETURN_LOCKED(DeviceKernel *, find_any_kernel, module, name, error);
 }
 
 DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,

@@ -8,6 +8,7 @@
 #ifndef HEDDLE_RUNTIME_DEVICE_DEVICE_H
 #define HEDDLE_RUNTIME_DEVICE_DEVICE_H
 
+#include "abi/cuda.h"
 #include "abi/texture.h"
 #include "base/buffer.h"
 #include "runtime/sim/counters.h"
@@ -153,7 +154,8 @@ bool device_destroy_texture(Device *device, uint64_t handle, DeviceError *error)
 
 /* ---- Code ---- */
 
-/* `image` is PTX text (no NUL needed) or an AMD code object, and is not kept. */
+/* `image` is PTX text (no NUL needed) or an AMD code object, and is not kept. PTX that carries stored IR loads on
+ * every device. */
 DeviceModule *device_load_module(Device *device, Bytes image, DeviceError *error);
 void device_unload_module(Device *device, DeviceModule *module);
 
@@ -169,6 +171,16 @@ typedef struct KernelProperties {
 DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,
                                  DeviceError *error);
 KernelProperties device_kernel_properties(Device *device, const DeviceKernel *kernel);
+
+/* What stored IR tells of a kernel. */
+typedef struct KernelDescription {
+    const KernelParameter *parameters;
+    uint32_t parameter_count;
+    uint32_t flags; /* as a CudaUnit's */
+} KernelDescription;
+
+/* Null unless the module was PTX that carries stored IR. Lives as long as the module. Takes a search. */
+const KernelDescription *device_describe_kernel(Device *device, const DeviceKernel *kernel);
 /* How many such blocks a multiprocessor holds at once. */
 bool device_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
                                   size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error);

@@ -72,26 +72,12 @@ void fail_on_device(const Accelerator *accelerator, const DeviceError *error)
     fail_in_construct(accelerator, accelerator->site, error);
 }
 
-typedef struct Rendering {
-    Context *context;
-    char *text;
-} Rendering;
-
-static void render(void *argument)
-{
-    Rendering *rendering = argument;
-    Buffer text = buffer_make(&rendering->context->arena);
-    render_diagnostics(&rendering->context->diagnostics, false, &text);
-    rendering->text = strdup(buffer_string(&text));
-}
-
 char *diagnostics_text(Context *context)
 {
-    Rendering rendering = {.context = context};
-    pool_guard(&context->pool, render, &rendering);
-    if (!rendering.text)
+    char *text = copy_diagnostics(context);
+    if (!text)
         fail_at(NULL, "out of memory");
-    return rendering.text;
+    return text;
 }
 
 void *resize_memory(void *memory, size_t size)

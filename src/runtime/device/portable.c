@@ -1,0 +1,189 @@
+#include "runtime/device/portable.h"
+
+#include "abi/cuda.h"
+#include "compile/portable.h"
+#include "runtime/device/backend.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct PortableKernel {
+    const char *name;
+    const char *refusal; /* the compiler's reasons, if the device cannot run it */
+    DeviceKernel *code;  /* null until it is looked for */
+    KernelDescription description;
+} PortableKernel;
+
+struct PortableModule {
+    PortableModule *next;
+    DeviceModule *module;
+    Pool pool;
+    Arena arena;
+    Array(PortableKernel) kernels;
+};
+
+typedef struct Load {
+    Bytes text;
+    Context *lists; /* holds the image and the symbols */
+    uint32_t flags;
+    bool is_listed;
+    CudaBuild build;
+    PortableModule *result;
+} Load;
+
+static void read_symbols(void *argument)
+{
+    Load *load = argument;
+    PortableCode code = read_portable_ptx(&load->lists->arena, load->text);
+    load->flags = code.flags;
+    array_push(&load->lists->arena, &load->build.source.images, code.image);
+    load->is_listed = list_portable_symbols(load->lists, &load->build.source);
+}
+
+static void keep_kernels(void *argument)
+{
+    const Load *load = argument;
+    Arena *arena = &load->result->arena;
+    for (uint32_t i = 0; i < load->build.source.symbols.count; i++) {
+        const CudaSymbol *symbol = &load->build.source.symbols.at[i];
+        if (!symbol->is_kernel)
+            continue;
+        PortableKernel kernel = {.name = arena_printf(arena, "%s", symbol->name)};
+        if (symbol->refusal) {
+            kernel.refusal = arena_printf(arena, "%.*s", (int)strlen(symbol->refusal) - 1, symbol->refusal);
+        } else {
+            kernel.description = (KernelDescription){
+                arena_copy(arena, symbol->parameters, symbol->parameter_count * sizeof *symbol->parameters),
+                symbol->parameter_count, load->flags};
+        }
+        array_push(arena, &load->result->kernels, kernel);
+    }
+}
+
+static bool fail_to_compile(const Device *device, Context *context, DeviceError *error)
+{
+    char *text = context && context->diagnostics.error_count ? copy_diagnostics(context) : NULL;
+    if (text)
+        device_fail(error, "the code cannot be compiled for %s:\n%.*s", device->properties.name, (int)strlen(text) - 1,
+                    text);
+    else
+        device_fail(error, "out of memory");
+    free(text);
+    return false;
+}
+
+static bool compile_and_load(Device *device, Load *load, DeviceError *error)
+{
+    PortableModule *result = load->result;
+    if (!target_from_gpu_name(device->properties.processor, &load->build.source.target))
+        return device_fail(error, "Heddle cannot compile for %s", device->properties.processor);
+    if (!load->lists || !result)
+        return fail_to_compile(device, NULL, error);
+    result->arena = arena_make(&result->pool);
+    pool_guard(&load->lists->pool, read_symbols, load);
+    if (!load->is_listed)
+        return fail_to_compile(device, load->lists, error);
+    if (load->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32 && device->properties.warp_size != 32)
+        return device_fail(error, "the code cannot run on %s: its source tests __GFX9__, which is never defined",
+                           device->properties.name);
+    if (!build_cuda(&load->build))
+        return fail_to_compile(device, load->build.context, error);
+    if (pool_guard(&result->pool, keep_kernels, load) != ESCAPE_NONE)
+        return fail_to_compile(device, NULL, error);
+    result->module = load_with_services(device, load->build.code, error);
+    return result->module;
+}
+
+static void release_module(PortableModule *portable)
+{
+    if (portable)
+        pool_release(&portable->pool);
+    free(portable);
+}
+
+static DeviceModule *load_portable(Device *device, Bytes text, DeviceError *error)
+{
+    Load load = {text, context_create(), .result = calloc(1, sizeof *load.result)};
+    bool is_loaded = compile_and_load(device, &load, error);
+    for (uint32_t i = 0; i < load.build.source.symbols.count; i++)
+        free(load.build.source.symbols.at[i].refusal);
+    context_destroy(load.build.context);
+    context_destroy(load.lists);
+    if (!is_loaded) {
+        release_module(load.result);
+        return NULL;
+    }
+    load.result->next = device->portable_modules;
+    device->portable_modules = load.result;
+    return load.result->module;
+}
+
+static bool is_ptx(Bytes code)
+{
+    bool is_elf = code.size >= SELFMAG && memcmp(code.at, ELFMAG, SELFMAG) == 0;
+    return !is_elf && code.size && memmem(code.at, code.size, ".address_size", strlen(".address_size"));
+}
+
+DeviceModule *load_any_code(Device *device, Bytes code, DeviceError *error)
+{
+    if (is_portable_ptx(code))
+        return load_portable(device, code, error);
+    if (device->properties.code == DEVICE_CODE_PTX || !is_ptx(code))
+        return load_with_services(device, code, error);
+    device_fail(error,
+                "this PTX runs only on NVIDIA cards and sim:sm_90, and not on %s: only the unchanged PTX of Heddle's "
+                "nvcc and NVRTC runs everywhere",
+                device->properties.name);
+    return NULL;
+}
+
+void forget_portable_module(Device *device, const DeviceModule *module)
+{
+    for (PortableModule **link = &device->portable_modules; *link;) {
+        PortableModule *portable = *link;
+        if (module && portable->module != module) {
+            link = &portable->next;
+            continue;
+        }
+        *link = portable->next;
+        release_module(portable);
+    }
+}
+
+static PortableKernel *find_by_name(const Device *device, const DeviceModule *module, const char *name)
+{
+    for (const PortableModule *portable = device->portable_modules; portable; portable = portable->next) {
+        for (uint32_t i = 0; portable->module == module && i < portable->kernels.count; i++) {
+            if (strcmp(portable->kernels.at[i].name, name) == 0)
+                return &portable->kernels.at[i];
+        }
+    }
+    return NULL;
+}
+
+DeviceKernel *find_any_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
+{
+    PortableKernel *kernel = find_by_name(device, module, name);
+    if (!kernel)
+        return device->backend->find_kernel(device, module, name, error);
+    if (kernel->refusal)
+        device_fail(error, "the kernel '%s' cannot run on %s:\n%s", name, device->properties.name, kernel->refusal);
+    else if (!kernel->code)
+        kernel->code = device->backend->find_kernel(device, module, name, error);
+    return kernel->code;
+}
+
+const KernelDescription *device_describe_kernel(Device *device, const DeviceKernel *kernel)
+{
+    const KernelDescription *found = NULL;
+    pthread_mutex_lock(&device->lock);
+    for (const PortableModule *portable = device->portable_modules; portable && !found; portable = portable->next) {
+        for (uint32_t i = 0; i < portable->kernels.count; i++) {
+            if (portable->kernels.at[i].code == kernel)
+                found = &portable->kernels.at[i].description;
+        }
+    }
+    pthread_mutex_unlock(&device->lock);
+    return found;
+}
