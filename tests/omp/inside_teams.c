@@ -1,5 +1,5 @@
 // On the CPU, a target region inside a parallel region starts outside any team, and makes no new thread each time.
-// RUN: %heddle -O2 -fopenmp -I%S/Inputs %s -o %t && env HEDDLE_DEVICE=cpu OMP_NUM_THREADS=3 %t
+// RUN: %openmp -O2 -I%S/Inputs %s -o %t && env HEDDLE_DEVICE=cpu OMP_NUM_THREADS=3 %t
 #define _GNU_SOURCE
 #include "check.h"
 

@@ -1,5 +1,5 @@
 // A loop's hint reaches the code that is compiled from stored IR.
-// RUN: %heddle -O2 -fopenmp %s -o %t && env HEDDLE_DEVICE=sim:sm_90 %t && env HEDDLE_DEVICE=sim:gfx942 %t
+// RUN: %openmp -O2 %s -o %t && env HEDDLE_DEVICE=sim:sm_90 %t && env HEDDLE_DEVICE=sim:gfx942 %t
 // RUN: %command inspect %t --device sim:sm_90 | grep '.pragma "nounroll"'
 int main(void)
 {

@@ -52,7 +52,9 @@ static void run_case(int number, Notes *notes)
     NOTE_READ(strtoll(text, &end, 16));
     NOTE_READ(strtoul(text, &end, 0));
     NOTE_READ(strtoull(text, &end, 36));
-    NOTE_READ(strtoimax(text, &end, 1 + number % 37));
+    /* For a base that does not exist, C does not say where the number ends. */
+    int base = 1 + number % 37;
+    NOTE_READ(strtoimax(text, base >= 2 && base <= 36 ? &end : NULL, base));
     NOTE_READ(atoi(text));
 }
 
