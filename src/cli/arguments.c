@@ -31,23 +31,41 @@ static const char *read_word(Arena *arena, const char **cursor)
     return buffer_string(&word);
 }
 
+StringArray split_words(Arena *arena, const char *text)
+{
+    StringArray words = {0};
+    while (*(text += strspn(text, " \t\r\n\v\f")))
+        array_push(arena, &words, read_word(arena, &text));
+    return words;
+}
+
+StringArray read_words(Command *command, const char *path)
+{
+    Buffer contents = buffer_make(command_arena(command));
+    const char *text = read_input(command, path, &contents) ? buffer_string(&contents) : "";
+    return split_words(command_arena(command), strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text);
+}
+
+void add_words(Arena *arena, StringArray *arguments, const char *words)
+{
+    char *rest = arena_printf(arena, "%s", words);
+    for (const char *word; (word = strsep(&rest, " "));) {
+        if (*word)
+            array_push(arena, arguments, word);
+    }
+}
+
 static void add_argument(Command *command, Arguments *arguments, const char *argument)
 {
-    Arena *arena = command_arena(command);
-    Buffer text = buffer_make(arena);
     if (argument[0] != '@') {
-        array_push(arena, &arguments->list, argument);
+        array_push(command_arena(command), &arguments->list, argument);
         return;
     }
     if (++arguments->response_file_count > MAX_RESPONSE_FILES)
         report_fatal(&command->context->diagnostics, 0, "recursive expansion of '%s'", argument);
-    if (!read_input(command, argument + 1, &text))
-        return;
-    const char *at = buffer_string(&text);
-    if (strncmp(at, "\xef\xbb\xbf", 3) == 0)
-        at += 3;
-    while (*(at += strspn(at, " \t\r\n\v\f")))
-        add_argument(command, arguments, read_word(arena, &at));
+    StringArray words = read_words(command, argument + 1);
+    for (uint32_t i = 0; i < words.count; i++)
+        add_argument(command, arguments, words.at[i]);
 }
 
 static void add_folders_from_environment(Arena *arena, const char *variable, StringArray *folders)

@@ -38,9 +38,15 @@ void print_diagnostics(const Command *command, Context *context)
 
 /* ---- Names of outputs ---- */
 
+const char *place_output(Command *command, const char *name)
+{
+    return command->output_folder ? arena_printf(command_arena(command), "%s/%s", command->output_folder, name) : name;
+}
+
 static const char *name_after_input(const Job *job, const char *suffix)
 {
-    return path_with_suffix(command_arena(job->command), path_file_name(job->input.text), suffix);
+    Command *command = job->command;
+    return place_output(command, path_with_suffix(command_arena(command), path_file_name(job->input.text), suffix));
 }
 
 static bool links_for_host(const Command *command)
@@ -60,6 +66,8 @@ static const char *default_output(const Job *job)
     switch (job->command->step) {
     case STEP_OBJECT: return name_after_input(job, ".o");
     case STEP_ASSEMBLY:
+        if (job->command->cuda.portable_suffix)
+            return name_after_input(job, job->command->cuda.portable_suffix);
         if (strcmp(job->input.text, "-") != 0)
             return name_after_input(job, job->command->emits_llvm ? ".ll" : ".s");
         return "-";
@@ -196,7 +204,10 @@ static bool build_cxx(Job *job)
     if (command->step == STEP_PREPROCESS)
         return write_dependencies(job, &source.files) &&
                (command->dependencies.replaces_output || write_result(job, &source.text));
-    if (command->cuda.is_device_only && job->input.kind != INPUT_CXX)
+    if (command->cuda.portable_suffix)
+        return compile_portable_code(&source, &assembly) && write_result(job, &assembly) &&
+               write_dependencies(job, &source.files);
+    if (command->cuda.is_device_only && !IS_AMONG(job->input.kind, INPUTS_HOST_ONLY))
         return build_device_side(job, &source) && write_dependencies(job, &source.files);
     if (!compile_cxx(&source, &assembly) || !write_dependencies(job, &source.files))
         return false;
@@ -324,7 +335,17 @@ static bool has_only_headers(const Command *command)
     return true;
 }
 
+static bool link_and_check(Command *command, const char *program)
+{
+    return link_inputs(command, program) && check_linked_regions(command, program);
+}
+
 bool run_command(Command *command)
+{
+    return run_command_with(command, link_and_check);
+}
+
+bool run_command_with(Command *command, Joiner *join)
 {
     configure_diagnostics(command, &command->context->diagnostics);
     for (uint32_t i = 0; i < command->unserved_gpus.count; i++)
@@ -354,7 +375,7 @@ bool run_command(Command *command)
     }
     if (command->step != STEP_LINK)
         return succeeded;
-    if (succeeded && link_inputs(command, program) && check_linked_regions(command, program))
+    if (succeeded && join(command, program))
         return true;
     remove_output(program);
     return false;

@@ -5,29 +5,27 @@
 #include "abi/cuda.h"
 
 #include "cli/files.h"
+#include "compile/portable.h"
 #include "driver/cuda_unit.h"
 #include "front/cuda/cuda.h"
 #include "ir/stored/stored.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_CAPABILITY = 75 };
+enum { OLDEST_CAPABILITY = 70 };
 
-static void add_words(Arena *arena, StringArray *arguments, const char *words)
+/* A build that uses one compiler for everything may have Heddle, nvcc or hipcc in CXX too. */
+const char *host_compiler(const Command *command)
 {
-    char *rest = arena_printf(arena, "%s", words);
-    for (const char *word; (word = strsep(&rest, " "));) {
-        if (*word)
-            array_push(arena, arguments, word);
-    }
-}
-
-/* A build that uses Heddle for everything may have it in CXX too. */
-static const char *host_compiler(const Command *command)
-{
-    const char *named = command->cuda.host_compiler ? command->cuda.host_compiler : getenv("CXX");
+    const char *named = command->cuda.host_compiler;
+    struct stat status;
+    if (named && stat(named, &status) == 0 && S_ISDIR(status.st_mode))
+        return arena_printf(command_arena(command), "%s/g++", named);
+    if (!named && command->cuda.dialect == DIALECT_HEDDLE)
+        named = getenv("CXX");
     return named && named[strspn(named, " ")] && !strstr(path_file_name(named), "heddle") ? named : "g++";
 }
 
@@ -37,20 +35,19 @@ static bool has_file(Arena *arena, const char *folder, const char *name)
 }
 
 /* Heddle's headers must win over a toolkit's that -I names. As a system folder, that one is searched later. */
-static void add_header_folders(const CxxSource *source, StringArray *arguments)
+static void add_header_folders(const Command *command, const char *toolkit, StringArray *arguments)
 {
-    Arena *arena = command_arena(source->command);
-    StringArray folders = source->command->c.folders;
-    array_push(arena, arguments, arena_printf(arena, "-isystem%s/toolkit/include", source->own_folder));
+    Arena *arena = command_arena(command);
+    StringArray folders = command->c.folders;
+    array_push(arena, arguments, arena_printf(arena, "-isystem%s/include", toolkit));
     for (uint32_t i = 0; i < folders.count; i++) {
         if (has_file(arena, folders.at[i], "cuda_runtime.h") || has_file(arena, folders.at[i], "hip/hip_runtime.h"))
             array_push(arena, arguments, arena_printf(arena, "-isystem%s", folders.at[i]));
     }
 }
 
-static StringArray begin_arguments(const CxxSource *source, const char *words)
+StringArray host_compiler_arguments(const Command *command, const char *toolkit, InputKind kind)
 {
-    const Command *command = source->command;
     Arena *arena = command_arena(command);
     StringArray arguments = {0};
     const char *compiler = host_compiler(command);
@@ -58,11 +55,27 @@ static StringArray begin_arguments(const CxxSource *source, const char *words)
         array_push(arena, &arguments, compiler);
     else
         add_words(arena, &arguments, compiler);
-    add_header_folders(source, &arguments);
-    for (uint32_t i = 0; i < command->cuda.host_flags.count; i++)
-        array_push(arena, &arguments, command->cuda.host_flags.at[i]);
+    add_header_folders(command, toolkit, &arguments);
+    for (uint32_t i = 0; i < command->cuda.host_flags.count; i++) {
+        const char *flag = command->cuda.host_flags.at[i];
+        if (kind != INPUT_HOST_C || !strstr(flag, "-std=c++"))
+            array_push(arena, &arguments, flag);
+    }
     add_words(arena, &arguments, command->c.openmp ? "-fopenmp" : "");
     add_words(arena, &arguments, command->link.is_shared ? "-fPIC" : "");
+    return arguments;
+}
+
+static StringArray begin_arguments(const CxxSource *source, const char *words)
+{
+    Arena *arena = command_arena(source->command);
+    const char *toolkit = arena_printf(arena, "%s/toolkit", source->own_folder);
+    StringArray arguments = host_compiler_arguments(source->command, toolkit, source->input.kind);
+    if (source->input.kind == INPUT_CUDA || source->command->cuda.dialect == DIALECT_NVCC)
+        add_words(arena, &arguments,
+                  "-D__NVCC__ -D__CUDACC_VER_MAJOR__=" CUDA_MAJOR " -D__CUDACC_VER_MINOR__=" CUDA_MINOR
+                  " -D__CUDACC_VER_BUILD__=0");
+    add_words(arena, &arguments, source->input.kind == INPUT_HOST_C ? "-x c" : "-x c++");
     add_words(arena, &arguments, words);
     return arguments;
 }
@@ -75,30 +88,20 @@ static bool run_host_compiler(CxxSource *source, StringArray arguments, const ch
 
 /* ---- Preprocessing ---- */
 
-static uint32_t capability(const Command *command)
-{
-    uint32_t named = command->cuda.capability;
-    for (uint32_t i = 0; i < command->offload_targets.count; i++) {
-        if (command->offload_targets.at[i].arch == ARCH_NVPTX)
-            named = max_u32(named, command->offload_targets.at[i].sm);
-    }
-    return named ? named : DEFAULT_CAPABILITY;
-}
-
 static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
 {
     Arena *arena = command_arena(source->command);
     InputKind kind = source->input.kind;
     StringArray arguments = begin_arguments(source, flags);
     if (kind == INPUT_CUDA)
-        add_words(arena, &arguments, "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=8");
+        add_words(arena, &arguments, "-D__CUDACC__");
     if (kind == INPUT_HIP)
         add_words(arena, &arguments, "-D__HIPCC__ -D__HIP__ -D__HIP_PLATFORM_AMD__");
-    if (kind != INPUT_CXX) {
+    if (!IS_AMONG(kind, INPUTS_HOST_ONLY)) {
         add_words(arena, &arguments, "-D__HEDDLE_CUDA__ -include");
         add_words(arena, &arguments, kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h");
     }
-    add_words(arena, &arguments, "-E -x c++");
+    add_words(arena, &arguments, "-E");
     bool succeeded = run_host_compiler(source, arguments, source->input.text, out);
     list_included_files(source->context, buffer_bytes(out), &source->files);
     return succeeded;
@@ -153,7 +156,7 @@ bool preprocess_cxx(CxxSource *source)
         return false;
     if (command->step == STEP_PREPROCESS)
         return run_preprocessor(source, command->c.list_macros_only ? "-dM" : "", &source->text);
-    if (source->input.kind == INPUT_CXX)
+    if (IS_AMONG(source->input.kind, INPUTS_HOST_ONLY))
         return !command->dependencies.is_wanted || run_preprocessor(source, "-w", &source->text);
     bool succeeded = run_preprocessor(source, "-dD", &source->text);
     /* hipcc takes .cu files too, and so many HIP programs keep that suffix. */
@@ -173,8 +176,9 @@ static bool preprocess_for_device(CxxSource *source, Bytes *text)
     if (!find_mention(source, is_hip ? "__HIP_DEVICE_COMPILE__" : "__CUDA_ARCH__"))
         return true;
     Buffer again = buffer_make(&source->context->arena);
-    const char *flags = is_hip ? "-w -dD -D__HIP_DEVICE_COMPILE__"
-                               : arena_printf(again.arena, "-w -dD -D__CUDA_ARCH__=%u0", capability(source->command));
+    const char *flags = is_hip
+                            ? "-w -dD -D__HIP_DEVICE_COMPILE__"
+                            : arena_printf(again.arena, "-w -dD -D__CUDA_ARCH__=%u0", cuda_capability(source->command));
     bool succeeded = run_preprocessor(source, flags, &again);
     *text = buffer_bytes(&again);
     return succeeded;
@@ -193,7 +197,8 @@ static bool compile_host_side(CxxSource *source, Buffer *assembly)
     /* What only device code uses looks unused now. The symbols must be in the assembly, so there is no LTO. */
     StringArray arguments = begin_arguments(source, "-Wno-unused -Wno-unused-parameter -Wno-unknown-pragmas "
                                                     "-Wno-attributes -fno-lto -masm=att -S -o - -x c++-cpp-output");
-    add_words(command_arena(command), &arguments, command->cuda.is_device_only ? "-O0 -g0 -w" : "");
+    bool is_only_for_symbols = command->cuda.is_device_only || command->cuda.portable_suffix;
+    add_words(command_arena(command), &arguments, is_only_for_symbols ? "-O0 -g0 -w" : "");
     const char *path = scratch_file(command, source->input.text, ".ii");
     return path && write_scratch_file(command, path, buffer_bytes(&text)) &&
            run_host_compiler(source, arguments, path, assembly);
@@ -251,17 +256,47 @@ static Module *compile_both_sides(CxxSource *source, HostSymbols *host, Buffer *
     return name_kernels(source, &host->kernels) ? translate_device_side(source->command, source->context, &side) : NULL;
 }
 
+static uint32_t unit_flags(CxxSource *source)
+{
+    if (source->input.kind != INPUT_HIP)
+        return 0;
+    return CUDA_UNIT_HIP | (find_mention(source, "__GFX9__") ? CUDA_UNIT_ASSUMES_WAVES_OF_32 : 0);
+}
+
 bool compile_cxx(CxxSource *source, Buffer *assembly)
 {
-    if (source->input.kind == INPUT_CXX)
-        return run_host_compiler(source, begin_arguments(source, "-fno-lto -S -o - -x c++"), source->input.text,
-                                 assembly);
+    if (IS_AMONG(source->input.kind, INPUTS_HOST_ONLY))
+        return run_host_compiler(source, begin_arguments(source, "-fno-lto -S -o -"), source->input.text, assembly);
     HostSymbols host;
     Module *module = compile_both_sides(source, &host, assembly);
-    uint32_t flags = source->input.kind == INPUT_HIP ? CUDA_UNIT_HIP : 0;
-    if (flags && find_mention(source, "__GFX9__"))
-        flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
-    return module && write_unit_table(&host, module, flags, assembly);
+    return module && write_unit_table(&host, module, unit_flags(source), assembly);
+}
+
+/* Code for an older processor is written for the oldest that Heddle knows, and so on. */
+static Target portable_target(const Command *command)
+{
+    Target target = {.arch = ARCH_NVPTX, .sm = OLDEST_CAPABILITY};
+    for (uint32_t capability = OLDEST_CAPABILITY; capability <= min_u32(cuda_capability(command), 999); capability++)
+        target_from_gpu_name(arena_printf(command_arena(command), "sm_%u", capability), &target);
+    return command->offload_targets.count ? command->offload_targets.at[0] : target;
+}
+
+bool compile_portable_code(CxxSource *source, Buffer *out)
+{
+    Command *command = source->command;
+    if (IS_AMONG(source->input.kind, INPUTS_HOST_ONLY)) {
+        command_error(command, "'%s' is not CUDA or HIP, so it has no device code", source->input.text);
+        return false;
+    }
+    HostSymbols host;
+    Buffer assembly = buffer_make(&source->context->arena);
+    Module *module = compile_both_sides(source, &host, &assembly);
+    if (!module || !write_portable_ptx(module, portable_target(command), unit_flags(source), out))
+        return false;
+    /* A program that expects a binary passes the file's bytes to the driver, which needs the end of a text marked. */
+    if (strcmp(command->cuda.portable_suffix, ".ptx") != 0)
+        buffer_u8(out, '\0');
+    return true;
 }
 
 Module *read_device_module(CxxSource *source)

@@ -5,6 +5,14 @@
 
 #include "cli/driver.h"
 
+/* The release of CUDA that sources and build files are told of. */
+#define CUDA_MAJOR "12"
+#define CUDA_MINOR "8"
+
+const char *host_compiler(const Command *command);
+/* It and its flags, for an input of this kind. */
+StringArray host_compiler_arguments(const Command *command, const char *toolkit, InputKind kind);
+
 typedef struct CxxSource {
     Command *command;
     Context *context;
@@ -18,6 +26,8 @@ typedef struct CxxSource {
 bool preprocess_cxx(CxxSource *source);
 /* The assembly of a whole object, with any device code in it. */
 bool compile_cxx(CxxSource *source, Buffer *assembly);
+/* The device code, as PTX that every device loads. */
+bool compile_portable_code(CxxSource *source, Buffer *out);
 /* Only the device code, for the first GPU that the command names; or null. */
 Module *read_device_module(CxxSource *source);
 

@@ -6,9 +6,20 @@
 
 /* arguments.c: `parse_command`, with response files and the environment's search paths. */
 bool parse_process_command(Command *command, int count, char **arguments);
+/* Quotes and backslashes work as in a shell. */
+StringArray split_words(Arena *arena, const char *text);
+/* Those of a response file. */
+StringArray read_words(Command *command, const char *path);
+/* Appends Heddle's own words, which have only spaces between them. */
+void add_words(Arena *arena, StringArray *arguments, const char *words);
 
 /* build.c: runs each step. False after an error. */
 bool run_command(Command *command);
+/* The same, with another last step than the link. It takes inputs that are all objects and linker flags. */
+typedef bool Joiner(Command *command, const char *output);
+bool run_command_with(Command *command, Joiner *join);
+/* The path of an output that the command does not name. */
+const char *place_output(Command *command, const char *name);
 /* Prints the diagnostics of a context, and forgets them. */
 void print_diagnostics(const Command *command, Context *context);
 
@@ -16,6 +27,8 @@ void print_diagnostics(const Command *command, Context *context);
 bool link_inputs(Command *command, const char *output);
 /* Where Heddle's libraries and CUDA headers are. Null after an error. */
 const char *find_own_folder(Command *command);
+/* exec.c: the toolkit folder within it. */
+const char *find_toolkit(Command *command);
 
 /* cuda_objects.c: whether an object, archive or library of the link was built from CUDA or HIP. */
 bool links_cuda_objects(Command *command);

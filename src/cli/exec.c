@@ -20,6 +20,12 @@ typedef struct Exec {
     bool is_ready;
 } Exec;
 
+const char *find_toolkit(Command *command)
+{
+    const char *own_folder = find_own_folder(command);
+    return own_folder ? arena_printf(command_arena(command), "%s/toolkit", own_folder) : NULL;
+}
+
 static void set_variable(Command *command, const char *name, const char *value)
 {
     if (setenv(name, value, true) != 0)
@@ -76,10 +82,9 @@ static void prepare_environment(void *data)
     static const char *const roots[] = {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "HIP_PATH"};
     Exec *exec = data;
     Command *command = &exec->command;
-    const char *own_folder = read_options(exec) ? find_own_folder(command) : NULL;
-    if (!own_folder)
+    const char *toolkit = read_options(exec) ? find_toolkit(command) : NULL;
+    if (!toolkit)
         return;
-    const char *toolkit = arena_printf(command_arena(command), "%s/toolkit", own_folder);
     if (strchr(toolkit, ':'))
         command_error(command, "'%s' cannot go on a search path, since it has a colon", toolkit);
     if (!runs_on_nvidia_card(command))

@@ -237,6 +237,12 @@ bool run_tool(Command *command, const char *role, StringArray arguments, const c
     return finish_output(draft, output) || cannot_write(command, output);
 }
 
+bool run_in_foreground(Command *command, const char *role, StringArray arguments)
+{
+    array_push(command_arena(command), &arguments, NULL);
+    return run_program(command, role, arguments.at, NULL);
+}
+
 bool capture_tool(Command *command, const char *role, StringArray arguments, Buffer *out)
 {
     const char *printed = scratch_file(command, "output", "");

@@ -253,7 +253,8 @@ bool link_inputs(Command *command, const char *output)
     const LinkOptions *options = &command->link;
     LinkLine line = {command, options, .is_static = options->is_static || options->is_static_pie,
                      .uses_openmp = command->c.openmp,
-                     .uses_cuda = command->cuda.has_sources || links_cuda_objects(command)};
+                     .uses_cuda = command->cuda.has_sources || command->cuda.dialect == DIALECT_HIPCC ||
+                                  links_cuda_objects(command)};
     bool has_start_files = !options->no_start_files && !options->is_relocatable;
     if (!find_libraries(&line))
         return false;

@@ -10,8 +10,14 @@ static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
 } subcommands[] = {
-    {"devices", run_devices_command}, {"exec", run_exec_command}, {"inspect", run_inspect_command},
-    {"launch", run_launch_command},   {"refs", run_refs_command}, {"run", run_program_command},
+    {"devices", run_devices_command},
+    {"exec", run_exec_command},
+    {"inspect", run_inspect_command},
+    {"launch", run_launch_command},
+    {"refs", run_refs_command},
+    {"run", run_program_command},
+    {"--driver-mode=nvcc", run_nvcc_command},
+    {"--driver-mode=hipcc", run_hipcc_command},
 };
 
 typedef struct Invocation {
@@ -21,19 +27,21 @@ typedef struct Invocation {
     bool succeeded;
 } Invocation;
 
+bool answer_or_run(Command *command)
+{
+    if (command->is_verbose)
+        fputs(VERSION_TEXT "\n", stderr);
+    if (command->answer)
+        return write_output(command, "-", (Bytes){(const uint8_t *)command->answer, strlen(command->answer)});
+    return (command->is_verbose && !command->inputs.count) || run_command(command);
+}
+
 static void run_compiler(void *data)
 {
     Invocation *invocation = data;
     Command *command = &invocation->command;
-    if (!parse_process_command(command, invocation->count, invocation->arguments))
-        return;
-    if (command->is_verbose)
-        fputs(VERSION_TEXT "\n", stderr);
-    if (command->answer)
-        invocation->succeeded =
-            write_output(command, "-", (Bytes){(const uint8_t *)command->answer, strlen(command->answer)});
-    else
-        invocation->succeeded = (command->is_verbose && !command->inputs.count) || run_command(command);
+    invocation->succeeded =
+        parse_process_command(command, invocation->count, invocation->arguments) && answer_or_run(command);
 }
 
 void with_command(Command *command, void (*work)(void *data), void *data)

@@ -16,8 +16,10 @@ static InputKind kind_of_file(Command *command, const char *path)
     static const char *const other_languages[] = {".m", ".f90", ".bc"};
     const char *dot = strrchr(path, '.'), *suffix = dot ? dot : "";
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (strcmp(suffix, suffixes[i].text) == 0)
-            return suffixes[i].kind;
+        if (strcmp(suffix, suffixes[i].text) != 0)
+            continue;
+        bool is_hip = command->cuda.dialect == DIALECT_HIPCC && IS_AMONG(suffixes[i].kind, INPUTS_CXX);
+        return is_hip ? INPUT_HIP : suffixes[i].kind;
     }
     for (size_t i = 0; i < COUNT_OF(other_languages); i++) {
         if (strcmp(suffix, other_languages[i]) == 0)
@@ -46,7 +48,18 @@ static InputKind language_for(const Command *command, const char *path)
 {
     const char *dot = strrchr(path, '.');
     bool is_built = dot && (strcmp(dot, ".o") == 0 || strcmp(dot, ".a") == 0 || strcmp(dot, ".so") == 0);
-    return is_built && IS_AMONG(command->language, INPUT_CUDA, INPUT_HIP) ? INPUT_OBJECT : command->language;
+    bool is_vendors = command->cuda.dialect != DIALECT_HEDDLE || IS_AMONG(command->language, INPUT_CUDA, INPUT_HIP);
+    return is_built && is_vendors ? INPUT_OBJECT : command->language;
+}
+
+int find_choice(const char *choices, const char *value)
+{
+    size_t length = strlen(value);
+    for (int position = 0; *choices; position++, choices = strchr(choices, ' ') + 1) {
+        if (strncmp(choices, value, length) == 0 && choices[length] == ' ')
+            return position;
+    }
+    return -1;
 }
 
 static void apply_arguments(Command *command, StringArray arguments)

@@ -26,11 +26,13 @@ typedef enum {
     INPUT_CXX,
     INPUT_CUDA,
     INPUT_HIP,
+    INPUT_HOST_C,      /* C that the host's compiler takes */
     INPUT_OBJECT,      /* or any other file for the linker */
     INPUT_LINKER_FLAG, /* keeps its place among the files */
 } InputKind;
 
-#define INPUTS_CXX ANY_OF(INPUT_CXX, INPUT_CUDA, INPUT_HIP)
+#define INPUTS_HOST_ONLY ANY_OF(INPUT_CXX, INPUT_HOST_C)
+#define INPUTS_CXX ANY_OF(INPUTS_HOST_ONLY, INPUT_CUDA, INPUT_HIP)
 
 typedef struct Input {
     InputKind kind;
@@ -57,12 +59,17 @@ typedef struct LinkOptions {
     StringArray folders;
 } LinkOptions;
 
+/* Whose command line it is. */
+typedef enum { DIALECT_HEDDLE, DIALECT_NVCC, DIALECT_HIPCC } Dialect;
+
 typedef struct CudaOptions {
+    Dialect dialect;
     bool has_sources; /* in CUDA, HIP or C++ */
-    bool is_device_only, uses_fast_math;
-    uint32_t capability;       /* 80 for -arch=sm_80; or 0 */
-    const char *standard;      /* of C++, if one is named */
-    const char *host_compiler; /* -ccbin */
+    bool is_device_only, uses_fast_math, never_fuses;
+    const char *portable_suffix; /* if the output is to be PTX that every device loads: its default suffix */
+    uint32_t capability;         /* 80 for -arch=sm_80; or 0 */
+    const char *standard;        /* of C++, if one is named */
+    const char *host_compiler;   /* -ccbin */
     StringArray host_flags;
 } CudaOptions;
 
@@ -74,6 +81,7 @@ typedef struct Command {
     Array(Input) inputs;
     InputKind language; /* from -x, for the files that follow */
     const char *output;
+    const char *output_folder; /* for outputs that are not named; or null */
     bool emits_llvm, emits_stored_ir, emits_precompiled_header;
     const char *precompiled_header; /* to include */
     const char *answer;             /* a query such as --version prints this, and nothing is compiled */
@@ -115,6 +123,12 @@ static inline Arena *command_arena(const Command *command)
 
 /* Fills in a command that has only its context. It keeps the arguments' text. False after an error. */
 bool parse_command(Command *command, int count, char **arguments);
+
+/* The position of `value` among the words of `choices`, each of which ends with a space; or -1. */
+int find_choice(const char *choices, const char *value);
+void add_host_compiler_flag(Command *command, const char *flag);
+/* What __CUDA_ARCH__ tells, such as 75. */
+uint32_t cuda_capability(const Command *command);
 
 MemoryHeaders bundled_headers_for(Arena *arena, Target target);
 const char *quote_for_make(Arena *arena, const char *path);

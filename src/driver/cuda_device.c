@@ -46,6 +46,7 @@ static LowerOptions device_lowering(const Command *command, const DeviceSide *si
     options.optimize = options.no_math_errno = true;
     options.debug_info = options.is_pic = options.common = false;
     options.uses_reciprocals |= command->cuda.uses_fast_math;
+    options.no_contraction |= command->cuda.never_fuses;
     options.clamps_shifts = !side->is_hip;
     options.visibility = VISIBILITY_DEFAULT;
     options.stack_protection = PROTECT_NONE;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { DEFAULT_CAPABILITY = 75 };
+
 static bool starts_with_any(const char *text, const char *words)
 {
     for (size_t length; *words; words += length + 1) {
@@ -44,22 +46,44 @@ void share_with_host_compiler(Command *command, const char *const *words, uint32
         array_push(command_arena(command), &command->cuda.host_flags, words[i]);
 }
 
+/* Both sides of a source must lay out data alike. */
+static void follow_host_layout(Command *command, const char *flag)
+{
+    if (starts_with_any(flag, "-fpack-struct -fshort-wchar -m32 -mx32 -mms-bitfields -funsigned-bitfields "))
+        command_error(command, "unsupported option '%s' for the host's compiler", flag);
+    Use use;
+    bool is_shared = find_choice("-funsigned-char -fsigned-char -fno-unsigned-char -fno-signed-char -fshort-enums "
+                                 "-fno-short-enums ",
+                                 flag) >= 0;
+    if (is_shared && find_option(flag, &use))
+        use.option->apply(command, use);
+}
+
+void add_host_compiler_flag(Command *command, const char *flag)
+{
+    /* These reach the link too. */
+    command->c.openmp |= strcmp(flag, "-fopenmp") == 0;
+    command->c.pthread |= strcmp(flag, "-pthread") == 0;
+    command->lower.is_pic |= strcasecmp(flag, "-fpic") == 0;
+    follow_host_layout(command, flag);
+    array_push(command_arena(command), &command->cuda.host_flags, flag);
+}
+
 void add_host_compiler_flags(Command *command, Use use)
 {
     char *rest = arena_printf(command_arena(command), "%s", use.value);
     for (const char *flag; (flag = strsep(&rest, ", "));) {
-        /* These reach the link too. */
-        command->c.openmp |= strcmp(flag, "-fopenmp") == 0;
-        command->c.pthread |= strcmp(flag, "-pthread") == 0;
-        command->lower.is_pic |= strcasecmp(flag, "-fpic") == 0;
         if (*flag)
-            array_push(command_arena(command), &command->cuda.host_flags, flag);
+            add_host_compiler_flag(command, flag);
     }
 }
 
 static void check_assembler_hint(Command *command, Use use)
 {
-    if (!starts_with_any(use.value, "-v --verbose -O -w --warn -warn -maxrregcount --maxrregcount "))
+    static const char hints[] = "v verbose O opt-level w disable-warnings Werror maxrregcount dlcm def-load-cache dscm "
+                                "def-store-cache suppress- allow-expensive-optimizations lineinfo generate-line-info ";
+    size_t dashes = strspn(use.value, "-");
+    if (dashes && !starts_with_any(use.value + dashes, hints))
         refuse_value(command, use);
 }
 
@@ -79,11 +103,23 @@ void set_cuda_architecture(Command *command, Use use)
         refuse_value(command, use);
 }
 
+uint32_t cuda_capability(const Command *command)
+{
+    uint32_t named = command->cuda.capability;
+    for (uint32_t i = 0; i < command->offload_targets.count; i++) {
+        if (command->offload_targets.at[i].arch == ARCH_NVPTX)
+            named = max_u32(named, command->offload_targets.at[i].sm);
+    }
+    return named ? named : DEFAULT_CAPABILITY;
+}
+
 void settle_cuda_options(Command *command)
 {
     CudaOptions *cuda = &command->cuda;
     bool has_c = false;
     for (uint32_t i = 0; i < command->inputs.count; i++) {
+        if (cuda->dialect == DIALECT_NVCC && command->inputs.at[i].kind == INPUT_C)
+            command->inputs.at[i].kind = INPUT_HOST_C;
         cuda->has_sources |= IS_AMONG(command->inputs.at[i].kind, INPUTS_CXX);
         has_c |= command->inputs.at[i].kind <= INPUT_PREPROCESSED;
     }

@@ -56,16 +56,13 @@ void refuse_value(Command *command, Use use)
     command_error(command, "unsupported argument '%s' to option '%s'", use.value, use.option->name);
 }
 
-/* The position of the value among the words of `choices`, each of which ends with a space; else -1 and an error. */
+/* The position of the value among the choices; else -1 and an error. */
 static int choose(Command *command, Use use, const char *choices)
 {
-    size_t length = strlen(use.value);
-    for (int position = 0; *choices; position++, choices = strchr(choices, ' ') + 1) {
-        if (strncmp(choices, use.value, length) == 0 && choices[length] == ' ')
-            return position;
-    }
-    refuse_value(command, use);
-    return -1;
+    int position = find_choice(choices, use.value);
+    if (position < 0)
+        refuse_value(command, use);
+    return position;
 }
 
 static void set_choice(Command *command, Use use)
