@@ -89,16 +89,19 @@ static void set_underlying(Class *record, const CType *underlying)
     ctype_complete_tag(record->tag);
 }
 
-static const CType *smallest_underlying(Parser *parser, const Tag *tag)
+static const CType *smallest_underlying(Parser *parser, const Tag *tag, bool is_packed)
 {
     Int128 least = 0, most = 0;
     for (uint32_t i = 0; i < tag->enumerators.count; i++) {
         least = tag->enumerators.at[i]->value < least ? tag->enumerators.at[i]->value : least;
         most = tag->enumerators.at[i]->value > most ? tag->enumerators.at[i]->value : most;
     }
-    const CType *narrow = basic_type(parser, least < 0 ? CTYPE_INT : CTYPE_UINT);
-    bool fits = wrap_to_type(least, narrow) == least && wrap_to_type(most, narrow) == most;
-    return fits ? narrow : basic_type(parser, least < 0 ? CTYPE_LONG : CTYPE_ULONG);
+    /* Each signed kind is followed by its unsigned one. */
+    for (CTypeKind kind = (is_packed ? CTYPE_SCHAR : CTYPE_INT) + (least >= 0);; kind += 2) {
+        const CType *type = basic_type(parser, kind);
+        if (kind >= CTYPE_LONG || (wrap_to_type(least, type) == least && wrap_to_type(most, type) == most))
+            return type;
+    }
 }
 
 static void parse_enumerator(Parser *parser, Class *record, Int128 *value)
@@ -125,7 +128,7 @@ static void parse_enumerator(Parser *parser, Class *record, Int128 *value)
         declare_name(parser, record->home, name, entity);
 }
 
-static void parse_enumerators(Parser *parser, Class *record)
+static void parse_enumerators(Parser *parser, Class *record, Attributes attributes)
 {
     Tag *tag = record->tag;
     SourceLoc opening = parser->token.loc;
@@ -140,18 +143,24 @@ static void parse_enumerators(Parser *parser, Class *record)
     }
     parser->cxx->context.scope = outer;
     expect_closing(parser, TOKEN_RIGHT_BRACE, opening);
+    if (at(parser, KEYWORD_ATTRIBUTE))
+        parse_attributes(parser, &attributes);
+    bool is_packed = attributes.flags & CATTR_PACKED || parser->options->short_enums;
     if (!tag->has_fixed_type)
-        set_underlying(record, smallest_underlying(parser, tag));
+        set_underlying(record, smallest_underlying(parser, tag, is_packed));
     for (uint32_t i = 0; i < tag->enumerators.count; i++)
         tag->enumerators.at[i]->type = tag->type;
 }
 
 static const CType *parse_enumeration(Parser *parser, const Outline *outline)
 {
-    const CxxTokens *tokens = &parser->cxx->tokens;
     Class *record = declare_class(parser, parser->cxx->context.scope, CTYPE_UINT, outline->tag_name);
     record->is_scoped_enum = kind_ahead(parser, 1) == KEYWORD_STRUCT;
-    seek(parser, outline->tag_name ? outline->tag_name + 1 : after_attributes(tokens, position(parser) + 1));
+    Attributes attributes = {0};
+    seek(parser, position(parser) + 1 + record->is_scoped_enum);
+    parse_attributes(parser, &attributes);
+    if (outline->tag_name)
+        seek(parser, outline->tag_name + 1);
     const CType *fixed = record->is_scoped_enum ? basic_type(parser, CTYPE_INT) : NULL;
     if (accept_token(parser, TOKEN_COLON))
         fixed = parse_type_name(parser);
@@ -162,12 +171,7 @@ static const CType *parse_enumeration(Parser *parser, const Outline *outline)
         set_underlying(record, fixed);
     }
     if (at(parser, TOKEN_LEFT_BRACE))
-        parse_enumerators(parser, record);
-    Attributes attributes = {0};
-    if (at(parser, KEYWORD_ATTRIBUTE))
-        parse_attributes(parser, &attributes);
-    if (attributes.flags & CATTR_PACKED)
-        error_at(parser, attributes.loc, "a packed enumeration is not supported in device code; give it a type");
+        parse_enumerators(parser, record, attributes);
     return record->tag->type;
 }
 
