@@ -10,6 +10,7 @@ unsigned __builtin_heddle_lane_id(void);
 unsigned __builtin_heddle_lane_count(void);
 unsigned long __builtin_heddle_active_lanes(void);
 unsigned long __builtin_heddle_ballot(unsigned long lanes, _Bool vote);
+unsigned long __builtin_heddle_vote(unsigned long lanes, _Bool vote);
 unsigned __builtin_heddle_shuffle(unsigned long lanes, unsigned source, unsigned x);
 unsigned __builtin_heddle_read_first_lane(unsigned long lanes, unsigned x);
 void __builtin_heddle_sync_lanes(unsigned long lanes);

@@ -19,18 +19,15 @@ constexpr int warpSize = 32;
 inline unsigned __heddle_warp_start() IS(WAVE_HOLDS_TWO ? __builtin_heddle_lane_id() & 32 : 0)
 inline unsigned __lane_id() IS(__builtin_heddle_lane_id() - __heddle_warp_start())
 
-/* AMD's waves run in step, and need not be told who takes part. */
-inline unsigned long __heddle_in_wave(LANES mask) IS(__builtin_heddle_capability() ? mask : ~0UL)
+inline unsigned long __heddle_in_wave(LANES mask) IS((unsigned long)mask << __heddle_warp_start())
 
 inline LANES __activemask() IS(__builtin_heddle_active_lanes() >> __heddle_warp_start())
 inline void __syncwarp(LANES mask = ~0ULL) IS(__builtin_heddle_sync_lanes(__heddle_in_wave(mask)))
 
-/* Lanes may come with different masks, which the builtin does not allow. */
 inline LANES __ballot_sync(LANES mask, int vote)
 {
-    ON_NVIDIA(unsigned, r, "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, %2; }", "r"(vote),
-            "r"((unsigned)mask))
-    return __builtin_heddle_ballot(~0UL, vote != 0) >> __heddle_warp_start() & mask;
+    LANES votes = __builtin_heddle_vote(__heddle_in_wave(mask), vote != 0) >> __heddle_warp_start();
+    return __builtin_heddle_capability() ? votes : votes & mask;
 }
 inline int __any_sync(LANES mask, int vote) IS(__ballot_sync(mask, vote) != 0)
 inline int __all_sync(LANES mask, int vote) IS(__ballot_sync(mask, !vote) == 0)

@@ -7,6 +7,7 @@
 #include "compile/gpu_library.h"
 #include "ir/link.h"
 #include "ir/text/text.h"
+#include "parallel/lockstep/meetings.h"
 
 typedef enum {
     LINK,
@@ -19,6 +20,9 @@ typedef enum {
     VECTOR_MEMORY,
     PACK_HALVES,
     ADDRESS_SPACES,
+    INLINE_MEETINGS,
+    MEETINGS,
+    MEMBER_MASKS,
     PRIVATE_ATOMICS,
     READ_ONLY,
     SPLIT,
@@ -40,7 +44,7 @@ static void complete_module(Job *job)
     leave_formatting_to_host(module);
     choose_gpu_math(module);
     remove_unused_globals(module);
-    for (bool has_grown = true; has_grown;) {
+    for (bool has_grown = true, is_library = false; has_grown; is_library = true) {
         array_extend_zeroed(&scratch, &is_specialized, module->globals.count);
         for (uint32_t id = 0; id < is_specialized.count; id++) {
             Function *fn = module->globals.at[id]->body;
@@ -49,6 +53,7 @@ static void complete_module(Job *job)
                     run_function_pass(job->optimizer.observer, &amdgpu_passes[AMDGPU_BUILTINS], fn);
                 run(job, fn, SPECIALIZE);
                 run(job, fn, KERNEL_AGGREGATES);
+                fn->global->is_bundled = is_library;
                 is_specialized.at[id] = true;
             }
         }
@@ -62,6 +67,16 @@ static void complete_module(Job *job)
     run_module_pass(job->optimizer.observer, &gpu_passes[VARIADICS], module);
 }
 
+static void inline_for_meetings(Job *job)
+{
+    inline_meetings(job->module, &job->optimizer);
+}
+
+static bool meet_in_any_block(Function *fn)
+{
+    return add_meeting_place(fn, ROWS_UNKNOWN);
+}
+
 const Pass gpu_passes[PASS_COUNT + 1] = {
     [LINK] = {"link", .advance_job = complete_module},
     [SPECIALIZE] = {"specialize", .rewrite = specialize_for_gpu},
@@ -73,6 +88,9 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [VECTOR_MEMORY] = {"vector-memory", .try_rewrite = expand_vector_memory},
     [PACK_HALVES] = {"pack-halves", .try_rewrite = pack_halves},
     [ADDRESS_SPACES] = {"address-spaces", .try_rewrite = infer_address_spaces},
+    [INLINE_MEETINGS] = {"inline-meetings", .advance_job = inline_for_meetings},
+    [MEETINGS] = {"meetings", .try_rewrite = meet_in_any_block},
+    [MEMBER_MASKS] = {"member-masks", .try_rewrite = drop_member_masks},
     [PRIVATE_ATOMICS] = {"private-atomics", .try_rewrite = guard_private_atomics},
     [READ_ONLY] = {"read-only", .try_rewrite = mark_read_only_loads},
     [SPLIT] = {"split", .try_rewrite = split_wide_values},
@@ -104,7 +122,17 @@ static bool translate_inline_ptx(Job *job)
     return true;
 }
 
-static void legalize_function(Job *job, Function *fn, bool may_be_private)
+/* NVIDIA's lanes meet by themselves, and OpenMP's library is written for lockstep. */
+static bool needs_meetings(const Module *module)
+{
+    for_each_function (module, fn) {
+        if (function_has(fn, ATTR_TARGET_REGION))
+            return false;
+    }
+    return module->target.arch == ARCH_AMDGPU;
+}
+
+static void legalize_function(Job *job, Function *fn, bool may_be_private, bool has_meetings)
 {
     const OptOptions *optimizer = &job->optimizer;
     if (run(job, fn, CONVENTION))
@@ -113,6 +141,12 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private)
     has_changed |= run(job, fn, VECTOR_MEMORY);
     has_changed |= run(job, fn, PACK_HALVES);
     has_changed |= run(job, fn, ADDRESS_SPACES);
+    if (has_meetings && run(job, fn, MEETINGS)) {
+        run(job, fn, ADDRESS_SPACES);
+        has_changed = true;
+    }
+    if (fn->module->target.arch == ARCH_AMDGPU)
+        has_changed |= run(job, fn, MEMBER_MASKS);
     if (may_be_private && run(job, fn, PRIVATE_ATOMICS))
         has_changed |= run(job, fn, ADDRESS_SPACES);
     if (has_changed)
@@ -161,9 +195,12 @@ bool compile_for_gpu(Job *job, Buffer *out)
     define_service_variables(module);
     if (!translate_inline_ptx(job) || !check_gpu_module(module))
         return false;
+    bool has_meetings = needs_meetings(module);
+    if (has_meetings && !run_stage(job, &gpu_passes[INLINE_MEETINGS]))
+        return false;
     bool may_be_private = has_private_memory(module);
     for_each_function (module, fn)
-        legalize_function(job, fn, may_be_private);
+        legalize_function(job, fn, may_be_private, has_meetings);
 
     if (options->output == OUTPUT_LLVM) {
         print_module(module, out);

@@ -170,6 +170,7 @@ struct Global {
     uint32_t max_threads; /* a kernel's largest block, or 0 */
     bool refuses_canary;  /* no_stack_protector: it may run before there is one, or change it */
     bool is_in_c_library; /* so it knows nothing of OpenMP, and calls nothing of the program */
+    bool is_bundled;      /* on a GPU: linked in from Heddle's own library */
     bool sets_only_errno; /* of <math.h>: it returns, and touches no other memory */
     bool has_loose_bits;  /* of <math.h>, under -ffast-math: Heddle's own may stand in for it in any loop */
     SizeParameters allocated_size;

@@ -25,7 +25,7 @@ static void emit_geometry(Emitter *e, Value value, Intrinsic intrinsic)
 static void emit_lane_mask(Emitter *e, Value value, Intrinsic intrinsic, const Value *x)
 {
     PtxRegister lanes = new_register(e, TYPE_I32);
-    if (intrinsic == INTRINSIC_BALLOT)
+    if (intrinsic != INTRINSIC_ACTIVE_LANES)
         ptx_statement(e, "vote.sync.ballot.b32 %r, %v, %r", lanes, x[1], warp_mask(e, x[0]));
     else
         ptx_statement(e, "activemask.b32 %r", lanes);
@@ -86,6 +86,7 @@ void emit_intrinsic(Emitter *e, Value value)
     case INTRINSIC_LANE_ID: ptx_statement(e, "mov.u32 %r, %%laneid", register_of(e, value)); break;
     case INTRINSIC_CLOCK: ptx_statement(e, "mov.u64 %r, %%globaltimer", register_of(e, value)); break;
     case INTRINSIC_ACTIVE_LANES:
+    case INTRINSIC_VOTE:
     case INTRINSIC_BALLOT: emit_lane_mask(e, value, intrinsic, x); break;
     case INTRINSIC_SHUFFLE:
         ptx_statement(e, "shfl.sync.idx.b32 %r, %v, %v, 31, %r", register_of(e, value), x[2], x[1], warp_mask(e, x[0]));

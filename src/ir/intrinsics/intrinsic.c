@@ -74,6 +74,12 @@ static const IntrinsicInfo common_intrinsics[FIRST_AMDGCN_INTRINSIC] = {
     [INTRINSIC_ACTIVE_LANES] =
         {"__builtin_heddle_active_lanes", NULL, U64, {NOTHING}, WHOLE_WAVE | INTRINSIC_KEPT, ON_GPUS},
     [INTRINSIC_BALLOT] = {"__builtin_heddle_ballot", NULL, U64, {U64, BOOL}, WHOLE_WAVE | INTRINSIC_KEPT, ON_GPUS},
+    [INTRINSIC_VOTE] = {"__builtin_heddle_vote",
+                        NULL,
+                        U64,
+                        {U64, BOOL},
+                        INTRINSIC_CONVERGENT | INTRINSIC_VARIES | INTRINSIC_KEPT,
+                        ON_GPUS},
     [INTRINSIC_SHUFFLE] =
         {"__builtin_heddle_shuffle", NULL, U32, {U64, U32, U32}, INTRINSIC_CONVERGENT | INTRINSIC_KEPT, ON_GPUS},
     [INTRINSIC_READ_FIRST_LANE] =

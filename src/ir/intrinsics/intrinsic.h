@@ -37,11 +37,12 @@ typedef enum {
     INTRINSIC_LANE_COUNT, /* folded once the device is known */
     INTRINSIC_CAPABILITY, /* likewise: NVIDIA's compute capability, such as 90; or 0 */
     INTRINSIC_ACTIVE_LANES,
-    INTRINSIC_BALLOT,                 /* mask, i1 */
-    INTRINSIC_SHUFFLE,                /* mask, source lane, x */
-    INTRINSIC_READ_FIRST_LANE,        /* mask, x */
-    INTRINSIC_SYNC_LANES,             /* mask. Orders memory among them */
-    INTRINSIC_SYNC_THREADS,           /* a block's barrier, with its fences. A wave's lanes arrive together */
+    INTRINSIC_BALLOT,          /* mask, i1 */
+    INTRINSIC_VOTE,            /* the same, but lanes may bring different masks, and other bits are unspecified */
+    INTRINSIC_SHUFFLE,         /* mask, source lane, x */
+    INTRINSIC_READ_FIRST_LANE, /* mask, x */
+    INTRINSIC_SYNC_LANES,      /* mask. Orders memory among them */
+    INTRINSIC_SYNC_THREADS,    /* a block's barrier, with its fences. A wave's lanes arrive together */
     INTRINSIC_SYNC_THREADS_UNALIGNED, /* the same, but on NVIDIA lanes may arrive at different instructions */
     INTRINSIC_SYNC_SOME_THREADS,      /* NVIDIA only: barrier number, thread count (a multiple of 32); unaligned */
     INTRINSIC_IS_SHARED,              /* generic pointer. Gives i1 */

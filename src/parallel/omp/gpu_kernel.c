@@ -214,7 +214,7 @@ static void define_kernel(Expansion *expansion)
     module_rename(module, region, intern_format(&module->context->names, "%s.body", name->text));
     Global *kernel = module_add(module, GLOBAL_FUNCTION, name);
     kernel->signature = kernel_signature(expansion);
-    kernel->attributes = ATTR_KERNEL | (region->attributes & ATTR_STRICT_FP);
+    kernel->attributes = ATTR_KERNEL | ATTR_TARGET_REGION | (region->attributes & ATTR_STRICT_FP);
     kernel->loc = region->loc;
     Function *fn = function_create(module, kernel);
     Builder b = builder_at_end(fn, ENTRY_BLOCK);

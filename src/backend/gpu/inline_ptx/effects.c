@@ -161,48 +161,56 @@ static void read_fence(InlineReader *r)
     build_memory(&r->b, OP_FENCE, TYPE_VOID, take_order(r, TYPE_I8, ORDER_SEQ_CST), (ValueList){0});
 }
 
-static Value all_lanes(InlineReader *r)
+/* The lane of the wave at which the thread's warp starts. */
+static Value warp_start(InlineReader *r)
 {
-    return const_int(r->b.fn, TYPE_I64, -1);
+    if (target_wave_size(r->b.fn->module->target) == INLINE_WARP_SIZE)
+        return const_int(r->b.fn, TYPE_I32, 0);
+    Value lane = build_intrinsic(&r->b, INTRINSIC_LANE_ID, TYPE_I32, (ValueList){0});
+    return build_binary_const(&r->b, OP_AND, lane, INLINE_WARP_SIZE);
+}
+
+static Value in_wave(InlineReader *r, Value members)
+{
+    Builder *b = &r->b;
+    return build_binary(b, OP_SHL, build_resize(b, TYPE_I64, members, false),
+                        build_resize(b, TYPE_I64, warp_start(r), false));
+}
+
+static Value in_warp(InlineReader *r, Value lanes)
+{
+    Builder *b = &r->b;
+    return build_resize(b, TYPE_I32, build_binary(b, OP_LSHR, lanes, build_resize(b, TYPE_I64, warp_start(r), false)),
+                        false);
+}
+
+static Value active_mask(InlineReader *r)
+{
+    return in_warp(r, build_intrinsic(&r->b, INTRINSIC_ACTIVE_LANES, TYPE_I64, (ValueList){0}));
 }
 
 static void read_barrier(InlineReader *r)
 {
     inline_require_choice(r, INLINE_CHOICES(".sync"));
     inline_take(r, ".aligned");
-    inline_read_source(r, INLINE_WORD);
+    Value members = inline_read_source(r, INLINE_WORD);
     if (inline_take(r, ".warp"))
-        build_intrinsic(&r->b, INTRINSIC_SYNC_LANES, TYPE_VOID, VALUES(all_lanes(r)));
+        build_intrinsic(&r->b, INTRINSIC_SYNC_LANES, TYPE_VOID, VALUES(in_wave(r, members)));
     else if (strcmp(r->token, ",") == 0)
         inline_fail(r, "a barrier for some of a block's threads is not supported");
     else
         build_intrinsic(&r->b, INTRINSIC_SYNC_THREADS, TYPE_VOID, (ValueList){0});
 }
 
-/* The lane of the wave at which the thread's warp starts. */
-static Value warp_start(InlineReader *r)
-{
-    Value lane = build_intrinsic(&r->b, INTRINSIC_LANE_ID, TYPE_I32, (ValueList){0});
-    return build_binary_const(&r->b, OP_AND, lane, -INLINE_WARP_SIZE);
-}
-
-static Value ballot(InlineReader *r, Value vote)
-{
-    Builder *b = &r->b;
-    Value wave = build_intrinsic(b, INTRINSIC_BALLOT, TYPE_I64, VALUES(all_lanes(r), vote));
-    return build_resize(b, TYPE_I32, build_binary(b, OP_LSHR, wave, build_resize(b, TYPE_I64, warp_start(r), false)),
-                        false);
-}
-
 static Value read_members(InlineReader *r)
 {
-    return inline_take(r, ".sync") ? inline_next_source(r, INLINE_WORD) : const_int(r->b.fn, TYPE_I32, -1);
+    return inline_take(r, ".sync") ? inline_next_source(r, INLINE_WORD) : active_mask(r);
 }
 
 static void read_active_mask(InlineReader *r)
 {
     inline_require_choice(r, INLINE_CHOICES(".b32"));
-    inline_set(r, inline_read_result(r), ballot(r, const_bits(r->b.fn, TYPE_I1, 1)), false);
+    inline_set(r, inline_read_result(r), active_mask(r), false);
 }
 
 static void read_vote(InlineReader *r)
@@ -213,7 +221,9 @@ static void read_vote(InlineReader *r)
     inline_require_choice(r, INLINE_CHOICES(mode == BALLOT ? ".b32" : ".pred"));
     int result = inline_read_result(r);
     Value vote = inline_next_source(r, INLINE_FLAG), members = read_members(r);
-    Value votes = build_binary(b, OP_AND, ballot(r, mode == ALL ? build_not(b, vote) : vote), members);
+    Value wave = build_intrinsic(b, INTRINSIC_VOTE, TYPE_I64,
+                                 VALUES(in_wave(r, members), mode == ALL ? build_not(b, vote) : vote));
+    Value votes = build_binary(b, OP_AND, in_warp(r, wave), members);
     inline_set(r, result, mode == BALLOT ? votes : build_compare_const(b, mode == ALL ? ICMP_EQ : ICMP_NE, votes, 0),
                false);
 }
@@ -229,7 +239,7 @@ static void read_shuffle(InlineReader *r)
     Value x = inline_next_source(r, INLINE_WORD), lane = inline_lane(r);
     Value amount = build_binary_const(b, OP_AND, inline_next_source(r, INLINE_WORD), LAST_LANE);
     Value bounds = inline_next_source(r, INLINE_WORD);
-    read_members(r);
+    Value members = in_wave(r, read_members(r));
 
     Value segment = build_binary_const(b, OP_LSHR, bounds, 8), first = build_binary(b, OP_AND, lane, segment);
     Value within = build_binary_const(b, OP_AND, build_not(b, segment), LAST_LANE);
@@ -238,7 +248,7 @@ static void read_shuffle(InlineReader *r)
                                  : build_binary(b, steps[mode], lane, amount);
     Value is_in_range = build_compare(b, mode == UP ? ICMP_SGE : ICMP_SLE, source, limit);
     source = build_binary(b, OP_OR, warp_start(r), build_select(b, is_in_range, source, lane));
-    inline_set(r, result, build_intrinsic(b, INTRINSIC_SHUFFLE, TYPE_I32, VALUES(all_lanes(r), source, x)), false);
+    inline_set(r, result, build_intrinsic(b, INTRINSIC_SHUFFLE, TYPE_I32, VALUES(members, source, x)), false);
     inline_set(r, flag, is_in_range, false);
 }
 
