@@ -12,11 +12,11 @@ static Rvalue scalar(Value value)
     return (Rvalue){.value = value};
 }
 
-static Value float_constant(FunctionLowering *fl, const Expr *expr)
+static Value float_constant(FunctionLowering *fl, long double value, const CType *type)
 {
     uint8_t bytes[16] = {0};
-    encode_float(expr->real, expr->type, bytes);
-    return const_from_bytes(fl->fn, lower_type(fl->unit, expr->type), bytes);
+    encode_float(value, type, bytes);
+    return const_from_bytes(fl->fn, lower_type(fl->unit, type), bytes);
 }
 
 /* ---- Conditions ---- */
@@ -222,6 +222,19 @@ static bool is_constant_zero(const Expr *expr)
     return expr->kind == EXPR_INTEGER ? !expr->integer : evaluate_integer(expr, &number) && !number;
 }
 
+/* The IR does not fold `long double`, and GPUs have none. Yet g++'s DBL_MAX and its kin are constants of that type,
+ * converted. Gives no value if the conversion must be left to run time. */
+OUT_OF_LINE static Value fold_long_double_conversion(FunctionLowering *fl, const Expr *expr)
+{
+    CConstant constant;
+    if (fl->fn->global->attributes & ATTR_STRICT_FP || !evaluate_scalar(expr, &constant))
+        return NO_VALUE;
+    if (ctype_is_floating(expr->type))
+        return float_constant(fl, constant.real, expr->type);
+    return ctype_is_integer(expr->type) ? integer_constant(fl, lower_type(fl->unit, expr->type), constant.integer)
+                                        : NO_VALUE;
+}
+
 static Rvalue lower_conversion(FunctionLowering *fl, const Expr *expr)
 {
     const Expr *operand = expr->operand;
@@ -231,6 +244,9 @@ static Rvalue lower_conversion(FunctionLowering *fl, const Expr *expr)
     }
     if (ctype_is_short_pointer(expr->type) && is_constant_zero(operand))
         return scalar(null_pointer(fl, lower_type(fl->unit, expr->type)));
+    Value folded = operand->type->kind == CTYPE_LDOUBLE ? fold_long_double_conversion(fl, expr) : NO_VALUE;
+    if (folded)
+        return scalar(folded);
     return convert_rvalue(fl, lower_rvalue(fl, operand), operand->type, expr->type);
 }
 
@@ -383,7 +399,7 @@ Rvalue lower_rvalue(FunctionLowering *fl, const Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_INTEGER: return scalar(integer_constant(fl, lower_type(fl->unit, expr->type), expr->integer));
-    case EXPR_FLOAT: return scalar(float_constant(fl, expr));
+    case EXPR_FLOAT: return scalar(float_constant(fl, expr->real, expr->type));
     case EXPR_LOAD: return load_lvalue(fl, expr->operand);
     case EXPR_STRING:
     case EXPR_DECL:

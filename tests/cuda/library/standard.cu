@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <functional>
 #include <limits>
 #include <type_traits>
@@ -63,6 +64,13 @@ __global__ void utilities(pair<char, double> p)
     EXPECT(sum_of(make_index_sequence<5>()) == 10 && plus<>()(a, 0.5) == 2.5);
 }
 
+// g++ defines the limits of `double` as constants of `long double`, converted.
+__global__ void long_constants(double largest, double least, double epsilon, double third)
+{
+    EXPECT(largest == DBL_MAX && least == DBL_MIN && epsilon == DBL_EPSILON && -largest == -DBL_MAX);
+    EXPECT(third == (double)(1.0L / 3) && (float)third == static_cast<float>(1.0L / 3) && (int)-2.5L == -2);
+}
+
 template <class... T> void check_traits()
 {
     int each[] = {(compare_traits<T><<<1, 1>>>(traits_of<T>()), 0)...};
@@ -78,5 +86,6 @@ int main()
     check_traits<void, bool, char, const int, unsigned long, double, int *, int *const, const int &, int[3], Small, Base, Derived>();
     check_limits<bool, char, unsigned short, int, long, unsigned long long, float, double>();
     utilities<<<1, 1>>>({'a', 2.5});
+    long_constants<<<1, 1>>>(DBL_MAX, DBL_MIN, DBL_EPSILON, 1.0 / 3);
     return verdict();
 }
