@@ -7,7 +7,6 @@ install(TARGETS heddle-offload heddle-offload-shared heddle-support heddle-fast-
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/links)
 file(CREATE_LINK ../libheddle.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a SYMBOLIC)
 install(FILES ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a ${CMAKE_BINARY_DIR}/links/libheddle-core.a DESTINATION lib/heddle)
-install(DIRECTORY lib/cuda DESTINATION lib/heddle FILES_MATCHING PATTERN *.h)
 install(FILES include/heddle.h DESTINATION include)
 install(FILES docs/heddle.1 DESTINATION share/man/man1)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/heddle)

@@ -33,5 +33,3 @@ typedef unsigned char32_t;
 #include "threads.h"
 #include "utility.h"
 #include "warps.h"
-
-__heddle_program

@@ -1,6 +1,6 @@
 /* The C library's <math.h> where there is one. A GPU, or a machine with no system headers, gets these declarations,
  * which Heddle's own functions fill. */
-#if !defined(__NVPTX__) && !defined(__AMDGPU__) && __has_include_next(<math.h>)
+#if !defined(__NVPTX__) && !defined(__AMDGPU__) && !defined(__cplusplus) && __has_include_next(<math.h>)
 #include_next <math.h>
 #elif !defined(__HEDDLE_MATH_H)
 #define __HEDDLE_MATH_H
@@ -39,11 +39,13 @@ typedef double double_t;
 #define M_SQRT1_2 0.70710678118654752440
 
 #define fpclassify(x) __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x)
+#ifndef __cplusplus
 #define isfinite(x) __builtin_isfinite(x)
 #define isinf(x) __builtin_isinf(x)
 #define isnan(x) __builtin_isnan(x)
 #define isnormal(x) __builtin_isnormal(x)
 #define signbit(x) __builtin_signbit(x)
+#endif
 #define isgreater(x, y) __builtin_isgreater(x, y)
 #define isgreaterequal(x, y) __builtin_isgreaterequal(x, y)
 #define isless(x, y) __builtin_isless(x, y)

@@ -46,7 +46,11 @@ typedef __WINT_TYPE__ wint_t;
 
 #ifdef __need_NULL
 #undef NULL
+#ifdef __cplusplus
+#define NULL __null
+#else
 #define NULL ((void *)0)
+#endif
 #endif
 
 #undef __need_size_t

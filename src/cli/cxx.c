@@ -246,10 +246,8 @@ static bool name_kernels(CxxSource *source, KernelRequests *kernels)
 
 static Module *compile_both_sides(CxxSource *source, HostSymbols *host, Buffer *assembly)
 {
-    DeviceSide side = {.path = source->input.text,
-                       .own_folder = source->own_folder,
-                       .is_hip = source->input.kind == INPUT_HIP,
-                       .kernels = &host->kernels};
+    DeviceSide side = {
+        .path = source->input.text, .is_hip = source->input.kind == INPUT_HIP, .kernels = &host->kernels};
     if (!compile_host_side(source, assembly) || !preprocess_for_device(source, &side.text))
         return NULL;
     *host = read_host_symbols(source->context, buffer_string(assembly));

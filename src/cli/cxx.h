@@ -5,10 +5,6 @@
 
 #include "cli/driver.h"
 
-/* The release of CUDA that sources and build files are told of. */
-#define CUDA_MAJOR "12"
-#define CUDA_MINOR "8"
-
 const char *host_compiler(const Command *command);
 /* It and its flags, for an input of this kind. */
 StringArray host_compiler_arguments(const Command *command, const char *toolkit, InputKind kind);

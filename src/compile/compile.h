@@ -50,6 +50,8 @@ extern const BundledHeader bundled_headers[]; /* up to one with no name */
 
 /* lib's functions as stored IR; empty in the first-stage compiler that builds them. */
 Bytes bundled_library(void);
+/* A PackedHeaders; empty in the first stage too. */
+Bytes bundled_cuda_headers(void);
 /* lib/support as one relocatable object, for code that is loaded from memory. */
 Bytes bundled_support(void);
 

@@ -67,9 +67,10 @@ bool write_portable_ptx(Module *module, Target target, uint32_t flags, Buffer *o
     write_stored_module(module, &image);
 
     CudaSource source = {.target = target};
-    Bytes text;
+    Bytes text = {0};
     array_push(&context->arena, &source.images, buffer_bytes(&image));
-    if (!list_portable_symbols(context, &source) || !compile_cuda(context, &source, &text))
+    bool has_code = IS_AMONG(target.arch, ARCH_NVPTX, ARCH_AMDGPU);
+    if (has_code && !(list_portable_symbols(context, &source) && compile_cuda(context, &source, &text)))
         return false;
     if (target.arch != ARCH_NVPTX)
         text.size = 0;

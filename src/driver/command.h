@@ -12,6 +12,10 @@
     "clang version " CLANG_VERSION " compatible: heddle\nRelease: " HEDDLE_VERSION \
     "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
 
+/* The release of CUDA that sources and build files are told of. */
+#define CUDA_MAJOR "12"
+#define CUDA_MINOR "8"
+
 /* The last step to run. Of several, the earliest wins. */
 typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } LastStep;
 

@@ -105,7 +105,7 @@ void set_cuda_architecture(Command *command, Use use)
 
 uint32_t cuda_capability(const Command *command)
 {
-    uint32_t named = command->cuda.capability;
+    uint32_t named = command->cuda.capability ? command->cuda.capability : command->target.sm;
     for (uint32_t i = 0; i < command->offload_targets.count; i++) {
         if (command->offload_targets.at[i].arch == ARCH_NVPTX)
             named = max_u32(named, command->offload_targets.at[i].sm);

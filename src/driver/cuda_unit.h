@@ -20,15 +20,29 @@ bool write_unit_table(const HostSymbols *host, Module *module, uint32_t flags, B
 /* cuda_device.c */
 typedef struct DeviceSide {
     const char *path;
-    Bytes text;             /* preprocessed */
-    const char *own_folder; /* holds the prelude and the headers */
+    Bytes text; /* preprocessed */
     bool is_hip;
     const KernelRequests *kernels;
 } DeviceSide;
 
 /* For reading text that the C++ compiler has preprocessed. */
 COptions preprocessed_cxx_options(const Command *command);
+/* The same, with the prelude. */
+COptions device_cxx_options(const Command *command, bool is_hip);
+Module *translate_cxx(const Command *command, Context *context, const COptions *options, CSource *source);
 /* A module that serves every device; or null. */
 Module *translate_device_side(const Command *command, Context *context, const DeviceSide *side);
+
+/* cuda_source.c */
+typedef struct DeviceSource {
+    const char *path;
+    Bytes text;
+    bool is_hip;
+    StringArray expressions; /* each names a kernel or variable, such as `&scale<float>` */
+    StringArray symbols;     /* filled in: by expression */
+} DeviceSource;
+
+/* Appends portable code for the command's target. False after an error. */
+bool compile_device_source(const Command *command, DeviceSource *source, Buffer *out);
 
 #endif

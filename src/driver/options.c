@@ -442,6 +442,7 @@ static const Option options[] = {
     {"--compiler-options=", FORM_JOINED, .apply = add_host_compiler_flags},
     {"--generate-code", FORM_SEPARATE, .apply = set_cuda_architecture},
     {"--generate-code=", FORM_JOINED, .apply = set_cuda_architecture},
+    {"--device-as-default-execution-space", FORM_FLAG, SETS(c.defaults_to_device)},
     {"-dc", FORM_FLAG, stop_after, .number = STEP_OBJECT},
     {"--target=", FORM_JOINED, TEXT(triple), HELP("TRIPLE", "x86_64-*, nvptx64-nvidia-cuda or amdgcn-amd-amdhsa")},
     {"-target", FORM_SEPARATE, TEXT(triple)},

@@ -45,6 +45,12 @@ typedef struct COptions {
     bool is_cxx;          /* the device's side of CUDA or HIP; `standard` is then C23 */
     bool is_assembly;     /* a .S file, for `c_preprocess` */
 
+    /* For C++. */
+    const struct PackedHeaders *packed; /* if there are `own_headers`, they are its files */
+    uint8_t packed_variant;
+    bool has_no_host;        /* no other compiler reads the source. Heddle's headers then come before all folders */
+    bool defaults_to_device; /* what has no mark is __device__ */
+
     /* These only choose predefined macros. */
     bool is_freestanding, optimize, optimize_size, fast_math, no_math_errno, is_pic, is_pie, pthread;
     bool finite_math;
@@ -53,6 +59,7 @@ typedef struct COptions {
     HostRules host;
 
     Array(MacroOption) macros;
+    const char *first_include;   /* one of `own_headers`, or null */
     StringArray forced_includes; /* -include */
     StringArray prefix_maps;     /* for __FILE__ */
 
@@ -83,6 +90,9 @@ typedef struct KernelRequest {
 
 typedef Array(KernelRequest) KernelRequests;
 
+/* A C++ source may end with expressions that each name a kernel or a variable, between this word and a `;`. */
+#define NAME_EXPRESSION_MARKER "__heddle_name"
+
 typedef struct CSource {
     const char *path; /* as messages and __FILE__ show it */
     Bytes text;       /* copied; if `text.at` is null, the file at `path` is read */
@@ -91,6 +101,7 @@ typedef struct CSource {
     struct References *references; /* if given, `c_parse` records there the uses of a name */
     /* In C++, the kernels to make, whose texts end the source. If null, all that are not templates. */
     const KernelRequests *kernels;
+    StringArray named_symbols; /* filled in: what its name expressions name */
 } CSource;
 
 /* Both run under the context's pool guard, and report to its diagnostics. The tree lives in `arena`; source text and

@@ -348,7 +348,7 @@ TranslationUnit *c_parse(Context *context, Arena *arena, const COptions *options
     register_library_functions(&parser);
 
     if (options->is_cxx) {
-        cxx_parse_unit(&parser, source->kernels);
+        cxx_parse_unit(&parser, source);
     } else {
         for (advance(&parser); !at(&parser, TOKEN_END);)
             parse_external_declaration(&parser);

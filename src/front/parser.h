@@ -297,7 +297,7 @@ Expr *convert_as_assigned(Parser *parser, Expr *expr, const CType *type, Assignm
 
 /* ---- C++, in cxx/. It has its own declarations and expressions, to which C's grammar turns if `parser->cxx`. ---- */
 
-void cxx_parse_unit(Parser *parser, const KernelRequests *requests);
+void cxx_parse_unit(Parser *parser, CSource *source);
 void cxx_open_block(Parser *parser);
 void cxx_close_block(Parser *parser);
 bool cxx_at_type(Parser *parser);

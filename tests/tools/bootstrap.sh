@@ -11,8 +11,9 @@ compile() {
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/bundles/headers.def\"" cmake/bundles/headers.c -o "$folder/headers.o"
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/library.hir\"" cmake/bundles/library.c -o "$folder/library.o"
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/support.o\"" cmake/bundles/support.c -o "$folder/support.o"
+    "$1" -c -Isrc -DBUNDLED_FILE="\"$build/cuda-headers.pack\"" cmake/bundles/cuda_headers.c -o "$folder/cuda.o"
     "$1" -O2 -D_GNU_SOURCE -DHEDDLE_VERSION="\"$version\"" -Isrc -Iinclude "@$folder/sources" \
-        "$folder/headers.o" "$folder/library.o" "$folder/support.o" -lm -o "$folder/$2"
+        "$folder/headers.o" "$folder/cuda.o" "$folder/library.o" "$folder/support.o" -lm -o "$folder/$2"
 }
 compile "$build/heddle" second
 compile "$folder/second" third

@@ -24,12 +24,15 @@
 
 #ifdef __HEDDLE_CUDA__
 #include <assert.h>
+/* Sources for NVRTC expect none of these, and define such names as uint64_t themselves. */
+#ifndef __HEDDLE_RTC__
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#endif
 
 #include "heddle/host_only.h"
 #include "math_functions.h"

@@ -5,7 +5,9 @@
 
 #include "vector_types.h"
 
+#ifndef __HEDDLE_RTC__
 #include <limits.h>
+#endif
 #include <stddef.h>
 
 /* Programs and libraries test for this. */

@@ -6,8 +6,10 @@
 #include "vector_types.h"
 
 #ifdef __HEDDLE_CUDA__
+#ifndef __HEDDLE_RTC__
 #include <math.h>
 #include <stdlib.h>
+#endif
 
 #define __HEDDLE_CHOICES(Result, A, B)                        \
     __HEDDLE_BOTH constexpr Result min(A a, B b)              \

@@ -6,7 +6,7 @@
 #define assert(...) ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __func__))
 #endif
 
-#if __STDC_VERSION__ < 202311L
+#if __STDC_VERSION__ < 202311L && !defined(__cplusplus)
 #define static_assert _Static_assert
 #endif
 

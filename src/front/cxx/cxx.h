@@ -307,6 +307,8 @@ typedef struct Cxx {
     TokenIndex requests_at;  /* the demangled names of the kernels come last */
     IndexArray packing;      /* pairs: from this token on, `#pragma pack` is that */
     NameScope *global;
+    BitSet packed_read;        /* by packed declaration */
+    const Name **packed_paths; /* by packed file, once they are needed */
     uint32_t scope_count, template_count;
     Map entries;     /* by scope and name */
     Map out_of_line; /* by name: the declarations that qualify it */
@@ -413,6 +415,12 @@ bool is_scoped_enum(const CType *type);
 ArgumentList flattened(Parser *parser, ArgumentList arguments);
 const char *instance_text(Parser *parser, const Identifier *name, ArgumentList arguments);
 const char *callable_text(Parser *parser, const Callable *callable);
+
+/* ---- packed.c ---- */
+
+void open_packed_headers(Parser *parser);
+/* Indexes what Heddle's headers declare by this name, in any namespace. */
+void read_packed_name(Parser *parser, const Identifier *name);
 
 /* ---- mangle.c ---- */
 

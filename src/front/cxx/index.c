@@ -34,6 +34,7 @@ Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex nam
 
 static PendingList *qualified_slot(Parser *parser, const Identifier *name)
 {
+    read_packed_name(parser, name);
     MapValue *slot = map_slot(&parser->scratch, &parser->cxx->out_of_line, name->name->id);
     if (!slot->pointer)
         slot->pointer = arena_new(&parser->scratch, PendingList);
@@ -137,6 +138,32 @@ static bool is_root(const Pending *pending)
     return outline->words & WORD_GLOBAL || !(outline->words & (WORD_STATIC | WORD_INLINE | WORD_CONSTEXPR));
 }
 
+/* With no host compiler to find errors, these are parsed although nothing names them. A mistake in a declaration's
+ * first words makes it look like one of the host's. */
+static bool must_be_checked(const Parser *parser, const Outline *outline)
+{
+    if (!parser->options->has_no_host || outline->first < parser->cxx->tokens.first || outline->header)
+        return false;
+    bool declares_type = outline->words & WORD_TYPEDEF || outline->tag_keyword;
+    bool is_marked = outline->words & (WORDS_ON_DEVICE | WORD_HOST | WORD_CONSTEXPR);
+    return outline->kind == OUTLINE_STATIC_ASSERT || (IS_AMONG(outline->kind, OUTLINE_FUNCTION, OUTLINE_OTHER) &&
+                                                      !declares_type && !is_marked && !outline->is_qualified);
+}
+
+static bool is_device_by_default(const Parser *parser, const NameScope *scope, const Outline *outline)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    if (!parser->options->defaults_to_device || outline->first < tokens->first ||
+        outline->words & (WORDS_ON_DEVICE | WORD_HOST | WORD_CONSTEXPR | WORD_TYPEDEF))
+        return false;
+    if (outline->kind != OUTLINE_OTHER)
+        return outline->kind == OUTLINE_FUNCTION;
+    bool is_variable = scope->kind == SCOPE_NAMESPACE && outline->name;
+    for (TokenIndex at = outline->start; at < outline->name_start; at++)
+        is_variable &= kind_at(tokens, at) != KEYWORD_CONST;
+    return is_variable;
+}
+
 static bool is_system_function(Parser *parser, const Pending *pending)
 {
     const Outline *outline = &pending->outline;
@@ -156,7 +183,7 @@ static void index_pending(Parser *parser, Pending *pending)
         map_slot(&parser->scratch, &cxx->host_names, declared_name(parser, outline, outline->name)->name->id)->number =
             1;
         return;
-    } else if (is_root(pending)) {
+    } else if (is_root(pending) || must_be_checked(parser, outline)) {
         array_push(&parser->scratch, &cxx->roots, pending);
     }
     for (uint32_t i = 0; scope && i < outline->names.count && !outline->is_instantiation; i++) {
@@ -175,7 +202,7 @@ static void index_block(Parser *parser, NameScope *scope, TokenIndex first, Toke
     bool is_private = scope->record && token_is(token_at(tokens, scope->record->head), "class");
     for (TokenIndex at = first; at < end && kind_at(tokens, at) != TOKEN_END;) {
         Outline outline = outline_declaration(tokens, at);
-        outline.words |= words;
+        outline.words |= words | (is_device_by_default(parser, scope, &outline) ? WORD_DEVICE : 0);
         at = outline.end;
         if (outline.kind == OUTLINE_NAMESPACE || outline.kind == OUTLINE_LINKAGE) {
             if (scope->kind == SCOPE_NAMESPACE)

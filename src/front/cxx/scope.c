@@ -26,14 +26,21 @@ NameScope *enclosing_namespace(NameScope *scope)
     return scope;
 }
 
-static Entry *find_entry(const Parser *parser, const NameScope *scope, const Identifier *name)
+static uint64_t entry_key(Parser *parser, const NameScope *scope, const Identifier *name)
 {
-    return map_get(&parser->cxx->entries, pair_key(scope->id, name->name->id)).pointer;
+    if (scope->kind == SCOPE_NAMESPACE)
+        read_packed_name(parser, name);
+    return pair_key(scope->id, name->name->id);
+}
+
+static Entry *find_entry(Parser *parser, const NameScope *scope, const Identifier *name)
+{
+    return map_get(&parser->cxx->entries, entry_key(parser, scope, name)).pointer;
 }
 
 static Entry *make_entry(Parser *parser, const NameScope *scope, const Identifier *name)
 {
-    MapValue *slot = map_slot(&parser->scratch, &parser->cxx->entries, pair_key(scope->id, name->name->id));
+    MapValue *slot = map_slot(&parser->scratch, &parser->cxx->entries, entry_key(parser, scope, name));
     if (!slot->pointer)
         slot->pointer = arena_new(&parser->scratch, Entry);
     return slot->pointer;
@@ -57,6 +64,11 @@ void add_pending(Parser *parser, NameScope *scope, const Identifier *name, Pendi
 {
     Entry *entry = make_entry(parser, scope, name);
     array_push(&parser->scratch, &entry->pending, pending);
+    /* A packed declaration of several names may come out of turn. */
+    Pending **slot = &array_last(&entry->pending);
+    for (; slot > entry->pending.at && slot[-1]->outline.first > pending->outline.first; slot--)
+        *slot = slot[-1];
+    *slot = pending;
 }
 
 EntityList declared_in(Parser *parser, const NameScope *scope, const Identifier *name)

@@ -1,25 +1,28 @@
 /* The device's side of a CUDA or HIP source: its kernels and variables, and all that they reach. */
 #include "front/cxx/cxx.h"
+#include "front/cxx/packed.h"
 #include "front/preprocessor/preprocessor.h"
 
 #include <string.h>
 
-/* Reads the whole source. Pragmas run as it goes, so that those among the host's declarations count too. */
-static void gather_tokens(Parser *parser, Cxx *cxx)
+/* Reads the whole source. Pragmas run as it goes, so that those among the host's declarations count too.
+ * Returns where the name expressions start. */
+static IndexArray gather_tokens(Parser *parser, Cxx *cxx)
 {
-    const Identifier *boundary = find_identifier_string(&parser->preprocessor->identifiers, "__heddle_program");
+    const Identifier *marker = identifier_named(parser, NAME_EXPRESSION_MARKER);
+    IndexArray marked = {0};
     uint32_t pack = 0;
     for (advance(parser);; advance(parser)) {
         if (parser->pragmas.pack != pack) {
             array_push(&parser->scratch, &cxx->packing, cxx->tokens.list.count);
             array_push(&parser->scratch, &cxx->packing, pack = parser->pragmas.pack);
         }
-        if (at(parser, TOKEN_IDENTIFIER) && parser->token.identifier == boundary)
-            cxx->built_in_end = cxx->tokens.list.count;
+        if (at(parser, TOKEN_IDENTIFIER) && parser->token.identifier == marker)
+            array_push(&parser->scratch, &marked, cxx->tokens.list.count);
         else
             cxx_tokens_add(&cxx->tokens, parser->token);
         if (at(parser, TOKEN_END))
-            return;
+            return marked;
     }
 }
 
@@ -33,6 +36,7 @@ static void set_up(Parser *parser, Cxx *cxx)
     cxx->auto_type = new_placeholder(parser, PLACEHOLDER_PARAMETER, "auto");
     cxx->decltype_auto = new_placeholder(parser, PLACEHOLDER_PARAMETER, "decltype(auto)");
     cxx->opaque_type = new_placeholder(parser, PLACEHOLDER_OPAQUE, "a dependent type");
+    open_packed_headers(parser);
     static const char *const predeclared[] = {"__builtin_va_list", "__int128_t", "__uint128_t"};
     for (size_t i = 0; i < COUNT_OF(predeclared); i++) {
         Identifier *name = identifier_named(parser, predeclared[i]);
@@ -98,6 +102,37 @@ static void add_requested_kernel(Parser *parser, const KernelRequest *request, T
     end_detour(parser, &detour);
 }
 
+/* ---- Name expressions ---- */
+
+static Decl *named_declaration(Parser *parser, Expr *expr)
+{
+    while (IS_AMONG(expr->kind, EXPR_CONVERT, EXPR_BITCAST, EXPR_ADDRESS, EXPR_DEREF))
+        expr = expr->operand;
+    Callable *kernel = overloads_of(expr) ? choose_overload(parser, expr, NULL) : NULL;
+    if (expr->kind == EXPR_DECL && expr->decl->kind == DECL_VARIABLE)
+        return expr->decl->attributes & CATTR_USED ? expr->decl : NULL;
+    if (expr->kind == EXPR_DECL)
+        kernel = callable_of(parser, expr->decl);
+    if (!kernel || !(kernel->words & WORD_GLOBAL))
+        return NULL;
+    if (!kernel->request)
+        kernel->request = new_request(parser, kernel->generic ? callable_text(parser, kernel) : NULL, expr->loc);
+    require_definition(parser, kernel);
+    return kernel->decl;
+}
+
+static Decl *parse_name_expression(Parser *parser, TokenIndex first)
+{
+    Detour detour = begin_apart(parser, parser->cxx->global, first, NULL);
+    SourceLoc loc = parser->token.loc;
+    parser->unevaluated++;
+    Decl *decl = named_declaration(parser, parse_comma_expression(parser));
+    if (!has_failed_since(parser, detour.mark) && !(decl && at(parser, TOKEN_SEMICOLON)))
+        error_at(parser, loc, "this must name one __global__ function, or a __device__ or __constant__ variable");
+    end_detour(parser, &detour);
+    return decl;
+}
+
 /* ---- What the host and other files may use ---- */
 
 static void add_root(Parser *parser, Pending *pending, bool takes_kernels)
@@ -154,18 +189,19 @@ static void drop_repeated_errors(Diagnostics *diagnostics, uint32_t first, uint3
 static TokenIndex first_request(const CxxTokens *tokens, uint32_t count)
 {
     TokenIndex at = tokens->list.count - 1;
-    for (uint32_t semicolons = 0; count && at > 1 && semicolons <= count;)
+    for (uint32_t semicolons = 0; count && at > tokens->first && semicolons <= count;)
         semicolons += kind_at(tokens, --at) == TOKEN_SEMICOLON;
     return at + (count != 0);
 }
 
-void cxx_parse_unit(Parser *parser, const KernelRequests *requests)
+void cxx_parse_unit(Parser *parser, CSource *source)
 {
+    const KernelRequests *requests = source->kernels;
     Diagnostics *diagnostics = parser->diagnostics;
     uint32_t first_diagnostic = diagnostics->list.count, limit = diagnostics->error_limit;
-    Cxx cxx = {.tokens = cxx_tokens_make(&parser->scratch)};
+    Cxx cxx = {.tokens = cxx_tokens_make_with_room(&parser->scratch, parser->options->packed->token_count + 1)};
     diagnostics->error_limit = 0;
-    gather_tokens(parser, &cxx);
+    IndexArray expressions = gather_tokens(parser, &cxx);
     /* The warnings are written for C. */
     diagnostics_apply_flag(diagnostics, "-w");
     parser->warnings_before_pragmas = parser->warnings_after_pragmas = diagnostics->warnings;
@@ -174,7 +210,7 @@ void cxx_parse_unit(Parser *parser, const KernelRequests *requests)
     advance(parser);
     set_up(parser, &cxx);
     TokenIndex at = cxx.requests_at = first_request(&cxx.tokens, requests ? requests->count : 0);
-    index_declarations(parser, cxx.global, 1, at);
+    index_declarations(parser, cxx.global, cxx.tokens.first, expressions.count ? expressions.at[0] : at);
 
     for (uint32_t i = 0; requests && i < requests->count; i++) {
         add_requested_kernel(parser, &requests->at[i], at);
@@ -183,8 +219,15 @@ void cxx_parse_unit(Parser *parser, const KernelRequests *requests)
     }
     for (uint32_t i = 0; i < cxx.roots.count; i++)
         add_root(parser, cxx.roots.at[i], !requests);
+    Decl **named = arena_zeroed(&parser->scratch, Decl *, expressions.count);
+    for (uint32_t i = 0; i < expressions.count; i++)
+        named[i] = parse_name_expression(parser, expressions.at[i]);
     for (uint32_t i = 0; i < cxx.queue.count; i++)
         define_callable(parser, cxx.queue.at[i]);
+    for (uint32_t i = 0; i < expressions.count; i++) {
+        if (named[i] && named[i]->symbol)
+            array_push(&parser->context->arena, &source->named_symbols, named[i]->symbol->text);
+    }
     drop_repeated_errors(diagnostics, first_diagnostic, limit);
     diagnostics->error_limit = limit;
     parser->cxx = NULL;

@@ -18,7 +18,7 @@ static uint64_t file_identity(const struct stat *status)
 }
 
 /* Without its empty and `.` parts, and with each `..` applied. Every part is followed by a slash. */
-static const char *simplified_path(Arena *arena, const char *path)
+static char *simplified_path(Arena *arena, const char *path)
 {
     Buffer text = buffer_make(arena);
     buffer_puts(&text, *path == '/' ? "/" : "");
@@ -82,6 +82,9 @@ void set_up_search(Preprocessor *pp)
     add_folders(pp, &options->quote_folders, false, &(Map){0});
     pp->first_angled_folder = pp->folders.count;
     array_push(pp->arena, &pp->folders, (SearchFolder){.is_system = false});
+    /* Clients of NVRTC name the folders of NVIDIA's headers, and the C library's. */
+    if (options->has_no_host)
+        array_push(pp->arena, &pp->folders, (SearchFolder){.is_system = true});
     /* A system folder keeps its own place even if -I names it too. */
     Map system_and_user = {0}, system = {0};
     if (options->folders.count) {
@@ -110,9 +113,20 @@ static SourceFile *new_file(Preprocessor *pp, const Name *path)
     return file;
 }
 
+static uint64_t memory_key(const MemoryHeader *header)
+{
+    return (uintptr_t)header | (uint64_t)1 << 63;
+}
+
+bool has_included(const Preprocessor *pp, const MemoryHeader *header)
+{
+    const SourceFile *file = map_get(&pp->files_by_path, memory_key(header)).pointer;
+    return file && file->is_loaded;
+}
+
 static SourceFile *file_in_memory(Preprocessor *pp, const MemoryHeader *header, bool is_own)
 {
-    MapValue *slot = map_slot(pp->arena, &pp->files_by_path, (uintptr_t)header | (uint64_t)1 << 63);
+    MapValue *slot = map_slot(pp->arena, &pp->files_by_path, memory_key(header));
     if (!slot->pointer) {
         /* Tools that read line markers know that a name in angle brackets is no file. */
         NameTable *names = &pp->context->names;
@@ -150,18 +164,32 @@ static SourceFile *find_by_path(Preprocessor *pp, const char *folder, size_t fol
     return file->is_on_disk ? file : NULL;
 }
 
-static SourceFile *find_in_memory(Preprocessor *pp, const SearchFolder *folder, const char *name)
+static SourceFile *find_own(Preprocessor *pp, const char *name)
 {
-    if (!folder->is_system) {
-        const MemoryHeader *given = given_header_at(pp, name);
-        return given ? file_in_memory(pp, given, false) : NULL;
-    }
     MemoryHeaders own = pp->options->own_headers;
     for (uint32_t i = 0; i < own.count; i++) {
-        if (strcmp(own.at[i].name, name) == 0)
+        if (*own.at[i].name == *name && strcmp(own.at[i].name, name) == 0)
             return file_in_memory(pp, &own.at[i], true);
     }
     return NULL;
+}
+
+static SourceFile *find_in_memory(Preprocessor *pp, const SearchFolder *folder, const char *name)
+{
+    if (folder->is_system)
+        return find_own(pp, name);
+    const MemoryHeader *given = given_header_at(pp, name);
+    return given ? file_in_memory(pp, given, false) : NULL;
+}
+
+static SourceFile *find_beside_own(Preprocessor *pp, const SourceFile *includer, const char *name)
+{
+    const char *path = includer->path->text + strlen("<"), *slash = strrchr(path, '/');
+    if (!slash)
+        return find_own(pp, name);
+    char *joined = simplified_path(pp->arena, arena_printf(pp->arena, "%.*s/%s", (int)(slash - path), path, name));
+    *strrchr(joined, '/') = '\0';
+    return find_own(pp, joined);
 }
 
 static Found find_header(Preprocessor *pp, HeaderName name, bool is_next)
@@ -172,7 +200,11 @@ static Found find_header(Preprocessor *pp, HeaderName name, bool is_next)
     uint32_t first = name.is_angled ? pp->first_angled_folder : 0;
     if (is_next && includer->next_folder) {
         first = includer->next_folder;
-    } else if (!name.is_angled && !includer->file->is_own) {
+    } else if (!name.is_angled && includer->file->is_own) {
+        SourceFile *file = find_beside_own(pp, includer->file, name.text);
+        if (file)
+            return (Found){file, includer->next_folder, true};
+    } else if (!name.is_angled) {
         const char *path = includer->file->path->text, *slash = strrchr(path, '/');
         SourceFile *file = find_by_path(pp, path, slash ? (size_t)(slash + 1 - path) : 0, name.text);
         if (file && !(is_next && file == includer->file))

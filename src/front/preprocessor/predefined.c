@@ -7,8 +7,7 @@
 #include <string.h>
 
 /* A name, then a space and the value. */
-static const char *const common_macros[] = {
-    "__heddle__ 1",
+static const char *const compiler_macros[] = {
     ("__VERSION__ \"Heddle, compatible with Clang " CLANG_VERSION "\""),
     "__clang__ 1",
     ("__clang_major__ " CLANG_MAJOR),
@@ -20,6 +19,10 @@ static const char *const common_macros[] = {
     "__GNUC__ 4",
     "__GNUC_MINOR__ 2",
     "__GNUC_PATCHLEVEL__ 1",
+};
+
+static const char *const common_macros[] = {
+    "__heddle__ 1",
     "__ELF__ 1",
     "__LP64__ 1",
     "_LP64 1",
@@ -291,7 +294,7 @@ void write_predefined_macros(const Preprocessor *pp, Buffer *out)
     define_if(out, true, options->is_freestanding ? "__STDC_HOSTED__ 0" : "__STDC_HOSTED__ 1");
     define_if(out, options->is_assembly, "__ASSEMBLER__ 1");
     define_if(out, options->openmp, "_OPENMP 201811");
-    if (standard >= STANDARD_C99 && !options->is_assembly)
+    if (standard >= STANDARD_C99 && !options->is_assembly && !options->is_cxx)
         define_property(out, "STDC", "_VERSION__",
                         standard == STANDARD_C99   ? "199901L"
                         : standard == STANDARD_C11 ? "201112L"
@@ -301,6 +304,10 @@ void write_predefined_macros(const Preprocessor *pp, Buffer *out)
         return;
     define_all(out, common_macros, COUNT_OF(common_macros));
     define_type_facts(out);
-    define_target(out, options);
     define_modes(out, pp);
+    /* Device code in C++ is read for no one processor, and has no library of clang's or gcc's. */
+    if (options->is_cxx)
+        return;
+    define_all(out, compiler_macros, COUNT_OF(compiler_macros));
+    define_target(out, options);
 }

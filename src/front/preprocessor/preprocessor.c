@@ -175,6 +175,8 @@ static void enter_preamble(Preprocessor *pp)
     Buffer text = buffer_make(pp->arena);
     for (uint32_t i = 0; i < options->macros.count; i++)
         write_macro_option(&text, options->macros.at[i]);
+    if (options->first_include)
+        buffer_printf(&text, "#include <%s>\n", options->first_include);
     for (uint32_t i = 0; i < options->forced_includes.count; i++)
         buffer_printf(&text, "#include \"%s\"\n", options->forced_includes.at[i]);
     if (text.size)

@@ -168,6 +168,7 @@ void enter_text(Preprocessor *pp, const char *name, Bytes text);
 bool leave_file(Preprocessor *pp);
 HeaderName read_header_name(Preprocessor *pp);
 bool header_exists(Preprocessor *pp, HeaderName name, bool is_next);
+bool has_included(const Preprocessor *pp, const MemoryHeader *header);
 void include_header(Preprocessor *pp, HeaderName name, bool is_next, bool only_once);
 void include_only_once(Preprocessor *pp, const SourceFile *file);
 /* At most `limit` bytes of a file, as they are. `at` is null if there is no such file. */

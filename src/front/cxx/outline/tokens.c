@@ -1,19 +1,30 @@
 #include "front/cxx/outline/tokens.h"
 
-enum { DEEPEST_ANGLES = 200 };
+#include <assert.h>
+
+enum { DEEPEST_ANGLES = 200, USUAL_SOURCE_TOKENS = 1 << 14 };
 
 CxxTokens cxx_tokens_make(Arena *arena)
 {
-    CxxTokens tokens = {.arena = arena};
-    array_push(arena, &tokens.list, (Token){.kind = TOKEN_SEMICOLON});
+    return cxx_tokens_make_with_room(arena, 1);
+}
+
+CxxTokens cxx_tokens_make_with_room(Arena *arena, TokenIndex first)
+{
+    assert(first);
+    CxxTokens tokens = {.arena = arena, .first = first};
+    array_reserve(arena, &tokens.list, first + USUAL_SOURCE_TOKENS);
+    tokens.list.at[0] = tokens.list.at[first - 1] = (Token){.kind = TOKEN_SEMICOLON};
+    tokens.list.count = first;
     return tokens;
 }
 
-static void match_brackets(CxxTokens *tokens)
+/* These two go from a token to the end of the list. */
+static void match_brackets(CxxTokens *tokens, TokenIndex first)
 {
     IndexArray open = {0};
-    array_extend_zeroed(tokens->arena, &tokens->partners, tokens->list.count);
-    for (TokenIndex at = 0; at < tokens->list.count; at++) {
+    for (TokenIndex at = first; at < tokens->list.count; at++) {
+        tokens->partners.at[at] = 0;
         TokenKind kind = kind_at(tokens, at);
         if (IS_AMONG(kind, TOKENS_OPENING)) {
             tokens->partners.at[at] = tokens->list.count - 1;
@@ -27,9 +38,9 @@ static void match_brackets(CxxTokens *tokens)
 }
 
 /* In `template <int N>`, so that `N < 3` is later known to be a comparison. */
-static void find_value_parameters(CxxTokens *tokens)
+static void find_value_parameters(CxxTokens *tokens, TokenIndex first)
 {
-    for (TokenIndex header = 0; header < tokens->list.count; header++) {
+    for (TokenIndex header = first; header < tokens->list.count; header++) {
         if (kind_at(tokens, header) != KEYWORD_TEMPLATE || kind_at(tokens, header + 1) != TOKEN_LESS)
             continue;
         TokenIndex at = header + 2;
@@ -64,9 +75,33 @@ void cxx_tokens_add(CxxTokens *tokens, Token token)
     }
     array_push(tokens->arena, &tokens->list, token);
     if (token.kind == TOKEN_END) {
-        match_brackets(tokens);
-        find_value_parameters(tokens);
+        array_reserve(tokens->arena, &tokens->partners, tokens->list.count);
+        tokens->partners.count = tokens->list.count;
+        tokens->partners.at[0] = 0;
+        match_brackets(tokens, tokens->first - 1);
+        find_value_parameters(tokens, tokens->first);
     }
+}
+
+TokenInsertion begin_insertion(CxxTokens *tokens, TokenIndex at)
+{
+    assert(at < tokens->first && array_last(&tokens->list).kind == TOKEN_END);
+    TokenInsertion insertion = {at + 1, tokens->list.count};
+    tokens->list.at[at] = (Token){.kind = TOKEN_SEMICOLON};
+    tokens->list.count = insertion.first;
+    return insertion;
+}
+
+TokenIndex end_insertion(CxxTokens *tokens, TokenInsertion insertion, SourceLoc loc)
+{
+    TokenIndex end = tokens->list.count;
+    for (uint32_t i = 1; i < INSERTION_PADDING; i++)
+        tokens->list.at[tokens->list.count++] = (Token){.kind = i == 1 ? TOKEN_SEMICOLON : TOKEN_END, .loc = loc};
+    assert(tokens->list.count < tokens->first);
+    match_brackets(tokens, insertion.first - 1);
+    find_value_parameters(tokens, insertion.first);
+    tokens->list.count = insertion.saved_count;
+    return end;
 }
 
 TokenIndex after_group(const CxxTokens *tokens, TokenIndex at)

@@ -12,13 +12,29 @@ typedef uint32_t TokenIndex;
 typedef struct CxxTokens {
     Arena *arena;
     TokenArray list;      /* ends in TOKEN_END */
+    TokenIndex first;     /* of the source; the room before it is for insertions */
     IndexArray partners;  /* by token: a bracket's match, or the end for one that has none */
     Map value_parameters; /* by name: whether some template has a parameter so named that is a number */
 } CxxTokens;
 
 CxxTokens cxx_tokens_make(Arena *arena);
+/* The source will start at token `first`. */
+CxxTokens cxx_tokens_make_with_room(Arena *arena, TokenIndex first);
 /* Takes the tokens as the lexer gives them. The last is TOKEN_END. */
 void cxx_tokens_add(CxxTokens *tokens, Token token);
+
+/* Between these two calls, `cxx_tokens_add` fills a part of the room. The source must be complete. An insertion takes
+ * INSERTION_PADDING more tokens than are added, which keep a parser from straying into what is not yet filled. */
+typedef struct TokenInsertion {
+    TokenIndex first;
+    uint32_t saved_count;
+} TokenInsertion;
+
+enum { INSERTION_PADDING = 4 };
+
+TokenInsertion begin_insertion(CxxTokens *tokens, TokenIndex at);
+/* Returns the end of what was added. */
+TokenIndex end_insertion(CxxTokens *tokens, TokenInsertion insertion, SourceLoc loc);
 
 static inline TokenKind kind_at(const CxxTokens *tokens, TokenIndex at)
 {

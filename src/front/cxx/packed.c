@@ -1,0 +1,90 @@
+/* Reads the packed declarations as their names are looked up. */
+#include "front/cxx/packed.h"
+
+#include "front/cxx/cxx.h"
+#include "front/preprocessor/preprocessor.h"
+
+static bool is_visible(Parser *parser, const PackedDeclaration *declaration)
+{
+    const COptions *options = parser->options;
+    if (!(declaration->variants >> options->packed_variant & 1))
+        return false;
+    if (packed_files(options->packed)[declaration->header].is_in_prelude)
+        return true;
+    return options->own_headers.count &&
+           has_included(parser->preprocessor, &options->own_headers.at[declaration->header]);
+}
+
+static Lexer open_declaration(Parser *parser, const PackedDeclaration *declaration)
+{
+    const PackedHeaders *packed = parser->options->packed;
+    Context *context = parser->context;
+    const char *text = packed_string(packed, declaration->text);
+    const Name **path = &parser->cxx->packed_paths[declaration->file];
+    if (!*path)
+        *path =
+            intern_format(&context->names, "<%s>", packed_string(packed, packed_files(packed)[declaration->file].name));
+    Bytes bytes = {(const uint8_t *)text, strlen(text)};
+    Lexer lexer = parser->preprocessor->lexer;
+    lexer.at = lexer.start = bytes.at;
+    lexer.end = bytes.at + bytes.size;
+    lexer.start_loc = sources_add_text(context->sources, *path, bytes, 0);
+    if (!lexer.start_loc)
+        report_fatal(parser->diagnostics, 0, "the included files add up to more than 2 GiB");
+    sources_set_line(context->sources, lexer.start_loc, declaration->line, *path, true);
+    return lexer;
+}
+
+static void read_declaration(Parser *parser, const PackedDeclaration *declaration)
+{
+    CxxTokens *tokens = &parser->cxx->tokens;
+    Lexer lexer = open_declaration(parser, declaration);
+    TokenInsertion insertion = begin_insertion(tokens, declaration->position);
+    Token token;
+    for (lex(&lexer, &token); token.kind != TOKEN_END; lex(&lexer, &token)) {
+        if (token.kind == TOKEN_IDENTIFIER)
+            token.kind = token.identifier->kind;
+        else if (token.kind == TOKEN_HASH)
+            token.kind = TOKEN_PRAGMA_LOOP;
+        else if (token.kind == TOKEN_HASH_HASH)
+            token.kind = TOKEN_PRAGMA_END;
+        cxx_tokens_add(tokens, token);
+    }
+    TokenIndex end = end_insertion(tokens, insertion, token.loc);
+    index_declarations(parser, parser->cxx->global, insertion.first, end);
+}
+
+static void read_by_key(Parser *parser, uint32_t key)
+{
+    const PackedHeaders *packed = parser->options->packed;
+    const PackedName *name = packed_names(packed), *end = name + packed->name_count;
+    for (uint32_t size = packed->name_count; size > 1; size -= size / 2) {
+        if (name[size / 2 - 1].key < key)
+            name += size / 2;
+    }
+    for (; name < end && name->key == key; name++) {
+        const PackedDeclaration *declaration = &packed_declarations(packed)[name->declaration];
+        if (bitset_has(parser->cxx->packed_read, name->declaration) || !is_visible(parser, declaration))
+            continue;
+        bitset_add(parser->cxx->packed_read, name->declaration);
+        read_declaration(parser, declaration);
+    }
+}
+
+void open_packed_headers(Parser *parser)
+{
+    const PackedHeaders *packed = parser->options->packed;
+    Cxx *cxx = parser->cxx;
+    cxx->built_in_end = packed->prelude_end;
+    cxx->packed_read = bitset_make(&parser->scratch, packed->declaration_count);
+    cxx->packed_paths = arena_zeroed(&parser->scratch, const Name *, packed->file_count);
+    read_by_key(parser, KEY_OF_UNNAMED);
+}
+
+void read_packed_name(Parser *parser, const Identifier *name)
+{
+    if (name->is_unpacked)
+        return;
+    ((Identifier *)name)->is_unpacked = true;
+    read_by_key(parser, packed_key(name->name));
+}
