@@ -2,7 +2,16 @@
 # library.
 heddle_sources(offload_sources runtime/offload runtime/cuda)
 add_library(heddle_offload STATIC ${offload_sources})
-heddle_core_client(offload __heddle_* heddle_offload)
+heddle_core_client(unshared_offload __heddle_* heddle_offload)
+string(MAKE_C_IDENTIFIER "__heddle_entries_${PROJECT_VERSION}" entry_table)
+add_custom_command(
+  OUTPUT ${CMAKE_BINARY_DIR}/offload.o
+  COMMAND ${CMAKE_COMMAND} -E env NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} LD=${CMAKE_LINKER}
+          sh ${PROJECT_SOURCE_DIR}/cmake/share-runtime.sh unshared_offload.o offload.o ${entry_table}
+  DEPENDS heddle_unshared_offload_object ${CMAKE_BINARY_DIR}/unshared_offload.o cmake/share-runtime.sh
+  COMMENT "Making the runtime one for a process"
+  VERBATIM)
+add_custom_target(heddle_offload_object DEPENDS ${CMAKE_BINARY_DIR}/offload.o)
 
 add_library(heddle-offload STATIC ${CMAKE_BINARY_DIR}/offload.o)
 add_library(heddle-offload-shared SHARED ${CMAKE_BINARY_DIR}/offload.o ${core_object})

@@ -30,8 +30,9 @@ const char *find_own_folder(Command *command);
 /* exec.c: the toolkit folder within it. */
 const char *find_toolkit(Command *command);
 
-/* cuda_objects.c: whether an object, archive or library of the link was built from CUDA or HIP. */
+/* link_needs.c: whether an object, archive or library of the link was built from CUDA or HIP. */
 bool links_cuda_objects(Command *command);
+bool links_python_module(const Command *command);
 
 /* precompiled.c */
 void write_precompiled_header(const Command *command, const char *header, Buffer *out);

@@ -17,7 +17,7 @@ typedef struct LinkLine {
     const LinkOptions *options;
     StringArray arguments;
     const char *libc_folder, *own_folder;
-    bool is_static, uses_openmp, uses_cuda, has_gcc_folder, has_cxx_library;
+    bool is_static, uses_openmp, uses_cuda, names_driver, has_gcc_folder, has_cxx_library;
 } LinkLine;
 
 __attribute__((format(printf, 2, 3))) static void add(LinkLine *line, const char *format, ...)
@@ -157,13 +157,15 @@ static void add_later_libgomp_entries(LinkLine *line)
 }
 
 /* The CUDA runtime is a part of the offload runtime. */
-static const char *const runtime_entries[] = {"offload_*", "cuda*",          "hip_*",
+static const char *const runtime_entries[] = {"entries_*", "offload_*",      "cuda*",      "hip_*",
                                               "*launch",   "*register_unit", "note_caller"};
 
-/* A program holds the offload runtime and exports its entry, which overrides that of the shared one. */
+/* A program holds the offload runtime and exports its entry, which overrides that of the shared one. A Python module
+ * holds it too, since it is made to be taken elsewhere. The first file that holds it can never be unloaded, but Python
+ * unloads no module. */
 static void add_openmp_libraries(LinkLine *line)
 {
-    if (line->options->is_shared) {
+    if (line->options->is_shared && !links_python_module(line->command)) {
         add(line, "%s/libheddle-offload.so", line->own_folder);
         add(line, "-rpath=%s", line->own_folder);
         add(line, "-l:libgomp.so.1");
@@ -200,7 +202,7 @@ static void add_inputs(LinkLine *line)
         if (strcmp(path_file_name(input), OPENMP_SCRIPT) == 0)
             line->uses_openmp = true;
         else if (line->uses_cuda && names_library && is_vendor_runtime(command->inputs.at[i + 1].text))
-            i++;
+            line->names_driver |= strcmp(command->inputs.at[++i].text, "cuda") == 0;
         else
             add(line, "%s", input);
     }
@@ -234,6 +236,11 @@ static void add_default_libraries(LinkLine *line)
     add(line, "--start-group");
     if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
+    /* Many programs name it and call none of it. Those must not need it to start. */
+    const char *driver =
+        arena_printf(command_arena(line->command), "%s/toolkit/lib64/stubs/libcuda.so", line->own_folder);
+    if (line->names_driver && !line->is_static && access(driver, R_OK) == 0)
+        add(line, "%s", driver);
     if (line->uses_cuda && (line->has_cxx_library || line->command->cuda.has_sources))
         add(line, "-lstdc++");
     if (line->command->c.pthread)
@@ -269,6 +276,8 @@ bool link_inputs(Command *command, const char *output)
     add_output_kind(&line);
     if (has_start_files)
         add_start_files(&line);
+    if (line.uses_cuda)
+        add(&line, "-L%s/toolkit/lib64", line.own_folder);
     for (uint32_t i = 0; i < options->folders.count; i++)
         add(&line, "-L%s", options->folders.at[i]);
     for (uint32_t i = 0; i < options->tool_folders.count; i++)

@@ -112,6 +112,8 @@ static bool link_program(Command *command, const char *output)
     for (uint32_t i = 0; i < libraries.count; i++)
         array_push(arena, &arguments, libraries.at[i]);
     add_words(arena, &arguments, "-lcudart_static -lstdc++ -Wl,--end-group");
+    /* Libraries that the program opens later are to use its runtime. */
+    add_words(arena, &arguments, command->link.is_shared ? "" : "-Wl,--export-dynamic-symbol=__heddle_entries_*");
     return run_tool(command, "linker", arguments, output);
 }
 

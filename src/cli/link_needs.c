@@ -1,5 +1,6 @@
-/* Tells whether a link needs the CUDA runtime and the C++ library, although it compiles nothing. */
-#include "cli/driver.h"
+/* Tells what a link needs from the names in its inputs: the CUDA runtime and the C++ library, or a runtime of its own.
+ */
+#include "cli/files.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,10 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each CUDA object refers to this. A file that has the name for another reason only makes the link look further. */
-static bool registers_unit(const char *path)
+/* A file that has the name for another reason only makes the link take more. */
+static bool mentions(const char *path, const char *name)
 {
-    static const char entry[] = "__heddle_register_unit";
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
@@ -20,9 +20,15 @@ static bool registers_unit(const char *path)
     close(descriptor);
     if (contents == MAP_FAILED)
         return false;
-    bool is_found = memmem(contents, size, entry, sizeof entry) != NULL;
+    bool is_found = memmem(contents, size, name, strlen(name)) != NULL;
     munmap(contents, size);
     return is_found;
+}
+
+/* Each CUDA object does. */
+static bool registers_unit(const char *path)
+{
+    return mentions(path, "__heddle_register_unit");
 }
 
 static bool library_registers_unit(Command *command, const char *name)
@@ -44,6 +50,16 @@ bool links_cuda_objects(Command *command)
         Input input = command->inputs.at[i];
         bool is_library = i && strcmp(command->inputs.at[i - 1].text, "-l") == 0;
         if (is_library ? library_registers_unit(command, input.text) : registers_unit(input.text))
+            return true;
+    }
+    return false;
+}
+
+bool links_python_module(const Command *command)
+{
+    for (uint32_t i = 0; i < command->inputs.count; i++) {
+        Input input = command->inputs.at[i];
+        if (input.kind == INPUT_OBJECT && strcmp(path_suffix(input.text), ".o") == 0 && mentions(input.text, "PyInit_"))
             return true;
     }
     return false;
