@@ -31,12 +31,22 @@ heddle_bundle(headers headers.c ${CMAKE_BINARY_DIR}/bundles/headers.def ${header
 file(CONFIGURE OUTPUT bundles/empty CONTENT "")
 heddle_bundle(nothing library.c ${CMAKE_BINARY_DIR}/bundles/empty)
 
+# Code that is loaded from memory finds the support library in the compiler.
+set(support_object ${CMAKE_BINARY_DIR}/support.o)
+add_custom_command(
+  OUTPUT ${support_object}
+  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:heddle-support> -o ${support_object}
+  DEPENDS heddle-support
+  COMMENT "Joining the support library")
+heddle_bundle(support support.c ${support_object})
+
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(heddle_command OBJECT ${command_sources})
 target_compile_definitions(heddle_command PRIVATE HEDDLE_VERSION="${PROJECT_VERSION}")
 
 add_executable(heddle-stage1)
-target_link_libraries(heddle-stage1 heddle_command ${HEDDLE_LAYERS} heddle_bundled_headers heddle_bundled_nothing m)
+target_link_libraries(heddle-stage1 heddle_command ${HEDDLE_LAYERS} heddle_bundled_headers heddle_bundled_nothing
+                      heddle_bundled_support m)
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/math/*.c lib/omp/*.c lib/libc/*.c lib/support/complex.c lib/support/integer.c lib/support/power.c lib/support/soft_float.c)
 file(GLOB library_inputs CONFIGURE_DEPENDS lib/*/*.[ch] src/abi/*.h)
@@ -50,7 +60,7 @@ add_custom_command(
 heddle_bundle(library library.c ${library})
 
 # All of the compiler, for whatever links it.
-set(HEDDLE_LIBRARIES ${HEDDLE_LAYERS} heddle_bundled_headers heddle_bundled_library m)
+set(HEDDLE_LIBRARIES ${HEDDLE_LAYERS} heddle_bundled_headers heddle_bundled_library heddle_bundled_support m)
 
 add_executable(heddle)
 target_link_libraries(heddle heddle_command ${HEDDLE_LIBRARIES})

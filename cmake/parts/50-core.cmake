@@ -2,7 +2,7 @@
 # object, so an installed tree holds it in only one archive. Its names are hidden, and get a prefix that keeps them from
 # clashing with a program's or another release's.
 set(HEDDLE_FRONT heddle_library heddle_driver heddle_lower heddle_front)
-set(core_layers ${HEDDLE_LAYERS} heddle_bundled_library)
+set(core_layers ${HEDDLE_LAYERS} heddle_bundled_library heddle_bundled_support)
 list(REMOVE_ITEM core_layers ${HEDDLE_FRONT})
 string(MAKE_C_IDENTIFIER "hd_core_${PROJECT_VERSION}_" core_prefix)
 set(core_object ${CMAKE_BINARY_DIR}/core.o)

@@ -1,14 +1,5 @@
 # libheddle, shared and static. Each exports only the names in include/heddle.h.
-set(support_object ${CMAKE_BINARY_DIR}/support.o)
-add_custom_command(
-  OUTPUT ${support_object}
-  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:heddle-support> -o ${support_object}
-  DEPENDS heddle-support
-  COMMENT "Joining the support library")
-heddle_bundle(support support.c ${support_object})
-list(APPEND HEDDLE_LIBRARIES heddle_bundled_support)
-
-heddle_core_client(interface hd_* ${HEDDLE_FRONT} heddle_bundled_headers heddle_bundled_support)
+heddle_core_client(interface hd_* ${HEDDLE_FRONT} heddle_bundled_headers)
 
 foreach(kind shared static)
   string(TOUPPER ${kind} keyword)

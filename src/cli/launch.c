@@ -13,7 +13,7 @@
 static const char usage[] =
     "usage: heddle launch FILE KERNEL [OPTION...] [ARG...]\n"
     "Runs one kernel of a .c, .ll, .ptx or code object file.\n\n"
-    "  --device NAME       as 'heddle devices' lists it; else HEDDLE_DEVICE, or the first card\n"
+    "  --device NAME       as 'heddle devices' lists it; else HEDDLE_DEVICE, the first card, or cpu\n"
     "  --grid X[,Y[,Z]]    blocks (1)\n"
     "  --block X[,Y[,Z]]   threads in a block (1)\n"
     "  --shared BYTES      dynamic shared memory (0)\n"
@@ -220,8 +220,6 @@ static bool open_device(Launcher *launcher)
         return false;
     DeviceEntry entry = list.at[0];
     device_list_release(&list);
-    if (entry.kind == DEVICE_CPU)
-        return refuse(launcher, "a kernel needs a GPU; name one, or a simulator, as in '--device sim:sm_90'");
     if (launcher->prints_counters && entry.kind != DEVICE_SIMULATOR)
         return refuse(launcher, "'--stats' needs a simulated device");
     launcher->device = device_open(&entry, &launcher->error);
@@ -233,18 +231,21 @@ static const char *compile_for_device(Launcher *launcher, const char *path)
 {
     Arena *arena = arena_of(launcher);
     const DeviceProperties *device = device_properties(launcher->device);
-    bool is_ptx = device->code == DEVICE_CODE_PTX;
-    const char *output = scratch_file(&launcher->command, path, is_ptx ? ".ptx" : ".hsaco");
+    static const struct {
+        const char *target, *processor_option, *suffix;
+    } kinds[] = {
+        [DEVICE_CODE_PTX] = {"--target=nvptx64-nvidia-cuda", "-march", ".ptx"},
+        [DEVICE_CODE_AMDGPU] = {"--target=amdgcn-amd-amdhsa", "-mcpu", ".hsaco"},
+        [DEVICE_CODE_BLOCKS] = {"--target=x86_64-heddle-blocks", NULL, ".hir"},
+    };
+    const char *output = scratch_file(&launcher->command, path, kinds[device->code].suffix);
     if (!output)
         return NULL;
-    const char *fixed[] = {is_ptx ? "--target=nvptx64-nvidia-cuda" : "--target=amdgcn-amd-amdhsa",
-                           arena_printf(arena, "%s=%s", is_ptx ? "-march" : "-mcpu", device->processor),
-                           "-O2",
-                           "-gline-tables-only",
-                           path,
-                           "-o",
-                           output};
+    const char *fixed[] = {kinds[device->code].target, "-O2", "-gline-tables-only", path, "-o", output};
     StringArray words = {0};
+    if (kinds[device->code].processor_option)
+        array_push(arena, &words,
+                   arena_printf(arena, "%s=%s", kinds[device->code].processor_option, device->processor));
     for (size_t i = 0; i < COUNT_OF(fixed) + launcher->compiler_flags.count; i++)
         array_push(arena, &words, i < COUNT_OF(fixed) ? fixed[i] : launcher->compiler_flags.at[i - COUNT_OF(fixed)]);
     return parse_command(&launcher->command, (int)words.count, (char **)words.at) && run_command(&launcher->command)

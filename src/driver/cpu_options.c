@@ -2,7 +2,6 @@
 #include "driver/cpu_options.h"
 
 #include <string.h>
-#include <sys/platform/x86.h>
 
 void switch_cpu_feature(Command *command, Use use)
 {
@@ -11,22 +10,6 @@ void switch_cpu_feature(Command *command, Use use)
         command_error(command, "unsupported option '%s'", use.text);
     else if (result == SWITCH_UNKNOWN)
         command_error(command, "unknown argument: '%s'", use.text);
-}
-
-/* glibc's own test overflows an int at a register's last bit. */
-static bool is_active(uint32_t cpuid_bit)
-{
-    return __x86_get_cpuid_feature_leaf(cpuid_bit / 128)->active_array[cpuid_bit / 32 % 4] >> cpuid_bit % 32 & 1;
-}
-
-static FeatureSet native_features(void)
-{
-    FeatureSet features = 0;
-    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
-        if (is_active(feature_rows[feature].cpuid_bit) && has_features(features, feature_rows[feature].implies))
-            features |= feature_bit(feature);
-    }
-    return features;
 }
 
 bool choose_cpu(Command *command)

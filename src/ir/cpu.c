@@ -267,3 +267,19 @@ Cpu cpu_at_level(Cpu cpu, CpuLevel level)
     cpu.assumed |= with_implied(found[level]) & ~cpu.forbidden;
     return cpu;
 }
+
+/* glibc's own test overflows an int at a register's last bit. */
+static bool is_active(uint32_t cpuid_bit)
+{
+    return __x86_get_cpuid_feature_leaf(cpuid_bit / 128)->active_array[cpuid_bit / 32 % 4] >> cpuid_bit % 32 & 1;
+}
+
+FeatureSet native_features(void)
+{
+    FeatureSet features = 0;
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (is_active(feature_rows[feature].cpuid_bit) && has_features(features, feature_rows[feature].implies))
+            features |= feature_bit(feature);
+    }
+    return features;
+}

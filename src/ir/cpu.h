@@ -55,6 +55,8 @@ static inline bool has_feature(FeatureSet set, Feature feature)
 bool feature_from_name(const char *name, Feature *feature);
 /* Reads a name that -march takes, other than "native". */
 bool features_of_processor(const char *name, FeatureSet *features);
+/* Of the processor that runs this. */
+FeatureSet native_features(void);
 /* "x86-64", or the highest of "x86-64-v2" to "x86-64-v4" that the set includes. */
 const char *standard_processor_within(FeatureSet features);
 

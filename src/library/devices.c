@@ -13,12 +13,11 @@ static hd_status finish(bool succeeded, const DeviceError *cause, hd_error *erro
 
 hd_status hd_device_open(const char *name, hd_device **device, hd_error *error)
 {
-    DeviceError cause = {
-        .message = "there is no card; name a simulator such as sim:sm_90, or run on the host with hd_host_load"};
+    DeviceError cause;
     DeviceList list;
     *device = NULL;
     if (device_list_chosen(name, &list, &cause)) {
-        *device = list.at[0].kind == DEVICE_CPU ? NULL : (hd_device *)device_open(list.at, &cause);
+        *device = (hd_device *)device_open(list.at, &cause);
         device_list_release(&list);
     }
     return finish(*device, &cause, error);

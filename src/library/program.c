@@ -2,6 +2,7 @@
 #include "driver/command.h"
 #include "heddle.h"
 #include "ir/link.h"
+#include "runtime/device/device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,9 +44,10 @@ static bool read_flags(Compilation *c)
     Arena *arena = command_arena(command);
     StringArray words = {0};
     Target gpu;
-    if (target_from_gpu_name(c->target, &gpu)) {
+    if (target_of_processor(c->target, &gpu)) {
         array_push(arena, &words, arena_printf(arena, "--target=%s", target_triple(gpu)));
-        array_push(arena, &words, arena_printf(arena, "-mcpu=%s", c->target));
+        if (gpu.arch != ARCH_BLOCKS)
+            array_push(arena, &words, arena_printf(arena, "-mcpu=%s", c->target));
     } else {
         array_push(arena, &words, "-fPIC");
         array_push(arena, &words,

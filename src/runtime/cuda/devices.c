@@ -15,11 +15,7 @@ static _Thread_local int current;
 
 static void discover(void)
 {
-    int count = count_accelerators();
-    if (!count)
-        fputs("heddle: error: this program needs a GPU, and has none; 'heddle devices' says why\n"
-              "heddle: note: HEDDLE_DEVICE=sim:sm_90 runs it on a simulated one\n",
-              stderr);
+    int count = count_kernel_devices();
     gpus = resize_memory(NULL, (size_t)count * sizeof *gpus);
     for (int i = 0; i < count; i++)
         atomic_init(&gpus[i], NULL);
@@ -30,7 +26,6 @@ static void discover(void)
 static cudaError_t check_number(int number)
 {
     pthread_once(&discovery, discover);
-    REQUIRE(gpu_count, cudaErrorNoDevice);
     REQUIRE(number >= 0 && number < gpu_count, cudaErrorInvalidDevice);
     return cudaSuccess;
 }

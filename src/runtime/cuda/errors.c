@@ -95,14 +95,18 @@ cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error)
     char *message = demangle_names(error->message);
     snprintf(error->message, sizeof error->message, "%s", message);
     free(message);
-    if (gpu->properties->simulated && !error->is_assertion)
+    bool is_cpu = gpu->properties->code == DEVICE_CODE_BLOCKS;
+    if ((gpu->properties->simulated && !error->is_assertion) || (is_cpu && error->status == STATUS_INVALID_CODE))
         fail_in_construct(gpu->accelerator, NULL, error);
     if (is_exiting() && gpu->accelerator->loss)
         return refuse(cudaErrorCudartUnloading);
     cudaError_t status = error->status ? find_row((cudaError_t)error->status).error : cudaErrorUnknown;
     if (error->is_assertion)
-        gpu->fault = status = cudaErrorAssert;
-    if (status == cudaErrorUnknown || status == cudaErrorAssert || status == cudaErrorInvalidPtx) {
+        status = cudaErrorAssert;
+    bool is_explained_fault = error->is_assertion || (is_cpu && error->status >= STATUS_ILLEGAL_ADDRESS);
+    if (is_explained_fault)
+        gpu->fault = status;
+    if (status == cudaErrorUnknown || is_explained_fault || status == cudaErrorInvalidPtx) {
         fflush(stdout);
         fprintf(stderr, "%s%s\n", error->located ? "" : "heddle: error: ", error->message);
     }

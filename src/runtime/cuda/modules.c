@@ -154,7 +154,7 @@ void load_unit(Gpu *gpu, Unit *unit, Unit *all)
 {
     uint64_t start = start_trace();
     Build build = {gpu, unit, all, .lists = create_context()};
-    if (!target_from_gpu_name(gpu->properties->processor, &build.cuda.source.target))
+    if (!target_of_processor(gpu->properties->processor, &build.cuda.source.target))
         fail_at(NULL, "Heddle cannot compile for %s", gpu->properties->processor);
     guard(build.lists, choose_units, &build);
     if (build.lists->diagnostics.error_count)

@@ -29,7 +29,7 @@ static struct cudaDeviceProp describe(const Gpu *gpu, const int *asked, size_t m
         .multiProcessorCount = (int)own->multiprocessor_count,
         .warpSize = (int)own->warp_size,
         .maxThreadsPerBlock = threads,
-        .maxThreadsDim = {threads, threads, own->code == DEVICE_CODE_PTX ? 64 : threads},
+        .maxThreadsDim = {threads, threads, own->code == DEVICE_CODE_AMDGPU ? threads : 64},
         .maxGridSize = {(int)own->max_blocks, MOST_BLOCKS_ACROSS, MOST_BLOCKS_ACROSS},
         .maxThreadsPerMultiProcessor = asked[DEVICE_THREADS_PER_MULTIPROCESSOR],
         .maxBlocksPerMultiProcessor = asked[DEVICE_BLOCKS_PER_MULTIPROCESSOR],

@@ -1,5 +1,5 @@
-/* What a kind of device supplies. Calls on a simulator are made one at a time. So are those on a card, except
- * for the ones on queues and events. */
+/* What a kind of device supplies. Calls on a simulator are made one at a time. So are those on a card or the
+ * CPU, except for the ones on queues and events. */
 #ifndef HEDDLE_RUNTIME_DEVICE_BACKEND_H
 #define HEDDLE_RUNTIME_DEVICE_BACKEND_H
 
@@ -63,6 +63,9 @@ typedef struct Backend {
     bool (*create_texture)(Device *device, const Texture *texture, uint64_t *handle, DeviceError *error);
     bool (*destroy_texture)(Device *device, uint64_t handle, DeviceError *error);
 
+    /* Only the CPU has this. */
+    bool (*prepare_launch)(Device *device, const DeviceLaunch *launch, Preparation *result, DeviceError *error);
+
     /* Only a simulator has these. */
     void (*mark_internal)(Device *device, DeviceAddress address);
     SimLineCost *(*list_costly_lines)(Device *device, SimCost cost, size_t *count);
@@ -94,6 +97,10 @@ bool device_fail(DeviceError *error, const char *format, ...) __attribute__((for
 uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes);
 bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error);
 
+/* The answer of a device that is no card, as attributes.def has it. */
+int nominal_attribute(DeviceAttribute attribute);
+
+Device *open_cpu(DeviceError *error);
 bool list_simulators(DeviceList *list, DeviceError *error);
 Device *open_simulator(const DeviceEntry *entry, DeviceError *error);
 /* Adds each card of the kind, or else one absent entry with the reason. */

@@ -18,13 +18,36 @@ bool device_fail(DeviceError *error, const char *format, ...)
     return false;
 }
 
+int nominal_attribute(DeviceAttribute attribute)
+{
+    static const int answers[] = {
+#define ATTRIBUTE(name, cuda, hip, simulated) simulated,
+#include "runtime/device/attributes.def"
+#undef ATTRIBUTE
+    };
+    return answers[attribute];
+}
+
+bool target_of_processor(const char *processor, Target *target)
+{
+    *target = (Target){.arch = ARCH_BLOCKS};
+    return strcmp(processor, BLOCKS_PROCESSOR_NAME) == 0 || target_from_gpu_name(processor, target);
+}
+
+static Device *open_backend(const DeviceEntry *entry, DeviceError *error)
+{
+    if (entry->kind == DEVICE_CPU)
+        return open_cpu(error);
+    return entry->kind == DEVICE_SIMULATOR ? open_simulator(entry, error) : open_card(entry, error);
+}
+
 Device *device_open(const DeviceEntry *entry, DeviceError *error)
 {
-    if (entry->kind == DEVICE_CPU || !entry->present) {
-        device_fail(error, "'%s' is not a GPU that can be opened", entry->name);
+    if (!entry->present) {
+        device_fail(error, "'%s' is not a device that can be opened", entry->name);
         return NULL;
     }
-    Device *device = (entry->kind == DEVICE_SIMULATOR ? open_simulator : open_card)(entry, error);
+    Device *device = open_backend(entry, error);
     if (device) {
         memcpy(device->properties.name, entry->name, sizeof entry->name);
         pthread_mutex_init(&device->lock, NULL);

@@ -1,4 +1,4 @@
-/* One interface over CUDA, HIP and the simulators. (`cpu` is OpenMP's host device, and is not opened.)
+/* One interface over CUDA, HIP, the simulators and the CPU. (OpenMP uses the CPU as its host, and not through this.)
  *
  * A function that can fail returns false or null and fills `error`; nothing here exits, and only kernels print.
  * Any number of host threads may use a device at once. A card holds no lock while it works or is waited for.
@@ -11,6 +11,7 @@
 #include "abi/cuda.h"
 #include "abi/texture.h"
 #include "base/buffer.h"
+#include "ir/target.h"
 #include "runtime/sim/counters.h"
 
 typedef struct Device Device;
@@ -30,6 +31,18 @@ typedef struct DeviceError {
     char message[2048];
 } DeviceError;
 
+/* Some of the drivers' numbers, which the CPU uses too. */
+enum {
+    STATUS_INVALID_VALUE = 1,
+    STATUS_OUT_OF_MEMORY = 2,
+    STATUS_NOT_INITIALIZED = 3,
+    STATUS_INVALID_CODE = 218,
+    STATUS_NO_SUCH_NAME = 500,
+    STATUS_ILLEGAL_ADDRESS = 700,
+    STATUS_ILLEGAL_INSTRUCTION = 715,
+    STATUS_LAUNCH_FAILURE = 719,
+};
+
 /* ---- Finding devices ---- */
 
 typedef enum { DEVICE_CPU, DEVICE_CUDA, DEVICE_HIP, DEVICE_SIMULATOR } DeviceKind;
@@ -44,6 +57,8 @@ typedef struct DeviceEntry {
     char name[24];         /* "cpu", "cuda:0", "sim:gfx942"; "cuda" or "hip" when there is no card */
     char description[320]; /* the product's name, or why it is absent */
 } DeviceEntry;
+
+extern const DeviceEntry cpu_entry;
 
 typedef struct DeviceList {
     DeviceEntry *at;
@@ -61,7 +76,10 @@ void device_list_release(DeviceList *list);
 
 /* ---- Opening one ---- */
 
-typedef enum { DEVICE_CODE_PTX, DEVICE_CODE_AMDGPU } DeviceCode;
+typedef enum { DEVICE_CODE_PTX, DEVICE_CODE_AMDGPU, DEVICE_CODE_BLOCKS } DeviceCode;
+
+/* The CPU's. To libheddle, "cpu" means host code. */
+#define BLOCKS_PROCESSOR_NAME "cpu-kernels"
 
 typedef struct DeviceProperties {
     char name[24];      /* as in DeviceEntry */
@@ -76,7 +94,7 @@ typedef struct DeviceProperties {
     uint32_t max_stack_bytes;  /* of a thread, as far as the device can afford it */
 } DeviceProperties;
 
-/* `entry` is present and not `cpu`. Each opening of a simulator has its own memory. */
+/* `entry` is present. Each opening of a simulator or of the CPU has its own memory. */
 Device *device_open(const DeviceEntry *entry, DeviceError *error);
 /* Also frees the device's remaining modules and its own memory. Queues, events and host memory go before. */
 void device_close(Device *device);
@@ -84,6 +102,8 @@ void device_close(Device *device);
  * kept. */
 void device_abandon(Device *device, const char *reason);
 const DeviceProperties *device_properties(const Device *device);
+/* Reads a device's `processor`. False if Heddle cannot compile for it. */
+bool target_of_processor(const char *processor, Target *target);
 /* On a simulator under HEDDLE_TRACE=summary, the lines that have paid a cost, the most wasteful first; else none.
  * The caller frees the array. */
 SimLineCost *device_list_costly_lines(Device *device, SimCost cost, size_t *count);
@@ -203,6 +223,14 @@ typedef struct DeviceLaunch {
     LaunchCounters *counters; /* added to by simulators; may be null */
 } DeviceLaunch;
 
+/* Zero for a device that compiles nothing at a launch. */
+typedef struct Preparation {
+    size_t compiled_bytes; /* 0 if the code was there */
+    const char *form;      /* how the threads run, such as "in lanes". Lives as long as the module */
+} Preparation;
+
+/* Does now what the launch would have to compile. */
+bool device_prepare_launch(Device *device, const DeviceLaunch *launch, Preparation *result, DeviceError *error);
 /* Uses the default queue, and waits for it. */
 bool device_launch(Device *device, const DeviceLaunch *launch, DeviceError *error);
 
@@ -218,7 +246,7 @@ DeviceQueue *device_create_queue(Device *device, DeviceQueueKind kind, DeviceErr
 void device_destroy_queue(Device *device, DeviceQueue *queue);
 /* The caller's name for the work that it queues from now on. */
 void device_set_origin(Device *device, DeviceQueue *queue, const void *origin);
-/* The CUstream or hipStream_t. Null on a simulator. */
+/* The CUstream or hipStream_t. Null unless the device is a card. */
 void *device_native_queue(Device *device, DeviceQueue *queue);
 
 /* Pinned memory is read in the queue's order. Any other has been read on return, for which a card may wait. */

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const DeviceEntry host = {DEVICE_CPU, .present = true, .name = "cpu",
-                                 .description = "the host's cores and vector lanes"};
+const DeviceEntry cpu_entry = {DEVICE_CPU, .present = true, .name = "cpu",
+                               .description = "the host's cores and vector lanes"};
 
 bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error)
 {
@@ -35,7 +35,7 @@ static bool keep_if(bool succeeded, DeviceList *list)
 bool device_list_all(DeviceList *list, DeviceError *error)
 {
     *list = (DeviceList){0};
-    return keep_if(device_list_add(list, host, error) && list_cards(DEVICE_CUDA, list, error) &&
+    return keep_if(device_list_add(list, cpu_entry, error) && list_cards(DEVICE_CUDA, list, error) &&
                        list_cards(DEVICE_HIP, list, error) && list_simulators(list, error),
                    list);
 }
@@ -62,7 +62,7 @@ static bool choose_cards(DeviceList *list, DeviceError *error)
             list->at[kept++] = list->at[i];
     }
     list->count = kept;
-    return kept || device_list_add(list, host, error);
+    return kept || device_list_add(list, cpu_entry, error);
 }
 
 static bool is_family(const char *name, const char *family)
@@ -98,7 +98,7 @@ static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
     DeviceList known = {0};
     bool is_card = is_family(name, "cuda") || is_family(name, "hip");
     bool is_listed = is_card ? list_cards(name[0] == 'c' ? DEVICE_CUDA : DEVICE_HIP, &known, error)
-                             : device_list_add(&known, host, error) && list_simulators(&known, error);
+                             : device_list_add(&known, cpu_entry, error) && list_simulators(&known, error);
     const DeviceEntry *found = find_named(&known, plain_name(name, &(DeviceEntry){0}), is_card);
     bool is_chosen = false;
     if (found && found->present)

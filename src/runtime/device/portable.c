@@ -76,7 +76,7 @@ static bool fail_to_compile(const Device *device, Context *context, DeviceError 
 static bool compile_and_load(Device *device, Load *load, DeviceError *error)
 {
     PortableModule *result = load->result;
-    if (!target_from_gpu_name(device->properties.processor, &load->build.source.target))
+    if (!target_of_processor(device->properties.processor, &load->build.source.target))
         return device_fail(error, "Heddle cannot compile for %s", device->properties.processor);
     if (!load->lists || !result)
         return fail_to_compile(device, NULL, error);

@@ -8,7 +8,7 @@ static DeviceQueue *queue_or_default(Device *device, DeviceQueue *queue)
     return queue ? queue : &device->default_queue;
 }
 
-/* A card's driver has locks of its own. A simulator serves one thread at a time. */
+/* A card's driver and the CPU have locks of their own. A simulator serves one thread at a time. */
 static bool enter(Device *device, DeviceError *error)
 {
     if (device->loss)
@@ -54,7 +54,8 @@ void device_set_origin(Device *device, DeviceQueue *queue, const void *origin)
 
 void *device_native_queue(Device *device, DeviceQueue *queue)
 {
-    return device->properties.simulated ? NULL : queue_or_default(device, queue)->handle;
+    bool is_card = !device->properties.simulated && device->properties.code != DEVICE_CODE_BLOCKS;
+    return is_card ? queue_or_default(device, queue)->handle : NULL;
 }
 
 /* ---- Work ---- */
@@ -93,6 +94,12 @@ bool device_fill_async(Device *device, DeviceQueue *queue, DeviceAddress to, uin
 bool device_call_async(Device *device, DeviceQueue *queue, void (*function)(void *), void *argument, DeviceError *error)
 {
     return submit(device, queue, (Work){WORK_CALL, .function = function, .argument = argument}, error);
+}
+
+bool device_prepare_launch(Device *device, const DeviceLaunch *launch, Preparation *result, DeviceError *error)
+{
+    *result = (Preparation){0};
+    return !device->backend->prepare_launch || device->backend->prepare_launch(device, launch, result, error);
 }
 
 bool device_launch_async(Device *device, DeviceQueue *queue, const DeviceLaunch *launch, DeviceError *error)

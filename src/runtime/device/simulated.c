@@ -116,15 +116,10 @@ static bool free_host(Device *device, DeviceHostMemory kind, void *memory, Devic
 static bool read_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error)
 {
     (void)error;
-    static const int answers[] = {
-#define ATTRIBUTE(name, cuda, hip, simulated) simulated,
-#include "runtime/device/attributes.def"
-#undef ATTRIBUTE
-    };
     bool is_shared_size =
         attribute == DEVICE_USUAL_SHARED_BYTES_PER_BLOCK || attribute == DEVICE_SHARED_BYTES_PER_MULTIPROCESSOR;
     bool is_amd = device->properties.code == DEVICE_CODE_AMDGPU;
-    *value = is_shared_size && is_amd ? (int)device->properties.max_shared_bytes : answers[attribute];
+    *value = is_shared_size && is_amd ? (int)device->properties.max_shared_bytes : nominal_attribute(attribute);
     return true;
 }
 

@@ -10,6 +10,7 @@
 static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static Accelerator *accelerators;
 static atomic_int accelerator_count;
+static Accelerator host = {.lock = PTHREAD_MUTEX_INITIALIZER};
 static bool lacks_mandatory_device;
 
 static bool is_offload_policy(const char *policy)
@@ -52,6 +53,7 @@ static bool meet_requirements(Accelerator *accelerator)
 static void discover(void)
 {
     watch_for_fork();
+    host.entry = cpu_entry;
     open_trace(getenv("HEDDLE_TRACE"));
     if (is_offload_policy("disabled"))
         return;
@@ -83,6 +85,11 @@ int count_accelerators(void)
     return accelerator_count;
 }
 
+int count_kernel_devices(void)
+{
+    return count_accelerators() ? accelerator_count : 1;
+}
+
 bool shares_host_memory(int number)
 {
     int count = count_accelerators();
@@ -103,14 +110,15 @@ int resolve_device(int number, const HeddleSite *site)
 
 Accelerator *lock_accelerator(int number, const HeddleSite *site)
 {
-    Accelerator *accelerator = &accelerators[number];
+    Accelerator *accelerator = accelerator_count ? &accelerators[number] : &host;
     pthread_mutex_lock(&accelerator->lock);
     accelerator->site = site;
     if (!accelerator->device && accelerator->loss)
         fail_at(site, "%s: %s", accelerator->entry.name, accelerator->loss);
     if (!accelerator->device)
         open_accelerator(accelerator);
-    load_new_pieces(accelerator);
+    if (accelerator != &host)
+        load_new_pieces(accelerator);
     return accelerator;
 }
 
@@ -152,7 +160,7 @@ void abandon_cards(const char *reason)
 {
     for (int i = 0; i < accelerator_count; i++) {
         Accelerator *accelerator = &accelerators[i];
-        if (accelerator->entry.kind == DEVICE_SIMULATOR || accelerator->loss)
+        if (!is_card(accelerator) || accelerator->loss)
             continue;
         accelerator->loss = reason;
         if (accelerator->device)

@@ -17,12 +17,11 @@ static Interop *create_interop(int device, bool has_queue)
     Accelerator *accelerator = lock_accelerator(device, NULL);
     Interop interop = {accelerator, NULL};
     DeviceError error;
-    bool is_card = accelerator->entry.kind != DEVICE_SIMULATOR;
-    if (is_card && has_queue &&
+    if (is_card(accelerator) && has_queue &&
         !(interop.queue = device_create_queue(accelerator->device, DEVICE_QUEUE_JOINED, &error)))
         fail_on_device(accelerator, &error);
     unlock_accelerator(accelerator);
-    return is_card ? duplicate_memory(&interop, sizeof interop) : NULL;
+    return is_card(accelerator) ? duplicate_memory(&interop, sizeof interop) : NULL;
 }
 
 /* The directive is never deferred, which `nowait` allows. */

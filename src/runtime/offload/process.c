@@ -100,6 +100,6 @@ static void finish_before_drivers(void)
 
 void outlast_driver(const Accelerator *accelerator)
 {
-    if (accelerator->entry.kind != DEVICE_SIMULATOR && !has_begun_exit && atexit(finish_before_drivers))
+    if (is_card(accelerator) && !has_begun_exit && atexit(finish_before_drivers))
         fail_at(NULL, "out of memory");
 }

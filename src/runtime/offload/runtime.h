@@ -70,9 +70,16 @@ typedef struct Accelerator {
     uint32_t stage_count;
 } Accelerator;
 
+static inline bool is_card(const Accelerator *accelerator)
+{
+    return accelerator->entry.kind == DEVICE_CUDA || accelerator->entry.kind == DEVICE_HIP;
+}
+
 /* ---- devices.c ---- */
 
 int count_accelerators(void);
+/* Those, or else the CPU alone. It then has the number 0 for `lock_accelerator`, and holds no mappings. */
+int count_kernel_devices(void);
 /* Turns the default and the host's two numbers into a device's number, where `count_accelerators()` is the host. */
 int resolve_device(int number, const HeddleSite *site);
 /* Opens the device if need be, and brings its variables up to date. */

@@ -11,10 +11,6 @@ int main(int, char **arguments)
 {
     int *block, *pinned;
     cudaError_t status = cudaMalloc((void **)&block, 40);
-    // RUN: env HEDDLE_DEVICE=cpu not %t 2>&1 | FileCheck %s --check-prefix=NONE
-    // NONE: error: this program needs a GPU
-    // NONE-NEXT: HEDDLE_DEVICE=sim:sm_90
-    // NONE-NEXT: cudaErrorNoDevice
     if (status)
         return puts(cudaGetErrorName(status)), 1;
 

@@ -1,0 +1,228 @@
+#include "runtime/device/cpu/code.h"
+
+#include "compile/compile.h"
+#include "runtime/device/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* ---- Compiling and loading ---- */
+
+typedef struct Compilation {
+    Context *context;
+    CpuModule *module;
+    Bytes image;
+    const CpuKernel *kernel; /* null for the module's own object */
+    const uint32_t *shape;
+    bool succeeded;
+    BlockModule parts;
+    BlockCode code;
+} Compilation;
+
+static void compile_part(void *argument)
+{
+    Compilation *c = argument;
+    Cpu cpu = c->module->cpu;
+    c->succeeded = c->kernel
+                       ? compile_block_kernel(c->context, cpu, c->image, c->kernel->facts.name, c->shape, &c->code)
+                       : compile_block_module(c->context, cpu, c->image, &c->parts);
+}
+
+/* The caller destroys the context. */
+static bool compile(Compilation *c, DeviceError *error)
+{
+    c->context = context_create();
+    if (c->context)
+        pool_guard(&c->context->pool, compile_part, c);
+    if (c->succeeded)
+        return true;
+    char *text = c->context && c->context->diagnostics.error_count ? copy_diagnostics(c->context) : NULL;
+    if (!text)
+        return device_fail(error, "out of memory");
+    int length = (int)strlen(text) - 1;
+    if (c->kernel)
+        device_fail(error, "the kernel '%s' cannot be compiled for cpu:\n%.*s", c->kernel->facts.name, length, text);
+    else
+        device_fail(error, "the code cannot be compiled for cpu:\n%.*s", length, text);
+    free(text);
+    error->status = STATUS_INVALID_CODE;
+    return false;
+}
+
+typedef struct Imports {
+    const LoadedObject *module; /* or null */
+    bool *may_yield;
+} Imports;
+
+static void *find_symbol(const void *context, const char *name)
+{
+    const Imports *imports = context;
+    *imports->may_yield |= strcmp(name, "__heddle_block_yield") == 0;
+    void *address = find_block_routine(name);
+    return address || !imports->module ? address : find_loaded_symbol(imports->module, name);
+}
+
+static LoadedObject *load(Bytes object, Imports imports, DeviceError *error)
+{
+    char reason[256];
+    LoadRequest request = {object, bundled_support(), find_symbol, &imports, reason, sizeof reason};
+    LoadedObject *loaded;
+    if (load_object(&request, &loaded) != ESCAPE_NONE) {
+        device_fail(error, "the code cannot be loaded: %s", reason);
+        error->status = STATUS_INVALID_CODE;
+    }
+    return loaded;
+}
+
+/* ---- Modules ---- */
+
+static void keep_parts(void *argument)
+{
+    const Compilation *c = argument;
+    CpuModule *module = c->module;
+    Arena *arena = &module->arena;
+    module->image = (Bytes){arena_copy(arena, c->image.at, c->image.size), c->image.size};
+    for (uint32_t i = 0; i < c->parts.kernels.count; i++) {
+        BlockKernel facts = c->parts.kernels.at[i];
+        facts.name = arena_printf(arena, "%s", facts.name);
+        array_push(arena, &module->kernels, (CpuKernel){module, .facts = facts});
+    }
+    for (uint32_t i = 0; i < c->parts.variables.count; i++) {
+        BlockVariable variable = c->parts.variables.at[i];
+        variable.name = arena_printf(arena, "%s", variable.name);
+        array_push(arena, &module->variables, variable);
+    }
+}
+
+CpuModule *load_cpu_module(Cpu cpu, Bytes image, DeviceError *error)
+{
+    CpuModule *module = malloc(sizeof *module);
+    if (!module) {
+        device_fail(error, "out of memory");
+        return NULL;
+    }
+    *module = (CpuModule){.cpu = cpu, .arena = arena_make(&module->pool), .lock = PTHREAD_MUTEX_INITIALIZER};
+    Compilation c = {.module = module, .image = image};
+    if (compile(&c, error) &&
+        (pool_guard(&module->pool, keep_parts, &c) == ESCAPE_NONE || device_fail(error, "out of memory")))
+        module->loaded = load(c.parts.object, (Imports){.may_yield = &module->may_yield}, error);
+    context_destroy(c.context);
+    if (module->loaded)
+        return module;
+    unload_cpu_module(module);
+    return NULL;
+}
+
+void unload_cpu_module(CpuModule *module)
+{
+    for (uint32_t i = 0; i < module->kernels.count; i++) {
+        for (Variant *variant = module->kernels.at[i].variants, *next; variant; variant = next) {
+            next = variant->next;
+            unload_object(variant->loaded);
+            free(variant);
+        }
+    }
+    unload_object(module->loaded);
+    pool_release(&module->pool);
+    pthread_mutex_destroy(&module->lock);
+    free(module);
+}
+
+CpuKernel *find_cpu_kernel(CpuModule *module, const char *name, DeviceError *error)
+{
+    for (uint32_t i = 0; i < module->kernels.count; i++) {
+        if (strcmp(module->kernels.at[i].facts.name, name) == 0)
+            return &module->kernels.at[i];
+    }
+    device_fail(error, "there is no kernel named '%s'", name);
+    error->status = STATUS_NO_SUCH_NAME;
+    return NULL;
+}
+
+bool find_cpu_variable(const CpuModule *module, const char *name, DeviceAddress *address, size_t *size,
+                       DeviceError *error)
+{
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        if (strcmp(module->variables.at[i].name, name) != 0)
+            continue;
+        *address = (uintptr_t)find_loaded_symbol(module->loaded, name);
+        *size = module->variables.at[i].size;
+        if (*address)
+            return true;
+    }
+    device_fail(error, "there is no variable named '%s'", name);
+    error->status = STATUS_NO_SUCH_NAME;
+    return false;
+}
+
+/* ---- Variants ---- */
+
+static void describe_form(const BlockCode *code, Variant *variant)
+{
+    if (code->why_fibers)
+        snprintf(variant->form, sizeof variant->form, "in fibers (%s)", code->why_fibers);
+    else
+        snprintf(variant->form, sizeof variant->form, "in lanes");
+}
+
+static Variant *load_variant(const Compilation *c, DeviceError *error)
+{
+    const BlockCode *code = &c->code;
+    const uint32_t *shape = c->shape;
+    Variant *variant = malloc(sizeof *variant);
+    if (!variant) {
+        device_fail(error, "out of memory");
+        return NULL;
+    }
+    *variant = (Variant){.kernel = c->kernel,
+                         .program = {.shape = {shape[0], shape[1], shape[2]},
+                                     .fiber_count = code->why_fibers ? shape[0] * shape[1] * shape[2] : 1,
+                                     .frame_bytes = code->frame_bytes,
+                                     .may_yield = c->module->may_yield},
+                         .stack_bytes = code->stack_bytes,
+                         .code_bytes = code->object.size};
+    variant->loaded = load(code->object, (Imports){c->module->loaded, &variant->program.may_yield}, error);
+    if (!variant->loaded) {
+        free(variant);
+        return NULL;
+    }
+    variant->program.entry = (BlockEntry *)find_loaded_symbol(variant->loaded, BLOCK_ENTRY_NAME);
+    describe_form(code, variant);
+    return variant;
+}
+
+static Variant *find_compiled(const CpuKernel *kernel, const uint32_t shape[3])
+{
+    Variant *variant = kernel->variants;
+    while (variant && memcmp(variant->program.shape, shape, sizeof variant->program.shape) != 0)
+        variant = variant->next;
+    return variant;
+}
+
+static Variant *add_variant(CpuKernel *kernel, const uint32_t shape[3], DeviceError *error)
+{
+    Compilation c = {.module = kernel->module, .image = kernel->module->image, .kernel = kernel, .shape = shape};
+    Variant *variant = compile(&c, error) ? load_variant(&c, error) : NULL;
+    context_destroy(c.context);
+    if (variant) {
+        variant->next = kernel->variants;
+        kernel->variants = variant;
+    }
+    return variant;
+}
+
+Variant *find_variant(CpuKernel *kernel, const uint32_t shape[3], bool *is_new, DeviceError *error)
+{
+    Variant *variant = find_compiled(kernel, shape);
+    *is_new = false;
+    if (variant)
+        return variant;
+    pthread_mutex_lock(&kernel->module->lock);
+    variant = find_compiled(kernel, shape);
+    *is_new = !variant;
+    if (!variant)
+        variant = add_variant(kernel, shape, error);
+    pthread_mutex_unlock(&kernel->module->lock);
+    return variant;
+}
