@@ -3,6 +3,7 @@
 #include "base/bits.h"
 
 #include <assert.h>
+#include <string.h>
 
 /* The entry that holds the key, or the free one where it belongs. */
 static MapEntry *probe(const Map *map, uint64_t inverted_key)
@@ -42,4 +43,11 @@ MapValue *map_slot(Arena *arena, Map *map, uint64_t key)
         map->count++;
     }
     return &entry->value;
+}
+
+void map_clear(Map *map)
+{
+    if (map->count)
+        memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
 }

@@ -25,6 +25,8 @@ typedef struct Map {
 MapValue map_get(const Map *map, uint64_t key);
 /* The key's value, added as zero if absent. Valid until the next call. */
 MapValue *map_slot(Arena *arena, Map *map, uint64_t key);
+/* Keeps the room. */
+void map_clear(Map *map);
 
 static inline uint64_t pair_key(uint32_t high, uint32_t low)
 {

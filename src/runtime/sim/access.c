@@ -176,6 +176,15 @@ static void note_undefined_store(Machine *machine, Cell cell, uint32_t size, uin
         machine_note_spoiled(machine, cell.allocation, (uint64_t)(cell.data - cell.allocation->data));
 }
 
+static void follow_stray_shuffle(Machine *machine, Cell cell, uint64_t lane, const Site *shuffle)
+{
+    bool is_global = cell.allocation && cell.allocation->kind != ALLOCATION_SHARED;
+    if (is_global && shuffle)
+        machine_warn_of_shuffle(machine, shuffle, lane);
+    else if (!is_global && (shuffle || machine->stray_shuffles.count))
+        map_slot(&machine->arena, &machine->stray_shuffles, (uintptr_t)cell.data)->pointer = (void *)shuffle;
+}
+
 /* Says whether the bytes changed. */
 ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, uint64_t bits,
                               uint64_t undefined)
@@ -231,6 +240,7 @@ ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, 
         if (undefined) {
             result->undefined[lane] = (undefined ^ sign) - sign;
             tainted |= lane_bit(lane);
+            lane_set_stray_shuffle(result, lane, map_get(&machine->stray_shuffles, (uintptr_t)cell.data).pointer);
             machine->unwritten_read.site = machine->site;
             machine->unwritten_read.allocation = cell.allocation;
         }
@@ -270,7 +280,10 @@ ALWAYS_INLINE void store_lanes(Machine *machine, SimAccess access, uint8_t size,
     LaneMask unchanged = 0;
     for_each_lane (lanes, lane) {
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
-        if (!write_cell(machine, cell, size, lane, value->bits[lane], lane_undefined(value, lane)))
+        uint64_t undefined = lane_undefined(value, lane);
+        if (undefined & low_bits_mask(8U * size))
+            follow_stray_shuffle(machine, cell, lane, lane_stray_shuffle(value, lane));
+        if (!write_cell(machine, cell, size, lane, value->bits[lane], undefined))
             unchanged |= lane_bit(lane);
     }
     /* Storing what is already there is no race: many threads may raise one flag. */
@@ -319,8 +332,11 @@ void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const ui
         uint64_t old = read_bytes(cell.data, access.size);
         uint64_t updated = lane_compute(update, old, operand->bits[lane], second->bits[lane], 0);
         require_change_inside(machine, access, cell, lane, old ^ updated);
-        if (update->code == LANE_ADD && lane_undefined(operand, lane) & low_bits_mask(8U * access.size))
-            machine_check_guess(machine, lane);
+        if (lane_undefined(operand, lane) & low_bits_mask(8U * access.size)) {
+            machine_check_shuffle(machine, operand, lane, "goes into an atomic update");
+            if (update->code == LANE_ADD)
+                machine_check_guess(machine, lane);
+        }
         /* A counter that nothing initialized stays unwritten. Other updates may be replacing just some bytes. */
         uint64_t undefined = update->code == LANE_ADD ? undefined_in(cell, access.size) : 0;
         if (undefined == low_bits_mask(8U * access.size))

@@ -112,7 +112,7 @@ typedef struct Checker {
     uint32_t watch_count, closed_count, tripwire_count;
     KeptSite *sites; /* a hash table of 1 << SITE_BITS */
     uint32_t site_count;
-    bool has_warned_of_staleness, has_warned_of_race;
+    bool has_warned_of_staleness, has_warned_of_race, has_warned_of_shuffle;
 } Checker;
 
 /* ---- sites.c ---- */

@@ -59,6 +59,20 @@ static uint64_t undefined_result(const Operation *op, const Lanes *const *source
     return (lane_type_is_float(op->result) ? UINT64_MAX : varying | -varying) & low_bits_mask(op->result.bits);
 }
 
+/* Where other undefined bits come in too, these may be the ones that reach the result. */
+static const struct Site *stray_shuffle_behind(const Operation *op, const Lanes *const *sources, uint64_t lane)
+{
+    const struct Site *shuffle = NULL;
+    for (uint32_t s = 0; s < op->source_count; s++) {
+        if (!lane_undefined(sources[s], lane))
+            continue;
+        shuffle = lane_stray_shuffle(sources[s], lane);
+        if (!shuffle)
+            break;
+    }
+    return shuffle;
+}
+
 void lanes_apply(const Operation *op, LaneMask active, Lanes *result, const Lanes *const sources[MAX_SOURCES])
 {
     const uint64_t *const values[MAX_SOURCES] = {sources[0]->bits, sources[1]->bits, sources[2]->bits,
@@ -74,8 +88,11 @@ void lanes_apply(const Operation *op, LaneMask active, Lanes *result, const Lane
     }
     uint64_t computed[MAX_WARP_SIZE];
     lanes_compute(op, computed, values, first, end);
-    for_each_lane (tainted, lane)
+    for_each_lane (tainted, lane) {
+        const struct Site *shuffle = stray_shuffle_behind(op, sources, lane);
         lane_set(result, lane, computed[lane], undefined_result(op, sources, lane, computed[lane]));
+        lane_set_stray_shuffle(result, lane, shuffle);
+    }
     for_each_lane (active & ~tainted, lane)
         result->bits[lane] = computed[lane];
     result->tainted &= ~active | tainted;
@@ -90,8 +107,10 @@ void lanes_copy(LaneMask active, Lanes *to, const Lanes *from)
         for_each_lane (active, lane)
             to->bits[lane] = from->bits[lane];
     }
-    for_each_lane (tainted, lane)
+    for_each_lane (tainted, lane) {
         to->undefined[lane] = from->undefined[lane];
+        lane_set_stray_shuffle(to, lane, lane_stray_shuffle(from, lane));
+    }
     to->tainted = (to->tainted & ~active) | tainted;
 }
 

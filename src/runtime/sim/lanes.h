@@ -31,6 +31,8 @@ typedef struct Lanes {
     uint64_t *bits;
     uint64_t *undefined; /* meaningful in tainted lanes only */
     LaneMask tainted;
+    LaneMask strays; /* the tainted lanes whose undefined bits were shuffled from a lane that took no part */
+    const struct Site *stray_shuffle;
 } Lanes;
 
 static inline uint64_t lane_undefined(const Lanes *lanes, uint64_t lane)
@@ -45,6 +47,22 @@ static inline void lane_set(Lanes *lanes, uint64_t lane, uint64_t bits, uint64_t
     if (undefined) {
         lanes->undefined[lane] = undefined;
         lanes->tainted |= lane_bit(lane);
+        lanes->strays &= ~lane_bit(lane);
+    }
+}
+
+/* The shuffle that a lane's undefined bits came from, or null. */
+static inline const struct Site *lane_stray_shuffle(const Lanes *lanes, uint64_t lane)
+{
+    return (lanes->tainted & lanes->strays) >> lane & 1 ? lanes->stray_shuffle : NULL;
+}
+
+static inline void lane_set_stray_shuffle(Lanes *lanes, uint64_t lane, const struct Site *shuffle)
+{
+    lanes->strays &= ~lane_bit(lane);
+    if (shuffle) {
+        lanes->strays |= lane_bit(lane);
+        lanes->stray_shuffle = shuffle;
     }
 }
 
@@ -56,7 +74,7 @@ typedef struct LaneStorage {
 
 static inline Lanes *lanes_in(LaneStorage *storage)
 {
-    storage->lanes = (Lanes){storage->bits, storage->undefined, 0};
+    storage->lanes = (Lanes){.bits = storage->bits, .undefined = storage->undefined};
     return &storage->lanes;
 }
 

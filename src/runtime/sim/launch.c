@@ -73,6 +73,7 @@ static void start_block(Machine *machine)
 {
     machine->barrier_time = machine->time;
     machine->imported = 0;
+    map_clear(&machine->stray_shuffles);
     memset(machine->barriers, 0, sizeof machine->barriers);
     for (size_t i = 0; i < machine->shared.count; i++)
         allocation_forget_contents(machine->shared.sorted[i]);

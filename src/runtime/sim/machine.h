@@ -142,6 +142,7 @@ struct Machine {
     bool polled;         /* the warp looked at memory as a waiting loop would */
 
     UnwrittenRead unwritten_read; /* the latest, as a hint in reports */
+    Map stray_shuffles;           /* as in Lanes, by where the block's shared or private memory holds the value */
 
     Buffer fault;
     uint32_t faulting_thread;
@@ -192,6 +193,10 @@ void machine_warn(Machine *machine);
 /* `use` finishes "an uninitialized value decides ...". */
 _Noreturn void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use);
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use);
+/* If a shuffle from a lane that took no part gave this lane's value, blames that. `use` finishes "the value ...". */
+void machine_check_shuffle(Machine *machine, const Lanes *value, uint64_t lane, const char *use);
+/* The same, but only a warning: the value goes to global memory, where nothing need read it. */
+void machine_warn_of_shuffle(Machine *machine, const Site *shuffle, uint64_t lane);
 /* In these lanes, undefined bits decide the comparison that is running. */
 void machine_note_guess(Machine *machine, LaneMask lanes);
 /* After the running instruction has computed `result`. */

@@ -88,11 +88,41 @@ void machine_fault_undefined(Machine *machine, LaneMask lanes, const char *use)
     machine_fault(machine, lanes, "%s", "");
 }
 
+static void describe_stray_shuffle(Machine *machine, const Site *shuffle, uint64_t lane, const char *use)
+{
+    buffer_puts(&machine->fault, "a shuffle reads a lane that has exited, does not exist or is not in its mask\n  in ");
+    describe_thread(machine, machine->warp->first_thread + (uint32_t)lane, &machine->fault);
+    buffer_printf(&machine->fault, ", the value %s at ", use);
+    describe_site(machine->sim, machine->site, &machine->fault);
+    machine->site = shuffle;
+}
+
+void machine_check_shuffle(Machine *machine, const Lanes *value, uint64_t lane, const char *use)
+{
+    if (!lane_stray_shuffle(value, lane))
+        return;
+    describe_stray_shuffle(machine, value->stray_shuffle, lane, use);
+    machine_fault(machine, lane_bit(lane), "%s", "");
+}
+
+void machine_warn_of_shuffle(Machine *machine, const Site *shuffle, uint64_t lane)
+{
+    if (machine->sim->checker.has_warned_of_shuffle)
+        return;
+    const Site *store = machine->site;
+    describe_stray_shuffle(machine, shuffle, lane, "is stored");
+    machine_warn(machine);
+    machine->site = store;
+    machine->sim->checker.has_warned_of_shuffle = true;
+}
+
 void machine_require_defined(Machine *machine, const Lanes *value, LaneMask lanes, uint64_t bits, const char *use)
 {
     LaneMask undefined = value->tainted & lanes ? lanes_undefined(value, lanes, bits) : 0;
-    if (undefined)
-        machine_fault_undefined(machine, undefined, use);
+    if (!undefined)
+        return;
+    machine_check_shuffle(machine, value, trailing_zeros(undefined), arena_printf(&machine->arena, "decides %s", use));
+    machine_fault_undefined(machine, undefined, use);
 }
 
 void machine_note_guess(Machine *machine, LaneMask lanes)

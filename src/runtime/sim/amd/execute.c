@@ -114,7 +114,8 @@ static void make_wave(Machine *machine, AmdWave *wave)
     uint64_t *bits = arena_uninitialized(&machine->arena, uint64_t, 2 * count * machine->warp_size);
     wave->vectors = arena_uninitialized(&machine->arena, Lanes, count);
     for (size_t i = 0; i < count; i++)
-        wave->vectors[i] = (Lanes){bits + i * machine->warp_size, bits + (count + i) * machine->warp_size, 0};
+        wave->vectors[i] =
+            (Lanes){.bits = bits + i * machine->warp_size, .undefined = bits + (count + i) * machine->warp_size};
 }
 
 static void start_launch(Machine *machine)

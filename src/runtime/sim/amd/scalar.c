@@ -10,9 +10,10 @@ static Scalar apply(const Operation *op, Scalar sources[MAX_SOURCES])
     if (!(sources[0].undefined | sources[1].undefined | sources[2].undefined))
         return (Scalar){.bits = lane_compute(op, sources[0].bits, sources[1].bits, sources[2].bits, sources[3].bits)};
     Scalar result = {0};
-    Lanes in[MAX_SOURCES], out = {&result.bits, &result.undefined, 0};
+    Lanes in[MAX_SOURCES], out = {.bits = &result.bits, .undefined = &result.undefined};
     for (uint32_t i = 0; i < MAX_SOURCES; i++)
-        in[i] = (Lanes){&sources[i].bits, &sources[i].undefined, sources[i].undefined != 0};
+        in[i] =
+            (Lanes){.bits = &sources[i].bits, .undefined = &sources[i].undefined, .tainted = sources[i].undefined != 0};
     lanes_apply(op, 1, &out, (const Lanes *const[]){&in[0], &in[1], &in[2], &in[3]});
     return result;
 }

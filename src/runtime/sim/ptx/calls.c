@@ -15,7 +15,7 @@ static PtxFrame *make_frame(Arena *arena, const PtxFunction *function)
     uint64_t *bits = arena_zeroed(arena, uint64_t, (size_t)count * PTX_LANES);
     uint64_t *undefined = arena_uninitialized(arena, uint64_t, (size_t)count * PTX_LANES);
     for (size_t i = 0; i < count; i++)
-        frame->registers[i] = (Lanes){bits + i * PTX_LANES, undefined + i * PTX_LANES, 0};
+        frame->registers[i] = (Lanes){.bits = bits + i * PTX_LANES, .undefined = undefined + i * PTX_LANES};
     return frame;
 }
 
@@ -40,6 +40,7 @@ PtxFrame *ptx_enter(PtxLaunch *launch, const PtxFunction *function, LaneMask lan
         memset(unset->bits, GARBAGE_BYTE, PTX_LANES * sizeof *unset->bits);
         memset(unset->undefined, 0xff, PTX_LANES * sizeof *unset->undefined);
         unset->tainted = UINT32_MAX;
+        unset->strays = 0;
     }
     for_each_lane (lanes, lane) {
         uint32_t below = frame->caller_stack_size[lane] = thread_of_lane(launch->machine, lane)->stack_size;

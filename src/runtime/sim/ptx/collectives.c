@@ -75,10 +75,12 @@ static void shuffle(PtxLaunch *launch, const Exchange *exchange, PtxGroup group)
         int32_t in_range = shuffle_source(instruction->variant, (int32_t)lane, operand->bits[lane], bounds->bits[lane]);
         uint64_t source = in_range < 0 ? lane : (uint64_t)in_range;
         Lanes *result = &group.frame->registers[instruction->result];
-        if (exchange->members[lane] >> source & 1)
+        bool takes_part = exchange->members[lane] >> source & 1;
+        if (takes_part)
             lane_set(result, lane, values->bits[source], lane_undefined(values, source));
         else
             lane_set(result, lane, GARBAGE_BYTE * 0x01010101U, UINT32_MAX);
+        lane_set_stray_shuffle(result, lane, takes_part ? lane_stray_shuffle(values, source) : &instruction->site);
         lane_set(&group.frame->registers[instruction->second_result], lane, in_range >= 0, 0);
     }
 }
