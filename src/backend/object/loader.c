@@ -358,6 +358,11 @@ static void load_and_start(void *argument)
                      loader->part_starts[part + 1] - loader->part_starts[part], protections[part]) != 0)
             refuse(loader, "this process may not make memory executable");
     }
+    if (loader->request->symbol_file) {
+        Bytes code = {loader->loaded->image, loader->part_starts[PART_CODE + 1]};
+        *loader->request->symbol_file =
+            write_symbol_file(&loader->loaded->arena, &loader->file, code, loader->section_offsets);
+    }
     run_resolvers(loader);
     RoutineLists constructors = routines_of(loader, SHT_INIT_ARRAY);
     loader->loaded->destructors = routines_of(loader, SHT_FINI_ARRAY);

@@ -2,7 +2,7 @@
 #ifndef HEDDLE_BACKEND_OBJECT_LOADER_H
 #define HEDDLE_BACKEND_OBJECT_LOADER_H
 
-#include "base/buffer.h"
+#include "backend/object/symbol_file.h"
 
 typedef struct LoadedObject LoadedObject;
 
@@ -14,6 +14,7 @@ typedef struct LoadRequest {
     const void *context;
     char *message; /* gets the reason for a failure */
     size_t message_size;
+    SymbolFile *symbol_file; /* if not null, gets one that lives as long as the loaded object */
 } LoadRequest;
 
 /* Also runs the object's constructors. `result` is null unless it returns ESCAPE_NONE. */

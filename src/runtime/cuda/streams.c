@@ -137,11 +137,29 @@ static bool queue_cooperative_launch(CudaStream *stream, const DeviceLaunch *lau
     return is_queued;
 }
 
+/* The CPU compiles a kernel for each shape of block. That is an event of its own. */
+static cudaError_t trace_preparation(Gpu *gpu, const DeviceLaunch *launch, const char *name, Preparation *preparation)
+{
+    DeviceError error;
+    uint64_t start = start_trace();
+    TRY(check_call(gpu, device_prepare_launch(gpu->device, launch, preparation, &error), &error));
+    if (!preparation->compiled_bytes)
+        return cudaSuccess;
+    char *plain_name = demangle_names(name);
+    finish_trace(start, (TraceEvent){"compile", gpu->properties->name, NULL, plain_name, preparation->compiled_bytes,
+                                     .form = preparation->form});
+    free(plain_name);
+    return cudaSuccess;
+}
+
 /* While tracing, each launch is waited for, so that its time is real. */
 static cudaError_t queue_launch(CudaStream *stream, const DeviceLaunch *launch, const char *name)
 {
     Gpu *gpu = stream->gpu;
     DeviceError error;
+    Preparation preparation = {0};
+    if (start_trace())
+        TRY(trace_preparation(gpu, launch, name, &preparation));
     uint64_t start = start_trace();
     bool is_queued = launch->is_cooperative ? queue_cooperative_launch(stream, launch, &error)
                                             : device_launch_async(gpu->device, stream->queue, launch, &error);
@@ -151,9 +169,9 @@ static cudaError_t queue_launch(CudaStream *stream, const DeviceLaunch *launch, 
     TRY(wait_for_stream(stream));
     const uint32_t *grid = launch->grid, *block = launch->block;
     char *plain_name = demangle_names(name);
-    finish_trace(start,
-                 (TraceEvent){"launch", gpu->properties->name, NULL, plain_name, launch->arguments.size,
-                              .blocks = grid[0] * grid[1] * grid[2], .block_size = block[0] * block[1] * block[2]});
+    finish_trace(start, (TraceEvent){"launch", gpu->properties->name, NULL, plain_name, launch->arguments.size,
+                                     .blocks = grid[0] * grid[1] * grid[2],
+                                     .block_size = block[0] * block[1] * block[2], .form = preparation.form});
     free(plain_name);
     return cudaSuccess;
 }

@@ -129,6 +129,7 @@ typedef struct TraceEvent {
     size_t bytes;          /* of data, code or arguments */
     const char *direction; /* of a copy */
     uint32_t blocks, block_size;
+    const char *form; /* how a kernel runs on the CPU, or null */
 } TraceEvent;
 
 void open_trace(const char *setting);

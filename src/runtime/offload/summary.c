@@ -33,6 +33,8 @@ static Row *find_row(const TraceEvent *event)
         snprintf(place, sizeof place, "%s:%u ", event->site->file, event->site->line);
     if (event->direction)
         snprintf(subject, sizeof subject, "%s(%s)", event->direction, event->subject);
+    else if (event->form)
+        snprintf(subject, sizeof subject, "%s, %s", event->subject, event->form);
     else
         snprintf(subject, sizeof subject, "%s", event->subject);
     snprintf(wanted.text, sizeof wanted.text, "%s %s %s%s", event->action, event->device, place, subject);

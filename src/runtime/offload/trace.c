@@ -74,6 +74,8 @@ static void print_line(const TraceEvent *event, uint64_t elapsed)
         fprintf(stream, "%s, ", event->subject);
     if (event->blocks)
         fprintf(stream, "%u blocks of %u threads, ", event->blocks, event->block_size);
+    if (event->form)
+        fprintf(stream, "%s, ", event->form);
     fprintf(stream, "%zu bytes, %.1f us\n", event->bytes, (double)elapsed / 1e3);
 }
 
@@ -105,6 +107,11 @@ static void print_json(const TraceEvent *event, uint64_t start, uint64_t elapsed
     fprintf(stream, "\"args\": {\"device\": \"%s\", \"bytes\": %zu", event->device, event->bytes);
     if (event->blocks)
         fprintf(stream, ", \"blocks\": %u, \"threads\": %u", event->blocks, event->block_size);
+    if (event->form) {
+        fputs(", \"form\": \"", stream);
+        print_escaped(event->form);
+        fputc('"', stream);
+    }
     if (event->site) {
         fputs(", \"source\": \"", stream);
         print_escaped(event->site->file);

@@ -63,16 +63,25 @@ static void *find_symbol(const void *context, const char *name)
     return address || !imports->module ? address : find_loaded_symbol(imports->module, name);
 }
 
-static LoadedObject *load(Bytes object, Imports imports, DeviceError *error)
+static bool load(LoadedCode *loaded, Bytes object, Imports imports, DeviceError *error)
 {
     char reason[256];
-    LoadRequest request = {object, bundled_support(), find_symbol, &imports, reason, sizeof reason};
-    LoadedObject *loaded;
-    if (load_object(&request, &loaded) != ESCAPE_NONE) {
+    SymbolFile symbols;
+    LoadRequest request = {object, bundled_support(), find_symbol, &imports, reason, sizeof reason, &symbols};
+    if (load_object(&request, &loaded->object) != ESCAPE_NONE) {
         device_fail(error, "the code cannot be loaded: %s", reason);
         error->status = STATUS_INVALID_CODE;
+        return false;
     }
-    return loaded;
+    publish_symbols(&loaded->symbols, symbols);
+    return true;
+}
+
+static void unload(LoadedCode *loaded)
+{
+    if (loaded->object)
+        withdraw_symbols(&loaded->symbols);
+    unload_object(loaded->object);
 }
 
 /* ---- Modules ---- */
@@ -106,9 +115,9 @@ CpuModule *load_cpu_module(Cpu cpu, Bytes image, DeviceError *error)
     Compilation c = {.module = module, .image = image};
     if (compile(&c, error) &&
         (pool_guard(&module->pool, keep_parts, &c) == ESCAPE_NONE || device_fail(error, "out of memory")))
-        module->loaded = load(c.parts.object, (Imports){.may_yield = &module->may_yield}, error);
+        load(&module->loaded, c.parts.object, (Imports){.may_yield = &module->may_yield}, error);
     context_destroy(c.context);
-    if (module->loaded)
+    if (module->loaded.object)
         return module;
     unload_cpu_module(module);
     return NULL;
@@ -119,11 +128,11 @@ void unload_cpu_module(CpuModule *module)
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         for (Variant *variant = module->kernels.at[i].variants, *next; variant; variant = next) {
             next = variant->next;
-            unload_object(variant->loaded);
+            unload(&variant->loaded);
             free(variant);
         }
     }
-    unload_object(module->loaded);
+    unload(&module->loaded);
     pool_release(&module->pool);
     pthread_mutex_destroy(&module->lock);
     free(module);
@@ -146,7 +155,7 @@ bool find_cpu_variable(const CpuModule *module, const char *name, DeviceAddress 
     for (uint32_t i = 0; i < module->variables.count; i++) {
         if (strcmp(module->variables.at[i].name, name) != 0)
             continue;
-        *address = (uintptr_t)find_loaded_symbol(module->loaded, name);
+        *address = (uintptr_t)find_loaded_symbol(module->loaded.object, name);
         *size = module->variables.at[i].size;
         if (*address)
             return true;
@@ -182,12 +191,12 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
                                      .may_yield = c->module->may_yield},
                          .stack_bytes = code->stack_bytes,
                          .code_bytes = code->object.size};
-    variant->loaded = load(code->object, (Imports){c->module->loaded, &variant->program.may_yield}, error);
-    if (!variant->loaded) {
+    if (!load(&variant->loaded, code->object, (Imports){c->module->loaded.object, &variant->program.may_yield},
+              error)) {
         free(variant);
         return NULL;
     }
-    variant->program.entry = (BlockEntry *)find_loaded_symbol(variant->loaded, BLOCK_ENTRY_NAME);
+    variant->program.entry = (BlockEntry *)find_loaded_symbol(variant->loaded.object, BLOCK_ENTRY_NAME);
     describe_form(code, variant);
     return variant;
 }

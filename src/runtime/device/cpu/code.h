@@ -6,12 +6,18 @@
 #include "backend/object/loader.h"
 #include "compile/blocks.h"
 #include "runtime/device/cpu/grid.h"
+#include "runtime/device/cpu/symbols.h"
 #include "runtime/device/device.h"
 
 #include <pthread.h>
 
 typedef struct CpuModule CpuModule;
 typedef struct CpuKernel CpuKernel;
+
+typedef struct LoadedCode {
+    LoadedObject *object; /* null if it is not loaded */
+    Publication symbols;
+} LoadedCode;
 
 /* A kernel's code for one shape. */
 typedef struct Variant {
@@ -21,7 +27,7 @@ typedef struct Variant {
     uint64_t stack_bytes;
     size_t code_bytes;
     char form[256]; /* how its threads run, in words */
-    LoadedObject *loaded;
+    LoadedCode loaded;
 } Variant;
 
 struct CpuKernel {
@@ -36,7 +42,7 @@ struct CpuModule {
     Pool pool;
     Arena arena;
     Bytes image;
-    LoadedObject *loaded;
+    LoadedCode loaded;
     bool may_yield; /* in a function that is called by pointer */
     Array(CpuKernel) kernels;
     Array(BlockVariable) variables;

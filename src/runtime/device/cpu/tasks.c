@@ -74,12 +74,16 @@ static bool explain_launch(const Task *task, DeviceError *error)
     const Variant *variant = ((const LaunchTask *)task)->variant;
     const Stop *stop = &task->grid.stop;
     const uint32_t *thread = stop->thread_id, *block = stop->block_id;
-    char what[128], who[64] = "";
+    char what[128], who[64] = "", where[512] = "";
+    uintptr_t instruction = stop->fault.instruction;
+    bool is_located = locate_instruction(&variant->loaded.symbols, instruction, where, sizeof where) ||
+                      locate_instruction(&variant->kernel->module->loaded.symbols, instruction, where, sizeof where);
     int status = describe_stop(stop, what, sizeof what);
     if (variant->program.fiber_count > 1)
         snprintf(who, sizeof who, "thread (%u, %u, %u) of ", thread[0], thread[1], thread[2]);
-    device_fail(error, "%s\n  in %sblock (%u, %u, %u), kernel '%s' on cpu", what, who, block[0], block[1], block[2],
-                variant->kernel->facts.name);
+    device_fail(error, "%s%s%s\n  in %sblock (%u, %u, %u), kernel '%s' on cpu", where, is_located ? ": error: " : "",
+                what, who, block[0], block[1], block[2], variant->kernel->facts.name);
+    error->located = is_located;
     error->status = status;
     return true;
 }
