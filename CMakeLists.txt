@@ -52,8 +52,9 @@ heddle_layer(compile compile)
 heddle_layer(sim runtime/sim)
 if(NOT HEDDLE_SANITIZE)
   # Their loops over lanes are worth vectorizing.
-  set_source_files_properties(src/runtime/sim/arithmetic.c src/runtime/sim/amd/memory.c src/runtime/sim/amd/operands.c
-                              PROPERTIES COMPILE_OPTIONS -O3)
+  set(lane_sources access.c arithmetic.c history.c lanes.c amd/memory.c amd/operands.c)
+  list(TRANSFORM lane_sources PREPEND src/runtime/sim/)
+  set_source_files_properties(${lane_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 endif()
 # An installed tree holds these layers four times, so a release saves space where that costs little.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT HEDDLE_SANITIZE)
