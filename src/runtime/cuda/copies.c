@@ -1,6 +1,7 @@
 /* Copies and fills, of one to three dimensions.
  *
  * A pointer that the runtime knows says itself where it points. The copy's kind decides only for other pointers. */
+#include "base/bits.h"
 #include "runtime/cuda/runtime.h"
 
 #include <stdlib.h>
@@ -58,6 +59,31 @@ static cudaError_t move_between_devices(Route route, char *to, const char *from,
     return status;
 }
 
+enum { IN_EACH_BYTE = 0x01010101 };
+
+static void fill_on_host(char *to, uint32_t pattern, size_t size)
+{
+    size_t whole = size - size % sizeof pattern;
+    for (size_t i = 0; i < whole; i += sizeof pattern)
+        memcpy(to + i, &pattern, sizeof pattern);
+    memcpy(to + whole, &pattern, size - whole);
+}
+
+/* A device fills only with bytes. A wider pattern is written once, and then doubled. */
+static bool queue_fill(Device *device, DeviceQueue *queue, DeviceAddress to, uint32_t pattern, size_t size,
+                       DeviceError *error)
+{
+    if (pattern == (uint32_t)(uint8_t)pattern * IN_EACH_BYTE)
+        return device_fill_async(device, queue, to, (uint8_t)pattern, size, error);
+    char seed[4096];
+    size_t done = min_u64(size, sizeof seed);
+    fill_on_host(seed, pattern, done);
+    bool is_queued = device_write_async(device, queue, to, seed, done, error);
+    for (; is_queued && done < size; done *= 2)
+        is_queued = device_copy_async(device, queue, to + done, to, min_u64(done, size - done), error);
+    return is_queued;
+}
+
 /* On the default queue of the device that has the memory, unless that is the stream's device. */
 static cudaError_t move_row(CudaStream *stream, const Transfer *transfer, Route route, char *to, const char *from,
                             size_t size)
@@ -67,7 +93,7 @@ static cudaError_t move_row(CudaStream *stream, const Transfer *transfer, Route 
     Gpu *gpu = route.to.gpu ? route.to.gpu : route.from.gpu;
     if (!gpu) {
         if (transfer->is_fill)
-            memset(to, transfer->byte, size);
+            fill_on_host(to, transfer->pattern, size);
         else
             memmove(to, from, size);
         return cudaSuccess;
@@ -76,7 +102,7 @@ static cudaError_t move_row(CudaStream *stream, const Transfer *transfer, Route 
     DeviceError error;
     bool is_queued;
     if (transfer->is_fill)
-        is_queued = device_fill_async(gpu->device, queue, (uintptr_t)to, transfer->byte, size, &error);
+        is_queued = queue_fill(gpu->device, queue, (uintptr_t)to, transfer->pattern, size, &error);
     else if (!route.from.gpu)
         is_queued = device_write_async(gpu->device, queue, (uintptr_t)to, from, size, &error);
     else if (!route.to.gpu)
@@ -219,7 +245,7 @@ static cudaError_t fill(struct cudaPitchedPtr to, int byte, struct cudaExtent ex
                          .extent = extent,
                          .kind = cudaMemcpyHostToDevice,
                          .is_fill = true,
-                         .byte = (uint8_t)byte};
+                         .pattern = (uint32_t)(uint8_t)byte * IN_EACH_BYTE};
     return start_transfer(transfer, stream, is_async);
 }
 

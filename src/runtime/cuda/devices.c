@@ -11,7 +11,12 @@ static pthread_once_t discovery = PTHREAD_ONCE_INIT;
 static Gpu *_Atomic *gpus; /* each null until it is first used */
 static atomic_int gpu_count;
 static pid_t process;
-static _Thread_local int current;
+static _Thread_local CudaThread caller;
+
+CudaThread *calling_thread(void)
+{
+    return &caller;
+}
 
 static void discover(void)
 {
@@ -54,7 +59,8 @@ cudaError_t find_gpu(int number, Gpu **gpu)
 
 cudaError_t current_gpu(Gpu **gpu)
 {
-    TRY(find_gpu(current, gpu));
+    TRY(find_gpu(caller.device, gpu));
+    caller.has_used_device = true;
     REQUIRE(!(*gpu)->fault, (*gpu)->fault);
     return cudaSuccess;
 }
@@ -101,8 +107,8 @@ cudaError_t cudaGetDeviceCount(int *count)
 cudaError_t cudaGetDevice(int *device)
 {
     REQUIRE(device, cudaErrorInvalidValue);
-    TRY(check_number(current));
-    *device = current;
+    TRY(check_number(caller.device));
+    *device = caller.device;
     return cudaSuccess;
 }
 
@@ -111,7 +117,8 @@ cudaError_t cudaSetDevice(int device)
 {
     Gpu *gpu;
     TRY(find_gpu(device, &gpu));
-    current = device;
+    caller.device = device;
+    caller.has_used_device = true;
     size_t free_bytes, total_bytes;
     return gpu_count > 1 ? cudaMemGetInfo(&free_bytes, &total_bytes) : cudaSuccess;
 }
@@ -127,7 +134,7 @@ cudaError_t cudaDeviceSynchronize(void)
 cudaError_t cudaDeviceReset(void)
 {
     Gpu *gpu;
-    TRY(find_gpu(current, &gpu));
+    TRY(find_gpu(caller.device, &gpu));
     wait_for_gpu(gpu);
     unload_all_units(gpu);
     free_all_memory(gpu);
@@ -136,6 +143,17 @@ cudaError_t cudaDeviceReset(void)
     gpu->fault = cudaSuccess;
     gpu->flags = 0;
     gpu->stack_bytes = 0;
+    return cudaSuccess;
+}
+
+cudaError_t release_context(int device, const struct CUctx_st *context)
+{
+    Gpu *gpu;
+    TRY(find_gpu(device, &gpu));
+    wait_for_gpu(gpu);
+    unload_modules_of(context);
+    free_memory_of(context);
+    gpu->fault = cudaSuccess;
     return cudaSuccess;
 }
 
@@ -212,13 +230,13 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks)
 {
     REQUIRE(banks, cudaErrorInvalidValue);
     *banks = cudaSharedMemBankSizeFourByte;
-    return check_number(current);
+    return check_number(caller.device);
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks)
 {
     REQUIRE(banks <= cudaSharedMemBankSizeEightByte, cudaErrorInvalidValue);
-    return check_number(current);
+    return check_number(caller.device);
 }
 
 /* ---- Peers. No kernel reaches another device's memory, although copies do. ---- */
@@ -236,7 +254,7 @@ cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
 {
     TRY(check_number(peer));
     REQUIRE(!flags, cudaErrorInvalidValue);
-    return refuse(peer == current ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
+    return refuse(peer == caller.device ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)
@@ -262,12 +280,12 @@ cudaError_t cudaDriverGetVersion(int *version)
 /* HEDDLE_TRACE covers the whole run, so these have nothing to switch. */
 cudaError_t cudaProfilerStart(void)
 {
-    return check_number(current);
+    return check_number(caller.device);
 }
 
 cudaError_t cudaProfilerStop(void)
 {
-    return check_number(current);
+    return check_number(caller.device);
 }
 
 cudaError_t cudaThreadSynchronize(void)

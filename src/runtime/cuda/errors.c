@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local cudaError_t last_error;
-
 cudaError_t refuse(cudaError_t error)
 {
-    return last_error = error;
+    return calling_thread()->last_error = error;
 }
 
 cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, ...)
@@ -23,10 +21,18 @@ cudaError_t refuse_aloud(const Gpu *gpu, cudaError_t error, const char *format, 
         va_end(arguments);
         char *message = demangle_names(text);
         fflush(stdout);
-        fprintf(stderr, "heddle: warning: %s (%s)\n", message, cudaGetErrorName(error));
+        const char *call = calling_thread()->call;
+        fprintf(stderr, "heddle: warning: %s (%s)\n", message, call ? call : cudaGetErrorName(error));
         free(message);
     }
     return refuse(error);
+}
+
+cudaError_t refuse_call(cudaError_t error, const char *reason)
+{
+    Gpu *gpu;
+    TRY(find_gpu(calling_thread()->device, &gpu));
+    return refuse_aloud(gpu, error, "%s", reason);
 }
 
 typedef char *Demangler(const char *name, char *buffer, size_t *size, int *status);
@@ -115,13 +121,13 @@ cudaError_t check_call(Gpu *gpu, bool succeeded, DeviceError *error)
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    return last_error;
+    return calling_thread()->last_error;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    cudaError_t error = last_error;
-    last_error = cudaSuccess;
+    cudaError_t error = cudaPeekAtLastError();
+    calling_thread()->last_error = cudaSuccess;
     return error;
 }
 

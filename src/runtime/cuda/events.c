@@ -17,9 +17,15 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, CUevent_st) events;
 static void *tree; /* of <search.h>: the same events, since a program may have thousands */
 
-static int by_address(const void *a, const void *b)
+int compare_handles(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+void add_handle(void **set, const void *handle)
+{
+    if (!tsearch(handle, set, compare_handles))
+        fail_at(NULL, "out of memory");
 }
 
 static cudaError_t check_event(const Event *event)
@@ -27,7 +33,7 @@ static cudaError_t check_event(const Event *event)
     Gpu *gpu;
     TRY(current_gpu(&gpu));
     pthread_mutex_lock(&lock);
-    bool exists = tfind(event, &tree, by_address);
+    bool exists = tfind(event, &tree, compare_handles);
     pthread_mutex_unlock(&lock);
     if (!exists)
         return refuse_aloud(gpu, cudaErrorInvalidResourceHandle, "the event %p was never created, or was destroyed",
@@ -54,8 +60,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *result, unsigned flags)
     *result = duplicate_memory(&event, sizeof event);
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&events, *result, link);
-    if (!tsearch(*result, &tree, by_address))
-        fail_at(NULL, "out of memory");
+    add_handle(&tree, *result);
     pthread_mutex_unlock(&lock);
     return cudaSuccess;
 }
@@ -69,7 +74,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 static void destroy_event(Event *event)
 {
     LIST_REMOVE(event, link);
-    tdelete(event, &tree, by_address);
+    tdelete(event, &tree, compare_handles);
     device_destroy_event(event->gpu->device, event->event);
     free(event);
 }

@@ -1,16 +1,17 @@
-/* Graphs, made by capture.
+/* Graphs, made by capture or node by node.
  *
- * A graph is its operations in the order that they were captured in, which agrees with every dependence among them.
+ * A graph is its operations in the order that they were added in, which agrees with every dependence among them.
  * A launch puts them on one stream in that order. */
 #include "runtime/cuda/runtime.h"
 
+#include <assert.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct CUgraph_st {
-    Gpu *gpu;
+    Gpu *gpu;                 /* null unless it was captured */
     const CudaStream *origin; /* where its capture began */
     _Atomic bool is_spoiled;
     Operation *operations;
@@ -24,25 +25,65 @@ struct CUgraphExec_st {
 /* For the operations of captures, which several threads may add to. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void add_operation(Graph *graph, Operation operation)
+static Operation copy_operation(Operation operation)
 {
     if (operation.kind == OPERATION_LAUNCH)
         operation.launch.arguments.at =
             duplicate_memory(operation.launch.arguments.at, operation.launch.arguments.size);
+    return operation;
+}
+
+static void release_operation(const Operation *operation)
+{
+    if (operation->kind == OPERATION_LAUNCH)
+        free((void *)operation->launch.arguments.at);
+}
+
+static void add_operation(Graph *graph, Operation operation)
+{
     if (graph->count == graph->capacity) {
         graph->capacity = 2 * graph->capacity + 8;
         graph->operations = resize_memory(graph->operations, graph->capacity * sizeof operation);
     }
-    graph->operations[graph->count++] = operation;
+    graph->operations[graph->count++] = copy_operation(operation);
 }
 
 static void release_operations(Graph *graph)
 {
-    for (size_t i = 0; i < graph->count; i++) {
-        if (graph->operations[i].kind == OPERATION_LAUNCH)
-            free((void *)graph->operations[i].launch.arguments.at);
-    }
+    for (size_t i = 0; i < graph->count; i++)
+        release_operation(&graph->operations[i]);
     free(graph->operations);
+}
+
+/* ---- Node by node ---- */
+
+Graph *create_graph(void)
+{
+    return duplicate_memory(&(Graph){0}, sizeof(Graph));
+}
+
+size_t count_nodes(Graph *graph)
+{
+    return graph->count;
+}
+
+static void do_nothing(void *data)
+{
+    (void)data;
+}
+
+void add_node(Graph *graph)
+{
+    add_operation(graph, (Operation){OPERATION_CALL, .function = do_nothing});
+}
+
+void set_node(Graph *graph, size_t node, Gpu *gpu, const Operation *operation)
+{
+    assert(node < graph->count);
+    release_operation(&graph->operations[node]);
+    graph->operations[node] = copy_operation(*operation);
+    if (operation->kind == OPERATION_LAUNCH)
+        graph->operations[node].gpu = gpu;
 }
 
 /* ---- Capturing ---- */
@@ -145,13 +186,24 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *runnable, cudaGraph_t graph, u
     return cudaGraphInstantiateWithFlags(runnable, graph, flags);
 }
 
+/* The host waits for a kernel of another device. */
+static cudaError_t run_node(CudaStream *stream, const Operation *node)
+{
+    if (node->kind != OPERATION_LAUNCH || !node->gpu || node->gpu == stream->gpu)
+        return submit_operation(stream, node);
+    REQUIRE(!stream->capture, cudaErrorStreamCaptureUnsupported);
+    TRY(wait_for_stream(stream));
+    TRY(submit_operation(&node->gpu->default_stream, node));
+    return wait_for_stream(&node->gpu->default_stream);
+}
+
 cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle)
 {
     CudaStream *stream;
     TRY(find_stream(handle, &stream));
-    REQUIRE(runnable && runnable->graph.gpu == stream->gpu, cudaErrorInvalidValue);
+    REQUIRE(runnable && (!runnable->graph.gpu || runnable->graph.gpu == stream->gpu), cudaErrorInvalidValue);
     for (size_t i = 0; i < runnable->graph.count; i++)
-        TRY(submit_operation(stream, &runnable->graph.operations[i]));
+        TRY(run_node(stream, &runnable->graph.operations[i]));
     return cudaSuccess;
 }
 

@@ -12,8 +12,10 @@ enum { PITCH_ALIGNMENT = 512, MOST_LEAKS_SHOWN = 8 };
 typedef struct Entry {
     MemoryBlock block; /* first, since it is the tree's key */
     TAILQ_ENTRY(Entry) link;
-    char name[96];         /* of the call that made it, on a simulator */
-    DeviceEvent *last_use; /* once cudaFreeAsync has it */
+    char name[96];            /* of the call that made it, on a simulator */
+    DeviceEvent *last_use;    /* once cudaFreeAsync has it */
+    struct CUctx_st *context; /* as in Ownership */
+    uint64_t serial;
 } Entry;
 
 typedef TAILQ_HEAD(EntryList, Entry) EntryList;
@@ -21,6 +23,7 @@ typedef TAILQ_HEAD(EntryList, Entry) EntryList;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree; /* of <search.h>; holds the live entries */
 static EntryList live = TAILQ_HEAD_INITIALIZER(live), dying = TAILQ_HEAD_INITIALIZER(dying);
+static uint64_t entries_made;
 static _Thread_local const char *caller_file;
 static _Thread_local int caller_line;
 
@@ -73,7 +76,9 @@ void lend_host_memory(Gpu *gpu)
 static bool add_entry(const Entry *entry)
 {
     Entry *copy = duplicate_memory(entry, sizeof *entry);
+    copy->context = calling_thread()->context;
     pthread_mutex_lock(&lock);
+    copy->serial = ++entries_made;
     Entry **node = tsearch(copy, &tree, compare_blocks);
     if (!node)
         fail_at(NULL, "out of memory");
@@ -120,6 +125,19 @@ MemoryBlock find_block(const void *pointer)
     return block;
 }
 
+bool describe_block(const void *pointer, void **start, size_t *size, Ownership *ownership)
+{
+    pthread_mutex_lock(&lock);
+    const Entry *entry = find_entry(pointer, 1);
+    if (entry) {
+        *start = entry->block.start;
+        *size = entry->block.size;
+        *ownership = (Ownership){entry->block.gpu->number, entry->context, entry->serial};
+    }
+    pthread_mutex_unlock(&lock);
+    return entry;
+}
+
 void add_variable_block(Gpu *gpu, DeviceAddress address, size_t size)
 {
     if (size)
@@ -139,12 +157,17 @@ void __heddle_note_caller(const char *file, int line)
     caller_line = line;
 }
 
+static const char *name_call(const char *runtime_call)
+{
+    return calling_thread()->call ? calling_thread()->call : runtime_call;
+}
+
 /* A long path keeps its end. */
 static void name_entry(Entry *entry, const char *call)
 {
     enum { LONGEST_PATH = 80 };
     if (!caller_file) {
-        snprintf(entry->name, sizeof entry->name, "%s", call);
+        snprintf(entry->name, sizeof entry->name, "%s", name_call(call));
         return;
     }
     size_t length = strlen(caller_file), cut = length > LONGEST_PATH ? length - LONGEST_PATH : 0;
@@ -303,8 +326,8 @@ static cudaError_t wait_and_release(Entry *entry)
 static cudaError_t refuse_to_free(const Gpu *gpu, const char *call, const void *pointer)
 {
     return refuse_aloud(gpu, cudaErrorInvalidValue,
-                        "%s cannot free %p: it was freed before, or is not the start of a block of that kind", call,
-                        pointer);
+                        "%s cannot free %p: it was freed before, or is not the start of a block of that kind",
+                        name_call(call), pointer);
 }
 
 static cudaError_t free_block(const char *call, void *pointer, BlockKind kind, BlockKind other_kind)
@@ -392,6 +415,25 @@ void free_all_memory(Gpu *gpu)
         release(entry);
 }
 
+void free_memory_of(const struct CUctx_st *context)
+{
+    EntryList owned = TAILQ_HEAD_INITIALIZER(owned);
+    pthread_mutex_lock(&lock);
+    for (Entry *entry = TAILQ_FIRST(&live), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        if (entry->context == context) {
+            unlink_entry(entry);
+            TAILQ_INSERT_TAIL(&owned, entry, link);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    for (Entry *entry = TAILQ_FIRST(&owned), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        wait_and_release(entry);
+    }
+}
+
+/* Clients of the driver API keep pools, and leave them to the context. */
 void report_leaks(Gpu *gpu)
 {
     size_t count = 0;
@@ -400,7 +442,7 @@ void report_leaks(Gpu *gpu)
     const Entry *entry;
     TAILQ_FOREACH(entry, &live, link)
     {
-        if (entry->block.gpu == gpu && *entry->name && count++ < MOST_LEAKS_SHOWN)
+        if (entry->block.gpu == gpu && *entry->name && !entry->context && count++ < MOST_LEAKS_SHOWN)
             fprintf(stderr, "heddle: warning: leak: the %zu bytes from %s were never freed\n", entry->block.size,
                     entry->name);
     }

@@ -5,17 +5,9 @@
 #ifndef HEDDLE_RUNTIME_CUDA_RUNTIME_H
 #define HEDDLE_RUNTIME_CUDA_RUNTIME_H
 
-#include "../../../lib/include/cuda/cuda_runtime_api.h"
-#include "abi/cuda.h"
 #include "compile/cuda.h"
+#include "runtime/cuda/bridge.h"
 #include "runtime/offload/runtime.h"
-
-#define TRY(call)                          \
-    do {                                   \
-        cudaError_t tried_status = (call); \
-        if (tried_status != cudaSuccess)   \
-            return tried_status;           \
-    } while (0)
 
 #define REQUIRE(condition, error) \
     do {                          \
@@ -38,6 +30,8 @@ typedef struct CudaStream {
     bool has_loose_work;    /* captured since it last recorded an event */
     bool is_per_thread;
     pthread_t thread;
+    struct CUctx_st *context; /* as in Ownership */
+    uint64_t serial;
 } CudaStream;
 
 struct Gpu {
@@ -74,7 +68,6 @@ cudaError_t current_gpu(Gpu **gpu);
 cudaError_t wait_for_gpu(Gpu *gpu);
 /* Null if it has not been used, or there is no such device. */
 Gpu *gpu_if_open(int number);
-int count_gpus_if_known(void);
 
 /* ---- properties.c ---- */
 
@@ -112,23 +105,10 @@ void lend_host_memory(Gpu *gpu);
 /* Frees what cudaFreeAsync was given, as far as the streams have got. */
 void finish_frees(Gpu *gpu);
 void free_all_memory(Gpu *gpu);
+void free_memory_of(const struct CUctx_st *context);
 void report_leaks(Gpu *gpu);
 
 /* ---- streams.c ---- */
-
-/* One end of a copy. The pitches are in bytes. */
-typedef struct Region {
-    char *start;
-    size_t row_pitch, slice_pitch;
-} Region;
-
-typedef struct Transfer {
-    Region to, from;
-    struct cudaExtent extent; /* its width is in bytes */
-    enum cudaMemcpyKind kind;
-    bool is_fill; /* with `byte`, and not from `from` */
-    uint8_t byte;
-} Transfer;
 
 typedef enum { OPERATION_TRANSFER, OPERATION_LAUNCH, OPERATION_CALL } OperationKind;
 
@@ -140,6 +120,7 @@ typedef struct Operation {
         struct {
             DeviceLaunch launch;
             const char *kernel_name;
+            Gpu *gpu; /* set only in a graph that was made node by node */
         };
         struct {
             cudaHostFn_t function;
@@ -164,12 +145,11 @@ void forget_captured_events(const Graph *capture);
 void destroy_all_events(const Gpu *gpu);
 
 cudaError_t capture_operation(CudaStream *stream, const Operation *operation);
+void set_node(Graph *graph, size_t node, Gpu *gpu, const Operation *operation);
 /* The capture can no longer succeed. Returns `error`, as `refuse` does. */
 cudaError_t spoil_capture(Graph *capture, cudaError_t error);
 
 cudaError_t queue_transfer(CudaStream *stream, const Transfer *transfer);
-/* With `is_async` false, waits where CUDA's synchronous calls do. */
-cudaError_t start_transfer(Transfer transfer, cudaStream_t handle, bool is_async);
 
 /* ---- units.c ---- */
 
@@ -188,6 +168,13 @@ typedef struct Kernel {
 cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result);
 cudaError_t find_variable(Gpu *gpu, const void *shadow, char **address, size_t *size);
 void unload_all_units(Gpu *gpu);
+
+/* ---- client_modules.c ---- */
+
+/* Null unless the handle is a function of that device. */
+Kernel *find_client_kernel(const Gpu *gpu, const void *handle);
+/* None of their kernels may be queued. */
+void unload_modules_of(const struct CUctx_st *context);
 
 /* ---- modules.c ---- */
 

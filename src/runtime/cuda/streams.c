@@ -5,6 +5,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, CudaStream) streams;
+static uint64_t streams_made;
 
 static cudaError_t create_stream(Gpu *gpu, unsigned flags, bool is_per_thread, CudaStream **result)
 {
@@ -19,8 +20,10 @@ static cudaError_t create_stream(Gpu *gpu, unsigned flags, bool is_per_thread, C
                            .handle = native ? native : stream,
                            .flags = flags,
                            .is_per_thread = is_per_thread,
-                           .thread = pthread_self()};
+                           .thread = pthread_self(),
+                           .context = calling_thread()->context};
     pthread_mutex_lock(&lock);
+    stream->serial = ++streams_made;
     LIST_INSERT_HEAD(&streams, stream, link);
     pthread_mutex_unlock(&lock);
     return cudaSuccess;
@@ -51,6 +54,16 @@ cudaError_t find_stream(cudaStream_t handle, CudaStream **result)
         return refuse_aloud(gpu, cudaErrorInvalidResourceHandle, "the stream %p was never created, or was destroyed",
                             (void *)handle);
     *result = stream;
+    return cudaSuccess;
+}
+
+cudaError_t describe_stream(cudaStream_t handle, Ownership *ownership)
+{
+    CudaStream *stream;
+    TRY(find_stream(handle, &stream));
+    bool is_implicit = !stream->queue || stream->is_per_thread;
+    *ownership = (Ownership){stream->gpu->number, is_implicit ? calling_thread()->context : stream->context,
+                             stream->serial * (uint64_t)count_gpus_if_known() + (uint64_t)stream->gpu->number};
     return cudaSuccess;
 }
 
@@ -178,6 +191,11 @@ static cudaError_t queue_launch(CudaStream *stream, const DeviceLaunch *launch, 
 
 cudaError_t submit_operation(CudaStream *stream, const Operation *operation)
 {
+    const CudaThread *caller = calling_thread();
+    if (caller->graph) {
+        set_node(caller->graph, caller->node, stream->gpu, operation);
+        return cudaSuccess;
+    }
     if (stream->capture)
         return capture_operation(stream, operation);
     TRY(check_for_implied_capture(stream));

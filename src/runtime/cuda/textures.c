@@ -95,8 +95,7 @@ static Region move_region(Region region, struct cudaPos by)
     return region;
 }
 
-/* `at.x` and the width are in bytes. */
-static cudaError_t find_box(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent, Region *box)
+cudaError_t find_box(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent, Region *box)
 {
     REQUIRE(array && fits(at.x, extent.width, row_bytes(array)) && fits(at.y, extent.height, array->extent.height) &&
                 fits(at.z, extent.depth, array->extent.depth),

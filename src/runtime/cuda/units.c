@@ -123,6 +123,8 @@ cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result)
 {
     Key key;
     LoadedUnit *loaded = load_key(gpu, address, true, &key);
+    if (!loaded && (*result = find_client_kernel(gpu, address)))
+        return cudaSuccess;
     if (!loaded)
         return refuse_aloud(gpu, cudaErrorInvalidDeviceFunction, "the function at %p is not a kernel", address);
     Kernel *kernel = *result = &loaded->kernels[key.index];

@@ -67,6 +67,8 @@ typedef struct Backend {
     bool (*prepare_launch)(Device *device, const DeviceLaunch *launch, Preparation *result, DeviceError *error);
 
     /* Only a simulator has these. */
+    bool (*list_parameters)(Device *device, const DeviceKernel *kernel, const KernelParameter **parameters,
+                            uint32_t *count);
     void (*mark_internal)(Device *device, DeviceAddress address);
     SimLineCost *(*list_costly_lines)(Device *device, SimCost cost, size_t *count);
 } Backend;

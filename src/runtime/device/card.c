@@ -117,6 +117,10 @@ static int start_driver(const Vendor *vendor, Driver *driver, DeviceEntry *absen
     void *library = open_library(vendor, reason, room);
     if (!library)
         return 0;
+    if (dlsym(library, OWN_LIBCUDA_MARK)) {
+        snprintf(reason, room, "'heddle exec' has put Heddle's libcuda in the driver's place");
+        return 0;
+    }
     const char *missing = find_functions(vendor, library, driver);
     int count = 0;
     Status status = 0;

@@ -12,7 +12,7 @@ bool device_fail(DeviceError *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    error->located = error->is_assertion = false;
+    error->located = error->is_assertion = error->is_refusal = false;
     error->status = 0;
     error->origin = NULL;
     return false;
@@ -215,6 +215,17 @@ DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const cha
 KernelProperties device_kernel_properties(Device *device, const DeviceKernel *kernel)
 {
     return device->backend->kernel_properties(kernel);
+}
+
+bool device_list_parameters(Device *device, const DeviceKernel *kernel, const KernelParameter **parameters,
+                            uint32_t *count)
+{
+    const KernelDescription *description = device_describe_kernel(device, kernel);
+    if (!description)
+        return device->backend->list_parameters && device->backend->list_parameters(device, kernel, parameters, count);
+    *parameters = description->parameters;
+    *count = description->parameter_count;
+    return true;
 }
 
 bool device_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,

@@ -26,6 +26,7 @@ typedef uint64_t DeviceAddress;
 typedef struct DeviceError {
     bool located;
     bool is_assertion;  /* of a kernel */
+    bool is_refusal;    /* the kernel exists, but the device cannot run it */
     int status;         /* the driver's number for it, or 0 */
     const void *origin; /* of the queued work that failed, if a simulator knows it; see device_set_origin */
     char message[2048];
@@ -44,6 +45,9 @@ enum {
 };
 
 /* ---- Finding devices ---- */
+
+/* A symbol of Heddle's own libcuda, which is no card's driver. */
+#define OWN_LIBCUDA_MARK "__heddle_libcuda"
 
 typedef enum { DEVICE_CPU, DEVICE_CUDA, DEVICE_HIP, DEVICE_SIMULATOR } DeviceKind;
 
@@ -201,6 +205,9 @@ typedef struct KernelDescription {
 
 /* Null unless the module was PTX that carries stored IR. Lives as long as the module. Takes a search. */
 const KernelDescription *device_describe_kernel(Device *device, const DeviceKernel *kernel);
+/* Also knows those of any PTX on a simulator. False if it does not know them. */
+bool device_list_parameters(Device *device, const DeviceKernel *kernel, const KernelParameter **parameters,
+                            uint32_t *count);
 /* How many such blocks a multiprocessor holds at once. */
 bool device_count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
                                   size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error);

@@ -167,10 +167,12 @@ DeviceKernel *find_any_kernel(Device *device, DeviceModule *module, const char *
     PortableKernel *kernel = find_by_name(device, module, name);
     if (!kernel)
         return device->backend->find_kernel(device, module, name, error);
-    if (kernel->refusal)
+    if (kernel->refusal) {
         device_fail(error, "the kernel '%s' cannot run on %s:\n%s", name, device->properties.name, kernel->refusal);
-    else if (!kernel->code)
+        error->is_refusal = true;
+    } else if (!kernel->code) {
         kernel->code = device->backend->find_kernel(device, module, name, error);
+    }
     return kernel->code;
 }
 

@@ -152,6 +152,14 @@ static KernelProperties kernel_properties(const DeviceKernel *kernel)
                               code->frame_bytes};
 }
 
+static bool list_parameters(Device *device, const DeviceKernel *kernel, const KernelParameter **parameters,
+                            uint32_t *count)
+{
+    *parameters = ((const SimKernel *)kernel)->parameters;
+    *count = ((const SimKernel *)kernel)->parameter_count;
+    return device->properties.code == DEVICE_CODE_PTX;
+}
+
 static bool count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
                                   size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
 {
@@ -328,6 +336,7 @@ static const Backend backend = {
     .create_event = create_event,
     .destroy_event = destroy_event,
     .time_between = time_between,
+    .list_parameters = list_parameters,
     .mark_internal = mark_internal,
     .list_costly_lines = list_costly_lines,
 };

@@ -3,6 +3,7 @@
 #ifndef HEDDLE_RUNTIME_SIM_SIM_H
 #define HEDDLE_RUNTIME_SIM_SIM_H
 
+#include "abi/cuda.h"
 #include "base/buffer.h"
 #include "runtime/sim/counters.h"
 #include "runtime/sim/order.h"
@@ -77,6 +78,8 @@ typedef struct SimKernel {
     uint32_t registers;   /* of a thread; 0 for PTX, which does not say */
     uint32_t frame_bytes; /* what a driver knows of a thread's stack */
     uint32_t warp_size;   /* 0 for the processor's own */
+    uint32_t parameter_count;
+    const KernelParameter *parameters; /* known only in PTX */
 } SimKernel;
 
 SimModule *sim_load(Simulator *sim, Bytes image, SimReport *report);

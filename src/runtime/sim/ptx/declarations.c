@@ -381,6 +381,16 @@ static void read_body(PtxReader *reader)
 
 /* ---- Functions ---- */
 
+static void add_kernel(PtxReader *reader, PtxFunction *fn, uint32_t max_threads)
+{
+    KernelParameter *parameters = arena_zeroed(reader->arena, KernelParameter, fn->parameters.count);
+    for (uint32_t i = 0; i < fn->parameters.count; i++)
+        parameters[i] = (KernelParameter){fn->parameters.at[i].offset, fn->parameters.at[i].size};
+    array_push(reader->arena, &reader->module->kernels,
+               (SimKernel){fn->name, reader->module, reader->frame_end, .max_threads = max_threads, .code = fn,
+                           .parameter_count = fn->parameters.count, .parameters = parameters});
+}
+
 static void read_parameters(PtxReader *reader, PtxSlots *slots)
 {
     if (!ptx_accept(reader, "(") || ptx_accept(reader, ")"))
@@ -465,9 +475,7 @@ static void read_function(PtxReader *reader, bool is_kernel)
         symbol->is_external = false;
         fn->service = NULL;
         if (is_kernel) {
-            array_push(
-                reader->arena, &reader->module->kernels,
-                (SimKernel){fn->name, reader->module, reader->frame_end, .max_threads = max_threads, .code = fn});
+            add_kernel(reader, fn, max_threads);
             reader->frame_end = 0;
         }
         read_body(reader);

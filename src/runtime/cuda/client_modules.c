@@ -1,0 +1,184 @@
+/* The modules that a client of the driver API loads as text, and their kernels. */
+#include "runtime/cuda/runtime.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct CUmod_st ClientModule;
+
+typedef struct CUfunc_st {
+    SLIST_ENTRY(CUfunc_st) link;
+    ClientModule *module;
+    Kernel kernel;
+    char name[];
+} ClientFunction;
+
+struct CUmod_st {
+    LIST_ENTRY(CUmod_st) link;
+    Gpu *gpu;
+    const struct CUctx_st *context;
+    DeviceModule *code;
+    SLIST_HEAD(, CUfunc_st) functions; /* that have been asked for */
+    DeviceAddress *variables;          /* the same */
+    size_t variable_count;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, CUmod_st) modules;
+static void *module_set, *function_set;
+
+static bool is_in(void **set, const void *handle)
+{
+    pthread_mutex_lock(&lock);
+    bool is_known = tfind(handle, set, compare_handles);
+    pthread_mutex_unlock(&lock);
+    return is_known;
+}
+
+static void print_error(const DeviceError *error)
+{
+    char *message = demangle_names(error->message);
+    fflush(stdout);
+    fprintf(stderr, "heddle: error: %s\n", message);
+    free(message);
+}
+
+/* ---- Modules ---- */
+
+cudaError_t load_client_module(const char *text, ClientModule **result, char *log, size_t log_size)
+{
+    Gpu *gpu;
+    TRY(current_gpu(&gpu));
+    uint64_t start = start_trace();
+    Bytes image = {(const uint8_t *)text, strlen(text)};
+    DeviceError error;
+    DeviceModule *code = device_load_module(gpu->device, image, &error);
+    if (!code) {
+        if (log_size)
+            snprintf(log, log_size, "%s", error.message);
+        else
+            print_error(&error);
+        return refuse(cudaErrorInvalidPtx);
+    }
+    outlast_driver(gpu->accelerator);
+    finish_trace(start, (TraceEvent){"compile", gpu->properties->name, NULL, "a module", .bytes = image.size});
+    *result = duplicate_memory(&(ClientModule){.gpu = gpu, .context = calling_thread()->context, .code = code},
+                               sizeof **result);
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&modules, *result, link);
+    add_handle(&module_set, *result);
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}
+
+/* With the lock held. None of its kernels may be queued. */
+static void destroy_module(ClientModule *module)
+{
+    for (ClientFunction *function; (function = SLIST_FIRST(&module->functions));) {
+        SLIST_REMOVE_HEAD(&module->functions, link);
+        tdelete(function, &function_set, compare_handles);
+        free(function->kernel.parameters);
+        free(function);
+    }
+    for (size_t i = 0; i < module->variable_count; i++)
+        remove_variable_block(module->variables[i]);
+    free(module->variables);
+    LIST_REMOVE(module, link);
+    tdelete(module, &module_set, compare_handles);
+    device_unload_module(module->gpu->device, module->code);
+    free(module);
+}
+
+cudaError_t unload_client_module(ClientModule *module)
+{
+    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    cudaError_t status = wait_for_gpu(module->gpu);
+    pthread_mutex_lock(&lock);
+    destroy_module(module);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void unload_modules_of(const struct CUctx_st *context)
+{
+    pthread_mutex_lock(&lock);
+    for (ClientModule *module = LIST_FIRST(&modules), *next; module; module = next) {
+        next = LIST_NEXT(module, link);
+        if (module->context == context)
+            destroy_module(module);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+cudaError_t find_client_variable(ClientModule *module, const char *name, uint64_t *address, size_t *size)
+{
+    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    DeviceError error;
+    REQUIRE(device_find_global(module->gpu->device, module->code, name, address, size, &error),
+            cudaErrorSymbolNotFound);
+    pthread_mutex_lock(&lock);
+    if (*size && find_block((void *)*address).kind != BLOCK_VARIABLE) {
+        add_variable_block(module->gpu, *address, *size);
+        module->variables = resize_memory(module->variables, (module->variable_count + 1) * sizeof *address);
+        module->variables[module->variable_count++] = *address;
+    }
+    pthread_mutex_unlock(&lock);
+    return cudaSuccess;
+}
+
+/* ---- Functions ---- */
+
+/* Clients may probe for a name, so its absence is not printed. */
+static cudaError_t add_function(ClientModule *module, const char *name, ClientFunction **result)
+{
+    Device *device = module->gpu->device;
+    Kernel kernel = {0};
+    DeviceError error;
+    kernel.code = device_find_kernel(device, module->code, name, &kernel.properties, &error);
+    if (!kernel.code) {
+        REQUIRE(error.is_refusal, cudaErrorSymbolNotFound);
+        print_error(&error);
+        return refuse(cudaErrorNoKernelImageForDevice);
+    }
+    const KernelParameter *parameters;
+    REQUIRE(device_list_parameters(device, kernel.code, &parameters, &kernel.parameter_count), cudaErrorNotSupported);
+    kernel.parameters = duplicate_memory(parameters, kernel.parameter_count * sizeof *parameters);
+
+    size_t name_size = strlen(name) + 1;
+    ClientFunction *function = *result = resize_memory(NULL, sizeof *function + name_size);
+    function->module = module;
+    function->kernel = kernel;
+    function->kernel.name = memcpy(function->name, name, name_size);
+    SLIST_INSERT_HEAD(&module->functions, function, link);
+    add_handle(&function_set, function);
+    return cudaSuccess;
+}
+
+cudaError_t find_client_function(ClientModule *module, const char *name, ClientFunction **result)
+{
+    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    pthread_mutex_lock(&lock);
+    *result = SLIST_FIRST(&module->functions);
+    while (*result && strcmp((*result)->name, name) != 0)
+        *result = SLIST_NEXT(*result, link);
+    cudaError_t status = *result ? cudaSuccess : add_function(module, name, result);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+Kernel *find_client_kernel(const Gpu *gpu, const void *handle)
+{
+    ClientFunction *function = (ClientFunction *)handle;
+    return is_in(&function_set, function) && function->module->gpu == gpu ? &function->kernel : NULL;
+}
+
+bool describe_function(const ClientFunction *function, FunctionFacts *facts)
+{
+    if (!is_in(&function_set, function))
+        return false;
+    *facts = (FunctionFacts){function->name, function->module, function->module->gpu->number,
+                             function->kernel.parameter_count, function->kernel.parameters};
+    return true;
+}
