@@ -1,4 +1,4 @@
-/* libheddle: compiles C or LLVM IR in memory for NVIDIA, AMD or x86-64, and runs the result.
+/* libheddle: compiles C, CUDA, HIP or LLVM IR in memory for NVIDIA, AMD or x86-64, and runs the result.
  *
  * The library starts no process, never exits or prints, and frees all that it takes. Any function may be called from
  * many threads at once; only freeing an object must wait until the other uses of it have ended.
@@ -57,6 +57,16 @@ HD_API hd_status hd_compile(const hd_file *files, size_t file_count, const char 
 /* The same for the first `source_count` files, which are linked into one piece of code. */
 HD_API hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t source_count, const char *target,
                                     const char *const *flags, hd_program **program);
+
+/* A source whose name ends in ".cu" or ".hip" is CUDA or HIP, of which only the device code is compiled. Its code loads
+ * on every device, whatever the target, which may also be "any".
+ *
+ * This is hd_compile for such a source, with C++ expressions that each name a kernel or a device variable, such as
+ * "scale<float>". They end with a null; `expressions` itself may be null. */
+HD_API hd_status hd_compile_named(const hd_file *files, size_t file_count, const char *const *expressions,
+                                  const char *target, const char *const *flags, hd_program **program);
+/* The symbol of what that expression names. Null past the last one, and after an error. */
+HD_API const char *hd_program_symbol(const hd_program *program, size_t index);
 
 /* Null after an error. A NUL follows the code, so PTX is a C string. `size` may be null. */
 HD_API const void *hd_program_code(const hd_program *program, size_t *size);

@@ -13,6 +13,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The release of CUDA that sources and build files are told of. */
+#define CUDA_MAJOR "12"
+#define CUDA_MINOR "8"
+
 enum { CUDA_UNIT_VERSION = 1 };
 
 /* Several units may list one instance of a template. Any of them serves. */

@@ -2,6 +2,8 @@
 #include "base/floats.h"
 #include "cli/device_commands.h"
 #include "cli/files.h"
+#include "compile/portable.h"
+#include "driver/cuda_unit.h"
 #include "runtime/device/device.h"
 
 #include <errno.h>
@@ -12,7 +14,8 @@
 
 static const char usage[] =
     "usage: heddle launch FILE KERNEL [OPTION...] [ARG...]\n"
-    "Runs one kernel of a .c, .ll, .ptx or code object file.\n\n"
+    "Runs one kernel of a .c, .cu, .hip, .ll, .ptx or code object file.\n"
+    "In CUDA and HIP, KERNEL is C++, such as 'scale<float>'.\n\n"
     "  --device NAME       as 'heddle devices' lists it; else HEDDLE_DEVICE, the first card, or cpu\n"
     "  --grid X[,Y[,Z]]    blocks (1)\n"
     "  --block X[,Y[,Z]]   threads in a block (1)\n"
@@ -253,22 +256,54 @@ static const char *compile_for_device(Launcher *launcher, const char *path)
                : NULL;
 }
 
-static bool load_kernel(Launcher *launcher)
+/* Puts the kernel's symbol in the place of its name. */
+static bool compile_cxx_kernel(Launcher *launcher, const char *path, Buffer *image)
 {
-    const char *path = launcher->operands.at[0];
-    if (strcmp(path_suffix(path), ".c") == 0 || strcmp(path_suffix(path), ".ll") == 0)
+    Command *command = &launcher->command;
+    Buffer text = buffer_make(arena_of(launcher));
+    if (!parse_command(command, (int)launcher->compiler_flags.count, (char **)launcher->compiler_flags.at) ||
+        !read_input(command, path, &text))
+        return false;
+    configure_diagnostics(command, &command->context->diagnostics);
+    DeviceSource source = {path,
+                           {(const uint8_t *)buffer_string(&text), text.size},
+                           .is_hip = strcmp(path_suffix(path), ".hip") == 0,
+                           .is_compiled_later = true};
+    array_push(arena_of(launcher), &source.expressions, launcher->operands.at[1]);
+    if (command->step != STEP_LINK)
+        return refuse(launcher, "the flags may not stop the compilation early");
+    if (!compile_device_source(command, &source, image))
+        return false;
+    launcher->operands.at[1] = source.symbols.at[0];
+    return true;
+}
+
+static bool read_image(Launcher *launcher, Buffer *image)
+{
+    const char *path = launcher->operands.at[0], *suffix = path_suffix(path);
+    if (strcmp(suffix, ".cu") == 0 || strcmp(suffix, ".hip") == 0)
+        return compile_cxx_kernel(launcher, path, image);
+    if (strcmp(suffix, ".c") == 0 || strcmp(suffix, ".ll") == 0)
         path = compile_for_device(launcher, path);
     else if (launcher->compiler_flags.count)
         return refuse(launcher, "'%s' is for the compiler, but '%s' is not compiled", launcher->compiler_flags.at[0],
                       path);
+    return path && read_input(&launcher->command, path, image);
+}
+
+static bool load_kernel(Launcher *launcher)
+{
     Buffer image = buffer_make(arena_of(launcher));
-    if (!path || !read_input(&launcher->command, path, &image))
+    if (!read_image(launcher, &image))
         return false;
+    DeviceLaunch *launch = &launcher->launch;
     DeviceModule *module = device_load_module(launcher->device, buffer_bytes(&image), &launcher->error);
     if (module)
-        launcher->launch.kernel =
-            device_find_kernel(launcher->device, module, launcher->operands.at[1], NULL, &launcher->error);
-    return launcher->launch.kernel || refuse(launcher, "%s: %s", launcher->operands.at[0], launcher->error.message);
+        launch->kernel = device_find_kernel(launcher->device, module, launcher->operands.at[1], NULL, &launcher->error);
+    if (!launch->kernel)
+        return refuse(launcher, "%s: %s", launcher->operands.at[0], launcher->error.message);
+    launch->forgives_exits = is_portable_ptx(buffer_bytes(&image));
+    return true;
 }
 
 static bool write_outputs(Launcher *launcher)

@@ -2,6 +2,7 @@
 #ifndef HEDDLE_DRIVER_COMMAND_H
 #define HEDDLE_DRIVER_COMMAND_H
 
+#include "abi/cuda.h"
 #include "compile/compile.h"
 #include "front/frontend.h"
 #include "front/identity.h"
@@ -11,10 +12,6 @@
 #define VERSION_TEXT                                                               \
     "clang version " CLANG_VERSION " compatible: heddle\nRelease: " HEDDLE_VERSION \
     "\nTarget: x86_64-pc-linux-gnu\nThread model: posix"
-
-/* The release of CUDA that sources and build files are told of. */
-#define CUDA_MAJOR "12"
-#define CUDA_MINOR "8"
 
 /* The last step to run. Of several, the earliest wins. */
 typedef enum { STEP_LINK, STEP_OBJECT, STEP_ASSEMBLY, STEP_CHECK, STEP_PREPROCESS } LastStep;
@@ -133,6 +130,8 @@ int find_choice(const char *choices, const char *value);
 void add_host_compiler_flag(Command *command, const char *flag);
 /* What __CUDA_ARCH__ tells, such as 75. */
 uint32_t cuda_capability(const Command *command);
+/* The processor that portable code is written for. */
+Target device_code_target(const Command *command);
 
 MemoryHeaders bundled_headers_for(Arena *arena, Target target);
 const char *quote_for_make(Arena *arena, const char *path);

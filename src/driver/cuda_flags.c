@@ -113,6 +113,20 @@ uint32_t cuda_capability(const Command *command)
     return named ? named : DEFAULT_CAPABILITY;
 }
 
+/* Code for an older processor is written for the oldest that Heddle knows, and so on. */
+Target device_code_target(const Command *command)
+{
+    enum { OLDEST_CAPABILITY = 70, MOST_CAPABILITY = 999 };
+    if (command->offload_targets.count)
+        return command->offload_targets.at[0];
+    Target target = {.arch = ARCH_NVPTX, .sm = OLDEST_CAPABILITY};
+    uint32_t capability = min_u32(cuda_capability(command), MOST_CAPABILITY);
+    while (capability > OLDEST_CAPABILITY &&
+           !target_from_gpu_name(arena_printf(command_arena(command), "sm_%u", capability), &target))
+        capability--;
+    return target;
+}
+
 void settle_cuda_options(Command *command)
 {
     CudaOptions *cuda = &command->cuda;

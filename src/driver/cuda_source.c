@@ -88,6 +88,15 @@ static bool was_mentioned(Context *context, const char *word)
     return intern_string(&context->names, word)->id <= count;
 }
 
+/* The host stands for none. HIP may use what only AMD has, so it is compiled now only for a processor that is named. */
+static Target target_for(const Command *command, const DeviceSource *source)
+{
+    if (target_is_gpu(command->target))
+        return command->target;
+    bool has_none = source->is_compiled_later || (source->is_hip && !command->offload_targets.count);
+    return has_none ? command->target : device_code_target(command);
+}
+
 bool compile_device_source(const Command *command, DeviceSource *source, Buffer *out)
 {
     Context *context = command->context;
@@ -105,5 +114,5 @@ bool compile_device_source(const Command *command, DeviceSource *source, Buffer 
     uint32_t flags = source->is_hip ? CUDA_UNIT_HIP : 0;
     if (source->is_hip && was_mentioned(context, "__GFX9__"))
         flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
-    return command->step == STEP_CHECK || write_portable_ptx(module, command->target, flags, out);
+    return command->step == STEP_CHECK || write_portable_ptx(module, target_for(command, source), flags, out);
 }

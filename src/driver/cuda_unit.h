@@ -38,6 +38,7 @@ typedef struct DeviceSource {
     const char *path;
     Bytes text;
     bool is_hip;
+    bool is_compiled_later;  /* only the stored IR is wanted */
     StringArray expressions; /* each names a kernel or variable, such as `&scale<float>` */
     StringArray symbols;     /* filled in: by expression */
 } DeviceSource;

@@ -1,5 +1,5 @@
 /* The library's compiler. Each compilation has a context of its own; only copies of its results outlive the call. */
-#include "driver/command.h"
+#include "driver/cuda_unit.h"
 #include "heddle.h"
 #include "ir/link.h"
 #include "runtime/device/device.h"
@@ -7,11 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ANY_TARGET "any"
+
 struct hd_program {
     Pool pool;
     Arena arena;
     Bytes code;
     const char *log;
+    StringArray symbols;
     Array(hd_diagnostic) diagnostics;
 };
 
@@ -19,7 +22,8 @@ typedef struct Compilation {
     const hd_file *files;
     size_t file_count, source_count;
     const char *target;
-    const char *const *flags;
+    const char *const *flags, *const *expressions;
+    StringArray symbols; /* by expression */
     Command command;
     Buffer code, log;
     bool succeeded;
@@ -48,7 +52,7 @@ static bool read_flags(Compilation *c)
         array_push(arena, &words, arena_printf(arena, "--target=%s", target_triple(gpu)));
         if (gpu.arch != ARCH_BLOCKS)
             array_push(arena, &words, arena_printf(arena, "-mcpu=%s", c->target));
-    } else {
+    } else if (strcmp(c->target, ANY_TARGET) != 0) {
         array_push(arena, &words, "-fPIC");
         array_push(arena, &words,
                    arena_printf(arena, "-march=%s", strcmp(c->target, "cpu") == 0 ? "native" : c->target));
@@ -65,10 +69,27 @@ static bool read_flags(Compilation *c)
 
 static InputKind source_kind(const Command *command, const char *name)
 {
-    size_t length = strlen(name);
+    static const Input suffixes[] = {{INPUT_LLVM, ".ll"}, {INPUT_CUDA, ".cu"}, {INPUT_HIP, ".hip"}};
     if (command->language != INPUT_BY_SUFFIX)
         return command->language;
-    return length >= 3 && strcmp(name + length - 3, ".ll") == 0 ? INPUT_LLVM : INPUT_C;
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(suffixes); i++) {
+        if (strcmp(dot, suffixes[i].text) == 0)
+            return suffixes[i].kind;
+    }
+    return INPUT_C;
+}
+
+static void compile_device_code(Compilation *c, const MemoryHeader *file, bool is_hip)
+{
+    Command *command = &c->command;
+    if (c->source_count > 1 || command->step == STEP_ASSEMBLY)
+        report_fatal(&command->context->diagnostics, 0, "a CUDA or HIP source is compiled alone, and not with '-S'");
+    DeviceSource source = {.path = file->name, .text = file->text, .is_hip = is_hip};
+    for (const char *const *expression = c->expressions; expression && *expression; expression++)
+        array_push(command_arena(command), &source.expressions, *expression);
+    c->succeeded = compile_device_source(command, &source, &c->code);
+    c->symbols = source.symbols;
 }
 
 /* Gives null after an error, or after preprocessing. */
@@ -78,7 +99,8 @@ static Module *translate_file(Compilation *c, const MemoryHeader *file)
     CSource source = {.path = file->name, .text = file->text};
     InputKind kind = source_kind(command, source.path);
     if (kind > INPUT_LLVM)
-        report_fatal(&command->context->diagnostics, 0, "the library compiles only C and LLVM IR");
+        report_fatal(&command->context->diagnostics, 0,
+                     "the library compiles only C and LLVM IR, or one CUDA or HIP source");
     if (command->step != STEP_PREPROCESS)
         return translate_source(command, command->context, kind, &source);
     c->succeeded = c_preprocess(command->context, &command->c, &source, &c->code);
@@ -100,6 +122,14 @@ static void compile(void *argument)
     for (size_t i = 0; i < c->file_count; i++)
         headers[i] = (MemoryHeader){c->files[i].name ? c->files[i].name : "<source>", file_text(&c->files[i])};
     command->c.user_headers = (MemoryHeaders){headers + c->source_count, (uint32_t)(c->file_count - c->source_count)};
+    InputKind kind = source_kind(command, headers[0].name);
+    if (IS_AMONG(kind, INPUT_CUDA, INPUT_HIP)) {
+        compile_device_code(c, &headers[0], kind == INPUT_HIP);
+        return;
+    }
+    if ((c->expressions && *c->expressions) || strcmp(c->target, ANY_TARGET) == 0)
+        report_fatal(&context->diagnostics, 0,
+                     "name expressions, and the target '" ANY_TARGET "', are for CUDA and HIP");
     Module *module = translate_file(c, &headers[0]);
     for (size_t i = 1; i < c->source_count; i++) {
         const Module *other = translate_file(c, &headers[i]);
@@ -143,6 +173,8 @@ static void keep_results(void *argument)
     program->log = keep_string(program, (const char *)c->log.at);
     if (c->succeeded && !context->diagnostics.error_count)
         program->code = (Bytes){arena_copy(&program->arena, c->code.at, c->code.size + 1), c->code.size};
+    for (uint32_t i = 0; program->code.at && i < c->symbols.count; i++)
+        array_push(&program->arena, &program->symbols, keep_string(program, c->symbols.at[i]));
     for (uint32_t i = 0; i < context->diagnostics.list.count; i++) {
         const Diagnostic *found = &context->diagnostics.list.at[i];
         SourcePosition position = c->positions[i];
@@ -156,23 +188,10 @@ static void keep_results(void *argument)
     }
 }
 
-hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
-                     hd_program **program)
+static hd_status run_compilation(Compilation c, hd_program **program)
 {
-    return hd_compile_sources(files, file_count, 1, target, flags, program);
-}
-
-hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t source_count, const char *target,
-                             const char *const *flags, hd_program **program)
-{
-    Context *context = context_create();
-    Compilation c = {files,
-                     file_count,
-                     source_count,
-                     target,
-                     flags,
-                     .command.context = context,
-                     .program = calloc(1, sizeof *c.program)};
+    Context *context = c.command.context = context_create();
+    c.program = calloc(1, sizeof *c.program);
     bool has_memory = context && c.program;
     if (has_memory) {
         c.code = c.log = buffer_make(&context->arena);
@@ -187,6 +206,29 @@ hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t sou
         return c.program->code.at ? HD_OK : HD_ERROR;
     hd_program_free(c.program);
     return HD_OUT_OF_MEMORY;
+}
+
+hd_status hd_compile(const hd_file *files, size_t file_count, const char *target, const char *const *flags,
+                     hd_program **program)
+{
+    return hd_compile_sources(files, file_count, 1, target, flags, program);
+}
+
+hd_status hd_compile_sources(const hd_file *files, size_t file_count, size_t source_count, const char *target,
+                             const char *const *flags, hd_program **program)
+{
+    return run_compilation((Compilation){files, file_count, source_count, target, .flags = flags}, program);
+}
+
+hd_status hd_compile_named(const hd_file *files, size_t file_count, const char *const *expressions, const char *target,
+                           const char *const *flags, hd_program **program)
+{
+    return run_compilation((Compilation){files, file_count, 1, target, flags, .expressions = expressions}, program);
+}
+
+const char *hd_program_symbol(const hd_program *program, size_t index)
+{
+    return index < program->symbols.count ? program->symbols.at[index] : NULL;
 }
 
 const void *hd_program_code(const hd_program *program, size_t *size)

@@ -1,0 +1,73 @@
+/* From the options of NVRTC or hipRTC to Heddle's flags, by a table. */
+#include "rtc/program.h"
+
+#include <string.h>
+
+/* What follows the name, less the mark between; or null if the text is not that option. */
+static const char *after_name(const char *text, const char *name, OptionForm form)
+{
+    size_t length = name ? strlen(name) : 0;
+    if (!name || strncmp(text, name, length) != 0)
+        return NULL;
+    const char *rest = text + length;
+    if (!*rest)
+        return rest;
+    if (form == OPTION_FLAG)
+        return NULL;
+    if (*rest == '=' || *rest == ' ')
+        return rest + 1 + strspn(rest + 1, " ");
+    return length == strlen("-D") ? rest : NULL;
+}
+
+static const RtcOption *find_option(const RtcDialect *dialect, const char *text, const char **value)
+{
+    for (const RtcOption *option = dialect->options; option->name; option++) {
+        if ((*value = after_name(text, option->name, option->form)) ||
+            (*value = after_name(text, option->short_name, option->form)))
+            return option;
+    }
+    return NULL;
+}
+
+/* Counts from 1. */
+static size_t place_among(const char *values, const char *value)
+{
+    for (size_t place = 1; *values; place++) {
+        size_t length = strcspn(++values, " ");
+        if (length == strlen(value) && memcmp(values, value, length) == 0)
+            return place;
+        values += length;
+    }
+    return 0;
+}
+
+static void apply_option(const RtcOption *option, const char *value, Words *flags, Words *errors)
+{
+    size_t place = option->values ? place_among(option->values, value) : 1;
+    if (option->is_refused)
+        add_word(errors, "error: the option '%s' is not supported\n", option->name);
+    else if (option->form != OPTION_FLAG && !*value)
+        add_word(errors, "error: the option '%s' needs a value\n", option->name);
+    else if (!place)
+        add_word(errors, "error: the option '%s' takes one of%s, and not '%s'\n", option->name, option->values, value);
+    else if (option->form == OPTION_PROCESSOR && strncmp(value, "gfx", strlen("gfx")) == 0)
+        add_word(flags, "%s%.*s", option->flag, (int)strcspn(value, ":"), value);
+    else if (option->form != OPTION_PROCESSOR && option->flag && place == 1)
+        add_word(flags, "%s%s", option->flag, option->values ? "" : value);
+}
+
+void translate_options(const RtcDialect *dialect, int count, const char *const *options, Words *flags, Words *errors)
+{
+    for (int i = 0; i < count && !errors->count; i++) {
+        const char *text = options[i] + strspn(options[i], " "), *value;
+        const RtcOption *option = find_option(dialect, text, &value);
+        if (option && option->form != OPTION_FLAG && !*value && i + 1 < count)
+            value = options[++i];
+        if (option)
+            apply_option(option, value, flags, errors);
+        else if (*text && dialect->forwards_unknown)
+            add_word(flags, "%s", text);
+        else if (*text)
+            add_word(errors, "error: unknown option '%s'\n", text);
+    }
+}
