@@ -1,11 +1,12 @@
 #!/bin/sh
-# share-runtime.sh INPUT OUTPUT TABLE: makes every copy of the runtime in a process use the first one.
+# share-runtime.sh INPUT OUTPUT TABLE EXPORTS: makes every copy of the runtime in a process use the first one.
 #
 # A program and each of its libraries may hold a copy, but there must be one mapping table and one set of devices.
 # So each function that INPUT exports becomes a jump through TABLE. That is a unique symbol, to which the dynamic linker
 # gives one definition in a process, even among libraries that were opened apart. Only copies of one release may share it.
+# EXPORTS gets the names for --dynamic-list. Patterns would make each link half as slow again.
 set -eu
-input=$1 output=$2 table=$3
+input=$1 output=$2 table=$3 exports=$4
 
 "${NM:-nm}" --extern-only --defined-only "$input" | awk '{ print $3, "own" $3 }' > "$output.names"
 awk -v table="$table" '
@@ -24,3 +25,4 @@ awk -v table="$table" '
 "${OBJCOPY:-objcopy}" --redefine-syms="$output.names" "$input" "$output.own"
 "${LD:-ld}" -r "$output.own" "$output.jumps" -o "$output"
 "${OBJCOPY:-objcopy}" --wildcard --localize-symbol='own__heddle_*' "$output"
+awk -v table="$table" 'BEGIN { print "{ " table ";" } { print $1 ";" } END { print "};" }' "$output.names" > "$exports"

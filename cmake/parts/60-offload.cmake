@@ -4,10 +4,12 @@ heddle_sources(offload_sources runtime/offload runtime/cuda)
 add_library(heddle_offload STATIC ${offload_sources})
 heddle_core_client(unshared_offload __heddle_* heddle_offload)
 string(MAKE_C_IDENTIFIER "__heddle_entries_${PROJECT_VERSION}" entry_table)
+set(exports ${CMAKE_BINARY_DIR}/lib/libheddle-offload.exports)
+install(FILES ${exports} DESTINATION lib/heddle)
 add_custom_command(
-  OUTPUT ${CMAKE_BINARY_DIR}/offload.o
+  OUTPUT ${CMAKE_BINARY_DIR}/offload.o ${exports}
   COMMAND ${CMAKE_COMMAND} -E env NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} LD=${CMAKE_LINKER}
-          sh ${PROJECT_SOURCE_DIR}/cmake/share-runtime.sh unshared_offload.o offload.o ${entry_table}
+          sh ${PROJECT_SOURCE_DIR}/cmake/share-runtime.sh unshared_offload.o offload.o ${entry_table} ${exports}
   DEPENDS heddle_unshared_offload_object ${CMAKE_BINARY_DIR}/unshared_offload.o cmake/share-runtime.sh
   COMMENT "Making the runtime one for a process"
   VERBATIM)
@@ -28,6 +30,6 @@ add_dependencies(heddle heddle-offload heddle-offload-shared)
 
 # All that a program with OpenMP links, under one name that any linker takes. The core comes from libheddle.a.
 file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/lib/libheddle-openmp.a
-     CONTENT "GROUP(libheddle-offload.a libheddle-core.a libheddle-support.a AS_NEEDED(libgomp.so.1 -lm))\n")
+     CONTENT "INPUT(libheddle-offload.a libheddle-core.a libheddle-support.a AS_NEEDED(libgomp.so.1 -lm))\n")
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 file(CREATE_LINK libheddle.a ${CMAKE_BINARY_DIR}/lib/libheddle-core.a SYMBOLIC)

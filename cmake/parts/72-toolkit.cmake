@@ -47,7 +47,7 @@ endfunction()
 # The runtimes are linker scripts that name Heddle's archives, so a program that links them runs anywhere.
 foreach(name libcudart.so libcudart_static.a libamdhip64.a)
   toolkit_text(lib64/${name}
-               "GROUP(../../libheddle-offload.a ../../libheddle-core.a AS_NEEDED(libgomp.so.1 -lm))")
+               "INPUT(../../libheddle-offload.a ../../libheddle-core.a AS_NEEDED(libgomp.so.1 -lm))")
 endforeach()
 toolkit_text(lib64/libcudadevrt.a "!<arch>")
 toolkit_text(nvvm/libdevice/README "CMake knows a CUDA toolkit by this folder. Heddle's device library is in the compiler.")

@@ -23,6 +23,9 @@ const char *place_output(Command *command, const char *name);
 /* Prints the diagnostics of a context, and forgets them. */
 void print_diagnostics(const Command *command, Context *context);
 
+/* In Heddle's folder: the names by which libraries that a program opens later reach its runtime. */
+#define RUNTIME_EXPORTS "libheddle-offload.exports"
+
 /* link.c: links the inputs, which are all objects and linker flags by now. */
 bool link_inputs(Command *command, const char *output);
 /* Where Heddle's libraries and CUDA headers are. Null after an error. */

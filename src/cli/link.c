@@ -156,10 +156,6 @@ static void add_later_libgomp_entries(LinkLine *line)
     }
 }
 
-/* The CUDA runtime is a part of the offload runtime. */
-static const char *const runtime_entries[] = {"entries_*", "offload_*",      "cuda*",      "hip_*",
-                                              "*launch",   "*register_unit", "note_caller"};
-
 /* A program holds the offload runtime and exports its entry, which overrides that of the shared one. A Python module
  * holds it too, since it is made to be taken elsewhere. The first file that holds it can never be unloaded, but Python
  * unloads no module. */
@@ -169,17 +165,18 @@ static void add_openmp_libraries(LinkLine *line)
         add(line, "%s/libheddle-offload.so", line->own_folder);
         add(line, "-rpath=%s", line->own_folder);
         add(line, "-l:libgomp.so.1");
+        add(line, "-lm");
     } else if (line->is_static) {
         add(line, "%s/libheddle-offload.a", line->own_folder);
         add(line, "%s/libheddle-core.a", line->own_folder);
         add(line, "-lgomp");
+        add(line, "-lm");
         add_later_libgomp_entries(line);
     } else {
         add(line, "%s/" OPENMP_SCRIPT, line->own_folder);
-        for (size_t i = 0; i < COUNT_OF(runtime_entries); i++)
-            add(line, "--export-dynamic-symbol=__heddle_%s", runtime_entries[i]);
+        if (!line->options->is_shared)
+            add(line, "--dynamic-list=%s/" RUNTIME_EXPORTS, line->own_folder);
     }
-    add(line, "-lm");
 }
 
 /* Heddle's runtime takes their place. */
@@ -229,11 +226,15 @@ static void add_gcc_libraries(LinkLine *line)
         add_if_present(line, "libatomic.so.1");
 }
 
+/* Only the static libraries need each other. In a group, the linker would read each unused shared one several times. */
 static void add_default_libraries(LinkLine *line)
 {
     add(line, "--push-state");
     add(line, "--as-needed");
-    add(line, "--start-group");
+    if (line->is_static)
+        add(line, "--start-group");
+    if (line->uses_cuda && (line->has_cxx_library || line->command->cuda.has_sources))
+        add(line, "-lstdc++");
     if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
     /* Many programs name it and call none of it. Those must not need it to start. */
@@ -241,8 +242,6 @@ static void add_default_libraries(LinkLine *line)
         arena_printf(command_arena(line->command), "%s/toolkit/lib64/stubs/libcuda.so", line->own_folder);
     if (line->names_driver && !line->is_static && access(driver, R_OK) == 0)
         add(line, "%s", driver);
-    if (line->uses_cuda && (line->has_cxx_library || line->command->cuda.has_sources))
-        add(line, "-lstdc++");
     if (line->command->c.pthread)
         add(line, "-lpthread");
     /* Widened loops refer to it weakly, which alone would not take it from the archive. */
@@ -251,7 +250,10 @@ static void add_default_libraries(LinkLine *line)
     add_gcc_libraries(line);
     add(line, "--no-as-needed");
     add(line, "-lc");
-    add(line, "--end-group");
+    /* For the part of the C library that is always static. */
+    add(line, "%s/libheddle-support.a", line->own_folder);
+    if (line->is_static)
+        add(line, "--end-group");
     add(line, "--pop-state");
 }
 

@@ -112,8 +112,10 @@ static bool link_program(Command *command, const char *output)
     for (uint32_t i = 0; i < libraries.count; i++)
         array_push(arena, &arguments, libraries.at[i]);
     add_words(arena, &arguments, "-lcudart_static -lstdc++ -Wl,--end-group");
-    /* Libraries that the program opens later are to use its runtime. */
-    add_words(arena, &arguments, command->link.is_shared ? "" : "-Wl,--export-dynamic-symbol=__heddle_entries_*");
+    if (!command->link.is_shared) {
+        array_push(arena, &arguments, "-Xlinker");
+        array_push(arena, &arguments, arena_printf(arena, "--dynamic-list=%s/../" RUNTIME_EXPORTS, toolkit));
+    }
     return run_tool(command, "linker", arguments, output);
 }
 
