@@ -10,5 +10,5 @@ foreach(kind shared static)
   set_target_properties(heddle-${kind} PROPERTIES OUTPUT_NAME heddle EXPORT_NAME ${kind} LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 endforeach()
-set_target_properties(heddle-shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(heddle-shared PROPERTIES SOVERSION 0)
 add_dependencies(heddle heddle-static)

@@ -88,6 +88,14 @@ static bool run_host_compiler(CxxSource *source, StringArray arguments, const ch
 
 /* ---- Preprocessing ---- */
 
+/* hipcc takes all C++ for HIP, and so declares nothing of HIP's unasked. */
+static const char *first_header(const CxxSource *source)
+{
+    if (source->command->cuda.dialect == DIALECT_HIPCC)
+        return "heddle/hipcc.h";
+    return source->input.kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h";
+}
+
 static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
 {
     Arena *arena = command_arena(source->command);
@@ -99,7 +107,7 @@ static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
         add_words(arena, &arguments, "-D__HIPCC__ -D__HIP__ -D__HIP_PLATFORM_AMD__");
     if (!IS_AMONG(kind, INPUTS_HOST_ONLY)) {
         add_words(arena, &arguments, "-D__HEDDLE_CUDA__ -include");
-        add_words(arena, &arguments, kind == INPUT_HIP ? "hip/hip_runtime.h" : "cuda_runtime.h");
+        add_words(arena, &arguments, first_header(source));
     }
     add_words(arena, &arguments, "-E");
     bool succeeded = run_host_compiler(source, arguments, source->input.text, out);
@@ -192,7 +200,8 @@ static bool compile_host_side(CxxSource *source, Buffer *assembly)
     Buffer text = buffer_make(&source->context->arena);
     COptions options = preprocessed_cxx_options(command);
     options.openmp = command->c.openmp;
-    if (!write_host_side(source->context, &options, buffer_bytes(&source->text), &text))
+    Bytes needed = drop_unused_special_functions(text.arena, buffer_bytes(&source->text));
+    if (!write_host_side(source->context, &options, needed, &text))
         return false;
     /* What only device code uses looks unused now. The symbols must be in the assembly, so there is no LTO. */
     StringArray arguments = begin_arguments(source, "-Wno-unused -Wno-unused-parameter -Wno-unknown-pragmas "

@@ -20,6 +20,8 @@ bool write_host_side(Context *context, const COptions *options, Bytes text, Buff
 void write_device_side(Context *context, Bytes text, Buffer *out);
 /* A copy with spaces in place of the C++ library and of the definitions of macros. */
 Bytes blank_library(Arena *arena, Bytes text);
+/* The text without the C++ library's special mathematical functions, unless it may use one. */
+Bytes drop_unused_special_functions(Arena *arena, Bytes text);
 /* Adds the files that the text came from, unless the source lists them already. */
 void list_included_files(Context *context, Bytes text, CSource *source);
 

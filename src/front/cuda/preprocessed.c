@@ -97,6 +97,47 @@ Bytes blank_library(Arena *arena, Bytes text)
     return (Bytes){copy, text.size};
 }
 
+/* ---- Special functions ----
+ *
+ * Every source gets <cmath>. Since C++17 that has templates for the likes of Bessel's functions, and those take a
+ * quarter of the time that g++ spends on a small program. */
+
+static bool holds_special_functions(Bytes path)
+{
+    bool is_implementation = contains(path, "/tr1/") && contains(path, ".tcc");
+    return is_library_path(path) && (is_implementation || contains(path, "/bits/specfun.h"));
+}
+
+static bool may_name_special_function(Bytes text)
+{
+    static const char *const stems[] = {"airy_",  "beta",     "cyl_",     "ellint_", "expint",      "hermite",
+                                        "hyperg", "laguerre", "legendre", "sph_",    "riemann_zeta"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (contains(text, stems[i]))
+            return true;
+    }
+    return false;
+}
+
+Bytes drop_unused_special_functions(Arena *arena, Bytes text)
+{
+    Buffer kept = buffer_make(arena);
+    bool is_dropped = false;
+    const uint8_t *start = text.at; /* of the lines since the last marker */
+    for (LineReader reader = {.rest = text}; next_line(&reader);) {
+        if (reader.kind != LINE_MARKER && reader.rest.size)
+            continue;
+        const uint8_t *end = reader.kind == LINE_MARKER ? reader.line.at : reader.rest.at;
+        if (!is_dropped && may_name_special_function((Bytes){start, (size_t)(end - start)}))
+            return text;
+        start = is_dropped ? end : start;
+        buffer_append(&kept, start, (size_t)(reader.rest.at - start));
+        start = reader.rest.at;
+        is_dropped = holds_special_functions(reader.operand);
+    }
+    return buffer_bytes(&kept);
+}
+
 /* ---- The device's side ---- */
 
 /* The preprocessor does not know `#pragma unroll`, and so leaves the macros in it. */

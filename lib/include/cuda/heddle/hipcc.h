@@ -1,0 +1,4 @@
+/* What hipcc puts before every source. */
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
