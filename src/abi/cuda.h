@@ -72,6 +72,9 @@ typedef struct KernelParameter {
     uint32_t offset, size;
 } KernelParameter;
 
+/* Holds the units' images, each after its size in 8 bytes, for `heddle inspect`. */
+#define CUDA_IMAGE_SECTION ".heddle.cuda"
+
 /* In the IR, every `extern __shared__` array is this undefined variable. */
 #define CUDA_DYNAMIC_SHARED_NAME "__heddle_dynamic_shared"
 

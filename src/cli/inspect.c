@@ -1,5 +1,7 @@
 /* `heddle inspect`: the kernels that a program or object holds, and what a device makes of them. */
+#include "abi/omp.h"
 #include "cli/files.h"
+#include "cli/inspect_cuda.h"
 #include "cli/subcommands.h"
 #include "compile/embedded.h"
 #include "runtime/device/device.h"
@@ -8,9 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] = "usage: heddle inspect FILE [--device DEVICE]\n"
-                            "Lists the kernels of a program, shared library or object, each with its line and mode.\n"
-                            "For a GPU or a simulator, adds each one's registers, shared memory and code.\n";
+static const char usage[] =
+    "usage: heddle inspect FILE [--device DEVICE]\n"
+    "Lists the kernels of a program, shared library or object, each with its line and mode.\n"
+    "For a GPU or a simulator, adds each one's registers and shared memory, and a region's code.\n"
+    "For cpu, says how a CUDA or HIP kernel would run in blocks of 256 threads.\n";
 
 typedef struct Inspection {
     Command command;
@@ -115,14 +119,16 @@ static void inspect_file(void *data)
         command_error(command, "'%s' is not a whole x86-64 program, shared library or object", inspection->path);
         return;
     }
-    RegionArray regions =
-        list_regions(command->context, find_embedded_images(command->context, buffer_bytes(&contents)));
+    RegionArray regions = list_regions(
+        command->context, find_embedded_images(command->context, buffer_bytes(&contents), OFFLOAD_SECTION));
+    ImageArray units = find_embedded_images(command->context, buffer_bytes(&contents), CUDA_IMAGE_SECTION);
     if (command->context->diagnostics.error_count)
         return;
     inspection->succeeded = true;
     for (uint32_t i = 0; i < regions.count; i++)
         inspect_region(inspection, &regions.at[i]);
-    if (!regions.count)
+    uint32_t kernel_count = units.count ? inspect_cuda_units(command, inspection->chosen.at, units) : 0;
+    if (!regions.count && !kernel_count)
         printf("%s: no kernels\n", inspection->path);
     inspection->succeeded &= !command->context->diagnostics.error_count;
 }

@@ -1,6 +1,5 @@
 #include "compile/embedded.h"
 
-#include "abi/omp.h"
 #include "backend/object/elf_reader.h"
 #include "base/cursor.h"
 #include "ir/stored/stored.h"
@@ -18,13 +17,13 @@ bool is_elf_file(Bytes file)
     return open_host_file(&(ElfFile){0}, file);
 }
 
-ImageArray find_embedded_images(Context *context, Bytes file)
+ImageArray find_embedded_images(Context *context, Bytes file, const char *section)
 {
     ElfFile elf;
     ImageArray images = {0};
     if (!open_host_file(&elf, file))
         return images;
-    for (ByteCursor cursor = {.rest = elf_named_contents(&elf, OFFLOAD_SECTION)}; cursor.rest.size;) {
+    for (ByteCursor cursor = {.rest = elf_named_contents(&elf, section)}; cursor.rest.size;) {
         uint64_t size;
         cursor_copy(&cursor, &size, sizeof size);
         /* The reader reports an image that is cut off. */
@@ -81,4 +80,30 @@ RegionArray list_regions(Context *context, ImageArray images)
     for (uint32_t i = 0; i < regions.count; i++)
         regions.at[i].source.pointed_functions = functions;
     return regions;
+}
+
+static int compare_kernels(const void *left, const void *right)
+{
+    const EmbeddedKernel *a = left, *b = right;
+    if (a->position.line != b->position.line)
+        return a->position.line < b->position.line ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+EmbeddedKernels list_cuda_kernels(Context *context, Bytes image)
+{
+    EmbeddedKernels kernels = {0};
+    Module *module = read_stored_module(context, (Target){0}, image);
+    if (!module)
+        return kernels;
+    for_each_global (module, global) {
+        if (global->body && global->attributes & ATTR_KERNEL)
+            array_push(&context->arena, &kernels,
+                       (EmbeddedKernel){global->name->text, source_position(context->sources, global->loc)});
+    }
+    for_each_function (module, fn)
+        function_release(fn);
+    if (kernels.count)
+        qsort(kernels.at, kernels.count, sizeof *kernels.at, compare_kernels);
+    return kernels;
 }

@@ -193,7 +193,7 @@ void check_device_code(const Module *host, Bytes image, Target target)
 
 void check_linked_device_code(Context *context, Bytes file, const Target *targets, uint32_t target_count)
 {
-    RegionArray regions = list_regions(context, find_embedded_images(context, file));
+    RegionArray regions = list_regions(context, find_embedded_images(context, file, OFFLOAD_SECTION));
     for (uint32_t i = 0; i < target_count && !context->diagnostics.error_count; i++)
         check_regions(context, regions, targets[i], NULL, false);
     Target any_gpu;

@@ -117,7 +117,8 @@ static void write_imports(Module *module, Buffer *out)
 static void write_image(Bytes image, Buffer *out)
 {
     enum { LINE = 64 };
-    buffer_puts(out, "\t.section .rodata\n\t.balign 8\n.Lheddle_image:\n");
+    buffer_printf(out, "\t.section " CUDA_IMAGE_SECTION ", \"a\"\n\t.balign 8\n\t.quad %zu\n.Lheddle_image:\n",
+                  image.size);
     for (size_t start = 0; start < image.size; start += LINE) {
         buffer_puts(out, "\t.ascii \"");
         for (size_t i = start; i < start + LINE && i < image.size; i++) {
