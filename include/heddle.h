@@ -101,9 +101,9 @@ typedef struct hd_module hd_module;
 typedef struct hd_kernel hd_kernel;
 typedef uint64_t hd_address;
 
-/* `name` is as `heddle devices` lists it, such as "cuda:0" or "sim:gfx942". Null is the first card. */
+/* `name` is as `heddle devices` lists it, such as "cuda:0" or "sim:gfx942". Null is the first card, or "cpu". */
 HD_API hd_status hd_device_open(const char *name, hd_device **device, hd_error *error);
-/* What to compile for. */
+/* What to compile for. The CPU's is "cpu-kernels". */
 HD_API const char *hd_device_target(const hd_device *device);
 /* Also frees the device's remaining memory and modules. */
 HD_API void hd_device_close(hd_device *device);
@@ -149,7 +149,7 @@ HD_API hd_status hd_queue_create(hd_device *device, hd_queue **queue, hd_error *
 HD_API void hd_queue_destroy(hd_device *device, hd_queue *queue);
 HD_API hd_status hd_queue_wait(hd_device *device, hd_queue *queue, hd_error *error);
 HD_API hd_status hd_queue_query(hd_device *device, hd_queue *queue, int *is_done, hd_error *error);
-/* The CUstream or hipStream_t, for a vendor's library. Null on a simulator. */
+/* The CUstream or hipStream_t, for a vendor's library. Null unless the device is a card. */
 HD_API void *hd_queue_stream(hd_device *device, hd_queue *queue);
 
 /* Keep the host's memory until a wait. Unless it is pinned, a card may wait in these two. */
