@@ -5,12 +5,19 @@
 #define HEDDLE_COMPILE_BLOCKS_H
 
 #include "abi/blocks.h"
-#include "ir/module.h"
+#include "compile/compile.h"
+
+typedef struct BlockSource {
+    Bytes image;
+    Cpu cpu;
+    const CompileOptions *options; /* null for a device's */
+} BlockSource;
 
 typedef struct BlockKernel {
     const char *name;
     uint32_t max_threads;  /* as its launch bounds allow, or 0 */
     uint32_t shared_bytes; /* static, rounded up to where the dynamic ones start */
+    uint32_t argument_bytes;
 } BlockKernel;
 
 typedef struct BlockVariable {
@@ -24,18 +31,17 @@ typedef struct BlockModule {
     Array(BlockVariable) variables; /* in global and constant memory */
 } BlockModule;
 
-bool compile_block_module(Context *context, Cpu cpu, Bytes image, BlockModule *result);
+bool compile_block_module(Context *context, const BlockSource *source, BlockModule *result);
 
 typedef struct BlockCode {
-    Bytes object;           /* defines BLOCK_ENTRY_NAME, and has line tables */
-    const char *why_fibers; /* null if it runs in lanes */
-    uint64_t frame_bytes;   /* for BlockThread.frames */
-    uint64_t stack_bytes;   /* that the entry needs, apart from recursion, calls by pointer and alloca */
-    bool has_meetings;      /* in fibers: a thread may wait for another. If not, one stack serves them all in turn */
+    Bytes object; /* defines BLOCK_ENTRY_NAME, and has line tables */
+    bool runs_in_fibers;
+    const char *description; /* such as "in 32 lanes", or why not */
+    uint64_t frame_bytes;    /* for BlockThread.frames */
+    uint64_t stack_bytes;    /* that the entry needs, apart from recursion, calls by pointer and alloca */
 } BlockCode;
 
-/* For blocks of exactly that shape. */
-bool compile_block_kernel(Context *context, Cpu cpu, Bytes image, const char *name, const uint32_t shape[3],
+bool compile_block_kernel(Context *context, const BlockSource *source, const char *name, const LaunchForm *form,
                           BlockCode *result);
 
 #endif

@@ -58,15 +58,20 @@ static bool run_pipeline(Job *job, Buffer *out)
     return true;
 }
 
+Job make_job(Module *module, const CompileOptions *options)
+{
+    return (Job){.module = module,
+                 .options = options,
+                 .optimizer = {.level = options->opt_level,
+                               .prefers_size = options->prefers_size,
+                               .remarks_done = options->remarks_widened,
+                               .remarks_missed = options->remarks_not_widened,
+                               .keeps_call_frames = options->keeps_call_frames}};
+}
+
 bool compile_module(Module *module, const CompileOptions *options, Buffer *out)
 {
-    Job job = {.module = module,
-               .options = options,
-               .optimizer = {.level = options->opt_level,
-                             .prefers_size = options->prefers_size,
-                             .remarks_done = options->remarks_widened,
-                             .remarks_missed = options->remarks_not_widened,
-                             .keeps_call_frames = options->keeps_call_frames}};
+    Job job = make_job(module, options);
     bool is_compiled = start_passes(&job) && run_pipeline(&job, out);
     report_times(&job);
     return is_compiled;

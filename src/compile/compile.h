@@ -34,7 +34,8 @@ typedef struct CompileOptions {
     bool *needs_assembler;
     const Target *offload_targets; /* --offload-arch: device code is compiled for these too, for its errors */
     uint32_t offload_target_count;
-    StackUse *stack_use; /* filled in for a GPU; may be null */
+    uint32_t block_shape[3]; /* -fblock-shape, for showing the CPU's code of a kernel. Each may be 0 */
+    StackUse *stack_use;     /* filled in for a GPU; may be null */
 } CompileOptions;
 
 /* Compiles a module for its target, and consumes it. Returns false after an error. */

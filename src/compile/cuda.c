@@ -98,11 +98,7 @@ static void lay_out_parameters(Arena *arena, const Signature *signature, CudaSym
     uint32_t end = 0;
     for (uint32_t i = 0; i < signature->param_count; i++) {
         const Param *param = &signature->params[i];
-        bool is_direct = param->passing == PASS_DIRECT;
-        uint32_t size = is_direct ? type_size(param->type) : (uint32_t)param->layout.size;
-        symbol->parameters[i] =
-            (KernelParameter){(uint32_t)align_up(end, is_direct ? size : param->layout.align), size};
-        end = symbol->parameters[i].offset + size;
+        symbol->parameters[i] = (KernelParameter){place_kernel_argument(param, &end), kernel_argument_size(param)};
     }
 }
 

@@ -42,7 +42,8 @@ static void complete_module(Job *job)
     Array(bool) is_specialized = {0};
 
     leave_formatting_to_host(module);
-    choose_gpu_math(module);
+    if (module->target.arch != ARCH_BLOCKS)
+        choose_gpu_math(module);
     remove_unused_globals(module);
     for (bool has_grown = true, is_library = false; has_grown; is_library = true) {
         array_extend_zeroed(&scratch, &is_specialized, module->globals.count);
@@ -115,7 +116,8 @@ static bool translate_inline_ptx(Job *job)
         if (module->context->diagnostics.error_count)
             return false;
         if (has_changed) {
-            run_function_pass(job->optimizer.observer, &amdgpu_passes[AMDGPU_BUILTINS], fn);
+            if (module->target.arch == ARCH_AMDGPU)
+                run_function_pass(job->optimizer.observer, &amdgpu_passes[AMDGPU_BUILTINS], fn);
             clean_up_function(fn, &job->optimizer);
         }
     }
@@ -195,6 +197,8 @@ bool compile_for_gpu(Job *job, Buffer *out)
     define_service_variables(module);
     if (!translate_inline_ptx(job) || !check_gpu_module(module))
         return false;
+    if (module->target.arch == ARCH_BLOCKS)
+        return emit_blocks(job, out);
     bool has_meetings = needs_meetings(module);
     if (has_meetings && !run_stage(job, &gpu_passes[INLINE_MEETINGS]))
         return false;

@@ -126,6 +126,15 @@ static bool emit(Job *job, Buffer *out)
     return x86_compile_module(module, &x86, out) && run(job, OUTPUT);
 }
 
+bool finish_for_host(Job *job, Buffer *out)
+{
+    if (!run(job, CONVENTION) || !run(job, PACK))
+        return false;
+    for_each_function (job->module, fn)
+        finish_function(fn, &job->optimizer);
+    return emit(job, out);
+}
+
 bool compile_for_host(Job *job, Buffer *out)
 {
     if (!run(job, OPENMP))
@@ -133,9 +142,5 @@ bool compile_for_host(Job *job, Buffer *out)
     OptOptions before_packing = job->optimizer;
     before_packing.keeps_short_loops = may_pack(&job->optimizer);
     optimize_module(job->module, &before_packing);
-    if (!run(job, WIDEN) || !run(job, CONVENTION) || !run(job, PACK))
-        return false;
-    for_each_function (job->module, fn)
-        finish_function(fn, &job->optimizer);
-    return emit(job, out);
+    return run(job, WIDEN) && finish_for_host(job, out);
 }

@@ -25,6 +25,8 @@ typedef struct Job {
     Buffer *last_result;      /* where what it leaves goes */
 } Job;
 
+Job make_job(Module *module, const CompileOptions *options);
+
 /* passes.c. Each bool is false once there has been an error. */
 bool start_passes(Job *job);
 /* Runs a pass over the job, or reports one that the caller has just done. */
@@ -36,10 +38,14 @@ void report_times(Job *job);
 /* As `link_stored_global`, from the bundled library. */
 Global *link_bundled(Job *job, const char *name, Global *declaration);
 
-extern const Pass host_passes[], gpu_passes[], ptx_passes[];
+extern const Pass host_passes[], gpu_passes[], ptx_passes[], block_passes[];
 
 bool compile_for_target(Job *job, Buffer *out);
 bool compile_for_host(Job *job, Buffer *out);
 bool compile_for_gpu(Job *job, Buffer *out);
+/* The end of the host's pipeline, from its calling convention on. */
+bool finish_for_host(Job *job, Buffer *out);
+/* The end of a GPU's for ARCH_BLOCKS: the loadable image, or each kernel's code as text. */
+bool emit_blocks(Job *job, Buffer *out);
 
 #endif

@@ -11,17 +11,18 @@
 
 static const Pass input_stage[] = {{.name = "input"}, {0}};
 
-enum { X86 = 1 << ARCH_X86_64, NVPTX = 1 << ARCH_NVPTX, AMDGPU = 1 << ARCH_AMDGPU };
+enum { X86 = 1 << ARCH_X86_64, NVPTX = 1 << ARCH_NVPTX, AMDGPU = 1 << ARCH_AMDGPU, BLOCKS = 1 << ARCH_BLOCKS };
 
 static const struct {
     const Pass *passes;
     uint32_t targets;
 } registry[] = {
-    {input_stage, X86 | NVPTX | AMDGPU},
-    {optimizer_passes, X86 | NVPTX | AMDGPU},
-    {host_passes, X86},
-    {x86_passes, X86},
-    {gpu_passes, NVPTX | AMDGPU},
+    {input_stage, X86 | NVPTX | AMDGPU | BLOCKS},
+    {optimizer_passes, X86 | NVPTX | AMDGPU | BLOCKS},
+    {host_passes, X86 | BLOCKS},
+    {x86_passes, X86 | BLOCKS},
+    {gpu_passes, NVPTX | AMDGPU | BLOCKS},
+    {block_passes, BLOCKS},
     {ptx_passes, NVPTX},
     {amdgpu_passes, AMDGPU},
 };

@@ -175,6 +175,14 @@ static void share_settings(Command *command)
     command->compile.prefers_size = c->optimize_size;
     c->is_pic = true;
     c->is_pie = !lower->is_pic;
+    for (Target *target = command->offload_targets.at;
+         target < command->offload_targets.at + command->offload_targets.count; target++) {
+        if (target->arch != ARCH_BLOCKS)
+            continue;
+        target->cpu = command->target.cpu;
+        if (!command->cuda.is_device_only || command->step != STEP_ASSEMBLY)
+            command_error(command, "'--offload-arch=cpu' needs '--cuda-device-only -S'");
+    }
     command->compile.offload_targets = command->offload_targets.at;
     command->compile.offload_target_count = command->offload_targets.count;
 }

@@ -6,6 +6,7 @@
 #include "driver/options.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool starts_with(const char *text, const char *prefix)
@@ -30,6 +31,8 @@ static void add_gpu(Command *command, Use use)
     Target target;
     if (target_from_gpu_name(use.value, &target))
         array_push(command_arena(command), &command->offload_targets, target);
+    else if (strcmp(use.value, "cpu") == 0)
+        array_push(command_arena(command), &command->offload_targets, (Target){.arch = ARCH_BLOCKS});
     else if (number && isdigit((unsigned char)*number) && !strchr(number, ':'))
         array_push(command_arena(command), &command->unserved_gpus, use.value);
     else if (strcmp(use.value, "native") != 0)
@@ -39,6 +42,20 @@ static void add_gpu(Command *command, Use use)
 void add_offload_gpus(Command *command, Use use)
 {
     for_each_item(command, use, add_gpu);
+}
+
+void set_block_shape(Command *command, Use use)
+{
+    enum { LARGEST_BLOCK = 1024 };
+    uint32_t *shape = command->compile.block_shape;
+    uint64_t threads = 1;
+    char *rest = (char *)use.value;
+    for (uint32_t i = 0; i < 3; i++) {
+        shape[i] = i && *rest != ',' ? 1 : (uint32_t)min_u64(strtoul(rest + (i != 0), &rest, 10), LARGEST_BLOCK + 1);
+        threads *= shape[i];
+    }
+    if (*rest || !threads || threads > LARGEST_BLOCK)
+        refuse_value(command, use);
 }
 
 static void check_triple(Command *command, Use use)

@@ -603,6 +603,8 @@ static const Option options[] = {
     {"-fverify", FORM_TOGGLE, SETS(compile.verifies), HELP("", "Check the IR after each pass")},
     {"-fpasses=", FORM_JOINED, TEXT(compile.passes), HELP("PASS,...", "Run only these passes")},
     {"-fprint-after=", FORM_JOINED, TEXT(compile.print_after), HELP("PASS", "Print the IR after PASS, or after all")},
+    {"-fblock-shape=", FORM_JOINED, set_block_shape,
+     HELP("X,Y,Z", "With --offload-arch=cpu, show kernels for such blocks")},
     {"-fdraw-flow=", FORM_JOINED, TEXT(compile.drawn_function),
      HELP("FUNCTION", "With -S, write its flow for Graphviz")},
     {"-v", FORM_FLAG, SETS(is_verbose), HELP("", "Show the programs that are run")},

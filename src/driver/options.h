@@ -47,6 +47,7 @@ void apply_float_flags(Command *command);
 
 /* offload_flags.c */
 void add_offload_gpus(Command *command, Use use);
+void set_block_shape(Command *command, Use use);
 void check_offload_triples(Command *command, Use use);
 /* Takes a flag that is meant for device code alone. */
 void add_device_flag(Command *command, Use use);

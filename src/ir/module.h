@@ -2,6 +2,7 @@
 #ifndef HEDDLE_IR_MODULE_H
 #define HEDDLE_IR_MODULE_H
 
+#include "base/bits.h"
 #include "base/context.h"
 #include "base/map.h"
 #include "ir/host_rules.h"
@@ -225,6 +226,22 @@ static inline Type signature_result(const Signature *signature)
     if (signature->result_count == 1)
         return signature->results[0].type;
     return signature->result_count ? TYPE_TUPLE : TYPE_VOID;
+}
+
+/* The size of a kernel's argument among a launch's, and its offset there, after the `*end` bytes of the earlier ones.
+ */
+static inline uint32_t kernel_argument_size(const Param *param)
+{
+    return param->passing == PASS_DIRECT ? type_size(param->type) : (uint32_t)param->layout.size;
+}
+
+static inline uint32_t place_kernel_argument(const Param *param, uint32_t *end)
+{
+    uint32_t size = kernel_argument_size(param);
+    uint32_t offset =
+        (uint32_t)align_up(*end, param->passing == PASS_DIRECT ? 1U << log2_ceil(size) : param->layout.align);
+    *end = offset + size;
+    return offset;
 }
 
 static inline Cpu cpu_of(const Module *module, const Global *function)

@@ -39,6 +39,8 @@ static inline uint32_t target_wave_size(Target target)
 static inline Type pointer_type(Target target, AddressSpace space)
 {
     bool is_short = target.arch == ARCH_AMDGPU && (space == SPACE_SHARED || space == SPACE_PRIVATE);
+    if (target.arch == ARCH_BLOCKS)
+        return TYPE_PTR;
     return (Type)((is_short ? TYPE_PTR32 : TYPE_PTR) | space << 4);
 }
 

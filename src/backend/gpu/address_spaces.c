@@ -151,8 +151,7 @@ static Value derive(Inference *inference, Value value)
     return build_inst(&b, inst, (ValueList){x, count});
 }
 
-/* No other thread can reach private memory, and hardware has no atomics on it. */
-static void drop_atomicity(Function *fn, Value value)
+void drop_atomicity(Function *fn, Value value)
 {
     Inst inst = *inst_of(fn, value);
     Access plain = {.align_log2 = inst.access.align_log2, .is_volatile = inst.access.is_volatile};
@@ -235,6 +234,7 @@ bool infer_address_spaces(Function *fn)
         }
     }
     retire(&inference, derived);
+    /* No other thread can reach private memory, and hardware has no atomics on it. */
     for (uint32_t i = 0; i < private_atomics.count; i++)
         drop_atomicity(fn, private_atomics.at[i]);
     arena_release(&scratch);

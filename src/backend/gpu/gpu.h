@@ -39,6 +39,19 @@ bool infer_address_spaces(Function *fn);
 bool guard_private_atomics(Function *fn);
 bool has_private_memory(const Module *module);
 
+/* ---- For kernels on the CPU (on_cpu.c), in this order ---- */
+
+/* Leaves no estimate, arithmetic on pairs of halves, or prefetch. May add calls of the bundled library. */
+bool replace_gpu_instructions(Function *fn);
+/* After `split_wide_values`: leaves no load or store of a vector. */
+bool split_vector_accesses(Function *fn);
+void round_as_gpu(Function *fn);
+/* Makes plain what is atomic only for SCOPE_THREAD, and a block's fences free. */
+void relax_block_atomics(Function *fn);
+void guard_divisions(Function *fn);
+
+/* Replaces an atomic access with plain ones. */
+void drop_atomicity(Function *fn, Value value);
 /* Replaces an atomic update with a loop. No GPU exchanges less than a word. */
 static inline void expand_atomic(Function *fn, Value atomic)
 {

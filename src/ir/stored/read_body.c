@@ -26,7 +26,7 @@ static Block checked_block(BodyReader *r, uint64_t number)
 static Value generic_address(BodyReader *r, const Global *global, int64_t offset)
 {
     Value address = const_global(r->fn, global, offset);
-    if (global->space == SPACE_GENERIC)
+    if (type_of(r->fn, address) == TYPE_PTR)
         return address;
     Value cast =
         add_inst(r->fn, (Inst){.op = OP_SPACE_CAST, .flags = FLAG_NONNULL, .type = TYPE_PTR}, VALUES(address), r->loc);

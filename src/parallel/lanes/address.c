@@ -115,7 +115,8 @@ bool runs_lane_by_lane(const LaneLoop *loop, Value value)
     const Function *fn = loop->iteration;
     switch (op_of(fn, value)) {
     case OP_LOAD:
-    case OP_STORE: return !access_is_plain(inst_of(fn, value)->access);
+    case OP_STORE: return !access_is_plain(inst_of(fn, value)->access) && !is_uniform(&loop->plan.divergence, value);
+    case OP_INTRINSIC: return !is_convergent(fn, value) && !is_uniform(&loop->plan.divergence, value);
     case OP_CALL:
     case OP_MEMCPY:
     case OP_MEMMOVE:

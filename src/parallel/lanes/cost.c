@@ -162,7 +162,7 @@ static BitSet find_vectors(const LaneLoop *loop)
     for (Value value = 1; value < fn->value_count; value++) {
         if (block_of(fn, value) && type_of(fn, value) == TYPE_VOID)
             array_push(loop->arena, &marker.pending, value);
-        else if (op_of(fn, value) == OP_ATOMIC_RMW)
+        else if (IS_AMONG(op_of(fn, value), OP_ATOMIC_RMW, OP_CMPXCHG))
             array_push(loop->arena, &marker.pending, value);
     }
     while (marker.pending.count)
@@ -272,7 +272,7 @@ static void weigh_block(LaneLoop *loop, PlanStep step, BitSet in_vectors, Totals
 /* Each lane of a gather takes instructions of its own, and each lane that walks along a row a line of the cache. */
 static uint32_t limit_for_accesses(const LaneLoop *loop)
 {
-    uint32_t most = loop->has_private_slots ? INTERLEAVED_LANES : MOST_LANES;
+    uint32_t most = loop->has_private_slots ? loop->slot_lanes : MOST_LANES;
     /* The scalar loop repeats the step that stops. */
     if (loop->early_exits.count)
         most = min_u32(most, MOST_LANES / 2);
@@ -326,7 +326,7 @@ bool is_worth_widening(LaneLoop *loop)
 
 static uint32_t within_limits(const LaneLoop *loop, uint32_t lanes)
 {
-    lanes = min_u32(lanes, loop->has_private_slots ? INTERLEAVED_LANES : MOST_LANES);
+    lanes = min_u32(lanes, loop->has_private_slots ? loop->slot_lanes : MOST_LANES);
     return 1U << log2_floor(
                max_u32(loop->hint.safe_lanes ? min_u32(lanes, loop->hint.safe_lanes) : lanes, FEWEST_LANES));
 }

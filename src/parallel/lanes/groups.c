@@ -49,9 +49,11 @@ static bool join_group(const LaneLoop *loop, AccessGroup *group, Value access)
 static bool can_be_grouped(const LaneLoop *loop, Value value)
 {
     Opcode op = op_of(loop->iteration, value);
+    if (!IS_AMONG(op, OP_LOAD, OP_STORE) || !access_is_plain(inst_of(loop->iteration, value)->access))
+        return false;
     if (op == OP_STORE)
         return small_stride(loop, value) && small_stride(loop, value) <= LARGEST_STORED_STRIDE;
-    return op == OP_LOAD && access_pattern(loop, value) >= PATTERN_STRIDED;
+    return access_pattern(loop, value) >= PATTERN_STRIDED;
 }
 
 /* Whether members on both sides of the instruction could not be done together. */
@@ -71,7 +73,7 @@ static void group_block(LaneLoop *loop, Block block)
     AccessGroup *open[OPEN_GROUPS] = {0};
     uint32_t opened = 0;
     for_each_value (fn, block, value) {
-        if (!opcode_has(op_of(fn, value), TRAIT_ACCESS))
+        if (!opcode_has(op_of(fn, value), TRAIT_ACCESS | TRAIT_CALL))
             continue;
         bool is_member = can_be_grouped(loop, value);
         AccessGroup *group = NULL;

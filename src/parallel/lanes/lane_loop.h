@@ -115,6 +115,7 @@ typedef struct LaneLoop {
     Permission permission;
     bool is_plain_c;        /* it is neither marked nor inside a marked loop */
     bool is_in_target;      /* it, or the marked loop around it, is in a target region */
+    bool is_kernel;         /* there is no loop: the iteration is a kernel, and lanes are its threads */
     uint32_t first_bundled; /* the id from which on globals are the bundled library's */
     LaneHint hint;
     Array(Carried) carried;
@@ -151,7 +152,8 @@ typedef struct LaneLoop {
     Value batch_left, batch_width;
     Map access_groups;      /* by access whose lanes lie apart */
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
-    bool has_private_slots; /* then it has at most INTERLEAVED_LANES */
+    uint32_t slot_lanes;    /* how many copies they have */
+    bool has_private_slots; /* then it has no more lanes than that */
     Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */
     Proof proof;            /* if `wants_proof` */
     bool has_thread_slots;  /* some private slots are the thread's, and last from one iteration to the next */
@@ -222,6 +224,7 @@ bool lay_out_private_slots(LaneLoop *loop);
 
 enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
 bool check_legality(LaneLoop *loop);
+bool fits_a_lane(Type type);
 /* Whether the value is of a thread-local variable, or a call that may be asking which thread this is. */
 bool depends_on_thread(const Function *fn, Value value);
 /* Whether what the loop uses from outside is computed from such a value. */
@@ -275,7 +278,10 @@ void share_neighbouring_loads(Function *wide);
  * It leaves each result of the iteration in a cell of RESULT_CELL bytes. */
 enum { RESULT_CELL = 8 };
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level);
-/* Whether that may stop short of the trips that it could run, and should then be called again. */
+/* Fills a function with the iteration's parameters, to run it once for all lanes. `lane` is the iteration's parameter
+ * that numbers them. Private slots go at the address `frame`; gives their size. */
+uint64_t build_wide_step(const LaneLoop *loop, CpuLevel level, Function *into, Value lane, Value frame);
+/* Whether a wide loop may stop short of the trips that it could run, and should then be called again. */
 static inline bool runs_in_parts(const LaneLoop *loop)
 {
     return loop->early_exits.count || loop->proof.has_crossing || carries(loop, CARRY_CHOICE);

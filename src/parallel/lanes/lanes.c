@@ -157,6 +157,7 @@ static LaneLoop *try_loop(LanePass *pass, Function *fn, const LoopAnalysis *anal
                        .is_plain_c = !marker && !marked,
                        .is_in_target = marked && marked->is_in_target,
                        .first_bundled = pass->own_globals,
+                       .slot_lanes = INTERLEAVED_LANES,
                        .aliasing = pass->aliasing,
                        .assumptions = assumptions,
                        .loc = loop_location(fn, natural, marker)};

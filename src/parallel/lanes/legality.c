@@ -11,7 +11,7 @@
 
 /* ---- Single instructions ---- */
 
-static bool fits_a_lane(Type type)
+bool fits_a_lane(Type type)
 {
     TypeKind kind = type_kind(type);
     return !is_vector(type) &&

@@ -52,19 +52,18 @@ static uint32_t *find_element_sizes(const Function *fn, Arena *arena)
     return elements;
 }
 
-static void expand_fill(Function *fn, Value fill, uint32_t element)
+static void expand_fill(Function *fn, Value fill, uint32_t element, uint32_t lanes)
 {
     assert(is_constant_fill(fn, fill) && immediate_of(fn, operand(fn, fill, 2)) % element == 0);
     Builder b = builder_before(fn, fill);
     Type type = integer_type(8 * element);
     Value pattern = const_bits(fn, type, immediate_of(fn, operand(fn, fill, 1)) * 0x0101010101010101U);
     for (uint64_t offset = 0; offset < immediate_of(fn, operand(fn, fill, 2)); offset += element)
-        build_store(&b, build_offset(&b, operand(fn, fill, 0), (int64_t)offset * INTERLEAVED_LANES), pattern,
-                    natural_access(type));
+        build_store(&b, build_offset(&b, operand(fn, fill, 0), (int64_t)offset * lanes), pattern, natural_access(type));
     remove_value(fn, fill);
 }
 
-static void interleave(Function *fn, const uint32_t *elements)
+static void interleave(Function *fn, const uint32_t *elements, uint32_t lanes)
 {
     for (Value value = 1, count = fn->value_count; value < count; value++) {
         if (op_of(fn, value) != OP_PTR_ADD && op_of(fn, value) != OP_MEMSET)
@@ -73,10 +72,10 @@ static void interleave(Function *fn, const uint32_t *elements)
         if (op_of(fn, root) != OP_SLOT || !elements[root] || elements[root] == NOT_INTERLEAVED)
             continue;
         if (op_of(fn, value) == OP_MEMSET) {
-            expand_fill(fn, value, elements[root]);
+            expand_fill(fn, value, elements[root], lanes);
         } else {
             Builder b = builder_before(fn, value);
-            Value spread = build_binary_const(&b, OP_MUL, operand(fn, value, 1), INTERLEAVED_LANES);
+            Value spread = build_binary_const(&b, OP_MUL, operand(fn, value, 1), lanes);
             set_operand(fn, value, 1, spread);
             inst_of(fn, value)->flags = 0;
         }
@@ -102,6 +101,6 @@ bool lay_out_private_slots(LaneLoop *loop)
     }
     if (total > LARGEST_PRIVATE_BYTES)
         return refuse(loop, "its private variables take more than %d bytes", LARGEST_PRIVATE_BYTES);
-    interleave(fn, elements);
+    interleave(fn, elements, loop->slot_lanes);
     return true;
 }

@@ -236,7 +236,10 @@ static bool needs_a_lane(const Widener *w, Block block)
         Opcode op = op_of(w->from, value);
         if (op == OP_JUMP)
             return is_loop_header(&w->loop->analysis.forest, successors_of(w->from, block).at[0]);
-        if (op == OP_STORE && is_uniform(w->divergence, operand(w->from, value, 0)))
+        if (IS_AMONG(op, OP_STORE, OP_ATOMIC_RMW) && is_uniform(w->divergence, operand(w->from, value, 0)))
+            return true;
+        if (op == OP_INTRINSIC && may_write_memory(w->from, value) &&
+            inst_of(w->from, value)->detail != INTRINSIC_SYNC_LANES)
             return true;
         bool may_fail = op == OP_CALL || opcode_has(op, TRAIT_ACCESS) ||
                         (opcode_has(op, TRAIT_MAY_TRAP) && !is_const(w->from, operand(w->from, value, 1)));

@@ -20,6 +20,10 @@ static void allocate_heap_block(Widener *w)
 Value reserve_memory(Widener *w, uint64_t size, uint32_t align)
 {
     Builder *b = &w->b;
+    if (w->frame) {
+        w->frame_bytes = align_up(w->frame_bytes, align) + size;
+        return build_offset(b, w->frame, (int64_t)(w->frame_bytes - size));
+    }
     if (w->stack_bytes + size <= MOST_STACK_BYTES) {
         w->stack_bytes += size;
         return add_slot(w->into, size, align);
@@ -36,14 +40,13 @@ Value reserve_memory(Widener *w, uint64_t size, uint32_t align)
 void reserve_private_slots(Widener *w)
 {
     const Function *fn = w->from;
-    const uint32_t *uses = count_uses(fn, w->arena);
     for (uint32_t i = 0; i < fn->slots.count; i++) {
         Value slot = fn->slots.at[i];
-        if (op_of(fn, slot) != OP_SLOT || !uses[slot])
+        if (op_of(fn, slot) != OP_SLOT || !w->uses[slot])
             continue;
         uint32_t align = 1U << inst_of(fn, slot)->detail;
         uint64_t size = align_up(max_u64(immediate_of(fn, slot), 1), max_u32(align, 8));
-        w->images[slot] = reserve_memory(w, INTERLEAVED_LANES * size, max_u32(align, vector_bits(w->level) / 8));
+        w->images[slot] = reserve_memory(w, w->loop->slot_lanes * size, max_u32(align, vector_bits(w->level) / 8));
     }
 }
 

@@ -34,7 +34,8 @@ static Value table_of_indices(Widener *w, Value indices)
     Value known = (Value)map_get(&w->index_tables, indices).number;
     if (known)
         return known;
-    if (!block_of(fn, indices))
+    /* A kernel's other steps use the same table while this one waits at a barrier. */
+    if (!block_of(fn, indices) || w->loop->is_kernel)
         return spill_lanes(w, indices);
     Builder here = w->b;
     Block block = block_of(fn, indices);

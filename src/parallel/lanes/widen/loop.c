@@ -388,16 +388,7 @@ static void build_phases(Widener *w, Progress *progress, Value trips)
 Function *build_wide_loop(const LaneLoop *loop, CpuLevel level)
 {
     Function *into = declare_for_loop(loop, level == CPU_AVX512 ? "avx512" : "avx2", TYPE_I64);
-    Widener w = {.loop = loop,
-                 .from = loop->iteration,
-                 .divergence = &loop->plan.divergence,
-                 .arena = loop->arena,
-                 .level = level,
-                 .into = into,
-                 .b = builder_at_end(into, ENTRY_BLOCK),
-                 .width = choose_width(loop, level),
-                 .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count)};
-    w.b.loc = loop->loc;
+    Widener w = make_widener(loop, level, into);
     Value trips = into->params.at[into->params.count - 2];
     const Progress start = {const_int(into, TYPE_I64, 0), into->params.at};
     Progress progress = {start.done, arena_copy(loop->arena, start.carried, loop->carried.count * sizeof(Value))};

@@ -8,6 +8,20 @@ enum {
     LARGEST_FORWARDED_STORE = 32, /* a small load from a longer one may wait until it reaches the cache */
 };
 
+Widener make_widener(const LaneLoop *loop, CpuLevel level, Function *into)
+{
+    return (Widener){.loop = loop,
+                     .from = loop->iteration,
+                     .divergence = &loop->plan.divergence,
+                     .arena = loop->arena,
+                     .level = level,
+                     .into = into,
+                     .b = {.fn = into, .block = ENTRY_BLOCK, .loc = loop->loc},
+                     .width = choose_width(loop, level),
+                     .images = arena_zeroed(loop->arena, Value, loop->iteration->value_count),
+                     .uses = count_uses(loop->iteration, loop->arena)};
+}
+
 Type wide_type(const Widener *w, Type type)
 {
     return vector_type(is_pointer(type) ? TYPE_I64 : type, w->width);
@@ -218,7 +232,7 @@ void widen_lane_by_lane(Widener *w, Value value)
     for (uint32_t i = 0; i < operands.count; i++)
         operands.at[i] = is_uniform(w->divergence, original.at[i]) ? scalar_of(w, original.at[i])
                                                                    : spill_lanes(w, vector_of(w, original.at[i]));
-    bool has_result = inst.type != TYPE_VOID && inst.op != OP_ATOMIC_RMW;
+    bool has_result = inst.type != TYPE_VOID && w->uses[value];
     Type stored = has_result ? wide_type(w, stored_type(inst.type)) : TYPE_VOID;
     Value results = has_result ? add_slot(w->into, type_size(stored), 16) : NO_VALUE;
 
@@ -372,7 +386,9 @@ void widen_instruction(Widener *w, Value value)
     if (op == OP_LOAD)
         watch_load(w, value);
     if (op == OP_ATOMIC_RMW)
-        widen_atomic_update(w, value);
+        (w->loop->is_kernel ? widen_thread_update : widen_atomic_update)(w, value);
+    else if (op == OP_INTRINSIC && is_convergent(w->from, value))
+        w->images[value] = widen_meeting(w, value);
     else if (is_packed(w->loop, value))
         widen_packed_access(w, value);
     else if (memory_sum_of(w->loop, value))

@@ -23,6 +23,7 @@ typedef struct Widener {
     Builder b;
     uint32_t width;
     Value *images;         /* by value of the iteration */
+    const uint32_t *uses;  /* likewise */
     Value mask;            /* the lanes that run the current block */
     Value entry_mask;      /* those that run the iteration: lane 0 is among them */
     bool is_tail;          /* the code runs seldom, so it should be short */
@@ -37,10 +38,13 @@ typedef struct Widener {
     Block abandoned;      /* leaves this step and the rest to the scalar loop; made when it is first needed */
     uint64_t stack_bytes; /* reserved so far */
     Value heap;           /* the call that allocates what the stack should not hold, if any */
+    Value frame;          /* of a kernel's step: where all its reservations go */
+    uint64_t frame_bytes;
 } Widener;
 
 /* ---- widen/values.c ---- */
 
+Widener make_widener(const LaneLoop *loop, CpuLevel level, Function *into);
 Type wide_type(const Widener *w, Type type);
 Value lane_numbers(Widener *w, Type element, int64_t stride);
 Value broadcast(Widener *w, Value scalar);
@@ -169,6 +173,12 @@ void release_memory(Widener *w);
 void open_tallies(Widener *w, Value trips);
 void widen_atomic_update(Widener *w, Value update);
 void close_tallies(Widener *w);
+
+/* ---- widen/step.c, widen/atomics.c: for kernels ---- */
+
+/* Of a barrier, or an intrinsic that works across a warp. Gives its image. */
+Value widen_meeting(Widener *w, Value meeting);
+void widen_thread_update(Widener *w, Value update);
 
 /* ---- widen/loop.c ---- */
 

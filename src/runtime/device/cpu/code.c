@@ -14,7 +14,7 @@ typedef struct Compilation {
     CpuModule *module;
     Bytes image;
     const CpuKernel *kernel; /* null for the module's own object */
-    const uint32_t *shape;
+    LaunchForm form;
     bool succeeded;
     BlockModule parts;
     BlockCode code;
@@ -23,10 +23,9 @@ typedef struct Compilation {
 static void compile_part(void *argument)
 {
     Compilation *c = argument;
-    Cpu cpu = c->module->cpu;
-    c->succeeded = c->kernel
-                       ? compile_block_kernel(c->context, cpu, c->image, c->kernel->facts.name, c->shape, &c->code)
-                       : compile_block_module(c->context, cpu, c->image, &c->parts);
+    BlockSource source = {c->image, c->module->cpu, NULL};
+    c->succeeded = c->kernel ? compile_block_kernel(c->context, &source, c->kernel->facts.name, &c->form, &c->code)
+                             : compile_block_module(c->context, &source, &c->parts);
 }
 
 /* The caller destroys the context. */
@@ -167,18 +166,10 @@ bool find_cpu_variable(const CpuModule *module, const char *name, DeviceAddress 
 
 /* ---- Variants ---- */
 
-static void describe_form(const BlockCode *code, Variant *variant)
-{
-    if (code->why_fibers)
-        snprintf(variant->form, sizeof variant->form, "in fibers (%s)", code->why_fibers);
-    else
-        snprintf(variant->form, sizeof variant->form, "in lanes");
-}
-
 static Variant *load_variant(const Compilation *c, DeviceError *error)
 {
     const BlockCode *code = &c->code;
-    const uint32_t *shape = c->shape;
+    const uint32_t *shape = c->form.shape;
     Variant *variant = malloc(sizeof *variant);
     if (!variant) {
         device_fail(error, "out of memory");
@@ -186,9 +177,10 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
     }
     *variant = (Variant){.kernel = c->kernel,
                          .program = {.shape = {shape[0], shape[1], shape[2]},
-                                     .fiber_count = code->why_fibers ? shape[0] * shape[1] * shape[2] : 1,
+                                     .fiber_count = code->runs_in_fibers ? shape[0] * shape[1] * shape[2] : 1,
                                      .frame_bytes = code->frame_bytes,
                                      .may_yield = c->module->may_yield},
+                         .has_huge_grid = c->form.has_huge_grid,
                          .stack_bytes = code->stack_bytes,
                          .code_bytes = code->object.size};
     if (!load(&variant->loaded, code->object, (Imports){c->module->loaded.object, &variant->program.may_yield},
@@ -197,21 +189,27 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
         return NULL;
     }
     variant->program.entry = (BlockEntry *)find_loaded_symbol(variant->loaded.object, BLOCK_ENTRY_NAME);
-    describe_form(code, variant);
+    snprintf(variant->form, sizeof variant->form, "%s", code->description);
     return variant;
 }
 
-static Variant *find_compiled(const CpuKernel *kernel, const uint32_t shape[3])
+static bool serves(const Variant *variant, const LaunchForm *form)
+{
+    return memcmp(variant->program.shape, form->shape, sizeof form->shape) == 0 &&
+           variant->has_huge_grid == form->has_huge_grid;
+}
+
+static Variant *find_compiled(const CpuKernel *kernel, const LaunchForm *form)
 {
     Variant *variant = kernel->variants;
-    while (variant && memcmp(variant->program.shape, shape, sizeof variant->program.shape) != 0)
+    while (variant && !serves(variant, form))
         variant = variant->next;
     return variant;
 }
 
-static Variant *add_variant(CpuKernel *kernel, const uint32_t shape[3], DeviceError *error)
+static Variant *add_variant(CpuKernel *kernel, const LaunchForm *form, DeviceError *error)
 {
-    Compilation c = {.module = kernel->module, .image = kernel->module->image, .kernel = kernel, .shape = shape};
+    Compilation c = {.module = kernel->module, .image = kernel->module->image, .kernel = kernel, .form = *form};
     Variant *variant = compile(&c, error) ? load_variant(&c, error) : NULL;
     context_destroy(c.context);
     if (variant) {
@@ -221,17 +219,17 @@ static Variant *add_variant(CpuKernel *kernel, const uint32_t shape[3], DeviceEr
     return variant;
 }
 
-Variant *find_variant(CpuKernel *kernel, const uint32_t shape[3], bool *is_new, DeviceError *error)
+Variant *find_variant(CpuKernel *kernel, const LaunchForm *form, bool *is_new, DeviceError *error)
 {
-    Variant *variant = find_compiled(kernel, shape);
+    Variant *variant = find_compiled(kernel, form);
     *is_new = false;
     if (variant)
         return variant;
     pthread_mutex_lock(&kernel->module->lock);
-    variant = find_compiled(kernel, shape);
+    variant = find_compiled(kernel, form);
     *is_new = !variant;
     if (!variant)
-        variant = add_variant(kernel, shape, error);
+        variant = add_variant(kernel, form, error);
     pthread_mutex_unlock(&kernel->module->lock);
     return variant;
 }

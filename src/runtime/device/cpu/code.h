@@ -19,11 +19,12 @@ typedef struct LoadedCode {
     Publication symbols;
 } LoadedCode;
 
-/* A kernel's code for one shape. */
+/* A kernel's code for one form of launch. */
 typedef struct Variant {
     struct Variant *next;
     const CpuKernel *kernel;
     BlockProgram program;
+    bool has_huge_grid;
     uint64_t stack_bytes;
     size_t code_bytes;
     char form[256]; /* how its threads run, in words */
@@ -55,6 +56,6 @@ CpuKernel *find_cpu_kernel(CpuModule *module, const char *name, DeviceError *err
 bool find_cpu_variable(const CpuModule *module, const char *name, DeviceAddress *address, size_t *size,
                        DeviceError *error);
 /* Any number of threads may call it. Sets `is_new` if it had to compile. */
-Variant *find_variant(CpuKernel *kernel, const uint32_t shape[3], bool *is_new, DeviceError *error);
+Variant *find_variant(CpuKernel *kernel, const LaunchForm *form, bool *is_new, DeviceError *error);
 
 #endif

@@ -118,7 +118,8 @@ Variant *prepare_variant(const DeviceLaunch *launch, bool *is_new, DeviceError *
         error->status = STATUS_INVALID_VALUE;
         return NULL;
     }
-    Variant *variant = find_variant((CpuKernel *)launch->kernel, launch->block, is_new, error);
+    LaunchForm form = form_of_launch(launch->grid, launch->block);
+    Variant *variant = find_variant((CpuKernel *)launch->kernel, &form, is_new, error);
     if (!variant || variant->stack_bytes + launch->stack_bytes <= KERNEL_STACK_BYTES)
         return variant;
     device_fail(error, "kernel '%s' needs %" PRIu64 " + %u bytes of stack, but a core has %d",

@@ -1,0 +1,171 @@
+/* Loops in which a thread may be waiting for another, as at a lock or a flag. Lanes could wait there for ever.
+ *
+ * Method: a loop may wait if it polls: it reads what other threads write, and might read the same again. It cannot if
+ *         it also counts its way to an exit. Three kinds of atomic update are known to make progress by themselves.
+ * Cost:   linear, times the depth of loops. */
+#include "parallel/blocks/blocks.h"
+
+#include "ir/cfg.h"
+#include "ir/match.h"
+
+enum { DEEPEST_SLICE = 12 };
+
+typedef struct Search {
+    const Needs *needs;
+    const Function *fn;
+    const Dominators *dominators;
+    const LoopForest *forest;
+    const Loop *loop;
+} Search;
+
+/* How a value goes from one iteration to the next. The later outranks the earlier. */
+typedef enum { COURSE_FIXED, COURSE_OWN, COURSE_UNKNOWN } Course;
+
+static bool is_header_phi(const Search *s, Value value)
+{
+    return op_of(s->fn, value) == OP_PHI && block_of(s->fn, value) == s->loop->header;
+}
+
+static bool is_inside(const Search *s, Block block)
+{
+    return loop_contains(s->forest, s->loop, block);
+}
+
+/* `open_phi` is the phi of the header whose next value this is a part of, if any. */
+static Course course_of(const Search *s, Value value, Value open_phi, uint32_t depth)
+{
+    const Function *fn = s->fn;
+    if (is_loop_invariant(fn, s->forest, s->loop, value))
+        return COURSE_FIXED;
+    if (is_header_phi(s, value) && open_phi)
+        return value == open_phi ? COURSE_OWN : COURSE_UNKNOWN;
+    Opcode op = op_of(fn, value);
+    bool is_plain = opcode_has(op, TRAIT_PURE) || (op == OP_INTRINSIC && !has_effects(fn, value)) ||
+                    (op == OP_LOAD && !needs_of(s->needs, fn, value));
+    if (!depth || (!is_plain && !is_header_phi(s, value)))
+        return COURSE_UNKNOWN;
+    Course course = COURSE_FIXED;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        Value used = operand(fn, value, i);
+        if (used == value)
+            return COURSE_UNKNOWN;
+        course = max_u32(course, course_of(s, used, op == OP_PHI ? value : open_phi, depth - 1));
+    }
+    return course;
+}
+
+static bool moves_on(const Search *s, Value value)
+{
+    return course_of(s, value, NO_VALUE, DEEPEST_SLICE) == COURSE_OWN;
+}
+
+static bool runs_every_time(const Search *s, Block block)
+{
+    BlockArray predecessors = predecessors_of(s->fn, s->loop->header);
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        if (is_inside(s, predecessors.at[i]) && !dominates(s->dominators, block, predecessors.at[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool counts_to_exit(const Search *s, Block block)
+{
+    Value end = terminator_of(s->fn, block);
+    BlockArray successors = successors_of(s->fn, block);
+    return op_of(s->fn, end) == OP_BRANCH && !(is_inside(s, successors.at[0]) && is_inside(s, successors.at[1])) &&
+           runs_every_time(s, block) && moves_on(s, left_of(s->fn, end));
+}
+
+static Value without_casts(const Function *fn, Value value)
+{
+    while (op_of(fn, value) == OP_BITCAST)
+        value = left_of(fn, value);
+    return value;
+}
+
+/* It expects what it found the last time, so it fails only if another thread has succeeded. */
+static bool is_retry(const Search *s, Value exchange)
+{
+    Value expected = without_casts(s->fn, right_of(s->fn, exchange));
+    if (!is_header_phi(s, expected))
+        return false;
+    BlockArray predecessors = predecessors_of(s->fn, s->loop->header);
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+        if (is_inside(s, predecessors.at[i]) && without_casts(s->fn, operand(s->fn, expected, i)) != exchange)
+            return false;
+    }
+    return true;
+}
+
+/* It draws the next number from a counter, which the loop does not put back. */
+static bool takes_ticket(const Search *s, Value update)
+{
+    const Function *fn = s->fn;
+    if (!IS_AMONG(inst_of(fn, update)->access.operation, ATOMIC_ADD, ATOMIC_SUB, ATOMIC_INC_WRAP) ||
+        !is_const(fn, right_of(fn, update)) || const_equals(fn, right_of(fn, update), 0))
+        return false;
+    for (uint32_t i = 0; i < s->loop->blocks.count; i++) {
+        for_each_value (fn, s->loop->blocks.at[i], other) {
+            if (other != update && op_of(fn, other) == OP_ATOMIC_RMW && left_of(fn, other) == left_of(fn, update))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool polls(const Search *s, Value value, const uint32_t *uses, bool has_barrier)
+{
+    const Function *fn = s->fn;
+    Opcode op = op_of(fn, value);
+    if (!(needs_of(s->needs, fn, value) & NEEDS_NEWS))
+        return false;
+    if (op == OP_CALL || op == OP_FENCE)
+        return true;
+    /* The barrier gives all that can write there a turn. */
+    if (!uses[value] || (has_barrier && is_in_shared_memory(fn, left_of(fn, value))))
+        return false;
+    if (op == OP_CMPXCHG)
+        return !is_retry(s, value) && !moves_on(s, left_of(fn, value)); /* as a hash table's probe does */
+    return op == OP_LOAD || !takes_ticket(s, value);
+}
+
+static bool may_wait(const Search *s, const uint32_t *uses)
+{
+    BlockArray blocks = s->loop->blocks;
+    bool has_barrier = false;
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        if (counts_to_exit(s, blocks.at[i]))
+            return false;
+        for_each_value (s->fn, blocks.at[i], value)
+            has_barrier |= is_barrier(s->fn, value) && runs_every_time(s, blocks.at[i]);
+    }
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        for_each_value (s->fn, blocks.at[i], value) {
+            if (polls(s, value, uses, has_barrier))
+                return true;
+        }
+    }
+    return false;
+}
+
+BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena)
+{
+    Dominators dominators = compute_dominators(fn, arena);
+    LoopForest forest = find_loops(fn, &dominators, arena);
+    const uint32_t *uses = count_uses(fn, arena);
+    BlockArray waiting = {0};
+    /* A cycle with several entries is no loop, so any block that reads news may be in one. */
+    for (uint32_t i = 0; forest.is_irreducible && i < forest.order.count; i++) {
+        uint32_t found = 0;
+        for_each_value (fn, forest.order.at[i], value)
+            found |= needs_of(needs, fn, value);
+        if (found & NEEDS_NEWS)
+            array_push(arena, &waiting, forest.order.at[i]);
+    }
+    for (uint32_t i = 0; !forest.is_irreducible && i < forest.loops.count; i++) {
+        if (may_wait(&(Search){needs, fn, &dominators, &forest, forest.loops.at[i]}, uses))
+            array_push(arena, &waiting, forest.loops.at[i]->header);
+    }
+    return waiting;
+}
