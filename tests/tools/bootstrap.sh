@@ -7,7 +7,7 @@ mkdir -p "$folder"
 ln -sfn "$build/lib" "$folder/lib"
 cd "$root"
 compile() {
-    find src -name '*.c' ! -path 'src/runtime/offload/*' ! -path 'src/runtime/cuda/*' ! -path 'src/rtc/*' | sort > "$folder/sources"
+    find src -name '*.c' ! -path 'src/runtime/offload/*' ! -path 'src/runtime/*cuda/*' ! -path 'src/rtc/*' | sort > "$folder/sources"
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/bundles/headers.def\"" cmake/bundles/headers.c -o "$folder/headers.o"
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/library.hir\"" cmake/bundles/library.c -o "$folder/library.o"
     "$1" -c -Isrc -DBUNDLED_FILE="\"$build/support.o\"" cmake/bundles/support.c -o "$folder/support.o"
