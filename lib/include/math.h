@@ -1,6 +1,7 @@
 /* The C library's <math.h> where there is one. A GPU, or a machine with no system headers, gets these declarations,
  * which Heddle's own functions fill. */
-#if !defined(__NVPTX__) && !defined(__AMDGPU__) && !defined(__cplusplus) && __has_include_next(<math.h>)
+#if !defined(__NVPTX__) && !defined(__AMDGPU__) && !defined(__HEDDLE_BLOCKS__) && !defined(__cplusplus) && \
+    __has_include_next(<math.h>)
 #include_next <math.h>
 #elif !defined(__HEDDLE_MATH_H)
 #define __HEDDLE_MATH_H
@@ -78,7 +79,7 @@ float exp10f(float);
 void sincos(double, double *, double *), sincosf(float, float *, float *);
 #endif
 
-#if defined(__NVPTX__) || defined(__AMDGPU__)
+#if defined(__NVPTX__) || defined(__AMDGPU__) || defined(__HEDDLE_BLOCKS__)
 double lgamma_r(double, int *), __heddle_libc_jn(int, double), __heddle_libc_yn(int, double);
 float lgammaf_r(float, int *), __heddle_libc_jnf(int, float), __heddle_libc_ynf(int, float);
 

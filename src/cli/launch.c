@@ -327,13 +327,28 @@ static void print_counters(const LaunchCounters *counters)
            counters->warps);
 }
 
+/* Of HEDDLE_TRACE's events, only the CPU's choice is news here. */
+static bool trace_form(Launcher *launcher)
+{
+    const char *trace = getenv("HEDDLE_TRACE");
+    if (!trace || strcmp(trace, "1") != 0)
+        return true;
+    Preparation preparation;
+    if (!check(launcher, device_prepare_launch(launcher->device, &launcher->launch, &preparation, &launcher->error)))
+        return false;
+    if (preparation.form)
+        fprintf(stderr, "heddle: compile cpu %s, %s, %zu bytes\n", launcher->operands.at[1], preparation.form,
+                preparation.compiled_bytes);
+    return true;
+}
+
 static void run(void *context)
 {
     Launcher *launcher = context;
     LaunchCounters counters = {0};
     launcher->launch = (DeviceLaunch){.grid = {1, 1, 1}, .block = {1, 1, 1}, .counters = &counters};
     launcher->succeeded = read_command_line(launcher) && open_device(launcher) && load_kernel(launcher) &&
-                          add_arguments(launcher) &&
+                          add_arguments(launcher) && trace_form(launcher) &&
                           check(launcher, device_launch(launcher->device, &launcher->launch, &launcher->error)) &&
                           write_outputs(launcher);
     if (launcher->succeeded && launcher->prints_counters)

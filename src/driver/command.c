@@ -99,9 +99,10 @@ static void choose_target(Command *command)
     }
     Arch arch = target->arch;
     const char *name = command->processor;
-    bool is_known = target_is_gpu(*target) ? !name || (target_from_gpu_name(name, target) && target->arch == arch)
-                                           : choose_cpu(command);
-    if (!is_known && target_is_gpu((Target){.arch = arch}))
+    bool names_gpu = IS_AMONG(arch, ARCH_NVPTX, ARCH_AMDGPU);
+    bool is_known =
+        names_gpu ? !name || (target_from_gpu_name(name, target) && target->arch == arch) : choose_cpu(command);
+    if (!is_known && names_gpu)
         command_error(command, "unknown target CPU '%s' for %s; Heddle knows%s", name,
                       target_triple((Target){.arch = arch}), target_gpu_names(command_arena(command), arch));
     else if (!is_known)

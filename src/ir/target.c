@@ -83,7 +83,9 @@ bool target_from_triple(const char *triple, Target *target)
         if (strstr(triple, other_conventions[i]))
             return false;
     }
-    if (has_architecture(triple, "x86_64") || has_architecture(triple, "amd64"))
+    if (strcmp(triple, target_triple((Target){.arch = ARCH_BLOCKS})) == 0)
+        *target = (Target){.arch = ARCH_BLOCKS};
+    else if (has_architecture(triple, "x86_64") || has_architecture(triple, "amd64"))
         *target = (Target){.arch = ARCH_X86_64};
     else if (has_architecture(triple, "nvptx64"))
         *target = (Target){.arch = ARCH_NVPTX, .sm = DEFAULT_SM};

@@ -40,8 +40,8 @@ void check_nonnull(FunctionLowering *fl, Value pointer, unsigned check, SourceLo
     const LowerOptions *options = fl->unit->options;
     if (!(options->checks & check))
         return;
-    /* Outside OpenMP, an AMD kernel has nowhere to print. */
-    bool only_traps = options->trapping_checks & check || options->target.arch == ARCH_AMDGPU;
+    /* Outside OpenMP, only an NVIDIA kernel has somewhere to print. */
+    bool only_traps = options->trapping_checks & check || IS_AMONG(options->target.arch, ARCH_AMDGPU, ARCH_BLOCKS);
     Block passed = NO_BLOCK;
     fl->b.loc = loc;
     branch_to(fl, test_nonzero(fl, (Rvalue){.value = pointer}), FLAG_LIKELY, &passed, NULL);

@@ -246,6 +246,8 @@ static void define_target(Buffer *out, const COptions *options)
         buffer_printf(out, "#define __%s__ 1\n#define __amdgcn_processor__ \"%s\"\n", processor, processor);
         buffer_printf(out, "#define __GFX%.*s__ 1\n", (int)strlen(processor + strlen("gfx")) - 2,
                       processor + strlen("gfx"));
+    } else if (target.arch == ARCH_BLOCKS) {
+        buffer_puts(out, "#define __HEDDLE_BLOCKS__ 1\n");
     } else {
         define_all(out, host_macros, COUNT_OF(host_macros));
         for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {

@@ -364,6 +364,7 @@ uint64_t run_blocks(Core *core, Grid *grid)
     core->blocks_ended = 0;
     core->admissions = 0;
     core->stack->entry = grid->program->entry;
+    core->stack->frame_bytes = grid->program->frame_bytes;
     run_catching_faults(core->stack);
     abandon_residents(core);
     return core->blocks_ended;

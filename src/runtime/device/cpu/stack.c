@@ -90,7 +90,9 @@ static BlockThread *block_thread(void)
 
 static bool block_is_private(const void *address)
 {
-    return stack_around((uintptr_t)address) == stack_around((uintptr_t)__builtin_frame_address(0));
+    const KernelStack *stack = stack_around((uintptr_t)__builtin_frame_address(0));
+    return is_near_kernel_stack(stack, (uintptr_t)address) ||
+           (uintptr_t)address - (uintptr_t)stack->thread->frames < stack->frame_bytes;
 }
 
 void *find_block_routine(const char *name)

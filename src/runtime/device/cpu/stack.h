@@ -57,7 +57,8 @@ struct KernelStack {
     BlockThread *thread;
     void *owner;
     char *top;
-    Fault fault; /* for REQUEST_FAULT */
+    uint64_t frame_bytes; /* at `thread->frames` */
+    Fault fault;          /* for REQUEST_FAULT */
 };
 
 /* Null if memory is short. */

@@ -1,0 +1,134 @@
+// Threads that wait for each other make progress, in a block and across more blocks than there are cores.
+// RUN: %openmp -O2 %s -o %t
+// RUN: env OMP_NUM_THREADS=1 timeout 60 %t && timeout 60 %t && env HEDDLE_CPU=scalar timeout 60 %t
+#include "../runtime/Inputs/expect.h"
+#include <cooperative_groups.h>
+
+enum { MOST_BLOCKS = 2000 };
+__managed__ unsigned arrivals, words[MOST_BLOCKS], total, lock;
+
+__device__ void meet_grid(unsigned round)
+{
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        atomicAdd(&arrivals, 1);
+        while (*(volatile unsigned *)&arrivals < round * gridDim.x) {
+        }
+    }
+    __syncthreads();
+}
+
+// Shared memory and a thread's own array must survive while other blocks run.
+template <bool is_cooperative> __global__ void rotate(int rounds)
+{
+    __shared__ unsigned held;
+    unsigned history[8];
+    for (int round = 0; round < rounds; round++) {
+        if (threadIdx.x == 0)
+            held = words[(blockIdx.x + 1) % gridDim.x];
+        is_cooperative ? cooperative_groups::this_grid().sync() : meet_grid(2 * round + 1);
+        history[round] = held;
+        if (threadIdx.x == blockDim.x - 1)
+            words[blockIdx.x] = held;
+        is_cooperative ? cooperative_groups::this_grid().sync() : meet_grid(2 * round + 2);
+    }
+    for (int round = 0; round < rounds; round++)
+        atomicAdd(&total, history[round] == (blockIdx.x + round + 1) % gridDim.x);
+}
+
+__global__ void chain(volatile unsigned *sums)
+{
+    unsigned before = 1;
+    while (blockIdx.x && !(before = sums[blockIdx.x - 1])) {
+    }
+    __syncthreads();
+    sums[blockIdx.x] = before + 2;
+}
+
+__global__ void first_waits_for_all()
+{
+    if (blockIdx.x)
+        atomicAdd(&arrivals, 1);
+    while (!blockIdx.x && *(volatile unsigned *)&arrivals < (gridDim.x - 1) * blockDim.x) {
+    }
+}
+
+__global__ void take_turns()
+{
+    __shared__ volatile unsigned turn;
+    turn = blockDim.x - 1;
+    __syncthreads();
+    while (turn != threadIdx.x) {
+    }
+    while (atomicCAS(&lock, 0, 1)) {
+    }
+    *(volatile unsigned *)&total = *(volatile unsigned *)&total + 1;
+    __threadfence();
+    atomicExch(&lock, 0);
+    turn = threadIdx.x - 1;
+}
+
+__device__ __noinline__ int descend(int depth, int *cells)
+{
+    if (!depth)
+        return 0;
+    __syncthreads();
+    cells[threadIdx.x] = depth + threadIdx.x;
+    __syncthreads();
+    int other = cells[(threadIdx.x + 1) % blockDim.x];
+    return descend(depth - 1, cells) ^ __shfl_xor_sync(~0U, other, 1);
+}
+
+__global__ void meet_in_recursion(int depth)
+{
+    __shared__ int cells[1024];
+    int expected = 0;
+    for (int i = 1; i <= depth; i++)
+        expected ^= i + ((threadIdx.x ^ 1) + 1) % blockDim.x;
+    atomicAdd(&total, descend(depth, cells) == expected);
+}
+
+static void reset(unsigned step)
+{
+    OK(cudaDeviceSynchronize());
+    arrivals = total = 0;
+    for (unsigned i = 0; i < MOST_BLOCKS; i++)
+        words[i] = step * i;
+}
+
+static void expect_total(unsigned expected)
+{
+    OK(cudaGetLastError());
+    OK(cudaDeviceSynchronize());
+    EXPECT(total == expected);
+}
+
+int main()
+{
+    int rounds = 5, per_core, cores;
+    reset(1);
+    rotate<false><<<108, 96>>>(rounds);
+    expect_total(108 * 96 * rounds);
+
+    reset(1);
+    OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_core, rotate<true>, 64, 0));
+    OK(cudaDeviceGetAttribute(&cores, cudaDevAttrMultiProcessorCount, 0));
+    void *arguments[] = {&rounds};
+    OK(cudaLaunchCooperativeKernel((void *)rotate<true>, per_core * cores, 64, arguments));
+    expect_total(per_core * cores * 64 * rounds);
+
+    reset(0);
+    chain<<<MOST_BLOCKS, 33>>>(words);
+    OK(cudaDeviceSynchronize());
+    EXPECT(words[MOST_BLOCKS - 1] == 2 * MOST_BLOCKS + 1);
+
+    first_waits_for_all<<<20000, 2>>>();
+    reset(0);
+    take_turns<<<9, 70>>>();
+    expect_total(9 * 70);
+
+    reset(0);
+    meet_in_recursion<<<3, 1024>>>(20);
+    expect_total(3 * 1024);
+}
