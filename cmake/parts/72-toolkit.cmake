@@ -9,9 +9,9 @@ install(DIRECTORY lib/include/cuda/ DESTINATION ${HEDDLE_INSTALLED_TOOLKIT}/incl
 
 foreach(name nvcc hipcc)
   set(command ../../../heddle)
-  configure_file(cmake/compiler.sh.in ${HEDDLE_TOOLKIT}/bin/${name} @ONLY)
+  configure_file(cmake/toolkit/compiler.sh.in ${HEDDLE_TOOLKIT}/bin/${name} @ONLY)
   set(command ../../../../bin/heddle)
-  configure_file(cmake/compiler.sh.in for-install/${name} @ONLY)
+  configure_file(cmake/toolkit/compiler.sh.in for-install/${name} @ONLY)
   install(PROGRAMS ${CMAKE_BINARY_DIR}/for-install/${name} DESTINATION ${HEDDLE_INSTALLED_TOOLKIT}/bin)
 endforeach()
 
@@ -51,3 +51,11 @@ foreach(name libcudart.so libcudart_static.a libamdhip64.a)
 endforeach()
 toolkit_text(lib64/libcudadevrt.a "!<arch>")
 toolkit_text(nvvm/libdevice/README "CMake knows a CUDA toolkit by this folder. Heddle's device library is in the compiler.")
+
+configure_file(cmake/toolkit/hipconfig ${HEDDLE_TOOLKIT}/bin/hipconfig COPYONLY)
+install(PROGRAMS cmake/toolkit/hipconfig DESTINATION ${HEDDLE_INSTALLED_TOOLKIT}/bin)
+configure_file(cmake/toolkit/hip-config.cmake ${HEDDLE_TOOLKIT}/lib/cmake/hip/hip-config.cmake COPYONLY)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${HEDDLE_TOOLKIT}/lib/cmake/hip/hip-config-version.cmake VERSION 7.0.0
+                                 COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY ${HEDDLE_TOOLKIT}/lib DESTINATION ${HEDDLE_INSTALLED_TOOLKIT})

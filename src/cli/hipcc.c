@@ -2,32 +2,29 @@
 #include "cli/cxx.h"
 #include "cli/files.h"
 #include "cli/subcommands.h"
+#include "driver/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char version_text[] = "HIP version: 7.0.0-heddle\n" VERSION_TEXT "\n";
 
-/* Flags that end in `=` take any value. An empty `own` is for one that only tunes. */
+/* In these lists, a flag that ends in `=` takes any value. */
 static const struct {
     const char *flag, *own;
-} spellings[] = {
-    {"--amdgpu-target=", "--offload-arch="},
-    {"-fgpu-default-stream=", "--default-stream="},
-    {"--hip-path=", "--rocm-path="},
-    {"--hip-device-lib-path=", "--rocm-path="},
-    {"--gpu-max-threads-per-block=1024", ""},
-    {"-fno-gpu-flush-denormals-to-zero", ""},
-    {"-fhip-fp32-correctly-rounded-divide-sqrt", ""},
-    {"-fno-hip-fp32-correctly-rounded-divide-sqrt", ""},
-    {"-fgpu-approx-transcendentals", ""},
-    {"-fhip-new-launch-api", ""},
-    {"--offload-compress", ""},
-    {"-mcumode", ""},
-    {"-mno-cumode", ""},
-    {"-save-temps", ""},
-    {"--save-temps", ""},
-};
+} spellings[] = {{"--amdgpu-target=", "--offload-arch="}, {"-fgpu-default-stream=", "--default-stream="}};
+
+/* They concern parts of C++ that only host code has. */
+static const char host_flags[] = "-frtti -fno-rtti -fthreadsafe-statics -fno-threadsafe-statics -fsized-deallocation "
+                                 "-faligned-new -fcoroutines -ftemplate-depth= -fconstexpr-depth= ";
+
+/* They tune, allow a liberty, are about AMD's own tools, or ask for what Heddle always does. */
+static const char needless_flags[] =
+    "--hip-path= --hip-device-lib-path= --gpu-max-threads-per-block= --offload-compress --no-offload-compress "
+    "-parallel-jobs= -save-temps --save-temps -stdlib=libstdc++ -fconstexpr-steps= -fcxx-exceptions "
+    "-fhip-new-launch-api "
+    "-fno-gpu-flush-denormals-to-zero -fgpu-approx-transcendentals -fhip-fp32-correctly-rounded-divide-sqrt "
+    "-fno-hip-fp32-correctly-rounded-divide-sqrt -mcode-object-version= -mcumode -mno-cumode ";
 
 typedef struct Hipcc {
     Command command;
@@ -39,7 +36,7 @@ static const char *own_spelling(Arena *arena, const char *argument)
 {
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         size_t length = strlen(spellings[i].flag);
-        if (strncmp(argument, spellings[i].flag, length) == 0 && (argument[length - 1] == '=' || !argument[length]))
+        if (strncmp(argument, spellings[i].flag, length) == 0)
             return arena_printf(arena, "%s%s", spellings[i].own, argument + length);
     }
     return argument;
@@ -71,7 +68,9 @@ static StringArray translate(Command *command, StringArray arguments)
             i++;
         } else if (strcmp(word, "-Xarch_host") == 0 && has_next) {
             add_host_compiler_flag(command, arguments.at[++i]);
-        } else if (*word) {
+        } else if (is_listed_flag(word, host_flags)) {
+            add_host_compiler_flag(command, word);
+        } else if (!is_listed_flag(word, needless_flags)) {
             array_push(arena, &words, word);
         }
     }

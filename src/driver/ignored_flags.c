@@ -100,7 +100,7 @@ static const IgnoredFlags ignored_flags[] = {
     {"They concern only C++.", "", "pch-instantiate-templates visibility-inlines-hidden "},
 };
 
-static bool is_listed(const char *text, const char *words)
+bool is_listed_flag(const char *text, const char *words)
 {
     for (size_t length; *words; words += length + 1) {
         length = strcspn(words, " ");
@@ -116,7 +116,7 @@ bool is_ignored_flag(const char *text)
     if (!toggle && strncmp(text, "-f", 2) == 0)
         toggle = text + 2;
     for (const IgnoredFlags *group = ignored_flags; group < ignored_flags + COUNT_OF(ignored_flags); group++) {
-        if (is_listed(text, group->flags) || (toggle && is_listed(toggle, group->toggles)))
+        if (is_listed_flag(text, group->flags) || (toggle && is_listed_flag(toggle, group->toggles)))
             return true;
     }
     return false;

@@ -65,6 +65,8 @@ void settle_cuda_options(Command *command);
 
 /* ignored_flags.c */
 bool is_ignored_flag(const char *text);
+/* Each word ends with a space. One that ends in `=` takes any value. */
+bool is_listed_flag(const char *text, const char *words);
 void list_ignored_flags(Buffer *out);
 /* What follows "-fno-", or null. */
 const char *negated_flag_name(const char *text);
