@@ -155,6 +155,13 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig banks)
     return ON_FUNCTION(function, cudaFuncSetSharedMemConfig(function, (enum cudaSharedMemConfig)banks));
 }
 
+/* PyCUDA calls this before each cuLaunchKernel. Only cuLaunchGrid, which Heddle lacks, would use the shape. */
+CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z)
+{
+    CHECK(x > 0 && y > 0 && z > 0);
+    return ON_FUNCTION(function, cudaSuccess);
+}
+
 CUresult cuFuncGetName(const char **name, CUfunction function)
 {
     FunctionFacts facts;

@@ -81,8 +81,9 @@ typedef CUDA_MEMSET_NODE_PARAMS Fill;
 
 cudaError_t fill_rows(Fill fill, CUstream stream, bool is_async);
 
-/* ---- graphs.c ---- */
+/* ---- Old calls that cuda.h leaves out ---- */
 
+EXPORTED CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);
 EXPORTED CUresult cuGraphInstantiate_v2(CUgraphExec *runnable, CUgraph graph, CUgraphNode *culprit, char *log,
                                         size_t size);
 
