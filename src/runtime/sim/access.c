@@ -111,25 +111,37 @@ ALWAYS_INLINE uint64_t undefined_in(Cell cell, uint32_t size)
 static void observe_touch(Machine *machine, Touch *touch, LaneMask unchanged)
 {
     const Allocation *allocation = touch->allocation;
+    if (allocation->read_only_bytes >= allocation->size)
+        return;
     if (machine->profiles && touch->width)
         machine_profile_access(machine, touch);
     if (machine->looks_for_staleness && allocation->host && !access_writes(touch->kind))
         machine_check_staleness(machine, touch);
     touch->lanes &= ~unchanged;
-    touch->is_even &= !unchanged;
     if (machine->checks_races && touch->lanes)
         machine_check_races(machine, touch);
 }
 
-static bool is_evenly_spaced(LaneMask lanes, const uint64_t *addresses)
+/* As if all the lanes accessed the allocation that the first does. That is null if the first accesses its stack. */
+ALWAYS_INLINE Touch touch_like_first(Machine *machine, SimAccess access, AccessKind kind, LaneMask lanes,
+                                     const uint64_t *addresses, uint64_t offset)
 {
-    uint64_t first = trailing_zeros(lanes), last = 63 - leading_zeros(lanes);
-    if (!lanes_are_first(lanes >> first))
+    uint64_t first = trailing_zeros(lanes);
+    Cell cell = locate(machine, access, kind, first, addresses[first] + offset);
+    uint64_t shift = cell.allocation ? (uint64_t)(cell.data - cell.allocation->data) - addresses[first] : 0;
+    return (Touch){cell.allocation, lanes, addresses, shift, access.size, access.width, kind, access.may_be_atomic};
+}
+
+/* The usual case: each lane's access is aligned, and wholly inside the first lane's allocation. */
+ALWAYS_INLINE bool is_regular(const Touch *touch, uint64_t alignment)
+{
+    const Allocation *allocation = touch->allocation;
+    if (!allocation || allocation->size < touch->size)
         return false;
-    uint64_t stride = first < last ? addresses[first + 1] - addresses[first] : 0, deviation = 0;
-    for (uint64_t lane = first; lane < last; lane++)
-        deviation |= addresses[lane + 1] - addresses[lane] - stride;
-    return !deviation;
+    const uint64_t *addresses = touch->addresses;
+    uint64_t shift = touch->shift, last = allocation->size - touch->size, offsets = allocation->address, room = 0;
+    do_for_each_lane(touch->lanes, lane, offsets |= addresses[lane] + shift, room |= last - (addresses[lane] + shift));
+    return !(offsets & (alignment - 1)) && (int64_t)(offsets | room) >= 0;
 }
 
 /* Shows the checks what the lanes have just accessed, one allocation at a time. */
@@ -138,26 +150,17 @@ static void observe(Machine *machine, SimAccess access, AccessKind kind, LaneMas
 {
     bool is_watched = machine->checks_races || machine->looks_for_staleness || machine->profiles;
     while (lanes && is_watched && access.space != MEMORY_PRIVATE) {
-        uint64_t first = trailing_zeros(lanes);
-        Cell cell = locate(machine, access, kind, first, addresses[first] + offset);
-        Allocation *allocation = cell.allocation;
-        if (!allocation) {
+        Touch touch = touch_like_first(machine, access, kind, lanes, addresses, offset);
+        if (!touch.allocation) {
             lanes &= lanes - 1;
             continue;
         }
-        uint64_t shift = (uint64_t)(cell.data - allocation->data) - addresses[first];
-        bool is_even =
-            is_evenly_spaced(lanes, addresses) && addresses[63 - leading_zeros(lanes)] + shift < allocation->size;
-        LaneMask outside = 0;
-        for_each_lane (is_even ? 0 : lanes, lane) {
-            if (addresses[lane] + shift >= allocation->size)
-                outside |= lane_bit(lane);
+        for_each_lane (lanes, lane) {
+            if (addresses[lane] + touch.shift >= touch.allocation->size)
+                touch.lanes &= ~lane_bit(lane);
         }
-        Touch touch = {allocation, lanes & ~outside,     addresses, shift, access.size, access.width,
-                       kind,       access.may_be_atomic, is_even};
-        if (allocation->read_only_bytes < allocation->size)
-            observe_touch(machine, &touch, unchanged);
-        lanes = outside;
+        lanes &= ~touch.lanes;
+        observe_touch(machine, &touch, unchanged);
     }
 }
 
@@ -185,6 +188,13 @@ static void follow_stray_shuffle(Machine *machine, Cell cell, uint64_t lane, con
         map_slot(&machine->arena, &machine->stray_shuffles, (uintptr_t)cell.data)->pointer = (void *)shuffle;
 }
 
+ALWAYS_INLINE void note_store(Machine *machine, Allocation *allocation, bool changes)
+{
+    if (!allocation->diverged_at)
+        allocation->diverged_at = machine->time;
+    machine->memory_changed |= changes;
+}
+
 /* Says whether the bytes changed. */
 ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64_t lane, uint64_t bits,
                               uint64_t undefined)
@@ -195,9 +205,7 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
             fault_read_only(machine, cell.allocation, lane);
         if (undefined & low_bits_mask(8 * size) && cell.allocation->kind == ALLOCATION_MAPPED)
             note_undefined_store(machine, cell, size, lane, undefined);
-        if (!cell.allocation->diverged_at)
-            cell.allocation->diverged_at = machine->time;
-        machine->memory_changed |= changes;
+        note_store(machine, cell.allocation, changes);
     }
     memcpy(cell.data, &bits, size);
     uint64_t written = ~undefined;
@@ -206,23 +214,14 @@ ALWAYS_INLINE bool write_cell(Machine *machine, Cell cell, uint32_t size, uint64
     return changes;
 }
 
-/* The usual case: global memory that is all written. Returns the lanes from the first that is not such. */
-ALWAYS_INLINE LaneMask load_from_recent(const Machine *machine, SimAccess access, uint64_t sign, LaneMask lanes,
-                                        const uint64_t *addresses, uint64_t offset, uint64_t *result)
+ALWAYS_INLINE bool is_all_written(const Touch *touch, uint32_t size)
 {
-    const Allocation *allocation = machine->recent[MEMORY_GLOBAL];
-    if (allocation->size < access.size)
-        return lanes;
-    const uint8_t *data = allocation->data, *written = allocation->written;
-    uint64_t last = allocation->size - access.size;
-    for (offset -= allocation->address; lanes; lanes &= lanes - 1) {
-        uint64_t lane = trailing_zeros(lanes), at = addresses[lane] + offset;
-        if (at > last || at & (access.alignment - 1U) ||
-            (written && read_bytes(written + at, access.size) != low_bits_mask(8U * access.size)))
-            break;
-        result[lane] = (read_bytes(data + at, access.size) ^ sign) - sign;
-    }
-    return lanes;
+    const uint8_t *written = touch->allocation->written;
+    const uint64_t *addresses = touch->addresses;
+    uint64_t shift = touch->shift, common = low_bits_mask(8 * size);
+    if (written)
+        do_for_each_lane(touch->lanes, lane, common &= read_bytes(written + (addresses[lane] + shift), size));
+    return common == low_bits_mask(8 * size);
 }
 
 ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, LaneMask lanes,
@@ -230,32 +229,37 @@ ALWAYS_INLINE void load_lanes(Machine *machine, SimAccess access, uint8_t size, 
 {
     access.size = size;
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ;
-    uint64_t sign = access.sign_extends ? lane_bit(8U * size - 1) : 0;
-    LaneMask tainted = 0;
-    for (LaneMask rest = lanes; rest;) {
-        uint64_t lane = trailing_zeros(rest);
+    uint64_t sign = access.sign_extends ? lane_bit(8U * size - 1) : 0, *bits = result->bits;
+    Touch touch = touch_like_first(machine, access, kind, lanes, addresses, offset);
+    result->tainted &= ~lanes;
+    if (is_regular(&touch, access.alignment) && is_all_written(&touch, size)) {
+        const uint8_t *data = touch.allocation->data;
+        uint64_t shift = touch.shift;
+        do_for_each_lane(lanes, lane, bits[lane] = (read_bytes(data + (addresses[lane] + shift), size) ^ sign) - sign);
+        if (!access.may_be_unused)
+            observe_touch(machine, &touch, 0);
+        return;
+    }
+    for_each_lane (lanes, lane) {
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
         uint64_t undefined = undefined_in(cell, size);
-        result->bits[lane] = (read_bytes(cell.data, size) ^ sign) - sign;
+        bits[lane] = (read_bytes(cell.data, size) ^ sign) - sign;
         if (undefined) {
-            result->undefined[lane] = (undefined ^ sign) - sign;
-            tainted |= lane_bit(lane);
+            lane_set(result, lane, bits[lane], (undefined ^ sign) - sign);
             lane_set_stray_shuffle(result, lane, map_get(&machine->stray_shuffles, (uintptr_t)cell.data).pointer);
-            machine->unwritten_read.site = machine->site;
-            machine->unwritten_read.allocation = cell.allocation;
+            machine->unwritten_read = (UnwrittenRead){machine->site, cell.allocation};
+            machine->warp->spoiled &= ~lane_bit(lane);
         }
-        rest &= rest - 1;
-        if (cell.allocation == machine->recent[MEMORY_GLOBAL])
-            rest = load_from_recent(machine, access, sign, rest, addresses, offset, result->bits);
     }
-    result->tainted = (result->tainted & ~lanes) | tainted;
-    machine->warp->spoiled &= ~tainted;
+    if (!access.may_be_unused)
+        observe(machine, access, kind, lanes, 0, addresses, offset);
 }
 
 void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
                   Lanes *result)
 {
-    switch (access.size) {
+    switch (lanes ? access.size : 0) {
+    case 0: break;
     case 1: load_lanes(machine, access, 1, lanes, addresses, offset, result); break;
     case 2: load_lanes(machine, access, 2, lanes, addresses, offset, result); break;
     case 4: load_lanes(machine, access, 4, lanes, addresses, offset, result); break;
@@ -264,12 +268,29 @@ void machine_load(Machine *machine, SimAccess access, LaneMask lanes, const uint
         load_lanes(machine, access, 8, lanes, addresses, offset, result);
         break;
     }
-    if (!access.may_be_unused)
-        observe(machine, access, access.is_atomic ? ACCESS_ATOMIC_READ : ACCESS_READ, lanes, 0, addresses, offset);
     if (access.is_atomic) {
         machine->polled = true;
         machine_fence(machine, lanes);
     }
+}
+
+/* Stores defined values in memory that may be written. Returns the lanes that changed it. */
+ALWAYS_INLINE LaneMask store_regularly(Machine *machine, const Touch *touch, uint32_t size, const uint64_t *bits)
+{
+    Allocation *allocation = touch->allocation;
+    uint8_t *data = allocation->data, *written = allocation->written;
+    const uint64_t *addresses = touch->addresses;
+    uint64_t shift = touch->shift;
+    LaneMask changed = 0;
+    for_each_lane (touch->lanes, lane) {
+        uint64_t at = addresses[lane] + shift, value = bits[lane];
+        changed |= (LaneMask)(read_bytes(data + at, size) != (value & low_bits_mask(8 * size))) << lane;
+        memcpy(data + at, &value, size);
+        if (written)
+            memset(written + at, 0xff, size);
+    }
+    note_store(machine, allocation, changed);
+    return changed;
 }
 
 ALWAYS_INLINE void store_lanes(Machine *machine, SimAccess access, uint8_t size, LaneMask lanes,
@@ -277,17 +298,23 @@ ALWAYS_INLINE void store_lanes(Machine *machine, SimAccess access, uint8_t size,
 {
     access.size = size;
     AccessKind kind = access.is_atomic ? ACCESS_ATOMIC_WRITE : ACCESS_WRITE;
-    LaneMask unchanged = 0;
+    /* Storing what is already there is no race: many threads may raise one flag. */
+    LaneMask harmless = access.is_atomic ? 0 : lanes;
+    Touch touch = touch_like_first(machine, access, kind, lanes, addresses, offset);
+    if (!(value->tainted & lanes) && is_regular(&touch, access.alignment) && !touch.allocation->read_only_bytes) {
+        harmless &= ~store_regularly(machine, &touch, size, value->bits);
+        observe_touch(machine, &touch, harmless);
+        return;
+    }
     for_each_lane (lanes, lane) {
         Cell cell = locate(machine, access, kind, lane, addresses[lane] + offset);
         uint64_t undefined = lane_undefined(value, lane);
         if (undefined & low_bits_mask(8U * size))
             follow_stray_shuffle(machine, cell, lane, lane_stray_shuffle(value, lane));
-        if (!write_cell(machine, cell, size, lane, value->bits[lane], undefined))
-            unchanged |= lane_bit(lane);
+        if (write_cell(machine, cell, size, lane, value->bits[lane], undefined))
+            harmless &= ~lane_bit(lane);
     }
-    /* Storing what is already there is no race: many threads may raise one flag. */
-    observe(machine, access, kind, lanes, access.is_atomic ? 0 : unchanged, addresses, offset);
+    observe(machine, access, kind, lanes, harmless, addresses, offset);
 }
 
 void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses, uint64_t offset,
@@ -297,7 +324,8 @@ void machine_store(Machine *machine, SimAccess access, LaneMask lanes, const uin
         machine_fence(machine, lanes);
     if (access.publishes)
         machine_publish(machine);
-    switch (access.size) {
+    switch (lanes ? access.size : 0) {
+    case 0: break;
     case 1: store_lanes(machine, access, 1, lanes, addresses, offset, value); break;
     case 2: store_lanes(machine, access, 2, lanes, addresses, offset, value); break;
     case 4: store_lanes(machine, access, 4, lanes, addresses, offset, value); break;
@@ -317,9 +345,11 @@ static void require_change_inside(Machine *machine, SimAccess access, Cell cell,
         fault_stray(machine, access, ACCESS_WRITE, lane, allocation->address + offset);
 }
 
-void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses,
-                    const Operation *update, const Lanes *operand, const Lanes *second, Lanes *result)
+ALWAYS_INLINE void update_lanes(Machine *machine, SimAccess access, uint8_t size, LaneMask lanes,
+                                const uint64_t *addresses, const Operation *update, const Lanes *operand,
+                                const Lanes *second, Lanes *result)
 {
+    access.size = size;
     AccessKind kind = update->source_count == 3 ? ACCESS_COMPARE_EXCHANGE : ACCESS_ATOMIC_UPDATE;
     machine_fence(machine, lanes);
     if (access.publishes)
@@ -346,6 +376,17 @@ void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const ui
         lane_set(result, lane, old, undefined);
     }
     observe(machine, access, kind, lanes, 0, addresses, 0);
+}
+
+void machine_update(Machine *machine, SimAccess access, LaneMask lanes, const uint64_t *addresses,
+                    const Operation *update, const Lanes *operand, const Lanes *second, Lanes *result)
+{
+    if (access.size == 4)
+        update_lanes(machine, access, 4, lanes, addresses, update, operand, second, result);
+    else if (access.size == 8)
+        update_lanes(machine, access, 8, lanes, addresses, update, operand, second, result);
+    else
+        update_lanes(machine, access, access.size, lanes, addresses, update, operand, second, result);
 }
 
 #define UPDATE(name, T, expression)                                                  \

@@ -15,7 +15,15 @@ typedef struct Loop {
     size_t first, end;
 } Loop;
 
+/* The result may be a source, but never overlaps one in part. */
+#if defined(__clang__)
+#define LANES_ARE_INDEPENDENT
+#else
+#define LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 #define EACH(expression)                           \
+    LANES_ARE_INDEPENDENT                          \
     for (size_t i = loop.first; i < loop.end; i++) \
         loop.result[i] = (uint64_t)(expression);   \
     return
@@ -295,10 +303,14 @@ static void compute_pairs(const Operation *op, Loop loop)
     EACH((lane_compute(&half, A, B, C, 0) & 0xffff) | lane_compute(&half, A >> 16, B >> 16, C >> 16, 0) << 16);
 }
 
-void lanes_compute(const Operation *op, uint64_t *result, const uint64_t *const sources[MAX_SOURCES], uint32_t first,
-                   uint32_t end)
+/* Whether its result is that of one instruction of the host, or nearly. */
+static bool is_plain(const Operation *op)
 {
-    Loop loop = {result, sources[0], sources[1], sources[2], sources[3], first, end};
+    return !(op->paired || op->rounding || op->flushes || op->saturates || op->estimate);
+}
+
+static inline void compute(const Operation *op, Loop loop, bool is_known_plain)
+{
     uint64_t sign = lane_bit(op->type.bits - 1U);
     switch (op->code) {
     case LANE_MOVE: EACH(A);
@@ -312,19 +324,48 @@ void lanes_compute(const Operation *op, uint64_t *result, const uint64_t *const 
     case LANE_CUSTOM_BITWISE: EACH(op->custom(A, B, C, loop.d[i]));
     default: break;
     }
-    if (op->paired)
+    if (!is_known_plain && op->paired)
         compute_pairs(op, loop);
     else if (!lane_type_is_float(op->type) && !lane_type_is_float(op->result))
         compute_integers(op, loop);
-    else if (op->rounding || op->flushes || op->saturates)
+    else if (!is_known_plain && (op->rounding || op->flushes || op->saturates))
         compute_floats_in_mode(op, loop);
     else
         compute_floats(op, loop);
 }
 
+enum { SPAN = 32 };
+
+/* The usual case. With a fixed count, the loops become straight vector code. */
+WITH_AVX2 static void compute_span(const Operation *op, uint64_t *result, const uint64_t *const sources[MAX_SOURCES],
+                                   size_t first)
+{
+    Loop loop = {
+        result + first, sources[0] + first, sources[1] + first, sources[2] + first, sources[3] + first, 0, SPAN};
+    compute(op, loop, true);
+}
+
+static __attribute__((noinline)) void compute_range(const Operation *op, uint64_t *result,
+                                                    const uint64_t *const sources[MAX_SOURCES], uint32_t first,
+                                                    uint32_t end)
+{
+    compute(op, (Loop){result, sources[0], sources[1], sources[2], sources[3], first, end}, false);
+}
+
+void lanes_compute(const Operation *op, uint64_t *result, const uint64_t *const sources[MAX_SOURCES], uint32_t first,
+                   uint32_t end)
+{
+    if ((end - first) % SPAN || !is_plain(op) || !has_avx2()) {
+        compute_range(op, result, sources, first, end);
+        return;
+    }
+    for (; first < end; first += SPAN)
+        compute_span(op, result, sources, first);
+}
+
 uint64_t lane_compute(const Operation *op, uint64_t a, uint64_t b, uint64_t c, uint64_t d)
 {
     uint64_t result;
-    lanes_compute(op, &result, (const uint64_t *const[]){&a, &b, &c, &d}, 0, 1);
+    compute_range(op, &result, (const uint64_t *const[]){&a, &b, &c, &d}, 0, 1);
     return result;
 }

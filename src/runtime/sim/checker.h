@@ -39,19 +39,29 @@ typedef struct Touch {
     uint32_t width; /* as in SimAccess */
     AccessKind kind;
     bool may_be_atomic; /* though it looks plain */
-    bool is_even;       /* the lanes are neighbours, and their addresses are evenly spaced */
 } Touch;
 
 enum { WHOLE_WORD = 15, SITE_BITS = 14, TIME_BITS = 33, REMEMBERED_WORKS = 256 };
 
 /* An access to one word. */
-typedef struct PastAccess {
-    uint64_t bytes : 4; /* a mask */
-    uint64_t kind : 3;  /* AccessKind */
-    uint64_t thread : 10;
-    uint64_t site : SITE_BITS;
-    uint64_t time : TIME_BITS;
+typedef union PastAccess {
+    struct {
+        uint64_t bytes : 4; /* a mask */
+        uint64_t kind : 3;  /* AccessKind */
+        uint64_t thread : 10;
+        uint64_t site : SITE_BITS;
+        uint64_t time : TIME_BITS;
+    };
+    uint64_t bits;
 } PastAccess;
+
+/* The share of one lane in one word, of an access that names a warp's first thread and no bytes. This adds, since
+ * compilers would store the fields one by one. */
+static inline PastAccess access_of_lane(PastAccess access, uint64_t lane, uint32_t bytes)
+{
+    enum { THREAD_SHIFT = 7 };
+    return (PastAccess){.bits = access.bits + (lane << THREAD_SHIFT) + (bytes & WHOLE_WORD)};
+}
 
 struct WordHistory {
     PastAccess first; /* the last write, or another read once that write can race with nothing */

@@ -46,6 +46,17 @@ static void drop_settled_reads(Allocation *allocation, uint64_t settled)
         allocation->read_log->count = 0;
 }
 
+/* Whether the lanes are neighbours, with `stride` between the addresses of each two. */
+static bool is_one_run(LaneMask lanes, const uint64_t *addresses, uint64_t stride)
+{
+    uint64_t first = trailing_zeros(lanes), last = 63 - leading_zeros(lanes), deviation = 0;
+    if (!lanes_are_first(lanes >> first))
+        return false;
+    for (uint64_t lane = first; lane < last; lane++)
+        deviation |= addresses[lane + 1] - addresses[lane] - stride;
+    return !deviation;
+}
+
 void log_reads(const Touch *touch, PastAccess now, uint64_t settled)
 {
     Allocation *allocation = touch->allocation;
@@ -55,12 +66,12 @@ void log_reads(const Touch *touch, PastAccess now, uint64_t settled)
     for (LaneMask rest = touch->lanes; rest && (run = add_run(allocation));) {
         uint32_t first = trailing_zeros(rest), end = first + 1;
         uint64_t stride = rest >> first & 2 ? addresses[end] - addresses[first] : 0;
-        if (touch->is_even)
-            end = first + count_ones(rest);
+        if (rest == touch->lanes && is_one_run(rest, addresses, stride))
+            end = 64 - leading_zeros(rest);
         while (end < MAX_WARP_SIZE && rest >> end & 1 && addresses[end] - addresses[end - 1] == stride)
             end++;
-        *run = (ReadRun){now, addresses[first] + touch->shift, (int64_t)stride, end - first, touch->size};
-        run->first.thread += first;
+        *run = (ReadRun){access_of_lane(now, first, 0), addresses[first] + touch->shift, (int64_t)stride, end - first,
+                         touch->size};
         allocation->read_log->last_time = now.time;
         rest &= ~low_bits_mask(end);
     }
@@ -68,14 +79,12 @@ void log_reads(const Touch *touch, PastAccess now, uint64_t settled)
 
 static void replay_run(WordHistory *history, const ReadRun *run, uint64_t settled)
 {
-    PastAccess read = run->first;
-    for (uint64_t i = 0, offset = run->offset; i < run->count; i++, offset += (uint64_t)run->stride, read.thread++) {
+    for (uint64_t i = 0, offset = run->offset; i < run->count; i++, offset += (uint64_t)run->stride) {
         WordHistory *word = &history[offset / WORD_BYTES];
         for (uint32_t bytes = ((1U << run->size) - 1) << offset % WORD_BYTES; bytes; bytes >>= WORD_BYTES, word++) {
-            read.bytes = bytes & WHOLE_WORD;
             if (word->read.time >= settled && word->first.time < settled)
                 word->first = word->read;
-            word->read = read;
+            word->read = access_of_lane(run->first, i, bytes);
         }
     }
 }

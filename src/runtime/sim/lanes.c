@@ -114,11 +114,23 @@ void lanes_copy(LaneMask active, Lanes *to, const Lanes *from)
     to->tainted = (to->tainted & ~active) | tainted;
 }
 
+WITH_AVX2 static LaneMask lowest_bits_of_32(const uint64_t *bits)
+{
+    LaneMask mask = 0;
+    for (uint64_t lane = 0; lane < 32; lane++)
+        mask |= (bits[lane] & 1) << lane;
+    return mask;
+}
+
 LaneMask lanes_true(const Lanes *lanes, LaneMask active)
 {
     LaneMask mask = 0;
-    for (uint32_t lane = 64 - leading_zeros(active); lane-- > 0;)
-        mask = mask << 1 | (lanes->bits[lane] & 1);
+    if (active >> 31 & 1 && has_avx2()) {
+        mask = lowest_bits_of_32(lanes->bits) | (active >> 32 ? lowest_bits_of_32(lanes->bits + 32) << 32 : 0);
+    } else {
+        for_each_lane (active, lane)
+            mask |= (lanes->bits[lane] & 1) << lane;
+    }
     return mask & active;
 }
 

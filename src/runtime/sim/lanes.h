@@ -27,6 +27,26 @@ static inline bool lanes_are_first(LaneMask mask)
     return !(mask & (mask + 1));
 }
 
+/* Runs a short statement for each lane. Where the warp has not diverged, the loop is one that can be vectorized. */
+#define do_for_each_lane(mask, lane, ...)                                                             \
+    do {                                                                                              \
+        if (lanes_are_first(mask)) {                                                                  \
+            for (uint64_t lane = 0, lane##_end = 64 - leading_zeros(mask); lane < lane##_end; lane++) \
+                __VA_ARGS__;                                                                          \
+        } else {                                                                                      \
+            for_each_lane (mask, lane)                                                                \
+                __VA_ARGS__;                                                                          \
+        }                                                                                             \
+    } while (0)
+
+/* Compiles a function, with all that it calls in its file, for processors of which `has_avx2` holds. */
+#define WITH_AVX2 __attribute__((target("avx2,fma"), flatten))
+
+static inline bool has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
 typedef struct Lanes {
     uint64_t *bits;
     uint64_t *undefined; /* meaningful in tainted lanes only */

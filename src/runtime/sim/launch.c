@@ -12,9 +12,11 @@ enum { ROUNDS_BETWEEN_HASHES = 32 };
 void thread_coordinates(const Machine *machine, uint32_t thread, uint32_t coordinates[3])
 {
     const uint32_t *extent = machine->launch->block;
-    coordinates[0] = thread % extent[0];
-    coordinates[1] = thread / extent[0] % extent[1];
-    coordinates[2] = thread / extent[0] / extent[1];
+    /* Most blocks are flat, and division is slow. */
+    uint32_t row = thread < extent[0] ? 0 : thread / extent[0], plane = row < extent[1] ? 0 : row / extent[1];
+    coordinates[0] = thread - row * extent[0];
+    coordinates[1] = row - plane * extent[1];
+    coordinates[2] = plane;
 }
 
 static Allocation *require_memory(Machine *machine, Allocation *allocation)

@@ -196,6 +196,10 @@ static __attribute__((noinline)) void check_pair(Machine *machine, const Touch *
 static void check_copies(Machine *machine, const Touch *touch)
 {
     bool writes = access_writes(touch->kind);
+    AddressRange whole = {touch->allocation->address,
+                          touch->allocation->address + touch->allocation->size + WORD_BYTES};
+    if (!racing_copy(&machine->sim->checker, whole, writes))
+        return;
     for_each_lane (touch->lanes, lane) {
         uint64_t address = touch->allocation->address + touch->addresses[lane] + touch->shift;
         AddressRange range = {address, address + touch->size};
@@ -229,28 +233,35 @@ static inline bool matters(PastAccess past, PastAccess now, uint64_t settled, ui
     return past.time >= settled && (past.thread != now.thread || past.time < block_start);
 }
 
+static inline __attribute__((always_inline)) void check_word(Machine *machine, const Touch *touch, bool writes,
+                                                             WordHistory *word, PastAccess now, uint64_t settled)
+{
+    PastAccess first = word->first, read = word->read;
+    if (first.time >= settled || read.time >= settled) {
+        uint64_t block_start = machine->block_start_time;
+        bool are_both_atomic = is_atomic(first) && is_atomic(now);
+        if (matters(first, now, settled, block_start) && (writes || access_writes(first.kind)) && !are_both_atomic)
+            check_pair(machine, touch, word, first, now);
+        if (writes && matters(read, now, settled, block_start))
+            check_pair(machine, touch, word, read, now);
+        if (!writes && first.time < settled && matters(read, now, settled, block_start))
+            word->first = read;
+    }
+    *(writes ? &word->first : &word->read) = now;
+}
+
 static inline __attribute__((always_inline)) void check_lanes(Machine *machine, const Touch *touch, bool writes,
                                                               PastAccess now, uint64_t settled)
 {
     WordHistory *history = touch->allocation->history;
     const uint64_t *addresses = touch->addresses;
-    uint64_t block_start = machine->block_start_time, first_thread = now.thread, shift = touch->shift;
+    uint64_t shift = touch->shift;
     uint32_t all_bytes = (1U << touch->size) - 1;
     for_each_lane (touch->lanes, lane) {
         uint64_t offset = addresses[lane] + shift;
         WordHistory *word = &history[offset / WORD_BYTES];
-        now.thread = first_thread + lane;
-        for (uint32_t bytes = all_bytes << offset % WORD_BYTES; bytes; bytes >>= WORD_BYTES, word++) {
-            now.bytes = bytes & WHOLE_WORD;
-            PastAccess first = word->first, read = word->read;
-            if (matters(first, now, settled, block_start) && (writes || access_writes(first.kind)))
-                check_pair(machine, touch, word, first, now);
-            if (writes && matters(read, now, settled, block_start))
-                check_pair(machine, touch, word, read, now);
-            if (!writes && first.time < settled && matters(read, now, settled, block_start))
-                word->first = read;
-            *(writes ? &word->first : &word->read) = now;
-        }
+        for (uint32_t bytes = all_bytes << offset % WORD_BYTES; bytes; bytes >>= WORD_BYTES, word++)
+            check_word(machine, touch, writes, word, access_of_lane(now, lane, bytes), settled);
     }
 }
 
