@@ -245,6 +245,7 @@ static const NvccOption options[] = {
 
     /* They tune or pack machine code, which is made only when the program runs. */
     {"gpu-code", "code", VALUE, IGNORED},
+    {"entries", "e", VALUE, IGNORED},
     {"maxrregcount", "maxrregcount", VALUE, IGNORED},
     {"dopt", "dopt", VALUE, IGNORED},
     {"Ofast-compile", "Ofc", VALUE, IGNORED},
@@ -293,7 +294,6 @@ static const NvccOption options[] = {
     {"relocatable-ptx", "reloc-ptx", FLAG, REFUSED},
     {"keep-device-functions", "keep-device-functions", FLAG, REFUSED},
     {"extensible-whole-program", "ewp", FLAG, REFUSED},
-    {"entries", "e", VALUE, REFUSED},
     {"archiver-binary", "arbin", VALUE, REFUSED},
     {"archive-options", "Xarchive", VALUE, REFUSED},
     {"libdevice-directory", "ldir", VALUE, REFUSED},

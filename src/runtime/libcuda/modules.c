@@ -146,6 +146,9 @@ CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, size_t
 {
     (void)name, (void)count, (void)options, (void)values;
     CHECK(link && data && size);
+    /* PyCUDA always adds libcudadevrt.a. An input that does need a library fails to load, and names what it lacks. */
+    if (type == CU_JIT_INPUT_LIBRARY)
+        return CUDA_SUCCESS;
     if (link->text || type > CU_JIT_INPUT_FATBINARY)
         return result_of(lack("a cuLink of anything but one PTX input"));
     link->text = memcpy(allocate(size + 1), data, size);
