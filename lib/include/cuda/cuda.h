@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* Programs and libraries test for these. */
+#define __cuda_cuda_h__
 #define CUDA_VERSION CUDART_VERSION
 #define CUDAAPI
 #define CUDA_CB
