@@ -1,7 +1,7 @@
 /* What a kernel that is compiled for the CPU and the device that runs it agree on. Both are made by one version of
  * Heddle, so this is no stored format.
  *
- * A kernel has one of two forms. In lanes, its entry runs a whole block. In fibers, its entry runs one thread, on a
+ * A kernel has one of two forms. In lanes, its entry runs whole blocks. In fibers, its entry runs one thread, on a
  * stack of its own, and calls the routines below to meet the others. A warp has 32 threads in both. */
 #ifndef HEDDLE_ABI_BLOCKS_H
 #define HEDDLE_ABI_BLOCKS_H
@@ -40,6 +40,7 @@ typedef struct BlockThread {
     uint32_t shared_bytes; /* of both kinds */
     uint32_t static_bytes; /* of them. The kernel sets this itself */
     uint32_t block_id[3], block_size[3], grid_size[3];
+    uint32_t block_count;  /* in lanes: how many to run, from that one on along x. The kernel moves `block_id` on */
     uint32_t thread_id[3]; /* in lanes, the kernel sets this itself before a call */
 } BlockThread;
 

@@ -235,9 +235,11 @@ static Function *run_in_steps(Job *job, Function *kernel, const LaunchForm *form
 {
     StepOptions options = {&job->optimizer, &block_passes[WIDEN], *form, needs->by_global[kernel->global->id]};
     pass_thread_ids(kernel, needs);
+    bool has_warps = options.needs & NEEDS_WARP;
+    KernelTallies tallies = has_warps ? (KernelTallies){0} : divert_to_tallies(kernel, needs->arena);
     Step step;
     const char *refusal = make_wide_step(kernel, &options, &step);
-    if (refusal && options.needs & NEEDS_WARP)
+    if (refusal && has_warps)
         return fall_to_fibers(job, refusal, result);
     if (refusal)
         step = make_scalar_step(kernel, &options);
@@ -245,6 +247,8 @@ static Function *run_in_steps(Job *job, Function *kernel, const LaunchForm *form
     result->description = refusal ? arena_printf(arena, "as scalar code, because %s", refusal)
                                   : arena_printf(arena, "in %u lanes", step.width);
     result->frame_bytes = run_all_steps(&step);
+    keep_tallies(step.fn, tallies, thread_count(form), &result->frame_bytes);
+    result->likes_long_runs = tallies.count;
     report(job, step.fn, CUT);
     clean_up_function(step.fn, &job->optimizer);
     return step.fn;

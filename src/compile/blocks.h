@@ -36,6 +36,7 @@ bool compile_block_module(Context *context, const BlockSource *source, BlockModu
 typedef struct BlockCode {
     Bytes object; /* defines BLOCK_ENTRY_NAME, and has line tables */
     bool runs_in_fibers;
+    bool likes_long_runs;    /* each call of its entry costs some microseconds, however few blocks it runs */
     const char *description; /* such as "in 32 lanes", or why not */
     uint64_t frame_bytes;    /* for BlockThread.frames */
     uint64_t stack_bytes;    /* that the entry needs, apart from recursion, calls by pointer and alloca */

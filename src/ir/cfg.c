@@ -180,6 +180,14 @@ Block split_block(Function *fn, Value first)
     return tail;
 }
 
+Block start_block_at(Function *fn, Value first)
+{
+    Block before = block_of(fn, first), after = split_block(fn, first);
+    place_value(fn, add_inst(fn, (Inst){.op = OP_JUMP}, NO_VALUES, loc_of(fn, first)), before, NO_VALUE);
+    add_edge(fn, before, after);
+    return after;
+}
+
 void merge_with_successor(Function *fn, Block block)
 {
     Block successor = successors_of(fn, block).at[0];

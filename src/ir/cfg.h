@@ -26,6 +26,8 @@ bool redirect_edge(Function *fn, Block from, Block old_to, Block new_to);
 Block split_edge(Function *fn, Block from, Block to);
 /* Moves `first`, what follows it and the successors to a new block. The old one is left with no terminator. */
 Block split_block(Function *fn, Value first);
+/* The same, but the old block jumps to the new one. */
+Block start_block_at(Function *fn, Value first);
 /* Appends the only successor of `block`, which has no other predecessor, and removes it. */
 void merge_with_successor(Function *fn, Block block);
 

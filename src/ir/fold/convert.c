@@ -40,6 +40,26 @@ static Value fold_high_product(Builder *b, Inst *inst, Value shift)
     return x && y ? become(b, inst, extension == OP_ZEXT ? OP_UMULH : OP_SMULH, 0, x, y) : NO_VALUE;
 }
 
+/* A word of two that were joined and then shifted, as CUDA's funnel shifts are written. */
+static Value fold_joined_words(Builder *b, Value shift)
+{
+    Function *fn = b->fn;
+    bool goes_left = const_equals(fn, right_of(fn, shift), 32) && op_of(fn, left_of(fn, shift)) == OP_SHL;
+    Value moved = goes_left ? left_of(fn, shift) : shift, joined = left_of(fn, moved), count = right_of(fn, moved);
+    if (op_of(fn, joined) != OP_OR || range_unsigned_max(known_range(fn, count)) >= 32)
+        return NO_VALUE;
+    for (uint32_t i = 0; i < 2; i++) {
+        Value high, low = match_narrow(b, operand(fn, joined, !i), OP_ZEXT, TYPE_I32);
+        uint64_t places;
+        if (!low || !match_with_const(fn, operand(fn, joined, i), OP_SHL, &high, &places) || places != 32)
+            continue;
+        Value operands[] = {build_convert(b, OP_TRUNC, TYPE_I32, high), low,
+                            build_convert(b, OP_TRUNC, TYPE_I32, count)};
+        return build_ternary(b, goes_left ? OP_FSHL : OP_FSHR, operands[0], operands[1], operands[2]);
+    }
+    return NO_VALUE;
+}
+
 static Value fold_trunc(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
@@ -51,6 +71,8 @@ static Value fold_trunc(Builder *b, Inst *inst)
         return become_conversion(b, inst, bits_of(fn, left_of(fn, x)) > bits ? OP_TRUNC : op, left_of(fn, x));
     if (type_of(fn, x) == TYPE_I128 && bits == 64 && (op == OP_LSHR || op == OP_ASHR))
         return fold_high_product(b, inst, x);
+    if (type_of(fn, x) == TYPE_I64 && bits == 32 && op == OP_LSHR)
+        return fold_joined_words(b, x);
     if (op != OP_AND && op != OP_OR && op != OP_XOR && op != OP_ADD && op != OP_SHL)
         return NO_VALUE;
 

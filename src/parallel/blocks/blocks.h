@@ -7,6 +7,7 @@
  *     full_steps.c   adds unmasked copies of what whole steps run
  *     leavers.c      sees to it that threads which return do so before the others pass a barrier
  *   cut.c          cuts that at its barriers, and loops over the steps
+ *   tallies.c      saves up atomic additions to global memory while that runs
  *   fibers.c       or else leaves all meetings of threads to the device
  *   shared.c       places the shared variables
  *
@@ -86,6 +87,7 @@ void make_block_entry(Function *kernel, const Signature *declared, uint32_t stat
 typedef struct Step {
     Function *fn;
     uint32_t width, count; /* the threads in a step, and the steps in a block */
+    uint32_t visit;        /* how many of them run before the next block has its turn */
     Value number;          /* an i32, below `count` */
     Value frame;           /* the address of memory that is this step's alone, from one barrier to the next */
     Value lane;            /* an i32, below `width`. Only until the function is widened */
@@ -119,8 +121,24 @@ bool holds_leavers_back(const LaneLoop *loop);
 
 /* ---- cut.c ---- */
 
-/* Makes the step's function run the whole block. Gives the bytes that it needs at BlockThread.frames. */
+/* Makes the step's function run whole blocks. Gives the bytes that it needs at BlockThread.frames. */
 uint64_t run_all_steps(Step *step);
+
+/* ---- tallies.c ---- */
+
+/* Atomic additions to one of the kernel's arguments, which go to a core's own counters first. */
+typedef struct KernelTally {
+    Inst update;
+    uint32_t table, counters; /* positions among the parameters. The counters' size in bytes is the next */
+    uint32_t most_bytes;
+} KernelTally;
+
+typedef Array(KernelTally) KernelTallies;
+
+/* Before the kernel becomes a step. It gains parameters. */
+KernelTallies divert_to_tallies(Function *kernel, Arena *arena);
+/* After `run_all_steps`: clears the counters first, and adds them to their tables last. They go after the frames. */
+void keep_tallies(Function *body, KernelTallies tallies, uint32_t threads, uint64_t *frame_bytes);
 
 /* ---- fibers.c ---- */
 
@@ -138,6 +156,7 @@ typedef struct SharedLayout {
 
 /* Of the variables that the kernel reaches, which may be null, after those that calls by pointer can reach. */
 SharedLayout lay_out_shared_memory(const Module *module, const Needs *needs, Global *kernel, Arena *arena);
+bool uses_shared_memory(const Function *fn); /* by name */
 void place_shared_variables(Function *fn, const SharedLayout *layout);
 
 #endif

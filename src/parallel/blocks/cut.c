@@ -1,9 +1,10 @@
-/* Cutting a step's function at its barriers, so that it runs all the steps of a block in turn.
+/* Cutting a step's function at its barriers, so that it runs all the steps of several blocks in turn.
  *
- *     do {  for each step:  go on from where it stopped, up to its next barrier or its end  } while (any stopped)
+ *     for each block:
+ *         do {  for each step:  go on from where it stopped, up to its next barrier or its end  } while (any stopped)
  *
  * Each step keeps its own place, so steps need not agree on which barrier comes next, and one that has ended counts as
- * having reached them all.
+ * having reached them all. A kernel that only streams through memory visits each block once for each of its rows.
  *
  * Method: a value that lives across a barrier is computed again after it, if it follows cheaply from the step's number
  *         and the arguments. Any other goes through the step's frame. Nothing is copied but those computations.
@@ -13,6 +14,8 @@
 #include "ir/cfg.h"
 #include "ir/edit/ssa_update.h"
 #include "ir/match.h"
+
+#include <assert.h>
 
 enum { LONGEST_RECOMPUTATION = 12, CACHE_LINE = 64 };
 
@@ -39,6 +42,8 @@ typedef struct Cutter {
     Array(Barrier) barriers;
     Array(Survivor) survivors;
     uint64_t place_offset;
+    Block start;
+    BlockArray returning;
 } Cutter;
 
 static uint64_t reserve(Step *step, uint64_t size, uint32_t align)
@@ -46,6 +51,12 @@ static uint64_t reserve(Step *step, uint64_t size, uint32_t align)
     uint64_t offset = align_up(step->frame_bytes, align);
     step->frame_bytes = offset + size;
     return offset;
+}
+
+/* Steps that never stop can all use one frame. */
+static uint64_t frame_stride(const Cutter *c)
+{
+    return c->barriers.count ? align_up(c->step->frame_bytes, CACHE_LINE) : 0;
 }
 
 /* ---- What lives across barriers ---- */
@@ -57,10 +68,7 @@ static void split_at_barriers(Cutter *c)
         if (!block_of(fn, value) || !is_barrier(fn, value))
             continue;
         if (c->step->count > 1) {
-            Builder b = builder_before(fn, value);
-            Block before = b.block, rest = split_block(fn, value);
-            builder_move_to_end(&b, before);
-            build_jump(&b, rest);
+            Block before = block_of(fn, value), rest = start_block_at(fn, value);
             Block stop = split_edge(fn, before, rest);
             array_push(c->arena, &c->barriers, (Barrier){stop, split_edge(fn, stop, rest), {0}});
         }
@@ -270,60 +278,11 @@ static void save_survivors(Cutter *c)
 
 /* ---- The loops ---- */
 
-typedef struct StepLoop {
-    Block round, header, latch;
-    Value is_first_round, any_stopped, now_stopped; /* phis of those three blocks */
-} StepLoop;
-
-/* Ends the block with a jump to the next step. */
-static void stop_at(Cutter *c, const StepLoop *loop, Block block, uint32_t place)
-{
-    Function *fn = c->fn;
-    Builder b = builder_before(fn, terminator_of(fn, block));
-    remove_terminator(fn, block);
-    builder_move_to_end(&b, block);
-    if (c->barriers.count)
-        build_store(&b, in_frame(c, &b, c->place_offset), const_int(fn, TYPE_I32, place), natural_access(TYPE_I32));
-    build_jump(&b, loop->latch);
-    append_operand(fn, loop->now_stopped, place == AT_END ? loop->any_stopped : const_bits(fn, TYPE_I1, 1));
-}
-
-static void build_dispatch(Cutter *c, const StepLoop *loop, Block start)
-{
-    Function *fn = c->fn;
-    Builder b = builder_at_end(fn, loop->header);
-    if (!c->barriers.count) {
-        build_jump(&b, start);
-        return;
-    }
-    Block resume = add_block(fn);
-    build_branch(&b, loop->is_first_round, start, resume);
-    builder_move_to_end(&b, resume);
-    SwitchCase *cases = arena_zeroed(c->arena, SwitchCase, c->barriers.count);
-    for (uint32_t i = 0; i < c->barriers.count; i++) {
-        cases[i] = (SwitchCase){AT_FIRST_BARRIER + i, c->barriers.at[i].after};
-        stop_at(c, loop, c->barriers.at[i].before, AT_FIRST_BARRIER + i);
-    }
-    Value place = build_load(&b, TYPE_I32, in_frame(c, &b, c->place_offset), natural_access(TYPE_I32));
-    build_switch(&b, place, loop->latch, c->barriers.count, cases);
-    append_operand(fn, loop->now_stopped, loop->any_stopped);
-}
-
-static void close_step_loop(Cutter *c, const StepLoop *loop, Value number)
-{
-    Function *fn = c->fn;
-    Block round_end = add_block(fn), end = add_block(fn);
-    Builder b = builder_at_end(fn, loop->latch);
-    Value next = build_binary_flagged(&b, OP_ADD, FLAG_NSW | FLAG_NUW, number, const_int(fn, TYPE_I32, 1));
-    build_branch(&b, build_compare_const(&b, ICMP_ULT, next, c->step->count), loop->header, round_end);
-    append_operand(fn, number, next);
-    append_operand(fn, loop->any_stopped, loop->now_stopped);
-    builder_move_to_end(&b, round_end);
-    build_branch(&b, c->barriers.count ? loop->now_stopped : const_bits(fn, TYPE_I1, 0), loop->round, end);
-    append_operand(fn, loop->is_first_round, const_bits(fn, TYPE_I1, 0));
-    builder_move_to_end(&b, end);
-    build_return(&b, NO_VALUES);
-}
+/* A loop that runs at least once. Between its two calls, the builder is in the body. */
+typedef struct Count {
+    Block header;
+    Value index; /* an i32, from 0 */
+} Count;
 
 static Value start_phi(Function *fn, Block block, Type type, uint64_t first)
 {
@@ -332,31 +291,132 @@ static Value start_phi(Function *fn, Block block, Type type, uint64_t first)
     return phi;
 }
 
-/* Gives the phi that numbers the steps. */
-static Value build_loops(Cutter *c, Block start)
+static Count begin_count(Builder *b)
+{
+    Block header = add_block(b->fn);
+    build_jump(b, header);
+    builder_move_to_end(b, header);
+    return (Count){header, start_phi(b->fn, header, TYPE_I32, 0)};
+}
+
+static Value next_index(Builder *b, Count count)
+{
+    return build_binary_flagged(b, OP_ADD, FLAG_NSW | FLAG_NUW, count.index, const_int(b->fn, TYPE_I32, 1));
+}
+
+static void repeat_if(Builder *b, Count count, Value condition)
+{
+    Block after = add_block(b->fn);
+    append_operand(b->fn, count.index, next_index(b, count));
+    build_branch(b, condition, count.header, after);
+    builder_move_to_end(b, after);
+}
+
+static void end_count(Builder *b, Count count, Value limit)
+{
+    bool runs_once = const_equals(b->fn, limit, 1);
+    repeat_if(b, count,
+              runs_once ? const_bits(b->fn, TYPE_I1, 0) : build_compare(b, ICMP_ULT, next_index(b, count), limit));
+}
+
+typedef struct Turn {
+    Block end;
+    Value any_stopped, now_stopped; /* at a barrier, in this round: phis of its start and its end */
+} Turn;
+
+/* Ends the block with a jump to the next step. */
+static void stop_at(Cutter *c, const Turn *turn, Block block, uint32_t place)
 {
     Function *fn = c->fn;
-    BlockArray returning = {0};
-    for_each_block (fn, block) {
-        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
-            array_push(c->arena, &returning, block);
-    }
-    StepLoop loop = {.round = add_block(fn), .header = add_block(fn), .latch = add_block(fn)};
-    remove_terminator(fn, ENTRY_BLOCK);
-    Builder b = builder_at_end(fn, ENTRY_BLOCK);
-    build_jump(&b, loop.round);
-    builder_move_to_end(&b, loop.round);
-    build_jump(&b, loop.header);
-    loop.is_first_round = start_phi(fn, loop.round, TYPE_I1, 1);
-    loop.any_stopped = start_phi(fn, loop.header, TYPE_I1, 0);
-    loop.now_stopped = add_phi(fn, loop.latch, TYPE_I1);
-    Value number = start_phi(fn, loop.header, TYPE_I32, 0);
+    Builder b = builder_before(fn, terminator_of(fn, block));
+    remove_terminator(fn, block);
+    builder_move_to_end(&b, block);
+    if (c->barriers.count)
+        build_store(&b, in_frame(c, &b, c->place_offset), const_int(fn, TYPE_I32, place), natural_access(TYPE_I32));
+    build_jump(&b, turn->end);
+    append_operand(fn, turn->now_stopped, place == AT_END ? turn->any_stopped : const_bits(fn, TYPE_I1, 1));
+}
 
-    build_dispatch(c, &loop, start);
-    for (uint32_t i = 0; i < returning.count; i++)
-        stop_at(c, &loop, returning.at[i], AT_END);
-    close_step_loop(c, &loop, number);
-    return number;
+static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value round, Block start)
+{
+    Function *fn = c->fn;
+    if (!c->barriers.count) {
+        build_jump(b, start);
+        return;
+    }
+    Block resume = add_block(fn);
+    build_branch(b, build_compare_const(b, ICMP_EQ, round, 0), start, resume);
+    builder_move_to_end(b, resume);
+    SwitchCase *cases = arena_zeroed(c->arena, SwitchCase, c->barriers.count);
+    for (uint32_t i = 0; i < c->barriers.count; i++) {
+        cases[i] = (SwitchCase){AT_FIRST_BARRIER + i, c->barriers.at[i].after};
+        stop_at(c, turn, c->barriers.at[i].before, AT_FIRST_BARRIER + i);
+    }
+    Value place = build_load(b, TYPE_I32, in_frame(c, b, c->place_offset), natural_access(TYPE_I32));
+    build_switch(b, place, turn->end, c->barriers.count, cases);
+    append_operand(fn, turn->now_stopped, turn->any_stopped);
+}
+
+/* What stands for a step's parameters, and for the block's first coordinate. */
+typedef struct Whereabouts {
+    Value number, frame, block_id;
+} Whereabouts;
+
+/* One visit of a block: rounds of turns, of the steps from `first` on. */
+static void build_visit(Cutter *c, Builder *b, Value first, Value frames, Whereabouts *where)
+{
+    Function *fn = c->fn;
+    Count round = begin_count(b), step = begin_count(b);
+    Turn turn = {add_block(fn), start_phi(fn, step.header, TYPE_I1, 0), NO_VALUE};
+    turn.now_stopped = add_phi(fn, turn.end, TYPE_I1);
+    b->is_verbatim = true; /* the phis are not complete yet */
+    where->number = build_binary_flagged(b, OP_ADD, FLAG_NSW | FLAG_NUW, first, step.index);
+    Value offset =
+        build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, step.index, false), (int64_t)frame_stride(c));
+    where->frame = build_ptr_add(b, frames, offset, FLAG_INBOUNDS);
+    build_dispatch(c, b, &turn, round.index, c->start);
+    for (uint32_t i = 0; i < c->returning.count; i++)
+        stop_at(c, &turn, c->returning.at[i], AT_END);
+
+    builder_move_to_end(b, turn.end);
+    append_operand(fn, turn.any_stopped, turn.now_stopped);
+    end_count(b, step, const_int(fn, TYPE_I32, c->step->visit));
+    repeat_if(b, round, c->barriers.count ? turn.now_stopped : const_bits(fn, TYPE_I1, 0));
+}
+
+static Whereabouts build_loops(Cutter *c)
+{
+    Function *fn = c->fn;
+    Builder b = builder_before(fn, terminator_of(fn, ENTRY_BLOCK));
+    Value frames = build_thread_field(&b, TYPE_PTR, offsetof(BlockThread, frames));
+    Value first_block = build_thread_field(&b, TYPE_I32, offsetof(BlockThread, block_id));
+    Value block_count = build_thread_field(&b, TYPE_I32, offsetof(BlockThread, block_count));
+    remove_terminator(fn, ENTRY_BLOCK);
+    builder_move_to_end(&b, ENTRY_BLOCK);
+
+    Whereabouts where;
+    Count visit = begin_count(&b);
+    Value first_step = build_binary_const(&b, OP_MUL, visit.index, c->step->visit);
+    Count block = begin_count(&b);
+    where.block_id = build_binary_flagged(&b, OP_ADD, FLAG_NSW | FLAG_NUW, first_block, block.index);
+    build_store(&b, build_offset(&b, thread_of(fn), offsetof(BlockThread, block_id)), where.block_id,
+                natural_access(TYPE_I32));
+    build_visit(c, &b, first_step, frames, &where);
+    end_count(&b, block, block_count);
+    end_count(&b, visit, const_int(fn, TYPE_I32, c->step->count / c->step->visit));
+    build_return(&b, NO_VALUES);
+    return where;
+}
+
+static void give_whereabouts(const Step *step, Whereabouts where)
+{
+    Function *fn = step->fn;
+    replace_value(fn, step->frame, where.frame);
+    replace_value(fn, step->number, where.number);
+    for (Value query = 1; query < fn->value_count; query++) {
+        if (is_intrinsic(fn, query, INTRINSIC_BLOCK_ID) && const_equals(fn, operand(fn, query, 0), 0))
+            replace_value(fn, query, where.block_id);
+    }
 }
 
 uint64_t run_all_steps(Step *step)
@@ -364,30 +424,26 @@ uint64_t run_all_steps(Step *step)
     Function *fn = step->fn;
     Arena arena = scratch_arena(fn);
     Cutter c = {.step = step, .fn = fn, .arena = &arena};
+    assert(step->count % step->visit == 0);
     remove_unreachable_blocks(fn);
     split_at_barriers(&c);
     if (c.barriers.count && step->width == 1)
         move_slots_to_frame(&c);
-    Block start = split_block(fn, first_value(fn, ENTRY_BLOCK));
-    Builder b = builder_at_end(fn, ENTRY_BLOCK);
-    build_jump(&b, start);
+    c.start = start_block_at(fn, first_value(fn, ENTRY_BLOCK));
+    for_each_block (fn, block) {
+        if (op_of(fn, terminator_of(fn, block)) == OP_RETURN)
+            array_push(&arena, &c.returning, block);
+    }
     if (c.barriers.count) {
         find_survivors(&c);
         lay_out_frame(&c);
     }
     Value original_count = fn->value_count;
     restore_survivors(&c);
-    Value number = build_loops(&c, start);
+    Whereabouts where = build_loops(&c);
     redirect_uses(&c, original_count);
     save_survivors(&c);
-
-    uint64_t frame_bytes = align_up(step->frame_bytes, CACHE_LINE);
-    b = builder_before(fn, first_non_phi(fn, block_of(fn, number)));
-    Value frames = build_thread_field(&b, TYPE_PTR, offsetof(BlockThread, frames));
-    Value offset = build_binary_const(&b, OP_MUL, build_resize(&b, TYPE_I64, number, false),
-                                      c.barriers.count ? (int64_t)frame_bytes : 0);
-    replace_value(fn, step->frame, build_ptr_add(&b, frames, offset, FLAG_INBOUNDS));
-    replace_value(fn, step->number, number);
+    give_whereabouts(step, where);
     arena_release(&arena);
-    return c.barriers.count ? frame_bytes * step->count : frame_bytes;
+    return frame_stride(&c) * (step->count - 1) + align_up(step->frame_bytes, CACHE_LINE);
 }

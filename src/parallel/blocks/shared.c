@@ -43,6 +43,20 @@ SharedLayout lay_out_shared_memory(const Module *module, const Needs *needs, Glo
     return placer.layout;
 }
 
+static bool is_shared_variable(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_GLOBAL && global_of(fn, value)->space == SPACE_SHARED;
+}
+
+bool uses_shared_memory(const Function *fn)
+{
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (is_shared_variable(fn, value))
+            return true;
+    }
+    return false;
+}
+
 static Value build_address(Function *fn, Value address, const SharedLayout *layout)
 {
     const Global *variable = global_of(fn, address);
@@ -58,16 +72,14 @@ static Value build_address(Function *fn, Value address, const SharedLayout *layo
 void place_shared_variables(Function *fn, const SharedLayout *layout)
 {
     /* The entry then holds nothing but what makes the addresses. */
-    Block rest = split_block(fn, first_value(fn, ENTRY_BLOCK));
-    Builder b = builder_at_end(fn, ENTRY_BLOCK);
-    build_jump(&b, rest);
+    start_block_at(fn, first_value(fn, ENTRY_BLOCK));
 
     Arena scratch = scratch_arena(fn);
     Value count = fn->value_count, *placed = arena_zeroed(&scratch, Value, count);
     for (Value user = 1; user < count; user++) {
         for (uint32_t i = 0; block_of(fn, user) && i < operand_count(fn, user); i++) {
             Value used = operand(fn, user, i);
-            if (op_of(fn, used) != OP_GLOBAL || global_of(fn, used)->space != SPACE_SHARED)
+            if (!is_shared_variable(fn, used))
                 continue;
             if (!placed[used])
                 placed[used] = build_address(fn, used, layout);

@@ -135,6 +135,7 @@ static Step copy_kernel(const Function *kernel, const StepOptions *options, uint
     Step step = {.fn = declare_like(kernel, intern_signature(kernel->module, signature)),
                  .width = width,
                  .count = (thread_count(&padded) + width - 1) / width};
+    step.visit = step.count;
     adopt_parameters(&step);
     Cloner cloner = cloner_make(kernel, step.fn, arena);
     for (uint32_t i = 0; i < kernel->params.count; i++)
@@ -294,6 +295,25 @@ static uint32_t wanted_width(const LaneLoop *loop, const StepOptions *options, C
     return min_u32(wanted, widest_step(options));
 }
 
+/* Then the rows of neighbouring blocks are best run one after another, as the prefetcher follows them. Any other kernel
+ * is likely to use again in one row what it has loaded for the last. */
+static bool only_streams(const LaneLoop *loop)
+{
+    const Function *fn = loop->iteration;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            Opcode op = op_of(fn, value);
+            if (is_barrier(fn, value) || (op == OP_CALL && has_effects(fn, value)))
+                return false;
+            if (!opcode_has(op, TRAIT_ACCESS))
+                continue;
+            if (!IS_AMONG(op, OP_LOAD, OP_STORE) || access_pattern(loop, value) == PATTERN_STRIDED)
+                return false;
+        }
+    }
+    return !loop->analysis.forest.loops.count && !uses_shared_memory(fn);
+}
+
 static const char *widen_kernel(const Function *kernel, const StepOptions *options, Step *step, Arena *arena)
 {
     CpuLevel level = cpu_level_of(kernel->module->target.cpu.assumed);
@@ -319,6 +339,8 @@ static const char *widen_kernel(const Function *kernel, const StepOptions *optio
     weigh(&attempt);
 
     *step = attempt.step;
+    if (!runs_across_rows(options) && only_streams(loop))
+        step->visit = (options->form.shape[row_dimension(&options->form)] + step->width - 1) / step->width;
     loop->hint.wanted_lanes = step->width & 0xff;
     step->fn = declare_like(kernel, attempt.step.fn->global->signature);
     adopt_parameters(step);

@@ -222,7 +222,7 @@ bool order_iteration(LaneLoop *loop);
 enum { INTERLEAVED_LANES = 16 };
 bool lay_out_private_slots(LaneLoop *loop);
 
-enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2 };
+enum { FEWEST_LANES = 4, MOST_LANES = 64, MOST_TALLIES = 2, TALLY_BYTES = 32768 };
 bool check_legality(LaneLoop *loop);
 bool fits_a_lane(Type type);
 /* Whether the value is of a thread-local variable, or a call that may be asking which thread this is. */
@@ -290,6 +290,9 @@ static inline bool runs_in_parts(const LaneLoop *loop)
 bool call_wide_loop(LaneLoop *loop);
 /* For Proof.overlap_test: gives an i1 that says whether two accesses may meet, in whatever order iterations run. */
 Global *build_overlap_function(const LaneLoop *loop);
+
+/* Builds a loop that applies the atomic update for each of the first `length` (an i64) counters that is not zero. */
+void flush_counters(Builder *b, Inst update, Value table, Value counters, Value length);
 
 /* ---- The last trip (lanes/last_trip.c) ---- */
 

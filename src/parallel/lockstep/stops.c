@@ -307,15 +307,6 @@ static StopKind kind_of_stop(const Search *search, Value value)
     return intrinsic_stop(fn, value);
 }
 
-Block start_block_at(Function *fn, Value first)
-{
-    Builder b = builder_at_end(fn, block_of(fn, first));
-    b.loc = loc_of(fn, first);
-    Block rest = split_block(fn, first);
-    build_jump(&b, rest);
-    return rest;
-}
-
 MeetingSpan find_meeting_span(Function *fn, BlockRows rows, Arena *arena)
 {
     for (Value value = 1, end = fn->value_count; value < end; value++) {

@@ -35,9 +35,6 @@ typedef struct MeetingSpan {
 /* Leaves the function as `prepare_for_masks` does. */
 MeetingSpan find_meeting_span(Function *fn, BlockRows rows, Arena *arena);
 
-/* Moves `first` and what follows it to a new block, and jumps there. */
-Block start_block_at(Function *fn, Value first);
-
 /* ---- warp_shapes.c ---- */
 
 typedef struct Warps {

@@ -27,6 +27,20 @@ static Value hand_out(Widener *w, Value first, Value amounts)
     return build_load(b, wide_type(w, type), lanes, natural_access(type));
 }
 
+/* A narrow index for each lane is cheaper to put by than an address. */
+static void update_in_turn(Widener *w, Value update)
+{
+    Builder *b = &w->b;
+    Value amount = right_of(w->from, update);
+    Value amounts = is_uniform(w->divergence, amount) ? NO_VALUE : spill_lanes(w, vector_of(w, amount));
+    LanePlaces places = spill_places(w, left_of(w->from, update));
+    LaneWalk walk = begin_lane_walk(w, w->mask);
+    build_inst(b, *inst_of(w->from, update),
+               VALUES(place_of_lane(w, &places, walk.lane),
+                      amounts ? read_lane(w, amounts, type_of(w->from, amount), walk.lane) : scalar_of(w, amount)));
+    end_lane_walk(w, walk);
+}
+
 void widen_thread_update(Widener *w, Value update)
 {
     Inst inst = *inst_of(w->from, update);
@@ -35,7 +49,7 @@ void widen_thread_update(Widener *w, Value update)
     bool can_combine = combine && is_uniform(w->divergence, address) && type_size(inst.type) >= 4 &&
                        (!w->uses[update] || inst.access.operation == ATOMIC_ADD);
     if (!can_combine) {
-        widen_lane_by_lane(w, update);
+        (!w->uses[update] && is_varying(w->divergence, address) ? update_in_turn : widen_lane_by_lane)(w, update);
         return;
     }
     Value amounts = vector_of(w, right_of(w->from, update));

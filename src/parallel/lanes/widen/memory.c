@@ -241,6 +241,19 @@ void widen_store(Widener *w, Value store)
     build_store(b, scalar_of(w, operand(w->from, store, 0)), x, inst_of(w->from, store)->access);
 }
 
+LanePlaces spill_places(Widener *w, Value address)
+{
+    LaneAddress parts = split_address(w->loop, address);
+    Value indices = index_vector(w, &parts), base = shared_address(w, &parts, scalar_of);
+    return (LanePlaces){base, spill_lanes(w, indices), element_type(type_of(w->into, indices)), parts.scale};
+}
+
+Value place_of_lane(Widener *w, const LanePlaces *places, Value lane)
+{
+    Value index = build_resize(&w->b, TYPE_I64, read_lane(w, places->indices, places->index_type, lane), true);
+    return build_ptr_add(&w->b, places->base, build_binary_const(&w->b, OP_MUL, index, places->scale), 0);
+}
+
 static void update_in_turn(Widener *w, const MemorySum *sum)
 {
     Builder *b = &w->b;
@@ -252,14 +265,10 @@ static void update_in_turn(Widener *w, const MemorySum *sum)
         Value x = operand(w->from, update, i);
         spilled[i] = is_uniform(w->divergence, x) ? NO_VALUE : spill_lanes(w, vector_of(w, x));
     }
-    LaneAddress parts = split_address(w->loop, operand(w->from, sum->store, 0));
-    Value indices = index_vector(w, &parts), base = shared_address(w, &parts, scalar_of);
-    Type index_type = element_type(type_of(w->into, indices));
-    indices = spill_lanes(w, indices);
+    LanePlaces places = spill_places(w, operand(w->from, sum->store, 0));
 
     LaneWalk walk = begin_lane_walk(w, w->mask);
-    Value index = build_resize(b, TYPE_I64, read_lane(w, indices, index_type, walk.lane), true);
-    Value address = build_ptr_add(b, base, build_binary_const(b, OP_MUL, index, parts.scale), 0);
+    Value address = place_of_lane(w, &places, walk.lane);
     for (uint32_t i = 0; i < count; i++) {
         if (i == sum->loaded_operand)
             operands[i] = build_load(b, type, address, access);

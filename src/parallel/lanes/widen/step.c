@@ -72,7 +72,7 @@ static Value read_first_lane(Widener *w, Value word)
     if (is_uniform(w->divergence, word))
         return scalar_of(w, word);
     Value first = build_unary(&w->b, OP_CTZ, mask_bits(w, w->mask));
-    return read_lane(w, spill_lanes(w, vector_of(w, word)), TYPE_I32, first);
+    return read_lane(w, spill_lanes(w, vector_of(w, word)), type_of(w->from, word), first);
 }
 
 Value widen_meeting(Widener *w, Value meeting)
@@ -82,9 +82,10 @@ Value widen_meeting(Widener *w, Value meeting)
     case INTRINSIC_SYNC_THREADS:
     case INTRINSIC_SYNC_THREADS_UNALIGNED: return build_intrinsic(&w->b, intrinsic, TYPE_VOID, NO_VALUES);
     case INTRINSIC_ACTIVE_LANES: return mask_bits(w, w->mask);
-    case INTRINSIC_BALLOT:
-        assert(is_all_ones(w->from, operand(w->from, meeting, 0)));
-        return mask_bits(w, build_binary(&w->b, OP_AND, w->mask, vector_of(w, operand(w->from, meeting, 1))));
+    case INTRINSIC_BALLOT: {
+        Value votes = mask_bits(w, build_binary(&w->b, OP_AND, w->mask, vector_of(w, operand(w->from, meeting, 1))));
+        return build_binary(&w->b, OP_AND, votes, read_first_lane(w, operand(w->from, meeting, 0)));
+    }
     case INTRINSIC_READ_FIRST_LANE: return read_first_lane(w, operand(w->from, meeting, 1));
     case INTRINSIC_SHUFFLE:
         return is_uniform(w->divergence, meeting) ? scalar_of(w, operand(w->from, meeting, 2))

@@ -5,8 +5,6 @@
  *         has iterations, so clearing and flushing them costs at most in proportion. */
 #include "parallel/lanes/widen/widen.h"
 
-enum { TALLY_BYTES = 32768 };
-
 static uint32_t counter_size(const Widener *w, Value update)
 {
     return type_size(type_of(w->from, update));
@@ -90,34 +88,36 @@ void widen_atomic_update(Widener *w, Value update)
     w->mask = running;
 }
 
-static void close_tally(Widener *w, const Tally *tally)
+void flush_counters(Builder *b, Inst update, Value table, Value counters, Value length)
 {
-    Builder *b = &w->b;
-    Inst update = *inst_of(w->from, tally->update);
-    Block header = add_block(w->into), body = add_block(w->into), flush = add_block(w->into);
-    Block latch = add_block(w->into), after = add_block(w->into);
+    Function *fn = b->fn;
+    Block header = add_block(fn), body = add_block(fn), flush = add_block(fn), latch = add_block(fn),
+          after = add_block(fn);
     build_jump(b, header);
     builder_move_to_end(b, header);
-    Value index = add_phi(w->into, header, TYPE_I64);
-    build_branch(b, build_compare(b, ICMP_ULT, index, tally->length), body, after);
+    Value index = add_phi(fn, header, TYPE_I64);
+    build_branch(b, build_compare(b, ICMP_ULT, index, length), body, after);
 
     builder_move_to_end(b, body);
-    Value count = read_lane(w, tally->counters, update.type, index);
-    build_branch(b, build_compare_const(b, ICMP_NE, count, 0), flush, latch);
+    Value offset = build_binary_const(b, OP_MUL, index, type_size(update.type));
+    Value count =
+        build_load(b, update.type, build_ptr_add(b, counters, offset, FLAG_INBOUNDS), natural_access(update.type));
+    build_branch(b, build_compare_const(b, ICMP_NE, build_reinterpret(b, as_integer(update.type), count), 0), flush,
+                 latch);
     builder_move_to_end(b, flush);
-    build_inst(b, update, VALUES(lane_address(w, tally->table, update.type, index), count));
+    build_inst(b, update, VALUES(build_ptr_add(b, table, offset, FLAG_INBOUNDS), count));
     build_jump(b, latch);
 
     builder_move_to_end(b, latch);
     Value next = build_binary_const(b, OP_ADD, index, 1);
     build_jump(b, header);
-    append_operand(w->into, index, const_int(w->into, TYPE_I64, 0));
-    append_operand(w->into, index, next);
+    append_operand(fn, index, const_int(fn, TYPE_I64, 0));
+    append_operand(fn, index, next);
     builder_move_to_end(b, after);
 }
 
 void close_tallies(Widener *w)
 {
-    for (uint32_t i = 0; i < w->loop->tallies.count; i++)
-        close_tally(w, &w->tallies[i]);
+    for (const Tally *tally = w->tallies; tally < w->tallies + w->loop->tallies.count; tally++)
+        flush_counters(&w->b, *inst_of(w->from, tally->update), tally->table, tally->counters, tally->length);
 }

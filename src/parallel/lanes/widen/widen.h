@@ -117,6 +117,16 @@ Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)
  */
 Value private_offsets(Widener *w, Value address, Value *slot);
 
+/* An address that is not uniform, put by so that a walk can take one lane's at a time. */
+typedef struct LanePlaces {
+    Value base, indices;
+    Type index_type;
+    int64_t scale;
+} LanePlaces;
+
+LanePlaces spill_places(Widener *w, Value address);
+Value place_of_lane(Widener *w, const LanePlaces *places, Value lane);
+
 /* ---- widen/packed.c ---- */
 
 void widen_packed_access(Widener *w, Value access);

@@ -178,6 +178,8 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
     *variant = (Variant){.kernel = c->kernel,
                          .program = {.shape = {shape[0], shape[1], shape[2]},
                                      .fiber_count = code->runs_in_fibers ? shape[0] * shape[1] * shape[2] : 1,
+                                     .takes_runs = !code->runs_in_fibers,
+                                     .likes_long_runs = code->likes_long_runs,
                                      .frame_bytes = code->frame_bytes,
                                      .may_yield = c->module->may_yield},
                          .has_huge_grid = c->form.has_huge_grid,

@@ -239,8 +239,10 @@ static inline void become_next_block(Core *core, Block *block)
     const uint32_t *size = core->grid->size;
     for (uint32_t axis = 0; axis < 3; axis++)
         block->thread.block_id[axis] = id[axis];
-    core->range.next++;
-    if (++id[0] < size[0])
+    uint64_t run = core->grid->program->takes_runs ? min_u64(core->range.end - core->range.next, size[0] - id[0]) : 1;
+    block->thread.block_count = (uint32_t)run;
+    core->range.next += run;
+    if ((id[0] += (uint32_t)run) < size[0])
         return;
     id[0] = 0;
     if (++id[1] < size[1])
@@ -312,7 +314,7 @@ static Resumption go_on(Core *core)
         Block *next = TAILQ_NEXT(block, link);
         core->block = NULL;
         if (choice == BLOCK_HAS_ENDED) {
-            core->blocks_ended++;
+            core->blocks_ended += block->thread.block_count;
             remove_resident(core, block);
             if (!core->resident_count)
                 core->admissions = 0;
@@ -351,7 +353,7 @@ static Resumption serve(uint32_t first, uint32_t second, uint32_t third, Request
                        core->range.next < core->range.end;
     if (!is_replaced)
         return serve_fiber(first, second, third, request, frames, core);
-    core->blocks_ended++;
+    core->blocks_ended += core->block->thread.block_count;
     become_next_block(core, core->block);
     return (Resumption){RESUME_AT_ENTRY, 0};
 }

@@ -3,7 +3,13 @@
 #include "base/bits.h"
 #include "runtime/device/cpu/clock.h"
 
-enum { CHUNK_TIME = 8 * MICROSECOND, WAITING_CHUNK_TIME = MICROSECOND, FEWEST_CHUNKS = 8, CHUNKS_IF_UNKNOWN = 256 };
+enum {
+    CHUNK_TIME = 8 * MICROSECOND,
+    LONG_CHUNK_TIME = 200 * MICROSECOND,
+    WAITING_CHUNK_TIME = MICROSECOND,
+    FEWEST_CHUNKS = 8,
+    CHUNKS_IF_UNKNOWN = 256
+};
 
 static uint64_t block_time(const Grid *grid)
 {
@@ -20,6 +26,8 @@ uint64_t estimate_grid(const Grid *grid)
 static uint64_t choose_chunk(const Grid *grid, uint32_t cores)
 {
     uint64_t each = block_time(grid), for_core = grid->block_count / cores;
+    if (grid->program->likes_long_runs && !grid->program->may_yield)
+        return max_u64(for_core / FEWEST_CHUNKS, each ? min_u64(LONG_CHUNK_TIME / each, for_core) : 0);
     if (!each)
         return grid->program->may_yield ? 1 : for_core / CHUNKS_IF_UNKNOWN;
     return min_u64((grid->program->may_yield ? WAITING_CHUNK_TIME : CHUNK_TIME) / each, for_core / FEWEST_CHUNKS);

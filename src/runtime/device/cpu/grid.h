@@ -16,8 +16,9 @@ typedef struct BlockProgram {
     BlockEntry *entry;
     uint32_t shape[3];
     uint32_t fiber_count; /* 1 if the entry runs a whole block */
+    bool takes_runs;      /* of blocks, as BlockThread.block_count says */
     uint64_t frame_bytes;
-    bool may_yield;
+    bool may_yield, likes_long_runs;
     _Atomic uint64_t block_time; /* in nanoseconds, as last measured; 0 before that */
 } BlockProgram;
 
