@@ -113,7 +113,7 @@ typedef struct LaneLoop LaneLoop;
 void mark_small_arithmetic(Function *fn);
 void expose_runs(Function *fn, Value lane, uint32_t width);
 /* Says whether it changed the iteration. `tested` starts empty, and keeps a branch from being treated twice. */
-bool copy_for_full_steps(const LaneLoop *loop, Map *tested);
+bool copy_for_full_steps(const LaneLoop *loop, const Step *step, Map *tested);
 /* Orders branches so that lanes which will meet no barrier run first. */
 void let_leavers_go_first(Function *fn);
 /* Whether lanes may still be held back, with work to do before they return, while others pass a barrier. */

@@ -19,7 +19,18 @@ typedef struct Copy {
     Block test;
     Block taken;       /* its successor that full steps go to */
     BlockArray blocks; /* from that one on */
+    Value condition;
+    bool is_taken_if_true;
 } Copy;
+
+typedef struct Copier {
+    const LaneLoop *loop;
+    const Step *step;
+    Map *tested;
+    Cloner *cloner;
+} Copier;
+
+/* ---- Choosing ---- */
 
 static bool is_bounds_test(const LaneLoop *loop, Value condition, uint32_t depth)
 {
@@ -79,7 +90,7 @@ static Copy plan_for_branch(const LaneLoop *loop, Block test)
         BlockArray blocks = dominated_blocks(loop, taken);
         uint32_t size = size_worth_copying(fn, blocks);
         if (size > largest)
-            best = (Copy){test, taken, blocks};
+            best = (Copy){test, taken, .blocks = blocks};
         largest = max_u32(largest, size);
     }
     return best;
@@ -94,37 +105,96 @@ static Copy plan_for_loop(const LaneLoop *loop, Block latch)
     if (!natural || loop_latch(fn, forest, natural) != latch || loop_exits(fn, forest, natural, loop->arena).count != 1)
         return (Copy){0};
     bool starts_full = !is_masked(loop, terminator_of(fn, loop_preheader(fn, forest, natural)));
-    return starts_full && size_worth_copying(fn, natural->blocks) ? (Copy){latch, natural->header, natural->blocks}
-                                                                  : (Copy){0};
+    return starts_full && size_worth_copying(fn, natural->blocks)
+               ? (Copy){latch, natural->header, .blocks = natural->blocks}
+               : (Copy){0};
 }
 
-/* Puts a test for all lanes in front of the block's branch, and gives the block that now holds that branch. */
-static Block branch_if_all(Function *fn, Block test, bool wants_true, Block target)
+/* ---- Testing all lanes at once ---- */
+
+/* Of a value that is uniform or strided. What is left when the lane's part is taken out counts as uniform. */
+static Value build_in_lane(const Copier *c, Builder *b, Value value, uint32_t lane)
 {
-    Value branch = terminator_of(fn, test), condition = left_of(fn, branch);
+    int64_t stride = shape_of(&c->loop->plan.divergence, value).stride;
+    Value image = value_image(c->cloner, value);
+    if (!stride)
+        return image;
+    Value own = build_resize(b, type_of(b->fn, value), c->step->lane, false);
+    Value first = build_binary(b, OP_SUB, image, build_binary_const(b, OP_MUL, own, stride));
+    return build_binary_const(b, OP_ADD, first, stride * lane);
+}
+
+/* Then it holds in all lanes if it does in the first and the last. */
+static bool is_monotonic(const Copier *c, Value compare)
+{
+    const Function *fn = c->loop->iteration;
+    const Divergence *divergence = &c->loop->plan.divergence;
+    uint8_t needed = predicate_is_signed(predicate_of(fn, compare)) ? FLAG_NSW : FLAG_NUW;
+    return is_integer(type_of(fn, left_of(fn, compare))) && shape_of(divergence, left_of(fn, compare)).no_wrap &
+                                                                shape_of(divergence, right_of(fn, compare)).no_wrap &
+                                                                needed;
+}
+
+static Value compare_in_lane(const Copier *c, Builder *b, Value compare, bool wanted, uint32_t lane)
+{
+    Predicate predicate = predicate_of(b->fn, compare);
+    Value x = build_in_lane(c, b, left_of(b->fn, compare), lane);
+    Value y = build_in_lane(c, b, right_of(b->fn, compare), lane);
+    return build_compare(b, wanted ? predicate : predicate_negated(predicate), x, y);
+}
+
+/* A uniform value that is true only if the image of the bounds test is `wanted` in all lanes. */
+static Value build_all(const Copier *c, Builder *b, Value condition, bool wanted)
+{
+    Function *fn = b->fn;
+    Opcode op = op_of(fn, condition);
+    Value image = value_image(c->cloner, condition);
+    if (is_uniform(&c->loop->plan.divergence, condition))
+        return wanted ? image : build_not(b, image);
+    if (match_not(fn, condition))
+        return build_all(c, b, match_not(fn, condition), !wanted);
+    if (op == OP_AND || op == OP_OR) {
+        Value x = build_all(c, b, left_of(fn, condition), wanted), y = build_all(c, b, right_of(fn, condition), wanted);
+        return build_binary(b, (op == OP_AND) == wanted ? OP_AND : OP_OR, x, y);
+    }
+    if (op == OP_ICMP && is_monotonic(c, condition)) {
+        Value first = compare_in_lane(c, b, condition, wanted, 0);
+        return build_binary(b, OP_AND, first, compare_in_lane(c, b, condition, wanted, c->step->width - 1));
+    }
+    Value strays = build_intrinsic(b, INTRINSIC_BALLOT, TYPE_I64,
+                                   VALUES(const_int(fn, TYPE_I64, -1), wanted ? build_not(b, image) : image));
+    return build_compare_const(b, ICMP_EQ, strays, 0);
+}
+
+/* Puts a test for all lanes in front of the branch that ends `block`, which is the copy's test or its image. */
+static void branch_if_all(const Copier *c, const Copy *copy, Block block, Block target)
+{
+    Function *fn = c->loop->iteration;
+    Value branch = terminator_of(fn, block);
+    map_slot(c->loop->arena, c->tested, branch)->number = true;
     Builder b = builder_before(fn, branch);
-    Value strays =
-        build_intrinsic(&b, INTRINSIC_BALLOT, TYPE_I64,
-                        VALUES(const_int(fn, TYPE_I64, -1), wants_true ? build_not(&b, condition) : condition));
-    Value is_full = build_compare_const(&b, ICMP_EQ, strays, 0);
+    b.is_verbatim = true;
+    Value is_full = build_all(c, &b, copy->condition, copy->is_taken_if_true);
     Block partial = split_block(fn, branch);
-    builder_move_to_end(&b, test);
+    builder_move_to_end(&b, block);
     build_branch(&b, is_full, target, partial);
-    return partial;
 }
 
-static void copy_branch(Cloner *cloner, const Copy *copy)
+/* ---- Copying ---- */
+
+static void copy_branch(const Copier *c, const Copy *copy)
 {
+    Cloner *cloner = c->cloner;
     Function *fn = cloner->into;
     for_each_phi (fn, copy->taken, phi)
         set_value_image(cloner, phi, operand(fn, phi, 0));
-    branch_if_all(fn, copy->test, successors_of(fn, copy->test).at[0] == copy->taken,
-                  clone_region(cloner, copy->blocks));
+    branch_if_all(c, copy, copy->test, clone_region(cloner, copy->blocks));
 }
 
 /* The copy goes in front. Its own latch leads on to the original, or out. */
-static void copy_loop(Cloner *cloner, const Copy *copy, Block preheader, Map *tested)
+static void copy_loop(const Copier *c, const Copy *copy, Block preheader)
 {
+    Cloner *cloner = c->cloner;
     Function *fn = cloner->into;
     Block header = copy->taken, top = add_block(fn);
     ValueArray phis = {0}, next = {0};
@@ -140,13 +210,12 @@ static void copy_loop(Cloner *cloner, const Copy *copy, Block preheader, Map *te
     build_jump(&b, body);
     if (!latch || op_of(fn, terminator_of(fn, latch)) != OP_BRANCH)
         return;
-    map_slot(cloner->arena, tested, terminator_of(fn, latch))->number = true;
-    branch_if_all(fn, latch, successors_of(fn, latch).at[0] == header, top);
+    branch_if_all(c, copy, latch, top);
     for (uint32_t i = 0; i < phis.count; i++)
         append_operand(fn, phis.at[i], value_image(cloner, next.at[i]));
 }
 
-bool copy_for_full_steps(const LaneLoop *loop, Map *tested)
+bool copy_for_full_steps(const LaneLoop *loop, const Step *step, Map *tested)
 {
     Function *fn = loop->iteration;
     const LoopForest *forest = &loop->analysis.forest;
@@ -157,16 +226,19 @@ bool copy_for_full_steps(const LaneLoop *loop, Map *tested)
             !is_bounds_test(loop, left_of(fn, branch), DEEPEST_TEST))
             continue;
         Copy copy = is_masked(loop, branch) ? plan_for_loop(loop, block) : plan_for_branch(loop, block);
+        copy.condition = left_of(fn, branch);
+        copy.is_taken_if_true = successors_of(fn, block).at[0] == copy.taken;
         if (copy.test)
             array_push(loop->arena, &copies, copy);
     }
     Cloner cloner = cloner_make(fn, fn, loop->arena);
+    Copier c = {loop, step, tested, &cloner};
     for (const Copy *copy = copies.at; copy < copies.at + copies.count; copy++) {
         map_slot(loop->arena, tested, terminator_of(fn, copy->test))->number = true;
         if (is_loop_header(forest, copy->taken))
-            copy_loop(&cloner, copy, loop_preheader(fn, forest, loop_of(forest, copy->taken)), tested);
+            copy_loop(&c, copy, loop_preheader(fn, forest, loop_of(forest, copy->taken)));
         else
-            copy_branch(&cloner, copy);
+            copy_branch(&c, copy);
         forget_images(&cloner, copy->blocks);
     }
     return copies.count;

@@ -295,6 +295,12 @@ static uint32_t wanted_width(const LaneLoop *loop, const StepOptions *options, C
     return min_u32(wanted, widest_step(options));
 }
 
+/* The costs are for AVX2. Scalar threads also pay for their loop, which those of the kernel leave out. */
+static bool is_slower_in_lanes(const LaneLoop *loop, CpuLevel level)
+{
+    return loop->wide_cost > (level == CPU_AVX512 ? 1.6F : 1.25F) * loop->scalar_cost;
+}
+
 /* Then the rows of neighbouring blocks are best run one after another, as the prefetcher follows them. Any other kernel
  * is likely to use again in one row what it has loaded for the last. */
 static bool only_streams(const LaneLoop *loop)
@@ -325,7 +331,7 @@ static const char *widen_kernel(const Function *kernel, const StepOptions *optio
         discard(attempt.step.fn);
         is_possible = examine(&attempt, kernel, options, wanted, arena);
     }
-    if (is_possible && !(options->needs & (NEEDS_BARRIER | NEEDS_WARP)) && loop->wide_cost > loop->scalar_cost)
+    if (is_possible && !(options->needs & (NEEDS_BARRIER | NEEDS_WARP)) && is_slower_in_lanes(loop, level))
         is_possible = refuse(loop, "lanes would not be faster");
     if (!is_possible) {
         discard(attempt.step.fn);
@@ -334,7 +340,7 @@ static const char *widen_kernel(const Function *kernel, const StepOptions *optio
     if (unroll_row_loops(loop))
         analyze(&attempt);
     Map tested = {0};
-    for (uint32_t round = 0; round < FULL_STEP_ROUNDS && copy_for_full_steps(loop, &tested); round++)
+    for (uint32_t round = 0; round < FULL_STEP_ROUNDS && copy_for_full_steps(loop, &attempt.step, &tested); round++)
         analyze(&attempt);
     weigh(&attempt);
 
@@ -369,5 +375,7 @@ const char *make_wide_step(const Function *kernel, const StepOptions *options, S
     OptOptions for_lanes = *options->optimizer;
     for_lanes.is_for_lanes = true;
     clean_up_function(step->fn, &for_lanes);
+    if (cpu_level_of(kernel->module->target.cpu.assumed) == CPU_AVX512)
+        share_neighbouring_loads(step->fn);
     return NULL;
 }
