@@ -143,6 +143,7 @@ bool write_unit_table(const HostSymbols *host, Module *module, uint32_t flags, B
     uint32_t variable_count = write_variables(host, module, assembly);
     remove_unused_globals(module);
     write_imports(module, assembly);
+    hold_breakpoints(module, assembly);
     Buffer image = buffer_make(assembly->arena);
     if (!compile_module(module, &(CompileOptions){.output = OUTPUT_STORED_IR, .has_line_tables = true}, &image))
         return false;

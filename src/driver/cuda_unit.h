@@ -46,4 +46,7 @@ typedef struct DeviceSource {
 /* Appends portable code for the command's target. False after an error. */
 bool compile_device_source(const Command *command, DeviceSource *source, Buffer *out);
 
+/* Gives a debugger somewhere to keep breakpoints in device code until it is loaded. */
+void hold_breakpoints(Module *module, Buffer *assembly);
+
 #endif

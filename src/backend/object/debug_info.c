@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-enum { TAG_COMPILE_UNIT = 0x11, LANGUAGE_C11 = 0x1d, WAS_INLINED = 1 };
+enum { TAG_COMPILE_UNIT = 0x11, LANGUAGE_CXX = 0x04, LANGUAGE_C11 = 0x1d, WAS_INLINED = 1 };
 
 static const uint8_t tags[] = {
     [DEBUG_BASE_TYPE] = 0x24,    [DEBUG_POINTER] = 0x0f,  [DEBUG_CONST] = 0x26,       [DEBUG_VOLATILE] = 0x35,
@@ -48,6 +48,7 @@ typedef enum {
     AT_CALL_FILE = 0x58,
     AT_CALL_LINE = 0x59,
     AT_BIT_OFFSET = 0x6b,
+    AT_LINKAGE_NAME = 0x6e,
     AT_VECTOR = 0x2107,
 } Attribute;
 
@@ -311,6 +312,12 @@ static void add_own_attributes(Writer *w, const DebugRecord *record)
     }
 }
 
+/* Device code from C++ has no records, only its symbols. A debugger decodes those if it is told the language. */
+static bool is_mangled(const Module *module, const Name *name)
+{
+    return !module->debug_info && strncmp(name->text, "_Z", 2) == 0;
+}
+
 static void write_record(Writer *w, const DebugRecord *record, DebugId id)
 {
     if (record->kind == DEBUG_SCOPE && !record->first_child)
@@ -320,6 +327,8 @@ static void write_record(Writer *w, const DebugRecord *record, DebugId id)
     begin_entry(w, tags[record->kind], has_children);
     if (record->name)
         dwarf_string(attribute(w, AT_NAME, FORM_STRING), record->name->text);
+    if (record->name && is_mangled(w->module, record->name))
+        dwarf_string(attribute(w, AT_LINKAGE_NAME, FORM_STRING), record->name->text);
     add_position(w, AT_FILE, AT_LINE, record->name ? record->loc : 0);
     if (record->size || (record->kind == DEBUG_STRUCT && !record->is_incomplete))
         add_number(w, AT_BYTE_SIZE, record->size);
@@ -353,7 +362,10 @@ static void write_unit_entry(Writer *w, const char *directory)
     const Object *object = w->object;
     begin_entry(w, TAG_COMPILE_UNIT, true);
     dwarf_string(attribute(w, AT_PRODUCER, FORM_STRING), "Heddle");
-    add_number(w, AT_LANGUAGE, LANGUAGE_C11);
+    bool is_cxx = false;
+    for (uint32_t i = 0; i < object->functions.count; i++)
+        is_cxx |= is_mangled(w->module, object->symbols.at[object->functions.at[i].symbol].name);
+    add_number(w, AT_LANGUAGE, is_cxx ? LANGUAGE_CXX : LANGUAGE_C11);
     dwarf_string(attribute(w, AT_NAME, FORM_STRING),
                  map_path_prefix(&w->arena, object->prefix_maps, w->module->source_name->text));
     if (directory)

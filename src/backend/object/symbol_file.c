@@ -7,6 +7,7 @@ typedef struct SymbolWriter {
     const ElfFile *object;
     Elf64_Shdr *headers;
     Buffer out;
+    const Elf64_Shdr *unwinding; /* or null */
 } SymbolWriter;
 
 static void place_section(SymbolWriter *writer, uint32_t index, Bytes code, uint64_t offset_in_image)
@@ -24,7 +25,9 @@ static void place_section(SymbolWriter *writer, uint32_t index, Bytes code, uint
         header->sh_offset = SYMBOL_FILE_CODE_OFFSET + offset_in_image;
         if (header->sh_flags & SHF_EXECINSTR)
             return;
-        if (strcmp(section.name, ".eh_frame") != 0)
+        if (strcmp(section.name, ".eh_frame") == 0)
+            writer->unwinding = header;
+        else
             header->sh_type = SHT_NOBITS;
         contents = (Bytes){code.at + offset_in_image, header->sh_type == SHT_NOBITS ? 0 : contents.size};
     }
@@ -66,26 +69,33 @@ static void relocate_debug_section(SymbolWriter *writer, const ElfSymbols *symbo
     }
 }
 
+static Elf64_Phdr segment_at(uint64_t address, uint64_t offset, uint64_t size, uint32_t flags)
+{
+    return (Elf64_Phdr){PT_LOAD, flags, offset, address, address, size, size, 1};
+}
+
 static void write_headers(SymbolWriter *writer, Bytes code)
 {
     Elf64_Ehdr header = writer->object->header;
-    Elf64_Phdr segment = {PT_LOAD,   PF_R | PF_X, SYMBOL_FILE_CODE_OFFSET, (uintptr_t)code.at, (uintptr_t)code.at,
-                          code.size, code.size,   SYMBOL_FILE_CODE_OFFSET};
+    const Elf64_Shdr *unwinding = writer->unwinding;
+    Elf64_Phdr segments[2] = {segment_at((uintptr_t)code.at, SYMBOL_FILE_CODE_OFFSET, code.size, PF_R | PF_X)};
+    if (unwinding)
+        segments[1] = segment_at(unwinding->sh_addr, unwinding->sh_offset, unwinding->sh_size, PF_R);
     buffer_align(&writer->out, sizeof(uint64_t));
     header.e_type = ET_EXEC;
     header.e_phoff = sizeof header;
-    header.e_phentsize = sizeof segment;
-    header.e_phnum = 1;
+    header.e_phentsize = sizeof(Elf64_Phdr);
+    header.e_phnum = COUNT_OF(segments);
     header.e_shoff = writer->out.size;
     buffer_append(&writer->out, writer->headers, header.e_shnum * sizeof(Elf64_Shdr));
     memcpy(writer->out.at, &header, sizeof header);
-    memcpy(writer->out.at + sizeof header, &segment, sizeof segment);
+    memcpy(writer->out.at + sizeof header, segments, sizeof segments);
 }
 
 SymbolFile write_symbol_file(Arena *arena, const ElfFile *object, Bytes code, const uint64_t *section_offsets)
 {
     uint32_t count = object->header.e_shnum;
-    SymbolWriter writer = {object, arena_zeroed(arena, Elf64_Shdr, count), buffer_make(arena)};
+    SymbolWriter writer = {object, arena_zeroed(arena, Elf64_Shdr, count), .out = buffer_make(arena)};
     buffer_fill(&writer.out, 0, SYMBOL_FILE_CODE_OFFSET);
     buffer_append(&writer.out, code.at, code.size);
     for (uint32_t i = 0; i < count; i++)
