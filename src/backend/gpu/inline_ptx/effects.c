@@ -1,6 +1,8 @@
 /* Inline PTX's accesses to memory, barriers, and exchanges within a warp, as IR. A wave of 64 lanes holds two warps. */
 #include "backend/gpu/inline_ptx/reader.h"
 
+#include "abi/cuda.h"
+
 #include <string.h>
 
 enum { MAX_ELEMENTS = 4 };
@@ -27,13 +29,31 @@ static Access take_order(InlineReader *r, Type type, Ordering usual)
     return access;
 }
 
+/* On the CPU, the word is the low half of an address. Any place in shared memory tells the rest. */
+static Value complete_shared_address(Builder *b, Value word)
+{
+    Module *module = b->fn->module;
+    const Name *name = intern_string(&module->context->names, CUDA_DYNAMIC_SHARED_NAME);
+    Global *anchor = module_find(module, name);
+    if (!anchor) {
+        anchor = module_add(module, GLOBAL_VARIABLE, name);
+        anchor->space = SPACE_SHARED;
+        anchor->align = 1;
+    }
+    Value near = build_reinterpret(b, TYPE_I64, const_global(b->fn, anchor, 0));
+    Value distance = build_binary(b, OP_SUB, word, build_resize(b, TYPE_I32, near, false));
+    return build_binary(b, OP_ADD, near, build_resize(b, TYPE_I64, distance, true));
+}
+
 /* An address in shared memory fits a word. */
 static Value read_pointer(InlineReader *r, AddressSpace space)
 {
     Type pointer = pointer_type(r->b.fn->module->target, space);
     InlineType type = {.type = space == SPACE_SHARED ? TYPE_I32 : TYPE_I64};
-    return build_reinterpret(&r->b, pointer,
-                             build_resize(&r->b, as_integer(pointer), inline_read_source(r, type), false));
+    Value address = inline_read_source(r, type);
+    if (space == SPACE_SHARED && r->b.fn->module->target.arch == ARCH_BLOCKS)
+        address = complete_shared_address(&r->b, address);
+    return build_reinterpret(&r->b, pointer, build_resize(&r->b, as_integer(pointer), address, false));
 }
 
 static Value read_address(InlineReader *r, AddressSpace space)
