@@ -1,6 +1,6 @@
 // A kernel that libheddle compiles has the standard headers. Its output is shown, and a failed assertion is the error.
 // RUN: %cc %sanitize -I%root/include %s -L%build/lib -Wl,-rpath,%build/lib -lheddle -o %t
-// RUN: for d in sim:sm_90 sim:gfx90a; do %t $d | FileCheck %s || exit 1; done
+// RUN: for d in cpu sim:sm_90 sim:gfx90a; do %t $d | FileCheck %s || exit 1; done
 // RUN: %with_cuda %t | FileCheck %s
 // RUN: %with_hip %t | FileCheck %s
 // CHECK: got 1

@@ -1,6 +1,6 @@
 // libheddle's queues, events, pinned memory and attributes, with a kernel that is linked from two sources.
 // RUN: %cc %sanitize -I%root/include %s -L%build/lib -Wl,-rpath,%build/lib -lheddle -o %t
-// RUN: for d in sim:sm_90 sim:gfx90a; do %t $d || exit 1; done
+// RUN: for d in cpu sim:sm_90 sim:gfx90a; do %t $d || exit 1; done
 // RUN: %with_cuda %t
 // RUN: %with_hip %t
 // RUN: not --crash %with_cuda STAND_IN_IGNORE=cuStreamWaitEvent %t 2>&1 | grep Assertion
@@ -63,7 +63,7 @@ static void check_attributes(hd_device *device, hd_kernel *kernel)
 {
     uint64_t value, total;
     OK(hd_device_attribute(device, HD_DEVICE_WARP_SIZE, &value, &error));
-    assert(value == (hd_device_target(device)[0] == 's' ? 32 : 64));
+    assert(value == (hd_device_target(device)[0] == 'g' ? 64 : 32));
     OK(hd_device_attribute(device, HD_DEVICE_CLOCK_KHZ, &value, &error));
     assert(value == 1000000);
     OK(hd_device_attribute(device, HD_DEVICE_FREE_BYTES, &value, &error));

@@ -95,8 +95,8 @@ static bool make_console(Device *device, DeviceError *error)
     if (!buffer)
         return false;
     mark_internal(device, console->buffer);
-    /* A simulator's comes zeroed, and most of its pages are never touched. */
-    if (!device->properties.simulated)
+    /* Only a card's does not come zeroed. Most of its pages are never touched. */
+    if (!device->properties.simulated && device->properties.code != DEVICE_CODE_BLOCKS)
         memset(buffer, 0, sizeof(ConsoleBuffer));
     services->buffer = buffer;
     return true;

@@ -55,7 +55,7 @@ __device__ __noinline__ void part(int depth)
         part(depth - 1), __syncthreads();
     else if (threadIdx.x < 3)
         // DEADLOCK: faults.cu:[[@LINE+1]]:{{[0-9]+}}: error: deadlock: a thread waits for the lanes 0x000000ff
-        __syncwarp(0xff);
+        __syncwarp(0xff), __threadfence();
 }
 __global__ void deadlock(int depth) { part(depth); }
 // RUN: timeout 60 %t deadlock 2>&1 | FileCheck %s --check-prefixes=DEADLOCK,AGAIN

@@ -2,6 +2,7 @@
 // RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
+// RUN: env HEDDLE_DEVICE=cpu %t
 // RUN: env HEDDLE_DEVICE=sim:gfx1100 %t
 // RUN: %heddle -O2 -fverify --cuda-device-only --offload-arch=gfx942 -S %s -o %t.s
 #include "Inputs/expect.h"

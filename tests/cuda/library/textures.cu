@@ -2,6 +2,7 @@
 // RUN: %openmp -O2 %s -o %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
+// RUN: env HEDDLE_DEVICE=cpu %t
 #include "Inputs/expect.h"
 
 

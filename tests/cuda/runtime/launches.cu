@@ -1,7 +1,7 @@
 // Arguments, the limits of a launch, and barriers that returned threads or other blocks take part in.
 // RUN: %openmp %s -o %t && %everywhere %t
 // RUN: env HEDDLE_DEVICE=sim:sm_90 %t together && env HEDDLE_DEVICE=sim:gfx942 %t together
-// RUN: env HEDDLE_DEVICE=sim:gfx1100 %t together
+// RUN: env HEDDLE_DEVICE=sim:gfx1100 %t together && env HEDDLE_DEVICE=cpu %t together
 #include "Inputs/expect.h"
 #include <cooperative_groups.h>
 

@@ -219,10 +219,8 @@ static Resumption report_deadlock(Core *core)
 
 /* ---- Blocks' turns ---- */
 
-static bool has_next_block(Core *core)
+static bool take_range(Core *core)
 {
-    if (core->range.next < core->range.end)
-        return true;
     if (!take_blocks(core->grid, &core->share, &core->range))
         return false;
     const uint32_t *size = core->grid->size;
@@ -231,6 +229,11 @@ static bool has_next_block(Core *core)
     core->next_id[1] = (uint32_t)(row % size[1]);
     core->next_id[2] = (uint32_t)(row / size[1]);
     return true;
+}
+
+static inline bool has_next_block(Core *core)
+{
+    return core->range.next < core->range.end || take_range(core);
 }
 
 static inline void become_next_block(Core *core, Block *block)
@@ -350,7 +353,7 @@ static Resumption serve(uint32_t first, uint32_t second, uint32_t third, Request
 {
     Core *core = stack->owner;
     bool is_replaced = request == REQUEST_EXIT && core->grid->program->fiber_count == 1 && core->resident_count == 1 &&
-                       core->range.next < core->range.end;
+                       has_next_block(core);
     if (!is_replaced)
         return serve_fiber(first, second, third, request, frames, core);
     core->blocks_ended += core->block->thread.block_count;

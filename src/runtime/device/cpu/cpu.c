@@ -416,6 +416,10 @@ Device *open_cpu(DeviceError *error)
     Cpu instructions;
     if (!find_instructions(&instructions, error))
         return NULL;
+    if (has_shadow_stack()) {
+        device_fail(error, "kernels cannot run on the CPU in a process that has shadow stacks");
+        return NULL;
+    }
     Processors processors = find_processors();
     CpuDevice *cpu = calloc(1, sizeof *cpu);
     if (!cpu || !(cpu->pool = create_pool(&processors))) {

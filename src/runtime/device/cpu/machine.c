@@ -66,6 +66,14 @@ bool find_instructions(Cpu *cpu, DeviceError *error)
     return device_fail(error, "HEDDLE_CPU=%s: expected scalar, avx2 or avx512", wanted);
 }
 
+/* The instruction does nothing unless there is one. */
+bool has_shadow_stack(void)
+{
+    uint64_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer));
+    return pointer;
+}
+
 /* Pages that only cache files count as free. */
 void measure_host_memory(size_t *free_bytes, size_t *total_bytes)
 {

@@ -19,6 +19,8 @@ Processors find_processors(void);
 void place_thread(const Processors *processors, pthread_t thread);
 /* Obeys HEDDLE_CPU. */
 bool find_instructions(Cpu *cpu, DeviceError *error);
+/* Fibers cannot switch under one. */
+bool has_shadow_stack(void);
 void measure_host_memory(size_t *free_bytes, size_t *total_bytes);
 
 #endif

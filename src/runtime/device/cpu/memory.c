@@ -6,6 +6,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -23,7 +24,7 @@ enum {
 struct Extent {
     char *start;
     size_t size;
-    MemoryUse use;
+    MemoryUse use; /* its latest */
     uint32_t size_class;
     char *mapping; /* null unless it has one to itself */
     size_t mapping_bytes;
@@ -79,7 +80,6 @@ static Extent *map_extent(size_t size)
         return NULL;
     }
     char *start = (char *)align_up((uintptr_t)mapping + MARGIN_BYTES, HUGE_PAGE_BYTES);
-    madvise(start, size, MADV_HUGEPAGE);
     *extent = (Extent){start, .mapping = mapping, .mapping_bytes = whole};
     return extent;
 }
@@ -88,8 +88,10 @@ static Extent *make_large(CpuMemory *memory, size_t size)
 {
     size_t colour = (size_t)(memory->colour++ % COLOUR_COUNT) * COLOUR_STEP;
     Extent *extent = map_extent(colour + size);
-    if (extent)
-        extent->start += colour;
+    if (!extent)
+        return NULL;
+    madvise(extent->start, colour + size, MADV_HUGEPAGE);
+    extent->start += colour;
     return extent;
 }
 
@@ -165,6 +167,8 @@ void *take_memory(CpuMemory *memory, size_t size, MemoryUse use)
     }
     if (!extent)
         return NULL;
+    if (use == USE_HOST && extent->use != USE_NONE)
+        memset(extent->start, 0, size);
     extent->size = size;
     extent->use = use;
     return enter_extent(memory, extent) ? extent->start : NULL;

@@ -24,7 +24,7 @@ typedef struct CpuMemory {
     uint32_t colour;
 } CpuMemory;
 
-/* Aligned to 256 bytes. Null if memory is short. */
+/* Aligned to 256 bytes, and zeroed if it is for the host. Null if memory is short. */
 void *take_memory(CpuMemory *memory, size_t size, MemoryUse use);
 /* Notes memory that the program has. False if it overlaps other memory that is known, or memory is short. */
 bool register_memory(CpuMemory *memory, void *start, size_t size);

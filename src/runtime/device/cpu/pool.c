@@ -461,7 +461,13 @@ ThreadPool *create_pool(const Processors *processors)
     reset_worker(pool, &pool->watcher, 0);
     start_agenda(&pool->agenda);
     start_catching_faults();
-    return pool;
+    /* Any other core can be done without. */
+    pool->workers[0].core = create_core(0);
+    pool->guest_cores[pool->guest_core_count++] = create_core(0);
+    if (pool->workers[0].core && pool->guest_cores[0])
+        return pool;
+    destroy_pool(pool);
+    return NULL;
 }
 
 static void dismiss(Worker *worker)

@@ -106,10 +106,6 @@ static bool check_launch(const DeviceLaunch *launch, DeviceError *error)
                            most_threads_of(kernel), block[0], block[1], block[2]);
     if (!grid[0] || !grid[1] || !grid[2] || grid[0] > INT32_MAX || grid[1] > UINT16_MAX || grid[2] > UINT16_MAX)
         return device_fail(error, "a grid of %u x %u x %u blocks is out of range", grid[0], grid[1], grid[2]);
-    /* A caller may pad its buffer as C pads a struct. */
-    if (launch->arguments.size < facts->argument_bytes || launch->arguments.size > align_up(facts->argument_bytes, 16))
-        return device_fail(error, "kernel '%s' takes %u bytes of arguments, not %zu", facts->name,
-                           facts->argument_bytes, launch->arguments.size);
     if ((uint64_t)facts->shared_bytes + launch->dynamic_shared_bytes > MOST_SHARED_BYTES)
         return device_fail(error, "kernel '%s' needs %u + %u bytes of shared memory, but a block has %d", facts->name,
                            facts->shared_bytes, launch->dynamic_shared_bytes, MOST_SHARED_BYTES);
@@ -131,8 +127,22 @@ Variant *prepare_variant(const DeviceLaunch *launch, bool *is_new, DeviceError *
     return NULL;
 }
 
+/* A caller may pad its buffer as C pads a struct. */
+static bool check_arguments(const DeviceLaunch *launch, DeviceError *error)
+{
+    const BlockKernel *facts = &((const CpuKernel *)launch->kernel)->facts;
+    size_t size = launch->arguments.size;
+    if (size >= facts->argument_bytes && size <= align_up(facts->argument_bytes, 16))
+        return true;
+    device_fail(error, "kernel '%s' takes %u bytes of arguments, not %zu", facts->name, facts->argument_bytes, size);
+    error->status = STATUS_INVALID_VALUE;
+    return false;
+}
+
 Task *make_launch_task(const DeviceLaunch *launch, uint32_t cores, DeviceError *error)
 {
+    if (!check_arguments(launch, error))
+        return NULL;
     Variant *variant = prepare_variant(launch, &(bool){false}, error);
     Bytes arguments = launch->arguments;
     Task *task = variant ? create_grid_task(sizeof(LaunchTask), launch->grid, cores, arguments.size, error) : NULL;
