@@ -14,6 +14,7 @@
 #include <stdlib.h>
 
 #define PRIVATE_MACRO "__HEDDLE_"
+#define TYPE_FACTS "heddle/type_facts.h"
 
 typedef struct Directive {
     Bytes text; /* after the `#` */
@@ -31,6 +32,7 @@ typedef struct Record {
     struct Record *next, *next_alike;
     const Name *text;
     uint32_t token_count;
+    uint32_t rank; /* its place in the list when the present variant began; 0 if it is newer */
     PackedDeclaration packed;
     IndexArray keys;
 } Record;
@@ -49,6 +51,7 @@ typedef struct Packer {
     uint32_t variant;
     CxxTokens tokens;
     Record *latest;
+    uint32_t latest_rank;
     Map opened; /* by header and text: namespaces that have their record */
 } Packer;
 
@@ -81,6 +84,21 @@ static Bytes read_file(Packer *packer, const char *path)
     size_t size = text.size;
     buffer_fill(&text, 0, TEXT_PADDING);
     return (Bytes){text.at, prepare_text(text.at, size, false)};
+}
+
+static void add_header(Packer *packer, MemoryHeader header)
+{
+    const Name *path = intern_format(&packer->context->names, "<%s>", header.name);
+    array_push(packer->arena, &packer->headers, header);
+    map_slot(packer->arena, &packer->files_by_path, path->id)->number = packer->headers.count;
+}
+
+static void add_text(Packer *packer, const char *name, const char *text)
+{
+    Buffer padded = buffer_make(packer->arena);
+    buffer_puts(&padded, text);
+    buffer_fill(&padded, 0, TEXT_PADDING);
+    add_header(packer, (MemoryHeader){name, {padded.at, strlen(text)}});
 }
 
 /* ---- Declarations ---- */
@@ -142,7 +160,7 @@ static Record *add_record(Packer *packer, Nest nest, TokenIndex first, TokenInde
                               .header = (uint16_t)header_at(packer, loc)}};
     MapValue *alike = map_slot(packer->arena, &packer->records, made.text->id);
     Record *record = alike->pointer;
-    while (record && (record->packed.variants >> packer->variant & 1 || record->packed.line != made.packed.line ||
+    while (record && (record->rank <= packer->latest_rank || record->packed.line != made.packed.line ||
                       record->packed.header != made.packed.header))
         record = record->next_alike;
     if (!record) {
@@ -152,6 +170,7 @@ static Record *add_record(Packer *packer, Nest nest, TokenIndex first, TokenInde
     }
     record->packed.variants |= 1 << packer->variant;
     record->keys.count = 0;
+    packer->latest_rank = max_u32(packer->latest_rank, record->rank);
     return packer->latest = record;
 }
 
@@ -262,28 +281,32 @@ static void add_source(Packer *packer, const char *text, bool is_prelude)
     add_block(packer, (Nest){.opening = ""}, 1, packer->tokens.list.count - 1);
 }
 
-static void add_variants(Packer *packer, const char *text, bool is_prelude)
+static const char *include_all(Packer *packer)
+{
+    Buffer all = buffer_make(packer->arena);
+    buffer_puts(&all, "#include <cuda_runtime.h>\n");
+    for (uint32_t i = 0; i < packer->headers.count; i++) {
+        const char *name = packer->headers.at[i].name;
+        if (!is_in_prelude(packer, i) && !is_fragment(packer, i) && variant_has_header(packer->variant, name))
+            buffer_printf(&all, "#include <%s>\n", name);
+    }
+    return buffer_string(&all);
+}
+
+static void add_variants(Packer *packer, bool is_prelude)
 {
     Record *before = &packer->first;
     while (before->next)
         before = before->next;
     for (packer->variant = 0; packer->variant < VARIANT_COUNT; packer->variant++) {
+        uint32_t rank = 0;
+        for (Record *record = &packer->first; record; record = record->next)
+            record->rank = ++rank;
         packer->latest = before;
+        packer->latest_rank = before->rank;
         packer->opened = (Map){0};
-        add_source(packer, text, is_prelude);
+        add_source(packer, is_prelude ? "#include <prelude/prelude.h>\n" : include_all(packer), is_prelude);
     }
-}
-
-static void add_all_declarations(Packer *packer)
-{
-    Buffer all = buffer_make(packer->arena);
-    buffer_puts(&all, "#include <cuda_runtime.h>\n");
-    for (uint32_t i = 0; i < packer->headers.count; i++) {
-        if (!is_in_prelude(packer, i) && !is_fragment(packer, i))
-            buffer_printf(&all, "#include <%s>\n", packer->headers.at[i].name);
-    }
-    add_variants(packer, "#include <prelude/prelude.h>\n", true);
-    add_variants(packer, buffer_string(&all), false);
 }
 
 /* ---- Directives. A private macro is kept only if a directive that is kept mentions it. ---- */
@@ -357,10 +380,26 @@ static void choose_directives(Packer *packer)
     }
 }
 
-static const char *directives_of(Packer *packer, const File *file)
+/* They would take a third of a small compilation's time, so they come only with the headers that use them. */
+static void add_type_facts(Packer *packer)
 {
     Buffer text = buffer_make(packer->arena);
+    buffer_puts(&text, "#ifndef __INT_MAX__\n");
+    write_type_facts(&text);
+    buffer_puts(&text, "#endif\n");
+    add_text(packer, TYPE_FACTS, buffer_string(&text));
+}
+
+static const char *directives_of(Packer *packer, uint32_t index)
+{
+    const File *file = &packer->files[index];
+    const char *name = packer->headers.at[index].name;
+    Buffer text = buffer_make(packer->arena);
     uint32_t line = 1;
+    if (strcmp(name, "float.h") == 0 || strcmp(name, "math.h") == 0) {
+        buffer_puts(&text, "#include <" TYPE_FACTS ">\n");
+        line++;
+    }
     for (uint32_t i = 0; i < file->directives.count; i++) {
         const Directive *directive = &file->directives.at[i];
         if (!directive->is_kept)
@@ -412,7 +451,7 @@ static Bytes write_packed(Packer *packer)
                     head.declaration_count * sizeof(PackedDeclaration) + head.name_count * sizeof(PackedName));
     buffer_append(&tables, &head, sizeof head);
     for (uint32_t i = 0; i < head.file_count; i++) {
-        const char *directives = directives_of(packer, &packer->files[i]);
+        const char *directives = directives_of(packer, i);
         uint32_t name = add_string(&out, packer->headers.at[i].name);
         PackedFile file = {name, add_string(&out, directives), (uint32_t)strlen(directives), is_in_prelude(packer, i)};
         buffer_append(&tables, &file, sizeof file);
@@ -425,21 +464,6 @@ static Bytes write_packed(Packer *packer)
     memcpy(out.at, tables.at, tables.size);
     buffer_fill(&out, 0, TEXT_PADDING);
     return buffer_bytes(&out);
-}
-
-static void add_header(Packer *packer, MemoryHeader header)
-{
-    const Name *path = intern_format(&packer->context->names, "<%s>", header.name);
-    array_push(packer->arena, &packer->headers, header);
-    map_slot(packer->arena, &packer->files_by_path, path->id)->number = packer->headers.count;
-}
-
-static void add_text(Packer *packer, const char *name, const char *text)
-{
-    Buffer padded = buffer_make(packer->arena);
-    buffer_puts(&padded, text);
-    buffer_fill(&padded, 0, TEXT_PADDING);
-    add_header(packer, (MemoryHeader){name, {padded.at, strlen(text)}});
 }
 
 /* The prelude has what these declare in `std`. */
@@ -462,8 +486,10 @@ static void pack(void *argument)
     for (char **pair = packer->arguments + 1; pair[0] && pair[1]; pair += 2)
         add_header(packer, (MemoryHeader){pair[0], read_file(packer, pair[1])});
     add_standard_headers(packer);
+    add_type_facts(packer);
     packer->files = arena_zeroed(packer->arena, File, packer->headers.count);
-    add_all_declarations(packer);
+    add_variants(packer, true);
+    add_variants(packer, false);
     choose_directives(packer);
     if (packer->context->diagnostics.error_count)
         return;

@@ -15,8 +15,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { OLDEST_CAPABILITY = 70 };
-
 /* A build that uses one compiler for everything may have Heddle, nvcc or hipcc in CXX too. */
 const char *host_compiler(const Command *command)
 {
@@ -279,15 +277,6 @@ bool compile_cxx(CxxSource *source, Buffer *assembly)
     return module && write_unit_table(&host, module, unit_flags(source), assembly);
 }
 
-/* Code for an older processor is written for the oldest that Heddle knows, and so on. */
-static Target portable_target(const Command *command)
-{
-    Target target = {.arch = ARCH_NVPTX, .sm = OLDEST_CAPABILITY};
-    for (uint32_t capability = OLDEST_CAPABILITY; capability <= min_u32(cuda_capability(command), 999); capability++)
-        target_from_gpu_name(arena_printf(command_arena(command), "sm_%u", capability), &target);
-    return command->offload_targets.count ? command->offload_targets.at[0] : target;
-}
-
 bool compile_portable_code(CxxSource *source, Buffer *out)
 {
     Command *command = source->command;
@@ -298,7 +287,7 @@ bool compile_portable_code(CxxSource *source, Buffer *out)
     HostSymbols host;
     Buffer assembly = buffer_make(&source->context->arena);
     Module *module = compile_both_sides(source, &host, &assembly);
-    if (!module || !write_portable_ptx(module, portable_target(command), unit_flags(source), out))
+    if (!module || !write_portable_ptx(module, device_code_target(command), unit_flags(source), true, out))
         return false;
     /* A program that expects a binary passes the file's bytes to the driver, which needs the end of a text marked. */
     if (strcmp(command->cuda.portable_suffix, ".ptx") != 0)

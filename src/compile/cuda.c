@@ -50,27 +50,45 @@ void mark_linked_images(Context *context, Target target, ImageArray images, bool
 
 /* ---- Compiling ---- */
 
-/* The first image is the module, and the others join it. Fills `globals`, by symbol. */
-static Module *link_images(Context *context, const CudaSource *source, Global **globals)
+bool may_be_named(const Global *global)
 {
-    Module *module = NULL;
+    if (!global->is_defined)
+        return false;
+    if (global->kind == GLOBAL_FUNCTION)
+        return global->attributes & ATTR_KERNEL;
+    return global->space != SPACE_SHARED && (!global_is_local(global) || global->attributes & ATTR_USED);
+}
+
+static void list_symbols(const Module *module, CudaSource *source)
+{
+    for_each_global (module, global) {
+        if (!may_be_named(global))
+            continue;
+        const char *name = arena_copy(source->listing, global->name->text, global->name->length + 1);
+        array_push(source->listing, &source->symbols,
+                   (CudaSymbol){.name = name, .is_kernel = global->kind == GLOBAL_FUNCTION});
+    }
+}
+
+/* The other images join the first, which is the module. Fills `globals`, by symbol. */
+static void link_images(Module *module, const CudaSource *source, Global **globals)
+{
+    Context *context = module->context;
     for (uint32_t image = 0; image < source->images.count; image++) {
-        Module *from = read_image(context, source->target, source->images.at[image]);
+        Module *from = image ? read_image(context, source->target, source->images.at[image]) : module;
         Importer importer = {.into = module, .from = from};
         for (uint32_t i = 0; i < source->symbols.count; i++) {
             const CudaSymbol *symbol = &source->symbols.at[i];
             Global *global =
                 symbol->image == image ? module_find(from, intern_string(&context->names, symbol->name)) : NULL;
             if (global && global->is_defined)
-                globals[i] = module ? import_global(&importer, global) : global;
+                globals[i] = image ? import_global(&importer, global) : global;
         }
-        for (Global *global = next_global(from, 0); module && global; global = next_global(from, global->id + 1)) {
+        for (Global *global = next_global(from, 0); image && global; global = next_global(from, global->id + 1)) {
             if (global->is_defined && !global_is_local(global))
                 import_global(&importer, global);
         }
-        module = module ? module : from;
     }
-    return module;
 }
 
 /* An initial value that points to the variable is left to fail, as naming one that is not defined. */
@@ -116,8 +134,11 @@ static void export_global(Module *module, Global *global)
 
 bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
 {
+    Module *module = read_image(context, source->target, source->images.at[0]);
+    if (source->listing && !source->symbols.count)
+        list_symbols(module, source);
     Global **globals = arena_zeroed(&context->arena, Global *, source->symbols.count);
-    Module *module = link_images(context, source, globals);
+    link_images(module, source, globals);
     if (context->diagnostics.error_count)
         return false;
     for_each_global (module, global) {

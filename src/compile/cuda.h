@@ -24,7 +24,11 @@ typedef struct CudaSource {
     Target target;
     ImageArray images;
     Array(CudaSymbol) symbols;
+    Arena *listing; /* if given, the first compilation lists there, as the symbols, all that a client may name */
 } CudaSource;
+
+/* In a module that a client loads: a kernel, or a variable that a source has defined. */
+bool may_be_named(const Global *global);
 
 /* Marks the images that must share a module with those that are marked: one of two uses what the other defines. */
 void mark_linked_images(Context *context, Target target, ImageArray images, bool *is_marked);

@@ -17,65 +17,75 @@ enum { FLAGS_AT = sizeof COMMENT_START - 1, HEAD_BYTES = FLAGS_AT + 2 * 9 };
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/* Blanks do not count, since a file's line ends may be converted. */
+/* A file's line ends may be converted, so they do not count. */
 static uint32_t checksum(Bytes text)
 {
-    uint32_t sum = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.at[i] > ' ')
-            sum = sum * 33 + text.at[i];
+    uint64_t sum = 0, word;
+    const uint8_t *at = text.at, *end = at + text.size;
+    for (const uint8_t *line_feed; (line_feed = memchr(at, '\n', (size_t)(end - at))); at = line_feed + 1) {
+        size_t length = (size_t)(line_feed - at) - (line_feed > at && line_feed[-1] == '\r');
+        for (; length >= sizeof word; at += sizeof word, length -= sizeof word) {
+            memcpy(&word, at, sizeof word);
+            sum = hash_mix(sum, word);
+        }
+        for (word = 0; length; length--)
+            word = word << 8 | *at++;
+        sum = hash_mix(sum, word);
     }
-    return sum;
-}
-
-static bool is_named_by_host(const Global *global)
-{
-    if (!global->is_defined)
-        return false;
-    if (global->kind == GLOBAL_FUNCTION)
-        return global->attributes & ATTR_KERNEL;
-    return global->space != SPACE_SHARED && (!global_is_local(global) || global->attributes & ATTR_USED);
+    return (uint32_t)sum;
 }
 
 /* ---- Writing ---- */
 
 static void write_base64(Bytes bytes, Buffer *out)
 {
-    size_t count = (bytes.size * 8 + 5) / 6;
-    uint8_t *to = buffer_extend(out, count);
-    uint32_t bits = 0, bit_count = 0;
-    for (size_t i = 0; i < bytes.size; i++) {
-        bits = bits << 8 | bytes.at[i];
-        for (bit_count += 8; bit_count >= 6; bit_count -= 6)
-            *to++ = (uint8_t)digits[bits >> (bit_count - 6) & 63];
+    size_t count = (bytes.size * 8 + 5) / 6, start = out->size;
+    uint8_t *to = buffer_extend(out, count + 3);
+    for (size_t i = 0; i < bytes.size; i += 3, to += 4) {
+        uint32_t second = i + 1 < bytes.size ? bytes.at[i + 1] : 0, third = i + 2 < bytes.size ? bytes.at[i + 2] : 0;
+        uint32_t bits = (uint32_t)bytes.at[i] << 16 | second << 8 | third;
+        to[0] = (uint8_t)digits[bits >> 18];
+        to[1] = (uint8_t)digits[bits >> 12 & 63];
+        to[2] = (uint8_t)digits[bits >> 6 & 63];
+        to[3] = (uint8_t)digits[bits & 63];
     }
-    if (bit_count)
-        *to = (uint8_t)digits[bits << (6 - bit_count) & 63];
+    out->size = start + count;
 }
 
-bool write_portable_ptx(Module *module, Target target, uint32_t flags, Buffer *out)
+static void export_named_globals(Module *module)
 {
-    Context *context = module->context;
     for_each_global (module, global) {
-        if (is_named_by_host(global))
-            global->attributes |= ATTR_USED;
-        else if (global->is_defined && !global_is_local(global))
+        if (may_be_named(global)) {
+            global->linkage = LINKAGE_EXTERNAL;
+            global->visibility = VISIBILITY_DEFAULT;
+        } else if (global->is_defined && !global_is_local(global)) {
             global->linkage = LINKAGE_INTERNAL;
+        }
+        global->attributes &= ~(uint32_t)ATTR_USED;
     }
     remove_unused_globals(module);
-    Buffer image = buffer_make(&context->arena);
-    write_stored_module(module, &image);
+}
 
-    CudaSource source = {.target = target};
-    Bytes text = {0};
-    array_push(&context->arena, &source.images, buffer_bytes(&image));
-    bool has_code = IS_AMONG(target.arch, ARCH_NVPTX, ARCH_AMDGPU);
-    if (has_code && !(list_portable_symbols(context, &source) && compile_cuda(context, &source, &text)))
-        return false;
-    if (target.arch != ARCH_NVPTX)
-        text.size = 0;
-    buffer_append(out, text.at, text.size);
-    buffer_printf(out, COMMENT_HEAD, flags, checksum(text));
+bool write_portable_ptx(Module *module, Target target, uint32_t flags, bool has_line_tables, Buffer *out)
+{
+    assert(module->target.arch == ARCH_NVPTX);
+    Context *context = module->context;
+    Buffer image = buffer_make(&context->arena), unwanted = image;
+    CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = has_line_tables};
+    size_t start = out->size;
+    export_named_globals(module);
+    write_stored_module(module, &image);
+    if (target.arch == ARCH_NVPTX) {
+        module->target = target;
+        if (!compile_module(module, &options, out))
+            return false;
+    } else if (target.arch == ARCH_AMDGPU) {
+        module = read_stored_module(context, target, buffer_bytes(&image));
+        if (!module || !compile_module(module, &options, &unwanted))
+            return false;
+    }
+    const uint8_t *text = (const uint8_t *)buffer_string(out) + start;
+    buffer_printf(out, COMMENT_HEAD, flags, checksum((Bytes){text, out->size - start}));
     write_base64(buffer_bytes(&image), out);
     buffer_u8(out, '\n');
     return true;
@@ -135,20 +145,4 @@ PortableCode read_portable_ptx(Arena *arena, Bytes code)
     assert(comment.size >= HEAD_BYTES);
     return (PortableCode){read_base64(arena, (Bytes){comment.at + HEAD_BYTES, comment.size - HEAD_BYTES}),
                           read_flags(comment)};
-}
-
-bool list_portable_symbols(Context *context, CudaSource *source)
-{
-    assert(source->images.count == 1);
-    Module *module = read_stored_module(context, source->target, source->images.at[0]);
-    if (!module)
-        return false;
-    for_each_global (module, global) {
-        if (is_named_by_host(global))
-            array_push(&context->arena, &source->symbols,
-                       (CudaSymbol){.name = global->name->text, .is_kernel = global->kind == GLOBAL_FUNCTION});
-    }
-    for_each_function (module, fn)
-        function_release(fn);
-    return true;
 }

@@ -16,14 +16,11 @@ typedef struct PortableCode {
 
 /* `module` is the device's side of a source, and is consumed. Its external variables and all its kernels can be found
  * by name. Unless `target` is NVIDIA's, the comment is all that is written, and the target only looks for errors.
- * False after an error. */
-bool write_portable_ptx(Module *module, Target target, uint32_t flags, Buffer *out);
+ * The IR keeps its lines, even if the text does not. False after an error. */
+bool write_portable_ptx(Module *module, Target target, uint32_t flags, bool has_line_tables, Buffer *out);
 
 /* Whether the code ends with such a comment, which is still true of it. Needs no guard. */
 bool is_portable_ptx(Bytes code);
 PortableCode read_portable_ptx(Arena *arena, Bytes code);
-
-/* Adds the symbols of the source's one image. False after an error. */
-bool list_portable_symbols(Context *context, CudaSource *source);
 
 #endif

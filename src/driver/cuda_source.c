@@ -4,12 +4,14 @@
 #include "driver/cuda_unit.h"
 #include "front/cxx/packed.h"
 
-static MemoryHeaders packed_header_files(Arena *arena, const PackedHeaders *packed)
+/* One that a source may not include has no name. */
+static MemoryHeaders packed_header_files(Arena *arena, const PackedHeaders *packed, uint32_t variant)
 {
     MemoryHeader *headers = arena_uninitialized(arena, MemoryHeader, packed->file_count);
     for (uint32_t i = 0; i < packed->file_count; i++) {
         const PackedFile *file = &packed_files(packed)[i];
-        headers[i] = (MemoryHeader){packed_string(packed, file->name),
+        const char *name = packed_string(packed, file->name);
+        headers[i] = (MemoryHeader){variant_has_header(variant, name) && !file->is_in_prelude ? name : "",
                                     {(const uint8_t *)packed_string(packed, file->directives), file->size}};
     }
     return (MemoryHeaders){headers, packed->file_count};
@@ -54,6 +56,7 @@ static COptions source_options(const Command *command, bool is_hip)
     COptions options = device_cxx_options(command, is_hip);
     options.is_preprocessed = false;
     options.has_no_host = true;
+    options.omits_type_facts = !is_hip;
     options.defaults_to_device = given->defaults_to_device;
     options.no_line_markers = given->no_line_markers;
     options.list_macros_only = given->list_macros_only;
@@ -62,7 +65,7 @@ static COptions source_options(const Command *command, bool is_hip)
     options.user_headers = given->user_headers;
     options.folders = given->folders;
     options.system_folders = given->system_folders;
-    options.own_headers = packed_header_files(arena, options.packed);
+    options.own_headers = packed_header_files(arena, options.packed, options.packed_variant);
     options.first_include = is_hip ? "hip/hip_runtime.h" : "cuda_runtime.h";
     options.forced_includes = given->forced_includes;
     define_macros(command, is_hip, &options);
@@ -114,5 +117,6 @@ bool compile_device_source(const Command *command, DeviceSource *source, Buffer 
     uint32_t flags = source->is_hip ? CUDA_UNIT_HIP : 0;
     if (source->is_hip && was_mentioned(context, "__GFX9__"))
         flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
-    return command->step == STEP_CHECK || write_portable_ptx(module, target_for(command, source), flags, out);
+    return command->step == STEP_CHECK ||
+           write_portable_ptx(module, target_for(command, source), flags, command->compile.has_line_tables, out);
 }

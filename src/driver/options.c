@@ -667,6 +667,8 @@ bool find_option(const char *text, Use *use)
     const char *negated = negated_flag_name(text);
     size_t longest = 0;
     for (const Option *option = options; option < options + COUNT_OF(options); option++) {
+        if (option->name[0] != text[0] || option->name[1] != text[1])
+            continue;
         size_t length = strlen(option->name);
         bool joins = option->form == FORM_JOINED || option->form == FORM_EITHER || option->form == FORM_BOTH;
         if (negated && option->form == FORM_TOGGLE && strcmp(negated, option->name + 2) == 0) {

@@ -56,6 +56,7 @@ typedef struct COptions {
     bool finite_math;
     uint8_t stack_protection;  /* 1 to 3: buffers, strong, all */
     bool no_predefined_macros; /* -undef */
+    bool omits_type_facts;     /* such as __INT_MAX__ */
     HostRules host;
 
     Array(MacroOption) macros;

@@ -25,7 +25,8 @@ static const RtcOption options[] = {
     {"--device-syntax-only", "-device-syntax-only", .flag = "-fsyntax-only"},
     {"--device-c", "-dc", .flag = "-D__CUDACC_RDC__"},
     {"--relocatable-device-code", "-rdc", OPTION_VALUE, "-D__CUDACC_RDC__", .values = BOOLEAN},
-    {"--device-debug", "-G", .flag = "-D__CUDACC_DEBUG__"},
+    {"--device-debug", "-G", .flag = "-gline-tables-only"},
+    {"--generate-line-info", "-lineinfo", .flag = "-gline-tables-only"},
     {"--device-int128", "-device-int128", .flag = "-D__CUDACC_RTC_INT128__"},
     {"--minimal", "-minimal", .flag = "-D__CUDACC_RTC_MINIMAL__"},
 
@@ -37,7 +38,6 @@ static const RtcOption options[] = {
     /* They tune, or concern messages. */
     {"--device-w", "-dw", .form = OPTION_FLAG},
     {"--extensible-whole-program", "-ewp", .form = OPTION_FLAG},
-    {"--generate-line-info", "-lineinfo", .form = OPTION_FLAG},
     {"--extra-device-vectorization", "-extra-device-vectorization", .form = OPTION_FLAG},
     {"--restrict", "-restrict", .form = OPTION_FLAG},
     {"--no-cache", "-no-cache", .form = OPTION_FLAG},

@@ -14,6 +14,11 @@
 /* The headers are preprocessed for each combination of these. */
 enum { VARIANT_HIP = 1 << 0, VARIANT_FAST_MATH = 1 << 1, VARIANT_COUNT = 1 << 2 };
 
+static inline bool variant_has_header(uint32_t variant, const char *name)
+{
+    return variant & VARIANT_HIP || strncmp(name, "hip/", strlen("hip/")) != 0;
+}
+
 /* Each `name`, `directives` and `text` is the offset of a string from the start of the PackedHeaders. */
 typedef struct PackedFile {
     uint32_t name, directives, size;

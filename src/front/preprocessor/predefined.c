@@ -212,7 +212,7 @@ static void define_property(Buffer *out, const char *subject, const char *proper
         buffer_puts(out, parts[i]);
 }
 
-static void define_type_facts(Buffer *out)
+void write_type_facts(Buffer *out)
 {
     for (size_t i = 0; i < COUNT_OF(integer_names); i++) {
         const char *name = integer_names[i].name;
@@ -305,7 +305,8 @@ void write_predefined_macros(const Preprocessor *pp, Buffer *out)
     if (options->no_predefined_macros)
         return;
     define_all(out, common_macros, COUNT_OF(common_macros));
-    define_type_facts(out);
+    if (!options->omits_type_facts)
+        write_type_facts(out);
     define_modes(out, pp);
     /* Device code in C++ is read for no one processor, and has no library of clang's or gcc's. */
     if (options->is_cxx)

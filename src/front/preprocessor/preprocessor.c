@@ -136,8 +136,7 @@ static void register_cxx_keywords(Preprocessor *pp)
     for (size_t i = 0; i < COUNT_OF(added); i++) {
         for (const char *word = added[i].words; *word; word += strspn(word, " ")) {
             size_t length = strcspn(word, " ");
-            find_identifier_string(&pp->identifiers, arena_printf(pp->arena, "%.*s", (int)length, word))->kind =
-                added[i].kind;
+            find_identifier(&pp->identifiers, word, length)->kind = added[i].kind;
             word += length;
         }
     }

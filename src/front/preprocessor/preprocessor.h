@@ -183,6 +183,8 @@ bool compute_has_embed(Preprocessor *pp, Token *token);
 
 /* The predefined macros, as directives. */
 void write_predefined_macros(const Preprocessor *pp, Buffer *out);
+/* Those of them that describe the arithmetic types, which are most. */
+void write_type_facts(Buffer *out);
 void define_computed_macros(Preprocessor *pp);
 bool become_number(Preprocessor *pp, Token *token, uint64_t value);
 

@@ -108,6 +108,12 @@ BRIDGE(cudaError_t, find_client_function, struct CUmod_st *module, const char *n
 BRIDGE(cudaError_t, find_client_variable, struct CUmod_st *module, const char *name, uint64_t *address, size_t *size);
 /* False if it is not a function. */
 BRIDGE(bool, describe_function, const struct CUfunc_st *function, FunctionFacts *facts);
+/* Points `arguments` into the one buffer that a launch's `extra` names, which stops at `end`. */
+BRIDGE(cudaError_t, split_argument_buffer, const FunctionFacts *facts, void **extra, const void *end, void **arguments);
+/* As the driver API and HIP both number them. */
+BRIDGE(int, numbered_attribute, const struct cudaFuncAttributes *all, unsigned number);
+/* Its text up to the first NUL, which the caller frees; or null. */
+BRIDGE(char *, read_image_file, const char *path);
 
 #undef BRIDGE
 

@@ -47,6 +47,21 @@ static void print_error(const DeviceError *error)
 
 /* ---- Modules ---- */
 
+char *read_image_file(const char *path)
+{
+    FILE *file = path ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t room;
+    ssize_t length = getdelim(&text, &room, '\0', file);
+    fclose(file);
+    if (length >= 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
 cudaError_t load_client_module(const char *text, ClientModule **result, char *log, size_t log_size)
 {
     Gpu *gpu;
@@ -144,6 +159,8 @@ static cudaError_t add_function(ClientModule *module, const char *name, ClientFu
     }
     const KernelParameter *parameters;
     REQUIRE(device_list_parameters(device, kernel.code, &parameters, &kernel.parameter_count), cudaErrorNotSupported);
+    const KernelDescription *description = device_describe_kernel(device, kernel.code);
+    kernel.is_hip = description && description->flags & CUDA_UNIT_HIP;
     kernel.parameters = duplicate_memory(parameters, kernel.parameter_count * sizeof *parameters);
 
     size_t name_size = strlen(name) + 1;
@@ -181,4 +198,47 @@ bool describe_function(const ClientFunction *function, FunctionFacts *facts)
     *facts = (FunctionFacts){function->name, function->module, function->module->gpu->number,
                              function->kernel.parameter_count, function->kernel.parameters};
     return true;
+}
+
+/* A buffer may end with padding. */
+cudaError_t split_argument_buffer(const FunctionFacts *facts, void **extra, const void *end, void **arguments)
+{
+    enum { BUFFER_POINTER = 1, BUFFER_SIZE, MOST_PADDING = 15 };
+    char *buffer = NULL;
+    size_t size = 0, wanted = 0;
+    for (; *extra != end; extra += 2) {
+        if ((uintptr_t)*extra == BUFFER_POINTER)
+            buffer = extra[1];
+        else if ((uintptr_t)*extra == BUFFER_SIZE && extra[1])
+            size = *(size_t *)extra[1];
+        else
+            return refuse(cudaErrorInvalidValue);
+    }
+    size = buffer ? size : 0;
+    for (uint32_t i = 0; i < facts->parameter_count; i++) {
+        arguments[i] = (void *)((uintptr_t)buffer + facts->parameters[i].offset);
+        wanted = (size_t)facts->parameters[i].offset + facts->parameters[i].size;
+    }
+    if (size >= wanted && size <= wanted + MOST_PADDING)
+        return cudaSuccess;
+    char reason[512];
+    snprintf(reason, sizeof reason, "'%.400s' was not launched: its arguments take %zu bytes, not %zu", facts->name,
+             wanted, size);
+    return refuse_call(size < wanted ? cudaErrorInvalidValue : cudaErrorLaunchOutOfResources, reason);
+}
+
+/* The later ones are those of clusters. */
+int numbered_attribute(const struct cudaFuncAttributes *all, unsigned number)
+{
+    const int values[] = {all->maxThreadsPerBlock,
+                          (int)all->sharedSizeBytes,
+                          (int)all->constSizeBytes,
+                          (int)all->localSizeBytes,
+                          all->numRegs,
+                          all->ptxVersion,
+                          all->binaryVersion,
+                          all->cacheModeCA,
+                          all->maxDynamicSharedSizeBytes,
+                          all->preferredShmemCarveout};
+    return number < sizeof values / sizeof *values ? values[number] : 0;
 }

@@ -27,18 +27,19 @@ typedef struct Load {
     Bytes text;
     Context *lists; /* holds the image and the symbols */
     uint32_t flags;
-    bool is_listed;
+    bool is_built;
     CudaBuild build;
     PortableModule *result;
 } Load;
 
-static void read_symbols(void *argument)
+static void build_code(void *argument)
 {
     Load *load = argument;
     PortableCode code = read_portable_ptx(&load->lists->arena, load->text);
     load->flags = code.flags;
     array_push(&load->lists->arena, &load->build.source.images, code.image);
-    load->is_listed = list_portable_symbols(load->lists, &load->build.source);
+    load->build.source.listing = &load->lists->arena;
+    load->is_built = build_cuda(&load->build);
 }
 
 static void keep_kernels(void *argument)
@@ -81,14 +82,12 @@ static bool compile_and_load(Device *device, Load *load, DeviceError *error)
     if (!load->lists || !result)
         return fail_to_compile(device, NULL, error);
     result->arena = arena_make(&result->pool);
-    pool_guard(&load->lists->pool, read_symbols, load);
-    if (!load->is_listed)
-        return fail_to_compile(device, load->lists, error);
+    pool_guard(&load->lists->pool, build_code, load);
+    if (!load->is_built)
+        return fail_to_compile(device, load->build.context, error);
     if (load->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32 && device->properties.warp_size != 32)
         return device_fail(error, "the code cannot run on %s: its source tests __GFX9__, which is never defined",
                            device->properties.name);
-    if (!build_cuda(&load->build))
-        return fail_to_compile(device, load->build.context, error);
     if (pool_guard(&result->pool, keep_kernels, load) != ESCAPE_NONE)
         return fail_to_compile(device, NULL, error);
     result->module = load_with_services(device, load->build.code, error);

@@ -35,6 +35,7 @@ __HEDDLE_ERROR(cudaErrorPeerAccessUnsupported, hipErrorPeerAccessUnsupported, 21
                "peer access is not supported between these two devices")
 __HEDDLE_ERROR(cudaErrorInvalidPtx, hipErrorInvalidKernelFile, 218, "the driver could not compile the PTX")
 __HEDDLE_ERROR(cudaErrorUnsupportedPtxVersion, hipErrorUnsupportedPtxVersion, 222, "the PTX is too new for the driver")
+__HEDDLE_ERROR(cudaErrorFileNotFound, hipErrorFileNotFound, 301, "file not found")
 __HEDDLE_ERROR(cudaErrorOperatingSystem, hipErrorOperatingSystem, 304, "a call to the operating system failed")
 __HEDDLE_ERROR(cudaErrorInvalidResourceHandle, hipErrorInvalidHandle, 400, "invalid resource handle")
 __HEDDLE_ERROR(cudaErrorIllegalState, hipErrorIllegalState, 401, "the operation is not possible in this state")

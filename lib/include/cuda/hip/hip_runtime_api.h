@@ -3,6 +3,7 @@
 #define __HEDDLE_HIP_RUNTIME_API_H
 
 #include "../cuda_runtime.h"
+#include "hip_module_api.h"
 
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
