@@ -1,6 +1,7 @@
 /* The pipeline for GPUs, whose modules are compiled whole. */
 #include "backend/gpu/gpu.h"
 #include "backend/amdgpu/amdgpu.h"
+#include "backend/gpu/accesses.h"
 #include "backend/gpu/inline_ptx.h"
 #include "backend/ptx/ptx.h"
 #include "compile/gpu_check.h"
@@ -97,8 +98,10 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [SPLIT] = {"split", .try_rewrite = split_wide_values},
 };
 
-enum { PTX_LEGALIZE, PTX_FLOAT_ATOMICS, PTX_OUTPUT };
+enum { PTX_OFFSETS, PTX_MERGE, PTX_LEGALIZE, PTX_FLOAT_ATOMICS, PTX_OUTPUT };
 const Pass ptx_passes[] = {
+    [PTX_OFFSETS] = {"ptx-offsets", .try_rewrite = split_address_offsets},
+    [PTX_MERGE] = {"ptx-merge", .try_rewrite = merge_accesses},
     [PTX_LEGALIZE] = {"ptx-legalize", .rewrite = legalize_for_ptx},
     [PTX_FLOAT_ATOMICS] = {"ptx-float-atomics", .rewrite = keep_subnormals_in_atomics},
     [PTX_OUTPUT] = {.name = "ptx"},
@@ -160,9 +163,21 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private, bool 
     run(job, fn, SPLIT);
 }
 
+static void improve_ptx_accesses(Job *job, Function *fn)
+{
+    for (int pass = PTX_OFFSETS; pass <= PTX_MERGE; pass++) {
+        if (!run_function_pass(job->optimizer.observer, &ptx_passes[pass], fn))
+            continue;
+        clean_up_function(fn, &job->optimizer);
+        run(job, fn, SPLIT);
+    }
+}
+
 static bool emit_ptx(Job *job, StackUse stack_use, Buffer *out)
 {
     for_each_function (job->module, fn) {
+        if (job->optimizer.level)
+            improve_ptx_accesses(job, fn);
         run_function_pass(job->optimizer.observer, &ptx_passes[PTX_LEGALIZE], fn);
         run_function_pass(job->optimizer.observer, &ptx_passes[PTX_FLOAT_ATOMICS], fn);
     }

@@ -1,6 +1,7 @@
 /* The back end's pipeline. See backend.h. */
 #include "backend/amdgpu/backend.h"
 #include "backend/amdgpu/listing.h"
+#include "backend/gpu/accesses.h"
 #include "backend/gpu/gpu.h"
 #include "backend/object/assembly.h"
 #include "backend/object/debug_info.h"
@@ -18,7 +19,7 @@ const Pass amdgpu_passes[AMDGPU_PASS_COUNT + 1] = {
     [AMDGPU_BUILTINS] = {"amdgpu-builtins", .rewrite = amdgpu_translate_builtins},
     [AMDGPU_EXPAND] = {"amdgpu-expand", .try_rewrite = expand_for_speed},
     [AMDGPU_OFFSETS] = {"split-offsets", .try_rewrite = split_address_offsets},
-    [AMDGPU_MERGE] = {"merge-accesses", .rewrite = merge_accesses},
+    [AMDGPU_MERGE] = {"merge-accesses", .try_rewrite = merge_accesses},
     [AMDGPU_REPEAT_OFFSETS] = {"repeat-offsets", .try_rewrite = repeat_address_offsets},
     [AMDGPU_LEGALIZE] = {"amdgpu-legalize", .rewrite = expand_for_selection},
     [AMDGPU_SELECT] = {.name = "select"},

@@ -1,7 +1,7 @@
 /* What the stages of the AMDGPU back end share. For each function, callees first:
  *
  *     expand.c               rewrite IR that no instruction matches
- *     offsets.c, accesses.c  take constants out of addresses, and merge neighbouring accesses
+ *     ../gpu/accesses.h      take constants out of addresses, and merge neighbouring accesses
  *     select/                machine IR, with exec masks from the mask plan
  *     tuples.c, schedule.c   shorten the lives of tuples, and start loads early
  *     (codegen)              allocate registers
@@ -351,13 +351,6 @@ Value build_division(Builder *b, Value value);
 /* serialize.c */
 void expand_allocations(Function *fn);
 void make_operands_uniform(Function *fn);
-
-/* offsets.c */
-bool split_address_offsets(Function *fn);
-/* Where more addresses are shared between blocks than registers could hold, each access adds its own constant. */
-bool repeat_address_offsets(Function *fn);
-/* accesses.c */
-void merge_accesses(Function *fn);
 
 /* select/flow.c */
 typedef struct Flow Flow;

@@ -55,12 +55,16 @@ static PtxRegister as_half(Emitter *e, Value x)
     return half;
 }
 
+static bool may_estimate(const Inst *inst)
+{
+    return inst->type == TYPE_F32 && inst->flags & FLAG_REASSOCIATE;
+}
+
 static const char *mnemonic_for(const Inst *inst)
 {
-    bool may_estimate = inst->type == TYPE_F32 && inst->flags & FLAG_REASSOCIATE;
-    if (may_estimate && inst->op == OP_FDIV)
+    if (may_estimate(inst) && inst->op == OP_FDIV)
         return "div.full.ftz.f";
-    if (may_estimate && inst->op == OP_SQRT)
+    if (may_estimate(inst) && inst->op == OP_SQRT)
         return "sqrt.approx.ftz.f";
     return instructions[inst->op].mnemonic;
 }
@@ -156,6 +160,13 @@ static bool only_clamps_shift(const Function *fn, const Value *x)
            const_equals(fn, operand(fn, test, 1), bits);
 }
 
+static bool is_exact_reciprocal(const Function *fn, Value value)
+{
+    const Inst *inst = inst_of(fn, value);
+    return inst->op == OP_FDIV && !may_estimate(inst) &&
+           const_equals(fn, operand(fn, value, 0), inst->type == TYPE_F32 ? 0x3f800000 : 0x3ff0000000000000);
+}
+
 void emit_arithmetic(Emitter *e, Value value)
 {
     static const char *const roundings[] = {
@@ -189,6 +200,8 @@ void emit_arithmetic(Emitter *e, Value value)
         ptx_statement(e, "copysign.f%u %r, %v, %v", bits, result, x[1], x[0]);
     } else if (opcode_has(op, TRAIT_TO_WHOLE)) {
         ptx_statement(e, "cvt.%s.f%u.f%u %r, %v", roundings[op], bits, bits, result, x[0]);
+    } else if (is_exact_reciprocal(e->fn, value)) {
+        ptx_statement(e, "rcp.rn.f%u %r, %v", bits, result, x[1]);
     } else if (inst->type == TYPE_F16) {
         assert(op == OP_FMA);
         emit_half_fma(e, result, x);

@@ -5,11 +5,12 @@
  * Needs:  address spaces inferred, and constant offsets taken out of addresses.
  * Keeps:  the control-flow graph.
  * Method: within a block, collect plain accesses by base until something may come between them. Loads merge at
- *         the first of their group, stores at the last.
+ *         the first of their group, stores at the last. On NVIDIA an access must be aligned to its whole size.
  * Cost:   linear, because a group and the number of open groups are bounded. */
-#include "backend/amdgpu/backend.h"
+#include "backend/gpu/accesses.h"
 #include "ir/affine/neighbours.h"
 #include "ir/analysis/known_bits.h"
+#include "ir/fold/builder.h"
 
 #include <assert.h>
 
@@ -42,9 +43,15 @@ static uint32_t known_alignment_log2(const Function *fn, Value pointer)
     return of_offset ? min_u32(of_offset, known_alignment_log2(fn, left_of(fn, pointer))) : 0;
 }
 
-static Value take_field(Builder *b, Value word, const Neighbour *member, uint32_t offset)
+static bool needs_full_alignment(const Function *fn)
 {
-    Value field = offset ? build_binary_const(b, OP_LSHR, word, 8 * (int64_t)offset) : word;
+    return fn->module->target.arch == ARCH_NVPTX;
+}
+
+static Value take_field(Builder *b, Value whole, const Neighbour *member, uint32_t offset)
+{
+    Value word = is_vector(type_of(b->fn, whole)) ? build_extract(b, whole, offset / WORD) : whole;
+    Value field = offset % WORD ? build_binary_const(b, OP_LSHR, word, 8 * (int64_t)(offset % WORD)) : word;
     field = build_convert(b, OP_TRUNC, integer_type(8 * member->size), field);
     return build_reinterpret(b, type_of(b->fn, member->access), field);
 }
@@ -66,12 +73,26 @@ static Value put_member(Builder *b, Value whole, const Neighbour *member, uint32
     return whole;
 }
 
+/* The fields of a word come in order, and `*word` has those before this one. */
+static Value put_field(Builder *b, Value whole, const Neighbour *member, uint32_t offset, Value *word)
+{
+    Type type = type_of(b->fn, whole);
+    Value field = build_reinterpret(b, integer_type(8 * member->size), right_of(b->fn, member->access));
+    field = build_convert(b, OP_ZEXT, element_type(type), field);
+    if (offset % WORD)
+        field = build_binary(b, OP_OR, *word, build_binary_const(b, OP_SHL, field, 8 * (int64_t)(offset % WORD)));
+    *word = field;
+    if (!is_vector(type))
+        return field;
+    return (offset + member->size) % WORD ? whole : build_insert(b, whole, field, offset / WORD);
+}
+
 static void merge_run(Function *fn, const Group *group, const Neighbour *run, uint32_t count, uint32_t size)
 {
-    assert(count > 1 && count <= WIDEST_ACCESS / WORD && size <= WIDEST_ACCESS);
+    assert(count > 1 && count <= size && size <= WIDEST_ACCESS);
     const Neighbour *anchor = run;
     Inst inst = *inst_of(fn, run->access);
-    Value results[WIDEST_ACCESS / 4], address = resolve(fn, group->base), original = left_of(fn, run->access);
+    Value results[WIDEST_ACCESS], address = resolve(fn, group->base), original = left_of(fn, run->access);
 
     for (const Neighbour *member = run + 1; member < run + count; member++) {
         if ((member->order > anchor->order) == group->stores)
@@ -86,14 +107,16 @@ static void merge_run(Function *fn, const Group *group, const Neighbour *run, ui
         address = build_ptr_add(&b, address, const_int(fn, as_integer(type_of(fn, address)), run->offset),
                                 flags_of(fn, original));
     inst.access = (Access){.align_log2 = max_u32(inst.access.align_log2, known_alignment_log2(fn, address)) & 31};
+    Type type = size < WORD ? TYPE_I16 : vector_type(TYPE_I32, size / WORD);
     if (!group->stores)
-        inst.type = size < WORD ? TYPE_I16 : vector_type(TYPE_I32, size / 4);
+        inst.type = type;
 
-    Value whole =
-        group->stores ? const_undef(fn, vector_type(TYPE_I32, size / 4)) : build_inst(&b, inst, VALUES(address));
+    Value whole = group->stores ? const_undef(fn, type) : build_inst(&b, inst, VALUES(address)), word = NO_VALUE;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t offset = (uint32_t)(run[i].offset - run->offset);
-        if (group->stores)
+        if (group->stores && run[i].size < WORD)
+            whole = put_field(&b, whole, &run[i], offset, &word);
+        else if (group->stores)
             whole = put_member(&b, whole, &run[i], offset / WORD);
         else if (run[i].size < WORD)
             results[i] = take_field(&b, whole, &run[i], offset);
@@ -110,15 +133,32 @@ static void merge_run(Function *fn, const Group *group, const Neighbour *run, ui
     }
 }
 
+static uint32_t count_in_words(const Neighbour *run, uint32_t most)
+{
+    bool is_narrow = run->size < WORD;
+    uint32_t adjacent = count_adjacent(run, most, is_narrow ? WORD : WIDEST_ACCESS), count = 1;
+    while (count < adjacent && (run[count].size < WORD) == is_narrow)
+        count++;
+    return neighbours_span(run, count) == 3 ? count - 1 : count;
+}
+
+static uint32_t count_within_alignment(const Function *fn, const Neighbour *run, uint32_t most)
+{
+    uint32_t align = max_u32(access_align(inst_of(fn, run->access)->access),
+                             1U << min_u32(known_alignment_log2(fn, left_of(fn, run->access)), 31));
+    uint32_t adjacent = count_adjacent(run, most, min_u32(align, WIDEST_ACCESS)), count = 1;
+    while (count < adjacent && (uint32_t)(run[count].offset - run->offset) % run[count].size == 0)
+        count++;
+    while (!is_power_of_two(neighbours_span(run, count)))
+        count--;
+    return count;
+}
+
 static void close_group(Function *fn, Group *group)
 {
     for (const Neighbour *run = group->members, *end = run + group->count; run < end;) {
-        bool is_narrow = run->size < WORD;
-        uint32_t adjacent = count_adjacent(run, (uint32_t)(end - run), is_narrow ? WORD : WIDEST_ACCESS), count = 1;
-        while (count < adjacent && (run[count].size < WORD) == is_narrow)
-            count++;
-        if (neighbours_span(run, count) == 3)
-            count--;
+        uint32_t most = (uint32_t)(end - run);
+        uint32_t count = needs_full_alignment(fn) ? count_within_alignment(fn, run, most) : count_in_words(run, most);
         if (count > 1)
             merge_run(fn, group, run, count, neighbours_span(run, count));
         run += count;
@@ -145,12 +185,17 @@ static void add_to_group(Merger *merger, Group *group, Value base, bool stores, 
     group->stores = stores;
 }
 
-/* Aligned words merge. So do loads of bytes and halves, but not from shared memory, where misaligned words are slow. */
+/* On AMD aligned words merge. So do loads of bytes and halves, but not from shared memory, where misaligned words are
+ * slow. NVIDIA's assembler keeps a kernel's arguments and much of its private memory in registers. */
 static bool is_mergeable(const Function *fn, Value access, uint32_t size)
 {
+    AddressSpace space = type_space(type_of(fn, left_of(fn, access)));
+    if (needs_full_alignment(fn)) {
+        Type type = accessed_type(fn, access);
+        return space <= SPACE_SHARED && type != TYPE_I1 && !is_vector(type);
+    }
     if (size >= WORD)
         return size % WORD == 0 && size < WIDEST_ACCESS && access_align(inst_of(fn, access)->access) >= WORD;
-    AddressSpace space = type_space(type_of(fn, left_of(fn, access)));
     return op_of(fn, access) == OP_LOAD && !is_vector(type_of(fn, access)) && type_of(fn, access) != TYPE_I1 &&
            (space == SPACE_GLOBAL || space == SPACE_CONSTANT);
 }
@@ -183,8 +228,9 @@ static void note_access(Merger *merger, Value access)
         add_to_group(merger, own, base, stores, added);
 }
 
-void merge_accesses(Function *fn)
+bool merge_accesses(Function *fn)
 {
+    uint32_t value_count = fn->value_count;
     Merger merger;
     merger.fn = fn;
     merger.next_victim = 0;
@@ -202,4 +248,5 @@ void merge_accesses(Function *fn)
             }
         }
     }
+    return fn->value_count != value_count;
 }

@@ -5,10 +5,11 @@
  * Needs:  address spaces inferred.
  * Keeps:  the control-flow graph, and the order in which an address adds its offsets, since the first are often
  * uniform. Cost:   linear. */
-#include "backend/amdgpu/backend.h"
+#include "backend/gpu/accesses.h"
 #include "ir/affine/form.h"
+#include "ir/fold/builder.h"
 
-enum { MOST_OFFSETS = 6, LARGEST_OFFSET = 1 << 12, LARGEST_SHARED_OFFSET = 1 << 16 };
+enum { MOST_OFFSETS = 6, LARGEST_OFFSET = 1 << 12, LARGEST_SHARED_OFFSET = 1 << 16, LARGEST_PTX_OFFSET = 1 << 23 };
 
 /* A narrow sum of two variables is cheaper than the sum of their extensions, and `~x` than `-x - 1`. */
 static bool keeps_whole(const void *fn, AffineFactor part)
@@ -61,8 +62,10 @@ static Value build_without_constant(Builder *b, OffsetChain *chain)
     return base;
 }
 
-static bool fits_offset_field(AddressSpace space, int64_t offset)
+static bool fits_offset_field(Arch arch, AddressSpace space, int64_t offset)
 {
+    if (arch == ARCH_NVPTX)
+        return space != SPACE_GENERIC && offset >= -LARGEST_PTX_OFFSET && offset < LARGEST_PTX_OFFSET;
     if (space == SPACE_SHARED)
         return offset >= 0 && offset < LARGEST_SHARED_OFFSET;
     /* Elsewhere the base must stay within its object. */
@@ -79,7 +82,7 @@ bool split_address_offsets(Function *fn)
         OffsetChain chain;
         read_chain(fn, left_of(fn, value), &chain);
         int64_t offset = sign_extend(chain.constant, type_bits(type));
-        if (!chain.is_buried || !fits_offset_field(type_space(type), offset))
+        if (!chain.is_buried || !fits_offset_field(fn->module->target.arch, type_space(type), offset))
             continue;
         Builder b = builder_before(fn, value);
         Value base = build_without_constant(&b, &chain);
