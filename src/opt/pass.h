@@ -17,6 +17,7 @@ typedef struct Summary {
     bool is_ready;    /* measured, and its own calls are inlined */
     bool is_deferred; /* not simplified yet, in the hope that its only caller will do that */
     bool is_copyable, is_recursive, has_calls, has_alloca, has_lane_loop;
+    bool only_computes;  /* its result follows from its arguments, if it returns */
     bool needs_restrict; /* a loop of it writes memory, and it has such a parameter */
 } Summary;
 

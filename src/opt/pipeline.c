@@ -209,7 +209,7 @@ static void optimize_fully(Optimizer *opt)
         simplify(opt);
     run(opt, TAIL_RECURSION);
     run(opt, PROMOTE);
-    if (opt->options->is_for_lanes)
+    if (runs_in_lockstep(opt))
         run(opt, SELECTS);
     if (run(opt, THREAD))
         run(opt, FLOW);

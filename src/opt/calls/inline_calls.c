@@ -8,6 +8,8 @@
 #include "ir/analysis/frequency.h"
 #include "opt/calls/summary.h"
 
+#include <string.h>
+
 enum {
     USUAL_LIMIT = 20,
     HINTED_LIMIT = 60,
@@ -38,6 +40,8 @@ typedef struct Inliner {
     Optimizer *opt;
     Summary caller;
     Array(Site) sites;
+    Map computations; /* the latest call, by a hash of its operands */
+    bool has_reused;
 } Inliner;
 
 static uint32_t argument_bonus(const Function *fn, Value call)
@@ -131,6 +135,32 @@ static bool is_whole_loop(const Function *fn, const LoopAnalysis *analysis, Valu
     return true;
 }
 
+/* Value numbering could not tell afterwards that two copies of a loop give one result. */
+static bool reuse_earlier_call(Inliner *inliner, Value call)
+{
+    Optimizer *opt = inliner->opt;
+    Function *fn = opt->fn;
+    Summary *summary = summary_of(opt->summaries, direct_callee(fn, call));
+    if (!summary->only_computes || signature_of(fn, call)->result_count != 1 || function_has(fn, ATTR_STRICT_FP))
+        return false;
+    ValueList operands = operands_of(fn, call);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < operands.count; i++)
+        hash = hash_mix(hash, operands.at[i]);
+    MapValue *latest = map_slot(&opt->scratch, &inliner->computations, hash >> 1);
+    Value earlier = (Value)latest->number;
+    if (!earlier || operand_count(fn, earlier) != operands.count ||
+        memcmp(operands_of(fn, earlier).at, operands.at, operands.count * sizeof(Value)) != 0 ||
+        !dominates(require_dominators(opt), block_of(fn, earlier), block_of(fn, call))) {
+        latest->number = call;
+        return false;
+    }
+    replace_value(fn, call, earlier);
+    summary->references--;
+    inliner->has_reused = true;
+    return true;
+}
+
 static void find_sites(Inliner *inliner)
 {
     Optimizer *opt = inliner->opt;
@@ -140,7 +170,7 @@ static void find_sites(Inliner *inliner)
     for (uint32_t i = 0; i < order.count; i++) {
         Block block = order.at[i];
         for_each_value (fn, block, value) {
-            if (op_of(fn, value) != OP_CALL || !candidate_summary(opt, value))
+            if (op_of(fn, value) != OP_CALL || !candidate_summary(opt, value) || reuse_earlier_call(inliner, value))
                 continue;
             const LoopForest *forest = &require_loops(opt)->forest;
             if (!frequencies.of_block)
@@ -172,7 +202,7 @@ Change inline_calls(Optimizer *opt)
     inliner.caller = summarize(fn);
 
     /* From the last call back, so that splitting a block moves little. Calls in loops get the room first. */
-    Change change = UNCHANGED;
+    Change change = inliner.has_reused ? CHANGED_VALUES : UNCHANGED;
     for (uint32_t i = 2 * inliner.sites.count; i--;) {
         Site site = inliner.sites.at[i % inliner.sites.count];
         if (site.is_in_loop != (i >= inliner.sites.count))

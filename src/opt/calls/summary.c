@@ -157,15 +157,16 @@ void infer_attributes(Optimizer *opt)
     if (!definition_is_final(global) || is_replaceable || global->linkage == LINKAGE_INLINE_ONLY ||
         global->attributes & ATTR_KERNEL)
         return;
-    uint32_t allowed = require_dominators(opt)->has_cycles ? 0 : ATTR_NO_MEMORY | ATTR_READS_ONLY;
+    uint32_t allowed = ATTR_NO_MEMORY | ATTR_READS_ONLY;
     bool returns = false;
     for_each_block (fn, block) {
         returns |= op_of(fn, terminator_of(fn, block)) == OP_RETURN;
         for (Value value = first_value(fn, block); value && allowed; value = next_value(fn, value))
             allowed &= allowed_attributes(fn, value);
     }
+    summary_of(opt->summaries, global)->only_computes = allowed & ATTR_NO_MEMORY;
     if (!returns)
         global->attributes |= function_has(fn, ATTR_NOINLINE) ? 0 : ATTR_NORETURN;
-    else
+    else if (!require_dominators(opt)->has_cycles)
         global->attributes |= allowed & ATTR_NO_MEMORY ? ATTR_NO_MEMORY : allowed;
 }

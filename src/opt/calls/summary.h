@@ -21,8 +21,8 @@ typedef Array(Global *) GlobalArray;
 /* The functions with bodies, each after those that it names, except in cycles. */
 GlobalArray order_callees_first(Module *module, Arena *arena);
 
-/* Marks a function that never returns, or that only reads or never touches its callers' memory. */
 bool needs_restrict(Optimizer *opt);
+/* Marks a function that never returns, or that only reads or never touches its callers' memory. */
 void infer_attributes(Optimizer *opt);
 
 /* Whether the call agrees with the definition, and this caller may hold the callee's code. */

@@ -241,6 +241,67 @@ static bool convert_returns(const Optimizer *opt, Block block)
     return true;
 }
 
+/* The block from which the way through `target` comes to `join`, or none. */
+static Block end_of_way(const Function *fn, Block block, Block target, Block join)
+{
+    if (target == join)
+        return block;
+    return jump_target(fn, target) == join ? target : NO_BLOCK;
+}
+
+static uint32_t switch_cost(const Optimizer *opt, Block block, Block join)
+{
+    const Function *fn = opt->fn;
+    BlockArray targets = successors_of(fn, block);
+    uint32_t cost = 0;
+    for (uint32_t i = 0; i < targets.count && cost < TOO_COSTLY; i++) {
+        if (!end_of_way(fn, block, targets.at[i], join))
+            return TOO_COSTLY;
+        cost += targets.at[i] == join ? 0 : block_cost(opt, targets.at[i]);
+    }
+    for_each_phi (fn, join, phi)
+        cost += block_info(fn, block)->cases.count;
+    return cost;
+}
+
+/* Lanes take a switch as a chain of tests anyway. */
+static bool convert_switch(const Optimizer *opt, Block block)
+{
+    Function *fn = opt->fn;
+    Block otherwise = successors_of(fn, block).at[0];
+    Block join = jump_target(fn, otherwise) ? jump_target(fn, otherwise) : otherwise;
+    if (!runs_in_lockstep(opt) || join == block || switch_cost(opt, block, join) > 2 * GPU_BUDGET)
+        return false;
+
+    Value last = terminator_of(fn, block), x = left_of(fn, last);
+    BlockArray targets = successors_of(fn, block);
+    for (uint32_t i = 0; i < targets.count; i++) {
+        if (targets.at[i] != join)
+            hoist_block(fn, targets.at[i], last);
+    }
+    Builder b = builder_before(fn, last);
+    Block kept_end = end_of_way(fn, block, otherwise, join);
+    for_each_phi (fn, join, phi) {
+        Value chosen = phi_input(fn, phi, kept_end);
+        for (uint32_t i = 0; i < block_info(fn, block)->cases.count; i++) {
+            SwitchCase arm = block_info(fn, block)->cases.at[i];
+            Value matches = build_compare(&b, ICMP_EQ, x, const_bits(fn, type_of(fn, x), arm.value));
+            chosen = build_select(&b, matches, phi_input(fn, phi, end_of_way(fn, block, arm.target, join)), chosen);
+        }
+        set_operand(fn, phi, predecessor_index(fn, join, kept_end), chosen);
+    }
+    while (successors_of(fn, block).count > 1) {
+        Block dropped = array_last(&block_info(fn, block)->successors);
+        redirect_edge(fn, block, dropped, otherwise);
+        if (dropped != join)
+            remove_block(fn, dropped);
+    }
+    if (otherwise != join)
+        merge_with_successor(fn, block);
+    absorb_short_join(fn, block);
+    return true;
+}
+
 /* On the host two branches beat a joined condition, unless the two tests fold into one. */
 static bool tests_fold(const Function *fn, Value first, bool first_leaves, Value second, bool second_leaves)
 {
@@ -290,6 +351,9 @@ Change convert_branches(Optimizer *opt)
     Change change = UNCHANGED;
     for (uint32_t i = order.count; i--;) {
         Block block = order.at[i];
+        if (!block_info(fn, block)->is_removed && op_of(fn, terminator_of(fn, block)) == OP_SWITCH &&
+            convert_switch(opt, block))
+            change = CHANGED_FLOW;
         while (!block_info(fn, block)->is_removed && op_of(fn, terminator_of(fn, block)) == OP_BRANCH &&
                (convert_choice(opt, block) || convert_returns(opt, block) || join_tests(opt, block, 0) ||
                 join_tests(opt, block, 1)))
