@@ -2,7 +2,6 @@
 #define IN_STD(name) namespace std { using ::name; }
 #define C_FUNCTION(T, name, ...) extern "C" T name(__VA_ARGS__); IN_STD(name)
 
-C_FUNCTION(int, printf, const char *, ...)
 C_FUNCTION(void *, memcpy, void *, const void *, size_t)
 C_FUNCTION(void *, memmove, void *, const void *, size_t)
 C_FUNCTION(void *, memset, void *, int, size_t)
@@ -11,6 +10,10 @@ C_FUNCTION(__attribute__((noreturn)) void, abort)
 C_FUNCTION(long, labs, long)
 C_FUNCTION(long long, llabs, long long)
 extern "C" __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
+
+/* By this name the compiler knows that NVIDIA's driver may do the printing. */
+extern "C" int printf(const char *, ...) __asm__("__heddle_cuda_printf");
+IN_STD(printf)
 
 /* NVIDIA's driver has other functions of these names. */
 extern "C" void *malloc(size_t) __asm__("__heddle_libc_malloc");

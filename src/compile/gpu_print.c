@@ -3,7 +3,9 @@
  *     printf("%d %f", i, x);   =>   words[2] = {i, x};  __heddle_print_on_host(stdout, "%d %f", words);
  *
  * Printing a double exactly takes thousands of instructions, which would slow a kernel's compilation and take its
- * registers. A call keeps them only if its result is used, or if its format is unusual or not a constant. */
+ * registers. A call keeps them only if its result is used, or if its format is unusual or not a constant.
+ *
+ * CUDA's printf is left to NVIDIA's driver, as it is with nvcc, if that understands all the calls of the module. */
 #include "abi/kernel_services.h"
 #include "compile/gpu_library.h"
 #include "ir/fold/builder.h"
@@ -32,11 +34,11 @@ static const char *constant_text(const Function *fn, Value value)
     return arena_printf(fn->module->arena, "%.*s", (int)global->data.size, (const char *)global->data.at);
 }
 
-static bool suits_host(const char *format)
+static bool is_ordinary(const char *format, const char *size_letters)
 {
     for (const char *at = format; (at = strchr(at, '%')); at++) {
         size_t length = strspn(++at, " #+-.*0123456789");
-        size_t size_length = strspn(at + length, "hljzt");
+        size_t size_length = strspn(at + length, size_letters);
         at += length + size_length;
         const char *letters = size_length ? "diouxXaAeEfFgG" : "diouxXaAeEfFgGcsp";
         bool is_percent = *at == '%' && !length && !size_length;
@@ -51,17 +53,23 @@ static bool is_word(Type type)
     return type == TYPE_I32 || type == TYPE_I64 || type == TYPE_F64 || is_pointer(type);
 }
 
-static bool can_leave_to_host(const Function *fn, Value call, const Printer *printer)
+/* The format of a call that passes only words, or null. */
+static const char *known_format(const Function *fn, Value call, uint32_t fixed_count)
 {
     const Signature *signature = signature_of(fn, call);
-    if (!signature->is_variadic || signature->fixed_count != printer->fixed_count)
-        return false;
+    if (!signature->is_variadic || signature->fixed_count != fixed_count)
+        return NULL;
     for (uint32_t i = 0; i < signature->param_count; i++) {
         if (signature->params[i].passing != PASS_DIRECT || !is_word(signature->params[i].type))
-            return false;
+            return NULL;
     }
-    const char *format = constant_text(fn, operand(fn, call, printer->fixed_count));
-    return format && suits_host(format);
+    return constant_text(fn, operand(fn, call, fixed_count));
+}
+
+static bool can_leave_to_host(const Function *fn, Value call, const Printer *printer)
+{
+    const char *format = known_format(fn, call, printer->fixed_count);
+    return format && is_ordinary(format, "hljzt");
 }
 
 static void leave_to_host(Function *fn, Value call, const Printer *printer)
@@ -92,8 +100,51 @@ static void rewrite_calls(Function *fn, const Global *callee, const Printer *pri
     arena_release(&scratch);
 }
 
+/* ---- CUDA's printf ---- */
+
+static bool can_leave_to_driver(const Function *fn, Value call)
+{
+    enum { MOST_ARGUMENTS = 32 };
+    const char *format = known_format(fn, call, 1);
+    return format && is_ordinary(format, "hl") && !strstr(format, "hh") && !strstr(format, ".*") &&
+           operand_count(fn, call) - 2 <= MOST_ARGUMENTS;
+}
+
+/* The driver's result is not C's. */
+static bool driver_serves(const Function *fn, const Global *declaration)
+{
+    Arena scratch = scratch_arena(fn);
+    const uint32_t *uses = count_uses(fn, &scratch);
+    bool serves = true;
+    for (Value value = 1; value < fn->value_count && serves; value++) {
+        if (block_of(fn, value) && op_of(fn, value) == OP_CALL && direct_callee(fn, value) == declaration)
+            serves = !uses[value] && can_leave_to_driver(fn, value);
+    }
+    arena_release(&scratch);
+    return serves;
+}
+
+/* A variadic call packs its arguments just as vprintf wants them. One module has one printer, to keep its lines in
+ * order. */
+static void choose_cuda_printer(Module *module)
+{
+    Global *declaration = module_find(module, intern_string(&module->context->names, "__heddle_cuda_printf"));
+    if (!declaration)
+        return;
+    bool uses_driver =
+        module->target.arch == ARCH_NVPTX && !module_find(module, intern_string(&module->context->names, "vprintf"));
+    for_each_function (module, fn)
+        uses_driver = uses_driver && driver_serves(fn, declaration);
+    const Name *name = intern_string(&module->context->names, uses_driver ? "vprintf" : "printf");
+    Global *namesake = module_find(module, name);
+    if (namesake)
+        module_rename(module, namesake, module_unused_name(module, "__heddle_libc_printf"));
+    module_rename(module, declaration, name);
+}
+
 void leave_formatting_to_host(Module *module)
 {
+    choose_cuda_printer(module);
     for (const Printer *printer = printers; printer < printers + COUNT_OF(printers); printer++) {
         const Global *callee = module_find(module, intern_string(&module->context->names, printer->name));
         if (!callee || callee->is_defined)

@@ -1,4 +1,5 @@
 /* NVIDIA's driver. The numbers are those of cuda.h. */
+#include "abi/kernel_services.h"
 #include "base/bits.h"
 #include "ir/analysis/stack_use.h"
 #include "ir/target.h"
@@ -134,8 +135,19 @@ static Status bind(Card *card)
     return card->driver.set_context(card->context);
 }
 
+/* The driver refuses once a kernel has printed, and then its buffer stays as it is. */
+static void make_room_for_output(Card *card)
+{
+    enum { LIMIT_OUTPUT_SIZE = 1 };
+    size_t limit;
+    if (!card->driver.get_limit(&limit, LIMIT_OUTPUT_SIZE) && limit < OUTPUT_CAPACITY)
+        card->driver.set_limit(LIMIT_OUTPUT_SIZE, OUTPUT_CAPACITY);
+}
+
 static Status load_module(Card *card, const char *image, void **module, char *log, size_t log_size)
 {
+    if (strstr(image, "vprintf"))
+        make_room_for_output(card);
     int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE};
     void *values[] = {log, (void *)log_size};
     return card->driver.load_module(module, image, COUNT_OF(options), options, values);

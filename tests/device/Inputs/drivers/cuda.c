@@ -82,6 +82,7 @@ CONSTANT(CU_TRSF_NORMALIZED_COORDINATES, 2);
 _Static_assert(offsetof(CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes) == 40 && sizeof(CUDA_RESOURCE_DESC) == 144, "");
 _Static_assert(offsetof(CUDA_TEXTURE_DESC, flags) == 16 && offsetof(CUDA_TEXTURE_DESC, borderColor) == 40, "");
 CONSTANT(CU_LIMIT_STACK_SIZE, 0);
+CONSTANT(CU_LIMIT_PRINTF_FIFO_SIZE, 1);
 CONSTANT(CU_LAUNCH_PARAM_END_AS_INT, 0);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1);
 CONSTANT(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2);
@@ -189,17 +190,23 @@ EXPORT CUresult cuCtxSetCurrent(CUcontext context)
     return SUCCESS;
 }
 
+static size_t output_limit = 1 << 20;
+
 EXPORT CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
 {
     ENTER(NEEDS_CARD);
-    REQUIRE(limit == CU_LIMIT_STACK_SIZE);
-    *value = stand_in_stack_limit();
+    REQUIRE(limit == CU_LIMIT_STACK_SIZE || limit == CU_LIMIT_PRINTF_FIFO_SIZE);
+    *value = limit == CU_LIMIT_STACK_SIZE ? stand_in_stack_limit() : output_limit;
     return SUCCESS;
 }
 
 EXPORT CUresult cuCtxSetLimit(CUlimit limit, size_t value)
 {
     ENTER(NEEDS_CARD);
+    if (limit == CU_LIMIT_PRINTF_FIFO_SIZE) {
+        output_limit = value;
+        return SUCCESS;
+    }
     REQUIRE(limit == CU_LIMIT_STACK_SIZE);
     return stand_in_set_stack_limit(value, MAX_STACK_BYTES);
 }
