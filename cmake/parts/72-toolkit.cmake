@@ -44,10 +44,12 @@ function(heddle_toolkit_library target folder file)
   endforeach()
 endfunction()
 
-# The runtimes are linker scripts that name Heddle's archives, so a program that links them runs anywhere.
+# The runtimes are linker scripts that name Heddle's archives, so a program that links them runs anywhere. For an entry
+# of LIBRARY_PATH, Debian's gcc tries ../lib before the system's folders, and the entry itself only after them.
 foreach(name libcudart.so libcudart_static.a libamdhip64.a)
-  toolkit_text(lib64/${name}
-               "INPUT(../../libheddle-offload.a ../../libheddle-core.a AS_NEEDED(libgomp.so.1 -lm))")
+  foreach(folder lib64 lib)
+    toolkit_text(${folder}/${name} "INPUT(../../libheddle-offload.a ../../libheddle-core.a AS_NEEDED(libgomp.so.1 -lm))")
+  endforeach()
 endforeach()
 toolkit_text(lib64/libcudadevrt.a "!<arch>")
 toolkit_text(nvvm/libdevice/README "CMake knows a CUDA toolkit by this folder. Heddle's device library is in the compiler.")
@@ -58,4 +60,5 @@ configure_file(cmake/toolkit/hip-config.cmake ${HEDDLE_TOOLKIT}/lib/cmake/hip/hi
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${HEDDLE_TOOLKIT}/lib/cmake/hip/hip-config-version.cmake VERSION 7.0.0
                                  COMPATIBILITY AnyNewerVersion)
-install(DIRECTORY ${HEDDLE_TOOLKIT}/lib DESTINATION ${HEDDLE_INSTALLED_TOOLKIT})
+toolkit_install(lib/cmake/hip/hip-config.cmake)
+toolkit_install(lib/cmake/hip/hip-config-version.cmake)

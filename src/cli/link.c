@@ -238,10 +238,8 @@ static void add_default_libraries(LinkLine *line)
     if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
     /* Many programs name it and call none of it. Those must not need it to start. */
-    const char *driver =
-        arena_printf(command_arena(line->command), "%s/toolkit/lib64/stubs/libcuda.so", line->own_folder);
-    if (line->names_driver && !line->is_static && access(driver, R_OK) == 0)
-        add(line, "%s", driver);
+    if (line->names_driver && !line->is_static)
+        add(line, "%s/toolkit/lib64/stubs/libcuda.so", line->own_folder);
     if (line->command->c.pthread)
         add(line, "-lpthread");
     /* Widened loops refer to it weakly, which alone would not take it from the archive. */

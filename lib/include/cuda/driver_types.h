@@ -55,7 +55,10 @@ struct cudaDeviceProp {
     int unifiedAddressing, canMapHostMemory, hostRegisterSupported, canUseHostPointerForRegisteredMem;
     int managedMemory, concurrentManagedAccess, pageableMemoryAccess, hostNativeAtomicSupported, memoryPoolsSupported;
     int cooperativeLaunch, cooperativeMultiDeviceLaunch, clusterLaunch;
-    int reserved[64];
+    /* Heddle has no surfaces and no layers, so these are 0. */
+    size_t surfaceAlignment;
+    int maxTexture1DLayered[2], maxTexture2DLayered[3];
+    int reserved[56];
 };
 
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
