@@ -4,7 +4,7 @@
 #include "../runtime/Inputs/expect.h"
 #include <cooperative_groups.h>
 
-enum { MOST_BLOCKS = 2000 };
+enum { MOST_BLOCKS = 300 };
 __managed__ unsigned arrivals, words[MOST_BLOCKS], total, lock;
 
 __device__ void meet_grid(unsigned round)

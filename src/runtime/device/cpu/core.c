@@ -55,6 +55,9 @@ struct Core {
     uint64_t blocks_ended;
 
     /* Of the residents' turns. */
+    Block *upcoming;    /* in this round, or null at its end */
+    bool ends_in_order; /* the last block to end was the oldest */
+    bool is_oldest_due; /* for an extra turn */
     uint64_t ended_before_round, waiting_since, rested_at;
     uint32_t admissions; /* blocks still to be taken on in this round */
 };
@@ -132,6 +135,8 @@ static Block *add_resident(Core *core)
 
 static void remove_resident(Core *core, Block *block)
 {
+    if (core->upcoming == block)
+        core->upcoming = TAILQ_NEXT(block, link);
     TAILQ_REMOVE(&core->residents, block, link);
     core->resident_count--;
     if (core->spare_count == MOST_SPARE_BLOCKS) {
@@ -291,18 +296,38 @@ static Block *admit_block(Core *core)
     return block;
 }
 
-/* `next` follows the block whose turn is over. Null if the core has nothing more to do. */
-static Block *choose_block(Core *core, Block *next)
+static Block *give_turn(Core *core, Block *block)
+{
+    core->upcoming = block ? TAILQ_NEXT(block, link) : NULL;
+    return block;
+}
+
+/* Null if the core has nothing more to do. Where each block waits for the one before, only the oldest can go on, so it
+ * gets every other turn. */
+static Block *choose_block(Core *core)
 {
     if (has_stopped(core->grid))
         return NULL;
-    if (next)
-        return next;
+    bool is_extra = core->is_oldest_due && core->resident_count > 1;
+    core->is_oldest_due = core->ends_in_order && !is_extra;
+    if (is_extra)
+        return TAILQ_FIRST(&core->residents);
+    if (core->upcoming)
+        return give_turn(core, core->upcoming);
     core->admissions = core->admissions ? core->admissions - 1 : count_admissions(core);
     if (core->admissions && has_next_block(core))
         return admit_block(core);
     core->admissions = 0;
-    return TAILQ_FIRST(&core->residents);
+    return give_turn(core, TAILQ_FIRST(&core->residents));
+}
+
+static void end_block(Core *core, Block *block)
+{
+    core->blocks_ended += block->thread.block_count;
+    core->ends_in_order = core->is_oldest_due = block == TAILQ_FIRST(&core->residents);
+    remove_resident(core, block);
+    if (!core->resident_count)
+        core->admissions = 0;
 }
 
 static Resumption go_on(Core *core)
@@ -314,15 +339,10 @@ static Resumption go_on(Core *core)
             return resume_fiber(core, choice);
         if (choice == BLOCK_IS_DEADLOCKED)
             return report_deadlock(core);
-        Block *next = TAILQ_NEXT(block, link);
         core->block = NULL;
-        if (choice == BLOCK_HAS_ENDED) {
-            core->blocks_ended += block->thread.block_count;
-            remove_resident(core, block);
-            if (!core->resident_count)
-                core->admissions = 0;
-        }
-        core->block = choose_block(core, next);
+        if (choice == BLOCK_HAS_ENDED)
+            end_block(core, block);
+        core->block = choose_block(core);
     }
     return nothing;
 }
@@ -335,7 +355,7 @@ __attribute__((noinline)) static Resumption serve_fiber(uint32_t first, uint32_t
     if (request == REQUEST_TRAP)
         return give_up(core, (Stop){STOP_TRAP, .fault.instruction = call_site_of(frames)});
     if (request == REQUEST_BEGIN) {
-        core->block = choose_block(core, NULL);
+        core->block = choose_block(core);
         return go_on(core);
     }
     Block *block = core->block;
@@ -368,6 +388,7 @@ uint64_t run_blocks(Core *core, Grid *grid)
     core->range = (BlockRange){0};
     core->blocks_ended = 0;
     core->admissions = 0;
+    core->ends_in_order = core->is_oldest_due = false;
     core->stack->entry = grid->program->entry;
     core->stack->frame_bytes = grid->program->frame_bytes;
     run_catching_faults(core->stack);

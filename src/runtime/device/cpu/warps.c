@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-enum { ROUNDS_IN_TURN = 8 };
+enum { YIELDS_IN_TURN = 16 };
 
 #define for_each_lane(mask, lane) \
     for (uint32_t rest = (mask), lane; rest && ((lane) = trailing_zeros(rest), true); rest &= rest - 1)
@@ -13,9 +13,8 @@ void start_warps(Warps *warps, uint32_t thread_count)
 {
     assert(thread_count && thread_count <= MOST_BLOCK_THREADS);
     warps->count = (thread_count + BLOCK_WARP_SIZE - 1) / BLOCK_WARP_SIZE;
-    warps->current = warps->idle_rounds = 0;
+    warps->current = warps->yields = 0;
     warps->live_threads = thread_count;
-    warps->has_yielded = false;
     for (uint32_t i = 0; i < warps->count; i++) {
         uint32_t lanes = (uint32_t)low_bits_mask(thread_count - i * BLOCK_WARP_SIZE);
         warps->at[i] = (Warp){.live = lanes, .ready = lanes};
@@ -33,7 +32,7 @@ void note_request(Warps *warps, uint32_t thread, Request request, uint32_t first
         warps->live_threads--;
     } else if (request == REQUEST_YIELD) {
         warp->yielded |= lane;
-        warps->has_yielded = true;
+        warps->yields++;
     } else {
         /* The convention defines only the low byte of a vote. */
         uint32_t word = request == REQUEST_BALLOT ? second & 1 : third;
@@ -119,16 +118,6 @@ static bool start_round(Warps *warps)
     return ready;
 }
 
-static bool is_turn_over(Warps *warps)
-{
-    warps->idle_rounds += warps->has_yielded;
-    warps->has_yielded = false;
-    if (warps->idle_rounds < ROUNDS_IN_TURN)
-        return false;
-    warps->idle_rounds = 0;
-    return true;
-}
-
 uint32_t choose_thread(Warps *warps)
 {
     while (warps->live_threads) {
@@ -147,8 +136,10 @@ uint32_t choose_thread(Warps *warps)
         warps->current = 0;
         if (!start_round(warps))
             return BLOCK_IS_DEADLOCKED;
-        if (is_turn_over(warps))
+        if (warps->yields >= YIELDS_IN_TURN) {
+            warps->yields = 0;
             return BLOCK_PAUSES;
+        }
     }
     return BLOCK_HAS_ENDED;
 }

@@ -24,8 +24,7 @@ typedef struct Warp {
 typedef struct Warps {
     uint32_t count, current;
     uint32_t live_threads;
-    uint32_t idle_rounds; /* in which a thread has yielded, since the block's turn began */
-    bool has_yielded;     /* in this round */
+    uint32_t yields; /* since the block's turn began */
     Warp at[MOST_BLOCK_WARPS];
     Meeting meetings[MOST_BLOCK_THREADS];
 } Warps;
