@@ -1,10 +1,11 @@
 /* A PTX module: its header, declarations and variables. Everything must be declared before it is used. */
 #include "backend/ptx/emitter.h"
 #include "backend/ptx/ptx.h"
+#include "ir/link.h"
 
 #include <string.h>
 
-enum { WORD_SIZE = 8 };
+enum { WORD_SIZE = 8, MOST_STATIC_SHARED_BYTES = 48 << 10 };
 
 /* The driver refuses a version newer than itself, so ask for the oldest that knows the target. */
 static uint32_t oldest_version(uint32_t sm)
@@ -111,6 +112,39 @@ static void write_file_table(Emitter *e)
     }
 }
 
+typedef struct SharedUse {
+    const Global *kernel;
+    const Global **counted_for; /* by global */
+    uint64_t bytes;
+} SharedUse;
+
+static void count_shared_bytes(void *context, Global *target, SourceLoc loc)
+{
+    (void)loc;
+    SharedUse *use = context;
+    if (target->space != SPACE_SHARED || !target->is_defined || use->counted_for[target->id] == use->kernel)
+        return;
+    use->counted_for[target->id] = use->kernel;
+    use->bytes += min_u64(target->size, UINT32_MAX);
+}
+
+/* Counts what a kernel names itself, and leaves its callees to the driver. Autotuners look for ptxas's words. */
+static void check_shared_memory(Module *module, Arena *scratch)
+{
+    SharedUse use = {.counted_for = arena_zeroed(scratch, const Global *, module->globals.count)};
+    for_each_function (module, fn) {
+        if (!(fn->global->attributes & ATTR_KERNEL))
+            continue;
+        use.kernel = fn->global;
+        use.bytes = 0;
+        visit_references(use.kernel, count_shared_bytes, &use);
+        if (use.bytes > MOST_STATIC_SHARED_BYTES)
+            report_error(&module->context->diagnostics, use.kernel->loc,
+                         "'%s' uses too much shared data: %llu static bytes, and the limit is %d",
+                         use.kernel->name->text, (unsigned long long)use.bytes, MOST_STATIC_SHARED_BYTES);
+    }
+}
+
 bool ptx_compile_module(Module *module, bool has_line_tables, Buffer *out)
 {
     Arena scratch = arena_make(module->arena->pool);
@@ -120,6 +154,7 @@ bool ptx_compile_module(Module *module, bool has_line_tables, Buffer *out)
                  .has_line_tables = has_line_tables,
                  .version = oldest_version(module->target.sm)};
 
+    check_shared_memory(module, &scratch);
     write_declarations(&e, &scratch);
     for_each_function (module, fn)
         write_function(&e, fn);
