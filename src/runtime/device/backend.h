@@ -13,6 +13,7 @@ typedef enum { WORK_WRITE, WORK_READ, WORK_COPY, WORK_FILL, WORK_LAUNCH, WORK_CA
 typedef struct Work {
     WorkKind kind;
     uint8_t byte;
+    bool is_awaited;         /* a wait follows at once, so a write's bytes need not be set aside */
     uint64_t to, from, size; /* one address of a write or a read is the host's */
     const DeviceLaunch *launch;
     void (*function)(void *argument);

@@ -192,7 +192,8 @@ bool device_time_between(Device *device, DeviceEvent *start, DeviceEvent *end, f
 
 bool device_write(Device *device, DeviceAddress to, const void *from, size_t size, DeviceError *error)
 {
-    return device_write_async(device, NULL, to, from, size, error) && device_wait_for_queue(device, NULL, error);
+    Work work = {WORK_WRITE, .is_awaited = true, .to = to, .from = (uintptr_t)from, .size = size};
+    return (!size || submit(device, NULL, work, error)) && device_wait_for_queue(device, NULL, error);
 }
 
 bool device_read(Device *device, void *to, DeviceAddress from, size_t size, DeviceError *error)

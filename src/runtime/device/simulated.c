@@ -243,7 +243,8 @@ static bool submit(Device *device, void *queue, const Work *work, DeviceError *e
                        .function = work->function,
                        .argument = work->argument,
                        .event = (SimEvent *)work->event,
-                       .origin = work->origin};
+                       .origin = work->origin,
+                       .is_awaited = work->is_awaited};
     bool is_read = work->kind == WORK_READ;
     uint64_t host = is_read ? work->to : work->from, address = is_read ? work->from : work->to;
     if ((is_read || work->kind == WORK_WRITE) &&

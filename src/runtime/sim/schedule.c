@@ -218,7 +218,7 @@ static SimOrder take_turn(SimSchedule *schedule, const SimQueue *queue)
 /* What the caller may change as soon as the work is submitted. */
 static Bytes fleeting_bytes(const Simulator *sim, const SimWork *work)
 {
-    if (work->action == SIM_WRITE && !space_find(&sim->global, work->from, work->size))
+    if (work->action == SIM_WRITE && !work->is_awaited && !space_find(&sim->global, work->from, work->size))
         return (Bytes){(const uint8_t *)(uintptr_t)work->from, work->size};
     return work->action == SIM_LAUNCH ? work->launch.arguments : (Bytes){0};
 }

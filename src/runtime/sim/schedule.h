@@ -32,6 +32,7 @@ typedef struct SimWork {
     void *argument;
     SimEvent *event;
     const void *origin; /* the caller's name for it */
+    bool is_awaited;    /* before the host can change what it reads */
 } SimWork;
 
 typedef struct SimSchedule {
