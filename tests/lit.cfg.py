@@ -12,7 +12,8 @@ Substitutions:
 
 A test that needs more says `REQUIRES:` and one of these features, and is listed as unsupported without it:
   llvm22 (clang, llc, llvm-as, llvm-mc and the rest, by those names), clang14, ptxas, nvcc, csmith, gdb, mpfr, ccache, mpi,
-  valgrind, avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
+  valgrind, clients (tinygrad and cuda.core, in build-judges/clients),
+  avx2, avx512, cuda (a card), sanitized (Heddle itself was built with sanitizers)
 With HEDDLE_SKIP_NOTHING set, a missing tool or an unknown feature is an error. Only hardware may then be absent.
 """
 
@@ -71,6 +72,7 @@ commands = {name: name for name in ("ptxas", "nvcc", "csmith", "gdb", "valgrind"
 commands |= {"clang14": "clang-14", "mpi": "mpicc.openmpi"}
 tools = {feature: shutil.which(command, path=config.environment["PATH"]) for feature, command in commands.items()}
 tools |= {"llvm22": llvm_as and shutil.which("clang-22"), "mpfr": Path("/usr/include/mpfr.h").exists()}
+tools["clients"] = (root / "build-judges/clients/tinygrad").exists()
 present = tools | {
     "avx2": "avx2" in cpu_flags,
     "avx512": "avx512vl" in cpu_flags,

@@ -62,6 +62,7 @@
 #define cuModuleGetGlobal cuModuleGetGlobal_v2
 #define cuStreamBeginCapture cuStreamBeginCapture_v2
 #define cuStreamDestroy cuStreamDestroy_v2
+#define cuStreamGetCaptureInfo cuStreamGetCaptureInfo_v2
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #ifdef __cplusplus
@@ -277,6 +278,10 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
 CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode);
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph);
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status);
+CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                                const CUgraphNode **latest, size_t *count);
+CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                                   const CUgraphNode **latest, const CUgraphEdgeData **edges, size_t *count);
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode);
 CUresult cuGraphCreate(CUgraph *graph, unsigned flags);
 CUresult cuGraphDestroy(CUgraph graph);
@@ -290,6 +295,8 @@ CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNod
 CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *earlier, size_t count,
                             const CUDA_HOST_NODE_PARAMS *call);
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph, unsigned long long flags);
+CUresult cuGraphInstantiateWithParams(CUgraphExec *runnable, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *settings);
+CUresult cuGraphUpload(CUgraphExec runnable, CUstream stream);
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec runnable, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch);
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec runnable, CUgraphNode node, const CUDA_MEMCPY3D *box,
                                         CUcontext context);
@@ -297,6 +304,11 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec runnable, CUgraphNode node, 
                                         CUcontext context);
 CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream);
 CUresult cuGraphExecDestroy(CUgraphExec runnable);
+CUresult cuUserObjectCreate(CUuserObject *object, void *data, CUhostFn destroy, unsigned count, unsigned flags);
+CUresult cuUserObjectRetain(CUuserObject object, unsigned count);
+CUresult cuUserObjectRelease(CUuserObject object, unsigned count);
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags);
+CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned count);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

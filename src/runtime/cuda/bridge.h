@@ -45,6 +45,7 @@ typedef struct Transfer {
     enum cudaMemcpyKind kind;
     bool is_fill;     /* and not from `from` */
     uint32_t pattern; /* that each row of a fill repeats */
+    bool is_awaited;  /* set by `start_transfer` */
 } Transfer;
 
 /* Of a stream or a block of memory. */
@@ -69,6 +70,7 @@ typedef struct FunctionFacts {
 
 BRIDGE(CudaThread *, calling_thread, void);
 BRIDGE(int, count_gpus_if_known, void);
+BRIDGE(cudaError_t, wait_for_open_gpus, void);
 /* Frees its memory and its modules, and clears the device's fault. */
 BRIDGE(cudaError_t, release_context, int device, const struct CUctx_st *context);
 
@@ -95,6 +97,8 @@ BRIDGE(void, add_handle, void **set, const void *handle);
 /* ---- graphs.c. A runnable graph may stand for a graph, and has the same nodes. ---- */
 
 BRIDGE(cudaGraph_t, create_graph, void);
+/* The graph that takes the stream's work, or null. */
+BRIDGE(cudaError_t, find_capture, cudaStream_t handle, cudaGraph_t *graph);
 BRIDGE(size_t, count_nodes, cudaGraph_t graph);
 /* One that does nothing, after all the others. */
 BRIDGE(void, add_node, cudaGraph_t graph);

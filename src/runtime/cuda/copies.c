@@ -103,6 +103,8 @@ static cudaError_t move_row(CudaStream *stream, const Transfer *transfer, Route 
     bool is_queued;
     if (transfer->is_fill)
         is_queued = queue_fill(gpu->device, queue, (uintptr_t)to, transfer->pattern, size, &error);
+    else if (!route.from.gpu && !queue && transfer->is_awaited && transfer->extent.height * transfer->extent.depth == 1)
+        is_queued = device_write(gpu->device, (uintptr_t)to, from, size, &error);
     else if (!route.from.gpu)
         is_queued = device_write_async(gpu->device, queue, (uintptr_t)to, from, size, &error);
     else if (!route.to.gpu)
@@ -186,10 +188,11 @@ cudaError_t start_transfer(Transfer transfer, cudaStream_t handle, bool is_async
     Route route = find_route(stream->gpu, &transfer);
     if (!stays_inside(route.to, transfer.to, extent) || !stays_inside(route.from, transfer.from, extent))
         return refuse_aloud(stream->gpu, cudaErrorInvalidValue, "a copy or fill runs past the end of its block");
-    TRY(submit_operation(stream, &(Operation){OPERATION_TRANSFER, .transfer = transfer}));
     bool involves_host = !route.to.gpu || route.to.block.kind == BLOCK_MANAGED ||
                          (!transfer.is_fill && (!route.from.gpu || route.from.block.kind == BLOCK_MANAGED));
-    return !is_async && involves_host ? wait_for_stream(stream) : cudaSuccess;
+    transfer.is_awaited = !is_async && involves_host;
+    TRY(submit_operation(stream, &(Operation){OPERATION_TRANSFER, .transfer = transfer}));
+    return transfer.is_awaited ? wait_for_stream(stream) : cudaSuccess;
 }
 
 /* ---- Copies ---- */

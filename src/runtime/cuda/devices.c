@@ -83,6 +83,15 @@ cudaError_t wait_for_gpu(Gpu *gpu)
     return cudaSuccess;
 }
 
+cudaError_t wait_for_open_gpus(void)
+{
+    for (int i = 0; i < gpu_count; i++) {
+        if (gpus[i])
+            TRY(wait_for_gpu(gpus[i]));
+    }
+    return cudaSuccess;
+}
+
 /* After the program's own exit handlers and destructors. A simulator has yet to run what nothing waited for. */
 __attribute__((destructor(101))) static void finish_simulators(void)
 {

@@ -157,12 +157,19 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
     return status;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+cudaError_t find_capture(cudaStream_t handle, Graph **graph)
 {
     CudaStream *stream;
     TRY(find_stream(handle, &stream));
+    *graph = stream->capture;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status)
+{
+    Graph *capture;
+    TRY(find_capture(handle, &capture));
     REQUIRE(status, cudaErrorInvalidValue);
-    const Graph *capture = stream->capture;
     *status = cudaStreamCaptureStatusNone;
     if (capture)
         *status = capture->is_spoiled ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;

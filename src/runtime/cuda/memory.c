@@ -313,12 +313,7 @@ static cudaError_t release(Entry *entry)
 /* Any device may still be copying to or from the host's memory. */
 static cudaError_t wait_and_release(Entry *entry)
 {
-    cudaError_t status = cudaSuccess;
-    for (int i = 0; i < count_gpus_if_known() && !status; i++) {
-        Gpu *gpu = gpu_if_open(i);
-        if (gpu && (gpu == entry->block.gpu || entry->block.kind != BLOCK_DEVICE))
-            status = wait_for_gpu(gpu);
-    }
+    cudaError_t status = entry->block.kind == BLOCK_DEVICE ? wait_for_gpu(entry->block.gpu) : wait_for_open_gpus();
     cudaError_t freed = release(entry);
     return status ? status : freed;
 }

@@ -20,6 +20,32 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
     return ON_STREAM(stream, cudaStreamIsCapturing(chosen(stream), (enum cudaStreamCaptureStatus *)status));
 }
 
+/* A node that is added to the graph follows all that was captured, so it need be told of none. */
+CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                                   const CUgraphNode **latest, const CUgraphEdgeData **edges, size_t *count)
+{
+    CUgraph capture;
+    TRY_CALL(cuStreamIsCapturing(stream, status));
+    TRY_CALL(ON_STREAM(stream, find_capture(chosen(stream), &capture)));
+    if (id)
+        *id = (uintptr_t)capture;
+    if (graph)
+        *graph = capture;
+    if (latest)
+        *latest = NULL;
+    if (edges)
+        *edges = NULL;
+    if (count)
+        *count = 0;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                                const CUgraphNode **latest, size_t *count)
+{
+    return cuStreamGetCaptureInfo_v3(stream, status, id, graph, latest, NULL, count);
+}
+
 /* Every mode is as lenient as the relaxed one. */
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
 {
@@ -96,6 +122,7 @@ CUresult cuGraphCreate(CUgraph *graph, unsigned flags)
 
 CUresult cuGraphDestroy(CUgraph graph)
 {
+    release_user_objects(graph, false);
     return ANYWHERE(cudaGraphDestroy(graph));
 }
 
@@ -141,7 +168,29 @@ CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode 
 
 CUresult cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph, unsigned long long flags)
 {
-    return ANYWHERE(flags ? lack("cuGraphInstantiate with flags") : cudaGraphInstantiate(runnable, graph, 0));
+    /* The other flags concern only speed, and nodes that Heddle lacks. */
+    enum { FOR_LAUNCH_BY_KERNEL = 4 };
+    if (flags & FOR_LAUNCH_BY_KERNEL)
+        return result_of(lack("a graph that a kernel launches"));
+    TRY_CALL(ANYWHERE(cudaGraphInstantiate(runnable, graph, 0)));
+    share_user_objects(*runnable, graph);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithParams(CUgraphExec *runnable, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS *settings)
+{
+    CHECK(settings);
+    CUresult result = cuGraphInstantiateWithFlags(runnable, graph, settings->flags);
+    settings->hErrNode_out = NULL;
+    settings->result_out = result ? CUDA_GRAPH_INSTANTIATE_ERROR : CUDA_GRAPH_INSTANTIATE_SUCCESS;
+    return result;
+}
+
+/* A graph lives on the host. */
+CUresult cuGraphUpload(CUgraphExec runnable, CUstream stream)
+{
+    CHECK(runnable);
+    return ON_STREAM(stream, describe_stream(chosen(stream), &(Ownership){0}));
 }
 
 CUresult cuGraphInstantiate_v2(CUgraphExec *runnable, CUgraph graph, CUgraphNode *culprit, char *log, size_t size)
@@ -177,5 +226,6 @@ CUresult cuGraphLaunch(CUgraphExec runnable, CUstream stream)
 
 CUresult cuGraphExecDestroy(CUgraphExec runnable)
 {
+    release_user_objects(runnable, true);
     return ANYWHERE(cudaGraphExecDestroy(runnable));
 }

@@ -81,6 +81,12 @@ typedef CUDA_MEMSET_NODE_PARAMS Fill;
 
 cudaError_t fill_rows(Fill fill, CUstream stream, bool is_async);
 
+/* ---- user_objects.c ---- */
+
+void share_user_objects(CUgraphExec runnable, CUgraph graph);
+/* Of a graph or a runnable one. Not during a call. */
+void release_user_objects(const void *graph, bool may_be_running);
+
 /* ---- Old calls that cuda.h leaves out ---- */
 
 EXPORTED CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);

@@ -196,6 +196,11 @@ static void check_launches(void)
     OK(cuLibraryUnload(library));
 }
 
+static void count_call(void *count)
+{
+    ++*(int *)count;
+}
+
 static void check_graphs(void)
 {
     CUgraph graph;
@@ -207,6 +212,12 @@ static void check_graphs(void)
     OK(cuGraphAddMemsetNode(&fill, graph, NULL, 0, &(CUDA_MEMSET_NODE_PARAMS){values, 0, 1000, 4, 2, 1}, context));
     CUDA_KERNEL_NODE_PARAMS shape = {scale, 1, 1, 1, 1, 1, 1, 0, .kernelParams = arguments};
     OK(cuGraphAddKernelNode(&launch, graph, &fill, 1, &shape));
+    int calls = 0;
+    CUuserObject kept;
+    OK(cuUserObjectCreate(&kept, &calls, count_call, 2, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    OK(cuGraphRetainUserObject(graph, kept, 2, CU_GRAPH_USER_OBJECT_MOVE));
+    OK(cuGraphReleaseUserObject(graph, kept, 1));
+    OK(cuGraphAddHostNode(&fill, graph, &launch, 1, &(CUDA_HOST_NODE_PARAMS){count_call, &calls}));
     OK(cuGraphInstantiate(&runnable, graph, 0));
     OK(cuGraphDestroy(graph));
     EXPECT(value_at(0) == 1);
@@ -217,7 +228,9 @@ static void check_graphs(void)
     OK(cuGraphExecKernelNodeSetParams(runnable, launch, &shape));
     OK(cuGraphLaunch(runnable, NULL));
     EXPECT(value_at(1) == 3110);
+    OK(cuGraphLaunch(runnable, NULL));
     OK(cuGraphExecDestroy(runnable));
+    EXPECT(calls == 3 + 1);
 }
 
 static void check_textures(void)
