@@ -2,6 +2,7 @@
 #include "backend/gpu/gpu.h"
 
 #include "ir/analysis/known_bits.h"
+#include "ir/cfg.h"
 #include "ir/match.h"
 
 /* ---- Before optimization ---- */
@@ -131,6 +132,34 @@ void guard_divisions(Function *fn)
     }
 }
 
+/* A maximum or minimum soon stops changing, and a load is far cheaper than the loop that x86 needs for the update. */
+static void look_before_update(Function *fn, Value update)
+{
+    Inst inst = *inst_of(fn, update);
+    Builder b = builder_before(fn, update);
+    Access look = inst.access;
+    look.operation = 0;
+    Value seen = build_load(&b, inst.type, left_of(fn, update), look);
+    Value changes = build_compare(&b, ICMP_NE, build_updated(&b, update, seen), seen);
+    Block before = b.block, after = split_block(fn, update), change = add_block(fn);
+    builder_move_to_end(&b, before);
+    build_branch(&b, changes, change, after);
+    builder_move_to_end(&b, change);
+    Value old = build_inst(&b, inst, VALUES(left_of(fn, update), right_of(fn, update)));
+    build_jump(&b, after);
+    Value result = add_phi(fn, after, inst.type);
+    append_operand(fn, result, seen);
+    append_operand(fn, result, old);
+    replace_value(fn, update, result);
+}
+
+static bool is_relaxed_extreme(const Function *fn, Value value)
+{
+    Access access = inst_of(fn, value)->access;
+    return op_of(fn, value) == OP_ATOMIC_RMW && access.ordering == ORDER_RELAXED &&
+           IS_AMONG(access.operation, ATOMIC_SMAX, ATOMIC_SMIN, ATOMIC_UMAX, ATOMIC_UMIN);
+}
+
 /* A block's threads are all on one core. */
 void relax_block_atomics(Function *fn)
 {
@@ -142,5 +171,7 @@ void relax_block_atomics(Function *fn)
             access->scope = SCOPE_THREAD;
         else if (op_of(fn, value) != OP_FENCE && access->ordering && access->scope == SCOPE_THREAD)
             drop_atomicity(fn, value);
+        else if (is_relaxed_extreme(fn, value))
+            look_before_update(fn, value);
     }
 }

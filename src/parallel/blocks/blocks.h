@@ -111,6 +111,8 @@ typedef struct LaneLoop LaneLoop;
 
 /* Flags the arithmetic that cannot wrap, while the bounds of the threads' coordinates are still plain to see. */
 void mark_small_arithmetic(Function *fn);
+/* The smallest power of two, from `least` on, by which the kernel divides a thread's index; or UINT32_MAX. */
+uint32_t shortest_own_row(const Function *fn, uint32_t least);
 void expose_runs(Function *fn, Value lane, uint32_t width);
 /* Says whether it changed the iteration. `tested` starts empty, and keeps a branch from being treated twice. */
 bool copy_for_full_steps(const LaneLoop *loop, const Step *step, Map *tested);

@@ -20,7 +20,7 @@
 enum { LONGEST_RECOMPUTATION = 12, CACHE_LINE = 64 };
 
 /* A step's place. The barriers follow. */
-enum { AT_START, AT_END, AT_FIRST_BARRIER };
+enum { AT_END, AT_FIRST_BARRIER };
 
 typedef struct Barrier {
     Block before, after; /* the second has only what restores values */
@@ -299,24 +299,20 @@ static Count begin_count(Builder *b)
     return (Count){header, start_phi(b->fn, header, TYPE_I32, 0)};
 }
 
-static Value next_index(Builder *b, Count count)
-{
-    return build_binary_flagged(b, OP_ADD, FLAG_NSW | FLAG_NUW, count.index, const_int(b->fn, TYPE_I32, 1));
-}
-
-static void repeat_if(Builder *b, Count count, Value condition)
+/* `next` is the index for the next trip. */
+static void repeat_if(Builder *b, Count count, Value condition, Value next)
 {
     Block after = add_block(b->fn);
-    append_operand(b->fn, count.index, next_index(b, count));
+    append_operand(b->fn, count.index, next);
     build_branch(b, condition, count.header, after);
     builder_move_to_end(b, after);
 }
 
 static void end_count(Builder *b, Count count, Value limit)
 {
+    Value next = build_binary_flagged(b, OP_ADD, FLAG_NSW | FLAG_NUW, count.index, const_int(b->fn, TYPE_I32, 1));
     bool runs_once = const_equals(b->fn, limit, 1);
-    repeat_if(b, count,
-              runs_once ? const_bits(b->fn, TYPE_I1, 0) : build_compare(b, ICMP_ULT, next_index(b, count), limit));
+    repeat_if(b, count, runs_once ? const_bits(b->fn, TYPE_I1, 0) : build_compare(b, ICMP_ULT, next, limit), next);
 }
 
 typedef struct Turn {
@@ -337,24 +333,39 @@ static void stop_at(Cutter *c, const Turn *turn, Block block, uint32_t place)
     append_operand(fn, turn->now_stopped, place == AT_END ? turn->any_stopped : const_bits(fn, TYPE_I1, 1));
 }
 
-static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value round, Block start)
+/* A tree of tests is predicted better than a jump through a table, most of all in a virtual machine. */
+static void search_barriers(Builder *b, Value place, const Barrier *barriers, uint32_t first, uint32_t end)
+{
+    if (end - first == 1) {
+        build_jump(b, barriers[first].after);
+        return;
+    }
+    uint32_t middle = (first + end) / 2;
+    Block below = add_block(b->fn), above = add_block(b->fn);
+    build_branch(b, build_compare_const(b, ICMP_ULT, place, AT_FIRST_BARRIER + middle), below, above);
+    builder_move_to_end(b, below);
+    search_barriers(b, place, barriers, first, middle);
+    builder_move_to_end(b, above);
+    search_barriers(b, place, barriers, middle, end);
+}
+
+static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value has_begun)
 {
     Function *fn = c->fn;
     if (!c->barriers.count) {
-        build_jump(b, start);
+        build_jump(b, c->start);
         return;
     }
-    Block resume = add_block(fn);
-    build_branch(b, build_compare_const(b, ICMP_EQ, round, 0), start, resume);
+    Block resume = add_block(fn), search = add_block(fn);
+    build_branch(b, has_begun, resume, c->start);
     builder_move_to_end(b, resume);
-    SwitchCase *cases = arena_zeroed(c->arena, SwitchCase, c->barriers.count);
-    for (uint32_t i = 0; i < c->barriers.count; i++) {
-        cases[i] = (SwitchCase){AT_FIRST_BARRIER + i, c->barriers.at[i].after};
-        stop_at(c, turn, c->barriers.at[i].before, AT_FIRST_BARRIER + i);
-    }
     Value place = build_load(b, TYPE_I32, in_frame(c, b, c->place_offset), natural_access(TYPE_I32));
-    build_switch(b, place, turn->end, c->barriers.count, cases);
+    build_branch(b, build_compare_const(b, ICMP_EQ, place, AT_END), turn->end, search);
     append_operand(fn, turn->now_stopped, turn->any_stopped);
+    for (uint32_t i = 0; i < c->barriers.count; i++)
+        stop_at(c, turn, c->barriers.at[i].before, AT_FIRST_BARRIER + i);
+    builder_move_to_end(b, search);
+    search_barriers(b, place, c->barriers.at, 0, c->barriers.count);
 }
 
 /* What stands for a step's parameters, and for the block's first coordinate. */
@@ -374,14 +385,14 @@ static void build_visit(Cutter *c, Builder *b, Value first, Value frames, Wherea
     Value offset =
         build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, step.index, false), (int64_t)frame_stride(c));
     where->frame = build_ptr_add(b, frames, offset, FLAG_INBOUNDS);
-    build_dispatch(c, b, &turn, round.index, c->start);
+    build_dispatch(c, b, &turn, build_compare_const(b, ICMP_NE, round.index, 0));
     for (uint32_t i = 0; i < c->returning.count; i++)
         stop_at(c, &turn, c->returning.at[i], AT_END);
 
     builder_move_to_end(b, turn.end);
     append_operand(fn, turn.any_stopped, turn.now_stopped);
     end_count(b, step, const_int(fn, TYPE_I32, c->step->visit));
-    repeat_if(b, round, c->barriers.count ? turn.now_stopped : const_bits(fn, TYPE_I1, 0));
+    repeat_if(b, round, c->barriers.count ? turn.now_stopped : const_bits(fn, TYPE_I1, 0), const_int(fn, TYPE_I32, 1));
 }
 
 static Whereabouts build_loops(Cutter *c)

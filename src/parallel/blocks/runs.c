@@ -42,6 +42,36 @@ void mark_small_arithmetic(Function *fn)
     }
 }
 
+/* ---- Rows that a kernel makes for itself ---- */
+
+enum { DEEPEST_INDEX = 3 };
+
+static bool counts_threads(const Function *fn, Value value, uint32_t depth)
+{
+    if (is_intrinsic(fn, value, INTRINSIC_THREAD_ID))
+        return const_equals(fn, operand(fn, value, 0), 0);
+    if (!depth || !IS_AMONG(op_of(fn, value), OP_ADD, OP_OR, OP_ZEXT, OP_SEXT))
+        return false;
+    return counts_threads(fn, left_of(fn, value), depth - 1) ||
+           (operand_count(fn, value) > 1 && counts_threads(fn, right_of(fn, value), depth - 1));
+}
+
+uint32_t shortest_own_row(const Function *fn, uint32_t least)
+{
+    uint32_t shortest = UINT32_MAX;
+    for (Value value = 1; value < fn->value_count; value++) {
+        Opcode op = op_of(fn, value);
+        uint64_t number;
+        if (!IS_AMONG(op, OP_LSHR, OP_ASHR, OP_UDIV, OP_SDIV) || !match_const(fn, right_of(fn, value), &number) ||
+            !counts_threads(fn, left_of(fn, value), DEEPEST_INDEX))
+            continue;
+        uint64_t row_log2 = opcode_has(op, TRAIT_SHIFT) ? number : trailing_zeros(number);
+        if (row_log2 < 31 && 1U << row_log2 >= least)
+            shortest = min_u32(shortest, 1U << row_log2);
+    }
+    return shortest;
+}
+
 /* ---- Finding runs ---- */
 
 typedef struct Runs {

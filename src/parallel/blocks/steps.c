@@ -12,7 +12,7 @@
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lockstep/meetings.h"
 
-enum { FULL_STEP_ROUNDS = 3 };
+enum { FULL_STEP_ROUNDS = 3, SHORTEST_OWN_ROW = 8 };
 
 /* ---- Numbering the threads ---- */
 
@@ -274,7 +274,7 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
 /* ---- The width ---- */
 
 /* Rows are padded to a whole number of steps, which should waste little. */
-static uint32_t widest_step(const StepOptions *options)
+static uint32_t widest_step(const Function *kernel, const StepOptions *options)
 {
     if (options->needs & NEEDS_WARP)
         return BLOCK_WARP_SIZE;
@@ -283,7 +283,7 @@ static uint32_t widest_step(const StepOptions *options)
     uint32_t width = min_u32(MOST_LANES, max_u32(FEWEST_LANES, 1U << log2_ceil(row)));
     while (width > 16 && 4 * align_up(row, width) > 5 * (uint64_t)row)
         width /= 2;
-    return width;
+    return min_u32(width, shortest_own_row(kernel, SHORTEST_OWN_ROW));
 }
 
 static uint32_t wanted_width(const LaneLoop *loop, const StepOptions *options, CpuLevel level)
@@ -292,7 +292,7 @@ static uint32_t wanted_width(const LaneLoop *loop, const StepOptions *options, C
     /* Each step costs something at each barrier. */
     if (options->needs & (NEEDS_BARRIER | NEEDS_WARP))
         wanted = max_u32(wanted, BLOCK_WARP_SIZE);
-    return min_u32(wanted, widest_step(options));
+    return wanted;
 }
 
 /* The costs are for AVX2. Scalar threads also pay for their loop, which those of the kernel leave out. */
@@ -323,10 +323,11 @@ static bool only_streams(const LaneLoop *loop)
 static const char *widen_kernel(const Function *kernel, const StepOptions *options, Step *step, Arena *arena)
 {
     CpuLevel level = cpu_level_of(kernel->module->target.cpu.assumed);
+    uint32_t widest = widest_step(kernel, options);
     Attempt attempt;
     LaneLoop *loop = &attempt.loop;
-    bool is_possible = examine(&attempt, kernel, options, min_u32(widest_step(options), BLOCK_WARP_SIZE), arena);
-    uint32_t wanted = is_possible ? wanted_width(loop, options, level) : attempt.step.width;
+    bool is_possible = examine(&attempt, kernel, options, min_u32(widest, BLOCK_WARP_SIZE), arena);
+    uint32_t wanted = is_possible ? min_u32(widest, wanted_width(loop, options, level)) : attempt.step.width;
     if (wanted != attempt.step.width) {
         discard(attempt.step.fn);
         is_possible = examine(&attempt, kernel, options, wanted, arena);

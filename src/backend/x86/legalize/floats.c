@@ -155,6 +155,8 @@ static Value legalize_float_resize(const Rewrite *r)
         return to_element(r, OP_FPEXT, to, to_element(r, OP_FPEXT, TYPE_F32, r->x));
     bool has_f16c = has_feature(r->features, FEATURE_F16C) && (!is_vector(r->from) || r->level >= CPU_AVX2);
     bool has_instruction = has_f16c && (from == TYPE_F16 || (from == TYPE_F32 && to == TYPE_F16));
+    if (has_f16c && from == TYPE_F64 && to == TYPE_F16 && !function_has(r->fn, ATTR_STRICT_FP))
+        return to_element(r, OP_FPTRUNC, to, build_narrowed_to_odd(r->b, TYPE_F32, r->x));
     if (!has_instruction && (is_half(from) || is_half(to) || from == TYPE_F128 || to == TYPE_F128))
         return call_library(r);
     return NO_VALUE;

@@ -13,6 +13,7 @@
 
 enum {
     MARGIN_BYTES = 256 << 10, /* around shared memory and frames, for stray reads */
+    IDLE_LANE_REACH = 4096,
     MOST_RESIDENT_BLOCKS = 4096,
     MOST_SPARE_BLOCKS = 32,
     REST_PERIOD = 50 * MICROSECOND,
@@ -30,7 +31,7 @@ typedef struct Block {
     BlockThread thread;
     TAILQ_ENTRY(Block) link;
     char *memory; /* shared memory and frames, in their margins */
-    size_t memory_bytes;
+    size_t memory_bytes, touched_bytes;
     uint32_t running;     /* the fiber */
     uint32_t numbered[3]; /* the shape that the fibers have their ids for */
     uint32_t fibers_used;
@@ -88,9 +89,20 @@ static bool provide_memory(Block *block, uint64_t frame_bytes)
         munmap(block->memory, block->memory_bytes);
     block->memory = memory;
     block->memory_bytes = size;
+    block->touched_bytes = 0;
     block->thread.shared = memory + MARGIN_BYTES;
     block->thread.frames = memory + before_frames;
     return true;
+}
+
+/* A masked access is a hundred times slower if its idle lanes reach into a page that has never been used. */
+static void touch_shared_memory(Block *block, uint32_t shared_bytes)
+{
+    size_t wanted = shared_bytes ? shared_bytes + 2 * (size_t)IDLE_LANE_REACH : 0;
+    if (wanted <= block->touched_bytes)
+        return;
+    memset((char *)block->thread.shared - IDLE_LANE_REACH, 0, wanted);
+    block->touched_bytes = wanted;
 }
 
 static void number_fibers(Block *block, const BlockProgram *program)
@@ -122,6 +134,8 @@ static Block *add_resident(Core *core)
         free_block(block);
         return NULL;
     }
+    if (grid->program->takes_runs)
+        touch_shared_memory(block, grid->shared_bytes);
     block->thread.arguments = grid->arguments;
     block->thread.shared_bytes = grid->shared_bytes;
     memcpy(block->thread.block_size, grid->program->shape, sizeof block->thread.block_size);
