@@ -466,18 +466,28 @@ static Bytes write_packed(Packer *packer)
     return buffer_bytes(&out);
 }
 
+/* It can also be had as <cuda/std/NAME>. */
+static void add_standard_header(Packer *packer, const char *name, const char *text)
+{
+    add_text(packer, name, text);
+    add_text(packer, arena_printf(packer->arena, "cuda/std/%s", name),
+             arena_printf(packer->arena, "%s#include <cuda/std/version>\n", text));
+}
+
 /* The prelude has what these declare in `std`. */
 static void add_standard_headers(Packer *packer)
 {
     static const char *const from_c[] = {"assert", "float", "limits", "math",  "stddef",
                                          "stdint", "stdio", "stdlib", "string"};
-    static const char *const others[] = {"algorithm", "array",  "ctime",       "initializer_list", "limits",
-                                         "new",       "time.h", "type_traits", "utility"};
+    static const char *const others[] = {"algorithm", "array", "ctime",       "initializer_list",
+                                         "limits",    "new",   "type_traits", "utility"};
+    add_text(packer, "time.h", "");
+    add_text(packer, "cuda/std/version", "#pragma once\nnamespace cuda { namespace std { using namespace ::std; } }\n");
     for (size_t i = 0; i < COUNT_OF(from_c); i++)
-        add_text(packer, arena_printf(packer->arena, "c%s", from_c[i]),
-                 arena_printf(packer->arena, "#include <%s.h>\n", from_c[i]));
+        add_standard_header(packer, arena_printf(packer->arena, "c%s", from_c[i]),
+                            arena_printf(packer->arena, "#include <%s.h>\n", from_c[i]));
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        add_text(packer, others[i], "");
+        add_standard_header(packer, others[i], "");
 }
 
 static void pack(void *argument)

@@ -31,6 +31,7 @@ inline void __trap() IS(__builtin_trap())
 inline void __brkpt() IS(__builtin_debugtrap())
 inline void __nanosleep(unsigned) IS(__builtin_heddle_sleep())
 inline long long clock64() IS(__builtin_heddle_clock())
+typedef long clock_t;
 inline long clock() IS(__builtin_heddle_clock())
 
 inline unsigned __isShared(const void *p) IS(__builtin_heddle_is_shared(p))

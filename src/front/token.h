@@ -211,7 +211,8 @@ typedef struct Identifier {
     struct Macro *macro;
     uint32_t hash;
     TokenKind kind : 8; /* its keyword, or TOKEN_IDENTIFIER */
-    uint8_t directive : 7;
+    uint8_t directive : 6;
+    bool is_own_in_std : 1;             /* in C++: the source declares a type of this name in `std` */
     bool is_unpacked : 1;               /* in C++: the packed declarations of this name have been read */
     uint16_t builtin, library_function; /* rows of those tables, from 1, once they are known */
     uint16_t parameter_number;          /* from 1, while a macro with such a parameter is being defined */

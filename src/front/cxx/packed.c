@@ -4,6 +4,49 @@
 #include "front/cxx/cxx.h"
 #include "front/preprocessor/preprocessor.h"
 
+/* ---- NVRTC has no C++ library, so its clients write the parts of `std` that they need. Heddle's types of those names
+ * step aside. ---- */
+
+static bool declares_new_type(const CxxTokens *tokens, const Outline *outline, TokenIndex name)
+{
+    if (kind_at(tokens, name) != TOKEN_IDENTIFIER || !IS_AMONG(outline->kind, OUTLINE_OTHER, OUTLINE_ALIAS))
+        return false;
+    if (outline->header)
+        return kind_at(tokens, name + 1) != TOKEN_LESS && !outline->is_qualified;
+    /* The likes of size_t may be declared again. */
+    const Name *text = token_at(tokens, name)->identifier->name;
+    return text->length < 2 || strcmp(text->text + text->length - 2, "_t") != 0;
+}
+
+static void find_own_types_in_std(Parser *parser)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    for (TokenIndex at = tokens->first; kind_at(tokens, at) != TOKEN_END; at = after_group(tokens, at)) {
+        if (kind_at(tokens, at) != KEYWORD_NAMESPACE || !token_is(token_at(tokens, at + 1), "std") ||
+            kind_at(tokens, at + 2) != TOKEN_LEFT_BRACE)
+            continue;
+        for (TokenIndex inner = at + 3; inner < tokens->partners.at[at + 2];) {
+            Outline outline = outline_declaration(tokens, inner);
+            inner = outline.end;
+            for (uint32_t i = 0; i < outline.names.count; i++) {
+                if (declares_new_type(tokens, &outline, outline.names.at[i]))
+                    token_at(tokens, outline.names.at[i])->identifier->is_own_in_std = true;
+            }
+        }
+    }
+}
+
+/* For a name that is about to be added to the tokens, in a declaration with that text. */
+static Identifier *name_aside(Parser *parser, const char *text, Identifier *name)
+{
+    const Token *last = &array_last(&parser->cxx->tokens.list);
+    bool is_of_std = strncmp(text, "namespace std", strlen("namespace std")) == 0 ||
+                     (last->kind == TOKEN_SCOPE && token_is(last - 1, "std"));
+    return is_of_std ? identifier_named(parser, arena_printf(&parser->scratch, "__heddle_%s", name->name->text)) : name;
+}
+
+/* ---- Reading ---- */
+
 static bool is_visible(Parser *parser, const PackedDeclaration *declaration)
 {
     const COptions *options = parser->options;
@@ -42,7 +85,9 @@ static void read_declaration(Parser *parser, const PackedDeclaration *declaratio
     TokenInsertion insertion = begin_insertion(tokens, declaration->position);
     Token token;
     for (lex(&lexer, &token); token.kind != TOKEN_END; lex(&lexer, &token)) {
-        if (token.kind == TOKEN_IDENTIFIER)
+        if (token.kind == TOKEN_IDENTIFIER && token.identifier->is_own_in_std)
+            token.identifier = name_aside(parser, (const char *)lexer.start, token.identifier);
+        else if (token.kind == TOKEN_IDENTIFIER)
             token.kind = token.identifier->kind;
         else if (token.kind == TOKEN_HASH)
             token.kind = TOKEN_PRAGMA_LOOP;
@@ -78,6 +123,8 @@ void open_packed_headers(Parser *parser)
     cxx->built_in_end = packed->prelude_end;
     cxx->packed_read = bitset_make(&parser->scratch, packed->declaration_count);
     cxx->packed_paths = arena_zeroed(&parser->scratch, const Name *, packed->file_count);
+    if (parser->options->has_no_host)
+        find_own_types_in_std(parser);
     read_by_key(parser, KEY_OF_UNNAMED);
 }
 

@@ -188,6 +188,24 @@ static void test_logs(void)
            NULL, LIST("--std=c++14", "-arch=sm_52"));
     // CHECK-NEXT: NVRTC_SUCCESS: {{$}}
 
+    report("#include <cuda/std/type_traits>\n#include <cuda/std/cstdint>\n"
+           "static_assert(cuda::std::is_same_v<cuda::std::int32_t, int>);\n"
+           "__global__ void k(clock_t *p) { *p = clock(); }",
+           NULL, NULL);
+    // CHECK-NEXT: NVRTC_SUCCESS: {{$}}
+
+    // A client's own `std` leaves Heddle's library working.
+    report("namespace std {\n"
+           "template <bool> struct enable_if { static const int value = 7; };\n"
+           "template <class T> struct is_arithmetic;\n"
+           "typedef int true_type;\n"
+           "typedef unsigned long size_t;\n"
+           "}\n"
+           "static_assert(std::enable_if<true>::value == 7 && sizeof(std::true_type) == 4);\n"
+           "__global__ void k(double *p, std::size_t n) { *p = sqrt(n); }",
+           NULL, NULL);
+    // CHECK-NEXT: NVRTC_SUCCESS: {{$}}
+
     report("", NULL, LIST("--frobnicate"));
     report("", NULL, LIST("--fmad=maybe"));
     report("", NULL, LIST("-dlto"));
