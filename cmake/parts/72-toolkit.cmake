@@ -44,11 +44,17 @@ function(heddle_toolkit_library target folder file)
   endforeach()
 endfunction()
 
+add_library(heddle-plain-names STATIC cmake/toolkit/plain_names.c)
+set_target_properties(heddle-plain-names PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+install(TARGETS heddle-plain-names DESTINATION lib/heddle)
+add_dependencies(heddle heddle-plain-names)
+
 # The runtimes are linker scripts that name Heddle's archives, so a program that links them runs anywhere. For an entry
 # of LIBRARY_PATH, Debian's gcc tries ../lib before the system's folders, and the entry itself only after them.
+set(archives "../../libheddle-plain-names.a ../../libheddle-offload.a ../../libheddle-core.a")
 foreach(name libcudart.so libcudart_static.a libamdhip64.a)
   foreach(folder lib64 lib)
-    toolkit_text(${folder}/${name} "INPUT(../../libheddle-offload.a ../../libheddle-core.a AS_NEEDED(libgomp.so.1 -lm))")
+    toolkit_text(${folder}/${name} "INPUT(${archives} AS_NEEDED(libgomp.so.1 -lm))")
   endforeach()
 endforeach()
 toolkit_text(lib64/libcudadevrt.a "!<arch>")

@@ -161,7 +161,7 @@ static void add_later_libgomp_entries(LinkLine *line)
  * unloads no module. */
 static void add_openmp_libraries(LinkLine *line)
 {
-    if (line->options->is_shared && !links_python_module(line->command)) {
+    if (line->options->is_shared && !line->options->has_static_runtime && !links_python_module(line->command)) {
         add(line, "%s/libheddle-offload.so", line->own_folder);
         add(line, "-rpath=%s", line->own_folder);
         add(line, "-l:libgomp.so.1");

@@ -52,7 +52,7 @@ typedef struct DependencyOptions {
 typedef struct LinkOptions {
     bool is_shared, is_static, is_static_pie, is_relocatable, no_pie;
     bool no_start_files, no_default_libraries;
-    bool flushes_to_zero, has_static_libgcc;
+    bool flushes_to_zero, has_static_libgcc, has_static_runtime;
     StringArray tool_folders;            /* -B: for the linker, the assembler and libraries */
     const char *gcc_prefix, *gcc_folder; /* where gcc is installed, and where its libraries are */
     const char *linker;                  /* what follows -fuse-ld= */

@@ -576,6 +576,8 @@ static const Option options[] = {
     {"--gcc-toolchain=", FORM_JOINED, TEXT(link.gcc_prefix)},
     {"-gcc-toolchain", FORM_SEPARATE, TEXT(link.gcc_prefix)},
     {"--gcc-install-dir=", FORM_JOINED, TEXT(link.gcc_folder)},
+    {"-static-libheddle", FORM_FLAG, SETS(link.has_static_runtime),
+     HELP("", "Put the offload runtime in a shared library")},
     {"-static-libgcc", FORM_FLAG, SETS(link.has_static_libgcc)},
     {"-Wl,", FORM_JOINED, .apply = add_linker_flags, HELP("FLAG,...", "Pass flags to the linker")},
     {"-Xlinker", FORM_SEPARATE, .apply = add_linker_flag},
