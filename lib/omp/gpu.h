@@ -68,4 +68,10 @@ INLINE bool is_nvidia(void)
     return __builtin_heddle_arch() == ARCH_NVPTX;
 }
 
+INLINE bool is_cpu(void)
+{
+    enum { ARCH_BLOCKS = 3 };
+    return __builtin_heddle_arch() == ARCH_BLOCKS;
+}
+
 #endif

@@ -224,20 +224,40 @@ INLINED void OPERATION(fold_teams)(Combiner *combine, char *mine, char *other, s
         fold_element_of_teams(&(Item){combine, mine + element * size, other, size, align}, element, offset);
 }
 
-/* The last team goes round twice, so that the kernel holds the folding code only once. */
+/* Says whether this team is the last to do so. */
+INLINE bool hand_on_record(const Item *item, Group group)
+{
+    if (group.index == 0)
+        copy_value(team_result(0, item->size, 0, __builtin_heddle_block_id(0)), item->mine, item->size, item->align);
+    return is_last(group);
+}
+
+INLINE bool fold_record_without_loop(const Item *item, Group group, int among)
+{
+    fold_group(item, group, group.count);
+    if (among == HEDDLE_AMONG_THREADS)
+        return true;
+    if (!hand_on_record(item, group))
+        return false;
+    fold_group(item, group, take_team_results(item, 0, 0, group));
+    return true;
+}
+
+/* The last team goes round twice, so that the kernel holds the folding code only once. The CPU would take that loop
+ * for a wait. */
 INLINED int OPERATION(fold_record)(Combiner *combine, char *mine, char *other, size_t size, size_t align, int among)
 {
     const Item item = {combine, mine, other, size, align};
     Group group = find_group(among);
+    if (is_cpu())
+        return fold_record_without_loop(&item, group, among);
     uint32_t live = group.count;
 #pragma nounroll
     for (bool is_total = among == HEDDLE_AMONG_THREADS;; is_total = true) {
         fold_group(&item, group, live);
         if (is_total)
             return true;
-        if (group.index == 0)
-            copy_value(team_result(0, size, 0, __builtin_heddle_block_id(0)), mine, size, align);
-        if (!is_last(group))
+        if (!hand_on_record(&item, group))
             return false;
         live = take_team_results(&item, 0, 0, group);
     }

@@ -19,6 +19,9 @@ enum { MAX_TEAM_THREADS = 1024 };
 /* The variables that a team shares are in this much shared memory, and the rest on the heap. */
 enum { TEAM_STACK_BYTES = 4096 };
 
+/* On the CPU, a plain kernel has this much room for them. */
+enum { CPU_TEAM_BYTES = 192 << 10 };
+
 /* A kernel with more arguments takes the address of an array of them. */
 enum { MAX_KERNEL_ARGUMENTS = 256 };
 

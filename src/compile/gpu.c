@@ -35,6 +35,15 @@ static bool run(Job *job, Function *fn, PassId pass)
     return run_function_pass(job->optimizer.observer, &gpu_passes[pass], fn);
 }
 
+static bool holds_target_region(const Module *module)
+{
+    for_each_function (module, fn) {
+        if (function_has(fn, ATTR_TARGET_REGION))
+            return true;
+    }
+    return false;
+}
+
 /* Specializing a function may add declarations, and linking one adds functions. */
 static void complete_module(Job *job)
 {
@@ -66,7 +75,9 @@ static void complete_module(Job *job)
         has_grown = link_declarations(job) || link_dependent_declarations(job);
     }
     arena_release(&scratch);
-    run_module_pass(job->optimizer.observer, &gpu_passes[VARIADICS], module);
+    bool calls_hosts_libc = module->target.arch == ARCH_BLOCKS && holds_target_region(module);
+    if (!calls_hosts_libc)
+        run_module_pass(job->optimizer.observer, &gpu_passes[VARIADICS], module);
 }
 
 static void inline_for_meetings(Job *job)
@@ -130,11 +141,7 @@ static bool translate_inline_ptx(Job *job)
 /* NVIDIA's lanes meet by themselves, and OpenMP's library is written for lockstep. */
 static bool needs_meetings(const Module *module)
 {
-    for_each_function (module, fn) {
-        if (function_has(fn, ATTR_TARGET_REGION))
-            return false;
-    }
-    return module->target.arch == ARCH_AMDGPU;
+    return module->target.arch == ARCH_AMDGPU && !holds_target_region(module);
 }
 
 static void legalize_function(Job *job, Function *fn, bool may_be_private, bool has_meetings)

@@ -29,6 +29,11 @@ const char *library_name_in_region(StoredImage *library, Arena *arena, const Glo
     return NULL;
 }
 
+bool stands_in_for_libc(const char *name)
+{
+    return strncmp(name, LIBC_PREFIX, strlen(LIBC_PREFIX)) == 0;
+}
+
 void link_if_calling_back(StoredImage *library, Arena *arena, Global *declaration)
 {
     if (declaration->kind == GLOBAL_FUNCTION)

@@ -8,6 +8,8 @@
 
 /* Under which name the library has what a target region declares, or null. */
 const char *library_name_in_region(StoredImage *library, Arena *arena, const Global *global);
+/* Whether such a name is of the C library, apart from math and what is a pure function of strings. */
+bool stands_in_for_libc(const char *name);
 /* Links the declaration if it is one of the functions that call their argument, such as qsort. */
 void link_if_calling_back(StoredImage *library, Arena *arena, Global *declaration);
 

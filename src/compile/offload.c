@@ -5,20 +5,10 @@
 #include "compile/embedded.h"
 #include "compile/gpu_check.h"
 #include "compile/gpu_library.h"
+#include "compile/region_linker.h"
 #include "ir/link.h"
-#include "ir/stored/stored.h"
 
 #include <string.h>
-
-typedef struct Linker {
-    const RegionSource *source;
-    Module *module;
-    StoredImage **images; /* each opened when first needed */
-    StoredImage *library;
-    bool has_foreign_code;
-    Global *region;
-    const Module *host; /* the unit being compiled, if there is one */
-} Linker;
 
 static bool is_undefined(const Global *global)
 {
@@ -40,12 +30,15 @@ static Global *link_from_pieces(Linker *linker, const char *name, Global *declar
 
 static void link_pieces(Linker *linker)
 {
+    bool is_for_card = linker->module->target.arch != ARCH_BLOCKS;
     for_each_global (linker->module, global) {
-        if (is_undefined(global) && !link_from_pieces(linker, global->name->text, global))
+        if (is_undefined(global) && !link_from_pieces(linker, global->name->text, global) && is_for_card)
             link_if_calling_back(linker->library, linker->module->arena, global);
     }
-    leave_formatting_to_host(linker->module);
-    choose_gpu_math(linker->module);
+    if (is_for_card) {
+        leave_formatting_to_host(linker->module);
+        choose_gpu_math(linker->module);
+    }
     omp_specialize(linker->module);
 }
 
@@ -88,7 +81,7 @@ static void link_pointed_functions(Linker *linker)
     remove_unused_globals(module);
 }
 
-static Linker link_region(Context *context, const RegionSource *source)
+Linker link_region(Context *context, const RegionSource *source)
 {
     Linker linker = {.source = source,
                      .module = module_create(context, source->target, intern_string(&context->names, source->name))};

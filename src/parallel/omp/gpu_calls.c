@@ -23,15 +23,17 @@ static void bypass_aliases(Function *fn, Value value)
 
 void omp_specialize(Module *module)
 {
+    /* To the program, a kernel on the CPU runs on the host. */
+    bool is_on_host = module->target.arch == ARCH_BLOCKS;
     omp_take_turns_at_locks(module);
     for_each_function (module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
                 bypass_aliases(fn, value);
                 if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
-                    replace_value(fn, value, const_int(fn, TYPE_I32, module->target.arch));
+                    replace_value(fn, value, const_int(fn, TYPE_I32, is_on_host ? ARCH_X86_64 : module->target.arch));
                 else if (calls_named(fn, value, "omp_is_initial_device") && type_of(fn, value) == TYPE_I32)
-                    replace_value(fn, value, const_int(fn, TYPE_I32, 0));
+                    replace_value(fn, value, const_int(fn, TYPE_I32, is_on_host));
             }
         }
 

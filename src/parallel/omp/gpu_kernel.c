@@ -259,6 +259,8 @@ static KernelMode choose_forking_mode(Expansion *expansion)
     enum { ROOMY_SHARED_BYTES = 16 << 10 };
     KernelTraits *traits = &expansion->traits;
     uint64_t room = has_team_variables(expansion->module) ? TEAM_STACK_BYTES : ROOMY_SHARED_BYTES;
+    if (expansion->module->target.arch == ARCH_BLOCKS)
+        room = CPU_TEAM_BYTES;
     optimize_module(expansion->module, &(OptOptions){.level = 2});
     traits->has_team_code = omp_share_team_code(expansion->region->body, room, &traits->region_threads);
     return traits->has_team_code ? KERNEL_PLAIN : KERNEL_GENERIC;

@@ -11,9 +11,10 @@
  * Cost:   linear.
  * Never:  if the serial code calls a function that may have effects or ask for its thread, has a stack of varying size,
  *         or starts regions of different sizes. Nor if it has a fence, beside which its threads might read a flag
- *         differently. */
+ *         differently. On the CPU, the first thread can call a function that has effects. */
 #include "ir/cfg.h"
 #include "parallel/omp/calls.h"
+#include "parallel/omp/cpu_teams.h"
 #include "parallel/omp/gpu.h"
 
 typedef enum {
@@ -95,17 +96,29 @@ static bool takes_only_numbers(const Function *fn, Value call)
     return operand_count(fn, call) > 1 && is_float(type_of(fn, operand(fn, call, 1)));
 }
 
+/* On a card, each thread has its own errno and a small stack. */
+static Role role_of_other_call(const Function *fn, Value call)
+{
+    bool is_on_cpu = fn->module->target.arch == ARCH_BLOCKS;
+    return is_on_cpu && signature_of(fn, call)->result_count <= 1 &&
+                   omp_is_free_of_openmp(fn->module, direct_callee(fn, call))
+               ? ACTS
+               : UNSUITED;
+}
+
 static Role role_of_call(const Function *fn, Value call)
 {
     const Global *callee = direct_callee(fn, call);
-    if (!callee || callee->is_defined)
+    if (!callee)
         return UNSUITED;
+    if (callee->is_defined)
+        return role_of_other_call(fn, call);
     if (omp_operation_of(callee))
         return role_of_operation(omp_operation_of(callee));
     const char *name = callee->name->text;
     if (strcmp(name, "omp_get_team_num") == 0 || strcmp(name, "omp_get_num_teams") == 0)
         return COMPUTES;
-    return takes_only_numbers(fn, call) ? COMPUTES : UNSUITED;
+    return takes_only_numbers(fn, call) ? COMPUTES : role_of_other_call(fn, call);
 }
 
 static Role role_of(const TeamCode *code, Value value)
@@ -217,7 +230,7 @@ static void leave_to_first_thread(TeamCode *code, Value action)
 {
     Function *fn = code->fn;
     Type type = type_of(fn, action);
-    if (op_of(fn, action) == OP_CALL)
+    if (omp_called_operation(fn, action))
         set_operand(fn, action, operand_count(fn, action) - 1, const_int(fn, TYPE_I32, AMONG_FIRST_THREADS));
     Builder b = builder_before(fn, action);
     Value cell = type ? add_team_variable(&b, type_size(type), (uint32_t)type_size(type)) : NO_VALUE;

@@ -15,11 +15,17 @@ static void call_region(void *context)
 
 static void call_with_limit(const HeddleRequest *request)
 {
+    if (run_like_blocks(request))
+        return;
+    const HeddleSite *site = request->site;
+    uint64_t start = start_trace();
     void *context = (void *)request;
-    if (request->thread_limit && !(request->site->flags & HEDDLE_SITE_HAS_TEAMS))
+    if (request->thread_limit && !(site->flags & HEDDLE_SITE_HAS_TEAMS))
         libgomp_run_teams(call_region, context, 1, (unsigned)request->thread_limit);
     else
         call_region(context);
+    finish_trace(start,
+                 (TraceEvent){"launch", "cpu", site, site->region, .bytes = site->argument_count * sizeof(uint64_t)});
 }
 
 typedef struct FreshStart {
@@ -86,7 +92,6 @@ static void call_as_initial_thread(const HeddleRequest *request)
 void run_on_host(const HeddleRequest *request)
 {
     const HeddleSite *site = request->site;
-    uint64_t start = start_trace();
     for (uint32_t i = 0; i < site->argument_count; i++) {
         const HeddleMap *copied = private_map_of(request, i);
         if (!copied)
@@ -102,6 +107,4 @@ void run_on_host(const HeddleRequest *request)
         if (private_map_of(request, i))
             free((void *)(uintptr_t)request->arguments[i]);
     }
-    finish_trace(start,
-                 (TraceEvent){"launch", "cpu", site, site->region, .bytes = site->argument_count * sizeof(uint64_t)});
 }

@@ -46,33 +46,13 @@ typedef struct Compilation {
 static void compile(void *argument)
 {
     Compilation *compilation = argument;
-    Arena *arena = &compilation->context->arena;
     const HeddleSite *site = compilation->accelerator->site;
     const char *processor = device_properties(compilation->accelerator->device)->processor;
     RegionSource source = {.name = site->region, .fit = compilation->fit};
     if (!target_from_gpu_name(processor, &source.target))
         fail_at(site, "Heddle cannot compile for %s", processor);
-    for (size_t i = 0; i < compilation->piece_count; i++) {
-        const HeddlePiece *piece = compilation->pieces[i];
-        array_push(arena, &source.images, (Bytes){piece->image, piece->image_size});
-        for (uint32_t k = 0; k < piece->symbol_count; k++) {
-            if (piece->symbols[k].flags & HEDDLE_SYMBOL_FUNCTION)
-                array_push(arena, &source.pointed_functions, piece->symbols[k].name);
-        }
-    }
+    add_images(&source, &compilation->context->arena, compilation->pieces, compilation->piece_count);
     compilation->is_compiled = compile_region(compilation->context, &source, &compilation->result);
-}
-
-static const HeddleSymbol *find_symbol(const Compilation *compilation, const char *name)
-{
-    for (size_t i = 0; i < compilation->piece_count; i++) {
-        const HeddlePiece *piece = compilation->pieces[i];
-        for (uint32_t k = 0; k < piece->symbol_count; k++) {
-            if (strcmp(piece->symbols[k].name, name) == 0)
-                return &piece->symbols[k];
-        }
-    }
-    fail_at(compilation->accelerator->site, "the region uses '%s', which no device code defines", name);
 }
 
 static LoadedKernel *load_kernel(const Compilation *compilation)
@@ -102,7 +82,8 @@ static LoadedKernel *load_kernel(const Compilation *compilation)
         fail_on_device(accelerator, &error);
     kernel->bindings = resize_memory(NULL, kernel->binding_count * sizeof(HeddleSymbol *));
     for (size_t i = 0; i < kernel->binding_count; i++)
-        kernel->bindings[i] = find_symbol(compilation, result->bindings.at[i]);
+        kernel->bindings[i] =
+            find_piece_symbol(kernel->site, compilation->pieces, compilation->piece_count, result->bindings.at[i]);
     kernel->written = memset(resize_memory(NULL, environment_size(kernel)), 0, environment_size(kernel));
     kernel->pending = resize_memory(NULL, environment_size(kernel));
     return kernel;

@@ -4,10 +4,12 @@
 
 #include "abi/libgomp.h"
 
+void GOMP_parallel(LibgompRegion *region, void *record, unsigned threads, unsigned flags);
 int omp_get_default_device(void);
 int omp_get_level(void);
 int omp_get_max_threads(void);
 int omp_get_num_teams(void);
+int omp_get_thread_num(void);
 int omp_in_final(void);
 void omp_set_num_threads(int threads);
 

@@ -1,4 +1,5 @@
 /* The pieces of device code that objects have registered, and the variables that they define on each device. */
+#include "compile/offload.h"
 #include "runtime/offload/jobs.h"
 
 #include <dlfcn.h>
@@ -62,6 +63,7 @@ void OFFLOAD_ENTRY(unregister)(const HeddlePiece *piece)
     pthread_mutex_unlock(&lock);
     OFFLOAD_ENTRY(wait_for_jobs)();
     visit_open_accelerators(unload_piece, piece);
+    forget_team_kernels(piece);
 }
 
 bool any_piece_requires(uint32_t requirement)
@@ -166,4 +168,28 @@ const HeddlePiece **list_pieces(const HeddlePiece *first, size_t *count)
     }
     pthread_mutex_unlock(&lock);
     return pieces;
+}
+
+void add_images(RegionSource *source, Arena *arena, const HeddlePiece **pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const HeddlePiece *piece = pieces[i];
+        array_push(arena, &source->images, (Bytes){piece->image, piece->image_size});
+        for (uint32_t k = 0; k < piece->symbol_count; k++) {
+            if (piece->symbols[k].flags & HEDDLE_SYMBOL_FUNCTION)
+                array_push(arena, &source->pointed_functions, piece->symbols[k].name);
+        }
+    }
+}
+
+const HeddleSymbol *find_piece_symbol(const HeddleSite *site, const HeddlePiece **pieces, size_t count,
+                                      const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < pieces[i]->symbol_count; k++) {
+            if (strcmp(pieces[i]->symbols[k].name, name) == 0)
+                return &pieces[i]->symbols[k];
+        }
+    }
+    fail_at(site, "the region uses '%s', which no device code defines", name);
 }

@@ -13,13 +13,20 @@ static _Thread_local bool has_forked;
 static void prepare_to_fork(void)
 {
     OFFLOAD_ENTRY(wait_for_jobs)();
+    lock_team_kernels();
     lock_pieces();
+}
+
+static void release_locks(void)
+{
+    unlock_pieces();
+    unlock_team_kernels();
 }
 
 static void enter_child(void)
 {
     has_forked = true;
-    unlock_pieces();
+    release_locks();
     abandon_busy_accelerators();
     abandon_cards("a child of fork cannot use a card once its parent has started the driver; "
                   "fork before the first construct or device routine");
@@ -27,7 +34,7 @@ static void enter_child(void)
 
 static void register_fork_handlers(void)
 {
-    if (pthread_atfork(prepare_to_fork, unlock_pieces, enter_child))
+    if (pthread_atfork(prepare_to_fork, release_locks, enter_child))
         fail_at(NULL, "out of memory");
 }
 

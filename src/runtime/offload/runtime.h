@@ -15,6 +15,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 typedef struct Job Job;
+typedef struct RegionSource RegionSource;
 
 /* Something on a device that jobs share: the job that last changed it, and those that have used it since, by their
  * serial numbers. Starts zeroed. */
@@ -237,6 +238,9 @@ bool any_piece_requires(uint32_t requirement);
 void load_new_pieces(Accelerator *accelerator);
 /* All pieces, starting with `first` and the others of its file. The caller frees the array. */
 const HeddlePiece **list_pieces(const HeddlePiece *first, size_t *count);
+void add_images(RegionSource *source, Arena *arena, const HeddlePiece **pieces, size_t count);
+const HeddleSymbol *find_piece_symbol(const HeddleSite *site, const HeddlePiece **pieces, size_t count,
+                                      const char *name);
 
 /* ---- kernels.c, host_regions.c ---- */
 
@@ -245,6 +249,15 @@ void launch_region(Accelerator *accelerator, const HeddleRequest *request, const
 /* Drops the kernels that were made with the piece's code; for null, those that a new piece could change. */
 void forget_kernels(Accelerator *accelerator, const HeddlePiece *piece);
 void run_on_host(const HeddleRequest *request);
+
+/* ---- team_kernels.c ---- */
+
+/* For an initial thread. False, with nothing done, unless the region's teams are written like blocks. */
+bool run_like_blocks(const HeddleRequest *request);
+void forget_team_kernels(const HeddlePiece *piece);
+/* Around a fork. */
+void lock_team_kernels(void);
+void unlock_team_kernels(void);
 
 /* ---- What compiled code calls. routines.c has the routines of <omp.h>. ---- */
 
