@@ -538,15 +538,16 @@ total = 0, memset(out, 0, sizeof out), memset(counts, 0, sizeof counts), memset(
 }}"""
 
 
-def main():
+def print_program(regions, usual_count):
+    """Each region is made by the next of those functions."""
     program = Program(rng := random.Random(int(sys.argv[1])))
-    count = int(sys.argv[2]) if len(sys.argv) > 2 else 6
+    count = int(sys.argv[2]) if len(sys.argv) > 2 else usual_count
     print(PRELUDE, *(program.add_record() for _ in range(rng.randint(1, 3))), sep="\n")
     print(*(f"{each.type.declare(each.text)};" for each in inputs(program)), sep="\n")
     print(f"uint64_t total; uint32_t out[ROOM], counts[4]; {program.records[0].name} out_records[ROOM];")
     print(fill_and_report(program), *(add_function(program) for _ in range(rng.randint(1, 4))), sep="\n")
     for k in range(count):
-        region = [flat_region, flat_region, generic_region, flat_region, nested_loop_region, generic_region][k % 6]
+        region = regions[k % len(regions)]
         print(f"__attribute__((noinline)) void region{k}(int n, uint32_t u)\n{{\n{region(program)}\n}}")
     print("int main(void)\n{\nfill();")
     for k in range(count):
@@ -556,4 +557,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    print_program([flat_region, flat_region, generic_region, flat_region, nested_loop_region, generic_region], 6)
