@@ -25,7 +25,8 @@ def may_include(path, header):
     if root / "lib" in path.parents and root / "src" in header.parents:
         return header.parent == root / "src/abi"
     if root / "lib/include" in header.parents and root / "src" in path.parents:
-        return path.parent == root / "src/runtime/cuda"  # it defines what those headers declare
+        # These define what those headers declare.
+        return path.parent in (root / "src/runtime/cuda", root / "src/runtime/libcuda", root / "src/rtc")
     is_entry = path.suffix == ".c" and path.parent in header.parents
     return is_entry or layers.index(header.parent) <= layers.index(path.parent)
 
