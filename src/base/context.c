@@ -1,5 +1,6 @@
 #include "base/context.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,16 @@ Context *context_create(void)
         return context;
     context_destroy(context);
     return NULL;
+}
+
+Escape context_guard(Context *context, void (*work)(void *argument), void *argument)
+{
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
+    Escape escape = pool_guard(&context->pool, work, argument);
+    fesetenv(&environment);
+    return escape;
 }
 
 void context_destroy(Context *context)

@@ -14,6 +14,8 @@ typedef struct Context {
 
 /* Null if memory is short. Use the context only under `pool_guard(&context->pool, ...)`. */
 Context *context_create(void);
+/* `pool_guard` for a compilation within someone's program, which may have changed how floats are rounded or trap. */
+Escape context_guard(Context *context, void (*work)(void *argument), void *argument);
 /* Takes null too. */
 void context_destroy(Context *context);
 /* What it has reported, as text that the caller frees. Null if memory is short. Needs no guard. */

@@ -183,7 +183,7 @@ static bool try_to_compile(CudaBuild *build)
 {
     context_destroy(build->context);
     build->context = context_create();
-    Escape escape = build->context ? pool_guard(&build->context->pool, compile_build, build) : ESCAPE_OUT_OF_MEMORY;
+    Escape escape = build->context ? context_guard(build->context, compile_build, build) : ESCAPE_OUT_OF_MEMORY;
     if (escape == ESCAPE_OUT_OF_MEMORY) {
         context_destroy(build->context);
         build->context = NULL;

@@ -196,7 +196,7 @@ static hd_status run_compilation(Compilation c, hd_program **program)
     if (has_memory) {
         c.code = c.log = buffer_make(&context->arena);
         c.program->arena = arena_make(&c.program->pool);
-        has_memory = pool_guard(&context->pool, compile, &c) != ESCAPE_OUT_OF_MEMORY &&
+        has_memory = context_guard(context, compile, &c) != ESCAPE_OUT_OF_MEMORY &&
                      pool_guard(&c.program->pool, keep_results, &c) == ESCAPE_NONE;
     }
     if (context)

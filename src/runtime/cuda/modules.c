@@ -33,7 +33,7 @@ static Context *create_context(void)
 
 static void guard(Context *context, void (*work)(void *), void *argument)
 {
-    if (pool_guard(&context->pool, work, argument) == ESCAPE_OUT_OF_MEMORY)
+    if (context_guard(context, work, argument) == ESCAPE_OUT_OF_MEMORY)
         fail_at(NULL, "out of memory");
 }
 

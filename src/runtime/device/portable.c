@@ -82,7 +82,7 @@ static bool compile_and_load(Device *device, Load *load, DeviceError *error)
     if (!load->lists || !result)
         return fail_to_compile(device, NULL, error);
     result->arena = arena_make(&result->pool);
-    pool_guard(&load->lists->pool, build_code, load);
+    context_guard(load->lists, build_code, load);
     if (!load->is_built)
         return fail_to_compile(device, load->build.context, error);
     if (load->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32 && device->properties.warp_size != 32)

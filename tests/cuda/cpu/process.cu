@@ -7,7 +7,7 @@
 // CHECK: heddle: compile cpu CUDA code
 // CHECK: heddle: compile cpu add({{.*}}), in {{.*}}
 // CHECK-NEXT: heddle: launch cpu add({{.*}}), 1024 blocks of 64 threads, in
-// CHECK-NEXT: heddle: launch cpu add(
+// CHECK-NOT: compile cpu add
 #include "../runtime/Inputs/expect.h"
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +16,7 @@ enum { COUNT = 1 << 16 };
 static float *sums;
 
 __global__ void add(float *to, float a, float b) { to[blockIdx.x * blockDim.x + threadIdx.x] = a + b; }
+__global__ void fold(float *to) { *to = 1 + 0x1p-60f * blockDim.x; }
 
 static void expect_sum(float a, float b, float expected)
 {
@@ -32,6 +33,9 @@ static void change_arithmetic()
     unsigned usual = __builtin_ia32_stmxcsr();
     __builtin_ia32_ldmxcsr(UPWARD_WITHOUT_DENORMALS);
     expect_sum(1, 0x1p-30f, 1);
+    fold<<<1, 1>>>(sums);
+    OK(cudaDeviceSynchronize());
+    EXPECT(*sums == 1);
     expect_sum(0x1p-140f, 0x1p-140f, 0x1p-139f);
     EXPECT((__builtin_ia32_stmxcsr() & ~0x3f) == UPWARD_WITHOUT_DENORMALS);
     __builtin_ia32_ldmxcsr(usual);

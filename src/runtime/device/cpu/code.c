@@ -1,6 +1,7 @@
 #include "runtime/device/cpu/code.h"
 
 #include "compile/compile.h"
+#include "ir/stored/format.h"
 #include "runtime/device/backend.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ static bool compile(Compilation *c, DeviceError *error)
 {
     c->context = context_create();
     if (c->context)
-        pool_guard(&c->context->pool, compile_part, c);
+        context_guard(c->context, compile_part, c);
     if (c->succeeded)
         return true;
     char *text = c->context && c->context->diagnostics.error_count ? copy_diagnostics(c->context) : NULL;
@@ -105,6 +106,11 @@ static void keep_parts(void *argument)
 
 CpuModule *load_cpu_module(Cpu cpu, Bytes image, DeviceError *error)
 {
+    if (image.size < STORED_MAGIC_SIZE || memcmp(image.at, STORED_MAGIC, STORED_MAGIC_SIZE) != 0) {
+        device_fail(error, "this is not code for the CPU's kernels; compile with --target=x86_64-heddle-blocks");
+        error->status = STATUS_INVALID_CODE;
+        return NULL;
+    }
     CpuModule *module = malloc(sizeof *module);
     if (!module) {
         device_fail(error, "out of memory");
