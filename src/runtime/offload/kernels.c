@@ -97,7 +97,7 @@ static LoadedKernel *build_kernel(Accelerator *accelerator, HeddleFit fit)
     if (!compilation.context)
         fail_at(site, "out of memory");
     compilation.pieces = list_pieces(site->piece, &compilation.piece_count);
-    if (pool_guard(&compilation.context->pool, compile, &compilation) == ESCAPE_OUT_OF_MEMORY)
+    if (context_guard(compilation.context, compile, &compilation) == ESCAPE_OUT_OF_MEMORY)
         fail_at(site, "out of memory");
     if (!compilation.is_compiled) {
         fflush(stdout);
