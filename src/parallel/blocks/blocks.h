@@ -92,6 +92,7 @@ typedef struct Step {
     Value frame;           /* the address of memory that is this step's alone, from one barrier to the next */
     Value lane;            /* an i32, below `width`. Only until the function is widened */
     uint64_t frame_bytes;  /* in use so far */
+    uint32_t frame_align;  /* that the kernel's slots ask for */
 } Step;
 
 typedef struct StepOptions {

@@ -56,7 +56,7 @@ static uint64_t reserve(Step *step, uint64_t size, uint32_t align)
 /* Steps that never stop can all use one frame. */
 static uint64_t frame_stride(const Cutter *c)
 {
-    return c->barriers.count ? align_up(c->step->frame_bytes, CACHE_LINE) : 0;
+    return c->barriers.count ? align_up(c->step->frame_bytes, max_u32(c->step->frame_align, CACHE_LINE)) : 0;
 }
 
 /* ---- What lives across barriers ---- */

@@ -136,6 +136,10 @@ static Step copy_kernel(const Function *kernel, const StepOptions *options, uint
                  .width = width,
                  .count = (thread_count(&padded) + width - 1) / width};
     step.visit = step.count;
+    for (uint32_t i = 0; i < kernel->slots.count; i++) {
+        if (op_of(kernel, kernel->slots.at[i]) == OP_SLOT)
+            step.frame_align = max_u32(step.frame_align, 1U << inst_of(kernel, kernel->slots.at[i])->detail);
+    }
     adopt_parameters(&step);
     Cloner cloner = cloner_make(kernel, step.fn, arena);
     for (uint32_t i = 0; i < kernel->params.count; i++)
@@ -197,6 +201,12 @@ static void drop_volatility(Function *fn)
     }
 }
 
+static BlockRows describe_rows(const LaunchForm *form)
+{
+    bool has_whole_warps = form->shape[0] % BLOCK_WARP_SIZE == 0 || form->shape[0] == thread_count(form);
+    return has_whole_warps ? ROWS_OF_WHOLE_WARPS : ROWS_SHARING_WARPS;
+}
+
 typedef struct Attempt {
     LaneLoop loop;
     Step step;
@@ -255,6 +265,8 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
     OptOptions for_lanes = *options->optimizer;
     for_lanes.is_for_lanes = true;
     mark_small_arithmetic(fn);
+    if (options->needs & NEEDS_WARP)
+        add_meeting_place(fn, describe_rows(&options->form));
     number_threads(step, options);
     drop_member_masks(fn);
     expose_runs(fn, step->lane, width);
@@ -362,11 +374,6 @@ const char *make_wide_step(const Function *kernel, const StepOptions *options, S
         return "lanes need AVX2";
     if (thread_count(&options->form) == 1 && !(options->needs & NEEDS_WARP))
         return "its blocks have one thread";
-    bool has_whole_warps =
-        options->form.shape[0] % BLOCK_WARP_SIZE == 0 || options->form.shape[0] == thread_count(&options->form);
-    if (options->needs & NEEDS_WARP &&
-        lanes_may_miss_each_other(kernel, has_whole_warps ? ROWS_OF_WHOLE_WARPS : ROWS_SHARING_WARPS))
-        return "the threads of a warp may meet from different branches";
     Arena arena = scratch_arena(kernel);
     const char *refusal = widen_kernel(kernel, options, step, &arena);
     arena_release(&arena);

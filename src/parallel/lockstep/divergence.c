@@ -40,9 +40,13 @@ LaneShape gpu_divergence_source(void *context, const Function *fn, Value value)
     (void)context;
     switch (op_of(fn, value)) {
     case OP_PARAM: return function_has(fn, ATTR_KERNEL) ? UNIFORM_SHAPE : VARYING_SHAPE;
+    /* The CPU has one address space, in which each thread's slots have addresses of their own. */
+    case OP_SLOT: return fn->module->target.arch == ARCH_BLOCKS ? VARYING_SHAPE : (LaneShape){0};
     case OP_LOAD:
     case OP_MASKED_LOAD:
     case OP_GATHER: {
+        if (fn->module->target.arch == ARCH_BLOCKS)
+            return (LaneShape){0};
         AddressSpace space = type_space(type_of(fn, operand(fn, value, 0)));
         return space == SPACE_GENERIC || space == SPACE_PRIVATE ? VARYING_SHAPE : (LaneShape){0};
     }
