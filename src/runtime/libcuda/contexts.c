@@ -31,7 +31,8 @@ static CUcontext add_context(CUdevice device, bool is_primary, unsigned flags)
 {
     CUcontext context = allocate(sizeof *context), older = newest;
     *context = (struct CUctx_st){older, device, is_primary, older ? older->id + 1 : 1, flags, !is_primary};
-    return newest = context;
+    newest = context;
+    return context;
 }
 
 static CUcontext primary_context(CUdevice device)
