@@ -138,7 +138,7 @@ static TeamKernel *build_kernel(const HeddleRequest *request, uint32_t thread_li
                                                   may_fix_arguments ? request->arguments : NULL,
                                                   find_in_process}};
     c.pieces = list_pieces(site->piece, &c.piece_count);
-    if (!c.context || pool_guard(&c.context->pool, compile, &c) == ESCAPE_OUT_OF_MEMORY)
+    if (!c.context || context_guard(c.context, compile, &c) == ESCAPE_OUT_OF_MEMORY)
         fail_at(site, "out of memory");
     if (c.context->diagnostics.error_count && !c.result.obstacle)
         c.result.obstacle = "its device code cannot be compiled";
