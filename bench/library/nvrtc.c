@@ -68,7 +68,8 @@ static double compile(const Library *library, const char *path, const char *sour
 {
     char library_headers[4096];
     snprintf(library_headers, sizeof library_headers, "-I%s/cccl", headers);
-    const char *options[] = {"--gpu-architecture=compute_90", "--std=c++17", "--minimal", "-I", headers, library_headers};
+    const char *options[] = {
+        "--gpu-architecture=compute_90", "--std=c++17", "--minimal", "-I", headers, library_headers};
     double start = now();
     nvrtcProgram program;
     CALL(library, nvrtcCreateProgram, &program, source, path, 0, NULL, NULL);

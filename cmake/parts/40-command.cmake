@@ -15,10 +15,8 @@ function(heddle_bundle name source file)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS lib/include/*.h)
-# The C++ compiler needs the CUDA headers on disk, so they and the device code's prelude lie beside the libraries.
+# The CUDA headers are packed apart.
 list(FILTER headers EXCLUDE REGEX /lib/include/cuda/)
-file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/lib/cuda ${CMAKE_BINARY_DIR}/lib/cuda SYMBOLIC)
 set(rows "")
 foreach(path ${headers})
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/lib/include ${path})

@@ -4,7 +4,7 @@
 #include "rtc/program.h"
 
 /* The others are clang's, and so Heddle's. */
-static const RtcOption options[] = {
+static const RtcOption known_options[] = {
     {"--offload-arch", "--gpu-architecture", OPTION_PROCESSOR, .flag = "--offload-arch="},
     {"--std", .form = OPTION_VALUE, .flag = "-std="},
     {"-ffast-math", .flag = "--use_fast_math"},
@@ -19,7 +19,7 @@ static const RtcOption options[] = {
 };
 
 static const RtcDialect dialect = {
-    options, .forwards_unknown = true,
+    known_options, .forwards_unknown = true,
     .flags = (const char *const[]){"-xhip", "-D__HIPCC_RTC__", "-D__HEDDLE_RTC__", "-includehip/hip_fp16.h", NULL},
     .default_name = "CompileSource"};
 
@@ -58,9 +58,9 @@ hiprtcResult hiprtcAddNameExpression(hiprtcProgram program, const char *expressi
     return (hiprtcResult)rtc_add_expression((RtcProgram *)program, expression);
 }
 
-hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char *const *given)
+hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int option_count, const char *const *options)
 {
-    return (hiprtcResult)rtc_compile((RtcProgram *)program, option_count, given);
+    return (hiprtcResult)rtc_compile((RtcProgram *)program, option_count, options);
 }
 
 hiprtcResult hiprtcGetLoweredName(hiprtcProgram program, const char *expression, const char **name)
@@ -104,10 +104,11 @@ hiprtcResult hiprtcGetCode(hiprtcProgram program, char *code)
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 REFUSED(hiprtcGetBitcodeSize, hiprtcProgram program, size_t *size)
 REFUSED(hiprtcGetBitcode, hiprtcProgram program, char *code)
-REFUSED(hiprtcLinkCreate, unsigned count, void *given, void **values, hiprtcLinkState *link)
-REFUSED(hiprtcLinkAddFile, hiprtcLinkState link, int kind, const char *path, unsigned count, void *given, void **values)
-REFUSED(hiprtcLinkAddData, hiprtcLinkState link, int kind, void *code, size_t size, const char *name, unsigned count,
-        void *given, void **values)
+REFUSED(hiprtcLinkCreate, unsigned option_count, void *options, void **values, hiprtcLinkState *link)
+REFUSED(hiprtcLinkAddFile, hiprtcLinkState link, int kind, const char *path, unsigned option_count, void *options,
+        void **values)
+REFUSED(hiprtcLinkAddData, hiprtcLinkState link, int kind, void *code, size_t size, const char *name,
+        unsigned option_count, void *options, void **values)
 REFUSED(hiprtcLinkComplete, hiprtcLinkState link, void **code, size_t *size)
 REFUSED(hiprtcLinkDestroy, hiprtcLinkState link)
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */

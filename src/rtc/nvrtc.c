@@ -10,7 +10,7 @@
 #define BOOLEAN " true false"
 
 /* As in Heddle's own table, an option that would change what a program means is honoured or refused. */
-static const RtcOption options[] = {
+static const RtcOption known_options[] = {
     {"--gpu-architecture", "-arch", OPTION_VALUE, .flag = "-arch="},
     {"--define-macro", "-D", OPTION_VALUE, .flag = "-D"},
     {"--undefine-macro", "-U", OPTION_VALUE, .flag = "-U"},
@@ -77,11 +77,11 @@ static const RtcOption options[] = {
 };
 
 static const RtcDialect dialect = {
-    options, .flags = (const char *const[]){"-xcuda", "-D__CUDACC_RTC__", "-D__HEDDLE_RTC__", NULL},
+    known_options, .flags = (const char *const[]){"-xcuda", "-D__CUDACC_RTC__", "-D__HEDDLE_RTC__", NULL},
     .default_name = "default_program"};
 
 /* Any other is accepted too. */
-static const int capabilities[] = {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 120};
+static const int known_capabilities[] = {50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 101, 120};
 
 const char *nvrtcGetErrorString(nvrtcResult result)
 {
@@ -107,15 +107,15 @@ nvrtcResult nvrtcGetNumSupportedArchs(int *count)
 {
     if (!count)
         return NVRTC_ERROR_INVALID_INPUT;
-    *count = sizeof capabilities / sizeof *capabilities;
+    *count = sizeof known_capabilities / sizeof *known_capabilities;
     return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetSupportedArchs(int *to)
+nvrtcResult nvrtcGetSupportedArchs(int *capabilities)
 {
-    if (!to)
+    if (!capabilities)
         return NVRTC_ERROR_INVALID_INPUT;
-    memcpy(to, capabilities, sizeof capabilities);
+    memcpy(capabilities, known_capabilities, sizeof known_capabilities);
     return NVRTC_SUCCESS;
 }
 
@@ -135,9 +135,9 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram program, const char *expression)
     return (nvrtcResult)rtc_add_expression((RtcProgram *)program, expression);
 }
 
-nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char *const *given)
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char *const *options)
 {
-    return (nvrtcResult)rtc_compile((RtcProgram *)program, option_count, given);
+    return (nvrtcResult)rtc_compile((RtcProgram *)program, option_count, options);
 }
 
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char *expression, const char **name)

@@ -17,6 +17,8 @@ enum { THREAD_COUNT = 4, DEFAULT_COMPILES = 96 };
 static const char *const optimized[] = {"-O2", "-Wall", NULL};
 static const char kernel[] = "#include <gpuintrin.h>\n#include <math.h>\n"
                              "__gpu_kernel void k(float *x) { x[__gpu_thread_id_x()] = expf(x[0]); }\n";
+static const char cuda_kernel[] = "#include <cuda_fp16.h>\n"
+                                  "__global__ void k(half *x) { x[threadIdx.x] = expf(x[0]); }\n";
 static const char function[] = "double _Complex outside(int);\nstatic int base;\n"
                                "__attribute__((constructor)) static void start(void) { base = 40; }\n"
                                "int f(int n) { return base + __real__(outside(n) / outside(1)); }\n";
@@ -28,12 +30,16 @@ static const struct {
 } cases[] = {
     {{"k.c", kernel, 0}, "sm_90", HD_OK},
     {{"k.c", kernel, 0}, "gfx942", HD_OK},
+    {{"k.cu", cuda_kernel, 0}, "any", HD_OK},
+    {{"k.hip", cuda_kernel, 0}, "gfx942", HD_OK},
     {{"f.c", function, 0}, "cpu", HD_OK},
     {{"f.ll", "define i32 @f(i32 %x) { ret i32 %x }", 0}, "x86-64", HD_OK},
     {{"bad.c", "int f(void) { return missing; }", 0}, "cpu", HD_ERROR},
     {{"bad.c", "#include \"absent.h\"", 0}, "sm_80", HD_ERROR},
     {{"bad.ll", "define i32 @f() { ret i64 0 }", 0}, "gfx1200", HD_ERROR},
     {{"k.c", kernel, 0}, "sm_1", HD_ERROR},
+    {{"k.c", kernel, 0}, "any", HD_ERROR},
+    {{"bad.cu", "__global__ void k() { sqrt(); }", 0}, "sm_90", HD_ERROR},
 };
 enum { CASE_COUNT = sizeof cases / sizeof *cases };
 

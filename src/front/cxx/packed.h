@@ -30,8 +30,8 @@ typedef struct PackedDeclaration {
     uint32_t text;
     uint32_t position; /* among the tokens of a source, which start with room for all the declarations */
     uint16_t file, line;
-    uint16_t header;  /* the file that must be included */
-    uint8_t variants; /* a bit for each */
+    uint16_t header;   /* the file that must be included */
+    uint16_t variants; /* a bit for each */
 } PackedDeclaration;
 
 /* Sorted. Two names may share a key, which only has more read than is needed. */
