@@ -76,6 +76,7 @@ void move_value(Function *fn, Value value, Value before);
 /* ---- The passes, one to a file ---- */
 
 Change promote_slots(Optimizer *opt);
+Change access_chosen_slots(Optimizer *opt);
 Change number_values(Optimizer *opt);
 Change simplify_flow(Optimizer *opt);
 Change convert_branches(Optimizer *opt);

@@ -11,6 +11,7 @@
 
 typedef enum {
     PROMOTE,
+    CHOSEN_SLOTS,
     NUMBER,
     FLOW,
     SELECTS,
@@ -56,6 +57,7 @@ static Change compact(Optimizer *opt)
 
 const Pass optimizer_passes[PASS_COUNT + 1] = {
     [PROMOTE] = {"promote-slots", .optimize = promote_slots},
+    [CHOSEN_SLOTS] = {"chosen-slots", .optimize = access_chosen_slots},
     [NUMBER] = {"number-values", .optimize = number_values},
     [FLOW] = {"simplify-flow", .optimize = simplify_flow},
     [SELECTS] = {"convert-branches", .optimize = convert_branches},
@@ -199,6 +201,15 @@ static void optimize_loops(Optimizer *opt)
         run(opt, REPLACE_LOOPS);
 }
 
+static void promote_chosen_slots(Optimizer *opt)
+{
+    if (!is_for_gpu(opt->fn) || !run(opt, CHOSEN_SLOTS))
+        return;
+    run(opt, DEAD_CODE);
+    run(opt, PROMOTE);
+    simplify(opt);
+}
+
 static void optimize_fully(Optimizer *opt)
 {
     if (has_size_queries(opt->fn)) {
@@ -209,13 +220,16 @@ static void optimize_fully(Optimizer *opt)
         simplify(opt);
     run(opt, TAIL_RECURSION);
     run(opt, PROMOTE);
+    promote_chosen_slots(opt);
     if (runs_in_lockstep(opt))
         run(opt, SELECTS);
     if (run(opt, THREAD))
         run(opt, FLOW);
     run(opt, SELECTS);
-    if (has_cycles(opt))
+    if (has_cycles(opt)) {
         optimize_loops(opt);
+        promote_chosen_slots(opt);
+    }
     run(opt, PARTIAL_LOADS);
     run(opt, THREAD);
     run(opt, NUMBER);

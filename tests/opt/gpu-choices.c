@@ -61,3 +61,42 @@ int d_calls_that_read(int *p, int *q)
     *q = length(p);
     return length(p);
 }
+
+typedef struct {
+    int key;
+    float weight;
+} Item;
+
+// CHECK-LABEL: @e_chosen_slots
+// CHECK-NOT: alloca
+// CHECK: ret
+float e_chosen_slots(int x, int y, const Item *given)
+{
+    Item items[2] = {{x, 1}, {y, 2}}, spare = {0, 3};
+    (x < y ? &items[0] : &items[1])->key += 7;
+    const Item *best = items[0].key > 9 ? &items[0] : y % x ? given : &spare;
+    Item copy = *best;
+    return copy.weight + best->key + items[1].key;
+}
+
+// CHECK-LABEL: @f_chosen_slot_that_escapes
+// CHECK-COUNT-2: alloca
+// CHECK: select i1 {{.*}} ptr
+void (*take)(int *);
+int f_chosen_slot_that_escapes(int x, int y)
+{
+    int *larger = x < y ? &y : &x;
+    take(larger);
+    return *larger;
+}
+
+// CHECK-LABEL: @g_two_tests_in_one
+// CHECK-NOT: alloca
+// CHECK: ret
+float g_two_tests_in_one(const float *p, int n)
+{
+    float kept[3] = {0}, sum = 0;
+    for (int i = 0; i < n && i < 3; i++)
+        sum += kept[i] = p[i];
+    return kept[0] / sum + kept[2];
+}

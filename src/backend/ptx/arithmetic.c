@@ -94,21 +94,28 @@ static void emit_from_table(Emitter *e, Value value, PtxRegister result)
     }
 }
 
-/* An index scaled to a 64-bit offset is one widening multiplication. */
+/* An index scaled to a 64-bit offset is one widening multiplication, and so is a product of two indices. */
 static bool emit_widening_product(Emitter *e, Value value, PtxRegister result)
 {
     const Function *fn = e->fn;
     Value extended = operand(fn, value, 0), factor = operand(fn, value, 1);
     Opcode extension = op_of(fn, extended);
-    if (type_of(fn, value) != TYPE_I64 || !is_const(fn, factor) || (extension != OP_SEXT && extension != OP_ZEXT) ||
+    if (type_of(fn, value) != TYPE_I64 || (extension != OP_SEXT && extension != OP_ZEXT) ||
         type_of(fn, operand(fn, extended, 0)) != TYPE_I32)
+        return false;
+    const char *sign = extension == OP_SEXT ? "s" : "u";
+    if (op_of(fn, value) == OP_MUL && op_of(fn, factor) == extension &&
+        type_of(fn, operand(fn, factor, 0)) == TYPE_I32) {
+        ptx_statement(e, "mul.wide.%s32 %r, %v, %v", sign, result, operand(fn, extended, 0), operand(fn, factor, 0));
+        return true;
+    }
+    if (!is_const(fn, factor))
         return false;
     uint64_t scale =
         op_of(fn, value) == OP_SHL ? (uint64_t)1 << (immediate_of(fn, factor) & 63) : immediate_of(fn, factor);
     if (scale > INT32_MAX)
         return false;
-    ptx_statement(e, "mul.wide.%s32 %r, %v, %u", extension == OP_SEXT ? "s" : "u", result, operand(fn, extended, 0),
-                  (uint32_t)scale);
+    ptx_statement(e, "mul.wide.%s32 %r, %v, %u", sign, result, operand(fn, extended, 0), (uint32_t)scale);
     return true;
 }
 

@@ -133,9 +133,10 @@ static bool is_exact_sum(const FormReader *r, AffineFactor sum)
         return false;
     if (fills_zeros(fn, sum.value))
         return true;
-    /* Two values that are each below half the range cannot wrap. */
-    return !is_or && sum.extension == OP_ZEXT && is_known_nonnegative(fn, right_of(fn, sum.value)) &&
-           is_known_nonnegative(fn, left_of(fn, sum.value));
+    /* Two values that are each below half the range cannot wrap, except into the sign. */
+    return !is_or && is_known_nonnegative(fn, right_of(fn, sum.value)) &&
+           is_known_nonnegative(fn, left_of(fn, sum.value)) &&
+           (sum.extension == OP_ZEXT || is_known_nonnegative(fn, sum.value));
 }
 
 /* Two extensions in a row are the inner one, unless that would spread a sign which the outer one does not. */

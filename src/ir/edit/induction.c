@@ -79,6 +79,11 @@ static Value simulate_address(const Simulation *simulation, Value pointer)
     return has_base ? const_bits(fn, TYPE_I64, SIMULATED_BASE + (uint64_t)offset) : NO_VALUE;
 }
 
+static bool joins_tests(const Function *fn, Value value)
+{
+    return type_of(fn, value) == TYPE_I1 && IS_AMONG(op_of(fn, value), OP_AND, OP_OR);
+}
+
 /* The constant that the value is in this iteration, or NO_VALUE. */
 static Value simulate_value(const Simulation *simulation, Value value, uint32_t depth)
 {
@@ -94,6 +99,14 @@ static Value simulate_value(const Simulation *simulation, Value value, uint32_t 
     Value address = is_address ? simulate_address(simulation, value) : NO_VALUE;
     if (address || !depth || !is_lanewise((Opcode)inst.op) || (is_address && inst.op != OP_PTR_ADD))
         return address;
+    if (joins_tests(fn, value)) {
+        Value x = simulate_value(simulation, left_of(fn, value), depth - 1);
+        Value y = simulate_value(simulation, right_of(fn, value), depth - 1);
+        Value decisive = const_bits(fn, TYPE_I1, inst.op == OP_OR);
+        if (x == decisive || y == decisive)
+            return decisive;
+        return y ? x : NO_VALUE;
+    }
     if (is_address)
         inst = (Inst){.op = OP_ADD, .type = TYPE_I64};
     for (uint32_t i = 0; i < opcode_table[inst.op].operand_count; i++) {
@@ -138,7 +151,8 @@ uint32_t simulate_trip_count(const SimpleLoop *loop, const Dominators *dominator
     for (Block block = loop->latch; block != loop->preheader; block = immediate_dominator(dominators, block)) {
         Value branch = terminator_of(fn, block);
         if (test_count < MOST_SIMULATED_EXITS && op_of(fn, branch) == OP_BRANCH &&
-            simulate_value(&simulation, left_of(fn, branch), SIMULATION_DEPTH))
+            (joins_tests(fn, left_of(fn, branch)) ||
+             simulate_value(&simulation, left_of(fn, branch), SIMULATION_DEPTH)))
             tests[test_count++] = block;
     }
     for (uint32_t trips = 1; test_count && trips <= limit; trips++) {
