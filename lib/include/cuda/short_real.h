@@ -138,17 +138,18 @@ __HEDDLE_TWO __hfma2(__HEDDLE_T2 a, __HEDDLE_T2 b, __HEDDLE_T2 c)
 __HEDDLE_EACH_2(__h2div, __hdiv)
 
 /* -0 counts as less than +0. A NaN loses, but in the _nan forms. */
-#define __HEDDLE_CHOICE(name, merge) \
+#define __HEDDLE_CHOICE(name, beats, merge) \
     __HEDDLE_ONE __h##name(__HEDDLE_T a, __HEDDLE_T b) \
     { \
-        __HEDDLE_T chosen = __builtin_f##name##f(a, b); \
-        return __HEDDLE_OF_BITS((float)a == (float)b ? a.__x merge b.__x : chosen.__x); \
+        float x = a, y = b; \
+        int better = (x beats y) | (y != y) ? +a.__x : +b.__x, merged = a.__x merge b.__x; \
+        return __HEDDLE_OF_BITS(x == y ? merged : better); \
     } \
     __HEDDLE_ONE __h##name##_nan(__HEDDLE_T a, __HEDDLE_T b) \
         __HEDDLE_IS(__hisnan(a) || __hisnan(b) ? __HEDDLE_OF_BITS(0x7fff) : __h##name(a, b)) \
     __HEDDLE_EACH_2(__h##name##2, __h##name) __HEDDLE_EACH_2(__h##name##2_nan, __h##name##_nan)
-__HEDDLE_CHOICE(min, |)
-__HEDDLE_CHOICE(max, &)
+__HEDDLE_CHOICE(min, <, |)
+__HEDDLE_CHOICE(max, >, &)
 
 __HEDDLE_ONE __heddle_saturated(__HEDDLE_T a) __HEDDLE_IS((float)a > 0 ? __builtin_fminf(a, 1) : 0.0f)
 __HEDDLE_ONE __heddle_rectified(__HEDDLE_T a) __HEDDLE_IS(__hmax_nan(a, __HEDDLE_OF_BITS(0)))
