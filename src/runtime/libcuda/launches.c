@@ -1,35 +1,6 @@
 /* Launches, and what can be asked and said of a function. */
 #include "runtime/libcuda/libcuda.h"
 
-#include <stdio.h>
-
-/* Points `arguments` into the one buffer that `extra` names. A buffer may end with padding. */
-static cudaError_t split_buffer(const FunctionFacts *facts, void **extra, void **arguments)
-{
-    enum { MOST_PADDING = 15 };
-    char *buffer = NULL;
-    size_t size = 0, wanted = 0;
-    for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
-        if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
-            buffer = extra[1];
-        else if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1])
-            size = *(size_t *)extra[1];
-        else
-            return cudaErrorInvalidValue;
-    }
-    size = buffer ? size : 0;
-    for (uint32_t i = 0; i < facts->parameter_count; i++) {
-        arguments[i] = (void *)((uintptr_t)buffer + facts->parameters[i].offset);
-        wanted = (size_t)facts->parameters[i].offset + facts->parameters[i].size;
-    }
-    if (size >= wanted && size <= wanted + MOST_PADDING)
-        return cudaSuccess;
-    char reason[512];
-    snprintf(reason, sizeof reason, "'%.400s' was not launched: its arguments take %zu bytes, not %zu", facts->name,
-             wanted, size);
-    return refuse_call(size < wanted ? cudaErrorInvalidValue : cudaErrorLaunchOutOfResources, reason);
-}
-
 static cudaError_t read_launch_attribute(const CUlaunchAttribute *attribute, bool *is_cooperative)
 {
     const CUlaunchAttributeValue *value = &attribute->value;
@@ -66,7 +37,7 @@ cudaError_t launch_function(const CUlaunchConfig *shape, CUfunction function, vo
         return cudaErrorInvalidValue;
     void *parts[facts.parameter_count + 1];
     if (extra)
-        TRY(split_buffer(&facts, extra, parts));
+        TRY(split_argument_buffer(&facts, extra, CU_LAUNCH_PARAM_END, parts));
     dim3 grid = {shape->gridDimX, shape->gridDimY, shape->gridDimZ};
     dim3 block = {shape->blockDimX, shape->blockDimY, shape->blockDimZ};
     return (is_cooperative ? cudaLaunchCooperativeKernel : cudaLaunchKernel)(
@@ -114,29 +85,12 @@ static cudaError_t use_kernel(CUfunction *function, CUdevice device)
 #define ON_FUNCTION(function, work) \
     ANYWHERE(use_function(&(function), &(FunctionFacts){0}) ? cudaErrorInvalidResourceHandle : (work))
 
-static int read_attribute(const struct cudaFuncAttributes *all, CUfunction_attribute attribute)
-{
-    switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return all->maxThreadsPerBlock;
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return (int)all->sharedSizeBytes;
-    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return (int)all->constSizeBytes;
-    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return (int)all->localSizeBytes;
-    case CU_FUNC_ATTRIBUTE_NUM_REGS: return all->numRegs;
-    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return all->ptxVersion;
-    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return all->binaryVersion;
-    case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA: return all->cacheModeCA;
-    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return all->maxDynamicSharedSizeBytes;
-    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return all->preferredShmemCarveout;
-    default: return 0; /* those of clusters */
-    }
-}
-
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
 {
     CHECK(value && (unsigned)attribute <= CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE);
     struct cudaFuncAttributes all;
     TRY_CALL(ON_FUNCTION(function, cudaFuncGetAttributes(&all, function)));
-    *value = read_attribute(&all, attribute);
+    *value = numbered_attribute(&all, attribute);
     return CUDA_SUCCESS;
 }
 

@@ -65,8 +65,6 @@ CUstream chosen(CUstream stream);
 /* ---- modules.c, libraries.c ---- */
 
 cudaError_t load_image(CUmodule *module, const void *image, unsigned count, const CUjit_option *options, void **values);
-/* Up to its first NUL. Null on failure. The caller frees it. */
-char *read_image_file(const char *path);
 /* Turns a CUkernel into its function on the call's device, and leaves a function as it is. */
 cudaError_t resolve_function(CUfunction *function, FunctionFacts *facts);
 

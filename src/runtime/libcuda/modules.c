@@ -19,21 +19,6 @@ static cudaError_t check_image(const void *image)
     return cudaErrorNoKernelImageForDevice;
 }
 
-char *read_image_file(const char *path)
-{
-    FILE *file = path ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return NULL;
-    char *text = NULL;
-    size_t room;
-    ssize_t length = getdelim(&text, &room, '\0', file);
-    fclose(file);
-    if (length >= 0)
-        return text;
-    free(text);
-    return NULL;
-}
-
 /* The slot for the option's value, or null. */
 static void **find_option(CUjit_option option, unsigned count, const CUjit_option *options, void **values)
 {
