@@ -121,14 +121,17 @@ static const char *build_image(const Linker *linker, const TeamsSource *source, 
 {
     Module *module = linker->module;
     CompiledRegion *region = &result->region;
-    result->takes_host_lock = find_named(module, OMP_OPERATION_PREFIX "enter_critical") ||
-                              find_named(module, OMP_OPERATION_PREFIX "enter_atomic");
+    if (find_named(module, OMP_OPERATION_PREFIX "enter_critical") ||
+        find_named(module, OMP_OPERATION_PREFIX "enter_atomic"))
+        result->obstacle_to_fibers = "a fiber could hold a lock while another runs";
     region->bindings = omp_bind_symbols(module, is_never_supplied, NULL);
-    result->fixed = omp_fix_sizes(linker->region->body, source->arguments);
+    result->fixed = omp_fix_sizes(linker->region->body, source->arguments, source->thread_limit);
     region->traits = omp_build_kernel(linker->region, HEDDLE_FIT_NONE);
     link_host_operations(linker);
     link_library(linker);
     omp_finish_kernel(module, region->bindings.count, &region->traits);
+    if (omp_may_lend_locals(module))
+        result->obstacle_to_fibers = "fibers cannot reach each other's locals";
     for_each_function (module, fn) {
         const char *missing = bind_to_process(fn, source);
         if (missing)

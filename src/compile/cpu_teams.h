@@ -8,15 +8,16 @@
 typedef struct TeamsSource {
     RegionSource region;
     const uint64_t *arguments; /* of a launch, if the kernel may take some of them as constants; or null */
+    uint32_t thread_limit;     /* of its launches, or 0 */
     void *(*find_in_process)(const char *name);
 } TeamsSource;
 
 typedef struct CompiledTeams {
     bool is_like_blocks;
-    const char *obstacle;  /* why such a region has no kernel, or null */
-    CompiledRegion region; /* its code is an image for compile/blocks.h */
-    IndexArray fixed;      /* the positions of the arguments that are constants in it */
-    bool takes_host_lock;  /* so a thread must not give way to another on its core */
+    const char *obstacle;           /* why such a region has no kernel, or null */
+    CompiledRegion region;          /* its code is an image for compile/blocks.h */
+    IndexArray fixed;               /* the positions of the arguments that are constants in it */
+    const char *obstacle_to_fibers; /* why it cannot run in that form, or null. It outlives the context */
 } CompiledTeams;
 
 void compile_teams(Context *context, const TeamsSource *source, CompiledTeams *result);

@@ -153,6 +153,7 @@ struct Global {
     bool is_removed;
     bool has_hidden_address;    /* never stored, passed or returned; known only while `optimize_module` runs */
     bool is_linked_in;          /* external where it came from, so that other modules' uses of the name mean it */
+    bool was_weak;              /* before that, so the host may have another definition */
     bool is_chosen_at_run_time; /* one of the versions of a loop for several processors */
     const Name *section;        /* or null */
     SourceLoc loc;

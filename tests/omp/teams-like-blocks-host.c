@@ -43,6 +43,21 @@ static void say(const char *format, ...)
     va_end(arguments);
 }
 
+static void lend(int **locals)
+{
+    int t = omp_get_thread_num(), local = t;
+    locals[t] = &local;
+#pragma omp barrier
+    *locals[(t + 1) % omp_get_num_threads()] *= t;
+#pragma omp barrier
+    ADD(local + 2 * t + 6);
+}
+
+__attribute__((weak)) int replaceable(void)
+{
+    return 1;
+}
+
 static void show(const char *name)
 {
     printf("%s: %ld\n", name, sum);
@@ -80,6 +95,16 @@ static void run_as_kernels(void)
         free(texts[i / 40][i % 40]);
     // CHECK: team 2 1.5 1
     // CHECK: team 1
+    // TRACE-NEXT: 3 blocks of 40 threads, {{in [0-9]+ lanes|as scalar code}}
+
+    TEAMS
+    {
+        int *locals[40];
+#pragma omp parallel
+        lend(locals);
+    }
+    show("lent");
+    // CHECK: lent: 64680
     // TRACE-NEXT: 3 blocks of 40 threads, {{in [0-9]+ lanes|as scalar code}}
 }
 
@@ -130,6 +155,27 @@ static void run_on_system_threads(void)
     show("named");
     // CHECK: named: 4800
     // TRACE-NEXT: because it has a named critical section
+
+    TEAMS
+#pragma omp parallel
+    {
+        ADD(replaceable() * omp_get_num_threads());
+    }
+    show("weak");
+    // CHECK: weak: 4800
+    // TRACE-NEXT: because it uses the weak function 'replaceable'
+
+    TEAMS
+    {
+        int *locals[40];
+#pragma omp parallel num_threads(2)
+        lend(locals);
+#pragma omp parallel
+        lend(locals);
+    }
+    show("lent in two sizes");
+    // CHECK: lent in two sizes: 64722
+    // TRACE-NEXT: because fibers cannot reach each other's locals
 
     printf("usual: %d\n", omp_get_max_threads());
     // CHECK: usual: 3

@@ -77,7 +77,7 @@ static void serial_parts(void)
 #pragma omp parallel reduction(+ : count)
         count += tile[omp_get_thread_num()] = omp_get_thread_num();
         count = (int)sqrt(count);
-#pragma omp parallel
+#pragma omp parallel num_threads(96)
         out[omp_get_team_num() * 96 + omp_get_thread_num()] = count + tile[95 - omp_get_thread_num()];
         total += count;
     }

@@ -92,14 +92,17 @@ def block_region(program):
     threads = rng.choice([3, 8, 16, 20, 32, 32, 33, 50, 64, 64])
     limit, clause = rng.choice([("thread_limit(threads)", "")] * 3 + [("", "num_threads(threads)"), ("thread_limit(70)", "num_threads(threads)")])
     reduction = Reduction(program, False)
-    team = Scope(program, inputs(program), ["u", "(uint32_t)t"], [count_atomically("counts"), reduction.update])
+    team = Scope(program, inputs(program), ["u", "(uint32_t)t"], [count_atomically("counts")])
+    if rng.random() < 0.3:
+        team.effects.append(reduction.update)
+        limit += f" {reduction.clause}"
     tiles = [Object(program.fresh("tile"), Type(element=program.scalar(), length=threads)) for _ in range(rng.randint(2, 3))]
     size = rng.choice([threads, f"(volatile int){{{threads}}}"])
     lines = [reduction.declaration, f"const int threads = {size}, teams = 1 + n % (ROOM / threads);"]
     if rng.random() < 0.25:
-        lines += [f"#pragma omp target teams distribute {limit} {reduction.clause}", "for (int t = 0; t < teams; t++) { {"]
+        lines += [f"#pragma omp target teams distribute {limit}", "for (int t = 0; t < teams; t++) { {"]
     else:
-        lines += [f"#pragma omp target teams num_teams(teams) {limit} {reduction.clause}", "{ EACH_TEAM {"]
+        lines += [f"#pragma omp target teams num_teams(teams) {limit}", "{ EACH_TEAM {"]
     lines += [team.locals(), *(f"{each.type.element.name} {each.text}[{rng.choice([threads, 'threads'])}];" for each in tiles)]
     for _ in range(rng.randint(1, 2)):
         lines += [team.statements(1), block_parallel(team, tiles, clause)]

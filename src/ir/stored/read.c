@@ -202,6 +202,7 @@ static Global *add_counterpart(StoredImage *image, uint32_t number, Global *decl
         stored.name = global->name;
         stored.attributes |= global->attributes & ATTR_USED;
         if (stored.is_defined && !global_is_local(&stored) && !image->keeps_linkages) {
+            stored.was_weak = stored.linkage == LINKAGE_WEAK;
             stored.linkage = LINKAGE_INTERNAL;
             stored.is_linked_in = true;
         }

@@ -1,9 +1,11 @@
 #include "parallel/omp/cpu_teams.h"
 
 #include "abi/omp_device.h"
+#include "ir/affine/form.h"
 #include "ir/link.h"
 #include "opt/pipeline.h"
 #include "parallel/omp/calls.h"
+#include "parallel/omp/gpu.h"
 
 /* ---- Which regions are meant ---- */
 
@@ -33,14 +35,15 @@ static bool reaches(const Module *module, Global *global, bool (*is_sought)(cons
     return search.is_found;
 }
 
-static bool is_part_of_openmp(const Global *global)
+static bool may_depend_on_thread(const Global *global)
 {
-    return omp_operation_of(global) || (omp_is_routine(global) && !omp_traits_of(global).is_same_for_all);
+    OmpTraits traits = omp_traits_of(global);
+    return omp_operation_of(global) || (omp_is_routine(global) && !traits.is_same_for_all && !traits.asks_of_league);
 }
 
-bool omp_is_free_of_openmp(const Module *module, Global *function)
+bool omp_is_same_on_any_thread(const Module *module, Global *function)
 {
-    return !reaches(module, function, is_part_of_openmp);
+    return !reaches(module, function, may_depend_on_thread);
 }
 
 static bool asks_of_threads(const Global *global)
@@ -97,7 +100,7 @@ static const char *need_of_global(Arena *arena, const Global *global)
     /* The lanes of a core would share it. */
     if (strcmp(name, "__errno_location") == 0)
         return "it uses errno";
-    if (global->linkage == LINKAGE_WEAK)
+    if (global->linkage == LINKAGE_WEAK || global->was_weak)
         return arena_printf(arena, "it uses the weak function '%s'", name);
     if (omp_is_routine(global) && !global->is_defined && !traits.needs_only_place && !traits.reads_clock)
         return arena_printf(arena, "it calls '%s'", name);
@@ -112,6 +115,37 @@ const char *omp_find_need_of_host(const Module *module)
             return need;
     }
     return NULL;
+}
+
+static bool is_local_address(const Function *fn, Value value)
+{
+    return is_pointer(type_of(fn, value)) && IS_AMONG(op_of(fn, address_root(fn, value)), OP_SLOT, OP_ALLOCA);
+}
+
+static bool hands_on_local(const Function *fn, Value value)
+{
+    Opcode op = op_of(fn, value);
+    const Global *callee = op == OP_CALL ? direct_callee(fn, value) : NULL;
+    if (callee && !callee->is_defined)
+        return false;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        if (!omp_is_place_of_access(op, i) && is_local_address(fn, operand(fn, value, i)))
+            return true;
+    }
+    return false;
+}
+
+bool omp_may_lend_locals(const Module *module)
+{
+    for_each_function (module, fn) {
+        for_each_block (fn, block) {
+            for_each_value (fn, block, value) {
+                if (hands_on_local(fn, value))
+                    return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* ---- Sizes. In C even `const int n = 64; int tile[n];` has a variable length. ---- */
@@ -203,7 +237,19 @@ static void place_arrays(Function *fn)
     }
 }
 
-IndexArray omp_fix_sizes(Function *region, const uint64_t *arguments)
+/* So that regions which get the same number of threads also ask for the same. */
+static void apply_thread_limit(Function *region, uint32_t limit)
+{
+    for_each_block (region, block) {
+        for_each_value (region, block, value) {
+            Value size = omp_fork_of(region, value) ? size_given_to(region, value) : NO_VALUE;
+            if (size && is_const(region, size) && immediate_of(region, size) >= limit)
+                set_operand(region, value, operand_count(region, value) - 1, const_int(region, TYPE_I32, 0));
+        }
+    }
+}
+
+IndexArray omp_fix_sizes(Function *region, const uint64_t *arguments, uint32_t thread_limit)
 {
     static const OptOptions options = {.level = 1};
     Module *module = region->module;
@@ -212,6 +258,8 @@ IndexArray omp_fix_sizes(Function *region, const uint64_t *arguments)
     IndexArray fixed = arguments ? fix_arguments(region, arguments) : (IndexArray){0};
     if (fixed.count)
         optimize_function(region, &options);
+    if (thread_limit)
+        apply_thread_limit(region, thread_limit);
     for_each_function (module, fn)
         place_arrays(fn);
     return fixed;

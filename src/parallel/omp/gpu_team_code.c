@@ -101,7 +101,7 @@ static Role role_of_other_call(const Function *fn, Value call)
 {
     bool is_on_cpu = fn->module->target.arch == ARCH_BLOCKS;
     return is_on_cpu && signature_of(fn, call)->result_count <= 1 &&
-                   omp_is_free_of_openmp(fn->module, direct_callee(fn, call))
+                   omp_is_same_on_any_thread(fn->module, direct_callee(fn, call))
                ? ACTS
                : UNSUITED;
 }
@@ -115,8 +115,7 @@ static Role role_of_call(const Function *fn, Value call)
         return role_of_other_call(fn, call);
     if (omp_operation_of(callee))
         return role_of_operation(omp_operation_of(callee));
-    const char *name = callee->name->text;
-    if (strcmp(name, "omp_get_team_num") == 0 || strcmp(name, "omp_get_num_teams") == 0)
+    if (omp_traits_of(callee).asks_of_league)
         return COMPUTES;
     return takes_only_numbers(fn, call) ? COMPUTES : role_of_other_call(fn, call);
 }

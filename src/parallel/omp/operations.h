@@ -18,6 +18,7 @@ typedef struct OmpTraits {
     bool knows_devices;    /* one that the offload runtime supplies. libgomp's would answer for its own devices */
     bool needs_libgomp;    /* an operation that does more on the host than in a kernel */
     bool needs_only_place; /* a routine whose answer follows from the launch, and the thread's place in it */
+    bool asks_of_league;   /* a routine that gives the number of the team, or of teams */
     bool reads_clock;
 } OmpTraits;
 

@@ -27,7 +27,8 @@ typedef struct TeamKernel {
     uint32_t thread_limit;
     FixedArgument *fixed;
     uint32_t fixed_count;
-    bool is_like_blocks, has_foreign_code, takes_host_lock;
+    bool is_like_blocks, has_foreign_code;
+    const char *obstacle_to_fibers;
     atomic_uint users;
 
     CpuModule *module; /* null if it has no kernel */
@@ -136,6 +137,7 @@ static TeamKernel *build_kernel(const HeddleRequest *request, uint32_t thread_li
     const HeddleSite *site = request->site;
     Compilation c = {context_create(), .source = {{.target.arch = ARCH_BLOCKS, .name = site->region},
                                                   may_fix_arguments ? request->arguments : NULL,
+                                                  thread_limit,
                                                   find_in_process}};
     c.pieces = list_pieces(site->piece, &c.piece_count);
     if (!c.context || context_guard(c.context, compile, &c) == ESCAPE_OUT_OF_MEMORY)
@@ -151,7 +153,7 @@ static TeamKernel *build_kernel(const HeddleRequest *request, uint32_t thread_li
                            .fixed_count = fixed->count,
                            .is_like_blocks = c.result.is_like_blocks,
                            .has_foreign_code = c.result.region.has_foreign_code,
-                           .takes_host_lock = c.result.takes_host_lock,
+                           .obstacle_to_fibers = c.result.obstacle_to_fibers,
                            .reduction_lock = PTHREAD_MUTEX_INITIALIZER};
     for (uint32_t i = 0; i < fixed->count; i++)
         kernel->fixed[i] = (FixedArgument){fixed->at[i], request->arguments[fixed->at[i]]};
@@ -199,8 +201,8 @@ static Variant *find_code(TeamKernel *kernel, uint32_t teams, uint64_t start)
     Variant *variant = find_variant(kernel->kernel, &form, &is_new, &error);
     if (!variant)
         give_up(kernel, error.message);
-    else if (kernel->takes_host_lock && variant->program.fiber_count > 1)
-        give_up(kernel, "a fiber could hold a lock while another runs");
+    else if (kernel->obstacle_to_fibers && variant->program.fiber_count > 1)
+        give_up(kernel, kernel->obstacle_to_fibers);
     else if (is_new)
         finish_trace(start,
                      (TraceEvent){"compile", "cpu", kernel->site, kernel->site->region, .bytes = variant->code_bytes});
