@@ -67,7 +67,12 @@ cudaError_t lack(const char *format, ...)
 
 static CUresult lack_once(const char *name, atomic_bool *was_said)
 {
-    if (!atomic_exchange(was_said, true))
+    if (atomic_exchange(was_said, true))
+        return CUDA_ERROR_NOT_SUPPORTED;
+    const char *suffix = find_suffix(name, DRIVER_VERSION);
+    if (*suffix)
+        lack("the old symbol %s, in place of %s%s,", name, name, suffix);
+    else
         lack("%s", name);
     return CUDA_ERROR_NOT_SUPPORTED;
 }

@@ -61,6 +61,8 @@ cudaError_t lack(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* What the null stream stands for depends on the name by which the call was made. */
 CUstream chosen(CUstream stream);
+/* Such as "_v2". Empty for a first version, and for a call that Heddle lacks. */
+const char *find_suffix(const char *name, int version);
 
 /* ---- modules.c, libraries.c ---- */
 

@@ -52,7 +52,7 @@ static const Version versions[] = {
 #include "runtime/libcuda/names.def"
 };
 
-static const char *find_suffix(const char *name, int version)
+const char *find_suffix(const char *name, int version)
 {
     const char *suffix = "";
     for (size_t i = 0; i < COUNT_OF(versions); i++) {

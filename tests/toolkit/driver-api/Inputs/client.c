@@ -282,7 +282,9 @@ static void check_names(void)
     OK(launch(scale, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL));
     EXPECT(value_at(0) == 110);
 
-    CUresult (*lacking)(void) = find("cuMemCreate", 12000, 0);
+    CUresult (*lacking)(void) = find("cuMemAlloc", 3000, 0);
+    FAILS(NOT_SUPPORTED, lacking());
+    lacking = find("cuMemCreate", 12000, 0);
     const char *text;
     FAILS(NOT_SUPPORTED, lacking());
     FAILS(NOT_SUPPORTED, lacking());
