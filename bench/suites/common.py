@@ -33,6 +33,7 @@ class Options:
     scale: float
     sources: Path
     scratch: Path
+    opencl_drivers: list[Path]
 
     def choose(self, cases: Iterable[str]) -> list[str]:
         chosen = sorted(case for case in cases if not self.names or case in self.names)

@@ -19,6 +19,15 @@ class Build:
     source: str = "{}.c"
 
 
+@dataclass(frozen=True)
+class Runner:
+    """Of those with one name, the fastest counts."""
+
+    name: str
+    program: Path
+    variables: dict[str, str]
+
+
 TUNED = ("-w", "-O3", "-march=native", "-fno-math-errno", "-fopenmp")
 WIDE = "-mprefer-vector-width=512"
 CPU_PEERS = [
@@ -44,20 +53,25 @@ def build_all(builds: list[Build], names: list[str], folder: Path) -> dict[tuple
     return programs
 
 
-def measure(name: str, programs: dict[Build, Path], options: Options) -> Row:
-    """The first program is Heddle's."""
-    tolerance = 0 if "checksum: exact" in (BENCH / f"{name}.c").read_text() else 1e-4
+def race(source: Path, runners: list[Runner], options: Options) -> Row:
+    """The ratio is the best of the others' times over the first one's."""
+    tolerance = 0 if "checksum: exact" in source.read_text() else 1e-4
     best: dict[str, float] = {}
-    ours = None
-    for build, program in list(programs.items()) * options.rounds:
-        printed = run([program, str(options.scale)], variables={"HEDDLE_DEVICE": options.device}).printed.split()
+    first = None
+    for runner in runners * options.rounds:
+        printed = run([runner.program, str(options.scale)], variables=runner.variables).printed.split()
         checksum, milliseconds = float(printed[1]), max(1000 * float(printed[3]), 0.001)
-        ours = checksum if ours is None else ours
-        if not math.isclose(checksum, ours, rel_tol=tolerance):
-            raise WrongResult(f"{name}: Heddle's checksum is {ours}, but {build.compiler}'s is {checksum}")
-        best[build.compiler] = min(best.get(build.compiler, math.inf), milliseconds)
+        first = checksum if first is None else first
+        if not math.isclose(checksum, first, rel_tol=tolerance):
+            raise WrongResult(f"{source.stem}: {runners[0].name}'s checksum is {first}, but {runner.name}'s is {checksum}")
+        best[runner.name] = min(best.get(runner.name, math.inf), milliseconds)
     times = list(best.values())
-    return name, times, min(times[1:]) / times[0]
+    return source.stem, times, min(times[1:]) / times[0]
+
+
+def measure(name: str, programs: dict[Build, Path], options: Options) -> Row:
+    runners = [Runner(build.compiler, program, {"HEDDLE_DEVICE": options.device}) for build, program in programs.items()]
+    return race(BENCH / f"{name}.c", runners, options)
 
 
 def run_time(options: Options) -> None:
