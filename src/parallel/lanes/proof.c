@@ -44,7 +44,10 @@ static Value outer_pointer(const LaneLoop *loop, Value access)
     Value root = address_root(fn, operand(fn, access, 0));
     if (op_of(fn, root) == OP_GLOBAL)
         return const_global(loop->fn, global_of(fn, root), 0);
-    return op_of(fn, root) == OP_PARAM ? argument_of(loop, root) : NO_VALUE;
+    /* Any other carried pointer is replaced, and may then be in another object than it started in. */
+    const Carried *carried = carried_as(loop, root);
+    bool keeps_object = !carried || IS_AMONG(carried->kind, CARRY_INDUCTION, CARRY_CURSOR);
+    return op_of(fn, root) == OP_PARAM && keeps_object ? argument_of(loop, root) : NO_VALUE;
 }
 
 static bool is_private(const LaneLoop *loop, Value access)
