@@ -6,6 +6,7 @@
 #include "parallel/lanes/lane_loop.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum { OPEN_GROUPS = 24, LARGEST_STORED_STRIDE = 8 };
 
@@ -67,12 +68,24 @@ static bool divides_group(const LaneLoop *loop, Value value, const AccessGroup *
     return !is_plain || !are_in_different_objects(loop, value, group->leader);
 }
 
+static bool is_exit_test(const LaneLoop *loop, Value value)
+{
+    for (uint32_t i = 0; i < loop->early_exits.count; i++) {
+        if (iteration_result(loop, loop->stops.at[i]) == value)
+            return true;
+    }
+    return false;
+}
+
 static void group_block(LaneLoop *loop, Block block)
 {
     const Function *fn = loop->iteration;
     AccessGroup *open[OPEN_GROUPS] = {0};
     uint32_t opened = 0;
     for_each_value (fn, block, value) {
+        /* What an iteration reads after that test need not exist for one that leaves. */
+        if (is_exit_test(loop, value))
+            memset((void *)open, 0, sizeof open);
         if (!opcode_has(op_of(fn, value), TRAIT_ACCESS | TRAIT_CALL))
             continue;
         bool is_member = can_be_grouped(loop, value);
