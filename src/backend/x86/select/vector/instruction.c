@@ -172,10 +172,15 @@ static Source source_of(Selector *s, const Request *request, X86OperandForm form
 static uint32_t place_sources(Selector *s, const Call *call, Request *request)
 {
     const X86Row *row = &x86_rows[request->opcode];
-    Value *sources = call->sources.at;
+    const Value *sources = call->sources.at;
+    Value swapped[2];
     if (row->traits & COMMUTES && !request->keeps_order && x86_is_memory_piece(s, sources[0]) &&
-        !x86_is_memory_piece(s, sources[1]))
-        sources = (Value[]){sources[1], sources[0]};
+        !x86_is_memory_piece(s, sources[1])) {
+        assert(call->sources.count == COUNT_OF(swapped));
+        swapped[0] = sources[1];
+        swapped[1] = sources[0];
+        sources = swapped;
+    }
     uint32_t taken = 0, registers = 0;
     for (uint32_t i = 0; i < X86_MAX_OPERANDS && row->operands[i].field; i++) {
         X86OperandForm form = row->operands[i];
