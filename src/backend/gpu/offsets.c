@@ -4,7 +4,8 @@
  *
  * Needs:  address spaces inferred.
  * Keeps:  the control-flow graph, and the order in which an address adds its offsets, since the first are often
- * uniform. Cost:   linear. */
+ *         uniform.
+ * Cost:   linear. */
 #include "backend/gpu/accesses.h"
 #include "ir/affine/form.h"
 #include "ir/fold/builder.h"

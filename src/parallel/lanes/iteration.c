@@ -3,7 +3,8 @@
  *
  * Method: the header's phis and the values from outside become parameters, the exits are dropped, and the back edge
  *         returns, and says whether an early exit was due. Slots whose life begins in the loop are the copy's own.
- * Calls to libm go to the bundled math. Cost:   linear in the loop and in what is inlined, which has a budget. */
+ *         Calls to libm go to the bundled math.
+ * Cost:   linear in the loop and in what is inlined, which has a budget. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"

@@ -2,8 +2,9 @@
  *
  * Needs:  canonical loops.
  * Method: each phi of the header must be an induction, a reduction, a choice, a cursor, unused inside the loop, or no
- * part of its own next value. OpenMP marks its reductions; others are recognized as a chain of one associative
- * operation that nothing else reads. Cost:   linear in the loop for each phi that is not an induction. */
+ *         part of its own next value. OpenMP marks its reductions; others are recognized as a chain of one associative
+ *         operation that nothing else reads.
+ * Cost:   linear in the loop for each phi that is not an induction. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/cfg.h"
@@ -30,12 +31,10 @@ typedef struct Reader {
 
 bool refuse(LaneLoop *loop, const char *format, ...)
 {
-    Buffer text = buffer_make(loop->arena);
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    loop->refusal = arena_vprintf(loop->arena, format, arguments);
     va_end(arguments);
-    loop->refusal = buffer_string(&text);
     return false;
 }
 

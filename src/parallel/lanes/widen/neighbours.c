@@ -5,7 +5,8 @@
  * An AVX-512 load that is not aligned straddles two lines of the cache, and most of a stencil's cannot be aligned.
  * Needs:  a wide function.
  * Method: gather the loads between one effect and the next into rows, which lie within a register's lanes of each
- * other. Cost:   linear, because the number of open rows is bounded. */
+ *         other.
+ * Cost:   linear, because the number of open rows is bounded. */
 #include "parallel/lanes/lane_loop.h"
 
 #include "ir/affine/form.h"

@@ -1,4 +1,4 @@
-/* Widening single instructions, and the tools for lanes and masks that the other widen_*.c files use. */
+/* Widening single instructions, and the tools for lanes and masks that the other files of this folder use. */
 #include "parallel/lanes/widen/widen.h"
 
 #include "ir/edit/clone.h"

@@ -1,4 +1,4 @@
-/* The state that the widen_*.c files share while they build one function.
+/* The state that the files of this folder share while they build one function.
  *
  * A uniform value stays a scalar. Of a strided value only lane 0's is kept, and its vector is made where it is needed.
  * A varying value is a vector, with pointers as i64. */
