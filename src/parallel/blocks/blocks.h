@@ -1,6 +1,6 @@
 /* Running a GPU's kernel on the CPU: one call for each block, with the block's threads in lanes.
  *
- *   needs.c        finds what each function asks of the threads beside it, with waits.c
+ *   needs.c        finds what each function asks of the threads beside it
  *   geometry.c     puts the block's shape into the kernel, and reads the rest from the BlockThread
  *   steps.c        widens the kernel, so that one run of it is a step of several threads
  *     runs.c         shows which values count up along a step's lanes
@@ -18,6 +18,7 @@
 #include "abi/blocks.h"
 #include "ir/analysis/loops.h"
 #include "ir/fold/builder.h"
+#include "ir/intrinsics/match.h"
 #include "opt/pipeline.h"
 
 static inline uint32_t thread_count(const LaunchForm *form)
@@ -25,17 +26,7 @@ static inline uint32_t thread_count(const LaunchForm *form)
     return form->shape[0] * form->shape[1] * form->shape[2];
 }
 
-static inline bool is_intrinsic(const Function *fn, Value value, Intrinsic intrinsic)
-{
-    return op_of(fn, value) == OP_INTRINSIC && inst_of(fn, value)->detail == intrinsic;
-}
-
-static inline bool is_barrier(const Function *fn, Value value)
-{
-    return is_intrinsic(fn, value, INTRINSIC_SYNC_THREADS) || is_intrinsic(fn, value, INTRINSIC_SYNC_THREADS_UNALIGNED);
-}
-
-/* ---- needs.c, waits.c ---- */
+/* ---- needs.c ---- */
 
 typedef enum {
     NEEDS_BARRIER = 1 << 0,

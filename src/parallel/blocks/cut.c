@@ -11,6 +11,7 @@
  * Cost:   the sum of the live ranges, in blocks. */
 #include "parallel/blocks/blocks.h"
 
+#include "ir/analysis/live_into.h"
 #include "ir/cfg.h"
 #include "ir/edit/ssa_update.h"
 #include "ir/match.h"
@@ -76,24 +77,6 @@ static void split_at_barriers(Cutter *c)
     }
 }
 
-/* By value: the blocks at whose start it is needed, apart from its own. */
-static BlockArray *list_distant_uses(const Cutter *c)
-{
-    const Function *fn = c->fn;
-    BlockArray *uses = arena_zeroed(c->arena, BlockArray, fn->value_count);
-    for_each_block (fn, block) {
-        for_each_value (fn, block, user) {
-            for (uint32_t i = 0; i < operand_count(fn, user); i++) {
-                Value used = operand(fn, user, i);
-                Block where = op_of(fn, user) == OP_PHI ? predecessors_of(fn, block).at[i] : block;
-                if (block_of(fn, used) && block_of(fn, used) != where)
-                    array_push(c->arena, &uses[used], where);
-            }
-        }
-    }
-    return uses;
-}
-
 /* Takes what it costs from the budget. */
 static bool can_recompute(const Function *fn, Value value, int32_t *budget)
 {
@@ -131,26 +114,15 @@ static void find_survivors(Cutter *c)
     Function *fn = c->fn;
     Dominators dominators = compute_dominators(fn, c->arena);
     LoopForest forest = find_loops(fn, &dominators, c->arena);
-    uint32_t *barrier_at = arena_zeroed(c->arena, uint32_t, fn->blocks.count); /* its index, plus 1 */
+    BlockArray afters = {0};
     for (uint32_t i = 0; i < c->barriers.count; i++)
-        barrier_at[c->barriers.at[i].after] = i + 1;
-    BlockArray *uses = list_distant_uses(c);
-    Value *live = arena_zeroed(c->arena, Value, fn->blocks.count); /* the latest value that is live at its start */
+        array_push(c->arena, &afters, c->barriers.at[i].after);
+    const IndexArray *crossed = find_live_into(fn, afters, c->arena);
     for (Value value = 1; value < fn->value_count; value++) {
-        Survivor survivor = {.value = value, .is_saved_at_once = true};
+        Survivor survivor = {.value = value, .barriers = crossed[value], .is_saved_at_once = true};
         const Loop *loop = loop_of(&forest, block_of(fn, value));
-        for (BlockArray pending = uses[value]; pending.count;) {
-            Block block = array_pop(&pending);
-            if (live[block] == value || block == block_of(fn, value))
-                continue;
-            live[block] = value;
-            for (uint32_t i = 0; i < predecessors_of(fn, block).count; i++)
-                array_push(c->arena, &pending, predecessors_of(fn, block).at[i]);
-            if (barrier_at[block]) {
-                array_push(c->arena, &survivor.barriers, barrier_at[block] - 1);
-                survivor.is_saved_at_once &= !loop || loop_contains(&forest, loop, block);
-            }
-        }
+        for (uint32_t i = 0; loop && i < survivor.barriers.count; i++)
+            survivor.is_saved_at_once &= loop_contains(&forest, loop, afters.at[survivor.barriers.at[i]]);
         survivor.is_recomputed = survivor.barriers.count && can_recompute(fn, value, &(int32_t){LONGEST_RECOMPUTATION});
         if (survivor.barriers.count)
             array_push(c->arena, &c->survivors, survivor);

@@ -5,6 +5,7 @@
 #include "parallel/blocks/blocks.h"
 
 #include "ir/affine/form.h"
+#include "parallel/lockstep/waits.h"
 
 enum { DEEPEST_CHOICE = 4 };
 
@@ -57,13 +58,6 @@ static uint32_t needs_of_intrinsic(Intrinsic intrinsic)
     return intrinsic_info(intrinsic)->traits & INTRINSIC_CONVERGENT ? NEEDS_WARP : 0;
 }
 
-static bool reads_news(const Function *fn, Value value)
-{
-    Opcode op = op_of(fn, value);
-    return IS_AMONG(op, OP_ATOMIC_RMW, OP_CMPXCHG, OP_FENCE) ||
-           (op == OP_LOAD && !access_is_plain(inst_of(fn, value)->access));
-}
-
 uint32_t needs_of(const Needs *needs, const Function *fn, Value value)
 {
     if (op_of(fn, value) == OP_INTRINSIC)
@@ -74,6 +68,36 @@ uint32_t needs_of(const Needs *needs, const Function *fn, Value value)
     if (!callee)
         return needs->by_pointer;
     return callee->id < needs->global_count ? needs->by_global[callee->id] : 0;
+}
+
+static bool needs_progress(const Needs *needs, const Function *fn, Poll poll)
+{
+    if (!opcode_has(op_of(fn, poll.at), TRAIT_ACCESS) || op_of(fn, poll.at) == OP_FENCE)
+        return needs_of(needs, fn, poll.at) & NEEDS_NEWS;
+    /* The barrier gives all that can write there a turn. */
+    return !poll.has_barrier || !is_in_shared_memory(fn, left_of(fn, poll.at));
+}
+
+BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena)
+{
+    LoopAnalysis analysis = {.dominators = compute_dominators(fn, arena)};
+    analysis.forest = find_loops(fn, &analysis.dominators, arena);
+    BlockArray order = analysis.forest.order, waiting = {0};
+    /* A cycle with several entries is no loop, so any block that reads news may be in one. */
+    for (uint32_t i = 0; analysis.forest.is_irreducible && i < order.count; i++) {
+        uint32_t found = 0;
+        for_each_value (fn, order.at[i], value)
+            found |= needs_of(needs, fn, value);
+        if (found & NEEDS_NEWS)
+            array_push(arena, &waiting, order.at[i]);
+    }
+    PollArray polls = analysis.forest.is_irreducible ? (PollArray){0} : find_polls(fn, &analysis, arena);
+    for (uint32_t i = 0; i < polls.count; i++) {
+        Block header = polls.at[i].loop->header;
+        if ((!waiting.count || array_last(&waiting) != header) && needs_progress(needs, fn, polls.at[i]))
+            array_push(arena, &waiting, header);
+    }
+    return waiting;
 }
 
 static uint32_t needs_of_function(const Needs *needs, const Function *fn)

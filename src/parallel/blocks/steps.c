@@ -265,8 +265,12 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
     OptOptions for_lanes = *options->optimizer;
     for_lanes.is_for_lanes = true;
     mark_small_arithmetic(fn);
+    enum { LARGEST_MEETING_PLACE = 2500 };
+    uint32_t value_count = fn->value_count;
     if (options->needs & NEEDS_WARP)
         add_meeting_place(fn, describe_rows(&options->form));
+    if (fn->value_count - value_count > LARGEST_MEETING_PLACE)
+        return refuse(loop, "the threads of a warp may meet from too many different branches");
     number_threads(step, options);
     drop_member_masks(fn);
     expose_runs(fn, step->lane, width);

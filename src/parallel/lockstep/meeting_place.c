@@ -8,16 +8,16 @@
  *         parked or left the loop, one shuffle and one vote serve every group that is complete. Those lanes go back, by
  *         a switch at the top of the loop, and the rest wait for another round. Parked lanes keep their values in a
  *         slot, since in registers the values of all the stops would be live at once.
- * Cost:   a walk of the blocks for each value that is live across one. */
+ * Cost:   the number of stops, times that of the values that are live across one. */
+#include "ir/analysis/live_into.h"
 #include "ir/cfg.h"
 #include "ir/edit/ssa_update.h"
-#include "ir/fold/builder.h"
-#include "parallel/lockstep/mask_plan.h"
+#include "opt/pass.h"
 #include "parallel/lockstep/stops.h"
 
 /* Offsets in the slot. */
 enum { AT_MASK = 0, AT_RESULT = 8, AT_KIND = 16, AT_NUMBER = 20, AT_WORD = 24, AT_SOURCE = 28, AT_SAVED = 32 };
-enum { SLOT_ALIGNMENT = 16, START = 0, KEEP_WAITING = -1 };
+enum { DEEPEST_LIFT = 4, SLOT_ALIGNMENT = 16, START = 0, KEEP_WAITING = -1 };
 
 typedef struct Parking {
     Stop stop;
@@ -26,11 +26,18 @@ typedef struct Parking {
     ValueArray live;
 } Parking;
 
+/* The way back into a loop. */
+typedef struct Gate {
+    Block entry, body;
+    Array(SwitchCase) ways; /* on from its header, by the number of the stop */
+} Gate;
+
 typedef struct Place {
     Function *fn;
     Arena *arena;
     Array(Parking) parkings;
-    Block meeting;
+    Gate *gates; /* by Loop.index */
+    Block header, meeting;
     Value slot;
     Value remaining; /* the lanes that have not left the loop */
     uint32_t old_value_count;
@@ -88,49 +95,36 @@ static Value add_parking_slot(const Place *place)
 
 /* ---- What is live across the stops ---- */
 
-static Block block_of_use(const Function *fn, Value user, uint32_t i)
+/* Moves a value above the loop, if it can be computed there. */
+static bool lift(Function *fn, Value value, BitSet is_inside, Block top, uint32_t depth)
 {
-    Block block = block_of(fn, user);
-    return op_of(fn, user) == OP_PHI ? predecessors_of(fn, block).at[i] : block;
-}
-
-static void mark_live(Place *place, Value value, Block used_in, BitSet live_into, BlockArray *pending)
-{
-    const Function *fn = place->fn;
-    array_push(place->arena, pending, used_in);
-    while (pending->count) {
-        Block block = array_pop(pending);
-        if (block == block_of(fn, value) || bitset_has(live_into, block))
-            continue;
-        bitset_add(live_into, block);
-        for (uint32_t i = 0; i < predecessors_of(fn, block).count; i++)
-            array_push(place->arena, pending, predecessors_of(fn, block).at[i]);
+    if (!bitset_has(is_inside, value))
+        return true;
+    if (!depth || op_of(fn, value) == OP_PHI || !is_speculatable(fn, value))
+        return false;
+    for (uint32_t i = 0; i < operand_count(fn, value); i++) {
+        if (!lift(fn, operand(fn, value, i), is_inside, top, depth - 1))
+            return false;
     }
+    move_value(fn, value, terminator_of(fn, top));
+    bitset_remove(is_inside, value);
+    return true;
 }
 
 /* What is defined above the loop stays as it is. */
-static void find_live_values(Place *place, BitSet is_inside)
+static void find_live_values(Place *place, BitSet is_inside, Block top)
 {
-    Function *fn = place->fn;
-    BitSet **live_into = arena_zeroed(place->arena, BitSet *, fn->value_count);
-    BlockArray pending = {0};
-    for (Value user = 1; user < fn->value_count; user++) {
-        for (uint32_t i = 0; block_of(fn, user) && i < operand_count(fn, user); i++) {
-            Value used = operand(fn, user, i);
-            if (!bitset_has(is_inside, used) || block_of_use(fn, user, i) == block_of(fn, used))
-                continue;
-            if (!live_into[used]) {
-                live_into[used] = arena_new(place->arena, BitSet);
-                *live_into[used] = bitset_make(place->arena, fn->blocks.count);
-            }
-            mark_live(place, used, block_of_use(fn, user, i), *live_into[used], &pending);
-        }
+    BlockArray afters = {0};
+    for (uint32_t i = 0; i < place->parkings.count; i++)
+        array_push(place->arena, &afters, place->parkings.at[i].after);
+    const IndexArray *crossed = find_live_into(place->fn, afters, place->arena);
+    for_each_bit (is_inside, value) {
+        if (crossed[value].count)
+            lift(place->fn, value, is_inside, top, DEEPEST_LIFT);
     }
-    for (Value value = 1; value < fn->value_count; value++) {
-        for (uint32_t i = 0; live_into[value] && i < place->parkings.count; i++) {
-            if (bitset_has(*live_into[value], place->parkings.at[i].after))
-                array_push(place->arena, &place->parkings.at[i].live, value);
-        }
+    for_each_bit (is_inside, value) {
+        for (uint32_t i = 0; i < crossed[value].count; i++)
+            array_push(place->arena, &place->parkings.at[crossed[value].at[i]].live, value);
     }
 }
 
@@ -140,6 +134,7 @@ static void redefine(Place *place, Value value, Block block, Value restored)
     if (!place->variables[value]) {
         place->variables[value] = arena_new(place->arena, SsaVariable);
         *place->variables[value] = (SsaVariable){.fn = fn, .arena = place->arena, .type = type_of(fn, value)};
+        ssa_define(place->variables[value], place->header, const_undef(fn, type_of(fn, value)));
         ssa_define(place->variables[value], block_of(fn, value), value);
     }
     ssa_define(place->variables[value], block, restored);
@@ -186,6 +181,43 @@ static Value is_empty(Builder *b, Value lanes)
     return build_compare_const(b, ICMP_EQ, lanes, 0);
 }
 
+static Value word_of_lane(Builder *b, Value lane, Value word)
+{
+    return build_intrinsic(b, INTRINSIC_SHUFFLE, TYPE_I32, VALUES(all_lanes(b), lane, word));
+}
+
+static Value first_of(Builder *b, Value lanes)
+{
+    return build_convert(b, OP_TRUNC, TYPE_I32, build_unary(b, OP_CTZ, lanes));
+}
+
+static Value lane_has_mask(Builder *b, Value lane, Value mask, uint32_t bits)
+{
+    Value is_same = const_bits(b->fn, TYPE_I1, 1);
+    for (uint32_t at = 0; at < bits; at += 32) {
+        Value word = build_convert(b, OP_TRUNC, TYPE_I32, build_binary_const(b, OP_LSHR, mask, at));
+        is_same = build_binary(b, OP_AND, is_same, build_compare(b, ICMP_EQ, word, word_of_lane(b, lane, word)));
+    }
+    return is_same;
+}
+
+/* The lanes of a mask that are elsewhere, or here with another. Each lane compares with the next, in a ring. */
+static Value find_missing(Builder *b, const Place *place, Value mask)
+{
+    Function *fn = b->fn;
+    Value members = build_binary(b, OP_AND, mask, place->remaining), own = mask_within_warp(fn, mask);
+    if (is_const(fn, own))
+        return without(b, members, active_lanes(b));
+    Value lane = build_convert(b, OP_ZEXT, TYPE_I64, build_intrinsic(b, INTRINSIC_LANE_ID, TYPE_I32, NO_VALUES));
+    Value above = build_binary(b, OP_AND, members, build_binary(b, OP_SHL, const_int(fn, TYPE_I64, -2), lane));
+    Value next = first_of(b, build_select(b, is_empty(b, above), members, above));
+    Value agrees =
+        own == mask
+            ? lane_has_mask(b, next, mask, target_wave_size(fn->module->target))
+            : lane_has_mask(b, next, build_binary(b, OP_OR, mask, build_binary_const(b, OP_LSHR, mask, 32)), 32);
+    return without(b, members, lanes_where(b, agrees));
+}
+
 static void leave_request(Builder *b, const Place *place, Stop stop, Value mask, uint32_t number)
 {
     Function *fn = place->fn;
@@ -209,12 +241,13 @@ static void add_parking(Place *place, const Parking *parking, uint32_t number)
     Stop stop = parking->stop;
     Builder b = builder_at_end(fn, parking->before);
     b.loc = loc_of(fn, stop.at);
+    b.is_verbatim = true; /* folding could bring in values that are not live here */
     Builder back = b;
     builder_move_to_end(&back, parking->resume);
 
     remove_terminator(fn, parking->before);
     Value mask = has_members(stop.kind) ? operand(fn, stop.at, 0) : all_lanes(&b);
-    Value missing = build_binary(&b, OP_AND, without(&b, place->remaining, active_lanes(&b)), mask);
+    Value missing = find_missing(&b, place, mask);
     Block park = add_block(fn);
     build_branch(&b, is_empty(&b, missing), parking->passage, park);
 
@@ -233,26 +266,17 @@ static void add_parking(Place *place, const Parking *parking, uint32_t number)
 
 /* ---- Meeting ---- */
 
-static Value word_of_lane(Builder *b, Value lane, Value word)
-{
-    return build_intrinsic(b, INTRINSIC_SHUFFLE, TYPE_I32, VALUES(all_lanes(b), lane, word));
-}
-
 /* Gives the lanes that ask for the same as this one, finding one group in each trip of a loop. */
 static Value find_group(Builder *b, Value present, Value kind, Value mask)
 {
     Function *fn = b->fn;
-    Value words[] = {kind, build_convert(b, OP_TRUNC, TYPE_I32, mask),
-                     build_convert(b, OP_TRUNC, TYPE_I32, build_binary_const(b, OP_LSHR, mask, 32))};
     Block loop = add_block(fn), done = add_block(fn);
     build_jump(b, loop);
     Value left = add_phi(fn, loop, TYPE_I64), so_far = add_phi(fn, loop, TYPE_I64);
     builder_move_to_end(b, loop);
-    Value first = build_convert(b, OP_TRUNC, TYPE_I32, build_unary(b, OP_CTZ, left));
-    Value is_same = const_bits(fn, TYPE_I1, 1);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        is_same =
-            build_binary(b, OP_AND, is_same, build_compare(b, ICMP_EQ, words[i], word_of_lane(b, first, words[i])));
+    Value first = first_of(b, left), has_kind = build_compare(b, ICMP_EQ, kind, word_of_lane(b, first, kind));
+    Value is_same =
+        build_binary(b, OP_AND, has_kind, lane_has_mask(b, first, mask, target_wave_size(fn->module->target)));
     Value group = lanes_where(b, is_same), rest = without(b, left, group);
     Value own = build_select(b, is_same, group, so_far);
     build_branch(b, is_empty(b, rest), done, loop);
@@ -270,10 +294,12 @@ static Value hold_meeting(Builder *b, const Place *place)
     Value kind = get(b, place, AT_KIND, TYPE_I32), mask = get(b, place, AT_MASK, TYPE_I64), present = active_lanes(b);
     Value group = find_group(b, present, kind, mask);
     Value is_complete = is_empty(b, build_binary(b, OP_AND, without(b, present, group), mask));
-    /* Only wrong masks leave no group complete. Rather than hang, the lanes then go on without those that they name. */
-    Value gives_up = build_binary(b, OP_AND, is_empty(b, lanes_where(b, is_complete)),
-                                  build_compare_const(b, ICMP_NE, kind, STOP_BARRIER));
-    Value goes_on = build_binary(b, OP_OR, is_complete, gives_up);
+    /* If no group is complete, a call is not one that all lanes make. Failing that, the masks are wrong, and rather
+     * than hang, the lanes go on without those that they name. */
+    Value calls = build_compare_const(b, ICMP_EQ, kind, STOP_CALL);
+    Value gives_up =
+        build_select(b, is_empty(b, lanes_where(b, calls)), build_compare_const(b, ICMP_NE, kind, STOP_BARRIER), calls);
+    Value goes_on = build_select(b, is_empty(b, lanes_where(b, is_complete)), gives_up, is_complete);
 
     build_intrinsic(b, INTRINSIC_SYNC_LANES, TYPE_VOID, VALUES(all_lanes(b)));
     Value word = get(b, place, AT_WORD, TYPE_I32), is_vote = build_compare_const(b, ICMP_EQ, kind, STOP_VOTE);
@@ -283,32 +309,84 @@ static Value hold_meeting(Builder *b, const Place *place)
     return build_select(b, goes_on, get(b, place, AT_NUMBER, TYPE_I32), const_int(b->fn, TYPE_I32, KEEP_WAITING));
 }
 
-static void build_loop(Place *place, Block top, Block start)
+/* ---- Going back ---- */
+
+/* Null for a loop around the whole span. */
+static Gate *gate_of(const Place *place, const MeetingSpan *span, const Loop *loop)
+{
+    return loop && bitset_has(span->blocks, loop->header) ? &place->gates[loop->index] : NULL;
+}
+
+/* Leaves the header of each loop with stops nothing but its phis. */
+static void make_room_for_gates(Place *place, const MeetingSpan *span)
+{
+    place->gates = arena_zeroed(place->arena, Gate, span->forest.loops.count);
+    for (uint32_t i = 0; i < span->stops.count; i++) {
+        Gate *gate;
+        for (const Loop *loop = span->stops.at[i].loop; (gate = gate_of(place, span, loop)) && !gate->body;
+             loop = loop->parent)
+            gate->body = start_block_at(place->fn, first_non_phi(place->fn, loop->header));
+    }
+}
+
+static void open_gate(Builder *b, Gate *gate, Block header, Value number)
+{
+    Function *fn = b->fn;
+    Value returns = add_phi(fn, header, TYPE_I32);
+    for (uint32_t i = 0; i < predecessors_of(fn, header).count; i++)
+        append_operand(fn, returns, const_int(fn, TYPE_I32, START));
+    builder_move_to_end(b, gate->entry);
+    build_jump(b, header);
+    for_each_phi (fn, header, phi)
+        append_operand(fn, phi, phi == returns ? number : const_undef(fn, type_of(fn, phi)));
+    remove_terminator(fn, header);
+    builder_move_to_end(b, header);
+    build_switch(b, returns, gate->body, gate->ways.count, gate->ways.at);
+}
+
+/* A lane goes to its stop through the header of each loop around it, so that no loop gets a second way in. */
+static void lead_back(Builder *b, Place *place, const MeetingSpan *span, Value number, Block start)
 {
     Function *fn = place->fn;
-    Block header = add_block(fn);
-    Builder b = builder_at_end(fn, top);
+    Gate outermost = {0};
+    array_push(place->arena, &outermost.ways, (SwitchCase){START, start});
+    for (uint32_t i = 0; i < place->parkings.count; i++) {
+        Block next = place->parkings.at[i].resume = add_block(fn);
+        Gate *gate;
+        for (const Loop *loop = place->parkings.at[i].stop.loop; (gate = gate_of(place, span, loop));
+             loop = loop->parent) {
+            array_push(place->arena, &gate->ways, (SwitchCase){i + 1, next});
+            next = gate->entry = gate->entry ? gate->entry : add_block(fn);
+        }
+        array_push(place->arena, &outermost.ways, (SwitchCase){i + 1, next});
+    }
+    build_switch(b, number, place->meeting, outermost.ways.count, outermost.ways.at);
+    for (uint32_t i = 0; i < span->forest.loops.count; i++) {
+        if (place->gates[i].body)
+            open_gate(b, &place->gates[i], span->forest.loops.at[i]->header, number);
+    }
+}
+
+static void build_loop(Place *place, const MeetingSpan *span, Block start)
+{
+    Function *fn = place->fn;
+    place->header = add_block(fn);
+    Builder b = builder_at_end(fn, span->top);
     b.loc = loc_of(fn, place->parkings.at[0].stop.at);
-    remove_terminator(fn, top);
-    build_jump(&b, header);
+    remove_terminator(fn, span->top);
+    build_jump(&b, place->header);
 
     place->meeting = add_block(fn);
     builder_move_to_end(&b, place->meeting);
     Value next = hold_meeting(&b, place);
-    build_jump(&b, header);
+    build_jump(&b, place->header);
 
-    Value number = add_phi(fn, header, TYPE_I32);
+    Value number = add_phi(fn, place->header, TYPE_I32);
     append_operand(fn, number, const_int(fn, TYPE_I32, START));
     append_operand(fn, number, next);
-    SwitchCase *cases = arena_zeroed(place->arena, SwitchCase, place->parkings.count + 1);
-    cases[START] = (SwitchCase){START, start};
-    for (uint32_t i = 0; i < place->parkings.count; i++) {
-        place->parkings.at[i].resume = add_block(fn);
-        cases[i + 1] = (SwitchCase){i + 1, place->parkings.at[i].resume};
-    }
-    builder_move_to_end(&b, header);
+    builder_move_to_end(&b, place->header);
     place->remaining = active_lanes(&b);
-    build_switch(&b, number, place->meeting, place->parkings.count + 1, cases);
+    lead_back(&b, place, span, number, start);
 }
 
 /* The stops of a block come in their order, so no cut moves an earlier one. */
@@ -334,15 +412,14 @@ static void build_meeting_place(Function *fn, const MeetingSpan *span, Arena *ar
             bitset_add(is_inside, value);
     }
     Block start = start_block_at(fn, terminator_of(fn, span->top));
+    make_room_for_gates(&place, span);
     cut_at_stops(&place, span);
-    find_live_values(&place, is_inside);
+    find_live_values(&place, is_inside, span->top);
     place.slot = add_parking_slot(&place);
-    build_loop(&place, span->top, start);
+    build_loop(&place, span, start);
     for (uint32_t i = 0; i < place.parkings.count; i++)
         add_parking(&place, &place.parkings.at[i], i + 1);
     use_restored_values(&place);
-    /* Going back into a loop makes a second way into it. */
-    prepare_for_masks(fn, false, arena);
 }
 
 bool add_meeting_place(Function *fn, BlockRows rows)

@@ -12,29 +12,18 @@
 #include "ir/match.h"
 #include "opt/calls/summary.h"
 #include "parallel/lockstep/mask_plan.h"
+#include "parallel/lockstep/waits.h"
 
 enum { DEEPEST_LOOK = 6 };
 
 /* ---- Loops that wait for another thread ---- */
 
-/* Whether it can see another thread's write, and changes nothing when it is repeated. */
-static bool can_poll(const Function *fn, Value value)
-{
-    const Inst *inst = inst_of(fn, value);
-    if (inst->op == OP_ATOMIC_RMW)
-        return IS_AMONG((AtomicOperation)inst->access.operation, ATOMIC_XCHG, ATOMIC_AND, ATOMIC_OR) ||
-               const_equals(fn, right_of(fn, value), 0);
-    return inst->op == OP_CMPXCHG || (inst->op == OP_LOAD && !access_is_plain(inst->access));
-}
-
-/* Whether the loop computes `value` from `origin`; or, with none, from what the last iteration left. */
+/* Whether the loop computes `value` from `origin`. */
 static bool comes_from(const Function *fn, const LoopForest *forest, const Loop *loop, Value value, Value origin,
                        uint32_t depth)
 {
-    if (!depth || is_loop_invariant(fn, forest, loop, value))
-        return false;
-    if (origin ? value == origin : op_of(fn, value) == OP_PHI)
-        return true;
+    if (value == origin || !depth || is_loop_invariant(fn, forest, loop, value))
+        return value == origin;
     for (uint32_t i = 0; i < operand_count(fn, value); i++) {
         if (comes_from(fn, forest, loop, operand(fn, value, i), origin, depth - 1))
             return true;
@@ -42,53 +31,45 @@ static bool comes_from(const Function *fn, const LoopForest *forest, const Loop 
     return false;
 }
 
-/* Such a loop goes round again only when another thread has got through it. */
-static bool retries_an_update(const Function *fn, const LoopForest *forest, const Loop *loop)
+/* The polls by whose results their loops are left. Callees that poll have been inlined. */
+static BitSet find_deciding_polls(const Function *fn, const LoopAnalysis *analysis, Arena *arena)
 {
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        for_each_value (fn, loop->blocks.at[i], value) {
-            if (op_of(fn, value) == OP_CMPXCHG && loop_of(forest, loop->blocks.at[i]) == loop &&
-                !is_loop_invariant(fn, forest, loop, operand(fn, value, 1)))
-                return true;
+    BitSet deciding = bitset_make(arena, fn->value_count);
+    PollArray polls = find_polls(fn, analysis, arena);
+    for (const Poll *poll = polls.at; poll < polls.at + polls.count; poll++) {
+        EdgeArray exits =
+            reads_news(fn, poll->at) ? loop_exits(fn, &analysis->forest, poll->loop, arena) : (EdgeArray){0};
+        for (uint32_t i = 0; i < exits.count; i++) {
+            if (comes_from(fn, &analysis->forest, poll->loop, terminator_of(fn, exits.at[i].from), poll->at,
+                           DEEPEST_LOOK))
+                bitset_add(deciding, poll->at);
         }
     }
-    return false;
+    return deciding;
 }
 
-/* Whether a loop reads one address again and again, and leaves by what it finds there. */
-static bool is_poll(const Function *fn, const LoopForest *forest, Value value, Arena *arena)
+static bool has_any(BitSet set)
 {
-    const Loop *loop = loop_of(forest, block_of(fn, value));
-    if (!loop || !can_poll(fn, value) || comes_from(fn, forest, loop, left_of(fn, value), NO_VALUE, DEEPEST_LOOK) ||
-        retries_an_update(fn, forest, loop))
-        return false;
-    EdgeArray exits = loop_exits(fn, forest, loop, arena);
-    for (uint32_t i = 0; i < exits.count; i++) {
-        if (comes_from(fn, forest, loop, terminator_of(fn, exits.at[i].from), value, DEEPEST_LOOK))
-            return true;
-    }
-    return false;
+    return bitset_next(set, 0) != UINT32_MAX;
 }
 
 /* Heddle's library is written for lockstep. */
 static bool waits_for_lanes(const Function *fn)
 {
-    if (fn->global->is_bundled)
+    bool has_news = false;
+    for (Value value = 1; value < fn->value_count && !fn->global->is_bundled; value++) {
+        if (block_of(fn, value) && has_members(intrinsic_stop(fn, value)))
+            return true;
+        has_news |= block_of(fn, value) && reads_news(fn, value);
+    }
+    if (!has_news)
         return false;
     Arena scratch = scratch_arena(fn);
-    LoopForest forest = {0};
-    bool is_found = false;
-    for (Value value = 1; value < fn->value_count && !is_found; value++) {
-        if (!block_of(fn, value))
-            continue;
-        if (can_poll(fn, value) && !forest.block_count) {
-            Dominators dominators = compute_dominators(fn, &scratch);
-            forest = find_loops(fn, &dominators, &scratch);
-        }
-        is_found = has_members(intrinsic_stop(fn, value)) || is_poll(fn, &forest, value, &scratch);
-    }
+    LoopAnalysis analysis = {.dominators = compute_dominators(fn, &scratch)};
+    analysis.forest = find_loops(fn, &analysis.dominators, &scratch);
+    bool may_wait = analysis.forest.is_irreducible || has_any(find_deciding_polls(fn, &analysis, &scratch));
     arena_release(&scratch);
-    return is_found;
+    return may_wait;
 }
 
 /* ---- The search ---- */
@@ -98,6 +79,7 @@ typedef struct Search {
     Arena *arena;
     LoopAnalysis analysis;
     Divergence divergence;
+    BitSet polls;    /* by value */
     BitSet astray;   /* the blocks that lanes may run while others wait at a stop, or after they have missed it */
     BitSet awaited;  /* those of them whose writes a loop may wait for */
     BitSet involved; /* those that the span must hold */
@@ -225,7 +207,7 @@ static void weigh_stops(Search *search)
         for_each_value (fn, block, value) {
             if (has_members(intrinsic_stop(fn, value)) && !names_only_present_lanes(search, value))
                 weigh_stop(search, value, false);
-            else if (is_poll(fn, &search->analysis.forest, value, search->arena))
+            else if (bitset_has(search->polls, value))
                 weigh_stop(search, value, true);
         }
     }
@@ -278,16 +260,29 @@ static BitSet blocks_below(const Search *search, Block top)
     return below;
 }
 
+static bool leads_to_barrier(const Function *fn, Value value, BitSet visited);
+
+static bool has_barrier(const Function *fn, BitSet visited)
+{
+    if (bitset_has(visited, fn->global->id))
+        return false;
+    bitset_add(visited, fn->global->id);
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (block_of(fn, value) && leads_to_barrier(fn, value, visited))
+            return true;
+    }
+    return false;
+}
+
 static bool leads_to_barrier(const Function *fn, Value value, BitSet visited)
 {
     if (op_of(fn, value) != OP_CALL)
         return intrinsic_stop(fn, value) == STOP_BARRIER;
     const Global *callee = direct_callee(fn, value);
-    if (!callee || !callee->body || bitset_has(visited, callee->id))
-        return !callee;
-    bitset_add(visited, callee->id);
-    for (Value inner = 1; inner < callee->body->value_count; inner++) {
-        if (block_of(callee->body, inner) && leads_to_barrier(callee->body, inner, visited))
+    if (callee)
+        return callee->body && has_barrier(callee->body, visited);
+    for_each_function (fn->module, any) {
+        if (!function_has(any, ATTR_KERNEL) && has_barrier(any, visited))
             return true;
     }
     return false;
@@ -299,10 +294,9 @@ static StopKind kind_of_stop(const Search *search, Value value)
     const Function *fn = search->fn;
     Block block = block_of(fn, value);
     if (op_of(fn, value) == OP_CALL)
-        return leads_to_barrier(fn, value, bitset_make(search->arena, fn->module->globals.count)) ? STOP_BARRIER
-                                                                                                  : NO_STOP;
+        return leads_to_barrier(fn, value, bitset_make(search->arena, fn->module->globals.count)) ? STOP_CALL : NO_STOP;
     bool follows_awaited_write = value == terminator_of(fn, block) && bitset_has(search->awaited, block);
-    if (follows_awaited_write || is_poll(fn, &search->analysis.forest, value, search->arena))
+    if (follows_awaited_write || bitset_has(search->polls, value))
         return STOP_YIELD;
     return intrinsic_stop(fn, value);
 }
@@ -313,21 +307,22 @@ MeetingSpan find_meeting_span(Function *fn, BlockRows rows, Arena *arena)
         if (block_of(fn, value) && intrinsic_stop(fn, value))
             start_block_at(fn, value);
     }
-    Warps warps = describe_warps(fn, rows);
     Search search = {.fn = fn, .arena = arena, .analysis = prepare_for_masks(fn, false, arena)};
+    search.polls = find_deciding_polls(fn, &search.analysis, arena);
+    Warps warps = describe_warps(fn, rows, has_any(search.polls));
     search.divergence = analyze_divergence(fn, &search.analysis, warp_divergence_source, &warps, arena);
     search.astray = bitset_make(arena, fn->blocks.count);
     search.awaited = bitset_make(arena, fn->blocks.count);
     search.involved = bitset_make(arena, fn->blocks.count);
     weigh_stops(&search);
 
-    MeetingSpan span = {.top = choose_top(&search)};
+    MeetingSpan span = {.top = choose_top(&search), .forest = search.analysis.forest};
     span.blocks = blocks_below(&search, span.top);
     for_each_bit (span.blocks, block) {
         for_each_value (fn, block, value) {
             StopKind kind = kind_of_stop(&search, value);
             if (kind)
-                array_push(arena, &span.stops, (Stop){kind, value});
+                array_push(arena, &span.stops, (Stop){kind, value, loop_of(&span.forest, block)});
         }
     }
     return span;

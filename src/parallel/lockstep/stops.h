@@ -12,6 +12,7 @@ typedef enum {
     STOP_VOTE,
     STOP_SYNC,
     STOP_BARRIER, /* waits for all lanes */
+    STOP_CALL,    /* of a function that may have a barrier, so it waits for all lanes that can come */
     STOP_YIELD,   /* only lets the others catch up */
 } StopKind;
 
@@ -23,6 +24,7 @@ static inline bool has_members(StopKind kind)
 typedef struct Stop {
     StopKind kind;
     Value at;
+    const Loop *loop; /* the innermost around it, or null */
 } Stop;
 
 /* The code that a meeting place serves. */
@@ -30,6 +32,7 @@ typedef struct MeetingSpan {
     Block top;     /* the span starts with its terminator; none if no meeting place is needed */
     BitSet blocks; /* from there to the last stops */
     Array(Stop) stops;
+    LoopForest forest;
 } MeetingSpan;
 
 /* Leaves the function as `prepare_for_masks` does. */
@@ -42,7 +45,8 @@ typedef struct Warps {
     bool have_aligned_x, have_one_row;
 } Warps;
 
-Warps describe_warps(const Function *fn, BlockRows rows);
+/* A loop that waits may do so for any lane of the wave. */
+Warps describe_warps(const Function *fn, BlockRows rows, bool has_waits);
 /* Tells what differs between the lanes of one warp. Its context is the Warps. */
 DivergenceSource warp_divergence_source;
 StopKind intrinsic_stop(const Function *fn, Value value);

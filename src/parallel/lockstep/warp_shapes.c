@@ -1,15 +1,10 @@
 /* What the lanes of one warp have in common, where a wave may hold two warps; and what their masks are made of. */
 #include "ir/analysis/known_bits.h"
-#include "ir/intrinsics/intrinsic.h"
+#include "ir/intrinsics/match.h"
 #include "ir/match.h"
 #include "parallel/lockstep/stops.h"
 
 enum { CUDA_WARP_SIZE = 32, DEEPEST_LOOK = 6 };
-
-static bool is_intrinsic(const Function *fn, Value value, Intrinsic intrinsic)
-{
-    return op_of(fn, value) == OP_INTRINSIC && inst_of(fn, value)->detail == intrinsic;
-}
 
 StopKind intrinsic_stop(const Function *fn, Value value)
 {
@@ -59,22 +54,20 @@ Value active_lanes_behind(const Function *fn, Value mask)
     }
 }
 
-Warps describe_warps(const Function *fn, BlockRows rows)
+Warps describe_warps(const Function *fn, BlockRows rows, bool has_waits)
 {
     Warps warps = {.size = CUDA_WARP_SIZE, .have_one_row = rows == ROWS_OF_WHOLE_WARPS};
-    bool tells_rows_apart = !function_has(fn, ATTR_KERNEL), has_masks = false;
+    bool tells_rows_apart = !function_has(fn, ATTR_KERNEL);
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
             tells_rows_apart |=
                 is_intrinsic(fn, value, INTRINSIC_THREAD_ID) && !const_equals(fn, operand(fn, value, 0), 0);
-            if (!has_members(intrinsic_stop(fn, value)))
-                continue;
-            has_masks = true;
-            if (mask_within_warp(fn, operand(fn, value, 0)) == operand(fn, value, 0))
+            if (has_members(intrinsic_stop(fn, value)) &&
+                mask_within_warp(fn, operand(fn, value, 0)) == operand(fn, value, 0))
                 warps.size = target_wave_size(fn->module->target);
         }
     }
-    if (!has_masks)
+    if (has_waits)
         warps.size = target_wave_size(fn->module->target);
     /* A kernel that never asks for a thread's row is taken to have one. */
     warps.have_aligned_x = rows == ROWS_UNKNOWN ? !tells_rows_apart : warps.have_one_row;

@@ -4,6 +4,7 @@
 // RUN: env HEDDLE_DEVICE=sim:gfx942 %t
 // RUN: env HEDDLE_DEVICE=cpu %t
 // RUN: env HEDDLE_DEVICE=sim:gfx1100 %t
+// RUN: env HEDDLE_DEVICE=cpu %t
 // RUN: %heddle -O2 -fverify --cuda-device-only --offload-arch=gfx942 -S %s -o %t.s
 #include "Inputs/expect.h"
 
@@ -101,6 +102,25 @@ __global__ void in_callees()
     EXPECT(early + late == (self ^ 1));
 }
 
+__noinline__ __device__ int wait_if(bool waits, int x)
+{
+    if (waits)
+        __syncthreads();
+    return x + 1;
+}
+
+__global__ void around_calls(bool waits)
+{
+    int self = threadIdx.x, x = self % 2 ? __shfl_xor_sync(ALL, 5, 1) : __shfl_xor_sync(ALL, 4, 1) - 1;
+    for (int i = 0; i < self % 3; i++)
+        x = wait_if(waits, x);
+    x = wait_if(!waits, x);
+    for (int i = 0; i < self % 3; i++)
+        x = wait_if(waits, x);
+    int y = self % 2 ? __shfl_xor_sync(ALL, x, 1) : -__shfl_xor_sync(ALL, x, 1);
+    EXPECT(abs(y) == 4 + (self ^ 1) % 3 * 2 + 1);
+}
+
 /* Each tile makes as many trips as it likes. */
 __global__ void tiles()
 {
@@ -159,6 +179,20 @@ __global__ void chain(volatile int *turn)
     *turn = blockDim.x - threadIdx.x;
 }
 
+/* On AMD these two warps may share a wave. */
+__global__ void between_warps(volatile int *flag)
+{
+    if (threadIdx.x < 32) {
+        while (flag[0] == 0)
+            ;
+        flag[1] = __shfl_sync(ALL, 1, 0);
+    } else {
+        flag[0] = 1;
+        while (flag[1] == 0)
+            ;
+    }
+}
+
 int main()
 {
     branches<<<1, 96>>>();
@@ -166,11 +200,13 @@ int main()
     out_of_step<<<1, 96>>>(3);
     through_memory<<<1, 96>>>();
     in_callees<<<1, 96>>>();
+    around_calls<<<1, 96>>>(false);
     tiles<<<1, 96>>>();
     in_assembly<<<1, 96>>>();
     int *mutexes = shared_array<int>(4), *counts = shared_array<int>(4), *turn = shared_array<int>(1);
     locks<<<2, 66>>>(mutexes, counts);
     chain<<<1, 70>>>(turn);
+    between_warps<<<1, 64>>>(shared_array<int>(2));
     finish();
     EXPECT_ON_HOST(counts[0] == 44 && counts[2] == 44 && counts[3] == 132 && *turn == 70, "a count is wrong\n");
     return verdict();

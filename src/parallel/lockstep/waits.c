@@ -1,17 +1,17 @@
-/* Loops in which a thread may be waiting for another, as at a lock or a flag. Lanes could wait there for ever.
+/* Finds the loops that may wait.
  *
  * Method: a loop may wait if it polls: it reads what other threads write, and might read the same again. It cannot if
  *         it also counts its way to an exit. Three kinds of atomic update are known to make progress by themselves.
  * Cost:   linear, times the depth of loops. */
-#include "parallel/blocks/blocks.h"
+#include "parallel/lockstep/waits.h"
 
 #include "ir/cfg.h"
+#include "ir/intrinsics/match.h"
 #include "ir/match.h"
 
 enum { DEEPEST_SLICE = 12 };
 
 typedef struct Search {
-    const Needs *needs;
     const Function *fn;
     const Dominators *dominators;
     const LoopForest *forest;
@@ -41,7 +41,7 @@ static Course course_of(const Search *s, Value value, Value open_phi, uint32_t d
         return value == open_phi ? COURSE_OWN : COURSE_UNKNOWN;
     Opcode op = op_of(fn, value);
     bool is_plain = opcode_has(op, TRAIT_PURE) || (op == OP_INTRINSIC && !has_effects(fn, value)) ||
-                    (op == OP_LOAD && !needs_of(s->needs, fn, value));
+                    (op == OP_LOAD && access_is_plain(inst_of(fn, value)->access));
     if (!depth || (!is_plain && !is_header_phi(s, value)))
         return COURSE_UNKNOWN;
     Course course = COURSE_FIXED;
@@ -84,10 +84,12 @@ static Value without_casts(const Function *fn, Value value)
     return value;
 }
 
-/* It expects what it found the last time, so it fails only if another thread has succeeded. */
+/* It expects what it found the last time, or has just read, so it fails only if another thread has succeeded. */
 static bool is_retry(const Search *s, Value exchange)
 {
     Value expected = without_casts(s->fn, right_of(s->fn, exchange));
+    if (op_of(s->fn, expected) == OP_LOAD && left_of(s->fn, expected) == left_of(s->fn, exchange))
+        return is_inside(s, block_of(s->fn, expected)) && runs_every_time(s, block_of(s->fn, exchange));
     if (!is_header_phi(s, expected))
         return false;
     BlockArray predecessors = predecessors_of(s->fn, s->loop->header);
@@ -114,58 +116,61 @@ static bool takes_ticket(const Search *s, Value update)
     return true;
 }
 
-static bool polls(const Search *s, Value value, const uint32_t *uses, bool has_barrier)
+bool reads_news(const Function *fn, Value value)
+{
+    Opcode op = op_of(fn, value);
+    return IS_AMONG(op, OP_ATOMIC_RMW, OP_CMPXCHG, OP_FENCE) ||
+           (op == OP_LOAD && !access_is_plain(inst_of(fn, value)->access));
+}
+
+/* Whether it is a retry, or the load of what one expects. */
+static bool serves_retry(const Search *s, Value value)
+{
+    const Function *fn = s->fn;
+    Value exchange = value;
+    while (exchange && op_of(fn, exchange) != OP_CMPXCHG)
+        exchange = next_value(fn, exchange);
+    return exchange && (exchange == value || without_casts(fn, right_of(fn, exchange)) == value) &&
+           is_retry(s, exchange);
+}
+
+static bool polls(const Search *s, Value value, const uint32_t *uses)
 {
     const Function *fn = s->fn;
     Opcode op = op_of(fn, value);
-    if (!(needs_of(s->needs, fn, value) & NEEDS_NEWS))
-        return false;
     if (op == OP_CALL || op == OP_FENCE)
-        return true;
-    /* The barrier gives all that can write there a turn. */
-    if (!uses[value] || (has_barrier && is_in_shared_memory(fn, left_of(fn, value))))
+        return op == OP_FENCE || may_read_memory(fn, value);
+    if (!reads_news(fn, value) || !uses[value] || serves_retry(s, value))
         return false;
     if (op == OP_CMPXCHG)
-        return !is_retry(s, value) && !moves_on(s, left_of(fn, value)); /* as a hash table's probe does */
+        return !moves_on(s, left_of(fn, value)); /* as a hash table's probe does */
     return op == OP_LOAD || !takes_ticket(s, value);
 }
 
-static bool may_wait(const Search *s, const uint32_t *uses)
+static void add_polls(const Search *s, const uint32_t *uses, PollArray *found, Arena *arena)
 {
     BlockArray blocks = s->loop->blocks;
     bool has_barrier = false;
     for (uint32_t i = 0; i < blocks.count; i++) {
         if (counts_to_exit(s, blocks.at[i]))
-            return false;
+            return;
         for_each_value (s->fn, blocks.at[i], value)
             has_barrier |= is_barrier(s->fn, value) && runs_every_time(s, blocks.at[i]);
     }
     for (uint32_t i = 0; i < blocks.count; i++) {
         for_each_value (s->fn, blocks.at[i], value) {
-            if (polls(s, value, uses, has_barrier))
-                return true;
+            if (polls(s, value, uses))
+                array_push(arena, found, (Poll){value, s->loop, has_barrier});
         }
     }
-    return false;
 }
 
-BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena)
+PollArray find_polls(const Function *fn, const LoopAnalysis *analysis, Arena *arena)
 {
-    Dominators dominators = compute_dominators(fn, arena);
-    LoopForest forest = find_loops(fn, &dominators, arena);
+    const LoopForest *forest = &analysis->forest;
     const uint32_t *uses = count_uses(fn, arena);
-    BlockArray waiting = {0};
-    /* A cycle with several entries is no loop, so any block that reads news may be in one. */
-    for (uint32_t i = 0; forest.is_irreducible && i < forest.order.count; i++) {
-        uint32_t found = 0;
-        for_each_value (fn, forest.order.at[i], value)
-            found |= needs_of(needs, fn, value);
-        if (found & NEEDS_NEWS)
-            array_push(arena, &waiting, forest.order.at[i]);
-    }
-    for (uint32_t i = 0; !forest.is_irreducible && i < forest.loops.count; i++) {
-        if (may_wait(&(Search){needs, fn, &dominators, &forest, forest.loops.at[i]}, uses))
-            array_push(arena, &waiting, forest.loops.at[i]->header);
-    }
-    return waiting;
+    PollArray found = {0};
+    for (uint32_t i = 0; i < forest->loops.count; i++)
+        add_polls(&(Search){fn, &analysis->dominators, forest, forest->loops.at[i]}, uses, &found, arena);
+    return found;
 }
