@@ -33,6 +33,7 @@ static void read_line(NvccLine *line, StringArray arguments)
 {
     Command *command = line->command;
     command->cuda.dialect = DIALECT_NVCC;
+    command->cuda.keeps_variables_in_file = true;
     command->cuda.host_compiler = getenv("NVCC_CCBIN");
     read_environment(line, "NVCC_PREPEND_FLAGS");
     read_nvcc_arguments(line, arguments);

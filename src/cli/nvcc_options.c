@@ -41,12 +41,6 @@ static void forward_joined(NvccLine *line, const NvccOption *option, const char 
     add_word(line, arena_printf(command_arena(line->command), "%s%s", option->text, value));
 }
 
-static void forward_if_true(NvccLine *line, const NvccOption *option, const char *value)
-{
-    if (strcmp(value, "true") == 0)
-        add_word(line, option->text);
-}
-
 static void set_goal(NvccLine *line, const NvccOption *option, const char *value)
 {
     (void)value;
@@ -57,10 +51,18 @@ static void set_goal(NvccLine *line, const NvccOption *option, const char *value
         line->command->cuda.portable_suffix = option->text;
 }
 
+static void set_relocatable(NvccLine *line, const NvccOption *option, const char *value)
+{
+    (void)option;
+    bool is_relocatable = strcmp(value, "true") == 0;
+    line->command->cuda.keeps_variables_in_file = !is_relocatable;
+    add_word(line, is_relocatable ? "-D__CUDACC_RDC__" : "-U__CUDACC_RDC__");
+}
+
 static void compile_relocatable(NvccLine *line, const NvccOption *option, const char *value)
 {
     forward(line, option, value);
-    add_word(line, "-D__CUDACC_RDC__");
+    set_relocatable(line, option, "true");
 }
 
 static void set_language(NvccLine *line, const NvccOption *option, const char *value)
@@ -211,6 +213,7 @@ static const NvccOption options[] = {
 
     {"gpu-architecture", "arch", VALUE, AS("-arch")},
     {"generate-code", "gencode", VALUE, AS("-gencode")},
+    {"relocatable-device-code", "rdc", VALUE, set_relocatable, BOOLEAN},
     {"use_fast_math", "use_fast_math", FLAG, AS("--use_fast_math")},
     {"fmad", "fmad", VALUE, set_fusing, BOOLEAN},
     {"default-stream", "default-stream", VALUE, AS("--default-stream")},
@@ -218,7 +221,6 @@ static const NvccOption options[] = {
     {"Xcudafe", "Xcudafe", LIST, .apply = check_front_end_flag},
 
     /* Heddle always does these, so only their macros are left to define. */
-    {"relocatable-device-code", "rdc", VALUE, forward_if_true, .text = "-D__CUDACC_RDC__", BOOLEAN},
     {"device-debug", "G", FLAG, AS("-D__CUDACC_DEBUG__")},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", FLAG, AS("-D__CUDACC_RELAXED_CONSTEXPR__")},
 

@@ -55,6 +55,14 @@ Module *translate_cxx(const Command *command, Context *context, const COptions *
     return module;
 }
 
+static void make_variables_static(Module *module)
+{
+    for_each_global (module, global) {
+        if (global->kind == GLOBAL_VARIABLE && global->is_defined && global->linkage == LINKAGE_EXTERNAL)
+            global->linkage = LINKAGE_INTERNAL;
+    }
+}
+
 Module *translate_device_side(const Command *command, Context *context, const DeviceSide *side)
 {
     Buffer text = buffer_make(&context->arena);
@@ -65,5 +73,10 @@ Module *translate_device_side(const Command *command, Context *context, const De
 
     COptions options = device_cxx_options(command, side->is_hip);
     CSource source = {.path = side->path, .text = buffer_bytes(&text), .kernels = side->kernels};
-    return translate_cxx(command, context, &options, &source);
+    Module *module = translate_cxx(command, context, &options, &source);
+    /* Device code that is written alone is a module of its own anyway, whose variables are found by name. */
+    bool is_alone = command->cuda.portable_suffix || command->cuda.is_device_only;
+    if (module && command->cuda.keeps_variables_in_file && !is_alone)
+        make_variables_static(module);
+    return module;
 }

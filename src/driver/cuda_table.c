@@ -94,6 +94,9 @@ static uint32_t write_variables(const HostSymbols *host, Module *module, Buffer 
             !has_name(&host->defined, global->name))
             continue;
         global->attributes |= ATTR_USED;
+        /* The source may not have said so. */
+        if (global_is_local(global))
+            buffer_printf(out, "\t.local %s\n", global->name->text);
         buffer_printf(out, "\t.quad %s\n", global->name->text);
         write_string_field(global->name->text, out);
         buffer_printf(out, "\t.quad %llu, %d\n", (unsigned long long)global->size,
