@@ -56,6 +56,17 @@ static inline uint32_t log2_ceil(uint64_t x)
     return x <= 1 ? 0 : log2_floor(x - 1) + 1;
 }
 
+/* The greatest, of two numbers that are not negative. */
+static inline int64_t common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 /* `alignment` is a power of two. */
 static inline uint64_t align_up(uint64_t x, uint64_t alignment)
 {

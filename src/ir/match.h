@@ -36,6 +36,15 @@ static inline bool is_literal(const Function *fn, Value value)
     return op_of(fn, value) == OP_CONST || op_of(fn, value) == OP_WIDE_CONST;
 }
 
+static inline bool is_load_or_store(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE;
+}
+/* One of those that is neither volatile nor atomic. */
+static inline bool is_plain_access(const Function *fn, Value value)
+{
+    return is_load_or_store(fn, value) && access_is_plain(inst_of(fn, value)->access);
+}
 /* What an OP_LOAD or OP_STORE moves. */
 static inline Type accessed_type(const Function *fn, Value access)
 {
@@ -84,7 +93,14 @@ static inline Value match_partner(const Function *fn, Value value, Opcode op, Va
     if (op_of(fn, value) != op)
         return NO_VALUE;
     Value x = left_of(fn, value), y = right_of(fn, value);
-    return x == one ? y : y == one ? x : NO_VALUE;
+    if (x == one)
+        return y;
+    return y == one ? x : NO_VALUE;
+}
+
+static inline bool only_jumps(const Function *fn, Block block)
+{
+    return op_of(fn, first_value(fn, block)) == OP_JUMP;
 }
 
 #endif

@@ -104,6 +104,12 @@ static inline uint32_t type_size(Type type)
     return (type_bits(type) + 7) / 8;
 }
 
+/* A truth value is kept in a byte. */
+static inline Type type_in_memory(Type type)
+{
+    return type_kind(type) == TYPE_I1 ? with_element(type, TYPE_I8) : type;
+}
+
 /* The narrowest integer type of at least `bits`, up to 128. */
 static inline Type integer_type(uint32_t bits)
 {

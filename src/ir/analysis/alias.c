@@ -267,8 +267,10 @@ static bool is_read_only(const Function *fn, Value object)
 
 static AddressSpace space_of(const Function *fn, Value object)
 {
+    if (op_of(fn, object) == OP_SLOT)
+        return SPACE_PRIVATE;
     AddressSpace space = type_space(type_of(fn, object));
-    return op_of(fn, object) == OP_SLOT ? SPACE_PRIVATE : space == SPACE_CONSTANT ? SPACE_GLOBAL : space;
+    return space == SPACE_CONSTANT ? SPACE_GLOBAL : space;
 }
 
 static bool differ_when_set(uint32_t a, uint32_t b)
@@ -291,6 +293,13 @@ bool may_alias(const Aliasing *aliasing, const Location *a, const Location *b)
     return !(is_distinct_global(fn, a->object) && is_distinct_global(fn, b->object)) &&
            !differ_when_set(space_of(fn, a->object), space_of(fn, b->object)) &&
            !excludes(aliasing, a->object, b->object) && !excludes(aliasing, b->object, a->object);
+}
+
+bool may_share_object(const Aliasing *aliasing, Value first, Value second)
+{
+    Location a = location_of(aliasing, first), b = location_of(aliasing, second);
+    a.size = b.size = UNKNOWN_SIZE;
+    return may_alias(aliasing, &a, &b);
 }
 
 static bool may_be_errno(const Function *fn, const Location *location)

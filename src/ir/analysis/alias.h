@@ -38,6 +38,8 @@ Location source_of(const Aliasing *aliasing, Value copy);
 
 /* Equal bases are taken to be equal addresses, so ask only where a loop cannot have changed them in between. */
 bool may_alias(const Aliasing *aliasing, const Location *a, const Location *b);
+/* The same for two accesses, wherever in their objects they may be. */
+bool may_share_object(const Aliasing *aliasing, Value first, Value second);
 bool may_clobber(const Aliasing *aliasing, Value value, const Location *location);
 bool may_observe(const Aliasing *aliasing, Value value, const Location *location);
 

@@ -18,12 +18,8 @@ static int64_t common_scale(const Function *fn, const Affine *form)
     for (const AffineTerm *term = form->terms; term < form->terms + form->count; term++) {
         if (term->scale == INT64_MIN)
             return 1;
-        int64_t other = is_pointer_term(fn, term) ? 0 : max_i64(term->scale, -term->scale);
-        while (other) {
-            int64_t remainder = divisor % other;
-            divisor = other;
-            other = remainder;
-        }
+        if (!is_pointer_term(fn, term))
+            divisor = common_divisor(divisor, max_i64(term->scale, -term->scale));
     }
     return max_i64(divisor, 1);
 }

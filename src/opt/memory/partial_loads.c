@@ -36,11 +36,6 @@ static uint8_t *access_count(const Eliminator *eliminator, const Location *locat
                 ->access_counts[hash_mix(location->base, (uint64_t)location->offset << 32) & eliminator->hash_mask];
 }
 
-static bool is_plain_access(const Function *fn, Value value)
-{
-    return (op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE) && access_is_plain(inst_of(fn, value)->access);
-}
-
 typedef enum { FOUND, UNTOUCHED, LOST } Outcome;
 
 /* Looks at `last` and what precedes it in its block. The search is lost if it comes to `limit`. */

@@ -62,35 +62,43 @@ static bool find_source(const Nest *nest, const Node *loop, const Level *rows, C
 {
     Timings timings = within_loop(loop, rows), at_once = timings;
     at_once.at[loop->level->depth] = IN_SAME_ITERATION;
-    for (const Reference *store = nest->references.at + loop->first; store < nest->references.at + loop->end; store++) {
-        if (!store->is_store) {
-            bool has_other_type =
-                accessed_type(nest->fn, store->access) != accessed_type(nest->fn, cell->leader->access);
-            if (has_other_type && have_same_address(store, cell->leader))
+    const Reference *load = cell->leader;
+    for (uint32_t i = loop->first; i < loop->end; i++) {
+        const Reference *other = &nest->references.at[i];
+        if (!other->is_store) {
+            bool has_other_type = accessed_type(nest->fn, other->access) != accessed_type(nest->fn, load->access);
+            if (has_other_type && have_same_address(other, load))
                 return false;
-        } else if (may_depend(store, cell->leader, timings)) {
-            if (cell->source || !feeds_next_iteration(nest->fn, loop->level, store, cell->leader) ||
-                may_depend(store, cell->leader, at_once) || may_meet_in_other_row(store, cell->leader, timings, rows))
+        } else if (may_depend(other, load, timings)) {
+            if (cell->source || !feeds_next_iteration(nest->fn, loop->level, other, load) ||
+                may_depend(other, load, at_once) || may_meet_in_other_row(other, load, timings, rows))
                 return false;
-            cell->source = store;
+            cell->source = other;
         }
     }
     return cell->source;
+}
+
+static bool has_cell(CellArray cells, const Reference *reference)
+{
+    for (uint32_t i = 0; i < cells.count; i++) {
+        if (have_same_address(cells.at[i].leader, reference))
+            return true;
+    }
+    return false;
 }
 
 CellArray find_cells(const Nest *nest, const Node *loop, const Level *rows)
 {
     CellArray cells = {0};
     for (uint32_t i = loop->first; i < loop->end; i++) {
-        Cell cell = {.leader = &nest->references.at[i]};
-        bool is_new =
-            cell.leader->array && freedom_of(nest, cell.leader->access) != VALUE_STEADY && !cell.leader->is_conditional;
-        for (uint32_t j = 0; is_new && j < cells.count; j++)
-            is_new = !have_same_address(cells.at[j].leader, cell.leader);
-        if (!is_new)
+        const Reference *leader = &nest->references.at[i];
+        if (!leader->array || leader->is_conditional || freedom_of(nest, leader->access) == VALUE_STEADY ||
+            has_cell(cells, leader))
             continue;
-        bool moves = stride_in(cell.leader, loop->level);
-        if (moves ? !cell.leader->is_store && find_source(nest, loop, rows, &cell) : is_alone(nest, loop, rows, &cell))
+        Cell cell = {.leader = leader};
+        bool moves = stride_in(leader, loop->level);
+        if (moves ? !leader->is_store && find_source(nest, loop, rows, &cell) : is_alone(nest, loop, rows, &cell))
             array_push(nest->arena, &cells, cell);
     }
     return cells;

@@ -194,7 +194,8 @@ static bool may_overlap(const Nest *nest, const NestArray *first, const NestArra
     const Reference *all = nest->references.at, *end = all + nest->references.count;
     for (const Reference *a = all; a < end; a++) {
         for (const Reference *b = all; a->array == first && b < end; b++) {
-            if (b->array == second && (a->is_store || b->is_store) && may_share_memory(nest, a->access, b->access))
+            if (b->array == second && (a->is_store || b->is_store) &&
+                may_share_object(nest->aliasing, a->access, b->access))
                 return true;
         }
     }

@@ -23,16 +23,6 @@ typedef struct System {
     Inequality rows[MOST_INEQUALITIES];
 } System;
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b) {
-        int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* To leave one out only makes the system easier to satisfy. That keeps the numbers small enough to multiply. */
 static void require(System *system, Inequality row)
 {

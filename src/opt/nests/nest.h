@@ -5,7 +5,7 @@
  *   dependence.c   says whether two references may meet
  *   plan.c         rearranges the tree
  *   checks.c       tests at run time what the others assumed
- *   emit.c         builds the new tree's code, with cells.c
+ *   emit.c         builds the new tree's code, with copy.c and cells.c
  *   restructure.c  puts that code beside the old nest, which runs if a check fails */
 #ifndef HEDDLE_OPT_NESTS_NEST_H
 #define HEDDLE_OPT_NESTS_NEST_H
@@ -109,8 +109,6 @@ Freedom freedom_of(const Nest *nest, Value value);
 /* Whether the block, which is in the level's own code, runs in all iterations of a box. The checks will then make sure
  * that the box is not empty. */
 bool demand_to_run(const Nest *nest, const Level *level, Block block);
-/* Whether two accesses may touch the same memory, whatever their offsets are. */
-bool may_share_memory(const Nest *nest, Value first, Value second);
 
 /* ---- subscripts.c ---- */
 

@@ -295,8 +295,7 @@ static bool size_tile(const Nest *nest, Node *tile, const Node *inner)
 static Plan plan_tile(Nest *nest, const Band *band, uint32_t lanes, uint32_t rows)
 {
     const Level *across = band->loops[lanes]->level, *down = band->loops[rows]->level;
-    /* With one end fixed, some row has all the lanes of the others, so a panel reads nothing that the nest would not.
-     */
+    /* With one end fixed, some row has all the lanes of the others, so a panel reads only what the nest would. */
     bool both_ends_move =
         is_within(across, down) && across->lowest.counters[down->depth] && across->highest.counters[down->depth];
     if (both_ends_move || !can_rise(band, across, down) || !can_rise(band, down, NULL))

@@ -41,13 +41,6 @@ Freedom freedom_of(const Nest *nest, Value value)
     return fact_of(nest, value).freedom;
 }
 
-bool may_share_memory(const Nest *nest, Value first, Value second)
-{
-    Location a = location_of(nest->aliasing, first), b = location_of(nest->aliasing, second);
-    a.size = b.size = UNKNOWN_SIZE;
-    return may_alias(nest->aliasing, &a, &b);
-}
-
 /* ---- A first look ---- */
 
 static bool is_supported(const Function *fn, Value value)
@@ -125,16 +118,15 @@ static Freedom freedom_of_load(const NestReader *r, const Level *level, Value lo
     }
     if (freedom_of(r->nest, left_of(fn, load)) != VALUE_STEADY)
         return VALUE_FREE;
-    /* The checks follow pointers and bounds before they have compared any addresses, so the first value must be right.
-     */
+    /* The checks follow pointers and bounds before they have compared any addresses, so the first must be right. */
     for (uint32_t i = 0; i < r->nest->references.count; i++) {
         const Reference *earlier = &r->nest->references.at[i];
-        if (earlier->is_store && may_share_memory(r->nest, load, earlier->access))
+        if (earlier->is_store && may_share_object(r->nest->aliasing, load, earlier->access))
             return VALUE_FREE;
     }
     Location location = location_of(r->nest->aliasing, load);
-    return is_always_readable(fn, &location) || demand_to_run(r->nest, level, block_of(fn, load)) ? VALUE_STEADY
-                                                                                                  : VALUE_FREE;
+    bool is_safe_early = is_always_readable(fn, &location) || demand_to_run(r->nest, level, block_of(fn, load));
+    return is_safe_early ? VALUE_STEADY : VALUE_FREE;
 }
 
 static Freedom own_freedom(const NestReader *r, const Level *level, Value value)
@@ -228,24 +220,10 @@ static Node *read_code(const NestReader *r, Level *level, BlockArray blocks)
 /* The bound may still be computed in the header, so this is looser than `match_exit_test`. */
 static bool read_test(const NestReader *r, Level *level)
 {
-    const Function *fn = r->fn;
     const Loop *loop = level->simple.loop;
-    Value test = match_unary(fn, terminator_of(fn, loop->header), OP_BRANCH);
-    if (op_of(fn, test) != OP_ICMP || loop->blocks.count < 2)
-        return false;
     CountedExit *exit = &level->exit;
-    uint32_t side = !match_counter(&level->simple, left_of(fn, test), &exit->counter);
-    if (side && !match_counter(&level->simple, right_of(fn, test), &exit->counter))
-        return false;
-    BlockArray successors = successors_of(fn, loop->header);
-    bool stays_if_true = successors.at[0] == loop->blocks.at[1];
-    Predicate predicate = side ? predicate_swapped(predicate_of(fn, test)) : predicate_of(fn, test);
-    exit->stays = stays_if_true ? predicate : predicate_negated(predicate);
-    exit->bound = operand(fn, test, !side);
-    exit->block = loop->header;
-    exit->exit = successors.at[stays_if_true];
-    return successors.at[!stays_if_true] == loop->blocks.at[1] && !loop_contains(r->forest, loop, exit->exit) &&
-           is_integer(type_of(fn, exit->counter.phi)) && is_const(fn, exit->counter.step);
+    return loop->blocks.count > 1 && match_counter_test(&level->simple, loop->header, exit) && !exit->is_after_step &&
+           is_integer(type_of(r->fn, exit->counter.phi)) && is_const(r->fn, exit->counter.step);
 }
 
 static bool read_header(const NestReader *r, Level *level)

@@ -40,11 +40,6 @@ static bool leaks_values(Restructurer *r, const Loop *wanted)
 
 /* ---- Guards ---- */
 
-static bool only_jumps(const Function *fn, Block block)
-{
-    return op_of(fn, first_value(fn, block)) == OP_JUMP;
-}
-
 /* OpenMP puts `if (count != 0)` around a loop from 0 to `count`, which would hide the loop from the nest around it. */
 static bool drop_guard(Function *fn, const LoopForest *forest, const Loop *loop)
 {

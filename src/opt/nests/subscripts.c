@@ -335,7 +335,7 @@ static NestArray *array_at(Nest *nest, Value base, bool has_row_pointers)
 static bool is_out_of_reach(const Nest *nest, const Reference *load)
 {
     for (const Reference *other = nest->references.at; other < nest->references.at + nest->references.count; other++) {
-        if (other->is_store && (other == load || may_share_memory(nest, load->access, other->access)))
+        if (other->is_store && (other == load || may_share_object(nest->aliasing, load->access, other->access)))
             return false;
     }
     return true;

@@ -14,16 +14,11 @@ typedef struct Choice {
     uint64_t first, count;
 } Choice;
 
-static bool is_passage(const Function *fn, Block block)
-{
-    return op_of(fn, first_value(fn, block)) == OP_JUMP;
-}
-
 /* The constant that `phi` gets when the switch goes to `target`, or NO_VALUE. */
 static Value chosen_constant(const Choice *choice, Value phi, Block target)
 {
     const Function *fn = choice->fn;
-    if (target != choice->join && !(is_passage(fn, target) && successors_of(fn, target).at[0] == choice->join))
+    if (target != choice->join && !(only_jumps(fn, target) && successors_of(fn, target).at[0] == choice->join))
         return NO_VALUE;
     Value input = phi_input(fn, phi, target == choice->join ? choice->block : target);
     return is_const(fn, input) && !is_vector(type_of(fn, input)) ? input : NO_VALUE;
@@ -97,7 +92,7 @@ Change tabulate_switches(Optimizer *opt)
             continue;
         uint64_t first = info->cases.at[0].value, span = array_last(&info->cases).value - first;
         Block target = info->cases.at[0].target;
-        Choice choice = {fn, block, is_passage(fn, target) ? successors_of(fn, target).at[0] : target, first, span + 1};
+        Choice choice = {fn, block, only_jumps(fn, target) ? successors_of(fn, target).at[0] : target, first, span + 1};
         if (span < min_u64(MOST_ENTRIES, (uint64_t)ENTRIES_PER_CASE * info->cases.count) &&
             chooses_constants(&choice)) {
             replace_switch(&choice, &opt->scratch);

@@ -96,8 +96,8 @@ static Value build_one_call(const LaneLoop *loop, Builder *b, const Signature *s
             values[i] = build_induction(b, values[i], resolve(fn, loop->carried.at[i].step), done);
         } else {
             Value cell = build_offset(b, cells, (int64_t)i * RESULT_CELL);
-            values[i] = build_convert(
-                b, OP_TRUNC, type, build_load(b, type == TYPE_I1 ? TYPE_I8 : type, cell, aligned_access(RESULT_CELL)));
+            Value stored = build_load(b, type_in_memory(type), cell, aligned_access(RESULT_CELL));
+            values[i] = build_convert(b, OP_TRUNC, type, stored);
         }
     }
     return done;

@@ -66,11 +66,6 @@ static PairOrder order_by_distance(const Sorter *s, Value first, Value second, i
     return s->turns_accesses && apart && apart < MOST_LANES ? ORDER_TURNED : ORDER_FREE;
 }
 
-static bool is_load_or_store(const Function *fn, Value value)
-{
-    return IS_AMONG(op_of(fn, value), OP_LOAD, OP_STORE);
-}
-
 /* A pair whose addresses are compared before the loop is free, since that test can vouch for either order. */
 static PairOrder order_of_pair(const Sorter *s, Value first, Value second)
 {

@@ -1,254 +1,16 @@
 /* Packs in straight-line code. They start from adjacent stores, from a loop's tile of running values, and from the
  * terms of a sum.
  *
- * Method: a packed store stands where the last of its lanes did. A scalar that something else still needs stays, and
- *         counts against the pack, unless all those uses can take it from the vector. Packs of one
- *         block may share their work, so they are first weighed together.
+ * Method: a packed store stands where the last of its lanes did. Packs of one block may share their work, so they are
+ *         first weighed together.
  * Cost:   linear, since accesses move a bounded distance and the packer has a budget. */
-#include "parallel/packs/packer.h"
+#include "parallel/packs/block_packer.h"
 
-#include "ir/affine/neighbours.h"
 #include "ir/cfg.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-enum { FARTHEST_MOVE = 512, FEWEST_TERMS = 4, FEWEST_COPIES = 4, DEEPEST_WEIGHED_LOOP = 4 };
-
-/* Vector code waits longer for its results, which costs do not show. */
-static const float loop_weight = 8, needed_gain = 1.3F, extracted_lane = 2.5F;
-
-typedef enum { UNSEEN, COVERED, NEEDED, GONE } Fate;
-
-typedef struct Replacement {
-    Value old, with;
-} Replacement;
-
-/* Where a scalar is to be had, for the uses that come after `last`. */
-typedef struct Source {
-    Value vector, last;
-    uint32_t lane;
-} Source;
-
-typedef struct BlockPacker {
-    Packer *p;
-    uint8_t *fates;       /* by value */
-    uint32_t *inner_uses; /* by value, while a trial is weighed: its near uses by covered scalars */
-    /* The scalar code stays as it is until all packs are chosen. */
-    Array(Replacement) replacements; /* a store is replaced with nothing */
-    Map sources;                     /* by scalar that is gone */
-    uint32_t *first_user;            /* by value, and one more: an index into `users`. Null until it is needed */
-    Value *users;
-    uint32_t pack_count;
-} BlockPacker;
-
-static float weight_of(const Packer *p, Block block)
-{
-    const Loop *loop = loop_of(&p->analysis.forest, block);
-    float weight = 1;
-    for (uint32_t i = 0; loop && i < min_u32(loop->depth, DEEPEST_WEIGHED_LOOP); i++)
-        weight *= loop_weight;
-    return weight;
-}
-
-/* ---- Weighing ---- */
-
-typedef struct Weighing {
-    BlockPacker *packer;
-    ValueArray scalars; /* those that the trial covers */
-    Map sources;
-} Weighing;
-
-static Fate fate_of(const BlockPacker *packer, Value value)
-{
-    return value < packer->p->value_count ? packer->fates[value] : UNSEEN;
-}
-
-static void note_covered(Weighing *w, Value value)
-{
-    Packer *p = w->packer->p;
-    if (value >= p->value_count || !block_of(p->fn, value) || fate_of(w->packer, value) != UNSEEN)
-        return;
-    w->packer->fates[value] = COVERED;
-    array_push(p->arena, &w->scalars, value);
-}
-
-static void note_needed(Weighing *w, Value value)
-{
-    Packer *p = w->packer->p;
-    ValueArray pending = {0};
-    for (;; value = array_pop(&pending)) {
-        if (fate_of(w->packer, value) == COVERED) {
-            w->packer->fates[value] = NEEDED;
-            for (uint32_t i = 0; i < operand_count(p->fn, value); i++) {
-                if (is_near_use(p, operand(p->fn, value, i), value))
-                    array_push(p->arena, &pending, operand(p->fn, value, i));
-            }
-        }
-        if (!pending.count)
-            return;
-    }
-}
-
-/* Also takes in what only covered scalars use, such as the inner steps of an idiom. */
-static void count_inner_uses(Weighing *w)
-{
-    Packer *p = w->packer->p;
-    for (uint32_t i = 0; i < w->scalars.count; i++) {
-        Value user = w->scalars.at[i];
-        for (uint32_t j = 0; j < operand_count(p->fn, user); j++) {
-            Value value = operand(p->fn, user, j);
-            if (value >= p->value_count || !is_near_use(p, value, user))
-                continue;
-            if (++w->packer->inner_uses[value] == p->near_uses[value] && has_packed_form(p->fn, value, p->level))
-                note_covered(w, value);
-        }
-    }
-}
-
-static void find_sources(Weighing *w, Trial trial)
-{
-    Packer *p = w->packer->p;
-    for (const BuiltPack *built = p->built.at + trial.first_built; built < p->built.at + p->built.count; built++) {
-        Value first = built->lanes[0].value;
-        if (!built->last || built->element != type_of(p->fn, first) || built->element == TYPE_I1)
-            continue;
-        for (uint32_t i = 0; i < built->count; i++) {
-            Source source = {built->vector, built->last, i};
-            if (fate_of(w->packer, built->lanes[i].value) == COVERED)
-                map_slot(p->arena, &w->sources, built->lanes[i].value)->pointer =
-                    arena_copy(p->arena, &source, sizeof source);
-        }
-    }
-}
-
-static void list_users(BlockPacker *packer)
-{
-    Packer *p = packer->p;
-    uint32_t *ends = packer->first_user = arena_zeroed(p->arena, uint32_t, p->value_count + 1);
-    for (uint32_t round = 0; round < 2; round++) {
-        for (Value user = 1; user < p->value_count; user++) {
-            for (uint32_t i = 0; p->order[user] && i < operand_count(p->fn, user); i++) {
-                if (round)
-                    packer->users[--ends[operand(p->fn, user, i)]] = user;
-                else
-                    ends[operand(p->fn, user, i)]++;
-            }
-        }
-        for (Value value = 1; !round && value <= p->value_count; value++)
-            ends[value] += ends[value - 1];
-        if (!round)
-            packer->users = arena_uninitialized(p->arena, Value, ends[p->value_count]);
-    }
-}
-
-static bool can_serve(const Packer *p, const Source *source, Value user)
-{
-    return block_of(p->fn, user) != block_of(p->fn, source->last) || op_of(p->fn, user) == OP_PHI ||
-           p->order[user] > p->order[source->last];
-}
-
-/* Of giving a covered scalar to the users that are not covered; infinite if it had better stay. */
-static float extraction_cost(Weighing *w, Value value)
-{
-    enum { MOST_USERS = 32 };
-    BlockPacker *packer = w->packer;
-    Packer *p = packer->p;
-    if (packer->inner_uses[value] >= p->near_uses[value] && !bitset_has(p->has_far_uses, value))
-        return 0;
-    const Source *source = map_get(&w->sources, value).pointer;
-    if (!source || op_of(p->fn, value) == OP_LOAD)
-        return INFINITY;
-    if (!packer->first_user)
-        list_users(packer);
-    uint32_t first = packer->first_user[value], end = packer->first_user[value + 1];
-    float heaviest = 0;
-    for (uint32_t i = first; i < end; i++) {
-        Value user = packer->users[i];
-        if (fate_of(packer, user) != UNSEEN)
-            continue;
-        if (end - first > MOST_USERS || !can_serve(p, source, user))
-            return INFINITY;
-        float weight = weight_of(p, block_of(p->fn, user));
-        heaviest = weight > heaviest ? weight : heaviest;
-    }
-    return heaviest * (is_float(type_of(p->fn, value)) && !source->lane ? extracted_lane / 4 : extracted_lane);
-}
-
-/* How the scalars that others use are counted. */
-typedef enum { HOPE_THEY_GO, KEEP_IF_IT_PAYS } Judgement;
-
-static float weigh_vectors(Weighing *w, Trial trial)
-{
-    Packer *p = w->packer->p;
-    float cost = 0;
-    for (Value value = trial.first_value; value < p->fn->value_count; value++) {
-        if (!block_of(p->fn, value))
-            continue;
-        cost += weight_of(p, block_of(p->fn, value)) * cost_at_level(p->fn, value, p->level);
-        for (uint32_t i = 0; i < operand_count(p->fn, value); i++) {
-            if (is_near_use(p, operand(p->fn, value, i), value))
-                note_needed(w, operand(p->fn, value, i));
-        }
-    }
-    return cost;
-}
-
-static void settle(Weighing *w, Trial trial, bool is_kept)
-{
-    BlockPacker *packer = w->packer;
-    Packer *p = packer->p;
-    for (uint32_t i = 0; i < w->scalars.count; i++) {
-        Value scalar = w->scalars.at[i];
-        bool goes = is_kept && packer->fates[scalar] == COVERED;
-        packer->fates[scalar] = goes ? GONE : UNSEEN;
-        for (uint32_t j = 0; j < operand_count(p->fn, scalar); j++) {
-            Value value = operand(p->fn, scalar, j);
-            if (value < p->value_count && is_near_use(p, value, scalar)) {
-                packer->inner_uses[value] = 0;
-                p->near_uses[value] -= goes && p->near_uses[value];
-            }
-        }
-        if (goes && map_get(&w->sources, scalar).pointer)
-            *map_slot(p->arena, &packer->sources, scalar) = map_get(&w->sources, scalar);
-    }
-    for (Value user = trial.first_value; is_kept && user < p->fn->value_count; user++) {
-        for (uint32_t i = 0; block_of(p->fn, user) && i < operand_count(p->fn, user); i++) {
-            if (operand(p->fn, user, i) < p->value_count)
-                p->near_uses[operand(p->fn, user, i)]++;
-        }
-    }
-}
-
-/* Whether what was built since the trial began is cheaper than the scalars. `root` is one that is replaced, if any. */
-static bool pays(BlockPacker *packer, Trial trial, Block block, Value root, Judgement judgement)
-{
-    Packer *p = packer->p;
-    if (p->has_failed)
-        return false;
-    Weighing w = {.packer = packer};
-    for (uint32_t i = trial.first_covered; i < p->covered.count; i++)
-        note_covered(&w, p->covered.at[i]);
-    count_inner_uses(&w);
-    find_sources(&w, trial);
-    float *extractions = arena_zeroed(p->arena, float, w.scalars.count);
-    for (uint32_t i = 0; judgement == KEEP_IF_IT_PAYS && i < w.scalars.count; i++) {
-        extractions[i] = w.scalars.at[i] == root ? 0 : extraction_cost(&w, w.scalars.at[i]);
-        if (isinf(extractions[i]))
-            note_needed(&w, w.scalars.at[i]);
-    }
-    float cost = weigh_vectors(&w, trial) + weight_of(p, block) * (p->penalty - trial.penalty), saved = 0;
-    for (uint32_t i = 0; i < w.scalars.count; i++) {
-        Value value = w.scalars.at[i];
-        if (packer->fates[value] == COVERED) {
-            saved += weight_of(p, block_of(p->fn, value)) * cost_at_level(p->fn, value, p->level);
-            cost += extractions[i];
-        }
-    }
-    bool does_pay = saved > needed_gain * cost;
-    settle(&w, trial, does_pay && judgement == KEEP_IF_IT_PAYS);
-    return does_pay;
-}
+enum { FARTHEST_MOVE = 512, FEWEST_TERMS = 4, FEWEST_COPIES = 4 };
 
 static void note_success(BlockPacker *packer, Value at, const char *what, uint32_t count)
 {
@@ -295,17 +57,13 @@ static void build_stores(BlockPacker *packer, Place *const *stores, uint32_t cou
     Packer *p = packer->p;
     Function *fn = p->fn;
     Pack pack = {.count = count};
-    Access access = aligned_access(1);
-    access.alias_type = inst_of(fn, last)->access.alias_type;
     for (uint32_t i = 0; i < count; i++) {
         pack.lanes[i].value = right_of(fn, stores[i]->access);
         array_push(p->arena, &p->covered, stores[i]->access);
-        if (inst_of(fn, stores[i]->access)->access.alias_type != access.alias_type)
-            access.alias_type = ALIAS_ANY;
     }
     Value vector = build_pack(p, &pack, accessed_type(fn, last), last);
     Builder b = builder_before(fn, last);
-    build_store(&b, left_of(fn, stores[0]->access), vector, access);
+    build_store(&b, left_of(fn, stores[0]->access), vector, access_for_all(fn, (const Place *const *)stores, count));
 }
 
 /* Two lanes repay only real arithmetic, and the optimizer joins a few constants or copies well enough. */
@@ -332,7 +90,7 @@ static bool try_stores(BlockPacker *packer, Place *const *stores, uint32_t count
     Trial trial = begin_trial(p);
     Value at = p->places.at[last].access;
     build_stores(packer, stores, count, at);
-    if (pays(packer, trial, block_of(p->fn, at), NO_VALUE, judgement))
+    if (trial_pays(packer, trial, block_of(p->fn, at), NO_VALUE, judgement))
         return true;
     undo_trial(p, trial);
     for (uint32_t i = 0; i < count; i++)
@@ -380,7 +138,7 @@ static void pack_stores(BlockPacker *packer, Place **stores, uint32_t count)
     pack_runs(packer, stores, count, HOPE_THEY_GO);
     if (p->covered.count == trial.first_covered)
         return;
-    if (!pays(packer, trial, block_of(p->fn, stores[0]->access), NO_VALUE, KEEP_IF_IT_PAYS)) {
+    if (!trial_pays(packer, trial, block_of(p->fn, stores[0]->access), NO_VALUE, KEEP_IF_IT_PAYS)) {
         undo_trial(p, trial);
         for (uint32_t i = 0; i < count; i++)
             stores[i]->moved_to = 0;
@@ -397,80 +155,6 @@ static void pack_stores(BlockPacker *packer, Place **stores, uint32_t count)
     }
     if (packed)
         note_success(packer, last, "stores", packed);
-}
-
-static bool is_plain_access(const Function *fn, Value value)
-{
-    Opcode op = op_of(fn, value);
-    return (op == OP_LOAD || op == OP_STORE) && access_is_plain(inst_of(fn, value)->access);
-}
-
-static bool ends_stretch(const Function *fn, Value value)
-{
-    Opcode op = op_of(fn, value);
-    return !opcode_has(op, TRAIT_PURE) && op != OP_PHI && (has_effects(fn, value) || may_read_memory(fn, value));
-}
-
-/* Addresses whose forms differ only in their constants share a base. */
-typedef struct Base {
-    Value name;
-    int64_t distance;   /* from that value */
-    const Affine *form; /* if it is the one that gives the name */
-} Base;
-
-typedef struct Bases {
-    Map by_value, by_terms;
-} Bases;
-
-static uint64_t hash_of_terms(const Affine *form)
-{
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < form->count; i++)
-        hash += hash_mix(form->terms[i].factors[0].value, (uint64_t)form->terms[i].scale);
-    return hash >> 1;
-}
-
-static void name_base(Packer *p, Bases *bases, Place *place)
-{
-    const Base *known = map_get(&bases->by_value, place->base).pointer;
-    if (!known) {
-        Affine form;
-        read_affine(p->fn, place->base, &(AffineRules){0}, &form);
-        Base *base = arena_new(p->arena, Base);
-        MapValue *slot = map_slot(p->arena, &bases->by_terms, hash_of_terms(&form));
-        const Base *like = slot->pointer;
-        int64_t distance = like ? (int64_t)((uint64_t)form.constant - (uint64_t)like->form->constant) : 0;
-        if (like && fits_signed(distance, 32) && have_same_terms(like->form, &form)) {
-            *base = (Base){like->name, distance, NULL};
-        } else {
-            *base = (Base){place->base, 0, arena_copy(p->arena, &form, sizeof form)};
-            slot->pointer = base;
-        }
-        known = map_slot(p->arena, &bases->by_value, place->base)->pointer = base;
-    }
-    place->base = known->name;
-    place->offset += known->distance;
-}
-
-static void find_places(Packer *p)
-{
-    Bases bases = {0};
-    uint32_t stretch = 0;
-    for (uint32_t i = 0; i < p->analysis.forest.order.count; i++, stretch++) {
-        for_each_value (p->fn, p->analysis.forest.order.at[i], value) {
-            if (is_plain_access(p->fn, value)) {
-                Place place = {.access = value, .stretch = stretch};
-                Neighbour located = locate_access(p->fn, value, &place.base);
-                place.offset = located.offset;
-                place.size = located.size;
-                if (is_packable_type(accessed_type(p->fn, value)))
-                    name_base(p, &bases, &place);
-                add_place(p, place);
-            } else {
-                stretch += ends_stretch(p->fn, value);
-            }
-        }
-    }
 }
 
 static bool is_forbidden(const Packer *p, Block block)
@@ -505,7 +189,7 @@ static bool try_phis(BlockPacker *packer, const Value *phis, uint32_t count)
     Block header = block_of(p->fn, phis[0]);
     Trial trial = begin_trial(p);
     build_pack(p, &pack, type_of(p->fn, phis[0]), terminator_of(p->fn, header));
-    if (!pays(packer, trial, header, NO_VALUE, KEEP_IF_IT_PAYS)) {
+    if (!trial_pays(packer, trial, header, NO_VALUE, KEEP_IF_IT_PAYS)) {
         undo_trial(p, trial);
         return false;
     }
@@ -595,7 +279,7 @@ static void pack_sum(BlockPacker *packer, Sum *sum)
     Value total = finish_sum(&b, sum, rest, partial);
     for (uint32_t i = 0; i < sum->links.count; i++)
         array_push(p->arena, &p->covered, sum->links.at[i]);
-    if (total < trial.first_value || !pays(packer, trial, b.block, sum->root, KEEP_IF_IT_PAYS)) {
+    if (total < trial.first_value || !trial_pays(packer, trial, b.block, sum->root, KEEP_IF_IT_PAYS)) {
         undo_trial(p, trial);
         return;
     }
@@ -635,44 +319,12 @@ static void pack_sums(BlockPacker *packer, Block block, BitSet seen)
 
 /* ---- The pass ---- */
 
-static void serve_from_vectors(const BlockPacker *packer, Value user)
-{
-    Packer *p = packer->p;
-    Function *fn = p->fn;
-    for (uint32_t i = 0; i < operand_count(fn, user); i++) {
-        Value value = operand(fn, user, i);
-        const Source *source = fate_of(packer, value) == GONE ? map_get(&packer->sources, value).pointer : NULL;
-        if (!source || (user < p->value_count ? !can_serve(p, source, user) : is_near_use(p, value, user)))
-            continue;
-        bool is_phi = op_of(fn, user) == OP_PHI;
-        Builder b =
-            builder_before(fn, is_phi ? terminator_of(fn, predecessors_of(fn, block_of(fn, user)).at[i]) : user);
-        set_operand(fn, user, i, build_extract(&b, source->vector, source->lane));
-    }
-}
-
-static void remove_scalars(const BlockPacker *packer)
-{
-    Function *fn = packer->p->fn;
-    for (Value user = 1, end = fn->value_count; packer->sources.count && user < end; user++) {
-        if (block_of(fn, user) && fate_of(packer, user) != GONE)
-            serve_from_vectors(packer, user);
-    }
-    for (uint32_t i = 0; i < packer->replacements.count; i++) {
-        Replacement replacement = packer->replacements.at[i];
-        if (replacement.with)
-            replace_value(fn, replacement.old, replacement.with);
-        else
-            remove_value(fn, replacement.old);
-    }
-}
-
 bool pack_blocks(Packer *p)
 {
     BlockPacker packer = {.p = p,
                           .fates = arena_zeroed(p->arena, uint8_t, p->value_count),
                           .inner_uses = arena_zeroed(p->arena, uint32_t, p->value_count)};
-    find_places(p);
+    find_block_places(p);
     pack_all_stores(&packer);
     BitSet seen = bitset_make(p->arena, p->value_count);
     for (uint32_t i = 0; i < p->analysis.forest.order.count; i++) {
@@ -683,7 +335,7 @@ bool pack_blocks(Packer *p)
             pack_tiles(&packer, block, predecessor_index(p->fn, block, latch));
         pack_sums(&packer, block, seen);
     }
-    remove_scalars(&packer);
+    remove_packed_scalars(&packer);
     return packer.pack_count;
 }
 

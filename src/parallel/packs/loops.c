@@ -77,7 +77,7 @@ static float trip_cost(Packer *p, const ShortLoop *loop)
         if (op != OP_STORE && !map_get(&needed, value).number)
             continue;
         cost += cost_at_level(fn, value, p->level);
-        for (uint32_t i = op == OP_LOAD || op == OP_STORE; i < operand_count(fn, value); i++)
+        for (uint32_t i = is_load_or_store(fn, value); i < operand_count(fn, value); i++)
             map_slot(p->arena, &needed, operand(fn, value, i))->number = true;
     }
     return cost;
@@ -100,14 +100,24 @@ static uint64_t known_trips(Packer *p, const ShortLoop *loop)
     return count;
 }
 
-static uint32_t largest_group(const ShortLoop *loop, bool in_powers_of_two)
+/* Of the groups of stores and the terms of each sum. */
+typedef struct Largest {
+    uint32_t count;
+    uint32_t power_of_two; /* that divides one of them */
+} Largest;
+
+static void note_group(Largest *largest, uint32_t count)
 {
-    uint32_t largest = 1;
-    for (uint32_t i = 0; i < loop->groups.count + loop->phis.count; i++) {
-        uint32_t count =
-            i < loop->groups.count ? loop->groups.at[i].count : loop->phis.at[i - loop->groups.count].sum.terms.count;
-        largest = max_u32(largest, in_powers_of_two ? count & -count : count);
-    }
+    *largest = (Largest){max_u32(largest->count, count), max_u32(largest->power_of_two, count & -count)};
+}
+
+static Largest largest_group(const ShortLoop *loop)
+{
+    Largest largest = {1, 1};
+    for (uint32_t i = 0; i < loop->groups.count; i++)
+        note_group(&largest, loop->groups.at[i].count);
+    for (uint32_t i = 0; i < loop->phis.count; i++)
+        note_group(&largest, loop->phis.at[i].sum.terms.count);
     return largest;
 }
 
@@ -120,8 +130,30 @@ static uint32_t full_width(const Packer *p, const ShortLoop *loop, bool is_by_me
     /* A sum is reduced after each stage that runs, and mostly works on shorts. */
     uint32_t lanes = min_u32(vector_bits(p->level) / 8 / size, loop->groups.count ? MOST_PACKED : MOST_PACKED / 2);
     if (is_by_member)
-        return min_u32(lanes, MOST_PACKED / min_u32(1U << log2_ceil(largest_group(loop, false)), 8));
-    return max_u32(lanes / largest_group(loop, true), 2);
+        return min_u32(lanes, MOST_PACKED / min_u32(1U << log2_ceil(largest_group(loop).count), 8));
+    return max_u32(lanes / largest_group(loop).power_of_two, 2);
+}
+
+/* Short runs of light work wait for their stores, and each of the widest would straddle two lines of the cache. */
+static bool has_light_wide_stores(const Packer *p, const ShortLoop *loop, const Plan *plan)
+{
+    uint32_t width = plan->widths[0];
+    return p->level == CPU_AVX512 && loop->groups.count && width >= 8 && width <= 16 &&
+           plan->cost * (float)width < light_step;
+}
+
+/* `trips` is 0 if they are not known. */
+static void add_narrower_stages(Packer *p, const ShortLoop *loop, Plan *plan, uint64_t trips, float scalar_cost)
+{
+    uint32_t widest = plan->widths[0], most_stages = widest > 32 ? MOST_STAGES : MOST_STAGES - 1;
+    for (uint32_t stage = 1; stage < most_stages && widest >> stage > 1; stage++) {
+        uint32_t width = widest >> stage;
+        if (trips && !(trips & width))
+            continue;
+        if (needed_speedup * step_cost(p, loop, width, plan->is_by_member) >= scalar_cost)
+            return;
+        plan->widths[plan->stage_count++] = width;
+    }
 }
 
 static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
@@ -132,7 +164,7 @@ static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
         return false;
     float scalar = trip_cost(p, loop), best = scalar / needed_speedup;
     best -= check_cost * (float)loop->checks.count / (float)(trips ? trips : USUAL_TRIPS);
-    for (uint32_t by_member = 0; by_member <= (largest_group(loop, false) > 1); by_member++) {
+    for (uint32_t by_member = 0; by_member <= (largest_group(loop).count > 1); by_member++) {
         uint32_t width = min_u32(full_width(p, loop, by_member), most);
         float cost = step_cost(p, loop, width, by_member);
         if (cost < best) {
@@ -140,21 +172,12 @@ static bool plan_steps(Packer *p, const ShortLoop *loop, Plan *plan)
             *plan = (Plan){plan->natural, by_member, cost, 1, {width}};
         }
     }
-    /* Short runs of light work wait for their stores, and each of the widest would straddle two lines of the cache. */
-    if (plan->stage_count && !trips && p->level == CPU_AVX512 && loop->groups.count && plan->widths[0] >= 8 &&
-        plan->widths[0] <= 16 && plan->cost * (float)plan->widths[0] < light_step)
+    if (!plan->stage_count)
+        return false;
+    if (!trips && has_light_wide_stores(p, loop, plan))
         plan->widths[0] /= 2;
-    for (uint32_t stage = 1; plan->stage_count && stage < (plan->widths[0] > 32 ? MOST_STAGES : MOST_STAGES - 1) &&
-                             plan->widths[0] >> stage > 1;
-         stage++) {
-        uint32_t width = plan->widths[0] >> stage;
-        if (trips && !(trips & width))
-            continue;
-        if (needed_speedup * step_cost(p, loop, width, plan->is_by_member) >= scalar)
-            break;
-        plan->widths[plan->stage_count++] = width;
-    }
-    return plan->stage_count;
+    add_narrower_stages(p, loop, plan, trips, scalar);
+    return true;
 }
 
 PackedLoop estimate_packed_loop(Packer *p, const Loop *natural)
@@ -170,7 +193,7 @@ PackedLoop estimate_packed_loop(Packer *p, const Loop *natural)
 
 typedef struct Stages {
     Packer *p;
-    const ShortLoop *loop;
+    ShortLoop *loop;
     Builder b;
     uint32_t count; /* of phis */
     Value *carried; /* for each, and then the trips that are left */
@@ -307,6 +330,29 @@ static Block find_fork(const Packer *p, const ShortLoop *loop)
     return is_bypass ? fork : NO_BLOCK;
 }
 
+/* Builds the tests that send a run to the steps or past them, and leaves the builder on the way to the steps. Gives the
+ * loop's new preheader. */
+static Block enter_steps(Stages *s, const Plan *plan, Block fork, Value trips)
+{
+    Function *fn = s->b.fn;
+    Block join = s->loop->simple.preheader;
+    Block entry = split_block(fn, terminator_of(fn, join)), checks = add_block(fn), steps = add_block(fn);
+    Block first = fork ? split_edge(fn, fork, join) : join, rest = fork ? split_edge(fn, first, join) : add_block(fn);
+    s->loop->simple.preheader = entry;
+    builder_move_to_end(&s->b, fork ? join : rest);
+    build_jump(&s->b, entry);
+    if (fork)
+        remove_terminator(fn, first);
+
+    builder_move_to_end(&s->b, first);
+    uint32_t fewest = s->loop->checks.count ? plan->widths[plan->stage_count - 1] : 0;
+    build_branch(&s->b, build_compare_const(&s->b, ICMP_UGE, s->carried[s->count], fewest), checks, rest);
+    builder_move_to_end(&s->b, checks);
+    build_branch(&s->b, build_overlap_checks(s->p, s->loop, &s->b, plan->widths[0], trips), steps, rest);
+    builder_move_to_end(&s->b, steps);
+    return entry;
+}
+
 /* The loop must be closed. */
 static void build_stages(Packer *p, ShortLoop *loop, const Plan *plan)
 {
@@ -324,23 +370,10 @@ static void build_stages(Packer *p, ShortLoop *loop, const Plan *plan)
     }
     loop->starts = arena_copy(p->arena, s.carried, s.count * sizeof(Value));
     bool may_finish = steps_may_finish(&s);
-    Value trips = build_trips(loop, &s.b), left = build_binary_const(&s.b, OP_ADD, trips, may_finish ? 0 : -1);
-    s.carried[s.count] = left;
+    Value trips = build_trips(loop, &s.b);
+    s.carried[s.count] = build_binary_const(&s.b, OP_ADD, trips, may_finish ? 0 : -1);
 
-    Block entry = split_block(fn, terminator_of(fn, join)), checks = add_block(fn), steps = add_block(fn);
-    Block first = fork ? split_edge(fn, fork, join) : join, rest = fork ? split_edge(fn, first, join) : add_block(fn);
-    loop->simple.preheader = entry;
-    builder_move_to_end(&s.b, fork ? join : rest);
-    build_jump(&s.b, entry);
-    if (fork)
-        remove_terminator(fn, first);
-    builder_move_to_end(&s.b, first);
-    build_branch(
-        &s.b, build_compare_const(&s.b, ICMP_UGE, left, loop->checks.count ? plan->widths[plan->stage_count - 1] : 0),
-        checks, rest);
-    builder_move_to_end(&s.b, checks);
-    build_branch(&s.b, build_overlap_checks(p, loop, &s.b, plan->widths[0], trips), steps, rest);
-    builder_move_to_end(&s.b, steps);
+    Block entry = enter_steps(&s, plan, fork, trips);
     for (uint32_t i = 0; i < plan->stage_count; i++) {
         bool follows_double = i && plan->widths[i - 1] == 2 * plan->widths[i];
         build_stage(&s, (Step){.trips = plan->widths[i], .is_by_member = plan->is_by_member}, !follows_double);
@@ -370,12 +403,14 @@ bool pack_loops(Packer *p)
     }
     if (!plans.count)
         return false;
-    /* Closing renames what one loop takes from another, so each is read again. */
-    close_loops(p->fn, &p->analysis, plans.count == 1 ? plans.at[0].natural : NULL);
-    for (uint32_t i = 0; i < plans.count; i++) {
-        Plan plan = {.natural = plans.at[i].natural};
-        if (read_short_loop(p, plan.natural, &loop) && (plans.count == 1 || plan_steps(p, &loop, &plan)))
-            build_stages(p, &loop, plans.count == 1 ? &plans.at[i] : &plan);
+    bool is_alone = plans.count == 1;
+    close_loops(p->fn, &p->analysis, is_alone ? plans.at[0].natural : NULL);
+    /* Closing renames what one loop takes from another, so each is read and planned again. */
+    for (Plan *plan = plans.at; plan < plans.at + plans.count; plan++) {
+        if (!is_alone)
+            plan->stage_count = 0;
+        if (read_short_loop(p, plan->natural, &loop) && (is_alone || plan_steps(p, &loop, plan)))
+            build_stages(p, &loop, plan);
     }
     return true;
 }
@@ -384,9 +419,8 @@ static bool may_pack_loop(const Function *fn, Block block)
 {
     bool has_access = false;
     for (Value value = first_non_phi(fn, block); value != terminator_of(fn, block); value = next_value(fn, value)) {
-        Opcode op = op_of(fn, value);
-        bool is_access = op == OP_LOAD || op == OP_STORE;
-        if (is_access ? !is_packable_type(accessed_type(fn, value)) : !opcode_has(op, TRAIT_PURE))
+        bool is_access = is_load_or_store(fn, value);
+        if (is_access ? !is_packable_type(accessed_type(fn, value)) : !opcode_has(op_of(fn, value), TRAIT_PURE))
             return false;
         has_access |= is_access;
     }

@@ -9,28 +9,6 @@ enum { WIDEST_GAP = 128, NEARBY_PLACES = 96, STENCIL_REGISTERS = 4 };
 /* A load that spans a store which is still on its way must wait for it. */
 static const float failed_forwarding = 14;
 
-void add_place(Packer *p, Place place)
-{
-    p->place_of[place.access] = p->places.count;
-    array_push(p->arena, &p->places, place);
-}
-
-bool have_same_terms(const Affine *x, const Affine *y)
-{
-    if (x->count != y->count)
-        return false;
-    Affine difference = *x;
-    return add_affine(&difference, y, -1) && !difference.count;
-}
-
-bool places_may_meet(const Packer *p, const Place *x, const Place *y)
-{
-    if (x->base == y->base)
-        return x->offset < y->offset + y->size && y->offset < x->offset + x->size;
-    Location first = location_of(&p->aliasing, x->access), second = location_of(&p->aliasing, y->access);
-    return may_alias(&p->aliasing, &first, &second);
-}
-
 Value build_slice(Builder *b, Value vector, uint32_t first, uint32_t count)
 {
     int32_t lanes[MAX_LANES];

@@ -42,13 +42,6 @@ static uint32_t safe_trips(const Packer *p, StreamPair pair, int64_t distance, i
     return most;
 }
 
-static Location whole_object(const Packer *p, const Place *place)
-{
-    Location location = location_of(&p->aliasing, place->access);
-    location.size = UNKNOWN_SIZE;
-    return location;
-}
-
 /* A phi that is reloaded has the same object and type as a load of its stream. */
 static bool may_meet(const Packer *p, StreamPair pair)
 {
@@ -56,13 +49,10 @@ static bool may_meet(const Packer *p, StreamPair pair)
     for (const Place *x = p->places.at + 1; x < end; x++) {
         if (x->base != pair.written || op_of(p->fn, x->access) == OP_PHI)
             continue;
-        Location first = whole_object(p, x);
         for (const Place *y = p->places.at + 1; y < end; y++) {
             bool writes = op_of(p->fn, x->access) == OP_STORE || op_of(p->fn, y->access) == OP_STORE;
-            if (y->base != pair.other || op_of(p->fn, y->access) == OP_PHI || !writes)
-                continue;
-            Location second = whole_object(p, y);
-            if (may_alias(&p->aliasing, &first, &second))
+            if (y->base == pair.other && op_of(p->fn, y->access) != OP_PHI && writes &&
+                may_share_object(&p->aliasing, x->access, y->access))
                 return true;
         }
     }

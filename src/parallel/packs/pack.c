@@ -20,7 +20,7 @@ Builder *builder_for(Packer *p, Value user, Builder *storage)
     return storage;
 }
 
-Value fail_to_pack(Packer *p, const Pack *pack, Type element)
+static Value fail_to_pack(Packer *p, const Pack *pack, Type element)
 {
     p->has_failed = true;
     return const_undef(p->fn, vector_type(element, pack->count));
@@ -166,7 +166,7 @@ static uint32_t depth_of(const Packer *p, Block block)
     return loop ? loop->depth : 0;
 }
 
-Value build_from_scalars(Packer *p, const Pack *pack, Type element, Value user)
+static Value build_from_scalars(Packer *p, const Pack *pack, Type element, Value user)
 {
     Function *fn = p->fn;
     if (p->step)

@@ -3,9 +3,10 @@
  *   pack.c      turns a list of scalars into a vector, by packing their operands in turn
  *   shapes.c    sees through the small differences between the lanes' operations
  *   narrow.c    chooses narrower lanes where they give the same bits
+ *   places.c    lists the loads and stores, by their distances from each other
  *   moves.c     loads lanes and rearranges them
  *   sums.c      packs the terms of a reduction, and keeps its running value in lanes
- *   blocks.c    finds packs in straight-line code
+ *   blocks.c    finds packs in straight-line code, which weigh.c judges
  *   loops.c     packs several trips of a loop, which read_loop.c and overlap.c allow
  *
  * A loop is never unrolled for this: a lane names a scalar and the trip that computes it. Code is built on trial, then
@@ -122,14 +123,12 @@ void undo_trial(Packer *p, Trial trial);
 /* The lanes as a vector of `element`, which for integers may be narrower than they are: it then has their low bits.
  * In straight-line code it can be used just before `user`. After a failure it is undefined. */
 Value build_pack(Packer *p, const Pack *pack, Type element, Value user);
-Value fail_to_pack(Packer *p, const Pack *pack, Type element);
 /* Where code for `user` goes. In a loop that is the end of the step. */
 Builder *builder_for(Packer *p, Value user, Builder *storage);
 /* The lane that comes last. */
 Value last_member(const Packer *p, const Pack *pack);
 /* Puts two halves together. */
 Value build_by_halves(Packer *p, const Pack *pack, Type element, Value user);
-Value build_from_scalars(Packer *p, const Pack *pack, Type element, Value user);
 
 /* ---- shapes.c ---- */
 
@@ -155,7 +154,7 @@ Value build_x86_operation(Builder *b, const char *mnemonic, Type result, ValueLi
 /* An x86 instruction on each register of two vectors. Its results, with these elements, are put together again. */
 Value build_on_registers(Packer *p, Builder *b, const char *mnemonic, Type element, Value x, Value y);
 
-/* ---- moves.c ---- */
+/* ---- places.c ---- */
 
 static inline const Place *place_of(const Packer *p, Value value)
 {
@@ -166,6 +165,13 @@ static inline const Place *place_of(const Packer *p, Value value)
 bool places_may_meet(const Packer *p, const Place *x, const Place *y);
 bool have_same_terms(const Affine *x, const Affine *y);
 void add_place(Packer *p, Place place);
+/* For one store that does all of those. */
+Access access_for_all(const Function *fn, const Place *const *places, uint32_t count);
+/* Lists those of the whole function. */
+void find_block_places(Packer *p);
+
+/* ---- moves.c ---- */
+
 Value build_slice(Builder *b, Value vector, uint32_t first, uint32_t count);
 Value build_joined(Packer *p, Builder *b, Value low, Value high);
 /* `picks` number the lanes of all the sources, which have one type. Spoils both lists. */

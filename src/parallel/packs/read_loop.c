@@ -51,10 +51,10 @@ static bool read_body(Packer *p, ShortLoop *loop)
     Block block = loop->simple.latch;
     uint32_t size = 0;
     for (Value value = first_non_phi(fn, block); value != terminator_of(fn, block); value = next_value(fn, value)) {
-        bool is_access = op_of(fn, value) == OP_LOAD || op_of(fn, value) == OP_STORE;
-        if (++size > LARGEST_LOOP || value >= p->value_count || is_vector(type_of(fn, value)) ||
-            (is_access ? !read_access(p, loop, value)
-                       : !opcode_has(op_of(fn, value), TRAIT_LANEWISE) && op_of(fn, value) != OP_PTR_ADD))
+        if (++size > LARGEST_LOOP || value >= p->value_count || is_vector(type_of(fn, value)))
+            return false;
+        bool is_arithmetic = opcode_has(op_of(fn, value), TRAIT_LANEWISE) || op_of(fn, value) == OP_PTR_ADD;
+        if (is_load_or_store(fn, value) ? !read_access(p, loop, value) : !is_arithmetic)
             return false;
     }
     return true;

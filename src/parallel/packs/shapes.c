@@ -22,10 +22,10 @@ bool has_packed_form(const Function *fn, Value value, CpuLevel level)
     if (!opcode_has(op, TRAIT_LANEWISE))
         return false;
     Type type = type_of(fn, value), from = type_of(fn, left_of(fn, value));
+    if (opcode_has(op, TRAIT_COMPARISON))
+        return is_packable_type(from) && (op == OP_ICMP || compares_as_scalar(fn, value, level));
     if (type == TYPE_I1)
-        return op == OP_ICMP || op == OP_FCMP
-                   ? is_packable_type(from) && (op == OP_ICMP || compares_as_scalar(fn, value, level))
-                   : opcode_has(op, TRAIT_BITWISE) || op == OP_SELECT;
+        return opcode_has(op, TRAIT_BITWISE) || op == OP_SELECT;
     if (!is_packable_type(type) || (!is_packable_type(from) && from != TYPE_I1))
         return false;
     if (opcode_has(op, TRAIT_DIVISION))

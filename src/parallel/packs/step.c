@@ -30,17 +30,6 @@ Value build_stream_pointer(const ShortLoop *loop, Builder *b, const Stream *stre
     return build_affine(b, &form);
 }
 
-static Access access_of_group(const Function *fn, StoreGroup group)
-{
-    Access access = aligned_access(1);
-    access.alias_type = inst_of(fn, group.members[0]->access)->access.alias_type;
-    for (uint32_t i = 1; i < group.count; i++) {
-        if (inst_of(fn, group.members[i]->access)->access.alias_type != access.alias_type)
-            access.alias_type = ALIAS_ANY;
-    }
-    return access;
-}
-
 /* A pixel's channels go into one word by shifts, which every processor does well. */
 static Value build_words(Packer *p, const Pack *pack, uint32_t members, Type element)
 {
@@ -82,7 +71,7 @@ static void store_densely(Packer *p, StoreGroup group, bool goes_down, PendingSt
     for (uint32_t first = 0; first < total; first += lanes) {
         Value value = build_stored(p, group, first, lanes, goes_down);
         Value address = build_offset(&p->step->body, start, (int64_t)first * group.members[0]->size);
-        array_push(p->arena, stores, (PendingStore){address, value, access_of_group(p->fn, group)});
+        array_push(p->arena, stores, (PendingStore){address, value, access_for_all(p->fn, group.members, group.count)});
     }
 }
 
@@ -101,7 +90,8 @@ static void store_by_rows(Packer *p, StoreGroup group, PendingStores *stores)
         for (uint32_t row = 0; row < rows; row++) {
             Value address = build_step_address(p, group.members[0], first + row);
             Value value = rows > 1 ? build_slice(b, vector, row * lanes, lanes) : vector;
-            array_push(p->arena, stores, (PendingStore){address, value, access_of_group(p->fn, group)});
+            array_push(p->arena, stores,
+                       (PendingStore){address, value, access_for_all(p->fn, group.members, group.count)});
         }
     }
 }

@@ -161,14 +161,9 @@ Value merge_cases(Widener *w, Value usual, Value rare)
 
 /* ---- One lane at a time ---- */
 
-static Type stored_type(Type type)
-{
-    return type == TYPE_I1 ? TYPE_I8 : type;
-}
-
 Value spill_lanes(Widener *w, Value vector)
 {
-    Type type = with_element(type_of(w->into, vector), stored_type(element_type(type_of(w->into, vector))));
+    Type type = type_in_memory(type_of(w->into, vector));
     uint32_t piece = min_u32(type_size(type), LARGEST_FORWARDED_STORE), size = type_size(element_type(type));
     Value slot = add_slot(w->into, type_size(type), piece), stored = build_convert(&w->b, OP_ZEXT, type, vector);
     /* Volatile, or the optimizer would take the lanes from the register, which is slower. */
@@ -197,7 +192,7 @@ Value lane_address(Widener *w, Value spilled, Type type, Value lane)
 
 Value read_lane(Widener *w, Value spilled, Type type, Value lane)
 {
-    Value x = build_load(&w->b, stored_type(type), lane_address(w, spilled, type, lane), natural_access(type));
+    Value x = build_load(&w->b, type_in_memory(type), lane_address(w, spilled, type, lane), natural_access(type));
     return build_convert(&w->b, OP_TRUNC, type, x);
 }
 
@@ -233,7 +228,7 @@ void widen_lane_by_lane(Widener *w, Value value)
         operands.at[i] = is_uniform(w->divergence, original.at[i]) ? scalar_of(w, original.at[i])
                                                                    : spill_lanes(w, vector_of(w, original.at[i]));
     bool has_result = inst.type != TYPE_VOID && w->uses[value];
-    Type stored = has_result ? wide_type(w, stored_type(inst.type)) : TYPE_VOID;
+    Type stored = has_result ? wide_type(w, type_in_memory(inst.type)) : TYPE_VOID;
     Value results = has_result ? add_slot(w->into, type_size(stored), 16) : NO_VALUE;
 
     LaneWalk walk = begin_lane_walk(w, w->mask);
@@ -243,7 +238,7 @@ void widen_lane_by_lane(Widener *w, Value value)
     }
     Value result = build_inst(&w->b, inst, operands);
     if (has_result) {
-        result = build_convert(&w->b, OP_ZEXT, stored_type(inst.type), result);
+        result = build_convert(&w->b, OP_ZEXT, type_in_memory(inst.type), result);
         build_store(&w->b, lane_address(w, results, inst.type, walk.lane), result, natural_access(stored));
     }
     end_lane_walk(w, walk);
