@@ -3,98 +3,6 @@
 
 #include <string.h>
 
-/* ---- Pieces ---- */
-
-bool omp_accept_word(Parser *parser, const char *word)
-{
-    if (!token_is(&parser->token, word))
-        return false;
-    advance(parser);
-    return true;
-}
-
-int omp_find_word(const char *word, const char *const *words)
-{
-    for (int i = 0; words[i]; i++) {
-        if (strcmp(word, words[i]) == 0)
-            return i;
-    }
-    return -1;
-}
-
-int omp_parse_keyword(Parser *parser, const char *what, const char *const *words)
-{
-    int found = omp_find_word(word_of(parser), words);
-    if (found >= 0) {
-        advance(parser);
-        return found;
-    }
-    Buffer choices = buffer_make(&parser->scratch);
-    for (int i = 0; words[i]; i++)
-        buffer_printf(&choices, "%s'%s'", i == 0 ? "" : words[i + 1] ? ", " : " or ", words[i]);
-    syntax_error(parser, parser->token.loc, "expected the %s: %s", what, buffer_string(&choices));
-    return -1;
-}
-
-bool omp_accept_word_before(Parser *parser, const char *word, TokenKind next)
-{
-    if (!token_is(&parser->token, word) || peek(parser)->kind != next)
-        return false;
-    advance(parser);
-    advance(parser);
-    return true;
-}
-
-bool omp_accept_modifier(Parser *parser, const char *word)
-{
-    return omp_accept_word_before(parser, word, TOKEN_COLON);
-}
-
-Expr *omp_parse_integer(Parser *parser, CTypeKind kind)
-{
-    Expr *expr = make_rvalue(parser, parse_assignment(parser));
-    if (!is_error(expr) && !ctype_is_integer(expr->type)) {
-        error_at(parser, expr->loc, "expected an integer, not a value of type %s", quoted(parser, expr->type));
-        return error_expr(parser, expr->loc);
-    }
-    return make_cast(parser, expr, basic_type(parser, kind), expr->loc);
-}
-
-static Expr *parse_positive(Parser *parser, CTypeKind kind)
-{
-    Expr *expr = omp_parse_integer(parser, kind);
-    Int128 value;
-    if (!is_error(expr) && evaluate_integer(expr, &value) && value <= 0)
-        error_at(parser, expr->loc, "the argument of this clause must be positive");
-    return expr;
-}
-
-uint32_t omp_parse_count(Parser *parser)
-{
-    SourceLoc loc = parser->token.loc;
-    Int128 value;
-    if (!parse_integer_constant(parser, &value))
-        return 0;
-    if (value > 0 && value <= INT32_MAX)
-        return (uint32_t)value;
-    error_at(parser, loc, "the argument of this clause must be a positive 'int'");
-    return 0;
-}
-
-void omp_skip_argument(Parser *parser)
-{
-    uint32_t depth = 0;
-    while ((depth || at(parser, TOKEN_LEFT_PAREN)) && !at_pragma_end(parser)) {
-        depth += at(parser, TOKEN_LEFT_PAREN);
-        depth -= at(parser, TOKEN_RIGHT_PAREN);
-        advance(parser);
-        if (!depth)
-            return;
-    }
-    if (depth)
-        expect(parser, TOKEN_RIGHT_PAREN);
-}
-
 /* ---- Data sharing ---- */
 
 typedef Array(Decl *) DeclArray;
@@ -258,6 +166,15 @@ static void parse_scan_list(const OmpClause *clause)
 
 /* ---- Threads, teams and tasks ---- */
 
+static Expr *parse_positive(Parser *parser, CTypeKind kind)
+{
+    Expr *expr = omp_parse_integer(parser, kind);
+    Int128 value;
+    if (!is_error(expr) && evaluate_integer(expr, &value) && value <= 0)
+        error_at(parser, expr->loc, "the argument of this clause must be positive");
+    return expr;
+}
+
 static void parse_if(const OmpClause *clause)
 {
     static const struct {
@@ -359,130 +276,6 @@ static void parse_task_size(const OmpClause *clause)
     OmpLoopNest *nest = &clause->directive->nest;
     nest->is_strict = omp_accept_modifier(clause->parser, "strict");
     *(clause->value ? &nest->task_count : &nest->grain_size) = parse_positive(clause->parser, CTYPE_LONG);
-}
-
-/* ---- Dependences ---- */
-
-static void parse_previous_iteration(Parser *parser)
-{
-    SourceLoc loc = parser->token.loc;
-    Int128 offset = 0;
-    if (!at(parser, TOKEN_MINUS) || (parse_integer_constant(parser, &offset) && offset != -1))
-        syntax_error(parser, loc, "expected '- 1' after 'omp_cur_iteration' in a 'sink'");
-}
-
-static void parse_sink(const OmpClause *clause, const OmpDirective *loop)
-{
-    Parser *parser = clause->parser;
-    if (!loop->open->first_sink)
-        loop->open->first_sink = clause->loc;
-    if (omp_accept_word(parser, "omp_cur_iteration")) {
-        parse_previous_iteration(parser);
-        array_push(parser->arena, &clause->directive->sinks, NULL);
-        return;
-    }
-    int64_t *offsets = arena_zeroed(parser->arena, int64_t, OMP_MAX_DOACROSS_DEPTH);
-    uint32_t count = 0;
-    do {
-        OmpSinkCounter counter = {.level = count, .loc = parser->token.loc};
-        counter.variable = omp_parse_variable(parser);
-        array_push(&parser->scratch, &loop->open->sink_counters, counter);
-        Int128 offset = 0;
-        if (at(parser, TOKEN_PLUS) || at(parser, TOKEN_MINUS))
-            parse_integer_constant(parser, &offset);
-        if (count < OMP_MAX_DOACROSS_DEPTH)
-            offsets[count] = (int64_t)offset;
-        count++;
-    } while (accept_token(parser, TOKEN_COMMA));
-    if (count != loop->nest.ordered_depth)
-        error_at(parser, clause->loc, "'sink' needs one item for each of the %u ordered loops",
-                 loop->nest.ordered_depth);
-    array_push(parser->arena, &clause->directive->sinks, offsets);
-}
-
-static void parse_source(Parser *parser, const OmpDirective *loop)
-{
-    loop->open->has_source = true;
-    if (accept_token(parser, TOKEN_COLON))
-        omp_accept_word(parser, "omp_cur_iteration");
-}
-
-/* Since OpenMP 5.2, a dependence makes an `ordered` clause with no argument cover the loops that `collapse` does. */
-static bool can_order_collapsed_loops(const OmpDirective *loop)
-{
-    const OmpLoopNest *nest = &loop->nest;
-    return nest->is_ordered && !nest->ordered_depth && nest->collapse <= OMP_MAX_DOACROSS_DEPTH &&
-           !loop->open->has_ordered_region && !(loop->leaves & LEAF(SIMD)) && !omp_find_clause(loop, "linear");
-}
-
-static void parse_doacross(const OmpClause *clause)
-{
-    Parser *parser = clause->parser;
-    OmpDirective *loop = clause->directive->parent;
-    clause->directive->leaves = LEAF(DOACROSS);
-    if (loop && can_order_collapsed_loops(loop))
-        loop->nest.ordered_depth = max_u32(loop->nest.collapse, 1);
-    if (!loop || !loop->nest.ordered_depth)
-        syntax_error(parser, clause->loc, "this must be directly inside a loop whose 'ordered' clause has an argument");
-    else if (omp_parse_keyword(parser, "kind of dependence", WORDS("source", "sink")) != 1)
-        parse_source(parser, loop);
-    else if (expect(parser, TOKEN_COLON))
-        parse_sink(clause, loop);
-}
-
-static OmpDependKind parse_dependence_kind(Parser *parser)
-{
-    /* `inout` orders all that `inoutset` does, and more. */
-    static const OmpDependKind kinds[] = {OMP_DEPEND_IN,    OMP_DEPEND_OUT,   OMP_DEPEND_INOUT,
-                                          OMP_DEPEND_MUTEX, OMP_DEPEND_INOUT, OMP_DEPEND_OBJECT};
-    int kind = omp_parse_keyword(parser, "kind of dependence",
-                                 WORDS("in", "out", "inout", "mutexinoutset", "inoutset", "depobj"));
-    return kinds[kind < 0 ? 0 : kind];
-}
-
-static void check_dependence(Parser *parser, OmpDependKind kind, const OmpItem *item)
-{
-    Int128 size;
-    if (kind == OMP_DEPEND_OBJECT && (!omp_is_depend_object(item->first) || item->dimensions.count))
-        error_at(parser, item->loc, "expected an lvalue of type 'omp_depend_t'");
-    else if (item->has_stride)
-        error_at(parser, item->loc, "only 'target update' takes an array section with a stride");
-    else if (item->dimensions.count && evaluate_integer(item->size, &size) && size == 0)
-        error_at(parser, item->loc, "a dependence cannot be on an empty array section");
-}
-
-static void parse_depend(const OmpClause *clause)
-{
-    Parser *parser = clause->parser;
-    OmpDirective *directive = clause->directive;
-    if (directive->leaves & (LEAF(ORDERED) | LEAF(DOACROSS))) {
-        parse_doacross(clause);
-        return;
-    }
-    const OmpIterator *iterators = omp_parse_iterators(parser, directive);
-    if (iterators)
-        expect(parser, TOKEN_COMMA);
-    OmpDependKind kind = parse_dependence_kind(parser);
-    expect(parser, TOKEN_COLON);
-    do {
-        OmpItem item;
-        if (omp_accept_word(parser, "omp_all_memory")) {
-            if (kind != OMP_DEPEND_OUT && kind != OMP_DEPEND_INOUT)
-                error_at(parser, clause->loc, "a dependence on 'omp_all_memory' must be 'out' or 'inout'");
-            directive->depends_on_all_memory = true;
-        } else if (omp_parse_item(parser, &item, true)) {
-            check_dependence(parser, kind, &item);
-            array_push(parser->arena, &directive->dependences, (OmpDependence){kind, item.first, iterators});
-        }
-    } while (accept_token(parser, TOKEN_COMMA));
-}
-
-static void parse_update(const OmpClause *clause)
-{
-    if (clause->directive->leaves == LEAF(DEPOBJ) && expect(clause->parser, TOKEN_LEFT_PAREN)) {
-        clause->directive->depobj.kind = parse_dependence_kind(clause->parser);
-        expect(clause->parser, TOKEN_RIGHT_PAREN);
-    }
 }
 
 /* ---- Loops ---- */
@@ -771,12 +564,13 @@ static const struct ClauseRule {
     {"num_tasks", LEAF(TASKLOOP), parse_task_size, .value = true},
     {"detach", LEAF(TASK), .parse = parse_detach},
     {"affinity", LEAF(TASK), parse_affinity, .traits = REPEATS},
-    {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS), parse_depend, .traits = REPEATS},
-    {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), parse_doacross, .traits = REPEATS},
+    {"depend", LEAF(TASK) | WAITERS | LEAF(DEPOBJ) | LEAF(ORDERED) | LEAF(DOACROSS), omp_parse_depend_clause,
+     .traits = REPEATS},
+    {"doacross", LEAF(ORDERED) | LEAF(DOACROSS), omp_parse_doacross_clause, .traits = REPEATS},
     {"destroy", LEAF(DEPOBJ) | LEAF(INTEROP), parse_destroy, .traits = IS_BARE | REPEATS},
     {"init", LEAF(INTEROP), omp_parse_interop_clause, .traits = REPEATS, .value = OMP_INIT_TARGET},
     {"use", LEAF(INTEROP), omp_parse_interop_clause, .traits = REPEATS, .value = OMP_USE_INTEROP},
-    {"update", LEAF(ATOMIC) | LEAF(DEPOBJ), parse_update, .traits = IS_BARE},
+    {"update", LEAF(ATOMIC) | LEAF(DEPOBJ), omp_parse_update_clause, .traits = IS_BARE},
 
     {"collapse", LOOP_LEAVES, .parse = parse_collapse},
     {"ordered", LEAF(FOR), parse_ordered, .traits = IS_BARE},

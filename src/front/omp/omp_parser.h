@@ -141,6 +141,9 @@ void omp_merge_teams(OmpDirective *directive);
 /* ---- omp/clause.c ---- */
 
 void omp_parse_clauses(Parser *parser, OmpDirective *directive);
+
+/* ---- omp/words.c ---- */
+
 bool omp_accept_word(Parser *parser, const char *word);
 /* These read the word and the token after it, if both are there. For a modifier that is a colon. */
 bool omp_accept_word_before(Parser *parser, const char *word, TokenKind next);
@@ -176,6 +179,12 @@ void omp_parse_motion_clause(const OmpClause *clause);
 void omp_parse_defaultmap_clause(const OmpClause *clause);
 void omp_parse_interop_clause(const OmpClause *clause);
 void omp_parse_uses_allocators_clause(const OmpClause *clause);
+
+/* ---- omp/depend_clause.c ---- */
+
+void omp_parse_depend_clause(const OmpClause *clause);
+void omp_parse_doacross_clause(const OmpClause *clause);
+void omp_parse_update_clause(const OmpClause *clause);
 
 /* ---- omp/item.c ---- */
 
