@@ -1,6 +1,7 @@
 #include "base/warning.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -194,14 +195,6 @@ static bool set_group(WarningState *state, const char *name, int8_t enabled, int
             state->is_error[warning] = is_error;
     }
     return is_known;
-}
-
-static bool skip_prefix(const char **text, const char *prefix)
-{
-    if (strncmp(*text, prefix, strlen(prefix)) != 0)
-        return false;
-    *text += strlen(prefix);
-    return true;
 }
 
 bool warning_state_apply(WarningState *state, const char *flag)

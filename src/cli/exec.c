@@ -1,4 +1,5 @@
 /* `heddle exec`: becomes a command, with Heddle's toolkit folder first on its search paths. */
+#include "base/text.h"
 #include "cli/subcommands.h"
 #include "runtime/device/device.h"
 
@@ -50,7 +51,7 @@ static bool read_options(Exec *exec)
         const char *option = *exec->words++;
         if (strcmp(option, "--") == 0)
             break;
-        if (strncmp(option, "--device=", strlen("--device=")) == 0)
+        if (starts_with(option, "--device="))
             set_variable(command, "HEDDLE_DEVICE", option + strlen("--device="));
         else if (strcmp(option, "--device") != 0)
             command_error(command, "unknown argument: '%s'", option);

@@ -1,5 +1,6 @@
 /* `heddle inspect`: the kernels that a program or object holds, and what a device makes of them. */
 #include "abi/omp.h"
+#include "base/text.h"
 #include "cli/files.h"
 #include "cli/inspect_cuda.h"
 #include "cli/subcommands.h"
@@ -143,7 +144,7 @@ int run_inspect_command(int count, char **arguments)
             return fputs(usage, stdout) == EOF;
         if (strcmp(word, "--device") == 0 && i + 1 < count)
             inspection.device_name = arguments[++i];
-        else if (strncmp(word, "--device=", strlen("--device=")) == 0)
+        else if (starts_with(word, "--device="))
             inspection.device_name = word + strlen("--device=");
         else if (word[0] != '-' && !inspection.path)
             inspection.path = word;

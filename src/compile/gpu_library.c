@@ -1,5 +1,6 @@
 #include "compile/gpu_library.h"
 
+#include "base/text.h"
 #include "ir/fold/builder.h"
 #include "parallel/omp/gpu.h"
 
@@ -31,7 +32,7 @@ const char *library_name_in_region(StoredImage *library, Arena *arena, const Glo
 
 bool stands_in_for_libc(const char *name)
 {
-    return strncmp(name, LIBC_PREFIX, strlen(LIBC_PREFIX)) == 0;
+    return starts_with(name, LIBC_PREFIX);
 }
 
 void link_if_calling_back(StoredImage *library, Arena *arena, Global *declaration)

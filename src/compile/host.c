@@ -3,13 +3,12 @@
 #include "compile/offload.h"
 
 #include "backend/x86/x86.h"
+#include "base/text.h"
 #include "ir/link.h"
 #include "ir/text/text.h"
 #include "parallel/lanes/lanes.h"
 #include "parallel/omp/omp.h"
 #include "parallel/packs/packs.h"
-
-#include <string.h>
 
 typedef enum { OPENMP, WIDEN, CONVENTION, PACK, OUTPUT, PASS_COUNT } PassId;
 
@@ -25,8 +24,7 @@ static void expand_openmp(Job *job)
     omp_confine_queued_jobs(module);
     if (omp_expand_for_host(module)) {
         for_each_global (module, global) {
-            if (!global->is_defined &&
-                strncmp(global->name->text, HOST_LIBRARY_PREFIX, strlen(HOST_LIBRARY_PREFIX)) == 0)
+            if (!global->is_defined && starts_with(global->name->text, HOST_LIBRARY_PREFIX))
                 link_bundled(job, global->name->text, global);
         }
     }

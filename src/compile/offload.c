@@ -1,6 +1,7 @@
 #include "compile/offload.h"
 
 #include "abi/omp.h"
+#include "base/text.h"
 #include "compile/compile.h"
 #include "compile/embedded.h"
 #include "compile/gpu_check.h"
@@ -8,11 +9,9 @@
 #include "compile/region_linker.h"
 #include "ir/link.h"
 
-#include <string.h>
-
 static bool is_undefined(const Global *global)
 {
-    return !global->is_defined && strncmp(global->name->text, OMP_OPERATION_PREFIX, strlen(OMP_OPERATION_PREFIX)) != 0;
+    return !global->is_defined && !starts_with(global->name->text, OMP_OPERATION_PREFIX);
 }
 
 static Global *link_from_pieces(Linker *linker, const char *name, Global *declaration)

@@ -1,4 +1,5 @@
 /* The flags of CUDA and HIP builds: those of nvcc and hipcc, and those that the C++ compiler must see too. */
+#include "base/text.h"
 #include "driver/options.h"
 
 #include <ctype.h>
@@ -34,7 +35,7 @@ static bool concerns_host_compiler(const char *text)
     const char *negated = negated_flag_name(text);
     if (strncmp(text, "-f", 2) == 0)
         return starts_with_any(negated ? negated : text + 2, toggles);
-    if (strncmp(text, "-Wno-error=", strlen("-Wno-error=")) == 0)
+    if (starts_with(text, "-Wno-error="))
         return false;
     return starts_with_any(text, starts) || strcmp(text, "-g") == 0 || strcmp(text, "-w") == 0 ||
            strcmp(text, "-Werror") == 0;

@@ -1,5 +1,6 @@
 /* Finds the kernels' stubs and the variables' shadows in the host's assembly, and adds the CudaUnit that lists them. */
 #include "abi/cuda.h"
+#include "base/text.h"
 #include "driver/cuda_unit.h"
 #include "front/cuda/cuda.h"
 #include "ir/link.h"
@@ -43,7 +44,7 @@ static void read_label(Context *context, HostSymbols *host, const char *line)
 {
     const char *label = add_name(context, &host->defined, line)->text;
     const char *marker_end = strstr(label, MARKER_END), *value = strstr(label, MANAGED_MARKER);
-    if (marker_end && strncmp(label, MARKER_START, strlen(MARKER_START)) == 0)
+    if (marker_end && starts_with(label, MARKER_START))
         add_kernel(context, host, label, marker_end);
     if (value && (value = strstr(line, ".quad\t")))
         add_name(context, &host->managed, value + strlen(".quad\t"));
@@ -54,7 +55,7 @@ HostSymbols read_host_symbols(Context *context, const char *assembly)
     static const char common[] = "\t.comm\t";
     HostSymbols host = {0};
     for (const char *line = assembly; *line; line = strchrnul(line, '\n'), line += *line != '\0') {
-        if (strncmp(line, common, strlen(common)) == 0)
+        if (starts_with(line, common))
             add_name(context, &host.defined, line + strlen(common));
         else if (*line != '.' && line[strcspn(line, ": \t\n")] == ':')
             read_label(context, &host, line);

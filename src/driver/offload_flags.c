@@ -3,19 +3,15 @@
  * Device code is compiled when the program runs, for whatever card it finds. So naming a GPU only has its code checked
  * now, and options for a vendor's tools have nothing to act on. One that would change what device code means is
  * refused, since host and device code come from one parse. */
+#include "base/text.h"
 #include "driver/options.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* What follows the first of the prefixes that `text` has, or null. */
-static const char *after_prefix(const char *text, const char *const *prefixes)
+static const char *after_any_prefix(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++) {
         if (starts_with(text, *prefixes))
@@ -27,7 +23,7 @@ static const char *after_prefix(const char *text, const char *const *prefixes)
 static void add_gpu(Command *command, Use use)
 {
     static const char *const families[] = {"sm_", "compute_", "gfx", NULL};
-    const char *number = after_prefix(use.value, families);
+    const char *number = after_any_prefix(use.value, families);
     Target target;
     if (target_from_gpu_name(use.value, &target))
         array_push(command_arena(command), &command->offload_targets, target);
@@ -61,7 +57,7 @@ void set_block_shape(Command *command, Use use)
 static void check_triple(Command *command, Use use)
 {
     static const char *const served[] = {"nvptx", "amdgcn", "x86_64", "default", NULL};
-    if (!after_prefix(use.value, served))
+    if (!after_any_prefix(use.value, served))
         refuse_value(command, use);
 }
 
@@ -98,7 +94,7 @@ static bool is_needless_on_device(const char *flag)
 void add_device_flag(Command *command, Use use)
 {
     static const char *const naming_gpus[] = {"-march=", "-march-map=", "-misa=", "-mcpu=", "--offload-arch=", NULL};
-    const char *gpus = after_prefix(use.value, naming_gpus);
+    const char *gpus = after_any_prefix(use.value, naming_gpus);
     if (gpus) {
         use.value = gpus;
         add_offload_gpus(command, use);

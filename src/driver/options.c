@@ -2,6 +2,7 @@
  * refused; one that only tunes code is accepted. */
 #include "driver/options.h"
 
+#include "base/text.h"
 #include "driver/cpu_options.h"
 #include "front/features.h"
 
@@ -257,7 +258,7 @@ static void set_vectorizing(Command *command, Use use)
 static void set_parameter(Command *command, Use use)
 {
     static const char name[] = "ssp-buffer-size=";
-    if (strncmp(use.value, name, strlen(name)) == 0)
+    if (starts_with(use.value, name))
         command->protects_small_buffers = strtoul(use.value + strlen(name), NULL, 10) < USUAL_PROTECTED_BUFFER;
 }
 

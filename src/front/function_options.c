@@ -2,6 +2,7 @@
 #include "front/tree/function_options.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/check.h"
 #include "front/declaration.h"
 #include "front/features.h"
@@ -13,18 +14,12 @@
 
 typedef void ReadOption(Parser *parser, FunctionOptions *options, const char *text, SourceLoc loc);
 
-/* What follows `prefix` in `text`, or null. */
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 /* ---- target ---- */
 
 /* As in clang, floats are computed by SSE whatever "fpmath" says. */
 static bool only_tunes(const char *text)
 {
-    return after(text, "tune=") || after(text, "prefer-vector-width=") || after(text, "fpmath=") ||
+    return after_prefix(text, "tune=") || after_prefix(text, "prefer-vector-width=") || after_prefix(text, "fpmath=") ||
            strcmp(text, "default") == 0;
 }
 
@@ -33,7 +28,7 @@ static void read_target_option(Parser *parser, FunctionOptions *options, const c
     /* A GPU's features only unlock builtins, and each of those is checked against the processor. */
     if (target_is_gpu(*parser->options->target) || only_tunes(text))
         return;
-    const char *processor = after(text, "arch=");
+    const char *processor = after_prefix(text, "arch=");
     if (processor) {
         options->has_processor = features_of_processor(processor, &options->processor);
         if (!options->has_processor)
@@ -122,12 +117,12 @@ static Effect effect_of_level(const char *level)
 
 static void read_optimize_option(Parser *parser, FunctionOptions *options, const char *text, SourceLoc loc)
 {
-    const char *name = after(text, "-f") ? text + 2 : text + (*text == '-');
+    const char *name = after_prefix(text, "-f") ? text + 2 : text + (*text == '-');
     if (*name == 'O' || isdigit((uint8_t)*name)) {
         apply_effect(options, effect_of_level(name + (*name == 'O')));
         return;
     }
-    const char *negated = after(name, "no-");
+    const char *negated = after_prefix(name, "no-");
     for (size_t i = 0; i < COUNT_OF(meaningful_options); i++) {
         if (strcmp(negated ? negated : name, meaningful_options[i].name) != 0)
             continue;

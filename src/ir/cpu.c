@@ -2,6 +2,7 @@
 #include "ir/cpu.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 
 #include <string.h>
 #include <sys/platform/x86.h>
@@ -217,7 +218,7 @@ static void forbid(Cpu *cpu, FeatureSet features)
 
 SwitchResult switch_feature(Cpu *cpu, const char *text)
 {
-    bool is_on = strncmp(text, "no-", strlen("no-")) != 0;
+    bool is_on = !starts_with(text, "no-");
     const char *name = is_on ? text : text + strlen("no-");
     Feature feature;
     void (*change)(Cpu *, FeatureSet) = is_on ? allow : forbid;

@@ -78,7 +78,8 @@ static void copy_properties(Module *module, Global *to, const Global *from)
     };
 }
 
-bool definition_takes_over(const Module *module, const Global *present, const Global *arriving)
+/* Whether an arriving definition replaces what is present. Two strong definitions are an error. */
+static bool definition_takes_over(const Module *module, const Global *present, const Global *arriving)
 {
     if (!present->is_defined)
         return true;

@@ -10,8 +10,6 @@ void visit_references(const Global *global, void (*visit)(void *context, Global 
 
 /* The global that a name from another module stands for here: a new one if it is local or absent. */
 Global *module_join_name(Module *module, GlobalKind kind, const Name *name, bool is_local);
-/* Whether an arriving definition replaces what is present. Two strong definitions are an error. */
-bool definition_takes_over(const Module *module, const Global *present, const Global *arriving);
 
 typedef struct Importer {
     Module *into;

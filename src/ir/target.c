@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -16,17 +17,11 @@ static const struct {
 
 enum { DEFAULT_SM = 75 };
 
-/* What follows `prefix` in `text`, or null. */
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 /* Heddle's code objects say "any" for both features, so each setting of them is served. */
 static bool is_amd_feature_list(const char *text)
 {
     while (*text) {
-        const char *sign = after(text, ":xnack") ? after(text, ":xnack") : after(text, ":sramecc");
+        const char *sign = after_prefix(text, ":xnack") ? after_prefix(text, ":xnack") : after_prefix(text, ":sramecc");
         if (!sign || (*sign != '+' && *sign != '-'))
             return false;
         text = sign + 1;
@@ -42,16 +37,16 @@ static bool is_nvidia_suffix(const char *text, uint32_t sm)
 
 bool target_from_gpu_name(const char *name, Target *target)
 {
-    const char *number = after(name, "sm_") ? after(name, "sm_") : after(name, "compute_");
+    const char *number = after_prefix(name, "sm_") ? after_prefix(name, "sm_") : after_prefix(name, "compute_");
     for (uint32_t i = 0; number && i < COUNT_OF(nvidia_names); i++) {
-        const char *suffix = after(number, after(nvidia_names[i].name, "sm_"));
+        const char *suffix = after_prefix(number, after_prefix(nvidia_names[i].name, "sm_"));
         if (suffix && is_nvidia_suffix(suffix, nvidia_names[i].sm)) {
             *target = (Target){.arch = ARCH_NVPTX, .sm = nvidia_names[i].sm};
             return true;
         }
     }
     for (uint32_t i = 0; amd_processor(i); i++) {
-        const char *features = after(name, amd_processor(i)->name);
+        const char *features = after_prefix(name, amd_processor(i)->name);
         if (features && is_amd_feature_list(features)) {
             *target = (Target){.arch = ARCH_AMDGPU, .processor = amd_processor(i)};
             return true;

@@ -1,4 +1,5 @@
 /* From the options of NVRTC or hipRTC to Heddle's flags, by a table. */
+#include "base/text.h"
 #include "rtc/program.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ static void apply_option(const RtcOption *option, const char *value, Words *flag
         add_word(errors, "error: the option '%s' needs a value\n", option->name);
     else if (!place)
         add_word(errors, "error: the option '%s' takes one of%s, and not '%s'\n", option->name, option->values, value);
-    else if (option->form == OPTION_PROCESSOR && strncmp(value, "gfx", strlen("gfx")) == 0)
+    else if (option->form == OPTION_PROCESSOR && starts_with(value, "gfx"))
         add_word(flags, "%s%.*s", option->flag, (int)strcspn(value, ":"), value);
     else if (option->form != OPTION_PROCESSOR && option->flag && place == 1)
         add_word(flags, "%s%s", option->flag, option->values ? "" : value);

@@ -1,6 +1,7 @@
 /* Builtins that the IR has its own words for become those, so that the optimizer understands them; and the library
  * functions that are about one instruction become builtins. */
 #include "backend/amdgpu/backend.h"
+#include "base/text.h"
 #include "ir/match.h"
 
 #include <string.h>
@@ -171,7 +172,7 @@ static Value build_logb(Builder *b, Value x)
 static bool is_math_function(const Global *callee, const char *stem, Type type)
 {
     const char *name = callee->name->text;
-    return strncmp(name, stem, strlen(stem)) == 0 && strcmp(name + strlen(stem), type == TYPE_F32 ? "f" : "") == 0;
+    return starts_with(name, stem) && strcmp(name + strlen(stem), type == TYPE_F32 ? "f" : "") == 0;
 }
 
 static Value translate_call(Builder *b, Value call)

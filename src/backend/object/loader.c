@@ -8,6 +8,7 @@
 #include "backend/object/elf_reader.h"
 #include "base/array.h"
 #include "base/bits.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -197,7 +198,7 @@ static void *find_handler_routine(Loader *loader, const char *name)
 static void *find_outside(Loader *loader, const char *name)
 {
     static const char *const libraries[] = {"libm.so.6", "libgomp.so.1", "libgcc_s.so.1"};
-    if (strncmp(name, LINKED_ENTRY_PREFIX, strlen(LINKED_ENTRY_PREFIX)) == 0)
+    if (starts_with(name, LINKED_ENTRY_PREFIX))
         name += strlen(LINKED_ENTRY_PREFIX);
     const LoadRequest *request = loader->request;
     void *address = request->find_symbol ? request->find_symbol(request->context, name) : NULL;
@@ -217,8 +218,8 @@ static void *find_outside(Loader *loader, const char *name)
 /* __start_SECTION and __stop_SECTION, which a linker would define. */
 static void *find_section_bound(Loader *loader, const char *name)
 {
-    bool is_stop = strncmp(name, "__stop_", strlen("__stop_")) == 0;
-    if (!is_stop && strncmp(name, "__start_", strlen("__start_")) != 0)
+    bool is_stop = starts_with(name, "__stop_");
+    if (!is_stop && !starts_with(name, "__start_"))
         return NULL;
     const char *wanted = name + strlen(is_stop ? "__stop_" : "__start_");
     uint8_t *bound = NULL;

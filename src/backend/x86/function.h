@@ -18,9 +18,25 @@ enum { XMM0 = 16, K0 = 48, REGISTER_COUNT = 56 };
 /* Points at the slots of a frame that is both realigned and of variable size. */
 enum { BASE_POINTER = R15 };
 
+static inline uint8_t x86_register_file(Register reg)
+{
+    if (reg < XMM0)
+        return FILE_GENERAL;
+    return reg < K0 ? FILE_VECTOR : FILE_MASK;
+}
+
+static inline X86Kind x86_register_kind(Register reg)
+{
+    static const uint8_t kinds[] = {[FILE_GENERAL] = KIND_GPR, [FILE_VECTOR] = KIND_VECTOR, [FILE_MASK] = KIND_MASK};
+    return (X86Kind)kinds[x86_register_file(reg)];
+}
+
+/* Within its file. */
 static inline uint8_t x86_register_number(Register reg)
 {
-    return (uint8_t)(reg >= K0 ? reg - K0 : reg >= XMM0 ? reg - XMM0 : reg);
+    if (reg < XMM0)
+        return (uint8_t)reg;
+    return (uint8_t)(reg - (reg < K0 ? XMM0 : K0));
 }
 
 /* Of a general register, or of rip. */

@@ -1,5 +1,6 @@
 /* The four families of atomic builtins, all brought to one form. */
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/check.h"
 
 #include <string.h>
@@ -67,7 +68,7 @@ static const AtomicForm *find_form(const char *name, Family *family)
 {
     static const char *const prefixes[] = {"__atomic_", "__scoped_atomic_", "__c11_atomic_", "__sync_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) != 0)
+        if (!starts_with(name, prefixes[i]))
             continue;
         *family = 1U << i;
         const char *rest = name + strlen(prefixes[i]);

@@ -1,5 +1,6 @@
 /* Finding a builtin by its name; and those that concern types, control and memory. */
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/builtins/table.h"
 #include "front/declaration.h"
 #include "front/features.h"
@@ -436,7 +437,7 @@ enum {
 
 static bool has_prefix(const char *name)
 {
-    return strncmp(name, PREFIX, strlen(PREFIX)) == 0;
+    return starts_with(name, PREFIX);
 }
 
 static uint16_t classify(const COptions *options, const char *name, bool must_exist)

@@ -1,5 +1,6 @@
 /* GNU and C23 attributes. One that would change the program's meaning is honoured or refused, never ignored. */
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/check.h"
 #include "front/declaration.h"
 #include "front/features.h"
@@ -45,7 +46,7 @@ static bool is_spelling_of(const char *text, const char *name)
 {
     if (text[0] != '_' || text[1] != '_')
         return *text == *name && strcmp(text, name) == 0;
-    return text[2] == *name && strncmp(text + 2, name, strlen(name)) == 0 && strcmp(text + 2 + strlen(name), "__") == 0;
+    return text[2] == *name && starts_with(text + 2, name) && strcmp(text + 2 + strlen(name), "__") == 0;
 }
 
 static void parse_aligned(Parser *parser, Attributes *attributes)

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/floats.h"
+#include "base/text.h"
 #include "front/tree/object_size.h"
 #include "front/tree/walk.h"
 
@@ -534,7 +535,7 @@ static bool evaluate_builtin(const Expr *expr, CConstant *result)
 
 static bool is_function_family(const char *name, const char *family)
 {
-    return strncmp(name, family, strlen(family)) == 0 && strlen(name) <= strlen(family) + 1;
+    return starts_with(name, family) && strlen(name) <= strlen(family) + 1;
 }
 
 /* The rest of the string literal that a constant points into; `at` is null if there is none. */

@@ -1,5 +1,6 @@
 /* The formats of printf and scanf, checked against their arguments. */
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/check.h"
 
 #include <stdlib.h>
@@ -83,7 +84,7 @@ static void take_argument(FormatChecker *checker, Wanted wanted)
 
 static bool skip(FormatChecker *checker, const char *text)
 {
-    bool is_there = strncmp(checker->at, text, strlen(text)) == 0;
+    bool is_there = starts_with(checker->at, text);
     checker->at += is_there ? strlen(text) : 0;
     return is_there;
 }

@@ -14,8 +14,7 @@ Value build_induction(Builder *b, Value start, Value step, Value trips);
  * If the counter wraps, that may be too few. */
 Value build_repeat_count(const CountedExit *counted, Builder *b);
 
-/* How many times the header runs at most, found by running the exit tests on constants; 0 if unknown or over `limit`.
- */
+/* How often the header runs at most, found by running the exit tests on constants; 0 if unknown or over `limit`. */
 uint32_t simulate_trip_count(const SimpleLoop *loop, const Dominators *dominators, uint32_t limit);
 
 #endif

@@ -156,7 +156,7 @@ static Value fold_reduce(Builder *b, const Inst *inst)
     return result;
 }
 
-Value fold_vector(Builder *b, Inst *inst)
+static Value fold_vector(Builder *b, Inst *inst)
 {
     Function *fn = b->fn;
     switch ((Opcode)inst->op) {

@@ -22,7 +22,6 @@ Value fold_joined_conditions(Builder *b, Inst *inst);
 Value fold_select(Builder *b, Inst *inst);
 Value fold_conversion(Builder *b, Inst *inst);
 Value fold_float(Builder *b, Inst *inst);
-Value fold_vector(Builder *b, Inst *inst);
 Value fold_ptr_add(Builder *b, Inst *inst);
 
 /* Turns `inst` into another instruction of its type, and folds that. */

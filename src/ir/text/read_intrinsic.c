@@ -1,13 +1,9 @@
 /* Calls to LLVM's intrinsics, as operations of the IR. */
+#include "base/text.h"
 #include "ir/edit/expand.h"
 #include "ir/text/intrinsic_site.h"
 
 #include <string.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 bool is_intrinsic_name(const Name *name)
 {

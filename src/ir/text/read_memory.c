@@ -1,4 +1,5 @@
 /* Instructions that address or access memory. */
+#include "base/text.h"
 #include "ir/text/reader.h"
 #include "ir/text/spelling.h"
 
@@ -29,7 +30,7 @@ static void read_atomicity(Reader *r, Access *access)
         /* A suffix such as -one-as only weakens the ordering, and an unknown scope is within the system's. */
         for (SyncScope scope = SCOPE_THREAD; scope > SCOPE_SYSTEM; scope--) {
             const char *word = scope_word(r->module->target, scope);
-            if (word && strncmp(name, word, strlen(word)) == 0)
+            if (word && starts_with(name, word))
                 access->scope = scope;
         }
     }

@@ -1,8 +1,7 @@
 /* What the optimizer may assume of the functions of <math.h> that take and give only numbers. */
+#include "base/text.h"
 #include "front/check.h"
 #include "lower/lowering.h"
-
-#include <string.h>
 
 static bool takes_only_numbers(const Signature *signature)
 {
@@ -25,7 +24,7 @@ void describe_math_function(const UnitLowering *unit, const Decl *function, Glob
     if (global->attributes & ATTR_NO_BUILTIN || !takes_only_numbers(global->signature) || !function->symbol)
         return;
     const char *name = function->symbol->text;
-    bool sets_signgam = strncmp(name, "lgamma", strlen("lgamma")) == 0;
+    bool sets_signgam = starts_with(name, "lgamma");
     if (sets_signgam || !is_library_function(name))
         return;
     global->sets_only_errno = true;

@@ -224,7 +224,8 @@ static Value answer_query(Function *fn, Value query, bool is_last_chance)
     }
     if (is_traced && !trace.has_varying_size)
         return const_bits(fn, TYPE_I64, bound_bytes_left(&trace, pointer, 0, wants_least, 0));
-    return is_last_chance ? const_bits(fn, TYPE_I64, wants_least ? 0 : UINT64_MAX) : NO_VALUE;
+    uint64_t unknown = wants_least ? 0 : UINT64_MAX;
+    return is_last_chance ? const_bits(fn, TYPE_I64, unknown) : NO_VALUE;
 }
 
 /* ---- Checked calls ---- */

@@ -229,9 +229,7 @@ static void hoist_values(Hoister *hoister)
 static bool is_access_to(const Hoister *hoister, Value access, const Location *location, Type type)
 {
     const Function *fn = hoister->fn;
-    Opcode op = op_of(fn, access);
-    if ((op != OP_LOAD && op != OP_STORE) || !access_is_plain(inst_of(fn, access)->access) ||
-        accessed_type(fn, access) != type)
+    if (!is_plain_access(fn, access) || accessed_type(fn, access) != type)
         return false;
     Location accessed = location_of(&hoister->aliasing, access);
     return accessed.base == location->base && accessed.offset == location->offset &&

@@ -31,13 +31,14 @@ static bool find_only_accesses(Candidate *candidate)
     const Function *fn = candidate->loop.fn;
     Block body = candidate->loop.latch;
     for (Value value = first_value(fn, body); value != terminator_of(fn, body); value = next_value(fn, value)) {
-        Opcode op = op_of(fn, value);
-        Value *access = op == OP_LOAD ? &candidate->load : op == OP_STORE ? &candidate->store : NULL;
-        if (access ? *access || !access_is_plain(inst_of(fn, value)->access)
-                   : has_effects(fn, value) || may_read_memory(fn, value))
+        if (is_plain_access(fn, value)) {
+            Value *only = op_of(fn, value) == OP_LOAD ? &candidate->load : &candidate->store;
+            if (*only)
+                return false;
+            *only = value;
+        } else if (has_effects(fn, value) || may_read_memory(fn, value)) {
             return false;
-        if (access)
-            *access = value;
+        }
     }
     return true;
 }
@@ -118,12 +119,12 @@ static bool is_plain_scatter(const Candidate *candidate)
     bool scatters = false;
     for (Value value = first_value(fn, body); value != terminator_of(fn, body); value = next_value(fn, value)) {
         Opcode op = op_of(fn, value);
-        if (op != OP_LOAD && op != OP_STORE) {
+        if (!is_plain_access(fn, value)) {
             if (op != OP_LANE_LOOP && (has_effects(fn, value) || may_read_memory(fn, value)))
                 return false;
             continue;
         }
-        if (++accesses > MOST_ACCESSES || !access_is_plain(inst_of(fn, value)->access))
+        if (++accesses > MOST_ACCESSES)
             return false;
         Affine address;
         scatters |= op == OP_STORE && !read_in_nest(&candidate->loop, left_of(fn, value), &address);
@@ -138,11 +139,10 @@ static bool is_store_apart(const Candidate *candidate, const Aliasing *aliasing)
     Location to = whole_object_of(aliasing, candidate->store);
     Location from = candidate->load ? whole_object_of(aliasing, candidate->load) : to;
     for_each_value (fn, candidate->loop.latch, value) {
-        Opcode op = op_of(fn, value);
-        if (value == candidate->store || (op != OP_LOAD && op != OP_STORE))
+        if (value == candidate->store || !is_load_or_store(fn, value))
             continue;
         Location other = whole_object_of(aliasing, value);
-        if (may_alias(aliasing, &other, &to) || (op == OP_STORE && may_alias(aliasing, &other, &from)))
+        if (may_alias(aliasing, &other, &to) || (op_of(fn, value) == OP_STORE && may_alias(aliasing, &other, &from)))
             return false;
     }
     return true;

@@ -75,11 +75,12 @@ static bool waits_for_vectors(const Optimizer *opt, const Unrolling *plan)
     for (uint32_t i = 0; i < loop->blocks.count; i++) {
         for_each_value (fn, loop->blocks.at[i], value) {
             Opcode op = op_of(fn, value);
-            int64_t step;
-            if (op != OP_LOAD && op != OP_STORE && (has_effects(fn, value) && !opcode_has(op, TRAIT_TERMINATOR)))
-                return false;
-            if (op != OP_LOAD && op != OP_STORE)
+            if (!is_load_or_store(fn, value)) {
+                if (has_effects(fn, value) && !opcode_has(op, TRAIT_TERMINATOR))
+                    return false;
                 continue;
+            }
+            int64_t step;
             Type type = accessed_type(fn, value);
             if (is_vector(type) || is_pointer(type) || !match_constant_step(&plan->loop, left_of(fn, value), &step))
                 return false;

@@ -35,7 +35,9 @@ static uint32_t speculation_cost(const Optimizer *opt, Value value)
         return TOO_COSTLY;
     Opcode op = op_of(fn, value);
     bool is_slow = op == OP_FDIV || op == OP_SQRT || element_bits(type_of(fn, value)) > 64;
-    return is_slow ? TOO_COSTLY : is_float(type_of(fn, value)) && !runs_in_lockstep(opt) ? 2 : size_of_value(fn, value);
+    if (is_slow)
+        return TOO_COSTLY;
+    return is_float(type_of(fn, value)) && !runs_in_lockstep(opt) ? 2 : size_of_value(fn, value);
 }
 
 /* Of running a block's instructions ahead of its only predecessor's branch. */
@@ -66,12 +68,17 @@ static uint32_t select_cost(const Optimizer *opt, Value condition, Type type)
         return 1;
     if (element_bits(type) > 64 || is_vector(type))
         return TOO_COSTLY;
-    return !is_float(type) ? 1 : op_of(fn, condition) == OP_FCMP ? 2 : TOO_COSTLY;
+    if (!is_float(type))
+        return 1;
+    return op_of(fn, condition) == OP_FCMP ? 2 : TOO_COSTLY;
 }
 
 static uint32_t budget_of(const Optimizer *opt, Value branch)
 {
-    return flags_of(opt->fn, branch) ? 1 : runs_in_lockstep(opt) ? GPU_BUDGET : HOST_BUDGET;
+    bool is_predictable = flags_of(opt->fn, branch) & (FLAG_LIKELY | FLAG_UNLIKELY);
+    if (is_predictable)
+        return 1;
+    return runs_in_lockstep(opt) ? GPU_BUDGET : HOST_BUDGET;
 }
 
 static Block jump_target(const Function *fn, Block block)

@@ -112,24 +112,30 @@ static const char *describe_versions(const LaneLoop *loop)
     return arena_printf(loop->arena, "%s, %u with AVX-512", first, choose_width(loop, versions.highest));
 }
 
+static const char *describe_success(const LaneLoop *loop, Arena *arena)
+{
+    Buffer text = buffer_make(arena);
+    buffer_printf(&text, "vectorized loop (%s)", describe_versions(loop));
+    if (loop->settled.count)
+        buffer_puts(&text, " between its ends");
+    if (loop->assumptions.count)
+        buffer_puts(&text, " for strides of 1");
+    if (loop->fewest_trips > 1)
+        buffer_printf(&text, " from %d iterations on",
+                      (int)(loop->fewest_trips + loop->leading_trips + loop->trailing_trips));
+    if (loop->proof.flaw)
+        buffer_printf(&text, ", but not for a team of one thread: %s", loop->proof.flaw);
+    return buffer_string(&text);
+}
+
 static void remark(const LanePass *pass, const LaneLoop *loop)
 {
     if (!pass->options->remarks)
         return;
     Arena *arena = pass->module->arena;
-    VectorRemark said = {loop->loc, loop->test_loc, loop->refusal != NULL, NULL};
-    if (loop->refusal) {
-        said.text = arena_printf(arena, "loop not vectorized: %s", loop->refusal);
-    } else {
-        const char *flaw = loop->proof.flaw;
-        int64_t fewest = loop->fewest_trips + loop->leading_trips + loop->trailing_trips;
-        const char *runs = loop->fewest_trips > 1 ? arena_printf(arena, " from %d iterations on", (int)fewest) : "";
-        said.text = arena_printf(arena, "vectorized loop (%s)%s%s%s%s%s", describe_versions(loop),
-                                 loop->settled.count ? " between its ends" : "",
-                                 loop->assumptions.count ? " for strides of 1" : "", runs,
-                                 flaw ? ", but not for a team of one thread: " : "", flaw ? flaw : "");
-    }
-    array_push(arena, pass->options->remarks, said);
+    const char *text =
+        loop->refusal ? arena_printf(arena, "loop not vectorized: %s", loop->refusal) : describe_success(loop, arena);
+    array_push(arena, pass->options->remarks, (VectorRemark){loop->loc, loop->test_loc, loop->refusal != NULL, text});
 }
 
 static SourceLoc loop_location(const Function *fn, const Loop *natural, Value marker)
@@ -295,13 +301,14 @@ static void choose_loops(LanePass *pass, Function *fn)
     BitSet leaving = {0};
     for (uint32_t i = first; i < pass->candidates.count; i++) {
         LaneLoop *loop = pass->candidates.at[i];
-        if (!loop->refusal)
-            plan_short_runs(loop);
-        if (!loop->refusal && !leaving.words)
+        if (loop->refusal)
+            continue;
+        plan_short_runs(loop);
+        if (!leaving.words)
             leaving = find_values_leaving_loops(fn, &analysis.forest, &scratch);
-        if (!loop->refusal && !loop->fallback)
+        if (!loop->fallback)
             plan_last_trip(loop, &analysis.forest, loop_of(&analysis.forest, loop->exit.block), leaving);
-        if (!loop->refusal && (refill_lanes(loop) || unroll_row_loops(loop))) {
+        if (refill_lanes(loop) || unroll_row_loops(loop)) {
             analyze(loop);
             find_access_groups(loop);
             estimate_costs(loop);

@@ -78,6 +78,8 @@ static bool has_narrow_form(const Narrower *n, Value value)
 /* Builds it for a user at the builder. */
 static Value half_of(Narrower *n, Builder *b, Value value)
 {
+    if (is_const(n->fn, value))
+        return const_bits(n->fn, TYPE_I16, immediate_of(n->fn, value));
     return is_uniform(n->divergence, value) ? build_convert(b, OP_TRUNC, TYPE_I16, value) : n->values[value].half;
 }
 
@@ -93,9 +95,8 @@ static Value build_half(Narrower *n, Value value)
     uint32_t count = operand_count(fn, value);
     for (uint32_t i = 0; i < count; i++) {
         Value x = operand(fn, value, i);
-        operands[i] = inst.op == OP_SELECT && !i ? x
-                      : is_const(fn, x)          ? const_bits(fn, TYPE_I16, immediate_of(fn, x))
-                                                 : half_of(n, &b, x);
+        bool is_condition = inst.op == OP_SELECT && !i;
+        operands[i] = is_condition ? x : half_of(n, &b, x);
     }
     if (inst.op != OP_SELECT && operands_fit(n, value, false))
         inst.op = unsigned_form((Opcode)inst.op);

@@ -2,8 +2,7 @@
  * simulation do, a lane that is done starts its next iteration and does not wait for the others.
  *
  *     before;  do body; while (c);  after
- *  => do { if (is_fresh) before;  body;  is_fresh = !c;  if (is_fresh) { after; advance; } } while (iterations are
- * left)
+ *  => do { if (is_fresh) before;  body;  is_fresh = !c;  if (is_fresh) { after; advance; } } while (some are left)
  *
  * Needs:  the iteration, with its mask plan and costs. They are stale afterwards.
  * Method: the iteration becomes a function that runs a lane's whole share of a batch. What the inner loop carried, the
@@ -24,8 +23,7 @@ static bool is_access(const Function *fn, Value value)
     return opcode_has(op_of(fn, value), TRAIT_ACCESS);
 }
 
-/* `simd` lets an iteration rely on what earlier ones do earlier in the body, which a lane that runs ahead would break.
- */
+/* `simd` lets an iteration rely on what earlier ones do earlier in the body, so no lane may run ahead of those. */
 static bool may_run_ahead(const LaneLoop *loop, Value store)
 {
     const Function *fn = loop->iteration;

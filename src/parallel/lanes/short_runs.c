@@ -69,8 +69,7 @@ static int64_t fewest_trips(const LaneLoop *loop, uint32_t narrowest)
     return even > 0 && even < FEWEST_UNMARKED_TRIPS ? max_i64((int64_t)even, FEWEST_LANES) : FEWEST_UNMARKED_TRIPS;
 }
 
-/* Packs keep a group of statements together, have idioms for bytes and shorts, and load again what an earlier trip did.
- */
+/* Packs keep a group of statements together, have idioms for bytes and shorts, and reload what an earlier trip did. */
 bool may_be_better_in_place(const LaneLoop *loop)
 {
     if (!may_pack(loop->options->optimizer) || loop->permission != LANES_IF_PROVEN || !is_plain_arithmetic(loop))

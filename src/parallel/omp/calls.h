@@ -3,6 +3,7 @@
 #define HEDDLE_PARALLEL_OMP_CALLS_H
 
 #include "abi/omp.h"
+#include "base/text.h"
 #include "ir/fold/builder.h"
 #include "parallel/omp/operations.h"
 
@@ -46,7 +47,7 @@ static inline Function *omp_body_of_entry(const Global *entry)
 
 static inline bool omp_is_site(const Global *global)
 {
-    return global_is_local(global) && strncmp(global->name->text, OFFLOAD_SITE_STEM, strlen(OFFLOAD_SITE_STEM)) == 0;
+    return global_is_local(global) && starts_with(global->name->text, OFFLOAD_SITE_STEM);
 }
 
 /* Null unless the HeddleSite is a target region's. */

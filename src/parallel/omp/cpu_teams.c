@@ -1,6 +1,7 @@
 #include "parallel/omp/cpu_teams.h"
 
 #include "abi/omp_device.h"
+#include "base/text.h"
 #include "ir/affine/form.h"
 #include "ir/link.h"
 #include "opt/pipeline.h"
@@ -92,7 +93,7 @@ static const char *need_of_global(Arena *arena, const Global *global)
     const char *name = global->name->text;
     OmpTraits traits = omp_traits_of(global);
     if (global->kind == GLOBAL_VARIABLE) {
-        bool is_lock = strncmp(name, OMP_CRITICAL_PREFIX, strlen(OMP_CRITICAL_PREFIX)) == 0;
+        bool is_lock = starts_with(name, OMP_CRITICAL_PREFIX);
         return is_lock ? "it has a named critical section" : NULL;
     }
     if (traits.needs_libgomp)

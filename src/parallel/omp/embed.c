@@ -7,6 +7,7 @@
  * Cost:   linear in the device code. */
 #include "parallel/omp/omp.h"
 
+#include "base/text.h"
 #include "ir/link.h"
 #include "ir/stored/stored.h"
 #include "parallel/omp/calls.h"
@@ -27,7 +28,7 @@ typedef struct Embedding {
 
 static bool is_critical_lock(const Global *global)
 {
-    return strncmp(global->name->text, OMP_CRITICAL_PREFIX, strlen(OMP_CRITICAL_PREFIX)) == 0;
+    return starts_with(global->name->text, OMP_CRITICAL_PREFIX);
 }
 
 static bool is_copied(void *context, const Global *global)

@@ -3,6 +3,7 @@
 
 #include "abi/omp.h"
 #include "base/bits.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -94,7 +95,7 @@ const char *omp_operation_of(const Global *global)
 
 bool omp_is_routine(const Global *global)
 {
-    return strncmp(global->name->text, "omp_", strlen("omp_")) == 0;
+    return starts_with(global->name->text, "omp_");
 }
 
 static OmpTraits look_up(const Row *rows, size_t count, const char *name)

@@ -1,10 +1,10 @@
 /* HIP's calls for modules, which load what hipRTC and `hipcc --genco` write; and the calls that go with them. */
 #include "../../../lib/include/cuda/hip/hip_module_api.h"
+#include "base/text.h"
 #include "runtime/cuda/runtime.h"
 
 #include <elf.h>
 #include <stdlib.h>
-#include <string.h>
 
 cudaError_t hipInit(unsigned flags)
 {
@@ -20,11 +20,6 @@ cudaError_t hipDeviceGet(hipDevice_t *device, int number)
     REQUIRE(number >= 0 && number < count, cudaErrorInvalidDevice);
     *device = number;
     return cudaSuccess;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 cudaError_t hipModuleLoadData(hipModule_t *module, const void *image)

@@ -1,6 +1,7 @@
 /* NVIDIA's driver. The numbers are those of cuda.h. */
 #include "abi/kernel_services.h"
 #include "base/bits.h"
+#include "base/text.h"
 #include "ir/analysis/stack_use.h"
 #include "ir/target.h"
 #include "runtime/device/card.h"
@@ -156,7 +157,7 @@ static Status load_module(Card *card, const char *image, void **module, char *lo
 /* Raising the limit takes gigabytes. Another compiler's PTX does not say whether it needs that. */
 static bool needs_stack_limit(const char *image)
 {
-    return strncmp(image, PTX_FIXED_STACK_NOTE, strlen(PTX_FIXED_STACK_NOTE)) != 0;
+    return !starts_with(image, PTX_FIXED_STACK_NOTE);
 }
 
 const Vendor cuda_vendor = {

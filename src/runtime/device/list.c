@@ -1,4 +1,5 @@
 /* Which devices there are, and which of them a program uses. */
+#include "base/text.h"
 #include "ir/target.h"
 #include "runtime/device/backend.h"
 
@@ -67,7 +68,7 @@ static bool choose_cards(DeviceList *list, DeviceError *error)
 
 static bool is_family(const char *name, const char *family)
 {
-    return strncmp(name, family, strlen(family)) == 0 && (name[strlen(family)] == ':' || !name[strlen(family)]);
+    return starts_with(name, family) && (name[strlen(family)] == ':' || !name[strlen(family)]);
 }
 
 /* A vendor's name alone means its first card that can be used. A driver that has none to offer answers for them all. */

@@ -1,10 +1,10 @@
 /* The driver's errors, and the calls that Heddle lacks. */
+#include "base/text.h"
 #include "runtime/libcuda/libcuda.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
 void *allocate(size_t size)
 {
@@ -47,7 +47,7 @@ CUresult cuGetErrorName(CUresult error, const char **name)
 CUresult cuGetErrorString(CUresult error, const char **text)
 {
     TRY_CALL(cuGetErrorName(error, text));
-    bool is_runtimes_too = strncmp(cudaGetErrorName((cudaError_t)error), "cuda", strlen("cuda")) == 0;
+    bool is_runtimes_too = starts_with(cudaGetErrorName((cudaError_t)error), "cuda");
     if (is_runtimes_too)
         *text = cudaGetErrorString((cudaError_t)error);
     return CUDA_SUCCESS;

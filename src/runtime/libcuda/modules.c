@@ -1,4 +1,5 @@
 /* Modules, and links. An image is PTX text, which is also what Heddle's compilers give for a cubin. */
+#include "base/text.h"
 #include "runtime/libcuda/libcuda.h"
 
 #include <elf.h>
@@ -12,8 +13,8 @@ static cudaError_t check_image(const void *image)
     static const char fat_binary[] = "\x50\xed\x55\xba", fat_binary_wrapper[] = "\xb1\x43\x62\x46";
     if (!image)
         return cudaErrorInvalidValue;
-    if (strncmp(image, ELFMAG, SELFMAG) != 0 && strncmp(image, fat_binary, strlen(fat_binary)) != 0 &&
-        strncmp(image, fat_binary_wrapper, strlen(fat_binary_wrapper)) != 0)
+    if (strncmp(image, ELFMAG, SELFMAG) != 0 && !starts_with(image, fat_binary) &&
+        !starts_with(image, fat_binary_wrapper))
         return cudaSuccess;
     lack("a cubin or fatbin from NVIDIA's compilers, in place of PTX,");
     return cudaErrorNoKernelImageForDevice;

@@ -214,9 +214,6 @@ uint32_t first_ending_after(const Segment *segments, uint32_t count, Position po
 /* Makes each value of a web with parts a web of its own, and queues them. */
 void dissolve_web(Allocator *allocator, Bundle *web);
 void weigh_bundle(const Allocator *allocator, Bundle *bundle);
-
-/* assign.c */
-void assign_registers(Allocator *allocator);
 bool is_candidate(const Allocator *allocator, const Bundle *bundle, uint32_t reg);
 /* Whether using the register would add a save and a restore to the function. */
 bool needs_saving(const Allocator *allocator, uint32_t reg);

@@ -351,7 +351,7 @@ static void find_hopeless_webs(Allocator *allocator)
     }
 }
 
-void assign_registers(Allocator *allocator)
+static void assign_registers(Allocator *allocator)
 {
     uint32_t count = allocator->webs.count;
     uint8_t *priorities = arena_uninitialized(allocator->arena, uint8_t, count);

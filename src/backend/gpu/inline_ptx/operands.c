@@ -1,5 +1,6 @@
 /* The tokens, modifiers and operands of inline PTX. */
 #include "backend/gpu/inline_ptx/reader.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -214,8 +215,7 @@ static Value read_special(InlineReader *r, const char *name)
         return const_int(r->b.fn, TYPE_I32, INLINE_WARP_SIZE);
     if (strcmp(name, "%clock") == 0 || strcmp(name, "%clock64") == 0 || strcmp(name, "%globaltimer") == 0)
         return build_intrinsic(&r->b, INTRINSIC_CLOCK, TYPE_I64, (ValueList){0});
-    return strncmp(name, mask_prefix, strlen(mask_prefix)) == 0 ? read_lane_mask(r, name + strlen(mask_prefix))
-                                                                : NO_VALUE;
+    return starts_with(name, mask_prefix) ? read_lane_mask(r, name + strlen(mask_prefix)) : NO_VALUE;
 }
 
 /* Not strtod, which follows the host program's locale. Exact while the digits fit a double. */

@@ -26,8 +26,7 @@ static void print_register(Register reg, X86Size size, char modifier, Buffer *ou
     } else if (modifier == 'a') {
         x86_print_address(&(X86Address){.base = (uint8_t)reg}, NULL, out);
     } else {
-        X86Kind kind = reg >= K0 ? KIND_MASK : reg >= XMM0 ? KIND_VECTOR : KIND_GPR;
-        x86_print_register(kind, size, x86_register_number(reg), out);
+        x86_print_register(x86_register_kind(reg), size, x86_register_number(reg), out);
     }
 }
 

@@ -37,7 +37,7 @@ void x86_decode_address_part(const Emitter *emitter, const MachineOperand *opera
     }
 }
 
-Decoded x86_decode(const Emitter *emitter, const MachineInstruction *instruction)
+static Decoded decode(const Emitter *emitter, const MachineInstruction *instruction)
 {
     X86Modifiers modifiers = {.bits = instruction->modifiers};
     Decoded decoded = {
@@ -437,7 +437,7 @@ static void put_row(Emitter *emitter, Decoded *decoded)
 static void put_instruction(Emitter *emitter, const MachineInstruction *instruction)
 {
     if (instruction->opcode >= MACHINE_FIRST_TARGET_OPCODE && x86_opcode_of(instruction) < X86_ROW_COUNT) {
-        Decoded decoded = x86_decode(emitter, instruction);
+        Decoded decoded = decode(emitter, instruction);
         put_row(emitter, &decoded);
         return;
     }
@@ -449,7 +449,7 @@ static void put_instruction(Emitter *emitter, const MachineInstruction *instruct
     case MACHINE_SWAP: put_swap(emitter, &instruction->operands[0], &instruction->operands[1]); break;
     case MACHINE_FIRST_TARGET_OPCODE + PSEUDO_ASM: x86_put_inline_assembly(emitter, instruction); break;
     default: {
-        Decoded decoded = x86_decode(emitter, instruction);
+        Decoded decoded = decode(emitter, instruction);
         put_pseudo(emitter, instruction, &decoded);
     }
     }

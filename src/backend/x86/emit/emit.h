@@ -37,7 +37,6 @@ typedef struct Decoded {
     Register tied;
 } Decoded;
 
-Decoded x86_decode(const Emitter *emitter, const MachineInstruction *instruction);
 /* Adds a base, an index or a displacement. */
 void x86_decode_address_part(const Emitter *emitter, const MachineOperand *operand, Decoded *decoded);
 

@@ -141,7 +141,10 @@ Value x86_legalize_float(const Rewrite *r)
     case OP_FLOOR:
     case OP_CEIL:
     case OP_FTRUNC:
-    case OP_RINT: return can_round ? NO_VALUE : may_expand ? expand_rounding(r) : call_library(r);
+    case OP_RINT:
+        if (can_round)
+            return NO_VALUE;
+        return may_expand ? expand_rounding(r) : call_library(r);
     default: return r->from == TYPE_F128 ? call_library(r) : NO_VALUE;
     }
 }

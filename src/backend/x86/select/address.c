@@ -14,7 +14,7 @@ typedef struct Terms {
     int64_t offset;
 } Terms;
 
-bool x86_is_resolved_locally(const Module *module, const Global *global)
+static bool is_resolved_locally(const Module *module, const Global *global)
 {
     if (global_is_local(global))
         return true;
@@ -129,7 +129,7 @@ static TlsModel tls_model_of(const Module *module, const Global *global)
 {
     if (module->is_pic || global->tls_model == TLS_LOCAL_EXEC)
         return global->tls_model;
-    return x86_is_resolved_locally(module, global) ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
+    return is_resolved_locally(module, global) ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
 }
 
 static Address thread_local_address(Selector *s, const Global *global, SymbolId symbol)
@@ -157,7 +157,7 @@ static Address global_address(Selector *s, Value value)
         address = thread_local_address(s, global, symbol);
     else if (may_be_far(s->fn->module, global))
         address = (Address){.base = load_address(s, OPERAND_SYMBOL, object_address_cell(object, symbol))};
-    else if (!x86_is_resolved_locally(s->fn->module, global))
+    else if (!is_resolved_locally(s->fn->module, global))
         address = (Address){.base = load_address(s, OPERAND_GOT, symbol)};
 
     int64_t offset = (int64_t)immediate_of(s->fn, value);

@@ -2,6 +2,7 @@
 #include "backend/object/globals.h"
 #include "backend/x86/inline_asm.h"
 #include "backend/x86/select/selector.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -39,10 +40,9 @@ static Register register_named(Selector *s, const char *name, size_t length)
     length -= *name == '%';
     name += *name == '%';
     for (Register reg = 0; reg < REGISTER_COUNT; reg++) {
-        X86Kind kind = reg >= K0 ? KIND_MASK : reg >= XMM0 ? KIND_VECTOR : KIND_GPR;
         for (X86Size size = reg < XMM0 ? SIZE_8 : SIZE_128; size <= (reg < XMM0 ? SIZE_64 : SIZE_512); size++) {
             text.size = 0;
-            x86_print_register(kind, size, x86_register_number(reg), &text);
+            x86_print_register(x86_register_kind(reg), size, x86_register_number(reg), &text);
             if (text.size == length + 1 && !memcmp(text.at + 1, name, length))
                 return reg;
         }
@@ -88,7 +88,7 @@ static bool choose_place(Selector *s, const AsmOperand *written, Binding *bindin
         return read_condition(constraint + 3, &binding->condition);
     } else if (*constraint == '{') {
         binding->fixed = register_named(s, constraint + 1, strcspn(constraint + 1, "}"));
-        binding->file = binding->fixed >= K0 ? FILE_MASK : binding->fixed >= XMM0 ? FILE_VECTOR : FILE_GENERAL;
+        binding->file = x86_register_file(binding->fixed);
         bool is_high_vector = binding->file == FILE_VECTOR && binding->fixed >= XMM0 + 16;
         return binding->fixed != NO_REGISTER && (!is_high_vector || s->level == CPU_AVX512);
     } else if ((op == OP_CONST && is_general(binding->type) && strpbrk(constraint, "ingXIJKLMNOeZ")) ||
@@ -235,7 +235,7 @@ static bool is_untracked_clobber(const char *name)
     static const char *const starts[] = {"memory", "cc", "flags", "dirflag", "fpsr", "fpcr", "redzone", "st", "mm"};
     name += *name == '%';
     for (uint32_t i = 0; i < COUNT_OF(starts); i++) {
-        if (!strncmp(name, starts[i], strlen(starts[i])))
+        if (starts_with(name, starts[i]))
             return true;
     }
     return false;
@@ -254,7 +254,7 @@ static uint32_t add_clobbers(Selector *s, Statement *statement)
         if (reg == NO_REGISTER || reg == RSP || statement->fixed_registers >> reg & 1)
             continue;
         statement->fixed_registers |= (uint64_t)1 << reg;
-        Virtual unused = x86_new_register(s, reg >= K0 ? FILE_MASK : reg >= XMM0 ? FILE_VECTOR : FILE_GENERAL, SIZE_64);
+        Virtual unused = x86_new_register(s, x86_register_file(reg), SIZE_64);
         array_push(s->scratch, &statement->operands, with_flags(fixed_def(unused, reg), OPERAND_EARLY));
     }
     return popped;

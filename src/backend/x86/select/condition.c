@@ -215,7 +215,8 @@ Virtual x86_read_flags(Selector *s, X86Condition condition)
     return x86_emit_unary(s, X86_MOVZB, SIZE_32, read_flags(s, condition));
 }
 
-X86Condition x86_emit_simple_condition(Selector *s, Value value)
+/* Never gives a condition that takes two instructions to read. */
+static X86Condition emit_simple_condition(Selector *s, Value value)
 {
     X86Condition condition = x86_emit_condition(s, value);
     if (condition < CC_E_AND_NP)
@@ -264,7 +265,7 @@ void x86_select_choice(Selector *s, Value value)
         Value side = operand(fn, value, 1 + (i % 2 ^ swaps));
         sides[i] = is_mask(type) ? x86_use_mask_part(s, side, shape.lane, i / 2) : x86_use_part(s, side, i / 2);
     }
-    X86Condition condition = x86_emit_simple_condition(s, operand(fn, value, 0)) ^ swaps;
+    X86Condition condition = emit_simple_condition(s, operand(fn, value, 0)) ^ swaps;
     for (uint32_t part = 0; part < shape.count; part++)
         x86_define_part(s, value, part, choose_register(s, value, condition, sides[2 * part], sides[2 * part + 1]));
 }

@@ -14,7 +14,7 @@ void x86_locate_parameters(Selector *s)
 
 static Virtual add_entry_register(Selector *s, uint32_t entry, OperandArray *defs, Register reg, X86Size size)
 {
-    Virtual value = x86_new_register(s, reg < XMM0 ? FILE_GENERAL : FILE_VECTOR, size);
+    Virtual value = x86_new_register(s, x86_register_file(reg), size);
     array_push(s->machine->arena, defs, fixed_def(value, reg));
     s->code.at[entry].operands = defs->at;
     s->code.at[entry].operand_count = defs->count;
@@ -53,9 +53,11 @@ void x86_select_entry(Selector *s)
         for (uint32_t part = 0; part < shape.count; part++) {
             Address address = {.anchor = OPERAND_ARGUMENT, .offset = place.offset + (int32_t)(part << shape.part)};
             X86Size size = is_scalar ? min_u32(element_size(type_of(s->fn, param)), SIZE_64) : shape.part;
-            Virtual reg = place.is_on_stack
-                              ? (is_scalar ? x86_load_integer : x86_load_vector)(s, address, size)
-                              : add_entry_register(s, entry, &defs, x86_argument_register(place, part), size);
+            Virtual reg;
+            if (place.is_on_stack)
+                reg = is_scalar ? x86_load_integer(s, address, size) : x86_load_vector(s, address, size);
+            else
+                reg = add_entry_register(s, entry, &defs, x86_argument_register(place, part), size);
             x86_define_incoming(s, param, part, reg);
         }
     }

@@ -272,14 +272,11 @@ Address x86_match_address(Selector *s, Value pointer);
 bool x86_match_sum(Selector *s, Value sum, Address *address);
 Virtual x86_address_register(Selector *s, Address address);
 Virtual x86_floating_address(Selector *s, Value value);
-bool x86_is_resolved_locally(const Module *module, const Global *global);
 
 /* ---- condition.c ---- */
 
 /* Sets the flags. Only their readers may be emitted until they are dead. */
 X86Condition x86_emit_condition(Selector *s, Value value);
-/* The same, but never a condition that takes two instructions to read. */
-X86Condition x86_emit_simple_condition(Selector *s, Value value);
 /* 0 or 1. */
 Virtual x86_read_flags(Selector *s, X86Condition condition);
 void x86_select_boolean(Selector *s, Value value);

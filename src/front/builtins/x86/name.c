@@ -51,7 +51,9 @@ static bool take_lane(const char **text, Word lane, uint32_t width)
 {
     if (!take(text, lane))
         return false;
-    return lane_named(lane) != lanes || take(text, word_at(width == 128 ? "128" : width == 256 ? "256" : "512"));
+    static const char *const widths[] = {"128", "256", "512"};
+    bool is_whole_register = lane_named(lane) == lanes;
+    return !is_whole_register || take(text, word_at(widths[width / 256]));
 }
 
 /* Sets the form's lane. */

@@ -49,7 +49,10 @@ void widen_thread_update(Widener *w, Value update)
     bool can_combine = combine && is_uniform(w->divergence, address) && type_size(inst.type) >= 4 &&
                        (!w->uses[update] || inst.access.operation == ATOMIC_ADD);
     if (!can_combine) {
-        (!w->uses[update] && is_varying(w->divergence, address) ? update_in_turn : widen_lane_by_lane)(w, update);
+        if (!w->uses[update] && is_varying(w->divergence, address))
+            update_in_turn(w, update);
+        else
+            widen_lane_by_lane(w, update);
         return;
     }
     Value amounts = vector_of(w, right_of(w->from, update));

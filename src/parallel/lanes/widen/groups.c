@@ -57,10 +57,12 @@ static Value collect(Widener *w, const Value *sources, uint32_t count, uint32_t 
         int32_t choice[MOST_LANES];
         for (uint32_t i = 0; i < lanes; i++) {
             uint32_t from = wanted[i] / lanes, lane = wanted[i] % lanes;
-            choice[i] = from > source || !sources[from] ? -1
-                                                        : (int32_t)(from == source ? lanes + lane
-                                                                    : result       ? i
-                                                                                   : lane);
+            if (from > source || !sources[from])
+                choice[i] = -1;
+            else if (from == source)
+                choice[i] = (int32_t)(lanes + lane);
+            else
+                choice[i] = (int32_t)(result ? i : lane);
         }
         result = shuffle_blocks(w, result ? result : sources[0], sources[sources[source] ? source : 0], lanes, choice);
     }

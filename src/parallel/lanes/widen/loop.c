@@ -80,8 +80,9 @@ static Value value_after_step(Widener *w, uint32_t i, Value phi, const Value *re
     /* Only the step after the last can wrap, and nothing reads that. */
     bool is_small = is_const(w->into, stride) && !w->loop->batch_left && element_bits(type_of(w->into, phi)) >= 32 &&
                     !is_varying(w->divergence, w->from->params.at[i]);
-    uint8_t flags =
-        is_small ? carried->no_wrap & (signed_const(w->into, stride) > 0 ? FLAG_NSW | FLAG_NUW : FLAG_NSW) : 0;
+    uint8_t flags = is_small ? carried->no_wrap : 0;
+    if (is_small && signed_const(w->into, stride) <= 0)
+        flags &= FLAG_NSW;
     return build_binary_flagged(&w->b, OP_ADD, flags, phi, stride);
 }
 
@@ -147,8 +148,7 @@ static void return_results(Widener *w, const Progress *progress)
         if (w->loop->carried.at[i].kind == CARRY_INDUCTION)
             continue;
         Value result = progress->carried[i];
-        if (type_of(w->into, result) == TYPE_I1)
-            result = build_convert(&w->b, OP_ZEXT, TYPE_I8, result);
+        result = build_convert(&w->b, OP_ZEXT, type_in_memory(type_of(w->into, result)), result);
         build_store(&w->b, build_offset(&w->b, cells, (int64_t)i * RESULT_CELL), result, aligned_access(RESULT_CELL));
     }
     build_return(&w->b, VALUES(progress->done));
@@ -320,8 +320,8 @@ static Value store_to_align(const Widener *w)
 {
     const LaneLoop *loop = w->loop;
     const Function *fn = loop->iteration;
-    bool is_plain = !runs_in_parts(loop) && !loop->early_exits.count && !loop->access_groups.count &&
-                    !loop->analysis.forest.loops.count && !loop->has_private_slots;
+    bool is_plain = !runs_in_parts(loop) && !loop->access_groups.count && !loop->analysis.forest.loops.count &&
+                    !loop->has_private_slots;
     for (uint32_t i = 0; i < loop->carried.count; i++)
         is_plain &= loop->carried.at[i].kind == CARRY_INDUCTION;
     if (w->level != CPU_AVX512 || !is_plain || count_values(fn) > LARGEST_ALIGNED_ITERATION)

@@ -51,8 +51,10 @@ static Value access_in_turn(Widener *w, Value access, Value address, Value store
     LaneWalk walk = begin_lane_walk(w, w->mask);
     Value next = add_phi(w->into, walk.header, type_of(w->into, address));
     Value in_lanes = lane_address(w, lanes, type, walk.lane);
-    Value x = build_load(b, type, stored ? in_lanes : next, stored ? natural_access(type) : lane_access(w, access));
-    build_store(b, stored ? next : in_lanes, x, stored ? lane_access(w, access) : natural_access(type));
+    if (stored)
+        build_store(b, next, build_load(b, type, in_lanes, natural_access(type)), lane_access(w, access));
+    else
+        build_store(b, in_lanes, build_load(b, type, next, lane_access(w, access)), natural_access(type));
     append_operand(w->into, next, address);
     append_operand(w->into, next, build_offset(b, next, type_size(type)));
     end_lane_walk(w, walk);

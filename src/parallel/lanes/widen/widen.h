@@ -113,8 +113,7 @@ void widen_memory_sum(Widener *w, const MemorySum *sum);
 Value index_vector(Widener *w, const LaneAddress *address);
 /* The rest of that address. `term_image` gives the scalar for a term. */
 Value shared_address(Widener *w, const LaneAddress *address, Value (*term_image)(Widener *, Value));
-/* For an address in a private slot: sets `*slot` to lane 0's copy, and gives each lane's i32 offset from it. Else none.
- */
+/* In a private slot: sets `*slot` to lane 0's copy, and gives each lane's i32 offset from that. Else gives none. */
 Value private_offsets(Widener *w, Value address, Value *slot);
 
 /* An address that is not uniform, put by so that a walk can take one lane's at a time. */

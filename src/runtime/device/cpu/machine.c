@@ -1,6 +1,7 @@
 #include "runtime/device/cpu/machine.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "runtime/device/backend.h"
 
 #include <dlfcn.h>
@@ -85,7 +86,7 @@ void measure_host_memory(size_t *free_bytes, size_t *total_bytes)
     if (!file)
         return;
     for (char line[128]; fgets(line, sizeof line, file);) {
-        if (strncmp(line, label, strlen(label)) == 0)
+        if (starts_with(line, label))
             *free_bytes = min_u64(strtoull(line + strlen(label), NULL, 10) << 10, *total_bytes);
     }
     fclose(file);

@@ -2,6 +2,7 @@
  *
  * A mnemonic is a unit, a family and its types: V_ + MAD + _U64 + _U32. One row here serves a family
  * on the scalar and vector units, packed or not, in all its types. */
+#include "base/text.h"
 #include "runtime/sim/amd/functions.h"
 #include "runtime/sim/amd/program.h"
 #include "runtime/sim/floats.h"
@@ -378,13 +379,6 @@ static Mnemonic split_mnemonic(const char *rest)
         }
     }
     return mnemonic;
-}
-
-static bool skip_prefix(const char **text, const char *prefix)
-{
-    bool matches = strncmp(*text, prefix, strlen(prefix)) == 0;
-    *text += matches ? strlen(prefix) : 0;
-    return matches;
 }
 
 static bool family_is(const Mnemonic *mnemonic, const char *name)

@@ -1,5 +1,6 @@
 /* The kernels' entries in a code object's MessagePack note. */
 #include "base/cursor.h"
+#include "base/text.h"
 #include "runtime/sim/amd/program.h"
 
 typedef enum { ITEM_NUMBER, ITEM_TEXT, ITEM_LIST, ITEM_MAP } ItemKind;
@@ -86,7 +87,7 @@ static void read_argument(MetadataReader *reader, AmdKernel *kernel)
         else
             skip_value(reader);
     }
-    if (strncmp(argument.kind, "hidden_", strlen("hidden_")) == 0)
+    if (starts_with(argument.kind, "hidden_"))
         array_push(&reader->module->arena, &kernel->hidden, argument);
     else
         kernel->explicit_bytes = max_u64(kernel->explicit_bytes, argument.offset + argument.size);

@@ -95,7 +95,10 @@ static bool fits(const Selector *s, const Call *call, const X86Row *row)
         if (taken == call->sources.count || !fits_operand(form, row, type_of(fn, call->sources.at[taken++])))
             return false;
     }
-    taken += row->traits & (READS_XMM0 | READS_RDI) ? 1 : row->traits & READS_EAX_EDX ? 2 : 0;
+    if (row->traits & (READS_XMM0 | READS_RDI))
+        taken++;
+    else if (row->traits & READS_EAX_EDX)
+        taken += 2;
     if (!row->immediate)
         return taken == call->sources.count;
     return taken + 1 == call->sources.count && is_const(fn, call->sources.at[taken]) &&
