@@ -233,7 +233,7 @@ static Function *fall_to_fibers(const Job *job, const char *reason, BlockCode *r
 /* Gives the function that runs a block, or null if that needs fibers. */
 static Function *run_in_steps(Job *job, Function *kernel, const LaunchForm *form, const Needs *needs, BlockCode *result)
 {
-    StepOptions options = {&job->optimizer, &block_passes[WIDEN], *form, needs->by_global[kernel->global->id]};
+    StepOptions options = {&job->optimizer, &block_passes[WIDEN], *form, .needs = needs->by_global[kernel->global->id]};
     pass_thread_ids(kernel, needs);
     bool has_warps = options.needs & NEEDS_WARP;
     KernelTallies tallies = has_warps ? (KernelTallies){0} : divert_to_tallies(kernel, needs->arena);

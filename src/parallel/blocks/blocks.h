@@ -91,6 +91,7 @@ typedef struct StepOptions {
     const Pass *pass; /* as which the widened function is reported */
     LaunchForm form;
     uint32_t needs;
+    bool is_transposed; /* the form has x and y swapped. Only steps.c sets this */
 } StepOptions;
 
 /* Both leave the kernel as it was. The first gives the reason if lanes cannot run it, or should not; else null. */

@@ -14,6 +14,8 @@
 
 enum { FULL_STEP_ROUNDS = 3, SHORTEST_OWN_ROW = 8 };
 
+static const float transposing_margin = 0.6F;
+
 /* ---- Numbering the threads ---- */
 
 /* The first dimension that has more than one thread. */
@@ -37,6 +39,14 @@ static LaunchForm padded_form(const StepOptions *options, uint32_t width)
     if (!runs_across_rows(options))
         *row = (uint32_t)align_up(*row, width);
     return padded;
+}
+
+/* As LaneLoop.row_lanes. */
+static uint32_t lanes_in_row(const StepOptions *options, uint32_t width)
+{
+    uint32_t row = options->form.shape[row_dimension(&options->form)];
+    bool is_worth_it = row >= SHORTEST_OWN_ROW && row < width && row < thread_count(&options->form);
+    return is_worth_it && runs_across_rows(options) && is_power_of_two(row) ? row : 0;
 }
 
 static Value build_coordinate(Builder *b, const LaunchForm *padded, Value index, uint32_t dimension)
@@ -71,6 +81,11 @@ static void skip_unless(Builder *b, Value is_thread)
     build_return(b, NO_VALUES);
 }
 
+static uint32_t dimension_in_form(const StepOptions *options, uint32_t dimension)
+{
+    return options->is_transposed && dimension < 2 ? 1 - dimension : dimension;
+}
+
 static void number_threads(const Step *step, const StepOptions *options)
 {
     Function *fn = step->fn;
@@ -95,7 +110,8 @@ static void number_threads(const Step *step, const StepOptions *options)
         skip_unless(&b, build_compare_const(&b, ICMP_ULT, index, thread_count(form)));
     for (Value query = 1; query < query_end; query++) {
         if (is_intrinsic(fn, query, INTRINSIC_THREAD_ID))
-            replace_value(fn, query, coordinates[immediate_of(fn, operand(fn, query, 0))]);
+            replace_value(fn, query,
+                          coordinates[dimension_in_form(options, (uint32_t)immediate_of(fn, operand(fn, query, 0)))]);
         else if (is_intrinsic(fn, query, INTRINSIC_LANE_ID))
             replace_value(fn, query, lane_id);
     }
@@ -261,6 +277,7 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
                        .permission = LANES_ASSERTED,
                        .is_in_target = true,
                        .is_kernel = true,
+                       .row_lanes = lanes_in_row(options, width),
                        .slot_lanes = width};
     OptOptions for_lanes = *options->optimizer;
     for_lanes.is_for_lanes = true;
@@ -336,14 +353,52 @@ static bool only_streams(const LaneLoop *loop)
     return !loop->analysis.forest.loops.count && !uses_shared_memory(fn);
 }
 
-static const char *widen_kernel(const Function *kernel, const StepOptions *options, Step *step, Arena *arena)
+static bool examine_first_guess(Attempt *attempt, const Function *kernel, const StepOptions *options, Arena *arena)
+{
+    return examine(attempt, kernel, options, min_u32(widest_step(kernel, options), BLOCK_WARP_SIZE), arena);
+}
+
+static bool asks_for_lane(const Function *kernel)
+{
+    for (Value value = 1; value < kernel->value_count; value++) {
+        if (is_intrinsic(kernel, value, INTRINSIC_LANE_ID))
+            return true;
+    }
+    return false;
+}
+
+/* Some kernels have threadIdx.y count along their arrays' rows. Lanes are then better laid along that. */
+static void consider_transposing(Attempt *attempt, const Function *kernel, StepOptions *options, Arena *arena)
+{
+    const uint32_t *shape = options->form.shape;
+    if (options->needs & NEEDS_WARP || shape[0] == 1 || shape[1] < FEWEST_LANES || !attempt->loop.access_groups.count ||
+        asks_for_lane(kernel))
+        return;
+    StepOptions turned = *options;
+    turned.is_transposed = true;
+    turned.form.shape[0] = shape[1];
+    turned.form.shape[1] = shape[0];
+    Attempt rival;
+    if (!examine_first_guess(&rival, kernel, &turned, arena) ||
+        rival.loop.wide_cost > transposing_margin * attempt->loop.wide_cost) {
+        discard(rival.step.fn);
+        return;
+    }
+    discard(attempt->step.fn);
+    *attempt = rival;
+    *options = turned;
+}
+
+static const char *widen_kernel(const Function *kernel, StepOptions *options, Step *step, Arena *arena)
 {
     CpuLevel level = cpu_level_of(kernel->module->target.cpu.assumed);
-    uint32_t widest = widest_step(kernel, options);
     Attempt attempt;
     LaneLoop *loop = &attempt.loop;
-    bool is_possible = examine(&attempt, kernel, options, min_u32(widest, BLOCK_WARP_SIZE), arena);
-    uint32_t wanted = is_possible ? min_u32(widest, wanted_width(loop, options, level)) : attempt.step.width;
+    bool is_possible = examine_first_guess(&attempt, kernel, options, arena);
+    if (is_possible)
+        consider_transposing(&attempt, kernel, options, arena);
+    uint32_t wanted =
+        is_possible ? min_u32(widest_step(kernel, options), wanted_width(loop, options, level)) : attempt.step.width;
     if (wanted != attempt.step.width) {
         discard(attempt.step.fn);
         is_possible = examine(&attempt, kernel, options, wanted, arena);
@@ -362,7 +417,7 @@ static const char *widen_kernel(const Function *kernel, const StepOptions *optio
     weigh(&attempt);
 
     *step = attempt.step;
-    if (!runs_across_rows(options) && only_streams(loop))
+    if (!runs_across_rows(options) && !options->is_transposed && only_streams(loop))
         step->visit = (options->form.shape[row_dimension(&options->form)] + step->width - 1) / step->width;
     loop->hint.wanted_lanes = step->width & 0xff;
     step->fn = declare_like(kernel, attempt.step.fn->global->signature);
@@ -379,7 +434,8 @@ const char *make_wide_step(const Function *kernel, const StepOptions *options, S
     if (thread_count(&options->form) == 1 && !(options->needs & NEEDS_WARP))
         return "its blocks have one thread";
     Arena arena = scratch_arena(kernel);
-    const char *refusal = widen_kernel(kernel, options, step, &arena);
+    StepOptions chosen = *options;
+    const char *refusal = widen_kernel(kernel, &chosen, step, &arena);
     arena_release(&arena);
     if (refusal)
         return refusal;

@@ -35,11 +35,12 @@ LaneAddress split_address(const LaneLoop *loop, Value address)
     return parts;
 }
 
-enum { NO_STRIDE = INT32_MIN, DEEPEST_INDEX = 7, SHORTEST_PERIOD = 128 };
+enum { NO_STRIDE = INT32_MIN, DEEPEST_INDEX = 7, SHORTEST_PERIOD = 128, LARGEST_FACTOR = 8 };
 
 static bool may_be_long_period(const LaneLoop *loop, Value value)
 {
-    return is_const(loop->iteration, value) ? signed_const(loop->iteration, value) >= SHORTEST_PERIOD - 1
+    int64_t shortest = loop->row_lanes ? loop->row_lanes : SHORTEST_PERIOD;
+    return is_const(loop->iteration, value) ? signed_const(loop->iteration, value) >= shortest - 1
                                             : is_uniform(&loop->plan.divergence, value);
 }
 
@@ -73,10 +74,21 @@ static int64_t usual_stride(const LaneLoop *loop, Value value, uint32_t depth)
     case OP_SEXT:
     case OP_ZEXT:
     case OP_TRUNC: return x;
+    case OP_PTR_ADD:
     case OP_ADD: return x + y;
     case OP_SUB: return x - y;
     case OP_MUL:
-    case OP_SHL: return x || y ? NO_STRIDE : 0;
+    case OP_SHL:
+        if (!x && !y)
+            return 0;
+        if (!loop->row_lanes || !is_const(fn, right) || immediate_of(fn, right) > LARGEST_FACTOR)
+            return NO_STRIDE;
+        return x * (op == OP_MUL ? signed_const(fn, right) : (int64_t)1 << immediate_of(fn, right));
+    case OP_LSHR: {
+        bool numbers_rows =
+            loop->row_lanes && x == 1 && is_const(fn, right) && immediate_of(fn, right) >= log2_floor(loop->row_lanes);
+        return numbers_rows || (loop->row_lanes && !x && !y) ? 0 : NO_STRIDE;
+    }
     case OP_SREM:
     case OP_UREM:
     case OP_AND: return x == 1 && may_be_long_period(loop, right) ? x : NO_STRIDE;
@@ -105,8 +117,10 @@ AccessPattern access_pattern(const LaneLoop *loop, Value access)
     if (shape.kind == SHAPE_STRIDED)
         return shape.stride == -size ? PATTERN_REVERSED : PATTERN_STRIDED;
     LaneAddress parts = split_address(loop, address);
-    bool is_in_line = parts.scale == size && element_bits(type_of(loop->iteration, parts.index)) >= 8 &&
-                      usual_stride(loop, parts.index, DEEPEST_INDEX) == 1;
+    /* A row's place in the block and in the grid takes a few more steps to compute. */
+    int64_t stride = usual_stride(loop, parts.index, loop->row_lanes ? 2 * DEEPEST_INDEX : DEEPEST_INDEX);
+    bool is_in_line = element_bits(type_of(loop->iteration, parts.index)) >= 8 && stride > 0 &&
+                      (loop->row_lanes ? parts.scale * stride == size : parts.scale == size && stride == 1);
     return is_in_line ? PATTERN_MOSTLY_CONSECUTIVE : PATTERN_INDEXED;
 }
 

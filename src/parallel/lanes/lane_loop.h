@@ -152,6 +152,7 @@ typedef struct LaneLoop {
     Value batch_left, batch_width;
     Map access_groups;      /* by access whose lanes lie apart */
     Map slot_strides;       /* by slot: the distance between two lanes' copies */
+    uint32_t row_lanes;     /* of a kernel whose steps span several rows of its block: the lanes in each. Else 0 */
     uint32_t slot_lanes;    /* how many copies they have */
     bool has_private_slots; /* then it has no more lanes than that */
     Map resumed_from;       /* by phi at which an inner loop takes over from its unrolled copy: where that began */
@@ -315,7 +316,7 @@ typedef enum {
     PATTERN_UNIFORM,
     PATTERN_CONSECUTIVE,
     PATTERN_REVERSED,
-    PATTERN_MOSTLY_CONSECUTIVE, /* except where the index wraps or is clamped */
+    PATTERN_MOSTLY_CONSECUTIVE, /* except where the index wraps or is clamped; or along each of a step's rows */
     PATTERN_STRIDED,
     PATTERN_INDEXED,
 } AccessPattern;

@@ -150,6 +150,42 @@ static Value access_mostly_consecutive(Widener *w, Value access, Value stored)
     return stored ? NO_VALUE : merge_cases(w, usual, rare);
 }
 
+/* The same for each row by itself. */
+static Value access_by_rows(Widener *w, Value access, Value stored)
+{
+    Builder *b = &w->b;
+    const uint32_t width = w->width, row = w->loop->row_lanes;
+    LaneAddress address = split_address(w->loop, operand(w->from, access, 0));
+    Value indices = index_vector(w, &address), mask = w->mask, base = shared_address(w, &address, scalar_of);
+    int64_t stride = type_size(accessed_type(w->from, access)) / address.scale;
+    Type type = element_type(type_of(w->into, indices));
+
+    /* A row's first lane may be idle, with any index, so the lanes must also be seen not to wrap. */
+    Value firsts[MOST_LANES / FEWEST_LANES], parts[MOST_LANES / FEWEST_LANES],
+        in_line = const_bits(w->into, TYPE_I1, 1);
+    w->width = row;
+    for (uint32_t i = 0; i < width / row; i++) {
+        firsts[i] = build_extract(b, indices, i * row);
+        parts[i] = build_binary(b, OP_ADD, broadcast(w, firsts[i]), lane_numbers(w, type, stride));
+        int64_t last_start = (int64_t)low_bits_mask(element_bits(type) - 1) - stride * row;
+        in_line = build_binary(b, OP_AND, in_line, build_compare_const(b, ICMP_SLE, firsts[i], last_start));
+    }
+    Value strays =
+        build_binary(b, OP_AND, mask, build_compare(b, ICMP_NE, indices, concatenate(w, parts, width / row)));
+    Cases cases = begin_usual_case(w, build_binary(b, OP_AND, in_line, build_not(b, any_lane(w, strays))));
+    for (uint32_t i = 0; i < width / row; i++) {
+        Value offset = build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, firsts[i], true), address.scale);
+        parts[i] = access_vector(w, access, build_ptr_add(b, base, offset, 0), slice(w, mask, i * row, row),
+                                 stored ? slice(w, stored, i * row, row) : NO_VALUE);
+    }
+    w->width = width;
+    Value usual = stored ? NO_VALUE : concatenate(w, parts, width / row);
+    begin_rare_case(w, cases);
+    Value rare = access_apart(w, access, stored);
+    end_cases(w, cases);
+    return stored ? NO_VALUE : merge_cases(w, usual, rare);
+}
+
 /* Inner loops may walk more streams than the processor follows, but only slow ones have time to ask for them.
  * The widened loop's own streams are left to the processor: prefetching those costs up to a fifth on Zen. */
 static void prefetch_stream(Widener *w, Value access)
@@ -183,7 +219,8 @@ static Value access_lanes(Widener *w, Value access, Value stored)
         prefetch_stream(w, access);
         return access_vector(w, access, scalar_of(w, operand(w->from, access, 0)), w->mask, stored);
     case PATTERN_REVERSED: return access_reversed(w, access, stored);
-    case PATTERN_MOSTLY_CONSECUTIVE: return access_mostly_consecutive(w, access, stored);
+    case PATTERN_MOSTLY_CONSECUTIVE:
+        return (w->loop->row_lanes ? access_by_rows : access_mostly_consecutive)(w, access, stored);
     default: return access_apart(w, access, stored);
     }
 }
