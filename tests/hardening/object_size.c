@@ -24,6 +24,14 @@ struct one {
     char items[1];
 };
 
+struct open {
+    int count;
+    char items[];
+};
+
+extern struct open elsewhere __attribute__((weak));
+struct open later;
+struct record whole;
 char table[100];
 extern char **environ;
 __attribute__((weak)) char replaceable[4];
@@ -72,4 +80,10 @@ int main(void)
     _Static_assert(__builtin_object_size(cursor, 0) == UNKNOWN, "a constant where one is needed");
     assert(__builtin_object_size(cursor++, 0) == UNKNOWN && cursor == large + 6);
     members(NULL, NULL, n);
+
+    assert(__builtin_object_size(elsewhere.items, 0) == UNKNOWN && __builtin_object_size(&elsewhere, 1) == UNKNOWN);
+    assert(__builtin_object_size(later.items, 0) == 8);
+    assert(__builtin_object_size((char *)&whole.tail - 12, 1) == sizeof whole);
 }
+
+struct open later = {7, "abcdefg"};

@@ -9,20 +9,27 @@ static Int128 bytes_after(Int128 offset, uint64_t size)
     return offset >= 0 && offset < size ? size - offset : 0;
 }
 
+/* The size of a variable with a flexible array member follows from its initializer, which may be elsewhere. */
+static bool has_known_size(const Decl *decl, const CType *type)
+{
+    bool is_open = type->tag && type->tag->has_flexible_array && !decl->data;
+    return type->is_complete && !type->has_variable_size && !is_open;
+}
+
 Int128 bytes_left_in_variable(const Expr *pointer, bool in_subobject)
 {
     Int128 offset = 0, limit = INT64_MAX, index;
     for (bool is_object = false;; pointer = pointer->operand) {
         const CType *type = pointer->type;
-        if (pointer->kind == EXPR_DECL && is_object && type->is_complete && !type->has_variable_size) {
+        if (pointer->kind == EXPR_DECL && is_object && has_known_size(pointer->decl, type)) {
             Int128 left = bytes_after(offset, max_u64(pointer->decl->size, type->size));
             return left < limit ? left : limit;
         }
-        /* The address of an element stays within its array. */
+        /* The address of an element stays within its array. A step back from a member leads to its struct. */
         if (in_subobject && pointer->kind == EXPR_ADDRESS &&
             (pointer->is_implicit || pointer->operand->kind != EXPR_DEREF)) {
             const CType *part = pointer->operand->type;
-            if (part->is_complete && pointer->operand->kind != EXPR_DECL)
+            if (part->is_complete && pointer->operand->kind != EXPR_DECL && offset >= 0)
                 limit = bytes_after(offset, part->size);
             in_subobject = false;
         }
