@@ -132,6 +132,9 @@ static void register_cxx_keywords(Preprocessor *pp)
         {TOKEN_BAR, "bitor"},
         {TOKEN_TILDE, "compl"},
         {TOKEN_NOT_EQUAL, "not_eq"},
+        {TOKEN_AMPERSAND_ASSIGN, "and_eq"},
+        {TOKEN_BAR_ASSIGN, "or_eq"},
+        {TOKEN_CARET_ASSIGN, "xor_eq"},
     };
     for (size_t i = 0; i < COUNT_OF(added); i++) {
         for (const char *word = added[i].words; *word; word += strspn(word, " ")) {

@@ -61,6 +61,7 @@ D void run()
     const long &extended = a + 1;
     int *none = nullptr;
     SHOW(copy); SHOW(a); SHOW(extended); SHOW(none == nullptr); SHOW(!none and not false); SHOW(1'000 + 0b11);
+    copy or_eq 12; copy and_eq 29; copy xor_eq 6; SHOW(copy);
     if (int found = a - 1) SHOW(found);
     if (int base = 4; base > a) SHOW(0); else SHOW(base);
     switch (Color c = Color::red; c) { case Color::red: SHOW(1); break; default: SHOW(2); }
