@@ -51,7 +51,6 @@ bool check_argument_count(Parser *parser, uint32_t count, uint32_t least, uint32
 
 /* ---- parse/expression.c, parse/initializer.c ---- */
 
-Expr *parse_string_literal(Parser *parser);
 /* Adjacent plain string literals; "" after an error. */
 const char *parse_string_text(Parser *parser);
 /* Pushes the arguments on `expr_stack`, from after the `(` to past the `)`. Returns how many there are. */

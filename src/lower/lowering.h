@@ -128,7 +128,6 @@ Type passed_type(const UnitLowering *unit, const CType *type);
 Value to_passed(FunctionLowering *fl, Value value, const CType *type);
 Value from_passed(FunctionLowering *fl, Value value, const CType *type);
 Access access_for_type(const UnitLowering *unit, const CType *type);
-Param lower_parameter(UnitLowering *unit, const CType *type);
 /* Parameters past `fixed_count` are the variable arguments of one call. */
 const Signature *lower_signature(UnitLowering *unit, const CType *result, const CType *const *parameters,
                                  uint32_t count, uint32_t fixed_count, bool is_variadic);
@@ -253,7 +252,6 @@ void lower_assembly(FunctionLowering *fl, const Stmt *statement);
 Place place_at(const FunctionLowering *fl, Value address, const CType *type);
 Place place_inside(FunctionLowering *fl, Place whole, uint64_t offset, const CType *type);
 Place variable_place(FunctionLowering *fl, const Decl *variable);
-Place pointee_place(FunctionLowering *fl, const Expr *pointer, const CType *type);
 /* An rvalue is put in a temporary. */
 Place lower_place(FunctionLowering *fl, const Expr *expr);
 /* The address of an lvalue, in the address space of its type. */

@@ -58,7 +58,7 @@ static bool is_array_decay(const Expr *expr)
 }
 
 /* An element of an array that the expression names is known to lie in the same union or packed struct. */
-Place pointee_place(FunctionLowering *fl, const Expr *pointer, const CType *type)
+static Place pointee_place(FunctionLowering *fl, const Expr *pointer, const CType *type)
 {
     bool is_indexed = pointer->kind == EXPR_POINTER_ADD;
     const Expr *base = is_indexed ? pointer->left : pointer;

@@ -114,7 +114,7 @@ static Layout layout_of(UnitLowering *unit, const CType *type)
     return layout;
 }
 
-Param lower_parameter(UnitLowering *unit, const CType *type)
+static Param lower_parameter(UnitLowering *unit, const CType *type)
 {
     if (is_aggregate(type))
         return (Param){.type = TYPE_PTR, .passing = PASS_BY_VALUE, .layout = layout_of(unit, type)};

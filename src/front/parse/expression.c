@@ -39,7 +39,7 @@ static Expr *parse_number(Parser *parser)
     return new_builtin(parser, BUILTIN_COMPLEX, parser->types->complex[number.kind], parts, 2, token.loc);
 }
 
-Expr *parse_string_literal(Parser *parser)
+static Expr *parse_string_literal(Parser *parser)
 {
     SourceLoc loc = parser->token.loc;
     TokenArray *pieces = &parser->string_pieces;

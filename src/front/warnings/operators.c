@@ -2,13 +2,6 @@
 #include "front/check.h"
 #include "front/tree/constant.h"
 
-static const char *operator_text(ExprKind kind)
-{
-    if (kind == EXPR_AND || kind == EXPR_OR)
-        return kind == EXPR_AND ? "&&" : "||";
-    return binary_operator_text(kind);
-}
-
 bool is_truth_value(const Expr *expr)
 {
     expr = without_conversions(expr);
@@ -34,7 +27,7 @@ static void warn_about_nesting(Parser *parser, Warning warning, const Expr *inne
 {
     if (inner)
         warn_at(parser, warning, inner->loc, "'%s' within '%s' is evaluated first; add parentheses to say so",
-                operator_text(inner->kind), operator_text(outer));
+                binary_operator_text(inner->kind), binary_operator_text(outer));
 }
 
 static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *left, const Expr *right, SourceLoc loc)
@@ -43,7 +36,7 @@ static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *lef
     if ((is_comparison || kind == EXPR_BIT_AND) && is_bare(left, EXPR_NOT, EXPR_NOT) && !is_truth_value(right) &&
         !is_truth_value(left->operand))
         warn_at(parser, WARNING_LOGICAL_NOT_PARENTHESES, left->loc, "'!' applies only to the left side of this '%s'",
-                operator_text(kind));
+                binary_operator_text(kind));
     const Expr *inner;
     switch (kind) {
     case EXPR_OR:
@@ -63,14 +56,16 @@ static void warn_about_precedence(Parser *parser, ExprKind kind, const Expr *lef
         if (inner && !is_truth_value(inner == left ? right : left) &&
             !is_bare(inner == left ? right : left, EXPR_BIT_AND, EXPR_BIT_OR))
             warn_at(parser, WARNING_PARENTHESES, loc,
-                    "'%s' has lower precedence than the comparison, which is evaluated first", operator_text(kind));
+                    "'%s' has lower precedence than the comparison, which is evaluated first",
+                    binary_operator_text(kind));
         inner = bare_operand(left, right, EXPR_BIT_AND, kind - 1);
         warn_about_nesting(parser, WARNING_BITWISE_OP_PARENTHESES, inner, kind);
         break;
     case EXPRS_ORDERING:
         if (is_bare(left, EXPR_LESS, EXPR_GREATER_EQUAL))
             warn_at(parser, WARNING_PARENTHESES, loc,
-                    "this compares the 0 or 1 that '%s' gives; join the two with '&&'", operator_text(left->kind));
+                    "this compares the 0 or 1 that '%s' gives; join the two with '&&'",
+                    binary_operator_text(left->kind));
         break;
     default: break;
     }
@@ -81,7 +76,7 @@ void warn_about_choice(Parser *parser, const Expr *condition, SourceLoc loc)
     if (is_bare(condition, EXPR_MULTIPLY, EXPR_BIT_OR) && condition->kind != EXPR_BIT_XOR &&
         is_truth_value(condition->right) && !is_truth_value(condition->left))
         warn_at(parser, WARNING_PARENTHESES, loc, "'?:' has lower precedence than '%s', which is evaluated first",
-                operator_text(condition->kind));
+                binary_operator_text(condition->kind));
 }
 
 /* ---- Constant operands ---- */
@@ -119,7 +114,7 @@ static void warn_about_literal_operand(Parser *parser, ExprKind kind, const CTyp
     else if ((kind == EXPR_AND || kind == EXPR_OR) && value > 1 && is_written_out(right) && !is_truth_value(left) &&
              ctype_is_integer(left->type) && !source_is_from_macro(loc))
         warn_at(parser, WARNING_CONSTANT_LOGICAL_OPERAND, loc, "'%s' with a constant operand; did you mean '%c'?",
-                operator_text(kind), *operator_text(kind));
+                binary_operator_text(kind), *binary_operator_text(kind));
 }
 
 static void warn_about_size_division(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc)

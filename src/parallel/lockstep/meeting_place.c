@@ -46,15 +46,10 @@ typedef struct Place {
 
 /* ---- The slot ---- */
 
-static Type stored_type(Type type)
-{
-    return element_bits(type) == 1 ? with_element(type, TYPE_I8) : type;
-}
-
 /* Volatile, so that the slot stays one. */
 static Access slot_access(Type type)
 {
-    Access access = natural_access(stored_type(type));
+    Access access = natural_access(type_in_memory(type));
     access.is_volatile = true;
     return access;
 }
@@ -62,13 +57,13 @@ static Access slot_access(Type type)
 static void put(Builder *b, const Place *place, uint32_t offset, Value x)
 {
     Type type = type_of(b->fn, x);
-    build_store(b, build_offset(b, place->slot, offset), build_convert(b, OP_ZEXT, stored_type(type), x),
+    build_store(b, build_offset(b, place->slot, offset), build_convert(b, OP_ZEXT, type_in_memory(type), x),
                 slot_access(type));
 }
 
 static Value get(Builder *b, const Place *place, uint32_t offset, Type type)
 {
-    Value stored = build_load(b, stored_type(type), build_offset(b, place->slot, offset), slot_access(type));
+    Value stored = build_load(b, type_in_memory(type), build_offset(b, place->slot, offset), slot_access(type));
     return build_convert(b, OP_TRUNC, type, stored);
 }
 
@@ -76,7 +71,7 @@ static Value get(Builder *b, const Place *place, uint32_t offset, Type type)
 static uint32_t take_room(Type type, uint32_t *end)
 {
     uint32_t offset = (uint32_t)align_up(*end, access_align(slot_access(type)));
-    *end = offset + type_size(stored_type(type));
+    *end = offset + type_size(type_in_memory(type));
     return offset;
 }
 
