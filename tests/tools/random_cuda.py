@@ -41,8 +41,14 @@ struct Place {
 
 __device__ u32 mix(u32 h, u32 x) { return (h ^ h >> 15) * 0x2c1b3c6du + x; }
 __device__ u32 fold(u64 x) { return (u32)x + 3 * (u32)(x >> 32); }
-__device__ Record record_of(u32 x) { return {(char)x, (short)(x >> 5), (float)(x & 1023), (u64)x << 9, {x, ~x, x / 3}}; }
-__device__ u32 digest(Record r) { return r.tag + r.small + (int)r.real + fold(r.big) + r.words[0] * r.words[1] + r.words[2]; }
+__device__ Record record_of(u32 x)
+{
+    return {(char)x, (short)(x >> 5), (float)(x & 1023), (u64)x << 9, {x, ~x, x / 3}};
+}
+__device__ u32 digest(Record r)
+{
+    return r.tag + r.small + (int)r.real + fold(r.big) + r.words[0] * r.words[1] + r.words[2];
+}
 __device__ u32 descend(u32 n, u32 x) { return n < 2 ? x + n : descend(n - 1, x * 3) ^ descend(n / 3, x + 1) >> 1; }
 
 static u32 *table, *results;
@@ -82,7 +88,8 @@ int main()
 INTEGERS = ["bool", "signed char", "unsigned char", "short", "unsigned short", "int", "u32", "long long", "u64"]
 REALS = ["float", "double", "half"]
 SHAPES = [(1,), (7,), (31,), (32,), (33,), (48,), (64,), (64,), (96,), (100,), (128,), (256,), (8, 8), (16, 4), (32, 2),
-          (32, 3), (5, 7), (3, 23), (1, 40), (33, 3), (16, 16), (4, 4, 4), (3, 5, 7), (2, 1, 19), (32, 2, 2), (8, 3, 2)]  # fmt: skip
+          (32, 3), (5, 7), (3, 23), (1, 40), (33, 3), (16, 16), (4, 4, 4), (3, 5, 7),
+          (2, 1, 19), (32, 2, 2), (8, 3, 2)]  # fmt: skip
 GRIDS = [(1,), (2,), (3,), (2, 2), (1, 1, 2)]
 # Each kernel has only some, since one of them may decide the form in which a device runs all of it.
 FEATURES = {"barriers": 0.7, "warps": 0.6, "returns": 0.3, "atomics": 0.4, "arrays": 0.5, "records": 0.4, "calls": 0.5,
@@ -152,16 +159,18 @@ class Kernel:
         return self.pick([
             f"({a} {self.pick('+-*^|&')} {b})", f"({a} + {b})", f"({a} >> {n})", f"({a} << ({b} & 31))", f"({a} % {n})",
             f"(u32)((int){a} >> {n})", f"({a} / ({b} | 1))", f"(u32)((int){a} % (int)({b} % 99 + 1))", f"min({a}, {b})",
-            f"(u32)max((int){a}, (int){b})", f"p.table[{a} % TABLE]", f"p.table[(p.t + {n}) % TABLE]", f"(u32)__popc({a})",
-            f"__umulhi({a}, {b})", f"(u32)__clz({a})", f"__float_as_uint(sqrtf({a}) / ({b} % 77 + 1))",
+            f"(u32)max((int){a}, (int){b})", f"p.table[{a} % TABLE]", f"p.table[(p.t + {n}) % TABLE]",
+            f"(u32)__popc({a})", f"__umulhi({a}, {b})", f"(u32)__clz({a})",
+            f"__float_as_uint(sqrtf({a}) / ({b} % 77 + 1))",
             f"fold(__double_as_longlong((int){a} / 7.0))", f"fold((u64){a} * {b} >> {n})",
         ])  # fmt: skip
 
     def test(self, scope, depth=1):
         a, b, n = self.value(scope, depth), self.value(scope, depth), self.random.randrange(2, 6)
         bound = self.random.randrange(self.size + 1)
-        return self.pick([f"{a} % {n} == 0", f"({a} >> {n} & 1)", f"{a} < {b}", f"(int){a} > (int){b}", f"p.t < {bound}",
-                          f"p.lane % {n}", f"threadIdx.x < {bound}", f"({a} & 1 && {b} % 3)"])  # fmt: skip
+        return self.pick([f"{a} % {n} == 0", f"({a} >> {n} & 1)", f"{a} < {b}", f"(int){a} > (int){b}",
+                          f"p.t < {bound}", f"p.lane % {n}", f"threadIdx.x < {bound}",
+                          f"({a} & 1 && {b} % 3)"])  # fmt: skip
 
     def of_type(self, kind, scope):
         a, b = self.value(scope), self.value(scope, 1)
@@ -247,7 +256,8 @@ atomicExch(&p.totals->lock, 0); }}"""
         name, (variable, kind) = self.name(f"f{self.seed}_"), self.pick(scope.variables)
         inner = Scope(scope.depth - 1, (("x", kind),), (), ("u",), scope.mask and "mask", scope.has_block)
         body = self.block(inner, 3)
-        self.functions.append(f"""{self.pick(["", "__noinline__ "])}__device__ u32 {name}({self.pick(["Place", "const Place &"])} p,
+        mark, place = self.pick(["", "__noinline__ "]), self.pick(["Place", "const Place &"])
+        self.functions.append(f"""{mark}__device__ u32 {name}({place} p,
 u32 h, {kind} &x, u32 u, u32 mask) {{\n{body}\nif ({self.test(inner)}) return h;\nreturn {self.value(inner)}; }}""")
         return f"h += {name}(p, h, {variable}, {self.uniform(scope)}, {scope.mask or 0});"
 
@@ -272,7 +282,8 @@ u32 h, {kind} &x, u32 u, u32 mask) {{\n{body}\nif ({self.test(inner)}) return h;
         vote, combine = self.pick(["ballot", "ballot", "any", "all"]), self.pick(["add", "min", "xor"])
 
         def shuffle():
-            return f"""{{ {kind} got = __{name}_sync({members}, ({kind})({self.of_type(kind, scope)}), {amount}, {width});
+            x = f"({kind})({self.of_type(kind, scope)})"
+            return f"""{{ {kind} got = __{name}_sync({members}, {x}, {amount}, {width});
 if ({mask} >> ({source}) & 1) h = mix(h, {self.read("got", kind)}); }}"""
 
         return self.pick([
@@ -289,7 +300,8 @@ if ({mask} >> ({source}) & 1) h = mix(h, {self.read("got", kind)}); }}"""
     def exchange_in_warp(self, scope):
         sync = f"__syncwarp({self.members(scope)});"
         return f"""p.cells[p.t] = {self.value(scope)}; {sync}
-{{ u32 other = p.lane ^ {self.random.randrange(1, 32)}; if ({scope.mask} >> other & 1) h += p.cells[p.t - p.lane + other]; }} {sync}"""
+{{ u32 other = p.lane ^ {self.random.randrange(1, 32)};
+if ({scope.mask} >> other & 1) h += p.cells[p.t - p.lane + other]; }} {sync}"""
 
     def split_warp(self, scope):
         taken, mask, rest = self.name("taken"), self.name("mask"), self.name("mask")
@@ -319,7 +331,8 @@ if ({taken}) {first} else {second} }}"""
             ways = [f"{{ {self.block(alone, 1)}\n{spell()}\n{self.block(alone, 1)} }}" for _ in range(2)]
             return f"if ({self.test(scope)}) {ways[0]} else {ways[1]}"
         i, turn = self.name("i"), self.name("turn")
-        return f"""for (u32 {i} = 0, {turn} = {self.value(scope, 1)} % 3; {i} < {self.pick(["3", "3 + n % 2" if "n" in scope.uniforms else "4"])}; {i}++) {{
+        return f"""for (u32 {i} = 0, {turn} = {self.value(scope, 1)} % 3;
+{i} < {self.pick(["3", "3 + n % 2" if "n" in scope.uniforms else "4"])}; {i}++) {{
 {self.block(alone, 1)}\nif ({i} == {turn}) {spell()} }}"""
 
     # ---- Statements of a block ----
@@ -422,7 +435,8 @@ const Place p = {{t, t % 32, size, table, cells, dynamic, own + size, tallies, r
     def launch(self):
         threads = self.size * self.grid[0] * self.grid[1] * self.grid[2]
         shape = f"dim3{self.grid}, dim3{self.shape}, {4 * self.size}"
-        return f"    k{self.seed}<<<{shape}>>>(results, table, totals, {self.seed % 7 + 1}), report({self.seed}, {threads});"
+        arguments = f"results, table, totals, {self.seed % 7 + 1}"
+        return f"    k{self.seed}<<<{shape}>>>({arguments}), report({self.seed}, {threads});"
 
 
 def main():
