@@ -27,6 +27,7 @@ typedef unsigned char32_t;
 #include "atomics.h"
 #include "halves.h"
 #include "integers.h"
+#include "language.h"
 #include "libc.h"
 #include "reals.h"
 #include "textures.h"

@@ -16,11 +16,23 @@ template <class T> constexpr T min(T a, T b) IS(b < a ? b : a)
 template <class T> constexpr T max(T a, T b) IS(a < b ? b : a)
 template <class T, class Less> constexpr T min(T a, T b, Less less) IS(less(b, a) ? b : a)
 template <class T, class Less> constexpr T max(T a, T b, Less less) IS(less(a, b) ? b : a)
+template <class T, class Better> constexpr T __best(initializer_list<T> items, Better is_better)
+{
+    const T *best = items.begin();
+    for (const T &item : items)
+        best = is_better(item, *best) ? &item : best;
+    return *best;
+}
+template <class T> constexpr T min(initializer_list<T> items) IS(__best(items, [](auto &a, auto &b) IS(a < b)))
+template <class T> constexpr T max(initializer_list<T> items) IS(__best(items, [](auto &a, auto &b) IS(b < a)))
 template <class T> constexpr T clamp(T x, T low, T high) IS(x < low ? low : high < x ? high : x)
 
 template <class T, size_t N> constexpr T *begin(T (&items)[N]) IS(items)
 template <class T, size_t N> constexpr T *end(T (&items)[N]) IS(items + N)
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) IS(N)
+template <class C> constexpr auto begin(C &items) -> decltype(items.begin()) IS(items.begin())
+template <class C> constexpr auto end(C &items) -> decltype(items.end()) IS(items.end())
+template <class C> constexpr auto size(const C &items) -> decltype(items.size()) IS(items.size())
 
 template <class T, T... I> struct integer_sequence { static constexpr size_t size() IS(sizeof...(I)) };
 template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;
@@ -38,6 +50,7 @@ template <class A, class B> struct pair {
     constexpr pair(const A &a, const B &b) : first(a), second(b) {}
     template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
 };
+template <class A, class B> pair(A, B) -> pair<A, B>;
 template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) IS(pair<A, B>(a, b))
 #define PAIRS(op, ...) \
     template <class A, class B> constexpr bool operator op(const pair<A, B> &x, const pair<A, B> &y) IS(__VA_ARGS__)
@@ -63,6 +76,10 @@ template <class T, size_t N> struct array {
             _M_elems[i] = value;
     }
 };
+template <class T, class... More> array(T, More...) -> array<T, 1 + sizeof...(More)>;
+template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};
+template <size_t I, class T, size_t N> struct tuple_element<I, array<T, N>> { typedef T type; };
+template <size_t I, class T, size_t N> constexpr T &&get(array<T, N> &&items) IS(std::move(items[I]))
 template <size_t I, class T, size_t N> constexpr T &get(array<T, N> &items) IS(items[I])
 template <size_t I, class T, size_t N> constexpr const T &get(const array<T, N> &items) IS(items[I])
 

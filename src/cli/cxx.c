@@ -142,7 +142,7 @@ static bool has_included(const CxxSource *source, const char *part_of_path)
 /* Their headers are usually missing. If a toolkit has put them on the path, they are of no use either. */
 static void refuse_libraries(CxxSource *source, bool is_preprocessed)
 {
-    static const char *const libraries[] = {"thrust", "cub", "hipcub", "rocprim"};
+    static const char *const libraries[] = {"thrust", "cub/device", "hipcub/device", "rocprim"};
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
         bool is_included = has_included(source, arena_printf(&source->context->arena, "include/%s/", libraries[i]));
         if (is_preprocessed && !is_included)
@@ -229,7 +229,7 @@ static bool name_kernels(CxxSource *source, KernelRequests *kernels)
         buffer_printf(&symbols, "%s\n", kernels->at[i].symbol);
     const char *path = scratch_file(command, "kernels", ".txt");
     StringArray arguments = {0};
-    add_words(command_arena(command), &arguments, "c++filt");
+    add_words(command_arena(command), &arguments, "c++filt --no-recurse-limit");
     if (!path || !write_scratch_file(command, path, buffer_bytes(&symbols)))
         return false;
     array_push(command_arena(command), &arguments, arena_printf(command_arena(command), "@%s", path));
@@ -238,10 +238,11 @@ static bool name_kernels(CxxSource *source, KernelRequests *kernels)
     char *rest = buffer_string(&names);
     remove_all(rest, "(anonymous namespace)::");
     for (uint32_t i = 0; i < kernels->count; i++) {
-        const char *text = kernels->at[i].text = rest ? strsep(&rest, "\n") : kernels->at[i].symbol;
+        const char *text = rest ? strsep(&rest, "\n") : kernels->at[i].symbol;
+        text = kernels->at[i].text = without_host_closures(&source->context->arena, text);
         if (strstr(text, "{lambda("))
             report_error(&source->context->diagnostics, 0,
-                         "'%s': a lambda of host code cannot be passed to a kernel, as it is to '%s'",
+                         "'%s': a lambda that is passed to a kernel must be marked '__device__', in '%s'",
                          source->input.text, text);
         else if (strstr(text, ")::") || strstr(text, "<main::") || strstr(text, " main::"))
             report_error(&source->context->diagnostics, 0,

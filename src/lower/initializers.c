@@ -108,13 +108,13 @@ void lower_initializer(FunctionLowering *fl, Place object, const Initializer *in
                      (object.type->has_variable_size || !covers_object(initializer, object.type->size));
     if (is_zeroed)
         fill_with_zeros(fl, object, lower_size(fl, object.type));
+    if (initializer->self)
+        store_place(fl, variable_place(fl, initializer->self), (Rvalue){.value = object.address});
     uint64_t written = 0;
     for (const InitializerItem *item = initializer->items; item < initializer->items + initializer->count; item++) {
         store_item(fl, object, item, is_zeroed && item->offset >= written);
         written = max_u64(written, item->offset + item->type->size + (item->bit_field != NULL));
     }
-    if (initializer->construction) {
-        store_place(fl, variable_place(fl, initializer->self), (Rvalue){.value = object.address});
+    if (initializer->construction)
         lower_for_effect(fl, initializer->construction);
-    }
 }

@@ -1,5 +1,6 @@
 /* The device's side of a CUDA source, which needs no C++ compiler once it is preprocessed. */
 #include "base/context.h"
+#include "compile/compile.h"
 #include "front/frontend.h"
 #include "fuzz.h"
 #include "lower/lower.h"
@@ -15,6 +16,7 @@ static void translate(void *argument)
     Arena arena = arena_make(&trial->context->pool);
     LowerOptions lowering = {.target = {.arch = ARCH_X86_64}};
     COptions options = {.target = &lowering.target, .standard = STANDARD_C23, .is_cxx = true};
+    options.packed = (const struct PackedHeaders *)bundled_cuda_headers().at;
     const TranslationUnit *tree = c_parse(trial->context, &arena, &options, &(CSource){"fuzz.cu", .text = trial->text});
     if (tree)
         lower_unit(trial->context, tree, &lowering);

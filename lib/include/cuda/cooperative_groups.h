@@ -5,11 +5,6 @@
 
 #include "vector_types.h"
 
-#define __HEDDLE_IS(...)    \
-    {                       \
-        return __VA_ARGS__; \
-    }
-
 /* clang-format off */
 namespace cooperative_groups {
 

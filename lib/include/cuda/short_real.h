@@ -10,10 +10,6 @@
  * and the functions on bits, such as __heddle_widen_half. */
 #pragma GCC system_header
 
-#define __HEDDLE_IS(...)    \
-    {                       \
-        return __VA_ARGS__; \
-    }
 #define __HEDDLE_PRIMITIVE(name) __HEDDLE_NAMED(__heddle_##name##_, )
 #define __HEDDLE_PAIRED(name) __HEDDLE_NAMED(__heddle_##name##_, 2)
 

@@ -13,6 +13,12 @@
 #define __HEDDLE_BOTH inline
 #endif
 
+/* The body of a function that is one expression. */
+#define __HEDDLE_IS(...)    \
+    {                       \
+        return __VA_ARGS__; \
+    }
+
 #define __HEDDLE_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 
 #if defined(__HIPCC__) && defined(__cplusplus)

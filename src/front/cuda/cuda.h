@@ -14,6 +14,9 @@
 /* host_side.c: appends plain C++, with every line where it was. False after an error. */
 bool write_host_side(Context *context, const COptions *options, Bytes text, Buffer *out);
 
+/* lambda.c: a demangled name with a number in place of each closure, whose type only the host knows. */
+const char *without_host_closures(Arena *arena, const char *name);
+
 /* preprocessed.c */
 
 /* Appends what device code can see: all but the C++ library, for which the prelude stands in. */

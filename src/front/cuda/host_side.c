@@ -10,11 +10,6 @@
 
 enum { MAX_SCOPE_DEPTH = 256 };
 
-static SourceLoc loc_at(const Rewriter *rewriter, TokenIndex at)
-{
-    return token_at(&rewriter->tokens, at)->loc;
-}
-
 /* ---- Declarations ---- */
 
 /* An attribute may stand wherever one of CUDA's keywords does. */
@@ -119,10 +114,8 @@ static bool has_same_head(const CxxTokens *tokens, const Outline *left, const Ou
     return true;
 }
 
-typedef Array(Outline) OutlineArray;
-
 /* HIP lets each side have its own definition of a function. */
-static void drop_device_twins(Rewriter *rewriter, OutlineArray device, OutlineArray host)
+static void drop_device_twins(Rewriter *rewriter, OutlineList device, OutlineList host)
 {
     for (uint32_t i = 0; i < device.count; i++) {
         for (uint32_t k = 0; k < host.count; k++) {
@@ -137,7 +130,7 @@ static void rewrite_scope(Rewriter *rewriter, TokenIndex first, TokenIndex end, 
     const CxxTokens *tokens = &rewriter->tokens;
     if (depth > MAX_SCOPE_DEPTH)
         report_fatal(rewriter->diagnostics, loc_at(rewriter, first), "scopes are nested too deeply");
-    OutlineArray device = {0}, host = {0};
+    OutlineList device = {0}, host = {0};
     for (TokenIndex at = first; at < end;) {
         Outline outline = outline_declaration(tokens, at);
         bool is_block = outline.kind == OUTLINE_NAMESPACE || outline.kind == OUTLINE_LINKAGE;
@@ -156,27 +149,12 @@ static void rewrite_scope(Rewriter *rewriter, TokenIndex first, TokenIndex end, 
 
 /* ---- Keywords ---- */
 
-/* `[&] __device__ (int i)` or `[&](int i) __device__` */
-static bool marks_device_lambda(const CxxTokens *tokens, TokenIndex at)
-{
-    TokenIndex before = at - 1;
-    if (keyword_bit(token_at(tokens, at)) != WORD_DEVICE || keyword_bit(token_at(tokens, at + 1)) == WORD_HOST)
-        return false;
-    if (kind_at(tokens, before) == TOKEN_RIGHT_PAREN && tokens->partners.at[before])
-        before = tokens->partners.at[before] - 1;
-    return kind_at(tokens, before) == TOKEN_RIGHT_BRACKET && kind_at(tokens, before - 1) != TOKEN_RIGHT_BRACKET &&
-           IS_AMONG(kind_at(tokens, at + 1), TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACE, TOKEN_ARROW);
-}
-
 static void drop_keyword(Rewriter *rewriter, TokenIndex at)
 {
     const CxxTokens *tokens = &rewriter->tokens;
     bool names_attribute = IS_AMONG(kind_at(tokens, at + 1), TOKEN_RIGHT_PAREN, TOKEN_COMMA, TOKEN_RIGHT_BRACKET);
     if (kind_at(tokens, at) == KEYWORD_LAUNCH_BOUNDS)
         replace_tokens(rewriter, at, after_group(tokens, at + 1), "");
-    else if (marks_device_lambda(tokens, at))
-        report_error(rewriter->diagnostics, loc_at(rewriter, at),
-                     "a '__device__' lambda in host code is not supported; use a class with a '__device__ operator()'");
     else if (!names_attribute)
         replace_token(rewriter, at, "");
 }
@@ -246,6 +224,7 @@ bool write_host_side(Context *context, const COptions *options, Bytes text, Buff
     TokenIndex end = rewriter.tokens.list.count - 1;
     rewriter.replacements = arena_zeroed(&arena, const char *, end + 2);
     rewrite_scope(&rewriter, 1, end, 0);
+    rewrite_device_lambdas(&rewriter, context->sources);
     for (TokenIndex at = 1; at < end; at++) {
         if (is_replaced(&rewriter, at))
             continue;

@@ -72,13 +72,8 @@ void rewrite_launch(Rewriter *rewriter, TokenIndex at)
                      "a launch is written 'kernel<<<grid, block>>>(arguments)'");
         return;
     }
-    Buffer call = buffer_make(rewriter->arena);
-    buffer_puts(&call, ") ? (void)0 : ");
-    for (TokenIndex part = callee; part < at; part++) {
-        bool is_apart = token_at(tokens, part)->flags & (TOKEN_AFTER_SPACE | TOKEN_STARTS_LINE);
-        buffer_printf(&call, is_apart ? " %s" : "%s", token_text(rewriter, part));
-    }
+    const char *call = arena_printf(rewriter->arena, ") ? (void)0 : %s", text_between(rewriter, callee, at));
     replace_tokens(rewriter, callee, at + 2, "(__heddle_push_launch(");
-    replace_tokens(rewriter, closing, closing + 3, buffer_string(&call));
+    replace_tokens(rewriter, closing, closing + 3, call);
     replace_token(rewriter, tokens->partners.at[closing + 3], "))");
 }

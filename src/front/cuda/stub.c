@@ -8,32 +8,20 @@ typedef struct Parameter {
     bool has_name, is_pack;
 } Parameter;
 
-static TokenIndex after_type_name(const CxxTokens *tokens, TokenIndex at)
-{
-    do {
-        at += kind_at(tokens, at) == TOKEN_SCOPE;
-        at += kind_at(tokens, at) == KEYWORD_TEMPLATE;
-        at = after_group(tokens, at);
-        if (kind_at(tokens, at) == TOKEN_LESS && after_angles(tokens, at))
-            at = after_angles(tokens, at);
-    } while (kind_at(tokens, at) == TOKEN_SCOPE);
-    return at;
-}
-
 static Parameter scan_parameter(const CxxTokens *tokens, TokenIndex at)
 {
     Parameter parameter = {0};
     for (bool has_type = false;;) {
         parameter.place = at = after_attributes(tokens, at);
-        TokenKind kind = kind_at(tokens, at), next = kind_at(tokens, at + 1);
-        bool opens_declarator = kind == TOKEN_LEFT_PAREN && IS_AMONG(next, TOKEN_STAR, TOKEN_AMPERSAND);
-        parameter.has_name = kind == TOKEN_IDENTIFIER && has_type && next != TOKEN_SCOPE;
+        TokenKind kind = kind_at(tokens, at);
+        bool is_inner = kind == TOKEN_LEFT_PAREN && opens_declarator(tokens, at);
+        parameter.has_name = kind == TOKEN_IDENTIFIER && has_type && !after_member_pointer(tokens, at);
         if (parameter.has_name || IS_AMONG(kind, TOKENS_CLOSING, TOKEN_COMMA, TOKEN_ASSIGN, TOKEN_END) ||
-            (IS_AMONG(kind, TOKENS_OPENING) && !opens_declarator))
+            (IS_AMONG(kind, TOKENS_OPENING) && !is_inner))
             return parameter;
         parameter.is_pack |= kind == TOKEN_ELLIPSIS;
         if (IS_AMONG(kind, TOKEN_IDENTIFIER, TOKEN_SCOPE, KEYWORD_DECLTYPE, KEYWORD_TYPEOF)) {
-            at = after_type_name(tokens, at + IS_AMONG(kind, KEYWORD_DECLTYPE, KEYWORD_TYPEOF));
+            at = after_qualified_name(tokens, at + IS_AMONG(kind, KEYWORD_DECLTYPE, KEYWORD_TYPEOF));
             has_type = true;
         } else {
             has_type |= IS_AMONG(kind, KEYWORDS_TYPE_SPECIFIER, KEYWORD_AUTO) &&

@@ -40,6 +40,18 @@ Identifier *identifier_named(Parser *parser, const char *text)
     return find_identifier_string(&parser->preprocessor->identifiers, text);
 }
 
+bool enter_brackets(Parser *parser)
+{
+    bool was_in_arguments = parser->cxx->context.in_arguments;
+    parser->cxx->context.in_arguments = false;
+    return was_in_arguments;
+}
+
+void leave_brackets(Parser *parser, bool was_in_arguments)
+{
+    parser->cxx->context.in_arguments = was_in_arguments;
+}
+
 /* ---- Trials ---- */
 
 Mark mark(const Parser *parser)

@@ -8,7 +8,8 @@
 
 #include "base/bits.h"
 #include "front/check.h"
-#include "front/cxx/outline/outline.h"
+#include "front/cxx/outline/block.h"
+#include "front/cxx/outline/header.h"
 #include "front/declaration.h"
 
 typedef struct NameScope NameScope;
@@ -20,6 +21,8 @@ typedef struct TemplateArgument TemplateArgument;
 
 typedef Array(Expr *) ExprList;
 typedef Array(Entity *) EntityList;
+typedef Array(Class *) ClassList;
+typedef Array(struct Pending *) PendingList;
 typedef Array(TemplateArgument) ArgumentList;
 
 /* The errors of something that is parsed only once. Each use reports them again, since the first may have been a trial.
@@ -38,17 +41,6 @@ typedef struct Request {
 
 /* ---- Templates ---- */
 
-typedef enum {
-    ARGUMENT_NONE,
-    ARGUMENT_TYPE,
-    ARGUMENT_VALUE,
-    ARGUMENT_TEMPLATE,
-    ARGUMENT_PACK,
-    /* Only in patterns: a parameter that is no type, and a value that depends on parameters. */
-    ARGUMENT_PARAMETER,
-    ARGUMENT_OPAQUE,
-} ArgumentKind;
-
 struct TemplateArgument {
     ArgumentKind kind;
     bool is_expansion; /* in a pattern, followed by `...` */
@@ -60,15 +52,6 @@ struct TemplateArgument {
     Template *generic; /* the template, or the parameter's owner */
     ArgumentList pack;
 };
-
-typedef struct TemplateParameter {
-    ArgumentKind kind; /* a type, a value or a template */
-    bool is_pack;
-    Identifier *name; /* or null */
-    TokenIndex start, default_at;
-} TemplateParameter;
-
-typedef Array(TemplateParameter) TemplateParameters;
 
 typedef enum { TEMPLATE_CLASS, TEMPLATE_FUNCTION, TEMPLATE_ALIAS, TEMPLATE_VARIABLE } TemplateKind;
 
@@ -94,7 +77,9 @@ struct Template {
     Callable *pattern;              /* of a function; null if it could not be parsed */
     ArgumentList pattern_arguments; /* of a specialization */
     Failure failure;
-    Class *closure; /* of a generic lambda */
+    Class *closure;    /* of a generic lambda */
+    Template *guided;  /* the class template whose arguments it deduces, as a guide */
+    EntityList guides; /* of a class template, once they are needed */
 };
 
 /* ---- Scopes and what they hold ---- */
@@ -127,7 +112,8 @@ typedef struct Pending {
     bool is_private, is_built_in;
     Failure failure;
     Array(struct Field) fields;
-    Class *anonymous; /* the anonymous struct or union that it is */
+    Class *anonymous;   /* the anonymous struct or union that it is */
+    Callable *callable; /* the function that it declares */
 } Pending;
 
 typedef enum {
@@ -149,6 +135,9 @@ struct Entity {
     bool is_dependent;
     bool is_expansion; /* an element of a pack that stands for a whole pack of a pattern */
     const CType *type;
+    const Name *member;     /* of a field */
+    const Expr *part;       /* the part of a variable that the name stands for; or null */
+    const Entity *captured; /* the variable that a closure's field holds; or null */
     union {
         Decl *decl;
         NameScope *scope;
@@ -167,11 +156,14 @@ typedef struct Field {
     TokenIndex initializer; /* its `=` or `{`; or 0 */
 } Field;
 
+typedef Array(Field) FieldList;
+
 typedef enum {
     PLACEHOLDER_NONE,
     PLACEHOLDER_PARAMETER, /* parameter `index` of `template`; `auto` if that is null */
     PLACEHOLDER_INSTANCE,  /* `head` with `arguments` */
     PLACEHOLDER_OPAQUE,    /* any other dependent type */
+    PLACEHOLDER_UNDEDUCED, /* `head`, whose arguments an initializer is to give */
 } Placeholder;
 
 typedef enum { SPECIAL_NONE, SPECIAL_DEFAULT, SPECIAL_COPY, SPECIAL_MOVE, SPECIAL_COUNT } Special;
@@ -194,8 +186,9 @@ struct Class {
     Progress opening, completion;
     Failure failure;
     Attributes attributes;
-    Array(Class *) bases;
-    Array(Pending *) members;
+    ClassList bases;
+    ClassList dependent_bases; /* those that an unqualified name in a template does not see */
+    PendingList members;
     NameScope *friends;
     IndexArray initializers; /* by member of the tag */
 
@@ -205,6 +198,12 @@ struct Class {
     EntityList constructors, assignments;
     Callable *destructor;
     TokenIndex lambda_at; /* a closure's parameters or body */
+
+    /* Of a polymorphic class. */
+    uint32_t first_field; /* its index among the members, after the bases and the table's address */
+    bool has_slots;
+    Array(Callable *) slots;
+    Map tables; /* by the offset of the base that points to one */
 };
 
 static inline Class *class_of(const CType *type)
@@ -224,7 +223,8 @@ typedef struct Parameter {
 /* The parameters of a function declarator, and what follows them. */
 typedef struct Prototype {
     Array(Parameter) parameters;
-    NameScope *scope; /* has their names */
+    NameScope *scope;       /* has their names */
+    TokenIndex noexcept_at; /* or 0 */
     bool is_variadic, is_mutable;
     uint8_t qualifiers;
     ReferenceKind reference;
@@ -242,7 +242,7 @@ struct Callable {
     Role role;
     Special special; /* of a constructor or assignment */
     uint32_t words;
-    bool has_object, is_deleted, is_defaulted, is_host_only, is_built_in, deduces_result;
+    bool has_object, is_pure, is_deleted, is_defaulted, is_host_only, is_built_in, deduces_result;
     Template *generic;
     ArgumentList arguments;
 
@@ -254,6 +254,10 @@ struct Callable {
     Failure failure;
     const Request *request;
     Decl *self; /* the parameter for the object */
+
+    Callable *target;    /* to which its body only forwards its arguments; or null */
+    int64_t adjustment;  /* from its object to the target's */
+    Callable *forwarder; /* what gives a pointer to it, if it is virtual or a lambda's */
 };
 
 /* ---- Names, and expressions that wait for their context ---- */
@@ -277,6 +281,8 @@ typedef struct Unresolved {
     NameUse name;
     Expr *object;
     bool allows_argument_lookup;
+    bool is_member_pointer; /* they follow `&` and a class's name */
+    Expr *member_pointer;   /* in place of the name, after `.*` */
 } Unresolved;
 
 static inline const Unresolved *list_of(const Expr *expr)
@@ -297,7 +303,8 @@ typedef struct CxxContext {
     const Request *request;
     TokenIndex declarator_at; /* a constructor's name, which is no type */
     uint32_t first_temporary;
-    bool in_arguments; /* of a template, where `>` is no operator */
+    bool in_arguments;           /* of a template, where `>` is no operator */
+    bool in_noexcept, may_throw; /* whether the operand of `noexcept` has called a function that may */
 } CxxContext;
 
 typedef struct Cxx {
@@ -316,7 +323,7 @@ typedef struct Cxx {
     Map instances;   /* by a hash of template and arguments */
     Map callables;   /* by declaration */
     Map references;  /* by type and kind */
-    Array(Pending *) roots;
+    PendingList roots, guides;
     Array(Callable *) queue;
     Array(Decl *) temporaries; /* pointers to those that the present full expression must destroy */
     const CType *auto_type, *decltype_auto, *opaque_type;
@@ -330,6 +337,9 @@ void seek(Parser *parser, TokenIndex to);
 TokenKind kind_ahead(const Parser *parser, uint32_t distance);
 void skip_group(Parser *parser);
 Identifier *identifier_named(Parser *parser, const char *text);
+/* Between brackets, `>` is an operator again. Returns whether it was none, for `leave_brackets`. */
+bool enter_brackets(Parser *parser);
+void leave_brackets(Parser *parser, bool was_in_arguments);
 
 /* A trial: `rewind_to` takes back its tokens and its errors. */
 typedef struct Mark {
@@ -381,12 +391,20 @@ EntityList look_up_name(Parser *parser, const Identifier *name);
 Entity *look_up_local(Parser *parser, const Identifier *name);
 void add_associated_functions(Parser *parser, const Identifier *name, ExprList arguments, EntityList *found);
 bool is_function_entity(const Entity *entity);
+Class *owner_of_entity(const Entity *entity); /* of a function or its template; or null */
+bool is_namespace_std(const NameScope *scope);
+/* Of that namespace; or null. */
+Template *library_template(Parser *parser, const char *name);
 
 void index_declarations(Parser *parser, NameScope *scope, TokenIndex first, TokenIndex end);
+NameScope *enter_namespace(Parser *parser, NameScope *scope, const Outline *outline);
 Pending *new_pending(Parser *parser, NameScope *scope, Outline outline);
 Identifier *operator_name(Parser *parser, TokenIndex keyword);
+Identifier *literal_operator_name(Parser *parser, Bytes suffix);
+Identifier *allocation_name(Parser *parser, TokenKind keyword, bool is_array);
+/* Device code cannot see it, but an error can say what it is. */
+void note_host_function(Parser *parser, const Outline *outline);
 Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex name);
-typedef Array(Pending *) PendingList;
 PendingList qualified_declarations(Parser *parser, const Identifier *name);
 
 /* ---- types.c ---- */
@@ -411,6 +429,12 @@ uint64_t hash_arguments(ArgumentList arguments);
 bool is_dependent_type(const CType *type);
 bool is_dependent_argument(const TemplateArgument *argument);
 bool has_auto(const CType *type);
+/* An instance of a class template, or its placeholder if the arguments are dependent. */
+const CType *instance_type(Parser *parser, TemplateArgument head, ArgumentList arguments, SourceLoc loc);
+/* For a template of the prelude that takes one or two types. */
+const CType *library_type(Parser *parser, const char *name, const CType *first, const CType *second, SourceLoc loc);
+/* The type that is that argument of such an instance; null for any other type. */
+const CType *library_argument(const CType *type, const char *name, uint32_t index);
 bool is_scoped_enum(const CType *type);
 ArgumentList flattened(Parser *parser, ArgumentList arguments);
 const char *instance_text(Parser *parser, const Identifier *name, ArgumentList arguments);
@@ -444,6 +468,8 @@ ArgumentList parse_template_arguments(Parser *parser);
 TemplateArgument parse_template_argument(Parser *parser);
 TemplateArgument value_argument(Parser *parser, Expr *expr);
 bool at_type(Parser *parser);
+/* Null unless the name is a class template's, without arguments. */
+Template *class_template_named(const NameUse *name);
 /* In a pattern: skips the expression that ends at `end` if it depends on a placeholder. */
 bool skip_if_dependent(Parser *parser, TokenIndex end);
 void report_unknown_name(Parser *parser, const NameUse *name, const char *what);
@@ -486,13 +512,20 @@ typedef struct CxxDeclarator {
 CxxDeclarator parse_cxx_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUse use);
 /* From any `(` to past any trailing result type. */
 const CType *parse_prototype(Parser *parser, const CType *result, Prototype *prototype);
-const CType *parse_pointer_operators(Parser *parser, const CType *type, Attributes *attributes);
+/* `prototype` is that of `type`, or null. */
+const CType *parse_pointer_operators(Parser *parser, const CType *type, const Prototype *prototype,
+                                     Attributes *attributes);
+const CType *parse_array(Parser *parser, const CType *type, CxxDeclarator *declarator);
 Specifiers parse_cxx_specifiers(Parser *parser, const Outline *outline);
 
-/* ---- parse/declaration.c, parse/local.c ---- */
+/* ---- parse/declaration.c, parse/signature.c, parse/variable.c, parse/local.c, parse/binding.c ---- */
 
 void parse_pending(Parser *parser, Pending *pending);
-void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements);
+void declare_function(Parser *parser, Pending *pending, const CxxDeclarator *declarator);
+void declare_variable(Parser *parser, Pending *pending, const CxxDeclarator *declarator);
+void skip_initializer(Parser *parser);
+/* The type of a member function as C sees it. */
+const CType *with_object(Parser *parser, const CType *function, const CType *object);
 void cxx_parse_static_assert(Parser *parser);
 void make_dynamic_shared(Parser *parser, Decl *variable);
 void parse_using(Parser *parser, NameScope *into);
@@ -513,26 +546,54 @@ WrittenInitializer parse_written_initializer(Parser *parser);
 Expr *initial_value(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc);
 const CType *deduce_variable_type(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc);
 void initialize_static(Parser *parser, Decl *variable, Expr *value);
+/* A nameless static constant with that value; or null if the value cannot be worked out now. */
+Decl *new_static_constant(Parser *parser, Expr *value);
 Decl *declare_hidden(Parser *parser, const CType *type, Expr *value, StmtList *statements);
+/* `pattern` holds `auto`. */
+Decl *declare_deduced(Parser *parser, const CType *pattern, Expr *value, StmtList *statements);
+void append_declaration(Parser *parser, StmtList *statements, Decl *variable);
 /* The variable's scope ends with this. */
 void add_cleanup(Parser *parser, Decl *variable, Expr *cleanup);
 void append_expression(Parser *parser, StmtList *statements, Expr *expr);
-void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
-                            WrittenInitializer written, StmtList *statements);
-void declare_bindings(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator, TokenIndex names,
-                      WrittenInitializer written, StmtList *statements);
+Entity *declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
+                               WrittenInitializer written, StmtList *statements);
+void declare_anonymous_union(Parser *parser, const Specifiers *specifiers, StmtList *statements);
+void declare_bindings(Parser *parser, const CxxDeclarator *declarator, TokenIndex names, WrittenInitializer written,
+                      StmtList *statements);
 
-/* ---- parse/function.c, parse/lambda.c, parse/expression.c ---- */
+/* ---- parse/definition.c, parse/constructor.c, parse/function.c ---- */
 
-/* Reports a use that is not allowed, and queues the body. */
+void find_definition(Parser *parser, Callable *callable);
+/* Goes to the initializer of a static member that is defined outside its class, if there is one. */
+bool seek_member_definition(Parser *parser, NameScope *home, CxxDeclarator *declarator);
+/* The scope that qualifies the class which this declaration defines. */
+NameScope *qualifier_of_class(Parser *parser, const Pending *pending);
+void initialize_members(Parser *parser, Callable *callable, StmtList *statements);
+void require_definition(Parser *parser, Callable *callable);
+/* Reports a use that is not allowed. */
+bool is_usable(Parser *parser, const Callable *callable, SourceLoc loc);
+/* Also queues the body. */
 bool use_callable(Parser *parser, Callable *callable, SourceLoc loc);
 /* Parses the body now, if there is one. */
 bool define_callable(Parser *parser, Callable *callable);
 void set_result_type(Parser *parser, Callable *callable, const CType *result);
 Callable *callable_of(const Parser *parser, const Decl *function);
 
+/* ---- parse/lambda.c, parse/host_lambda.c, parse/expression.c, parse/literal.c, parse/trait.c, parse/allocation.c ----
+ */
+
 Expr *parse_lambda(Parser *parser);
+/* Lays out the closure of the lambda whose `[` is here, and declares its `operator()`. */
+void define_closure(Parser *parser, Class *closure, TokenIndex lambda, FieldList fields);
 Callable *parse_call_operator(Parser *parser, Class *closure);
+/* If the class stands for a lambda of host code, makes it that lambda's closure. */
+void adopt_host_lambda(Parser *parser, Class *record);
+/* The conversion of a lambda with no captures to a pointer, which `wanted` may choose; or null. */
+Entity *closure_conversion(Parser *parser, Class *closure, const CType *wanted);
+Expr *parse_cxx_literal(Parser *parser);
+Expr *parse_noexcept(Parser *parser);
+/* For the operand of `noexcept`. Null stands for a call through a pointer. */
+void note_call(Parser *parser, const Callable *callable);
 
 /* The result may be unresolved. */
 Expr *parse_initializer_clause(Parser *parser);
@@ -543,12 +604,17 @@ Expr *parse_constant_expression(Parser *parser);
 Expr *parse_type_trait(Parser *parser); /* null at any other name */
 Expr *parse_new_or_delete(Parser *parser);
 Expr *parse_operand(Parser *parser); /* a cast expression */
+/* At a `(`: the type between the brackets, if that is all that they hold. Else null, with nothing consumed. */
+const CType *parse_parenthesized_type(Parser *parser);
 
-/* ---- check/class.c, check/special.c ---- */
+/* ---- check/class.c, check/layout.c, check/special.c ---- */
 
+/* These two report nothing. */
+void try_opening(Parser *parser, Class *record);
+bool try_completing(Parser *parser, Class *record, SourceLoc loc);
 bool open_class(Parser *parser, Class *record);
 bool complete_class(Parser *parser, Class *record, SourceLoc loc);
-void lay_out_class(Parser *parser, Class *record, const Field *fields, uint32_t count);
+void lay_out_class(Parser *parser, Class *record, FieldList fields);
 /* How many steps up `base` is; -1 if it is no base. */
 int base_distance(Parser *parser, Class *derived, const Class *base);
 Expr *as_base(Parser *parser, Expr *object, Class *base);
@@ -571,7 +637,36 @@ Expr *counting_loop(Parser *parser, StmtList start, Expr *end, ExprKind step, Ex
 typedef Expr *ElementAction(Parser *parser, Expr *element, Expr *other);
 Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwards, ElementAction *action);
 
-/* ---- check/template.c, check/deduce.c ---- */
+/* ---- check/virtual.c, check/forward.c, check/member_pointer.c ---- */
+
+bool is_virtual(Parser *parser, const Callable *callable);
+bool is_table_address(const Class *record, uint32_t member);
+/* Makes the object behave as one of its type, in virtual calls. Null if it has none. */
+Expr *point_to_tables(Parser *parser, Expr *object);
+/* That, if the member is the last before the fields. Else null. */
+Expr *point_to_tables_after(Parser *parser, Expr *object, uint32_t member);
+/* `pointer` has no side effect. */
+Expr *virtual_callee(Parser *parser, const Callable *callable, Expr *pointer);
+Expr *whole_object_address(Parser *parser, Expr *pointer);
+
+/* A function with the type of `model`. It is a member if `owner` is given. */
+Callable *new_forwarder(Parser *parser, const Callable *model, Class *owner, Callable *target, int64_t adjustment);
+void generate_forwarder(Parser *parser, Callable *callable, StmtList *statements);
+
+/* A member function's type with its qualifiers, as a pointer to it has them. */
+const CType *method_type(Parser *parser, const CType *function, const Prototype *prototype);
+const CType *member_pointer_type(Parser *parser, const CType *member, const CType *record, SourceLoc loc);
+const CType *member_pointed_to(const CType *type); /* null for any other type */
+/* For `&name`. Null if the name is no member that needs an object. */
+Expr *address_of_member(Parser *parser, const NameUse *name);
+Expr *pointer_to_method(Parser *parser, Callable *callable, SourceLoc loc);
+/* `object.*pointer` */
+Expr *apply_member_pointer(Parser *parser, Expr *object, Expr *pointer, SourceLoc loc);
+Expr *call_member_pointer(Parser *parser, const Unresolved *bound, ExprList arguments, SourceLoc loc);
+TemplateArgument member_pointer_argument(Parser *parser, Expr *value);
+Expr *member_pointer_of(Parser *parser, const TemplateArgument *argument, SourceLoc loc);
+
+/* ---- check/template.c, check/specialization.c, check/deduce.c, check/guide.c ---- */
 
 TemplateParameters parse_template_header(Parser *parser);
 Template *new_template(Parser *parser, TemplateKind kind, Identifier *name, NameScope *scope);
@@ -587,7 +682,13 @@ Entity *instantiate(Parser *parser, Template *generic, ArgumentList complete, So
 Entity *instantiate_as_written(Parser *parser, Template *generic, ArgumentList written, SourceLoc loc);
 /* The specialization that suits the arguments, or the definition, with its parameters bound. Null if there is none. */
 NameScope *choose_specialization(Parser *parser, Template *generic, ArgumentList arguments, SourceLoc loc);
+void add_specialization(Parser *parser, Template *primary, Template *specialization, TokenIndex name);
 Callable *pattern_of(Parser *parser, Template *generic);
+/* Whether the type is a class template's name, without arguments. */
+bool is_undeduced(const CType *type);
+const CType *undeduced_class(Parser *parser, Template *generic);
+const CType *deduce_class(Parser *parser, const CType *undeduced, ExprList arguments, SourceLoc loc);
+Callable *parse_guide(Parser *parser, Template *guide);
 
 bool deduce_arguments(Parser *parser, Template *generic, ArgumentList patterns, ArgumentList actual,
                       ArgumentList *deduced);
@@ -597,6 +698,7 @@ Callable *deduce_from_call(Parser *parser, Template *generic, const ArgumentList
 Callable *deduce_from_type(Parser *parser, Template *generic, const ArgumentList *written, const CType *type,
                            SourceLoc loc);
 bool is_as_specialized(Parser *parser, Template *a, Template *b, uint32_t argument_count);
+bool has_as_specialized_result(Parser *parser, Template *a, Template *b); /* of conversion functions */
 const CType *deduce_auto(Parser *parser, const CType *pattern, Expr *value);
 
 /* ---- check/conversion.c, check/overload.c ---- */
@@ -610,6 +712,7 @@ typedef struct Conversion {
     ReferenceKind reference;
     uint16_t distance;    /* to a base */
     bool adds_qualifiers; /* to what a pointer points to */
+    bool makes_list;      /* a `std::initializer_list` */
 } Conversion;
 
 typedef enum { ONLY_STANDARD, ALSO_IMPLICIT, ALSO_EXPLICIT } UserConversions;
@@ -621,10 +724,16 @@ int reference_distance(Parser *parser, const CType *from, const CType *to);
 bool is_true_lvalue(const Expr *expr);
 /* An expression that is only ever asked for its type. */
 Expr *dummy_of(Parser *parser, const CType *type, SourceLoc loc);
+/* With those of its bases. `wanted` is the type that is sought, or null. */
+EntityList conversions_of(Parser *parser, Class *record, const CType *wanted);
+/* What `operator type` names. */
+EntityList conversions_named(Parser *parser, Class *record, const CType *type, SourceLoc loc);
 Callable *find_conversion_function(Parser *parser, Expr *object, const CType *type, UserConversions users);
 const CType *promoted_enum(Parser *parser, const CType *type);
 /* The one function that has that type, or the only one if `type` is null. */
 Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *type);
+/* The one that is meant where a value of type `target` is wanted. */
+Callable *choose_overload_for(Parser *parser, const Expr *overloads, const CType *target);
 
 typedef struct CallSite {
     SourceLoc loc;
@@ -640,11 +749,13 @@ typedef struct Resolution {
     bool converts_all_classes;
 } Resolution;
 
+Conversion rank_object(Parser *parser, const Callable *callable, const Expr *object);
+const char *category_text(const Expr *expr);
 Resolution resolve_overloads(Parser *parser, EntityList candidates, const CallSite *site);
 /* Reports a failure, with the candidates. */
 Callable *require_overload(Parser *parser, EntityList candidates, const CallSite *site, const char *what);
 
-/* ---- check/value.c, check/call.c, check/operator.c, check/cast.c, check/initialize.c ---- */
+/* ---- check/value.c, check/temporary.c, check/name.c ---- */
 
 ExprList list_with(Parser *parser, Expr *first, Expr *second); /* either may be null */
 Expr *new_unresolved(Parser *parser, Unresolved unresolved, SourceLoc loc);
@@ -652,11 +763,19 @@ Expr *new_unresolved(Parser *parser, Unresolved unresolved, SourceLoc loc);
 Expr *resolved(Parser *parser, Expr *expr);
 Expr *pointer_to_object(Parser *parser, Expr *lvalue);
 Expr *pointee(Parser *parser, Expr *pointer);
+/* A pointer to `target`, that many bytes further on. */
+Expr *moved_pointer(Parser *parser, Expr *pointer, Expr *bytes, const CType *target);
+Expr *long_literal(Parser *parser, int64_t value, SourceLoc loc);
+/* Evaluates an rvalue once. `again` then reads it. */
+Expr *keep_value(Parser *parser, Expr *value, Expr **again);
+/* An lvalue whose value is better had from `rvalue`. */
+Expr *with_both_forms(Parser *parser, Expr *pointer, Expr *rvalue);
 /* What a reference of that type refers to, given its pointer; any other value stays. */
 Expr *as_result(Parser *parser, Expr *value, const CType *type);
 Expr *through_reference(Parser *parser, Expr *reference);
 bool is_fresh(const Expr *value);
 const Expr *literal_value(const Decl *variable);
+const Expr *constant_of(const Entity *entity); /* that, for a variable or its capture */
 Expr *as_expiring(Parser *parser, Expr *lvalue);
 Expr *variable_lvalue(Parser *parser, Decl *variable, SourceLoc loc);
 Expr *materialize(Parser *parser, Expr *value);
@@ -670,15 +789,40 @@ Expr *no_effect(Parser *parser, SourceLoc loc);
 /* The temporaries that a variable's references are bound to live as long as it does. */
 void extend_temporaries(Parser *parser, const CType *type, const Expr *value, StmtList *statements);
 Expr *end_full_expression(Parser *parser, Expr *expr);
+Expr *use_variable(Parser *parser, const Entity *entity, SourceLoc loc);
+Expr *use_argument(Parser *parser, const TemplateArgument *argument, SourceLoc loc); /* a value */
+Expr *use_entity(Parser *parser, const Entity *entity, const Identifier *name, SourceLoc loc);
+/* The base that `object.Base::member` means, which matters if two bases have the member. */
+Expr *as_named_base(Parser *parser, Expr *object, const NameUse *name);
 Expr *expression_for_name(Parser *parser, const NameUse *name);
 Expr *member_access(Parser *parser, Expr *object, const NameUse *name);
 Expr *this_pointer(Parser *parser, SourceLoc loc);
 
+/* ---- check/call.c, check/operator.c, check/cast.c ---- */
+
+typedef struct Call {
+    Expr *first;     /* evaluated before the rest; or null */
+    ExprList passed; /* as the callee takes them, after any object's address */
+    bool dispatches; /* a virtual function is the object's own */
+    SourceLoc loc;
+} Call;
+
+/* Appends the arguments, converted. `prototype` gives the defaults, and may be null. */
+void pass_arguments(Parser *parser, const CType *type, const Prototype *prototype, ExprList arguments,
+                    ExprList *passed);
+Expr *finish_call(Parser *parser, Expr *callee, Call call);
+Expr *call_with_passed(Parser *parser, Callable *callable, Call call);
+bool check_call_through_pointer(Parser *parser, const CType *function, ExprList arguments, SourceLoc loc);
 Expr *call_expression(Parser *parser, Expr *callee, ExprList arguments, SourceLoc loc);
 /* `object` is an lvalue, or null. */
 Expr *call_callable(Parser *parser, Callable *callable, Expr *object, ExprList arguments, SourceLoc loc);
+/* The same, but it evaluates the last operand first. */
+Expr *call_assignment(Parser *parser, Callable *callable, Expr *object, ExprList arguments, SourceLoc loc);
 Expr *function_designator(Parser *parser, Callable *callable, SourceLoc loc);
-Expr *call_named(Parser *parser, const char *name, ExprList arguments, SourceLoc loc);
+/* Calls the best of the functions that were found, or that the arguments bring with them. */
+Expr *call_found(Parser *parser, NameUse name, ExprList arguments);
+/* `object.name()` if its class has such a member, else `name(object)`. */
+Expr *call_member_or_free(Parser *parser, NameUse name, Expr *object);
 
 /* `right` is null for a unary operator, and for `->`. */
 Expr *apply_operator(Parser *parser, TokenKind sign, Expr *left, Expr *right, SourceLoc loc);
@@ -694,6 +838,8 @@ Expr *apply_cast(Parser *parser, CastKind kind, const CType *type, Expr *operand
 Expr *convert_class_pointer(Parser *parser, Expr *pointer, const CType *type, bool may_be_null);
 Expr *functional_cast(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc);
 
+/* ---- check/initialize.c, check/aggregate.c, check/list.c ---- */
+
 /* Each gives a prvalue of the type; for a reference, its pointer. */
 Expr *copy_initialize(Parser *parser, const CType *type, Expr *value);
 Expr *direct_initialize(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc);
@@ -702,6 +848,13 @@ Expr *default_initialize(Parser *parser, const CType *type, SourceLoc loc); /* n
 Expr *default_member_value(Parser *parser, Class *record, uint32_t index, Expr *object);
 Expr *initialize_aggregate(Parser *parser, const CType *type, Expr *list);
 bool suits_aggregate(Parser *parser, const CType *type, Expr *list);
+/* Of a `std::initializer_list`; null for any other type. */
+const CType *list_element(const CType *type);
+const CType *list_type(Parser *parser, const CType *element, SourceLoc loc);
+Conversion rank_elements(Parser *parser, const Expr *list, const CType *element);
+Expr *make_initializer_list(Parser *parser, const CType *type, Expr *list);
+/* Those of the constructors that take a `std::initializer_list` get the whole list, if any suits. */
+EntityList candidates_for_list(Parser *parser, EntityList constructors, Expr *list, CallSite *site);
 
 /* ---- evaluate.c ---- */
 

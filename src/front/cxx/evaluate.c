@@ -129,6 +129,8 @@ static void initialize(Machine *m, Pointer object, const CType *type, const Init
     uint8_t *bytes = bytes_at(m, object, type->size);
     if (bytes && !initializer->leaves_rest_unset && !initializer->is_whole)
         memset(bytes, 0, type->size);
+    if (initializer->self)
+        store(m, new_variable_object(m, initializer->self), initializer->self->type, integer(object));
     for (const InitializerItem *item = initializer->items;
          item < initializer->items + initializer->count && !m->has_failed; item++) {
         m->has_failed |= item->bit_field != NULL;
@@ -138,10 +140,8 @@ static void initialize(Machine *m, Pointer object, const CType *type, const Init
         else
             evaluate_into(m, item->value, object + item->offset);
     }
-    if (!initializer->construction)
-        return;
-    store(m, new_variable_object(m, initializer->self), initializer->self->type, integer(object));
-    evaluate(m, initializer->construction);
+    if (initializer->construction)
+        evaluate(m, initializer->construction);
 }
 
 /* One that is not of the running function is known only if it is constant. */
@@ -244,12 +244,14 @@ static CConstant evaluate_update(Machine *m, const Expr *expr)
 static void call(Machine *m, const Expr *expr, Pointer result)
 {
     Pointer address = (Pointer)evaluate(m, expr->callee).integer;
-    const Decl *function = m->has_failed || !address ? NULL : m->objects.at[(address >> OFFSET_BITS) - 1].origin.decl;
+    uint64_t number = address >> OFFSET_BITS;
+    const Decl *function =
+        !m->has_failed && number && number <= m->objects.count ? m->objects.at[number - 1].origin.decl : NULL;
     Callable *callable = function ? callable_of(m->parser, function) : NULL;
     bool may_run = callable && (m->runs_any_function || callable->words & WORD_CONSTEXPR || callable->is_defaulted ||
-                                (callable->owner && callable->owner->is_closure));
+                                callable->target || (callable->owner && callable->owner->is_closure));
     if (!may_run || m->depth >= MAX_CONSTANT_CALL_DEPTH || !define_callable(m->parser, callable) ||
-        function->type->is_variadic) {
+        function->type->is_variadic || expr->argument_count != function->body->parameter_count) {
         fail(m);
         return;
     }

@@ -8,12 +8,28 @@ Pending *new_pending(Parser *parser, NameScope *scope, Outline outline)
     return pending;
 }
 
+Identifier *literal_operator_name(Parser *parser, Bytes suffix)
+{
+    return identifier_named(parser, arena_printf(&parser->scratch, "operator\"\"%.*s", (int)suffix.size, suffix.at));
+}
+
+Identifier *allocation_name(Parser *parser, TokenKind keyword, bool is_array)
+{
+    const char *word = keyword == KEYWORD_NEW ? "new" : "delete";
+    return identifier_named(parser, arena_printf(&parser->scratch, "operator %s%s", word, is_array ? "[]" : ""));
+}
+
 Identifier *operator_name(Parser *parser, TokenIndex keyword)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
     const Token *first = token_at(tokens, keyword + 1);
-    if (IS_AMONG(first->kind, KEYWORD_NEW, KEYWORD_DELETE, TOKEN_STRING))
-        return identifier_named(parser, "operator new");
+    const Token *second = token_at(tokens, keyword + 2);
+    if (first->kind == TOKEN_STRING)
+        return literal_operator_name(parser, token_spelling(second));
+    if (IS_AMONG(first->kind, KEYWORD_NEW, KEYWORD_DELETE))
+        return allocation_name(parser, first->kind, second->kind == TOKEN_LEFT_BRACKET);
+    if (first->kind == TOKEN_ARROW && second->kind == TOKEN_STAR)
+        return identifier_named(parser, "operator->*");
     if (token_is_word(first) || first->kind == TOKEN_SCOPE)
         return parser->cxx->conversion;
     const char *text = token_kind_text(first->flags & TOKEN_JOINS_NEXT ? TOKEN_SHIFT_RIGHT : first->kind);
@@ -62,19 +78,26 @@ static NameScope *open_namespace(Parser *parser, NameScope *parent, Identifier *
 
 static void index_block(Parser *parser, NameScope *scope, TokenIndex first, TokenIndex end, uint32_t words);
 
-static void index_namespace(Parser *parser, NameScope *scope, const Outline *outline, uint32_t words)
+NameScope *enter_namespace(Parser *parser, NameScope *scope, const Outline *outline)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
-    if (outline->kind == OUTLINE_LINKAGE)
-        words = outline->words & WORD_C_LINKAGE;
-    else if (!outline->name)
-        scope = open_namespace(parser, scope, NULL, true, outline->first);
+    if (!outline->name)
+        return open_namespace(parser, scope, NULL, true, outline->first);
     for (TokenIndex at = outline->name; at; at = kind_at(tokens, at + 1) == TOKEN_SCOPE ? at + 2 : 0) {
         if (kind_at(tokens, at) == TOKEN_IDENTIFIER)
             scope = open_namespace(parser, scope, token_at(tokens, at)->identifier, outline->words & WORD_INLINE, at);
     }
+    return scope;
+}
+
+static void index_namespace(Parser *parser, NameScope *scope, const Outline *outline, uint32_t words)
+{
+    if (outline->kind == OUTLINE_LINKAGE)
+        words = outline->words & WORD_C_LINKAGE;
+    else
+        scope = enter_namespace(parser, scope, outline);
     begin_nested(parser);
-    index_block(parser, scope, outline->body + 1, tokens->partners.at[outline->body], words);
+    index_block(parser, scope, outline->body + 1, parser->cxx->tokens.partners.at[outline->body], words);
     end_nested(parser);
 }
 
@@ -109,6 +132,9 @@ static NameScope *index_member(Parser *parser, Pending *pending)
 {
     const Outline *outline = &pending->outline;
     Class *record = pending->scope->record;
+    /* A deduction guide sees the members, but has no class. */
+    if (!record)
+        return pending->scope;
     if (inherits_constructors(parser, outline)) {
         record->inherits_constructors = true;
         return NULL;
@@ -121,7 +147,11 @@ static NameScope *index_member(Parser *parser, Pending *pending)
         return pending->scope = record->friends;
     }
     array_push(&parser->scratch, &record->members, pending);
-    bool is_enum = kind_at(&parser->cxx->tokens, outline->tag_keyword) == KEYWORD_ENUM;
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    if (kind_at(tokens, outline->name) == KEYWORD_OPERATOR &&
+        IS_AMONG(kind_at(tokens, outline->name + 1), KEYWORD_NEW, KEYWORD_DELETE))
+        pending->outline.words |= WORD_STATIC;
+    bool is_enum = kind_at(tokens, outline->tag_keyword) == KEYWORD_ENUM;
     if (outline->tag_body && !outline->names.count && !is_enum)
         index_anonymous_member(parser, pending);
     return pending->scope;
@@ -172,6 +202,19 @@ static bool is_system_function(Parser *parser, const Pending *pending)
            source_is_system(parser->context->sources, token_at(&parser->cxx->tokens, outline->name)->loc);
 }
 
+void note_host_function(Parser *parser, const Outline *outline)
+{
+    const Identifier *name = declared_name(parser, outline, outline->name);
+    map_slot(&parser->scratch, &parser->cxx->host_names, name->name->id)->number = true;
+}
+
+/* `Box(int) -> Box<long>;` */
+static bool is_deduction_guide(const Parser *parser, const Outline *outline)
+{
+    return outline->kind == OUTLINE_FUNCTION && !outline->has_type && !outline->is_qualified && !outline->body &&
+           kind_at(&parser->cxx->tokens, outline->name) == TOKEN_IDENTIFIER;
+}
+
 static void index_pending(Parser *parser, Pending *pending)
 {
     Cxx *cxx = parser->cxx;
@@ -179,9 +222,11 @@ static void index_pending(Parser *parser, Pending *pending)
     NameScope *scope = pending->scope;
     if (scope->kind == SCOPE_CLASS) {
         scope = index_member(parser, pending);
+    } else if (is_deduction_guide(parser, outline)) {
+        array_push(&parser->scratch, &cxx->guides, pending);
+        return;
     } else if (is_system_function(parser, pending)) {
-        map_slot(&parser->scratch, &cxx->host_names, declared_name(parser, outline, outline->name)->name->id)->number =
-            1;
+        note_host_function(parser, outline);
         return;
     } else if (is_root(pending) || must_be_checked(parser, outline)) {
         array_push(&parser->scratch, &cxx->roots, pending);

@@ -102,15 +102,10 @@ static const NameScope *named_scope(const NameScope *scope)
     return scope;
 }
 
-static bool is_standard(const NameScope *scope)
-{
-    return scope->name && !scope->parent->parent && strcmp(scope->name->name->text, "std") == 0;
-}
-
 static bool is_nested(const NameScope *scope)
 {
     scope = named_scope(scope);
-    return scope->parent && !is_standard(scope);
+    return scope->parent && !is_namespace_std(scope);
 }
 
 static void write_template(Mangler *m, const Template *generic)
@@ -144,7 +139,7 @@ static void write_prefix(Mangler *m, const NameScope *scope)
         return;
     if (scope->record) {
         write_class_name(m, scope->record);
-    } else if (is_standard(scope)) {
+    } else if (is_namespace_std(scope)) {
         buffer_puts(&m->out, "St");
     } else {
         write_prefix(m, scope->parent);
@@ -159,6 +154,13 @@ static void write_class(Mangler *m, const Class *record)
 {
     if (record->placeholder == PLACEHOLDER_PARAMETER) {
         write_parameter(m, record->index);
+        remember(m, (Substitution){.type = record->tag->type});
+        return;
+    }
+    if (member_pointed_to(record->tag->type)) {
+        buffer_puts(&m->out, "M");
+        write_type(m, record->arguments.at[1].type);
+        write_type(m, record->arguments.at[0].type);
         remember(m, (Substitution){.type = record->tag->type});
         return;
     }
@@ -242,12 +244,13 @@ static bool is_transparent(const CType *type)
 static void write_function_name(Mangler *m, const Callable *callable)
 {
     static const char *const operators[][2] = {
-        {"+", "pl"},  {"-", "mi"},  {"*", "ml"},  {"/", "dv"},  {"%", "rm"},  {"&", "an"},   {"|", "or"},
-        {"^", "eo"},  {"=", "aS"},  {"+=", "pL"}, {"-=", "mI"}, {"*=", "mL"}, {"/=", "dV"},  {"%=", "rM"},
-        {"&=", "aN"}, {"|=", "oR"}, {"^=", "eO"}, {"<<", "ls"}, {">>", "rs"}, {"<<=", "lS"}, {">>=", "rS"},
-        {"==", "eq"}, {"!=", "ne"}, {"<", "lt"},  {">", "gt"},  {"<=", "le"}, {">=", "ge"},  {"!", "nt"},
-        {"&&", "aa"}, {"||", "oo"}, {"++", "pp"}, {"--", "mm"}, {",", "cm"},  {"->", "pt"},  {"()", "cl"},
-        {"[]", "ix"}, {"~", "co"}};
+        {"+", "pl"},  {"-", "mi"},   {"*", "ml"},    {"/", "dv"},      {"%", "rm"},       {"&", "an"},
+        {"|", "or"},  {"^", "eo"},   {"=", "aS"},    {"+=", "pL"},     {"-=", "mI"},      {"*=", "mL"},
+        {"/=", "dV"}, {"%=", "rM"},  {"&=", "aN"},   {"|=", "oR"},     {"^=", "eO"},      {"<<", "ls"},
+        {">>", "rs"}, {"<<=", "lS"}, {">>=", "rS"},  {"==", "eq"},     {"!=", "ne"},      {"<", "lt"},
+        {">", "gt"},  {"<=", "le"},  {">=", "ge"},   {"!", "nt"},      {"&&", "aa"},      {"||", "oo"},
+        {"++", "pp"}, {"--", "mm"},  {",", "cm"},    {"->", "pt"},     {"()", "cl"},      {"[]", "ix"},
+        {"~", "co"},  {"->*", "pm"}, {" new", "nw"}, {" new[]", "na"}, {" delete", "dl"}, {" delete[]", "da"}};
     static const char *const unary[] = {"ps", "ng", "de", NULL, NULL, "ad"};
     const char *name = callable->name->name->text;
     if (callable->role != ROLE_PLAIN) {
@@ -266,7 +269,9 @@ static void write_function_name(Mangler *m, const Callable *callable)
         }
     }
     buffer_puts(&m->out, callable->words & WORD_STATIC && !callable->owner && !callable->generic ? "L" : "");
-    write_identifier(m, name);
+    const char *quote = strrchr(name, '"');
+    buffer_puts(&m->out, quote ? "li" : "");
+    write_identifier(m, quote ? quote + 1 : name);
 }
 
 static void write_instance_signature(Mangler *m, const Callable *callable)

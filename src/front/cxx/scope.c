@@ -1,6 +1,8 @@
 /* Scopes, and the look-up of names in them. A look-up parses the declarations of that name that it can see. */
 #include "front/cxx/cxx.h"
 
+#include <string.h>
+
 enum { EVERYWHERE = UINT32_MAX, DEEPEST_DIRECTIVES = 8 };
 
 typedef struct Entry {
@@ -83,6 +85,13 @@ bool is_function_entity(const Entity *entity)
            (entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_FUNCTION);
 }
 
+Class *owner_of_entity(const Entity *entity)
+{
+    if (entity->kind == ENTITY_FUNCTION)
+        return entity->callable->owner;
+    return entity->kind == ENTITY_TEMPLATE ? entity->generic->scope->record : NULL;
+}
+
 /* ---- Look-up ---- */
 
 static void add_once(Parser *parser, EntityList *list, Entity *entity)
@@ -137,7 +146,16 @@ static void search_with_directives(Parser *parser, NameScope *scope, const Ident
     }
 }
 
-static void search_class(Parser *parser, Class *record, const Identifier *name, EntityList *found)
+static bool is_dependent_base(const Class *record, const Class *base)
+{
+    for (uint32_t i = 0; i < record->dependent_bases.count; i++) {
+        if (record->dependent_bases.at[i] == base)
+            return true;
+    }
+    return false;
+}
+
+static void search_class(Parser *parser, Class *record, const Identifier *name, bool skips_dependent, EntityList *found)
 {
     open_class(parser, record);
     if (!record->scope)
@@ -146,14 +164,16 @@ static void search_class(Parser *parser, Class *record, const Identifier *name, 
     search_with_directives(parser, record->scope, name, EVERYWHERE, 0, found);
     if (found->count != before)
         return;
-    for (uint32_t i = 0; i < record->bases.count; i++)
-        search_class(parser, record->bases.at[i], name, found);
+    for (uint32_t i = 0; i < record->bases.count; i++) {
+        if (!skips_dependent || !is_dependent_base(record, record->bases.at[i]))
+            search_class(parser, record->bases.at[i], name, false, found);
+    }
 }
 
 static void search(Parser *parser, NameScope *scope, const Identifier *name, TokenIndex horizon, EntityList *found)
 {
     if (scope->kind == SCOPE_CLASS && scope->record)
-        search_class(parser, scope->record, name, found);
+        search_class(parser, scope->record, name, false, found);
     else
         search_with_directives(parser, scope, name, horizon, 0, found);
 }
@@ -172,7 +192,7 @@ EntityList look_up_everywhere(Parser *parser, NameScope *scope, const Identifier
     return found;
 }
 
-EntityList look_up_name(Parser *parser, const Identifier *name)
+static EntityList search_outwards(Parser *parser, const Identifier *name, bool skips_dependent)
 {
     EntityList found = {0}, nominated = {0};
     TokenIndex horizon = position(parser);
@@ -182,6 +202,8 @@ EntityList look_up_name(Parser *parser, const Identifier *name)
             search_scope(parser, scope, name, horizon, &found);
             if (!found.count && scope->directives.count)
                 search(parser, scope, name, horizon, &nominated);
+        } else if (scope->kind == SCOPE_CLASS && scope->record) {
+            search_class(parser, scope->record, name, skips_dependent, &found);
         } else {
             search(parser, scope, name, horizon, &found);
         }
@@ -196,6 +218,23 @@ EntityList look_up_name(Parser *parser, const Identifier *name)
     if (!found.count && horizon < parser->cxx->built_in_end)
         search_scope(parser, parser->cxx->global, name, EVERYWHERE, &found);
     return found;
+}
+
+/* A template does not see into its dependent bases. Old compilers did, so they are the last resort. */
+EntityList look_up_name(Parser *parser, const Identifier *name)
+{
+    EntityList found = search_outwards(parser, name, true);
+    return found.count ? found : search_outwards(parser, name, false);
+}
+
+Template *library_template(Parser *parser, const char *name)
+{
+    EntityList found = declared_in(parser, parser->cxx->global, identifier_named(parser, "std"));
+    if (!found.count || found.at[0]->kind != ENTITY_SCOPE)
+        return NULL;
+    found = look_up_everywhere(parser, found.at[0]->scope, identifier_named(parser, name));
+    Template *generic = found.count && found.at[0]->kind == ENTITY_TEMPLATE ? found.at[0]->generic : NULL;
+    return generic && generic->kind == TEMPLATE_CLASS ? generic : NULL;
 }
 
 Entity *look_up_local(Parser *parser, const Identifier *name)
@@ -235,9 +274,7 @@ static void search_associated(Parser *parser, const CType *type, Association *se
     search_namespace(parser, enclosing_namespace(record->home), search);
     if (record->tag->is_enum)
         return;
-    Mark before = mark(parser);
-    open_class(parser, record);
-    take_errors(parser, before);
+    try_opening(parser, record);
     if (record->friends)
         search_scope(parser, record->friends, search->name, EVERYWHERE, &search->found);
     for (uint32_t i = 0; i < record->bases.count; i++)
@@ -251,7 +288,7 @@ static void search_associated(Parser *parser, const CType *type, Association *se
 }
 
 /* An instance also sees what is declared after its template. */
-static bool is_in_instance(const NameScope *scope)
+static bool may_be_in_instance(const NameScope *scope)
 {
     while (scope && scope->kind != SCOPE_ARGUMENTS && scope->kind != SCOPE_CLASS)
         scope = scope->parent;
@@ -261,7 +298,7 @@ static bool is_in_instance(const NameScope *scope)
 void add_associated_functions(Parser *parser, const Identifier *name, ExprList arguments, EntityList *found)
 {
     Association search = {.name = name,
-                          .horizon = is_in_instance(parser->cxx->context.scope) ? EVERYWHERE : position(parser)};
+                          .horizon = may_be_in_instance(parser->cxx->context.scope) ? EVERYWHERE : position(parser)};
     for (uint32_t i = 0; i < arguments.count; i++)
         search_associated(parser, arguments.at[i]->type, &search);
     /* The list may be another's. */
@@ -283,4 +320,9 @@ void cxx_close_block(Parser *parser)
 {
     assert(parser->cxx->context.scope->kind == SCOPE_BLOCK);
     parser->cxx->context.scope = parser->cxx->context.scope->parent;
+}
+
+bool is_namespace_std(const NameScope *scope)
+{
+    return scope->name && !scope->parent->parent && strcmp(scope->name->name->text, "std") == 0;
 }

@@ -1,6 +1,8 @@
 /* Types as C++ sees them. A reference is a pointer with a mark, and a placeholder is a class with no members. */
 #include "front/cxx/cxx.h"
 
+#include <string.h>
+
 enum { LONGEST_INSTANCE_TEXT = 400 };
 
 Class *new_class(Parser *parser, CTypeKind kind, Identifier *name, NameScope *home, SourceLoc loc)
@@ -199,6 +201,43 @@ ArgumentList flattened(Parser *parser, ArgumentList arguments)
             array_push(&parser->scratch, &flat, argument->pack.at[k]);
     }
     return flat;
+}
+
+/* ---- Instances ---- */
+
+const CType *instance_type(Parser *parser, TemplateArgument head, ArgumentList arguments, SourceLoc loc)
+{
+    if (head.kind != ARGUMENT_TEMPLATE ||
+        is_dependent_argument(&(TemplateArgument){ARGUMENT_PACK, .pack = arguments})) {
+        const CType *type = new_placeholder(parser, PLACEHOLDER_INSTANCE, "a dependent type");
+        type->tag->record->instance_head = head;
+        type->tag->record->arguments = arguments;
+        return type;
+    }
+    const Entity *instance = instantiate_as_written(parser, head.generic, arguments, loc);
+    return instance ? instance->type : basic_type(parser, CTYPE_ERROR);
+}
+
+const CType *library_type(Parser *parser, const char *name, const CType *first, const CType *second, SourceLoc loc)
+{
+    Template *generic = library_template(parser, name);
+    if (!generic)
+        return fail_at(parser, loc, "this needs 'std::%s'", name)->type;
+    ArgumentList arguments = {0};
+    array_push(&parser->scratch, &arguments, (TemplateArgument){ARGUMENT_TYPE, .type = first});
+    if (second)
+        array_push(&parser->scratch, &arguments, (TemplateArgument){ARGUMENT_TYPE, .type = second});
+    return instance_type(parser, (TemplateArgument){ARGUMENT_TEMPLATE, .generic = generic}, arguments, loc);
+}
+
+const CType *library_argument(const CType *type, const char *name, uint32_t index)
+{
+    const Class *record = class_of(type);
+    if (!record || index >= record->arguments.count || record->arguments.at[index].kind != ARGUMENT_TYPE)
+        return NULL;
+    const Template *generic = record->placeholder ? record->instance_head.generic : record->generic;
+    bool is_ours = generic && generic->source && (generic->source->is_built_in || is_namespace_std(generic->scope));
+    return is_ours && strcmp(generic->name->name->text, name) == 0 ? record->arguments.at[index].type : NULL;
 }
 
 /* ---- Text ---- */

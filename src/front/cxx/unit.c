@@ -44,13 +44,6 @@ static void set_up(Parser *parser, Cxx *cxx)
     }
 }
 
-static void require_definition(Parser *parser, Callable *callable)
-{
-    if (!callable->is_queued)
-        array_push(&parser->scratch, &parser->cxx->queue, callable);
-    callable->is_queued = true;
-}
-
 /* ---- Kernels ---- */
 
 static Callable *kernel_named(Parser *parser, const NameUse *name, const CType *type)
@@ -155,8 +148,7 @@ static void add_root(Parser *parser, Pending *pending, bool takes_kernels)
                                : (EntityList){0};
         for (uint32_t i = 0; i < found.count; i++) {
             Callable *callable = found.at[i]->kind == ENTITY_FUNCTION ? found.at[i]->callable : NULL;
-            if (callable && !callable->is_host_only && !(callable->words & WORD_VIRTUAL) &&
-                (callable->source == pending || outline->is_qualified))
+            if (callable && !callable->is_host_only && (callable->source == pending || outline->is_qualified))
                 require_definition(parser, callable);
         }
     }

@@ -256,9 +256,8 @@ typedef struct Initializer {
     uint32_t count;
     bool is_whole;          /* one item, of the object's own type */
     bool leaves_rest_unset; /* the other bytes are not zeroed */
-    /* A C++ constructor's work, done after the items, with the object's address in the variable `self`; or null. */
-    Expr *construction;
-    Decl *self;
+    Expr *construction;     /* a C++ constructor's work, done after the items; or null */
+    Decl *self;             /* holds the object's address, for both; or null */
 } Initializer;
 
 /* An address known at link time: at most one of the three bases, plus an offset. */

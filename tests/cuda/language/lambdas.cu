@@ -6,6 +6,10 @@ template <class F> D int twice(F f, int x) { return f(f(x)); }
 D auto adder(int n) { return [n](int x) { return x + n; }; }
 struct Scale { int by; D int of(int x) { return [=] { return x * by; }() + [this] { return by++; }(); } };
 
+struct Counter { int n; D auto copied() { return [*this]() mutable { return ++n; }; } };
+struct Loud { D Loud() {} D Loud(const Loud &) { SHOW(1); } };
+template <class... T> D int packed(T... n) { return [=] { return [&] { return (n + ...); }(); }() + [n...] { return (n * ...); }(); }
+
 D void run()
 {
     int a = 1, b = 2, array[2] = {3, 4};
@@ -22,4 +26,18 @@ D void run()
     SHOW([&] { return [=] { return a + b; }(); }());
     Scale s{3};
     SHOW(s.of(0) + 0); SHOW(s.by);
+
+    const int constant = 6;
+    SHOW([&] { int sized[constant]; return &constant; }() == &constant);
+    SHOW([=](const int *outer) { const int &own = constant; return &own == outer; }(&constant));
+    Counter count{1};
+    auto copied = count.copied();
+    count.n = 50;
+    SHOW(copied()); SHOW(packed(2, 3, 4)); SHOW([n{7}] { return n; }());
+    Loud loud;
+    SHOW([=](int loud) { return loud; }(1) + [=] { int loud = 2; return loud; }());
+
+    int (*pointers[])(int) = {[](int x) { return x + 1; }, [](auto x) { return x * 2; }, +[](int x) { return -x; }};
+    for (auto pointer : pointers)
+        SHOW(pointer(5));
 }

@@ -9,6 +9,7 @@ typedef struct Filling {
     SourceLoc loc;
     bool has_failed;
     Array(InitializerItem) items;
+    Decl *self; /* the whole object's address, if a default initializer uses it */
 } Filling;
 
 static uint64_t fill(Filling *filling, const CType *type, uint64_t offset);
@@ -17,7 +18,7 @@ static void add_item(Filling *filling, InitializerItem item)
 {
     filling->has_failed |= is_error(item.value);
     const Initializer *inner = is_fresh(item.value) ? item.value->operand->decl->initializer : NULL;
-    if (!inner || inner->construction) {
+    if (!inner || inner->self || list_element(item.type)) {
         array_push(filling->parser->arena, &filling->items, item);
         return;
     }
@@ -87,6 +88,22 @@ static bool is_next(const Filling *filling, const Member *member)
     return filling->next < list->items.count && (!designator || designator == member->name);
 }
 
+static Expr *default_value(Filling *filling, Class *record, uint32_t index, uint64_t offset)
+{
+    Parser *parser = filling->parser;
+    const CType *type = record->tag->type;
+    SourceLoc loc = filling->loc;
+    Decl *self = filling->self ? filling->self
+                               : new_variable(parser, NULL, ctype_pointer(parser->types, type), STORAGE_AUTOMATIC, loc);
+    Expr *address =
+        moved_pointer(parser, make_reference(parser, self, loc), long_literal(parser, (int64_t)offset, loc), type);
+    Expr *value = default_member_value(parser, record, index, pointee(parser, address));
+    /* One that uses `this` first sets it. */
+    if (value->kind == EXPR_COMMA)
+        filling->self = self;
+    return value;
+}
+
 static void fill_class(Filling *filling, Class *record, uint64_t offset)
 {
     const Tag *tag = record->tag;
@@ -101,7 +118,7 @@ static void fill_class(Filling *filling, Class *record, uint64_t offset)
             fill_part(filling, member->type, offset + member->offset, bit_field);
         else if (has_default)
             add_item(filling, (InitializerItem){offset + member->offset, member->type, bit_field,
-                                                default_member_value(filling->parser, record, i, NULL)});
+                                                default_value(filling, record, i, offset)});
         else if (!is_union)
             fill_by_default(filling, member->type, offset + member->offset);
         if (is_union && (is_given || has_default))
@@ -144,7 +161,9 @@ Expr *initialize_aggregate(Parser *parser, const CType *type, Expr *list)
                        quoted(parser, type));
     if (!type->is_complete)
         type = ctype_array(parser->types, type->element, count);
-    return value_from(parser, type, (Initializer){.items = filling.items.at, .count = filling.items.count}, list->loc);
+    return value_from(parser, type,
+                      (Initializer){.items = filling.items.at, .count = filling.items.count, .self = filling.self},
+                      list->loc);
 }
 
 /* A trial on stand-ins for the values, since converting one may use it up. */

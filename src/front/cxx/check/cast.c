@@ -7,15 +7,10 @@ Expr *convert_class_pointer(Parser *parser, Expr *pointer, const CType *type, bo
     SourceLoc loc = pointer->loc;
     Class *from = class_of(pointer->type->element), *to = class_of(type->element);
     bool is_upward = base_distance(parser, from, to) >= 0;
-    uint64_t offset = is_upward ? base_offset(parser, from, to) : base_offset(parser, to, from);
-    if (!offset)
-        return make_cast(parser, pointer, type, loc);
-    Expr *bytes = make_cast(parser, pointer, ctype_pointer(parser->types, basic_type(parser, CTYPE_CHAR)), loc);
-    Expr *kept = may_be_null ? make_temporary(parser, bytes->type, bytes) : NULL,
-         *again = kept ? make_reference(parser, kept->decl, loc) : bytes;
-    Expr *moved = make_binary(parser, is_upward ? EXPR_ADD : EXPR_SUBTRACT, again,
-                              make_integer(parser, offset, basic_type(parser, CTYPE_LONG), loc), loc);
-    return make_cast(parser, kept ? make_conditional(parser, kept, moved, again, loc) : moved, type, loc);
+    int64_t offset = is_upward ? (int64_t)base_offset(parser, from, to) : -(int64_t)base_offset(parser, to, from);
+    Expr *again = pointer, *kept = may_be_null && offset ? keep_value(parser, pointer, &again) : NULL;
+    Expr *moved = moved_pointer(parser, again, long_literal(parser, offset, loc), type->element);
+    return kept ? make_conditional(parser, kept, moved, make_cast(parser, again, type, loc), loc) : moved;
 }
 
 static bool are_related(Parser *parser, const CType *a, const CType *b)
@@ -67,6 +62,8 @@ Expr *apply_cast(Parser *parser, CastKind kind, const CType *type, Expr *operand
 
 Expr *functional_cast(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc)
 {
+    if (is_undeduced(type))
+        type = deduce_class(parser, type, arguments, loc);
     if (type->kind == CTYPE_VOID && !arguments.count)
         return no_effect(parser, loc);
     if (arguments.count == 1 && !list_of(arguments.at[0]))

@@ -1,8 +1,19 @@
-/* Classes: opening one indexes its members, and completing it lays it out as the Itanium ABI does. Nothing that shapes
- * the layout is skipped, and what is not known is refused. */
+/* Classes and their bases. Opening a class finds its bases and indexes its members. */
 #include "front/cxx/cxx.h"
 
 /* ---- Opening ---- */
+
+static bool names_template_parameter(Parser *parser, TokenIndex first, TokenIndex end)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    for (const NameScope *scope = parser->cxx->context.scope; scope; scope = scope->parent) {
+        for (TokenIndex at = first; scope->kind == SCOPE_ARGUMENTS && at < end; at++) {
+            if (is_unqualified_name(tokens, at) && declared_in(parser, scope, token_at(tokens, at)->identifier).count)
+                return true;
+        }
+    }
+    return false;
+}
 
 static void add_base(Parser *parser, Class *record)
 {
@@ -10,8 +21,11 @@ static void add_base(Parser *parser, Class *record)
         if (keyword_bit(&parser->token) == WORD_VIRTUAL)
             error_at(parser, parser->token.loc, "virtual bases are not supported in device code");
     }
+    TokenIndex first = position(parser);
     NameUse name = parse_cxx_name(parser, NAME_OF_TAG, NULL);
     Class *base = name.is_type ? class_of(name.type) : NULL;
+    if (base && names_template_parameter(parser, first, position(parser)))
+        array_push(&parser->scratch, &record->dependent_bases, base);
     if (base && (base == record || base->opening == UNDER_WAY))
         error_at(parser, name.loc, "base %s is incomplete", quoted(parser, name.type));
     else if (base && open_class(parser, base))
@@ -24,17 +38,13 @@ static void add_base(Parser *parser, Class *record)
 
 static void parse_bases(Parser *parser, Class *record)
 {
+    const CxxTokens *tokens = &parser->cxx->tokens;
     do {
         PackExpansion expansion;
         TokenIndex end = position(parser);
-        while (
-            !IS_AMONG(kind_at(&parser->cxx->tokens, end), TOKEN_ELLIPSIS, TOKEN_COMMA, TOKEN_LEFT_BRACE, TOKEN_END)) {
-            TokenIndex after =
-                kind_at(&parser->cxx->tokens, end) == TOKEN_LESS ? after_angles(&parser->cxx->tokens, end) : 0;
-            end = after ? after : after_group(&parser->cxx->tokens, end);
-        }
-        if (kind_at(&parser->cxx->tokens, end) != TOKEN_ELLIPSIS ||
-            !begin_expansion(parser, position(parser), end, &expansion))
+        while (!IS_AMONG(kind_at(tokens, end), TOKEN_ELLIPSIS, TOKEN_COMMA, TOKEN_LEFT_BRACE, TOKEN_END))
+            end = after_group_or_angles(tokens, end);
+        if (kind_at(tokens, end) != TOKEN_ELLIPSIS || !begin_expansion(parser, position(parser), end, &expansion))
             add_base(parser, record);
         else
             while (next_expansion(parser, &expansion, end + 1))
@@ -75,7 +85,8 @@ static void find_body(Parser *parser, Class *record)
         look_up_everywhere(parser, record->home, record->name);
         PendingList outside = qualified_declarations(parser, record->name);
         for (uint32_t i = 0; i < outside.count && !record->head; i++) {
-            if (outside.at[i]->outline.tag_body && !outside.at[i]->outline.header)
+            if (outside.at[i]->outline.tag_body && !outside.at[i]->outline.header &&
+                qualifier_of_class(parser, outside.at[i]) == record->home)
                 record->head = outside.at[i]->outline.tag_keyword;
         }
     }
@@ -101,174 +112,11 @@ bool open_class(Parser *parser, Class *record)
     return record->head && !record->failure.count;
 }
 
-/* ---- Layout ---- */
-
-typedef Array(Field) FieldList;
-
-static bool starts_with_class(const CType *type, const Tag *tag)
-{
-    type = innermost_element(type);
-    for (uint32_t i = 0; ctype_is_record(type) && i < type->tag->member_count; i++) {
-        if (!type->tag->members[i].offset && starts_with_class(type->tag->members[i].type, tag))
-            return true;
-    }
-    return type->tag == tag;
-}
-
-static bool shares_empty_class(const CType *base, const CType *other)
-{
-    for (uint32_t i = 0; i < base->tag->member_count; i++) {
-        if (base->tag->members[i].is_base && shares_empty_class(base->tag->members[i].type, other))
-            return true;
-    }
-    return !base->tag->data_size && starts_with_class(other, base->tag);
-}
-
-/* Two objects of one type may not share an address, and the ABI would move one. */
-static void check_empty_bases(Parser *parser, const Tag *tag)
-{
-    for (uint32_t i = 0; i < tag->member_count; i++) {
-        const Member *base = &tag->members[i];
-        for (uint32_t k = 0; base->is_base && k < tag->member_count; k++) {
-            if (k != i && tag->members[k].offset == base->offset &&
-                shares_empty_class(base->type, tag->members[k].type))
-                error_at(parser, tag->loc,
-                         "the layout of %s, which repeats an empty base, is not supported in device code",
-                         quoted(parser, tag->type));
-        }
-    }
-}
-
-static uint32_t packing_at(const Parser *parser, TokenIndex at)
-{
-    const IndexArray *changes = &parser->cxx->packing;
-    uint32_t pack = 0;
-    for (uint32_t i = 0; i < changes->count && changes->at[i] <= at; i += 2)
-        pack = changes->at[i + 1];
-    return pack;
-}
-
-void lay_out_class(Parser *parser, Class *record, const Field *fields, uint32_t count)
-{
-    Tag *tag = record->tag;
-    uint32_t first = parser->member_stack.count;
-    for (uint32_t i = 0; i < count; i++) {
-        const Class *inner = class_of(innermost_element(fields[i].member.type));
-        record->is_plain_data &=
-            !fields[i].initializer && !fields[i].member.type->reference && (!inner || inner->is_plain_data);
-        record->has_mutable_part |= has_mutable_part(fields[i].member.type);
-        array_push(&parser->scratch, &parser->member_stack, fields[i].member);
-        array_push(&parser->scratch, &record->initializers, fields[i].initializer);
-    }
-    complete_record(parser, tag, first, &record->attributes, packing_at(parser, record->head));
-    if (!tag->type->size && (!count || !tag->data_size))
-        tag->type->size = tag->type->alignment;
-    ctype_complete_tag(tag);
-    record->completion = FINISHED;
-    check_empty_bases(parser, tag);
-    declare_special_members(parser, record);
-    for (uint32_t i = 0; tag->data_size && i < tag->member_count; i++) {
-        if (tag->members[i].is_base && !tag->members[i].type->tag->data_size)
-            tag->data_size = max_u64(tag->data_size, tag->members[i].type->size);
-    }
-    /* A derived class may use the padding at the end of one that is not plain data. */
-    if (record->is_plain_data && tag->data_size)
-        tag->data_size = tag->type->size;
-}
-
-static void add_bases(Parser *parser, Class *record, FieldList *fields, SourceLoc loc)
-{
-    bool has_table = false;
-    for (uint32_t i = 0; i < record->members.count; i++)
-        record->is_polymorphic |= (record->members.at[i]->outline.words & WORD_VIRTUAL) != 0;
-    for (uint32_t i = 0; i < record->bases.count; i++) {
-        Class *base = record->bases.at[i];
-        if (!require_complete(parser, base->tag->type, loc, "base"))
-            continue;
-        if (base->is_polymorphic && i && !has_table)
-            error_at(parser, record->tag->loc, "in device code, a base with virtual functions must come first");
-        has_table |= base->is_polymorphic;
-    }
-    if (record->is_polymorphic && !has_table) {
-        Member table = {.name = intern_string(&parser->context->names, "(virtual functions)"),
-                        .type = ctype_pointer(parser->types, basic_type(parser, CTYPE_VOID))};
-        array_push(&parser->scratch, fields, (Field){.member = table});
-    }
-    record->is_polymorphic |= has_table;
-    for (uint32_t i = 0; i < record->bases.count; i++)
-        array_push(&parser->scratch, fields,
-                   (Field){.member = {.type = record->bases.at[i]->tag->type, .loc = loc, .is_base = true}});
-}
-
-static bool may_declare_fields(const Outline *outline)
-{
-    return outline->kind == OUTLINE_OTHER && !outline->header && !(outline->words & (WORD_STATIC | WORD_TYPEDEF)) &&
-           (outline->name || !outline->tag_keyword);
-}
-
-static void add_fields(Parser *parser, Class *record, Pending *pending, FieldList *fields)
-{
-    if (pending->anonymous) {
-        const Tag *tag = pending->anonymous->tag;
-        array_push(&parser->scratch, fields, (Field){.member = {.type = tag->type, .loc = tag->loc}});
-    } else if (may_declare_fields(&pending->outline)) {
-        parse_pending(parser, pending);
-        if (pending->progress != FINISHED)
-            error_at(parser, record->tag->loc, "%s depends on its own layout", quoted(parser, record->tag->type));
-    }
-    for (uint32_t i = 0; i < pending->fields.count; i++)
-        array_push(&parser->scratch, fields, pending->fields.at[i]);
-    record->has_mutable_part |= (pending->outline.words & WORD_MUTABLE) != 0;
-    if (pending->is_private && pending->fields.count)
-        record->is_plain_data = record->is_aggregate = false;
-}
-
-static void complete_opened_class(Parser *parser, Class *record)
+void try_opening(Parser *parser, Class *record)
 {
     Mark start = mark(parser);
-    FieldList fields = {0};
-    add_bases(parser, record, &fields, record->tag->loc);
-    record->is_aggregate = !record->is_polymorphic;
-    record->is_plain_data = !fields.count;
-    for (uint32_t i = 0; i < record->members.count; i++)
-        add_fields(parser, record, record->members.at[i], &fields);
-    for (uint32_t i = 0; i < fields.count && !has_failed_since(parser, start); i++) {
-        const Member *member = &fields.at[i].member;
-        if (member->type->kind != CTYPE_ARRAY)
-            require_complete(parser, member->type, member->loc, "field");
-    }
-    if (has_failed_since(parser, start))
-        return;
-    lay_out_class(parser, record, fields.at, fields.count);
-    for (uint32_t i = 0; i < record->members.count; i++) {
-        /* The host's compiler has checked those of a class that is no instance. */
-        if (record->generic && record->members.at[i]->outline.kind == OUTLINE_STATIC_ASSERT)
-            parse_pending(parser, record->members.at[i]);
-    }
-}
-
-bool complete_class(Parser *parser, Class *record, SourceLoc loc)
-{
-    if (record->completion != NOT_BEGUN)
-        return repeat_failure(parser, record->failure) && record->tag->type->is_complete;
-    if (record->generic && record->opening == NOT_BEGUN)
-        record->request = new_request(parser, record->tag->name->text, loc);
-    if (record->opening == UNDER_WAY || !open_class(parser, record))
-        return false;
-    record->completion = UNDER_WAY;
-    Detour detour = begin_apart(parser, record->scope, record->head, record->request);
-    complete_opened_class(parser, record);
-    record->failure = end_detour(parser, &detour);
-    record->completion = FINISHED;
-    return !record->failure.count;
-}
-
-bool cxx_complete_type(Parser *parser, const CType *type, SourceLoc loc)
-{
-    Mark start = mark(parser);
-    if (class_of(type))
-        complete_class(parser, class_of(type), loc);
-    return has_failed_since(parser, start);
+    open_class(parser, record);
+    take_errors(parser, start);
 }
 
 /* ---- Bases and members of an object ---- */
@@ -277,9 +125,7 @@ int base_distance(Parser *parser, Class *derived, const Class *base)
 {
     if (derived == base)
         return 0;
-    Mark start = mark(parser);
-    open_class(parser, derived);
-    take_errors(parser, start);
+    try_opening(parser, derived);
     for (uint32_t i = 0; i < derived->bases.count; i++) {
         int distance = base_distance(parser, derived->bases.at[i], base);
         if (distance >= 0)

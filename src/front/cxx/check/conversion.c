@@ -94,6 +94,8 @@ static Conversion rank_standard(Parser *parser, const Expr *expr, const CType *t
 
 int compare_conversions(const Conversion *a, const Conversion *b)
 {
+    if (a->makes_list != b->makes_list)
+        return a->makes_list ? -1 : 1;
     if (a->rank != b->rank)
         return (int)a->rank - (int)b->rank;
     if (a->rank == RANK_USER && a->user != b->user)
@@ -113,6 +115,34 @@ int compare_conversions(const Conversion *a, const Conversion *b)
 
 /* ---- Conversions that the program defines ---- */
 
+static bool has_conversion_to(EntityList functions, const Entity *other)
+{
+    for (uint32_t i = 0; i < functions.count && other->kind == ENTITY_FUNCTION; i++) {
+        if (functions.at[i]->kind == ENTITY_FUNCTION &&
+            same_type(functions.at[i]->callable->type->element, other->callable->type->element))
+            return true;
+    }
+    return false;
+}
+
+EntityList conversions_of(Parser *parser, Class *record, const CType *wanted)
+{
+    open_class(parser, record);
+    EntityList own = look_up_everywhere(parser, record->scope, parser->cxx->conversion), all = own;
+    Entity *to_pointer =
+        record->is_closure && (!wanted || ctype_is_scalar(wanted)) ? closure_conversion(parser, record, wanted) : NULL;
+    if (to_pointer)
+        array_push(&parser->scratch, &all, to_pointer);
+    for (uint32_t i = 0; i < record->bases.count; i++) {
+        EntityList inherited = conversions_of(parser, record->bases.at[i], wanted);
+        for (uint32_t k = 0; k < inherited.count; k++) {
+            if (!has_conversion_to(own, inherited.at[k]))
+                array_push(&parser->scratch, &all, inherited.at[k]);
+        }
+    }
+    return all;
+}
+
 static Callable *conversion_candidate(Parser *parser, const Entity *entity, const CType *type, SourceLoc loc)
 {
     if (entity->kind != ENTITY_TEMPLATE)
@@ -124,6 +154,30 @@ static Callable *conversion_candidate(Parser *parser, const Entity *entity, cons
     return instance;
 }
 
+EntityList conversions_named(Parser *parser, Class *record, const CType *type, SourceLoc loc)
+{
+    EntityList all = conversions_of(parser, record, type), named = {0};
+    for (uint32_t i = 0; i < all.count; i++) {
+        Callable *function = conversion_candidate(parser, all.at[i], type, loc);
+        if (function && (function->deduces_result || same_type(function->type->element, type))) {
+            Entity *entity = new_entity(parser, (Entity){ENTITY_FUNCTION, .callable = function});
+            array_push(&parser->scratch, &named, entity);
+        }
+    }
+    return named;
+}
+
+/* Negative if the first is better, where they do equally well by their arguments. */
+static int compare_origins(Parser *parser, const Callable *a, const Callable *b)
+{
+    if (!a->generic || !b->generic || a->role != b->role)
+        return (a->generic != NULL) - (b->generic != NULL);
+    int order = has_as_specialized_result(parser, b->generic, a->generic) -
+                has_as_specialized_result(parser, a->generic, b->generic);
+    return order ? order
+                 : (base_distance(parser, b->owner, a->owner) > 0) - (base_distance(parser, a->owner, b->owner) > 0);
+}
+
 static Conversion rank_result(Parser *parser, const Callable *function, const CType *type, SourceLoc loc)
 {
     return rank_conversion(parser, dummy_of(parser, function->type->element, loc), type, ONLY_STANDARD);
@@ -133,50 +187,60 @@ static Conversion rank_result(Parser *parser, const Callable *function, const CT
 Callable *find_conversion_function(Parser *parser, Expr *object, const CType *type, UserConversions users)
 {
     Class *record = class_of(object->type);
-    EntityList found = record ? look_up_in(parser, record->scope, parser->cxx->conversion) : (EntityList){0};
+    EntityList found = record ? conversions_of(parser, record, referred(type)) : (EntityList){0};
     Callable *best = NULL;
-    Conversion best_result = impossible;
+    Conversion best_object = impossible, best_result = impossible;
     bool is_tied = false;
     for (uint32_t i = 0; i < found.count; i++) {
         Callable *function = conversion_candidate(parser, found.at[i], type, object->loc);
-        if (!function || cv_of(object->type) & ~function->prototype->qualifiers)
+        Conversion as_object = function ? rank_object(parser, function, object) : impossible;
+        if (as_object.rank == RANK_NONE || (function->deduces_result && !use_callable(parser, function, object->loc)))
             continue;
         Conversion result = rank_result(parser, function, type, object->loc);
         if (result.rank == RANK_NONE ||
             (function->words & WORD_EXPLICIT && (users != ALSO_EXPLICIT || result.rank != RANK_EXACT)))
             continue;
-        int order = best ? function->prototype->qualifiers - best->prototype->qualifiers : -1;
+        int order = compare_conversions(&as_object, &best_object);
         order = order ? order : compare_conversions(&result, &best_result);
-        order = order ? order : (function->generic != NULL) - (best->generic != NULL);
+        order = order ? order : compare_origins(parser, function, best);
         is_tied = order ? is_tied && order > 0 : true;
         if (order < 0) {
             best = function;
+            best_object = as_object;
             best_result = result;
         }
     }
     return is_tied ? NULL : best;
 }
 
-static Conversion by_constructor(Parser *parser, Class *record, CallSite site)
+static Conversion by_constructor(Parser *parser, EntityList constructors, const CallSite *site)
 {
-    Mark start = mark(parser);
-    Resolution resolution = complete_class(parser, record, site.loc)
-                                ? resolve_overloads(parser, record->constructors, &site)
-                                : (Resolution){0};
-    take_errors(parser, start);
+    Resolution resolution = resolve_overloads(parser, constructors, site);
     return resolution.best ? (Conversion){RANK_USER, .user = resolution.rival ? NULL : resolution.best} : impossible;
+}
+
+static bool beats_constructor(Parser *parser, Expr *expr, const Callable *function, const Callable *constructor)
+{
+    if (!constructor || !constructor->type->parameter_count)
+        return true;
+    Conversion as_object = rank_object(parser, function, expr),
+               as_argument = rank_conversion(parser, expr, constructor->type->parameters[0], ONLY_STANDARD);
+    int order = compare_conversions(&as_object, &as_argument);
+    return (order ? order : compare_origins(parser, function, constructor)) < 0;
 }
 
 static Conversion rank_user(Parser *parser, Expr *expr, const CType *type, UserConversions users)
 {
-    Conversion made = impossible;
-    if (class_of(type))
-        made = by_constructor(parser, class_of(type),
-                              (CallSite){expr->loc, .arguments = list_with(parser, expr, NULL), .skips_explicit = true,
-                                         .is_converting = true});
-    Callable *function = made.rank == RANK_NONE ? find_conversion_function(parser, expr, type, users) : NULL;
-    return function ? (Conversion){RANK_USER, rank_result(parser, function, type, expr->loc).rank, .user = function}
-                    : made;
+    CallSite site = {expr->loc, .arguments = list_with(parser, expr, NULL), .skips_explicit = true,
+                     .is_converting = true};
+    Class *record = class_of(type);
+    Conversion made = record && try_completing(parser, record, expr->loc)
+                          ? by_constructor(parser, record->constructors, &site)
+                          : impossible;
+    Callable *function = find_conversion_function(parser, expr, type, users);
+    if (!function || !beats_constructor(parser, expr, function, made.user))
+        return made;
+    return (Conversion){RANK_USER, rank_result(parser, function, type, expr->loc).rank, .user = function};
 }
 
 /* ---- Lists and overloads ---- */
@@ -187,16 +251,26 @@ static Conversion rank_list(Parser *parser, Expr *expr, const CType *type, UserC
     Class *record = class_of(type);
     if (record && items.count == 1 && class_of(items.at[0]->type) == record)
         return rank_conversion(parser, items.at[0], type, users);
-    if (type->kind == CTYPE_ARRAY)
-        return suits_aggregate(parser, type, expr) ? (Conversion){.rank = RANK_CONVERSION} : impossible;
+    if (list_element(type)) {
+        Conversion worst = rank_elements(parser, expr, list_element(type));
+        worst.makes_list = worst.rank != RANK_NONE;
+        return worst;
+    }
+    if (type->kind == CTYPE_ARRAY) {
+        /* Of two arrays, the shorter is better. */
+        Rank worst = rank_elements(parser, expr, type->element).rank;
+        Conversion conversion = {worst == RANK_NONE ? RANK_CONVERSION : worst,
+                                 .distance = (uint16_t)min_u64(type->length, UINT16_MAX)};
+        return suits_aggregate(parser, type, expr) ? conversion : impossible;
+    }
     if (!record && items.count <= 1)
         return items.count ? rank_conversion(parser, items.at[0], type, users) : (Conversion){.rank = RANK_EXACT};
-    if (!record || users == ONLY_STANDARD)
+    if (!record || users == ONLY_STANDARD || !try_completing(parser, record, expr->loc))
         return impossible;
-    Conversion made = by_constructor(parser, record, (CallSite){expr->loc, .arguments = items});
     if (record->is_aggregate)
         return suits_aggregate(parser, type, expr) ? (Conversion){.rank = RANK_USER} : impossible;
-    return made;
+    CallSite site;
+    return by_constructor(parser, candidates_for_list(parser, record->constructors, expr, &site), &site);
 }
 
 Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *type)
@@ -213,7 +287,8 @@ Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *ty
         if (entity->kind == ENTITY_TEMPLATE && (type || name->has_arguments))
             function = deduce_from_type(parser, entity->generic, &name->arguments, type, name->loc);
         take_errors(parser, start);
-        if (!function || (type && !same_parameters(function->type, type)))
+        if (!function || (type && !same_parameters(function->type, type)) ||
+            (type && overloads->unresolved->is_member_pointer && function->prototype->qualifiers != cv_of(type)))
             continue;
         if (best && !type && best != function)
             return NULL;
@@ -225,12 +300,20 @@ Callable *choose_overload(Parser *parser, const Expr *overloads, const CType *ty
     return best;
 }
 
+Callable *choose_overload_for(Parser *parser, const Expr *overloads, const CType *target)
+{
+    const CType *function = member_pointed_to(target) ? member_pointed_to(target) : target;
+    function = function->kind == CTYPE_POINTER ? function->element : function;
+    return choose_overload(parser, overloads, function->kind == CTYPE_FUNCTION ? function : NULL);
+}
+
 static Conversion rank_overloads(Parser *parser, Expr *expr, const CType *type, UserConversions users)
 {
-    const CType *function = type->kind == CTYPE_POINTER ? type->element : type;
-    const Callable *chosen = choose_overload(parser, expr, function->kind == CTYPE_FUNCTION ? function : NULL);
+    const Callable *chosen = choose_overload_for(parser, expr, type);
     if (!chosen || chosen->has_object)
-        return impossible;
+        return chosen && member_pointed_to(type) && expr->unresolved->is_member_pointer
+                   ? (Conversion){.rank = RANK_EXACT}
+                   : impossible;
     return rank_conversion(parser, dummy_of(parser, reference_to(parser, chosen->type, LVALUE_REFERENCE), expr->loc),
                            type, users);
 }

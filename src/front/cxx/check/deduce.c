@@ -138,9 +138,7 @@ static bool deduce_instance(Deduction *d, const Class *pattern, Class *actual)
     d->is_exact = was_exact;
     if (matches || was_exact || actual->placeholder)
         return matches;
-    Mark start = mark(d->parser);
-    open_class(d->parser, actual);
-    take_errors(d->parser, start);
+    try_opening(d->parser, actual);
     for (uint32_t i = 0; i < actual->bases.count; i++) {
         memcpy(d->arguments.at, before, size);
         if (deduce_instance(d, pattern, actual->bases.at[i]))
@@ -149,16 +147,20 @@ static bool deduce_instance(Deduction *d, const Class *pattern, Class *actual)
     return false;
 }
 
+static bool deduce_length(Deduction *d, const CType *pattern, uint64_t length)
+{
+    if (!pattern->has_variable_length)
+        return pattern->length == length;
+    TemplateArgument argument = {ARGUMENT_VALUE, .type = basic_type(d->parser, CTYPE_ULONG), .value = length};
+    uint32_t number = (uint32_t)pattern->length_variable->value;
+    return !number || note_argument(d, number - 1, argument);
+}
+
 static bool deduce_array(Deduction *d, const CType *pattern, const CType *actual)
 {
     if (pattern->has_variable_length && actual->has_variable_length)
         return deduce_type(d, pattern->element, actual->element);
-    TemplateArgument length = {ARGUMENT_VALUE, .type = basic_type(d->parser, CTYPE_ULONG), .value = actual->length};
-    bool has_length = pattern->has_variable_length
-                          ? !pattern->length_variable->value ||
-                                note_argument(d, (uint32_t)pattern->length_variable->value - 1, length)
-                          : pattern->length == actual->length;
-    return has_length && pattern->is_complete == actual->is_complete &&
+    return deduce_length(d, pattern, actual->length) && pattern->is_complete == actual->is_complete &&
            deduce_type(d, pattern->element, actual->element);
 }
 
@@ -172,7 +174,9 @@ static bool deduce_type(Deduction *d, const CType *pattern, const CType *actual)
     if (d->is_exact && pattern->kind != CTYPE_ARRAY && cv_of(pattern) & ~cv_of(actual))
         return false;
     if (record && record->placeholder == PLACEHOLDER_PARAMETER) {
-        const CType *rest = qualified(d->parser, unqualified(d->parser, actual), cv_of(actual) & ~cv_of(pattern));
+        const CType *rest = actual->kind == CTYPE_FUNCTION
+                                ? actual
+                                : qualified(d->parser, unqualified(d->parser, actual), cv_of(actual) & ~cv_of(pattern));
         return record->generic != d->generic ||
                note_argument(d, record->index, (TemplateArgument){ARGUMENT_TYPE, .type = rest});
     }
@@ -182,6 +186,9 @@ static bool deduce_type(Deduction *d, const CType *pattern, const CType *actual)
         return false;
     if (pattern->kind == CTYPE_ARRAY)
         return deduce_array(d, pattern, actual);
+    /* The qualifiers of a member function. */
+    if (pattern->kind == CTYPE_FUNCTION && d->is_exact && cv_of(pattern) != cv_of(actual))
+        return false;
     if (pattern->kind == CTYPE_FUNCTION &&
         !deduce_list(d, parameters_as_arguments(d->parser, pattern), parameters_as_arguments(d->parser, actual)))
         return false;
@@ -207,20 +214,43 @@ bool deduce_arguments(Parser *parser, Template *generic, ArgumentList patterns, 
 
 /* ---- Calls ---- */
 
+static bool deduce_from_argument(Deduction *d, const CType *pattern, Expr *argument);
+
+/* A braced list says something only about a `std::initializer_list` or an array. */
+static bool deduce_from_list(Deduction *d, const CType *pattern, ExprList items)
+{
+    const CType *element = pattern->kind == CTYPE_ARRAY ? pattern->element : list_element(pattern);
+    for (uint32_t i = 0; element && i < items.count; i++) {
+        if (!deduce_from_argument(d, element, items.at[i]))
+            return false;
+    }
+    return !pattern->has_variable_length || !items.count || deduce_length(d, pattern, items.count);
+}
+
+/* Whether it is `T &&`, which takes an lvalue too. A class's own parameter does not, in a guide. */
+static bool is_forwarding(const Deduction *d, const CType *pattern)
+{
+    const Class *parameter = class_of(referred(pattern));
+    if (pattern->reference != RVALUE_REFERENCE || cv_of(pattern->element) || !parameter ||
+        parameter->placeholder != PLACEHOLDER_PARAMETER)
+        return false;
+    bool is_implied = d->generic && d->generic->guided && d->generic->pattern->is_built_in;
+    return !is_implied || parameter->index >= d->generic->guided->parameters.count;
+}
+
 static bool deduce_from_argument(Deduction *d, const CType *pattern, Expr *argument)
 {
     Parser *parser = d->parser;
     const CType *actual = argument->type;
+    if (list_of(argument))
+        return deduce_from_list(d, referred(pattern), list_of(argument)->items);
     if (argument->kind == EXPR_UNRESOLVED) {
-        const Callable *only = overloads_of(argument) ? choose_overload(parser, argument, NULL) : NULL;
+        const Callable *only = choose_overload(parser, argument, NULL);
         if (!only)
             return true;
         actual = only->type;
     }
-    const Class *parameter = class_of(referred(pattern));
-    bool forwards = pattern->reference == RVALUE_REFERENCE && !cv_of(pattern->element) && parameter &&
-                    parameter->placeholder == PLACEHOLDER_PARAMETER;
-    if (forwards && (is_true_lvalue(argument) || actual->kind == CTYPE_FUNCTION))
+    if (is_forwarding(d, pattern) && (is_true_lvalue(argument) || actual->kind == CTYPE_FUNCTION))
         actual = reference_to(parser, actual, LVALUE_REFERENCE);
     else if (!pattern->reference)
         actual = decayed(parser, actual);
@@ -311,6 +341,12 @@ bool is_as_specialized(Parser *parser, Template *a, Template *b, uint32_t argume
     return true;
 }
 
+bool has_as_specialized_result(Parser *parser, Template *a, Template *b)
+{
+    Deduction d = start_deduction(parser, b, true);
+    return deduce_type(&d, referred(b->pattern->type->element), referred(a->pattern->type->element));
+}
+
 /* ---- `auto` ---- */
 
 static const CType *replace_auto(Parser *parser, const CType *pattern, const CType *actual)
@@ -331,7 +367,11 @@ const CType *deduce_auto(Parser *parser, const CType *pattern, Expr *value)
     if (pattern->tag == parser->cxx->decltype_auto->tag)
         return decltype_of(parser, resolved(parser, value));
     Deduction d = start_deduction(parser, NULL, false);
-    if (deduce_from_argument(&d, pattern, value) && d.arguments.at[0].kind)
+    const CType *any = parser->cxx->auto_type;
+    if (list_of(value) && deduce_from_list(&d, ctype_unsized_array(parser->types, any), list_of(value)->items) &&
+        d.arguments.at[0].kind)
+        return replace_auto(parser, pattern, list_type(parser, d.arguments.at[0].type, value->loc));
+    if (!list_of(value) && deduce_from_argument(&d, pattern, value) && d.arguments.at[0].kind)
         return replace_auto(parser, pattern, d.arguments.at[0].type);
     error_at(parser, value->loc, "cannot deduce %s from this value", quoted(parser, pattern));
     return basic_type(parser, CTYPE_ERROR);

@@ -28,16 +28,20 @@ static Expr *end_making(Parser *parser, Making making, Expr *construction, bool 
 static Expr *with_other_members(Parser *parser, Expr *object, const Class *base, Expr *construction)
 {
     const Tag *tag = object->type->tag;
-    for (uint32_t i = 0; i < tag->member_count && tag->record != base; i++) {
+    if (tag->record == base)
+        return construction;
+    Expr *effect = no_effect(parser, object->loc);
+    for (uint32_t i = 0; i < tag->member_count; i++) {
         const Member *member = &tag->members[i];
-        if (member->is_base && base_distance(parser, class_of(member->type), base) >= 0) {
-            construction = with_other_members(parser, raw_member(parser, object, member), base, construction);
-            continue;
-        }
-        Expr *step = initialize_member_by_default(parser, object, i);
-        construction = step ? sequence(parser, construction, step) : construction;
+        bool leads_to_base = member->is_base && base_distance(parser, class_of(member->type), base) >= 0;
+        Expr *steps[] = {leads_to_base
+                             ? with_other_members(parser, raw_member(parser, object, member), base, construction)
+                             : initialize_member_by_default(parser, object, i),
+                         point_to_tables_after(parser, object, i)};
+        for (size_t k = 0; k < COUNT_OF(steps); k++)
+            effect = steps[k] ? sequence(parser, effect, steps[k]) : effect;
     }
-    return construction;
+    return effect;
 }
 
 static Expr *by_constructor(Parser *parser, const CType *type, Callable *constructor, ExprList arguments,
@@ -48,8 +52,6 @@ static Expr *by_constructor(Parser *parser, const CType *type, Callable *constru
     if (is_trivial(constructor))
         return make_rvalue(parser,
                            pointee(parser, copy_initialize(parser, constructor->type->parameters[0], arguments.at[0])));
-    if (class_of(type)->is_polymorphic && !parser->unevaluated)
-        return fail_at(parser, loc, "%s has virtual functions, so device code cannot make one", quoted(parser, type));
     Making making = begin_making(parser, type, loc);
     /* Passing an argument may call for the same constructor again. */
     begin_nested(parser);
@@ -57,6 +59,12 @@ static Expr *by_constructor(Parser *parser, const CType *type, Callable *constru
     end_nested(parser);
     return end_making(parser, making, with_other_members(parser, making.object, constructor->owner, call),
                       zeroes_first);
+}
+
+static Callable *require_constructor(Parser *parser, const CType *type, EntityList candidates, const CallSite *site)
+{
+    return require_overload(parser, candidates, site,
+                            arena_printf(&parser->scratch, "constructor of %s", quoted(parser, type)));
 }
 
 static Expr *construct_from(Parser *parser, const CType *type, CallSite site, bool may_zero)
@@ -68,8 +76,7 @@ static Expr *construct_from(Parser *parser, const CType *type, CallSite site, bo
     bool copies = only && class_of(only->type) == record;
     if (copies && (!only->is_lvalue || (record->is_aggregate && record->has_trivial_copy)))
         return make_rvalue(parser, only);
-    Callable *constructor = require_overload(parser, record->constructors, &site,
-                                             arena_printf(&parser->scratch, "constructor of %s", quoted(parser, type)));
+    Callable *constructor = require_constructor(parser, type, record->constructors, &site);
     if (!constructor)
         return error_expr(parser, site.loc);
     return by_constructor(parser, type, constructor, site.arguments, may_zero && constructor->is_defaulted, site.loc);
@@ -120,22 +127,19 @@ Expr *value_initialize(Parser *parser, const CType *type, SourceLoc loc)
                                      : construct_from(parser, type, (CallSite){.loc = loc}, true);
 }
 
-/* Null if the member has no initializer. `object` may be null, and then the initializer cannot use other members. */
+/* Null if the member has no initializer. */
 Expr *default_member_value(Parser *parser, Class *record, uint32_t index, Expr *object)
 {
     if (!record->initializers.at[index])
         return NULL;
     NameScope *scope = new_scope(parser, SCOPE_BLOCK, record->scope);
-    Expr *self =
-        object ? make_temporary(parser, ctype_pointer(parser->types, object->type), pointer_to_object(parser, object))
-               : NULL;
-    if (self)
-        declare_name(parser, scope, parser->cxx->this_name, (Entity){ENTITY_VALUE, .decl = self->decl});
+    Expr *self = make_temporary(parser, ctype_pointer(parser->types, object->type), pointer_to_object(parser, object));
+    declare_name(parser, scope, parser->cxx->this_name, (Entity){ENTITY_VALUE, .decl = self->decl});
     Detour detour = begin_detour(parser, scope, record->initializers.at[index]);
     const Member *member = &record->tag->members[index];
     Expr *value = initial_value(parser, member->type, parse_written_initializer(parser), member->loc);
     end_detour(parser, &detour);
-    return self && self->decl->is_mentioned ? sequence(parser, self, value) : value;
+    return self->decl->is_mentioned ? sequence(parser, self, value) : value;
 }
 
 static Expr *copy_element(Parser *parser, Expr *element, Expr *source)
@@ -158,9 +162,8 @@ static Expr *report_mismatch(Parser *parser, const CType *type, const Expr *valu
     if (value->kind == EXPR_UNRESOLVED)
         return fail_at(parser, value->loc, "cannot convert %s to %s",
                        list_of(value) ? "this list" : "any of these functions", quoted(parser, type));
-    return fail_at(parser, start_of(value), "cannot convert %s %s to %s",
-                   is_true_lvalue(value) ? "an lvalue of type" : "a value of type", quoted(parser, value->type),
-                   quoted(parser, type));
+    return fail_at(parser, start_of(value), "cannot convert %s %s to %s", category_text(value),
+                   quoted(parser, value->type), quoted(parser, type));
 }
 
 static Expr *convert(Parser *parser, const CType *type, Expr *value, UserConversions users);
@@ -174,10 +177,19 @@ static Expr *from_list(Parser *parser, const CType *type, Expr *list, UserConver
     bool is_copy = record && items.count == 1 && reference_distance(parser, items.at[0]->type, type) >= 0;
     if (IS_AMONG(type->kind, CTYPE_ARRAY, CTYPE_VECTOR) || (record && record->is_aggregate && !is_copy))
         return initialize_aggregate(parser, type, list);
+    if (list_element(type) && !is_copy)
+        return make_initializer_list(parser, type, list);
+    CallSite site = {.arguments = items};
+    EntityList candidates = record ? candidates_for_list(parser, record->constructors, list, &site) : (EntityList){0};
+    if (record && candidates.at != record->constructors.at) {
+        Callable *constructor = require_constructor(parser, type, candidates, &site);
+        return constructor ? by_constructor(parser, type, constructor, site.arguments, false, list->loc)
+                           : error_expr(parser, list->loc);
+    }
     if (!items.count)
         return value_initialize(parser, type, list->loc);
     if (record)
-        return construct_from(parser, type, (CallSite){list->loc, .arguments = items}, false);
+        return construct_from(parser, type, site, false);
     return items.count == 1 ? convert(parser, type, items.at[0], users) : report_mismatch(parser, type, list);
 }
 
@@ -202,8 +214,9 @@ static Expr *bind_reference(Parser *parser, const CType *type, Expr *value, User
 
 static Expr *from_overloads(Parser *parser, const CType *type, Expr *overloads)
 {
-    const CType *function = type->kind == CTYPE_POINTER ? type->element : type;
-    Callable *chosen = choose_overload(parser, overloads, function->kind == CTYPE_FUNCTION ? function : NULL);
+    Callable *chosen = choose_overload_for(parser, overloads, type);
+    if (chosen && chosen->has_object && overloads->unresolved->is_member_pointer)
+        return pointer_to_method(parser, chosen, overloads->loc);
     return chosen && !chosen->has_object ? function_designator(parser, chosen, overloads->loc)
                                          : resolved(parser, overloads);
 }
@@ -245,6 +258,18 @@ Expr *copy_initialize(Parser *parser, const CType *type, Expr *value)
     return convert(parser, type, value, ALSO_IMPLICIT);
 }
 
+/* The argument's conversion function, if the class has no constructor for it but one that would copy its result. */
+static Callable *direct_conversion(Parser *parser, const CType *type, const CallSite *site)
+{
+    Expr *only = site->arguments.at[0];
+    if (site->arguments.count > 1 || reference_distance(parser, only->type, type) >= 0 ||
+        !try_completing(parser, class_of(type), site->loc))
+        return NULL;
+    Callable *function = find_conversion_function(parser, only, type, ALSO_EXPLICIT);
+    const Callable *constructor = function ? resolve_overloads(parser, class_of(type)->constructors, site).best : NULL;
+    return !constructor || constructor->special ? function : NULL;
+}
+
 Expr *direct_initialize(Parser *parser, const CType *type, ExprList arguments, SourceLoc loc)
 {
     if (!arguments.count)
@@ -252,12 +277,11 @@ Expr *direct_initialize(Parser *parser, const CType *type, ExprList arguments, S
     /* In `T({1})`, the list is a constructor's argument. */
     bool is_list = arguments.count == 1 && list_of(arguments.at[0]) && !arguments.at[0]->is_parenthesized;
     if (class_of(type) && !is_list) {
-        Expr *only = arguments.count == 1 ? arguments.at[0] : NULL;
-        Callable *function = only && require_complete(parser, type, loc, "object") && class_of(type)->is_aggregate
-                                 ? find_conversion_function(parser, only, type, ALSO_EXPLICIT)
-                                 : NULL;
-        return function ? convert(parser, type, only, ALSO_EXPLICIT)
-                        : construct_from(parser, type, (CallSite){loc, .arguments = arguments}, false);
+        CallSite site = {loc, .arguments = arguments};
+        Callable *function = direct_conversion(parser, type, &site);
+        return function ? convert(parser, type, call_callable(parser, function, arguments.at[0], (ExprList){0}, loc),
+                                  ONLY_STANDARD)
+                        : construct_from(parser, type, site, false);
     }
     if (arguments.count > 1)
         return type->kind == CTYPE_ERROR ? error_expr(parser, loc)

@@ -10,13 +10,20 @@
 /* The type that a class's conversion functions agree on for arithmetic; or null. */
 static const CType *scalar_type_of(Parser *parser, const Expr *expr)
 {
-    EntityList found = look_up_in(parser, class_of(expr->type)->scope, parser->cxx->conversion);
+    EntityList found = conversions_of(parser, class_of(expr->type), NULL);
     const CType *type = NULL;
+    Conversion best = {.rank = RANK_NONE};
     for (uint32_t i = 0; i < found.count; i++) {
         const Callable *function = found.at[i]->kind == ENTITY_FUNCTION ? found.at[i]->callable : NULL;
         const CType *result = function && !(function->words & WORD_EXPLICIT) ? referred(function->type->element) : NULL;
-        if (result && ctype_is_scalar(result) && (!type || (ctype_is_floating(result) && !ctype_is_floating(type))))
+        if (!result || !ctype_is_scalar(result))
+            continue;
+        Conversion as_object = rank_object(parser, function, expr);
+        int order = compare_conversions(&as_object, &best);
+        if (order < 0 || (!order && type && ctype_is_floating(result) && !ctype_is_floating(type))) {
             type = unqualified(parser, result);
+            best = as_object;
+        }
     }
     return type;
 }
@@ -26,11 +33,8 @@ Expr *scalar_operand(Parser *parser, Expr *expr)
     expr = resolved(parser, expr);
     const CType *converted = class_of(expr->type) ? scalar_type_of(parser, expr) : NULL;
     expr = converted ? copy_initialize(parser, converted, expr) : make_rvalue(parser, expr);
-    if (expr->type->kind == CTYPE_POINTER && class_of(expr->type->element) && !expr->type->element->is_complete) {
-        Mark start = mark(parser);
-        complete_class(parser, class_of(expr->type->element), expr->loc);
-        take_errors(parser, start);
-    }
+    if (expr->type->kind == CTYPE_POINTER && class_of(expr->type->element))
+        try_completing(parser, class_of(expr->type->element), expr->loc);
     return ctype_is_enum(expr->type) ? convert_to(parser, expr, promoted_enum(parser, expr->type)) : expr;
 }
 
@@ -61,15 +65,6 @@ static Expr *quiet_address(Parser *parser, Expr *lvalue)
     return new_unary(parser, EXPR_ADDRESS, ctype_pointer(parser->types, lvalue->type), lvalue, lvalue->loc);
 }
 
-static Expr *with_both_forms(Parser *parser, Expr *pointer, Expr *rvalue)
-{
-    Expr *lvalue = pointee(parser, pointer);
-    lvalue->has_rvalue_form = !is_error(lvalue);
-    if (lvalue->has_rvalue_form)
-        lvalue->rvalue_form = rvalue;
-    return lvalue;
-}
-
 static Expr *as_stored_place(Parser *parser, Expr *store)
 {
     if (!IS_AMONG(store->kind, EXPRS_ASSIGNMENT) || !has_address(store->left))
@@ -78,8 +73,7 @@ static Expr *as_stored_place(Parser *parser, Expr *store)
     Expr *address = quiet_address(parser, store->left);
     if (store->left->kind == EXPR_DECL)
         return with_both_forms(parser, new_binary(parser, EXPR_COMMA, address->type, store, address, loc), store);
-    Expr *kept = make_temporary(parser, address->type, address),
-         *again = make_rvalue(parser, make_reference(parser, kept->decl, loc));
+    Expr *again, *kept = keep_value(parser, address, &again);
     Expr *through = arena_copy(parser->arena, store, sizeof *store);
     through->left = pointee(parser, kept);
     return with_both_forms(parser, new_binary(parser, EXPR_COMMA, again->type, through, again, loc), store);
@@ -254,8 +248,9 @@ static Expr *apply_overloaded(Parser *parser, TokenKind sign, ExprList operands,
     if (!callable)
         return error_expr(parser, loc);
     ExprList rest = {operands.at + 1, operands.count - 1, 0};
-    return callable->owner ? call_callable(parser, callable, operands.at[0], rest, loc)
-                           : call_callable(parser, callable, NULL, operands, loc);
+    bool assigns = IS_AMONG(sign, TOKEN_ASSIGN, TOKENS_COMPOUND_ASSIGNMENT);
+    return (assigns ? call_assignment : call_callable)(parser, callable, callable->owner ? operands.at[0] : NULL,
+                                                       callable->owner ? rest : operands, loc);
 }
 
 /* As in C, a plain struct may be read from or written to volatile memory. */
@@ -327,6 +322,10 @@ Expr *apply_conditional(Parser *parser, Expr *condition, Expr *left, Expr *right
     right = resolved(parser, right);
     if (is_error(condition) || is_error(left) || is_error(right))
         return error_expr(parser, loc);
+    if (has_address(left) && has_address(right) && reference_distance(parser, left->type, right->type) > 0)
+        left = as_base(parser, left, class_of(right->type));
+    else if (has_address(left) && has_address(right) && reference_distance(parser, right->type, left->type) > 0)
+        right = as_base(parser, right, class_of(left->type));
     if (!has_address(left) || !has_address(right) || left->is_expiring != right->is_expiring ||
         !same_unqualified(left->type, right->type))
         return choose_value(parser, condition, left, right, loc);

@@ -13,18 +13,14 @@ static bool takes_object(const Callable *callable)
     return callable->has_object && callable->role != ROLE_CONSTRUCTOR;
 }
 
-static bool is_member(const Entity *entity)
-{
-    return entity->kind == ENTITY_FUNCTION ? entity->callable->owner != NULL : entity->generic->scope->record != NULL;
-}
-
 static ExprList arguments_for(const Entity *entity, const CallSite *site)
 {
     ExprList arguments = site->arguments;
-    return site->is_operator && is_member(entity) ? (ExprList){arguments.at + 1, arguments.count - 1, 0} : arguments;
+    return site->is_operator && owner_of_entity(entity) ? (ExprList){arguments.at + 1, arguments.count - 1, 0}
+                                                        : arguments;
 }
 
-static Conversion rank_object(Parser *parser, const Callable *callable, const Expr *object)
+Conversion rank_object(Parser *parser, const Callable *callable, const Expr *object)
 {
     const Prototype *prototype = callable->prototype;
     if (!object || !takes_object(callable))
@@ -39,7 +35,7 @@ static Conversion rank_object(Parser *parser, const Callable *callable, const Ex
                         .reference = prototype->reference ? prototype->reference : LVALUE_REFERENCE};
 }
 
-static const char *category_text(const Expr *expr)
+const char *category_text(const Expr *expr)
 {
     return is_true_lvalue(expr) ? "an lvalue of type" : "a value of type";
 }

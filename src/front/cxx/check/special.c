@@ -76,8 +76,12 @@ static bool has_left_out(Parser *parser, const Class *record, const Identifier *
 
 static void summarize_parts(Class *record)
 {
-    record->has_trivial_default = !record->is_polymorphic;
-    record->has_trivial_copy = record->has_trivial_assignment = record->has_trivial_destructor = true;
+    record->has_trivial_default = record->has_trivial_copy = record->has_trivial_assignment = !record->is_polymorphic;
+    record->has_trivial_destructor = true;
+    for (uint32_t i = 0; i < record->members.count; i++) {
+        const Outline *outline = &record->members.at[i]->outline;
+        record->has_trivial_destructor &= !(outline->is_destructor && outline->words & WORD_VIRTUAL);
+    }
     for (uint32_t i = 0; i < record->tag->member_count; i++) {
         const Class *part = class_of(innermost_element(record->tag->members[i].type));
         record->has_trivial_default &= !record->initializers.at[i] && (!part || part->has_trivial_default);
@@ -137,6 +141,8 @@ void declare_special_members(Parser *parser, Class *record)
         add_implicit(parser, record, assignment, SPECIAL_MOVE, &record->assignments);
     if (!destructors.count)
         add_implicit(parser, record, cxx->destructor, SPECIAL_DEFAULT, &destructors);
+    if (destructors.at[0]->kind != ENTITY_FUNCTION)
+        report_fatal(parser->diagnostics, record->tag->loc, "a destructor cannot be a template");
     record->destructor = destructors.at[0]->callable;
     if (record->inherits_constructors)
         inherit_constructors(parser, record);
@@ -267,6 +273,8 @@ Expr *initialize_member_by_default(Parser *parser, Expr *object, uint32_t index)
 
 static Expr *copy_one(Parser *parser, Expr *target, Expr *source)
 {
+    if (target->type->reference)
+        return construct(parser, target, make_rvalue(parser, source));
     return construct(parser, target,
                      direct_initialize(parser, target->type, list_with(parser, source, NULL), source->loc));
 }
@@ -290,11 +298,13 @@ void generate_special_member(Parser *parser, Callable *callable, StmtList *state
         const Member *member = &tag->members[i];
         if (!other)
             append_expression(parser, statements, initialize_member_by_default(parser, object, i));
-        else if (member->name || !member->is_bit_field)
+        else if ((member->name || !member->is_bit_field) && !is_table_address(callable->owner, i))
             append_expression(parser, statements,
                               for_each_element(parser, raw_member(parser, object, member),
-                                               member_of(parser, other, member), false,
+                                               raw_member(parser, other, member), false,
                                                callable->role == ROLE_CONSTRUCTOR ? copy_one : assign_one));
+        if (callable->role == ROLE_CONSTRUCTOR)
+            append_expression(parser, statements, point_to_tables_after(parser, object, i));
     }
     if (callable->role != ROLE_PLAIN)
         return;

@@ -2,40 +2,10 @@
 #include "front/cxx/cxx.h"
 #include "front/tree/constant.h"
 
-/* ---- Parameters, which are read from the tokens alone, since a type among them may depend on the others ---- */
-
-static TemplateParameter read_parameter(const CxxTokens *tokens, TokenIndex first, TokenIndex end)
-{
-    TemplateParameter parameter = {ARGUMENT_VALUE, .start = first};
-    TokenIndex at = first;
-    while (at < end && kind_at(tokens, at) != TOKEN_ASSIGN) {
-        parameter.is_pack |= kind_at(tokens, at) == TOKEN_ELLIPSIS;
-        TokenIndex after = kind_at(tokens, at) == TOKEN_LESS ? after_angles(tokens, at) : 0;
-        if (kind_at(tokens, at) == TOKEN_LEFT_PAREN && IS_AMONG(kind_at(tokens, at + 1), TOKEN_STAR, TOKEN_AMPERSAND) &&
-            kind_at(tokens, at + 2) == TOKEN_IDENTIFIER)
-            parameter.name = token_at(tokens, at + 2)->identifier;
-        at = after ? after : after_group(tokens, at);
-    }
-    parameter.default_at = at < end ? at + 1 : 0;
-    if (at > first + 1 && kind_at(tokens, at - 1) == TOKEN_IDENTIFIER && kind_at(tokens, at - 2) != TOKEN_SCOPE)
-        parameter.name = token_at(tokens, at - 1)->identifier;
-    if (kind_at(tokens, first) == KEYWORD_TEMPLATE)
-        parameter.kind = ARGUMENT_TEMPLATE;
-    else if (IS_AMONG(kind_at(tokens, first), KEYWORD_TYPENAME, KEYWORD_STRUCT) && at <= first + 2 + parameter.is_pack)
-        parameter.kind = ARGUMENT_TYPE;
-    return parameter;
-}
-
 TemplateParameters parse_template_header(Parser *parser)
 {
-    const CxxTokens *tokens = &parser->cxx->tokens;
     TemplateParameters parameters = {0};
-    TokenIndex after = after_angles(tokens, position(parser) + 1);
-    for (TokenIndex at = position(parser) + 2, end; at + 1 < after; at = end + 1) {
-        end = end_of_element(tokens, at, true);
-        array_push(&parser->scratch, &parameters, read_parameter(tokens, at, end));
-    }
-    seek(parser, after);
+    seek(parser, read_template_header(&parser->cxx->tokens, position(parser), &parameters));
     return parameters;
 }
 
@@ -149,8 +119,7 @@ bool match_arguments(Parser *parser, Template *generic, ArgumentList written, So
 static void convert_address(Parser *parser, const CType *type, TemplateArgument *argument, SourceLoc loc)
 {
     if (argument->overloads) {
-        const CType *target = type->kind == CTYPE_POINTER ? type->element : type;
-        Callable *chosen = target->kind == CTYPE_FUNCTION ? choose_overload(parser, argument->overloads, target) : NULL;
+        Callable *chosen = choose_overload_for(parser, argument->overloads, type);
         *argument = value_argument(parser, chosen ? function_designator(parser, chosen, loc)
                                                   : resolved(parser, argument->overloads));
     }
@@ -169,7 +138,15 @@ static void convert_value(Parser *parser, const CType *type, TemplateArgument *a
 {
     for (uint32_t i = 0; i < argument->pack.count; i++)
         convert_value(parser, type, &argument->pack.at[i], loc);
-    convert_address(parser, type, argument, loc);
+    if (member_pointed_to(type) && argument->kind == ARGUMENT_VALUE && !is_dependent_type(type)) {
+        Expr *value = copy_initialize(parser, type,
+                                      argument->overloads ? argument->overloads : use_argument(parser, argument, loc));
+        if (!is_error(value))
+            *argument = member_pointer_argument(parser, value);
+        return;
+    }
+    if (!argument->type || !member_pointed_to(argument->type))
+        convert_address(parser, type, argument, loc);
     if (argument->kind != ARGUMENT_VALUE || is_dependent_type(type) || type->kind == CTYPE_ERROR)
         return;
     bool is_null = type->kind == CTYPE_POINTER && !argument->value && !argument->address;
@@ -228,105 +205,12 @@ bool complete_arguments(Parser *parser, Template *generic, ArgumentList *argumen
     return !end_detour(parser, &detour).count;
 }
 
-/* ---- Specializations ---- */
-
-static ArgumentList parse_specialized_arguments(Parser *parser, Template *specialization, NameScope *bindings)
-{
-    Detour detour = begin_apart(parser, bindings, specialization->arguments_at, parser->cxx->context.request);
-    ArgumentList arguments = parse_template_arguments(parser);
-    end_detour(parser, &detour);
-    return arguments;
-}
-
-/* Deduction passes over what it cannot match, so the arguments are then worked out again and compared. */
-static NameScope *try_specialization(Parser *parser, Template *primary, Template *specialization,
-                                     ArgumentList arguments, SourceLoc loc)
-{
-    if (specialization->pattern_progress == NOT_BEGUN) {
-        specialization->pattern_progress = UNDER_WAY;
-        specialization->pattern_arguments = parse_specialized_arguments(
-            parser, specialization, bind_placeholders(parser, specialization, specialization->scope));
-        specialization->pattern_progress = FINISHED;
-    }
-    ArgumentList deduced, again;
-    if (specialization->pattern_progress != FINISHED ||
-        !deduce_arguments(parser, specialization, specialization->pattern_arguments, flattened(parser, arguments),
-                          &deduced) ||
-        !complete_arguments(parser, specialization, &deduced, loc))
-        return NULL;
-    NameScope *bindings = bind_arguments(parser, specialization, specialization->scope, deduced);
-    Mark start = mark(parser);
-    ArgumentList written = parse_specialized_arguments(parser, specialization, bindings);
-    bool is_same = !has_failed_since(parser, start) && match_arguments(parser, primary, written, loc, &again) &&
-                   complete_arguments(parser, primary, &again, loc) && same_arguments(again, arguments);
-    return is_same ? bindings : NULL;
-}
-
-static bool is_more_specialized(Parser *parser, Template *a, Template *b)
-{
-    ArgumentList deduced;
-    return deduce_arguments(parser, b, b->pattern_arguments, a->pattern_arguments, &deduced) &&
-           !deduce_arguments(parser, a, a->pattern_arguments, b->pattern_arguments, &deduced);
-}
-
-static void add_specialization(Parser *parser, Template *primary, Template *specialization, TokenIndex name)
-{
-    specialization->arguments_at = name + 1;
-    array_push(&parser->scratch, &primary->specializations, specialization);
-}
-
-/* As `template <> struct std::hash<Key>`. */
-static void add_qualified_specializations(Parser *parser, Template *primary)
-{
-    PendingList outside = qualified_declarations(parser, primary->name);
-    for (uint32_t i = 0; i < outside.count; i++) {
-        Pending *pending = outside.at[i];
-        const Outline *outline = &pending->outline;
-        if (pending->progress != NOT_BEGUN || !outline->tag_body || outline->header_count != 1 ||
-            kind_at(&parser->cxx->tokens, outline->tag_name + 1) != TOKEN_LESS ||
-            primary->scope->kind != SCOPE_NAMESPACE)
-            continue;
-        pending->progress = FINISHED;
-        Detour detour = begin_apart(parser, pending->scope, outline->header, NULL);
-        Template *specialization = new_template(parser, primary->kind, primary->name, primary->scope);
-        specialization->source = pending;
-        specialization->parameters = parse_template_header(parser);
-        add_specialization(parser, primary, specialization, outline->tag_name);
-        end_detour(parser, &detour);
-    }
-}
-
-NameScope *choose_specialization(Parser *parser, Template *generic, ArgumentList arguments, SourceLoc loc)
-{
-    look_up_everywhere(parser, generic->scope, generic->name);
-    add_qualified_specializations(parser, generic);
-    Array(NameScope *) suitable = {0};
-    NameScope *best = NULL;
-    for (uint32_t i = 0; i < generic->specializations.count; i++) {
-        Mark start = mark(parser);
-        NameScope *bindings = try_specialization(parser, generic, generic->specializations.at[i], arguments, loc);
-        take_errors(parser, start);
-        if (!bindings)
-            continue;
-        array_push(&parser->scratch, &suitable, bindings);
-        if (!best || !bindings->bound->parameters.count ||
-            (best->bound->parameters.count && is_more_specialized(parser, bindings->bound, best->bound)))
-            best = bindings;
-    }
-    for (uint32_t i = 0; i < suitable.count && best->bound->parameters.count; i++) {
-        if (suitable.at[i] != best && !is_more_specialized(parser, best->bound, suitable.at[i]->bound))
-            error_at(parser, loc, "more than one specialization suits '%s'",
-                     instance_text(parser, generic->name, arguments));
-    }
-    if (best || !generic->definition)
-        return best;
-    return bind_arguments(parser, generic->definition, generic->definition->scope, arguments);
-}
-
 /* ---- Instances ---- */
 
 static Callable *parse_instance_head(Parser *parser, Template *generic)
 {
+    if (generic->guided)
+        return parse_guide(parser, generic);
     CxxDeclarator declarator;
     return generic->closure ? parse_call_operator(parser, generic->closure)
                             : parse_function_head(parser, generic->source, &declarator);
@@ -355,6 +239,7 @@ static Entity *new_class_instance(Parser *parser, Template *generic, ArgumentLis
     record->arguments = arguments;
     record->tag->name = intern_string(&parser->context->names, instance_text(parser, generic->name, arguments));
     record->request = new_request(parser, record->tag->name->text, loc);
+    adopt_host_lambda(parser, record);
     return new_entity(parser, (Entity){ENTITY_TYPE, .type = record->tag->type});
 }
 

@@ -49,13 +49,6 @@ TokenIndex after_operator_name(const CxxTokens *tokens, TokenIndex at)
     return at;
 }
 
-static TokenIndex after_semicolon(const CxxTokens *tokens, TokenIndex at)
-{
-    while (!IS_AMONG(kind_at(tokens, at), TOKEN_SEMICOLON, TOKEN_RIGHT_BRACE, TOKEN_END))
-        at = after_group(tokens, at);
-    return at + (kind_at(tokens, at) == TOKEN_SEMICOLON);
-}
-
 typedef struct QualifiedName {
     TokenIndex last, end;
     bool is_qualified, is_destructor;
@@ -127,10 +120,10 @@ static TokenIndex scan_tag(const CxxTokens *tokens, Outline *outline, TokenIndex
     return after_group(tokens, at);
 }
 
-/* In `int (*f)(int)`, as opposed to `T x(*p)`. */
-static bool opens_declarator(const CxxTokens *tokens, TokenIndex at)
+bool opens_declarator(const CxxTokens *tokens, TokenIndex at)
 {
-    return IS_AMONG(kind_at(tokens, at + 1), TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND);
+    return IS_AMONG(kind_at(tokens, at + 1), TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND) ||
+           after_member_pointer(tokens, at + 1);
 }
 
 /* From the `:` of a constructor to the `{` of its body. */
@@ -242,6 +235,8 @@ static TokenIndex scan_declarators(const CxxTokens *tokens, Outline *outline, To
         if (IS_AMONG(kind, KEYWORD_STRUCT, KEYWORD_UNION, KEYWORD_ENUM)) {
             at = scan_tag(tokens, outline, at);
             outline->has_type = true;
+        } else if (outline->has_type && after_member_pointer(tokens, at)) {
+            at = after_member_pointer(tokens, at);
         } else if (IS_AMONG(kind, TOKEN_IDENTIFIER, TOKEN_SCOPE, TOKEN_TILDE, KEYWORD_OPERATOR) && !has_name) {
             has_name = starts_declared_name(tokens, outline, at);
             outline->has_type |= !has_name;

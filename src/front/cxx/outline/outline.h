@@ -71,6 +71,8 @@ Outline outline_declaration(const CxxTokens *tokens, TokenIndex first);
 TokenIndex after_attributes(const CxxTokens *tokens, TokenIndex at);
 /* Whether an expression can start so, but no parameter. */
 bool starts_only_values(TokenKind kind);
+/* Whether this `(` holds a declarator, as in `int (*f)(int)`, as opposed to `T x(p)`. */
+bool opens_declarator(const CxxTokens *tokens, TokenIndex at);
 /* From `operator`, the `(` of its parameters. */
 TokenIndex after_operator_name(const CxxTokens *tokens, TokenIndex at);
 

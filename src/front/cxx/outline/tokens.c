@@ -134,6 +134,43 @@ TokenIndex after_angles(const CxxTokens *tokens, TokenIndex at)
     return depth ? 0 : at;
 }
 
+TokenIndex after_group_or_angles(const CxxTokens *tokens, TokenIndex at)
+{
+    TokenIndex after = kind_at(tokens, at) == TOKEN_LESS ? after_angles(tokens, at) : 0;
+    return after ? after : after_group(tokens, at);
+}
+
+TokenIndex after_qualified_name(const CxxTokens *tokens, TokenIndex at)
+{
+    do {
+        at += kind_at(tokens, at) == TOKEN_SCOPE;
+        at += kind_at(tokens, at) == KEYWORD_TEMPLATE;
+        at = after_group(tokens, at);
+        if (kind_at(tokens, at) == TOKEN_LESS && after_angles(tokens, at))
+            at = after_angles(tokens, at);
+    } while (kind_at(tokens, at) == TOKEN_SCOPE && kind_at(tokens, at - 1) != TOKEN_STAR);
+    return at;
+}
+
+TokenIndex after_member_pointer(const CxxTokens *tokens, TokenIndex at)
+{
+    bool may_be_qualifier =
+        kind_at(tokens, at) == TOKEN_IDENTIFIER && IS_AMONG(kind_at(tokens, at + 1), TOKEN_SCOPE, TOKEN_LESS);
+    if (!may_be_qualifier && kind_at(tokens, at) != TOKEN_SCOPE)
+        return 0;
+    TokenIndex after = after_qualified_name(tokens, at);
+    return kind_at(tokens, after - 1) == TOKEN_STAR ? after : 0;
+}
+
+TokenIndex find_outside_brackets(const CxxTokens *tokens, TokenIndex at, TokenIndex end, TokenKind kind)
+{
+    for (; at < end && kind_at(tokens, at) != TOKEN_END; at = after_group(tokens, at)) {
+        if (kind_at(tokens, at) == kind)
+            return at;
+    }
+    return 0;
+}
+
 /* In `f(a < b, c > d)`, the name after the `>` shows that there are no template arguments. */
 static TokenIndex after_likely_angles(const CxxTokens *tokens, TokenIndex at)
 {
@@ -149,4 +186,11 @@ TokenIndex end_of_element(const CxxTokens *tokens, TokenIndex at, bool is_templa
             (is_template_argument && kind == TOKEN_GREATER))
             return at;
     }
+}
+
+TokenIndex after_semicolon(const CxxTokens *tokens, TokenIndex at)
+{
+    while (!IS_AMONG(kind_at(tokens, at), TOKEN_SEMICOLON, TOKEN_RIGHT_BRACE, TOKEN_END))
+        at = after_group(tokens, at);
+    return at + (kind_at(tokens, at) == TOKEN_SEMICOLON);
 }

@@ -54,6 +54,16 @@ static inline const Token *token_at(const CxxTokens *tokens, TokenIndex at)
 TokenIndex after_group(const CxxTokens *tokens, TokenIndex at);
 /* From a `<`, the token after its `>`; or 0. */
 TokenIndex after_angles(const CxxTokens *tokens, TokenIndex at);
+/* As `after_group`, but a `<` that can be a bracket is one. */
+TokenIndex after_group_or_angles(const CxxTokens *tokens, TokenIndex at);
+/* From the start of a name, the token after it and its qualifiers and arguments. */
+TokenIndex after_qualified_name(const CxxTokens *tokens, TokenIndex at);
+/* From the start of `Class::*`, the token after it; or 0. */
+TokenIndex after_member_pointer(const CxxTokens *tokens, TokenIndex at);
+/* The token after the next `;`, or the `}` that comes first. */
+TokenIndex after_semicolon(const CxxTokens *tokens, TokenIndex at);
+/* The first such token from `at` up to `end`, outside any brackets; or 0. */
+TokenIndex find_outside_brackets(const CxxTokens *tokens, TokenIndex at, TokenIndex end, TokenKind kind);
 /* The `,`, `;` or closing bracket that ends an element of a list. In template arguments, `>` ends one too. */
 TokenIndex end_of_element(const CxxTokens *tokens, TokenIndex at, bool is_template_argument);
 

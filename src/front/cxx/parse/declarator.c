@@ -2,7 +2,22 @@
 #include "front/cxx/cxx.h"
 #include "front/tree/input_limits.h"
 
-const CType *parse_pointer_operators(Parser *parser, const CType *type, Attributes *attributes)
+/* At `Class::*`. */
+static const CType *parse_member_pointer(Parser *parser, const CType *type, const Prototype *prototype)
+{
+    NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
+    expect(parser, TOKEN_SCOPE);
+    expect(parser, TOKEN_STAR);
+    const CType *record = name.is_dependent ? parser->cxx->opaque_type : name.type;
+    if (!record || !class_of(record) || type->reference || type->kind == CTYPE_VOID)
+        return fail_at(parser, name.loc, "cannot form this pointer to a member")->type;
+    if (prototype && type->kind == CTYPE_FUNCTION)
+        type = method_type(parser, type, prototype);
+    return member_pointer_type(parser, type, record, name.loc);
+}
+
+const CType *parse_pointer_operators(Parser *parser, const CType *type, const Prototype *prototype,
+                                     Attributes *attributes)
 {
     for (;;) {
         Specifiers more = {.attributes = *attributes};
@@ -14,6 +29,10 @@ const CType *parse_pointer_operators(Parser *parser, const CType *type, Attribut
         if (IS_AMONG(token.kind, KEYWORDS_QUALIFIER)) {
             advance(parser);
             type = qualified(parser, type, qualifier_of(token.kind));
+            continue;
+        }
+        if (at_name(parser) && after_member_pointer(&parser->cxx->tokens, position(parser))) {
+            type = parse_member_pointer(parser, type, prototype);
             continue;
         }
         if (!IS_AMONG(token.kind, TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND))
@@ -61,11 +80,8 @@ static Entity parse_parameter(Parser *parser, Prototype *prototype, CxxDeclarato
 /* The `...` of a parameter that is a pack; or 0. */
 static TokenIndex find_ellipsis(const CxxTokens *tokens, TokenIndex first, TokenIndex end)
 {
-    for (TokenIndex at = first; at < end; at = after_group(tokens, at)) {
-        TokenIndex after = kind_at(tokens, at) == TOKEN_LESS ? after_angles(tokens, at) : 0;
-        if (after)
-            at = after - 1;
-        else if (kind_at(tokens, at) == TOKEN_ELLIPSIS)
+    for (TokenIndex at = first; at < end; at = after_group_or_angles(tokens, at)) {
+        if (kind_at(tokens, at) == TOKEN_ELLIPSIS)
             return at;
     }
     return 0;
@@ -118,6 +134,7 @@ static void parse_function_qualifiers(Parser *parser, Prototype *prototype)
         } else if (IS_AMONG(kind, TOKEN_AMPERSAND, TOKEN_AND)) {
             prototype->reference = kind == TOKEN_AND ? RVALUE_REFERENCE : LVALUE_REFERENCE;
         } else if (kind == KEYWORD_NOEXCEPT || token_is(&parser->token, "throw")) {
+            prototype->noexcept_at = position(parser);
             if (kind_ahead(parser, 1) == TOKEN_LEFT_PAREN)
                 seek(parser, after_group(&parser->cxx->tokens, position(parser) + 1) - 1);
         } else if (IS_AMONG(kind, KEYWORD_MEMBER_SPECIFIER, KEYWORD_CUDA_SPECIFIER, KEYWORD_CONSTEXPR)) {
@@ -132,12 +149,11 @@ const CType *parse_prototype(Parser *parser, const CType *result, Prototype *pro
 {
     CxxContext *context = &parser->cxx->context;
     NameScope *outer = context->scope;
-    bool was_in_arguments = context->in_arguments;
+    bool was_in_arguments = enter_brackets(parser);
     SourceLoc loc = parser->token.loc;
     context->scope = prototype->scope = new_scope(parser, SCOPE_BLOCK, outer);
-    context->in_arguments = false;
     parse_parameters(parser, prototype);
-    context->in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     parse_function_qualifiers(parser, prototype);
     if (accept_token(parser, TOKEN_ARROW))
         result = parse_type_name(parser);
@@ -190,19 +206,19 @@ static Decl *dependent_length(Parser *parser, TokenIndex first)
     return length;
 }
 
-static const CType *parse_array(Parser *parser, const CType *type, CxxDeclarator *declarator)
+const CType *parse_array(Parser *parser, const CType *type, CxxDeclarator *declarator)
 {
     SourceLoc loc = parser->token.loc;
     TokenIndex first = position(parser) + 1, closing = after_group(&parser->cxx->tokens, first - 1) - 1;
-    bool was_in_arguments = parser->cxx->context.in_arguments;
-    parser->cxx->context.in_arguments = false;
+    bool was_in_arguments = enter_brackets(parser);
     advance(parser);
     Decl *dependent = skip_if_dependent(parser, closing) ? dependent_length(parser, first) : NULL;
     Int128 length = 0;
     bool is_valid = dependent || first == closing || parse_integer_constant(parser, &length);
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     expect_closing(parser, TOKEN_RIGHT_BRACKET, loc);
-    const CType *element = parse_suffixes(parser, type, DECLARES_NOTHING, declarator);
+    const CType *element =
+        at(parser, TOKEN_LEFT_BRACKET) ? parse_suffixes(parser, type, DECLARES_NOTHING, declarator) : type;
     declarator->prototype = NULL;
     if (element->reference || element->kind == CTYPE_FUNCTION)
         error_at(parser, loc, "an array cannot hold %s", quoted(parser, element));
@@ -238,12 +254,12 @@ static bool at_inner_declarator(const Parser *parser, DeclaratorUse use)
     if (!at(parser, TOKEN_LEFT_PAREN))
         return false;
     bool needs_name = IS_AMONG(use, DECLARES_LOCAL, DECLARES_MEMBER, DECLARES_GLOBAL);
-    return needs_name || IS_AMONG(kind_ahead(parser, 1), TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND);
+    return needs_name || opens_declarator(&parser->cxx->tokens, position(parser));
 }
 
 static void parse_derivations(Parser *parser, const CType *type, DeclaratorUse use, CxxDeclarator *declarator)
 {
-    type = parse_pointer_operators(parser, type, &declarator->attributes);
+    type = parse_pointer_operators(parser, type, declarator->prototype, &declarator->attributes);
     if (at_inner_declarator(parser, use)) {
         SourceLoc opening = parser->token.loc;
         TokenIndex inner = position(parser) + 1;

@@ -2,15 +2,6 @@
 #include "front/cxx/cxx.h"
 
 static Expr *parse_assignment_expression(Parser *parser);
-static Expr *parse_binary(Parser *parser, int lowest);
-
-/* Between brackets, `>` is an operator again. */
-static bool enter_brackets(Parser *parser)
-{
-    bool was_in_arguments = parser->cxx->context.in_arguments;
-    parser->cxx->context.in_arguments = false;
-    return was_in_arguments;
-}
 
 /* ---- Lists ---- */
 
@@ -39,7 +30,7 @@ ExprList parse_expression_list(Parser *parser, TokenKind closing)
         parse_list_element(parser, &list);
     if (closing == TOKEN_RIGHT_PAREN && list.count && list_of(list.at[0]))
         list.at[0]->is_parenthesized = true;
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     expect_closing(parser, closing, opening);
     return list;
 }
@@ -61,7 +52,7 @@ static Expr *parse_braced_list(Parser *parser)
         parse_list_element(parser, &list.items);
     }
     end_nested(parser);
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     if (!expect_closing(parser, TOKEN_RIGHT_BRACE, opening))
         parser->abandoned_braces++;
     return new_unresolved(parser, list, opening);
@@ -94,6 +85,8 @@ static Expr *parse_named(Parser *parser)
             return special;
     }
     NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
+    if (class_template_named(&name))
+        return parse_functional_cast(parser, undeduced_class(parser, class_template_named(&name)), loc);
     return name.is_type ? parse_functional_cast(parser, name.type, loc) : expression_for_name(parser, &name);
 }
 
@@ -109,22 +102,10 @@ static Expr *parse_named_cast(Parser *parser)
     expect(parser, TOKEN_LEFT_PAREN);
     bool was_in_arguments = enter_brackets(parser);
     Expr *operand = parse_comma_expression(parser);
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     expect(parser, TOKEN_RIGHT_PAREN);
     return apply_cast(parser, token_is(&keyword, "static_cast") ? CAST_STATIC : CAST_REINTERPRET, type, operand,
                       keyword.loc);
-}
-
-static Expr *parse_cxx_literal(Parser *parser)
-{
-    Token token = parser->token;
-    Expr *literal = parse_primary(parser);
-    if (token.kind == TOKEN_CHARACTER && token.text[0] == '\'' && !is_error(literal) && literal->integer >= INT8_MIN &&
-        literal->integer <= UINT8_MAX)
-        literal->type = basic_type(parser, CTYPE_CHAR);
-    if (literal->kind == EXPR_STRING)
-        literal->type = qualified(parser, literal->type, QUALIFIER_CONST);
-    return literal;
 }
 
 static Expr *parse_cxx_primary(Parser *parser)
@@ -138,10 +119,7 @@ static Expr *parse_cxx_primary(Parser *parser)
     case KEYWORD_THIS: advance(parser); return this_pointer(parser, token.loc);
     case KEYWORD_CAST: return parse_named_cast(parser);
     case TOKEN_LEFT_BRACKET: return parse_lambda(parser);
-    case KEYWORD_NOEXCEPT:
-        advance(parser);
-        skip_group(parser);
-        return make_integer(parser, true, basic_type(parser, CTYPE_BOOL), token.loc);
+    case KEYWORD_NOEXCEPT: return parse_noexcept(parser);
     case KEYWORD_HOST_ONLY:
         syntax_error(parser, token.loc, "'%s' is not supported in device code", token.identifier->name->text);
         return error_expr(parser, token.loc);
@@ -168,7 +146,7 @@ static Expr *parse_member(Parser *parser, Expr *object, bool is_arrow, SourceLoc
     if (!record && at(parser, TOKEN_TILDE)) {
         parse_cxx_name(parser, NAME_DECLARED, NULL);
         skip_group(parser);
-        return no_effect(parser, loc);
+        return sequence(parser, object, no_effect(parser, loc));
     }
     if (!record || !require_complete(parser, object->type, loc, "the base of the member access")) {
         accept_token(parser, KEYWORD_TEMPLATE);
@@ -183,6 +161,12 @@ static Expr *parse_member(Parser *parser, Expr *object, bool is_arrow, SourceLoc
     return member_access(parser, object, &name);
 }
 
+/* `.*` or `->*` */
+static bool at_member_pointer(const Parser *parser)
+{
+    return IS_AMONG(parser->token.kind, TOKEN_DOT, TOKEN_ARROW) && kind_ahead(parser, 1) == TOKEN_STAR;
+}
+
 static Expr *parse_suffixes(Parser *parser, Expr *expr)
 {
     for (;;) {
@@ -190,7 +174,7 @@ static Expr *parse_suffixes(Parser *parser, Expr *expr)
         SourceLoc loc = parser->token.loc;
         if (kind == TOKEN_SHIFT_LEFT && kind_ahead(parser, 1) == TOKEN_LESS)
             syntax_error(parser, loc, "launching a kernel from device code is not supported");
-        if (!IS_AMONG(kind, TOKENS_POSTFIX))
+        if (!IS_AMONG(kind, TOKENS_POSTFIX) || at_member_pointer(parser))
             return expr;
         advance(parser);
         if (kind == TOKEN_LEFT_PAREN) {
@@ -198,7 +182,7 @@ static Expr *parse_suffixes(Parser *parser, Expr *expr)
         } else if (kind == TOKEN_LEFT_BRACKET) {
             bool was_in_arguments = enter_brackets(parser);
             expr = apply_operator(parser, kind, expr, parse_comma_expression(parser), loc);
-            parser->cxx->context.in_arguments = was_in_arguments;
+            leave_brackets(parser, was_in_arguments);
             expect_closing(parser, TOKEN_RIGHT_BRACKET, loc);
         } else if (kind == TOKEN_DOT || kind == TOKEN_ARROW) {
             expr = parse_member(parser, expr, kind == TOKEN_ARROW, loc);
@@ -266,13 +250,12 @@ static Expr *parse_fold(Parser *parser, TokenIndex opening, TokenIndex ellipsis)
 
 /* ---- Unary expressions and casts ---- */
 
-/* At a `(`: the type between the brackets, if that is all that they hold. Else null, with nothing consumed. */
-static const CType *parse_parenthesized_type(Parser *parser)
+const CType *parse_parenthesized_type(Parser *parser)
 {
     Mark start = mark(parser);
     advance(parser);
-    bool is_call = IS_AMONG(kind_ahead(parser, 1), TOKEN_LEFT_PAREN) &&
-                   !IS_AMONG(kind_ahead(parser, 2), TOKEN_STAR, TOKEN_AMPERSAND) && !at(parser, KEYWORD_DECLTYPE);
+    bool is_call = kind_ahead(parser, 1) == TOKEN_LEFT_PAREN &&
+                   !opens_declarator(&parser->cxx->tokens, position(parser) + 1) && !at(parser, KEYWORD_DECLTYPE);
     const CType *type = !is_call && at_type(parser) ? parse_type_name(parser) : NULL;
     if (type && type->kind != CTYPE_FUNCTION && accept_token(parser, TOKEN_RIGHT_PAREN))
         return type;
@@ -304,7 +287,7 @@ static Expr *parse_parenthesized(Parser *parser)
     Expr *expr = ellipsis                       ? parse_fold(parser, first, ellipsis)
                  : at(parser, TOKEN_LEFT_BRACE) ? parse_gnu_statements(parser, opening)
                                                 : parse_comma_expression(parser);
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
     expr->is_parenthesized = true;
     return parse_suffixes(parser, expr);
@@ -343,6 +326,20 @@ static Expr *parse_size_or_alignment(Parser *parser, bool is_size, SourceLoc loc
     return value;
 }
 
+/* After `&`. Null, with nothing consumed, unless `Class::member` is the whole operand. */
+static Expr *parse_address_of_member(Parser *parser)
+{
+    bool may_be_qualified = !at(parser, TOKEN_IDENTIFIER) || IS_AMONG(kind_ahead(parser, 1), TOKEN_SCOPE, TOKEN_LESS);
+    if (!at_name(parser) || !may_be_qualified)
+        return NULL;
+    Mark start = mark(parser);
+    NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
+    Expr *pointer = IS_AMONG(parser->token.kind, TOKENS_POSTFIX) ? NULL : address_of_member(parser, &name);
+    if (!pointer)
+        rewind_to(parser, start);
+    return pointer;
+}
+
 static Expr *parse_prefixed(Parser *parser)
 {
     TokenKind kind = parser->token.kind;
@@ -354,11 +351,18 @@ static Expr *parse_prefixed(Parser *parser)
     case KEYWORD_EXTENSION: advance(parser); return parse_operand(parser);
     case KEYWORD_NEW:
     case KEYWORD_DELETE: return parse_new_or_delete(parser);
-    case ANY_OF(TOKEN_PLUS_PLUS, TOKEN_MINUS_MINUS, TOKEN_AMPERSAND, TOKEN_STAR, TOKEN_PLUS, TOKEN_MINUS, TOKEN_TILDE,
-                TOKEN_BANG):
+    case TOKEN_AMPERSAND: {
+        advance(parser);
+        Expr *member = parse_address_of_member(parser);
+        return member ? member : apply_operator(parser, kind, parse_operand(parser), NULL, loc);
+    }
+    case ANY_OF(TOKEN_PLUS_PLUS, TOKEN_MINUS_MINUS, TOKEN_STAR, TOKEN_PLUS, TOKEN_MINUS, TOKEN_TILDE, TOKEN_BANG):
         advance(parser);
         return apply_operator(parser, kind, parse_operand(parser), NULL, loc);
-    default: return parse_suffixes(parser, parse_cxx_primary(parser));
+    default:
+        if (kind == TOKEN_SCOPE && IS_AMONG(kind_ahead(parser, 1), KEYWORD_NEW, KEYWORD_DELETE))
+            return parse_new_or_delete(parser);
+        return parse_suffixes(parser, parse_cxx_primary(parser));
     }
 }
 
@@ -372,9 +376,23 @@ Expr *parse_operand(Parser *parser)
 
 /* ---- Binary, conditional and assignment expressions ---- */
 
+static Expr *parse_member_selection(Parser *parser)
+{
+    Expr *object = parse_operand(parser);
+    while (at_member_pointer(parser)) {
+        SourceLoc loc = parser->token.loc;
+        object = resolved(parser, object);
+        if (at(parser, TOKEN_ARROW))
+            object = make_deref(parser, scalar_operand(parser, object), loc);
+        seek(parser, position(parser) + 2);
+        object = apply_member_pointer(parser, object, resolved(parser, parse_operand(parser)), loc);
+    }
+    return object;
+}
+
 static Expr *parse_binary(Parser *parser, int lowest)
 {
-    Expr *left = parse_operand(parser);
+    Expr *left = parse_member_selection(parser);
     for (;;) {
         TokenKind kind = parser->is_stalled ? TOKEN_END : operator_at(&parser->cxx->tokens, position(parser));
         int precedence = binary_precedence(kind);
@@ -395,7 +413,7 @@ Expr *parse_constant_expression(Parser *parser)
     begin_nested(parser);
     bool was_in_arguments = enter_brackets(parser);
     Expr *left = parse_comma_expression(parser);
-    parser->cxx->context.in_arguments = was_in_arguments;
+    leave_brackets(parser, was_in_arguments);
     expect(parser, TOKEN_COLON);
     Expr *right = parse_assignment_expression(parser);
     end_nested(parser);

@@ -4,80 +4,143 @@
 
 typedef struct Closure {
     Class *record;
-    Array(Field) fields;
+    FieldList fields;
     ExprList values;
 } Closure;
 
-static void add_capture(Parser *parser, Closure *closure, Identifier *name, Expr *value, bool by_reference)
+/* ---- Captures ---- */
+
+/* `captured` is null unless the value is a variable's. */
+static Entity add_field(Parser *parser, Closure *closure, const Name *name, Expr *value, bool by_reference,
+                        const Entity *captured)
 {
-    if (is_error(value) || declared_in(parser, closure->record->scope, name).count)
-        return;
-    const CType *type = by_reference ? reference_to(parser, value->type, LVALUE_REFERENCE) : value->type;
-    if (!by_reference && !is_true_lvalue(value))
+    const CType *type = value->type;
+    if (by_reference || type->kind == CTYPE_FUNCTION)
+        type = reference_to(parser, type, LVALUE_REFERENCE);
+    else if (!is_true_lvalue(value))
         type = unqualified(parser, type);
-    Expr *initial = copy_initialize(parser, type, value);
-    array_push(&parser->scratch, &closure->fields,
-               (Field){.member = {.name = name->name, .type = type, .loc = value->loc}});
+    Expr *initial = direct_initialize(parser, type, list_with(parser, value, NULL), value->loc);
     array_push(&parser->scratch, &closure->values, initial);
-    declare_name(parser, closure->record->scope, name, (Entity){ENTITY_FIELD, .type = type, .record = closure->record});
+    if (!is_error(initial))
+        array_push(&parser->scratch, &closure->fields,
+                   (Field){.member = {.name = name, .type = type, .loc = value->loc}});
+    return (Entity){ENTITY_FIELD, .type = type, .member = name, .captured = captured, .record = closure->record};
 }
 
-static Expr *captured_value(Parser *parser, Identifier *name, SourceLoc loc)
+static bool has_captured(Parser *parser, const Closure *closure, const Identifier *name)
 {
-    if (name == parser->cxx->this_name)
-        return this_pointer(parser, loc);
-    NameUse use = {.loc = loc, .identifier = name, .found = look_up_name(parser, name)};
-    return resolved(parser, expression_for_name(parser, &use));
+    return declared_in(parser, closure->record->scope, name).count;
 }
 
-/* Constants and static variables are used in place. */
-static bool needs_capture(const Entity *entity)
+static void capture_value(Parser *parser, Closure *closure, Identifier *name, Expr *value, bool by_reference)
 {
+    if (!is_error(value) && !has_captured(parser, closure, name))
+        declare_name(parser, closure->record->scope, name,
+                     add_field(parser, closure, name->name, value, by_reference, NULL));
+}
+
+/* Static variables are used in place. */
+static bool can_be_captured(const Entity *entity)
+{
+    if (entity->kind == ENTITY_PACK)
+        return entity->elements.count && can_be_captured(entity->elements.at[0]);
     if (entity->kind == ENTITY_FIELD)
         return entity->record->is_closure;
     return entity->kind == ENTITY_VALUE && entity->decl->kind == DECL_VARIABLE &&
-           entity->decl->storage == STORAGE_AUTOMATIC && !literal_value(entity->decl);
+           entity->decl->storage == STORAGE_AUTOMATIC;
+}
+
+static void capture_pack(Parser *parser, Closure *closure, const Token *token, const Entity *pack, bool by_reference)
+{
+    Entity fields = {.kind = ENTITY_PACK};
+    for (uint32_t i = 0; i < pack->elements.count; i++) {
+        const Name *name = intern_format(&parser->context->names, "%s.%u", token->identifier->name->text, i);
+        Expr *value = use_entity(parser, pack->elements.at[i], token->identifier, token->loc);
+        Entity *field = new_entity(parser, add_field(parser, closure, name, value, by_reference, pack->elements.at[i]));
+        array_push(&parser->scratch, &fields.elements, field);
+    }
+    declare_name(parser, closure->record->scope, token->identifier, fields);
+}
+
+static void capture_variable(Parser *parser, Closure *closure, const Token *token, const Entity *entity,
+                             bool by_reference)
+{
+    Identifier *name = token->identifier;
+    if (has_captured(parser, closure, name))
+        return;
+    if (entity->kind == ENTITY_PACK) {
+        capture_pack(parser, closure, token, entity, by_reference);
+        return;
+    }
+    Expr *value = use_entity(parser, entity, name, token->loc);
+    /* A constant that an enclosing lambda has not captured is no object here. */
+    if (!is_error(value) && value->is_lvalue)
+        declare_name(parser, closure->record->scope, name,
+                     add_field(parser, closure, name->name, value, by_reference, entity));
 }
 
 static void parse_capture(Parser *parser, Closure *closure)
 {
     SourceLoc loc = parser->token.loc;
-    if (at(parser, TOKEN_STAR))
-        syntax_error(parser, loc, "capturing '*this' is not supported in device code");
-    bool by_reference = accept_token(parser, TOKEN_AMPERSAND);
-    Identifier *name = accept_token(parser, KEYWORD_THIS) ? parser->cxx->this_name : expect_identifier(parser);
+    bool copies_object = accept_token(parser, TOKEN_STAR), by_reference = accept_token(parser, TOKEN_AMPERSAND);
+    if (copies_object || at(parser, KEYWORD_THIS)) {
+        expect(parser, KEYWORD_THIS);
+        Expr *self = this_pointer(parser, loc);
+        capture_value(parser, closure, parser->cxx->this_name, copies_object ? pointee(parser, self) : self, false);
+        return;
+    }
+    Token token = parser->token;
+    Identifier *name = expect_identifier(parser);
+    accept_token(parser, TOKEN_ELLIPSIS);
     WrittenInitializer written = parse_written_initializer(parser);
     const Entity *entity = name ? look_up_local(parser, name) : NULL;
-    if (name && written.arguments.count == 1) {
-        Expr *value = resolved(parser, written.arguments.at[0]);
-        add_capture(parser, closure, name,
-                    by_reference ? value : copy_initialize(parser, decayed(parser, value->type), value), by_reference);
-    } else if (name && (!entity || needs_capture(entity))) {
-        add_capture(parser, closure, name, captured_value(parser, name, loc), by_reference);
+    if (name && written.style) {
+        const CType *any = parser->cxx->auto_type;
+        const CType *type = deduce_variable_type(
+            parser, by_reference ? reference_to(parser, any, LVALUE_REFERENCE) : any, written, loc);
+        capture_value(parser, closure, name, as_result(parser, initial_value(parser, type, written, loc), type),
+                      by_reference);
+    } else if (entity && can_be_captured(entity)) {
+        capture_variable(parser, closure, &token, entity, by_reference);
+    } else if (name && !entity) {
+        error_at(parser, loc, "there is no local variable '%s' to capture", name->name->text);
     }
 }
 
-/* Takes every local variable whose name stands in the tokens, which may be more than the body needs. */
-static void capture_by_default(Parser *parser, Closure *closure, TokenIndex first, TokenIndex end, bool by_reference)
+/* Whether the name may be bound to a reference, or have its address taken, as opposed to being only read. */
+static bool may_need_address(const CxxTokens *tokens, TokenIndex at)
+{
+    return kind_at(tokens, at - 1) == TOKEN_AMPERSAND ||
+           (!binary_precedence(kind_at(tokens, at - 1)) &&
+            IS_AMONG(kind_at(tokens, at + 1), TOKEN_RIGHT_PAREN, TOKEN_RIGHT_BRACE, TOKEN_COMMA, TOKEN_SEMICOLON,
+                     TOKEN_COLON));
+}
+
+/* Takes each variable that the body names, even where it is not evaluated. */
+static void capture_by_default(Parser *parser, Closure *closure, TokenIndex head, TokenIndex body, bool by_reference)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
     Identifier *this_name = parser->cxx->this_name;
     if (look_up_local(parser, this_name))
-        add_capture(parser, closure, this_name, this_pointer(parser, parser->token.loc), false);
-    for (TokenIndex at = first; at < end; at++) {
+        capture_value(parser, closure, this_name, this_pointer(parser, parser->token.loc), false);
+    for (TokenIndex at = body; at < tokens->partners.at[body]; at++) {
         const Token *token = token_at(tokens, at);
-        if (token->kind != TOKEN_IDENTIFIER || IS_AMONG(kind_at(tokens, at - 1), TOKEN_DOT, TOKEN_ARROW, TOKEN_SCOPE))
+        const Entity *entity = is_unqualified_name(tokens, at) ? look_up_local(parser, token->identifier) : NULL;
+        if (!entity || !can_be_captured(entity) || has_captured(parser, closure, token->identifier) ||
+            (constant_of(entity) && !may_need_address(tokens, at)) ||
+            find_local(tokens, locals_in_scope(tokens, head, at), at).kind)
             continue;
-        const Entity *entity = look_up_local(parser, token->identifier);
-        if (!entity || !needs_capture(entity))
-            continue;
-        /* An enclosing lambda may not have it, and then the name is one of the body's own. */
+        /* If it cannot be had, a use that needs it will say so. */
         Mark start = mark(parser);
-        Expr *value = captured_value(parser, token->identifier, token->loc);
-        if (!take_errors(parser, start).count)
-            add_capture(parser, closure, token->identifier, value, by_reference);
+        bool is_reachable =
+            entity->kind == ENTITY_PACK || !is_error(use_entity(parser, entity, token->identifier, token->loc));
+        take_errors(parser, start);
+        if (is_reachable)
+            capture_variable(parser, closure, token, entity, by_reference);
     }
 }
+
+/* ---- The closure's functions ---- */
 
 /* In the scope of any arguments for its `auto` parameters. */
 Callable *parse_call_operator(Parser *parser, Class *closure)
@@ -132,6 +195,39 @@ static void declare_call_operator(Parser *parser, Class *record)
         declare_name(parser, record->scope, name, (Entity){ENTITY_FUNCTION, .callable = callable});
 }
 
+void define_closure(Parser *parser, Class *closure, TokenIndex lambda, FieldList fields)
+{
+    closure->is_closure = true;
+    closure->opening = FINISHED;
+    closure->lambda_at = head_of_lambda(&parser->cxx->tokens, lambda);
+    lay_out_class(parser, closure, fields);
+    declare_call_operator(parser, closure);
+}
+
+Entity *closure_conversion(Parser *parser, Class *closure, const CType *wanted)
+{
+    NameUse name = {.loc = closure->tag->loc, .identifier = identifier_named(parser, "operator()")};
+    name.found = declared_in(parser, closure->scope, name.identifier);
+    if (closure->tag->member_count || !name.found.count)
+        return NULL;
+    Expr *overloads = new_unresolved(parser, (Unresolved){.name = name}, name.loc);
+    Callable *call = wanted ? choose_overload_for(parser, overloads, wanted) : choose_overload(parser, overloads, NULL);
+    if (!call || (call->deduces_result && (call->progress == UNDER_WAY || !define_callable(parser, call))))
+        return NULL;
+    if (!call->forwarder) {
+        Prototype *prototype = arena_new(&parser->scratch, Prototype);
+        *prototype =
+            (Prototype){.scope = new_scope(parser, SCOPE_BLOCK, closure->scope), .qualifiers = QUALIFIER_CONST};
+        const CType *type = ctype_function(parser->types, ctype_pointer(parser->types, call->type), NULL, 0);
+        call->forwarder =
+            new_callable(parser, parser->cxx->conversion, type, prototype, closure, WORD_DEVICE, name.loc);
+        call->forwarder->target = new_forwarder(parser, call, NULL, call, 0);
+    }
+    return new_entity(parser, (Entity){ENTITY_FUNCTION, .callable = call->forwarder});
+}
+
+/* ---- The expression ---- */
+
 Expr *parse_lambda(Parser *parser)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
@@ -139,12 +235,12 @@ Expr *parse_lambda(Parser *parser)
     Class *record =
         new_class(parser, CTYPE_STRUCT, identifier_named(parser, "(lambda)"), parser->cxx->context.scope, loc);
     Closure closure = {.record = record};
-    record->is_closure = true;
     record->request = parser->cxx->context.request;
-    record->opening = FINISHED;
-    TokenIndex body = record->lambda_at = after_group(tokens, position(parser));
-    while (!IS_AMONG(kind_at(tokens, body), TOKEN_LEFT_BRACE, TOKEN_SEMICOLON, TOKEN_END))
-        body = after_group(tokens, body);
+    TokenIndex lambda = position(parser), head = head_of_lambda(tokens, lambda), body = body_of_lambda(tokens, head);
+    if (!body) {
+        syntax_error(parser, loc, "expected the body of the lambda");
+        return error_expr(parser, loc);
+    }
     advance(parser);
     TokenKind by_default =
         IS_AMONG(kind_ahead(parser, 1), TOKEN_COMMA, TOKEN_RIGHT_BRACKET) ? parser->token.kind : TOKEN_END;
@@ -157,16 +253,17 @@ Expr *parse_lambda(Parser *parser)
     if (!expect_closing(parser, TOKEN_RIGHT_BRACKET, loc))
         return error_expr(parser, loc);
     if (has_default)
-        capture_by_default(parser, &closure, body, after_group(tokens, body), by_default == TOKEN_AMPERSAND);
-    lay_out_class(parser, record, closure.fields.at, closure.fields.count);
-    declare_call_operator(parser, record);
+        capture_by_default(parser, &closure, head, body, by_default == TOKEN_AMPERSAND);
+    if (closure.fields.count != closure.values.count) {
+        seek(parser, after_group(tokens, body));
+        return error_expr(parser, loc);
+    }
+    define_closure(parser, record, lambda, closure.fields);
     seek(parser, after_group(tokens, body));
 
     Initializer initializer = {.items = arena_zeroed(parser->arena, InitializerItem, closure.values.count)};
     for (uint32_t i = 0; i < closure.values.count; i++) {
         const Member *member = &record->tag->members[i];
-        if (is_error(closure.values.at[i]))
-            return closure.values.at[i];
         initializer.items[initializer.count++] =
             (InitializerItem){member->offset, member->type, NULL, closure.values.at[i]};
     }

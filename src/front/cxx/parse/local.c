@@ -29,12 +29,13 @@ Expr *initial_value(Parser *parser, const CType *type, WrittenInitializer writte
 
 const CType *deduce_variable_type(Parser *parser, const CType *type, WrittenInitializer written, SourceLoc loc)
 {
+    if (is_undeduced(type))
+        return deduce_class(parser, type, written.arguments, loc);
     if (!has_auto(type))
         return type;
     Expr *value = written.arguments.count == 1 ? written.arguments.at[0] : NULL;
-    if (value && list_of(value))
-        value = written.style == INITIALIZER_DIRECT && list_of(value)->items.count == 1 ? list_of(value)->items.at[0]
-                                                                                        : NULL;
+    if (value && list_of(value) && written.style == INITIALIZER_DIRECT)
+        value = list_of(value)->items.count == 1 ? list_of(value)->items.at[0] : NULL;
     if (value)
         return deduce_auto(parser, type, value);
     error_at(parser, loc, "a variable of type 'auto' needs one value to take its type from");
@@ -55,6 +56,21 @@ void initialize_static(Parser *parser, Decl *variable, Expr *value)
     if (!has_failed_since(parser, start))
         error_at(parser, variable->loc, "the initializer of '%s' is not a constant, as device code needs",
                  variable->name->text);
+}
+
+Decl *new_static_constant(Parser *parser, Expr *value)
+{
+    Decl *constant = new_decl(parser, DECL_VARIABLE, NULL, qualified(parser, value->type, QUALIFIER_CONST), value->loc);
+    constant->name = constant->symbol = intern_format(&parser->context->names, "constant.%u", constant->index);
+    constant->function = NULL;
+    constant->linkage = CLINKAGE_INTERNAL;
+    constant->size = value->type->size;
+    constant->initializer = initializer_of(parser, value);
+    constant->data = evaluate_object(parser, constant);
+    if (!constant->data)
+        return NULL;
+    mark_defined(parser, constant, value->loc);
+    return constant;
 }
 
 /* All `extern __shared__` arrays start at one address. */
@@ -84,7 +100,7 @@ void add_cleanup(Parser *parser, Decl *variable, Expr *cleanup)
     parser->function.guarded = variable;
 }
 
-static void append_declaration(Parser *parser, StmtList *statements, Decl *variable)
+void append_declaration(Parser *parser, StmtList *statements, Decl *variable)
 {
     Stmt *stmt = new_stmt(parser, STMT_DECLARATION, variable->loc);
     stmt->decl = variable;
@@ -114,6 +130,23 @@ Decl *declare_hidden(Parser *parser, const CType *type, Expr *value, StmtList *s
     Decl *variable = new_variable(parser, NULL, type, STORAGE_AUTOMATIC, value->loc);
     define_automatic(parser, variable, copy_initialize(parser, type, value), statements);
     return variable;
+}
+
+Decl *declare_deduced(Parser *parser, const CType *pattern, Expr *value, StmtList *statements)
+{
+    return declare_hidden(parser, deduce_auto(parser, pattern, value), value, statements);
+}
+
+/* A constant table is made once, if it can be. Returns whether it is now static. */
+static bool make_constant_table(Parser *parser, Decl *variable, Expr *value)
+{
+    variable->initializer = initializer_of(parser, value);
+    variable->data = evaluate_object(parser, variable);
+    if (!variable->data)
+        return false;
+    variable->storage = STORAGE_STATIC;
+    variable->index = parser->unit->decl_count++;
+    return true;
 }
 
 static void define_static_local(Parser *parser, Decl *variable, uint32_t words, Expr *value, StmtList *statements)
@@ -164,9 +197,6 @@ static void define_local(Parser *parser, Entity *entity, uint32_t words, const C
         type = basic_type(parser, CTYPE_ERROR);
 
     Decl *variable = entity->decl;
-    /* A constant table is made once. */
-    if (words & WORD_CONSTEXPR && !ctype_is_arithmetic(type) && !variable->is_mentioned)
-        variable = entity->decl = new_variable(parser, variable->name, type, STORAGE_STATIC, variable->loc);
     entity->type = type;
     variable->type = has_mutable_part(type) ? unqualified(parser, type) : type;
     variable->size = type->size;
@@ -174,59 +204,27 @@ static void define_local(Parser *parser, Entity *entity, uint32_t words, const C
     variable->is_constexpr =
         words & WORD_CONSTEXPR && ctype_is_arithmetic(type) && variable->storage == STORAGE_AUTOMATIC;
     apply_decl_attributes(parser, variable, &declarator->attributes);
+    bool may_be_table = words & WORD_CONSTEXPR && !ctype_is_arithmetic(type) && !has_mutable_part(type) &&
+                        !variable->is_mentioned && value && !is_error(value);
     if (variable->storage == STORAGE_STATIC)
         define_static_local(parser, variable, words, value, statements);
+    else if (may_be_table && make_constant_table(parser, variable, value))
+        define_static_local(parser, variable, words, NULL, statements);
     else
         define_automatic(parser, variable, value, statements);
 }
 
-void declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
-                            WrittenInitializer written, StmtList *statements)
+Entity *declare_local_variable(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator,
+                               WrittenInitializer written, StmtList *statements)
 {
-    define_local(parser, declare_local_name(parser, specifiers, declarator), specifiers->cxx_words, declarator, written,
-                 statements);
-}
-
-static Expr *nth_binding(Parser *parser, Expr *whole, uint32_t index)
-{
-    const CType *type = whole->type;
-    if (type->kind == CTYPE_ARRAY && index < type->length)
-        return make_subscript(parser, whole, make_integer(parser, index, basic_type(parser, CTYPE_INT), whole->loc),
-                              whole->loc);
-    if (class_of(type) && index < type->tag->member_count && !type->tag->members[0].is_base)
-        return member_of(parser, whole, &type->tag->members[index]);
-    return is_error(whole)
-               ? whole
-               : fail_at(parser, whole->loc, "type %s has no part %u to bind", quoted(parser, type), index + 1);
-}
-
-/* `auto [a, b] = value` makes each name a reference to a part of one hidden variable. */
-void declare_bindings(Parser *parser, const Specifiers *specifiers, const CxxDeclarator *declarator, TokenIndex names,
-                      WrittenInitializer written, StmtList *statements)
-{
-    const CxxTokens *tokens = &parser->cxx->tokens;
-    const CType *type = deduce_variable_type(parser, declarator->type, written, declarator->loc);
-    if (type->kind == CTYPE_ERROR || !written.arguments.count)
-        return;
-    Decl *whole = declare_hidden(parser, type, written.arguments.at[0], statements);
-    for (TokenIndex at = names + 1; kind_at(tokens, at) == TOKEN_IDENTIFIER && at < tokens->partners.at[names];
-         at += 2) {
-        const Token *name = token_at(tokens, at);
-        Expr *part = nth_binding(parser, variable_lvalue(parser, whole, name->loc), (at - names) / 2);
-        CxxDeclarator binding = {{.identifier = name->identifier},
-                                 name->loc,
-                                 reference_to(parser, part->type, LVALUE_REFERENCE),
-                                 {0},
-                                 NULL,
-                                 false};
-        declare_local_variable(parser, specifiers, &binding,
-                               (WrittenInitializer){INITIALIZER_COPY, list_with(parser, part, NULL)}, statements);
-    }
+    Entity *entity = declare_local_name(parser, specifiers, declarator);
+    define_local(parser, entity, specifiers->cxx_words, declarator, written, statements);
+    return entity;
 }
 
 /* ---- Declarations ---- */
 
-void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements)
+static void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements)
 {
     bool is_typedef = specifiers->storage == KEYWORD_TYPEDEF;
     CxxDeclarator declarator = parse_cxx_declarator(parser, specifiers, is_typedef ? DECLARES_MEMBER : DECLARES_LOCAL);
@@ -241,7 +239,7 @@ void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtLi
         return;
     }
     if (names) {
-        declare_bindings(parser, specifiers, &declarator, names, parse_written_initializer(parser), statements);
+        declare_bindings(parser, &declarator, names, parse_written_initializer(parser), statements);
         return;
     }
     Entity *entity = declare_local_name(parser, specifiers, &declarator);
@@ -279,7 +277,7 @@ void cxx_parse_declaration(Parser *parser, Attributes leading, StmtList *stateme
     if (specifiers.is_implicit_int)
         syntax_error(parser, parser->token.loc, "expected a type");
     if (at(parser, TOKEN_SEMICOLON) && class_of(specifiers.type) && !specifiers.type->tag->name)
-        error_at(parser, specifiers.loc, "an anonymous union in a block is not supported in device code");
+        declare_anonymous_union(parser, &specifiers, statements);
     for (bool more = !at(parser, TOKEN_SEMICOLON); more; more = accept_token(parser, TOKEN_COMMA))
         parse_local_declarator(parser, &specifiers, statements);
     expect_semicolon(parser, "declaration");
@@ -291,7 +289,7 @@ static bool continues_declaration(Parser *parser)
     if (!at(parser, TOKEN_LEFT_PAREN))
         return !at(parser, TOKEN_LEFT_BRACE);
     TokenKind after = kind_at(&parser->cxx->tokens, after_group(&parser->cxx->tokens, position(parser)));
-    return IS_AMONG(kind_ahead(parser, 1), TOKEN_STAR, TOKEN_AMPERSAND) &&
+    return opens_declarator(&parser->cxx->tokens, position(parser)) &&
            IS_AMONG(after, TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET, TOKEN_ASSIGN);
 }
 

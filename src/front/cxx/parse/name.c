@@ -16,26 +16,20 @@ static const char *scope_text(Parser *parser, const NameScope *scope)
                        : "the global namespace";
 }
 
-/* Libraries for the host that have no counterpart on a device. */
-static bool is_refused_library(const Identifier *name)
-{
-    return strcmp(name->name->text, "thrust") == 0 || strcmp(name->name->text, "cub") == 0;
-}
-
 void report_unknown_name(Parser *parser, const NameUse *name, const char *what)
 {
     if (!name->identifier)
         return;
     const char *text = name->identifier->name->text;
     const NameScope *qualifier = name->qualifier;
-    bool is_standard = qualifier && qualifier->name && strcmp(qualifier->name->name->text, "std") == 0;
+    bool is_standard = qualifier && is_namespace_std(qualifier);
     if (map_get(&parser->cxx->host_names, name->identifier->name->id).number && !(qualifier && qualifier->record))
         error_at(parser, name->loc, "'%s' is a host function, which device code cannot call", text);
     else if (is_standard)
         error_at(parser, name->loc, "'std::%s' is not available in device code", text);
     else if (qualifier)
         error_at(parser, name->loc, "no %s named '%s' in %s", what, text, scope_text(parser, qualifier));
-    else if (is_refused_library(name->identifier))
+    else if (strcmp(text, "thrust") == 0)
         error_at(parser, name->loc, "the library '%s' is not supported", text);
     else
         error_at(parser, name->loc, "use of undeclared %s '%s'", strcmp(what, "type") == 0 ? what : "identifier", text);
@@ -87,6 +81,8 @@ TemplateArgument value_argument(Parser *parser, Expr *expr)
         return (TemplateArgument){ARGUMENT_VALUE, .type = expr->type, .overloads = expr};
     if (overloads_of(expr))
         expr = resolved(parser, expr);
+    if (member_pointed_to(expr->type))
+        return member_pointer_argument(parser, expr);
     const Expr *named = expr->kind == EXPR_ADDRESS ? expr->operand : expr;
     if (is_static_name(named) && (named != expr || named->type->kind == CTYPE_FUNCTION))
         return address_argument(named->decl, ctype_pointer(parser->types, named->type));
@@ -130,7 +126,7 @@ static Callable *parse_demangled_function(Parser *parser)
 {
     bool is_address = accept_token(parser, TOKEN_AMPERSAND) && accept_token(parser, TOKEN_LEFT_PAREN);
     if (at_type(parser))
-        parse_pointer_operators(parser, parse_cxx_specifiers(parser, NULL).type, &(Attributes){0});
+        parse_pointer_operators(parser, parse_cxx_specifiers(parser, NULL).type, NULL, &(Attributes){0});
     if (!at_name(parser))
         return NULL;
     NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
@@ -225,14 +221,6 @@ static Template *template_of(const Entity *entity)
     return record && !record->placeholder ? record->generic : NULL;
 }
 
-static const CType *dependent_instance(Parser *parser, TemplateArgument head, ArgumentList arguments)
-{
-    const CType *type = new_placeholder(parser, PLACEHOLDER_INSTANCE, "a dependent type");
-    type->tag->record->instance_head = head;
-    type->tag->record->arguments = arguments;
-    return type;
-}
-
 static void apply_arguments(Parser *parser, NameUse *name)
 {
     const Entity *entity = name->found.at[0];
@@ -243,7 +231,8 @@ static void apply_arguments(Parser *parser, NameUse *name)
         error_at(parser, name->loc, "'%s' is no template", name->identifier->name->text);
     } else if (entity->kind == ENTITY_ARGUMENT || (is_dependent && generic->kind == TEMPLATE_CLASS)) {
         TemplateArgument head = generic ? (TemplateArgument){ARGUMENT_TEMPLATE, .generic = generic} : *entity->argument;
-        instance = new_entity(parser, (Entity){ENTITY_TYPE, .type = dependent_instance(parser, head, name->arguments)});
+        instance =
+            new_entity(parser, (Entity){ENTITY_TYPE, .type = instance_type(parser, head, name->arguments, name->loc)});
     } else if (is_dependent && generic->kind == TEMPLATE_VARIABLE) {
         name->is_dependent = true;
         return;
@@ -279,10 +268,13 @@ static void parse_last_word(Parser *parser, NameUse *name)
         advance(parser);
         Specifiers specifiers = {0};
         parse_specifiers(parser, &specifiers, IN_TYPE_NAME);
-        name->type = parse_pointer_operators(parser, specifiers.type, &specifiers.attributes);
+        name->type = parse_pointer_operators(parser, specifiers.type, NULL, &specifiers.attributes);
     } else {
         advance(parser);
-        if (parser->token.flags & TOKEN_JOINS_NEXT)
+        TokenKind first = parser->token.kind, second = kind_ahead(parser, 1);
+        if (parser->token.flags & TOKEN_JOINS_NEXT || first == TOKEN_STRING ||
+            (first == TOKEN_ARROW && second == TOKEN_STAR) ||
+            (IS_AMONG(first, KEYWORD_NEW, KEYWORD_DELETE) && second == TOKEN_LEFT_BRACKET))
             advance(parser);
         skip_group(parser);
     }
@@ -314,6 +306,11 @@ static void parse_component(Parser *parser, NameUse *name, NamePurpose purpose, 
         name->found = look_up_in(parser, scope, name->identifier);
     if (!scope || (!name->qualifier && !name->found.count && precedes_scope(parser)))
         name->found = look_up_name(parser, name->identifier);
+    Class *converted =
+        name->identifier == parser->cxx->conversion && name->found.count ? owner_of_entity(name->found.at[0]) : NULL;
+    if (converted)
+        name->found =
+            conversions_named(parser, scope && scope->record ? scope->record : converted, name->type, name->loc);
     name->found = of_one_sort(parser, name->found, purpose == NAME_OF_TAG || at(parser, TOKEN_SCOPE));
     name->has_arguments = at(parser, TOKEN_LESS) && takes_arguments(name);
     if (name->has_arguments) {
@@ -355,9 +352,7 @@ NameUse parse_cxx_name(Parser *parser, NamePurpose purpose, NameScope *members)
         name.qualifier = accept_token(parser, TOKEN_SCOPE) ? parser->cxx->global : NULL;
         parse_component(parser, &name, purpose, members);
     }
-    while (at(parser, TOKEN_SCOPE)) {
-        if (kind_ahead(parser, 1) == TOKEN_STAR)
-            syntax_error(parser, parser->token.loc, "pointers to members are not supported in device code");
+    while (at(parser, TOKEN_SCOPE) && kind_ahead(parser, 1) != TOKEN_STAR) {
         enter_qualifier(parser, &name);
         advance(parser);
         parse_component(parser, &name, purpose, NULL);
@@ -382,4 +377,11 @@ bool at_type(Parser *parser)
     NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
     rewind_to(parser, start);
     return name.is_type;
+}
+
+Template *class_template_named(const NameUse *name)
+{
+    const Entity *entity = name->found.count && !name->has_arguments ? name->found.at[0] : NULL;
+    return entity && entity->kind == ENTITY_TEMPLATE && entity->generic->kind == TEMPLATE_CLASS ? entity->generic
+                                                                                                : NULL;
 }

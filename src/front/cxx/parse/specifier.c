@@ -15,6 +15,33 @@ const CType *decltype_of(Parser *parser, const Expr *expr)
     return reference_to(parser, expr->type, expr->is_expiring ? RVALUE_REFERENCE : LVALUE_REFERENCE);
 }
 
+/* The declared type of a variable or field whose name is all that stands before `closing`. Else null, with nothing
+ * consumed. */
+static const CType *parse_declared_type(Parser *parser, TokenIndex closing)
+{
+    Mark start = mark(parser);
+    if (!at_name(parser) || after_qualified_name(&parser->cxx->tokens, start.position) != closing)
+        return NULL;
+    NameUse name = parse_cxx_name(parser, NAME_IN_USE, NULL);
+    const Entity *entity = name.found.count && position(parser) == closing ? name.found.at[0] : NULL;
+    while (entity && entity->captured)
+        entity = entity->captured;
+    if (entity && IS_AMONG(entity->kind, ENTITY_VALUE, ENTITY_FIELD) && entity->type)
+        return entity->type;
+    rewind_to(parser, start);
+    return NULL;
+}
+
+static const CType *parse_expression_type(Parser *parser)
+{
+    bool was_in_arguments = enter_brackets(parser);
+    parser->unevaluated++;
+    const CType *type = decltype_of(parser, resolved(parser, parse_comma_expression(parser)));
+    parser->unevaluated--;
+    leave_brackets(parser, was_in_arguments);
+    return type;
+}
+
 const CType *parse_decltype(Parser *parser)
 {
     Cxx *cxx = parser->cxx;
@@ -26,12 +53,8 @@ const CType *parse_decltype(Parser *parser)
     if (accept_token(parser, KEYWORD_AUTO)) {
         type = cxx->decltype_auto;
     } else if (!skip_if_dependent(parser, closing)) {
-        bool was_in_arguments = cxx->context.in_arguments;
-        cxx->context.in_arguments = false;
-        parser->unevaluated++;
-        type = decltype_of(parser, resolved(parser, parse_comma_expression(parser)));
-        parser->unevaluated--;
-        cxx->context.in_arguments = was_in_arguments;
+        type = parse_declared_type(parser, closing);
+        type = type ? type : parse_expression_type(parser);
     }
     expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
     return type;
@@ -205,6 +228,10 @@ static const CType *parse_named_type(Parser *parser)
         return parser->cxx->opaque_type;
     if (name.is_type)
         return name.type;
+    TokenKind after_name = kind_ahead(parser, at(parser, TOKEN_IDENTIFIER));
+    if (class_template_named(&name) &&
+        IS_AMONG(after_name, TOKEN_ASSIGN, TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACE, TOKEN_SEMICOLON))
+        return undeduced_class(parser, class_template_named(&name));
     if (!name.found.count)
         report_unknown_name(parser, &name, "type");
     else if (name.found.at[0]->kind == ENTITY_TEMPLATE)

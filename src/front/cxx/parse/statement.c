@@ -1,4 +1,4 @@
-/* The statements that differ from those of C: `if`, `switch`, the `for` over a range, and `return`. */
+/* The statements that differ from those of C: those whose conditions may declare, `for` over a range, and `return`. */
 #include "front/cxx/cxx.h"
 
 static Stmt *block_of(Parser *parser, StmtList statements, SourceLoc loc)
@@ -22,47 +22,45 @@ static Stmt *parse_substatement(Parser *parser)
 /* The first such token between the brackets that open here, outside any inner ones; or 0. */
 static TokenIndex find_in_head(const CxxTokens *tokens, TokenIndex opening, TokenKind kind)
 {
-    for (TokenIndex at = opening + 1; at < after_group(tokens, opening) - 1; at = after_group(tokens, at)) {
-        if (kind_at(tokens, at) == kind)
-            return at;
-    }
-    return 0;
+    return find_outside_brackets(tokens, opening + 1, after_group(tokens, opening) - 1, kind);
+}
+
+/* Whether the condition from here up to `end` declares a variable. */
+static bool condition_declares(Parser *parser, TokenIndex end)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    bool has_initializer = find_outside_brackets(tokens, position(parser), end, TOKEN_ASSIGN) ||
+                           find_outside_brackets(tokens, position(parser), end, TOKEN_LEFT_BRACE);
+    return has_initializer && cxx_starts_declaration(parser);
+}
+
+static Expr *parse_declared_condition(Parser *parser, StmtList *statements)
+{
+    SourceLoc loc = parser->token.loc;
+    Specifiers specifiers = parse_cxx_specifiers(parser, NULL);
+    CxxDeclarator declarator = parse_cxx_declarator(parser, &specifiers, DECLARES_LOCAL);
+    if (!declarator.name.identifier)
+        return fail_at(parser, loc, "a condition must declare one variable");
+    WrittenInitializer written = parse_written_initializer(parser);
+    return use_variable(parser, declare_local_variable(parser, &specifiers, &declarator, written, statements), loc);
+}
+
+/* Up to past the first `;` in a statement's head. */
+static void parse_first_clause(Parser *parser, StmtList *statements)
+{
+    if (cxx_starts_declaration(parser))
+        cxx_parse_declaration(parser, (Attributes){0}, statements);
+    else
+        append_stmt(statements, parse_statement(parser));
 }
 
 /* ---- `if` and `switch` ---- */
-
-static TokenIndex after_statement(Parser *parser, TokenIndex at)
-{
-    const CxxTokens *tokens = &parser->cxx->tokens;
-    for (;;) {
-        TokenKind kind = kind_at(tokens, at = after_attributes(tokens, at));
-        if (kind == TOKEN_PRAGMA_LOOP) {
-            while (!IS_AMONG(kind_at(tokens, at++), TOKEN_PRAGMA_END, TOKEN_END))
-                continue;
-        } else if (IS_AMONG(kind, KEYWORD_FOR, KEYWORD_WHILE, KEYWORD_SWITCH)) {
-            at = after_group(tokens, at + 1);
-        } else if (kind == KEYWORD_IF) {
-            begin_nested(parser);
-            at = after_statement(parser, after_group(tokens, at + 1 + (kind_at(tokens, at + 1) == KEYWORD_CONSTEXPR)));
-            end_nested(parser);
-            if (kind_at(tokens, at) != KEYWORD_ELSE)
-                return at;
-            at++;
-        } else if (kind == TOKEN_LEFT_BRACE) {
-            return after_group(tokens, at);
-        } else {
-            while (!IS_AMONG(kind_at(tokens, at), TOKEN_SEMICOLON, TOKEN_RIGHT_BRACE, TOKEN_END))
-                at = after_group(tokens, at);
-            return at + (kind_at(tokens, at) == TOKEN_SEMICOLON);
-        }
-    }
-}
 
 static Stmt *parse_branch(Parser *parser, bool is_discarded)
 {
     if (!is_discarded)
         return parse_substatement(parser);
-    seek(parser, after_statement(parser, position(parser)));
+    seek(parser, after_statement(&parser->cxx->tokens, position(parser)));
     return new_stmt(parser, STMT_EMPTY, parser->previous_loc);
 }
 
@@ -73,19 +71,11 @@ static Expr *parse_condition(Parser *parser, StmtList *statements)
     SourceLoc opening = parser->token.loc;
     TokenIndex head = position(parser);
     expect(parser, TOKEN_LEFT_PAREN);
-    if (find_in_head(tokens, head, TOKEN_SEMICOLON) && cxx_starts_declaration(parser))
-        cxx_parse_declaration(parser, (Attributes){0}, statements);
-    else if (find_in_head(tokens, head, TOKEN_SEMICOLON))
-        append_stmt(statements, parse_statement(parser));
-    Expr *condition;
-    if (find_in_head(tokens, head, TOKEN_ASSIGN) > position(parser) && cxx_starts_declaration(parser)) {
-        Specifiers specifiers = parse_cxx_specifiers(parser, NULL);
-        parse_local_declarator(parser, &specifiers, statements);
-        condition =
-            statements->last ? variable_lvalue(parser, statements->last->decl, opening) : error_expr(parser, opening);
-    } else {
-        condition = parse_comma_expression(parser);
-    }
+    if (find_in_head(tokens, head, TOKEN_SEMICOLON))
+        parse_first_clause(parser, statements);
+    Expr *condition = condition_declares(parser, after_group(tokens, head) - 1)
+                          ? parse_declared_condition(parser, statements)
+                          : parse_comma_expression(parser);
     expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
     return condition;
 }
@@ -123,6 +113,81 @@ static Stmt *parse_switch(Parser *parser)
     return block_of(parser, statements, stmt->loc);
 }
 
+/* ---- Loops whose conditions declare a variable ---- */
+
+static void append_break(Parser *parser, StmtList *statements, Expr *condition)
+{
+    Stmt *test = new_stmt(parser, STMT_IF, condition->loc);
+    test->condition = cxx_finish_expression(parser, condition, USED_AS_CONDITION);
+    test->body = new_stmt(parser, STMT_BREAK, condition->loc);
+    append_stmt(statements, test);
+}
+
+/* The step sees the variable, and `continue` must reach it. So the body becomes a loop that runs once:
+ *
+ *     bool breaks = true;  for (; breaks; step, breaks = false) body;  if (breaks) break; */
+static void parse_step_and_body(Parser *parser, StmtList *turn)
+{
+    SourceLoc loc = parser->token.loc;
+    const CType *truth = basic_type(parser, CTYPE_BOOL);
+    Expr *breaks =
+        make_reference(parser, declare_hidden(parser, truth, make_integer(parser, true, truth, loc), turn), loc);
+    Stmt *once = new_stmt(parser, STMT_FOR, loc);
+    once->condition = make_rvalue(parser, breaks);
+    Expr *step = at(parser, TOKEN_RIGHT_PAREN) ? NULL : parse_comma_expression(parser);
+    step = sequence(parser, step, make_assignment(parser, breaks, make_integer(parser, false, truth, loc), loc));
+    once->step = cxx_finish_expression(parser, step, USED_FOR_EFFECT);
+    expect(parser, TOKEN_RIGHT_PAREN);
+    parse_loop_body(parser, once);
+    append_stmt(turn, once);
+    append_break(parser, turn, breaks);
+}
+
+/* `for (start; ; ) { declaration; if (!variable) break; ... }` */
+static Stmt *parse_declaring_loop(Parser *parser)
+{
+    Stmt *loop = new_stmt(parser, STMT_FOR, parser->token.loc);
+    bool is_for = at(parser, KEYWORD_FOR);
+    StmtList start = {0}, turn = {0};
+    Scope outer = open_scope(parser);
+    seek(parser, position(parser) + 2);
+    if (is_for)
+        parse_first_clause(parser, &start);
+    Scope inner = open_scope(parser);
+    Expr *holds = to_bool(parser, parse_declared_condition(parser, &turn));
+    append_break(parser, &turn, apply_operator(parser, TOKEN_BANG, holds, NULL, loop->loc));
+    expect(parser, is_for ? TOKEN_SEMICOLON : TOKEN_RIGHT_PAREN);
+    if (is_for) {
+        parse_step_and_body(parser, &turn);
+    } else {
+        parse_loop_body(parser, loop);
+        append_stmt(&turn, loop->body);
+    }
+    loop->start = start.first;
+    loop->body = block_of(parser, turn, loop->loc);
+    close_scope(parser, inner);
+    close_scope(parser, outer);
+    return loop;
+}
+
+/* At `for` or `while`. */
+static bool loop_declares(Parser *parser)
+{
+    const CxxTokens *tokens = &parser->cxx->tokens;
+    Mark start = mark(parser);
+    TokenIndex before = start.position + 1, end = after_group(tokens, before) - 1;
+    if (kind_at(tokens, before) != TOKEN_LEFT_PAREN)
+        return false;
+    if (at(parser, KEYWORD_FOR)) {
+        before = find_in_head(tokens, before, TOKEN_SEMICOLON);
+        end = before ? find_outside_brackets(tokens, before + 1, end, TOKEN_SEMICOLON) : 0;
+    }
+    seek(parser, before + 1);
+    bool declares = condition_declares(parser, end);
+    rewind_to(parser, start);
+    return declares;
+}
+
 /* ---- `for` over a range ---- */
 
 static Expr *range_end(Parser *parser, Decl *range, const char *which, SourceLoc loc)
@@ -134,26 +199,7 @@ static Expr *range_end(Parser *parser, Decl *range, const char *which, SourceLoc
         return make_binary(parser, EXPR_ADD, whole, count, loc);
     }
     NameUse name = {.loc = loc, .identifier = identifier_named(parser, which)};
-    if (class_of(whole->type))
-        name.found = look_up_in(parser, class_of(whole->type)->scope, name.identifier);
-    if (name.found.count)
-        return call_expression(parser, member_access(parser, whole, &name), (ExprList){0}, loc);
-    return is_error(whole) ? whole : call_named(parser, which, list_with(parser, whole, NULL), loc);
-}
-
-/* A braced list serves as an array. */
-static Expr *parse_range(Parser *parser)
-{
-    Expr *range = parse_initializer_clause(parser);
-    const Unresolved *list = list_of(range);
-    if (!list || !list->items.count)
-        return resolved(parser, range);
-    return copy_initialize(parser, ctype_unsized_array(parser->types, decayed(parser, list->items.at[0]->type)), range);
-}
-
-static Decl *declare_auto(Parser *parser, const CType *pattern, Expr *value, StmtList *statements)
-{
-    return declare_hidden(parser, deduce_auto(parser, pattern, value), value, statements);
+    return call_member_or_free(parser, name, whole);
 }
 
 static void declare_element(Parser *parser, Expr *element, StmtList *statements)
@@ -162,7 +208,7 @@ static void declare_element(Parser *parser, Expr *element, StmtList *statements)
     CxxDeclarator declarator = parse_cxx_declarator(parser, &specifiers, DECLARES_LOCAL);
     WrittenInitializer written = {INITIALIZER_COPY, list_with(parser, element, NULL)};
     if (at(parser, TOKEN_LEFT_BRACKET))
-        declare_bindings(parser, &specifiers, &declarator, position(parser), written, statements);
+        declare_bindings(parser, &declarator, position(parser), written, statements);
     else if (declarator.name.identifier)
         declare_local_variable(parser, &specifiers, &declarator, written, statements);
 }
@@ -176,9 +222,10 @@ static Stmt *parse_range_for(Parser *parser, TokenIndex colon)
     Scope outer = open_scope(parser);
     StmtList start = {0}, body = {0};
     seek(parser, colon + 1);
-    Decl *range = declare_auto(parser, reference_to(parser, any, RVALUE_REFERENCE), parse_range(parser), &start);
-    Decl *cursor = declare_auto(parser, any, range_end(parser, range, "begin", loc), &start);
-    Decl *end = declare_auto(parser, any, range_end(parser, range, "end", loc), &start);
+    Decl *range =
+        declare_deduced(parser, reference_to(parser, any, RVALUE_REFERENCE), parse_initializer_clause(parser), &start);
+    Decl *cursor = declare_deduced(parser, any, range_end(parser, range, "begin", loc), &start);
+    Decl *end = declare_deduced(parser, any, range_end(parser, range, "end", loc), &start);
     expect(parser, TOKEN_RIGHT_PAREN);
     loop->start = start.first;
     Expr *differ = apply_operator(parser, TOKEN_NOT_EQUAL, variable_lvalue(parser, cursor, loc),
@@ -205,9 +252,13 @@ static Stmt *parse_range_for(Parser *parser, TokenIndex colon)
 static Expr *as_returned(Parser *parser, Expr *value, const CType *result)
 {
     bool is_local = value->kind == EXPR_DECL && value->decl->storage == STORAGE_AUTOMATIC;
-    return is_local && !result->reference && class_of(value->type) && value->type->tag->has_identity
-               ? as_expiring(parser, value)
-               : value;
+    if (!is_local || result->reference || !class_of(value->type))
+        return value;
+    Expr *moved = as_expiring(parser, value);
+    Conversion conversion = rank_conversion(parser, moved, result, ALSO_IMPLICIT);
+    bool is_constructed =
+        conversion.rank != RANK_NONE && !(conversion.user && conversion.user->role == ROLE_CONVERSION);
+    return is_constructed ? moved : value;
 }
 
 static Stmt *parse_return(Parser *parser)
@@ -246,6 +297,8 @@ Stmt *cxx_parse_statement(Parser *parser)
         return parse_switch(parser);
     if (at(parser, KEYWORD_RETURN))
         return parse_return(parser);
+    if ((at(parser, KEYWORD_FOR) || at(parser, KEYWORD_WHILE)) && loop_declares(parser))
+        return parse_declaring_loop(parser);
     if (at(parser, KEYWORD_FOR)) {
         TokenIndex head = position(parser) + 1, colon = find_in_head(tokens, head, TOKEN_COLON);
         return colon && !find_in_head(tokens, head, TOKEN_SEMICOLON) ? parse_range_for(parser, colon) : NULL;
