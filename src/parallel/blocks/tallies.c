@@ -127,9 +127,12 @@ static void divert(Function *fn, Value update, KernelTally *tally)
     Builder b = builder_before(fn, update);
     Value offset = build_table_offset(&b, left_of(fn, update));
     uint64_t reach = range_unsigned_max(known_range(fn, offset));
-    tally->most_bytes =
-        max_u32(tally->most_bytes, reach < TALLY_BYTES ? (uint32_t)reach + type_size(tally->update.type) : TALLY_BYTES);
-    Value is_counted = build_compare(&b, ICMP_ULT, offset, fn->params.at[tally->counters + 1]);
+    uint32_t size = type_size(tally->update.type);
+    tally->most_bytes = max_u32(tally->most_bytes, reach < TALLY_BYTES ? (uint32_t)reach + size : TALLY_BYTES);
+    Value is_near = build_compare(&b, ICMP_ULT, offset, fn->params.at[tally->counters + 1]);
+    /* The argument need not be aligned as the address is, and then no counter stands for that. */
+    Value misalignment = build_binary_const(&b, OP_AND, offset, size - 1);
+    Value is_counted = build_binary(&b, OP_AND, is_near, build_compare_const(&b, ICMP_EQ, misalignment, 0));
 
     Block before = b.block, far = split_block(fn, update), after = start_block_at(fn, next_value(fn, update));
     Block near = add_block(fn);

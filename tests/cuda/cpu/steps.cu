@@ -61,6 +61,9 @@ __global__ void survive(int rounds)
 __device__ __noinline__ int descend(int depth) { return depth ? descend(depth - 1) * 2 % 1000 + rank() : blockIdx.x; }
 __global__ void recurse() { out[place()] = descend(in[place()] % 4); }
 
+__device__ __noinline__ int own_block() { return blockIdx.x; }
+__global__ void ask_block() { out[place()] = own_block(); }
+
 __global__ void stream() { out[place()] = in[place()] + blockIdx.x; }
 
 // The table is larger than a core's counters, and the second kernel reads its own addition back.
@@ -74,6 +77,7 @@ __global__ void count_and_read(int *table, int *seen)
     atomicAdd(&table[place()], 5);
     seen[place()] = ((volatile int *)table)[place()];
 }
+__global__ void count_astride(float *words) { atomicAdd((double *)(words + 1) + rank() % 2, 1.5); }
 __global__ void draw(int *next) { out[atomicAdd(next, 1)] += 1; }
 
 static void check_shape(dim3 block)
@@ -101,6 +105,8 @@ static void check_shape(dim3 block)
             result = result * 2 % 1000 + t;
         return result;
     });
+    ask_block<<<grid, block>>>();
+    each([&](int i, int) { return i / n % 5; });
     stream<<<grid, block>>>();
     each([&](int i, int) { return in[i] + i / n % 5; });
 
@@ -115,6 +121,10 @@ static void check_shape(dim3 block)
     EXPECT(*(float *)(table + ROOM) == all);
     count_and_read<<<grid, block>>>(table, out);
     each([&](int, int) { return 5; });
+    memset(table, 0, 3 * sizeof(double));
+    count_astride<<<grid, block>>>((float *)table + 1);
+    OK(cudaDeviceSynchronize());
+    EXPECT(((double *)table)[1] + ((double *)table)[2] == 1.5 * all);
     OK(cudaFree(table));
 }
 
