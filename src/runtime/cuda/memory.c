@@ -448,12 +448,22 @@ void report_leaks(Gpu *gpu)
 
 /* ---- Questions and hints ---- */
 
+/* A `__managed__` variable is in no block, since copies take it for the host's memory. It is on any device. */
+static MemoryBlock find_block_or_variable(Gpu *gpu, const void *pointer)
+{
+    MemoryBlock block = find_block(pointer);
+    const CudaVariableEntry *variable = block.kind == BLOCK_UNKNOWN ? find_managed_variable(pointer) : NULL;
+    if (!variable)
+        return block;
+    return (MemoryBlock){BLOCK_MANAGED, variable->shadow, variable->size, gpu, (uintptr_t)variable->shadow};
+}
+
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer)
 {
     Gpu *gpu;
     TRY(current_gpu(&gpu));
     REQUIRE(attributes, cudaErrorInvalidValue);
-    MemoryBlock block = find_block(pointer);
+    MemoryBlock block = find_block_or_variable(gpu, pointer);
     *attributes =
         (struct cudaPointerAttributes){cudaMemoryTypeUnregistered, cudaInvalidDeviceId, NULL, (void *)pointer};
     if (block.kind == BLOCK_UNKNOWN)
@@ -496,7 +506,7 @@ static cudaError_t check_managed(const void *pointer, size_t size, int device)
 {
     Gpu *gpu;
     TRY(device == cudaCpuDeviceId ? current_gpu(&gpu) : find_gpu(device, &gpu));
-    MemoryBlock block = find_block(pointer);
+    MemoryBlock block = find_block_or_variable(gpu, pointer);
     REQUIRE(block.kind == BLOCK_MANAGED && size <= block.size - (size_t)((const char *)pointer - block.start),
             cudaErrorInvalidValue);
     return cudaSuccess;

@@ -167,6 +167,8 @@ typedef struct Kernel {
 /* `address` is the kernel's stub or marker. These compile and load its unit if need be. */
 cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result);
 cudaError_t find_variable(Gpu *gpu, const void *shadow, char **address, size_t *size);
+/* The one that holds the byte, or null. */
+const CudaVariableEntry *find_managed_variable(const void *pointer);
 void unload_all_units(Gpu *gpu);
 
 /* ---- client_modules.c ---- */

@@ -136,6 +136,22 @@ cudaError_t find_kernel(Gpu *gpu, const void *address, Kernel **result)
     fail_readably("the kernel '%s' cannot run on %s", kernel->name, gpu->properties->name);
 }
 
+const CudaVariableEntry *find_managed_variable(const void *pointer)
+{
+    const CudaVariableEntry *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (const Unit *unit = units; unit; unit = unit->next) {
+        for (uint32_t i = 0; i < unit->table->variable_count; i++) {
+            const CudaVariableEntry *variable = &unit->table->variables[i];
+            if (variable->flags & CUDA_VARIABLE_MANAGED &&
+                (uintptr_t)pointer - (uintptr_t)variable->shadow < variable->size)
+                found = variable;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
 cudaError_t find_variable(Gpu *gpu, const void *shadow, char **address, size_t *size)
 {
     Key key;

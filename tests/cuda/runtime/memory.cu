@@ -92,6 +92,12 @@ static void variables()
     weigh<<<1, 1>>>();
     OK(cudaMemcpyFromSymbol(&value, total, sizeof value));
     EXPECT(value == 1173 && shared[1] == 56);
+    cudaPointerAttributes about;
+    OK(cudaPointerGetAttributes(&about, shared + 1));
+    EXPECT(about.type == cudaMemoryTypeManaged && about.devicePointer == shared + 1);
+    OK(cudaMemPrefetchAsync(shared, sizeof shared, 0));
+    OK(cudaStreamAttachMemAsync(0, shared, 0, cudaMemAttachHost));
+    FAILS(cudaErrorInvalidValue, cudaMemPrefetchAsync(shared + 1, sizeof shared, 0));
     OK(cudaGetSymbolAddress((void **)&address, unused));
     OK(cudaMemcpy(&value, address + 1, sizeof value, cudaMemcpyDefault));
     EXPECT(value == 9);
