@@ -44,6 +44,17 @@ static void order(cudaStream_t joined, cudaStream_t apart, cudaEvent_t event)
     OK(cudaMemcpyAsync(number, scratch, sizeof *scratch, cudaMemcpyDeviceToDevice, joined));
     OK(cudaFreeAsync(scratch, joined));
     EXPECT(take() == 7);
+
+    // A blocking stream follows the default one even while it is idle.
+    int *pinned;
+    OK(cudaMallocHost(&pinned, 2 * sizeof *pinned));
+    *pinned = 0;
+    append<<<1, 1>>>(pinned, 8);
+    OK(cudaMemcpyAsync(pinned + 1, pinned, sizeof *pinned, cudaMemcpyDefault, joined));
+    append<<<1, 1>>>(pinned, 9);
+    OK(cudaStreamSynchronize(joined));
+    EXPECT(pinned[0] == 89 && pinned[1] == 8);
+    OK(cudaFreeHost(pinned));
 }
 
 static void graphs(cudaStream_t main, cudaStream_t side, cudaEvent_t event)

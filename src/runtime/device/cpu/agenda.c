@@ -58,11 +58,16 @@ Task *ready_task_of(const Queue *queue)
     return first->kind == TASK_FOLLOW ? NULL : first;
 }
 
+/* The default queue and those that are joined to it wait for each other's earlier work. */
+static bool are_tied(const Agenda *agenda, const Queue *a, const Queue *b)
+{
+    return (a == &agenda->default_queue && b->is_joined) || (b == &agenda->default_queue && a->is_joined);
+}
+
 Task *find_obstacle(const Agenda *agenda, Mark mark, bool is_whole)
 {
-    bool has_joined = is_whole && mark.queue == &agenda->default_queue;
     for (Queue *queue = TAILQ_FIRST(&agenda->busy); queue; queue = TAILQ_NEXT(queue, busy_link)) {
-        bool is_meant = !mark.queue || queue == mark.queue || (has_joined && queue->is_joined);
+        bool is_meant = !mark.queue || queue == mark.queue || (is_whole && are_tied(agenda, queue, mark.queue));
         if (!is_meant || is_reached((Mark){queue, mark.serial}))
             continue;
         Task *task = TAILQ_FIRST(&queue->tasks);
@@ -126,16 +131,13 @@ static void append(Agenda *agenda, Queue *queue, Task *task)
         TAILQ_INSERT_TAIL(&agenda->busy, queue, busy_link);
 }
 
-/* The default queue and those that are joined to it wait for each other's earlier work. Work that is older than the
- * queue's last task has been seen to. */
+/* Work that is older than the queue's last task has been seen to. */
 static bool follow_joined_queues(Agenda *agenda, Queue *queue)
 {
-    bool is_default = queue == &agenda->default_queue;
     uint64_t seen = queue->length ? TAILQ_LAST(&queue->tasks, TaskList)->own.serial : 0;
     for (Queue *other = TAILQ_FIRST(&agenda->busy); other; other = TAILQ_NEXT(other, busy_link)) {
-        bool is_tied = is_default ? other->is_joined : queue->is_joined && other == &agenda->default_queue;
         Mark end = TAILQ_LAST(&other->tasks, TaskList)->own;
-        if (!is_tied || end.serial < seen)
+        if (!are_tied(agenda, queue, other) || end.serial < seen)
             continue;
         Task *task = create_task(TASK_FOLLOW, sizeof *task);
         if (!task)

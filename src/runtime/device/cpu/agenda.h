@@ -82,8 +82,8 @@ Task *ready_task_of(const Queue *queue);
 /* Frees it. */
 void finish_task(Agenda *agenda, Task *task);
 
-/* A ready task that must end before the mark is reached; null if it has been. `is_whole` adds, to a mark on the
- * default queue, the queues that are joined to it. */
+/* A ready task that must end before the mark is reached; null if it has been. `is_whole` adds the queues that new
+ * work on the mark's queue would follow. */
 Task *find_obstacle(const Agenda *agenda, Mark mark, bool is_whole);
 /* False if a wait for the mark has a failure to report. */
 bool check_for_failure(Agenda *agenda, Mark mark, DeviceError *error);
