@@ -54,7 +54,7 @@ typedef struct Backend {
     bool (*create_queue)(Device *device, DeviceQueueKind kind, void **queue, DeviceError *error);
     void (*destroy_queue)(Device *device, void *queue);
     bool (*submit)(Device *device, void *queue, const Work *work, DeviceError *error);
-    /* With `is_done` it only asks. */
+    /* With `is_done` it only asks, except that a card waits for GOAL_ALL. */
     bool (*await)(Device *device, Goal goal, bool *is_done, DeviceError *error);
     bool (*create_event)(Device *device, bool is_timed, DeviceEvent **event, DeviceError *error);
     void (*destroy_event)(Device *device, DeviceEvent *event);

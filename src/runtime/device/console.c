@@ -79,13 +79,12 @@ static void print_call(FILE *stream, Reader reader)
     }
 }
 
-/* After a fault there may be records that were never finished, with whole ones behind them. Gives where they end. */
-static size_t print_records(const ConsoleBuffer *buffer, bool has_faulted)
+/* After a fault there may be records that were never finished, with whole ones behind them. */
+size_t print_records(const ConsoleBuffer *buffer, size_t offset, bool has_faulted)
 {
     RecordHeader header;
-    size_t offset = 0;
     while (offset + sizeof header <= OUTPUT_CAPACITY) {
-        memcpy(&header, buffer->records + offset, sizeof header);
+        header.word = __atomic_load_n((const uint64_t *)(buffer->records + offset), __ATOMIC_ACQUIRE);
         if (!header.word && !has_faulted)
             break;
         offset += sizeof header;
@@ -102,9 +101,9 @@ static size_t print_records(const ConsoleBuffer *buffer, bool has_faulted)
     return offset;
 }
 
-bool drain_console(ConsoleBuffer *buffer, bool has_faulted)
+bool drain_console(ConsoleBuffer *buffer, size_t offset, bool has_faulted)
 {
-    size_t size = print_records(buffer, has_faulted);
+    size_t size = print_records(buffer, offset, has_faulted);
     bool was_used = size || buffer->has_overflowed;
     if (has_faulted || buffer->has_overflowed)
         fflush(stdout);

@@ -19,7 +19,7 @@ static void show_consoles(int signal_number)
     sigaction(signal_number, &earlier_action, NULL);
     for (const AbortWatch *watch = watches; watch; watch = watch->next) {
         StopReason reason = stop_reason(watch->buffer);
-        drain_console(watch->buffer, true);
+        drain_console(watch->buffer, 0, true);
         if (*reason.text)
             fprintf(stderr, "error: %s\n", reason.text);
     }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_SHOWN_BYTES = OUTPUT_CAPACITY / 8 };
+
 void start_services(Device *device)
 {
     pthread_rwlock_init(&device->services.console_lock, NULL);
@@ -167,7 +169,9 @@ static bool empty_console(Device *device, bool has_succeeded, DeviceError *error
         explain_stop(error, stop_reason(buffer).text);
         error->is_assertion = buffer->line != 0;
     }
-    if (!drain_console(buffer, !has_succeeded))
+    bool was_used = drain_console(buffer, device->services.shown_bytes, !has_succeeded);
+    device->services.shown_bytes = 0;
+    if (!was_used)
         return has_succeeded;
     /* A simulator goes on after a fault. On a card this fails then, and the fault is what gets reported. */
     DeviceError later;
@@ -187,7 +191,21 @@ static bool has_output(Services *services)
     return has_any;
 }
 
-/* All kernels share the console, so a card has to be idle while it is emptied. Only kernels that print pay for that. */
+/* All kernels share the console, so the device has to be idle while it is emptied. But one of them may be waiting for
+ * the caller. So where the device can say that it is busy, it is waited for only when the console fills up. */
+static bool show_shared_console(Device *device, DeviceError *error)
+{
+    Services *services = &device->services;
+    const Goal all = {.kind = GOAL_ALL};
+    bool is_idle = false, has_succeeded = device->backend->await(device, all, &is_idle, error);
+    if (has_succeeded && !is_idle) {
+        services->shown_bytes = print_records(services->buffer, services->shown_bytes, false);
+        if (services->shown_bytes < MOST_SHOWN_BYTES)
+            return true;
+        has_succeeded = device->backend->await(device, all, NULL, error);
+    }
+    return empty_console(device, has_succeeded, error);
+}
 bool show_console(Device *device, bool has_succeeded, DeviceError *error)
 {
     Services *services = &device->services;
@@ -196,8 +214,7 @@ bool show_console(Device *device, bool has_succeeded, DeviceError *error)
     if (device->properties.simulated)
         return empty_console(device, has_succeeded, error);
     pthread_rwlock_wrlock(&services->console_lock);
-    has_succeeded = has_succeeded && device->backend->await(device, (Goal){.kind = GOAL_ALL}, NULL, error);
-    has_succeeded = empty_console(device, has_succeeded, error);
+    has_succeeded = has_succeeded ? show_shared_console(device, error) : empty_console(device, false, error);
     pthread_rwlock_unlock(&services->console_lock);
     return has_succeeded;
 }

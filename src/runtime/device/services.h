@@ -10,6 +10,7 @@
 
 typedef struct Services {
     ConsoleBuffer *_Atomic buffer;
+    size_t shown_bytes; /* of its records, while the device was too busy to have it emptied */
     KernelConsole console;
     KernelHeap heap;
     size_t wanted_heap_size;
@@ -44,8 +45,10 @@ typedef struct StopReason {
 } StopReason;
 
 StopReason stop_reason(const ConsoleBuffer *buffer);
-/* Writes the records to the process's streams, and clears the buffer. Says whether the counters need clearing too. */
-bool drain_console(ConsoleBuffer *buffer, bool has_faulted);
+/* Writes the finished records from `offset` on to the process's streams. Gives where they end. */
+size_t print_records(const ConsoleBuffer *buffer, size_t offset, bool has_faulted);
+/* The same, and then clears the buffer. Says whether the counters need clearing too. */
+bool drain_console(ConsoleBuffer *buffer, size_t offset, bool has_faulted);
 
 /* ---- last_words.c ---- */
 

@@ -48,6 +48,8 @@ static const char *describe_stop(StopKind kind)
 {
     if (kind == STOP_TRAP)
         return "the target region trapped";
+    if (kind == STOP_FAULT) /* which is caught only while the CPU is also open as a device */
+        return "the target region faulted";
     return kind == STOP_DEADLOCK ? "the threads of a team wait for each other in different places" : "out of memory";
 }
 

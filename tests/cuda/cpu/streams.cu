@@ -1,7 +1,7 @@
 // On the CPU, queued work starts by itself and streams run side by side, however few the cores are.
 // RUN: %openmp -O2 %s -o %t
 // RUN: env OMP_NUM_THREADS=1 timeout 60 %t && env OMP_NUM_THREADS=2 OMP_WAIT_POLICY= timeout 60 %t
-// RUN: env OMP_NUM_THREADS=7 timeout 60 %t
+// RUN: env OMP_NUM_THREADS=7 timeout 60 %t | FileCheck %s --match-full-lines
 #include "../runtime/Inputs/expect.h"
 #include <atomic>
 #include <string.h>
@@ -16,6 +16,7 @@ __global__ void await(volatile int *flag, int value, int *count)
     atomicAdd(count, 1);
 }
 __global__ void set(volatile int *flag, int value) { *flag = value; }
+__global__ void say(int number) { printf("kernel %d\n", number); }
 __global__ void step(unsigned *words, unsigned by)
 {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -63,6 +64,26 @@ static void wait_for_flags()
     while (read_flag() != 6)
         usleep(100);
     OK(cudaDeviceSynchronize());
+}
+
+// The console is shown while a kernel waits for the host, and each line once.
+static void print_while_busy()
+{
+    await<<<20, 40, 0, first>>>(flag, 8, count);
+    for (int i = 0; i < 2; i++) {
+        say<<<1, 1, 0, second>>>(i);
+        OK(cudaStreamSynchronize(second));
+        printf("host %d\n", i);
+    }
+    write_flag(8);
+    say<<<1, 1, 0, second>>>(2);
+    expect_all_arrive();
+    // CHECK: kernel 0
+    // CHECK-NEXT: host 0
+    // CHECK-NEXT: kernel 1
+    // CHECK-NEXT: host 1
+    // CHECK-NEXT: kernel 2
+    // CHECK-EMPTY:
 }
 
 static void block_in_host_function()
@@ -136,6 +157,7 @@ int main()
     OK(cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking));
     OK(cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking));
     wait_for_flags();
+    print_while_busy();
     block_in_host_function();
     read_sources_in_time();
     std::thread others[] = {std::thread(keep_order, true), std::thread(keep_order, false)};
