@@ -66,6 +66,22 @@ __global__ void ask_block() { out[place()] = own_block(); }
 
 __global__ void stream() { out[place()] = in[place()] + blockIdx.x; }
 
+// Lanes are better laid along y.
+__global__ void by_columns()
+{
+    int column = threadIdx.z * blockDim.x + threadIdx.x;
+    int i = (blockIdx.y * gridDim.x + blockIdx.x) * size() + column * blockDim.y + threadIdx.y;
+    out[i] = in[i] + threadIdx.x;
+}
+
+// A warp may span rows, which lie apart in memory. Some of the rows wrap around.
+__global__ void by_warps()
+{
+    unsigned x = (threadIdx.x + threadIdx.y % 2) % blockDim.x, row = threadIdx.y + blockDim.y * threadIdx.z;
+    __syncwarp(__activemask());
+    out[place()] = threadIdx.x ? in[row * 50 + threadIdx.x] + in[row * 50 + x] : 0;
+}
+
 // The table is larger than a core's counters, and the second kernel reads its own addition back.
 __global__ void count(int *table, float *total)
 {
@@ -109,6 +125,13 @@ static void check_shape(dim3 block)
     each([&](int i, int) { return i / n % 5; });
     stream<<<grid, block>>>();
     each([&](int i, int) { return in[i] + i / n % 5; });
+    by_columns<<<grid, block>>>();
+    each([&](int i, int t) { return in[i] + t / block.y % block.x; });
+    by_warps<<<grid, block>>>();
+    each([&](int, int t) {
+        int x = t % block.x, row = t / block.x;
+        return x ? in[row * 50 + x] + in[row * 50 + (x + row % block.y % 2) % block.x] : 0;
+    });
 
     int *table;
     OK(cudaMallocManaged(&table, (ROOM + 2) * sizeof(int)));
@@ -160,7 +183,7 @@ int main()
 {
     for (int i = 0; i < ROOM; i++)
         in[i] = i * 7 % 10007;
-    for (dim3 block : {dim3(1), dim3(2, 3), dim3(33), dim3(128), dim3(16, 16), dim3(1, 40), dim3(12, 5, 3), dim3(1000)})
+    for (dim3 block : {dim3(1), dim3(2, 3), dim3(33), dim3(128), dim3(16, 16), dim3(8, 5), dim3(1, 40), dim3(12, 5, 3), dim3(1000)})
         check_shape(block);
 
     sum_in_lockstep<<<1, 64>>>();
