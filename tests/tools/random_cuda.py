@@ -394,7 +394,8 @@ if (p.t < 32) {{ volatile u32 *v = p.cells; {steps} }} __syncthreads(); h += p.c
             self.meet: nests and lanes and has("meetings") and 2,
             self.exchange: whole and has("barriers") and 3,
             **dict.fromkeys([self.count, self.add_in_tree], whole and has("barriers") and 0.7),
-            self.add_in_lockstep: whole and has("volatile") and 1.5,
+            # Lanes that make a call at different times stay apart in it on NVIDIA.
+            self.add_in_lockstep: scope.may_return and has("volatile") and 1.5,
         }
         makers = self.random.choices(
             list(weights), [weight or 0 for weight in weights.values()], k=self.random.randint((most + 1) // 2, most)

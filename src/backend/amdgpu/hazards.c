@@ -167,24 +167,40 @@ static bool is_replayed_with(const Unit *unit, const Code *code, AmdFormat forma
                               : is_vector_memory_format(format) && is_vector_memory_format(code_format(unit, code));
 }
 
+enum { LONGEST_RUN = 32 };
+
+/* Lists the accesses that come just before one of this format, in `before` and the blocks that fall into it. */
+static uint32_t list_run(const Unit *unit, uint32_t block, CodeArray before, AmdFormat format, const Code **run)
+{
+    for (uint32_t count = 0;; before = unit->blocks.at[--block].codes) {
+        for (uint32_t i = before.count; i--;) {
+            if (count == LONGEST_RUN || !is_replayed_with(unit, &before.at[i], format))
+                return count;
+            run[count++] = &before.at[i];
+        }
+        if (!block)
+            return count;
+    }
+}
+
 /* After a page fault, a whole run of accesses is repeated. So none may store once one has loaded, and none may
  * overwrite what another reads. */
-static bool spoils_replay(const Unit *unit, CodeArray codes, const Code *later)
+static bool spoils_replay(const Unit *unit, uint32_t block, CodeArray before, const Code *later)
 {
-    enum { LONGEST_RUN = 32 };
     AmdFormat format = code_format(unit, later);
-    const Code *end = codes.at + codes.count, *first = end;
+    const Code *run[LONGEST_RUN];
+    uint32_t count = list_run(unit, block, before, format, run);
     bool has_loaded = false;
 
-    for (; first > codes.at && is_replayed_with(unit, first - 1, format); first--)
-        has_loaded |= first[-1].widths[FIELD_DST] != 0;
-    if (first == end || (!has_loaded && !later->widths[FIELD_DST]))
+    for (uint32_t i = 0; i < count; i++)
+        has_loaded |= run[i]->widths[FIELD_DST] != 0;
+    if (!count || (!has_loaded && !later->widths[FIELD_DST]))
         return false;
     bool stores = format != AMD_SMEM && (later->widths[FIELD_SRC0 + 1] || !later->widths[FIELD_DST]);
-    if (end - first >= LONGEST_RUN || (has_loaded && stores))
+    if (count == LONGEST_RUN || (has_loaded && stores))
         return true;
-    for (const Code *code = first; code <= end; code++) {
-        const Code *member = code < end ? code : later;
+    for (uint32_t i = 0; i <= count; i++) {
+        const Code *member = i < count ? run[i] : later;
         for (Field field = FIELD_SRC0; field < FIELD_COUNT; field++) {
             if (writes_field_of(later, member, field) || writes_field_of(member, later, field) ||
                 writes_field_of(member, member, field))
@@ -233,13 +249,12 @@ static bool fill_pause(const Search *search, uint32_t block, CodeArray before, C
 static void separate_on_cdna(Search *search, uint32_t block, CodeArray *out, Code *codes, uint32_t count)
 {
     const Unit *unit = search->unit;
-    bool falls_in = !out->count && block && unit->blocks.at[block - 1].codes.count;
     uint32_t missing = missing_states(search, block, *out, 0);
 
     if (missing && fill_pause(search, block, *out, codes, count))
         return;
     if (!missing)
-        missing = spoils_replay(unit, falls_in ? unit->blocks.at[block - 1].codes : *out, codes);
+        missing = spoils_replay(unit, block, *out, codes);
     for (; missing; missing -= min_u32(missing, LONGEST_NOP))
         add_before(unit, out, immediate_code(S_NOP, (int32_t)min_u32(missing, LONGEST_NOP) - 1), codes);
 }
