@@ -166,6 +166,8 @@ static void test_logs(void)
     // CHECK-NEXT: NVRTC_ERROR_COMPILATION: default_program:1:15: error: static assertion failed
     report("__global__ void k(half *p) {}", NULL, NULL);
     // CHECK-NEXT: NVRTC_ERROR_COMPILATION: default_program:1:19: error: {{.*}}'half'
+    report("__global_ void k() {}", NULL, NULL);
+    // CHECK-NEXT: NVRTC_ERROR_COMPILATION: default_program:1:1: error: {{.*}}'__global_'
     report("#include <vector>", NULL, NULL);
     // CHECK-NEXT: NVRTC_ERROR_COMPILATION: default_program:1:10: fatal error: 'vector' file not found
     report("#warning careful", NULL, NULL);

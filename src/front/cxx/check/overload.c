@@ -128,12 +128,35 @@ static bool converts_all_classes(const Candidate *candidate, const CallSite *sit
     return true;
 }
 
+/* A function that takes numbers of just these types wins over any template, so none need be deduced. */
+static bool has_perfect_match(EntityList candidates, const CallSite *site)
+{
+    if (site->written || site->is_operator || !site->arguments.count)
+        return false;
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        const Callable *callable = candidates.at[i]->kind == ENTITY_FUNCTION ? candidates.at[i]->callable : NULL;
+        bool is_perfect = callable && !callable->generic && !callable->is_host_only && !takes_object(callable) &&
+                          !(site->skips_explicit && callable->words & WORD_EXPLICIT) &&
+                          callable->type->parameter_count == site->arguments.count;
+        for (uint32_t k = 0; is_perfect && k < site->arguments.count; k++) {
+            const Expr *argument = site->arguments.at[k];
+            is_perfect = argument->kind != EXPR_UNRESOLVED && ctype_is_arithmetic(argument->type) &&
+                         same_unqualified(argument->type, callable->type->parameters[k]);
+        }
+        if (is_perfect)
+            return true;
+    }
+    return false;
+}
+
 Resolution resolve_overloads(Parser *parser, EntityList candidates, const CallSite *site)
 {
     Array(Candidate) viable = {0};
-    bool has_device = false;
+    bool has_device = false, skips_templates = has_perfect_match(candidates, site);
     begin_nested(parser);
     for (uint32_t i = 0; i < candidates.count; i++) {
+        if (skips_templates && candidates.at[i]->kind == ENTITY_TEMPLATE)
+            continue;
         Candidate candidate;
         Mark start = mark(parser);
         if (is_function_entity(candidates.at[i]) && consider(parser, candidates.at[i], site, false, &candidate)) {

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-enum { DEEPEST_ANGLES = 200, USUAL_SOURCE_TOKENS = 1 << 14 };
+enum { DEEPEST_ANGLES = 200, USUAL_SOURCE_TOKENS = 1 << 16 };
 
 CxxTokens cxx_tokens_make(Arena *arena)
 {
