@@ -235,6 +235,8 @@ static void add_default_libraries(LinkLine *line)
         add(line, "--start-group");
     if (line->uses_cuda && (line->has_cxx_library || line->command->cuda.has_sources))
         add(line, "-lstdc++");
+    if (line->uses_cuda)
+        add(line, "%s/libheddle-plain-names.a", line->own_folder);
     if (line->uses_openmp || line->uses_cuda)
         add_openmp_libraries(line);
     /* Many programs name it and call none of it. Those must not need it to start. */
