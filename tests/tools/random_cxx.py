@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints a seeded C++ program of overloads, templates, layouts and object lifetimes, for both.h.
+"""Prints a seeded C++ program of overloads, layouts, object lifetimes, hierarchies or initializers, for both.h.
 
 It keeps to what C++17 defines: no copy may be left out, and the order of effects is fixed. Calls that may be ambiguous
 are made only where a probe finds them valid, and the probe's answer is printed too.
@@ -157,11 +157,77 @@ def lifetimes(rng: random.Random, top: list[str], body: list[str]) -> None:
         body.append(f"SHOW(live{f}());")
 
 
+def hierarchies(rng: random.Random, top: list[str], body: list[str]) -> None:
+    """Virtual calls and pointers to members, through every base, also while objects are made and destroyed."""
+    ancestors: list[set[int]] = []
+    for n in range(7):
+        bases: list[int] = []
+        inherited: set[int] = set()
+        for base in rng.sample(range(n), min(n, rng.choice([0, 1, 2, 2, 3]))):
+            if not ancestors[base] & inherited:
+                bases.append(base)
+                inherited |= ancestors[base]
+        ancestors.append(inherited | {n})
+        members = [f"{rng.choice(['char', 'short', 'long'])} m{n} = {n + 1};"]
+        for f in rng.sample(range(4), rng.randint(1, 3)):
+            virtual = rng.choice(["virtual ", ""])
+            members.append(f"D {virtual}int f{f}(int x) const {{ return x + {10 * n + f} * m{n}; }}")
+            members.append(f"D int call{n}_{f}() const {{ return f{f}(1000); }}")
+            calls = f"SHOW(call{n}_{f}());"
+        if rng.random() < 0.5:
+            members.append(f"D virtual H{n} *self() {{ return this; }}")
+        members.append(f"D H{n}() {{ {calls} }} D {rng.choice(['virtual ', ''])}~H{n}() {{ {calls} }}")
+        members.append(f"D void show{n}() {{ {calls} SHOW((this->*&H{n}::f{f})(1)); }}")
+        heading = " : " + ", ".join(f"H{b}" for b in bases) if bases else ""
+        top.append(f"struct H{n}{heading} {{ {' '.join(members)} }};")
+        body.append(f"{{ H{n} made, x = made; x = made; SHOW(sizeof x);")
+        for b in sorted(ancestors[n]):
+            body.append(f"{{ H{b} &part = x; part.show{b}(); SHOW((char *)&part - (char *)&x);")
+            body.append(f"decltype(x.m{b}) H{n}::*field = &H{b}::m{b}; SHOW(x.*field);")
+            body.append(f"H{b} sliced = part; sliced.show{b}(); }}")
+        body.append("}")
+
+
+INITIALIZER_TYPES = """
+#include <initializer_list>
+struct Seed { D operator int() const { return 0; } };
+"""
+
+
+def initializers(rng: random.Random, top: list[str], body: list[str]) -> None:
+    """Which constructor or conversion function each form of initializer calls."""
+    top.append(INITIALIZER_TYPES)
+    kinds = ["int", "long", "const char *", "Seed"]
+    for n in range(6):
+        pool = [*kinds, *(f"std::initializer_list<{k}>" for k in kinds), "", "int, int", "long, const char *", "..."]
+        makers = [f"D C{n}({p}) : how({i}) {{}}" for i, p in enumerate(rng.sample(pool, rng.randint(2, 6)))]
+        top.append(f"struct C{n} {{ int how; {' '.join(makers)} }};")
+        for k in range(8):
+            arguments = ", ".join(rng.choice(["1", "1", '"a"', "Seed()"]) for _ in range(rng.choice([0, 1, 1, 2, 3])))
+            made = rng.choice([f"T{{{arguments}}}", f"T({arguments})"])
+            top.append(f"template <class T> D auto try{n}_{k}(int) -> decltype({made}.how) {{ return {made}.how; }}")
+            top.append(f"template <class T> D int try{n}_{k}(long) {{ return -1; }}")
+            body.append(f"SHOW(try{n}_{k}<C{n}>(0));")
+
+        def conversions(first: int) -> str:
+            heads = [f"operator {t}(){q}" for t in ["int", "long", "double", "char"] for q in ["", " const"]]
+            return " ".join(f"D {h} {{ return {first + i}; }}" for i, h in enumerate(rng.sample(heads, 2)))
+
+        top.append(f"struct B{n} {{ {conversions(10)} }}; struct V{n} : B{n} {{ {conversions(20)} }};")
+    top.append("template <class T> D T as(T x) { return x; }")
+    top.append("template <class T, class V> D auto convert(V &v, int) -> decltype(as<T>(v)) { return as<T>(v); }")
+    top.append("template <class T, class V> D int convert(V &, long) { return -1; }")
+    for n in range(6):
+        body.append(f"{{ {rng.choice(['', 'const '])}V{n} v{{}};")
+        body.extend(f"SHOW(convert<{t}>(v, 0));" for t in ["int", "long", "double", "char", "float"])
+        body.append("}")
+
+
 def main() -> None:
     seed = int(sys.argv[1])
     top: list[str] = ['#include "Inputs/both.h"']
     body: list[str] = []
-    [overloads, layouts, lifetimes][seed % 3](random.Random(seed), top, body)
+    [overloads, layouts, lifetimes, hierarchies, initializers][seed % 5](random.Random(seed), top, body)
     print("\n".join([*top, "D void run()", "{", *body, "}"]))
 
 
