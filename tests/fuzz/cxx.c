@@ -16,6 +16,8 @@ static void translate(void *argument)
     Arena arena = arena_make(&trial->context->pool);
     LowerOptions lowering = {.target = {.arch = ARCH_X86_64}};
     COptions options = {.target = &lowering.target, .standard = STANDARD_C23, .is_cxx = true};
+    /* Half the inputs are all device code, so that more of them is parsed. */
+    options.defaults_to_device = trial->text.size % 2;
     options.packed = (const struct PackedHeaders *)bundled_cuda_headers().at;
     const TranslationUnit *tree = c_parse(trial->context, &arena, &options, &(CSource){"fuzz.cu", .text = trial->text});
     if (tree)

@@ -154,6 +154,7 @@ struct Entity {
 typedef struct Field {
     Member member;
     TokenIndex initializer; /* its `=` or `{`; or 0 */
+    bool may_overlap;       /* `[[no_unique_address]]` */
 } Field;
 
 typedef Array(Field) FieldList;
@@ -195,6 +196,7 @@ struct Class {
     bool has_mutable_part;
     bool is_scoped_enum, is_closure, is_polymorphic, is_aggregate, is_plain_data, inherits_constructors;
     bool has_trivial_default, has_trivial_copy, has_trivial_assignment, has_trivial_destructor;
+    bool lacks_default, lacks_copy, lacks_assignment; /* so that a class which holds one has none of its own */
     EntityList constructors, assignments;
     Callable *destructor;
     TokenIndex lambda_at; /* a closure's parameters or body */
@@ -640,6 +642,7 @@ Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwar
 /* ---- check/virtual.c, check/forward.c, check/member_pointer.c ---- */
 
 bool is_virtual(Parser *parser, const Callable *callable);
+bool is_abstract(Parser *parser, Class *record);
 bool is_table_address(const Class *record, uint32_t member);
 /* Makes the object behave as one of its type, in virtual calls. Null if it has none. */
 Expr *point_to_tables(Parser *parser, Expr *object);
@@ -855,6 +858,13 @@ Conversion rank_elements(Parser *parser, const Expr *list, const CType *element)
 Expr *make_initializer_list(Parser *parser, const CType *type, Expr *list);
 /* Those of the constructors that take a `std::initializer_list` get the whole list, if any suits. */
 EntityList candidates_for_list(Parser *parser, EntityList constructors, Expr *list, CallSite *site);
+
+/* ---- check/validity.c. Each reports what it does not allow. ---- */
+
+bool check_narrowing(Parser *parser, const CType *type, Expr *value);
+bool check_static_cast(Parser *parser, const CType *type, Expr *value); /* between scalars */
+bool check_comparison(Parser *parser, Expr *left, Expr *right, SourceLoc loc);
+bool check_concrete(Parser *parser, Class *record, SourceLoc loc);
 
 /* ---- evaluate.c ---- */
 

@@ -120,6 +120,16 @@ static void search_scope(Parser *parser, NameScope *scope, const Identifier *nam
     }
 }
 
+static void search_with_inline(Parser *parser, NameScope *scope, const Identifier *name, TokenIndex horizon,
+                               EntityList *found)
+{
+    search_scope(parser, scope, name, horizon, found);
+    for (uint32_t i = 0; i < scope->directives.count; i++) {
+        if (scope->directives.at[i].is_inline)
+            search_with_inline(parser, scope->directives.at[i].target, name, horizon, found);
+    }
+}
+
 static NameScope *target_of(Parser *parser, NameScope *scope, uint32_t index)
 {
     Directive *directive = &scope->directives.at[index];
@@ -178,10 +188,14 @@ static void search(Parser *parser, NameScope *scope, const Identifier *name, Tok
         search_with_directives(parser, scope, name, horizon, 0, found);
 }
 
+/* A namespace's own names hide those that its `using namespace` brings in. */
 EntityList look_up_in(Parser *parser, NameScope *scope, const Identifier *name)
 {
     EntityList found = {0};
-    search(parser, scope, name, position(parser), &found);
+    if (scope->kind == SCOPE_NAMESPACE)
+        search_with_inline(parser, scope, name, position(parser), &found);
+    if (!found.count)
+        search(parser, scope, name, position(parser), &found);
     return found;
 }
 
@@ -257,11 +271,7 @@ typedef struct Association {
 
 static void search_namespace(Parser *parser, NameScope *scope, Association *search)
 {
-    search_scope(parser, scope, search->name, search->horizon, &search->found);
-    for (uint32_t i = 0; i < scope->directives.count; i++) {
-        if (scope->directives.at[i].is_inline)
-            search_namespace(parser, scope->directives.at[i].target, search);
-    }
+    search_with_inline(parser, scope, search->name, search->horizon, &search->found);
 }
 
 static void search_associated(Parser *parser, const CType *type, Association *search)

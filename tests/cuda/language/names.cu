@@ -27,6 +27,8 @@ struct Diamond : Up, Down { D int lower() { return Down::n; } };
 struct Alias { int &to; D Alias(int &to) : to(to) {} };
 struct Copied { Alias alias; int &also; struct Deep { D Deep() {} D Deep(const Deep &) {} } deep; };
 template <class... B> struct All : B... { D All(B... b) : B(b)... {} };
+namespace brought { D int pick(int) { return 14; } }
+namespace own { using namespace brought; D int pick(long) { return 15; } }
 D void quiet() noexcept; D void loud(); template <int N> D void depends() noexcept(N > 1);
 
 D void run()
@@ -54,5 +56,7 @@ D void run()
     typedef int Int;
     (item++)->~Int();
     SHOW(++copy + whole); SHOW(item - items);
+    { int(whole); whole = 16; }
+    SHOW(whole); SHOW(own::pick(1));
     SHOW(noexcept(quiet())); SHOW(noexcept(loud(), 1)); SHOW(noexcept(depends<1>())); SHOW(noexcept(depends<2>()));
 }

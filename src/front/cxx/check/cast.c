@@ -50,6 +50,8 @@ Expr *apply_cast(Parser *parser, CastKind kind, const CType *type, Expr *operand
     }
     operand = make_rvalue(parser, operand);
     const CType *from = operand->type;
+    if (kind == CAST_STATIC && !check_static_cast(parser, type, operand))
+        return error_expr(parser, loc);
     if (kind != CAST_REINTERPRET && from->kind == CTYPE_POINTER && type->kind == CTYPE_POINTER &&
         class_of(from->element) && are_related(parser, from->element, type->element))
         return convert_class_pointer(parser, operand, unqualified(parser, type), true);

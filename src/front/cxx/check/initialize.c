@@ -52,6 +52,8 @@ static Expr *by_constructor(Parser *parser, const CType *type, Callable *constru
     if (is_trivial(constructor))
         return make_rvalue(parser,
                            pointee(parser, copy_initialize(parser, constructor->type->parameters[0], arguments.at[0])));
+    if (!check_concrete(parser, class_of(type), loc))
+        return error_expr(parser, loc);
     Making making = begin_making(parser, type, loc);
     /* Passing an argument may call for the same constructor again. */
     begin_nested(parser);
@@ -190,7 +192,10 @@ static Expr *from_list(Parser *parser, const CType *type, Expr *list, UserConver
         return value_initialize(parser, type, list->loc);
     if (record)
         return construct_from(parser, type, site, false);
-    return items.count == 1 ? convert(parser, type, items.at[0], users) : report_mismatch(parser, type, list);
+    if (items.count > 1)
+        return report_mismatch(parser, type, list);
+    return check_narrowing(parser, type, items.at[0]) ? convert(parser, type, items.at[0], users)
+                                                      : error_expr(parser, list->loc);
 }
 
 static Expr *bind_reference(Parser *parser, const CType *type, Expr *value, UserConversions users)

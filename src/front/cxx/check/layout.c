@@ -152,6 +152,9 @@ static void complete_opened_class(Parser *parser, Class *record)
         const Member *member = &fields.at[i].member;
         if (member->type->kind != CTYPE_ARRAY)
             require_complete(parser, member->type, member->loc, "field");
+        if (fields.at[i].may_overlap && class_of(member->type) && member->type->tag->data_size < member->type->size)
+            error_at(parser, member->loc,
+                     "a layout that '[[no_unique_address]]' changes is not supported in device code");
     }
     if (has_failed_since(parser, start))
         return;

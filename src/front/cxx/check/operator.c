@@ -157,6 +157,8 @@ static Expr *built_in_binary(Parser *parser, TokenKind sign, Expr *left, Expr *r
                        quoted(parser, right->type));
     left = scalar_operand(parser, left);
     right = scalar_operand(parser, right);
+    if (IS_AMONG(kind, EXPRS_COMPARISON) && !check_comparison(parser, left, right, loc))
+        return error_expr(parser, loc);
     share_base(parser, &left, &right);
     Expr *result = make_binary(parser, kind, left, right, loc);
     return IS_AMONG(kind, EXPRS_COMPARISON) ? as_truth(parser, result) : result;
@@ -259,7 +261,7 @@ static bool is_plain_assignment(Parser *parser, const Expr *left, const Expr *ri
     Class *record = class_of(left->type);
     return record && record == class_of(right->type) && left->is_lvalue && complete_class(parser, record, left->loc) &&
            record->assignments.count == 1 && record->has_trivial_assignment && !record->tag->has_identity &&
-           record->assignments.at[0]->kind == ENTITY_FUNCTION && record->assignments.at[0]->callable->is_defaulted;
+           record->assignments.at[0]->kind == ENTITY_FUNCTION && is_trivial(record->assignments.at[0]->callable);
 }
 
 Expr *apply_operator(Parser *parser, TokenKind sign, Expr *left, Expr *right, SourceLoc loc)

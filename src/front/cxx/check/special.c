@@ -83,14 +83,49 @@ static void summarize_parts(Class *record)
         record->has_trivial_destructor &= !(outline->is_destructor && outline->words & WORD_VIRTUAL);
     }
     for (uint32_t i = 0; i < record->tag->member_count; i++) {
-        const Class *part = class_of(innermost_element(record->tag->members[i].type));
+        const CType *type = innermost_element(record->tag->members[i].type);
+        const Class *part = class_of(type);
+        bool needs_default = !record->initializers.at[i] && record->tag->type->kind != CTYPE_UNION;
+        record->lacks_default |= needs_default && (type->reference || (part && part->lacks_default));
+        record->lacks_assignment |= type->reference || (part && part->lacks_assignment);
         record->has_trivial_default &= !record->initializers.at[i] && (!part || part->has_trivial_default);
         if (!part)
             continue;
+        record->lacks_copy |= part->lacks_copy;
         record->has_trivial_copy &= part->has_trivial_copy;
         record->has_trivial_assignment &= part->has_trivial_assignment;
         record->has_trivial_destructor &= part->has_trivial_destructor;
     }
+}
+
+static bool may_take_nothing(const Entity *constructor)
+{
+    const Callable *callable = constructor->kind == ENTITY_FUNCTION ? constructor->callable : NULL;
+    return !callable || (!callable->is_deleted &&
+                         (!callable->type->parameter_count || callable->prototype->parameters.at->default_at));
+}
+
+/* Deletes the defaulted one of that kind if a part has none. Returns whether the class then has none either. */
+static bool delete_if_lacking(EntityList functions, Special special, bool part_lacks)
+{
+    bool lacks = true;
+    for (uint32_t i = 0; i < functions.count; i++) {
+        Callable *callable = functions.at[i]->kind == ENTITY_FUNCTION ? functions.at[i]->callable : NULL;
+        if (callable && callable->special == special && callable->is_defaulted)
+            callable->is_deleted = part_lacks;
+        if (special == SPECIAL_DEFAULT ? may_take_nothing(functions.at[i])
+                                       : callable && callable->special == special && !callable->is_deleted)
+            lacks = false;
+    }
+    return lacks;
+}
+
+static void delete_impossible_members(Class *record)
+{
+    record->lacks_default = delete_if_lacking(record->constructors, SPECIAL_DEFAULT, record->lacks_default);
+    record->lacks_copy = delete_if_lacking(record->constructors, SPECIAL_COPY, record->lacks_copy);
+    record->lacks_assignment = delete_if_lacking(record->assignments, SPECIAL_COPY, record->lacks_assignment);
+    record->has_trivial_default &= !record->lacks_default;
 }
 
 static void inherit_constructors(Parser *parser, Class *record)
@@ -133,11 +168,11 @@ void declare_special_members(Parser *parser, Class *record)
         add_implicit(parser, record, cxx->constructor, SPECIAL_DEFAULT, &record->constructors);
     if (!made.is_declared[SPECIAL_COPY] && !declares_move)
         add_implicit(parser, record, cxx->constructor, SPECIAL_COPY, &record->constructors);
-    if (may_move && !record->has_trivial_copy)
+    if (may_move && (!record->has_trivial_copy || record->lacks_copy))
         add_implicit(parser, record, cxx->constructor, SPECIAL_MOVE, &record->constructors);
     if (!assigned.is_declared[SPECIAL_COPY] && !declares_move)
         add_implicit(parser, record, assignment, SPECIAL_COPY, &record->assignments);
-    if (may_move && !record->has_trivial_assignment)
+    if (may_move && (!record->has_trivial_assignment || record->lacks_assignment))
         add_implicit(parser, record, assignment, SPECIAL_MOVE, &record->assignments);
     if (!destructors.count)
         add_implicit(parser, record, cxx->destructor, SPECIAL_DEFAULT, &destructors);
@@ -146,12 +181,13 @@ void declare_special_members(Parser *parser, Class *record)
     record->destructor = destructors.at[0]->callable;
     if (record->inherits_constructors)
         inherit_constructors(parser, record);
+    delete_impossible_members(record);
 }
 
 bool is_trivial(const Callable *callable)
 {
     const Class *record = callable->owner;
-    if (!callable->is_defaulted || !record)
+    if (!callable->is_defaulted || callable->is_deleted || !record)
         return false;
     if (callable->role == ROLE_DESTRUCTOR)
         return record->has_trivial_destructor;

@@ -95,6 +95,43 @@ bool is_virtual(Parser *parser, const Callable *callable)
     return slot_of(callable);
 }
 
+/* Also gives the way from the part to that function's object. */
+static Callable *final_overrider(const Subobject *part, Callable *slot, int64_t *adjustment)
+{
+    Callable *last = slot;
+    for (const Subobject *around = part; around; around = around->derived) {
+        for (uint32_t i = 0; i < around->record->slots.count; i++) {
+            Callable *other = around->record->slots.at[i];
+            bool may_override = around == part || other->owner == around->record;
+            if (may_override && overrides(other, slot)) {
+                last = other;
+                *adjustment = around->offset - part->offset;
+            }
+        }
+    }
+    return last;
+}
+
+static bool has_pure_slot(const Subobject *part)
+{
+    for (uint32_t i = 0; i < part->record->slots.count; i++) {
+        if (final_overrider(part, part->record->slots.at[i], &(int64_t){0})->is_pure)
+            return true;
+    }
+    for (uint32_t i = 0; i < part->record->bases.count; i++) {
+        Subobject base = {part->record->bases.at[i], .derived = part};
+        if (base.record->is_polymorphic && has_pure_slot(&base))
+            return true;
+    }
+    return false;
+}
+
+bool is_abstract(Parser *parser, Class *record)
+{
+    number_slots(parser, record);
+    return has_pure_slot(&(Subobject){.record = record});
+}
+
 /* ---- Tables ---- */
 
 static const CType *entry_type(Parser *parser)
@@ -105,17 +142,8 @@ static const CType *entry_type(Parser *parser)
 /* The function that the slot leads to; or null if there is none for the device. */
 static Callable *slot_entry(Parser *parser, const Subobject *part, Callable *slot)
 {
-    Callable *last = slot;
     int64_t adjustment = 0;
-    for (const Subobject *around = part; around; around = around->derived) {
-        for (uint32_t i = 0; i < around->record->slots.count; i++) {
-            Callable *other = around->record->slots.at[i];
-            if ((around == part || other->owner == around->record) && overrides(other, slot)) {
-                last = other;
-                adjustment = around->offset - part->offset;
-            }
-        }
-    }
+    Callable *last = final_overrider(part, slot, &adjustment);
     if (last->is_pure || last->is_host_only || last->is_deleted)
         return NULL;
     bool needs_thunk = adjustment || !same_type(last->type->element, slot->type->element);

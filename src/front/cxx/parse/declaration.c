@@ -73,6 +73,10 @@ static void declare_field(Parser *parser, Pending *pending, CxxDeclarator *decla
     field.member.is_packed = declarator->attributes.flags & CATTR_PACKED;
     if (at(parser, TOKEN_ASSIGN) || at(parser, TOKEN_LEFT_BRACE))
         field.initializer = position(parser);
+    for (TokenIndex at = pending->outline.first; at < position(parser); at++) {
+        const Token *token = token_at(&parser->cxx->tokens, at);
+        field.may_overlap |= token_is(token, "no_unique_address") || token_is(token, "__no_unique_address__");
+    }
     skip_initializer(parser);
     array_push(&parser->scratch, &pending->fields, field);
     if (name)

@@ -283,12 +283,14 @@ void cxx_parse_declaration(Parser *parser, Attributes leading, StmtList *stateme
     expect_semicolon(parser, "declaration");
 }
 
-/* After a type: `T(x).f()` and `T{}` are expressions, and `T (*p)[3]` is not. */
+/* After a type: `T(x).f()` and `T{}` are expressions. `T (*p)[3]` and `T(x);` are not. */
 static bool continues_declaration(Parser *parser)
 {
     if (!at(parser, TOKEN_LEFT_PAREN))
         return !at(parser, TOKEN_LEFT_BRACE);
     TokenKind after = kind_at(&parser->cxx->tokens, after_group(&parser->cxx->tokens, position(parser)));
+    if (kind_ahead(parser, 1) == TOKEN_IDENTIFIER && kind_ahead(parser, 2) == TOKEN_RIGHT_PAREN)
+        return IS_AMONG(after, TOKEN_SEMICOLON, TOKEN_ASSIGN);
     return opens_declarator(&parser->cxx->tokens, position(parser)) &&
            IS_AMONG(after, TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET, TOKEN_ASSIGN);
 }
@@ -296,6 +298,10 @@ static bool continues_declaration(Parser *parser)
 bool cxx_starts_declaration(Parser *parser)
 {
     TokenKind kind = parser->token.kind;
+    /* `void(x);` only drops a value. */
+    if (kind == KEYWORD_VOID && kind_ahead(parser, 1) == TOKEN_LEFT_PAREN &&
+        kind_ahead(parser, 2) == TOKEN_IDENTIFIER && kind_ahead(parser, 3) == TOKEN_RIGHT_PAREN)
+        return false;
     bool is_basic = IS_AMONG(kind, KEYWORDS_BASIC_TYPE, KEYWORD_UNSIGNED, KEYWORD_LONG, KEYWORD_SHORT);
     if (!at_name(parser) && !is_basic)
         return IS_AMONG(kind, KEYWORDS_STARTING_DECLARATION, KEYWORD_TYPENAME, KEYWORD_USING, KEYWORD_NAMESPACE,
