@@ -14,7 +14,9 @@ static void jump(Parser *parser, TokenIndex to)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
     parser->is_stalled = parser->has_lookahead = false;
-    parser->token = *token_at(tokens, to ? to - 1 : 0);
+    /* There is nothing to read at no token. */
+    to = to ? to : tokens->list.count - 1;
+    parser->token = *token_at(tokens, to - 1);
     parser->stored = token_at(tokens, to);
     advance(parser);
 }

@@ -319,12 +319,13 @@ typedef struct Cxx {
     BitSet packed_read;        /* by packed declaration */
     const Name **packed_paths; /* by packed file, once they are needed */
     uint32_t scope_count, template_count;
-    Map entries;     /* by scope and name */
-    Map out_of_line; /* by name: the declarations that qualify it */
-    Map host_names;  /* of the system's functions */
-    Map instances;   /* by a hash of template and arguments */
-    Map callables;   /* by declaration */
-    Map references;  /* by type and kind */
+    bool has_met_endless_loop; /* in working out a constant */
+    Map entries;               /* by scope and name */
+    Map out_of_line;           /* by name: the declarations that qualify it */
+    Map host_names;            /* of the system's functions */
+    Map instances;             /* by a hash of template and arguments */
+    Map callables;             /* by declaration */
+    Map references;            /* by type and kind */
     PendingList roots, guides;
     Array(Callable *) queue;
     Array(Decl *) temporaries; /* pointers to those that the present full expression must destroy */

@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { OFFSET_BITS = 32, LARGEST_OBJECT = 1 << 28 };
+/* An object is never freed, so it counts as steps. */
+enum { STEPS_FOR_OBJECT = 16, BYTES_FOR_STEP = 32 };
 
 typedef uint64_t Pointer;
 
@@ -52,11 +54,22 @@ static CConstant fail(Machine *m)
     return integer(0);
 }
 
+/* Once an endless loop has made the compilation fail, the user need not wait as long for another. */
+static void take_steps(Machine *m, uint32_t count)
+{
+    Cxx *cxx = m->parser->cxx;
+    bool is_hurried = cxx->has_met_endless_loop && m->parser->diagnostics->error_count;
+    m->steps += m->has_failed ? 0 : count;
+    if (m->steps > (is_hurried ? MAX_CONSTANT_STEPS >> 8 : MAX_CONSTANT_STEPS))
+        m->has_failed = cxx->has_met_endless_loop = true;
+}
+
 /* ---- Memory ---- */
 
 static Pointer add_object(Machine *m, uint64_t size, bool is_known, AddressConstant origin)
 {
     m->has_failed |= size > LARGEST_OBJECT && is_known;
+    take_steps(m, STEPS_FOR_OBJECT + (is_known && !m->has_failed ? (uint32_t)size / BYTES_FOR_STEP : 0));
     uint8_t *bytes = is_known && !m->has_failed ? arena_zeroed(&m->arena, uint8_t, size + 1) : NULL;
     array_push(&m->arena, &m->objects, (Object){bytes, size, origin});
     return (Pointer)m->objects.count << OFFSET_BITS;
@@ -298,7 +311,8 @@ static CConstant evaluate_builtin(Machine *m, const Expr *expr)
 /* The result means nothing unless it is a scalar. */
 static CConstant evaluate(Machine *m, const Expr *expr)
 {
-    if (m->has_failed || ++m->steps > MAX_CONSTANT_STEPS)
+    take_steps(m, 1);
+    if (m->has_failed)
         return fail(m);
     if (expr->is_lvalue)
         return integer(place_of(m, expr));
@@ -410,7 +424,7 @@ static Flow run_switch(Machine *m, const Stmt *stmt)
 
 static Flow run(Machine *m, const Stmt *stmt)
 {
-    m->has_failed |= ++m->steps > MAX_CONSTANT_STEPS;
+    take_steps(m, 1);
     switch (stmt->kind) {
     case STMT_EMPTY:
     case STMT_LABEL: break;

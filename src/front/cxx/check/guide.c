@@ -85,7 +85,7 @@ static void add_implied_guides(Parser *parser, Template *generic)
         if (outline.kind == OUTLINE_FUNCTION &&
             declared_name(parser, &outline, outline.name) == parser->cxx->constructor)
             add_guide(parser, generic, new_pending(parser, members, outline));
-        at = outline.end;
+        at = max_u32(outline.end, after_group(tokens, at));
     }
 }
 

@@ -76,7 +76,7 @@ static Expr *construct_from(Parser *parser, const CType *type, CallSite site, bo
     Class *record = class_of(type);
     Expr *only = site.arguments.count == 1 ? site.arguments.at[0] : NULL;
     bool copies = only && class_of(only->type) == record;
-    if (copies && (!only->is_lvalue || (record->is_aggregate && record->has_trivial_copy)))
+    if (copies && (!only->is_lvalue || (record->is_aggregate && record->has_trivial_copy && !record->lacks_copy)))
         return make_rvalue(parser, only);
     Callable *constructor = require_constructor(parser, type, record->constructors, &site);
     if (!constructor)

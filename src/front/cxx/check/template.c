@@ -373,6 +373,10 @@ void declare_template(Parser *parser, Pending *pending)
     const Outline *outline = &pending->outline;
     TemplateKind kind = kind_of(outline);
     TokenIndex name_at = kind == TEMPLATE_CLASS ? outline->tag_name : outline->name;
+    if (!IS_AMONG(kind_at(&parser->cxx->tokens, name_at), TOKEN_IDENTIFIER, KEYWORD_OPERATOR)) {
+        error_at(parser, parser->token.loc, "a template needs a name");
+        return;
+    }
     Template *generic = new_template(parser, kind, declared_name(parser, outline, name_at), pending->scope);
     seek(parser, outline->header);
     generic->source = pending;

@@ -105,7 +105,7 @@ static TokenIndex scan_tag(const CxxTokens *tokens, Outline *outline, TokenIndex
         while (!IS_AMONG(kind_at(tokens, at), TOKEN_LEFT_BRACE, TOKEN_SEMICOLON, TOKEN_END))
             at = after_group(tokens, at);
     }
-    if (!IS_AMONG(kind_at(tokens, at), TOKEN_LEFT_BRACE, TOKEN_SEMICOLON))
+    if (kind_at(tokens, at) != TOKEN_LEFT_BRACE && (kind_at(tokens, at) != TOKEN_SEMICOLON || !name.last))
         return name.end;
     outline->tag_keyword = keyword;
     outline->tag_name = name.last;

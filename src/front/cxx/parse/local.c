@@ -228,9 +228,11 @@ static void parse_local_declarator(Parser *parser, const Specifiers *specifiers,
 {
     bool is_typedef = specifiers->storage == KEYWORD_TYPEDEF;
     CxxDeclarator declarator = parse_cxx_declarator(parser, specifiers, is_typedef ? DECLARES_MEMBER : DECLARES_LOCAL);
-    TokenIndex names = at(parser, TOKEN_LEFT_BRACKET) ? position(parser) : 0;
+    TokenIndex names = at(parser, TOKEN_LEFT_BRACKET) && !is_typedef ? position(parser) : 0;
     if (names)
         skip_group(parser);
+    if (!names && !declarator.name.identifier)
+        syntax_error(parser, declarator.loc, "expected a name");
     if (parser->is_stalled || (declarator.prototype && !is_typedef))
         return;
     if (is_typedef) {

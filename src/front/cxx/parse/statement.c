@@ -256,9 +256,7 @@ static Expr *as_returned(Parser *parser, Expr *value, const CType *result)
         return value;
     Expr *moved = as_expiring(parser, value);
     Conversion conversion = rank_conversion(parser, moved, result, ALSO_IMPLICIT);
-    bool is_constructed =
-        conversion.rank != RANK_NONE && !(conversion.user && conversion.user->role == ROLE_CONVERSION);
-    return is_constructed ? moved : value;
+    return conversion.rank != RANK_NONE && conversion.second == RANK_EXACT ? moved : value;
 }
 
 static Stmt *parse_return(Parser *parser)
