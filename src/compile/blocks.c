@@ -65,17 +65,16 @@ static bool is_common(const Needs *needs, const Global *global)
     return global->is_defined && global->space != SPACE_SHARED && !is_own_constant;
 }
 
-static void export(Global *global)
+/* Leaves the common globals, and what they or `kernel` reach. That may be null. */
+static void keep_common_globals(Module *module, const Needs *needs, const Global *kernel)
 {
-    global->linkage = LINKAGE_EXTERNAL;
-    global->visibility = VISIBILITY_DEFAULT;
-}
-
-static void keep_private(Global *global)
-{
-    global->attributes &= ~(uint32_t)ATTR_USED;
-    if (global->is_defined && !global_is_local(global))
-        global->linkage = LINKAGE_INTERNAL;
+    for_each_global (module, global) {
+        if (is_common(needs, global) && !is_kernel(global))
+            expose_global(global);
+        else if (global != kernel)
+            hide_global(global);
+    }
+    remove_unused_globals(module);
 }
 
 /* No other core can reach shared memory. */
@@ -162,9 +161,7 @@ bool compile_block_module(Context *context, const BlockSource *source, BlockModu
     *result = (BlockModule){0};
     describe_module(module, &needs, result);
     SharedLayout shared = lay_out_shared_memory(module, &needs, NULL, &context->arena);
-    for_each_global (module, global)
-        (is_common(&needs, global) && !is_kernel(global) ? export : keep_private)(global);
-    remove_unused_globals(module);
+    keep_common_globals(module, &needs, NULL);
     for_each_function (module, fn)
         ready_for_cpu(&job, fn);
     meet_in_fibers(module, &needs);
@@ -283,18 +280,14 @@ static void import_common_globals(Module *module, const Needs *needs)
         global->is_defined = false;
         global->data = (Bytes){0};
         global->addresses.count = 0;
-        export(global);
+        expose_global(global);
     }
 }
 
 static Function *prepare_kernel(Job *job, Global *global, const LaunchForm *form, const Needs *needs)
 {
     Function *kernel = global->body;
-    for_each_global (job->module, other) {
-        if (other != global)
-            (is_common(needs, other) && !is_kernel(other) ? export : keep_private)(other);
-    }
-    remove_unused_globals(job->module);
+    keep_common_globals(job->module, needs, global);
     inline_callees(kernel, needs);
     specialize_kernel(kernel, form);
     report(job, kernel, SPECIALIZE);
@@ -315,7 +308,7 @@ bool compile_block_kernel(Context *context, const BlockSource *source, const cha
     if (!start_part(&job, context, source))
         return false;
     Module *module = job.module;
-    Global *global = module_find(module, intern_string(&context->names, name));
+    Global *global = module_find_named(module, name);
     assert(global && is_kernel(global));
     const Signature *declared = global->signature;
     Needs needs = find_needs(module, &context->arena);

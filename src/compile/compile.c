@@ -25,7 +25,7 @@ static bool draw_function(Job *job, const char *name, Buffer *out)
     options.output = OUTPUT_LLVM;
     if (!compile_module(job->module, &options, &text))
         return false;
-    const Global *global = module_find(job->module, intern_string(&job->module->context->names, name));
+    const Global *global = module_find_named(job->module, name);
     if (global && global->body)
         draw_flow(global->body, out);
     else

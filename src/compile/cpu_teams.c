@@ -10,11 +10,6 @@
 #include "parallel/omp/cpu_teams.h"
 #include "parallel/omp/omp.h"
 
-static Global *find_named(const Module *module, const char *name)
-{
-    return module_find(module, intern_string(&module->context->names, name));
-}
-
 static const char *library_name(const Linker *linker, const Global *global)
 {
     return library_name_in_region(linker->library, linker->module->arena, global);
@@ -121,8 +116,8 @@ static const char *build_image(const Linker *linker, const TeamsSource *source, 
 {
     Module *module = linker->module;
     CompiledRegion *region = &result->region;
-    if (find_named(module, OMP_OPERATION_PREFIX "enter_critical") ||
-        find_named(module, OMP_OPERATION_PREFIX "enter_atomic"))
+    if (module_find_named(module, OMP_OPERATION_PREFIX "enter_critical") ||
+        module_find_named(module, OMP_OPERATION_PREFIX "enter_atomic"))
         result->obstacle_to_fibers = "a fiber could hold a lock while another runs";
     region->bindings = omp_bind_symbols(module, is_never_supplied, NULL);
     result->fixed = omp_fix_sizes(linker->region->body, source->arguments, source->thread_limit);

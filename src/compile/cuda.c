@@ -79,8 +79,7 @@ static void link_images(Module *module, const CudaSource *source, Global **globa
         Importer importer = {.into = module, .from = from};
         for (uint32_t i = 0; i < source->symbols.count; i++) {
             const CudaSymbol *symbol = &source->symbols.at[i];
-            Global *global =
-                symbol->image == image ? module_find(from, intern_string(&context->names, symbol->name)) : NULL;
+            Global *global = symbol->image == image ? module_find_named(from, symbol->name) : NULL;
             if (global && global->is_defined)
                 globals[i] = image ? import_global(&importer, global) : global;
         }
@@ -123,8 +122,7 @@ static void lay_out_parameters(Arena *arena, const Signature *signature, CudaSym
 /* A name that was made unique has a dot, which PTX cannot spell. */
 static void export_global(Module *module, Global *global)
 {
-    global->linkage = LINKAGE_EXTERNAL;
-    global->visibility = VISIBILITY_DEFAULT;
+    expose_global(global);
     const char *name = global->name->text;
     int length = (int)strcspn(name, ".");
     if (name[length])
@@ -132,7 +130,8 @@ static void export_global(Module *module, Global *global)
                       module_unused_name(module, arena_printf(module->arena, "%.*s__%u", length, name, global->id)));
 }
 
-bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
+/* False after an error. */
+static bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
 {
     Module *module = read_image(context, source->target, source->images.at[0]);
     if (source->listing && !source->symbols.count)
@@ -141,11 +140,8 @@ bool compile_cuda(Context *context, CudaSource *source, Bytes *code)
     link_images(module, source, globals);
     if (context->diagnostics.error_count)
         return false;
-    for_each_global (module, global) {
-        global->attributes &= ~(uint32_t)ATTR_USED;
-        if (global->is_defined && !global_is_local(global))
-            global->linkage = LINKAGE_INTERNAL;
-    }
+    for_each_global (module, global)
+        hide_global(global);
     for (uint32_t i = 0; i < source->symbols.count; i++) {
         CudaSymbol *symbol = &source->symbols.at[i];
         Global *global = globals[i];

@@ -33,9 +33,6 @@ bool may_be_named(const Global *global);
 /* Marks the images that must share a module with those that are marked: one of two uses what the other defines. */
 void mark_linked_images(Context *context, Target target, ImageArray images, bool *is_marked);
 
-/* False after an error. */
-bool compile_cuda(Context *context, CudaSource *source, Bytes *code);
-
 typedef struct CudaBuild {
     CudaSource source;
     Context *context; /* of the latest attempt; null if memory is short. The caller destroys it */

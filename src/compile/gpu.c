@@ -194,13 +194,18 @@ static bool emit_ptx(Job *job, StackUse stack_use, Buffer *out)
            run_stage(job, &ptx_passes[PTX_OUTPUT]);
 }
 
+static AmdgpuOutput amdgpu_output(OutputKind output)
+{
+    if (output == OUTPUT_ASSEMBLY)
+        return AMDGPU_ASSEMBLY;
+    return output == OUTPUT_OBJECT ? AMDGPU_OBJECT : AMDGPU_CODE_OBJECT;
+}
+
 static bool emit_amdgpu(Job *job, Buffer *out)
 {
     const CompileOptions *options = job->options;
     AmdgpuOptions amdgpu = {
-        .output = options->output == OUTPUT_ASSEMBLY ? AMDGPU_ASSEMBLY
-                  : options->output == OUTPUT_OBJECT ? AMDGPU_OBJECT
-                                                     : AMDGPU_CODE_OBJECT,
+        .output = amdgpu_output(options->output),
         .opt = job->optimizer,
         .checks_allocation = options->verifies,
         .has_line_tables = options->has_line_tables,

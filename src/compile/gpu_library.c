@@ -70,14 +70,9 @@ bool link_declarations(Job *job)
     return has_linked;
 }
 
-static Global *find_named(const Module *module, const char *name)
-{
-    return module_find(module, intern_string(&module->context->names, name));
-}
-
 static bool link_as(Job *job, const char *declared, const char *name)
 {
-    Global *global = find_named(job->module, declared);
+    Global *global = module_find_named(job->module, declared);
     return global && !global->is_defined && link_bundled(job, name, global);
 }
 
@@ -98,12 +93,12 @@ bool link_dependent_declarations(Job *job)
     bool has_linked = link_as(job, "__heddle_errno", "__heddle_errno_of_thread");
     if (has_linked)
         clear_errno_in_kernels(module);
-    bool has_errno = find_named(module, "__heddle_errno");
+    bool has_errno = module_find_named(module, "__heddle_errno");
     has_linked |= link_as(job, "__heddle_set_errno", has_errno ? "__heddle_store_errno" : "__heddle_drop_errno");
     if (module->target.arch != ARCH_NVPTX)
         has_linked |= link_as(job, "__assertfail", "__heddle_trap_instead");
     /* A module has one heap: if any of it uses the library's, none uses the driver's. */
-    if (find_named(module, KERNEL_HEAP_NAME)) {
+    if (module_find_named(module, KERNEL_HEAP_NAME)) {
         has_linked |= link_as(job, "malloc", LIBC_PREFIX "malloc");
         has_linked |= link_as(job, "free", LIBC_PREFIX "free");
     }
@@ -112,7 +107,7 @@ bool link_dependent_declarations(Job *job)
 
 static void define_variable(Module *module, const char *name, uint64_t size)
 {
-    Global *variable = find_named(module, name);
+    Global *variable = module_find_named(module, name);
     if (!variable || variable->is_defined)
         return;
     variable->is_defined = true;

@@ -32,7 +32,7 @@ static void redirect_calls(Function *fn, const Global *callee, const StandIn *st
 void choose_gpu_math(Module *module)
 {
     for (const StandIn *stand_in = stand_ins; stand_in < stand_ins + COUNT_OF(stand_ins); stand_in++) {
-        const Global *callee = module_find(module, intern_string(&module->context->names, stand_in->name));
+        const Global *callee = module_find_named(module, stand_in->name);
         if (!callee || callee->is_defined || callee->kind != GLOBAL_FUNCTION)
             continue;
         for_each_function (module, fn)

@@ -128,11 +128,10 @@ static bool driver_serves(const Function *fn, const Global *declaration)
  * order. */
 static void choose_cuda_printer(Module *module)
 {
-    Global *declaration = module_find(module, intern_string(&module->context->names, "__heddle_cuda_printf"));
+    Global *declaration = module_find_named(module, "__heddle_cuda_printf");
     if (!declaration)
         return;
-    bool uses_driver =
-        module->target.arch == ARCH_NVPTX && !module_find(module, intern_string(&module->context->names, "vprintf"));
+    bool uses_driver = module->target.arch == ARCH_NVPTX && !module_find_named(module, "vprintf");
     for_each_function (module, fn)
         uses_driver = uses_driver && driver_serves(fn, declaration);
     const Name *name = intern_string(&module->context->names, uses_driver ? "vprintf" : "printf");
@@ -146,7 +145,7 @@ void leave_formatting_to_host(Module *module)
 {
     choose_cuda_printer(module);
     for (const Printer *printer = printers; printer < printers + COUNT_OF(printers); printer++) {
-        const Global *callee = module_find(module, intern_string(&module->context->names, printer->name));
+        const Global *callee = module_find_named(module, printer->name);
         if (!callee || callee->is_defined)
             continue;
         for_each_function (module, fn)

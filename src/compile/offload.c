@@ -51,19 +51,17 @@ static bool is_supplied(void *context, const Global *global)
     return library_name(context, global) != NULL;
 }
 
-typedef Array(Global *) GlobalArray;
-
 static void link_pointed_functions(Linker *linker)
 {
     Module *module = linker->module;
-    GlobalArray candidates = {0};
+    Array(Global *) candidates = {0};
     for (uint32_t i = 0; i < linker->source->pointed_functions.count; i++) {
         const char *name = linker->source->pointed_functions.at[i];
-        Global *function = module_find(module, intern_string(&module->context->names, name));
+        Global *function = module_find_named(module, name);
         if (!function || !function->is_defined)
             function = link_from_pieces(linker, name, function);
         if (!function)
-            function = module_find(module, intern_string(&module->context->names, name));
+            function = module_find_named(module, name);
         /* A library function that only an initializer names. */
         for (uint32_t k = 0; !function && k < linker->source->images.count; k++)
             function = declare_stored_global(linker->images[k], name);

@@ -55,13 +55,10 @@ static void write_base64(Bytes bytes, Buffer *out)
 static void export_named_globals(Module *module)
 {
     for_each_global (module, global) {
-        if (may_be_named(global)) {
-            global->linkage = LINKAGE_EXTERNAL;
-            global->visibility = VISIBILITY_DEFAULT;
-        } else if (global->is_defined && !global_is_local(global)) {
-            global->linkage = LINKAGE_INTERNAL;
-        }
-        global->attributes &= ~(uint32_t)ATTR_USED;
+        bool is_named = may_be_named(global);
+        hide_global(global);
+        if (is_named)
+            expose_global(global);
     }
     remove_unused_globals(module);
 }

@@ -75,7 +75,7 @@ static void write_kernels(const HostSymbols *host, Module *module, Buffer *out)
     buffer_puts(out, ".Lheddle_kernels:\n");
     for (uint32_t i = 0; i < host->kernels.count; i++) {
         const char *symbol = host->kernels.at[i].symbol;
-        Global *kernel = module_find(module, intern_string(&module->context->names, symbol));
+        Global *kernel = module_find_named(module, symbol);
         /* Only this table names it, and other files may have the same instance. */
         if (kernel) {
             kernel->attributes |= ATTR_USED;

@@ -256,3 +256,16 @@ void remove_unused_globals(Module *module)
     }
     arena_release(&scratch);
 }
+
+void expose_global(Global *global)
+{
+    global->linkage = LINKAGE_EXTERNAL;
+    global->visibility = VISIBILITY_DEFAULT;
+}
+
+void hide_global(Global *global)
+{
+    global->attributes &= ~(uint32_t)ATTR_USED;
+    if (global->is_defined && !global_is_local(global))
+        global->linkage = LINKAGE_INTERNAL;
+}

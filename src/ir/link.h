@@ -28,6 +28,11 @@ Global *import_global(Importer *importer, const Global *global);
 /* Imports all that `from` exports or keeps, as a linker would. Both are for one target. */
 void link_module(Module *into, const Module *from);
 
+/* For a module that is loaded whole, where only chosen names are visible. `hide_global` leaves a declaration external,
+ * and lets a definition go if nothing reaches it. */
+void expose_global(Global *global);
+void hide_global(Global *global);
+
 /* Removes declarations and local definitions that no other definition or ATTR_USED global reaches. */
 void remove_unused_globals(Module *module);
 

@@ -34,6 +34,11 @@ Global *module_add(Module *module, GlobalKind kind, const Name *name)
     return global;
 }
 
+Global *module_find_named(const Module *module, const char *name)
+{
+    return module_find(module, intern_string(&module->context->names, name));
+}
+
 const Name *module_unused_name(Module *module, const char *stem)
 {
     const Name *name = intern_string(&module->context->names, stem);

@@ -201,6 +201,7 @@ typedef struct Module {
 Module *module_create(Context *context, Target target, const Name *source_name);
 
 Global *module_find(const Module *module, const Name *name);
+Global *module_find_named(const Module *module, const char *name);
 /* Adds an external declaration. No other global may have the name. */
 Global *module_add(Module *module, GlobalKind kind, const Name *name);
 /* `stem`, or `stem.N` if that is taken. */

@@ -43,11 +43,6 @@ static uint32_t register_bits(Type type)
     return max_u32(element_bits(type), 32);
 }
 
-static PtxRegister new_half_register(Emitter *e)
-{
-    return ++e->register_counts[BANK_HALF] << 2 | BANK_HALF;
-}
-
 static PtxRegister as_half(Emitter *e, Value x)
 {
     PtxRegister half = new_half_register(e);

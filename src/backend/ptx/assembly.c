@@ -17,9 +17,7 @@ typedef struct Substitute {
 
 static PtxRegister new_operand_register(Emitter *e, Type type)
 {
-    if (type_size(type) != 2)
-        return new_register(e, type);
-    return ++e->register_counts[BANK_HALF] << 2 | BANK_HALF;
+    return type_size(type) == 2 ? new_half_register(e) : new_register(e, type);
 }
 
 static void move_in(Emitter *e, PtxRegister to, Value input)

@@ -36,6 +36,8 @@ void ptx_write(Emitter *e, const char *format, ...);
 void ptx_statement(Emitter *e, const char *format, ...);
 
 PtxRegister new_register(Emitter *e, Type type);
+/* Of 16 bits, for an instruction that takes no wider one. */
+PtxRegister new_half_register(Emitter *e);
 PtxRegister register_of(Emitter *e, Value value);
 static inline PtxRegister lane_register(PtxRegister first, uint32_t lane)
 {

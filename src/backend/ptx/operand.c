@@ -18,6 +18,11 @@ PtxRegister new_register(Emitter *e, Type type)
     return first;
 }
 
+PtxRegister new_half_register(Emitter *e)
+{
+    return ++e->register_counts[BANK_HALF] << 2 | BANK_HALF;
+}
+
 const char *space_suffix(AddressSpace space)
 {
     static const char *const suffixes[] = {

@@ -14,7 +14,7 @@ static const Signature *signature_of_free(const Function *fn)
 static Value heap_routine(Function *fn, const char *name, const Signature *signature)
 {
     Module *module = fn->module;
-    Global *routine = module_find(module, intern_string(&module->context->names, name));
+    Global *routine = module_find_named(module, name);
     if (!routine) {
         routine = module_declare_function(module, name, signature);
         routine->linkage = LINKAGE_WEAK;

@@ -43,7 +43,7 @@ static void fill_table(Module *module, Global *table, const void *bytes, size_t 
 
 Global *omp_piece(UnitLowering *unit)
 {
-    Global *piece = module_find(unit->module, intern_string(&unit->context->names, OFFLOAD_PIECE_NAME));
+    Global *piece = module_find_named(unit->module, OFFLOAD_PIECE_NAME);
     if (!piece) {
         piece = new_table(unit->module, OFFLOAD_PIECE_NAME);
         piece->size = sizeof(HeddlePiece);
@@ -468,7 +468,7 @@ static const char *region_name(FunctionLowering *fl, uint32_t line)
     for (char *letter = function; *letter; letter++)
         *letter = isascii(*letter) && isalnum(*letter) ? *letter : '_';
     const char *name = arena_printf(&fl->arena, "__omp_%s_l%u", function, line);
-    for (uint32_t copy = 2; module_find(module, intern_string(&module->context->names, name)); copy++)
+    for (uint32_t copy = 2; module_find_named(module, name); copy++)
         name = arena_printf(&fl->arena, "__omp_%s_l%u_%u", function, line, copy);
     return name;
 }

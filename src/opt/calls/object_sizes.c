@@ -289,7 +289,7 @@ static Value call_without_check(Function *fn, Value call)
         return arguments[0];
     }
     /* A body here may be the wrapper that made this call, and a GPU's library is linked by now. */
-    const Global *plain = module_find(fn->module, intern_string(&fn->module->context->names, checked->plain));
+    const Global *plain = module_find_named(fn->module, checked->plain);
     if ((plain && plain->is_defined) || is_for_gpu(fn))
         return NO_VALUE;
     return build_call_named(&b, checked->plain, TYPE_PTR, (ValueList){arguments, checked->argument_count});

@@ -124,7 +124,7 @@ void specialize_kernel(Function *kernel, const LaunchForm *form)
 static bool gives_thread(const Function *fn, Value value)
 {
     const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
-    return callee && callee == module_find(fn->module, intern_string(&fn->module->context->names, THREAD_ROUTINE));
+    return callee && callee == module_find_named(fn->module, THREAD_ROUTINE);
 }
 
 Value thread_of(Function *fn)

@@ -18,6 +18,17 @@ static inline const char *omp_called_operation(const Function *fn, Value value)
     return callee ? omp_operation_of(callee) : NULL;
 }
 
+static inline bool omp_is_operation(const Function *fn, Value value, const char *name)
+{
+    const char *operation = omp_called_operation(fn, value);
+    return operation && strcmp(operation, name) == 0;
+}
+
+static inline bool omp_is_critical_lock(const Global *global)
+{
+    return starts_with(global->name->text, OMP_CRITICAL_PREFIX);
+}
+
 /* What an alias stands for. Null if the global is none, or if only the host's loader can tell. */
 static inline Global *omp_original_of(const Global *global)
 {

@@ -56,8 +56,7 @@ static bool calls_operation(const Function *fn, const char *name)
 {
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
-            const char *operation = omp_called_operation(fn, value);
-            if (operation && strcmp(operation, name) == 0)
+            if (omp_is_operation(fn, value, name))
                 return true;
         }
     }
@@ -92,10 +91,8 @@ static const char *need_of_global(Arena *arena, const Global *global)
 {
     const char *name = global->name->text;
     OmpTraits traits = omp_traits_of(global);
-    if (global->kind == GLOBAL_VARIABLE) {
-        bool is_lock = starts_with(name, OMP_CRITICAL_PREFIX);
-        return is_lock ? "it has a named critical section" : NULL;
-    }
+    if (global->kind == GLOBAL_VARIABLE)
+        return omp_is_critical_lock(global) ? "it has a named critical section" : NULL;
     if (traits.needs_libgomp)
         return "it has a task or a cancellation";
     /* The lanes of a core would share it. */

@@ -26,17 +26,12 @@ typedef struct Embedding {
     bool has_regions;
 } Embedding;
 
-static bool is_critical_lock(const Global *global)
-{
-    return starts_with(global->name->text, OMP_CRITICAL_PREFIX);
-}
-
 static bool is_copied(void *context, const Global *global)
 {
     (void)context;
     if (global->kind != GLOBAL_VARIABLE)
         return !(global->attributes & ATTR_HOST_ONLY);
-    if (global->space == SPACE_SHARED || is_critical_lock(global))
+    if (global->space == SPACE_SHARED || omp_is_critical_lock(global))
         return true;
     return global->attributes & ATTR_CONSTANT && definition_is_final(global) && !global->addresses.count &&
            !(global->attributes & ATTR_TARGET_LINK);
@@ -268,7 +263,7 @@ static Bytes add_piece(Embedding *embedding, Global *piece)
 Bytes omp_embed_device_code(Module *module)
 {
     Embedding embedding = {.module = module, .arena = arena_make(module->arena->pool)};
-    Global *piece = module_find(module, intern_string(&module->context->names, OFFLOAD_PIECE_NAME));
+    Global *piece = module_find_named(module, OFFLOAD_PIECE_NAME);
     embedding.states = arena_zeroed(&embedding.arena, uint8_t, module->globals.count);
     find_device_code(&embedding, piece);
     Bytes image = embedding.reached.count || piece ? add_piece(&embedding, piece) : (Bytes){0};

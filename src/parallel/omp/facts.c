@@ -36,12 +36,6 @@ typedef struct Carrier {
 
 /* ---- The starting function ---- */
 
-static bool calls_named(const Function *fn, Value value, const char *name)
-{
-    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
-    return callee && strcmp(callee->name->text, name) == 0;
-}
-
 static bool is_task(const Function *fn, Value value)
 {
     return omp_traits_of_call(fn, value).starts_task;
@@ -49,7 +43,8 @@ static bool is_task(const Function *fn, Value value)
 
 static bool is_request(const Function *fn, Value value)
 {
-    return calls_named(fn, value, OFFLOAD_ENTRY_PREFIX "submit");
+    const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
+    return callee && strcmp(callee->name->text, OFFLOAD_ENTRY_PREFIX "submit") == 0;
 }
 
 static bool is_worth_copying(const Function *fn)
@@ -217,11 +212,6 @@ static void carry_from(const Function *original)
     arena_release(&carrier.arena);
 }
 
-static bool has_global_named(const Module *module, const char *name)
-{
-    return module_find(module, intern_string(&module->context->names, name));
-}
-
 void omp_carry_facts(Module *module)
 {
     static const char *const starters[] = {OMP_OPERATION_PREFIX "fork_threads", OMP_OPERATION_PREFIX "fork_teams",
@@ -229,7 +219,7 @@ void omp_carry_facts(Module *module)
                                            OFFLOAD_ENTRY_PREFIX "submit"};
     bool has_regions = false;
     for (size_t i = 0; i < COUNT_OF(starters); i++)
-        has_regions |= has_global_named(module, starters[i]);
+        has_regions |= module_find_named(module, starters[i]) != NULL;
     if (!has_regions)
         return;
     for_each_function (module, fn) {

@@ -5,10 +5,11 @@
 #include "parallel/omp/calls.h"
 #include "parallel/omp/gpu.h"
 
-static bool calls_named(const Function *fn, Value value, const char *name)
+static bool asks_if_on_host(const Function *fn, Value value)
 {
     const Global *callee = op_of(fn, value) == OP_CALL ? direct_callee(fn, value) : NULL;
-    return callee && !callee->is_defined && strcmp(callee->name->text, name) == 0;
+    return callee && !callee->is_defined && strcmp(callee->name->text, "omp_is_initial_device") == 0 &&
+           type_of(fn, value) == TYPE_I32;
 }
 
 static void bypass_aliases(Function *fn, Value value)
@@ -30,9 +31,9 @@ void omp_specialize(Module *module)
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
                 bypass_aliases(fn, value);
-                if (calls_named(fn, value, OMP_OPERATION_PREFIX "architecture"))
+                if (omp_is_operation(fn, value, "architecture"))
                     replace_value(fn, value, const_int(fn, TYPE_I32, is_on_host ? ARCH_X86_64 : module->target.arch));
-                else if (calls_named(fn, value, "omp_is_initial_device") && type_of(fn, value) == TYPE_I32)
+                else if (asks_if_on_host(fn, value))
                     replace_value(fn, value, const_int(fn, TYPE_I32, is_on_host));
             }
         }

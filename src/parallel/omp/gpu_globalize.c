@@ -6,6 +6,7 @@
  *         The slots that escape become one frame, which every return pops. If workers run the function too, they keep
  *         using their own stacks, since their regions have no other threads.
  * Cost:   linear. */
+#include "ir/affine/form.h"
 #include "parallel/omp/calls.h"
 #include "parallel/omp/gpu.h"
 
@@ -35,11 +36,8 @@ static bool *find_escapes(const Function *fn, Arena *arena)
         for_each_value (fn, block, value) {
             for (uint32_t i = 0; i < operand_count(fn, value); i++) {
                 Value object = operand(fn, value, i);
-                if (!is_pointer(type_of(fn, object)) || keeps_to_itself(fn, value, i))
-                    continue;
-                while (op_of(fn, object) == OP_PTR_ADD)
-                    object = operand(fn, object, 0);
-                escapes[object] = true;
+                if (is_pointer(type_of(fn, object)) && !keeps_to_itself(fn, value, i))
+                    escapes[address_root(fn, object)] = true;
             }
         }
     }

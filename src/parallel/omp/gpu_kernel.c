@@ -60,8 +60,7 @@ static void answer_fit(Expansion *expansion, HeddleFit fit)
     for_each_function (expansion->module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
-                const char *operation = omp_called_operation(fn, value);
-                if (!operation || strcmp(operation, "launch_fit") != 0)
+                if (!omp_is_operation(fn, value, "launch_fit"))
                     continue;
                 expansion->traits.fit = min_u32(fit, (uint32_t)immediate_of(fn, operand(fn, value, 1)));
                 replace_value(fn, value, const_int(fn, TYPE_I32, expansion->traits.fit));
@@ -291,24 +290,19 @@ KernelTraits omp_build_kernel(Global *region, HeddleFit fit)
     return expansion.traits;
 }
 
-static bool has_global(const Module *module, const char *name)
-{
-    return module_find(module, intern_string(&module->context->names, name));
-}
-
 void omp_finish_kernel(Module *module, uint32_t binding_count, KernelTraits *traits)
 {
     Global *environment = omp_environment(module);
     for_each_global (module, global) {
-        global->attributes &= ~(uint32_t)ATTR_USED;
-        if (global->is_defined && !(global->attributes & ATTR_KERNEL) && !global_is_local(global))
-            global->linkage = LINKAGE_INTERNAL;
+        if (!(global->attributes & ATTR_KERNEL))
+            hide_global(global);
     }
     /* The mode's answers rule out most of the library, and with it what a launch would have to provide. */
     optimize_module(module, &(OptOptions){.level = 1});
     remove_unused_globals(module);
-    traits->uses_heap = has_global(module, KERNEL_HEAP_NAME);
-    traits->has_own_locks = has_global(module, CRITICAL_LOCK_NAME) || has_global(module, ATOMIC_LOCK_NAME);
+    traits->uses_heap = module_find_named(module, KERNEL_HEAP_NAME);
+    traits->has_own_locks =
+        module_find_named(module, CRITICAL_LOCK_NAME) || module_find_named(module, ATOMIC_LOCK_NAME);
     traits->has_environment = !environment->is_removed;
     environment->is_defined = traits->has_environment;
     environment->size = sizeof(DeviceEnvironment) + 8 * (uint64_t)binding_count;

@@ -148,13 +148,6 @@ static bool is_self_contained(const Search *search)
 
 /* ---- Rewriting ---- */
 
-static void split_before(Function *fn, Value value)
-{
-    Builder b = builder_at_end(fn, block_of(fn, value));
-    b.loc = loc_of(fn, value);
-    build_jump(&b, split_block(fn, value));
-}
-
 /* Leads all the exits through one block, after which each lane goes on its own way. Gives that block. */
 static Block join_exits(Function *fn, BlockArray exits, SourceLoc loc)
 {
@@ -345,7 +338,7 @@ static void take_turns_around_all_locks(Function *fn, SourceLoc loc, Arena *aren
     /* So that the turns can start at a branch, without what comes before it. */
     for (Block block = ENTRY_BLOCK, end = fn->blocks.count; block < end; block++) {
         if (first_value(fn, block) && successors_of(fn, block).count > 1)
-            split_before(fn, terminator_of(fn, block));
+            start_block_at(fn, terminator_of(fn, block));
     }
     Dominators before = compute_dominators(fn, arena), after = compute_post_dominators(fn, arena);
     Block top = NO_BLOCK, last = NO_BLOCK;
@@ -376,7 +369,7 @@ static bool take_turns(Function *fn, Value acquisition)
     bool is_settled = true;
     if (lock_call(fn, acquisition) == SETS) {
         Block before = block_of(fn, acquisition);
-        split_before(fn, acquisition);
+        start_block_at(fn, acquisition);
         is_settled = take_turns_until_unset(fn, acquisition, before, &scratch);
     } else {
         LoopAnalysis analysis = canonicalize_loops(fn, &scratch);
@@ -394,7 +387,7 @@ static void take_turns_in(Function *fn)
     Value end = fn->value_count;
     for (Value value = 1; value < end; value++) {
         if (block_of(fn, value) && lock_call(fn, value) == UNSETS)
-            split_before(fn, next_value(fn, value));
+            start_block_at(fn, next_value(fn, value));
     }
     Value unsettled = NO_VALUE;
     for (Value value = 1; value < end; value++) {

@@ -215,10 +215,9 @@ SizeTerms omp_find_sizes(Global *region)
     for_each_function (tracer.module, fn) {
         for_each_block (fn, block) {
             for_each_value (fn, block, value) {
-                const char *operation = omp_called_operation(fn, value);
                 if (op_of(fn, value) == OP_ALLOCA)
                     note_object(&tracer, fn, operand(fn, value, 0), false);
-                else if (operation && strcmp(operation, "push_team_stack") == 0)
+                else if (omp_is_operation(fn, value, "push_team_stack"))
                     note_object(&tracer, fn, operand(fn, value, 1), true);
             }
         }

@@ -12,6 +12,7 @@
  * Never:  if the serial code calls a function that may have effects or ask for its thread, has a stack of varying size,
  *         or starts regions of different sizes. Nor if it has a fence, beside which its threads might read a flag
  *         differently. On the CPU, the first thread can call a function that has effects. */
+#include "ir/affine/form.h"
 #include "ir/cfg.h"
 #include "parallel/omp/calls.h"
 #include "parallel/omp/cpu_teams.h"
@@ -34,16 +35,9 @@ typedef struct TeamCode {
     bool has_read, has_acted; /* since the last barrier */
 } TeamCode;
 
-static Value object_behind(const Function *fn, Value address)
-{
-    while (op_of(fn, address) == OP_PTR_ADD)
-        address = operand(fn, address, 0);
-    return address;
-}
-
 static bool is_own(const TeamCode *code, Value address)
 {
-    Value object = object_behind(code->fn, address);
+    Value object = address_root(code->fn, address);
     return op_of(code->fn, object) == OP_SLOT && !code->is_shared[object];
 }
 
@@ -80,7 +74,7 @@ static void find_shared_slots(TeamCode *code)
                 continue;
             for (uint32_t i = 0; i < operand_count(fn, value); i++) {
                 if (!omp_is_place_of_access(op_of(fn, value), i))
-                    code->is_shared[object_behind(fn, operand(fn, value, i))] = true;
+                    code->is_shared[address_root(fn, operand(fn, value, i))] = true;
             }
         }
     }

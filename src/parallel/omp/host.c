@@ -83,7 +83,7 @@ static void renumber_teams(Function *body, bool is_league)
         for_each_value (body, block, value) {
             if (!omp_traits_of_call(body, value).asks_of_teams)
                 continue;
-            bool is_count = strcmp(omp_called_operation(body, value), "teams") == 0;
+            bool is_count = omp_is_operation(body, value, "teams");
             Builder b = builder_before(body, value);
             replace_value(body, value,
                           is_league ? const_int(body, TYPE_I32, is_count)
@@ -246,12 +246,11 @@ static void expand_calls(Survey *survey, Function *fn)
 {
     for_each_block (fn, block) {
         for_each_value (fn, block, value) {
-            const char *operation = omp_called_operation(fn, value);
-            if (operation && strcmp(operation, "architecture") == 0)
+            if (omp_is_operation(fn, value, "architecture"))
                 replace_value(fn, value, const_int(fn, TYPE_I32, ARCH_X86_64));
-            else if (operation && strcmp(operation, "launch_fit") == 0)
+            else if (omp_is_operation(fn, value, "launch_fit"))
                 replace_value(fn, value, const_int(fn, TYPE_I32, HEDDLE_FIT_NONE));
-            else if (operation && omp_fork_of(fn, value) != NOT_A_FORK)
+            else if (omp_fork_of(fn, value) != NOT_A_FORK)
                 expand_fork(survey, fn, value);
             else if (omp_traits_of_call(fn, value).starts_task)
                 keep_restrict(omp_body_of_entry(omp_fork_entry(fn, value)));

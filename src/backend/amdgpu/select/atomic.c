@@ -174,7 +174,7 @@ static void select_compare_and_swap(Selector *s, Value value, AddressSpace space
     emit_atomic(s, value, opcode, s->use_counts[value], access, join_words(s, words, 2 * width), NO_SOURCE);
 }
 
-void select_atomic_operation(Selector *s, Value value, Access access)
+static void select_atomic_operation(Selector *s, Value value, Access access)
 {
     AddressSpace space = type_space(type_of(s->fn, operand(s->fn, value, 0)));
     const AtomicOpcodes *opcodes = &atomics[access.operation][word_count(type_of(s->fn, value)) - 1];

@@ -124,7 +124,7 @@ static Source emit_comparison(Selector *s, Comparison comparison, const AmdOpcod
     return vector_compare(s, opcodes[comparison.predicate - first], comparison.a, comparison.b);
 }
 
-Source compare_lanes(Selector *s, Predicate predicate, Value x, Value y)
+static Source compare_lanes(Selector *s, Predicate predicate, Value x, Value y)
 {
     if (predicate >= ICMP_EQ) {
         Comparison comparison = integer_comparison(s, predicate, x, y);

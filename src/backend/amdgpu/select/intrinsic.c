@@ -34,7 +34,7 @@ Source packed_thread_ids(Selector *s)
     return ids;
 }
 
-Source thread_id(Selector *s, uint32_t dimension)
+static Source thread_id(Selector *s, uint32_t dimension)
 {
     if (has_separate_thread_ids(s))
         return s->inputs[INPUT_THREAD_X + dimension];
@@ -52,13 +52,13 @@ static Source block_id(Selector *s, uint32_t dimension)
                      : fixed_source(AMD_TTMP0 + 9, 1);
 }
 
-Source lane_id(Selector *s)
+static Source lane_id(Selector *s)
 {
     Source low = vector_binary(s, V_MBCNT_LO_U32_B32, constant_word(-1), constant_word(0));
     return s->mask_width == 1 ? low : vector_binary(s, V_MBCNT_HI_U32_B32, constant_word(-1), low);
 }
 
-void hold_mask_as_integer(Selector *s, Value value, Source mask)
+static void hold_mask_as_integer(Selector *s, Value value, Source mask)
 {
     Source words[] = {part_of(mask, 0, 1), s->mask_width == 2 ? part_of(mask, 1, 1) : constant_word(0)};
     hold_words(s, value, (Source[]){unflagged(words[0]), words[1]}, word_count(type_of(s->fn, value)));

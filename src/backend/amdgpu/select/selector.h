@@ -253,7 +253,6 @@ bool is_scalar_value(Selector *s, Value value);
 /* A narrow integer or an i1 as a whole word. */
 Source extended(Selector *s, Value value, bool is_signed);
 Source frame_address(Selector *s, uint32_t offset);
-Source symbol_address(Selector *s, const Global *global, int64_t offset);
 /* The high word of a generic pointer into shared or private memory. */
 Source aperture(Selector *s, AddressSpace space);
 void hold(Selector *s, Value value, Source source);
@@ -284,7 +283,6 @@ Source mask_op(Selector *s, Opcode op, Source a, Source b);
 Source mask_without(Selector *s, Source a, Source b);
 /* The active lanes for which an i1 is true. */
 Source active_mask(Selector *s, Value condition);
-Source compare_lanes(Selector *s, Predicate predicate, Value x, Value y);
 Source choose_word(Selector *s, Source mask, Source if_true, Source if_false);
 /* Starts a draft that sets SCC to a uniform condition. */
 void draft_test(Draft *draft, Selector *s, Value condition);
@@ -326,8 +324,6 @@ void fence_before(Selector *s, Access access, FenceMemory memory);
 void fence_after(Selector *s, Access access, FenceMemory memory);
 /* `second` is for shared memory's compare-and-swap. */
 void emit_atomic(Selector *s, Value value, AmdOpcode opcode, bool returns, Access access, Source data, Source second);
-/* For any value whose first two operands are an address and data. */
-void select_atomic_operation(Selector *s, Value value, Access access);
 void select_atomic(Selector *s, Value value);
 void select_fence(Selector *s, Access access);
 
@@ -343,8 +339,6 @@ void select_builtin(Selector *s, Value value);
 bool has_separate_thread_ids(const Selector *s);
 /* In one register, as a callee takes them. */
 Source packed_thread_ids(Selector *s);
-Source thread_id(Selector *s, uint32_t dimension);
-Source lane_id(Selector *s);
 void emit_barrier(Selector *s);
 Source read_one_lane(Selector *s, Source word, Source lane);
 Source read_first_lane(Selector *s, Source word);
@@ -353,7 +347,6 @@ Source permute_lanes(Selector *s, AmdOpcode opcode, Source address, Source word)
 Source hidden_address(Selector *s);
 Source send_message(Selector *s, uint32_t message, uint32_t width);
 Source read_real_time(Selector *s);
-void hold_mask_as_integer(Selector *s, Value value, Source mask);
 
 /* select.c */
 void prepare_selection(Selector *s);

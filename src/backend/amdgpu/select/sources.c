@@ -307,7 +307,7 @@ static Source emit_symbol_address(Selector *s, SymbolId symbol, int32_t offset)
     return result;
 }
 
-Source symbol_address(Selector *s, const Global *global, int64_t offset)
+static Source symbol_address(Selector *s, const Global *global, int64_t offset)
 {
     Source result;
     if (!global->is_defined && global->linkage == LINKAGE_WEAK)
