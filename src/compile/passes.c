@@ -1,13 +1,13 @@
 /* The registry of all passes, and the options that name them or watch them. */
 #include "backend/amdgpu/amdgpu.h"
 #include "backend/x86/x86.h"
+#include "base/clock.h"
 #include "compile/job.h"
 #include "ir/text/text.h"
 #include "ir/verify.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static const Pass input_stage[] = {{.name = "input"}, {0}};
 
@@ -47,16 +47,9 @@ static const Pass *find_pass(const Module *module, const char *name)
 
 /* ---- Watching ---- */
 
-static uint64_t tick(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static void charge_time(Job *job, const Pass *pass)
 {
-    uint64_t spent = tick() - job->last_tick;
+    uint64_t spent = read_clock() - job->last_tick;
     uint32_t i = 0;
     while (i < job->times.count && job->times.at[i].pass != pass)
         i++;
@@ -94,7 +87,7 @@ static void observe_pass(void *context, const Pass *pass, const PassResult *resu
         print_result(pass, result, job->last_result);
     if (!is_valid)
         pool_escape(&job->module->context->pool, ESCAPE_FATAL_ERROR);
-    job->last_tick = tick();
+    job->last_tick = read_clock();
 }
 
 bool start_passes(Job *job)
@@ -105,7 +98,7 @@ bool start_passes(Job *job)
         job->printed_pass = find_pass(job->module, options->print_after);
     if (options->verifies || options->print_after || options->reports_time || options->passes) {
         job->optimizer.observer = (PassObserver){observe_pass, job};
-        job->last_tick = tick();
+        job->last_tick = read_clock();
     }
     return run_stage(job, input_stage);
 }

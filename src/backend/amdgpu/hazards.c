@@ -339,9 +339,9 @@ static bool may_mix_forwarded(const Unit *unit, const Code *code)
 static Verdict follows_exec_compare(const Unit *unit, const Code *earlier, const Code *later, Between *between)
 {
     (void)later, (void)between;
-    return !is_valu(unit, earlier) || earlier->instruction.opcode == V_NOP ? HAZARD_OPEN
-           : earlier->traits & CODE_WRITES_EXEC                            ? HAZARD_FOUND
-                                                                           : HAZARD_EXPIRED;
+    if (!is_valu(unit, earlier) || earlier->instruction.opcode == V_NOP)
+        return HAZARD_OPEN;
+    return earlier->traits & CODE_WRITES_EXEC ? HAZARD_FOUND : HAZARD_EXPIRED;
 }
 
 static Verdict multiplies_product(const Unit *unit, const Code *earlier, const Code *later, Between *between)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ARGUMENT_BYTES = 32764, DEEPEST_LAUNCH = 16, SHARED_BYTES_WITHOUT_ASKING = 48 << 10 };
+enum { MOST_ARGUMENT_BYTES = 32764, DEEPEST_LAUNCH = 16 };
 
 typedef struct Configuration {
     CudaExtents grid, block;
@@ -19,14 +19,11 @@ static uint32_t most_dynamic_shared_bytes(const Gpu *gpu, const Kernel *kernel)
            min_u32(kernel->properties.shared_bytes, gpu->properties->max_shared_bytes);
 }
 
-/* CUDA gives more than 48 KiB only on request. */
 static uint32_t allowed_dynamic_shared_bytes(const Gpu *gpu, const Kernel *kernel)
 {
     if (kernel->is_hip)
         return most_dynamic_shared_bytes(gpu, kernel);
-    uint32_t usual =
-        SHARED_BYTES_WITHOUT_ASKING - min_u32(kernel->properties.shared_bytes, SHARED_BYTES_WITHOUT_ASKING);
-    return max_u32(usual, kernel->allowed_shared_bytes);
+    return max_u32(usual_dynamic_shared_bytes(&kernel->properties), kernel->allowed_shared_bytes);
 }
 
 static cudaError_t count_resident_blocks(Gpu *gpu, const Kernel *kernel, uint32_t block_size, size_t shared_bytes,

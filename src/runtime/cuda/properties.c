@@ -7,9 +7,6 @@
 
 enum { CUDA_WARP_SIZE = 32, MOST_BLOCKS_ACROSS = 65535 };
 
-/* The newest without tensor cores, so that a CUDA program does not choose such a kernel on AMD. */
-enum { PLAIN_CAPABILITY_MAJOR = 6, PLAIN_CAPABILITY_MINOR = 1 };
-
 static struct cudaDeviceProp describe(const Gpu *gpu, const int *asked, size_t memory)
 {
     const DeviceProperties *own = gpu->properties;

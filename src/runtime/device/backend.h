@@ -3,6 +3,7 @@
 #ifndef HEDDLE_RUNTIME_DEVICE_BACKEND_H
 #define HEDDLE_RUNTIME_DEVICE_BACKEND_H
 
+#include "base/context.h"
 #include "runtime/device/portable.h"
 #include "runtime/device/services.h"
 
@@ -94,14 +95,22 @@ struct Device {
 /* The most that the hardware can give a thread. */
 enum { NVIDIA_MAX_STACK_BYTES = 511 << 10, AMD_MAX_STACK_BYTES = (128 << 10) - 16 };
 
-/* Returns false. */
+/* These return false. */
 bool device_fail(DeviceError *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool device_fail_as(DeviceError *error, int status, const char *format, ...) __attribute__((format(printf, 3, 4)));
+bool device_fail_for_memory(DeviceError *error);
+/* With the errors that `context` has reported. If it has none, or is null, memory was short. `kernel` may be null. */
+bool device_fail_to_compile(DeviceError *error, Context *context, const char *kernel, const char *device);
 /* The limit that gives a launch its stack. A driver gives the larger of the limit and the frame, not their sum. */
 uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes);
 bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error);
 
 /* The answer of a device that is no card, as attributes.def has it. */
 int nominal_attribute(DeviceAttribute attribute);
+/* How many blocks one of its multiprocessors holds, which has room for `most_threads`. */
+uint32_t nominal_resident_blocks(Device *device, uint32_t most_threads, uint32_t block_size, uint64_t shared_bytes);
+/* Between two of its events, which have their times in nanoseconds once they are reached, and until then 0. */
+bool measure_time(uint64_t start, uint64_t end, float *milliseconds, DeviceError *error);
 
 Device *open_cpu(DeviceError *error);
 bool list_simulators(DeviceList *list, DeviceError *error);

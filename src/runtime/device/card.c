@@ -12,9 +12,8 @@ bool card_check(const Card *card, Status status, const char *action, DeviceError
 {
     if (!status)
         return true;
-    device_fail(error, "cannot %s: %s (error %d)", action, card->vendor->explain(&card->driver, status), status);
-    error->status = status;
-    return false;
+    return device_fail_as(error, status, "cannot %s: %s (error %d)", action,
+                          card->vendor->explain(&card->driver, status), status);
 }
 
 static bool read_attribute(Device *device, DeviceAttribute attribute, int *value, DeviceError *error)
@@ -183,7 +182,7 @@ Device *open_card(const DeviceEntry *entry, DeviceError *error)
 {
     Card *card = calloc(1, sizeof *card);
     if (!card) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     *card = (Card){.device.backend = &backend, .vendor = vendor_of(entry->kind), .ordinal = (int)entry->ordinal};

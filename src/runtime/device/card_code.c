@@ -1,5 +1,4 @@
 /* Modules, kernels and launches on a card. */
-#include "base/bits.h"
 #include "runtime/device/card.h"
 
 #include <stdio.h>
@@ -16,7 +15,7 @@ enum {
     KERNEL_MAX_DYNAMIC_SHARED_BYTES = 8
 };
 
-enum { SHARED_BYTES_WITHOUT_ASKING = 48 << 10, OCCUPANCY_BLOCK_SIZE = 128 };
+enum { OCCUPANCY_BLOCK_SIZE = 128 };
 
 typedef struct CardKernel {
     struct CardKernel *next;
@@ -40,7 +39,7 @@ DeviceModule *card_load_module(Device *device, Bytes image, DeviceError *error)
         return NULL;
     CardModule *module = calloc(1, sizeof *module + image.size + 1);
     if (!module) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     if (image.size)
@@ -98,12 +97,11 @@ static CardKernel *add_kernel(Card *card, CardModule *module, void *handle, Devi
         return NULL;
     CardKernel *kernel = malloc(sizeof *kernel);
     if (!kernel) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     *kernel = (CardKernel){module->kernels, handle, properties,
-                           .dynamic_shared_bytes = SHARED_BYTES_WITHOUT_ASKING -
-                                                   min_u32(properties.shared_bytes, SHARED_BYTES_WITHOUT_ASKING),
+                           .dynamic_shared_bytes = usual_dynamic_shared_bytes(&properties),
                            .needs_stack_limit = card->vendor->needs_stack_limit(module->image)};
     return module->kernels = kernel;
 }

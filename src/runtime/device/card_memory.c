@@ -12,7 +12,7 @@
 enum { GRAIN_BYTES = 256, SPARE_FRACTION = 8, LEAST_SPARE_BYTES = 64 << 20 };
 
 /* The same numbers in both drivers. */
-enum { ERROR_OUT_OF_MEMORY = 2, ATTACH_GLOBAL = 1, PIN_PORTABLE = 1, PIN_MAPPED = 2 };
+enum { ATTACH_GLOBAL = 1, PIN_PORTABLE = 1, PIN_MAPPED = 2 };
 
 static int compare_blocks(const void *a, const void *b)
 {
@@ -47,7 +47,7 @@ static bool find_block(Card *card, CardBlock *block, DeviceError *error)
     if (!card_bind(card, error))
         return false;
     Status status = card->driver.allocate(&block->address, block->size);
-    if (status == ERROR_OUT_OF_MEMORY && memory->spare_count) {
+    if (status == STATUS_OUT_OF_MEMORY && memory->spare_count) {
         while (memory->spare_count) {
             if (!free_oldest_spare(card, error))
                 return false;
@@ -63,7 +63,7 @@ bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress
     Card *card = (Card *)device;
     CardBlock *block = malloc(sizeof *block);
     if (!block)
-        return device_fail(error, "out of memory");
+        return device_fail_for_memory(error);
     block->size = max_u64(size, align_up(size + !size, GRAIN_BYTES));
     if (!find_block(card, block, error)) {
         free(block);
@@ -73,7 +73,7 @@ bool card_allocate(Device *device, size_t size, DeviceLabel label, DeviceAddress
         if (card_bind(card, error))
             card->driver.free(block->address);
         free(block);
-        return device_fail(error, "out of memory");
+        return device_fail_for_memory(error);
     }
     *address = block->address;
     return true;

@@ -1,32 +1,8 @@
 /* The public calls on an open device, apart from those on queues: each takes its lock and hands over to its backend. */
-#include "base/bits.h"
 #include "runtime/device/backend.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <string.h>
-
-bool device_fail(DeviceError *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
-    va_end(arguments);
-    error->located = error->is_assertion = error->is_refusal = false;
-    error->status = 0;
-    error->origin = NULL;
-    return false;
-}
-
-int nominal_attribute(DeviceAttribute attribute)
-{
-    static const int answers[] = {
-#define ATTRIBUTE(name, cuda, hip, simulated) simulated,
-#include "runtime/device/attributes.def"
-#undef ATTRIBUTE
-    };
-    return answers[attribute];
-}
 
 bool target_of_processor(const char *processor, Target *target)
 {
@@ -241,11 +217,4 @@ bool device_find_global(Device *device, DeviceModule *module, const char *name, 
 {
     size_t unwanted;
     RETURN_LOCKED(bool, device->backend->find_global, module, name, address, size ? size : &unwanted, error);
-}
-
-uint32_t stack_limit_for(const Device *device, const DeviceLaunch *launch, uint32_t frame_bytes)
-{
-    if (launch->stack_bytes)
-        return (uint32_t)min_u64((uint64_t)frame_bytes + launch->stack_bytes, UINT32_MAX);
-    return min_u32(frame_bytes + DEVICE_DEFAULT_STACK_BYTES, device->properties.max_stack_bytes);
 }

@@ -98,6 +98,15 @@ typedef struct DeviceProperties {
     uint32_t max_stack_bytes;  /* of a thread, as far as the device can afford it */
 } DeviceProperties;
 
+static inline bool describes_card(const DeviceProperties *properties)
+{
+    return !properties->simulated && properties->code != DEVICE_CODE_BLOCKS;
+}
+
+/* The newest compute capability without tensor cores, so that a CUDA program chooses no such kernel on other devices.
+ */
+enum { PLAIN_CAPABILITY_MAJOR = 6, PLAIN_CAPABILITY_MINOR = 1 };
+
 /* `entry` is present. Each opening of a simulator or of the CPU has its own memory. */
 Device *device_open(const DeviceEntry *entry, DeviceError *error);
 /* Also frees the device's remaining modules and its own memory. Queues, events and host memory go before. */
@@ -190,6 +199,13 @@ typedef struct KernelProperties {
     uint32_t resident_threads;      /* on a multiprocessor at once, as its registers and shared memory allow */
     uint32_t frame_bytes;           /* the part of a thread's stack that the driver can work out */
 } KernelProperties;
+
+/* CUDA gives a block more than 48 KiB only on request. */
+static inline uint32_t usual_dynamic_shared_bytes(const KernelProperties *kernel)
+{
+    enum { USUAL_SHARED_BYTES = 48 << 10 };
+    return kernel->shared_bytes < USUAL_SHARED_BYTES ? USUAL_SHARED_BYTES - kernel->shared_bytes : 0;
+}
 
 /* The kernel lives as long as its module. `properties` may be null. */
 DeviceKernel *device_find_kernel(Device *device, DeviceModule *module, const char *name, KernelProperties *properties,

@@ -14,7 +14,7 @@ bool device_list_add(DeviceList *list, DeviceEntry entry, DeviceError *error)
 {
     DeviceEntry *grown = reallocarray(list->at, list->count + 1, sizeof entry);
     if (!grown)
-        return device_fail(error, "out of memory");
+        return device_fail_for_memory(error);
     list->at = grown;
     list->at[list->count++] = entry;
     return true;
@@ -117,7 +117,7 @@ static bool choose_named(const char *name, DeviceList *list, DeviceError *error)
 static bool choose_each_named(const char *request, DeviceList *list, DeviceError *error)
 {
     char *names = strdup(request), *rest = names;
-    bool succeeded = names || device_fail(error, "out of memory");
+    bool succeeded = names || device_fail_for_memory(error);
     for (const char *name; succeeded && (name = strsep(&rest, ","));) {
         succeeded = choose_named(name, list, error);
         if (succeeded && strcmp(name, "cpu") == 0 && strchr(request, ','))

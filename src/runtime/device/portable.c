@@ -62,34 +62,22 @@ static void keep_kernels(void *argument)
     }
 }
 
-static bool fail_to_compile(const Device *device, Context *context, DeviceError *error)
-{
-    char *text = context && context->diagnostics.error_count ? copy_diagnostics(context) : NULL;
-    if (text)
-        device_fail(error, "the code cannot be compiled for %s:\n%.*s", device->properties.name, (int)strlen(text) - 1,
-                    text);
-    else
-        device_fail(error, "out of memory");
-    free(text);
-    return false;
-}
-
 static bool compile_and_load(Device *device, Load *load, DeviceError *error)
 {
     PortableModule *result = load->result;
     if (!target_of_processor(device->properties.processor, &load->build.source.target))
         return device_fail(error, "Heddle cannot compile for %s", device->properties.processor);
     if (!load->lists || !result)
-        return fail_to_compile(device, NULL, error);
+        return device_fail_for_memory(error);
     result->arena = arena_make(&result->pool);
     context_guard(load->lists, build_code, load);
     if (!load->is_built)
-        return fail_to_compile(device, load->build.context, error);
+        return device_fail_to_compile(error, load->build.context, NULL, device->properties.name);
     if (load->flags & CUDA_UNIT_ASSUMES_WAVES_OF_32 && device->properties.warp_size != 32)
         return device_fail(error, "the code cannot run on %s: its source tests __GFX9__, which is never defined",
                            device->properties.name);
     if (pool_guard(&result->pool, keep_kernels, load) != ESCAPE_NONE)
-        return fail_to_compile(device, NULL, error);
+        return device_fail_for_memory(error);
     result->module = load_with_services(device, load->build.code, error);
     return result->module;
 }

@@ -29,7 +29,7 @@ DeviceQueue *device_create_queue(Device *device, DeviceQueueKind kind, DeviceErr
 {
     DeviceQueue *queue = calloc(1, sizeof *queue);
     if (!queue)
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
     else if (enter(device, error) && leave(device, device->backend->create_queue(device, kind, &queue->handle, error)))
         return queue;
     free(queue);
@@ -54,8 +54,7 @@ void device_set_origin(Device *device, DeviceQueue *queue, const void *origin)
 
 void *device_native_queue(Device *device, DeviceQueue *queue)
 {
-    bool is_card = !device->properties.simulated && device->properties.code != DEVICE_CODE_BLOCKS;
-    return is_card ? queue_or_default(device, queue)->handle : NULL;
+    return describes_card(&device->properties) ? queue_or_default(device, queue)->handle : NULL;
 }
 
 /* ---- Work ---- */

@@ -98,7 +98,7 @@ static bool make_console(Device *device, DeviceError *error)
         return false;
     mark_internal(device, console->buffer);
     /* Only a card's does not come zeroed. Most of its pages are never touched. */
-    if (!device->properties.simulated && device->properties.code != DEVICE_CODE_BLOCKS)
+    if (describes_card(&device->properties))
         memset(buffer, 0, sizeof(ConsoleBuffer));
     services->buffer = buffer;
     return true;

@@ -163,12 +163,9 @@ static bool list_parameters(Device *device, const DeviceKernel *kernel, const Ke
 static bool count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
                                   size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
 {
-    int most_blocks;
-    read_attribute(device, DEVICE_BLOCKS_PER_MULTIPROCESSOR, &most_blocks, error);
-    uint64_t shared_bytes = max_u64(((const SimKernel *)kernel)->shared_bytes + dynamic_shared_bytes, 1);
-    uint64_t by_threads = SIM_MAX_THREADS / align_up(block_size, device->properties.warp_size);
-    *count = (uint32_t)min_u64(min_u64(by_threads, device->properties.max_shared_bytes / shared_bytes),
-                               (uint64_t)most_blocks);
+    (void)error;
+    uint64_t shared_bytes = kernel_properties(kernel).shared_bytes + dynamic_shared_bytes;
+    *count = nominal_resident_blocks(device, SIM_MAX_THREADS, block_size, shared_bytes);
     return true;
 }
 
@@ -214,7 +211,7 @@ static bool create_queue(Device *device, DeviceQueueKind kind, void **handle, De
 {
     SimQueue *queue = *handle = malloc(sizeof *queue);
     if (!queue)
-        return device_fail(error, "out of memory");
+        return device_fail_for_memory(error);
     *queue = sim_open_queue(SCHEDULE(device), kind == DEVICE_QUEUE_JOINED);
     return true;
 }
@@ -252,7 +249,7 @@ static bool submit(Device *device, void *queue, const Work *work, DeviceError *e
         return false;
     if (work->launch)
         request.launch = describe_launch(device, work->launch);
-    return sim_submit(SCHEDULE(device), queue_of(device, queue), request) || device_fail(error, "out of memory");
+    return sim_submit(SCHEDULE(device), queue_of(device, queue), request) || device_fail_for_memory(error);
 }
 
 static bool await(Device *device, Goal goal, bool *is_done, DeviceError *error)
@@ -283,7 +280,7 @@ static bool create_event(Device *device, bool is_timed, DeviceEvent **event, Dev
 {
     (void)device, (void)is_timed;
     *event = (DeviceEvent *)calloc(1, sizeof(SimEvent));
-    return *event || device_fail(error, "out of memory");
+    return *event || device_fail_for_memory(error);
 }
 
 static void destroy_event(Device *device, DeviceEvent *event)
@@ -296,11 +293,7 @@ static void destroy_event(Device *device, DeviceEvent *event)
 static bool time_between(Device *device, DeviceEvent *start, DeviceEvent *end, float *milliseconds, DeviceError *error)
 {
     (void)device;
-    uint64_t first = ((SimEvent *)start)->nanoseconds, last = ((SimEvent *)end)->nanoseconds;
-    if (!first || !last)
-        return device_fail(error, "cannot measure the time: an event has not been recorded, or not been waited for");
-    *milliseconds = (float)(int64_t)(last - first) / 1e6F;
-    return true;
+    return measure_time(((SimEvent *)start)->nanoseconds, ((SimEvent *)end)->nanoseconds, milliseconds, error);
 }
 
 static void mark_internal(Device *device, DeviceAddress address)
@@ -380,7 +373,7 @@ Device *open_simulator(const DeviceEntry *entry, DeviceError *error)
     Simulated *simulated = calloc(1, sizeof *simulated);
     if (!simulated || !(simulated->sim = sim_create(processor))) {
         free(simulated);
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     sim_set_options(simulated->sim, options);

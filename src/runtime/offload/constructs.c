@@ -61,8 +61,7 @@ static void carry_out(HeddleRequest *request)
     unlock_accelerator(accelerator);
 }
 
-/* ---- Deferral. The code that submitted a request may have moved on, so the task takes a copy of all that it names.
- * ---- */
+/* ---- Deferral. The submitter may have moved on, so the task takes a copy of all that the request names. ---- */
 
 static void run_deferred(void *record)
 {

@@ -18,7 +18,9 @@ static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
 /* 0 if neither a clause nor a setting gives one. */
 static uint32_t asked_for(int32_t clause, const KernelTraits *traits, int (*setting)(void))
 {
-    return clause > 0 ? (uint32_t)clause : traits->has_teams ? (uint32_t)setting() : 0;
+    if (clause > 0)
+        return (uint32_t)clause;
+    return traits->has_teams ? (uint32_t)setting() : 0;
 }
 
 /* How many threads can have a private copy of the reductions on the heap, whose blocks may be half empty. */
@@ -53,15 +55,16 @@ static void choose_block(LaunchShape *shape, const HeddleRequest *request, const
 {
     uint32_t limit = asked_for(request->thread_limit, traits, libgomp_teams_thread_limit);
     uint32_t threads = request->threads > 0 ? (uint32_t)request->threads : 0;
+    uint32_t team_size = limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS); /* where there is serial code */
     if (traits->has_team_code) {
-        shape->thread_limit = min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), largest);
+        shape->thread_limit = min_u32(team_size, largest);
         shape->block_size = min_u32(traits->region_threads ? traits->region_threads : largest, shape->thread_limit);
     } else if (traits->mode == KERNEL_PLAIN) {
         shape->thread_limit = limit ? min_u32(limit, largest) : largest;
-        shape->block_size = min_u32(threads ? threads : limit ? limit : USUAL_PLAIN_THREADS, shape->thread_limit);
+        uint32_t usual = limit ? limit : USUAL_PLAIN_THREADS;
+        shape->block_size = min_u32(threads ? threads : usual, shape->thread_limit);
     } else if (traits->mode == KERNEL_GENERIC) {
-        shape->thread_limit =
-            min_u32(limit ? limit : max_u32(threads, USUAL_GENERIC_THREADS), max_u32((largest - 1) / wave * wave, 1));
+        shape->thread_limit = min_u32(team_size, max_u32((largest - 1) / wave * wave, 1));
         shape->block_size = (uint32_t)align_up(shape->thread_limit, wave) + 1;
     } else {
         /* Programs size buffers for their other kernels by what omp_get_max_threads says here. */

@@ -1,7 +1,7 @@
 #include "runtime/offload/team_grids.h"
 
 #include "abi/omp_device.h"
-#include "runtime/device/cpu/clock.h"
+#include "base/clock.h"
 #include "runtime/device/cpu/core.h"
 #include "runtime/offload/libgomp.h"
 #include "runtime/offload/runtime.h"

@@ -1,11 +1,11 @@
 /* HEDDLE_TRACE: a line on standard error for each event, tables there at the end, or a file in the JSON form that
  * Perfetto reads. */
+#include "base/clock.h"
 #include "runtime/offload/summary.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Each event is written over the file's end, so the file is whole however the program stops. */
@@ -15,13 +15,6 @@ static FILE *stream; /* null unless tracing */
 static const char *path;
 static uint64_t origin;
 static pid_t summarized; /* the process that is to print a summary, or 0 */
-
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static _Noreturn void fail_to_write(void)
 {
@@ -45,7 +38,7 @@ void open_trace(const char *setting)
     else if (strcmp(setting, "1") != 0 && !(extension && strcmp(extension, ".json") == 0))
         fail_at(NULL, "HEDDLE_TRACE must be 0, 1, summary or the name of a .json file, not '%s'", setting);
     path = setting;
-    origin = nanoseconds();
+    origin = read_clock();
     stream = extension ? fopen(setting, "we") : stderr;
     if (!stream)
         fail_to_write();
@@ -60,7 +53,7 @@ void open_trace(const char *setting)
 
 uint64_t start_trace(void)
 {
-    return stream ? nanoseconds() : 0;
+    return stream ? read_clock() : 0;
 }
 
 static void print_line(const TraceEvent *event, uint64_t elapsed)
@@ -125,7 +118,7 @@ void finish_trace(uint64_t start, TraceEvent event)
 {
     if (!start)
         return;
-    uint64_t elapsed = nanoseconds() - start;
+    uint64_t elapsed = read_clock() - start;
     flockfile(stream);
     if (summarized)
         add_to_summary(&event, elapsed);

@@ -75,12 +75,17 @@ static _Noreturn void fault_misaligned(Machine *machine, SimAccess access, Acces
     machine_fault(machine, lane_bit(lane), "%s", "");
 }
 
+ALWAYS_INLINE MemoryKind space_of_generic(uint64_t address)
+{
+    if (address - SHARED_WINDOW < WINDOW_SIZE)
+        return MEMORY_SHARED;
+    return address - PRIVATE_WINDOW < WINDOW_SIZE ? MEMORY_PRIVATE : MEMORY_GLOBAL;
+}
+
 ALWAYS_INLINE Cell locate(Machine *machine, SimAccess access, AccessKind kind, uint64_t lane, uint64_t address)
 {
     if (access.space == MEMORY_GENERIC) {
-        access.space = address - SHARED_WINDOW < WINDOW_SIZE    ? MEMORY_SHARED
-                       : address - PRIVATE_WINDOW < WINDOW_SIZE ? MEMORY_PRIVATE
-                                                                : MEMORY_GLOBAL;
+        access.space = space_of_generic(address);
         if (access.space != MEMORY_GLOBAL)
             address %= WINDOW_SIZE;
     }

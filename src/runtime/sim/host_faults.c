@@ -1,5 +1,6 @@
 /* Catches the host's faults while a simulator exists: the program's use of a device pointer or of memory that a copy is
  * still to fill, and the simulator's own look at the host's memory. Others go where they went before. */
+#include "runtime/signals.h"
 #include "runtime/sim/machine.h"
 
 #include <inttypes.h>
@@ -81,15 +82,7 @@ static void handle_fault(int number, siginfo_t *info, void *context)
         stop_at_device_pointer((uintptr_t)info->si_addr);
     if (is_fault && awaits_copy((uintptr_t)info->si_addr))
         stop_at_early_access((uintptr_t)info->si_addr);
-    if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
-        sigaction(number, &earlier_action, NULL);
-        if (!is_fault)
-            raise(number);
-    } else if (earlier_action.sa_flags & SA_SIGINFO) {
-        earlier_action.sa_sigaction(number, info, context);
-    } else {
-        earlier_action.sa_handler(number);
-    }
+    pass_signal_on(&earlier_action, number, info, context);
 }
 
 static bool has_the_signal(void)

@@ -188,7 +188,9 @@ void describe_allocation(const Allocation *allocation, Buffer *out)
 
 static uint64_t distance_to(uint64_t start, uint64_t size, uint64_t address)
 {
-    return address < start ? start - address : address - start < size ? 0 : address - start - size + 1;
+    if (address < start)
+        return start - address;
+    return address - start < size ? 0 : address - start - size + 1;
 }
 
 static const Allocation *nearest_allocation(const AllocationTable *space, uint64_t address, bool on_host,

@@ -1,11 +1,11 @@
 #include "runtime/sim/schedule.h"
 
 #include "base/bits.h"
+#include "base/clock.h"
 #include "runtime/sim/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* A driver's queues are not endless either. */
 enum { MAX_PENDING = 4096 };
@@ -49,13 +49,6 @@ void sim_schedule_release(SimSchedule *schedule)
 
 /* ---- Running ---- */
 
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static bool perform(Simulator *sim, const SimWork *work, SimReport *report)
 {
     switch (work->action) {
@@ -67,7 +60,7 @@ static bool perform(Simulator *sim, const SimWork *work, SimReport *report)
     case SIM_CALL: work->function(work->argument); break;
     case SIM_RECORD:
         if (work->event) {
-            work->event->nanoseconds = nanoseconds();
+            work->event->nanoseconds = read_clock();
             work->event->recording = NULL;
         }
         break;

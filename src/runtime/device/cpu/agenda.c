@@ -1,6 +1,6 @@
 #include "runtime/device/cpu/agenda.h"
 
-#include "runtime/device/cpu/clock.h"
+#include "base/clock.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,6 +1,4 @@
 /* The CPU as a device for kernels. Its addresses are the host's. */
-#include "base/bits.h"
-#include "runtime/device/cpu/clock.h"
 #include "runtime/device/cpu/core.h"
 #include "runtime/device/cpu/memory.h"
 #include "runtime/device/cpu/pool.h"
@@ -17,8 +15,6 @@ enum {
     LONGEST_QUEUE = 1 << 14,
     THREADS_IN_CORE = 2048,
     BLOCKS_IN_CORE = 32,
-    PLAIN_CAPABILITY_MAJOR = 6,
-    PLAIN_CAPABILITY_MINOR = 1,
 };
 
 typedef struct CpuDevice {
@@ -36,13 +32,6 @@ static CpuDevice *as_cpu(Device *device)
     return (CpuDevice *)device;
 }
 
-static bool fail_for_memory(DeviceError *error)
-{
-    device_fail(error, "out of memory");
-    error->status = STATUS_OUT_OF_MEMORY;
-    return false;
-}
-
 /* ---- Memory ---- */
 
 static void *take(Device *device, size_t size, MemoryUse use, DeviceAddress *address, DeviceError *error)
@@ -52,10 +41,8 @@ static void *take(Device *device, size_t size, MemoryUse use, DeviceAddress *add
     void *memory = take_memory(&cpu->memory, size, use);
     pthread_mutex_unlock(&cpu->memory_lock);
     *address = (uintptr_t)memory;
-    if (!memory) {
-        device_fail(error, "out of memory: cannot allocate %zu bytes", size);
-        error->status = STATUS_OUT_OF_MEMORY;
-    }
+    if (!memory)
+        device_fail_as(error, STATUS_OUT_OF_MEMORY, "out of memory: cannot allocate %zu bytes", size);
     return memory;
 }
 
@@ -65,10 +52,9 @@ static bool give_back(Device *device, const void *memory, MemoryUse use, DeviceE
     pthread_mutex_lock(&cpu->memory_lock);
     bool is_known = give_back_memory(&cpu->memory, memory, use);
     pthread_mutex_unlock(&cpu->memory_lock);
-    if (!is_known) {
-        device_fail(error, "cannot free %p: it is not the start of an allocation of that kind", memory);
-        error->status = STATUS_INVALID_VALUE;
-    }
+    if (!is_known)
+        device_fail_as(error, STATUS_INVALID_VALUE, "cannot free %p: it is not the start of an allocation of that kind",
+                       memory);
     return is_known;
 }
 
@@ -193,10 +179,9 @@ static KernelProperties kernel_properties(const DeviceKernel *handle)
 static bool count_resident_blocks(Device *device, const DeviceKernel *kernel, uint32_t block_size,
                                   size_t dynamic_shared_bytes, uint32_t *count, DeviceError *error)
 {
-    (void)device, (void)error;
-    uint64_t shared_bytes = max_u64(kernel_properties(kernel).shared_bytes + dynamic_shared_bytes, 1);
-    uint64_t by_threads = THREADS_IN_CORE / align_up(block_size, BLOCK_WARP_SIZE);
-    *count = (uint32_t)min_u64(min_u64(by_threads, MOST_SHARED_BYTES / shared_bytes), BLOCKS_IN_CORE);
+    (void)error;
+    uint64_t shared_bytes = kernel_properties(kernel).shared_bytes + dynamic_shared_bytes;
+    *count = nominal_resident_blocks(device, THREADS_IN_CORE, block_size, shared_bytes);
     return true;
 }
 
@@ -229,7 +214,7 @@ static bool create_queue(Device *device, DeviceQueueKind kind, void **queue, Dev
     ThreadPool *pool = as_cpu(device)->pool;
     *queue = open_queue(lock_pool(pool), kind == DEVICE_QUEUE_JOINED);
     unlock_pool(pool);
-    return *queue || fail_for_memory(error);
+    return *queue || device_fail_for_memory(error);
 }
 
 static void destroy_queue(Device *device, void *queue)
@@ -249,7 +234,7 @@ static Task *make_task(const Device *device, const Work *work, bool is_staged, D
         return make_transfer_task(work, is_staged, cores, error);
     Task *task = create_task(kinds[work->kind], sizeof *task);
     if (!task) {
-        fail_for_memory(error);
+        device_fail_for_memory(error);
         return NULL;
     }
     task->function = work->function;
@@ -269,7 +254,7 @@ static bool submit(Device *device, void *handle, const Work *work, DeviceError *
     ThreadPool *pool = as_cpu(device)->pool;
     Agenda *agenda = lock_pool(pool);
     Queue *queue = queue_of(agenda, handle);
-    bool is_queued = add_task(agenda, queue, task) || fail_for_memory(error);
+    bool is_queued = add_task(agenda, queue, task) || device_fail_for_memory(error);
     /* Without a watcher, nothing would start the work. */
     bool is_watched = announce_work(pool);
     if (!is_watched || (is_borrowed && !is_staged) || queue->length > LONGEST_QUEUE)
@@ -303,7 +288,7 @@ static bool create_event(Device *device, bool is_timed, DeviceEvent **result, De
     (void)device, (void)is_timed;
     Event *event = malloc(sizeof *event);
     if (!event)
-        return fail_for_memory(error);
+        return device_fail_for_memory(error);
     *event = (Event){.references = 1};
     *result = (DeviceEvent *)event;
     return true;
@@ -321,10 +306,7 @@ static bool time_between(Device *device, DeviceEvent *start, DeviceEvent *end, f
     lock_pool(as_cpu(device)->pool);
     uint64_t first = ((Event *)start)->time, last = ((Event *)end)->time;
     unlock_pool(as_cpu(device)->pool);
-    if (!first || !last)
-        return device_fail(error, "cannot measure the time: an event has not been recorded, or not been waited for");
-    *milliseconds = (float)(int64_t)(last - first) / MILLISECOND;
-    return true;
+    return measure_time(first, last, milliseconds, error);
 }
 
 /* ---- Fork. The child starts threads of its own. ---- */
@@ -424,7 +406,7 @@ Device *open_cpu(DeviceError *error)
     CpuDevice *cpu = calloc(1, sizeof *cpu);
     if (!cpu || !(cpu->pool = create_pool(&processors))) {
         free(cpu);
-        fail_for_memory(error);
+        device_fail_for_memory(error);
         return NULL;
     }
     cpu->cpu = instructions;
@@ -444,6 +426,6 @@ Device *open_cpu(DeviceError *error)
     if (prepare_for_forks(cpu))
         return &cpu->device;
     close_cpu(&cpu->device);
-    fail_for_memory(error);
+    device_fail_for_memory(error);
     return NULL;
 }

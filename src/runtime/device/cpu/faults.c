@@ -1,6 +1,7 @@
 #include "runtime/device/cpu/faults.h"
 
 #include "base/bits.h"
+#include "runtime/signals.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -20,35 +21,12 @@ static bool has_key;
 
 static _Thread_local KernelStack *volatile running;
 
-static void pass_on(int number, siginfo_t *info, void *context)
-{
-    struct sigaction earlier = earlier_actions[number];
-    bool is_sent = info->si_code <= 0;
-    if (earlier.sa_handler == SIG_IGN && is_sent)
-        return;
-    if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-        sigaction(number, &earlier, NULL);
-        if (is_sent)
-            raise(number);
-        return;
-    }
-    if (earlier.sa_flags & SA_RESETHAND)
-        earlier_actions[number] = (struct sigaction){.sa_handler = SIG_DFL};
-    if (!(earlier.sa_flags & SA_NODEFER))
-        sigaddset(&earlier.sa_mask, number);
-    pthread_sigmask(SIG_BLOCK, &earlier.sa_mask, NULL);
-    if (earlier.sa_flags & SA_SIGINFO)
-        earlier.sa_sigaction(number, info, context);
-    else
-        earlier.sa_handler(number);
-}
-
 static void handle_fault(int number, siginfo_t *info, void *context)
 {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     KernelStack *stack = running;
     if (info->si_code <= 0 || !stack || !is_near_kernel_stack(stack, (uintptr_t)registers[REG_RSP])) {
-        pass_on(number, info, context);
+        pass_signal_on(&earlier_actions[number], number, info, context);
         return;
     }
     uintptr_t address = (uintptr_t)info->si_addr;

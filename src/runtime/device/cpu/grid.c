@@ -1,7 +1,7 @@
 #include "runtime/device/cpu/grid.h"
 
 #include "base/bits.h"
-#include "runtime/device/cpu/clock.h"
+#include "base/clock.h"
 
 enum {
     CHUNK_TIME = 8 * MICROSECOND,

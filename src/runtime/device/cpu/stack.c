@@ -3,7 +3,7 @@
 #include "runtime/device/cpu/stack.h"
 
 #include "base/bits.h"
-#include "runtime/device/cpu/clock.h"
+#include "base/clock.h"
 
 #include <string.h>
 #include <sys/mman.h>
