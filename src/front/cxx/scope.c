@@ -94,13 +94,19 @@ Class *owner_of_entity(const Entity *entity)
 
 /* ---- Look-up ---- */
 
+static bool is_among_first(EntityList list, uint32_t count, const Entity *entity)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (list.at[i] == entity)
+            return true;
+    }
+    return false;
+}
+
 static void add_once(Parser *parser, EntityList *list, Entity *entity)
 {
-    for (uint32_t i = 0; i < list->count; i++) {
-        if (list->at[i] == entity)
-            return;
-    }
-    array_push(&parser->scratch, list, entity);
+    if (!is_among_first(*list, list->count, entity))
+        array_push(&parser->scratch, list, entity);
 }
 
 /* Takes what is declared before the token `horizon`. */
@@ -114,9 +120,12 @@ static void search_scope(Parser *parser, NameScope *scope, const Identifier *nam
         horizon = EVERYWHERE;
     for (uint32_t i = 0; i < entry->pending.count && entry->pending.at[i]->outline.first < horizon; i++)
         parse_pending(parser, entry->pending.at[i]);
+    /* A scope holds nothing twice. */
+    uint32_t earlier = found->count;
     for (uint32_t i = 0; i < entry->entities.count; i++) {
-        if (entry->entities.at[i]->position < horizon)
-            add_once(parser, found, entry->entities.at[i]);
+        Entity *entity = entry->entities.at[i];
+        if (entity->position < horizon && !is_among_first(*found, earlier, entity))
+            array_push(&parser->scratch, found, entity);
     }
 }
 

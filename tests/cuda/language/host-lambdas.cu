@@ -78,6 +78,13 @@ int main()
     show(out);
     printf("%d\n", pointer(1));
 
+    switch (letter) {
+    case 'a':
+        size_t offset = 2, &on_device(offset);
+        launch(4, [=] __device__(int i) { out[i] = offset + on_device; });
+        show(out);
+    }
+
     app::scaled<char, 2>(out, 1, {});
     app::scaled<double, 3>(out, 0.5, {});
     app::Field<short> field{out, 4};

@@ -26,7 +26,7 @@ template <class T> struct __heddle_box {
     T value;
     static __heddle_box copy(typename __heddle_passed<T>::type from)
     {
-        return *reinterpret_cast<const __heddle_box *>(__builtin_addressof(from));
+        return *(const __heddle_box *)__builtin_addressof(from);
     }
 };
 template <class T> struct __heddle_plain {

@@ -45,33 +45,31 @@ static uint32_t packing_at(const Parser *parser, TokenIndex at)
     return pack;
 }
 
-static uint32_t primary_base(const Field *fields, uint32_t count)
+static uint32_t primary_base(FieldList fields)
 {
-    for (uint32_t i = 0; i < count && fields[i].member.is_base; i++) {
-        if (class_of(fields[i].member.type)->is_polymorphic)
+    for (uint32_t i = 0; i < fields.count && fields.at[i].member.is_base; i++) {
+        if (class_of(fields.at[i].member.type)->is_polymorphic)
             return i;
     }
     return 0;
 }
 
-void lay_out_class(Parser *parser, Class *record, FieldList list)
+void lay_out_class(Parser *parser, Class *record, FieldList fields)
 {
-    const Field *fields = list.at;
-    uint32_t count = list.count;
     Tag *tag = record->tag;
     uint32_t first = parser->member_stack.count;
     /* The first base that has virtual functions is placed first, and shares its table. */
-    uint32_t primary = primary_base(fields, count);
+    uint32_t primary = primary_base(fields);
     if (primary)
-        array_push(&parser->scratch, &parser->member_stack, fields[primary].member);
-    for (uint32_t i = 0; i < count; i++) {
-        const Class *inner = class_of(innermost_element(fields[i].member.type));
+        array_push(&parser->scratch, &parser->member_stack, fields.at[primary].member);
+    for (uint32_t i = 0; i < fields.count; i++) {
+        const Class *inner = class_of(innermost_element(fields.at[i].member.type));
         record->is_plain_data &=
-            !fields[i].initializer && !fields[i].member.type->reference && (!inner || inner->is_plain_data);
-        record->has_mutable_part |= has_mutable_part(fields[i].member.type);
+            !fields.at[i].initializer && !fields.at[i].member.type->reference && (!inner || inner->is_plain_data);
+        record->has_mutable_part |= has_mutable_part(fields.at[i].member.type);
         if (!primary || i != primary)
-            array_push(&parser->scratch, &parser->member_stack, fields[i].member);
-        array_push(&parser->scratch, &record->initializers, fields[i].initializer);
+            array_push(&parser->scratch, &parser->member_stack, fields.at[i].member);
+        array_push(&parser->scratch, &record->initializers, fields.at[i].initializer);
     }
     complete_record(parser, tag, first, &record->attributes, packing_at(parser, record->head));
     for (uint32_t i = 0; i < primary; i++) {
@@ -79,7 +77,7 @@ void lay_out_class(Parser *parser, Class *record, FieldList list)
         tag->members[i] = tag->members[i + 1];
         tag->members[i + 1] = placed_first;
     }
-    if (!tag->type->size && (!count || !tag->data_size))
+    if (!tag->type->size && (!fields.count || !tag->data_size))
         tag->type->size = tag->type->alignment;
     ctype_complete_tag(tag);
     record->completion = FINISHED;

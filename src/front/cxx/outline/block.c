@@ -85,20 +85,19 @@ static TokenIndex after_specifiers(const CxxTokens *tokens, TokenIndex at, Local
 }
 
 /* Whether a name with this token after it is being declared. `a && f(x)` and `if (a * b)` declare nothing. */
-static bool may_follow_declared_name(TokenKind next, bool follows_operator, Setting setting)
+static bool may_follow_declared_name(TokenKind next, bool follows_and, Setting setting)
 {
     if (IS_AMONG(next, TOKEN_ASSIGN, TOKEN_LEFT_BRACE))
         return true;
     if (setting == IN_CONDITION)
         return next == TOKEN_COLON;
     return IS_AMONG(next, TOKEN_COMMA, TOKEN_SEMICOLON, TOKEN_LEFT_BRACKET, TOKEN_RIGHT_PAREN, KEYWORD_ATTRIBUTE) ||
-           (next == TOKEN_LEFT_PAREN && !follows_operator);
+           (next == TOKEN_LEFT_PAREN && !follows_and);
 }
 
 static bool scan_declarator(Scan *scan, TokenIndex at, LocalKind kind, Setting setting)
 {
     const CxxTokens *tokens = scan->tokens;
-    TokenIndex first = at;
     bool follows_auto = kind_at(tokens, at - 1) == KEYWORD_AUTO;
     /* `int (*f)(int)`, as opposed to `g(*p)(1)`. */
     at += kind_at(tokens, at) == TOKEN_LEFT_PAREN && opens_declarator(tokens, at) &&
@@ -112,7 +111,8 @@ static bool scan_declarator(Scan *scan, TokenIndex at, LocalKind kind, Setting s
         return true;
     }
     bool declares = kind_at(tokens, at) == TOKEN_IDENTIFIER &&
-                    may_follow_declared_name(kind_at(tokens, at + 1), at != first && !follows_auto, setting);
+                    may_follow_declared_name(kind_at(tokens, at + 1),
+                                             kind_at(tokens, at - 1) == TOKEN_AND && !follows_auto, setting);
     if (declares)
         add_local(scan, kind, at);
     return declares;
@@ -198,11 +198,15 @@ static void scan_captures(Scan *scan, TokenIndex opening)
     }
 }
 
-static bool starts_statement(const CxxTokens *tokens, TokenIndex at)
+static TokenIndex after_labels(const CxxTokens *tokens, TokenIndex at, TokenIndex end)
 {
-    TokenKind before = kind_at(tokens, at - 1);
-    return IS_AMONG(before, TOKEN_SEMICOLON, TOKEN_LEFT_BRACE, TOKEN_RIGHT_BRACE) ||
-           (before == TOKEN_COLON && IS_AMONG(kind_at(tokens, at), KEYWORDS_STARTING_DECLARATION));
+    while (kind_at(tokens, at) == KEYWORD_CASE || kind_at(tokens, at + 1) == TOKEN_COLON) {
+        TokenIndex colon = find_outside_brackets(tokens, at + 1, end, TOKEN_COLON);
+        if (!colon)
+            break;
+        at = colon + 1;
+    }
+    return at;
 }
 
 LocalList locals_in_scope(const CxxTokens *tokens, TokenIndex first, TokenIndex use)
@@ -212,8 +216,8 @@ LocalList locals_in_scope(const CxxTokens *tokens, TokenIndex first, TokenIndex 
     bool is_in_braces = false;
     for (TokenIndex at = first; at <= use;) {
         TokenKind kind = kind_at(tokens, at);
-        if (is_in_braces && starts_statement(tokens, at))
-            scan_declaration(&scan, at, IN_STATEMENT);
+        if (is_in_braces && IS_AMONG(kind_at(tokens, at - 1), TOKEN_SEMICOLON, TOKEN_LEFT_BRACE, TOKEN_RIGHT_BRACE))
+            scan_declaration(&scan, after_labels(tokens, at, use), IN_STATEMENT);
         if (kind == TOKEN_LEFT_PAREN)
             (at == first ? scan_parameters : scan_parentheses)(&scan, at);
         else if (kind == TOKEN_LEFT_BRACKET && kind_at(tokens, at - 1) != TOKEN_IDENTIFIER)
