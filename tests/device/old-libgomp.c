@@ -13,9 +13,10 @@
 // RUN:   env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.static 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3 || exit 1; done
 // RUN: %openmp -O2 -DNO_LATER_ENTRIES %s -o %t.old
 // RUN: env HEDDLE_DEVICE=cpu OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=1
-// RUN: env HEDDLE_DEVICE=sim:sm_90 OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=3
+// RUN: env HEDDLE_DEVICE=sim:sm_90 OMP_NUM_TEAMS=3 %t.old 2>&1 | FileCheck %s --check-prefix=RUNS -DTEAMS=1
 // RUNS: warning: halfway
-// RUNS-NEXT: [[TEAMS]] teams
+// RUNS-NEXT: 3 teams of a kernel
+// RUNS-NEXT: [[TEAMS]] teams of libgomp
 #include <assert.h>
 #include <omp.h>
 #include <stdint.h>
@@ -100,6 +101,13 @@ int main(int count, char **arguments)
 #pragma omp target teams thread_limit(2) reduction(max : teams, threads)
 #pragma omp parallel num_threads(4) reduction(max : teams, threads)
     teams = omp_get_num_teams(), threads = omp_get_num_threads();
+    assert(threads == 2);
+    printf("%d teams of a kernel\n", teams);
+
+    teams = threads = 0;
+#pragma omp teams thread_limit(2) reduction(max : teams, threads)
+#pragma omp parallel num_threads(4) reduction(max : teams, threads)
+    teams = omp_get_num_teams(), threads = omp_get_num_threads();
     assert(threads == 2 && omp_get_thread_limit() == limit);
-    printf("%d teams\n", teams);
+    printf("%d teams of libgomp\n", teams);
 }
