@@ -122,7 +122,7 @@ typedef struct Checker {
     uint32_t watch_count, closed_count, tripwire_count;
     KeptSite *sites; /* a hash table of 1 << SITE_BITS */
     uint32_t site_count;
-    bool has_warned_of_staleness, has_warned_of_race, has_warned_of_shuffle;
+    bool has_warned_of_staleness, has_warned_of_race, has_warned_of_shuffle, has_warned_of_spoiling;
 } Checker;
 
 /* ---- sites.c ---- */
@@ -175,7 +175,7 @@ void end_host_watch(Simulator *sim);
 
 /* After a copy or a fill has changed these bytes. */
 void note_copy_to_device(Allocation *allocation, uint64_t offset, uint64_t size);
-bool check_copy_to_host(const Simulator *sim, Allocation *allocation, uint64_t offset, uint64_t size, const void *to,
+bool check_copy_to_host(Simulator *sim, Allocation *allocation, uint64_t offset, uint64_t size, const void *to,
                         SimReport *report);
 /* A lane stores a wholly undefined value where nothing has been written. */
 void machine_note_spoiled(Machine *machine, Allocation *allocation, uint64_t offset);

@@ -61,7 +61,8 @@ bool sim_check_host_range(const Simulator *sim, uint64_t host, uint64_t address,
 
 void machine_note_spoiled(Machine *machine, Allocation *allocation, uint64_t offset)
 {
-    if (!allocation->host || (allocation->is_spoiled && !allocation->written[allocation->spoiled_offset]))
+    bool is_users = allocation->kind == ALLOCATION_MAPPED && !allocation->is_internal;
+    if (!is_users || (allocation->is_spoiled && !allocation->written[allocation->spoiled_offset]))
         return;
     allocation->is_spoiled = true;
     allocation->spoiled_offset = offset;
@@ -74,6 +75,13 @@ typedef struct Spoiling {
     bool is_located;
 } Spoiling;
 
+static void describe_update(const Allocation *allocation, Buffer *out)
+{
+    buffer_printf(out, "an uninitialized value is updated at byte %" PRIu64 " of ", allocation->spoiled_offset);
+    describe_allocation(allocation, out);
+    buffer_puts(out, ", and then copied back\n");
+}
+
 static void describe_spoiling(const void *context, Buffer *out)
 {
     const Spoiling *spoiling = context;
@@ -82,15 +90,35 @@ static void describe_spoiling(const void *context, Buffer *out)
         describe_kept_site(spoiling->sim, allocation->spoiled_site, out);
         buffer_puts(out, ": error: ");
     }
-    buffer_printf(out, "an uninitialized value is updated at byte %" PRIu64 " of ", allocation->spoiled_offset);
-    describe_allocation(allocation, out);
+    describe_update(allocation, out);
     buffer_puts(out,
-                ", and then copied back\n"
                 "  the host's value never came to the device: map it with 'tofrom', and not with 'from' or 'alloc'");
 }
 
+static void describe_reliance_on_zeros(const void *context, Buffer *out)
+{
+    const Spoiling *spoiling = context;
+    if (spoiling->is_located)
+        describe_kept_site(spoiling->sim, spoiling->allocation->spoiled_site, out);
+    else
+        buffer_puts(out, "heddle");
+    buffer_puts(out, ": warning: ");
+    describe_update(spoiling->allocation, out);
+    buffer_puts(out, "  new memory need not hold zeros: clear it first; no more such warnings will follow\n");
+}
+
+static void warn_of_spoiling(Checker *checker, const Spoiling *spoiling)
+{
+    if (checker->has_warned_of_spoiling || !checker->options.warn)
+        return;
+    SimReport warning;
+    report_composed(&warning, describe_reliance_on_zeros, spoiling);
+    checker->options.warn(warning.message);
+    checker->has_warned_of_spoiling = true;
+}
+
 /* Scratch memory may be spoiled harmlessly, so the report waits until the host gets the result. */
-bool check_copy_to_host(const Simulator *sim, Allocation *allocation, uint64_t offset, uint64_t size, const void *to,
+bool check_copy_to_host(Simulator *sim, Allocation *allocation, uint64_t offset, uint64_t size, const void *to,
                         SimReport *report)
 {
     if (size == allocation->size && (uintptr_t)to == allocation->host)
@@ -100,6 +128,11 @@ bool check_copy_to_host(const Simulator *sim, Allocation *allocation, uint64_t o
         return true;
     uint32_t site = allocation->spoiled_site;
     Spoiling spoiling = {sim, allocation, site && sim->checker.sites[site].site.file};
+    /* No value of the host's was lost, and a benchmark may ignore the result. */
+    if (!allocation->host) {
+        warn_of_spoiling(&sim->checker, &spoiling);
+        return true;
+    }
     report_composed(report, describe_spoiling, &spoiling);
     report->located = spoiling.is_located;
     return false;

@@ -6,7 +6,7 @@
 template <class T> __global__ void store(T *at) { *at = 1; }
 __global__ void insist(int *at) { assert(!at); }
 __global__ void only_nvidia(unsigned *at) { asm volatile("cp.async.commit_group;"); }
-
+__global__ void count(int *at) { at[threadIdx.x] += 1; }
 int main(int, char **arguments)
 {
     int *block, *pinned;
@@ -70,6 +70,19 @@ int main(int, char **arguments)
         puts("the other ran");
         only_nvidia<<<1, 32>>>((unsigned *)block);
         break;
+
+    // RUN: %t uncleared 2>&1 | FileCheck %s --check-prefix=UNCLEARED
+    // RUN: env HEDDLE_DEVICE=sim:gfx942 %t uncleared 2>&1 | FileCheck %s --check-prefix=UNCLEARED
+    // UNCLEARED: reports.cu:9:{{.*}} warning: an uninitialized value is updated at byte 0 of the block from '{{.*}}reports.cu:13'
+    // UNCLEARED-NEXT: new memory need not hold zeros
+    // RUN: %t zeroed 2>&1 | not grep warning
+    case 'z': OK(cudaMemset(block, 0, 40)); // fall through
+    case 'u': {
+        int counts[10];
+        count<<<1, 10>>>(block);
+        OK(cudaMemcpy(counts, block, 40, cudaMemcpyDeviceToHost));
+        break;
+    }
 
     // A card only returns errors.
     // RUN: %with_cuda %t card
