@@ -17,6 +17,7 @@ typedef enum {
     VARIADICS,
     INLINE_PTX,
     CONVENTION,
+    ARGUMENTS_IN_PLACE,
     BULK_MEMORY,
     VECTOR_MEMORY,
     PACK_HALVES,
@@ -97,6 +98,7 @@ const Pass gpu_passes[PASS_COUNT + 1] = {
     [VARIADICS] = {"variadics", .rewrite_module = expand_variadics},
     [INLINE_PTX] = {"inline-ptx", .try_rewrite = read_inline_ptx},
     [CONVENTION] = {"gpu-convention", .try_rewrite = apply_gpu_convention},
+    [ARGUMENTS_IN_PLACE] = {"arguments-in-place", .try_rewrite = read_arguments_in_place},
     [BULK_MEMORY] = {"bulk-memory", .try_rewrite = expand_bulk_memory},
     [VECTOR_MEMORY] = {"vector-memory", .try_rewrite = expand_vector_memory},
     [PACK_HALVES] = {"pack-halves", .try_rewrite = pack_halves},
@@ -149,7 +151,9 @@ static void legalize_function(Job *job, Function *fn, bool may_be_private, bool 
     const OptOptions *optimizer = &job->optimizer;
     if (run(job, fn, CONVENTION))
         clean_up_function(fn, optimizer);
-    bool has_changed = run(job, fn, BULK_MEMORY);
+    /* The pointers that it holds are then seen to be arguments. */
+    bool has_changed = optimizer->level && run(job, fn, ARGUMENTS_IN_PLACE) && run(job, fn, ADDRESS_SPACES);
+    has_changed |= run(job, fn, BULK_MEMORY);
     has_changed |= run(job, fn, VECTOR_MEMORY);
     has_changed |= run(job, fn, PACK_HALVES);
     has_changed |= run(job, fn, ADDRESS_SPACES);

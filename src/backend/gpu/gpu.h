@@ -21,6 +21,8 @@ void copy_kernel_aggregates(Function *fn);
 /* Leaves only PASS_DIRECT parameters, kernels' aside, and no i128 ones. Small aggregates travel as several parameters
  * or results; large ones by generic address, copied by the caller. */
 bool apply_gpu_convention(Function *fn);
+/* Removes a kernel's copy of a by-value parameter, if it only reads it. */
+bool read_arguments_in_place(Function *fn);
 /* Leaves no OP_MEMCPY, OP_MEMMOVE or OP_MEMSET. */
 bool expand_bulk_memory(Function *fn);
 /* Leaves no masked access, gather, scatter, or atomic on a vector. */
@@ -49,6 +51,11 @@ void round_as_gpu(Function *fn);
 /* Makes plain what is atomic only for SCOPE_THREAD, and a block's fences free. */
 void relax_block_atomics(Function *fn);
 void guard_divisions(Function *fn);
+
+static inline bool is_plain_load(const Function *fn, Value value)
+{
+    return op_of(fn, value) == OP_LOAD && access_is_plain(inst_of(fn, value)->access);
+}
 
 /* Replaces an atomic access with plain ones. */
 void drop_atomicity(Function *fn, Value value);

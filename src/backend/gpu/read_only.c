@@ -49,11 +49,6 @@ static uint64_t *find_origins(const Function *fn, Arena *arena)
     return origins;
 }
 
-static bool is_plain_load(const Function *fn, Value value)
-{
-    return op_of(fn, value) == OP_LOAD && access_is_plain(inst_of(fn, value)->access);
-}
-
 bool mark_read_only_loads(Function *fn)
 {
     if (!function_has(fn, ATTR_KERNEL))
