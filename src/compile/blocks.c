@@ -196,8 +196,7 @@ static void inline_callees(Function *kernel, const Needs *needs)
 /* Leaves scalars, of which lanes make their own vectors. */
 static void split_into_scalars(Job *job, Function *kernel)
 {
-    bool has_changed = read_arguments_in_place(kernel);
-    has_changed |= expand_bulk_memory(kernel);
+    bool has_changed = expand_bulk_memory(kernel);
     has_changed |= expand_vector_memory(kernel);
     if (has_changed)
         optimize_function(kernel, &job->optimizer);
