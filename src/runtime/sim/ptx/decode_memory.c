@@ -39,14 +39,12 @@ static void take_order(PtxReader *reader, SimAccess *access)
         access->publishes || ptx_take_choice(reader, PTX_CHOICES(".volatile", ".relaxed", ".acquire")) >= 0;
 }
 
-enum { MAX_ELEMENTS = 8 };
-
 typedef struct Transfer {
     StateSpace where;
     PtxType type;
     SimAccess access;
     uint32_t count;
-    PtxValue values[MAX_ELEMENTS];
+    PtxValue values[PTX_MAX_TRANSFERRED];
 } Transfer;
 
 static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
@@ -69,7 +67,7 @@ static Transfer take_transfer(PtxReader *reader, PtxTypeSet types)
 
 static void read_transfer_values(PtxReader *reader, Transfer *transfer, PtxKind kind)
 {
-    PtxOperand operands[MAX_ELEMENTS];
+    PtxOperand operands[PTX_MAX_TRANSFERRED];
     uint32_t length = ptx_accept_vector(reader, operands);
     if (length) {
         if (length != transfer->count)
@@ -83,9 +81,8 @@ static void read_transfer_values(PtxReader *reader, Transfer *transfer, PtxKind 
     for (uint32_t i = 0; i < transfer->count; i++) {
         if (i)
             ptx_expect(reader, ",");
-        operands[i] = kind == PTX_LOAD
-                          ? ptx_read_unchecked_result(reader)
-                          : ptx_read_unchecked_source(reader, transfer->type.lane, PTX_TEMPORARY + 1 + i % 3);
+        operands[i] = kind == PTX_LOAD ? ptx_read_unchecked_result(reader)
+                                       : ptx_read_unchecked_source(reader, transfer->type.lane, PTX_TEMPORARY + 1 + i);
         transfer->values[i] = operands[i].value;
     }
     if (!has_braces) {
@@ -209,6 +206,13 @@ static void decode_copy(PtxReader *reader, const PtxMnemonic *row)
     }
 }
 
+static LaneFunction *compare_exchange_of(uint32_t bits)
+{
+    if (bits == 16)
+        return atomic_compare_exchange_16;
+    return bits == 32 ? atomic_compare_exchange_32 : atomic_compare_exchange_64;
+}
+
 static Operation take_update(PtxReader *reader, Transfer transfer)
 {
     static const LaneOpcode plain[] = {LANE_ADD, LANE_AND, LANE_OR, LANE_XOR, LANE_MINIMUM, LANE_MAXIMUM};
@@ -221,9 +225,7 @@ static Operation take_update(PtxReader *reader, Transfer transfer)
         ptx_take(reader, ".noftz");
     } else if (ptx_take(reader, ".cas")) {
         op.source_count = 3;
-        op.custom = type.bits == 16   ? atomic_compare_exchange_16
-                    : type.bits == 32 ? atomic_compare_exchange_32
-                                      : atomic_compare_exchange_64;
+        op.custom = compare_exchange_of(type.bits);
     } else {
         static LaneFunction *const others[] = {atomic_exchange, atomic_increment_32, atomic_decrement_32};
         op.custom = others[ptx_require_choice(reader, PTX_CHOICES(".exch", ".inc", ".dec"))];
@@ -285,7 +287,9 @@ static void decode_fence(PtxReader *reader, const PtxMnemonic *row)
 
 static uint64_t window_of(MemoryKind space)
 {
-    return space == MEMORY_SHARED ? SHARED_WINDOW : space == MEMORY_PRIVATE ? PRIVATE_WINDOW : 0;
+    if (space == MEMORY_SHARED)
+        return SHARED_WINDOW;
+    return space == MEMORY_PRIVATE ? PRIVATE_WINDOW : 0;
 }
 
 static void decode_address_conversion(PtxReader *reader, const PtxMnemonic *row)

@@ -7,7 +7,7 @@
 
 extern const Engine ptx_engine;
 
-enum { PTX_LANES = 32 };
+enum { PTX_LANES = 32, PTX_MAX_TRANSFERRED = 8 /* elements, by one load or store */ };
 
 /* A register of the running function, or with PTX_CONSTANT added, a constant of the program. */
 typedef uint32_t PtxValue;
@@ -18,7 +18,7 @@ enum {
     PTX_CARRY,
     PTX_SINK,
     PTX_TEMPORARY,
-    PTX_FIRST_DECLARED = PTX_TEMPORARY + 5,
+    PTX_FIRST_DECLARED = PTX_TEMPORARY + 1 + PTX_MAX_TRANSFERRED, /* a store may compute its address and each element */
     PTX_CONSTANT = 1 << 30,
     PTX_ZERO = PTX_CONSTANT,
     PTX_ALL_ONES,

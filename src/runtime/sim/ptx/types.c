@@ -4,6 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static NumberKind kind_of_letter(char letter)
+{
+    if (letter == 'f')
+        return NUMBER_FLOAT;
+    return letter == 's' ? NUMBER_SIGNED : NUMBER_UNSIGNED;
+}
+
 bool ptx_type_named(const char *spelling, PtxType *type)
 {
     if (strcmp(spelling, ".pred") == 0) {
@@ -15,10 +22,7 @@ bool ptx_type_named(const char *spelling, PtxType *type)
         return false;
     char *end;
     unsigned long bits = strtoul(spelling + 2 + is_bfloat, &end, 10);
-    NumberKind kind = is_bfloat            ? NUMBER_BFLOAT
-                      : spelling[1] == 'f' ? NUMBER_FLOAT
-                      : spelling[1] == 's' ? NUMBER_SIGNED
-                                           : NUMBER_UNSIGNED;
+    NumberKind kind = is_bfloat ? NUMBER_BFLOAT : kind_of_letter(spelling[1]);
     *type = (PtxType){{(uint8_t)kind, (uint8_t)bits},
                       .paired = bits == 16 && strcmp(end, "x2") == 0,
                       .is_untyped = spelling[1] == 'b' && !is_bfloat};
