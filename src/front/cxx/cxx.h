@@ -407,6 +407,8 @@ Identifier *literal_operator_name(Parser *parser, Bytes suffix);
 Identifier *allocation_name(Parser *parser, TokenKind keyword, bool is_array);
 /* Device code cannot see it, but an error can say what it is. */
 void note_host_function(Parser *parser, const Outline *outline);
+/* In a faulty declaration, any token may stand where the outline expects a name. */
+Identifier *identifier_at(Parser *parser, TokenIndex at);
 Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex name);
 PendingList qualified_declarations(Parser *parser, const Identifier *name);
 

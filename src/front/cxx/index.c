@@ -37,6 +37,12 @@ Identifier *operator_name(Parser *parser, TokenIndex keyword)
     return identifier_named(parser, arena_printf(&parser->scratch, "operator%s%s", text, closing));
 }
 
+Identifier *identifier_at(Parser *parser, TokenIndex at)
+{
+    const Token *token = token_at(&parser->cxx->tokens, at);
+    return token_is_word(token) ? token->identifier : identifier_named(parser, "(no name)");
+}
+
 Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex name)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
@@ -45,7 +51,7 @@ Identifier *declared_name(Parser *parser, const Outline *outline, TokenIndex nam
         return operator_name(parser, name);
     if (outline->kind == OUTLINE_FUNCTION && !outline->has_type && name == outline->name)
         return outline->is_destructor ? parser->cxx->destructor : parser->cxx->constructor;
-    return token->identifier;
+    return identifier_at(parser, name);
 }
 
 static PendingList *qualified_slot(Parser *parser, const Identifier *name)

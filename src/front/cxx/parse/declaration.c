@@ -33,7 +33,7 @@ static void parse_using_declaration(Parser *parser, NameScope *into)
 void parse_using(Parser *parser, NameScope *into)
 {
     Outline outline = outline_declaration(&parser->cxx->tokens, position(parser));
-    Identifier *name = token_at(&parser->cxx->tokens, outline.name)->identifier;
+    Identifier *name = identifier_at(parser, outline.name);
     advance(parser);
     if (outline.kind == OUTLINE_USING_NAMESPACE) {
         array_push(&parser->scratch, &into->directives, (Directive){.position = outline.name});

@@ -73,14 +73,15 @@ static Class *class_among(EntityList found)
 
 static Class *declare_class(Parser *parser, NameScope *scope, CTypeKind kind, TokenIndex name_at)
 {
-    const Token *name = name_at ? token_at(&parser->cxx->tokens, name_at) : NULL;
-    Class *record = name ? class_among(declared_in(parser, scope, name->identifier)) : NULL;
+    Identifier *name = name_at ? identifier_at(parser, name_at) : NULL;
+    Class *record = name ? class_among(declared_in(parser, scope, name)) : NULL;
     if (record)
         return record;
-    record = new_class(parser, kind, name ? name->identifier : NULL, scope, name ? name->loc : parser->token.loc);
+    record =
+        new_class(parser, kind, name, scope, name ? token_at(&parser->cxx->tokens, name_at)->loc : parser->token.loc);
     record->request = parser->cxx->context.request;
     if (name)
-        declare_name(parser, scope, name->identifier, (Entity){ENTITY_TYPE, name_at, .type = record->tag->type});
+        declare_name(parser, scope, name, (Entity){ENTITY_TYPE, name_at, .type = record->tag->type});
     return record;
 }
 
