@@ -36,6 +36,15 @@ static Expr *check_operand(Parser *parser, Expr *expr, const char *constraint, b
     return evaluate_integer(expr, &value) ? make_integer(parser, value, expr->type, expr->loc) : expr;
 }
 
+/* C++ has made one token of two colons that touch. */
+static bool accept_colon(Parser *parser)
+{
+    if (!at(parser, TOKEN_SCOPE))
+        return accept_token(parser, TOKEN_COLON);
+    parser->token = (Token){.kind = TOKEN_COLON, .length = 1, .loc = parser->token.loc + 1};
+    return true;
+}
+
 static void parse_operands(Parser *parser, AsmOperands *operands, bool is_output)
 {
     if (!at(parser, TOKEN_STRING) && !at(parser, TOKEN_LEFT_BRACKET))
@@ -61,7 +70,7 @@ static void parse_clobbers_and_labels(Parser *parser, CAssembly *assembly)
         const char *clobber = parse_string_text(parser);
         array_push(parser->arena, &assembly->clobbers, clobber);
     }
-    for (bool more = accept_token(parser, TOKEN_COLON); more && at(parser, TOKEN_IDENTIFIER);
+    for (bool more = accept_colon(parser); more && at(parser, TOKEN_IDENTIFIER);
          more = accept_token(parser, TOKEN_COMMA)) {
         SourceLoc loc = parser->token.loc;
         Label *label = make_goto(parser, expect_identifier(parser), loc)->label;
@@ -79,18 +88,18 @@ Stmt *parse_asm_statement(Parser *parser)
     SourceLoc opening = parser->token.loc;
     expect(parser, TOKEN_LEFT_PAREN);
     assembly->text = parse_string_text(parser);
-    assembly->is_basic = !at(parser, TOKEN_COLON);
+    assembly->is_basic = !at(parser, TOKEN_COLON) && !at(parser, TOKEN_SCOPE);
 
     AsmOperands operands = {0};
-    if (accept_token(parser, TOKEN_COLON))
+    if (accept_colon(parser))
         parse_operands(parser, &operands, true);
     assembly->output_count = operands.count;
-    if (accept_token(parser, TOKEN_COLON))
+    if (accept_colon(parser))
         parse_operands(parser, &operands, false);
     assembly->input_count = operands.count - assembly->output_count;
     assembly->operands = operands.at;
     assembly->is_volatile |= !assembly->output_count;
-    if (accept_token(parser, TOKEN_COLON))
+    if (accept_colon(parser))
         parse_clobbers_and_labels(parser, assembly);
     expect_closing(parser, TOKEN_RIGHT_PAREN, opening);
     expect_semicolon(parser, "asm statement");
