@@ -1,10 +1,12 @@
 /* Finds the loops that may wait.
  *
  * Method: a loop may wait if it polls: it reads what other threads write, and might read the same again. It cannot if
- *         it also counts its way to an exit. Three kinds of atomic update are known to make progress by themselves.
- * Cost:   linear, times the depth of loops. */
+ *         it also counts its way to an exit, unless that is only a limit on its patience. Three kinds of atomic update
+ * are known to make progress by themselves. Cost:   linear, times the depth of loops; and a walk of the function for
+ * each probe. */
 #include "parallel/lockstep/waits.h"
 
+#include "ir/affine/form.h"
 #include "ir/cfg.h"
 #include "ir/intrinsics/match.h"
 #include "ir/match.h"
@@ -77,6 +79,32 @@ static bool counts_to_exit(const Search *s, Block block)
            runs_every_time(s, block) && moves_on(s, left_of(s->fn, end));
 }
 
+static bool is_work(const Search *s, Value value)
+{
+    const Function *fn = s->fn;
+    Opcode op = op_of(fn, value);
+    if (op != OP_FENCE && opcode_has(op, TRAIT_ACCESS))
+        return !reads_news(fn, value) || !is_loop_invariant(fn, s->forest, s->loop, operand(fn, value, 0));
+    return op == OP_CALL || op == OP_MUL || opcode_has(op, TRAIT_DIVISION | TRAIT_FLOAT_ARITHMETIC);
+}
+
+/* It does nothing but watch a place, and its count only tells it when to give up. */
+static bool has_timeout(const Search *s, Arena *arena)
+{
+    for (uint32_t i = 0; i < s->loop->blocks.count; i++) {
+        for_each_value (s->fn, s->loop->blocks.at[i], value) {
+            if (is_work(s, value))
+                return false;
+        }
+    }
+    EdgeArray exits = loop_exits(s->fn, s->forest, s->loop, arena);
+    for (uint32_t i = 0; i < exits.count; i++) {
+        if (!counts_to_exit(s, exits.at[i].from))
+            return true;
+    }
+    return false;
+}
+
 static Value without_casts(const Function *fn, Value value)
 {
     while (op_of(fn, value) == OP_BITCAST)
@@ -104,14 +132,39 @@ static bool is_retry(const Search *s, Value exchange)
 static bool takes_ticket(const Search *s, Value update)
 {
     const Function *fn = s->fn;
+    Value amount = right_of(fn, update);
     if (!IS_AMONG(inst_of(fn, update)->access.operation, ATOMIC_ADD, ATOMIC_SUB, ATOMIC_INC_WRAP) ||
-        !is_const(fn, right_of(fn, update)) || const_equals(fn, right_of(fn, update), 0))
+        !is_loop_invariant(fn, s->forest, s->loop, amount) || const_equals(fn, amount, 0))
         return false;
     for (uint32_t i = 0; i < s->loop->blocks.count; i++) {
         for_each_value (fn, s->loop->blocks.at[i], other) {
             if (other != update && op_of(fn, other) == OP_ATOMIC_RMW && left_of(fn, other) == left_of(fn, update))
                 return false;
         }
+    }
+    return true;
+}
+
+/* Whether the write may make a place free again for the exchange. */
+static bool gives_back(const Function *fn, Value write, Value exchange)
+{
+    Opcode op = op_of(fn, write);
+    if (!IS_AMONG(op, OP_STORE, OP_ATOMIC_RMW, OP_CMPXCHG) ||
+        address_root(fn, operand(fn, write, 0)) != address_root(fn, operand(fn, exchange, 0)))
+        return false;
+    if (op == OP_ATOMIC_RMW && inst_of(fn, write)->access.operation != ATOMIC_XCHG)
+        return operand(fn, write, 0) == operand(fn, exchange, 0);
+    return operand(fn, write, operand_count(fn, write) - 1) == operand(fn, exchange, 1);
+}
+
+/* It tries one place after another, as in a hash table. In a pool, whose places are given back, all may be taken. */
+static bool is_probe(const Search *s, Value exchange)
+{
+    if (!moves_on(s, left_of(s->fn, exchange)))
+        return false;
+    for (Value write = 1; write < s->fn->value_count; write++) {
+        if (write != exchange && block_of(s->fn, write) && gives_back(s->fn, write, exchange))
+            return false;
     }
     return true;
 }
@@ -143,20 +196,21 @@ static bool polls(const Search *s, Value value, const uint32_t *uses)
     if (!reads_news(fn, value) || !uses[value] || serves_retry(s, value))
         return false;
     if (op == OP_CMPXCHG)
-        return !moves_on(s, left_of(fn, value)); /* as a hash table's probe does */
+        return !is_probe(s, value);
     return op == OP_LOAD || !takes_ticket(s, value);
 }
 
 static void add_polls(const Search *s, const uint32_t *uses, PollArray *found, Arena *arena)
 {
     BlockArray blocks = s->loop->blocks;
-    bool has_barrier = false;
+    bool has_barrier = false, is_counted = false;
     for (uint32_t i = 0; i < blocks.count; i++) {
-        if (counts_to_exit(s, blocks.at[i]))
-            return;
+        is_counted = is_counted || counts_to_exit(s, blocks.at[i]);
         for_each_value (s->fn, blocks.at[i], value)
             has_barrier |= is_barrier(s->fn, value) && runs_every_time(s, blocks.at[i]);
     }
+    if (is_counted && !has_timeout(s, arena))
+        return;
     for (uint32_t i = 0; i < blocks.count; i++) {
         for_each_value (s->fn, blocks.at[i], value) {
             if (polls(s, value, uses))

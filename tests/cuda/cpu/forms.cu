@@ -22,9 +22,9 @@ KERNEL count_in_block(const unsigned char *data, unsigned *out)
 }
 
 // CHECK-LABEL: ; draw_tickets: {{in [0-9]+ lanes|as scalar code}}
-KERNEL draw_tickets(int n, int *next, int *out)
+KERNEL draw_tickets(int n, int chunk, int *next, int *out)
 {
-    for (int i; (i = atomicAdd(next, 1)) < n;)
+    for (int i; (i = atomicAdd(next, chunk)) < n;)
         out[i] = i;
 }
 
@@ -98,6 +98,20 @@ KERNEL scale(unsigned n, float *x)
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n)
         x[i] *= 2;
+}
+
+// The flag only cuts the work short.
+// CHECK-LABEL: ; search: {{in [0-9]+ lanes|as scalar code}}
+KERNEL search(int n, int number, volatile int *found)
+{
+    for (int i = threadIdx.x + 2; i < n; i += blockDim.x) {
+        if (*found)
+            return;
+        if (number % i == 0) {
+            *found = i;
+            return;
+        }
+    }
 }
 
 // CHECK-LABEL: ; take_lock: in fibers, because a thread may wait in a loop for another

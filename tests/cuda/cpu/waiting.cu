@@ -69,6 +69,28 @@ __global__ void take_turns()
     turn = threadIdx.x - 1;
 }
 
+// It looks like the probe of a hash table, but there are fewer places than lanes.
+__global__ void borrow_from_pool(unsigned *is_taken)
+{
+    unsigned place = threadIdx.x % 3;
+    while (atomicCAS(&is_taken[place], 0, 1))
+        place = (place + 1) % 3;
+    atomicAdd(&total, 1);
+    atomicExch(&is_taken[place], 0);
+}
+
+__global__ void wait_with_timeout()
+{
+    if (threadIdx.x == blockDim.x - 1)
+        atomicExch(&arrivals, 1);
+    for (int tries = 0; !atomicAdd(&arrivals, 0); tries++) {
+        if (tries > 1000000)
+            __trap();
+        __nanosleep(20);
+    }
+    atomicAdd(&total, 1);
+}
+
 __device__ __noinline__ int descend(int depth, int *cells)
 {
     if (!depth)
@@ -127,6 +149,14 @@ int main()
     reset(0);
     take_turns<<<9, 70>>>();
     expect_total(9 * 70);
+
+    reset(0);
+    borrow_from_pool<<<4, 64>>>(words);
+    expect_total(4 * 64);
+
+    reset(0);
+    wait_with_timeout<<<1, 200>>>();
+    expect_total(200);
 
     reset(0);
     meet_in_recursion<<<3, 1024>>>(20);
