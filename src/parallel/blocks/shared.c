@@ -13,6 +13,7 @@ enum { ARRAY_ALIGN = 64 };
 typedef struct Placer {
     SharedLayout layout;
     BitSet is_seen;
+    uint32_t dynamic_align;
 } Placer;
 
 static void place(void *context, Global *global, SourceLoc loc)
@@ -28,18 +29,21 @@ static void place(void *context, Global *global, SourceLoc loc)
         uint32_t align = max_u32(global->align, global->size % ARRAY_ALIGN ? 1 : ARRAY_ALIGN);
         uint32_t offset = placer->layout.offsets[global->id] = (uint32_t)align_up(placer->layout.static_bytes, align);
         placer->layout.static_bytes = (uint32_t)min_u64(offset + global->size, INT32_MAX);
+    } else {
+        placer->dynamic_align = max_u32(placer->dynamic_align, global->align);
     }
 }
 
 SharedLayout lay_out_shared_memory(const Module *module, const Needs *needs, Global *kernel, Arena *arena)
 {
     Placer placer = {{arena_zeroed(arena, uint32_t, module->globals.count), 0},
-                     bitset_make(arena, module->globals.count)};
+                     bitset_make(arena, module->globals.count),
+                     ARRAY_ALIGN};
     for_each_bit (needs->is_address_taken, id)
         place(&placer, module->globals.at[id], 0);
     if (kernel)
         place(&placer, kernel, 0);
-    placer.layout.static_bytes = (uint32_t)align_up(placer.layout.static_bytes, ARRAY_ALIGN);
+    placer.layout.static_bytes = (uint32_t)align_up(placer.layout.static_bytes, placer.dynamic_align);
     return placer.layout;
 }
 

@@ -212,14 +212,15 @@ static Value active_mask(InlineReader *r)
 static void read_barrier(InlineReader *r)
 {
     inline_require_choice(r, INLINE_CHOICES(".sync"));
-    inline_take(r, ".aligned");
+    bool is_aligned = inline_take(r, ".aligned") || strcmp(r->mnemonic, "bar") == 0;
     Value members = inline_read_source(r, INLINE_WORD);
     if (inline_take(r, ".warp"))
         build_intrinsic(&r->b, INTRINSIC_SYNC_LANES, TYPE_VOID, VALUES(in_wave(r, members)));
     else if (strcmp(r->token, ",") == 0)
         inline_fail(r, "a barrier for some of a block's threads is not supported");
     else
-        build_intrinsic(&r->b, INTRINSIC_SYNC_THREADS, TYPE_VOID, (ValueList){0});
+        build_intrinsic(&r->b, is_aligned ? INTRINSIC_SYNC_THREADS : INTRINSIC_SYNC_THREADS_UNALIGNED, TYPE_VOID,
+                        (ValueList){0});
 }
 
 static Value read_members(InlineReader *r)
