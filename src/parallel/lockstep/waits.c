@@ -149,11 +149,13 @@ static bool takes_ticket(const Search *s, Value update)
 static bool gives_back(const Function *fn, Value write, Value exchange)
 {
     Opcode op = op_of(fn, write);
-    if (!IS_AMONG(op, OP_STORE, OP_ATOMIC_RMW, OP_CMPXCHG) ||
-        address_root(fn, operand(fn, write, 0)) != address_root(fn, operand(fn, exchange, 0)))
+    if (!IS_AMONG(op, OP_STORE, OP_ATOMIC_RMW, OP_CMPXCHG))
+        return false;
+    Value root = address_root(fn, operand(fn, write, 0));
+    if (root != address_root(fn, operand(fn, exchange, 0)) && op_of(fn, root) != OP_PHI)
         return false;
     if (op == OP_ATOMIC_RMW && inst_of(fn, write)->access.operation != ATOMIC_XCHG)
-        return operand(fn, write, 0) == operand(fn, exchange, 0);
+        return IS_AMONG(inst_of(fn, write)->access.operation, ATOMIC_SUB, ATOMIC_AND);
     return operand(fn, write, operand_count(fn, write) - 1) == operand(fn, exchange, 1);
 }
 
