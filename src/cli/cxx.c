@@ -10,6 +10,8 @@
 #include "front/cuda/cuda.h"
 #include "ir/stored/stored.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -78,8 +80,28 @@ static StringArray begin_arguments(const CxxSource *source, const char *words)
     return arguments;
 }
 
+/* A source is read more than once, but a pipe gives its text only once. */
+static bool rewind_standard_input(CxxSource *source)
+{
+    Command *command = source->command;
+    if (!source->piped.arena) {
+        source->piped = buffer_make(&source->context->arena);
+        if (!read_input(command, "-", &source->piped))
+            return false;
+    }
+    const char *path = scratch_file(command, "input", "");
+    if (!path || !write_scratch_file(command, path, buffer_bytes(&source->piped)))
+        return false;
+    if (freopen(path, "r", stdin))
+        return true;
+    command_error(command, "cannot read '%s': %s", path, strerror(errno));
+    return false;
+}
+
 static bool run_host_compiler(CxxSource *source, StringArray arguments, const char *path, Buffer *out)
 {
+    if (strcmp(path, "-") == 0 && !rewind_standard_input(source))
+        return false;
     array_push(command_arena(source->command), &arguments, path);
     return capture_tool(source->command, "C++ compiler", arguments, out);
 }
@@ -113,6 +135,21 @@ static bool run_preprocessor(CxxSource *source, const char *flags, Buffer *out)
     return succeeded;
 }
 
+static const uint8_t *find_text(const Buffer *text, const char *wanted)
+{
+    return text->size ? memmem(text->at, text->size, wanted, strlen(wanted)) : NULL;
+}
+
+/* Whether the preprocessor may have tested the macro. The text for the host has the definitions that flags made. */
+static bool may_test_macro(const CxxSource *source, const char *macro)
+{
+    for (uint32_t i = 0; i < source->files.dependencies.count; i++) {
+        if (file_mentions(source->files.dependencies.at[i].path->text, macro))
+            return true;
+    }
+    return find_text(&source->piped, macro) || find_text(&source->text, macro);
+}
+
 /* Where one of the program's own files first has this text; or 0. */
 static SourceLoc find_mention(CxxSource *source, const char *wanted)
 {
@@ -122,7 +159,7 @@ static SourceLoc find_mention(CxxSource *source, const char *wanted)
         if (file.is_system || access(file.path->text, R_OK) != 0 ||
             !read_input(source->command, file.path->text, &text))
             continue;
-        const uint8_t *found = memmem(text.at, text.size, wanted, strlen(wanted));
+        const uint8_t *found = find_text(&text, wanted);
         if (found)
             return sources_add_text(source->context->sources, file.path, buffer_bytes(&text), 0) +
                    (SourceLoc)(found - text.at);
@@ -179,7 +216,7 @@ static bool preprocess_for_device(CxxSource *source, Bytes *text)
 {
     bool is_hip = source->input.kind == INPUT_HIP;
     *text = buffer_bytes(&source->text);
-    if (!find_mention(source, is_hip ? "__HIP_DEVICE_COMPILE__" : "__CUDA_ARCH__"))
+    if (!may_test_macro(source, is_hip ? "__HIP_DEVICE_COMPILE__" : "__CUDA_ARCH__"))
         return true;
     Buffer again = buffer_make(&source->context->arena);
     const char *flags = is_hip
@@ -266,7 +303,7 @@ static uint32_t unit_flags(CxxSource *source)
 {
     if (source->input.kind != INPUT_HIP)
         return 0;
-    return CUDA_UNIT_HIP | (find_mention(source, "__GFX9__") ? CUDA_UNIT_ASSUMES_WAVES_OF_32 : 0);
+    return CUDA_UNIT_HIP | (may_test_macro(source, "__GFX9__") ? CUDA_UNIT_ASSUMES_WAVES_OF_32 : 0);
 }
 
 bool compile_cxx(CxxSource *source, Buffer *assembly)

@@ -14,6 +14,7 @@ typedef struct CxxSource {
     Context *context;
     Input input;
     const char *own_folder;
+    Buffer piped;  /* the source, if it came from the standard input */
     Buffer text;   /* preprocessed for the host */
     CSource files; /* its dependencies */
 } CxxSource;

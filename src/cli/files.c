@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -116,6 +117,22 @@ bool read_input(Command *command, const char *path, Buffer *contents)
     if (file && file != stdin)
         fclose(file);
     return succeeded;
+}
+
+bool file_mentions(const char *path, const char *text)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    size_t size = (size_t)status.st_size;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (contents == MAP_FAILED)
+        return false;
+    bool is_found = memmem(contents, size, text, strlen(text)) != NULL;
+    munmap(contents, size);
+    return is_found;
 }
 
 static bool write_bytes(const char *path, Bytes contents)

@@ -14,6 +14,8 @@ const char *path_with_suffix(Arena *arena, const char *path, const char *suffix)
 
 /* For both, "-" is the standard stream. */
 bool read_input(Command *command, const char *path, Buffer *contents);
+/* False also if it is not a file that can be read. */
+bool file_mentions(const char *path, const char *text);
 bool write_output(Command *command, const char *path, Bytes contents);
 /* Removes what an earlier run left, so that a failed one has no output. */
 void remove_output(const char *path);

@@ -22,7 +22,7 @@ static const char host_flags[] = "-frtti -fno-rtti -fthreadsafe-statics -fno-thr
 static const char needless_flags[] =
     "--hip-path= --hip-device-lib-path= --gpu-max-threads-per-block= --offload-compress --no-offload-compress "
     "-parallel-jobs= -save-temps --save-temps -stdlib=libstdc++ -fconstexpr-steps= -fcxx-exceptions "
-    "-fhip-new-launch-api "
+    "-fhip-new-launch-api -fgpu-flush-denormals-to-zero "
     "-fno-gpu-flush-denormals-to-zero -fgpu-approx-transcendentals -fhip-fp32-correctly-rounded-divide-sqrt "
     "-fno-hip-fp32-correctly-rounded-divide-sqrt -mcode-object-version= -mcumode -mno-cumode ";
 

@@ -41,6 +41,15 @@ static void forward_joined(NvccLine *line, const NvccOption *option, const char 
     add_word(line, arena_printf(command_arena(line->command), "%s%s", option->text, value));
 }
 
+/* Quotes only keep its commas from parting a list. */
+static void forward_path(NvccLine *line, const NvccOption *option, const char *value)
+{
+    size_t length = strlen(value);
+    if (length > 2 && value[0] == '"' && value[length - 1] == '"')
+        value = arena_printf(command_arena(line->command), "%.*s", (int)length - 2, value + 1);
+    forward(line, option, value);
+}
+
 static void set_goal(NvccLine *line, const NvccOption *option, const char *value)
 {
     (void)value;
@@ -149,6 +158,7 @@ static void refuse(NvccLine *line, const NvccOption *option, const char *value)
 /* ---- The table ---- */
 
 #define AS(option) .apply = forward, .text = (option)
+#define AS_PATH(option) .apply = forward_path, .text = (option)
 #define AS_JOINED(option) .apply = forward_joined, .text = (option)
 #define GOAL(name) .apply = set_goal, .goal = (name)
 #define REFUSED .apply = refuse
@@ -188,11 +198,11 @@ static const NvccOption options[] = {
 
     {"define-macro", "D", LIST, AS("-D")},
     {"undefine-macro", "U", LIST, AS("-U")},
-    {"include-path", "I", LIST, AS("-I")},
-    {"system-include", "isystem", LIST, AS("-isystem")},
-    {"pre-include", "include", LIST, AS("-include")},
+    {"include-path", "I", LIST, AS_PATH("-I")},
+    {"system-include", "isystem", LIST, AS_PATH("-isystem")},
+    {"pre-include", "include", LIST, AS_PATH("-include")},
     {"library", "l", LIST, AS("-l")},
-    {"library-path", "L", LIST, AS("-L")},
+    {"library-path", "L", LIST, AS_PATH("-L")},
     {"shared", "shared", FLAG, AS("-shared")},
     {"linker-options", "Xlinker", LIST, forward_each_word, .text = "-Xlinker"},
 
@@ -223,11 +233,12 @@ static const NvccOption options[] = {
     /* Heddle always does these, so only their macros are left to define. */
     {"device-debug", "G", FLAG, AS("-D__CUDACC_DEBUG__")},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", FLAG, AS("-D__CUDACC_RELAXED_CONSTEXPR__")},
+    {"extended-lambda", "extended-lambda", FLAG, AS("-D__CUDACC_EXTENDED_LAMBDA__")},
+    {"expt-extended-lambda", "expt-extended-lambda", FLAG, AS("-D__CUDACC_EXTENDED_LAMBDA__")},
 
     /* They ask for what Heddle always does. */
     {"machine", "m", VALUE, .values = "64 "},
     {"m64", "m64", FLAG, IGNORED},
-    {"ftz", "ftz", VALUE, .values = "false "},
     {"generate-line-info", "lineinfo", FLAG, IGNORED},
     {"allow-unsupported-compiler", "allow-unsupported-compiler", FLAG, IGNORED},
     {"no-device-link", "nodlink", FLAG, IGNORED},
@@ -236,14 +247,12 @@ static const NvccOption options[] = {
     {"cudadevrt", "cudadevrt", VALUE, .values = "static none "},
 
     /* They allow a liberty or make a promise, and a program is as right if it is not used. */
+    {"ftz", "ftz", VALUE, BOOLEAN},
     {"prec-div", "prec-div", VALUE, BOOLEAN},
     {"prec-sqrt", "prec-sqrt", VALUE, BOOLEAN},
     {"restrict", "restrict", FLAG, IGNORED},
     {"static-global-template-stub", "static-global-template-stub", VALUE, BOOLEAN},
     {"device-entity-has-hidden-visibility", "device-entity-has-hidden-visibility", VALUE, BOOLEAN},
-    /* They allow '__device__' lambdas in host code, which are refused where they stand. */
-    {"extended-lambda", "extended-lambda", FLAG, IGNORED},
-    {"expt-extended-lambda", "expt-extended-lambda", FLAG, IGNORED},
 
     /* They tune or pack machine code, which is made only when the program runs. */
     {"gpu-code", "code", VALUE, IGNORED},
@@ -337,14 +346,14 @@ static const NvccOption *find_nvcc_option(const char *argument, const char **val
     return joined;
 }
 
-/* Up to a comma that has no backslash before it and no double quotes around it. */
+/* Up to a comma that has no double quotes around it. A backslash makes a comma, a quote or a backslash plain. */
 static const char *read_item(Arena *arena, const char **cursor)
 {
     Buffer item = buffer_make(arena);
     const char *at = *cursor;
     for (bool is_quoted = false; *at && (is_quoted || *at != ','); at++) {
         is_quoted ^= *at == '"';
-        at += at[0] == '\\' && at[1] == ',';
+        at += at[0] == '\\' && at[1] && strchr(",\"\\", at[1]);
         buffer_u8(&item, (uint8_t)*at);
     }
     *cursor = at + (*at == ',');
