@@ -4,6 +4,7 @@
  *
  * NAME is what #include says. The prelude's files have names that start with "prelude/". */
 #include "base/bits.h"
+#include "base/text.h"
 #include "front/cxx/outline/outline.h"
 #include "front/cxx/packed.h"
 #include "front/preprocessor/preprocessor.h"
@@ -54,11 +55,6 @@ typedef struct Packer {
     uint32_t latest_rank;
     Map opened; /* by header and text: namespaces that have their record */
 } Packer;
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_in_prelude(const Packer *packer, uint32_t file)
 {

@@ -325,7 +325,9 @@ bool compile_portable_code(CxxSource *source, Buffer *out)
     HostSymbols host;
     Buffer assembly = buffer_make(&source->context->arena);
     Module *module = compile_both_sides(source, &host, &assembly);
-    if (!module || !write_portable_ptx(module, device_code_target(command), unit_flags(source), true, out))
+    PortableOptions options = {device_code_target(command), unit_flags(source), .has_line_tables = true,
+                               .is_relocatable = command->cuda.is_relocatable};
+    if (!module || !write_portable_ptx(module, options, out))
         return false;
     /* A program that expects a binary passes the file's bytes to the driver, which needs the end of a text marked. */
     if (strcmp(command->cuda.portable_suffix, ".ptx") != 0)
@@ -342,8 +344,8 @@ Module *read_device_module(CxxSource *source)
         return NULL;
     /* As when a program loads it, only the kernels are called from outside. */
     for_each_global (module, global) {
-        if (global->body && !(global->attributes & ATTR_KERNEL))
-            global->linkage = LINKAGE_INTERNAL;
+        if (global->body)
+            global->linkage = global->attributes & ATTR_KERNEL ? LINKAGE_EXTERNAL : LINKAGE_INTERNAL;
     }
     write_stored_module(module, &image);
     return read_stored_module(source->context, source->command->offload_targets.at[0], buffer_bytes(&image));

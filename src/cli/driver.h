@@ -36,6 +36,8 @@ const char *find_toolkit(Command *command);
 /* link_needs.c: whether an object, archive or library of the link was built from CUDA or HIP. */
 bool links_cuda_objects(Command *command);
 bool links_python_module(const Command *command);
+/* NVRTC or hipRTC, which the program must then be told where to find. */
+bool links_runtime_compiler(const Command *command);
 
 /* precompiled.c */
 void write_precompiled_header(const Command *command, const char *header, Buffer *out);

@@ -64,8 +64,6 @@ static StringArray translate(Command *command, StringArray arguments)
         if (strcmp(word, "--genco") == 0) {
             command->cuda.portable_suffix = ".hsaco";
             add_words(arena, &words, "-S");
-        } else if (is_listed_flag(word, "-fgpu-rdc -fno-gpu-rdc ")) {
-            command->cuda.keeps_variables_in_file = negated_flag_name(word) != NULL;
         } else if (strcmp(word, "-mllvm") == 0 && has_next && is_tuning(arguments.at[i + 1])) {
             i++;
         } else if (strcmp(word, "-Xarch_host") == 0 && has_next) {
@@ -84,7 +82,6 @@ static void run_hipcc(void *data)
     Hipcc *hipcc = data;
     Command *command = &hipcc->command;
     command->cuda.dialect = DIALECT_HIPCC;
-    command->cuda.keeps_variables_in_file = true;
     StringArray words = translate(command, hipcc->arguments);
     if (!parse_process_command(command, (int)words.count, (char **)words.at))
         return;

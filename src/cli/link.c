@@ -280,6 +280,8 @@ bool link_inputs(Command *command, const char *output)
         add_start_files(&line);
     if (line.uses_cuda)
         add(&line, "-L%s/toolkit/lib64", line.own_folder);
+    if (line.uses_cuda && links_runtime_compiler(command))
+        add(&line, "-rpath=%s/toolkit/lib64", line.own_folder);
     for (uint32_t i = 0; i < options->folders.count; i++)
         add(&line, "-L%s", options->folders.at[i]);
     for (uint32_t i = 0; i < options->tool_folders.count; i++)

@@ -38,7 +38,19 @@ bool links_python_module(const Command *command)
 {
     for (uint32_t i = 0; i < command->inputs.count; i++) {
         Input input = command->inputs.at[i];
-        if (input.kind == INPUT_OBJECT && strcmp(path_suffix(input.text), ".o") == 0 && file_mentions(input.text, "PyInit_"))
+        if (input.kind == INPUT_OBJECT && strcmp(path_suffix(input.text), ".o") == 0 &&
+            file_mentions(input.text, "PyInit_"))
+            return true;
+    }
+    return false;
+}
+
+bool links_runtime_compiler(const Command *command)
+{
+    for (uint32_t i = 1; i < command->inputs.count; i++) {
+        const char *name = command->inputs.at[i].text;
+        bool is_library = strcmp(command->inputs.at[i - 1].text, "-l") == 0;
+        if (is_library && (strcmp(name, "nvrtc") == 0 || strcmp(name, "hiprtc") == 0))
             return true;
     }
     return false;

@@ -4,7 +4,6 @@
 #include "cli/files.h"
 #include "cli/subcommands.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +32,6 @@ static void read_line(NvccLine *line, StringArray arguments)
 {
     Command *command = line->command;
     command->cuda.dialect = DIALECT_NVCC;
-    command->cuda.keeps_variables_in_file = true;
     command->cuda.host_compiler = getenv("NVCC_CCBIN");
     read_environment(line, "NVCC_PREPEND_FLAGS");
     read_nvcc_arguments(line, arguments);
@@ -96,6 +94,10 @@ static bool link_program(Command *command, const char *output)
     /* These come first, since a makefile may name the folder of NVIDIA's libraries. */
     array_push(arena, &arguments, arena_printf(arena, "-L%s/lib64/stubs", toolkit));
     array_push(arena, &arguments, arena_printf(arena, "-L%s/lib64", toolkit));
+    if (links_runtime_compiler(command)) {
+        array_push(arena, &arguments, "-Xlinker");
+        array_push(arena, &arguments, arena_printf(arena, "-rpath=%s/lib64", toolkit));
+    }
     for (uint32_t i = 0; i < command->link.folders.count; i++)
         array_push(arena, &arguments, arena_printf(arena, "-L%s", command->link.folders.at[i]));
     /* With nvcc, a library may come before the objects that use it. */

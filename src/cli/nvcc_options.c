@@ -64,7 +64,7 @@ static void set_relocatable(NvccLine *line, const NvccOption *option, const char
 {
     (void)option;
     bool is_relocatable = strcmp(value, "true") == 0;
-    line->command->cuda.keeps_variables_in_file = !is_relocatable;
+    line->command->cuda.is_relocatable = is_relocatable;
     add_word(line, is_relocatable ? "-D__CUDACC_RDC__" : "-U__CUDACC_RDC__");
 }
 

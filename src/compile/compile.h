@@ -29,6 +29,7 @@ typedef struct CompileOptions {
     const char *print_after;                   /* a pass's name or "all": the IR after it goes to `log` */
     const char *drawn_function;                /* if set, the output is this function's optimized flow, for Graphviz */
     bool reports_time;                         /* -ftime-report, to `log` */
+    bool may_be_incomplete; /* for a GPU: a module that uses what it does not define gives no code, and no error */
     Buffer *log;
     /* Set if the output is assembly although an object was asked for, because the module has inline assembly. */
     bool *needs_assembler;

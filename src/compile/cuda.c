@@ -24,7 +24,10 @@ static bool is_linked_to(const Module *module, Bytes bytes)
         const char *name = global->name->text;
         if (global_is_local(global))
             continue;
-        if (global->is_defined ? declare_stored_global(image, name) != NULL : stored_image_defines(image, name))
+        bool may_be_elsewhere =
+            !global->is_defined || (global->kind == GLOBAL_VARIABLE && global->linkage == LINKAGE_WEAK);
+        if ((may_be_elsewhere && stored_image_defines(image, name)) ||
+            (global->is_defined && declare_stored_global(image, name)))
             return true;
     }
     return false;

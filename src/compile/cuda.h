@@ -30,7 +30,8 @@ typedef struct CudaSource {
 /* In a module that a client loads: a kernel, or a variable that a source has defined. */
 bool may_be_named(const Global *global);
 
-/* Marks the images that must share a module with those that are marked: one of two uses what the other defines. */
+/* Marks the images that must share a module with those that are marked: one of two uses what the other defines, or
+ * both define one inline variable. */
 void mark_linked_images(Context *context, Target target, ImageArray images, bool *is_marked);
 
 typedef struct CudaBuild {

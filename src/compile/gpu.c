@@ -226,6 +226,8 @@ bool compile_for_gpu(Job *job, Buffer *out)
         return false;
     optimize_module(module, &job->optimizer);
     define_service_variables(module);
+    if (options->may_be_incomplete && lacks_definitions(module))
+        return true;
     if (!translate_inline_ptx(job) || !check_gpu_module(module))
         return false;
     if (module->target.arch == ARCH_BLOCKS)

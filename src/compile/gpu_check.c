@@ -82,14 +82,29 @@ static bool is_nonzero(Bytes data)
     return data.size;
 }
 
-static const char *global_fault(const Module *module, const Global *global)
+static bool is_missing(const Module *module, const Global *global)
 {
     bool is_dynamic_shared = global->kind == GLOBAL_VARIABLE && global->space == SPACE_SHARED;
+    return !global->is_defined && !is_dynamic_shared && !is_supplied_by_driver(module, global);
+}
+
+bool lacks_definitions(Module *module)
+{
+    remove_unused_globals(module);
+    for_each_global (module, global) {
+        if (is_missing(module, global))
+            return true;
+    }
+    return false;
+}
+
+static const char *global_fault(const Module *module, const Global *global)
+{
     if (global->attributes & ATTR_THREAD_LOCAL)
         return "the thread-local variable '%s' cannot be used";
     if (global->kind == GLOBAL_ALIAS)
         return "the alias '%s' cannot be used";
-    if (!global->is_defined && !is_dynamic_shared && !is_supplied_by_driver(module, global))
+    if (is_missing(module, global))
         return global->kind == GLOBAL_FUNCTION ? "'%s' has no definition that can be called"
                                                : "the variable '%s' is not defined";
     if (global->space == SPACE_SHARED && (global->addresses.count || is_nonzero(global->data)))

@@ -10,6 +10,8 @@
 
 /* Reports each such thing as an error, with the chain of calls that reaches it. Returns whether there is none. */
 bool check_gpu_module(Module *module);
+/* Whether it uses what only another module could define. Removes the globals that nothing uses. */
+bool lacks_definitions(Module *module);
 
 typedef struct RegionCheck {
     bool (*is_supplied)(void *context, const Global *global);

@@ -11,28 +11,31 @@
 #include <string.h>
 
 #define COMMENT_START "// Heddle IR: "
-#define COMMENT_HEAD COMMENT_START "%08x %08x "
 
 enum { FLAGS_AT = sizeof COMMENT_START - 1, HEAD_BYTES = FLAGS_AT + 2 * 9 };
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-/* A file's line ends may be converted, so they do not count. */
-static uint32_t checksum(Bytes text)
+static uint64_t add_to_sum(uint64_t sum, const uint8_t *at, size_t length)
 {
-    uint64_t sum = 0, word;
-    const uint8_t *at = text.at, *end = at + text.size;
-    for (const uint8_t *line_feed; (line_feed = memchr(at, '\n', (size_t)(end - at))); at = line_feed + 1) {
-        size_t length = (size_t)(line_feed - at) - (line_feed > at && line_feed[-1] == '\r');
-        for (; length >= sizeof word; at += sizeof word, length -= sizeof word) {
-            memcpy(&word, at, sizeof word);
-            sum = hash_mix(sum, word);
-        }
-        for (word = 0; length; length--)
-            word = word << 8 | *at++;
+    uint64_t word;
+    for (; length >= sizeof word; at += sizeof word, length -= sizeof word) {
+        memcpy(&word, at, sizeof word);
         sum = hash_mix(sum, word);
     }
-    return (uint32_t)sum;
+    for (word = 0; length; length--)
+        word = word << 8 | *at++;
+    return hash_mix(sum, word);
+}
+
+/* The comment's start, up to its image. A file's line ends may be converted, so they do not count. */
+static void write_head(Bytes text, uint32_t flags, Bytes image, char head[HEAD_BYTES + 1])
+{
+    uint64_t sum = add_to_sum(flags, image.at, image.size);
+    const uint8_t *at = text.at, *end = at + text.size;
+    for (const uint8_t *line_feed; (line_feed = memchr(at, '\n', (size_t)(end - at))); at = line_feed + 1)
+        sum = add_to_sum(sum, at, (size_t)(line_feed - at) - (line_feed > at && line_feed[-1] == '\r'));
+    snprintf(head, HEAD_BYTES + 1, COMMENT_START "%08x %08x ", flags, (uint32_t)sum);
 }
 
 /* ---- Writing ---- */
@@ -63,28 +66,51 @@ static void export_named_globals(Module *module)
     remove_unused_globals(module);
 }
 
-bool write_portable_ptx(Module *module, Target target, uint32_t flags, bool has_line_tables, Buffer *out)
+static void write_comment(uint32_t flags, Bytes image, size_t text_start, Buffer *out)
+{
+    size_t head_start = out->size, image_start = head_start + HEAD_BYTES;
+    buffer_extend(out, HEAD_BYTES);
+    write_base64(image, out);
+    char head[HEAD_BYTES + 1];
+    write_head((Bytes){out->at + text_start, head_start - text_start}, flags,
+               (Bytes){out->at + image_start, out->size - image_start}, head);
+    memcpy(out->at + head_start, head, HEAD_BYTES);
+    buffer_u8(out, '\n');
+}
+
+/* Each name keeps its linkage, so that another module may use it or have it too. */
+static void keep_named_globals(Module *module)
+{
+    for_each_global (module, global) {
+        if (may_be_named(global))
+            global->attributes |= ATTR_USED;
+    }
+    remove_unused_globals(module);
+}
+
+bool write_portable_ptx(Module *module, PortableOptions options, Buffer *out)
 {
     assert(module->target.arch == ARCH_NVPTX);
     Context *context = module->context;
     Buffer image = buffer_make(&context->arena), unwanted = image;
-    CompileOptions options = {.output = OUTPUT_LOADABLE, .opt_level = 2, .has_line_tables = has_line_tables};
+    CompileOptions compiling = {.output = OUTPUT_LOADABLE,
+                                .opt_level = 2,
+                                .has_line_tables = options.has_line_tables,
+                                .may_be_incomplete = options.is_relocatable};
     size_t start = out->size;
-    export_named_globals(module);
+    (options.is_relocatable ? keep_named_globals : export_named_globals)(module);
     write_stored_module(module, &image);
-    if (target.arch == ARCH_NVPTX) {
-        module->target = target;
-        if (!compile_module(module, &options, out))
-            return false;
-    } else if (target.arch == ARCH_AMDGPU) {
-        module = read_stored_module(context, target, buffer_bytes(&image));
-        if (!module || !compile_module(module, &options, &unwanted))
+    if (options.target.arch == ARCH_AMDGPU)
+        module = read_stored_module(context, options.target, buffer_bytes(&image));
+    if (!module)
+        return false;
+    if (IS_AMONG(options.target.arch, ARCH_NVPTX, ARCH_AMDGPU)) {
+        module->target = options.target;
+        export_named_globals(module);
+        if (!compile_module(module, &compiling, options.target.arch == ARCH_NVPTX ? out : &unwanted))
             return false;
     }
-    const uint8_t *text = (const uint8_t *)buffer_string(out) + start;
-    buffer_printf(out, COMMENT_HEAD, flags, checksum((Bytes){text, out->size - start}));
-    write_base64(buffer_bytes(&image), out);
-    buffer_u8(out, '\n');
+    write_comment(options.flags, buffer_bytes(&image), start, out);
     return true;
 }
 
@@ -106,18 +132,26 @@ static uint32_t read_flags(Bytes comment)
     return (uint32_t)strtoul(head + FLAGS_AT, NULL, 16);
 }
 
+static Bytes image_in(Bytes comment)
+{
+    return (Bytes){comment.at + HEAD_BYTES, comment.size - HEAD_BYTES};
+}
+
+static bool is_comment(Bytes line)
+{
+    return line.size >= HEAD_BYTES && memcmp(line.at, COMMENT_START, FLAGS_AT) == 0;
+}
+
 bool is_portable_ptx(Bytes code)
 {
     Bytes comment = last_line(code);
-    if (comment.size < HEAD_BYTES || memcmp(comment.at, COMMENT_START, FLAGS_AT) != 0)
+    if (!is_comment(comment))
         return false;
     char head[HEAD_BYTES + 1];
-    snprintf(head, sizeof head, COMMENT_HEAD, read_flags(comment),
-             checksum((Bytes){code.at, (size_t)(comment.at - code.at)}));
+    write_head((Bytes){code.at, (size_t)(comment.at - code.at)}, read_flags(comment), image_in(comment), head);
     return memcmp(head, comment.at, HEAD_BYTES) == 0;
 }
 
-/* A wrong digit spoils the image, which its reader reports. */
 static Bytes read_base64(Arena *arena, Bytes text)
 {
     uint8_t values[UINT8_MAX + 1] = {0};
@@ -139,7 +173,27 @@ static Bytes read_base64(Arena *arena, Bytes text)
 PortableCode read_portable_ptx(Arena *arena, Bytes code)
 {
     Bytes comment = last_line(code);
-    assert(comment.size >= HEAD_BYTES);
-    return (PortableCode){read_base64(arena, (Bytes){comment.at + HEAD_BYTES, comment.size - HEAD_BYTES}),
-                          read_flags(comment)};
+    assert(is_comment(comment));
+    return (PortableCode){read_base64(arena, image_in(comment)), read_flags(comment)};
+}
+
+/* ---- Linking ---- */
+
+bool link_portable_ptx(Context *context, const Bytes *codes, size_t count, Buffer *out)
+{
+    assert(count);
+    PortableOptions options = {.target = {.arch = ARCH_NVPTX, .sm = 90}};
+    Module *linked = NULL;
+    for (size_t i = 0; i < count; i++) {
+        PortableCode code = read_portable_ptx(&context->arena, codes[i]);
+        Module *module = read_stored_module(context, options.target, code.image);
+        if (!module)
+            return false;
+        options.flags |= code.flags;
+        if (linked)
+            link_module(linked, module);
+        else
+            linked = module;
+    }
+    return !context->diagnostics.error_count && write_portable_ptx(linked, options, out);
 }

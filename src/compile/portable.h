@@ -2,7 +2,7 @@
  *
  *     // Heddle IR: FLAGS CHECKSUM BASE64
  *
- * The checksum covers the text before that line, so PTX that someone has edited counts as foreign. All of this runs
+ * The checksum covers all the rest, so PTX that was edited or cut short counts as foreign. All of this runs
  * under the context's pool guard. */
 #ifndef HEDDLE_COMPILE_PORTABLE_H
 #define HEDDLE_COMPILE_PORTABLE_H
@@ -14,13 +14,22 @@ typedef struct PortableCode {
     uint32_t flags; /* as a CudaUnit's */
 } PortableCode;
 
+typedef struct PortableOptions {
+    Target target; /* unless it is NVIDIA's, the comment is all that is written, and it only looks for errors */
+    uint32_t flags;
+    bool has_line_tables; /* in the text. The IR always keeps its lines */
+    bool is_relocatable;  /* if the module then uses what it does not define, the comment is all that is written */
+} PortableOptions;
+
 /* `module` is the device's side of a source, and is consumed. Its external variables and all its kernels can be found
- * by name. Unless `target` is NVIDIA's, the comment is all that is written, and the target only looks for errors.
- * The IR keeps its lines, even if the text does not. False after an error. */
-bool write_portable_ptx(Module *module, Target target, uint32_t flags, bool has_line_tables, Buffer *out);
+ * by name. False after an error. */
+bool write_portable_ptx(Module *module, PortableOptions options, Buffer *out);
 
 /* Whether the code ends with such a comment, which is still true of it. Needs no guard. */
 bool is_portable_ptx(Bytes code);
 PortableCode read_portable_ptx(Arena *arena, Bytes code);
+
+/* Makes one of several, which together define all that they use. False after an error. */
+bool link_portable_ptx(Context *context, const Bytes *codes, size_t count, Buffer *out);
 
 #endif

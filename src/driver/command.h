@@ -65,8 +65,8 @@ typedef enum { DIALECT_HEDDLE, DIALECT_NVCC, DIALECT_HIPCC } Dialect;
 
 typedef struct CudaOptions {
     Dialect dialect;
-    bool keeps_variables_in_file; /* as nvcc and hipcc do, unless device code is relocatable */
-    bool has_sources;             /* in CUDA, HIP or C++ */
+    bool is_relocatable; /* -fgpu-rdc */
+    bool has_sources;    /* in CUDA, HIP or C++ */
     bool is_device_only, uses_fast_math, never_fuses;
     const char *portable_suffix; /* if the output is to be PTX that every device loads: its default suffix */
     uint32_t capability;         /* 80 for -arch=sm_80; or 0 */

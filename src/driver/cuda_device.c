@@ -25,6 +25,7 @@ COptions device_cxx_options(const Command *command, bool is_hip)
     COptions options = preprocessed_cxx_options(command);
     assert(bundled_cuda_headers().size);
     options.packed = (const PackedHeaders *)bundled_cuda_headers().at;
+    options.is_relocatable = command->cuda.is_relocatable;
     options.packed_variant = (is_hip ? VARIANT_HIP : 0) | (command->cuda.uses_fast_math ? VARIANT_FAST_MATH : 0);
     return options;
 }
@@ -76,7 +77,8 @@ Module *translate_device_side(const Command *command, Context *context, const De
     Module *module = translate_cxx(command, context, &options, &source);
     /* Device code that is written alone is a module of its own anyway, whose variables are found by name. */
     bool is_alone = command->cuda.portable_suffix || command->cuda.is_device_only;
-    if (module && command->cuda.keeps_variables_in_file && !is_alone)
+    bool shares_variables = command->cuda.is_relocatable || command->cuda.dialect == DIALECT_HEDDLE;
+    if (module && !shares_variables && !is_alone)
         make_variables_static(module);
     return module;
 }

@@ -82,7 +82,8 @@ void add_host_compiler_flags(Command *command, Use use)
 static void check_assembler_hint(Command *command, Use use)
 {
     static const char hints[] = "v verbose O opt-level w disable-warnings Werror maxrregcount dlcm def-load-cache dscm "
-                                "def-store-cache suppress- allow-expensive-optimizations lineinfo generate-line-info ";
+                                "def-store-cache suppress- allow-expensive-optimizations lineinfo generate-line-info "
+                                "regUsageLevel register-usage-level ";
     size_t dashes = strspn(use.value, "-");
     if (dashes && !starts_with_any(use.value + dashes, hints))
         refuse_value(command, use);

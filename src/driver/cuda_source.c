@@ -20,8 +20,9 @@ static MemoryHeaders packed_header_files(Arena *arena, const PackedHeaders *pack
 /* The value of __cplusplus. */
 static const char *standard_date(const Command *command)
 {
-    static const char *const dates[][2] = {{"98", "199711L"}, {"03", "199711L"}, {"11", "201103L"},
-                                           {"14", "201402L"}, {"20", "202002L"}, {"23", "202302L"}};
+    static const char *const dates[][2] = {{"98", "199711L"}, {"03", "199711L"}, {"11", "201103L"}, {"0x", "201103L"},
+                                           {"14", "201402L"}, {"1y", "201402L"}, {"20", "202002L"}, {"2a", "202002L"},
+                                           {"23", "202302L"}, {"2b", "202302L"}};
     for (size_t i = 0; command->cuda.standard && i < COUNT_OF(dates); i++) {
         if (strstr(command->cuda.standard, dates[i][0]))
             return dates[i][1];
@@ -43,6 +44,8 @@ static void define_macros(const Command *command, bool is_hip, COptions *options
         array_push(arena, &macros, *macro);
     if (!is_hip)
         array_push(arena, &macros, arena_printf(arena, "__CUDA_ARCH__=%u0", cuda_capability(command)));
+    if (!is_hip && command->cuda.is_relocatable)
+        array_push(arena, &macros, "__CUDACC_RDC__");
     for (uint32_t i = 0; i < macros.count; i++)
         array_push(arena, &options->macros, (MacroOption){.text = macros.at[i]});
     for (uint32_t i = 0; i < command->c.macros.count; i++)
@@ -114,9 +117,9 @@ bool compile_device_source(const Command *command, DeviceSource *source, Buffer 
         report_error(&context->diagnostics, 0, "the name expressions cannot be told from the source");
     if (!module || context->diagnostics.error_count)
         return false;
-    uint32_t flags = source->is_hip ? CUDA_UNIT_HIP : 0;
+    PortableOptions portable = {target_for(command, source), source->is_hip ? CUDA_UNIT_HIP : 0,
+                                command->compile.has_line_tables, command->cuda.is_relocatable};
     if (source->is_hip && was_mentioned(context, "__GFX9__"))
-        flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
-    return command->step == STEP_CHECK ||
-           write_portable_ptx(module, target_for(command, source), flags, command->compile.has_line_tables, out);
+        portable.flags |= CUDA_UNIT_ASSUMES_WAVES_OF_32;
+    return command->step == STEP_CHECK || write_portable_ptx(module, portable, out);
 }

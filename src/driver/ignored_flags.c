@@ -64,7 +64,7 @@ static const IgnoredFlags ignored_flags[] = {
      "--gpu-code= -code= "
      "--cuda-path= --libomptarget-amdgpu-bc-path= --libomptarget-nvptx-bc-path= --no-cuda-version-check "
      "--offload-new-driver --rocm-device-lib-path= --rocm-path= -fopenmp-new-driver -nogpuinc -nogpulib ",
-     "gpu-rdc openmp-target-jit "},
+     "openmp-target-jit "},
     {"Heddle takes every directive that it knows, and _OPENMP tells a program which version is complete.",
      "-fopenmp-version= ", ""},
     {"They add or drop notes for other tools, and no code reads those.",
@@ -89,13 +89,10 @@ static const IgnoredFlags ignored_flags[] = {
     {"They are about how another compiler runs its own steps.", "-no-canonical-prefixes -pipe ",
      "integrated-as pch-preprocess pch-timestamp "},
     {"They ask nvcc or hipcc for what Heddle always does with device code: link it across files, keep its lines, and "
-     "let "
-     "it call constexpr functions.",
-     "--expt-relaxed-constexpr --hip-link --relocatable-device-code= -G -forward-unknown-to-host-compiler -lineinfo "
-     "-rdc= ",
+     "take constexpr functions and the host's '__device__' lambdas.",
+     "--expt-extended-lambda --expt-relaxed-constexpr --extended-lambda --hip-link --relocatable-device-code= -G "
+     "-forward-unknown-to-host-compiler -lineinfo -rdc= ",
      ""},
-    {"They allow '__device__' lambdas in host code, which are refused where they stand.",
-     "--expt-extended-lambda --extended-lambda ", ""},
     {"They limit the registers of a kernel, which changes no result.", "--maxrregcount= -maxrregcount= ", ""},
     {"They concern only C++.", "", "pch-instantiate-templates visibility-inlines-hidden "},
 };

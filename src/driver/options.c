@@ -433,6 +433,8 @@ static const Option options[] = {
     {"--gpu-architecture=", FORM_JOINED, .apply = set_cuda_architecture},
     {"-gencode", FORM_SEPARATE, .apply = set_cuda_architecture},
     {"-gencode=", FORM_JOINED, .apply = set_cuda_architecture},
+    {"-fgpu-rdc", FORM_FLAG, SETS(cuda.is_relocatable)},
+    {"-fno-gpu-rdc", FORM_FLAG, CLEARS(cuda.is_relocatable)},
     {"-use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
     {"--use_fast_math", FORM_FLAG, SETS(cuda.uses_fast_math)},
     {"--default-stream", FORM_SEPARATE, .apply = set_default_stream},

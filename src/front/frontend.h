@@ -49,6 +49,7 @@ typedef struct COptions {
     const struct PackedHeaders *packed; /* if there are `own_headers`, they are its files */
     uint8_t packed_variant;
     bool has_no_host;        /* no other compiler reads the source. Heddle's headers then come before all folders */
+    bool is_relocatable;     /* what several files may define is then one thing in all of them */
     bool defaults_to_device; /* what has no mark is __device__ */
 
     /* These only choose predefined macros. */

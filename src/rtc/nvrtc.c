@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BOOLEAN " true false"
-
 /* As in Heddle's own table, an option that would change what a program means is honoured or refused. */
 static const RtcOption known_options[] = {
     {"--gpu-architecture", "-arch", OPTION_VALUE, .flag = "-arch="},
@@ -18,22 +16,23 @@ static const RtcOption known_options[] = {
     {"--pre-include", "-include", OPTION_VALUE, .flag = "-include"},
     {"--std", "-std", OPTION_VALUE, .flag = "-std="},
     {"--use_fast_math", "-use_fast_math", .flag = "--use_fast_math"},
-    {"--fmad", "-fmad", OPTION_VALUE, "-ffp-contract=off", .values = " false true"},
+    {"--fmad", "-fmad", OPTION_BOOLEAN, "-ffp-contract=on", .flag_if_false = "-ffp-contract=off"},
     {"--device-as-default-execution-space", "-default-device", .flag = "--device-as-default-execution-space"},
     {"--disable-warnings", "-w", .flag = "-w"},
     {"--fdevice-syntax-only", "-fdevice-syntax-only", .flag = "-fsyntax-only"},
     {"--device-syntax-only", "-device-syntax-only", .flag = "-fsyntax-only"},
-    {"--device-c", "-dc", .flag = "-D__CUDACC_RDC__"},
-    {"--relocatable-device-code", "-rdc", OPTION_VALUE, "-D__CUDACC_RDC__", .values = BOOLEAN},
+    {"--device-c", "-dc", .flag = "-fgpu-rdc"},
+    {"--relocatable-device-code", "-rdc", OPTION_BOOLEAN, "-fgpu-rdc", .flag_if_false = "-fno-gpu-rdc"},
     {"--device-debug", "-G", .flag = "-gline-tables-only"},
     {"--generate-line-info", "-lineinfo", .flag = "-gline-tables-only"},
     {"--device-int128", "-device-int128", .flag = "-D__CUDACC_RTC_INT128__"},
+    {"--ptxas-options", "-Xptxas", OPTION_VALUE, .flag = "-Xptxas="},
     {"--minimal", "-minimal", .flag = "-D__CUDACC_RTC_MINIMAL__"},
 
     /* They allow less precise results. */
-    {"--ftz", "-ftz", OPTION_VALUE, .values = BOOLEAN},
-    {"--prec-div", "-prec-div", OPTION_VALUE, .values = BOOLEAN},
-    {"--prec-sqrt", "-prec-sqrt", OPTION_VALUE, .values = BOOLEAN},
+    {"--ftz", "-ftz", .form = OPTION_BOOLEAN},
+    {"--prec-div", "-prec-div", .form = OPTION_BOOLEAN},
+    {"--prec-sqrt", "-prec-sqrt", .form = OPTION_BOOLEAN},
 
     /* They tune, or concern messages. */
     {"--device-w", "-dw", .form = OPTION_FLAG},
@@ -47,7 +46,6 @@ static const RtcOption known_options[] = {
     {"--pch", "-pch", .form = OPTION_FLAG},
     {"--dopt", "-dopt", .form = OPTION_VALUE},
     {"--Ofast-compile", "-Ofc", .form = OPTION_VALUE},
-    {"--ptxas-options", "-Xptxas", .form = OPTION_VALUE},
     {"--maxrregcount", "-maxrregcount", .form = OPTION_VALUE},
     {"--modify-stack-limit", "-modify-stack-limit", .form = OPTION_VALUE},
     {"--jump-table-density", "-jtd", .form = OPTION_VALUE},

@@ -30,31 +30,27 @@ static const RtcOption *find_option(const RtcDialect *dialect, const char *text,
     return NULL;
 }
 
-/* Counts from 1. */
-static size_t place_among(const char *values, const char *value)
+static void apply_boolean(const RtcOption *option, const char *value, Words *flags, Words *errors)
 {
-    for (size_t place = 1; *values; place++) {
-        size_t length = strcspn(++values, " ");
-        if (length == strlen(value) && memcmp(values, value, length) == 0)
-            return place;
-        values += length;
-    }
-    return 0;
+    bool is_true = strcmp(value, "true") == 0;
+    if (!is_true && strcmp(value, "false") != 0)
+        add_word(errors, "error: the option '%s' takes true or false, and not '%s'\n", option->name, value);
+    else if (option->flag)
+        add_word(flags, "%s", is_true ? option->flag : option->flag_if_false);
 }
 
 static void apply_option(const RtcOption *option, const char *value, Words *flags, Words *errors)
 {
-    size_t place = option->values ? place_among(option->values, value) : 1;
     if (option->is_refused)
         add_word(errors, "error: the option '%s' is not supported\n", option->name);
     else if (option->form != OPTION_FLAG && !*value)
         add_word(errors, "error: the option '%s' needs a value\n", option->name);
-    else if (!place)
-        add_word(errors, "error: the option '%s' takes one of%s, and not '%s'\n", option->name, option->values, value);
+    else if (option->form == OPTION_BOOLEAN)
+        apply_boolean(option, value, flags, errors);
     else if (option->form == OPTION_PROCESSOR && starts_with(value, "gfx"))
         add_word(flags, "%s%.*s", option->flag, (int)strcspn(value, ":"), value);
-    else if (option->form != OPTION_PROCESSOR && option->flag && place == 1)
-        add_word(flags, "%s%s", option->flag, option->values ? "" : value);
+    else if (option->form != OPTION_PROCESSOR && option->flag)
+        add_word(flags, "%s%s", option->flag, value);
 }
 
 void translate_options(const RtcDialect *dialect, int count, const char *const *options, Words *flags, Words *errors)

@@ -44,15 +44,15 @@ void release_words(Words *words);
 typedef enum {
     OPTION_FLAG,
     OPTION_VALUE,     /* after `=` or a space, or the next word; after a name of one letter, also at once */
+    OPTION_BOOLEAN,   /* a value, which chooses between two flags */
     OPTION_PROCESSOR, /* a value, which has an effect only if it names one of AMD's */
 } OptionForm;
 
 typedef struct RtcOption {
     const char *name, *short_name; /* the second may be null */
     OptionForm form;
-    const char *flag; /* of Heddle's, which the value is joined to; null if the option has no effect */
-    const char
-        *values; /* if given, those that are accepted, each after a space; only the first gives the flag, alone */
+    const char *flag; /* of Heddle's, which any other value is joined to; null if the option has no effect */
+    const char *flag_if_false;
     bool is_refused;
 } RtcOption;
 

@@ -1,8 +1,10 @@
 /* Names, registers, immediates and addresses in PTX. */
 #include "backend/gpu/gpu.h"
 #include "backend/ptx/emitter.h"
+#include "backend/ptx/ptx.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static Bank bank_of(Type type)
@@ -31,19 +33,36 @@ const char *space_suffix(AddressSpace space)
     return space < COUNT_OF(suffixes) && suffixes[space] ? suffixes[space] : "";
 }
 
-/* Any character that PTX does not allow in a name, and its escape character $, becomes $ and two hex digits. */
+static bool is_reserved(const char *name)
+{
+    static const char *const words[] = {"_", "WARP_SZ", "function_name", "generic", "inlined_at"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (*name == *words[i] && strcmp(name, words[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+size_t spell_for_ptx(const char *name, char *spelling)
+{
+    char *to = spelling;
+    for (size_t i = 0; name[i]; i++) {
+        uint8_t c = (uint8_t)name[i];
+        bool is_plain = c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z') || (i && c >= '0' && c <= '9');
+        if (is_plain && (i || !is_reserved(name)))
+            *to++ = (char)c;
+        else
+            to += snprintf(to, PTX_ESCAPE_LENGTH + 1, "$%02X", c);
+    }
+    *to = '\0';
+    return (size_t)(to - spelling);
+}
+
 static void write_name(Buffer *out, const Name *name)
 {
-    bool is_reserved =
-        strcmp(name->text, "_") == 0 || strcmp(name->text, "WARP_SZ") == 0 || strcmp(name->text, "generic") == 0;
-    for (uint32_t i = 0; i < name->length; i++) {
-        uint8_t c = (uint8_t)name->text[i];
-        bool is_plain = c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z') || (i && c >= '0' && c <= '9');
-        if (is_plain && !(is_reserved && i == 0))
-            buffer_u8(out, c);
-        else
-            buffer_printf(out, "$%02X", c);
-    }
+    size_t start = out->size;
+    char *room = (char *)buffer_extend(out, (size_t)PTX_ESCAPE_LENGTH * name->length + 1);
+    out->size = start + spell_for_ptx(name->text, room);
 }
 
 static void write_number(Buffer *out, int64_t number)

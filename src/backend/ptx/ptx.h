@@ -12,4 +12,10 @@ void keep_subnormals_in_atomics(Function *fn);
 /* Appends the PTX of a legalized module. Returns false after an error. */
 bool ptx_compile_module(Module *module, bool has_line_tables, Buffer *out);
 
+enum { PTX_ESCAPE_LENGTH = 3 };
+
+/* Any character that PTX does not allow in a name, and $ itself, becomes $ and two hex digits. `spelling` has room for
+ * that many escapes and a NUL. Returns its length. */
+size_t spell_for_ptx(const char *name, char *spelling);
+
 #endif

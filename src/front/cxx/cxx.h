@@ -455,6 +455,8 @@ void read_packed_name(Parser *parser, const Identifier *name);
 
 bool is_in_unnamed_namespace(const Name *symbol); /* or has a type that is */
 const Name *mangle_function(Parser *parser, const Callable *callable);
+/* `place` counts the function's earlier ones. Null if no other file can have the function. */
+const Name *mangle_static_local(Parser *parser, const Callable *function, const Name *name, uint32_t place);
 typedef struct VariableInstance {
     Template *generic;
     ArgumentList arguments;

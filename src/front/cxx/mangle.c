@@ -14,6 +14,7 @@ typedef struct Mangler {
     Parser *parser;
     Buffer out;
     Array(Substitution) seen;
+    bool has_local_class; /* whose name means nothing to another file */
 } Mangler;
 
 static void write_type(Mangler *m, const CType *type);
@@ -102,6 +103,13 @@ static const NameScope *named_scope(const NameScope *scope)
     return scope;
 }
 
+static bool is_within_function(const NameScope *scope)
+{
+    while (scope && scope->kind != SCOPE_BLOCK)
+        scope = scope->parent;
+    return scope != NULL;
+}
+
 static bool is_nested(const NameScope *scope)
 {
     scope = named_scope(scope);
@@ -123,6 +131,7 @@ static void write_class_name(Mangler *m, const Class *record)
         write_template(m, record->placeholder ? record->instance_head.generic : record->generic);
         write_arguments(m, 'I', record->arguments);
     } else {
+        m->has_local_class |= !record->name || record->is_closure || is_within_function(record->home);
         write_prefix(m, record->home);
         write_identifier(m, record->name && !record->is_closure
                                 ? record->name->name->text
@@ -291,25 +300,43 @@ static void write_instance_signature(Mangler *m, const Callable *callable)
     }
 }
 
-const Name *mangle_function(Parser *parser, const Callable *callable)
+static void write_function(Mangler *m, const Callable *callable)
 {
-    Mangler m = {parser, buffer_make(&parser->scratch), {0}};
     bool nests = is_nested(callable->home);
     unsigned qualifiers = callable->prototype->qualifiers;
-    buffer_printf(&m.out, "_Z%s%s%s", nests ? "N" : "", qualifiers & QUALIFIER_VOLATILE ? "V" : "",
+    buffer_printf(&m->out, "%s%s%s", nests ? "N" : "", qualifiers & QUALIFIER_VOLATILE ? "V" : "",
                   qualifiers & QUALIFIER_CONST ? "K" : "");
-    write_prefix(&m, callable->home);
-    write_function_name(&m, callable);
+    write_prefix(m, callable->home);
+    write_function_name(m, callable);
     if (callable->generic) {
-        remember(&m, (Substitution){.entity = callable->generic});
-        write_arguments(&m, 'I', callable->arguments);
+        remember(m, (Substitution){.entity = callable->generic});
+        write_arguments(m, 'I', callable->arguments);
     }
-    buffer_puts(&m.out, nests ? "E" : "");
+    buffer_puts(&m->out, nests ? "E" : "");
     if (callable->generic)
-        write_instance_signature(&m, callable);
+        write_instance_signature(m, callable);
     else
-        write_parameters(&m, callable->type);
+        write_parameters(m, callable->type);
+}
+
+const Name *mangle_function(Parser *parser, const Callable *callable)
+{
+    Mangler m = {parser, .out = buffer_make(&parser->scratch)};
+    buffer_puts(&m.out, "_Z");
+    write_function(&m, callable);
     return intern_string(&parser->context->names, buffer_string(&m.out));
+}
+
+const Name *mangle_static_local(Parser *parser, const Callable *function, const Name *name, uint32_t place)
+{
+    Mangler m = {parser, .out = buffer_make(&parser->scratch)};
+    buffer_puts(&m.out, "_ZZ");
+    write_function(&m, function);
+    buffer_puts(&m.out, "E");
+    write_identifier(&m, name->text);
+    buffer_printf(&m.out, "__%u_", place);
+    const Name *symbol = intern_string(&parser->context->names, buffer_string(&m.out));
+    return m.has_local_class || is_in_unnamed_namespace(symbol) ? NULL : symbol;
 }
 
 const Name *mangle_variable(Parser *parser, const NameScope *home, const Identifier *name, bool is_static,
@@ -317,7 +344,7 @@ const Name *mangle_variable(Parser *parser, const NameScope *home, const Identif
 {
     if (!home->parent && !is_static && !instance)
         return name->name;
-    Mangler m = {parser, buffer_make(&parser->scratch), {0}};
+    Mangler m = {parser, .out = buffer_make(&parser->scratch)};
     buffer_puts(&m.out, is_nested(home) ? "_ZN" : "_Z");
     write_prefix(&m, home);
     buffer_puts(&m.out, is_static && !home->record && (!instance || home->parent) ? "L" : "");

@@ -89,14 +89,22 @@ BRIDGE(cudaError_t, start_transfer, Transfer transfer, cudaStream_t handle, bool
 /* A part of an array. `at.x` and the width are in bytes. */
 BRIDGE(cudaError_t, find_box, cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent, Region *box);
 
-/* ---- events.c. For a tree of <search.h> that holds the handles which are valid. ---- */
+/* ---- handles.c ---- */
 
-BRIDGE(int, compare_handles, const void *a, const void *b);
-BRIDGE(void, add_handle, void **set, const void *handle);
+/* It starts zeroed. */
+typedef struct HandleSet {
+    void *tree;
+} HandleSet;
+
+BRIDGE(void, add_handle, HandleSet *set, const void *handle);
+BRIDGE(bool, has_handle, HandleSet *set, const void *handle);
+/* False if it was not there. */
+BRIDGE(bool, remove_handle, HandleSet *set, const void *handle);
 
 /* ---- graphs.c. A runnable graph may stand for a graph, and has the same nodes. ---- */
 
 BRIDGE(cudaGraph_t, create_graph, void);
+BRIDGE(bool, is_graph, const struct CUgraph_st *graph);
 /* The graph that takes the stream's work, or null. */
 BRIDGE(cudaError_t, find_capture, cudaStream_t handle, cudaGraph_t *graph);
 BRIDGE(size_t, count_nodes, cudaGraph_t graph);
@@ -107,6 +115,8 @@ BRIDGE(void, add_node, cudaGraph_t graph);
 
 /* On the current device. The reason for a failure goes to `log`, or is printed if there is no room. */
 BRIDGE(cudaError_t, load_client_module, const char *text, struct CUmod_st **result, char *log, size_t log_size);
+/* The caller frees `result`. The log is as above. */
+BRIDGE(cudaError_t, link_client_modules, char *const *texts, size_t count, char **result, char *log, size_t log_size);
 BRIDGE(cudaError_t, unload_client_module, struct CUmod_st *module);
 BRIDGE(cudaError_t, find_client_function, struct CUmod_st *module, const char *name, struct CUfunc_st **result);
 BRIDGE(cudaError_t, find_client_variable, struct CUmod_st *module, const char *name, uint64_t *address, size_t *size);

@@ -1,7 +1,7 @@
 /* The modules that a client of the driver API loads as text, and their kernels. */
+#include "compile/portable.h"
 #include "runtime/cuda/runtime.h"
 
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,21 +27,17 @@ struct CUmod_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, CUmod_st) modules;
-static void *module_set, *function_set;
+static HandleSet module_set, function_set;
 
-static bool is_in(void **set, const void *handle)
+/* To the log, if it has room. */
+static void explain(const char *reason, char *log, size_t log_size)
 {
-    pthread_mutex_lock(&lock);
-    bool is_known = tfind(handle, set, compare_handles);
-    pthread_mutex_unlock(&lock);
-    return is_known;
-}
-
-static void print_error(const DeviceError *error)
-{
-    char *message = demangle_names(error->message);
+    char *message = demangle_names(reason);
     fflush(stdout);
-    fprintf(stderr, "heddle: error: %s\n", message);
+    if (log_size)
+        snprintf(log, log_size, "%s", message);
+    else
+        fprintf(stderr, "heddle: error: %s\n", message);
     free(message);
 }
 
@@ -71,10 +67,7 @@ cudaError_t load_client_module(const char *text, ClientModule **result, char *lo
     DeviceError error;
     DeviceModule *code = device_load_module(gpu->device, image, &error);
     if (!code) {
-        if (log_size)
-            snprintf(log, log_size, "%s", error.message);
-        else
-            print_error(&error);
+        explain(error.message, log, log_size);
         return refuse(cudaErrorInvalidPtx);
     }
     outlast_driver(gpu->accelerator);
@@ -93,7 +86,8 @@ static void destroy_module(ClientModule *module)
 {
     for (ClientFunction *function; (function = SLIST_FIRST(&module->functions));) {
         SLIST_REMOVE_HEAD(&module->functions, link);
-        tdelete(function, &function_set, compare_handles);
+        remove_handle(&function_set, function);
+        forget_kernel_in_graphs(function->kernel.code);
         free(function->kernel.parameters);
         free(function);
     }
@@ -101,14 +95,14 @@ static void destroy_module(ClientModule *module)
         remove_variable_block(module->variables[i]);
     free(module->variables);
     LIST_REMOVE(module, link);
-    tdelete(module, &module_set, compare_handles);
+    remove_handle(&module_set, module);
     device_unload_module(module->gpu->device, module->code);
     free(module);
 }
 
 cudaError_t unload_client_module(ClientModule *module)
 {
-    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    REQUIRE(has_handle(&module_set, module), cudaErrorInvalidResourceHandle);
     cudaError_t status = wait_for_gpu(module->gpu);
     pthread_mutex_lock(&lock);
     destroy_module(module);
@@ -129,7 +123,7 @@ void unload_modules_of(const struct CUctx_st *context)
 
 cudaError_t find_client_variable(ClientModule *module, const char *name, uint64_t *address, size_t *size)
 {
-    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    REQUIRE(has_handle(&module_set, module), cudaErrorInvalidResourceHandle);
     DeviceError error;
     REQUIRE(device_find_global(module->gpu->device, module->code, name, address, size, &error),
             cudaErrorSymbolNotFound);
@@ -143,6 +137,51 @@ cudaError_t find_client_variable(ClientModule *module, const char *name, uint64_
     return cudaSuccess;
 }
 
+/* ---- Links ---- */
+
+typedef struct Link {
+    Context *context;
+    char *const *texts;
+    size_t count;
+    char *result;
+} Link;
+
+static void link_texts(void *argument)
+{
+    Link *link = argument;
+    Bytes *codes = arena_uninitialized(&link->context->arena, Bytes, link->count);
+    for (size_t i = 0; i < link->count; i++) {
+        codes[i] = (Bytes){(const uint8_t *)link->texts[i], strlen(link->texts[i])};
+        if (!is_portable_ptx(codes[i]))
+            report_fatal(&link->context->diagnostics, 0,
+                         "input %zu is not the unchanged PTX of Heddle's nvcc or NVRTC, and no other can be linked",
+                         i + 1);
+    }
+    Buffer out = buffer_make(&link->context->arena);
+    if (!link_portable_ptx(link->context, codes, link->count, &out))
+        return;
+    const char *text = buffer_string(&out);
+    link->result = duplicate_memory(text, out.size + 1);
+}
+
+cudaError_t link_client_modules(char *const *texts, size_t count, char **result, char *log, size_t log_size)
+{
+    Link link = {context_create(), texts, .count = count};
+    if (!link.context || context_guard(link.context, link_texts, &link) == ESCAPE_OUT_OF_MEMORY)
+        fail_at(NULL, "out of memory");
+    if (!link.result) {
+        char *reasons = diagnostics_text(link.context), *message;
+        if (asprintf(&message, "the link failed:\n%.*s", (int)strlen(reasons) - 1, reasons) < 0)
+            fail_at(NULL, "out of memory");
+        explain(message, log, log_size);
+        free(message);
+        free(reasons);
+    }
+    context_destroy(link.context);
+    *result = link.result;
+    return link.result ? cudaSuccess : refuse(cudaErrorInvalidPtx);
+}
+
 /* ---- Functions ---- */
 
 /* Clients may probe for a name, so its absence is not printed. */
@@ -154,7 +193,7 @@ static cudaError_t add_function(ClientModule *module, const char *name, ClientFu
     kernel.code = device_find_kernel(device, module->code, name, &kernel.properties, &error);
     if (!kernel.code) {
         REQUIRE(error.is_refusal, cudaErrorSymbolNotFound);
-        print_error(&error);
+        explain(error.message, NULL, 0);
         return refuse(cudaErrorNoKernelImageForDevice);
     }
     const KernelParameter *parameters;
@@ -175,7 +214,7 @@ static cudaError_t add_function(ClientModule *module, const char *name, ClientFu
 
 cudaError_t find_client_function(ClientModule *module, const char *name, ClientFunction **result)
 {
-    REQUIRE(is_in(&module_set, module), cudaErrorInvalidResourceHandle);
+    REQUIRE(has_handle(&module_set, module), cudaErrorInvalidResourceHandle);
     pthread_mutex_lock(&lock);
     *result = SLIST_FIRST(&module->functions);
     while (*result && strcmp((*result)->name, name) != 0)
@@ -188,12 +227,12 @@ cudaError_t find_client_function(ClientModule *module, const char *name, ClientF
 Kernel *find_client_kernel(const Gpu *gpu, const void *handle)
 {
     ClientFunction *function = (ClientFunction *)handle;
-    return is_in(&function_set, function) && function->module->gpu == gpu ? &function->kernel : NULL;
+    return has_handle(&function_set, function) && function->module->gpu == gpu ? &function->kernel : NULL;
 }
 
 bool describe_function(const ClientFunction *function, FunctionFacts *facts)
 {
-    if (!is_in(&function_set, function))
+    if (!has_handle(&function_set, function))
         return false;
     *facts = (FunctionFacts){function->name, function->module, function->module->gpu->number,
                              function->kernel.parameter_count, function->kernel.parameters};

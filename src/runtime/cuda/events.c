@@ -1,7 +1,6 @@
 /* Events. One that is recorded in a capture stands for that capture, and draws the streams that wait for it in. */
 #include "runtime/cuda/runtime.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 typedef struct CUevent_st {
@@ -15,27 +14,13 @@ typedef struct CUevent_st {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, CUevent_st) events;
-static void *tree; /* of <search.h>: the same events, since a program may have thousands */
-
-int compare_handles(const void *a, const void *b)
-{
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
-
-void add_handle(void **set, const void *handle)
-{
-    if (!tsearch(handle, set, compare_handles))
-        fail_at(NULL, "out of memory");
-}
+static HandleSet event_set;
 
 static cudaError_t check_event(const Event *event)
 {
     Gpu *gpu;
     TRY(current_gpu(&gpu));
-    pthread_mutex_lock(&lock);
-    bool exists = tfind(event, &tree, compare_handles);
-    pthread_mutex_unlock(&lock);
-    if (!exists)
+    if (!has_handle(&event_set, event))
         return refuse_aloud(gpu, cudaErrorInvalidResourceHandle, "the event %p was never created, or was destroyed",
                             (const void *)event);
     return cudaSuccess;
@@ -60,7 +45,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *result, unsigned flags)
     *result = duplicate_memory(&event, sizeof event);
     pthread_mutex_lock(&lock);
     LIST_INSERT_HEAD(&events, *result, link);
-    add_handle(&tree, *result);
+    add_handle(&event_set, *result);
     pthread_mutex_unlock(&lock);
     return cudaSuccess;
 }
@@ -74,7 +59,7 @@ cudaError_t cudaEventCreate(cudaEvent_t *event)
 static void destroy_event(Event *event)
 {
     LIST_REMOVE(event, link);
-    tdelete(event, &tree, compare_handles);
+    remove_handle(&event_set, event);
     device_destroy_event(event->gpu->device, event->event);
     free(event);
 }

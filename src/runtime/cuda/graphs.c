@@ -11,8 +11,9 @@
 #include <string.h>
 
 struct CUgraph_st {
+    LIST_ENTRY(CUgraph_st) link;
     Gpu *gpu;                 /* null unless it was captured */
-    const CudaStream *origin; /* where its capture began */
+    const CudaStream *origin; /* where its capture began, until that ends */
     _Atomic bool is_spoiled;
     Operation *operations;
     size_t count, capacity;
@@ -22,8 +23,10 @@ struct CUgraphExec_st {
     Graph graph;
 };
 
-/* For the operations of captures, which several threads may add to. */
+/* For the list, and for changing operations: several threads may add to a capture, or unload a kernel. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, CUgraph_st) graphs; /* runnable or not */
+static HandleSet graph_set, runnable_set;
 
 static Operation copy_operation(Operation operation)
 {
@@ -41,15 +44,41 @@ static void release_operation(const Operation *operation)
 
 static void add_operation(Graph *graph, Operation operation)
 {
+    pthread_mutex_lock(&lock);
     if (graph->count == graph->capacity) {
         graph->capacity = 2 * graph->capacity + 8;
         graph->operations = resize_memory(graph->operations, graph->capacity * sizeof operation);
     }
     graph->operations[graph->count++] = copy_operation(operation);
+    pthread_mutex_unlock(&lock);
 }
 
-static void release_operations(Graph *graph)
+static void enlist(Graph *graph, HandleSet *set)
 {
+    pthread_mutex_lock(&lock);
+    LIST_INSERT_HEAD(&graphs, graph, link);
+    pthread_mutex_unlock(&lock);
+    add_handle(set, graph);
+}
+
+void forget_kernel_in_graphs(const DeviceKernel *kernel)
+{
+    pthread_mutex_lock(&lock);
+    for (Graph *graph = LIST_FIRST(&graphs); graph; graph = LIST_NEXT(graph, link)) {
+        for (size_t i = 0; i < graph->count; i++) {
+            Operation *operation = &graph->operations[i];
+            if (operation->kind == OPERATION_LAUNCH && operation->launch.kernel == kernel)
+                operation->launch.kernel = NULL;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void release_graph(Graph *graph)
+{
+    pthread_mutex_lock(&lock);
+    LIST_REMOVE(graph, link);
+    pthread_mutex_unlock(&lock);
     for (size_t i = 0; i < graph->count; i++)
         release_operation(&graph->operations[i]);
     free(graph->operations);
@@ -59,7 +88,14 @@ static void release_operations(Graph *graph)
 
 Graph *create_graph(void)
 {
-    return duplicate_memory(&(Graph){0}, sizeof(Graph));
+    Graph *graph = duplicate_memory(&(Graph){0}, sizeof(Graph));
+    enlist(graph, &graph_set);
+    return graph;
+}
+
+bool is_graph(const Graph *graph)
+{
+    return has_handle(&graph_set, graph) || has_handle(&runnable_set, graph);
 }
 
 size_t count_nodes(Graph *graph)
@@ -80,10 +116,12 @@ void add_node(Graph *graph)
 void set_node(Graph *graph, size_t node, Gpu *gpu, const Operation *operation)
 {
     assert(node < graph->count);
+    pthread_mutex_lock(&lock);
     release_operation(&graph->operations[node]);
     graph->operations[node] = copy_operation(*operation);
     if (operation->kind == OPERATION_LAUNCH)
         graph->operations[node].gpu = gpu;
+    pthread_mutex_unlock(&lock);
 }
 
 /* ---- Capturing ---- */
@@ -100,9 +138,7 @@ cudaError_t capture_operation(CudaStream *stream, const Operation *operation)
     REQUIRE(!capture->is_spoiled, cudaErrorStreamCaptureInvalidated);
     if (stream->gpu != capture->gpu)
         return spoil_capture(capture, cudaErrorStreamCaptureUnsupported);
-    pthread_mutex_lock(&lock);
     add_operation(capture, *operation);
-    pthread_mutex_unlock(&lock);
     stream->has_loose_work = true;
     return cudaSuccess;
 }
@@ -131,7 +167,10 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMo
     REQUIRE(stream->queue, cudaErrorStreamCaptureUnsupported);
     REQUIRE(!stream->capture, cudaErrorIllegalState);
     REQUIRE(!dl_iterate_phdr(refuse_vendor_library, NULL), cudaErrorNotSupported);
-    stream->capture = duplicate_memory(&(Graph){.gpu = stream->gpu, .origin = stream}, sizeof(Graph));
+    Graph *capture = create_graph();
+    capture->gpu = stream->gpu;
+    capture->origin = stream;
+    stream->capture = capture;
     return cudaSuccess;
 }
 
@@ -150,6 +189,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph)
         status = spoil_capture(capture, cudaErrorStreamCaptureUnjoined);
     else if (capture->is_spoiled)
         status = refuse(cudaErrorStreamCaptureInvalidated);
+    capture->origin = NULL;
     if (status)
         cudaGraphDestroy(capture);
     else
@@ -180,11 +220,12 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureSta
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *runnable, cudaGraph_t graph, unsigned long long flags)
 {
-    REQUIRE(runnable && graph, cudaErrorInvalidValue);
+    REQUIRE(runnable && has_handle(&graph_set, graph), cudaErrorInvalidValue);
     REQUIRE(!flags, cudaErrorNotSupported);
     *runnable = duplicate_memory(&(struct CUgraphExec_st){.graph.gpu = graph->gpu}, sizeof **runnable);
     for (size_t i = 0; i < graph->count; i++)
         add_operation(&(*runnable)->graph, graph->operations[i]);
+    enlist(&(*runnable)->graph, &runnable_set);
     return cudaSuccess;
 }
 
@@ -196,6 +237,8 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *runnable, cudaGraph_t graph, u
 /* The host waits for a kernel of another device. */
 static cudaError_t run_node(CudaStream *stream, const Operation *node)
 {
+    if (node->kind == OPERATION_LAUNCH && !node->launch.kernel)
+        return refuse_aloud(stream->gpu, cudaErrorInvalidResourceHandle, "a graph has a kernel that was unloaded");
     if (node->kind != OPERATION_LAUNCH || !node->gpu || node->gpu == stream->gpu)
         return submit_operation(stream, node);
     REQUIRE(!stream->capture, cudaErrorStreamCaptureUnsupported);
@@ -208,7 +251,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle)
 {
     CudaStream *stream;
     TRY(find_stream(handle, &stream));
-    REQUIRE(runnable && (!runnable->graph.gpu || runnable->graph.gpu == stream->gpu), cudaErrorInvalidValue);
+    REQUIRE(has_handle(&runnable_set, runnable), cudaErrorInvalidValue);
+    REQUIRE(!runnable->graph.gpu || runnable->graph.gpu == stream->gpu, cudaErrorInvalidValue);
     for (size_t i = 0; i < runnable->graph.count; i++)
         TRY(run_node(stream, &runnable->graph.operations[i]));
     return cudaSuccess;
@@ -216,16 +260,18 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t runnable, cudaStream_t handle)
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph)
 {
-    REQUIRE(graph, cudaErrorInvalidValue);
-    release_operations(graph);
+    REQUIRE(has_handle(&graph_set, graph), cudaErrorInvalidValue);
+    REQUIRE(!graph->origin, cudaErrorIllegalState);
+    remove_handle(&graph_set, graph);
+    release_graph(graph);
     free(graph);
     return cudaSuccess;
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable)
 {
-    REQUIRE(runnable, cudaErrorInvalidValue);
-    release_operations(&runnable->graph);
+    REQUIRE(remove_handle(&runnable_set, runnable), cudaErrorInvalidValue);
+    release_graph(&runnable->graph);
     free(runnable);
     return cudaSuccess;
 }

@@ -107,8 +107,10 @@ static cudaError_t finish_launch(Launch launch, Configuration configuration, voi
     const Kernel *kernel = launch.kernel;
     uint8_t bytes[launch.argument_bytes + 1];
     memset(bytes, 0, sizeof bytes);
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        REQUIRE(arguments[i], cudaErrorInvalidValue);
         memcpy(bytes + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
+    }
     CudaExtents grid = configuration.grid, block = configuration.block;
     Operation operation = {OPERATION_LAUNCH,
                            .launch = {.kernel = kernel->code,

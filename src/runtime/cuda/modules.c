@@ -180,6 +180,7 @@ void unload_unit(Gpu *gpu, Unit *unit)
     *link = loaded->next;
     const CudaUnit *table = unit->table;
     for (uint32_t i = 0; i < table->kernel_count; i++) {
+        forget_kernel_in_graphs(loaded->kernels[i].code);
         free(loaded->kernels[i].refusal);
         free(loaded->kernels[i].parameters);
     }

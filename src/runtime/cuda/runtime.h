@@ -45,6 +45,8 @@ struct Gpu {
     DeviceEvent *cooperation;                   /* follows the latest cooperative launch */
     _Atomic unsigned flags, stack_bytes;
     _Atomic enum cudaFuncCache cache_preference;
+    _Atomic uint64_t pool_threshold;
+    _Atomic bool pool_forbids[cudaMemPoolAttrReleaseThreshold]; /* by kind of reuse */
 };
 
 /* ---- errors.c ---- */
@@ -145,6 +147,8 @@ void forget_captured_events(const Graph *capture);
 void destroy_all_events(const Gpu *gpu);
 
 cudaError_t capture_operation(CudaStream *stream, const Operation *operation);
+/* Before it is unloaded. A graph that has it can then not be launched. */
+void forget_kernel_in_graphs(const DeviceKernel *kernel);
 void set_node(Graph *graph, size_t node, Gpu *gpu, const Operation *operation);
 /* The capture can no longer succeed. Returns `error`, as `refuse` does. */
 cudaError_t spoil_capture(Graph *capture, cudaError_t error);

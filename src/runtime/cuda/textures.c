@@ -45,6 +45,8 @@ struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, e
 
 /* ---- Arrays ---- */
 
+static HandleSet array_set;
+
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format, struct cudaExtent extent,
                               unsigned flags)
 {
@@ -59,6 +61,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormat
     void *start;
     TRY(allocate_here(BLOCK_DEVICE, "cudaMallocArray", &start, slice * extent.depth));
     *array = duplicate_memory(&(struct cudaArray){*format, extent, {start, row, slice}}, sizeof **array);
+    add_handle(&array_set, *array);
     return cudaSuccess;
 }
 
@@ -70,14 +73,16 @@ cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDe
 
 cudaError_t cudaFreeArray(cudaArray_t array)
 {
+    REQUIRE(!array || has_handle(&array_set, array), cudaErrorInvalidValue);
     TRY(cudaFree(array ? array->texels.start : NULL));
+    remove_handle(&array_set, array);
     free(array);
     return cudaSuccess;
 }
 
 cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array)
 {
-    REQUIRE(format && array, cudaErrorInvalidValue);
+    REQUIRE(format && has_handle(&array_set, array), cudaErrorInvalidValue);
     *format = array->format;
     return cudaSuccess;
 }
@@ -97,7 +102,8 @@ static Region move_region(Region region, struct cudaPos by)
 
 cudaError_t find_box(cudaArray_const_t array, struct cudaPos at, struct cudaExtent extent, Region *box)
 {
-    REQUIRE(array && fits(at.x, extent.width, row_bytes(array)) && fits(at.y, extent.height, array->extent.height) &&
+    REQUIRE(has_handle(&array_set, array), cudaErrorInvalidValue);
+    REQUIRE(fits(at.x, extent.width, row_bytes(array)) && fits(at.y, extent.height, array->extent.height) &&
                 fits(at.z, extent.depth, array->extent.depth),
             cudaErrorInvalidValue);
     *box = move_region(array->texels, at);
@@ -137,7 +143,7 @@ cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from
 static cudaError_t copy_run(cudaArray_const_t array, struct cudaPos at, char *other, size_t size,
                             enum cudaMemcpyKind kind, bool is_to_array)
 {
-    REQUIRE(array && at.x < row_bytes(array), cudaErrorInvalidValue);
+    REQUIRE(has_handle(&array_set, array) && at.x < row_bytes(array), cudaErrorInvalidValue);
     while (size) {
         size_t width = min_u64(size, row_bytes(array) - at.x), height = at.x ? 1 : size / width;
         Transfer copy = {{other, width, 0}, {other, width, 0}, {width, height, 1}, .kind = kind};
@@ -178,6 +184,8 @@ static cudaError_t copy_box(const struct cudaMemcpy3DParms *box, cudaStream_t st
     REQUIRE(box, cudaErrorInvalidValue);
     Transfer copy = {.extent = box->extent, .kind = box->kind};
     cudaArray_const_t array = box->srcArray ? box->srcArray : box->dstArray;
+    REQUIRE(!box->srcArray || has_handle(&array_set, box->srcArray), cudaErrorInvalidValue);
+    REQUIRE(!box->dstArray || has_handle(&array_set, box->dstArray), cudaErrorInvalidValue);
     if (array)
         copy.extent.width *= texel_bytes(array->format);
     TRY(find_end(box->dstArray, box->dstPtr, box->dstPos, copy.extent, &copy.to));
@@ -200,7 +208,7 @@ cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t 
 static cudaError_t view_as_array(const struct cudaResourceDesc *resource, struct cudaArray *array)
 {
     if (resource->resType == cudaResourceTypeArray) {
-        REQUIRE(resource->res.array.array, cudaErrorInvalidResourceHandle);
+        REQUIRE(has_handle(&array_set, resource->res.array.array), cudaErrorInvalidResourceHandle);
         *array = *resource->res.array.array;
         return cudaSuccess;
     }

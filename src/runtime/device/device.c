@@ -216,5 +216,5 @@ bool device_find_global(Device *device, DeviceModule *module, const char *name, 
                         DeviceError *error)
 {
     size_t unwanted;
-    RETURN_LOCKED(bool, device->backend->find_global, module, name, address, size ? size : &unwanted, error);
+    RETURN_LOCKED(bool, find_any_global, module, name, address, size ? size : &unwanted, error);
 }

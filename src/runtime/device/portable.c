@@ -1,6 +1,7 @@
 #include "runtime/device/portable.h"
 
 #include "abi/cuda.h"
+#include "backend/ptx/ptx.h"
 #include "compile/portable.h"
 #include "runtime/device/backend.h"
 
@@ -149,16 +150,44 @@ static PortableKernel *find_by_name(const Device *device, const DeviceModule *mo
     return NULL;
 }
 
+/* Null unless the device would know the name by another spelling, had Heddle written its code. The caller frees it. */
+static char *find_other_spelling(const Device *device, const char *name)
+{
+    char *spelling = device->properties.code == DEVICE_CODE_PTX ? malloc(PTX_ESCAPE_LENGTH * strlen(name) + 1) : NULL;
+    if (spelling && spell_for_ptx(name, spelling) != strlen(name))
+        return spelling;
+    free(spelling);
+    return NULL;
+}
+
+static DeviceKernel *find_loaded_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
+{
+    char *spelling = find_other_spelling(device, name);
+    DeviceKernel *kernel = spelling ? device->backend->find_kernel(device, module, spelling, &(DeviceError){0}) : NULL;
+    free(spelling);
+    return kernel ? kernel : device->backend->find_kernel(device, module, name, error);
+}
+
+bool find_any_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                     DeviceError *error)
+{
+    char *spelling = find_other_spelling(device, name);
+    bool is_found =
+        spelling && device->backend->find_global(device, module, spelling, address, size, &(DeviceError){0});
+    free(spelling);
+    return is_found || device->backend->find_global(device, module, name, address, size, error);
+}
+
 DeviceKernel *find_any_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error)
 {
     PortableKernel *kernel = find_by_name(device, module, name);
     if (!kernel)
-        return device->backend->find_kernel(device, module, name, error);
+        return find_loaded_kernel(device, module, name, error);
     if (kernel->refusal) {
         device_fail(error, "the kernel '%s' cannot run on %s:\n%s", name, device->properties.name, kernel->refusal);
         error->is_refusal = true;
     } else if (!kernel->code) {
-        kernel->code = device->backend->find_kernel(device, module, name, error);
+        kernel->code = find_loaded_kernel(device, module, name, error);
     }
     return kernel->code;
 }

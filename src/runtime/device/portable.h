@@ -10,7 +10,9 @@ typedef struct PortableModule PortableModule;
 DeviceModule *load_any_code(Device *device, Bytes code, DeviceError *error);
 /* Forgets a module that was loaded so; or all, for null. */
 void forget_portable_module(Device *device, const DeviceModule *module);
-/* Says why the device cannot run a kernel that had to be left out. */
+/* These take a name as its source has it. The first says why the device cannot run a kernel that was left out. */
 DeviceKernel *find_any_kernel(Device *device, DeviceModule *module, const char *name, DeviceError *error);
+bool find_any_global(Device *device, DeviceModule *module, const char *name, DeviceAddress *address, size_t *size,
+                     DeviceError *error);
 
 #endif

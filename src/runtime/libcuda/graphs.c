@@ -61,7 +61,7 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
 
 static bool has_node(CUgraph graph, CUgraphNode node)
 {
-    return graph && (uintptr_t)node - 1 < count_nodes(graph);
+    return is_graph(graph) && (uintptr_t)node - 1 < count_nodes(graph);
 }
 
 /* The call's next operation becomes the node's. */
@@ -128,7 +128,7 @@ CUresult cuGraphDestroy(CUgraph graph)
 
 CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *earlier, size_t count)
 {
-    CHECK(node && graph && (earlier || !count));
+    CHECK(node && is_graph(graph) && (earlier || !count));
     for (size_t i = 0; i < count; i++)
         CHECK(has_node(graph, earlier[i]));
     add_node(graph);
@@ -189,7 +189,7 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec *runnable, CUgraph graph, CUDA
 /* A graph lives on the host. */
 CUresult cuGraphUpload(CUgraphExec runnable, CUstream stream)
 {
-    CHECK(runnable);
+    CHECK(is_graph((CUgraph)runnable));
     return ON_STREAM(stream, describe_stream(chosen(stream), &(Ownership){0}));
 }
 

@@ -66,6 +66,17 @@ const char *find_suffix(const char *name, int version);
 
 /* ---- modules.c, libraries.c ---- */
 
+/* Where a client wants messages. It may have no room. */
+typedef struct Log {
+    char *text;
+    size_t room;
+    void **size;
+} Log;
+
+Log open_error_log(unsigned count, const CUjit_option *options, void **values);
+/* Tells the client the length. */
+void close_log(Log log);
+cudaError_t check_image(const void *image);
 cudaError_t load_image(CUmodule *module, const void *image, unsigned count, const CUjit_option *options, void **values);
 /* Turns a CUkernel into its function on the call's device, and leaves a function as it is. */
 cudaError_t resolve_function(CUfunction *function, FunctionFacts *facts);

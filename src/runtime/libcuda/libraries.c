@@ -3,7 +3,6 @@
 #include "runtime/libcuda/libcuda.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <string.h>
 
 struct CUkern_st {
@@ -19,20 +18,12 @@ struct CUlib_st {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *library_set, *kernel_set;
-
-static bool is_in(void **set, const void *handle)
-{
-    pthread_mutex_lock(&lock);
-    bool is_known = tfind(handle, set, compare_handles);
-    pthread_mutex_unlock(&lock);
-    return is_known;
-}
+static HandleSet library_set, kernel_set;
 
 /* On the call's device. */
 static cudaError_t find_module(CUlibrary library, CUmodule *result)
 {
-    if (!is_in(&library_set, library))
+    if (!has_handle(&library_set, library))
         return cudaErrorInvalidResourceHandle;
     CudaThread *thread = calling_thread();
     CUcontext context = thread->context;
@@ -56,9 +47,7 @@ static cudaError_t load_library(CUlibrary *result, const char *image, CUjit_opti
     CUlibrary library = *result = allocate(sizeof *library + (size_t)count_gpus_if_known() * sizeof(CUmodule));
     library->text = memcpy(allocate(strlen(image) + 1), image, strlen(image));
     library->modules[thread->device] = module;
-    pthread_mutex_lock(&lock);
     add_handle(&library_set, library);
-    pthread_mutex_unlock(&lock);
     return cudaSuccess;
 }
 
@@ -82,13 +71,12 @@ CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_optio
 
 CUresult cuLibraryUnload(CUlibrary library)
 {
-    if (!is_in(&library_set, library))
+    if (!remove_handle(&library_set, library))
         return CUDA_ERROR_INVALID_HANDLE;
     pthread_mutex_lock(&lock);
-    tdelete(library, &library_set, compare_handles);
     for (CUkernel kernel = library->kernels, next; kernel; kernel = next) {
         next = kernel->next;
-        tdelete(kernel, &kernel_set, compare_handles);
+        remove_handle(&kernel_set, kernel);
         free(kernel);
     }
     pthread_mutex_unlock(&lock);
@@ -149,7 +137,7 @@ cudaError_t resolve_function(CUfunction *function, FunctionFacts *facts)
     if (describe_function(*function, facts))
         return cudaSuccess;
     CUkernel kernel = (CUkernel)*function;
-    if (!is_in(&kernel_set, kernel))
+    if (!has_handle(&kernel_set, kernel))
         return refuse_call(cudaErrorInvalidResourceHandle, "the function was never loaded, or its module was unloaded");
     TRY(find_function(kernel->library, kernel->name, function));
     describe_function(*function, facts);
@@ -165,7 +153,7 @@ CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel)
 
 CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel)
 {
-    CHECK(library && is_in(&kernel_set, kernel));
+    CHECK(library && has_handle(&kernel_set, kernel));
     *library = kernel->library;
     return CUDA_SUCCESS;
 }

@@ -33,19 +33,26 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags)
 }
 
 /* Such memory belongs to the device's pool, and outlives the context. */
-static cudaError_t allocate_on_stream(void **pointer, size_t size, CUstream stream)
+static cudaError_t allocate_on_stream(void **pointer, size_t size, CUmemoryPool pool, CUstream stream)
 {
     Ownership ownership;
     TRY(describe_stream(stream, &ownership));
     calling_thread()->context = context_of((Ownership){.device = ownership.device});
-    return cudaMallocAsync(pointer, size, stream);
+    return pool ? cudaMallocFromPoolAsync(pointer, size, pool, stream) : cudaMallocAsync(pointer, size, stream);
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream)
 {
     CHECK(address);
     void *pointer;
-    return give_address(address, ON_STREAM(stream, allocate_on_stream(&pointer, size, chosen(stream))), &pointer);
+    return give_address(address, ON_STREAM(stream, allocate_on_stream(&pointer, size, NULL, chosen(stream))), &pointer);
+}
+
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream)
+{
+    CHECK(address && pool);
+    void *pointer;
+    return give_address(address, ON_STREAM(stream, allocate_on_stream(&pointer, size, pool, chosen(stream))), &pointer);
 }
 
 CUresult cuMemAllocHost(void **pointer, size_t size)
@@ -81,6 +88,33 @@ CUresult cuMemFreeHost(void *pointer)
 CUresult cuMemHostUnregister(void *pointer)
 {
     return ANYWHERE(cudaHostUnregister(pointer));
+}
+
+/* ---- The default pool ---- */
+
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device)
+{
+    return ANYWHERE(cudaDeviceGetDefaultMemPool(pool, device));
+}
+
+CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device)
+{
+    return ANYWHERE(cudaDeviceGetMemPool(pool, device));
+}
+
+CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value)
+{
+    return ANYWHERE(cudaMemPoolGetAttribute(pool, (enum cudaMemPoolAttr)attribute, value));
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value)
+{
+    return ANYWHERE(cudaMemPoolSetAttribute(pool, (enum cudaMemPoolAttr)attribute, value));
+}
+
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept_bytes)
+{
+    return ANYWHERE(cudaMemPoolTrimTo(pool, kept_bytes));
 }
 
 /* ---- Questions ---- */

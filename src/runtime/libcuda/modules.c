@@ -1,14 +1,13 @@
-/* Modules, and links. An image is PTX text, which is also what Heddle's compilers give for a cubin. */
+/* Modules. An image is PTX text, which is also what Heddle's compilers give for a cubin. */
 #include "base/text.h"
 #include "runtime/libcuda/libcuda.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
 /* ---- Images ---- */
 
-static cudaError_t check_image(const void *image)
+cudaError_t check_image(const void *image)
 {
     static const char fat_binary[] = "\x50\xed\x55\xba", fat_binary_wrapper[] = "\xb1\x43\x62\x46";
     if (!image)
@@ -30,12 +29,6 @@ static void **find_option(CUjit_option option, unsigned count, const CUjit_optio
     return NULL;
 }
 
-typedef struct Log {
-    char *text;
-    size_t room;
-    void **size;
-} Log;
-
 /* A log's size is the option after its buffer. It starts as the room, and ends as the length. */
 static Log open_log(CUjit_option option, unsigned count, const CUjit_option *options, void **values)
 {
@@ -46,19 +39,24 @@ static Log open_log(CUjit_option option, unsigned count, const CUjit_option *opt
     return (Log){*text, (unsigned)(uintptr_t)*size, size};
 }
 
-static void close_log(Log log)
+void close_log(Log log)
 {
     if (log.text)
         *log.size = (void *)strlen(log.text);
 }
 
 /* The other options change only speed. */
+Log open_error_log(unsigned count, const CUjit_option *options, void **values)
+{
+    close_log(open_log(CU_JIT_INFO_LOG_BUFFER, count, options, values));
+    return open_log(CU_JIT_ERROR_LOG_BUFFER, count, options, values);
+}
+
 cudaError_t load_image(CUmodule *module, const void *image, unsigned count, const CUjit_option *options, void **values)
 {
     if (!module || (count && (!options || !values)))
         return cudaErrorInvalidValue;
-    close_log(open_log(CU_JIT_INFO_LOG_BUFFER, count, options, values));
-    Log log = open_log(CU_JIT_ERROR_LOG_BUFFER, count, options, values);
+    Log log = open_error_log(count, options, values);
     cudaError_t status = check_image(image);
     if (status == cudaSuccess)
         status = load_client_module(image, module, log.text, log.room);
@@ -109,61 +107,5 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, 
     TRY_CALL(ANYWHERE(find_client_variable(module, name, &start, size ? size : &(size_t){0})));
     if (address)
         *address = start;
-    return CUDA_SUCCESS;
-}
-
-/* ---- Links. Clients use one to compile a single input, and that needs no work. ---- */
-
-struct CUlinkState_st {
-    char *text;
-};
-
-CUresult cuLinkCreate(unsigned count, CUjit_option *options, void **values, CUlinkState *link)
-{
-    CHECK(link && (!count || (options && values)));
-    close_log(open_log(CU_JIT_INFO_LOG_BUFFER, count, options, values));
-    close_log(open_log(CU_JIT_ERROR_LOG_BUFFER, count, options, values));
-    *link = allocate(sizeof **link);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, size_t size, const char *name, unsigned count,
-                       CUjit_option *options, void **values)
-{
-    (void)name, (void)count, (void)options, (void)values;
-    CHECK(link && data && size);
-    /* PyCUDA always adds libcudadevrt.a. An input that does need a library fails to load, and names what it lacks. */
-    if (type == CU_JIT_INPUT_LIBRARY)
-        return CUDA_SUCCESS;
-    if (link->text || type > CU_JIT_INPUT_FATBINARY)
-        return result_of(lack("a cuLink of anything but one PTX input"));
-    link->text = memcpy(allocate(size + 1), data, size);
-    return result_of(check_image(link->text));
-}
-
-CUresult cuLinkAddFile(CUlinkState link, CUjitInputType type, const char *path, unsigned count, CUjit_option *options,
-                       void **values)
-{
-    char *text = read_image_file(path);
-    CUresult result =
-        text ? cuLinkAddData(link, type, text, strlen(text), path, count, options, values) : CUDA_ERROR_FILE_NOT_FOUND;
-    free(text);
-    return result;
-}
-
-CUresult cuLinkComplete(CUlinkState link, void **image, size_t *size)
-{
-    CHECK(link && link->text && image);
-    *image = link->text;
-    if (size)
-        *size = strlen(link->text) + 1;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuLinkDestroy(CUlinkState link)
-{
-    CHECK(link);
-    free(link->text);
-    free(link);
     return CUDA_SUCCESS;
 }

@@ -21,26 +21,29 @@ typedef struct Hold {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Hold *holds;
+static HandleSet object_set;
 
 CUresult cuUserObjectCreate(CUuserObject *object, void *data, CUhostFn destroy, unsigned count, unsigned flags)
 {
     CHECK(object && destroy && count && count <= INT_MAX && flags == CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     *object = allocate(sizeof **object);
     **object = (struct CUuserObject_st){count, destroy, data};
+    add_handle(&object_set, *object);
     return CUDA_SUCCESS;
 }
 
 CUresult cuUserObjectRetain(CUuserObject object, unsigned count)
 {
-    CHECK(object && count && count <= INT_MAX);
+    CHECK(has_handle(&object_set, object) && count && count <= INT_MAX);
     object->references += count;
     return CUDA_SUCCESS;
 }
 
 CUresult cuUserObjectRelease(CUuserObject object, unsigned count)
 {
-    CHECK(object && count && count <= object->references);
+    CHECK(has_handle(&object_set, object) && count && count <= object->references);
     if (atomic_fetch_sub(&object->references, count) == count) {
+        remove_handle(&object_set, object);
         object->destroy(object->data);
         free(object);
     }
@@ -57,7 +60,7 @@ static void add_hold(const void *graph, CUuserObject object, unsigned count)
 
 CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags)
 {
-    CHECK(graph && object && count && flags <= CU_GRAPH_USER_OBJECT_MOVE);
+    CHECK(is_graph(graph) && has_handle(&object_set, object) && count && flags <= CU_GRAPH_USER_OBJECT_MOVE);
     if (!flags)
         TRY_CALL(cuUserObjectRetain(object, count));
     pthread_mutex_lock(&lock);

@@ -4,7 +4,7 @@
 // RUN: %command exec --device sim:gfx942 %t %t.code 2>&1 | FileCheck %s -DWAVE=64
 // RUN: %command exec --device sim:gfx1100 %t %t.code 2>&1 | FileCheck %s -DWAVE=32
 // RUN: %command exec --device sim:sm_90 %t %t.code 2>&1 | FileCheck %s -DWAVE=32
-// RUN: %command exec --device cpu %t %t.code 2>&1 | FileCheck %s -DWAVE=32
+// RUN: env HEDDLE_DEVICE=cpu %t %t.code 2>&1 | FileCheck %s -DWAVE=32
 #include <hip/hip_runtime.h>
 #include <hip/hiprtc.h>
 

@@ -135,7 +135,7 @@ static void test_devices(void)
 
     converted[strlen(converted) - 40] = '\0';
     run("cpu", converted, names[0], 3);
-    // CHECK-NEXT: cpu: the code cannot be compiled for cpu
+    // CHECK-NEXT: cpu: this PTX runs only on
     free(code);
     free(converted);
     MUST(nvrtcDestroyProgram(&program));
@@ -208,12 +208,18 @@ static void test_logs(void)
            NULL, NULL);
     // CHECK-NEXT: NVRTC_SUCCESS: {{$}}
 
+    report("#if defined __CUDACC_RDC__ || __cplusplus != 202002L\n#error\n#endif", NULL,
+           LIST("-rdc=true", "-rdc=false", "-std=c++2a", "-Xptxas", "-v"));
+    report("", NULL, LIST("-Xptxas", "-fmad=false"));
+    // CHECK-NEXT: NVRTC_SUCCESS: {{$}}
+    // CHECK-NEXT: NVRTC_ERROR_COMPILATION: {{.*}}unsupported argument '-fmad=false'
+
     report("", NULL, LIST("--frobnicate"));
     report("", NULL, LIST("--fmad=maybe"));
     report("", NULL, LIST("-dlto"));
     report("", NULL, LIST("-I"));
     // CHECK-NEXT: NVRTC_ERROR_INVALID_OPTION: error: unknown option '--frobnicate'
-    // CHECK-NEXT: NVRTC_ERROR_INVALID_OPTION: error: the option '--fmad' takes one of false true, and not 'maybe'
+    // CHECK-NEXT: NVRTC_ERROR_INVALID_OPTION: error: the option '--fmad' takes true or false, and not 'maybe'
     // CHECK-NEXT: NVRTC_ERROR_INVALID_OPTION: error: the option '--dlink-time-opt' is not supported
     // CHECK-NEXT: NVRTC_ERROR_INVALID_OPTION: error: the option '--include-path' needs a value
 

@@ -45,6 +45,12 @@ template <class T> inline cudaError_t cudaMallocAsync(T **pointer, size_t size, 
     return cudaMallocAsync((void **)(void *)pointer, size, stream);
 }
 
+template <class T>
+inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t pool, cudaStream_t stream)
+{
+    return cudaMallocFromPoolAsync((void **)(void *)pointer, size, pool, stream);
+}
+
 template <class T> inline cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned flags = 0)
 {
     return cudaHostAlloc((void **)(void *)pointer, size, flags);

@@ -59,7 +59,9 @@ typedef void *hipDeviceptr_t;
 #define hipDeviceEnablePeerAccess cudaDeviceEnablePeerAccess
 #define hipDeviceGetAttribute __heddle_hip_attribute
 #define hipDeviceGetCacheConfig cudaDeviceGetCacheConfig
+#define hipDeviceGetDefaultMemPool cudaDeviceGetDefaultMemPool
 #define hipDeviceGetLimit cudaDeviceGetLimit
+#define hipDeviceGetMemPool cudaDeviceGetMemPool
 #define hipDeviceGetPCIBusId cudaDeviceGetPCIBusId
 #define hipDeviceGetSharedMemConfig cudaDeviceGetSharedMemConfig
 #define hipDeviceGetStreamPriorityRange cudaDeviceGetStreamPriorityRange
@@ -161,6 +163,7 @@ typedef void *hipDeviceptr_t;
 #define hipMalloc3DArray cudaMalloc3DArray
 #define hipMallocArray cudaMallocArray
 #define hipMallocAsync cudaMallocAsync
+#define hipMallocFromPoolAsync cudaMallocFromPoolAsync
 #define hipMallocHost cudaMallocHost
 #define hipMallocManaged cudaMallocManaged
 #define hipMallocPitch cudaMallocPitch
@@ -210,6 +213,15 @@ typedef void *hipDeviceptr_t;
 #define hipMemoryTypeHost cudaMemoryTypeHost
 #define hipMemoryTypeManaged cudaMemoryTypeManaged
 #define hipMemoryTypeUnregistered cudaMemoryTypeUnregistered
+#define hipMemPool_t cudaMemPool_t
+#define hipMemPoolAttr cudaMemPoolAttr
+#define hipMemPoolAttrReleaseThreshold cudaMemPoolAttrReleaseThreshold
+#define hipMemPoolGetAttribute cudaMemPoolGetAttribute
+#define hipMemPoolReuseAllowInternalDependencies cudaMemPoolReuseAllowInternalDependencies
+#define hipMemPoolReuseAllowOpportunistic cudaMemPoolReuseAllowOpportunistic
+#define hipMemPoolReuseFollowEventDependencies cudaMemPoolReuseFollowEventDependencies
+#define hipMemPoolSetAttribute cudaMemPoolSetAttribute
+#define hipMemPoolTrimTo cudaMemPoolTrimTo
 #define hipMemPrefetchAsync cudaMemPrefetchAsync
 #define hipMemset cudaMemset
 #define hipMemset2D cudaMemset2D

@@ -82,6 +82,8 @@ static void name_symbol(Parser *parser, Callable *callable)
         return;
     }
     decl->linkage = CLINKAGE_EXTERNAL;
+    if (source && callable->generic && parser->options->is_relocatable)
+        decl->attributes |= CATTR_WEAK; /* an instance of a kernel */
     if (!decl->symbol)
         decl->symbol =
             callable->words & WORD_C_LINKAGE && !callable->owner ? decl->name : mangle_function(parser, callable);

@@ -149,6 +149,21 @@ static bool make_constant_table(Parser *parser, Decl *variable, Expr *value)
     return true;
 }
 
+/* Each file has its own copy of an inline function, but they all have one of its variables. */
+static void share_among_files(Parser *parser, Decl *variable)
+{
+    const Callable *function = parser->cxx->context.callable;
+    if (!function || function->decl->linkage == CLINKAGE_EXTERNAL ||
+        (function->words & WORD_STATIC && !function->owner))
+        return;
+    variable->symbol =
+        mangle_static_local(parser, function, variable->name, parser->function.body->static_locals.count);
+    if (!variable->symbol)
+        return;
+    variable->linkage = CLINKAGE_EXTERNAL;
+    variable->attributes |= CATTR_WEAK;
+}
+
 static void define_static_local(Parser *parser, Decl *variable, uint32_t words, Expr *value, StmtList *statements)
 {
     if (words & WORD_SHARED)
@@ -159,6 +174,8 @@ static void define_static_local(Parser *parser, Decl *variable, uint32_t words, 
     }
     if (value)
         initialize_static(parser, variable, value);
+    if (parser->options->is_relocatable && !(words & WORD_SHARED) && cv_of(variable->type) != QUALIFIER_CONST)
+        share_among_files(parser, variable);
     array_push(parser->arena, &parser->function.body->static_locals, variable);
     append_declaration(parser, statements, variable);
 }

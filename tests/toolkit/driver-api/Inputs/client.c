@@ -133,6 +133,7 @@ static void check_modules(void)
     OK(cuLinkComplete(link, &image, NULL));
     OK(cuModuleLoadData(&module, image));
     OK(cuLinkDestroy(link));
+    FAILS(INVALID_VALUE, cuLinkDestroy(link));
     FAILS(NOT_FOUND, cuModuleGetFunction(&scale, module, "absent"));
     OK(cuModuleGetFunction(&scale, module, "scale"));
     size_t offset, size;
@@ -191,9 +192,21 @@ static void check_launches(void)
     EXPECT(value_at(63) == 344 && host[0] == 1);
     int threads;
     EXPECT(!cuKernelGetAttribute(&threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel, 0) && threads == 1024);
+    FAILS(INVALID_VALUE, cuLaunchKernel((CUfunction)kernel, 1, 1, 1, 1, 1, 1, 0, stream, (void *[]){NULL}, NULL));
+
+    /* A graph does not keep its kernels loaded. */
+    CUgraph graph;
+    CUgraphExec runnable;
+    OK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+    OK(cuLaunchKernel((CUfunction)kernel, 1, 1, 1, 64, 1, 1, 256, stream, arguments + 1, NULL));
+    OK(cuStreamEndCapture(stream, &graph));
+    OK(cuGraphInstantiate(&runnable, graph, 0));
+    OK(cuLibraryUnload(library));
+    FAILS(INVALID_HANDLE, cuGraphLaunch(runnable, stream));
+    OK(cuGraphExecDestroy(runnable));
+    OK(cuGraphDestroy(graph));
     OK(cuEventDestroy(done));
     OK(cuStreamDestroy(stream));
-    OK(cuLibraryUnload(library));
 }
 
 static void count_call(void *count)
@@ -220,6 +233,8 @@ static void check_graphs(void)
     OK(cuGraphAddHostNode(&fill, graph, &launch, 1, &(CUDA_HOST_NODE_PARAMS){count_call, &calls}));
     OK(cuGraphInstantiate(&runnable, graph, 0));
     OK(cuGraphDestroy(graph));
+    FAILS(INVALID_VALUE, cuGraphDestroy(graph));
+    FAILS(INVALID_VALUE, cuGraphAddEmptyNode(&fill, graph, NULL, 0));
     EXPECT(value_at(0) == 1);
     packed.factor = 3;
     OK(cuGraphLaunch(runnable, NULL));
@@ -231,6 +246,28 @@ static void check_graphs(void)
     OK(cuGraphLaunch(runnable, NULL));
     OK(cuGraphExecDestroy(runnable));
     EXPECT(calls == 3 + 1);
+    FAILS(INVALID_VALUE, cuGraphLaunch(runnable, NULL));
+    FAILS(INVALID_VALUE, cuUserObjectRelease(kept, 1));
+}
+
+static void check_pools(void)
+{
+    CUmemoryPool pool, current;
+    OK(cuDeviceGetDefaultMemPool(&pool, 0));
+    EXPECT(!cuDeviceGetMemPool(&current, 0) && current == pool);
+    cuuint64_t threshold = 1ULL << 40, seen;
+    int may_reuse;
+    OK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold));
+    EXPECT(!cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &seen) && seen == threshold);
+    EXPECT(!cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC, &may_reuse) && may_reuse);
+    CUdeviceptr brief;
+    OK(cuMemAllocFromPoolAsync(&brief, 4, pool, NULL));
+    OK(cuMemsetD32Async(brief, 77, 1, NULL));
+    OK(cuMemcpyDtoDAsync(values, brief, 4, NULL));
+    OK(cuMemFreeAsync(brief, NULL));
+    EXPECT(value_at(0) == 77);
+    OK(cuMemPoolTrimTo(pool, 0));
+    FAILS(INVALID_VALUE, cuMemPoolTrimTo((CUmemoryPool)module, 0));
 }
 
 static void check_textures(void)
@@ -255,6 +292,7 @@ static void check_textures(void)
     EXPECT(!cuMemcpyDtoH(&seen, values, sizeof seen) && seen == 1);
     OK(cuTexObjectDestroy(texture));
     OK(cuArrayDestroy(array));
+    FAILS(INVALID_VALUE, cuArrayDestroy(array));
 }
 
 static void *find(const char *name, int version, int flags)
@@ -301,6 +339,7 @@ int main(int count, char **words)
     check_modules();
     check_launches();
     check_graphs();
+    check_pools();
     check_textures();
     check_names();
     puts("all is well");
