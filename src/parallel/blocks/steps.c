@@ -7,6 +7,7 @@
  * Cost:   that of widening; twice, if the cost model asks for another width than the first guess. */
 #include "parallel/blocks/blocks.h"
 
+#include "ir/affine/form.h"
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
 #include "parallel/lanes/lane_loop.h"
@@ -207,13 +208,24 @@ static bool check_types(LaneLoop *loop)
     return true;
 }
 
-/* One core runs the whole block and no thread waits, so nothing changes behind a step's back. A warp's lanes run in
- * step, which is all that `volatile` asked for. */
-static void drop_volatility(Function *fn)
+/* A loop comes back to the same place outside its block, such as a flag by which the host stops it. */
+static bool is_watched(const Function *fn, const LoopForest *forest, Value access)
 {
+    const Loop *loop = loop_of(forest, block_of(fn, access));
+    Value address = operand(fn, access, 0);
+    return loop && is_loop_invariant(fn, forest, loop, address) && !is_in_shared_memory(fn, address) &&
+           op_of(fn, address_root(fn, address)) != OP_SLOT;
+}
+
+/* One core runs the whole block and no thread waits. A warp's lanes run in step, which is all that `volatile` asked
+ * for elsewhere. */
+static void drop_volatility(Function *fn, Arena *arena)
+{
+    Dominators dominators = compute_dominators(fn, arena);
+    LoopForest forest = find_loops(fn, &dominators, arena);
     for (Value value = 1; value < fn->value_count; value++) {
-        if (opcode_has(op_of(fn, value), TRAIT_ACCESS))
-            inst_of(fn, value)->access.is_volatile = false;
+        if (opcode_has(op_of(fn, value), TRAIT_ACCESS) && inst_of(fn, value)->access.is_volatile)
+            inst_of(fn, value)->access.is_volatile = is_watched(fn, &forest, value);
     }
 }
 
@@ -292,7 +304,7 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
     drop_member_masks(fn);
     expose_runs(fn, step->lane, width);
     clean_up_function(fn, &for_lanes);
-    drop_volatility(fn);
+    drop_volatility(fn, arena);
     if (!check_types(loop) || !lay_out_private_slots(loop))
         return false;
     let_leavers_go_first(fn);

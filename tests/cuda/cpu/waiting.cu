@@ -91,6 +91,19 @@ __global__ void wait_with_timeout()
     atomicAdd(&total, 1);
 }
 
+// It runs in lanes, and must still look at the flag each time, and show how far it has come.
+__global__ void work_until_stopped(volatile unsigned *progress, volatile float *stop, long most)
+{
+    float x = threadIdx.x;
+    for (long i = 0; i < most; i++) {
+        if (*stop)
+            break;
+        x = x * 0.5F + 1;
+        *progress = i;
+    }
+    atomicAdd(&total, x == 2);
+}
+
 __device__ __noinline__ int descend(int depth, int *cells)
 {
     if (!depth)
@@ -157,6 +170,13 @@ int main()
     reset(0);
     wait_with_timeout<<<1, 200>>>();
     expect_total(200);
+
+    reset(0);
+    work_until_stopped<<<1, 32>>>(words, (float *)words + 1, 1L << 60);
+    while (*(volatile unsigned *)words < 1000) {
+    }
+    ((volatile float *)words)[1] = 1;
+    expect_total(32);
 
     reset(0);
     meet_in_recursion<<<3, 1024>>>(20);
