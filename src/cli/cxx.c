@@ -3,7 +3,7 @@
  * The host's side is compiled first, because its symbols tell which instances of kernel templates the program uses. */
 #include "cli/cxx.h"
 #include "abi/cuda.h"
-
+#include "base/text.h"
 #include "cli/files.h"
 #include "compile/portable.h"
 #include "driver/cuda_unit.h"
@@ -34,15 +34,25 @@ static bool has_file(Arena *arena, const char *folder, const char *name)
     return access(arena_printf(arena, "%s/%s", folder, name), R_OK) == 0;
 }
 
+static void demote_if_toolkit(Arena *arena, const char *folder, StringArray *arguments)
+{
+    if (has_file(arena, folder, "cuda_runtime.h") || has_file(arena, folder, "hip/hip_runtime.h"))
+        array_push(arena, arguments, arena_printf(arena, "-isystem%s", folder));
+}
+
 /* Heddle's headers must win over a toolkit's that -I names. As a system folder, that one is searched later. */
 static void add_header_folders(const Command *command, const char *toolkit, StringArray *arguments)
 {
     Arena *arena = command_arena(command);
-    StringArray folders = command->c.folders;
+    StringArray folders = command->c.folders, flags = command->cuda.host_flags;
     array_push(arena, arguments, arena_printf(arena, "-isystem%s/include", toolkit));
-    for (uint32_t i = 0; i < folders.count; i++) {
-        if (has_file(arena, folders.at[i], "cuda_runtime.h") || has_file(arena, folders.at[i], "hip/hip_runtime.h"))
-            array_push(arena, arguments, arena_printf(arena, "-isystem%s", folders.at[i]));
+    for (uint32_t i = 0; i < folders.count; i++)
+        demote_if_toolkit(arena, folders.at[i], arguments);
+    for (uint32_t i = 0; i < flags.count; i++) {
+        if (strcmp(flags.at[i], "-I") == 0 && i + 1 < flags.count)
+            demote_if_toolkit(arena, flags.at[++i], arguments);
+        else if (starts_with(flags.at[i], "-I"))
+            demote_if_toolkit(arena, flags.at[i] + strlen("-I"), arguments);
     }
 }
 
@@ -58,7 +68,9 @@ StringArray host_compiler_arguments(const Command *command, const char *toolkit,
     add_header_folders(command, toolkit, &arguments);
     for (uint32_t i = 0; i < command->cuda.host_flags.count; i++) {
         const char *flag = command->cuda.host_flags.at[i];
-        if (kind != INPUT_HOST_C || !strstr(flag, "-std=c++"))
+        bool is_for_other_language = kind == INPUT_HOST_C && strstr(flag, "-std=c++");
+        bool would_hide_files = strcmp(flag, "-P") == 0 && command->step != STEP_PREPROCESS;
+        if (!is_for_other_language && !would_hide_files)
             array_push(arena, &arguments, flag);
     }
     add_words(arena, &arguments, command->c.openmp ? "-fopenmp" : "");
