@@ -101,7 +101,7 @@ __global__ void work_until_stopped(volatile unsigned *progress, volatile float *
         x = x * 0.5F + 1;
         *progress = i;
     }
-    atomicAdd(&total, x == 2);
+    atomicAdd(&total, x < 32);
 }
 
 __device__ __noinline__ int descend(int depth, int *cells)
