@@ -11,7 +11,7 @@
 #include "ir/intrinsics/match.h"
 #include "ir/match.h"
 
-enum { DEEPEST_SLICE = 12 };
+enum { DEEPEST_SLICE = 12, DEEPEST_CONDITION = 3 };
 
 typedef struct Search {
     const Function *fn;
@@ -112,6 +112,43 @@ static Value without_casts(const Function *fn, Value value)
     return value;
 }
 
+static bool tests_success(const Function *fn, Value value, Value exchange)
+{
+    if (op_of(fn, value) != OP_ICMP || !is_equality(predicate_of(fn, value)))
+        return false;
+    Value x = left_of(fn, value), y = right_of(fn, value), expected = right_of(fn, exchange);
+    return (x == exchange && y == expected) || (y == exchange && x == expected);
+}
+
+/* Whether the exchange's success is enough to give the condition that truth. */
+static bool success_decides(const Function *fn, Value exchange, Value condition, bool truth, uint32_t depth)
+{
+    if (tests_success(fn, condition, exchange))
+        return (predicate_of(fn, condition) == ICMP_EQ) == truth;
+    return depth && op_of(fn, condition) == (truth ? OP_OR : OP_AND) &&
+           (success_decides(fn, exchange, left_of(fn, condition), truth, depth - 1) ||
+            success_decides(fn, exchange, right_of(fn, condition), truth, depth - 1));
+}
+
+/* The loop asks whether the exchange succeeded, and wants more than that: say, that a lock's bit was clear. */
+static bool wants_more_than_success(const Search *s, Value exchange)
+{
+    const Function *fn = s->fn;
+    bool is_tested = false;
+    for (uint32_t i = 0; i < s->loop->blocks.count; i++) {
+        Block block = s->loop->blocks.at[i];
+        for_each_value (fn, block, value)
+            is_tested |= tests_success(fn, value, exchange);
+        Value end = terminator_of(fn, block);
+        for (uint32_t side = 0; op_of(fn, end) == OP_BRANCH && side < 2; side++) {
+            if (!is_inside(s, successors_of(fn, block).at[side]) &&
+                success_decides(fn, exchange, left_of(fn, end), side == 0, DEEPEST_CONDITION))
+                return false;
+        }
+    }
+    return is_tested && loop_of(s->forest, block_of(fn, exchange)) == s->loop;
+}
+
 /* It expects what it found the last time, or has just read, so it fails only if another thread has succeeded. */
 static bool is_retry(const Search *s, Value exchange)
 {
@@ -186,7 +223,7 @@ static bool serves_retry(const Search *s, Value value)
     while (exchange && op_of(fn, exchange) != OP_CMPXCHG)
         exchange = next_value(fn, exchange);
     return exchange && (exchange == value || without_casts(fn, right_of(fn, exchange)) == value) &&
-           is_retry(s, exchange);
+           is_retry(s, exchange) && !wants_more_than_success(s, exchange);
 }
 
 static bool polls(const Search *s, Value value, const uint32_t *uses)

@@ -69,6 +69,26 @@ KERNEL retry(unsigned *p)
     } while (old != assumed);
 }
 
+// CHECK-LABEL: ; retry_if_larger: {{in [0-9]+ lanes|as scalar code}}
+KERNEL retry_if_larger(int *p, const float *x)
+{
+    int old = *p, assumed;
+    do {
+        assumed = old;
+        old = atomicCAS(p, assumed, __float_as_int(fmaxf(x[threadIdx.x], __int_as_float(assumed))));
+    } while (old != assumed && __int_as_float(old) < x[threadIdx.x]);
+}
+
+// CHECK-LABEL: ; retry_until_clear: in fibers
+KERNEL retry_until_clear(int *lock)
+{
+    int old = 0, assumed;
+    do {
+        assumed = old;
+        old = atomicCAS(lock, assumed, assumed | 1);
+    } while (old != assumed || old & 1);
+}
+
 // A warp's number is the same in all its lanes, so its row is read as vectors.
 // CHECK-LABEL: ; row_sums: in 32 lanes
 // CHECK-NOT: gather
