@@ -2,9 +2,13 @@
  *
  * A barrier waits for such a thread to end, so what it does comes before the barrier. In lanes it might instead be held
  * back, until the other side of its branch is done. So its side is put first, and a kernel in which that is not enough
- * does not run in lanes. */
+ * does not run in lanes.
+ *
+ * Lanes that are held back on their way to another barrier would miss this one. Whole warps may part like that, and at
+ * an unaligned barrier any threads may. */
 #include "parallel/blocks/blocks.h"
 
+#include "parallel/blocks/comers.h"
 #include "parallel/lanes/lane_loop.h"
 
 /* The blocks from whose start such an instruction can be reached. */
@@ -51,26 +55,31 @@ void let_leavers_go_first(Function *fn)
     arena_release(&arena);
 }
 
-typedef struct Prospects {
-    BitSet meets_barrier, works;
-} Prospects;
-
-static bool is_busy_leaver(const Prospects *prospects, Block block)
+/* Whether lanes may be waiting at one of the places while that step of the plan runs. */
+static bool may_wait_at(const Divergence *divergence, const StepInfo *info, BitSet places)
 {
-    return bitset_has(prospects->works, block) && !bitset_has(prospects->meets_barrier, block);
-}
-
-static bool has_busy_leavers(const LaneLoop *loop, const Prospects *prospects, const StepInfo *info)
-{
-    const Divergence *divergence = &loop->plan.divergence;
     for (const StepList *waiting = info->waiting; waiting; waiting = waiting->rest) {
-        if (is_busy_leaver(prospects, divergence->steps[waiting->step].block))
+        if (bitset_has(places, divergence->steps[waiting->step].block))
             return true;
     }
     for (const Loop *around = info->loop; around; around = around->parent) {
         const LoopDivergence *facts = &divergence->loops[around->index];
         for (uint32_t i = 0; facts->is_divergent && i < facts->exits.count; i++) {
-            if (is_busy_leaver(prospects, facts->exits.at[i]))
+            if (bitset_has(places, facts->exits.at[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool passes_while_waiting_at(const LaneLoop *loop, Intrinsic barrier, BitSet places)
+{
+    const Function *fn = loop->iteration;
+    const Divergence *divergence = &loop->plan.divergence;
+    for_each_block (fn, block) {
+        for_each_value (fn, block, value) {
+            if (is_intrinsic(fn, value, barrier) &&
+                may_wait_at(divergence, &divergence->steps[divergence->step_of[block]], places))
                 return true;
         }
     }
@@ -79,16 +88,15 @@ static bool has_busy_leavers(const LaneLoop *loop, const Prospects *prospects, c
 
 bool holds_leavers_back(const LaneLoop *loop)
 {
-    const Function *fn = loop->iteration;
-    const Divergence *divergence = &loop->plan.divergence;
-    Prospects prospects = {blocks_leading_to(fn, is_barrier, loop->arena),
-                           blocks_leading_to(fn, may_write_memory, loop->arena)};
-    for_each_block (fn, block) {
-        for_each_value (fn, block, value) {
-            if (is_barrier(fn, value) &&
-                has_busy_leavers(loop, &prospects, &divergence->steps[divergence->step_of[block]]))
-                return true;
-        }
-    }
-    return false;
+    BitSet busy_leavers = blocks_leading_to(loop->iteration, may_write_memory, loop->arena);
+    BitSet meets_barrier = blocks_leading_to(loop->iteration, is_barrier, loop->arena);
+    for_each_bit (meets_barrier, block)
+        bitset_remove(busy_leavers, block);
+    return passes_while_waiting_at(loop, INTRINSIC_SYNC_THREADS, busy_leavers) ||
+           passes_while_waiting_at(loop, INTRINSIC_SYNC_THREADS_UNALIGNED, busy_leavers);
+}
+
+bool holds_comers_back(const LaneLoop *loop, Intrinsic barrier)
+{
+    return passes_while_waiting_at(loop, barrier, blocks_leading_to(loop->iteration, is_barrier, loop->arena));
 }

@@ -10,6 +10,7 @@
 #include "ir/affine/form.h"
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
+#include "parallel/blocks/comers.h"
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lockstep/meetings.h"
 
@@ -311,6 +312,8 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
     analyze(attempt);
     if (holds_leavers_back(loop))
         return refuse(loop, "some threads of a warp may pass a barrier by, and still have work to do");
+    if (holds_comers_back(loop, INTRINSIC_SYNC_THREADS_UNALIGNED))
+        return refuse(loop, "the threads of a warp may come to different barriers");
     narrow_arithmetic(loop);
     weigh(attempt);
     return true;
@@ -401,9 +404,18 @@ static void consider_transposing(Attempt *attempt, const Function *kernel, StepO
     *options = turned;
 }
 
+static bool lies_in_one_warp(const StepOptions *options, uint32_t width)
+{
+    const LaunchForm *form = &options->form;
+    uint32_t row = form->shape[row_dimension(form)];
+    bool starts_aligned = runs_across_rows(options) || row % width == 0 || row == thread_count(form);
+    return width <= BLOCK_WARP_SIZE && starts_aligned && !options->is_transposed;
+}
+
 static const char *widen_kernel(const Function *kernel, StepOptions *options, Step *step, Arena *arena)
 {
     CpuLevel level = cpu_level_of(kernel->module->target.cpu.assumed);
+    const StepOptions given = *options;
     Attempt attempt;
     LaneLoop *loop = &attempt.loop;
     bool is_possible = examine_first_guess(&attempt, kernel, options, arena);
@@ -414,6 +426,12 @@ static const char *widen_kernel(const Function *kernel, StepOptions *options, St
     if (wanted != attempt.step.width) {
         discard(attempt.step.fn);
         is_possible = examine(&attempt, kernel, options, wanted, arena);
+    }
+    if (is_possible && !lies_in_one_warp(options, wanted) && holds_comers_back(loop, INTRINSIC_SYNC_THREADS)) {
+        discard(attempt.step.fn);
+        *options = given;
+        options->needs |= NEEDS_WARP;
+        is_possible = examine_first_guess(&attempt, kernel, options, arena);
     }
     if (is_possible && !(options->needs & (NEEDS_BARRIER | NEEDS_WARP)) && is_slower_in_lanes(loop, level))
         is_possible = refuse(loop, "lanes would not be faster");
