@@ -273,6 +273,11 @@ static void read_shuffle(InlineReader *r)
     inline_set(r, flag, is_in_range, false);
 }
 
+static void read_trap(InlineReader *r)
+{
+    build_intrinsic(&r->b, INTRINSIC_TRAP, TYPE_VOID, (ValueList){0});
+}
+
 bool inline_read_effect(InlineReader *r)
 {
     static const struct {
@@ -289,7 +294,8 @@ bool inline_read_effect(InlineReader *r)
                      {"barrier", read_barrier},
                      {"activemask", read_active_mask},
                      {"vote", read_vote},
-                     {"shfl", read_shuffle}};
+                     {"shfl", read_shuffle},
+                     {"trap", read_trap}};
     for (size_t i = 0; i < COUNT_OF(mnemonics); i++) {
         if (strcmp(mnemonics[i].name, r->mnemonic) != 0)
             continue;
