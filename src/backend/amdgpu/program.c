@@ -154,9 +154,24 @@ static bool names_dynamic_memory(const Routine *routine)
     return false;
 }
 
+/* All dynamic variables start at one place, so it suits the strictest. */
+static uint32_t dynamic_alignment(const Program *program)
+{
+    uint32_t align = SHARED_ALIGNMENT;
+    for (uint32_t i = 0; i < program->order.count; i++) {
+        const Routine *routine = program->order.at[i];
+        for (uint32_t j = 0; j < routine->shared_variables.count; j++) {
+            const Global *variable = routine->shared_variables.at[j];
+            align = variable->is_defined ? align : max_u32(align, variable->align);
+        }
+    }
+    return align;
+}
+
 static void lay_out_shared_memory(Program *program)
 {
     uint64_t common = 0, largest = 0;
+    uint32_t dynamic_align = dynamic_alignment(program);
     bool is_dynamic_in_function = false;
 
     for (uint32_t i = 0; i < program->order.count; i++) {
@@ -172,7 +187,7 @@ static void lay_out_shared_memory(Program *program)
         kernel->shared_size =
             place_shared_variables(program, kernel, &kernel->shared_offsets, kernel->uses_shared ? common : 0);
         if (names_dynamic_memory(kernel) || is_dynamic_in_function)
-            kernel->shared_size = align_up(kernel->shared_size, SHARED_ALIGNMENT);
+            kernel->shared_size = align_up(kernel->shared_size, dynamic_align);
         largest = kernel->uses_shared ? max_u64(largest, kernel->shared_size) : largest;
     }
     for (uint32_t i = 0; i < program->order.count; i++) {

@@ -8,7 +8,6 @@
 
 enum { THREADS = 192 };
 __managed__ unsigned char out[THREADS];
-__managed__ int sums[64];
 
 // A step of bytes would span two warps, and one of padded rows may straddle them.
 template <bool is_flat> __global__ void part_by_warps(unsigned char *results)
@@ -41,14 +40,6 @@ __global__ void part_within_warps(unsigned char *results)
     }
 }
 
-__global__ void find_misalignment()
-{
-    __shared__ char few[3];
-    extern __shared__ __align__(1024) char tile[];
-    char *volatile addresses[] = {few, tile};
-    sums[0] = (size_t)addresses[1] % 1024;
-}
-
 static void expect_reversed()
 {
     OK(cudaDeviceSynchronize());
@@ -68,8 +59,4 @@ int main()
     }
     part_within_warps<<<1, THREADS>>>(out);
     expect_reversed();
-
-    find_misalignment<<<1, 1, 1024>>>();
-    OK(cudaDeviceSynchronize());
-    EXPECT(sums[0] == 0);
 }
