@@ -52,7 +52,7 @@ Needs find_needs(const Module *module, Arena *arena);
 void update_needs(Needs *needs, const Function *fn);
 /* Of one instruction, with its callee. A wait is a matter of loops, so only a call can have that one. */
 uint32_t needs_of(const Needs *needs, const Function *fn, Value value);
-/* Whether it is a volatile access that may be of shared memory: the old way for a warp's threads to talk. */
+/* Whether it is a volatile access of shared memory, or of a reduction: the old way for a warp's threads to talk. */
 bool counts_on_lockstep(const Function *fn, Value value);
 bool is_in_shared_memory(const Function *fn, Value address); /* for certain */
 /* The blocks that a waiting thread passes again and again. */
@@ -113,6 +113,8 @@ bool copy_for_full_steps(const LaneLoop *loop, const Step *step, Map *tested);
 void let_leavers_go_first(Function *fn);
 /* Whether lanes may still be held back, with work to do before they return, while others pass a barrier. */
 bool holds_leavers_back(const LaneLoop *loop);
+/* The same for lanes that are on their way to a barrier themselves, while others pass one of this kind. */
+bool holds_comers_back(const LaneLoop *loop, Intrinsic barrier);
 
 /* ---- cut.c ---- */
 

@@ -8,7 +8,6 @@
  * an unaligned barrier any threads may. */
 #include "parallel/blocks/blocks.h"
 
-#include "parallel/blocks/comers.h"
 #include "parallel/lanes/lane_loop.h"
 
 /* The blocks from whose start such an instruction can be reached. */

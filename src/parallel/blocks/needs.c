@@ -7,7 +7,7 @@
 #include "ir/affine/form.h"
 #include "parallel/lockstep/waits.h"
 
-enum { DEEPEST_CHOICE = 4 };
+enum { DEEPEST_CHOICE = 4, LONGEST_STATEMENT = 12 };
 
 typedef enum { MAY_BE_SHARED = 1, MAY_BE_OTHER = 2 } Whereabouts;
 
@@ -41,10 +41,40 @@ bool is_in_shared_memory(const Function *fn, Value address)
     return whereabouts(fn, address, NO_VALUE, DEEPEST_CHOICE) == MAY_BE_SHARED;
 }
 
+static bool is_volatile_access(const Function *fn, Value value, Opcode op)
+{
+    return op_of(fn, value) == op && inst_of(fn, value)->access.is_volatile;
+}
+
+/* The store combines the load's element with another of its array, as in `v[t] += v[t + 16]`. */
+static bool folds_in(const Function *fn, Value store, Value load)
+{
+    if (!is_volatile_access(fn, store, OP_STORE) || !is_volatile_access(fn, load, OP_LOAD))
+        return false;
+    Value to = left_of(fn, store), from = left_of(fn, load), stored = right_of(fn, store);
+    return to != from && address_root(fn, to) == address_root(fn, from) &&
+           opcode_has(op_of(fn, stored), TRAIT_COMMUTES) &&
+           (left_of(fn, stored) == load || right_of(fn, stored) == load);
+}
+
+static bool is_part_of_fold(const Function *fn, Value access)
+{
+    bool is_load = op_of(fn, access) == OP_LOAD;
+    Value other = access;
+    for (uint32_t i = 0; i < LONGEST_STATEMENT && other; i++) {
+        if (is_load ? folds_in(fn, other, access) : folds_in(fn, access, other))
+            return true;
+        other = is_load ? next_value(fn, other) : previous_value(fn, other);
+    }
+    return false;
+}
+
+/* In global memory, `volatile` mostly serves flags, which ask nothing of a warp. */
 bool counts_on_lockstep(const Function *fn, Value value)
 {
-    return IS_AMONG(op_of(fn, value), OP_LOAD, OP_STORE) && inst_of(fn, value)->access.is_volatile &&
-           whereabouts(fn, left_of(fn, value), NO_VALUE, DEEPEST_CHOICE) & MAY_BE_SHARED;
+    if (!is_volatile_access(fn, value, OP_LOAD) && !is_volatile_access(fn, value, OP_STORE))
+        return false;
+    return whereabouts(fn, left_of(fn, value), NO_VALUE, DEEPEST_CHOICE) & MAY_BE_SHARED || is_part_of_fold(fn, value);
 }
 
 static uint32_t needs_of_intrinsic(Intrinsic intrinsic)

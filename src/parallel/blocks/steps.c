@@ -10,7 +10,6 @@
 #include "ir/affine/form.h"
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
-#include "parallel/blocks/comers.h"
 #include "parallel/lanes/lane_loop.h"
 #include "parallel/lockstep/meetings.h"
 

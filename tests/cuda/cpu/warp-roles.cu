@@ -8,6 +8,7 @@
 
 enum { THREADS = 192 };
 __managed__ unsigned char out[THREADS];
+__managed__ int sums[64];
 
 // A step of bytes would span two warps, and one of padded rows may straddle them.
 template <bool is_flat> __global__ void part_by_warps(unsigned char *results)
@@ -40,6 +41,14 @@ __global__ void part_within_warps(unsigned char *results)
     }
 }
 
+// A warp in step, as textbooks have it before they come to shared memory.
+__global__ void sum_in_global_memory(volatile int *v)
+{
+    int t = threadIdx.x;
+    for (int gap = 32; gap; gap /= 2)
+        v[t] += v[t + gap];
+}
+
 static void expect_reversed()
 {
     OK(cudaDeviceSynchronize());
@@ -59,4 +68,10 @@ int main()
     }
     part_within_warps<<<1, THREADS>>>(out);
     expect_reversed();
+
+    for (int i = 0; i < 64; i++)
+        sums[i] = i;
+    sum_in_global_memory<<<1, 32>>>(sums);
+    OK(cudaDeviceSynchronize());
+    EXPECT(sums[0] == 63 * 32);
 }

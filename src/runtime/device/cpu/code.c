@@ -35,19 +35,7 @@ static bool compile(Compilation *c, DeviceError *error)
     c->context = context_create();
     if (c->context)
         context_guard(c->context, compile_part, c);
-    if (c->succeeded)
-        return true;
-    char *text = c->context && c->context->diagnostics.error_count ? copy_diagnostics(c->context) : NULL;
-    if (!text)
-        return device_fail(error, "out of memory");
-    int length = (int)strlen(text) - 1;
-    if (c->kernel)
-        device_fail(error, "the kernel '%s' cannot be compiled for cpu:\n%.*s", c->kernel->facts.name, length, text);
-    else
-        device_fail(error, "the code cannot be compiled for cpu:\n%.*s", length, text);
-    free(text);
-    error->status = STATUS_INVALID_CODE;
-    return false;
+    return c->succeeded || device_fail_to_compile(error, c->context, c->kernel ? c->kernel->facts.name : NULL, "cpu");
 }
 
 typedef struct Imports {
@@ -68,11 +56,8 @@ static bool load(LoadedCode *loaded, Bytes object, Imports imports, DeviceError 
     char reason[256];
     SymbolFile symbols;
     LoadRequest request = {object, bundled_support(), find_symbol, &imports, reason, sizeof reason, &symbols};
-    if (load_object(&request, &loaded->object) != ESCAPE_NONE) {
-        device_fail(error, "the code cannot be loaded: %s", reason);
-        error->status = STATUS_INVALID_CODE;
-        return false;
-    }
+    if (load_object(&request, &loaded->object) != ESCAPE_NONE)
+        return device_fail_as(error, STATUS_INVALID_CODE, "the code cannot be loaded: %s", reason);
     publish_symbols(&loaded->symbols, symbols);
     return true;
 }
@@ -107,19 +92,19 @@ static void keep_parts(void *argument)
 CpuModule *load_cpu_module(Cpu cpu, Bytes image, DeviceError *error)
 {
     if (image.size < STORED_MAGIC_SIZE || memcmp(image.at, STORED_MAGIC, STORED_MAGIC_SIZE) != 0) {
-        device_fail(error, "this is not code for the CPU's kernels; compile with --target=x86_64-heddle-blocks");
-        error->status = STATUS_INVALID_CODE;
+        device_fail_as(error, STATUS_INVALID_CODE,
+                       "this is not code for the CPU's kernels; compile with --target=x86_64-heddle-blocks");
         return NULL;
     }
     CpuModule *module = malloc(sizeof *module);
     if (!module) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     *module = (CpuModule){.cpu = cpu, .arena = arena_make(&module->pool), .lock = PTHREAD_MUTEX_INITIALIZER};
     Compilation c = {.module = module, .image = image};
     if (compile(&c, error) &&
-        (pool_guard(&module->pool, keep_parts, &c) == ESCAPE_NONE || device_fail(error, "out of memory")))
+        (pool_guard(&module->pool, keep_parts, &c) == ESCAPE_NONE || device_fail_for_memory(error)))
         load(&module->loaded, c.parts.object, (Imports){.may_yield = &module->may_yield}, error);
     context_destroy(c.context);
     if (module->loaded.object)
@@ -149,8 +134,7 @@ CpuKernel *find_cpu_kernel(CpuModule *module, const char *name, DeviceError *err
         if (strcmp(module->kernels.at[i].facts.name, name) == 0)
             return &module->kernels.at[i];
     }
-    device_fail(error, "there is no kernel named '%s'", name);
-    error->status = STATUS_NO_SUCH_NAME;
+    device_fail_as(error, STATUS_NO_SUCH_NAME, "there is no kernel named '%s'", name);
     return NULL;
 }
 
@@ -165,9 +149,7 @@ bool find_cpu_variable(const CpuModule *module, const char *name, DeviceAddress 
         if (*address)
             return true;
     }
-    device_fail(error, "there is no variable named '%s'", name);
-    error->status = STATUS_NO_SUCH_NAME;
-    return false;
+    return device_fail_as(error, STATUS_NO_SUCH_NAME, "there is no variable named '%s'", name);
 }
 
 /* ---- Variants ---- */
@@ -178,7 +160,7 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
     const uint32_t *shape = c->form.shape;
     Variant *variant = malloc(sizeof *variant);
     if (!variant) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     *variant = (Variant){.kernel = c->kernel,

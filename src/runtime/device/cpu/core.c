@@ -1,7 +1,7 @@
 #include "runtime/device/cpu/core.h"
 
 #include "base/bits.h"
-#include "runtime/device/cpu/clock.h"
+#include "base/clock.h"
 #include "runtime/device/cpu/faults.h"
 #include "runtime/device/cpu/warps.h"
 

@@ -16,7 +16,7 @@ static Task *create_grid_task(size_t size, const uint32_t extents[3], uint32_t c
     uint64_t block_count = (uint64_t)extents[0] * extents[1] * extents[2], share_count = min_u64(cores, block_count);
     Task *task = create_task(TASK_GRID, size + CACHE_LINE_BYTES + share_count * sizeof(Share) + payload_bytes);
     if (!task) {
-        device_fail(error, "out of memory");
+        device_fail_for_memory(error);
         return NULL;
     }
     Grid *grid = &task->grid;
@@ -134,9 +134,8 @@ static bool check_arguments(const DeviceLaunch *launch, DeviceError *error)
     size_t size = launch->arguments.size;
     if (size >= facts->argument_bytes && size <= align_up(facts->argument_bytes, 16))
         return true;
-    device_fail(error, "kernel '%s' takes %u bytes of arguments, not %zu", facts->name, facts->argument_bytes, size);
-    error->status = STATUS_INVALID_VALUE;
-    return false;
+    return device_fail_as(error, STATUS_INVALID_VALUE, "kernel '%s' takes %u bytes of arguments, not %zu", facts->name,
+                          facts->argument_bytes, size);
 }
 
 Task *make_launch_task(const DeviceLaunch *launch, uint32_t cores, DeviceError *error)
@@ -187,9 +186,8 @@ static bool explain_transfer(const Task *task, DeviceError *error)
 {
     char what[128];
     describe_stop(&task->grid.stop, what, sizeof what);
-    device_fail(error, "a %s failed: %s", ((const TransferTask *)task)->is_fill ? "fill" : "copy", what);
-    error->status = STATUS_INVALID_VALUE;
-    return false;
+    return device_fail_as(error, STATUS_INVALID_VALUE, "a %s failed: %s",
+                          ((const TransferTask *)task)->is_fill ? "fill" : "copy", what);
 }
 
 Task *make_transfer_task(const Work *work, bool is_staged, uint32_t cores, DeviceError *error)
