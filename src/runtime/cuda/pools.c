@@ -4,9 +4,9 @@
 
 static cudaError_t find_pool(cudaMemPool_t handle, Gpu **gpu)
 {
+    *gpu = (Gpu *)handle;
     for (int i = 0; handle && i < count_gpus_if_known(); i++) {
-        *gpu = gpu_if_open(i);
-        if (handle == (cudaMemPool_t)*gpu)
+        if (*gpu == gpu_if_open(i))
             return cudaSuccess;
     }
     return refuse(cudaErrorInvalidValue);

@@ -203,10 +203,15 @@ static void add_kernel(Loader *loader, AmdKernel *kernel)
     if (problem)
         module_refuse(module, "kernel '%s' cannot be loaded: %s", kernel->name, problem);
     array_push(&module->arena, &module->kernels,
-               (SimKernel){kernel->name, module, (uint32_t)kernel->explicit_bytes, (uint32_t)kernel->shared_bytes,
-                           (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS), kernel,
-                           allotted_registers(loader->program->processor, &kernel->descriptor),
-                           kernel->descriptor.private_bytes, (uint32_t)kernel->wave_size});
+               (SimKernel){.name = kernel->name,
+                           .module = module,
+                           .argument_bytes = (uint32_t)kernel->explicit_bytes,
+                           .shared_bytes = (uint32_t)kernel->shared_bytes,
+                           .max_threads = (uint32_t)min_u64(kernel->max_threads, SIM_MAX_THREADS),
+                           .code = kernel,
+                           .registers = allotted_registers(loader->program->processor, &kernel->descriptor),
+                           .frame_bytes = kernel->descriptor.private_bytes,
+                           .warp_size = (uint32_t)kernel->wave_size});
 }
 
 void amd_load_code_object(SimModule *module, Bytes file)
