@@ -451,7 +451,7 @@ static const Option options[] = {
     {"-target", FORM_SEPARATE, TEXT(triple)},
     {"-march=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "native, x86-64-v3, sm_90...")},
     {"-mcpu=", FORM_JOINED, TEXT(processor), HELP("PROCESSOR", "gfx942, gfx1100...; 'heddle devices' lists them")},
-    {"-mwavefrontsize64", FORM_FLAG, SETS(wants_wave64), HELP(NULL, "On RDNA, use waves of 64 lanes")},
+    {"-mwavefrontsize64", FORM_FLAG, SETS(wants_wave64), HELP("", "On RDNA, use waves of 64 lanes")},
     {"-mno-wavefrontsize64", FORM_FLAG, CLEARS(wants_wave64)},
     {"-m", FORM_JOINED, .apply = switch_cpu_feature, HELP("FEATURE", "Use avx2, fma...; -mno-FEATURE never does")},
 
