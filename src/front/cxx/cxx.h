@@ -197,6 +197,7 @@ struct Class {
     bool is_scoped_enum, is_closure, is_polymorphic, is_aggregate, is_plain_data, inherits_constructors;
     bool has_trivial_default, has_trivial_copy, has_trivial_assignment, has_trivial_destructor;
     bool lacks_default, lacks_copy, lacks_assignment; /* so that a class which holds one has none of its own */
+    bool provides_copy;                               /* it or a part has a copy or move constructor with a body */
     EntityList constructors, assignments;
     Callable *destructor;
     TokenIndex lambda_at; /* a closure's parameters or body */

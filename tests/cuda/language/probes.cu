@@ -1,5 +1,6 @@
 // A template that asks whether an expression is valid gets g++'s answer.
 // RUN: %S/Inputs/same-as-gxx %s %t %openmp
+#include <type_traits>
 #include "Inputs/both.h"
 
 template <class T> D T &&any();
@@ -17,8 +18,20 @@ template <class T> struct Holds { T held; };
 struct Abstract { D virtual void f() = 0; };
 struct Concrete : Holds<int>, Abstract { D void f(); };
 
+struct Pinned { Pinned(const Pinned &) = delete; void operator=(const Pinned &) = delete; };
+struct Counted { D Counted(const Counted &); };
+struct Handed { Handed(const Handed &) = delete; D Handed(Handed &&); };
+struct Assigned { D void operator=(const Assigned &); };
+struct Ended { D ~Ended(); };
+template <class... T> D void show_copyable()
+{
+    (SHOW(std::is_trivially_copyable<T>::value * 2 + std::is_trivially_copyable<Holds<T>>::value), ...);
+}
+
 D void run()
 {
+    show_copyable<Unique, Mover, Pinned, Counted, Handed, Assigned, Ended, Concrete, int &, const int, Pinned[2], Counted[2]>();
+    SHOW(std::is_trivially_copyable<void>::value); SHOW(std::is_trivially_copyable<int()>::value);
     SHOW(braces<int, double>(0)); SHOW(braces<char, int>(0)); SHOW(braces<long, unsigned>(0)); SHOW(braces<unsigned long, int>(0));
     SHOW(braces<float, double>(0)); SHOW(braces<double, float>(0)); SHOW(braces<int, bool>(0));
     SHOW(casts<int *, float *>(0)); SHOW(casts<int, int *>(0)); SHOW(casts<int *, void *>(0)); SHOW(casts<int *, const int *>(0));

@@ -92,6 +92,7 @@ static void summarize_parts(Class *record)
         if (!part)
             continue;
         record->lacks_copy |= part->lacks_copy;
+        record->provides_copy |= part->provides_copy;
         record->has_trivial_copy &= part->has_trivial_copy;
         record->has_trivial_assignment &= part->has_trivial_assignment;
         record->has_trivial_destructor &= part->has_trivial_destructor;
@@ -153,8 +154,8 @@ void declare_special_members(Parser *parser, Class *record)
     summarize_parts(record);
     record->has_trivial_default &=
         !made.is_provided[SPECIAL_DEFAULT] && (made.is_declared[SPECIAL_DEFAULT] || !made.any_provided);
-    record->has_trivial_copy &=
-        !made.is_provided[SPECIAL_COPY] && !made.is_provided[SPECIAL_MOVE] && !made.is_deleted[SPECIAL_COPY];
+    record->provides_copy |= made.is_provided[SPECIAL_COPY] || made.is_provided[SPECIAL_MOVE];
+    record->has_trivial_copy &= !record->provides_copy && !made.is_deleted[SPECIAL_COPY];
     record->has_trivial_assignment &= !assigned.is_provided[SPECIAL_COPY] && !assigned.is_provided[SPECIAL_MOVE];
     record->has_trivial_destructor &= !destroyed.any_provided;
     record->tag->has_identity = !record->has_trivial_copy || !record->has_trivial_destructor;

@@ -1,11 +1,14 @@
 /* The questions about types and expressions that no template can answer. */
 #include "front/cxx/cxx.h"
 
+/* A deleted member counts as trivial, as it does for g++. */
 static bool is_trivially_copyable(Parser *parser, const CType *type, SourceLoc loc)
 {
     Class *record = class_of(innermost_element(type));
-    return !record ||
-           (complete_class(parser, record, loc) && !record->tag->has_identity && record->has_trivial_assignment);
+    if (!record)
+        return !type->reference && !IS_AMONG(type->kind, CTYPE_VOID, CTYPE_FUNCTION);
+    return complete_class(parser, record, loc) && !record->provides_copy && record->has_trivial_assignment &&
+           record->has_trivial_destructor;
 }
 
 Expr *parse_type_trait(Parser *parser)
