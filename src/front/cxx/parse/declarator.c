@@ -169,6 +169,21 @@ const CType *parse_prototype(Parser *parser, const CType *result, Prototype *pro
     return type;
 }
 
+/* In a block, whatever can be read as parameters is that: `S x(int(a));` declares a function. */
+static bool reads_as_parameters(Parser *parser)
+{
+    Mark start = mark(parser);
+    advance(parser);
+    bool starts_with_type = at_type(parser);
+    rewind_to(parser, start);
+    if (!starts_with_type)
+        return false;
+    parse_prototype(parser, basic_type(parser, CTYPE_VOID), arena_new(&parser->scratch, Prototype));
+    bool is_valid = !has_failed_since(parser, start) && !parser->is_stalled;
+    rewind_to(parser, start);
+    return is_valid;
+}
+
 /* After a name, a `(` starts either parameters or an initializer. */
 static bool at_parameters(Parser *parser, DeclaratorUse use)
 {
@@ -176,7 +191,7 @@ static bool at_parameters(Parser *parser, DeclaratorUse use)
         IS_AMONG(kind_ahead(parser, 1), TOKEN_RIGHT_PAREN, TOKEN_ELLIPSIS))
         return true;
     if (use == DECLARES_LOCAL)
-        return false;
+        return reads_as_parameters(parser);
     Mark start = mark(parser);
     advance(parser);
     bool is_parameter =
@@ -249,12 +264,26 @@ static const CType *parse_suffixes(Parser *parser, const CType *type, Declarator
 
 /* ---- Declarators ---- */
 
-static bool at_inner_declarator(const Parser *parser, DeclaratorUse use)
+/* As in `int (a)`, where `int (T)` would be a function's type. */
+static bool at_parenthesized_name(Parser *parser)
+{
+    Mark start = mark(parser);
+    while (accept_token(parser, TOKEN_LEFT_PAREN))
+        continue;
+    bool is_name = at(parser, TOKEN_IDENTIFIER) &&
+                   IS_AMONG(kind_ahead(parser, 1), TOKEN_RIGHT_PAREN, TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET) &&
+                   !at_type(parser);
+    rewind_to(parser, start);
+    return is_name;
+}
+
+static bool at_inner_declarator(Parser *parser, DeclaratorUse use)
 {
     if (!at(parser, TOKEN_LEFT_PAREN))
         return false;
     bool needs_name = IS_AMONG(use, DECLARES_LOCAL, DECLARES_MEMBER, DECLARES_GLOBAL);
-    return needs_name || opens_declarator(&parser->cxx->tokens, position(parser));
+    return needs_name || opens_declarator(&parser->cxx->tokens, position(parser)) ||
+           (use == DECLARES_PARAMETER && at_parenthesized_name(parser));
 }
 
 static void parse_derivations(Parser *parser, const CType *type, DeclaratorUse use, CxxDeclarator *declarator)

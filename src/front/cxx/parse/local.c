@@ -241,6 +241,27 @@ Entity *declare_local_variable(Parser *parser, const Specifiers *specifiers, con
 
 /* ---- Declarations ---- */
 
+/* It is a function of the namespace, and hides the others of its name. */
+static void declare_local_function(Parser *parser, uint32_t words, const CxxDeclarator *declarator)
+{
+    Identifier *name = declarator->name.identifier;
+    NameScope *scope = parser->cxx->context.scope;
+    for (uint32_t i = 0; i < declarator->prototype->parameters.count; i++) {
+        if (declarator->prototype->parameters.at[i].default_at)
+            error_at(parser, declarator->loc, "a default argument in a block is not supported in device code");
+    }
+    EntityList outer = look_up_everywhere(parser, enclosing_namespace(scope), name);
+    Callable *callable = NULL;
+    for (uint32_t i = 0; i < outer.count; i++) {
+        Callable *known = outer.at[i]->kind == ENTITY_FUNCTION ? outer.at[i]->callable : NULL;
+        if (known && same_parameters(known->type, declarator->type) && (!callable || !known->is_host_only))
+            callable = known;
+    }
+    if (!callable)
+        callable = new_callable(parser, name, declarator->type, declarator->prototype, NULL, words, declarator->loc);
+    declare_name(parser, scope, name, (Entity){ENTITY_FUNCTION, position(parser) - 1, .callable = callable});
+}
+
 static void parse_local_declarator(Parser *parser, const Specifiers *specifiers, StmtList *statements)
 {
     bool is_typedef = specifiers->storage == KEYWORD_TYPEDEF;
@@ -250,7 +271,7 @@ static void parse_local_declarator(Parser *parser, const Specifiers *specifiers,
         skip_group(parser);
     if (!names && !declarator.name.identifier)
         syntax_error(parser, declarator.loc, "expected a name");
-    if (parser->is_stalled || (declarator.prototype && !is_typedef))
+    if (parser->is_stalled)
         return;
     if (is_typedef) {
         declare_alias(parser, parser->cxx->context.scope, declarator.name.identifier, declarator.type,
@@ -259,6 +280,10 @@ static void parse_local_declarator(Parser *parser, const Specifiers *specifiers,
     }
     if (names) {
         declare_bindings(parser, &declarator, names, parse_written_initializer(parser), statements);
+        return;
+    }
+    if (declarator.prototype) {
+        declare_local_function(parser, specifiers->cxx_words, &declarator);
         return;
     }
     Entity *entity = declare_local_name(parser, specifiers, &declarator);
