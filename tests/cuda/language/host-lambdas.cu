@@ -18,6 +18,28 @@ static void show(const long *out) { printf("%ld %ld %ld %ld\n", out[0], out[1], 
 
 constexpr int offset = 1000;
 __device__ int on_device = 7;
+
+// Each local hides a variable of the device. A call that looks like a declaration hides none.
+typedef long Number;
+struct Cell { long first, T; };
+__device__ long (*routine)(int), (*rows)[4], (*cells)[2], Cell::*field;
+static __host__ __device__ long *row_of(long &at) { return &at; }
+template <int> __host__ __device__ long *column_of(long &at) { return &at; }
+static long identity(int i) { return i; }
+template <class T> void hide_globals(long *out)
+{
+    T (*routine)(int) = identity;
+    Number (*rows)[4] = (long (*)[4])out;
+    Cell *(*cells)[2] = (Cell *(*)[2])out;
+    long Cell::*field = &Cell::T;
+    launch(1, [=] __host__ __device__(int) {
+        out[0] = routine != nullptr, out[1] = rows != nullptr, out[2] = cells != nullptr, out[3] = Cell{3, 4}.*field;
+    });
+    show(out);
+    launch(1, [=] __device__(int) { row_of(*out)[0] = 5; });
+    launch(1, [=] __device__(int) { column_of<0>(*out)[1] = 6; });
+    show(out);
+}
 struct Pair { char low; double high; };
 enum class Mode { plain, twice };
 template <int N> struct Sized { char bytes[N]; };
@@ -85,6 +107,7 @@ int main()
         show(out);
     }
 
+    hide_globals<long>(out);
     app::scaled<char, 2>(out, 1, {});
     app::scaled<double, 3>(out, 0.5, {});
     app::Field<short> field{out, 4};

@@ -95,16 +95,82 @@ static bool may_follow_declared_name(TokenKind next, bool follows_and, Setting s
            (next == TOKEN_LEFT_PAREN && !follows_and);
 }
 
+typedef struct Meanings {
+    bool is_type, is_value;
+} Meanings;
+
+static bool is_same_name(const CxxTokens *tokens, TokenIndex at, TokenIndex name)
+{
+    return kind_at(tokens, at) == TOKEN_IDENTIFIER &&
+           token_at(tokens, at)->identifier == token_at(tokens, name)->identifier;
+}
+
+/* What the namespaces and classes of the source declare by this name, and the templates around it. */
+static Meanings meanings_outside(const CxxTokens *tokens, TokenIndex name)
+{
+    Meanings meanings = {0};
+    for (TokenIndex next = tokens->first; kind_at(tokens, next) != TOKEN_END;) {
+        Outline outline = outline_declaration(tokens, next);
+        for (TokenIndex at = outline.first; at < outline.start && outline.first <= name && name < outline.end; at++)
+            meanings.is_type |=
+                is_same_name(tokens, at, name) && IS_AMONG(kind_at(tokens, at - 1), KEYWORD_STRUCT, KEYWORD_TYPENAME);
+        for (uint32_t i = 0; i < outline.names.count && outline.kind != OUTLINE_USING; i++) {
+            if (!is_same_name(tokens, outline.names.at[i], name))
+                continue;
+            if (outline.kind == OUTLINE_ALIAS || outline.words & WORD_TYPEDEF ||
+                outline.names.at[i] == outline.tag_name)
+                meanings.is_type = true;
+            else
+                meanings.is_value = true;
+        }
+        TokenIndex inner = IS_AMONG(outline.kind, OUTLINE_NAMESPACE, OUTLINE_LINKAGE) ? outline.body : 0;
+        bool is_class = outline.tag_body && kind_at(tokens, outline.tag_keyword) != KEYWORD_ENUM;
+        next = inner || is_class ? (inner ? inner : outline.tag_body) + 1 : outline.end;
+    }
+    return meanings;
+}
+
+/* Whether the tokens up to `opening` name what `g(*p)(1)` calls, and not the type in `T (*f)(int)`. */
+static bool names_callee(const Scan *scan, TokenIndex first, TokenIndex opening)
+{
+    const CxxTokens *tokens = scan->tokens;
+    if (!IS_AMONG(kind_at(tokens, first), TOKEN_IDENTIFIER, TOKEN_SCOPE) ||
+        after_qualified_name(tokens, first) != opening)
+        return false;
+    TokenIndex name = first;
+    for (TokenIndex at = first; at < opening; at = after_group_or_angles(tokens, at))
+        name = kind_at(tokens, at) == TOKEN_IDENTIFIER ? at : name;
+    LocalKind local = is_unqualified_name(tokens, name) ? find_local(tokens, scan->locals, name).kind : LOCAL_NONE;
+    if (IS_AMONG(local, LOCAL_VALUE, LOCAL_TYPE))
+        return local == LOCAL_VALUE;
+    Meanings meanings = meanings_outside(tokens, name);
+    return meanings.is_value && !meanings.is_type;
+}
+
+static bool opens_function_or_array(const CxxTokens *tokens, TokenIndex at)
+{
+    return kind_at(tokens, at) == TOKEN_LEFT_PAREN && opens_declarator(tokens, at) &&
+           IS_AMONG(kind_at(tokens, after_group(tokens, at)), TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET);
+}
+
+static TokenIndex after_pointer_operators(const CxxTokens *tokens, TokenIndex at)
+{
+    for (;;) {
+        if (IS_AMONG(kind_at(tokens, at), TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND, KEYWORDS_QUALIFIER) ||
+            opens_function_or_array(tokens, at))
+            at++;
+        else if (after_member_pointer(tokens, at))
+            at = after_member_pointer(tokens, at);
+        else
+            return at;
+    }
+}
+
 static bool scan_declarator(Scan *scan, TokenIndex at, LocalKind kind, Setting setting)
 {
     const CxxTokens *tokens = scan->tokens;
     bool follows_auto = kind_at(tokens, at - 1) == KEYWORD_AUTO;
-    /* `int (*f)(int)`, as opposed to `g(*p)(1)`. */
-    at += kind_at(tokens, at) == TOKEN_LEFT_PAREN && opens_declarator(tokens, at) &&
-          IS_AMONG(kind_at(tokens, after_group(tokens, at)), TOKEN_LEFT_PAREN, TOKEN_LEFT_BRACKET) &&
-          (setting == IN_PARAMETERS || kind_at(tokens, at - 1) != TOKEN_IDENTIFIER);
-    while (IS_AMONG(kind_at(tokens, at), TOKEN_STAR, TOKEN_AMPERSAND, TOKEN_AND, KEYWORDS_QUALIFIER))
-        at++;
+    at = after_pointer_operators(tokens, at);
     if (follows_auto && kind_at(tokens, at) == TOKEN_LEFT_BRACKET) {
         for (at++; kind_at(tokens, at) == TOKEN_IDENTIFIER; at += 1 + (kind_at(tokens, at + 1) == TOKEN_COMMA))
             add_local(scan, kind, at);
@@ -143,7 +209,10 @@ static void scan_declaration(Scan *scan, TokenIndex at, Setting setting)
         return;
     LocalKind kind = LOCAL_VALUE;
     uint32_t count = scan->locals.count;
-    at = after_specifiers(scan->tokens, at, &kind);
+    TokenIndex first = at;
+    at = after_specifiers(scan->tokens, first, &kind);
+    if (at && setting != IN_PARAMETERS && opens_function_or_array(scan->tokens, at) && names_callee(scan, first, at))
+        return;
     if (!at || !scan_declarator(scan, at, kind, setting) || setting != IN_STATEMENT)
         return;
     while (kind_at(scan->tokens, at = end_of_element(scan->tokens, at, false)) == TOKEN_COMMA)
