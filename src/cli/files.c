@@ -189,8 +189,9 @@ bool write_output(Command *command, const char *path, Bytes contents)
 
 /* ---- Other programs ---- */
 
-/* `printed` is a file for its standard output, or null. */
-static bool run_program(Command *command, const char *role, const char **arguments, const char *printed)
+/* Returns the status that `waitpid` gives, or -1 after an error. `printed` is a file for its standard output, or null.
+ */
+static int await_program(Command *command, const char *role, const char **arguments, const char *printed)
 {
     /* CMake splits this line into words as a shell would. */
     for (const char **argument = arguments; command->is_verbose && *argument; argument++) {
@@ -206,14 +207,20 @@ static bool run_program(Command *command, const char *role, const char **argumen
     posix_spawn_file_actions_destroy(&actions);
     if (error) {
         command_error(command, "unable to run the %s '%s': %s", role, arguments[0], strerror(error));
-        return false;
+        return -1;
     }
     running_tool = child;
     waitpid(child, &status, 0);
     running_tool = 0;
     if (WIFSIGNALED(status))
         command_error(command, "%s command failed: %s", role, strsignal(WTERMSIG(status)));
-    else if (status)
+    return status;
+}
+
+static bool run_program(Command *command, const char *role, const char **arguments, const char *printed)
+{
+    int status = await_program(command, role, arguments, printed);
+    if (status > 0 && WIFEXITED(status))
         command_error(command, "%s command failed with exit code %d (use -v to see invocation)", role,
                       WEXITSTATUS(status));
     return status == 0;
@@ -254,10 +261,14 @@ bool run_tool(Command *command, const char *role, StringArray arguments, const c
     return finish_output(draft, output) || cannot_write(command, output);
 }
 
-bool run_in_foreground(Command *command, const char *role, StringArray arguments)
+int run_in_foreground(Command *command, const char *role, StringArray arguments)
 {
     array_push(command_arena(command), &arguments, NULL);
-    return run_program(command, role, arguments.at, NULL);
+    enum { FIRST_SIGNAL_STATUS = 128 };
+    int status = await_program(command, role, arguments.at, NULL);
+    if (status < 0)
+        return 1;
+    return WIFSIGNALED(status) ? FIRST_SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 bool capture_tool(Command *command, const char *role, StringArray arguments, Buffer *out)

@@ -27,7 +27,8 @@ void remove_temporary_files(void);
 
 /* Runs a program with `-o FILE` added to its arguments, so that it makes `output`. */
 bool run_tool(Command *command, const char *role, StringArray arguments, const char *output);
-bool run_in_foreground(Command *command, const char *role, StringArray arguments);
+/* Returns the program's exit status, as a shell would give it. */
+int run_in_foreground(Command *command, const char *role, StringArray arguments);
 /* Runs a program, and appends what it prints, even if it fails. */
 bool capture_tool(Command *command, const char *role, StringArray arguments, Buffer *out);
 

@@ -19,6 +19,7 @@ typedef struct Nvcc {
     NvccLine line;
     StringArray arguments;
     bool succeeded;
+    int program_status; /* with -run */
 } Nvcc;
 
 static void read_environment(NvccLine *line, const char *variable)
@@ -145,7 +146,7 @@ static bool link_device_code(Command *command, const char *output)
     return parse_command(&empty, (int)COUNT_OF(words), (char **)words) && run_command(&empty);
 }
 
-static bool run_program(const NvccLine *line)
+static int run_program(const NvccLine *line)
 {
     Command *command = line->command;
     Arena *arena = command_arena(command);
@@ -169,8 +170,7 @@ static bool build(const NvccLine *line)
     Command *command = line->command;
     if (command->step == STEP_LINK && !command->output)
         command->output = place_output(command, results[line->goal].output);
-    return run_command_with(command, results[line->goal].join) &&
-           (line->goal != GOAL_RUN || command->step != STEP_LINK || run_program(line));
+    return run_command_with(command, results[line->goal].join);
 }
 
 static void run_nvcc(void *data)
@@ -193,11 +193,13 @@ static void run_nvcc(void *data)
         array_push(arena, &words, line->words.at[i]);
     nvcc->succeeded = parse_process_command(command, (int)words.count, (char **)words.at) &&
                       (!line->is_verbose || describe_toolkit(command)) && build(line);
+    if (nvcc->succeeded && line->goal == GOAL_RUN && command->step == STEP_LINK)
+        nvcc->program_status = run_program(line);
 }
 
 int run_nvcc_command(int count, char **arguments)
 {
     Nvcc nvcc = {.arguments = {(const char **)arguments, .count = (uint32_t)count}};
     with_command(&nvcc.command, run_nvcc, &nvcc);
-    return !nvcc.succeeded;
+    return nvcc.succeeded ? nvcc.program_status : 1;
 }
