@@ -2,9 +2,6 @@
  * declaration is parsed only when it is named. It may name what <vector_types.h> declares later. Its macros do not
  * reach the program. */
 typedef unsigned long size_t;
-typedef int wchar_t;
-typedef unsigned short char16_t;
-typedef unsigned char32_t;
 
 #define ULL unsigned long long
 #define UNWRAP(...) __VA_ARGS__

@@ -53,10 +53,14 @@ template <class T> T __decayed(T);
 MAPPING(decay, decltype(__decayed(declval<T>())))
 template <> struct decay<void> { typedef void type; };
 
-template <class T> struct __signs;
+/* Before C++20 this is `char`, whose own specializations are then chosen. */
+typedef decltype(u8' ') __char8;
+template <class T, class = T> struct __signs;
+template <class T> struct __signs<T, __char8> : __signs<char> {};
 #define SIGNS(T, Base) template <> struct __signs<T> { typedef signed Base with; typedef unsigned Base without; };
 #define BOTH_SIGNS(T) SIGNS(signed T, T) SIGNS(unsigned T, T)
 SIGNS(char, char) BOTH_SIGNS(char) BOTH_SIGNS(short) BOTH_SIGNS(int) BOTH_SIGNS(long) BOTH_SIGNS(long long)
+SIGNS(char16_t, short) SIGNS(char32_t, int) SIGNS(wchar_t, int)
 MAPPING(make_signed, typename __signs<T>::with) MAPS(make_signed, const T, const typename __signs<T>::with)
 MAPPING(make_unsigned, typename __signs<T>::without) MAPS(make_unsigned, const T, const typename __signs<T>::without)
 
@@ -86,10 +90,10 @@ template <class T, class... U> constexpr bool __is_among = (is_same<remove_cv_t<
 #define HOLDS_FOR(name, Pattern) template <class T> struct name<Pattern> : true_type {};
 QUESTION(is_void, __is_among<T, void>)
 QUESTION(is_integral, __is_among<T, bool, char, signed char, unsigned char, short, unsigned short, int, unsigned,
-        long, unsigned long, long long, ULL>)
+        long, unsigned long, long long, ULL, __char8, char16_t, char32_t, wchar_t>)
 QUESTION(is_floating_point, __is_among<T, float, double, long double>)
 QUESTION(is_arithmetic, is_integral<T>::value || is_floating_point<T>::value)
-QUESTION(is_signed, is_floating_point<T>::value || __is_among<T, char, signed char, short, int, long, long long>)
+QUESTION(is_signed, is_floating_point<T>::value || __is_among<T, char, signed char, short, int, long, long long, wchar_t>)
 QUESTION(is_unsigned, is_integral<T>::value && !is_signed<T>::value)
 QUESTION(is_const, false) HOLDS_FOR(is_const, const T)
 QUESTION(is_volatile, false) HOLDS_FOR(is_volatile, volatile T)
@@ -124,7 +128,7 @@ template <class T> struct __integer_limits {
 };
 #define INTEGER_LIMITS(T) template <> struct numeric_limits<T> : __integer_limits<T> {};
 #define SIGNED_LIMITS(T) INTEGER_LIMITS(signed T) INTEGER_LIMITS(unsigned T)
-INTEGER_LIMITS(bool) INTEGER_LIMITS(char)
+INTEGER_LIMITS(bool) INTEGER_LIMITS(char) INTEGER_LIMITS(char16_t) INTEGER_LIMITS(char32_t) INTEGER_LIMITS(wchar_t)
 SIGNED_LIMITS(char) SIGNED_LIMITS(short) SIGNED_LIMITS(int) SIGNED_LIMITS(long) SIGNED_LIMITS(long long)
 
 #define REAL_LIMITS(T, P, s) \

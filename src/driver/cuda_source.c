@@ -17,8 +17,7 @@ static MemoryHeaders packed_header_files(Arena *arena, const PackedHeaders *pack
     return (MemoryHeaders){headers, packed->file_count};
 }
 
-/* The value of __cplusplus. */
-static const char *standard_date(const Command *command)
+const char *standard_date(const Command *command)
 {
     static const char *const dates[][2] = {{"98", "199711L"}, {"03", "199711L"}, {"11", "201103L"}, {"0x", "201103L"},
                                            {"14", "201402L"}, {"1y", "201402L"}, {"20", "202002L"}, {"2a", "202002L"},

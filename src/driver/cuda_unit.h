@@ -34,6 +34,9 @@ Module *translate_cxx(const Command *command, Context *context, const COptions *
 Module *translate_device_side(const Command *command, Context *context, const DeviceSide *side);
 
 /* cuda_source.c */
+/* The value of __cplusplus. */
+const char *standard_date(const Command *command);
+
 typedef struct DeviceSource {
     const char *path;
     Bytes text;

@@ -50,6 +50,7 @@ typedef struct COptions {
     uint8_t packed_variant;
     bool has_no_host;        /* no other compiler reads the source. Heddle's headers then come before all folders */
     bool is_relocatable;     /* what several files may define is then one thing in all of them */
+    bool has_char8;          /* char8_t is a type, as from C++20 on */
     bool defaults_to_device; /* what has no mark is __device__ */
 
     /* These only choose predefined macros. */

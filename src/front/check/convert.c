@@ -217,7 +217,7 @@ static const CType *promote(Parser *parser, const CType *type)
         return basic_type(parser, CTYPE_FLOAT);
     if (IS_AMONG(type->kind, CTYPES_PROMOTED))
         return basic_type(parser, CTYPE_INT);
-    return ctype_is_enum(type) ? basic_type(parser, type->kind) : type;
+    return ctype_is_enum(type) || type->character ? basic_type(parser, type->kind) : type;
 }
 
 const CType *promoted_type(Parser *parser, const Expr *expr)

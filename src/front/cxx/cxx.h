@@ -331,6 +331,7 @@ typedef struct Cxx {
     Array(Callable *) queue;
     Array(Decl *) temporaries; /* pointers to those that the present full expression must destroy */
     const CType *auto_type, *decltype_auto, *opaque_type;
+    const CType *characters[CHARACTER_COUNT];
     Identifier *constructor, *destructor, *conversion, *this_name;
 } Cxx;
 
@@ -417,6 +418,9 @@ PendingList qualified_declarations(Parser *parser, const Identifier *name);
 
 Class *new_class(Parser *parser, CTypeKind kind, Identifier *name, NameScope *home, SourceLoc loc);
 const CType *new_placeholder(Parser *parser, Placeholder kind, const char *name);
+void declare_character_types(Parser *parser);
+/* The integer type that an enumeration is stored as. */
+const CType *underlying_type(Parser *parser, const CType *type);
 const CType *reference_to(Parser *parser, const CType *type, ReferenceKind kind);
 static inline const CType *referred(const CType *type)
 {

@@ -216,8 +216,10 @@ static void write_type(Mangler *m, const CType *type)
         [CTYPE_LLONG] = "x",    [CTYPE_ULLONG] = "y",  [CTYPE_INT128] = "n",      [CTYPE_UINT128] = "o",
         [CTYPE_BF16] = "DF16b", [CTYPE_FP16] = "Dh",   [CTYPE_FLOAT16] = "DF16_", [CTYPE_FLOAT] = "f",
         [CTYPE_DOUBLE] = "d",   [CTYPE_LDOUBLE] = "e", [CTYPE_NULLPTR] = "Dn"};
+    static const char *const character_codes[] = {
+        [CHARACTER_UTF8] = "Du", [CHARACTER_UTF16] = "Ds", [CHARACTER_UTF32] = "Di", [CHARACTER_WIDE] = "w"};
     if (!type->tag && !type->element && !cv_of(type)) {
-        buffer_puts(&m->out, codes[type->kind]);
+        buffer_puts(&m->out, type->character ? character_codes[type->character] : codes[type->kind]);
     } else if (write_substitution(m, (Substitution){.type = type})) {
         return;
     } else if (type->tag && !cv_of(type)) {

@@ -26,6 +26,29 @@ const CType *new_placeholder(Parser *parser, Placeholder kind, const char *name)
     return record->tag->type;
 }
 
+void declare_character_types(Parser *parser)
+{
+    static const CTypeKind kinds[CHARACTER_COUNT] = {[CHARACTER_UTF8] = CTYPE_UCHAR,
+                                                     [CHARACTER_UTF16] = CTYPE_USHORT,
+                                                     [CHARACTER_UTF32] = CTYPE_UINT,
+                                                     [CHARACTER_WIDE] = CTYPE_INT};
+    Cxx *cxx = parser->cxx;
+    cxx->characters[CHARACTER_UTF8] = basic_type(parser, CTYPE_CHAR);
+    for (Character character = parser->options->has_char8 ? CHARACTER_UTF8 : CHARACTER_UTF16;
+         character < CHARACTER_COUNT; character++) {
+        CType *type = ctype_copy(parser->types, basic_type(parser, kinds[character]));
+        type->character = character;
+        cxx->characters[character] = type->plain = type;
+        declare_name(parser, cxx->global, identifier_named(parser, ctype_character_word(character)),
+                     (Entity){ENTITY_TYPE, .type = type});
+    }
+}
+
+const CType *underlying_type(Parser *parser, const CType *type)
+{
+    return type->character ? parser->cxx->characters[type->character] : basic_type(parser, type->kind);
+}
+
 const CType *reference_to(Parser *parser, const CType *type, ReferenceKind kind)
 {
     if (type->kind == CTYPE_ERROR || type->reference == LVALUE_REFERENCE)
@@ -134,7 +157,7 @@ bool same_unqualified(const CType *a, const CType *b)
         return a->length == b->length && a->is_complete == b->is_complete && same_unqualified(a->element, b->element);
     case CTYPE_COMPLEX: return a->element->kind == b->element->kind;
     case CTYPE_FUNCTION: return same_type(a->element, b->element) && same_parameters(a, b);
-    default: return true;
+    default: return a->character == b->character;
     }
 }
 

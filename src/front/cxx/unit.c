@@ -37,6 +37,7 @@ static void set_up(Parser *parser, Cxx *cxx)
     cxx->decltype_auto = new_placeholder(parser, PLACEHOLDER_PARAMETER, "decltype(auto)");
     cxx->opaque_type = new_placeholder(parser, PLACEHOLDER_OPAQUE, "a dependent type");
     open_packed_headers(parser);
+    declare_character_types(parser);
     static const char *const predeclared[] = {"__builtin_va_list", "__int128_t", "__uint128_t"};
     for (size_t i = 0; i < COUNT_OF(predeclared); i++) {
         Identifier *name = identifier_named(parser, predeclared[i]);

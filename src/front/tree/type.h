@@ -77,6 +77,16 @@ typedef enum {
 /* A reference of C++ is a pointer with one of these. */
 typedef enum { NO_REFERENCE, LVALUE_REFERENCE, RVALUE_REFERENCE } ReferenceKind;
 
+/* In C++ these are types of their own. Each has the kind of the integer type that it is stored as. */
+typedef enum {
+    NO_CHARACTER,
+    CHARACTER_UTF8,
+    CHARACTER_UTF16,
+    CHARACTER_UTF32,
+    CHARACTER_WIDE,
+    CHARACTER_COUNT
+} Character;
+
 typedef struct Member {
     const Name *name; /* null for an anonymous struct or union, and for an unnamed bit-field */
     const CType *type;
@@ -128,7 +138,8 @@ struct CType {
     bool is_ext_vector : 1;                                   /* ext_vector_type, not vector_size */
     bool may_alias : 1;
     ReferenceKind reference : 2;
-    uint16_t depth; /* the number of derivations below it */
+    Character character : 3; /* an enumeration has that of its underlying type */
+    uint16_t depth;          /* the number of derivations below it */
     uint32_t alignment;
     uint64_t size; /* 0 if incomplete or variable; 1 for void and functions, as in GNU C */
 
@@ -232,6 +243,7 @@ bool ctypes_compatible_unqualified(const CType *a, const CType *b);
 bool ctypes_identical(const CType *a, const CType *b);
 const CType *ctype_composite(CTypes *types, const CType *a, const CType *b);
 
+const char *ctype_character_word(Character character);
 /* "struct", "union" or "enum". */
 const char *ctype_tag_word(const Tag *tag);
 /* The type as C spells it. */

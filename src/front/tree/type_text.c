@@ -26,6 +26,15 @@ static const char *const basic_names[BASIC_CTYPE_COUNT] = {
     [CTYPE_DOUBLE] = "double",     [CTYPE_LDOUBLE] = "long double",
 };
 
+const char *ctype_character_word(Character character)
+{
+    static const char *const words[CHARACTER_COUNT] = {[CHARACTER_UTF8] = "char8_t",
+                                                       [CHARACTER_UTF16] = "char16_t",
+                                                       [CHARACTER_UTF32] = "char32_t",
+                                                       [CHARACTER_WIDE] = "wchar_t"};
+    return words[character];
+}
+
 const char *ctype_tag_word(const Tag *tag)
 {
     return tag->is_enum ? "enum" : tag->type->kind == CTYPE_UNION ? "union" : "struct";
@@ -67,6 +76,8 @@ static void write_specifier(Speller *speller, const CType *type)
         if (!type->tag->record)
             write_word(speller, ctype_tag_word(type->tag));
         write_word(speller, type->tag->name ? type->tag->name->text : "(unnamed)");
+    } else if (type->character) {
+        write_word(speller, ctype_character_word(type->character));
     } else if (type->kind == CTYPE_COMPLEX) {
         write_word(speller, "_Complex");
         write_specifier(speller, type->element);

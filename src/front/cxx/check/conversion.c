@@ -25,15 +25,16 @@ const CType *promoted_enum(Parser *parser, const CType *type)
     bool fits_int = true;
     for (uint32_t i = 0; i < tag->enumerators.count; i++)
         fits_int &= tag->enumerators.at[i]->value >= INT32_MIN && tag->enumerators.at[i]->value <= INT32_MAX;
-    return basic_type(parser, fits_int && !tag->has_fixed_type ? CTYPE_INT : type->kind);
+    return fits_int && !tag->has_fixed_type ? basic_type(parser, CTYPE_INT) : underlying_type(parser, type);
 }
 
 /* ---- Standard conversions ---- */
 
 static bool is_null_literal(const Expr *expr)
 {
-    return expr->type->kind == CTYPE_NULLPTR || (expr->kind == EXPR_INTEGER && !expr->integer && !expr->is_folded &&
-                                                 !expr->type->tag && expr->type->kind > CTYPE_UCHAR);
+    return expr->type->kind == CTYPE_NULLPTR ||
+           (expr->kind == EXPR_INTEGER && !expr->integer && !expr->is_folded && !expr->type->tag &&
+            !expr->type->character && expr->type->kind > CTYPE_UCHAR);
 }
 
 /* Whether what points to `from` may point to `to`, which only adds qualifiers. */
@@ -62,11 +63,15 @@ static Conversion rank_numbers(Parser *parser, const CType *from, const CType *t
 {
     if (to->tag || is_scoped_enum(from) || !ctype_is_arithmetic(from))
         return impossible;
-    CTypeKind promoted = ctype_is_enum(from) ? promoted_enum(parser, from)->kind : from->kind;
-    if (from->tag && promoted == to->kind)
+    const CType *number = ctype_is_enum(from) ? promoted_enum(parser, from) : from;
+    if (from->tag && same_unqualified(number, to))
         return (Conversion){.rank = RANK_PROMOTION};
-    bool promotes = (IS_AMONG(promoted, CTYPES_PROMOTED) && to->kind == CTYPE_INT) ||
-                    (promoted == CTYPE_FLOAT && to->kind == CTYPE_DOUBLE);
+    CTypeKind promoted = number->kind == CTYPE_FLOAT ? CTYPE_DOUBLE : CTYPE_ERROR;
+    if (IS_AMONG(number->kind, CTYPES_PROMOTED))
+        promoted = CTYPE_INT;
+    else if (number->character)
+        promoted = number->kind;
+    bool promotes = to->kind == promoted && !to->character;
     return (Conversion){promotes ? RANK_PROMOTION : RANK_CONVERSION, .distance = promotes && from->tag};
 }
 

@@ -3,6 +3,17 @@
 
 #include <string.h>
 
+/* For the type that C gives to the characters of a literal with a prefix. */
+static const CType *prefixed_character(const Parser *parser, const CType *in_c)
+{
+    static const Character characters[] = {[CTYPE_UCHAR] = CHARACTER_UTF8,
+                                           [CTYPE_USHORT] = CHARACTER_UTF16,
+                                           [CTYPE_INT] = CHARACTER_WIDE,
+                                           [CTYPE_UINT] = CHARACTER_UTF32};
+    assert(in_c->kind < COUNT_OF(characters) && characters[in_c->kind]);
+    return parser->cxx->characters[characters[in_c->kind]];
+}
+
 static Expr *parse_plain_literal(Parser *parser)
 {
     Token token = parser->token;
@@ -10,6 +21,11 @@ static Expr *parse_plain_literal(Parser *parser)
     if (token.kind == TOKEN_CHARACTER && token.text[0] == '\'' && !is_error(literal) && literal->integer >= INT8_MIN &&
         literal->integer <= UINT8_MAX)
         literal->type = basic_type(parser, CTYPE_CHAR);
+    if (token.kind == TOKEN_CHARACTER && token.text[0] != '\'' && !is_error(literal))
+        literal->type = prefixed_character(parser, literal->type);
+    if (literal->kind == EXPR_STRING && literal->type->element->kind != CTYPE_CHAR)
+        literal->type =
+            ctype_array(parser->types, prefixed_character(parser, literal->type->element), literal->type->length);
     if (literal->kind == EXPR_STRING)
         literal->type = qualified(parser, literal->type, QUALIFIER_CONST);
     return literal;

@@ -110,6 +110,7 @@ static void set_underlying(Class *record, const CType *underlying)
     type->size = underlying->size;
     type->alignment = underlying->alignment;
     type->is_signed = underlying->is_signed;
+    type->character = underlying->character;
     ctype_complete_tag(record->tag);
 }
 

@@ -59,7 +59,8 @@ Expr *parse_type_trait(Parser *parser)
     case IS_BASE_OF: holds = record && class_of(other) && base_distance(parser, class_of(other), record) >= 0; break;
     default:
         assert(trait == UNDERLYING);
-        return make_integer(parser, 0, basic_type(parser, ctype_is_integer(type) ? type->kind : CTYPE_INT), loc);
+        return make_integer(
+            parser, 0, ctype_is_integer(type) ? underlying_type(parser, type) : basic_type(parser, CTYPE_INT), loc);
     }
     return make_integer(parser, holds, basic_type(parser, CTYPE_BOOL), loc);
 }
