@@ -42,6 +42,12 @@ inline size_t __cvta_generic_to_shared(const void *p)
     asm("cvta.to.shared.u64 %0, %1;" : "=l"(offset) : "l"(p));
     return offset;
 }
+inline void *__cvta_shared_to_generic(size_t offset)
+{
+    void *p;
+    asm("cvta.shared.u64 %0, %1;" : "=l"(p) : "l"(offset));
+    return p;
+}
 
 #define HINTED_LOAD(name) template <class T> inline T name(const T *p) IS(*p)
 #define HINTED_STORE(name) template <class T> inline void name(T *p, std::type_identity_t<T> value) { *p = value; }

@@ -43,6 +43,7 @@ __global__ void alone(void *global)
     shared = 0x1p-1074;
     asm volatile("ld.shared.u32 %0, [%1];" : "=r"(word) : "r"((unsigned)__cvta_generic_to_shared(&shared)) : "memory");
     EXPECT(word == 1 && __isShared(&shared) && !__isShared(global));
+    EXPECT(__cvta_shared_to_generic(__cvta_generic_to_shared(&shared)) == &shared);
     for (int i = 0; i < 2; i++) {
         void *place = i ? global : &shared;
         TRY_ALL();
