@@ -115,6 +115,7 @@ Detour begin_detour(Parser *parser, NameScope *scope, TokenIndex to)
                      parser->function, parser->unevaluated, parser->unreachable,  parser->statement_expression_depth};
     begin_nested(parser);
     context->scope = scope;
+    context->substituted = NULL;
     context->in_arguments = false;
     jump(parser, to);
     return detour;

@@ -104,12 +104,15 @@ struct NameScope {
     ArgumentList arguments;           /* and to what */
 };
 
+typedef enum { MEMBER_PUBLIC, MEMBER_PROTECTED, MEMBER_PRIVATE } MemberAccess;
+
 /* A declaration that has been indexed. */
 typedef struct Pending {
     Outline outline;
     NameScope *scope;
     Progress progress;
-    bool is_private, is_built_in;
+    MemberAccess access;
+    bool is_built_in;
     Failure failure;
     Array(struct Field) fields;
     Class *anonymous;   /* the anonymous struct or union that it is */
@@ -134,6 +137,8 @@ struct Entity {
     bool is_mutable;     /* a field */
     bool is_dependent;
     bool is_expansion; /* an element of a pack that stands for a whole pack of a pattern */
+    MemberAccess access;
+    Class *member_of; /* or null */
     const CType *type;
     const Name *member;     /* of a field */
     const Expr *part;       /* the part of a variable that the name stands for; or null */
@@ -188,12 +193,14 @@ struct Class {
     Failure failure;
     Attributes attributes;
     ClassList bases;
-    ClassList dependent_bases; /* those that an unqualified name in a template does not see */
-    PendingList members;
+    Array(MemberAccess) base_access; /* by base */
+    ClassList dependent_bases;       /* those that an unqualified name in a template does not see */
+    PendingList members, befriended;
     NameScope *friends;
     IndexArray initializers; /* by member of the tag */
 
     bool has_mutable_part;
+    bool restricts_access; /* it or a base has a member or base that is not public */
     bool is_scoped_enum, is_closure, is_polymorphic, is_aggregate, is_plain_data, inherits_constructors;
     bool has_trivial_default, has_trivial_copy, has_trivial_assignment, has_trivial_destructor;
     bool lacks_default, lacks_copy, lacks_assignment; /* so that a class which holds one has none of its own */
@@ -267,6 +274,7 @@ struct Callable {
 
 typedef struct NameUse {
     SourceLoc loc;
+    TokenIndex first;
     Identifier *identifier; /* the last, or an operator's; null after a syntax error */
     NameScope *qualifier;   /* or null */
     EntityList found;
@@ -304,7 +312,9 @@ typedef struct CxxContext {
     NameScope *scope;
     Callable *callable; /* whose body this is; or null */
     const Request *request;
-    TokenIndex declarator_at; /* a constructor's name, which is no type */
+    const Template *substituted; /* into whose declaration arguments are being put; or null */
+    MemberAccess access;         /* of the member that is being declared */
+    TokenIndex declarator_at;    /* a constructor's name, which is no type */
     uint32_t first_temporary;
     bool in_arguments;           /* of a template, where `>` is no operator */
     bool in_noexcept, may_throw; /* whether the operand of `noexcept` has called a function that may */
@@ -403,6 +413,8 @@ Template *library_template(Parser *parser, const char *name);
 
 void index_declarations(Parser *parser, NameScope *scope, TokenIndex first, TokenIndex end);
 NameScope *enter_namespace(Parser *parser, NameScope *scope, const Outline *outline);
+MemberAccess access_named(const Token *keyword);
+MemberAccess default_access(const Parser *parser, const Class *record);
 Pending *new_pending(Parser *parser, NameScope *scope, Outline outline);
 Identifier *operator_name(Parser *parser, TokenIndex keyword);
 Identifier *literal_operator_name(Parser *parser, Bytes suffix);
@@ -621,6 +633,7 @@ const CType *parse_parenthesized_type(Parser *parser);
 
 /* ---- check/class.c, check/layout.c, check/special.c ---- */
 
+bool names_template_parameter(Parser *parser, TokenIndex first, TokenIndex end);
 /* These two report nothing. */
 void try_opening(Parser *parser, Class *record);
 bool try_completing(Parser *parser, Class *record, SourceLoc loc);
@@ -648,6 +661,16 @@ void generate_special_member(Parser *parser, Callable *callable, StmtList *state
 Expr *counting_loop(Parser *parser, StmtList start, Expr *end, ExprKind step, Expr *effect);
 typedef Expr *ElementAction(Parser *parser, Expr *element, Expr *other);
 Expr *for_each_element(Parser *parser, Expr *array, Expr *other, bool is_backwards, ElementAction *action);
+
+/* ---- access.c. The checks report only in a substitution. ---- */
+
+bool checks_access(const Parser *parser, const Class *record); /* which may be null */
+/* Passes if any of the functions that were found is accessible, since a call is checked again. */
+void check_name_access(Parser *parser, Class *named, const NameUse *name);
+void check_call_access(Parser *parser, const Callable *callable, const Expr *object, SourceLoc loc);
+void check_base_access(Parser *parser, const CType *derived, const CType *base, SourceLoc loc);
+/* Whether `record` may not call that one of its part's functions. */
+bool withholds_special(Parser *parser, const Class *record, const Member *part, EntityList functions, Special special);
 
 /* ---- check/virtual.c, check/forward.c, check/member_pointer.c ---- */
 

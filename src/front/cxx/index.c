@@ -8,6 +8,18 @@ Pending *new_pending(Parser *parser, NameScope *scope, Outline outline)
     return pending;
 }
 
+MemberAccess access_named(const Token *keyword)
+{
+    if (token_is(keyword, "public"))
+        return MEMBER_PUBLIC;
+    return token_is(keyword, "protected") ? MEMBER_PROTECTED : MEMBER_PRIVATE;
+}
+
+MemberAccess default_access(const Parser *parser, const Class *record)
+{
+    return record && token_is(token_at(&parser->cxx->tokens, record->head), "class") ? MEMBER_PRIVATE : MEMBER_PUBLIC;
+}
+
 Identifier *literal_operator_name(Parser *parser, Bytes suffix)
 {
     return identifier_named(parser, arena_printf(&parser->scratch, "operator\"\"%.*s", (int)suffix.size, suffix.at));
@@ -117,6 +129,8 @@ static void index_anonymous_member(Parser *parser, Pending *pending)
     record->holder = pending->scope->record;
     if (open_class(parser, record))
         array_push(&parser->scratch, &pending->scope->directives, (Directive){record->scope, 0, true, false});
+    for (uint32_t i = 0; i < record->members.count; i++)
+        record->members.at[i]->access = pending->access;
 }
 
 /* `using Base::Base`, whose qualifier may have arguments. */
@@ -146,6 +160,7 @@ static NameScope *index_member(Parser *parser, Pending *pending)
         return NULL;
     }
     if (outline->words & WORD_FRIEND) {
+        array_push(&parser->scratch, &record->befriended, pending);
         if (!outline->body)
             return NULL;
         if (!record->friends)
@@ -153,6 +168,7 @@ static NameScope *index_member(Parser *parser, Pending *pending)
         return pending->scope = record->friends;
     }
     array_push(&parser->scratch, &record->members, pending);
+    record->restricts_access |= pending->access != MEMBER_PUBLIC;
     const CxxTokens *tokens = &parser->cxx->tokens;
     if (kind_at(tokens, outline->name) == KEYWORD_OPERATOR &&
         IS_AMONG(kind_at(tokens, outline->name + 1), KEYWORD_NEW, KEYWORD_DELETE))
@@ -250,7 +266,7 @@ static void index_pending(Parser *parser, Pending *pending)
 static void index_block(Parser *parser, NameScope *scope, TokenIndex first, TokenIndex end, uint32_t words)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
-    bool is_private = scope->record && token_is(token_at(tokens, scope->record->head), "class");
+    MemberAccess access = default_access(parser, scope->record);
     for (TokenIndex at = first; at < end && kind_at(tokens, at) != TOKEN_END;) {
         Outline outline = outline_declaration(tokens, at);
         outline.words |= words | (is_device_by_default(parser, scope, &outline) ? WORD_DEVICE : 0);
@@ -262,10 +278,10 @@ static void index_block(Parser *parser, NameScope *scope, TokenIndex first, Toke
         } else if (outline.kind == OUTLINE_USING_NAMESPACE) {
             array_push(&parser->scratch, &scope->directives, (Directive){.position = outline.name});
         } else if (outline.kind == OUTLINE_ACCESS) {
-            is_private = !token_is(token_at(tokens, outline.start), "public");
+            access = access_named(token_at(tokens, outline.start));
         } else if (outline.kind != OUTLINE_NOTHING) {
             Pending *pending = new_pending(parser, scope, outline);
-            pending->is_private = is_private;
+            pending->access = access;
             index_pending(parser, pending);
         }
     }

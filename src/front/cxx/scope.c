@@ -55,6 +55,8 @@ Entity *new_entity(Parser *parser, Entity entity)
 
 Entity *declare_name(Parser *parser, NameScope *scope, Identifier *name, Entity entity)
 {
+    entity.member_of = scope->kind == SCOPE_CLASS ? scope->record : NULL;
+    entity.access = entity.member_of ? parser->cxx->context.access : MEMBER_PUBLIC;
     Entity *added = new_entity(parser, entity);
     Entry *entry = make_entry(parser, scope, name);
     array_push(&parser->scratch, &entry->entities, added);

@@ -82,6 +82,7 @@ static bool may_be_overridden(const Expr *object, const Callable *callable)
 static Call prepare_call(Parser *parser, const Callable *callable, Expr *object, ExprList arguments, SourceLoc loc)
 {
     Call call = {.loc = loc};
+    check_call_access(parser, callable, object, loc);
     if (callable->has_object) {
         call.dispatches = may_be_overridden(object, callable);
         Expr *address = pointer_to_object(parser, as_base(parser, materialize(parser, object), callable->owner));
@@ -93,6 +94,8 @@ static Call prepare_call(Parser *parser, const Callable *callable, Expr *object,
 
 Expr *call_callable(Parser *parser, Callable *callable, Expr *object, ExprList arguments, SourceLoc loc)
 {
+    if (is_trivial(callable))
+        check_call_access(parser, callable, object, loc);
     if (is_trivial(callable) && callable->role == ROLE_DESTRUCTOR)
         return sequence(parser, object, no_effect(parser, loc));
     if (is_trivial(callable) && callable->role == ROLE_PLAIN) {

@@ -26,6 +26,8 @@ static Expr *cast_to_reference(Parser *parser, CastKind kind, const CType *type,
         (kind == CAST_STATIC || rank_conversion(parser, operand, type, ALSO_EXPLICIT).rank != RANK_NONE))
         return as_result(parser, direct_initialize(parser, type, list_with(parser, operand, NULL), loc), type);
     Expr *address = pointer_to_object(parser, materialize(parser, operand));
+    if (kind == CAST_STATIC)
+        check_base_access(parser, operand->type, type->element, loc);
     if (is_related && class_of(operand->type) && !is_error(address))
         address = convert_class_pointer(parser, address, pointer, false);
     return as_result(parser, make_cast(parser, address, pointer, loc), type);
@@ -52,6 +54,8 @@ Expr *apply_cast(Parser *parser, CastKind kind, const CType *type, Expr *operand
     const CType *from = operand->type;
     if (kind == CAST_STATIC && !check_static_cast(parser, type, operand))
         return error_expr(parser, loc);
+    if (kind == CAST_STATIC && from->kind == CTYPE_POINTER && type->kind == CTYPE_POINTER)
+        check_base_access(parser, from->element, type->element, loc);
     if (kind != CAST_REINTERPRET && from->kind == CTYPE_POINTER && type->kind == CTYPE_POINTER &&
         class_of(from->element) && are_related(parser, from->element, type->element))
         return convert_class_pointer(parser, operand, unqualified(parser, type), true);

@@ -3,7 +3,7 @@
 
 /* ---- Opening ---- */
 
-static bool names_template_parameter(Parser *parser, TokenIndex first, TokenIndex end)
+bool names_template_parameter(Parser *parser, TokenIndex first, TokenIndex end)
 {
     const CxxTokens *tokens = &parser->cxx->tokens;
     for (const NameScope *scope = parser->cxx->context.scope; scope; scope = scope->parent) {
@@ -15,9 +15,19 @@ static bool names_template_parameter(Parser *parser, TokenIndex first, TokenInde
     return false;
 }
 
+static void derive_from(Parser *parser, Class *record, Class *base, MemberAccess access)
+{
+    array_push(&parser->scratch, &record->bases, base);
+    array_push(&parser->scratch, &record->base_access, access);
+    record->restricts_access |= access != MEMBER_PUBLIC || base->restricts_access;
+}
+
 static void add_base(Parser *parser, Class *record)
 {
+    MemberAccess access = default_access(parser, record);
     for (; IS_AMONG(parser->token.kind, KEYWORD_ACCESS, KEYWORD_MEMBER_SPECIFIER); advance(parser)) {
+        if (at(parser, KEYWORD_ACCESS))
+            access = access_named(&parser->token);
         if (keyword_bit(&parser->token) == WORD_VIRTUAL)
             error_at(parser, parser->token.loc, "virtual bases are not supported in device code");
     }
@@ -29,7 +39,7 @@ static void add_base(Parser *parser, Class *record)
     if (base && (base == record || base->opening == UNDER_WAY))
         error_at(parser, name.loc, "base %s is incomplete", quoted(parser, name.type));
     else if (base && open_class(parser, base))
-        array_push(&parser->scratch, &record->bases, base);
+        derive_from(parser, record, base, access);
     else if (name.is_type && name.type->kind != CTYPE_ERROR)
         error_at(parser, name.loc, "%s cannot be a base, since it is no complete class", quoted(parser, name.type));
     else if (!name.is_type)

@@ -47,6 +47,8 @@ static Expr *with_other_members(Parser *parser, Expr *object, const Class *base,
 static Expr *by_constructor(Parser *parser, const CType *type, Callable *constructor, ExprList arguments,
                             bool zeroes_first, SourceLoc loc)
 {
+    if (is_trivial(constructor))
+        check_call_access(parser, constructor, NULL, loc);
     if (is_trivial(constructor) && constructor->special == SPECIAL_DEFAULT)
         return value_from(parser, type, (Initializer){.leaves_rest_unset = !zeroes_first}, loc);
     if (is_trivial(constructor))
@@ -59,8 +61,12 @@ static Expr *by_constructor(Parser *parser, const CType *type, Callable *constru
     begin_nested(parser);
     Expr *call = call_callable(parser, constructor, making.object, arguments, loc);
     end_nested(parser);
-    return end_making(parser, making, with_other_members(parser, making.object, constructor->owner, call),
-                      zeroes_first);
+    /* It is the class that makes its other parts, and it may use more of them. */
+    const Template *substituted = parser->cxx->context.substituted;
+    parser->cxx->context.substituted = NULL;
+    Expr *construction = with_other_members(parser, making.object, constructor->owner, call);
+    parser->cxx->context.substituted = substituted;
+    return end_making(parser, making, construction, zeroes_first);
 }
 
 static Callable *require_constructor(Parser *parser, const CType *type, EntityList candidates, const CallSite *site)
@@ -76,7 +82,9 @@ static Expr *construct_from(Parser *parser, const CType *type, CallSite site, bo
     Class *record = class_of(type);
     Expr *only = site.arguments.count == 1 ? site.arguments.at[0] : NULL;
     bool copies = only && class_of(only->type) == record;
-    if (copies && (!only->is_lvalue || (record->is_aggregate && record->has_trivial_copy && !record->lacks_copy)))
+    bool is_plain =
+        record->is_aggregate && record->has_trivial_copy && !record->lacks_copy && !checks_access(parser, record);
+    if (copies && (!only->is_lvalue || is_plain))
         return make_rvalue(parser, only);
     Callable *constructor = require_constructor(parser, type, record->constructors, &site);
     if (!constructor)
@@ -102,7 +110,8 @@ static Expr *default_array(Parser *parser, const CType *type, bool zeroes_first,
 static bool needs_constructor(Parser *parser, const CType *type, SourceLoc loc)
 {
     Class *record = class_of(innermost_element(type));
-    return record && complete_class(parser, record, loc) && !record->has_trivial_default;
+    return record && complete_class(parser, record, loc) &&
+           (!record->has_trivial_default || checks_access(parser, record));
 }
 
 Expr *default_initialize(Parser *parser, const CType *type, SourceLoc loc)
@@ -212,6 +221,7 @@ static Expr *bind_reference(Parser *parser, const CType *type, Expr *value, User
     if (value->kind == EXPR_UNRESOLVED || reference_distance(parser, value->type, to) < 0 || bit_field_of(value) ||
         value->kind == EXPR_ELEMENT)
         value = convert(parser, unqualified(parser, to), value, users);
+    check_base_access(parser, value->type, to, value->loc);
     value = materialize(parser, value);
     return convert_to(parser, pointer_to_object(parser, class_of(to) ? as_base(parser, value, class_of(to)) : value),
                       ctype_pointer(parser->types, to));
@@ -253,8 +263,10 @@ static Expr *convert(Parser *parser, const CType *type, Expr *value, UserConvers
                                          .skips_explicit = true, .is_converting = true},
                               false);
     value = make_rvalue(parser, value);
-    if (type->kind == CTYPE_POINTER && conversion.distance && class_of(type->element))
+    if (type->kind == CTYPE_POINTER && conversion.distance && class_of(type->element)) {
+        check_base_access(parser, value->type->element, type->element, value->loc);
         return convert_class_pointer(parser, value, type, true);
+    }
     return type->kind == CTYPE_BOOL && !type->tag ? to_bool(parser, value) : convert_to(parser, value, type);
 }
 

@@ -133,7 +133,7 @@ static void add_fields(Parser *parser, Class *record, Pending *pending, FieldLis
     for (uint32_t i = 0; i < pending->fields.count; i++)
         array_push(&parser->scratch, fields, pending->fields.at[i]);
     record->has_mutable_part |= (pending->outline.words & WORD_MUTABLE) != 0;
-    if (pending->is_private && pending->fields.count)
+    if (pending->access != MEMBER_PUBLIC && !record->holder && pending->fields.count)
         record->is_plain_data = record->is_aggregate = false;
 }
 

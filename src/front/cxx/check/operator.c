@@ -260,8 +260,9 @@ static bool is_plain_assignment(Parser *parser, const Expr *left, const Expr *ri
 {
     Class *record = class_of(left->type);
     return record && record == class_of(right->type) && left->is_lvalue && complete_class(parser, record, left->loc) &&
-           record->assignments.count == 1 && record->has_trivial_assignment && !record->tag->has_identity &&
-           record->assignments.at[0]->kind == ENTITY_FUNCTION && is_trivial(record->assignments.at[0]->callable);
+           !checks_access(parser, record) && record->assignments.count == 1 && record->has_trivial_assignment &&
+           !record->tag->has_identity && record->assignments.at[0]->kind == ENTITY_FUNCTION &&
+           is_trivial(record->assignments.at[0]->callable);
 }
 
 Expr *apply_operator(Parser *parser, TokenKind sign, Expr *left, Expr *right, SourceLoc loc)

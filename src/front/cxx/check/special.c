@@ -74,7 +74,7 @@ static bool has_left_out(Parser *parser, const Class *record, const Identifier *
     return count > parsed_count;
 }
 
-static void summarize_parts(Class *record)
+static void summarize_parts(Parser *parser, Class *record)
 {
     record->has_trivial_default = record->has_trivial_copy = record->has_trivial_assignment = !record->is_polymorphic;
     record->has_trivial_destructor = true;
@@ -83,7 +83,8 @@ static void summarize_parts(Class *record)
         record->has_trivial_destructor &= !(outline->is_destructor && outline->words & WORD_VIRTUAL);
     }
     for (uint32_t i = 0; i < record->tag->member_count; i++) {
-        const CType *type = innermost_element(record->tag->members[i].type);
+        const Member *member = &record->tag->members[i];
+        const CType *type = innermost_element(member->type);
         const Class *part = class_of(type);
         bool needs_default = !record->initializers.at[i] && record->tag->type->kind != CTYPE_UNION;
         record->lacks_default |= needs_default && (type->reference || (part && part->lacks_default));
@@ -91,6 +92,12 @@ static void summarize_parts(Class *record)
         record->has_trivial_default &= !record->initializers.at[i] && (!part || part->has_trivial_default);
         if (!part)
             continue;
+        if (part->restricts_access) {
+            record->lacks_default |=
+                needs_default && withholds_special(parser, record, member, part->constructors, SPECIAL_DEFAULT);
+            record->lacks_copy |= withholds_special(parser, record, member, part->constructors, SPECIAL_COPY);
+            record->lacks_assignment |= withholds_special(parser, record, member, part->assignments, SPECIAL_COPY);
+        }
         record->lacks_copy |= part->lacks_copy;
         record->provides_copy |= part->provides_copy;
         record->has_trivial_copy &= part->has_trivial_copy;
@@ -151,7 +158,7 @@ void declare_special_members(Parser *parser, Class *record)
              destroyed = survey(destructors);
     made.any_provided |= has_left_out(parser, record, cxx->constructor, record->constructors.count);
 
-    summarize_parts(record);
+    summarize_parts(parser, record);
     record->has_trivial_default &=
         !made.is_provided[SPECIAL_DEFAULT] && (made.is_declared[SPECIAL_DEFAULT] || !made.any_provided);
     record->provides_copy |= made.is_provided[SPECIAL_COPY] || made.is_provided[SPECIAL_MOVE];

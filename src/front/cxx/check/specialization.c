@@ -4,6 +4,8 @@
 static ArgumentList parse_specialized_arguments(Parser *parser, Template *specialization, NameScope *bindings)
 {
     Detour detour = begin_apart(parser, bindings, specialization->arguments_at, parser->cxx->context.request);
+    if (specialization->parameters.count && !bindings->has_placeholders)
+        parser->cxx->context.substituted = specialization;
     ArgumentList arguments = parse_template_arguments(parser);
     end_detour(parser, &detour);
     return arguments;

@@ -183,6 +183,12 @@ static void complete_argument(Parser *parser, const Template *generic, uint32_t 
     }
 }
 
+/* A guide has what its constructor may use, but is in no class. */
+static void begin_substitution(Parser *parser, const Template *generic)
+{
+    parser->cxx->context.substituted = generic->guided ? NULL : generic;
+}
+
 bool complete_arguments(Parser *parser, Template *generic, ArgumentList *arguments, SourceLoc loc)
 {
     const TemplateParameters *own = &generic->parameters;
@@ -198,6 +204,7 @@ bool complete_arguments(Parser *parser, Template *generic, ArgumentList *argumen
         generic = generic->definition;
     NameScope *scope = new_scope(parser, SCOPE_ARGUMENTS, generic->scope);
     Detour detour = begin_apart(parser, scope, 0, parser->cxx->context.request);
+    begin_substitution(parser, generic);
     for (uint32_t i = 0; i < own->count && !has_failed_since(parser, detour.mark); i++) {
         complete_argument(parser, generic, i, &arguments->at[i], loc);
         bind_argument(parser, scope, &generic->parameters.at[i], &arguments->at[i]);
@@ -254,6 +261,7 @@ static Entity *parse_instance(Parser *parser, Template *generic, ArgumentList ar
                                        name);
     }
     context->scope = bind_arguments(parser, generic, generic->scope, arguments);
+    begin_substitution(parser, generic);
     if (generic->kind == TEMPLATE_ALIAS) {
         seek(parser, after_attributes(&parser->cxx->tokens, generic->source->outline.name + 1) + 1);
         return new_entity(parser, (Entity){ENTITY_TYPE, .type = parse_type_name(parser)});

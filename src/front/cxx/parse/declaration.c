@@ -140,6 +140,7 @@ void parse_pending(Parser *parser, Pending *pending)
     pending->progress = UNDER_WAY;
     const Request *request = pending->scope->record ? pending->scope->record->request : NULL;
     Detour detour = begin_apart(parser, pending->scope, outline->start, request);
+    parser->cxx->context.access = pending->access;
     if (outline->header)
         declare_template(parser, pending);
     else if (outline->kind == OUTLINE_STATIC_ASSERT)

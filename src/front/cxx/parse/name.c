@@ -290,7 +290,10 @@ static bool precedes_scope(const Parser *parser)
 static void parse_component(Parser *parser, NameUse *name, NamePurpose purpose, NameScope *members)
 {
     bool is_template = accept_token(parser, KEYWORD_TEMPLATE);
-    *name = (NameUse){.loc = parser->token.loc, .qualifier = name->qualifier, .is_dependent = name->is_dependent};
+    *name = (NameUse){.loc = parser->token.loc,
+                      .first = name->first,
+                      .qualifier = name->qualifier,
+                      .is_dependent = name->is_dependent};
     parse_last_word(parser, name);
     if (!name->identifier)
         return;
@@ -312,6 +315,8 @@ static void parse_component(Parser *parser, NameUse *name, NamePurpose purpose, 
         name->found =
             conversions_named(parser, scope && scope->record ? scope->record : converted, name->type, name->loc);
     name->found = of_one_sort(parser, name->found, purpose == NAME_OF_TAG || at(parser, TOKEN_SCOPE));
+    if (scope)
+        check_name_access(parser, scope->record, name);
     name->has_arguments = at(parser, TOKEN_LESS) && takes_arguments(name);
     if (name->has_arguments) {
         name->arguments = parse_template_arguments(parser);
@@ -344,7 +349,7 @@ static void enter_qualifier(Parser *parser, NameUse *name)
 
 NameUse parse_cxx_name(Parser *parser, NamePurpose purpose, NameScope *members)
 {
-    NameUse name = {.loc = parser->token.loc};
+    NameUse name = {.loc = parser->token.loc, .first = position(parser)};
     if (at(parser, KEYWORD_DECLTYPE)) {
         name.type = parse_decltype(parser);
         name.is_type = true;
