@@ -97,7 +97,7 @@ static void give_places(Job *job, Function *fn, const SharedLayout *shared)
 {
     run(job, fn, ATOMICS);
     run(job, fn, DIVISIONS);
-    route_traps(fn);
+    route_traps_and_sleeps(fn);
     read_geometry(fn);
     place_shared_variables(fn, shared);
 }
@@ -164,6 +164,8 @@ bool compile_block_module(Context *context, const BlockSource *source, BlockModu
     keep_common_globals(module, &needs, NULL);
     for_each_function (module, fn)
         ready_for_cpu(&job, fn);
+    for_each_function (module, fn)
+        mark_waits(&needs, fn);
     meet_in_fibers(module, &needs);
     for_each_function (module, fn)
         give_places(&job, fn, &shared);
@@ -207,12 +209,10 @@ static void split_into_scalars(Job *job, Function *kernel)
 
 static const char *reason_for_fibers(const Function *kernel, const Needs *needs)
 {
-    if (needs->by_global[kernel->global->id] & NEEDS_PROGRESS)
-        return "a thread may wait in a loop for another";
     for_each_block (kernel, block) {
         for_each_value (kernel, block, value) {
             if (op_of(kernel, value) == OP_CALL && needs_of(needs, kernel, value) & NEEDS_OTHERS)
-                return "threads meet or exit in a function that is recursive, or called by pointer";
+                return "threads meet, wait or exit in a function that is recursive, or called by pointer";
             if (op_of(kernel, value) == OP_ALLOCA)
                 return "it allocates on its stack";
         }
@@ -232,6 +232,9 @@ static Function *run_in_steps(Job *job, Function *kernel, const LaunchForm *form
 {
     StepOptions options = {&job->optimizer, &block_passes[WIDEN], *form, .needs = needs->by_global[kernel->global->id]};
     pass_thread_ids(kernel, needs);
+    /* Lanes that wait for each other need their warp's meeting place. */
+    if (options.needs & NEEDS_PROGRESS)
+        options.needs |= NEEDS_WARP;
     bool has_warps = options.needs & NEEDS_WARP;
     KernelTallies tallies = has_warps ? (KernelTallies){0} : divert_to_tallies(kernel, needs->arena);
     Step step;
@@ -317,6 +320,8 @@ bool compile_block_kernel(Context *context, const BlockSource *source, const cha
 
     /* Inlining shows which accesses are of shared memory, and which loops wait. */
     update_needs(&needs, kernel);
+    for_each_function (module, fn)
+        mark_waits(&needs, fn);
     *result = (BlockCode){0};
     const char *reason = reason_for_fibers(kernel, &needs);
     import_common_globals(module, &needs);

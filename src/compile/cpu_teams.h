@@ -17,7 +17,7 @@ typedef struct CompiledTeams {
     const char *obstacle;           /* why such a region has no kernel, or null */
     CompiledRegion region;          /* its code is an image for compile/blocks.h */
     IndexArray fixed;               /* the positions of the arguments that are constants in it */
-    const char *obstacle_to_fibers; /* why it cannot run in that form, or null. It outlives the context */
+    const char *obstacle_to_fibers; /* why it cannot run in that form, nor wait; or null. It outlives the context */
 } CompiledTeams;
 
 void compile_teams(Context *context, const TeamsSource *source, CompiledTeams *result);

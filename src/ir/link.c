@@ -128,6 +128,8 @@ static Global *counterpart(Importer *importer, const Global *global)
             copy->linkage = LINKAGE_EXTERNAL;
         if (global->kind == GLOBAL_ALIAS)
             copy->kind = global->signature ? GLOBAL_FUNCTION : GLOBAL_VARIABLE;
+    } else if (!copy->is_defined && copy->space == SPACE_SHARED) {
+        copy->align = max_u32(copy->align, global->align); /* all files' dynamic arrays start at one address */
     }
     return copy;
 }

@@ -89,7 +89,7 @@ static void describe_global(UnitLowering *unit, const Decl *decl, Global *global
     } else {
         global->space = (AddressSpace)decl->type->address_space;
         global->size = max_u64(decl->size, decl->type->size);
-        global->align = max_u32(decl->alignment, 1);
+        global->align = max_u32(global->align, max_u32(decl->alignment, 1)); /* of all that name it */
         global->tls_model = lower_tls_model(unit, decl);
     }
 }

@@ -6,7 +6,7 @@
  *     runs.c         shows which values count up along a step's lanes
  *     full_steps.c   adds unmasked copies of what whole steps run
  *     leavers.c      sees to it that threads which return do so before the others pass a barrier
- *   cut.c          cuts that at its barriers, and loops over the steps
+ *   cut.c          cuts that at its barriers and waits, and loops over the steps
  *   tallies.c      saves up atomic additions to global memory while that runs
  *   fibers.c       or else leaves all meetings of threads to the device
  *   shared.c       places the shared variables
@@ -55,8 +55,8 @@ uint32_t needs_of(const Needs *needs, const Function *fn, Value value);
 /* Whether it is a volatile access of shared memory, or of a reduction: the old way for a warp's threads to talk. */
 bool counts_on_lockstep(const Function *fn, Value value);
 bool is_in_shared_memory(const Function *fn, Value address); /* for certain */
-/* The blocks that a waiting thread passes again and again. */
-BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena);
+/* Puts a sleep wherever a waiting thread passes again and again, and leaves no other. */
+void mark_waits(const Needs *needs, Function *fn);
 
 /* ---- geometry.c ---- */
 
@@ -141,8 +141,8 @@ void keep_tallies(Function *body, KernelTallies tallies, uint32_t threads, uint6
 
 /* Turns what the module's functions need of other threads into calls of the device's routines. */
 void meet_in_fibers(Module *module, const Needs *needs);
-/* The same for traps, which all forms of a kernel share. */
-void route_traps(Function *fn);
+/* The same for traps and sleeps, which all forms of a kernel share. */
+void route_traps_and_sleeps(Function *fn);
 
 /* ---- shared.c ---- */
 

@@ -6,6 +6,9 @@
  * Each step keeps its own place, so steps need not agree on which barrier comes next, and one that has ended counts as
  * having reached them all. A kernel that only streams through memory visits each block once for each of its rows.
  *
+ * A step also stops at a sleep, which marks a wait for another thread. Then other blocks get a turn after the round,
+ * and in the next one the steps at barriers stay where they are.
+ *
  * Method: a value that lives across a barrier is computed again after it, if it follows cheaply from the step's number
  *         and the arguments. Any other goes through the step's frame. Nothing is copied but those computations.
  * Cost:   the sum of the live ranges, in blocks. */
@@ -23,6 +26,10 @@ enum { LONGEST_RECOMPUTATION = 12, CACHE_LINE = 64 };
 /* A step's place. The barriers follow. */
 enum { AT_END, AT_FIRST_BARRIER };
 
+/* What steps have stopped at in a round. */
+enum { STOPPED_AT_BARRIER = 1, STOPPED_TO_WAIT = 2 };
+
+/* Or a sleep. */
 typedef struct Barrier {
     Block before, after; /* the second has only what restores values */
     Map restored;        /* by value */
@@ -41,6 +48,7 @@ typedef struct Cutter {
     Function *fn;
     Arena *arena;
     Array(Barrier) barriers;
+    uint32_t sleep_count; /* they come first */
     Array(Survivor) survivors;
     uint64_t place_offset;
     Block start;
@@ -62,11 +70,16 @@ static uint64_t frame_stride(const Cutter *c)
 
 /* ---- What lives across barriers ---- */
 
-static void split_at_barriers(Cutter *c)
+static bool is_sleep(const Function *fn, Value value)
+{
+    return is_intrinsic(fn, value, INTRINSIC_SLEEP);
+}
+
+static void split_at(Cutter *c, bool (*is_stop)(const Function *, Value))
 {
     Function *fn = c->fn;
     for (Value value = fn->value_count; --value;) {
-        if (!block_of(fn, value) || !is_barrier(fn, value))
+        if (!block_of(fn, value) || !is_stop(fn, value))
             continue;
         if (c->step->count > 1) {
             Block before = block_of(fn, value), rest = start_block_at(fn, value);
@@ -289,10 +302,22 @@ static void end_count(Builder *b, Count count, Value limit)
 
 typedef struct Turn {
     Block end;
-    Value any_stopped, now_stopped; /* at a barrier, in this round: phis of its start and its end */
+    Value any_stopped, now_stopped; /* in this round: phis of its start and its end */
 } Turn;
 
-/* Ends the block with a jump to the next step. */
+/* Ends the builder's block with a jump to the next step. */
+static void end_turn(Builder *b, const Turn *turn, uint32_t stopped)
+{
+    Value now = stopped ? build_binary_const(b, OP_OR, turn->any_stopped, stopped) : turn->any_stopped;
+    build_jump(b, turn->end);
+    append_operand(b->fn, turn->now_stopped, now);
+}
+
+static Value has_any_waited(Builder *b, Value stopped)
+{
+    return build_compare_const(b, ICMP_UGE, stopped, STOPPED_TO_WAIT);
+}
+
 static void stop_at(Cutter *c, const Turn *turn, Block block, uint32_t place)
 {
     Function *fn = c->fn;
@@ -301,8 +326,11 @@ static void stop_at(Cutter *c, const Turn *turn, Block block, uint32_t place)
     builder_move_to_end(&b, block);
     if (c->barriers.count)
         build_store(&b, in_frame(c, &b, c->place_offset), const_int(fn, TYPE_I32, place), natural_access(TYPE_I32));
-    build_jump(&b, turn->end);
-    append_operand(fn, turn->now_stopped, place == AT_END ? turn->any_stopped : const_bits(fn, TYPE_I1, 1));
+    b.is_verbatim = true;
+    if (place == AT_END)
+        end_turn(&b, turn, 0);
+    else
+        end_turn(&b, turn, place < AT_FIRST_BARRIER + c->sleep_count ? STOPPED_TO_WAIT : STOPPED_AT_BARRIER);
 }
 
 /* A tree of tests is predicted better than a jump through a table, most of all in a virtual machine. */
@@ -321,7 +349,28 @@ static void search_barriers(Builder *b, Value place, const Barrier *barriers, ui
     search_barriers(b, place, barriers, middle, end);
 }
 
-static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value has_begun)
+static void hold_at_barriers(const Cutter *c, Builder *b, const Turn *turn, Value place, Value stopped_before)
+{
+    Block stay = add_block(c->fn), go_on = add_block(c->fn);
+    Value is_at_barrier = build_compare_const(b, ICMP_UGE, place, AT_FIRST_BARRIER + c->sleep_count);
+    build_branch(b, build_binary(b, OP_AND, is_at_barrier, has_any_waited(b, stopped_before)), stay, go_on);
+    builder_move_to_end(b, stay);
+    end_turn(b, turn, STOPPED_AT_BARRIER);
+    builder_move_to_end(b, go_on);
+}
+
+static void sleep_if(Builder *b, Value condition)
+{
+    Block asleep = add_block(b->fn), awake = add_block(b->fn);
+    build_branch(b, condition, asleep, awake);
+    builder_move_to_end(b, asleep);
+    build_intrinsic(b, INTRINSIC_SLEEP, TYPE_VOID, NO_VALUES);
+    build_jump(b, awake);
+    builder_move_to_end(b, awake);
+}
+
+/* `stopped_before` is of the last round, and 0 in the first. */
+static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value stopped_before)
 {
     Function *fn = c->fn;
     if (!c->barriers.count) {
@@ -329,7 +378,7 @@ static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value has_be
         return;
     }
     Block resume = add_block(fn), search = add_block(fn);
-    build_branch(b, has_begun, resume, c->start);
+    build_branch(b, build_compare_const(b, ICMP_NE, stopped_before, 0), resume, c->start);
     builder_move_to_end(b, resume);
     Value place = build_load(b, TYPE_I32, in_frame(c, b, c->place_offset), natural_access(TYPE_I32));
     build_branch(b, build_compare_const(b, ICMP_EQ, place, AT_END), turn->end, search);
@@ -337,6 +386,8 @@ static void build_dispatch(Cutter *c, Builder *b, const Turn *turn, Value has_be
     for (uint32_t i = 0; i < c->barriers.count; i++)
         stop_at(c, turn, c->barriers.at[i].before, AT_FIRST_BARRIER + i);
     builder_move_to_end(b, search);
+    if (c->sleep_count)
+        hold_at_barriers(c, b, turn, place, stopped_before);
     search_barriers(b, place, c->barriers.at, 0, c->barriers.count);
 }
 
@@ -350,21 +401,25 @@ static void build_visit(Cutter *c, Builder *b, Value first, Value frames, Wherea
 {
     Function *fn = c->fn;
     Count round = begin_count(b), step = begin_count(b);
-    Turn turn = {add_block(fn), start_phi(fn, step.header, TYPE_I1, 0), NO_VALUE};
-    turn.now_stopped = add_phi(fn, turn.end, TYPE_I1);
+    Turn turn = {add_block(fn), start_phi(fn, step.header, TYPE_I32, 0), NO_VALUE};
+    turn.now_stopped = add_phi(fn, turn.end, TYPE_I32);
     b->is_verbatim = true; /* the phis are not complete yet */
     where->number = build_binary_flagged(b, OP_ADD, FLAG_NSW | FLAG_NUW, first, step.index);
     Value offset =
         build_binary_const(b, OP_MUL, build_resize(b, TYPE_I64, step.index, false), (int64_t)frame_stride(c));
     where->frame = build_ptr_add(b, frames, offset, FLAG_INBOUNDS);
-    build_dispatch(c, b, &turn, build_compare_const(b, ICMP_NE, round.index, 0));
+    build_dispatch(c, b, &turn, round.index);
     for (uint32_t i = 0; i < c->returning.count; i++)
         stop_at(c, &turn, c->returning.at[i], AT_END);
 
     builder_move_to_end(b, turn.end);
     append_operand(fn, turn.any_stopped, turn.now_stopped);
     end_count(b, step, const_int(fn, TYPE_I32, c->step->visit));
-    repeat_if(b, round, c->barriers.count ? turn.now_stopped : const_bits(fn, TYPE_I1, 0), const_int(fn, TYPE_I32, 1));
+    if (c->sleep_count)
+        sleep_if(b, has_any_waited(b, turn.now_stopped));
+    Value goes_on =
+        c->barriers.count ? build_compare_const(b, ICMP_NE, turn.now_stopped, 0) : const_bits(fn, TYPE_I1, 0);
+    repeat_if(b, round, goes_on, turn.now_stopped);
 }
 
 static Whereabouts build_loops(Cutter *c)
@@ -409,7 +464,10 @@ uint64_t run_all_steps(Step *step)
     Cutter c = {.step = step, .fn = fn, .arena = &arena};
     assert(step->count % step->visit == 0);
     remove_unreachable_blocks(fn);
-    split_at_barriers(&c);
+    if (step->count > 1)
+        split_at(&c, is_sleep);
+    c.sleep_count = c.barriers.count;
+    split_at(&c, is_barrier);
     if (c.barriers.count && step->width == 1)
         move_slots_to_frame(&c);
     c.start = start_block_at(fn, first_value(fn, ENTRY_BLOCK));

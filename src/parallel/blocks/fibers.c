@@ -16,7 +16,8 @@ static Value call_routine(Builder *b, const char *name, Type result, ValueList a
 
 static Value converge(Builder *b, uint32_t *place)
 {
-    return call_routine(b, "converge", TYPE_I32, VALUES(const_int(b->fn, TYPE_I32, ++*place)));
+    Value next = const_int(b->fn, TYPE_I32, ++*place);
+    return call_routine(b, "converge", TYPE_I32, VALUES(next));
 }
 
 static Value members(Builder *b, Value meeting)
@@ -83,16 +84,11 @@ void meet_in_fibers(Module *module, const Needs *needs)
             continue;
         remove_unreachable_blocks(fn);
         fn->global->attributes &= ~(uint32_t)(ATTR_NO_MEMORY | ATTR_READS_ONLY);
-        BlockArray waiting = needed & NEEDS_PROGRESS ? find_waiting_blocks(needs, fn, needs->arena) : (BlockArray){0};
-        for (uint32_t k = 0; k < waiting.count; k++) {
-            Builder b = builder_before(fn, first_non_phi(fn, waiting.at[k]));
-            call_routine(&b, "yield", TYPE_VOID, NO_VALUES);
-        }
         route_meetings(fn, &place, needs->arena);
     }
 }
 
-void route_traps(Function *fn)
+void route_traps_and_sleeps(Function *fn)
 {
     for (Value value = fn->value_count; --value;) {
         if (!block_of(fn, value))
@@ -101,6 +97,6 @@ void route_traps(Function *fn)
         if (is_intrinsic(fn, value, INTRINSIC_TRAP) || is_intrinsic(fn, value, INTRINSIC_DEBUG_TRAP))
             replace_value(fn, value, call_routine(&b, "trap", TYPE_VOID, NO_VALUES));
         else if (is_intrinsic(fn, value, INTRINSIC_SLEEP))
-            remove_value(fn, value);
+            replace_value(fn, value, call_routine(&b, "yield", TYPE_VOID, NO_VALUES));
     }
 }

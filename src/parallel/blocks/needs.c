@@ -5,6 +5,7 @@
 #include "parallel/blocks/blocks.h"
 
 #include "ir/affine/form.h"
+#include "ir/cfg.h"
 #include "parallel/lockstep/waits.h"
 
 enum { DEEPEST_CHOICE = 4, LONGEST_STATEMENT = 12 };
@@ -108,7 +109,7 @@ static bool needs_progress(const Needs *needs, const Function *fn, Poll poll)
     return !poll.has_barrier || !is_in_shared_memory(fn, left_of(fn, poll.at));
 }
 
-BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena)
+static BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *arena)
 {
     LoopAnalysis analysis = {.dominators = compute_dominators(fn, arena)};
     analysis.forest = find_loops(fn, &analysis.dominators, arena);
@@ -128,6 +129,22 @@ BlockArray find_waiting_blocks(const Needs *needs, const Function *fn, Arena *ar
             array_push(arena, &waiting, header);
     }
     return waiting;
+}
+
+void mark_waits(const Needs *needs, Function *fn)
+{
+    for (Value value = 1; value < fn->value_count; value++) {
+        if (is_intrinsic(fn, value, INTRINSIC_SLEEP))
+            remove_value(fn, value);
+    }
+    if (fn->global->id >= needs->global_count || !(needs->by_global[fn->global->id] & NEEDS_PROGRESS))
+        return;
+    remove_unreachable_blocks(fn);
+    BlockArray waiting = find_waiting_blocks(needs, fn, needs->arena);
+    for (uint32_t i = 0; i < waiting.count; i++) {
+        Builder b = builder_before(fn, first_non_phi(fn, waiting.at[i]));
+        build_intrinsic(&b, INTRINSIC_SLEEP, TYPE_VOID, NO_VALUES);
+    }
 }
 
 static uint32_t needs_of_function(const Needs *needs, const Function *fn)

@@ -294,17 +294,19 @@ static bool examine(Attempt *attempt, const Function *kernel, const StepOptions 
     OptOptions for_lanes = *options->optimizer;
     for_lanes.is_for_lanes = true;
     mark_small_arithmetic(fn);
-    enum { LARGEST_MEETING_PLACE = 2500 };
+    /* In values. Widening is quadratic in it, and waits give it far more loops than shuffles do. */
+    uint32_t largest_meeting_place = options->needs & NEEDS_PROGRESS ? 600 : 2500;
     uint32_t value_count = fn->value_count;
     if (options->needs & NEEDS_WARP)
         add_meeting_place(fn, describe_rows(&options->form));
-    if (fn->value_count - value_count > LARGEST_MEETING_PLACE)
-        return refuse(loop, "the threads of a warp may meet from too many different branches");
+    if (fn->value_count - value_count > largest_meeting_place)
+        return refuse(loop, "the threads of a warp may meet or wait in too many places");
     number_threads(step, options);
     drop_member_masks(fn);
     expose_runs(fn, step->lane, width);
     clean_up_function(fn, &for_lanes);
-    drop_volatility(fn, arena);
+    if (!(options->needs & NEEDS_PROGRESS))
+        drop_volatility(fn, arena);
     if (!check_types(loop) || !lay_out_private_slots(loop))
         return false;
     let_leavers_go_first(fn);
@@ -460,7 +462,7 @@ const char *make_wide_step(const Function *kernel, const StepOptions *options, S
 {
     if (cpu_level_of(kernel->module->target.cpu.assumed) == CPU_BASELINE)
         return "lanes need AVX2";
-    if (thread_count(&options->form) == 1 && !(options->needs & NEEDS_WARP))
+    if (thread_count(&options->form) == 1 && (options->needs & NEEDS_PROGRESS || !(options->needs & NEEDS_WARP)))
         return "its blocks have one thread";
     Arena arena = scratch_arena(kernel);
     StepOptions chosen = *options;

@@ -8,6 +8,7 @@
 
 #include "ir/cfg.h"
 #include "ir/edit/clone.h"
+#include "ir/intrinsics/match.h"
 #include "ir/link.h"
 #include "ir/match.h"
 #include "opt/calls/summary.h"
@@ -31,12 +32,22 @@ static bool comes_from(const Function *fn, const LoopForest *forest, const Loop 
     return false;
 }
 
-/* The polls by whose results their loops are left. Callees that poll have been inlined. */
+static void add_sleeps(const Function *fn, Block block, BitSet into)
+{
+    for_each_value (fn, block, value) {
+        if (is_intrinsic(fn, value, INTRINSIC_SLEEP))
+            bitset_add(into, value);
+    }
+}
+
+/* The polls by whose results their loops are left. Callees that poll have been inlined. A loop that polls and starts
+ * each trip with a sleep has said that it waits, so the sleep counts as one. */
 static BitSet find_deciding_polls(const Function *fn, const LoopAnalysis *analysis, Arena *arena)
 {
     BitSet deciding = bitset_make(arena, fn->value_count);
     PollArray polls = find_polls(fn, analysis, arena);
     for (const Poll *poll = polls.at; poll < polls.at + polls.count; poll++) {
+        add_sleeps(fn, poll->loop->header, deciding);
         EdgeArray exits =
             reads_news(fn, poll->at) ? loop_exits(fn, &analysis->forest, poll->loop, arena) : (EdgeArray){0};
         for (uint32_t i = 0; i < exits.count; i++) {

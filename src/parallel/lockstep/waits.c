@@ -1,9 +1,9 @@
 /* Finds the loops that may wait.
  *
  * Method: a loop may wait if it polls: it reads what other threads write, and might read the same again. It cannot if
- *         it also counts its way to an exit, unless that is only a limit on its patience. Three kinds of atomic update
- * are known to make progress by themselves. Cost:   linear, times the depth of loops; and a walk of the function for
- * each probe. */
+ *         it also counts its way to an exit, unless that is only a limit on its patience. Three kinds of atomic
+ *         update are known to make progress by themselves.
+ * Cost:   linear, times the depth of loops; and a walk of the function for each ticket and probe. */
 #include "parallel/lockstep/waits.h"
 
 #include "ir/affine/form.h"
@@ -165,7 +165,7 @@ static bool is_retry(const Search *s, Value exchange)
     return true;
 }
 
-/* It draws the next number from a counter, which the loop does not put back. */
+/* It draws the next number from a counter, which nothing here puts back. */
 static bool takes_ticket(const Search *s, Value update)
 {
     const Function *fn = s->fn;
@@ -173,11 +173,14 @@ static bool takes_ticket(const Search *s, Value update)
     if (!IS_AMONG(inst_of(fn, update)->access.operation, ATOMIC_ADD, ATOMIC_SUB, ATOMIC_INC_WRAP) ||
         !is_loop_invariant(fn, s->forest, s->loop, amount) || const_equals(fn, amount, 0))
         return false;
-    for (uint32_t i = 0; i < s->loop->blocks.count; i++) {
-        for_each_value (fn, s->loop->blocks.at[i], other) {
-            if (other != update && op_of(fn, other) == OP_ATOMIC_RMW && left_of(fn, other) == left_of(fn, update))
-                return false;
-        }
+    for (Value other = 1; other < fn->value_count; other++) {
+        if (other == update || !IS_AMONG(op_of(fn, other), OP_STORE, OP_ATOMIC_RMW) || !block_of(fn, other) ||
+            left_of(fn, other) != left_of(fn, update))
+            continue;
+        bool draws_too = op_of(fn, other) == OP_ATOMIC_RMW && right_of(fn, other) == amount &&
+                         inst_of(fn, other)->access.operation == inst_of(fn, update)->access.operation;
+        if (!draws_too || is_inside(s, block_of(fn, other)))
+            return false;
     }
     return true;
 }

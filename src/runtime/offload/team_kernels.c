@@ -201,7 +201,7 @@ static Variant *find_code(TeamKernel *kernel, uint32_t teams, uint64_t start)
     Variant *variant = find_variant(kernel->kernel, &form, &is_new, &error);
     if (!variant)
         give_up(kernel, error.message);
-    else if (kernel->obstacle_to_fibers && variant->program.fiber_count > 1)
+    else if (kernel->obstacle_to_fibers && (variant->program.fiber_count > 1 || variant->program.may_yield))
         give_up(kernel, kernel->obstacle_to_fibers);
     else if (is_new)
         finish_trace(start,

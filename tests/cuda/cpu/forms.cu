@@ -1,5 +1,6 @@
 // Each kernel gets the fastest form that is right for it. They are shown in the order of their names.
-// RUN: %heddle -march=x86-64-v4 --cuda-device-only --offload-arch=cpu -S -emit-llvm %s -o - | FileCheck %s
+// RUN: %heddle -march=x86-64-v4 --cuda-device-only --offload-arch=cpu -S -emit-llvm %s -o %t.ll
+// RUN: FileCheck %s --implicit-check-not='call {{.*}}_yield' < %t.ll
 // RUN: %heddle -march=x86-64-v3 --cuda-device-only --offload-arch=cpu -fblock-shape=7,3,2 -S %s -o %t.s
 // RUN: %heddle --cuda-device-only --offload-arch=cpu -fblock-shape=16,16 -S %s -o - | FileCheck %s --check-prefix=PLAIN
 // RUN: not %heddle --cuda-device-only --offload-arch=cpu -fblock-shape=64,32 -S %s 2>&1 | grep "'64,32'"
@@ -79,7 +80,8 @@ KERNEL retry_if_larger(int *p, const float *x)
     } while (old != assumed && __int_as_float(old) < x[threadIdx.x]);
 }
 
-// CHECK-LABEL: ; retry_until_clear: in fibers
+// CHECK-LABEL: ; retry_until_clear: in 32 lanes
+// CHECK: call {{.*}}_yield
 KERNEL retry_until_clear(int *lock)
 {
     int old = 0, assumed;
@@ -134,7 +136,8 @@ KERNEL search(int n, int number, volatile int *found)
     }
 }
 
-// CHECK-LABEL: ; take_lock: in fibers, because a thread may wait in a loop for another
+// CHECK-LABEL: ; take_lock: in 32 lanes
+// CHECK: call {{.*}}_yield
 KERNEL take_lock(int *lock, int *total)
 {
     while (atomicCAS(lock, 0, 1))
@@ -143,7 +146,8 @@ KERNEL take_lock(int *lock, int *total)
     atomicExch(lock, 0);
 }
 
-// CHECK-LABEL: ; take_permit: in fibers
+// CHECK-LABEL: ; take_permit: in 32 lanes
+// CHECK: call {{.*}}_yield
 KERNEL take_permit(int *permits)
 {
     while (atomicSub(permits, 1) <= 0)

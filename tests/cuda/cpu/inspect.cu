@@ -13,11 +13,16 @@ __global__ void reverse(float *values)
     values[threadIdx.x] = held[255 - threadIdx.x];
 }
 
-// CHECK-NEXT: inspect.cu:[[@LINE+1]]: _Z5awaitPVi: blocks of 64 threads run in fibers, because
-__global__ void __launch_bounds__(64) await(volatile int *flag)
+__device__ int descend(int depth)
 {
-    while (!*flag) {
-    }
+    __syncthreads();
+    return depth > 1 ? descend(depth - 1) ^ descend(depth - 2) : 0;
+}
+
+// CHECK-NEXT: inspect.cu:[[@LINE+1]]: _Z4meetPVi: blocks of 64 threads run in fibers, because
+__global__ void __launch_bounds__(64) meet(volatile int *flag)
+{
+    descend(*flag);
 }
 
 // CHECK-NEXT: inspect.cu:[[@LINE+2]]: _Z6commitv: cannot be compiled for cpu

@@ -1,6 +1,7 @@
 // Threads that wait for each other make progress, in a block and across more blocks than there are cores.
 // RUN: %openmp -O2 %s -o %t
 // RUN: env OMP_NUM_THREADS=1 timeout 60 %t && timeout 60 %t && env HEDDLE_CPU=scalar timeout 60 %t
+// RUN: %if avx2 %{ env HEDDLE_CPU=avx2 timeout 60 %t %}
 #include "../runtime/Inputs/expect.h"
 #include <cooperative_groups.h>
 
@@ -79,6 +80,58 @@ __global__ void borrow_from_pool(unsigned *is_taken)
     atomicExch(&is_taken[place], 0);
 }
 
+// It looks like drawing tickets, but the winner puts the counter back.
+__global__ void lock_by_counting()
+{
+    while (atomicAdd(&lock, 1)) {
+    }
+    *(volatile unsigned *)&total = *(volatile unsigned *)&total + 1;
+    __threadfence();
+    *(volatile unsigned *)&lock = 0;
+}
+
+__device__ __noinline__ unsigned peek(unsigned *word)
+{
+    return atomicAdd(word, 0);
+}
+
+// Two lanes of one warp wait for each other, and only a callee looks.
+__global__ void shake_hands()
+{
+    if (threadIdx.x == 7) {
+        while (!peek(&words[0])) {
+        }
+        atomicExch(&words[1], 1);
+    } else if (threadIdx.x == 3) {
+        atomicExch(&words[0], 1);
+        while (!peek(&words[1])) {
+        }
+    }
+    atomicAdd(&total, 1);
+}
+
+// The middle warp must stay at the last barrier for as long as the other two take turns.
+__global__ void hand_over(int rounds)
+{
+    __shared__ volatile unsigned turn, parcel[32], sums[32];
+    unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    turn = sums[lane] = 0;
+    __syncthreads();
+    for (int round = 0; warp != 1 && round < rounds; round++) {
+        while (turn != 2 * round + (warp == 0)) {
+        }
+        if (warp)
+            parcel[lane] = lane;
+        else
+            sums[lane] = sums[lane] + parcel[31 - lane];
+        __syncwarp();
+        if (!lane)
+            turn = turn + 1;
+    }
+    __syncthreads();
+    atomicAdd(&total, sums[lane] == rounds * (31 - lane));
+}
+
 __global__ void wait_with_timeout()
 {
     if (threadIdx.x == blockDim.x - 1)
@@ -91,7 +144,7 @@ __global__ void wait_with_timeout()
     atomicAdd(&total, 1);
 }
 
-// It runs in lanes, and must still look at the flag each time, and show how far it has come.
+// It does not wait, and must still look at the flag each time, and show how far it has come.
 __global__ void work_until_stopped(volatile unsigned *progress, volatile float *stop, long most)
 {
     float x = threadIdx.x;
@@ -166,6 +219,18 @@ int main()
     reset(0);
     borrow_from_pool<<<4, 64>>>(words);
     expect_total(4 * 64);
+
+    reset(0);
+    lock_by_counting<<<2, 40>>>();
+    expect_total(2 * 40);
+
+    reset(0);
+    shake_hands<<<1, 64>>>();
+    expect_total(64);
+
+    reset(0);
+    hand_over<<<5, 96>>>(rounds);
+    expect_total(5 * 96);
 
     reset(0);
     wait_with_timeout<<<1, 200>>>();

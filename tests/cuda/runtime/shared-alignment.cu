@@ -5,12 +5,25 @@
 
 __managed__ int misalignment = -1;
 
+__global__ void use_first()
+{
+    extern __shared__ int cells[];
+    misalignment = cells[threadIdx.x];
+}
+
 __global__ void measure()
 {
     __shared__ char few[3];
     extern __shared__ __align__(1024) char tile[];
     char *volatile addresses[] = {few, tile};
     misalignment = (size_t)addresses[1] % 1024;
+}
+
+// The same memory, under a name that asks for less.
+__global__ void use_last()
+{
+    extern __shared__ char bytes[];
+    misalignment = bytes[threadIdx.x];
 }
 
 int main()

@@ -166,7 +166,6 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
     *variant = (Variant){.kernel = c->kernel,
                          .program = {.shape = {shape[0], shape[1], shape[2]},
                                      .fiber_count = code->runs_in_fibers ? shape[0] * shape[1] * shape[2] : 1,
-                                     .takes_runs = !code->runs_in_fibers,
                                      .likes_long_runs = code->likes_long_runs,
                                      .frame_bytes = code->frame_bytes,
                                      .may_yield = c->module->may_yield},
@@ -178,6 +177,8 @@ static Variant *load_variant(const Compilation *c, DeviceError *error)
         free(variant);
         return NULL;
     }
+    /* A block might wait for a later one of its run. */
+    variant->program.takes_runs = !code->runs_in_fibers && !variant->program.may_yield;
     variant->program.entry = (BlockEntry *)find_loaded_symbol(variant->loaded.object, BLOCK_ENTRY_NAME);
     snprintf(variant->form, sizeof variant->form, "%s", code->description);
     return variant;

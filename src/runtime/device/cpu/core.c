@@ -134,7 +134,7 @@ static Block *add_resident(Core *core)
         free_block(block);
         return NULL;
     }
-    if (grid->program->takes_runs)
+    if (grid->program->fiber_count == 1)
         touch_shared_memory(block, grid->shared_bytes);
     block->thread.arguments = grid->arguments;
     block->thread.shared_bytes = grid->shared_bytes;
