@@ -270,8 +270,6 @@ static void add_source(Packer *packer, const char *text, bool is_prelude)
     define(packer, &options, packer->variant & VARIANT_HIP ? "__HIPCC__" : "__CUDACC__");
     if (is_prelude)
         define(packer, &options, "__HEDDLE_PRELUDE__");
-    if (packer->variant & VARIANT_FAST_MATH)
-        define(packer, &options, "__HEDDLE_FAST_MATH__");
     CSource source = {.path = "<all>", .text = {(const uint8_t *)text, strlen(text)}};
     read_tokens(packer, preprocessor_create(packer->context, packer->arena, &options, &source));
     add_block(packer, (Nest){.opening = ""}, 1, packer->tokens.list.count - 1);

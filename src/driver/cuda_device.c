@@ -27,7 +27,7 @@ COptions device_cxx_options(const Command *command, bool is_hip)
     options.packed = (const PackedHeaders *)bundled_cuda_headers().at;
     options.has_char8 = strcmp(standard_date(command), "202002L") >= 0;
     options.is_relocatable = command->cuda.is_relocatable;
-    options.packed_variant = (is_hip ? VARIANT_HIP : 0) | (command->cuda.uses_fast_math ? VARIANT_FAST_MATH : 0);
+    options.packed_variant = is_hip ? VARIANT_HIP : 0;
     return options;
 }
 

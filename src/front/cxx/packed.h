@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* The headers are preprocessed for each combination of these. */
-enum { VARIANT_HIP = 1 << 0, VARIANT_FAST_MATH = 1 << 1, VARIANT_COUNT = 1 << 2 };
+enum { VARIANT_HIP = 1 << 0, VARIANT_COUNT = 1 << 1 };
 
 static inline bool variant_has_header(uint32_t variant, const char *name)
 {

@@ -30,7 +30,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t launched = PTHREAD_COND_INITIALIZER;
 static Simulator *sim;
 static pid_t owner; /* the process that started the driver */
-static bool has_shut_down;
+static _Atomic bool has_shut_down;
 static Block *blocks;
 static uint64_t bytes_in_use;
 _Thread_local int current_card = NO_CARD;
