@@ -84,7 +84,8 @@ size_t print_records(const ConsoleBuffer *buffer, size_t offset, bool has_faulte
 {
     RecordHeader header;
     while (offset + sizeof header <= OUTPUT_CAPACITY) {
-        header.word = __atomic_load_n((const uint64_t *)(buffer->records + offset), __ATOMIC_ACQUIRE);
+        const uint64_t *word = (const uint64_t *)(buffer->records + offset);
+        header.word = __atomic_load_n(word, __ATOMIC_ACQUIRE);
         if (!header.word && !has_faulted)
             break;
         offset += sizeof header;

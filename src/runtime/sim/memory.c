@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NULL_PAGE_BYTES = 1 << 20, MOST_GARBAGE_BYTES = 1 << 20 };
+enum { NULL_PAGE_BYTES = 1 << 20, NEAR_MISS_BYTES = 4096, MOST_GARBAGE_BYTES = 1 << 20 };
 
 /* The number of allocations that start at or below `address`. */
 static size_t count_at_or_below(const AllocationTable *space, uint64_t address)
@@ -256,7 +256,8 @@ void explain_stray_access(const AllocationTable *space, bool is_shared, uint64_t
 {
     uint64_t distance;
     const Allocation *nearest = nearest_allocation(space, address, false, &distance);
-    bool is_on_device = is_shared || is_device_address(address);
+    /* Managed and pinned memory have the host's addresses. */
+    bool is_on_device = is_shared || is_device_address(address) || (nearest && distance < NEAR_MISS_BYTES);
 
     if (!is_shared && (address < NULL_PAGE_BYTES || -address < NULL_PAGE_BYTES)) {
         buffer_printf(out, "through a null pointer (address 0x%" PRIx64 ")", address);

@@ -25,6 +25,13 @@ int main(int, char **arguments)
     // OUTSIDE: store<int>
     case 'o': store<<<1, 1>>>(block + 10); return 0;
 
+    // RUN: not %t past 2>&1 | FileCheck %s --check-prefix=PAST
+    // PAST: reports.cu:6:{{.*}} error: write of 4 bytes out of bounds: 0 bytes past the end of {{.*}}cudaMallocManaged
+    case 'p':
+        OK(cudaMallocManaged(&pinned, 40));
+        store<<<1, 1>>>(pinned + 10);
+        return 0;
+
     // RUN: not %t early 2>&1 | FileCheck %s --check-prefix=EARLY
     // EARLY: error: data race: the host used
     case 'e':
