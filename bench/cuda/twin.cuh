@@ -1,6 +1,8 @@
 /* What the CUDA twins of bench/ share. Each does the work of the C program of its name and prints the same two lines. */
 #pragma once
 
+#include "../noise.h"
+
 #include <chrono>
 #include <cmath>
 #include <cstdint>
@@ -54,13 +56,6 @@ __device__ inline void add_block_sum(double x, double *total)
             x += of_warp[warp];
         atomicAdd(total, x);
     }
-}
-
-inline float noise(long i, uint32_t stream) /* uniform in [0, 1) */
-{
-    uint32_t h = (uint32_t)i * 0x9e3779b1u + stream * 0x7f4a7c15u;
-    h = (h ^ h >> 16) * 0x85ebca6bu;
-    return ((h ^ h >> 13) * 0xc2b2ae35u >> 8) * 0x1p-24f;
 }
 
 /* Runs `step(-1)` to warm up, then times `step(0)` to `step(count - 1)`. Like a target region, each is waited for. */

@@ -14,7 +14,8 @@ def build_for_opencl(source: Path, program: Path) -> None:
     """twin.h runs the same text of the kernels, with the same launches."""
     host = program.with_suffix(".cpp")
     host.write_text(re.sub(r"(\w+)<<<(.*)>>>", r"LAUNCH(\1, \2)", source.read_text()))
-    run(["g++", "-O2", "-include", source.with_name("twin.h"), f'-DSOURCE="{source}"', host, "-o", program, "-lOpenCL"])
+    flags = ["-O2", f"-I{source.parent}", "-include", "twin.h", f'-DSOURCE="{source}"']
+    run(["g++", *flags, host, "-o", program, "-lOpenCL"])
 
 
 def race_pocl(name: str, drivers: list[Path], options: Options) -> Row:
