@@ -16,7 +16,8 @@ static hd_error error;
 
 static const hd_file files[] = {
     {"kernel.c", "#include <gpuintrin.h>\n#include \"both.h\"\nstatic int step = 1;\n"
-                 "__gpu_kernel void scale(int *a) { a += __gpu_thread_id_x(); *a = times(*a) + step + offset; }"},
+                 "__gpu_kernel void scale(int *a) { a += __gpu_thread_id_x(); *a = times(*a) + step + offset; }\n"
+                 "__gpu_kernel void hold(volatile int *is_open) { while (!*is_open) continue; }"},
     {"times.c", "#include \"both.h\"\nstatic int step = 3;\nint offset = 100;\nint times(int x) { return x * step; }"},
     {"both.h", "#pragma once\nint times(int);\nextern int offset;"},
 };
@@ -45,7 +46,7 @@ static void check_linking(void)
     hd_program_free(program);
 }
 
-static hd_kernel *load_kernel(hd_device *device)
+static hd_kernel *load_kernel(hd_device *device, hd_kernel **hold)
 {
     hd_program *program;
     hd_module *module;
@@ -55,6 +56,7 @@ static hd_kernel *load_kernel(hd_device *device)
     const void *code = hd_program_code(program, &size);
     OK(hd_module_load(device, code, size, &module, &error));
     OK(hd_module_kernel(device, module, "scale", &kernel, &error));
+    OK(hd_module_kernel(device, module, "hold", hold, &error));
     hd_program_free(program);
     return kernel;
 }
@@ -79,7 +81,7 @@ int main(int count, char **words)
     check_linking();
     hd_device *device;
     OK(hd_device_open(words[1], &device, &error));
-    hd_kernel *kernel = load_kernel(device);
+    hd_kernel *hold, *kernel = load_kernel(device, &hold);
 
     hd_queue *upload, *compute;
     hd_event *start, *arrived, *end;
@@ -105,11 +107,17 @@ int main(int count, char **words)
     OK(hd_copy_async(device, compute, copy, data, size, &error));
     OK(hd_fill_async(device, compute, copy, 0, sizeof(int), &error));
     OK(hd_read_async(device, compute, pinned, copy, size, &error));
+    /* The simulators put work off until it is waited for. The CPU might be done already, unless it is held. */
+    static volatile int is_open;
+    volatile int *gate = &is_open;
+    if (strcmp(hd_device_target(device), "cpu-kernels") == 0)
+        OK(hd_launch_async(device, compute, hold, grid, block, 0, (const void *)&gate, sizeof gate, &error));
     OK(hd_event_record(device, compute, end, &error));
 
     float milliseconds;
     OK(hd_event_query(device, end, &is_done, &error));
     assert(!is_done && hd_event_elapsed(device, start, end, &milliseconds, &error) == HD_ERROR);
+    is_open = 1;
     OK(hd_event_wait(device, start, &error));
     do
         OK(hd_queue_query(device, compute, &is_done, &error));
